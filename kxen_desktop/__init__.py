@@ -1,0 +1,3 @@
+"""Kxen Desktop: work with AI models on local projects."""
+
+__version__ = "0.1.0"

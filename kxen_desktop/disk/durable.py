@@ -1,0 +1,119 @@
+"""Writes that survive a power cut.
+
+Each raises NotSaved before its commit point and SaveUnconfirmed after it.
+"""
+
+import errno
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from uuid import uuid4
+
+from kxen_desktop.disk.errors import NotSaved, SaveUnconfirmed
+from kxen_desktop.disk.filesystem import PRIVATE_FILE, FileSystem, HeldLock
+
+_TEMP_NAME = re.compile(r"\.(.+)\.[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\.tmp")
+# These come from opening a file, so not one byte has been written.
+_REFUSED_AT_OPEN = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT, errno.EMFILE)
+
+
+@contextmanager
+def before_commit(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as cause:
+        raise NotSaved(path, cause) from cause
+
+
+@contextmanager
+def after_commit(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as cause:
+        raise SaveUnconfirmed(path, cause) from cause
+    except NotSaved as failure:
+        raise SaveUnconfirmed(path, failure.cause) from failure
+
+
+def replace_file(
+    fs: FileSystem, path: Path, data: bytes | Iterable[bytes], mode: int = PRIVATE_FILE
+) -> None:
+    """Replace `path` in its existing folder; a crash leaves the old content or the new.
+
+    Commit point: the rename. `data` may come in pieces, so that a log is never held whole.
+    """
+    temp = path.with_name(f".{path.name}.{uuid4()}.tmp")
+    pieces = iter([data] if isinstance(data, bytes) else data)
+    try:
+        with before_commit(path):
+            fs.create(temp, next(pieces, b""), mode)
+            for piece in pieces:
+                fs.append(temp, piece)
+            fs.sync_file(temp)
+            fs.rename(temp, path)
+    except Exception:
+        with suppress(OSError):
+            fs.unlink(temp)
+        raise
+    with after_commit(path):
+        fs.sync_folder(path.parent)
+
+
+def append_to_file(fs: FileSystem, path: Path, data: bytes) -> None:
+    """Append to an existing file. Commit point: the first byte written."""
+    try:
+        fs.append(path, data)
+    except OSError as cause:
+        failure = NotSaved if cause.errno in _REFUSED_AT_OPEN else SaveUnconfirmed
+        raise failure(path, cause) from cause
+    with after_commit(path):
+        fs.sync_file(path)
+
+
+def remove_file(fs: FileSystem, path: Path) -> None:
+    """Commit point: the unlink. A file that is already gone is no error."""
+    with before_commit(path):
+        try:
+            fs.unlink(path)
+        except FileNotFoundError:
+            return
+    with after_commit(path):
+        fs.sync_folder(path.parent)
+
+
+def make_folders(fs: FileSystem, folder: Path) -> None:
+    """Make `folder` and its missing parents, each private and synced into its own parent."""
+    with before_commit(folder):
+        if (stamp := fs.stamp(folder)) is not None:
+            if not stamp.is_folder:
+                raise NotADirectoryError(errno.ENOTDIR, f"{folder} is a file, not a folder")
+            return
+        if folder.parent != folder:
+            make_folders(fs, folder.parent)
+        with suppress(FileExistsError):
+            fs.mkdir(folder)
+        fs.sync_folder(folder.parent)
+
+
+def take_lock(fs: FileSystem, path: Path, wait_seconds: float = 0) -> HeldLock:
+    make_folders(fs, path.parent)
+    with before_commit(path):
+        return fs.lock(path, wait_seconds)
+
+
+@contextmanager
+def locked(fs: FileSystem, path: Path, wait_seconds: float = 0) -> Iterator[None]:
+    lock = take_lock(fs, path, wait_seconds)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def sweep_temp_files(fs: FileSystem, folder: Path, of: str | None = None) -> None:
+    """Remove what interrupted replaces left, of one file or of all. No writer may be at work."""
+    with suppress(OSError):  # A leftover only takes up room.
+        for name in fs.names(folder):
+            if (temp := _TEMP_NAME.fullmatch(name)) and of in (None, temp[1]):
+                fs.unlink(folder / name)

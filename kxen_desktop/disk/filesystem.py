@@ -1,0 +1,68 @@
+"""What the stores may ask of a disk. Tests swap in one that loses power."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, Protocol
+
+PRIVATE_FILE = 0o600
+PRIVATE_FOLDER = 0o700
+
+
+@dataclass(frozen=True, slots=True)
+class Stamp:
+    """A file's identity and state. While it stays equal, the content is taken to be the same."""
+
+    is_folder: bool
+    mode: int
+    size: int
+    inode: int
+    modified_ns: int
+    changed_ns: int
+
+
+class HeldLock(Protocol):
+    def release(self) -> None:
+        """Any thread may release, and more than once."""
+
+
+class FileSystem(Protocol):
+    """Single system calls. Each raises OSError; none is durable until it is synced."""
+
+    def stamp(self, path: Path) -> Stamp | None:
+        """Follows links. None if nothing is there."""
+
+    def is_link(self, path: Path) -> bool: ...
+
+    def resolve(self, path: Path) -> Path:
+        """The absolute path with links resolved. It need not exist."""
+
+    def names(self, folder: Path) -> list[str]:
+        """The entries in sorted order. A missing folder has none."""
+
+    def read(self, path: Path) -> bytes: ...
+
+    def open(self, path: Path) -> BinaryIO:
+        """Open for reading by offset."""
+
+    def create(self, path: Path, data: bytes, mode: int = PRIVATE_FILE) -> None:
+        """Fails if the name is taken."""
+
+    def append(self, path: Path, data: bytes) -> None:
+        """Fails if the file is missing."""
+
+    def rename(self, source: Path, target: Path) -> None:
+        """Replaces an existing target atomically."""
+
+    def unlink(self, path: Path) -> None: ...
+
+    def mkdir(self, path: Path) -> None:
+        """Make one private folder."""
+
+    def chmod(self, path: Path, mode: int) -> None: ...
+
+    def sync_file(self, path: Path) -> None: ...
+
+    def sync_folder(self, path: Path) -> None: ...
+
+    def lock(self, path: Path, wait_seconds: float = 0) -> HeldLock:
+        """Take the lock that kxen takes on this file, or raise LockBusy."""

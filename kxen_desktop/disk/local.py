@@ -1,0 +1,143 @@
+"""The real file system, with what differs between macOS, Windows and Linux."""
+
+import errno
+import os
+import stat
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, TypeVar
+
+import filelock
+
+from kxen_desktop.disk.errors import LockBusy
+from kxen_desktop.disk.filesystem import PRIVATE_FILE, PRIVATE_FOLDER, HeldLock, Stamp
+
+T = TypeVar("T")
+
+_UNSUPPORTED = (errno.EINVAL, errno.ENOTSUP, errno.ENOSYS, errno.ENOTTY)
+# Windows: access denied, sharing violation, lock violation. Virus scanners cause them briefly.
+_SHARING_VIOLATIONS = (5, 32, 33)
+_SHARING_PAUSES = (0.01, 0.03, 0.1, 0.2, 0.4)
+
+
+class LocalFileSystem:
+    def stamp(self, path: Path) -> Stamp | None:
+        try:
+            status = path.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        return Stamp(
+            is_folder=stat.S_ISDIR(status.st_mode),
+            mode=stat.S_IMODE(status.st_mode),
+            size=status.st_size,
+            inode=status.st_ino,
+            modified_ns=status.st_mtime_ns,
+            changed_ns=status.st_ctime_ns,
+        )
+
+    def is_link(self, path: Path) -> bool:
+        return path.is_symlink()
+
+    def resolve(self, path: Path) -> Path:
+        return Path(os.path.realpath(path))
+
+    def names(self, folder: Path) -> list[str]:
+        try:
+            return sorted(os.listdir(folder))  # noqa: PTH208 (a Path per entry is much slower)
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+
+    def read(self, path: Path) -> bytes:
+        return path.read_bytes()
+
+    def open(self, path: Path) -> BinaryIO:
+        return path.open("rb")
+
+    def create(self, path: Path, data: bytes, mode: int = PRIVATE_FILE) -> None:
+        with _opened(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode) as descriptor:
+            _write_all(descriptor, data)
+        if mode != PRIVATE_FILE:
+            path.chmod(mode)  # The umask must not narrow a mode that is being kept.
+
+    def append(self, path: Path, data: bytes) -> None:
+        with _opened(path, os.O_WRONLY | os.O_APPEND) as descriptor:
+            _write_all(descriptor, data)
+
+    def rename(self, source: Path, target: Path) -> None:
+        _despite_sharing_violations(lambda: source.replace(target))
+
+    def unlink(self, path: Path) -> None:
+        _despite_sharing_violations(path.unlink)
+
+    def mkdir(self, path: Path) -> None:
+        path.mkdir(PRIVATE_FOLDER)
+
+    def chmod(self, path: Path, mode: int) -> None:
+        path.chmod(mode)
+
+    def sync_file(self, path: Path) -> None:
+        # Windows flushes only through a handle that may write.
+        with _opened(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY) as descriptor:
+            _sync(descriptor)
+
+    def sync_folder(self, path: Path) -> None:
+        if sys.platform == "win32":
+            return  # A folder cannot be opened for syncing there.
+        with _opened(path, os.O_RDONLY) as descriptor:
+            try:
+                _sync(descriptor)
+            except OSError as error:
+                if error.errno not in _UNSUPPORTED:
+                    raise
+
+    def lock(self, path: Path, wait_seconds: float = 0) -> HeldLock:
+        # The file must stay in place for kxen, and runs release from another thread.
+        lock = filelock.FileLock(path, preserve_lock_file=True, thread_local=False)
+        try:
+            lock.acquire(timeout=wait_seconds, poll_interval=0.01)
+        except filelock.Timeout:
+            raise LockBusy(path) from None
+        return lock
+
+
+@contextmanager
+def _opened(path: Path, flags: int, mode: int = PRIVATE_FILE) -> Iterator[int]:
+    descriptor = os.open(path, flags | getattr(os, "O_BINARY", 0), mode)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def _write_all(descriptor: int, data: bytes) -> None:
+    rest = memoryview(data)
+    while rest:
+        rest = rest[os.write(descriptor, rest) :]
+
+
+def _sync(descriptor: int) -> None:
+    if sys.platform == "darwin":
+        import fcntl
+
+        try:
+            # Plain fsync stops at the drive's cache on macOS.
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+        except OSError as error:
+            if error.errno not in _UNSUPPORTED:
+                raise
+    os.fsync(descriptor)
+
+
+def _despite_sharing_violations(action: Callable[[], T]) -> T:
+    for pause in _SHARING_PAUSES:
+        try:
+            return action()
+        except OSError as error:
+            if getattr(error, "winerror", None) not in _SHARING_VIOLATIONS:
+                raise
+        time.sleep(pause)
+    return action()

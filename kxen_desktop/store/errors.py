@@ -1,0 +1,30 @@
+"""Why a store refuses. Failures of the disk itself are in `disk.errors`."""
+
+from pathlib import Path
+
+from kxen_desktop.disk.errors import KxenError
+
+
+class Invalid(KxenError):
+    """A value that the formats do not allow. The text never quotes the value: it may be a key."""
+
+
+class Damaged(KxenError):
+    """A file cannot be read as what it should be. It is kept, and closed to writes."""
+
+    def __init__(self, path: Path, reason: str) -> None:
+        super().__init__(f"{path.name} cannot be read: {reason}. It is left as it is, at {path}.")
+        self.path = path
+        self.reason = reason
+
+
+class Blocked(KxenError):
+    """An earlier write was not confirmed, so the store takes no more."""
+
+
+class RootInUse(KxenError):
+    def __init__(self, root: Path) -> None:
+        super().__init__(
+            f"The data folder {root} is in use by kxen, Kxen Desktop or a kxenctl command. "
+            "Close that program, then try again."
+        )

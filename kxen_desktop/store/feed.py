@@ -1,0 +1,31 @@
+"""One Qt-free feed on which every store, and the engine, announces what changed."""
+
+import threading
+from collections.abc import Callable
+
+
+class Change:
+    """The base of the typed announcements. Each is declared beside the code that makes it."""
+
+
+class Feed:
+    """Listeners run on the writer's thread, in the order of the writes, so they must be quick."""
+
+    def __init__(self) -> None:
+        self._guard = threading.Lock()
+        self._listeners: tuple[Callable[[Change], None], ...] = ()
+
+    def subscribe(self, listener: Callable[[Change], None]) -> Callable[[], None]:
+        """Returns the function that unsubscribes."""
+
+        def unsubscribe() -> None:
+            with self._guard:
+                self._listeners = tuple(other for other in self._listeners if other is not listener)
+
+        with self._guard:
+            self._listeners += (listener,)
+        return unsubscribe
+
+    def publish(self, change: Change) -> None:
+        for listener in self._listeners:
+            listener(change)

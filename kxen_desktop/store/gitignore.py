@@ -1,0 +1,85 @@
+"""Keep private folders out of git, changing nothing else in the ignore file."""
+
+import codecs
+from dataclasses import dataclass
+from pathlib import Path
+
+from kxen_desktop.disk.durable import sweep_temp_files
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.disk.filesystem import PRIVATE_FILE
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.findings import Finding, FindingKind, TroubleChanged
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.text import encoding_of
+
+
+@dataclass(frozen=True)
+class Rule:
+    line: bytes
+    older_spellings: tuple[bytes, ...]
+
+
+USER_RULE = Rule(b"/kxen/", (b"kxen/",))
+PROJECT_RULE = Rule(b"/.agents/kxen/", (b".agents/kxen/", b".kxen/", b"/.kxen/"))
+
+
+def with_rule(content: bytes, rule: Rule) -> bytes:
+    """`content` holding the rule once. Works on bytes, as git does, so any code page is kept."""
+    if encoding_of(content).startswith("utf-16"):
+        raise Invalid("it is saved as UTF-16, which git cannot read; save it as UTF-8")
+    mark = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
+    line_end = b"\r\n" if b"\r\n" in content else b"\n"
+    kept: list[bytes] = []
+    found = False
+    for line in content.removeprefix(mark).splitlines(keepends=True):
+        if line.strip() not in (rule.line, *rule.older_spellings):
+            kept.append(line)
+        elif not found:
+            kept.append(rule.line + line[len(line.rstrip(b"\r\n")) :])
+            found = True
+    if not found:
+        if kept and not kept[-1].endswith(b"\n"):
+            kept.append(line_end)
+        kept.append(rule.line + line_end)
+    return mark + b"".join(kept)
+
+
+class IgnoreFiles:
+    """An ignore file that cannot be kept up is a finding, and stops nothing."""
+
+    def __init__(self, place: Place) -> None:
+        self._place = place
+        self._failures: dict[Path, Finding] = {}
+
+    def ensure(self, path: Path, rule: Rule) -> None:
+        try:
+            self._write(path, rule)
+        except (KxenError, OSError) as error:
+            reason = (
+                f"Add the line {rule.line.decode()} to {path}, so that git leaves your private "
+                f"data alone. Kxen Desktop could not: {error}"
+            )
+            self._failures[path] = self._place.finding(FindingKind.NOT_IGNORED, path, reason)
+            self._place.feed.publish(TroubleChanged())
+        else:
+            if self._failures.pop(path, None):
+                self._place.feed.publish(TroubleChanged())
+
+    def recover(self) -> None:
+        # A custom root may lie anywhere, so its parent is not ours to write in.
+        if self._place.layout.is_default:
+            self.ensure(self._place.layout.root.parent / ".gitignore", USER_RULE)
+
+    def findings(self) -> list[Finding]:
+        return list(self._failures.values())
+
+    def _write(self, path: Path, rule: Rule) -> None:
+        fs = self._place.fs
+        if fs.is_link(path):
+            raise Invalid("it is a symbolic link")
+        sweep_temp_files(fs, path.parent, of=path.name)
+        stamp = fs.stamp(path)
+        before = fs.read(path) if stamp else b""
+        after = with_rule(before, rule)
+        if after != before:
+            self._place.save(path, after, stamp.mode if stamp else PRIVATE_FILE)

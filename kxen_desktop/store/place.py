@@ -1,0 +1,51 @@
+"""What every store is given: a disk, the layout and the feed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from kxen_desktop.disk.durable import make_folders, replace_file
+from kxen_desktop.disk.errors import NotSaved, SaveUnconfirmed, describe
+from kxen_desktop.disk.filesystem import PRIVATE_FILE, FileSystem
+from kxen_desktop.store.errors import Damaged, Invalid
+from kxen_desktop.store.feed import Feed
+from kxen_desktop.store.findings import Finding, FindingKind
+from kxen_desktop.store.layout import Layout
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Place:
+    fs: FileSystem
+    layout: Layout
+    feed: Feed
+
+    def load(self, path: Path, decode: Callable[[bytes], T]) -> T | None:
+        """A small file's content, None if it is missing, or Damaged with the cause."""
+        try:
+            return decode(self.fs.read(path))
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise Damaged(path, describe(error)) from error
+        except Invalid as error:
+            raise Damaged(path, str(error)) from None
+
+    def save(self, path: Path, data: bytes, mode: int = PRIVATE_FILE) -> None:
+        """Replace a small file. One that is not confirmed is written afresh, once.
+
+        Syncing again would prove nothing: a failed sync can leave its pages marked clean.
+        """
+        make_folders(self.fs, path.parent)
+        try:
+            replace_file(self.fs, path, data, mode)
+        except SaveUnconfirmed as unconfirmed:
+            try:
+                replace_file(self.fs, path, data, mode)
+            except NotSaved:
+                raise unconfirmed from None
+
+    def finding(self, kind: FindingKind, path: Path, reason: object) -> Finding:
+        return Finding(kind, self.layout.subject(path), str(reason))

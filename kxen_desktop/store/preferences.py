@@ -1,0 +1,30 @@
+"""How the user likes the app: `desktop/preferences.json`."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from kxen_desktop.store.document import JsonDocument
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.records import OwnRecord
+
+Appearance = Literal["system", "light", "dark"]
+
+
+class Preferences(OwnRecord):
+    appearance: Appearance = "system"
+    # Long enough for a reasoning model to think, or a local one to read a long prompt.
+    stall_timeout_seconds: Annotated[float, Field(gt=0, le=86_400)] = 180.0
+    window_geometry: str = ""  # Qt's own encoding, in base64.
+    sidebar_width: Annotated[int, Field(ge=0, le=10_000)] = 272
+    last_session: str | None = None
+    collapsed_workspaces: list[str] = Field(default_factory=list)
+
+
+class PreferencesFile(JsonDocument[Preferences]):
+    def __init__(self, place: Place) -> None:
+        path = place.layout.desktop / "preferences.json"
+        super().__init__(place, path, Preferences, Preferences())
+
+    def set(self, **values: object) -> None:
+        self.update(lambda before: Preferences.model_validate({**dict(before), **values}))

@@ -1,0 +1,93 @@
+"""The one object that opens the data root and hands out its stores."""
+
+from contextlib import suppress
+from typing import Self
+
+from kxen_desktop.disk.durable import make_folders, take_lock
+from kxen_desktop.disk.errors import KxenError, LockBusy
+from kxen_desktop.disk.filesystem import PRIVATE_FOLDER, FileSystem, HeldLock
+from kxen_desktop.disk.local import LocalFileSystem
+from kxen_desktop.store.error_log import ErrorLog
+from kxen_desktop.store.errors import RootInUse
+from kxen_desktop.store.feed import Feed
+from kxen_desktop.store.findings import Finding, FindingKind, Store
+from kxen_desktop.store.gitignore import IgnoreFiles
+from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.preferences import PreferencesFile
+from kxen_desktop.store.sessions.drafts import Drafts
+from kxen_desktop.store.sessions.replies import ReplyJournals
+from kxen_desktop.store.sessions.store import Sessions
+from kxen_desktop.store.settings.store import Settings
+from kxen_desktop.store.usage.store import Usage
+from kxen_desktop.store.workspaces import Workspaces
+
+
+class DataRoot:
+    """Making one touches nothing and is enough to read. Writers `claim` and `recover` first."""
+
+    def __init__(self, layout: Layout, fs: FileSystem | None = None) -> None:
+        self.layout = layout
+        self.fs = fs or LocalFileSystem()
+        self.feed = Feed()
+        place = Place(self.fs, layout, self.feed)
+        ignore_files = IgnoreFiles(place)
+
+        self.settings = Settings(place)
+        self.preferences = PreferencesFile(place)
+        self.workspaces = Workspaces(place, ignore_files)
+        self.usage = Usage(place)
+        self.sessions = Sessions(place)
+        self.drafts = Drafts(place, self.sessions)
+        self.replies = ReplyJournals(place, self.sessions)
+        self.error_log = ErrorLog(place, self.settings.credentials)
+
+        # Every store registers here, in the order of start-up recovery.
+        self._stores: tuple[Store, ...] = (
+            ignore_files,
+            self.settings,
+            self.preferences,
+            self.workspaces,
+            self.usage,
+            self.sessions,
+            self.drafts,
+            self.replies,
+        )
+        self._unrecovered: list[Finding] = []
+        self._instance_lock: HeldLock | None = None
+
+    def claim(self) -> None:
+        """Make the root if need be and become its only writer, or raise RootInUse."""
+        for folder in (self.layout.root, self.layout / "cache"):
+            make_folders(self.fs, folder)
+            with suppress(OSError):  # Some file systems have no modes.
+                self.fs.chmod(folder, PRIVATE_FOLDER)
+        try:
+            self._instance_lock = take_lock(self.fs, self.layout / "instance.lock")
+        except LockBusy:
+            raise RootInUse(self.layout.root) from None
+
+    def recover(self) -> None:
+        """Finish what a crash cut off. Sends no request, and one store's trouble stops no other."""
+        self._unrecovered = []
+        for store in self._stores:
+            try:
+                store.recover()
+            except (KxenError, OSError) as error:
+                self._unrecovered.append(Finding(FindingKind.UNFINISHED, ".", str(error)))
+
+    def findings(self) -> list[Finding]:
+        return self._unrecovered + [found for store in self._stores for found in store.findings()]
+
+    def close(self) -> None:
+        if self._instance_lock:
+            self._instance_lock.release()
+            self._instance_lock = None
+
+    def __enter__(self) -> Self:
+        self.claim()
+        self.recover()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

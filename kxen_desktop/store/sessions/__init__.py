@@ -1,0 +1,1 @@
+"""Conversations: metas, message logs, drafts and replies in progress."""

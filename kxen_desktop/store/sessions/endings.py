@@ -1,0 +1,59 @@
+"""How a reply ended. The format has no field for it, so it is the reply's last text part."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from kxen_desktop.store.sessions.records import Message, Part, ReasoningPart, TextPart
+
+_ERROR_START, _ERROR_END = "(错误: ", ")"
+
+
+class Outcome(Enum):
+    """The values are stored. kxen writes the interruption and the error too."""
+
+    COMPLETE = ""
+    INTERRUPTED = "(已中断)"
+    FAILED = _ERROR_START
+    POSSIBLY_INCOMPLETE = "(possibly incomplete)"
+    OUTPUT_LIMIT = "(output limit reached)"
+
+
+_FIXED_MARKERS = (Outcome.INTERRUPTED, Outcome.POSSIBLY_INCOMPLETE, Outcome.OUTPUT_LIMIT)
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    outcome: Outcome = Outcome.COMPLETE
+    error: str = ""
+
+    @property
+    def answered(self) -> bool:
+        """Whether the model said all that it was going to."""
+        return self.outcome in (Outcome.COMPLETE, Outcome.OUTPUT_LIMIT)
+
+    @property
+    def marker(self) -> str:
+        failed = self.outcome is Outcome.FAILED
+        return _ERROR_START + self.error + _ERROR_END if failed else self.outcome.value
+
+
+def reply_parts(reasoning: str, text: str, ending: Ending) -> list[Part]:
+    thoughts: list[Part] = [ReasoningPart(text=reasoning)] if reasoning else []
+    return thoughts + [TextPart(text=piece) for piece in (text, ending.marker) if piece]
+
+
+def split_ending(message: Message) -> tuple[list[Part], Ending]:
+    """The parts without their marker, and what the marker says."""
+    parts = message.parts
+    if message.role != "assistant" or not parts or not isinstance(parts[-1], TextPart):
+        return parts, Ending()
+    last = parts[-1].text.strip()
+    for outcome in _FIXED_MARKERS:
+        if last == outcome.value:
+            return parts[:-1], Ending(outcome)
+    if last.startswith(_ERROR_START) and last.endswith(_ERROR_END):
+        return parts[:-1], Ending(Outcome.FAILED, last[len(_ERROR_START) : -len(_ERROR_END)])
+    if last.endswith(Outcome.INTERRUPTED.value):
+        before = TextPart(text=last.removesuffix(Outcome.INTERRUPTED.value).rstrip())
+        return [*parts[:-1], before], Ending(Outcome.INTERRUPTED)
+    return parts, Ending()

@@ -1,0 +1,20 @@
+"""Why a session refuses."""
+
+from kxen_desktop.disk.errors import KxenError
+
+
+class NoSuchSession(KxenError):
+    def __init__(self, session_id: str) -> None:
+        super().__init__(f"There is no session {session_id}.")
+
+
+class SessionBusy(KxenError):
+    """Another writer or run has the session. Nothing was changed."""
+
+
+class IdCollision(KxenError):
+    def __init__(self, message_id: str) -> None:
+        super().__init__(
+            f"The session already holds a different message with the id {message_id}. "
+            "Nothing was changed."
+        )

@@ -1,0 +1,139 @@
+"""A message log, read by offset. One validator serves appending, loading and inspecting."""
+
+import hashlib
+from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from kxen_desktop.disk.errors import KxenError, describe
+from kxen_desktop.disk.filesystem import FileSystem, Stamp
+from kxen_desktop.store.errors import Damaged, Invalid
+from kxen_desktop.store.json_read import parse_record
+from kxen_desktop.store.json_write import Fields, compact
+from kxen_desktop.store.sessions.records import Message
+
+_SCAN_TRIES = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """A line that holds no valid message."""
+
+    line: int  # From 1.
+    reason: str
+
+
+class LogChanged(KxenError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path.name} changed while it was being read. Try again.")
+
+
+@dataclass
+class LogIndex:
+    """Where each line lies. Trusted while the file keeps `stamp`; only ever extended."""
+
+    path: Path
+    stamp: Stamp | None
+    bounds: "array[int]" = field(default_factory=lambda: array("Q", [0]))
+    rows: dict[str, int] = field(default_factory=dict)  # By message id.
+    gaps: dict[int, Gap] = field(default_factory=dict)  # By row.
+    unterminated: bool = False  # The last line has no line feed.
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    @property
+    def problem(self) -> str | None:
+        first = next(iter(self.gaps.values()), None)
+        if self.unterminated and (first is None or first.line == len(self)):
+            return "the last message was only partly saved"
+        return f"line {first.line} is damaged: {first.reason}" if first else None
+
+    def add(self, message_id: str, size: int) -> None:
+        self.rows[message_id] = len(self)
+        self.bounds.append(self.bounds[-1] + size)
+
+    def add_gap(self, reason: str, size: int) -> None:
+        self.gaps[len(self)] = Gap(len(self) + 1, reason)
+        self.bounds.append(self.bounds[-1] + size)
+
+
+def encode_line(message: Message) -> bytes:
+    return compact(message) + b"\n"
+
+
+def check_line(line: bytes, session_id: str, earlier_ids: dict[str, int]) -> Message:
+    message = parse_record(Message, line)
+    if message.session_id != session_id:
+        raise Invalid(f"the message belongs to session {message.session_id}")
+    if message.id in earlier_ids:
+        raise Invalid(f"the message id {message.id} is used twice")
+    return message
+
+
+def scan(fs: FileSystem, path: Path, session_id: str) -> LogIndex:
+    """Validate every line and keep none. Takes no lock, so it can never make a write fail."""
+    try:
+        for _ in range(_SCAN_TRIES):
+            index = _scan_once(fs, path, session_id)
+            # Damage in a file that moved meanwhile may be an append caught half-way.
+            if index.problem is None or fs.stamp(path) == index.stamp:
+                return index
+    except OSError as error:
+        raise Damaged(path, describe(error)) from error
+    raise LogChanged(path)
+
+
+def _scan_once(fs: FileSystem, path: Path, session_id: str) -> LogIndex:
+    index = LogIndex(path, fs.stamp(path))
+    if index.stamp is None:
+        return index
+    with fs.open(path) as file:
+        for line in file:
+            try:
+                index.add(check_line(line, session_id, index.rows).id, len(line))
+            except Invalid as error:
+                index.add_gap(str(error), len(line))
+            if not line.endswith(b"\n"):
+                index.unterminated = True
+                break
+    return index
+
+
+def read_rows(fs: FileSystem, index: LogIndex, start: int, stop: int) -> Iterator[Message | Gap]:
+    stop = min(stop, len(index))
+    if start >= stop:
+        return
+    try:
+        with fs.open(index.path) as file:
+            file.seek(index.bounds[start])
+            for row in range(start, stop):
+                line = file.read(index.bounds[row + 1] - index.bounds[row])
+                yield index.gaps.get(row) or _indexed_message(index, row, line)
+    except OSError as error:
+        raise Damaged(index.path, describe(error)) from error
+
+
+def _indexed_message(index: LogIndex, row: int, line: bytes) -> Message:
+    try:
+        message = parse_record(Message, line)
+    except Invalid:
+        raise LogChanged(index.path) from None
+    if index.rows.get(message.id) != row:
+        raise LogChanged(index.path)
+    return message
+
+
+def canonical(message: Message) -> bytes:
+    """The bytes by which kxen compares and hashes a message."""
+    return compact(message, Fields.KNOWN)
+
+
+def cursor_of(messages: Iterable[Message]) -> str:
+    digest = hashlib.sha256()
+    for message in messages:
+        data = canonical(message)
+        digest.update(len(data).to_bytes(8, "little"))
+        digest.update(data)
+    return f"sha256:{digest.hexdigest()}"

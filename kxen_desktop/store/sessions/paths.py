@@ -1,0 +1,32 @@
+"""The files of one session."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.ids import is_id
+
+
+@dataclass(frozen=True)
+class SessionPaths:
+    meta: Path
+    log: Path
+    compaction: Path
+    desktop: Path  # Inside the session's folder, so that it travels to the trash and back.
+    tombstone: Path
+    lock: Path
+    run_lock: Path
+
+    @classmethod
+    def of(cls, folder: Path, session_id: str) -> "SessionPaths":
+        if not is_id(session_id):
+            raise Invalid(f"{session_id!r} is not a session id.")
+        return cls(
+            meta=folder / f"{session_id}.json",
+            log=folder / f"{session_id}.jsonl",
+            compaction=folder / f"{session_id}.compact.json",
+            desktop=folder / f"{session_id}/desktop",
+            tombstone=folder / f".deleted/{session_id}.deleting",
+            lock=folder / f".locks/{session_id}.lock",
+            run_lock=folder / f".run-locks/{session_id}.lock",
+        )

@@ -1,0 +1,175 @@
+"""Reading sessions. Takes no file lock and writes nothing."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from pathlib import Path
+
+from kxen_desktop.disk.errors import describe
+from kxen_desktop.store.errors import Damaged
+from kxen_desktop.store.ids import is_id
+from kxen_desktop.store.json_read import parse_record
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.sessions.errors import NoSuchSession
+from kxen_desktop.store.sessions.log import Gap, LogIndex, cursor_of, read_rows, scan
+from kxen_desktop.store.sessions.paths import SessionPaths
+from kxen_desktop.store.sessions.records import Compaction, Message, SessionMeta
+from kxen_desktop.store.text import decode_text
+
+_INDEXES_KEPT = 32
+
+
+@dataclass(frozen=True)
+class Catalog:
+    sessions: list[SessionMeta] = field(default_factory=list)  # Newest first.
+    damaged: dict[str, Damaged] = field(default_factory=dict)  # By session id.
+
+
+@dataclass(frozen=True)
+class History:
+    """What the model is to see: the summary of what was compacted, then the rest."""
+
+    summary: str | None
+    messages: Iterator[Message]
+
+
+class SessionReader:
+    def __init__(self, place: Place) -> None:
+        self.folder = place.layout / "sessions"
+        self.paths = lru_cache(maxsize=256)(partial(SessionPaths.of, self.folder))
+        self._place = place
+        self._fs = place.fs
+        self._tables = threading.Lock()
+        self._guards: dict[str, threading.RLock] = {}
+        self._indexes: OrderedDict[str, LogIndex] = OrderedDict()
+        self._damage: dict[Path, tuple[str, Damaged]] = {}
+
+    def catalog(self) -> Catalog:
+        """Every session. One that cannot be read hides no other, and stray files are passed by."""
+        catalog = Catalog()
+        for name in self._names():
+            session_id = name.removesuffix(".json")
+            if name.startswith("ses_") and session_id != name and is_id(session_id):
+                try:
+                    with suppress(NoSuchSession):
+                        catalog.sessions.append(self._read_meta(session_id, self.folder / name))
+                except Damaged as damage:
+                    catalog.damaged[session_id] = damage
+        catalog.sessions.sort(key=lambda meta: -meta.updated_at)
+        return catalog
+
+    def with_own_folder(self) -> list[str]:
+        """The sessions that may hold a draft or a journal."""
+        return [name for name in self._names() if is_id(name)]
+
+    def meta(self, session_id: str) -> SessionMeta:
+        return self._read_meta(session_id, self.paths(session_id).meta)
+
+    def revision(self, session_id: str) -> int:
+        """A crash between a message and its meta leaves the stored revision behind."""
+        return max(self.meta(session_id).message_revision, len(self.index(session_id)))
+
+    def index(self, session_id: str) -> LogIndex:
+        """The log's index, damaged or not. A log is verified once, then known by its stamp."""
+        path = self.paths(session_id).log
+        with self._guard(session_id), self._tables:
+            known = self._indexes.get(session_id)
+            with suppress(OSError):  # The scan reports it.
+                if known is not None and known.stamp == self._fs.stamp(path):
+                    self._indexes.move_to_end(session_id)
+                    return known
+        index = scan(self._fs, path, session_id)
+        self._remember(session_id, index)
+        return index
+
+    def sound_index(self, session_id: str, meta: SessionMeta | None = None) -> LogIndex:
+        """The index of a log with nothing wrong in it, or Damaged with the cause."""
+        meta = meta or self.meta(session_id)
+        index = self.index(session_id)
+        problem = index.problem
+        if index.stamp is None and meta.message_revision:
+            problem = "the file is missing, although the session had messages"
+        if problem:
+            raise self._noted(session_id, Damaged(index.path, problem))
+        self._damage.pop(index.path, None)
+        return index
+
+    def rows(self, session_id: str, start: int, stop: int) -> list[Message | Gap]:
+        """A stretch of the log for display, with damaged lines as gaps."""
+        return list(read_rows(self._fs, self.index(session_id), start, stop))
+
+    def messages(self, session_id: str) -> Iterator[Message]:
+        """A strict read, one message at a time. Damage is raised before the first is given."""
+        return self._messages_from(self.sound_index(session_id), 0)
+
+    def last_message(self, session_id: str) -> Message | None:
+        index = self.sound_index(session_id)
+        return next(self._messages_from(index, max(len(index) - 1, 0)), None)
+
+    def find(self, session_id: str, message_id: str) -> Message | None:
+        index = self.sound_index(session_id)
+        row = index.rows.get(message_id)
+        return None if row is None else next(self._messages_from(index, row))
+
+    def cursor(self, session_id: str) -> str:
+        return cursor_of(self.messages(session_id))
+
+    def compaction(self, session_id: str) -> Compaction | None:
+        return self._place.load(
+            self.paths(session_id).compaction, partial(parse_record, Compaction)
+        )
+
+    def history(self, session_id: str) -> History:
+        index = self.sound_index(session_id)
+        compaction = self.compaction(session_id)
+        if compaction is None or compaction.upto_message_id not in index.rows:
+            return History(None, self._messages_from(index, 0))
+        start = index.rows[compaction.upto_message_id] + 1
+        return History(compaction.summary, self._messages_from(index, start))
+
+    def _messages_from(self, index: LogIndex, start: int) -> Iterator[Message]:
+        rows = read_rows(self._fs, index, start, len(index))
+        return (row for row in rows if isinstance(row, Message))
+
+    def _names(self) -> list[str]:
+        try:
+            return self._fs.names(self.folder)
+        except OSError as error:
+            raise Damaged(self.folder, describe(error)) from error
+
+    def _read_meta(self, session_id: str, path: Path) -> SessionMeta:
+        try:
+            meta = self._place.load(path, _decode_meta)
+            if meta is not None and meta.id != session_id:
+                raise Damaged(path, f"it describes another session, {meta.id}")
+        except Damaged as damage:
+            self._noted(session_id, damage)
+            raise
+        if self._damage:
+            self._damage.pop(path, None)
+        if meta is None:
+            raise NoSuchSession(session_id)
+        return meta
+
+    def _noted(self, session_id: str, damage: Damaged) -> Damaged:
+        self._damage[damage.path] = (session_id, damage)
+        return damage
+
+    def _guard(self, session_id: str) -> threading.RLock:
+        """The in-process lock, which a writer takes before the file lock."""
+        with self._tables:
+            return self._guards.setdefault(session_id, threading.RLock())
+
+    def _remember(self, session_id: str, index: LogIndex) -> None:
+        with self._tables:
+            self._indexes[session_id] = index
+            self._indexes.move_to_end(session_id)
+            while len(self._indexes) > _INDEXES_KEPT:
+                self._indexes.popitem(last=False)
+
+
+def _decode_meta(data: bytes) -> SessionMeta:
+    return parse_record(SessionMeta, data if data[:2] == b"{\n" else decode_text(data).encode())

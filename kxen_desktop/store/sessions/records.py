@@ -1,0 +1,156 @@
+"""The records of a session, with fields in the order that kxen writes them."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, StrictBool
+
+from kxen_desktop.store.ids import new_id, now_ms
+from kxen_desktop.store.records import FreeForm, ModelRef, OmitNone, Record, UInt
+
+UNTITLED = "新会话"
+
+Role = Literal["user", "assistant", "system"]
+
+
+class ForkPoint(Record):
+    message_id: str
+    message_index: UInt
+    message_created_at: UInt
+    position: Literal["before", "after"]
+
+
+class SessionMeta(Record):
+    id: str
+    title: str
+    directory: str
+    parent_id: str | None = None
+    branch_root_id: OmitNone[str] = None
+    fork_point: OmitNone[ForkPoint] = None
+    fork_kind: OmitNone[Literal["manual", "edit", "rerun"]] = None
+    created_at: UInt
+    updated_at: UInt
+    message_revision: UInt = 0
+    pinned: StrictBool = False
+    sort_order: UInt | None = None
+    model: OmitNone[ModelRef] = None
+
+
+class PathItem(Record):
+    type: Literal["file", "dir"]
+    path: str
+
+
+class UrlItem(Record):
+    type: Literal["web", "docs"]
+    url: str
+
+
+class NoteItem(Record):
+    type: Literal["note"] = "note"
+    text: str
+
+
+ContextItem = Annotated[PathItem | UrlItem | NoteItem, Field(discriminator="type")]
+
+
+class TextPart(Record):
+    type: Literal["text"] = "text"
+    text: str
+
+
+class ContextPart(Record):
+    """Expanded references: sent to the model, hidden from the user."""
+
+    type: Literal["context"] = "context"
+    text: str
+
+
+class ContextSourcesPart(Record):
+    type: Literal["context_sources"] = "context_sources"
+    items: list[ContextItem]
+
+
+def _not_null(value: Any) -> Any:
+    if value is None:
+        raise ValueError("may not be null")
+    return value
+
+
+class ToolCallPart(Record):
+    type: Literal["tool_call"] = "tool_call"
+    name: str
+    input: Annotated[FreeForm, AfterValidator(_not_null)]  # A summary; old records have no `args`.
+    output: str
+    args: OmitNone[FreeForm] = None
+    id: OmitNone[str] = None
+    started_at: OmitNone[UInt] = None
+    finished_at: OmitNone[UInt] = None
+
+    @property
+    def arguments(self) -> Any:
+        return self.input if self.args is None else self.args
+
+    @property
+    def failed(self) -> bool:
+        return self.output.startswith("ERROR: ")
+
+
+class ReasoningPart(Record):
+    type: Literal["reasoning"] = "reasoning"
+    text: str
+
+
+class ImagePart(Record):
+    type: Literal["image"] = "image"
+    media_type: str
+    data: str  # Standard base64.
+
+
+class ApprovalPart(Record):
+    type: Literal["approval"] = "approval"
+    command: str
+    reason: str
+    decision: str
+
+
+Part = Annotated[
+    TextPart
+    | ContextPart
+    | ContextSourcesPart
+    | ToolCallPart
+    | ReasoningPart
+    | ImagePart
+    | ApprovalPart,
+    Field(discriminator="type"),
+]
+
+
+class RunStats(Record):
+    ttft_ms: UInt
+    duration_ms: UInt
+    input_tokens: UInt
+    output_tokens: UInt
+    tokens_per_sec: UInt
+    usage_complete: StrictBool = False
+
+
+class Message(Record):
+    id: str
+    session_id: str
+    role: Role
+    parts: list[Part]
+    model: OmitNone[ModelRef] = None
+    stats: OmitNone[RunStats] = None
+    created_at: UInt
+
+
+class Compaction(Record):
+    upto_message_id: str
+    summary: str
+    created_at: UInt
+
+
+def new_message(session_id: str, role: Role, parts: list[Part]) -> Message:
+    return Message(
+        id=new_id("msg"), session_id=session_id, role=role, parts=parts, created_at=now_ms()
+    )

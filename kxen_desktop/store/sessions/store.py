@@ -1,0 +1,235 @@
+"""Writing sessions. What a method returns from is durable."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+
+from kxen_desktop.disk.durable import (
+    after_commit,
+    append_to_file,
+    before_commit,
+    locked,
+    make_folders,
+    replace_file,
+    sweep_temp_files,
+    take_lock,
+)
+from kxen_desktop.disk.errors import KxenError, LockBusy, NotSaved, SaveUnconfirmed
+from kxen_desktop.disk.filesystem import PRIVATE_FOLDER, HeldLock
+from kxen_desktop.store.errors import Blocked, Invalid
+from kxen_desktop.store.findings import Finding, FindingKind
+from kxen_desktop.store.ids import new_id, now_ms
+from kxen_desktop.store.json_write import pretty
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.records import UINT_MAX, ModelRef
+from kxen_desktop.store.sessions.changes import (
+    LogRewritten,
+    MessageAppended,
+    MetaSaved,
+    SessionBlocked,
+)
+from kxen_desktop.store.sessions.errors import IdCollision, SessionBusy
+from kxen_desktop.store.sessions.log import LogIndex, canonical, check_line, encode_line
+from kxen_desktop.store.sessions.reader import SessionReader
+from kxen_desktop.store.sessions.records import UNTITLED, Message, SessionMeta, TextPart
+
+_TITLE_LENGTH = 30
+
+
+@dataclass(frozen=True)
+class Block:
+    """A write that the disk did not confirm. Held in memory only, as in kxen."""
+
+    failure: SaveUnconfirmed
+    appending: Message | None
+
+
+class Sessions(SessionReader):
+    def __init__(self, place: Place) -> None:
+        super().__init__(place)
+        self._blocks: dict[str, Block] = {}
+
+    def create(
+        self, directory: str, model: ModelRef | None = None, created_at: int | None = None
+    ) -> SessionMeta:
+        """Commit point: the meta. A crash before it leaves an empty log that nothing lists."""
+        now = now_ms() if created_at is None else created_at
+        meta = SessionMeta(
+            id=new_id("ses"),
+            title=UNTITLED,
+            directory=directory,
+            created_at=now,
+            updated_at=now,
+            model=model,
+        )
+        make_folders(self._fs, self.folder)
+        with suppress(OSError):  # Some file systems have no modes.
+            self._fs.chmod(self.folder, PRIVATE_FOLDER)
+        with self._mutation(meta.id):
+            try:
+                replace_file(self._fs, self.paths(meta.id).log, b"")
+            except SaveUnconfirmed as failure:
+                raise NotSaved(failure.path, failure.cause) from failure
+            self._save_meta(meta)
+        return meta
+
+    def append(self, message: Message, *, now: int | None = None) -> SessionMeta:
+        """Add a message, or recognise it if it is there already. Commit point: its line."""
+        line = encode_line(message)
+        with self._mutation(message.session_id, appending=message):
+            meta = self.meta(message.session_id)
+            index = self.sound_index(meta.id, meta)
+            if message.id in index.rows:
+                return self._confirm(meta, index, message)
+            check_line(line, meta.id, index.rows)
+
+            row = len(index)
+            if index.stamp is None:
+                replace_file(self._fs, index.path, line)
+            else:
+                append_to_file(self._fs, index.path, line)
+            with after_commit(index.path):
+                index.add(message.id, len(line))
+                stamp = self._fs.stamp(index.path)
+                # If anyone else wrote too, the old stamp stays and the log is verified anew.
+                if stamp and stamp.size == index.bounds[-1]:
+                    index.stamp = stamp
+                self._place.feed.publish(MessageAppended(row, message))
+                return self._save_meta(_titled(_advanced(meta, row, now), message))
+
+    def rewrite(self, session_id: str, messages: Iterable[Message]) -> SessionMeta:
+        """Replace the whole history. Commit point: the log's rename."""
+        with self._mutation(session_id):
+            meta = self.meta(session_id)
+            index = self.sound_index(session_id, meta)
+            replace_file(self._fs, index.path, _checked_lines(session_id, messages))
+            self._place.feed.publish(LogRewritten(session_id))
+            with after_commit(index.path):
+                return self._save_meta(_advanced(meta, len(index), None))
+
+    def rename(self, session_id: str, title: str) -> SessionMeta:
+        if not title.strip():
+            raise Invalid("A title cannot be empty.")
+        return self._edit(session_id, title=title.strip())
+
+    def set_pinned(self, session_id: str, pinned: bool) -> SessionMeta:
+        return self._edit(session_id, pinned=pinned)
+
+    def set_sort_order(self, session_id: str, sort_order: int | None) -> SessionMeta:
+        return self._edit(session_id, sort_order=sort_order)
+
+    def set_model(self, session_id: str, model: ModelRef | None) -> SessionMeta:
+        return self._edit(session_id, model=model)
+
+    def hold_for_run(self, session_id: str) -> HeldLock:
+        """The lock that a model run keeps from its first message to its last."""
+        self.check_writable(session_id)
+        try:
+            return take_lock(self._fs, self.paths(session_id).run_lock)
+        except LockBusy:
+            raise SessionBusy("A reply is already being written in this session.") from None
+
+    def check_writable(self, session_id: str) -> None:
+        """Raise what an append would be refused for."""
+        self._check_open(session_id)
+        self.sound_index(session_id)
+
+    def trouble(self, session_id: str) -> KxenError | None:
+        """Why the session cannot go on, if it cannot."""
+        try:
+            self.check_writable(session_id)
+            self.compaction(session_id)
+        except KxenError as error:
+            return error
+        return None
+
+    def recover(self) -> None:
+        sweep_temp_files(self._fs, self.folder)
+
+    def findings(self) -> list[Finding]:
+        """What reading and writing have met so far."""
+        return [
+            Finding(FindingKind.BLOCKED, session_id, str(block.failure))
+            for session_id, block in self._blocks.copy().items()
+        ] + [
+            Finding(FindingKind.DAMAGED, session_id, str(damage))
+            for session_id, damage in self._damage.copy().values()
+        ]
+
+    def _confirm(self, meta: SessionMeta, index: LogIndex, message: Message) -> SessionMeta:
+        """Finish an append whose line is already in the log."""
+        stored = next(self._messages_from(index, index.rows[message.id]))
+        if canonical(stored) != canonical(message):
+            raise IdCollision(message.id)
+        mended = _titled(meta, message)
+        with after_commit(index.path):
+            # Whoever wrote the line may have been killed before syncing it.
+            self._fs.sync_file(index.path)
+            if mended == meta and meta.message_revision >= len(index):
+                self._fs.sync_folder(self.folder)
+                return meta
+            caught_up = {
+                "message_revision": max(meta.message_revision, len(index)),
+                "updated_at": max(meta.updated_at, message.created_at),
+            }
+            return self._save_meta(mended.model_copy(update=caught_up))
+
+    def _edit(self, session_id: str, **values: object) -> SessionMeta:
+        self.meta(session_id)  # An unknown id gets no lock file.
+        with self._mutation(session_id):
+            before = self.meta(session_id)
+            after = SessionMeta.model_validate({**dict(before), **values})
+            return before if after == before else self._save_meta(after)
+
+    def _save_meta(self, meta: SessionMeta) -> SessionMeta:
+        replace_file(self._fs, self.paths(meta.id).meta, pretty(meta))
+        self._place.feed.publish(MetaSaved(meta))
+        return meta
+
+    @contextmanager
+    def _mutation(self, session_id: str, appending: Message | None = None) -> Iterator[None]:
+        with self._guard(session_id), ExitStack() as held:
+            try:
+                held.enter_context(locked(self._fs, self.paths(session_id).lock))
+            except LockBusy:
+                raise SessionBusy("Another program is changing this session. Try again.") from None
+            self._check_open(session_id)
+            try:
+                yield
+            except SaveUnconfirmed as failure:
+                self._blocks[session_id] = Block(failure, appending)
+                self._place.feed.publish(SessionBlocked(session_id))
+                raise
+
+    def _check_open(self, session_id: str) -> None:
+        if block := self._blocks.get(session_id):
+            raise Blocked(str(block.failure))
+        tombstone = self.paths(session_id).tombstone
+        with before_commit(tombstone):
+            if self._fs.stamp(tombstone):
+                raise SessionBusy("This session is being deleted.")
+
+
+def _advanced(meta: SessionMeta, lines_before: int, now: int | None) -> SessionMeta:
+    when = now_ms() if now is None else now
+    return meta.model_copy(
+        update={
+            "message_revision": min(max(meta.message_revision, lines_before) + 1, UINT_MAX),
+            "updated_at": min(max(when, meta.updated_at + 1), UINT_MAX),
+        }
+    )
+
+
+def _titled(meta: SessionMeta, message: Message) -> SessionMeta:
+    first = message.parts[0] if message.parts else None
+    if meta.title == UNTITLED and message.role == "user" and isinstance(first, TextPart):
+        return meta.model_copy(update={"title": first.text[:_TITLE_LENGTH]})
+    return meta
+
+
+def _checked_lines(session_id: str, messages: Iterable[Message]) -> Iterator[bytes]:
+    seen: dict[str, int] = {}
+    for message in messages:
+        line = encode_line(message)
+        seen[check_line(line, session_id, seen).id] = len(seen)
+        yield line

@@ -1,0 +1,1 @@
+"""Settings and credentials, and the journal that changes both at once."""

@@ -1,0 +1,109 @@
+"""`custom-provider.transaction.json`: changes `config.toml` and `auth.json` as one."""
+
+from contextlib import suppress
+from datetime import date, time
+from functools import partial
+from typing import Annotated, Any, Literal
+
+import tomlkit
+from pydantic import Field
+
+from kxen_desktop.disk.durable import remove_file, sweep_temp_files
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.store.json_read import parse_record
+from kxen_desktop.store.json_write import compact
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.records import OmitNone, OwnRecord, Record
+from kxen_desktop.store.settings.config import ConfigFile, ConfigText
+from kxen_desktop.store.settings.credentials import (
+    Accounts,
+    Credential,
+    Credentials,
+    account_key,
+    accounts_of,
+)
+
+# How kxen's TOML library carries a date through JSON.
+_DATE_KEY = "$__toml_private_datetime"
+
+
+class JournalDetail(OwnRecord):
+    """Our addition, so that undoing a change brings the comments back too."""
+
+    config_text: str
+
+
+class Transaction(Record):
+    phase: Literal["prepared", "committed"]
+    provider: str
+    original_config: dict[str, Any]
+    original_auth: list[Annotated[tuple[str, Credential], Field(strict=False)]] = Field(repr=False)
+    desktop: OmitNone[JournalDetail] = None
+
+
+class ProviderJournal:
+    def __init__(self, place: Place, config: ConfigFile, credentials: Credentials) -> None:
+        self.path = place.layout / "custom-provider.transaction.json"
+        self._place = place
+        self._config = config
+        self._credentials = credentials
+
+    def apply(self, provider: str, config: ConfigText, credential: Credential | None) -> None:
+        """Commit point: the journal's change to `committed`. After a failure, call `recover`."""
+        before = self._config.read()
+        original = accounts_of(self._credentials.read(), provider)
+        transaction = Transaction(
+            phase="prepared",
+            provider=provider,
+            original_config=_to_json(before.table),
+            original_auth=[(account_key(provider, name), it) for name, it in original.items()],
+            desktop=JournalDetail(config_text=before.text),
+        )
+        self._place.save(self.path, compact(transaction))
+        self._config.update(lambda _: config)
+        if credential:
+            self._credentials.update(lambda accounts: {**accounts, provider: credential})
+        self._place.save(self.path, compact(transaction.model_copy(update={"phase": "committed"})))
+        with suppress(KxenError):  # Committed: whoever finds the journal only deletes it.
+            remove_file(self._place.fs, self.path)
+
+    def recover(self) -> None:
+        sweep_temp_files(self._place.fs, self.path.parent, of=self.path.name)
+        transaction = self._place.load(self.path, partial(parse_record, Transaction))
+        if transaction is None:
+            return
+        if transaction.phase == "prepared":
+            self._config.update(partial(_original_config, transaction))
+            self._credentials.update(partial(_original_accounts, transaction))
+        remove_file(self._place.fs, self.path)
+
+
+def _original_config(transaction: Transaction, present: ConfigText) -> ConfigText:
+    if _to_json(present.table) == transaction.original_config:
+        return present
+    if transaction.desktop:
+        return ConfigText.parse(transaction.desktop.config_text)
+    return ConfigText.parse(tomlkit.dumps(_from_json(transaction.original_config)))
+
+
+def _original_accounts(transaction: Transaction, present: Accounts) -> Accounts:
+    provider = transaction.provider
+    changed = {account_key(provider, name) for name in accounts_of(present, provider)}
+    others = {key: entry for key, entry in present.items() if key not in changed}
+    return {**others, **dict(transaction.original_auth)}
+
+
+def _to_json(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _to_json(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_to_json(item) for item in value]
+    return {_DATE_KEY: value.isoformat()} if isinstance(value, date | time) else value
+
+
+def _from_json(value: Any) -> Any:
+    if isinstance(value, dict):
+        if _DATE_KEY in value:
+            return tomlkit.value(value[_DATE_KEY])
+        return {key: _from_json(item) for key, item in value.items()}
+    return [_from_json(item) for item in value] if isinstance(value, list) else value

@@ -1,0 +1,1 @@
+"""What was spent: attempts, the ledger and the daily trend."""

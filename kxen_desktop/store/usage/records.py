@@ -1,0 +1,88 @@
+"""Usage records. Token counts are lower bounds; a call with no report is one UNKNOWN."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import Field, StrictBool, model_validator
+
+from kxen_desktop.store.records import (
+    UINT_MAX,
+    Id,
+    ModelRef,
+    OmitEmpty,
+    OmitNone,
+    OwnRecord,
+    Record,
+    UInt,
+)
+
+SYSTEM_SCOPE_PREFIX = "system_"
+CONNECTION_TEST_SCOPE = "system_provider_verify"
+
+
+def saturating_sum(*counts: int) -> int:
+    return min(sum(counts), UINT_MAX)
+
+
+class AttemptDetail(OwnRecord):
+    """Our addition to an attempt, so that recovery can tell the trend who was called."""
+
+    model: ModelRef
+
+
+class Attempt(Record):
+    operation_id: Id
+    session_id: Id  # The scope.
+    goal_id: Id | None = None
+    input: UInt = 0
+    output: UInt = 0
+    usage_reported: StrictBool = False
+    phase: Literal["prepared", "started"] = "started"
+    created_at: UInt
+    desktop: OmitNone[AttemptDetail] = None
+
+
+class GoalCharge(Record):
+    operation_id: str
+    goal_id: str
+    tokens: UInt | None = None  # None is UNKNOWN.
+
+
+class LedgerEntry(Record):
+    input: UInt
+    output: UInt
+    unmetered_calls: UInt = 0
+    metering_receipts: OmitEmpty[list[str]] = Field(default_factory=list)
+    pending_goal_charges: OmitEmpty[list[GoalCharge]] = Field(default_factory=list)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_legacy_pair(cls, value: Any) -> Any:
+        if isinstance(value, list) and len(value) == 2:
+            return {"input": value[0], "output": value[1]}
+        return value
+
+
+class ProviderDay(Record):
+    input: UInt
+    output: UInt
+    unmetered_calls: OmitEmpty[UInt] = 0
+
+
+class Day(Record):
+    input: UInt
+    output: UInt
+    by_provider: dict[str, ProviderDay]
+
+
+class Trend(Record):
+    days: dict[str, Day]  # By local date.
+
+
+@dataclass(frozen=True, slots=True)
+class Totals:
+    input: int
+    output: int
+    unmetered_calls: int
+    sessions: int
+    usage_complete: bool

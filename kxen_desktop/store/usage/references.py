@@ -1,0 +1,40 @@
+"""The two things that settlement must know from records that only kxen writes."""
+
+from typing import Any
+
+from kxen_desktop.store.errors import Damaged
+from kxen_desktop.store.json_read import parse_value
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.records import UINT_MAX
+from kxen_desktop.store.usage.records import Attempt
+
+
+def with_verdict_usage(place: Place, attempt: Attempt) -> Attempt:
+    """A goal's grading call may have left its counts in the goal and not in the attempt."""
+    if attempt.usage_reported or attempt.goal_id is None:
+        return attempt
+    goal: Any = place.load(place.layout / "goals" / f"{attempt.goal_id}.json", parse_value)
+    match goal:
+        case {
+            "completion_attempt": {
+                "operation_id": attempt.operation_id,
+                "phase": "scored",
+                "usage": {"kind": "known", "input": int(spent_in), "output": int(spent_out)},
+            }
+        } if 0 <= spent_in <= UINT_MAX and 0 <= spent_out <= UINT_MAX:
+            known = {"input": spent_in, "output": spent_out, "usage_reported": True}
+            return attempt.model_copy(update=known)
+    return attempt
+
+
+def consolidation_needs_receipt(place: Place, operation_id: str) -> bool:
+    """kxen counts a knowledge consolidation again if its receipt has gone."""
+    folder = place.layout / "consolidation-attempts"
+    try:
+        return any(
+            operation_id.encode() in (place.load(folder / name, bytes) or b"")
+            for name in place.fs.names(folder)
+            if name.endswith(".json")
+        )
+    except (Damaged, OSError):
+        return True

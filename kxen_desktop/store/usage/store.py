@@ -1,0 +1,152 @@
+"""Counting each paid request exactly once.
+
+An attempt file is durable before a request leaves. Settling adds it to the ledger together with
+a receipt, deletes the file, then drops the receipt; a crash at any point is finished at start-up.
+"""
+
+from contextlib import suppress
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from kxen_desktop.disk.durable import remove_file, sweep_temp_files
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.store.errors import Damaged
+from kxen_desktop.store.findings import Finding, FindingKind, TroubleChanged
+from kxen_desktop.store.ids import is_id, new_id, now_ms
+from kxen_desktop.store.json_read import parse_record
+from kxen_desktop.store.json_write import pretty
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.usage.ledger import Ledger
+from kxen_desktop.store.usage.records import (
+    SYSTEM_SCOPE_PREFIX,
+    Attempt,
+    AttemptDetail,
+    Totals,
+    saturating_sum,
+)
+from kxen_desktop.store.usage.references import consolidation_needs_receipt, with_verdict_usage
+from kxen_desktop.store.usage.trend import Observation, TrendFile
+
+_UNKNOWN_PROVIDER = "unknown"
+
+
+class Usage:
+    def __init__(self, place: Place) -> None:
+        self.ledger = Ledger(place)
+        self.trend = TrendFile(place)
+        self._place = place
+        self._folder = place.layout / "usage-attempts"
+        self._unsettled: dict[str, Finding] = {}
+
+    def prepare(self, scope: str, model: ModelRef, goal_id: str | None = None) -> Attempt:
+        """If this fails, nothing may be sent."""
+        attempt = Attempt(
+            operation_id=new_id("meter"),
+            session_id=scope,
+            goal_id=goal_id,
+            phase="prepared",
+            created_at=now_ms(),
+            desktop=AttemptDetail(model=model),
+        )
+        return self._save(attempt)
+
+    def start(self, attempt: Attempt) -> Attempt:
+        """Call before the first byte is sent. From here on, a crash counts as UNKNOWN."""
+        return self._save(attempt.model_copy(update={"phase": "started"}))
+
+    def report(self, attempt: Attempt, input_tokens: int, output_tokens: int) -> Attempt:
+        """Record the request's totals so far. Settling counts them even if this write fails."""
+        counts = {
+            "input": saturating_sum(input_tokens),
+            "output": saturating_sum(output_tokens),
+            "usage_reported": True,
+        }
+        reported = attempt.model_copy(update=counts)
+        if reported != attempt:
+            with suppress(KxenError):
+                self._save(reported)
+        return reported
+
+    def settle(self, attempt: Attempt, when: int | None = None) -> None:
+        """Count the attempt. If that fails, its file waits for the next start, as a finding."""
+        path = self._path(attempt.operation_id)
+        try:
+            if attempt.phase == "started":
+                attempt = with_verdict_usage(self._place, attempt)
+                if self.ledger.count_once(attempt):
+                    self._add_to_trend(attempt, now_ms() if when is None else when)
+            remove_file(self._place.fs, path)
+        except KxenError as error:
+            reason = f"A model call is not in the usage totals yet; its record is kept. {error}"
+            self._note(attempt.operation_id, FindingKind.UNFINISHED, reason)
+            return
+        if attempt.phase == "started" and not self._receipt_is_needed(attempt):
+            with suppress(KxenError):  # A receipt that stays does no harm.
+                self.ledger.drop_receipt(attempt)
+
+    def attempts(self) -> list[Attempt]:
+        """The attempts on disk. Stray files are passed by; an unreadable attempt is a finding."""
+        attempts = []
+        for name in self._place.fs.names(self._folder):
+            operation_id = name.removesuffix(".json")
+            if operation_id != name and is_id(operation_id):
+                try:
+                    attempts += self._load(operation_id)
+                except Damaged as damage:
+                    self._note(operation_id, FindingKind.DAMAGED, str(damage))
+        return attempts
+
+    def totals(self) -> Totals:
+        entries = self.ledger.read()
+        unmetered = saturating_sum(*(entry.unmetered_calls for entry in entries.values()))
+        return Totals(
+            input=saturating_sum(*(entry.input for entry in entries.values())),
+            output=saturating_sum(*(entry.output for entry in entries.values())),
+            unmetered_calls=unmetered,
+            sessions=sum(not scope.startswith(SYSTEM_SCOPE_PREFIX) for scope in entries),
+            usage_complete=not (unmetered or self._unsettled or self.ledger.findings()),
+        )
+
+    def recover(self) -> None:
+        self.ledger.recover()
+        self.trend.recover()
+        sweep_temp_files(self._place.fs, self._folder)
+        self._unsettled.clear()
+        for attempt in self.attempts():
+            self.settle(attempt, when=min(attempt.created_at, now_ms()))
+
+    def findings(self) -> list[Finding]:
+        return [*self.ledger.findings(), *self.trend.findings(), *self._unsettled.values()]
+
+    def _add_to_trend(self, attempt: Attempt, when: int) -> None:
+        day = date.fromtimestamp(when / 1000).isoformat()
+        provider = attempt.desktop.model.provider if attempt.desktop else _UNKNOWN_PROVIDER
+        if not attempt.usage_reported:
+            self.trend.observe(Observation(day, provider, unmetered_calls=1))
+        # kxen adds reported counts to the trend as they arrive, so its attempts are in it already.
+        elif attempt.desktop and (attempt.input or attempt.output):
+            self.trend.observe(Observation(day, provider, attempt.input, attempt.output))
+
+    def _receipt_is_needed(self, attempt: Attempt) -> bool:
+        from_kxen = attempt.desktop is None
+        return from_kxen and consolidation_needs_receipt(self._place, attempt.operation_id)
+
+    def _load(self, operation_id: str) -> list[Attempt]:
+        path = self._path(operation_id)
+        attempt = self._place.load(path, partial(parse_record, Attempt))
+        if attempt and attempt.operation_id != operation_id:
+            raise Damaged(path, f"it describes another call, {attempt.operation_id}")
+        return [attempt] if attempt else []
+
+    def _save(self, attempt: Attempt) -> Attempt:
+        self._place.save(self._path(attempt.operation_id), pretty(attempt))
+        return attempt
+
+    def _note(self, operation_id: str, kind: FindingKind, reason: str) -> None:
+        self._unsettled[operation_id] = self._place.finding(kind, self._path(operation_id), reason)
+        self._place.feed.publish(TroubleChanged())
+
+    def _path(self, operation_id: str) -> Path:
+        return self._folder / f"{operation_id}.json"

@@ -1,0 +1,90 @@
+"""The folders that the user works in: `workspaces.json`, and each one's private project root."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from kxen_desktop.disk.durable import make_folders
+from kxen_desktop.disk.errors import NotSaved
+from kxen_desktop.store.document import JsonDocument
+from kxen_desktop.store.errors import Blocked, Damaged, Invalid
+from kxen_desktop.store.gitignore import PROJECT_RULE, IgnoreFiles
+from kxen_desktop.store.ids import now_ms
+from kxen_desktop.store.layout import project_root
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.records import Record, UInt
+from kxen_desktop.store.text import well_formed
+
+_KEPT = 20
+_EXTENDED = "\\\\?\\"
+_EXTENDED_SHARE = _EXTENDED + "UNC\\"
+
+
+class Workspace(Record):
+    path: str
+    last_used: UInt = 0
+
+
+def extended_windows_path(path: str) -> str:
+    """kxen compares folders as text, and on Windows its text has the extended prefix."""
+    if path.startswith(_EXTENDED):
+        return path
+    return _EXTENDED_SHARE + path[2:] if path.startswith("\\\\") else _EXTENDED + path
+
+
+def display_path(directory: str) -> str:
+    """A stored folder as the user knows it. It may come from another operating system."""
+    if directory.startswith(_EXTENDED_SHARE):
+        return "\\\\" + directory.removeprefix(_EXTENDED_SHARE)
+    return directory.removeprefix(_EXTENDED)
+
+
+def display_name(directory: str) -> str:
+    path = display_path(directory)
+    separated = path if path.startswith("/") else path.replace("\\", "/")
+    return separated.rstrip("/").rpartition("/")[2] or path
+
+
+class Workspaces(JsonDocument[list[Workspace]]):
+    def __init__(self, place: Place, ignore_files: IgnoreFiles) -> None:
+        super().__init__(place, place.layout / "workspaces.json", list[Workspace], [])
+        self._ignore_files = ignore_files
+
+    def recent(self) -> list[Workspace]:
+        return _newest_first(self.read_or_empty())
+
+    def open(self, folder: Path) -> str:
+        """Prepare `folder` for work and return its canonical path, as sessions store it."""
+        fs = self._place.fs
+        resolved = fs.resolve(folder)
+        try:
+            stamp = fs.stamp(resolved)
+        except OSError as error:
+            raise Invalid(f"The folder {folder} cannot be opened: {error.strerror}.") from None
+        if stamp is None:
+            raise Invalid(f"The folder {folder} does not exist.")
+        if not stamp.is_folder:
+            raise Invalid(f"{folder} is a file. Choose a folder.")
+        directory = str(resolved)
+        if well_formed(directory) != directory:
+            raise Invalid(f"The name of {well_formed(directory)} is not valid UTF-8. Rename it.")
+        if sys.platform == "win32":
+            directory = extended_windows_path(directory)
+
+        with suppress(NotSaved):  # A read-only project can still be talked about.
+            make_folders(fs, project_root(resolved))
+            if any(fs.stamp(above / ".git") for above in (resolved, *resolved.parents)):
+                self._ignore_files.ensure(resolved / ".gitignore", PROJECT_RULE)
+        with suppress(Damaged, Blocked):  # Already a finding; sessions do not depend on the list.
+            self.update(lambda known: _with_first(known, directory))
+        return directory
+
+
+def _newest_first(workspaces: list[Workspace]) -> list[Workspace]:
+    return sorted(workspaces, key=lambda workspace: -workspace.last_used)
+
+
+def _with_first(known: list[Workspace], directory: str) -> list[Workspace]:
+    used = next((entry for entry in known if entry.path == directory), Workspace(path=directory))
+    others = [entry for entry in _newest_first(known) if entry.path != directory]
+    return [used.model_copy(update={"last_used": now_ms()}), *others][:_KEPT]
