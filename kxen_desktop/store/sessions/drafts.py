@@ -38,7 +38,7 @@ class Drafts:
             last = self._sessions.last_message(session_id)
             if last and last.role == "user" and last.created_at >= draft.saved_at and last.parts:
                 sent = last.parts[0]
-                if isinstance(sent, TextPart) and sent.text.startswith(draft.text.strip()):
+                if isinstance(sent, TextPart) and sent.text.strip().startswith(draft.text.strip()):
                     return ""
         return draft.text
 

@@ -1,0 +1,48 @@
+"""What a kxenctl command is, and how it prints."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from kxen_desktop.store.json_write import Fields, compact
+from kxen_desktop.store.root import DataRoot
+
+DONE, FAILED, WRONG_ARGUMENTS, ROOT_IN_USE = 0, 1, 2, 3
+
+# Stored text must not be able to steer the terminal.
+_CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
+_CONTROLS[ord("\r")] = ""
+
+
+def _no_arguments(_: ArgumentParser) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Command:
+    words: str  # Such as "session list".
+    help: str
+    run: Callable[[DataRoot, Namespace], int]
+    add_arguments: Callable[[ArgumentParser], object] = _no_arguments
+    writes: bool = False  # Takes the instance lock, and runs start-up recovery first.
+
+
+def json_text(value: object, fields: Fields = Fields.ALL) -> str:
+    return compact(value, fields).decode()
+
+
+def say(text: str, end: str = "\n") -> None:
+    print(text.translate(_CONTROLS), end=end, flush=True)
+
+
+def warn(text: object) -> None:
+    print(f"kxenctl: {text}".translate(_CONTROLS), file=sys.stderr, flush=True)
+
+
+def local_time(milliseconds: int) -> str:
+    try:
+        return f"{datetime.fromtimestamp(milliseconds / 1000):%Y-%m-%d %H:%M}"
+    except (OverflowError, OSError, ValueError):
+        return "unknown time".ljust(16)

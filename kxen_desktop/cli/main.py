@@ -1,0 +1,87 @@
+"""`kxenctl`."""
+
+import io
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from kxen_desktop import __version__
+from kxen_desktop.cli import recovery, sessions, usage
+from kxen_desktop.cli.command import FAILED, ROOT_IN_USE, Command, warn
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.store.errors import RootInUse
+from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.root import DataRoot
+
+COMMANDS = (*sessions.COMMANDS, *recovery.COMMANDS, *usage.COMMANDS)
+_GROUPS = {"session": "read and write conversations", "recovery": "finish what a crash cut off"}
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="kxenctl",
+        description="Kxen Desktop's data, without a window.",
+        epilog="Exit status: 0 done, 1 refused or failed, 2 wrong arguments, 3 the root is in use.",
+    )
+    parser.add_argument("--version", action="version", version=f"kxenctl {__version__}")
+    parser.add_argument(
+        "--data-dir", metavar="DIR", help="the data folder (KXEN_DATA_DIR, else ~/.agents/kxen)"
+    )
+    choices: dict[str, Any] = {"": parser.add_subparsers(metavar="GROUP", required=True)}
+    for command in COMMANDS:
+        group, _, name = command.words.rpartition(" ")
+        if group not in choices:
+            group_parser = choices[""].add_parser(group, help=_GROUPS[group])
+            choices[group] = group_parser.add_subparsers(metavar="COMMAND", required=True)
+        own = choices[group].add_parser(name, help=command.help, description=command.help)
+        command.add_arguments(own)
+        own.add_argument("--json", action="store_true", help="print JSON")
+        own.set_defaults(command=command)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    arguments = build_parser().parse_args(argv)
+    try:
+        return _run(arguments.command, arguments)
+    except RootInUse as error:
+        warn(error)
+        return ROOT_IN_USE
+    except BrokenPipeError:
+        # The reader has gone, as with `| head`. Python would complain again on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (KxenError, OSError) as error:
+        warn(error)
+    except KeyboardInterrupt:
+        warn("Interrupted.")
+    return FAILED
+
+
+def _run(command: Command, arguments: Namespace) -> int:
+    root = DataRoot(Layout.locate(os.environ, arguments.data_dir))
+    try:
+        if command.writes:
+            root.claim()
+            root.recover()
+        status = command.run(root, arguments)
+        sys.stdout.flush()
+        return status
+    except (KxenError, OSError):
+        raise
+    except Exception as error:  # noqa: BLE001 (scripts are promised a cause, not a traceback)
+        description = root.error_log.describe(error)
+        where = ""
+        if command.writes:
+            with suppress(KxenError):
+                root.error_log.write(description)
+                where = f" The details are in {root.error_log.path}."
+        warn(f"Unexpected error: {description.splitlines()[-1]}.{where}")
+        return FAILED
+    finally:
+        root.close()

@@ -1,0 +1,178 @@
+"""`kxenctl session`."""
+
+import signal
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from io import BufferedReader
+from pathlib import Path
+from typing import cast
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.cli.command import DONE, FAILED, Command, json_text, local_time, say, warn
+from kxen_desktop.cli.message_input import message_from, numbered_lines
+from kxen_desktop.engine.changes import RateLimited, ReplyGrew
+from kxen_desktop.engine.core import Engine
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.feed import Change
+from kxen_desktop.store.json_write import Fields
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.endings import Ending, Outcome, split_ending
+from kxen_desktop.store.sessions.errors import IdCollision
+from kxen_desktop.store.sessions.log import cursor_of
+from kxen_desktop.store.sessions.records import (
+    UNTITLED,
+    ApprovalPart,
+    ImagePart,
+    Message,
+    SessionMeta,
+    TextPart,
+    ToolCallPart,
+)
+from kxen_desktop.store.workspaces import display_path
+
+_ENDINGS = {
+    Outcome.INTERRUPTED: "The reply was interrupted.",
+    Outcome.POSSIBLY_INCOMPLETE: "The reply is possibly incomplete: the server did not end it.",
+    Outcome.OUTPUT_LIMIT: "The reply stopped at the model's output limit.",
+}
+
+
+def list_sessions(root: DataRoot, arguments: Namespace) -> int:
+    catalog = root.sessions.catalog()
+    if arguments.json:
+        print(json_text(catalog.sessions, Fields.AS_READ))
+    else:
+        for meta in catalog.sessions:
+            folder = display_path(meta.directory)
+            say(f"{meta.id}  {local_time(meta.updated_at)}  {_title(meta)}  ({folder})")
+        if not catalog.sessions:
+            say("No sessions.")
+    for session_id, damage in catalog.damaged.items():
+        warn(f"Session {session_id} is damaged. {damage}")
+    return DONE
+
+
+def show(root: DataRoot, arguments: Namespace) -> int:
+    meta = root.sessions.meta(arguments.id)
+    messages = root.sessions.messages(meta.id)
+    if not arguments.json:
+        say(f"{_title(meta)}\n{meta.id} in {display_path(meta.directory)}")
+        for message in messages:
+            say(f"\n{message.role} · {local_time(message.created_at)}")
+            say("\n".join(_readable(message)))
+        return DONE
+
+    def printed() -> Iterator[Message]:
+        for position, message in enumerate(messages):
+            sys.stdout.write(("," if position else "") + json_text(message, Fields.AS_READ))
+            yield message
+
+    # One pass prints and hashes, so the cursor is that of these very messages.
+    sys.stdout.write(f'{{"meta":{json_text(meta, Fields.AS_READ)},"messages":[')
+    print(f'],"cursor":"{cursor_of(printed())}"}}')
+    return DONE
+
+
+def new(root: DataRoot, arguments: Namespace) -> int:
+    meta = Engine(root).chat.new_session(Path(arguments.workspace))
+    print(json_text(meta) if arguments.json else meta.id)
+    return DONE
+
+
+def append(root: DataRoot, arguments: Namespace) -> int:
+    root.sessions.check_writable(arguments.id)
+    for number, line in numbered_lines(cast(BufferedReader, sys.stdin.buffer)):
+        try:
+            message = message_from(line, arguments.id, root.sessions)
+            root.sessions.append(message)
+        except (Invalid, IdCollision) as error:
+            raise Invalid(f"Input line {number} was not saved: {error}") from None
+        say(message.id)
+    return DONE
+
+
+def send(root: DataRoot, arguments: Namespace) -> int:
+    def follow(change: Change) -> None:
+        if isinstance(change, RateLimited):
+            warn(f"Rate limit reached; trying again in {change.wait_seconds:g} s.")
+        elif isinstance(change, ReplyGrew) and not arguments.json:
+            with suppress(BrokenPipeError):  # The reply is paid for, so it is still saved.
+                say(change.text, end="")
+
+    root.feed.subscribe(follow)
+    with _stopped_by_signals() as cancel:
+        message = Engine(root).chat.send(arguments.id, arguments.text, cancel).execute()
+    print(json_text(message) if arguments.json else "", flush=True)
+    ending = split_ending(message)[1]
+    if ending.outcome is not Outcome.COMPLETE:
+        warn(_ending_text(ending))
+    for finding in root.usage.findings():
+        warn(finding.reason)
+    return DONE if ending.answered else FAILED
+
+
+@contextmanager
+def _stopped_by_signals() -> Iterator[CancelToken]:
+    """Ctrl+C acts like Stop: what has arrived is saved, and the call is counted."""
+    cancel = CancelToken()
+    numbers = (signal.SIGINT, signal.SIGTERM)
+    before = [signal.signal(number, lambda *_: cancel.cancel()) for number in numbers]
+    try:
+        yield cancel
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)
+
+
+def _title(meta: SessionMeta) -> str:
+    return "New session" if meta.title == UNTITLED else " ".join(meta.title.split())
+
+
+def _ending_text(ending: Ending) -> str:
+    return _ENDINGS.get(ending.outcome, ending.error)
+
+
+def _readable(message: Message) -> Iterator[str]:
+    parts, ending = split_ending(message)
+    for part in parts:
+        if isinstance(part, TextPart):
+            yield part.text
+        elif isinstance(part, ToolCallPart):
+            yield f"[tool {part.name}: {json_text(part.input)}]"
+        elif isinstance(part, ApprovalPart):
+            yield f"[approval {part.decision}: {part.command}]"
+        elif isinstance(part, ImagePart):
+            yield f"[image {part.media_type}]"
+    if ending.outcome is not Outcome.COMPLETE:
+        yield f"[{_ending_text(ending)}]"
+
+
+def _id_argument(parser: ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", help="a session id, as `session list` prints it")
+
+
+def _new_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--workspace", metavar="DIR", required=True, help="the project's folder")
+
+
+def _send_arguments(parser: ArgumentParser) -> None:
+    _id_argument(parser)
+    parser.add_argument("--text", required=True, help="the message")
+    parser.add_argument("--yes", action="store_true", help="approve what would be asked")
+
+
+COMMANDS = (
+    Command("session list", "list the sessions, newest first", list_sessions),
+    Command("session show", "print a session; fails if any of it is damaged", show, _id_argument),
+    Command("session new", "start a session", new, _new_arguments, writes=True),
+    Command(
+        "session append",
+        'save messages from JSON lines {"role", "parts"} on stdin, printing each id once durable',
+        append,
+        _id_argument,
+        writes=True,
+    ),
+    Command("session send", "run one turn with the model", send, _send_arguments, writes=True),
+)

@@ -1,0 +1,1 @@
+"""The turn loop and what it needs: models, context and metering. Plain blocking code."""

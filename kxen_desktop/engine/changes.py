@@ -1,0 +1,31 @@
+"""What a run announces on the feed."""
+
+from dataclasses import dataclass
+
+from kxen_desktop.store.feed import Change
+from kxen_desktop.store.records import ModelRef
+
+
+@dataclass(frozen=True, slots=True)
+class ReplyStarted(Change):
+    session_id: str
+    message_id: str
+    model: ModelRef
+
+
+@dataclass(frozen=True, slots=True)
+class ReplyGrew(Change):
+    session_id: str
+    text: str = ""
+    reasoning: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class RateLimited(Change):
+    session_id: str
+    wait_seconds: float
+
+
+@dataclass(frozen=True, slots=True)
+class RunEnded(Change):
+    session_id: str

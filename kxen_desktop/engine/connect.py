@@ -1,0 +1,181 @@
+"""Connecting a model: list what a provider has, test it, and save it."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from urllib.parse import urlsplit
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.engine.metering import Meter, PaidCall, Spending
+from kxen_desktop.engine.models import Models
+from kxen_desktop.providers.client import ModelClient
+from kxen_desktop.providers.request import Endpoint, Request, Turn
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.settings.config import (
+    CHAT_ROLE,
+    CUSTOM_PREFIX,
+    CustomProvider,
+    WireProtocol,
+    check_identity,
+    check_name,
+)
+from kxen_desktop.store.settings.credentials import ApiKey, accounts_of
+from kxen_desktop.store.settings.endpoints import check_endpoint, is_loopback
+from kxen_desktop.store.settings.store import Settings
+from kxen_desktop.store.usage.records import CONNECTION_TEST_SCOPE
+
+_TEST_OUTPUT_TOKENS = 16
+_PASTED_ROUTE = re.compile(r"(/chat/completions|/messages|/models)?/*$")
+_ACCOUNT_BESIDE_LOGIN = "api"
+
+
+@dataclass(frozen=True)
+class Connection:
+    """What the user filled in. An empty `key` means the saved one, or none."""
+
+    builtin: str | None  # A built-in provider's id, or None for the endpoint below.
+    model: str = ""
+    key: str = field(default="", repr=False)
+    region: str | None = None
+    name: str = ""
+    base_url: str = ""
+    protocol: WireProtocol = "openai"
+
+
+@dataclass(frozen=True)
+class SavedConnections:
+    """What a form may show of the settings. It holds no key."""
+
+    regions_with_key: dict[str, str | None]  # By provider id.
+    custom: dict[str, CustomProvider]
+
+
+class Connector:
+    def __init__(self, settings: Settings, models: Models, meter: Meter) -> None:
+        self._settings = settings
+        self._models = models
+        self._meter = meter
+
+    def saved(self) -> SavedConnections:
+        custom = self._settings.config().custom_providers
+        providers = [*self._models.builtin, *(CUSTOM_PREFIX + name for name in custom)]
+        keys = {provider: self._saved_key(provider)[1] for provider in providers}
+        return SavedConnections({name: key.region for name, key in keys.items() if key}, custom)
+
+    def list_models(self, connection: Connection, cancel: CancelToken) -> list[str]:
+        return ModelClient(self._endpoint(_tidied(connection)), cancel).list_models()
+
+    def test(self, connection: Connection, cancel: CancelToken) -> Spending:
+        """Ask the model for one word, which is metered. Raises what a chat would meet."""
+        connection = _tidied(connection)
+        endpoint, model = self._endpoint(connection), self._model(connection)
+        request = Request(model.model, "", [Turn("user", "Say OK.")], _TEST_OUTPUT_TOKENS)
+        spending = Spending()
+        call = PaidCall(CONNECTION_TEST_SCOPE, model, endpoint, request)
+        self._meter.call(call, lambda _: None, cancel, spending)
+        return spending
+
+    def save(self, connection: Connection, listed: list[str], *, as_default: bool) -> ModelRef:
+        """Contacts nothing. `listed` is what the model picker will offer besides."""
+        connection = _tidied(connection)
+        endpoint, model = self._endpoint(connection), self._model(connection)
+        if connection.builtin:
+            known = self._settings.listed_models.read_or_empty().by_provider.get(model.provider, [])
+            if endpoint.key:
+                before = self._saved_key(model.provider)[1] or ApiKey(key="")
+                key = before.model_copy(update={"key": endpoint.key, "region": connection.region})
+                self._settings.set_api_key(model.provider, model.account, key)
+            self._settings.remember_models(model.provider, _unique(model.model, *listed, *known))
+        else:
+            existing = self._settings.config().custom_providers.get(connection.name)
+            provider = CustomProvider(
+                base_url=connection.base_url,
+                models=_unique(*(existing.models if existing else []), model.model, *listed),
+                protocol=connection.protocol,
+            )
+            self._settings.save_custom_provider(connection.name, provider, connection.key)
+        if as_default:
+            self._settings.set_role(CHAT_ROLE, model)
+        return model
+
+    def _model(self, connection: Connection) -> ModelRef:
+        _checked("The model's name", connection.model, check_identity)
+        if not connection.builtin:
+            return ModelRef(provider=CUSTOM_PREFIX + connection.name, model=connection.model)
+        account = self._saved_key(connection.builtin)[0]
+        return ModelRef(provider=connection.builtin, model=connection.model, account=account)
+
+    def _endpoint(self, connection: Connection) -> Endpoint:
+        provider = connection.builtin or CUSTOM_PREFIX + connection.name
+        saved = self._saved_key(provider)[1]
+        key = connection.key or (saved.key if saved else None)
+        if connection.builtin:
+            builtin = self._models.builtin[provider]
+            if builtin.needs_key and not key:
+                raise Invalid(f"Enter your {builtin.name} API key.")
+            base_url = builtin.base_url(connection.region)
+            return Endpoint(
+                provider, builtin.protocol, base_url, key if builtin.needs_key else None
+            )
+
+        _checked("The address", connection.base_url, check_endpoint)
+        _checked("The name", connection.name, check_name)
+        existing = self._settings.config().custom_providers.get(connection.name)
+        same_host = existing and _origin(existing.base_url) == _origin(connection.base_url)
+        query = existing.query_params if existing else {}
+        if not same_host and (query or (saved and not connection.key)):
+            raise Invalid(
+                f"“{connection.name}” has credentials saved for another address, and they are not "
+                "sent to this one. Enter a key for it, or use another name."
+            )
+        return Endpoint(provider, connection.protocol, connection.base_url, key, query)
+
+    def _saved_key(self, provider: str) -> tuple[str | None, ApiKey | None]:
+        """The account that connecting uses, and its key. A kxen login is never replaced."""
+        accounts = accounts_of(self._settings.accounts(), provider)
+        for account, entry in accounts.items():
+            if isinstance(entry, ApiKey):
+                return account, entry
+        account = None
+        while account in accounts:
+            account = f"{account}-key" if account else _ACCOUNT_BESIDE_LOGIN
+        return account, None
+
+
+def _tidied(connection: Connection) -> Connection:
+    """Forgive what pasting adds: spaces, a route after the address, no scheme, no name."""
+    url = _PASTED_ROUTE.sub("", connection.base_url.strip(), count=1)
+    name = "-".join(connection.name.split())
+    try:
+        if url and "://" not in url:
+            url = f"http://{url}" if is_loopback(f"//{url}") else f"https://{url}"
+        parts = urlsplit(url)
+        if parts.netloc and not parts.path and connection.protocol == "openai" and is_loopback(url):
+            url += "/v1"  # Where every local server keeps this protocol.
+        name = name or re.sub(r"[^\w.-]+", "-", parts.netloc).strip("-")
+    except ValueError:
+        raise Invalid("The address is not valid.") from None
+    return replace(
+        connection,
+        model=connection.model.strip(),
+        key=connection.key.strip(),
+        name=name,
+        base_url=url,
+    )
+
+
+def _checked(what: str, text: str, check: Callable[[str], str]) -> None:
+    try:
+        check(text)
+    except ValueError as error:
+        raise Invalid(f"{what} {error}.") from None
+
+
+def _origin(url: str) -> tuple[str, str]:
+    parts = urlsplit(url)
+    return parts.scheme, parts.netloc
+
+
+def _unique(*models: str) -> list[str]:
+    return list(dict.fromkeys(models))

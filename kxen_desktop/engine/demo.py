@@ -1,0 +1,42 @@
+"""Sample data for `--demo`, written through the real stores. No model said any of it."""
+
+import tomllib
+from typing import Any
+
+from kxen_desktop.assets import resource
+from kxen_desktop.disk.durable import make_folders
+from kxen_desktop.store.ids import new_id, now_ms
+from kxen_desktop.store.json_read import validate_record
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.records import Message
+
+_MINUTE = 60_000
+
+
+def fill_with_samples(root: DataRoot) -> None:
+    """Add the sample sessions to an empty root. Their workspaces are made beside it."""
+    samples = tomllib.loads(root.fs.read(resource("demo.toml")).decode())["session"]
+    session_ids = [_add_session(root, sample) for sample in samples]
+    root.preferences.set(last_session=session_ids[0])
+
+
+def _add_session(root: DataRoot, sample: dict[str, Any]) -> str:
+    folder = root.layout.root.parent / sample["workspace"]
+    make_folders(root.fs, folder)
+    when = now_ms() - sample["minutes_ago"] * _MINUTE
+    session = root.sessions.create(root.workspaces.open(folder), created_at=when)
+    for fields in sample["message"]:
+        when += _MINUTE // 2
+        identity = {"id": new_id("msg"), "session_id": session.id, "created_at": when}
+        message = validate_record(Message, identity | fields)
+        root.sessions.append(message, now=when)
+        if message.model and message.stats:
+            attempt = root.usage.start(root.usage.prepare(session.id, message.model))
+            if message.stats.usage_complete:
+                counts = message.stats.input_tokens, message.stats.output_tokens
+                attempt = root.usage.report(attempt, *counts)
+            root.usage.settle(attempt, when)
+    root.sessions.rename(session.id, sample["title"])
+    root.sessions.set_pinned(session.id, sample.get("pinned", False))
+    root.drafts.save(session.id, sample.get("draft", ""))
+    return session.id

@@ -1,0 +1,76 @@
+"""The one way to pay. Every request that can cost money is made here."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.providers.client import ModelClient
+from kxen_desktop.providers.errors import ModelError
+from kxen_desktop.providers.events import Event, UsageReport
+from kxen_desktop.providers.request import Endpoint, Request
+from kxen_desktop.store.preferences import PreferencesFile
+from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.usage.records import SYSTEM_SCOPE_PREFIX
+from kxen_desktop.store.usage.store import Usage
+
+
+@dataclass(frozen=True)
+class PaidCall:
+    scope: str  # A session id, or a `system_` scope.
+    model: ModelRef
+    endpoint: Endpoint
+    request: Request
+
+
+@dataclass
+class Spending:
+    """What one or more calls cost. It is filled in even when a call fails."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    calls: int = 0
+    complete: bool = True
+
+
+class Meter:
+    def __init__(self, usage: Usage, preferences: PreferencesFile) -> None:
+        self._usage = usage
+        self._preferences = preferences
+
+    def call(
+        self,
+        call: PaidCall,
+        on_event: Callable[[Event], None],
+        cancel: CancelToken,
+        spending: Spending,
+    ) -> None:
+        """Make one request: its attempt is on disk first, and is settled however it ends."""
+        cancel.check()
+        client = ModelClient(call.endpoint, cancel)
+        stall_seconds = self._preferences.read_or_empty().stall_timeout_seconds
+        attempt = self._usage.prepare(call.scope, call.model)
+        fully_reported = False
+        try:
+            cancel.check()
+            attempt = self._usage.start(attempt)
+            with closing(client.stream(call.request, stall_seconds)) as events:
+                for event in events:
+                    if isinstance(event, UsageReport):
+                        counts = event.input_tokens, event.output_tokens
+                        attempt = self._usage.report(attempt, *counts)
+                        fully_reported = event.final
+                    on_event(event)
+        except ModelError as error:
+            # kxen leaves a refused system call UNKNOWN, and both apps keep the one ledger.
+            if error.turned_away and not call.scope.startswith(SYSTEM_SCOPE_PREFIX):
+                attempt = self._usage.report(attempt, 0, 0)
+                fully_reported = True
+            raise
+        finally:
+            self._usage.settle(attempt)
+            if attempt.phase == "started":
+                spending.calls += 1
+                spending.input_tokens += attempt.input
+                spending.output_tokens += attempt.output
+                spending.complete &= fully_reported

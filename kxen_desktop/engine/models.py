@@ -1,0 +1,94 @@
+"""Which models the user has connected, and where each one is."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from kxen_desktop.providers.builtin import BuiltinProvider
+from kxen_desktop.providers.errors import ModelError, Problem
+from kxen_desktop.providers.request import Endpoint
+from kxen_desktop.store.errors import Damaged
+from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.store.settings.config import CHAT_ROLE, CUSTOM_PREFIX
+from kxen_desktop.store.settings.credentials import ApiKey, OAuthLogin, accounts_of
+from kxen_desktop.store.settings.store import Settings
+
+
+@dataclass(frozen=True)
+class ModelMenu:
+    """What the user can choose from. Building it contacts nothing."""
+
+    default: ModelRef | None
+    models: list[ModelRef]
+
+
+class Models:
+    def __init__(self, settings: Settings, builtin: Iterable[BuiltinProvider]) -> None:
+        self.builtin = {provider.id: provider for provider in builtin}
+        self._settings = settings
+
+    def for_role(self, role: str, session: SessionMeta) -> ModelRef | None:
+        """Only ever a model that the user named: an unset role uses the session's own."""
+        if role == CHAT_ROLE and session.model:
+            return session.model
+        roles = self._settings.config().roles
+        if role in roles:
+            return roles[role].ref
+        return None if role == CHAT_ROLE else self.for_role(CHAT_ROLE, session)
+
+    def endpoint(self, model: ModelRef) -> Endpoint:
+        provider = model.provider
+        if provider.startswith(CUSTOM_PREFIX):
+            custom = self._settings.config().custom_providers.get(provider[len(CUSTOM_PREFIX) :])
+            if custom:
+                key = self._api_key(model, required=model.account is not None)
+                secret = key.key if key else None
+                return Endpoint(
+                    provider, custom.protocol, custom.base_url, secret, custom.query_params
+                )
+        elif builtin := self.builtin.get(provider):
+            key = self._api_key(model, required=True) if builtin.needs_key else None
+            base_url = builtin.base_url(key.region if key else None)
+            return Endpoint(provider, builtin.protocol, base_url, key.key if key else None)
+        raise ModelError(Problem.UNKNOWN_PROVIDER, f"The provider is “{provider}”.")
+
+    def provider_name(self, provider: str) -> str:
+        builtin = self.builtin.get(provider)
+        return builtin.name if builtin else provider.removeprefix(CUSTOM_PREFIX)
+
+    def menu(self) -> ModelMenu:
+        try:
+            config, accounts = self._settings.config(), self._settings.accounts()
+        except Damaged:  # It is a finding, and a send names it.
+            return ModelMenu(None, [])
+        chat = config.roles.get(CHAT_ROLE)
+        models = [chat.ref] if chat else []
+        for name, custom in config.custom_providers.items():
+            models += [ModelRef(provider=CUSTOM_PREFIX + name, model=it) for it in custom.models]
+        for provider, listed in self._settings.listed_models.read_or_empty().by_provider.items():
+            if provider not in self.builtin:
+                continue
+            keys = accounts_of(accounts, provider)
+            usable = [name for name, entry in keys.items() if isinstance(entry, ApiKey)]
+            for account in usable if self.builtin[provider].needs_key else [None]:
+                models += [ModelRef(provider=provider, model=it, account=account) for it in listed]
+        models += [binding.ref for binding in config.roles.values()]
+        return ModelMenu(chat.ref if chat else None, list(dict.fromkeys(models)))
+
+    def _api_key(self, model: ModelRef, *, required: bool) -> ApiKey | None:
+        accounts = accounts_of(self._settings.accounts(), model.provider)
+        entry = (
+            accounts.get(model.account) if model.account else next(iter(accounts.values()), None)
+        )
+        if isinstance(entry, ApiKey):
+            return entry
+        if not required:
+            return None
+        name = self.provider_name(model.provider)
+        if isinstance(entry, OAuthLogin):
+            detail = f"The {name} login that kxen saved is a subscription, which is not used here."
+        elif model.account:
+            detail = f"No key is saved for the {name} account “{model.account}”."
+        else:
+            detail = f"No key is saved for {name}."
+        raise ModelError(Problem.NO_KEY, detail)

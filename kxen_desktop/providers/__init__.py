@@ -1,0 +1,1 @@
+"""Model wire formats in, one stream of neutral events out."""

@@ -1,0 +1,117 @@
+"""The Anthropic messages format."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import anthropic
+
+from kxen_desktop.providers.errors import ModelError, Problem
+from kxen_desktop.providers.events import Event, Finished, ReasoningDelta, TextDelta, UsageReport
+from kxen_desktop.providers.loose_json import pick, pick_count, pick_text
+from kxen_desktop.providers.request import Request, Turn
+from kxen_desktop.providers.transport import Connection
+
+SDK_ERROR: type[Exception] = anthropic.APIError
+
+# The format requires a limit. Servers that copy it often refuse more than 8,192.
+_OWN_OUTPUT_LIMIT, _OTHER_OUTPUT_LIMIT = 32_000, 8_192
+_INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+def stream(connection: Connection, request: Request) -> Iterator[Event]:
+    limit = _OWN_OUTPUT_LIMIT if _is_anthropic(connection) else _OTHER_OUTPUT_LIMIT
+    body: dict[str, Any] = {
+        "model": request.model,
+        "max_tokens": request.max_output_tokens or limit,
+        "messages": _messages(request.turns),
+        "stream": True,
+    }
+    if request.system:
+        body["system"] = request.system
+
+    events = _client(connection).post(
+        "/v1/messages", body=body, cast_to=object, stream=True, stream_cls=anthropic.Stream[object]
+    )
+    counts = dict.fromkeys((*_INPUT_COUNTS, "output_tokens"), 0)
+    finish = ""
+    with events:
+        for event in events:
+            content = pick(event, "delta") or pick(event, "content_block")
+            if reasoning := pick_text(content, "thinking"):
+                yield ReasoningDelta(reasoning)
+            if text := pick_text(content, "text"):
+                yield TextDelta(text)
+            finish = pick_text(content, "stop_reason") or finish
+            if usage := pick(event, "usage") or pick(event, "message", "usage"):
+                # Each report is cumulative, and may leave out what has not changed.
+                counts = {name: pick_count(usage, name) or known for name, known in counts.items()}
+                if any(counts.values()):
+                    spent_in = sum(counts[name] for name in _INPUT_COUNTS)
+                    final = pick_text(event, "type") == "message_delta"
+                    yield UsageReport(spent_in, counts["output_tokens"], final)
+    if finish == "refusal":
+        raise ModelError(Problem.FILTERED)
+    if finish:
+        yield Finished(at_output_limit=finish in ("max_tokens", "model_context_window_exceeded"))
+
+
+def list_models(connection: Connection) -> object:
+    whole_list = {"limit": 1000}  # The largest page; the default is 20.
+    return _client(connection).get("/v1/models", cast_to=object, options={"params": whole_list})
+
+
+def _is_anthropic(connection: Connection) -> bool:
+    return connection.endpoint.provider == "anthropic"
+
+
+def _client(connection: Connection) -> anthropic.Anthropic:
+    endpoint = connection.endpoint
+    client = anthropic.Anthropic(
+        api_key="set by the connection",
+        base_url=endpoint.base_url.rstrip("/").removesuffix("/v1"),
+        default_query=endpoint.query,
+        http_client=connection.http,
+        timeout=connection.timeout,
+        max_retries=0,  # A retry can cost money, so it is a new attempt.
+        open_telemetry=False,
+    )
+    connection.headers["anthropic-version"] = "2023-06-01"
+    if endpoint.key and not _is_anthropic(connection):
+        connection.headers["X-Api-Key"] = endpoint.key  # Some servers read only this one.
+    return client
+
+
+def _messages(turns: list[Turn]) -> list[dict[str, Any]]:
+    messages: list[dict[str, Any]] = []
+
+    def add(role: str, blocks: list[dict[str, Any]]) -> None:
+        # Tool results count as the user's, and roles must alternate.
+        if messages and messages[-1]["role"] == role:
+            messages[-1]["content"] += blocks
+        elif blocks:
+            messages.append({"role": role, "content": blocks})
+
+    for turn in turns:
+        add(turn.role, _blocks(turn))
+        add(
+            "user",
+            [
+                {"type": "tool_result", "tool_use_id": call.id, "content": call.output}
+                for call in turn.calls
+            ],
+        )
+    return messages
+
+
+def _blocks(turn: Turn) -> list[dict[str, Any]]:
+    blocks: list[dict[str, Any]] = []
+    for image in turn.images:
+        source = {"type": "base64", "media_type": image.media_type, "data": image.base64}
+        blocks.append({"type": "image", "source": source})
+    if turn.text:
+        blocks.append({"type": "text", "text": turn.text})
+    for call in turn.calls:
+        blocks.append(
+            {"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments}
+        )
+    return blocks

@@ -1,0 +1,141 @@
+"""The one way in to the providers: either wire format, the same events and the same errors."""
+
+import json
+import threading
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Protocol
+
+from kxen_desktop.cancel import Cancelled, CancelToken
+from kxen_desktop.providers.errors import ModelError, Problem, problem_of
+from kxen_desktop.providers.events import Event, ReasoningDelta, TextDelta
+from kxen_desktop.providers.loose_json import pick, pick_list, pick_text
+from kxen_desktop.providers.request import Endpoint, Request
+from kxen_desktop.providers.surrogates import SurrogateJoiner
+from kxen_desktop.store.settings.config import WireProtocol
+from kxen_desktop.store.settings.credentials import redact
+from kxen_desktop.store.settings.endpoints import is_loopback
+from kxen_desktop.store.text import well_formed
+
+if TYPE_CHECKING:
+    from kxen_desktop.providers.transport import Connection
+
+_LIST_SECONDS = 20.0
+# Two threads that import one large package at once can each meet it half-made.
+_IMPORTING = threading.Lock()
+
+
+class Wire(Protocol):
+    SDK_ERROR: type[Exception]
+
+    def stream(self, connection: "Connection", request: Request) -> Iterator[Event]: ...
+
+    def list_models(self, connection: "Connection") -> object: ...
+
+
+def load_wire(protocol: WireProtocol) -> Wire:
+    """An SDK takes seconds to import, so it is loaded on first use, on a worker."""
+    with _IMPORTING:
+        if protocol == "anthropic":
+            from kxen_desktop.providers import anthropic_wire
+
+            return anthropic_wire
+        from kxen_desktop.providers import openai_wire
+
+        return openai_wire
+
+
+class ModelClient:
+    """Making one loads its SDK and contacts nothing."""
+
+    def __init__(self, endpoint: Endpoint, cancel: CancelToken) -> None:
+        self._endpoint = endpoint
+        self._cancel = cancel
+        self._wire = load_wire(endpoint.protocol)
+
+    def stream(self, request: Request, stall_seconds: float) -> Generator[Event, None, None]:
+        """One request, never repeated. Raises ModelError or Cancelled; all text is well-formed."""
+        joiners: dict[type[TextDelta | ReasoningDelta], SurrogateJoiner]
+        joiners = {ReasoningDelta: SurrogateJoiner(), TextDelta: SurrogateJoiner()}
+        heard = False
+        with self._connection(stall_seconds) as connection:
+            for event in self._wire.stream(connection, request):
+                heard = True
+                connection.note_progress()
+                if not isinstance(event, TextDelta | ReasoningDelta):
+                    yield event
+                elif text := joiners[type(event)].feed(event.text):
+                    yield type(event)(text)
+        for delta, joiner in joiners.items():
+            if text := joiner.flush():
+                yield delta(text)
+        if not heard:
+            self._cancel.check()
+            raise self._error(Problem.NOT_A_MODEL, "it sent no reply stream")
+
+    def list_models(self) -> list[str]:
+        """Free with every provider, so it is not metered."""
+        with self._connection(_LIST_SECONDS) as connection:
+            listing = self._wire.list_models(connection)
+        if not isinstance(listing, dict | list):
+            raise self._error(Problem.NOT_A_MODEL, "it sent no list of models")
+        entries = pick_list(listing, "data") or pick_list(listing)
+        names = (well_formed(pick_text(entry, "id")).removeprefix("models/") for entry in entries)
+        return list(dict.fromkeys(name for name in names if name.split() == [name]))
+
+    @contextmanager
+    def _connection(self, stall_seconds: float) -> Iterator["Connection"]:
+        import httpx2
+
+        from kxen_desktop.providers.transport import connect
+
+        key = self._endpoint.key or ""
+        if not (key.isascii() and key.isprintable()) or key != key.strip():
+            raise ModelError(Problem.WRONG_KEY, "The key holds a character that no key has.")
+        try:
+            with connect(self._endpoint, self._cancel, stall_seconds) as connection:
+                yield connection
+        except (self._wire.SDK_ERROR, httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
+            if self._cancel.cancelled:
+                raise Cancelled from None
+            # Not chained: the SDK's error may quote the key.
+            raise self._explain(error) from None
+
+    def _explain(self, error: Exception) -> ModelError:
+        import httpx2
+
+        cause = error if isinstance(error, httpx2.HTTPError) else error.__cause__
+        if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+            local = is_loopback(self._endpoint.base_url) and "SSL" not in str(cause)
+            return self._error(Problem.NOT_RUNNING if local else Problem.UNREACHABLE, str(cause))
+        if isinstance(cause, httpx2.TimeoutException):
+            return self._error(Problem.STALLED, str(cause))
+        if isinstance(cause, httpx2.RequestError):
+            return self._error(Problem.DROPPED, str(cause))
+        if isinstance(error, ValueError | httpx2.InvalidURL):
+            return self._error(Problem.NOT_A_MODEL, str(error))
+
+        body = getattr(error, "body", None)
+        said = pick_text(body, "error", "message") or pick_text(body, "message")
+        said = said or pick_text(body, 0, "error", "message") or str(pick(body, "error") or error)
+        response: httpx2.Response | None = getattr(error, "response", None)
+        if response is None or response.is_success:
+            return self._error(problem_of(None, said), said)
+        status = response.status_code
+        problem = problem_of(status, f"{said} {json.dumps(body, ensure_ascii=False, default=str)}")
+        error = self._error(problem, f"HTTP {status}, {said}")
+        error.status = status
+        error.retry_after = _seconds(response.headers.get("retry-after", ""))
+        return error
+
+    def _error(self, problem: Problem, detail: str) -> ModelError:
+        secrets = [self._endpoint.key or "", *self._endpoint.query.values()]
+        return ModelError(problem, well_formed(redact(f"{self._endpoint.host}: {detail}", secrets)))
+
+
+def _seconds(retry_after: str) -> float | None:
+    try:
+        seconds = float(retry_after)
+    except ValueError:
+        return None
+    return seconds if seconds >= 0 else None

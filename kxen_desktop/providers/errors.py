@@ -1,0 +1,83 @@
+"""Model failures, sorted by what the user can do about them."""
+
+import re
+from enum import Enum
+
+from kxen_desktop.disk.errors import KxenError
+
+_MAX_DETAIL = 600
+_TOO_LONG = re.compile(
+    r"context[ _-]?(length|size|window)|prompt is too long|too many (input )?tokens"
+    r"|maximum (number of tokens|prompt length)|input (is )?too long|exceeded model token limit"
+    r"|range of input length",
+    re.IGNORECASE,
+)
+_NO_CREDIT = re.compile(
+    r"insufficient[ _](quota|balance|credit)|credit balance|exceeded_current_quota|余额不足",
+    re.IGNORECASE,
+)
+_BAD_KEY = re.compile(
+    r"api[ _-]?key (is )?(not valid|invalid)|(incorrect|invalid)[ _]api[ _-]?key"
+    r"|pass a valid api key",
+    re.IGNORECASE,
+)
+
+
+class Problem(Enum):
+    """Each value is stored as the first line of a failed reply, where the window recognises it."""
+
+    NO_MODEL = "No model is connected. Connect one, then retry."
+    NO_KEY = "This model has no API key. Connect it with a key, or choose another model."
+    UNKNOWN_PROVIDER = "This model's provider is not set up here. Choose another model."
+    WRONG_KEY = "The provider did not accept the API key. Connect the model again with a valid key."
+    FORBIDDEN = "The provider refused access. Check that your key may use this model."
+    NO_CREDIT = "The account has no credit left. Top it up, or choose another model."
+    RATE_LIMIT = "The provider's rate limit was reached. Wait a little, then retry."
+    TOO_LONG = (
+        "The conversation is too long for this model. "
+        "Start a new session, or choose a model with a larger context."
+    )
+    NOT_FOUND = "The server does not know this model or address. Check both."
+    REJECTED = "The server rejected the request. Its reason is below."
+    FILTERED = "The provider declined to answer. Rephrase the message, or choose another model."
+    NOT_RUNNING = "The model server is not running. Start it, then retry."
+    UNREACHABLE = "The server could not be reached. Check the address and your connection."
+    STALLED = "The server stopped responding. Retry when it is ready."
+    DROPPED = "The connection was lost before the reply ended. Retry to ask again."
+    SERVER = "The server had a problem of its own. Wait a little, then retry."
+    NOT_A_MODEL = "The server did not answer like a model. Check the address and the protocol."
+    EMPTY = "The model sent an empty reply. Retry, or choose another model."
+
+
+class ModelError(KxenError):
+    status: int | None = None  # Set when the server refused before any stream began.
+    retry_after: float | None = None
+
+    def __init__(self, problem: Problem, detail: str = "") -> None:
+        detail = " ".join(detail.split())
+        if len(detail) > _MAX_DETAIL:
+            detail = detail[:_MAX_DETAIL] + "…"
+        super().__init__(f"{problem.value}\n{detail}".rstrip())
+        self.problem = problem
+
+    @property
+    def turned_away(self) -> bool:
+        """The server refused at the door, so nothing can have been billed."""
+        return self.status in (401, 403, 429)
+
+
+def problem_of(status: int | None, said: str) -> Problem:
+    """`status` is None for an error inside a stream that began well."""
+    if status == 402 or _NO_CREDIT.search(said):
+        return Problem.NO_CREDIT
+    if status == 401 or _BAD_KEY.search(said):
+        return Problem.WRONG_KEY
+    if status == 429:
+        return Problem.RATE_LIMIT
+    if status == 413 or _TOO_LONG.search(said):
+        return Problem.TOO_LONG
+    if status is None or status >= 500:
+        return Problem.SERVER
+    if status < 400:
+        return Problem.NOT_A_MODEL  # A redirect, which is never followed.
+    return {403: Problem.FORBIDDEN, 404: Problem.NOT_FOUND}.get(status, Problem.REJECTED)

@@ -1,0 +1,32 @@
+"""What a model's stream says, whatever its wire format."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class TextDelta:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class ReasoningDelta:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class UsageReport:
+    """The request's totals so far. Input includes cached tokens, and output reasoning."""
+
+    input_tokens: int
+    output_tokens: int
+    final: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    """The server said why it stopped. A stream that ends without this may be incomplete."""
+
+    at_output_limit: bool = False
+
+
+Event = TextDelta | ReasoningDelta | UsageReport | Finished

@@ -1,0 +1,113 @@
+"""The OpenAI chat completions format, with the dialects of the servers that copy it."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import openai
+
+from kxen_desktop.providers.errors import ModelError, Problem
+from kxen_desktop.providers.events import Event, Finished, ReasoningDelta, TextDelta, UsageReport
+from kxen_desktop.providers.loose_json import pick, pick_count, pick_list, pick_text
+from kxen_desktop.providers.request import Request, Turn
+from kxen_desktop.providers.transport import Connection
+
+SDK_ERROR: type[Exception] = openai.APIError
+
+
+def stream(connection: Connection, request: Request) -> Iterator[Event]:
+    provider = connection.endpoint.provider
+    system = [{"role": "system", "content": request.system}] if request.system else []
+    body: dict[str, Any] = {
+        "model": request.model,
+        "messages": system + [message for turn in request.turns for message in _messages(turn)],
+        "stream": True,
+    }
+    if provider != "mistral":  # It reports usage unasked, and has refused this field.
+        body["stream_options"] = {"include_usage": True}
+    if request.max_output_tokens:
+        name = "max_completion_tokens" if provider == "openai" else "max_tokens"
+        body[name] = request.max_output_tokens
+
+    # Chunks stay plain JSON: the SDK's types do not hold the other servers' fields.
+    chunks = _client(connection).post(
+        "/chat/completions",
+        body=body,
+        cast_to=object,
+        stream=True,
+        stream_cls=openai.Stream[object],
+    )
+    finish = ""
+    with chunks:
+        for chunk in chunks:
+            choice = pick(chunk, "choices", 0)
+            finish = pick_text(choice, "finish_reason") or finish
+            yield from _deltas(pick(choice, "delta"))
+            usage = pick(chunk, "usage") or pick(choice, "usage") or pick(chunk, "x_groq", "usage")
+            yield from _usage(usage, final=bool(finish) or choice is None)
+    if finish == "content_filter":
+        raise ModelError(Problem.FILTERED)
+    if finish in ("error", "insufficient_system_resource"):
+        raise ModelError(Problem.SERVER, f"The reply ended with the reason “{finish}”.")
+    if finish:
+        yield Finished(at_output_limit=finish in ("length", "model_length"))
+
+
+def list_models(connection: Connection) -> object:
+    return _client(connection).get("/models", cast_to=object)
+
+
+def _client(connection: Connection) -> openai.OpenAI:
+    return openai.OpenAI(
+        api_key="set by the connection",
+        base_url=connection.endpoint.base_url,
+        default_query=connection.endpoint.query,
+        http_client=connection.http,
+        timeout=connection.timeout,
+        max_retries=0,  # A retry can cost money, so it is a new attempt.
+    )
+
+
+def _messages(turn: Turn) -> Iterator[dict[str, Any]]:
+    message: dict[str, Any] = {"role": turn.role, "content": turn.text or None}
+    if turn.images:
+        urls = [f"data:{image.media_type};base64,{image.base64}" for image in turn.images]
+        message["content"] = [
+            *([{"type": "text", "text": turn.text}] if turn.text else []),
+            *({"type": "image_url", "image_url": {"url": url}} for url in urls),
+        ]
+    if turn.calls:
+        message["tool_calls"] = [
+            {
+                "id": call.id,
+                "type": "function",
+                "function": {
+                    "name": call.name,
+                    "arguments": json.dumps(call.arguments, ensure_ascii=False),
+                },
+            }
+            for call in turn.calls
+        ]
+    yield message
+    for call in turn.calls:
+        yield {"role": "tool", "tool_call_id": call.id, "content": call.output}
+
+
+def _deltas(delta: object) -> Iterator[Event]:
+    if reasoning := pick_text(delta, "reasoning_content") or pick_text(delta, "reasoning"):
+        yield ReasoningDelta(reasoning)
+    if text := pick_text(delta, "content") or pick_text(delta, "refusal"):
+        yield TextDelta(text)
+    for piece in pick_list(delta, "content"):  # Mistral's reasoning models.
+        for thought in pick_list(piece, "thinking"):
+            yield ReasoningDelta(pick_text(thought, "text"))
+        yield TextDelta(pick_text(piece, "text"))
+
+
+def _usage(usage: object, *, final: bool) -> Iterator[Event]:
+    spent_in = pick_count(usage, "prompt_tokens")
+    # Some servers count reasoning in the total alone.
+    rest = pick_count(usage, "total_tokens") - spent_in
+    spent_out = max(pick_count(usage, "completion_tokens"), rest)
+    if spent_in or spent_out:  # No request is free: zeros are a server that does not count.
+        yield UsageReport(spent_in, spent_out, final)

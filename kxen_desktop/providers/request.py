@@ -1,0 +1,52 @@
+"""A model request that belongs to no wire format."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from kxen_desktop.store.settings.config import WireProtocol
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    provider: str
+    protocol: WireProtocol
+    base_url: str
+    key: str | None = field(default=None, repr=False)
+    query: dict[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.base_url).netloc
+
+
+@dataclass(frozen=True, slots=True)
+class Image:
+    media_type: str
+    base64: str
+
+
+@dataclass(frozen=True, slots=True)
+class FinishedCall:
+    id: str
+    name: str
+    arguments: dict[str, Any]
+    output: str
+
+
+@dataclass
+class Turn:
+    """One side's say. It is never empty, and its calls come after its text."""
+
+    role: Literal["user", "assistant"]
+    text: str = ""
+    images: list[Image] = field(default_factory=list)
+    calls: list[FinishedCall] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Request:
+    model: str
+    system: str
+    turns: list[Turn]
+    max_output_tokens: int | None = None

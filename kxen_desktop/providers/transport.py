@@ -1,0 +1,97 @@
+"""The HTTP connection under both SDKs: one that Stop can cut, and that sends only what we chose."""
+
+import socket
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import httpx2
+
+from kxen_desktop import __version__
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.providers.request import Endpoint
+from kxen_desktop.store.settings.endpoints import is_loopback
+
+_CONNECT_SECONDS = 10.0
+# Keep-alive pings buy a slow model more time, but not for ever.
+_PINGS_ONLY_FACTOR = 3
+# The SDKs add headers from environment variables that were meant for other programs and hosts.
+_PASSED_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length"}
+
+
+class Connection:
+    def __init__(self, endpoint: Endpoint, cancel: CancelToken, stall_seconds: float) -> None:
+        self.endpoint = endpoint
+        self.headers = {"User-Agent": f"kxen-desktop/{__version__}"}
+        if endpoint.key:
+            self.headers["Authorization"] = f"Bearer {endpoint.key}"
+        self.timeout = httpx2.Timeout(stall_seconds, connect=min(_CONNECT_SECONDS, stall_seconds))
+        self.http = httpx2.Client(
+            follow_redirects=False,  # Text goes to the host that the user chose, and no other.
+            trust_env=not is_loopback(endpoint.base_url),  # A proxy cannot reach this computer.
+            event_hooks={"request": [self._before_request], "response": [self._after_headers]},
+        )
+        self._cancel = cancel
+        self._patience = stall_seconds * _PINGS_ONLY_FACTOR
+        self._last_progress = time.monotonic()
+        self._sockets: list[socket.socket] = []
+
+    def note_progress(self) -> None:
+        self._last_progress = time.monotonic()
+
+    def check_progress(self) -> None:
+        if time.monotonic() - self._last_progress > self._patience:
+            raise httpx2.ReadTimeout("only keep-alive messages arrived")
+
+    def cut(self) -> None:
+        """Wake the thread that is blocked on this connection."""
+        for open_socket in self._sockets:
+            with suppress(OSError):
+                open_socket.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> None:
+        self.http.close()
+        for open_socket in self._sockets:
+            open_socket.close()
+
+    def _before_request(self, request: httpx2.Request) -> None:
+        for name in set(request.headers) - _PASSED_HEADERS:
+            del request.headers[name]
+        request.headers.update(self.headers)
+        request.extensions["trace"] = self._trace
+
+    def _after_headers(self, response: httpx2.Response) -> None:
+        assert isinstance(response.stream, httpx2.SyncByteStream)
+        response.stream = _WatchedStream(response.stream, self)
+
+    def _trace(self, event: str, details: dict[str, Any]) -> None:
+        if event.endswith("connect_tcp.complete"):
+            # A duplicate, because TLS detaches the socket that it wraps.
+            self._sockets.append(details["return_value"].get_extra_info("socket").dup())
+            if self._cancel.cancelled:
+                self.cut()
+
+
+class _WatchedStream(httpx2.SyncByteStream):
+    def __init__(self, stream: httpx2.SyncByteStream, connection: Connection) -> None:
+        self._stream = stream
+        self._connection = connection
+
+    def __iter__(self) -> Iterator[bytes]:
+        for piece in self._stream:
+            self._connection.check_progress()
+            yield piece
+
+    def close(self) -> None:
+        self._stream.close()
+
+
+@contextmanager
+def connect(endpoint: Endpoint, cancel: CancelToken, stall_seconds: float) -> Iterator[Connection]:
+    connection = Connection(endpoint, cancel, stall_seconds)
+    try:
+        with cancel.interrupting(connection.cut):
+            yield connection
+    finally:
+        connection.close()
