@@ -1,5 +1,6 @@
 """Starting conversations and turns."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from kxen_desktop.cancel import CancelToken
@@ -32,8 +33,15 @@ class Chat:
         self._models = models
         self._meter = meter
 
-    def new_session(self, folder: Path) -> SessionMeta:
-        return self._root.sessions.create(self._root.workspaces.open(folder))
+    def new_session(self, folder: Path, reusable: Iterable[SessionMeta] = ()) -> SessionMeta:
+        """A session with nothing in it: one of `reusable` if that is still so, else a new one."""
+        sessions = self._root.sessions
+        directory = self._root.workspaces.open(folder)
+        for meta in reusable:
+            sound = meta.directory == directory and not sessions.trouble(meta.id)
+            if sound and not sessions.revision(meta.id) and not self._root.drafts.load(meta.id):
+                return meta
+        return sessions.create(directory)
 
     def send(self, session_id: str, text: str, cancel: CancelToken) -> Run:
         """Save the prompt. Nothing leaves the machine until the run is executed."""

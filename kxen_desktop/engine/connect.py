@@ -9,6 +9,7 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.metering import Meter, PaidCall, Spending
 from kxen_desktop.engine.models import Models
 from kxen_desktop.providers.client import ModelClient
+from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.request import Endpoint, Request, Turn
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.records import ModelRef
@@ -26,6 +27,7 @@ from kxen_desktop.store.settings.store import Settings
 from kxen_desktop.store.usage.records import CONNECTION_TEST_SCOPE
 
 _TEST_OUTPUT_TOKENS = 16
+_ENDS_A_TEST = (Problem.WRONG_KEY, Problem.NOT_RUNNING, Problem.UNREACHABLE)
 _PASTED_ROUTE = re.compile(r"(/chat/completions|/messages|/models)?/*$")
 _ACCOUNT_BESIDE_LOGIN = "api"
 
@@ -51,6 +53,12 @@ class SavedConnections:
     custom: dict[str, CustomProvider]
 
 
+@dataclass(frozen=True)
+class Tested:
+    model: str
+    listed: list[str]
+
+
 class Connector:
     def __init__(self, settings: Settings, models: Models, meter: Meter) -> None:
         self._settings = settings
@@ -66,15 +74,24 @@ class Connector:
     def list_models(self, connection: Connection, cancel: CancelToken) -> list[str]:
         return ModelClient(self._endpoint(_tidied(connection)), cancel).list_models()
 
-    def test(self, connection: Connection, cancel: CancelToken) -> Spending:
+    def test(self, connection: Connection, cancel: CancelToken) -> Tested:
         """Ask the model for one word, which is metered. Raises what a chat would meet."""
         connection = _tidied(connection)
-        endpoint, model = self._endpoint(connection), self._model(connection)
+        endpoint = self._endpoint(connection)
+        listed: list[str] = []
+        try:
+            # Listing is free, so a wrong key or a stopped server costs no UNKNOWN.
+            listed = ModelClient(endpoint, cancel).list_models()
+        except ModelError as error:
+            if error.problem in _ENDS_A_TEST or not connection.model:
+                raise
+        if not connection.model and len(listed) != 1:
+            raise Invalid("The server answers. List its models and choose the one to test.")
+        model = self._model(replace(connection, model=connection.model or listed[0]))
         request = Request(model.model, "", [Turn("user", "Say OK.")], _TEST_OUTPUT_TOKENS)
-        spending = Spending()
         call = PaidCall(CONNECTION_TEST_SCOPE, model, endpoint, request)
-        self._meter.call(call, lambda _: None, cancel, spending)
-        return spending
+        self._meter.call(call, lambda _: None, cancel, Spending())
+        return Tested(model.model, listed)
 
     def save(self, connection: Connection, listed: list[str], *, as_default: bool) -> ModelRef:
         """Contacts nothing. `listed` is what the model picker will offer besides."""

@@ -31,6 +31,7 @@ class Settings:
         )
         self._place = place
         self._documents = (self.config_file, self.credentials, self.listed_models)
+        self.paths = {document.path for document in self._documents}
         self._journal = ProviderJournal(place, self.config_file, self.credentials)
         self._guard = threading.RLock()
         self._journal_failure: KxenError | None = None

@@ -1,0 +1,5 @@
+import sys
+
+from kxen_desktop.ui.main import main
+
+sys.exit(main())

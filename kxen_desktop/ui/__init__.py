@@ -1,0 +1,1 @@
+"""The Qt application. Nothing here touches a store on the GUI thread."""

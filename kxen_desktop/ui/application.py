@@ -1,0 +1,72 @@
+"""What belongs to the whole process: the event loop, signals and uncaught errors."""
+
+import os
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, QSocketNotifier
+from PySide6.QtWidgets import QApplication
+
+from kxen_desktop import __version__
+from kxen_desktop.engine.core import Engine
+from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.theme.appearance import Theme
+from kxen_desktop.ui.theme.icons import app_icon
+from kxen_desktop.ui.window.launcher import Launcher
+
+# Each call from Qt into Python waits this long for a busy worker; the default is 5 ms.
+_SWITCH_SECONDS = 0.0005
+
+
+def configure(app: QApplication) -> Theme:
+    app.setApplicationName("Kxen Desktop")
+    app.setApplicationVersion(__version__)
+    app.setDesktopFileName("kxen-desktop")
+    app.setWindowIcon(app_icon())
+    app.setQuitOnLastWindowClosed(False)
+    # Qt's own file dialog would save its state in the user's config folder, on the GUI thread.
+    QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, os.devnull)
+    return Theme(app)
+
+
+def run_application(layout: Layout, workspace: Path | None, *, demo: bool = False) -> int:
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    app = QApplication(["kxen-desktop"])
+    theme = configure(app)
+    context = AppContext(Engine(DataRoot(layout)))
+    launcher = Launcher(context, theme, workspace, demo=demo)
+    launcher.finished.connect(app.exit)
+    sys.excepthook = lambda _kind, error, _traceback: context.tasks.unhandled.emit(error)
+    _SignalWatch(app, launcher.quit)
+    launcher.start()
+    try:
+        return app.exec()
+    finally:
+        sys.excepthook = sys.__excepthook__
+        if launcher.window:
+            launcher.window.runs.stop_all()  # The system can end the loop without a close.
+        context.close()
+
+
+class _SignalWatch(QObject):
+    """Python handles signals only while it runs, so a socket wakes it from Qt's loop."""
+
+    def __init__(self, app: QApplication, on_signal: Callable[[], None]) -> None:
+        super().__init__(app)
+        self._on_signal = on_signal
+        self._reader, self._writer = socket.socketpair()
+        self._writer.setblocking(False)
+        signal.set_wakeup_fd(self._writer.fileno())
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: None)
+        notifier = QSocketNotifier(self._reader.fileno(), QSocketNotifier.Type.Read, self)
+        notifier.activated.connect(self._wake)
+
+    def _wake(self) -> None:
+        self._reader.recv(64)
+        self._on_signal()

@@ -1,0 +1,1 @@
+"""The conversation page: header, Composer, drafts and runs."""

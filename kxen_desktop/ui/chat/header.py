@@ -1,0 +1,83 @@
+"""Above the transcript: the session's title, its folder and what it has cost."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QFrame
+
+from kxen_desktop.store.document import DocumentChanged
+from kxen_desktop.store.errors import Damaged
+from kxen_desktop.store.feed import Change
+from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.store.usage.records import LedgerEntry
+from kxen_desktop.store.workspaces import display_name, display_path
+from kxen_desktop.ui import words
+from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.theme.tokens import PAGE_MARGIN, font, small_font
+from kxen_desktop.ui.widgets.labels import ElidedLabel, Label
+from kxen_desktop.ui.widgets.layouts import Stretch, row
+
+
+class ChatHeader(QFrame):
+    def __init__(self, context: AppContext) -> None:
+        super().__init__()
+        self.setObjectName("header")
+        self._ledger = context.root.usage.ledger
+        self._session_id = ""
+        self.title = ElidedLabel(font=font(1.05, QFont.Weight.DemiBold))
+        self.folder = ElidedLabel(tone="muted")
+        self.spent = Label(tone="muted", font=small_font())
+        margins = (PAGE_MARGIN, 14, PAGE_MARGIN, 14)
+        row(self.title, self.folder, Stretch, self.spent, on=self, gap=12, margins=margins)
+        self._read = Latest(context.tasks, self, self._prepare_read, self._show_spending)
+        context.changed.connect(self._follow)
+
+    def show_session(self, session_id: str, meta: SessionMeta | None) -> None:
+        self.title.setText(words.session_title(meta) if meta else self.tr("Damaged session"))
+        self.folder.setText(display_name(meta.directory) if meta else "")
+        self.folder.setToolTip(words.tooltip(display_path(meta.directory) if meta else ""))
+        if session_id != self._session_id:
+            self._session_id = session_id
+            self.spent.clear()
+            self._read.request()
+
+    def _follow(self, change: Change) -> None:
+        if change == DocumentChanged(self._ledger.path):
+            self._read.request()
+
+    def _prepare_read(self) -> Callable[[], tuple[str, LedgerEntry | None]]:
+        session_id = self._session_id
+
+        def read() -> tuple[str, LedgerEntry | None]:
+            with suppress(Damaged):
+                return session_id, self._ledger.entry(session_id)
+            return session_id, None
+
+        return read
+
+    def _show_spending(self, result: tuple[str, LedgerEntry | None]) -> None:
+        session_id, entry = result
+        if session_id != self._session_id:
+            return
+        if entry is None:
+            self.spent.setText(self.tr("tokens UNKNOWN"))
+            self.spent.setToolTip(words.tooltip(self.tr("The usage ledger cannot be read.")))
+            return
+        total, unknown = entry.input + entry.output, entry.unmetered_calls
+        pieces = []
+        if total:
+            tokens = self.tr("{count} tokens").format(count=words.count(total))
+            pieces.append(f"≥ {tokens}" if unknown else tokens)
+        if unknown:
+            pieces.append(self.tr("{count} UNKNOWN").format(count=words.count(unknown)))
+        self.spent.setText("  ·  ".join(pieces))
+        hint = self.tr("{input} tokens in and {output} out in this session.").format(
+            input=words.count(entry.input), output=words.count(entry.output)
+        )
+        if unknown:
+            hint += " " + self.tr(
+                "An UNKNOWN is a call that may have been billed but gave no count."
+            )
+        self.spent.setToolTip(words.tooltip(hint))

@@ -1,0 +1,117 @@
+"""Choosing a session's model from those that are connected."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, QSortFilterProxyModel, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QApplication, QFrame, QListView, QWidget
+
+from kxen_desktop.engine.models import ModelMenu
+from kxen_desktop.store.records import ModelRef
+from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.widgets.layouts import column, rule
+from kxen_desktop.ui.widgets.rows import ASIDE_ROLE, ICON_ROLE, RowDelegate
+from kxen_desktop.ui.widgets.text_input import LineEdit
+
+_POSITION_ROLE = Qt.ItemDataRole.UserRole
+_SEARCH_ROLE = Qt.ItemDataRole.UserRole + 1
+_MOST_ROWS = 9
+
+
+class ModelPicker(QFrame):
+    chosen = Signal(object)
+    default_chosen = Signal(object)
+    connect_requested = Signal()
+
+    def __init__(
+        self,
+        menu: ModelMenu,
+        current: ModelRef | None,
+        provider_name: Callable[[str], str],
+        parent: QWidget,
+    ) -> None:
+        super().__init__(parent, Qt.WindowType.Popup)
+        self.setObjectName("popup")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._current = current
+        self._models = list(menu.models)
+        if current and current not in self._models:
+            self._models.insert(0, current)
+
+        source = QStandardItemModel(self)
+        for position, model in enumerate(self._models):
+            provider = " · ".join(filter(None, (provider_name(model.provider), model.account)))
+            item = QStandardItem(model.model)
+            item.setEditable(False)
+            item.setData(position, _POSITION_ROLE)
+            item.setData(f"{model.model} {provider}", _SEARCH_ROLE)
+            item.setData(provider, ASIDE_ROLE)
+            item.setData("check" if model == current else "", ICON_ROLE)
+            source.appendRow(item)
+        self.matches = QSortFilterProxyModel(self)
+        self.matches.setSourceModel(source)
+        self.matches.setFilterRole(_SEARCH_ROLE)
+        self.matches.setFilterCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+
+        self.filter = LineEdit(self.tr("Filter models"), self.tr("Filter models"))
+        self.list = QListView()
+        self.list.setAccessibleName(self.tr("Models"))
+        self.list.setModel(self.matches)
+        self.list.setItemDelegate(RowDelegate(self.list))
+        self.list.setUniformItemSizes(True)
+        self.list.setMouseTracking(True)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setFixedHeight(self.list.sizeHintForRow(0) * min(len(self._models), _MOST_ROWS))
+        self.default_button = Button(self.tr("Use this model for new sessions"), "star", "row")
+        self.connect_button = Button(self.tr("Connect a model…"), "plug", "row")
+        rows = self.filter, self.list, rule(), self.default_button, self.connect_button
+        column(*rows, on=self, gap=4, margins=6)
+        self.default_button.setVisible(current is not None and current != menu.default)
+        self.setFixedWidth(self.fontMetrics().averageCharWidth() * 56)
+        self.list.setCurrentIndex(
+            self.matches.index(self._models.index(current) if current else 0, 0)
+        )
+
+        self.filter.textChanged.connect(self._filter)
+        self.filter.returnPressed.connect(lambda: self._choose(self.list.currentIndex()))
+        self.filter.installEventFilter(self)
+        self.list.clicked.connect(self._choose)
+        self.list.activated.connect(self._choose)
+        self.default_button.clicked.connect(self._make_default)
+        self.connect_button.clicked.connect(self._connect)
+
+    def open_above(self, button: QWidget) -> None:
+        self.adjustSize()
+        corner = button.mapToGlobal(QPoint(button.width() - self.width(), -self.height() - 6))
+        screen = button.screen().availableGeometry()
+        self.move(max(corner.x(), screen.left()), max(corner.y(), screen.top()))
+        self.show()
+        self.filter.setFocus()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        pressed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
+        if (
+            pressed
+            and isinstance(event, QKeyEvent)
+            and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down)
+        ):
+            QApplication.sendEvent(self.list, event)
+            return True
+        return False
+
+    def _filter(self, text: str) -> None:
+        self.matches.setFilterFixedString(text)
+        self.list.setCurrentIndex(self.matches.index(0, 0))
+
+    def _choose(self, index: QModelIndex) -> None:
+        if index.isValid() and self.isVisible():
+            self.close()
+            self.chosen.emit(self._models[index.data(_POSITION_ROLE)])
+
+    def _make_default(self) -> None:
+        self.close()
+        self.default_chosen.emit(self._current)
+
+    def _connect(self) -> None:
+        self.close()
+        self.connect_requested.emit()

@@ -1,0 +1,33 @@
+"""The connected models, kept current for every screen that names one."""
+
+from PySide6.QtCore import QObject, Signal
+
+from kxen_desktop.engine.models import ModelMenu
+from kxen_desktop.store.document import DocumentChanged
+from kxen_desktop.store.feed import Change
+from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.tasks import Latest
+
+
+class ConnectedModels(QObject):
+    changed = Signal()
+
+    def __init__(self, context: AppContext, parent: QObject) -> None:
+        super().__init__(parent)
+        self.menu: ModelMenu | None = None  # None until it has been read.
+        self._watched = context.root.settings.paths
+        self._read = Latest(context.tasks, self, lambda: context.engine.models.menu, self._take)
+        context.changed.connect(self._follow)
+        self.refresh()
+
+    def refresh(self) -> None:
+        self._read.request()
+
+    def _follow(self, change: Change) -> None:
+        if isinstance(change, DocumentChanged) and change.path in self._watched:
+            self.refresh()
+
+    def _take(self, menu: ModelMenu) -> None:
+        if menu != self.menu:
+            self.menu = menu
+            self.changed.emit()

@@ -1,0 +1,58 @@
+"""What the Provider list offers."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QCoreApplication
+
+from kxen_desktop.engine.connect import Connection, SavedConnections
+from kxen_desktop.providers.builtin import BuiltinProvider
+from kxen_desktop.store.settings.config import CUSTOM_PREFIX
+
+_LOCAL_SERVERS = (
+    ("LM Studio", "lm-studio", "http://localhost:1234/v1"),
+    ("llama.cpp", "llama-cpp", "http://localhost:8080/v1"),
+)
+
+
+@dataclass(frozen=True)
+class Choice:
+    label: str
+    start: Connection  # What the form begins with.
+    regions: tuple[str, ...] = ()
+    needs_key: bool = False
+    asks_name: bool = False
+
+    @property
+    def provider(self) -> str:
+        return self.start.builtin or CUSTOM_PREFIX + self.start.name
+
+
+def choice_groups(
+    builtin: Iterable[BuiltinProvider], saved: SavedConnections
+) -> list[list[Choice]]:
+    """Hosted providers, servers on this computer, then the user's own endpoints."""
+    known = [
+        Choice(
+            provider.name,
+            Connection(provider.id, region=saved.regions_with_key.get(provider.id)),
+            regions=tuple(region for region in provider.regions if region),
+            needs_key=provider.needs_key,
+        )
+        for provider in builtin
+    ]
+    own = {
+        name: Connection(None, name=name, base_url=custom.base_url, protocol=custom.protocol)
+        for name, custom in saved.custom.items()
+    }
+    local = [
+        Choice(label, own.pop(name, Connection(None, name=name, base_url=url)))
+        for label, name, url in _LOCAL_SERVERS
+    ]
+    other = QCoreApplication.translate("Connect", "Another server…")
+    return [
+        [choice for choice in known if choice.needs_key],
+        [choice for choice in known if not choice.needs_key] + local,
+        [Choice(name, start) for name, start in own.items()]
+        + [Choice(other, Connection(None), asks_name=True)],
+    ]

@@ -1,0 +1,25 @@
+"""What every screen is given."""
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from kxen_desktop.engine.core import Engine
+from kxen_desktop.ui.tasks import Tasks
+
+
+class AppContext(QObject):
+    changed = Signal(object)  # The feed's changes, in order, on the GUI thread.
+    _published = Signal(object)
+
+    def __init__(self, engine: Engine, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.engine = engine
+        self.root = engine.root
+        self.tasks = Tasks(self)
+        self._published.connect(self.changed, Qt.ConnectionType.QueuedConnection)
+        self._unsubscribe = self.root.feed.subscribe(self._published.emit)
+
+    def close(self) -> None:
+        """Finish the accepted work, then let go of the root. Only for after the event loop."""
+        self.tasks.wait()
+        self._unsubscribe()
+        self.root.close()

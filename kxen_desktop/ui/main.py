@@ -1,0 +1,55 @@
+"""`kxen-desktop`. Qt is imported only once the arguments are known to need it."""
+
+import os
+import sys
+import tempfile
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from pathlib import Path
+
+from kxen_desktop import __version__
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.store.layout import Layout
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = ArgumentParser(
+        prog="kxen-desktop", description="Work with AI models on local projects."
+    )
+    parser.add_argument(
+        "workspace", nargs="?", metavar="WORKSPACE", help="a folder to start a session in"
+    )
+    parser.add_argument(
+        "--data-dir", metavar="DIR", help="the data folder (KXEN_DATA_DIR, else ~/.agents/kxen)"
+    )
+    parser.add_argument(
+        "--demo", action="store_true", help="open a throwaway root with sample data"
+    )
+    parser.add_argument("--version", action="version", version=f"kxen-desktop {__version__}")
+    arguments = parser.parse_args(argv)
+
+    workspace = Path(arguments.workspace).absolute() if arguments.workspace else None
+    if workspace and not workspace.is_dir():
+        parser.error(f"{arguments.workspace} is not a folder")
+    if _has_no_screen():
+        print(
+            "kxen-desktop: there is no screen: DISPLAY and WAYLAND_DISPLAY are not set.",
+            file=sys.stderr,
+        )
+        return 1
+    from kxen_desktop.ui.application import run_application
+
+    if arguments.demo:
+        with tempfile.TemporaryDirectory(prefix="kxen-demo-", ignore_cleanup_errors=True) as folder:
+            return run_application(Layout(Path(folder) / "root"), workspace, demo=True)
+    try:
+        layout = Layout.locate(os.environ, arguments.data_dir)
+    except KxenError as error:
+        parser.error(str(error))
+    return run_application(layout, workspace)
+
+
+def _has_no_screen() -> bool:
+    """Qt would abort with a message about plugins."""
+    ways = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    return sys.platform == "linux" and not any(map(os.environ.get, ways))

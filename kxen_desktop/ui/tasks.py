@@ -1,0 +1,157 @@
+"""Blocking work goes to a pool; its ending comes back on the GUI thread."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+import shiboken6
+from PySide6.QtCore import QObject, Qt, QThreadPool, Signal
+
+from kxen_desktop.cancel import Cancelled
+from kxen_desktop.disk.errors import KxenError
+
+T = TypeVar("T")
+
+# A run must never wait for a thread, and spends its life waiting for the network.
+_RUN_THREADS = 1024
+_READ_THREADS = 4
+
+
+class Tasks(QObject):
+    """`done` or `failed` is called unless `owner` is gone. No error goes unreported."""
+
+    unhandled = Signal(object)
+    _ended = Signal(object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._pools: list[QThreadPool] = []
+        self.save = self._lane(1)  # One thread, so writes keep their order.
+        self.read = self._lane(_READ_THREADS)
+        self.run = self._lane(_RUN_THREADS)
+        self._pending = 0
+        self._idle_calls: list[Callable[[], None]] = []
+        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def idle(self) -> bool:
+        return not self._pending
+
+    def report(self, error: Exception) -> None:
+        """For a `failed` handler that has tidied up and has no place to show the error itself."""
+        if isinstance(error, KxenError):  # Any other has been reported already.
+            self.unhandled.emit(error)
+
+    def when_idle(self, call: Callable[[], None]) -> None:
+        """Call once all work has ended, along with any that its endings start."""
+        self._idle_calls.append(call)
+        self._call_if_idle()
+
+    def wait(self) -> None:
+        """Block until the workers are done. Only for after the event loop has ended."""
+        for pool in self._pools:
+            pool.waitForDone()
+
+    def _lane(self, threads: int) -> "Lane":
+        pool = QThreadPool(self)
+        pool.setMaxThreadCount(threads)
+        self._pools.append(pool)
+        return Lane(partial(self._start, pool))
+
+    def _start(
+        self,
+        pool: QThreadPool,
+        work: Callable[[], Any],
+        owner: QObject | None,
+        done: Callable[[Any], object] | None,
+        failed: Callable[[Exception], object] | None,
+    ) -> None:
+        def wanted() -> bool:
+            return owner is None or shiboken6.isValid(owner)
+
+        def succeed(result: object) -> None:
+            if done and wanted():
+                done(result)
+
+        def fail(error: Exception) -> None:
+            handled = failed is not None and wanted()
+            if not isinstance(error, Cancelled) and not (handled and isinstance(error, KxenError)):
+                self.unhandled.emit(error)
+            if failed and handled:
+                failed(error)
+
+        def on_worker() -> None:
+            try:
+                ending = partial(succeed, work())
+            except Exception as error:  # noqa: BLE001 (handed to the GUI thread)
+                ending = partial(fail, error)
+            self._ended.emit(ending)
+
+        self._pending += 1
+        pool.start(on_worker)
+
+    def _deliver(self, ending: Callable[[], None]) -> None:
+        try:
+            ending()
+        finally:
+            self._pending -= 1
+            self._call_if_idle()
+
+    def _call_if_idle(self) -> None:
+        while self._idle_calls and self.idle:
+            self._idle_calls.pop(0)()
+
+
+class Lane:
+    def __init__(self, start: Callable[..., None]) -> None:
+        self._start = start
+
+    def __call__(
+        self,
+        work: Callable[[], T],
+        *,
+        owner: QObject | None = None,
+        done: Callable[[T], object] | None = None,
+        failed: Callable[[Exception], object] | None = None,
+    ) -> None:
+        self._start(work, owner, done, failed)
+
+
+class Latest(QObject):
+    """A read of which only the newest matters: one runs at a time, and requests coalesce."""
+
+    def __init__(
+        self,
+        tasks: Tasks,
+        parent: QObject,
+        prepare: Callable[[], Callable[[], T]],
+        done: Callable[[T], object],
+    ) -> None:
+        super().__init__(parent)
+        self._tasks = tasks
+        self._prepare = prepare
+        self._done = done
+        self._running = False
+        self._wanted = False
+
+    def request(self) -> None:
+        if self._running:
+            self._wanted = True
+            return
+        self._running, self._wanted = True, False
+        self._tasks.read(self._prepare(), owner=self, done=self._finish, failed=self._fail)
+
+    def _finish(self, result: Any) -> None:
+        try:
+            self._done(result)
+        finally:
+            self._next()
+
+    def _fail(self, error: Exception) -> None:
+        self._tasks.report(error)
+        self._next()
+
+    def _next(self) -> None:
+        self._running = False
+        if self._wanted:
+            self.request()

@@ -1,0 +1,63 @@
+"""Light, dark, or whichever the system uses."""
+
+from dataclasses import asdict
+from string import Template
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+from kxen_desktop.assets import resource
+from kxen_desktop.store.preferences import Appearance
+from kxen_desktop.ui.theme.tokens import DARK, LIGHT, RADIUS, Colours
+
+_SMALLEST_POINTS = 10.0  # Windows and bare X11 default to 9, which is cramped for reading.
+_SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+
+
+class Theme(QObject):
+    def __init__(self, app: QApplication) -> None:
+        super().__init__(app)
+        self.appearance: Appearance = "system"
+        self._app = app
+        self._sheet = Template(resource("style.qss").read_text("utf-8"))
+        self._applied: Colours | None = None
+        app.setStyle("Fusion")
+        base = app.font()
+        base.setPointSizeF(max(base.pointSizeF(), _SMALLEST_POINTS))
+        app.setFont(base)
+        app.styleHints().colorSchemeChanged.connect(self._apply)
+        self._apply()
+
+    def set_appearance(self, appearance: Appearance) -> None:
+        self.appearance = appearance
+        # The title bar and the native dialogs follow this.
+        self._app.styleHints().setColorScheme(_SCHEMES.get(appearance, Qt.ColorScheme.Unknown))
+        self._apply()
+
+    def _apply(self) -> None:
+        scheme = _SCHEMES.get(self.appearance, self._app.styleHints().colorScheme())
+        wanted = DARK if scheme == Qt.ColorScheme.Dark else LIGHT
+        if wanted is not self._applied:
+            self._applied = wanted
+            self._app.setPalette(_palette(wanted))
+            self._app.setStyleSheet(self._sheet.substitute(asdict(wanted), radius=f"{RADIUS}px"))
+
+
+def _palette(colours: Colours) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(colours.raised), QColor(colours.page))
+    for colour, roles in (
+        (colours.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
+        (colours.raised, (role.Base, role.ToolTipBase)),
+        (colours.surface, (role.AlternateBase,)),
+        (colours.muted, (role.PlaceholderText,)),
+        (colours.accent, (role.Link, role.LinkVisited)),
+        (colours.accent_fill, (role.Highlight, role.Accent)),
+        (colours.on_accent, (role.HighlightedText,)),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colours.muted))
+    return palette

@@ -1,0 +1,132 @@
+"""The design's few values. Every colour pair that carries text meets WCAG AA."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from PySide6.QtGui import QFont, QFontDatabase, QGuiApplication, QPalette
+
+READING_WIDTH = 760
+PAGE_MARGIN = 24
+GAP = 10
+RADIUS = 8
+ICON_SIZE = 16
+
+Tone = Literal["text", "muted", "accent", "danger", "warning", "success", "on_accent"]
+
+
+@dataclass(frozen=True)
+class Colours:
+    page: str
+    sidebar: str
+    surface: str  # Cards and code.
+    raised: str  # Inputs, menus and buttons.
+    hover: str
+    selected: str
+    border: str
+    strong_border: str
+    text: str
+    muted: str
+    accent: str
+    accent_fill: str
+    accent_hover: str
+    accent_wash: str
+    on_accent: str
+    danger: str
+    danger_wash: str
+    warning: str
+    warning_wash: str
+    success: str
+    keyword: str
+    string: str
+    number: str
+    function: str
+
+    def of(self, tone: Tone) -> str:
+        colour: str = getattr(self, tone)
+        return colour
+
+
+LIGHT = Colours(
+    page="#ffffff",
+    sidebar="#f6f6f8",
+    surface="#f6f6f9",
+    raised="#ffffff",
+    hover="#ececf1",
+    selected="#e4e4ee",
+    border="#e5e5eb",
+    strong_border="#cfcfd9",
+    text="#1d1d24",
+    muted="#61616e",
+    accent="#4a4bcb",
+    accent_fill="#5254d8",
+    accent_hover="#4446c2",
+    accent_wash="#eeeefc",
+    on_accent="#ffffff",
+    danger="#b8282f",
+    danger_wash="#fdf0f0",
+    warning="#8a5600",
+    warning_wash="#fdf6e6",
+    success="#1a7541",
+    keyword="#8a35b8",
+    string="#1a7541",
+    number="#a8480b",
+    function="#1f5fbf",
+)
+
+DARK = Colours(
+    page="#19191e",
+    sidebar="#131317",
+    surface="#212128",
+    raised="#24242c",
+    hover="#292932",
+    selected="#2d2d3a",
+    border="#2c2c35",
+    strong_border="#41414d",
+    text="#e7e7ec",
+    muted="#9e9eac",
+    accent="#9fa2ff",
+    accent_fill="#5c5fe0",
+    accent_hover="#5053d2",
+    accent_wash="#292a45",
+    on_accent="#ffffff",
+    danger="#ff9094",
+    danger_wash="#33201f",
+    warning="#e9bb63",
+    warning_wash="#2f291b",
+    success="#6fd39a",
+    keyword="#cf9bf5",
+    string="#8fd6a4",
+    number="#f3ab76",
+    function="#85b8ff",
+)
+
+
+def colours() -> Colours:
+    """The set in force, told from the application's palette."""
+    dark = QGuiApplication.palette().color(QPalette.ColorRole.Window).lightness() < 128
+    return DARK if dark else LIGHT
+
+
+def font(scale: float = 1.0, weight: QFont.Weight = QFont.Weight.Normal) -> QFont:
+    """Sizes are relative to the system's font, so that a large one enlarges everything."""
+    result = QFont(QGuiApplication.font())
+    result.setPointSizeF(result.pointSizeF() * scale)
+    result.setWeight(weight)
+    return result
+
+
+def reading_font() -> QFont:
+    return font(1.06)
+
+
+def small_font() -> QFont:
+    return font(0.9)
+
+
+def code_font() -> QFont:
+    result = font(0.95)
+    system = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
+    preferred = ("SF Mono", "Menlo", "Cascadia Mono", "Consolas", "DejaVu Sans Mono")
+    result.setFamilies([next(filter(QFontDatabase.hasFamily, preferred), system)])
+    result.setStyleHint(QFont.StyleHint.Monospace)
+    return result

@@ -1,0 +1,1 @@
+"""Messages on screen, at any length of conversation."""

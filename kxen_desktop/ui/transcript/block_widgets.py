@@ -1,0 +1,287 @@
+"""One widget for each kind of block.
+
+The transcript measures rows itself, so each widget places its children in `fit` and says how
+tall it is, rather than waiting for a layout pass.
+"""
+
+import math
+from typing import Any
+
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt, QVariantAnimation, Signal
+from PySide6.QtGui import QColor, QFont, QHideEvent, QPainter, QPainterPath, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractButton, QFrame, QWidget
+
+from kxen_desktop.ui.theme.tokens import RADIUS, code_font, colours, font, small_font
+from kxen_desktop.ui.transcript import entries
+from kxen_desktop.ui.transcript.rich_text import RichText, verbatim
+from kxen_desktop.ui.widgets.buttons import CopyButton
+from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel, Label
+from kxen_desktop.ui.widgets.layouts import Stretch, row
+from kxen_desktop.ui.widgets.notice import Notice
+from kxen_desktop.ui.words import tooltip
+
+_PADDING = 14
+_LIST_INDENT = 24
+_BUBBLE_SHARE = 0.85
+_PICTURE_AREA = QSize(360, 240)
+
+
+class BlockWidget(QWidget):
+    def show_block(self, block: Any) -> None:
+        raise NotImplementedError
+
+    def fit(self, width: int) -> int:
+        raise NotImplementedError
+
+
+def _child_frame(parent: QWidget, name: str) -> QFrame:
+    frame = QFrame(parent)
+    frame.setObjectName(name)
+    return frame
+
+
+class ProseWidget(BlockWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.text = RichText(self)
+
+    def show_block(self, block: entries.Prose) -> None:
+        self.text.set_html(block.html)
+
+    def fit(self, width: int) -> int:
+        return self.text.fit(width)
+
+
+class BubbleWidget(BlockWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._frame = _child_frame(self, "bubble")
+        self.text = RichText(self._frame)
+
+    def show_block(self, block: entries.Bubble) -> None:
+        self.text.set_html(verbatim(block.html))
+
+    def fit(self, width: int) -> int:
+        widest = int(width * _BUBBLE_SHARE) - 2 * _PADDING
+        self.text.fit(widest)
+        needed = min(math.ceil(self.text.document().idealWidth()) + 2, widest)
+        height = self.text.fit(needed) + 18
+        self.text.move(_PADDING, 10)
+        self._frame.setGeometry(width - needed - 2 * _PADDING, 0, needed + 2 * _PADDING, height)
+        return height
+
+
+class CodeWidget(BlockWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._block = entries.Code("", "", "")
+        self._frame = _child_frame(self, "card")
+        self._header = QWidget(self._frame)
+        self._language = ElidedLabel(tone="muted", font=small_font())
+        self.copy_button = CopyButton(self.tr("Copy"), lambda: self._block.text)
+        self.copy_button.setFont(small_font())
+        row((self._language, 1), self.copy_button, on=self._header, margins=(_PADDING, 4, 5, 0))
+        self.text = RichText(self._frame, code_font())
+        self.text.setTabStopDistance(self.text.fontMetrics().horizontalAdvance("    "))
+
+    def show_block(self, block: entries.Code) -> None:
+        self._block = block
+        self._language.setText(block.language)
+        self.text.set_html(verbatim(block.html))
+
+    def fit(self, width: int) -> int:
+        indent = min(self._block.depth * _LIST_INDENT, width // 3)
+        top = self._header.sizeHint().height()
+        self._header.resize(width - indent, top)
+        self.text.move(_PADDING, top + 2)
+        height = top + self.text.fit(width - indent - 2 * _PADDING) + 12
+        self._frame.setGeometry(indent, 0, width - indent, height)
+        return height + 2
+
+
+class _FocusableArea(QAbstractButton):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.hasFocus():
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QColor(colours().accent))
+                edge = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+                painter.drawRoundedRect(edge, RADIUS, RADIUS)
+
+
+class FoldWidget(BlockWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._block: entries.Fold | None = None
+        self._frame = _child_frame(self, "card")
+        self.header = _FocusableArea(self._frame)
+        self.header.setCheckable(True)
+        self._icon, self._chevron = IconLabel("brain"), IconLabel("chevron-right")
+        self._title = ElidedLabel(font=font(0.95, QFont.Weight.Medium))
+        self._summary = ElidedLabel(tone="muted", font=font(0.95))
+        self._aside = Label(tone="muted", font=small_font())
+        pieces = self._icon, self._title, (self._summary, 1), self._aside, self._chevron
+        row(*pieces, on=self.header, gap=8, margins=(12, 8, 10, 8))
+        self.body = RichText(self._frame)
+
+    def show_block(self, block: entries.Fold) -> None:
+        self._block = block
+        self._icon.set_icon(block.icon, block.tone)
+        self._title.setText(block.title)
+        self._title.setMinimumWidth(min(self._title.sizeHint().width(), 240))
+        self._summary.setText(block.summary)
+        self._aside.setText(block.aside)
+        self._aside.set_tone(block.tone)
+        self.header.setAccessibleName(f"{block.title} {block.summary} {block.aside}")
+        self.body.setFont(code_font() if block.monospace else font())
+
+    def fit(self, width: int) -> int:
+        is_open = self.header.isChecked()
+        self._chevron.set_icon("chevron-down" if is_open else "chevron-right", "muted")
+        height = self._title.sizeHint().height() + 18
+        self.header.resize(width, height)
+        self.body.setVisible(is_open)
+        if is_open and self._block:  # Laid out only when it is asked for.
+            self.body.set_html(
+                verbatim(self._block.html, "" if self._block.monospace else "comment")
+            )
+            self.body.move(_PADDING, height + 2)
+            height += self.body.fit(width - 2 * _PADDING) + 12
+        self._frame.resize(width, height)
+        return height
+
+
+class PictureWidget(BlockWidget):
+    opened = Signal(str)
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._block: entries.Picture | None = None
+        self.button = _FocusableArea(self)
+        self.button.setAccessibleName(self.tr("Open the image"))
+        self.button.clicked.connect(self._open)
+
+    def show_block(self, block: entries.Picture) -> None:
+        self._block = block
+        self.update()
+
+    def fit(self, width: int) -> int:
+        assert self._block is not None
+        size = self._block.thumbnail.size()
+        room = _PICTURE_AREA.boundedTo(QSize(width, _PICTURE_AREA.height()))
+        if size.width() > room.width() or size.height() > room.height():
+            size = size.scaled(room, Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1))
+        left = width - size.width() if self._block.on_right else 0
+        self.button.setGeometry(QRect(left, 0, size.width(), size.height()))
+        return size.height()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._block is None:
+            return
+        area = QRectF(self.button.geometry())
+        outline = QPainterPath()
+        outline.addRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), RADIUS, RADIUS)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.setClipPath(outline)
+            painter.drawImage(area, self._block.thumbnail)
+            painter.setClipping(False)
+            painter.strokePath(outline, QColor(colours().border))
+
+    def _open(self) -> None:
+        if self._block:
+            self.opened.emit(self._block.data)
+
+
+class RemarkWidget(BlockWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._icon = IconLabel("info", size=14)
+        self.label = ElidedLabel(tone="muted", font=font(0.95))
+        self._row = row(
+            Stretch, self._icon, self.label, Stretch, on=self, gap=7, margins=(1, 0, 1, 0)
+        )
+
+    def show_block(self, block: entries.Remark) -> None:
+        self._icon.set_icon(block.icon, block.tone)
+        self.label.setText(block.text)
+        self.label.setToolTip(tooltip(block.text))
+        self._row.setStretch(0, int(block.on_right))
+        self._row.setStretch(3, int(not block.on_right))
+
+    def fit(self, width: int) -> int:
+        return self.label.sizeHint().height()
+
+
+class AlertWidget(BlockWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.notice = Notice()
+        self.notice.setParent(self)
+
+    def show_block(self, block: entries.Alert) -> None:
+        self.notice.show_text(block.tone, block.headline, block.detail, block.icon)
+
+    def fit(self, width: int) -> int:
+        height = self.notice.heightForWidth(width)
+        self.notice.resize(width, height)
+        return height
+
+
+class ActivityWidget(BlockWidget):
+    """Three dots that pulse while the model works."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.label = ElidedLabel(tone="muted", font=font(0.95))
+        row(34, (self.label, 1), on=self, gap=0)
+        self._pulse = QVariantAnimation(self)
+        self._pulse.setStartValue(0)
+        self._pulse.setEndValue(12)  # Whole steps, so it repaints ten times a second.
+        self._pulse.setDuration(1200)
+        self._pulse.setLoopCount(-1)
+        self._pulse.valueChanged.connect(self._repaint_dots)
+
+    def show_block(self, block: entries.Activity) -> None:
+        self.label.setText(block.text)
+        self.setAccessibleName(block.text or self.tr("The model is writing"))
+
+    def fit(self, width: int) -> int:
+        return self.fontMetrics().height() + 6
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._pulse.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._pulse.stop()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        phase = (self._pulse.currentValue() or 0) / 12
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colours().accent))
+            for dot in range(3):
+                painter.setOpacity(0.62 + 0.38 * math.sin(2 * math.pi * (phase - dot / 5)))
+                painter.drawEllipse(QPointF(4 + dot * 9, self.height() / 2), 2.6, 2.6)
+
+    def _repaint_dots(self) -> None:
+        self.update(0, 0, 30, self.height())
+
+
+WIDGETS: dict[type, type[BlockWidget]] = {
+    entries.Prose: ProseWidget,
+    entries.Bubble: BubbleWidget,
+    entries.Code: CodeWidget,
+    entries.Fold: FoldWidget,
+    entries.Picture: PictureWidget,
+    entries.Remark: RemarkWidget,
+    entries.Alert: AlertWidget,
+    entries.Activity: ActivityWidget,
+}

@@ -1,0 +1,87 @@
+"""What a row of the transcript shows. Entries are made on workers and never changed."""
+
+from dataclasses import dataclass, field
+
+from PySide6.QtGui import QImage
+
+from kxen_desktop.ui.theme.tokens import Tone
+
+
+@dataclass(frozen=True, slots=True)
+class Prose:
+    html: str  # Built here from escaped text; it names no resource.
+
+
+@dataclass(frozen=True, slots=True)
+class Bubble:
+    """What the user wrote, as they wrote it."""
+
+    html: str
+
+
+@dataclass(frozen=True, slots=True)
+class Code:
+    language: str
+    text: str
+    html: str
+    depth: int = 0  # How many lists and quotes it sits in.
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    data: str  # Base64.
+    thumbnail: QImage = field(compare=False)
+    on_right: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Fold:
+    """Reasoning or a tool call: one line until it is opened."""
+
+    icon: str
+    title: str
+    summary: str
+    aside: str
+    html: str
+    monospace: bool = False
+    tone: Tone = "muted"
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """A quiet line, such as an approval or an attachment."""
+
+    icon: str
+    text: str
+    tone: Tone = "muted"
+    on_right: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Alert:
+    tone: Tone
+    headline: str
+    detail: str = ""
+    icon: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Activity:
+    """The model is at work."""
+
+    text: str
+
+
+Block = Prose | Bubble | Code | Picture | Fold | Remark | Alert | Activity
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    message_id: str  # Empty for a damaged line.
+    role: str
+    blocks: tuple[Block, ...]
+    text: str = ""  # What Copy gives, and what a screen reader says.
+    footer: str = ""
+    hidden_characters: int = 0
+    awaits_reply: bool = False
+    needs_connection: bool = False

@@ -1,0 +1,77 @@
+"""Code as HTML whose classes the theme colours."""
+
+from functools import lru_cache
+from html import escape
+from itertools import groupby
+
+from pygments.lexer import Lexer
+from pygments.lexers import get_lexer_by_name
+from pygments.token import (
+    Comment,
+    Generic,
+    Keyword,
+    Name,
+    Number,
+    Operator,
+    String,
+    _TokenType,
+    is_token_subtype,
+)
+from pygments.util import ClassNotFound
+
+# Some lexers take quadratic time on text that is not what they expect.
+_MAX_CHARACTERS = 40_000
+_MAX_LINE = 2_000
+_CLASSES = (
+    (Comment, "comment"),
+    (Keyword, "keyword"),
+    (Operator.Word, "keyword"),
+    (String, "string"),
+    (Number, "number"),
+    (Name.Function, "function"),
+    (Name.Class, "function"),
+    (Name.Builtin, "function"),
+    (Name.Decorator, "function"),
+    (Name.Tag, "function"),
+    (Name.Attribute, "number"),
+    (Generic.Inserted, "inserted"),
+    (Generic.Deleted, "deleted"),
+    (Generic.Subheading, "function"),
+)
+
+
+def as_html(text: str) -> str:
+    """Text with its spaces and line breaks, for inside an element with `white-space: pre-wrap`."""
+    return escape(text).replace("\r\n", "\n").replace("\0", "\ufffd").replace("\n", "<br>")
+
+
+def highlighted(code: str, language: str) -> str:
+    lexer = _lexer(language.lower())
+    if not lexer or len(code) > _MAX_CHARACTERS or max(map(len, code.split("\n"))) > _MAX_LINE:
+        return as_html(code)
+    return _highlighted(code, lexer)
+
+
+@lru_cache(maxsize=64)  # A streaming reply is rendered again many times a second.
+def _highlighted(code: str, lexer: Lexer) -> str:
+    # Many lexers need the last line ended; that line break is taken off again.
+    *tokens, (kind, last) = lexer.get_tokens(code + "\n")
+    tokens.append((kind, last.removesuffix("\n")))
+    pieces = []
+    for name, run in groupby(tokens, key=lambda token: _class_of(token[0])):
+        text = as_html("".join(value for _, value in run))
+        pieces.append(f'<span class="{name}">{text}</span>' if name else text)
+    return "".join(pieces)
+
+
+@lru_cache(maxsize=128)
+def _lexer(language: str) -> Lexer | None:
+    try:
+        return get_lexer_by_name(language, stripnl=False) if language else None
+    except ClassNotFound:
+        return None
+
+
+@lru_cache(maxsize=256)
+def _class_of(kind: _TokenType) -> str:
+    return next((name for family, name in _CLASSES if is_token_subtype(kind, family)), "")

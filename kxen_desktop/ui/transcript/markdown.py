@@ -1,0 +1,153 @@
+"""Markdown as blocks of the HTML that Qt's text engine lays out well.
+
+HTML in the source stays text, and an image becomes a link, so nothing here can load anything.
+"""
+
+from dataclasses import dataclass
+from html import escape
+from urllib.parse import urlsplit
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from kxen_desktop.ui.transcript.entries import Code, Prose
+from kxen_desktop.ui.transcript.highlight import highlighted
+
+# Only the block that changed is laid out again while a reply streams, so blocks stay small.
+_PROSE_CHARACTERS = 3_000
+_CONTAINERS = ("ul", "ol", "li", "blockquote")
+_TASK_MARKS = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
+_INLINE_TAGS = {"strong": "b", "em": "i", "s": "s"}
+
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_PARSER.parse("*Rules* compile on first use, which must not happen on two threads at once.")
+
+
+def is_web_link(url: str) -> bool:
+    try:
+        return urlsplit(url).scheme in ("http", "https", "mailto")
+    except ValueError:
+        return False
+
+
+def markdown_blocks(text: str) -> list[Prose | Code]:
+    writer = _Writer()
+    for token in _PARSER.parse(text):
+        writer.take(token)
+    writer.end_prose()
+    return writer.blocks
+
+
+@dataclass
+class _Container:
+    tag: str
+    number: int = 1  # A list's present item.
+    is_open: bool = False  # In the prose block being written.
+    continued: bool = False  # It began in an earlier block.
+
+
+class _Writer:
+    """Code gets a widget of its own even inside a list, which then carries on below it."""
+
+    def __init__(self) -> None:
+        self.blocks: list[Prose | Code] = []
+        self._html: list[str] = []
+        self._size = 0
+        self._containers: list[_Container] = []
+
+    def take(self, token: Token) -> None:
+        if token.type in ("fence", "code_block"):
+            self._code(token)
+        elif token.tag in _CONTAINERS:
+            self._container(token)
+        elif token.type == "inline":
+            self._write(_inline(token.children or [], in_list=bool(self._containers)))
+        elif token.type == "hr":
+            self._write("<hr>")
+        elif token.type == "table_open":
+            self._write('<table class="grid" cellspacing="0" cellpadding="0">')
+        elif token.tag in ("th", "td") and token.nesting == 1:
+            alignment = str(token.attrGet("style") or "left").removeprefix("text-align:")
+            self._write(f'<{token.tag} class="cell" align="{alignment}">')
+        elif token.tag not in ("thead", "tbody") and not token.hidden:
+            self._write(f"<{token.tag}>" if token.nesting == 1 else f"</{token.tag}>")
+        ends_a_stretch = token.level == 0 or token.type == "list_item_close"
+        if token.nesting == -1 and ends_a_stretch and self._size > _PROSE_CHARACTERS:
+            self.end_prose()
+
+    def end_prose(self) -> None:
+        for container in reversed(self._containers):
+            self._close(container)
+        if self._html:
+            self.blocks.append(Prose("".join(self._html)))
+        self._html, self._size = [], 0
+
+    def _code(self, token: Token) -> None:
+        self.end_prose()
+        language = next(iter(token.info.split()), "")
+        text = token.content.removesuffix("\n")
+        depth = sum(container.tag in ("li", "blockquote") for container in self._containers)
+        self.blocks.append(Code(language, text, highlighted(text, language), depth))
+
+    def _container(self, token: Token) -> None:
+        if token.nesting == 1:
+            start = token.attrGet("start")
+            self._containers.append(_Container(token.tag, 1 if start is None else int(start)))
+            return
+        self._close(self._containers.pop())
+        if token.tag == "li":
+            self._containers[-1].number += 1
+
+    def _write(self, html: str) -> None:
+        for container in self._containers:
+            if not container.is_open:
+                container.is_open = True
+                self._html.append(_opening(container))
+        self._html.append(html)
+        self._size += len(html)
+
+    def _close(self, container: _Container) -> None:
+        if container.is_open:
+            container.is_open, container.continued = False, True
+            quote = container.tag == "blockquote"
+            self._html.append("</td></tr></table>" if quote else f"</{container.tag}>")
+
+
+def _opening(container: _Container) -> str:
+    if container.tag == "blockquote":  # Qt draws borders on table cells only.
+        return '<table class="quote" cellspacing="0" cellpadding="0"><tr><td class="quote">'
+    if container.tag == "ol":
+        return f'<ol start="{container.number}">'
+    if container.tag == "li" and container.continued:
+        return '<li style="list-style-type:none">'
+    return f"<{container.tag}>"
+
+
+def _inline(tokens: list[Token], *, in_list: bool) -> str:
+    html: list[str] = []
+    link_ends: list[str] = []
+    for token in tokens:
+        if token.type == "link_open":
+            url = str(token.attrGet("href"))
+            html.append(f'<a href="{escape(url)}">' if is_web_link(url) else "")
+            link_ends.append("</a>" if is_web_link(url) else "")
+        elif token.type == "link_close":
+            html.append(link_ends.pop())
+        elif token.tag in _INLINE_TAGS:
+            html.append(f"<{'/' if token.nesting == -1 else ''}{_INLINE_TAGS[token.tag]}>")
+        else:
+            html.append(_leaf(token))
+    text = "".join(html)
+    return _TASK_MARKS[text[:4]] + text[4:] if in_list and text[:4] in _TASK_MARKS else text
+
+
+def _leaf(token: Token) -> str:
+    if token.type in ("softbreak", "hardbreak"):
+        return "<br>"  # In a chat, a line break is meant.
+    if token.type == "code_inline":
+        return f"<code>{escape(token.content)}</code>"
+    if token.type == "image":
+        url = str(token.attrGet("src"))
+        label = f"[{escape(token.content or url[:80])}]"
+        return f'<a href="{escape(url)}">{label}</a>' if is_web_link(url) else label
+    return escape(token.content)

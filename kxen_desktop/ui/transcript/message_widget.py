@@ -1,0 +1,161 @@
+"""One row of the transcript. It is reused for other rows as they scroll by."""
+
+from enum import Enum, auto
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QBoxLayout, QWidget
+
+from kxen_desktop.ui import words
+from kxen_desktop.ui.theme.tokens import GAP, small_font
+from kxen_desktop.ui.transcript.block_widgets import WIDGETS, BlockWidget, FoldWidget, PictureWidget
+from kxen_desktop.ui.transcript.entries import Block, Entry, Remark
+from kxen_desktop.ui.transcript.rich_text import RichText
+from kxen_desktop.ui.widgets.buttons import Button, CopyButton
+from kxen_desktop.ui.widgets.labels import ElidedLabel
+from kxen_desktop.ui.widgets.layouts import Stretch, row
+
+_SPACE_AFTER_TURN = 14
+_SPACE_AFTER_STEP = 8
+
+
+class MessageAction(Enum):
+    SHOW_MORE = auto()
+    RETRY = auto()
+    CONNECT = auto()
+
+
+class MessageWidget(QWidget):
+    acted = Signal(int, object)  # The row, and a MessageAction.
+    picture_opened = Signal(str)
+    fold_toggled = Signal()
+
+    def __init__(self, parent: QWidget, open_folds: set[tuple[str, int]]) -> None:
+        super().__init__(parent)
+        self.row = -1
+        self.entry = Entry("", "", ())
+        self.blocks: list[BlockWidget] = []
+        self._open_folds = open_folds
+        self._can_retry = False
+        self._fitted = (0, 0)
+
+        self.more_button = self._button("", "chevrons-down", MessageAction.SHOW_MORE)
+        self._offers = QWidget(self)
+        self.connect_button = self._button(
+            self.tr("Connect a model…"), "plug", MessageAction.CONNECT
+        )
+        self.retry_button = self._button(self.tr("Retry"), "rotate-cw", MessageAction.RETRY)
+        row(
+            self.more_button,
+            self.connect_button,
+            self.retry_button,
+            Stretch,
+            on=self._offers,
+            gap=8,
+        )
+
+        self._footer = QWidget(self)
+        self.footer_label = ElidedLabel(tone="muted", font=small_font())
+        self.copy_button = CopyButton(
+            self.tr("Copy message"), lambda: self.entry.text, icon_only=True
+        )
+        self._footer_row = row(
+            self.footer_label, 6, self.copy_button, Stretch, on=self._footer, gap=0
+        )
+
+    def show_entry(self, at_row: int, entry: Entry, *, can_retry: bool) -> None:
+        self.row = at_row
+        if entry is self.entry and can_retry == self._can_retry:
+            return
+        same_message = entry.message_id == self.entry.message_id
+        shown = self.entry.blocks if same_message else ()
+        self.entry, self._can_retry, self._fitted = entry, can_retry, (0, 0)
+        for position, block in enumerate(entry.blocks):
+            if shown[position : position + 1] != (block,):
+                self._show_block(position, block)
+        for surplus in self.blocks[len(entry.blocks) :]:
+            _discard(surplus)
+        del self.blocks[len(entry.blocks) :]
+        if not same_message:
+            for text in self.findChildren(RichText):
+                text.clear_selection()
+        self._show_controls()
+
+    def fit(self, width: int) -> int:
+        if self._fitted[0] != width:
+            self._fitted = (width, self._place_children(width))
+            self.resize(*self._fitted)
+        return self._fitted[1]
+
+    def _show_block(self, position: int, block: Block) -> None:
+        kind = WIDGETS[type(block)]
+        if position == len(self.blocks):
+            self.blocks.append(self._new_block(kind))
+        elif type(self.blocks[position]) is not kind:
+            _discard(self.blocks[position])
+            self.blocks[position] = self._new_block(kind)
+        widget = self.blocks[position]
+        widget.show_block(block)
+        if isinstance(widget, FoldWidget):
+            widget.header.setChecked((self.entry.message_id, position) in self._open_folds)
+
+    def _new_block(self, kind: type[BlockWidget]) -> BlockWidget:
+        widget = kind(self)
+        if isinstance(widget, FoldWidget):
+            widget.header.clicked.connect(self._remember_folds)
+        elif isinstance(widget, PictureWidget):
+            widget.opened.connect(self.picture_opened)
+        widget.show()
+        return widget
+
+    def _show_controls(self) -> None:
+        entry = self.entry
+        more = self.tr("Show more ({count} characters left)")
+        self.more_button.set_face(
+            more.format(count=words.count(entry.hidden_characters)), "chevrons-down"
+        )
+        self.more_button.setVisible(entry.hidden_characters > 0)
+        self.retry_button.setVisible(self._can_retry)
+        self.connect_button.setVisible(self._can_retry and entry.needs_connection)
+        self._offers.setVisible(self._can_retry or entry.hidden_characters > 0)
+        self.footer_label.setText(entry.footer)
+        self.copy_button.setVisible(bool(entry.text))
+        self._footer.setVisible(bool(entry.footer))
+        mine = entry.role == "user"
+        directions = QBoxLayout.Direction
+        self._footer_row.setDirection(directions.RightToLeft if mine else directions.LeftToRight)
+        self.setAccessibleName(self.tr("Your message") if mine else self.tr("Reply"))
+        self.setAccessibleDescription(entry.text[:1000])
+
+    def _place_children(self, width: int) -> int:
+        top = gap = 0
+        for widget, block in zip(self.blocks, self.entry.blocks, strict=True):
+            height = widget.fit(width)
+            widget.setGeometry(0, top + gap, width, height)
+            top += gap + height
+            gap = GAP - 4 if isinstance(block, Remark) else GAP
+        for bar, space in ((self._footer, 3), (self._offers, 6)):
+            if not bar.isHidden():
+                height = max(bar.sizeHint().height(), self.copy_button.sizeHint().height())
+                bar.setGeometry(0, top + space, width, height)
+                top += space + height
+        return top + (_SPACE_AFTER_TURN if self.entry.footer else _SPACE_AFTER_STEP)
+
+    def _remember_folds(self) -> None:
+        for position, widget in enumerate(self.blocks):
+            key = (self.entry.message_id, position)
+            if isinstance(widget, FoldWidget) and widget.header.isChecked():
+                self._open_folds.add(key)
+            else:
+                self._open_folds.discard(key)
+        self._fitted = (0, 0)
+        self.fold_toggled.emit()
+
+    def _button(self, text: str, icon: str, action: MessageAction) -> Button:
+        button = Button(text, icon)
+        button.clicked.connect(lambda: self.acted.emit(self.row, action))
+        return button
+
+
+def _discard(widget: QWidget) -> None:
+    widget.hide()
+    widget.deleteLater()

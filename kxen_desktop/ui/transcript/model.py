@@ -1,0 +1,203 @@
+"""One session's messages as a list model. Rows are read and rendered on demand, on workers."""
+
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    Qt,
+    QTimer,
+    Signal,
+)
+
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.store.feed import Change
+from kxen_desktop.store.sessions.changes import LogRewritten, MessageAppended, SessionBlocked
+from kxen_desktop.store.sessions.log import LogIndex, read_rows
+from kxen_desktop.store.sessions.records import Message
+from kxen_desktop.ui.chat.runs import LiveReply, Runs
+from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.transcript.entries import Entry
+from kxen_desktop.ui.transcript.present import CHARACTERS_AT_FIRST, present, present_live
+
+Index = QModelIndex | QPersistentModelIndex
+
+ENTRY_ROLE = Qt.ItemDataRole.UserRole + 1
+_PAGE = 16
+_ENTRIES_KEPT = 400
+_STREAM_FRAME_MS = 40
+_NO_PARENT = QModelIndex()
+
+
+@dataclass(frozen=True)
+class _Tail:
+    """The end of the log and the live reply, read together so that they change together."""
+
+    log: LogIndex | None
+    count: int
+    entries: dict[int, Entry]
+    live: Entry | None
+    trouble: KxenError | None
+
+
+class TranscriptModel(QAbstractListModel):
+    """The stored rows, then the reply being written, if there is one."""
+
+    refreshed = Signal()
+
+    def __init__(self, context: AppContext, runs: Runs, session_id: str, parent: QObject) -> None:
+        super().__init__(parent)
+        self.session_id = session_id
+        self.loaded = False
+        self.trouble: KxenError | None = None
+        self._context = context
+        self._runs = runs
+        self._log: LogIndex | None = None
+        self._stored = 0
+        self._live: Entry | None = None
+        self._entries: OrderedDict[int, Entry] = OrderedDict()
+        self._limits: dict[str, int] = {}
+        self._requested_pages: set[int] = set()
+        self._tail = Latest(context.tasks, self, self._prepare_tail, self._apply_tail)
+        self._frame = QTimer(self, singleShot=True, interval=_STREAM_FRAME_MS)
+        self._frame.timeout.connect(self.refresh)
+        context.changed.connect(self._follow)
+        runs.reply_changed.connect(self._follow_reply)
+        self.refresh()
+
+    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+        return 0 if parent.isValid() else self._stored + (self._live is not None)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        entry = self.entry(index.row()) if index.isValid() else None
+        if role == ENTRY_ROLE:
+            return entry
+        wants_text = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
+        return entry.text if entry and wants_text else None
+
+    def entry(self, row: int) -> Entry | None:
+        """None until the row has been read; `dataChanged` says when it has."""
+        if row >= self._stored:
+            return self._live
+        if row in self._entries:
+            self._entries.move_to_end(row)
+            return self._entries[row]
+        if row >= 0 and row // _PAGE not in self._requested_pages:
+            self._read_page(row // _PAGE)
+        return None
+
+    def refresh(self) -> None:
+        self._frame.stop()
+        self._tail.request()
+
+    def show_more(self, row: int) -> None:
+        if entry := self.entry(row):
+            shown = self._limits.get(entry.message_id, CHARACTERS_AT_FIRST)
+            self._limits[entry.message_id] = shown * 4
+            self._read_page(row // _PAGE)
+
+    def _follow(self, change: Change) -> None:
+        if isinstance(change, MessageAppended):
+            concerned = change.message.session_id
+        elif isinstance(change, LogRewritten | SessionBlocked):
+            concerned = change.session_id
+        else:
+            return
+        if concerned == self.session_id:
+            self.refresh()
+
+    def _follow_reply(self, session_id: str) -> None:
+        if session_id == self.session_id and not self._frame.isActive():
+            self._frame.start()
+
+    def _prepare_tail(self) -> Callable[[], _Tail]:
+        live = self._runs.reply(self.session_id)
+        if live:  # What the user watched arrive is not folded away once it is stored.
+            self._limits[live.message_id] = CHARACTERS_AT_FIRST + len(live.text + live.reasoning)
+        return partial(self._read_tail, self._log, self._stored, live, dict(self._limits))
+
+    def _read_tail(
+        self, known: LogIndex | None, stored: int, live: LiveReply | None, limits: dict[str, int]
+    ) -> _Tail:
+        sessions = self._context.root.sessions
+        try:
+            log = sessions.index(self.session_id)
+            count = len(log)
+            start = max(count - _PAGE, stored if log is known else 0)
+            entries = self._render(log, start, count, limits)
+        except KxenError as error:
+            return _Tail(None, 0, {}, None, error)
+        if live and log.rows.get(live.message_id, count) < count:
+            live = None
+        trouble = sessions.trouble(self.session_id)
+        return _Tail(log, count, entries, present_live(live) if live else None, trouble)
+
+    def _render(
+        self, log: LogIndex, start: int, stop: int, limits: dict[str, int]
+    ) -> dict[int, Entry]:
+        entries = {}
+        for row, stored in enumerate(read_rows(self._context.root.fs, log, start, stop), start):
+            message_id = stored.id if isinstance(stored, Message) else ""
+            entries[row] = present(stored, limits.get(message_id, CHARACTERS_AT_FIRST))
+        return entries
+
+    def _apply_tail(self, tail: _Tail) -> None:
+        before, first_changed = self.rowCount(), self._stored
+        after = tail.count + (tail.live is not None)
+
+        def take() -> None:
+            self._log, self._stored, self._live = tail.log, tail.count, tail.live
+            self._keep(tail.entries)
+
+        if tail.log is not self._log:
+            self.beginResetModel()
+            self._entries.clear()
+            self._requested_pages.clear()
+            take()
+            self.endResetModel()
+        elif after > before:
+            self.beginInsertRows(_NO_PARENT, before, after - 1)
+            take()
+            self.endInsertRows()
+        elif after < before:
+            self.beginRemoveRows(_NO_PARENT, after, before - 1)
+            take()
+            self.endRemoveRows()
+        else:
+            take()
+        if first_changed < min(before, after):
+            self.dataChanged.emit(self.index(first_changed), self.index(min(before, after) - 1))
+        self.loaded, self.trouble = True, tail.trouble
+        self.refreshed.emit()
+
+    def _read_page(self, page: int) -> None:
+        log, start = self._log, page * _PAGE
+        stop = min(start + _PAGE, self._stored)
+        if log is None:
+            return
+
+        def done(entries: dict[int, Entry]) -> None:
+            if log is self._log:
+                self._requested_pages.discard(page)
+                self._keep(entries)
+                self.dataChanged.emit(self.index(start), self.index(stop - 1))
+
+        self._requested_pages.add(page)
+        self._context.tasks.read(
+            partial(self._render, log, start, stop, dict(self._limits)),
+            owner=self,
+            done=done,
+            failed=lambda _: self.refresh(),  # The log changed or broke; the tail says which.
+        )
+
+    def _keep(self, entries: dict[int, Entry]) -> None:
+        self._entries.update(entries)
+        while len(self._entries) > _ENTRIES_KEPT:
+            self._entries.popitem(last=False)

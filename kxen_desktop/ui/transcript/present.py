@@ -1,0 +1,242 @@
+"""Turn a stored message into the entry that shows it. Runs on a worker."""
+
+import json
+from collections.abc import Iterator
+
+from PySide6.QtCore import QCoreApplication, QSize
+
+from kxen_desktop.engine.chat import awaits_reply
+from kxen_desktop.providers.errors import Problem
+from kxen_desktop.store.sessions.endings import Ending, Outcome, split_ending
+from kxen_desktop.store.sessions.log import Gap
+from kxen_desktop.store.sessions.records import (
+    ApprovalPart,
+    ContextSourcesPart,
+    ImagePart,
+    Message,
+    NoteItem,
+    Part,
+    PathItem,
+    ReasoningPart,
+    TextPart,
+    ToolCallPart,
+)
+from kxen_desktop.ui import words
+from kxen_desktop.ui.chat.runs import LiveReply
+from kxen_desktop.ui.theme.tokens import Tone
+from kxen_desktop.ui.transcript.entries import (
+    Activity,
+    Alert,
+    Block,
+    Bubble,
+    Entry,
+    Fold,
+    Picture,
+    Remark,
+)
+from kxen_desktop.ui.transcript.highlight import as_html, highlighted
+from kxen_desktop.ui.transcript.markdown import markdown_blocks
+from kxen_desktop.ui.transcript.pictures import decode_picture
+
+translate = QCoreApplication.translate
+
+# Laying text out blocks the GUI thread, about a millisecond a kilobyte, so long text is cut.
+CHARACTERS_AT_FIRST = 16_000
+_THUMBNAIL = QSize(720, 480)  # Twice what is shown, for dense screens.
+_SUMMARY_CHARACTERS = 200
+_CONNECTION_PROBLEMS = (
+    Problem.NO_MODEL,
+    Problem.NO_KEY,
+    Problem.WRONG_KEY,
+    Problem.UNKNOWN_PROVIDER,
+)
+_SOURCE_ICONS = {"file": "file", "dir": "folder", "web": "globe", "docs": "book-open"}
+_TOOL_ICONS = {
+    "exec": "terminal",
+    "read": "file-text",
+    "edit": "pencil",
+    "write": "file-plus",
+    "delete": "trash-2",
+    "grep": "search",
+    "glob": "search",
+    "webfetch": "globe",
+    "browser": "globe",
+}
+
+
+class _Cutter:
+    """Cuts each text to the limit, and counts what it held back."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
+        self.hidden = 0
+
+    def __call__(self, text: str) -> str:
+        if len(text) <= self.limit:
+            return text
+        self.hidden += len(text) - self.limit
+        return text[: self.limit] + "…"
+
+
+def present(row: Message | Gap, limit: int = CHARACTERS_AT_FIRST) -> Entry:
+    if isinstance(row, Gap):
+        headline = translate("Transcript", "Line {line} of this conversation cannot be read")
+        alert = Alert("warning", headline.format(line=row.line), row.reason[:500])
+        return Entry("", "gap", (alert,), text=alert.headline)
+    parts, ending = split_ending(row)
+    cut = _Cutter(limit)
+    blocks = [block for part in parts for block in _blocks(part, row.role, cut)]
+    if ending.outcome is not Outcome.COMPLETE:
+        blocks.append(_ending_block(ending))
+    is_step = any(isinstance(part, ToolCallPart | ApprovalPart) for part in parts)
+    return Entry(
+        message_id=row.id,
+        role=row.role,
+        blocks=tuple(blocks),
+        text="\n\n".join(part.text for part in parts if isinstance(part, TextPart)),
+        footer="" if row.role == "system" or (is_step and not row.stats) else _footer(row),
+        hidden_characters=cut.hidden,
+        awaits_reply=awaits_reply(row),
+        needs_connection=any(ending.error.startswith(it.value) for it in _CONNECTION_PROBLEMS),
+    )
+
+
+def present_live(reply: LiveReply) -> Entry:
+    blocks: list[Block] = []
+    if reply.reasoning.strip():
+        blocks.append(_reasoning(reply.reasoning[-CHARACTERS_AT_FIRST:], writing=not reply.text))
+    blocks += markdown_blocks(reply.text)
+    if reply.unsaved:
+        headline = translate("Transcript", "This reply is not in the conversation yet")
+        detail = translate("Transcript", "Saving it failed. It is tried again at the next start.")
+        blocks.append(Alert("danger", headline, detail))
+    else:
+        blocks.append(Activity(_activity(reply)))
+    return Entry(reply.message_id, "assistant", tuple(blocks), text=reply.text)
+
+
+def _activity(reply: LiveReply) -> str:
+    if reply.stopping:
+        return translate("Transcript", "Stopping…")
+    if reply.text:
+        return ""
+    if reply.reasoning:
+        return translate("Transcript", "Thinking…")
+    if reply.rate_limit_seconds is not None:
+        waiting = translate("Transcript", "Rate limit reached. Trying again after {time}…")
+        return waiting.format(time=words.duration(round(reply.rate_limit_seconds * 1000)))
+    return translate("Transcript", "Waiting for {model}…").format(model=reply.model.model)
+
+
+def _blocks(part: Part, role: str, cut: _Cutter) -> Iterator[Block]:
+    if isinstance(part, TextPart) and part.text.strip():
+        if role == "assistant":
+            yield from markdown_blocks(cut(part.text))
+        elif role == "user":
+            yield Bubble(as_html(cut(part.text)))
+        else:
+            yield Alert("muted", cut(part.text))
+    elif isinstance(part, ReasoningPart) and part.text.strip():
+        yield _reasoning(cut(part.text), writing=False)
+    elif isinstance(part, ToolCallPart):
+        yield _tool_call(part, cut)
+    elif isinstance(part, ApprovalPart):
+        yield _approval(part)
+    elif isinstance(part, ImagePart):
+        yield _picture(part, on_right=role == "user")
+    elif isinstance(part, ContextSourcesPart):
+        for item in part.items:
+            if isinstance(item, NoteItem):
+                icon, text = "sticky-note", item.text
+            else:
+                icon = _SOURCE_ICONS[item.type]
+                text = item.path if isinstance(item, PathItem) else item.url
+            yield Remark(icon, _one_line(text), on_right=role == "user")
+
+
+def _picture(part: ImagePart, *, on_right: bool) -> Block:
+    if thumbnail := decode_picture(part.data, _THUMBNAIL):
+        return Picture(part.data, thumbnail, on_right)
+    text = translate("Transcript", "An image that cannot be shown ({type})")
+    return Remark("image-off", text.format(type=_one_line(part.media_type)), on_right=on_right)
+
+
+def _reasoning(text: str, *, writing: bool) -> Fold:
+    lines = text.strip().splitlines()
+    summary = _one_line(lines[-1][-_SUMMARY_CHARACTERS // 2 :] if writing else lines[0])
+    return Fold("brain", translate("Transcript", "Reasoning"), summary, "", as_html(text.strip()))
+
+
+def _tool_call(part: ToolCallPart, cut: _Cutter) -> Fold:
+    summary = part.input if isinstance(part.input, str) else _json(part.input, None)
+    arguments = part.arguments if isinstance(part.arguments, str) else _json(part.arguments, 2)
+    output = cut(part.output.rstrip()) or translate("Transcript", "(no output)")
+    aside = ""
+    if part.failed:
+        aside = translate("Transcript", "Failed")
+    elif part.started_at and part.finished_at and part.finished_at >= part.started_at:
+        aside = words.duration(part.finished_at - part.started_at)
+    html = (
+        f'<span class="comment">{as_html(translate("Transcript", "Input"))}</span><br>'
+        f"{highlighted(cut(arguments), '' if isinstance(part.arguments, str) else 'json')}<br><br>"
+        f'<span class="comment">{as_html(translate("Transcript", "Output"))}</span><br>'
+        f"{as_html(output)}"
+    )
+    icon = _TOOL_ICONS.get(part.name, "wrench")
+    tone: Tone = "danger" if part.failed else "muted"
+    return Fold(icon, _one_line(part.name), _one_line(summary), aside, html, True, tone)
+
+
+def _approval(part: ApprovalPart) -> Remark:
+    verdicts: dict[str, tuple[str, str, Tone]] = {
+        "allow": ("shield-check", translate("Transcript", "Allowed"), "success"),
+        "rule_allow": ("shield-check", translate("Transcript", "Allowed by a rule"), "success"),
+        "deny": ("shield-x", translate("Transcript", "Denied"), "danger"),
+        "timeout": ("shield-alert", translate("Transcript", "Not answered in time"), "warning"),
+        "cancel": ("shield-off", translate("Transcript", "Cancelled"), "muted"),
+    }
+    icon, verdict, tone = verdicts.get(part.decision, ("shield", part.decision, "muted"))
+    reason = f" ({part.reason})" if part.reason else ""
+    return Remark(icon, _one_line(f"{verdict}: {part.command}{reason}"), tone)
+
+
+def _ending_block(ending: Ending) -> Block:
+    if ending.outcome is Outcome.INTERRUPTED:
+        return Remark("circle-stop", translate("Transcript", "Interrupted"), "warning")
+    if ending.outcome is Outcome.OUTPUT_LIMIT:
+        return Remark("scissors", translate("Transcript", "Stopped at the model's output limit"))
+    if ending.outcome is Outcome.POSSIBLY_INCOMPLETE:
+        text = translate(
+            "Transcript", "Possibly incomplete: the server did not say it had finished"
+        )
+        return Remark("triangle-alert", text, "warning")
+    advice, _, detail = ending.error.partition("\n")
+    if any(advice == problem.value for problem in Problem):
+        return Alert("danger", translate("Problem", advice), detail)
+    return Alert("danger", translate("Transcript", "The reply failed"), ending.error[:2000])
+
+
+def _footer(message: Message) -> str:
+    pieces = [message.model.model] if message.model else []
+    pieces.append(words.day_and_time(message.created_at))
+    if stats := message.stats:
+        pieces.append(words.duration(stats.duration_ms))
+        if stats.input_tokens or stats.output_tokens:
+            at_least = "" if stats.usage_complete else "≥ "
+            pieces.append(
+                translate("Transcript", "{input} tokens in, {output} out").format(
+                    input=at_least + words.count(stats.input_tokens),
+                    output=at_least + words.count(stats.output_tokens),
+                )
+            )
+        elif not stats.usage_complete:
+            pieces.append(translate("Transcript", "tokens UNKNOWN"))
+    return "  ·  ".join(pieces)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text[: _SUMMARY_CHARACTERS * 2].split())[:_SUMMARY_CHARACTERS]
+
+
+def _json(value: object, indent: int | None) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=indent)

@@ -1,0 +1,235 @@
+"""A scrolling list of real widgets, of which only those in sight exist.
+
+The position is a row and a pixel offset into it, not a pixel count from the top, so nothing
+depends on the heights of rows out of sight, and a row that grows below never moves the view.
+"""
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent, QWheelEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QWidget
+
+from kxen_desktop.ui.theme.tokens import PAGE_MARGIN, READING_WIDTH
+from kxen_desktop.ui.transcript.heights import RowHeights
+from kxen_desktop.ui.transcript.message_widget import MessageWidget
+from kxen_desktop.ui.transcript.model import TranscriptModel
+from kxen_desktop.ui.widgets.buttons import Button
+
+_TOP_MARGIN = 20
+_LINE_STEP = 32
+_READ_AHEAD_ROWS = 6
+_SPARE_WIDGETS = 12
+
+
+class TranscriptView(QAbstractScrollArea):
+    acted = Signal(int, object)
+    picture_opened = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.following = True  # Whether the view stays at the end as it grows.
+        self._model: TranscriptModel | None = None
+        self._anchor = (0, -_TOP_MARGIN)  # The top edge is this many pixels into this row.
+        self._widgets: dict[int, MessageWidget] = {}
+        self._spare: list[MessageWidget] = []
+        self._heights = RowHeights()
+        self._open_folds: set[tuple[str, int]] = set()
+        self._retry_allowed = False
+        self._placing = False
+
+        self.setAccessibleName(self.tr("Conversation"))
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.viewport().setAutoFillBackground(False)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.verticalScrollBar().setSingleStep(_LINE_STEP)
+        self.verticalScrollBar().sliderReleased.connect(self._place)
+        self.latest_button = Button(self.tr("Jump to the latest"), "arrow-down", icon_only=True)
+        self.latest_button.setParent(self)
+        self.latest_button.hide()
+        self.latest_button.clicked.connect(self.scroll_to_end)
+
+    def model(self) -> TranscriptModel | None:
+        return self._model
+
+    def set_model(self, model: TranscriptModel) -> None:
+        if self._model is not None:
+            self._model.disconnect(self)
+        self._model = model
+        self._open_folds.clear()
+        model.modelReset.connect(self._start_over)
+        for signal in (model.rowsInserted, model.rowsRemoved, model.dataChanged):
+            signal.connect(self._place)
+        self.following = True
+        self._start_over()
+
+    def allow_retry(self, allowed: bool) -> None:
+        if allowed != self._retry_allowed:
+            self._retry_allowed = allowed
+            self._place()
+
+    def visible_widgets(self) -> list[MessageWidget]:
+        return [self._widgets[row] for row in sorted(self._widgets)]
+
+    def scroll_to_end(self) -> None:
+        self.following = True
+        self._place()
+
+    def scroll_to_row(self, row: int) -> None:
+        self._move_to(row, -_TOP_MARGIN)
+
+    def scroll_by(self, pixels: int) -> None:
+        if pixels < 0 or not self.following:
+            self._move_to(self._anchor[0], self._anchor[1] + pixels)
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        if self._placing:
+            return
+        bar = self.verticalScrollBar()
+        if bar.value() == bar.maximum():
+            self.scroll_to_end()
+        elif bar.value() == 0:
+            self.scroll_to_row(0)
+        elif abs(dy) <= bar.pageStep():
+            self.scroll_by(-dy)
+        else:
+            self._move_to(*self._heights.row_at(bar.value() - _TOP_MARGIN))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        by_notches = event.angleDelta().y() / 120 * QApplication.wheelScrollLines() * _LINE_STEP
+        self.scroll_by(-(event.pixelDelta().y() or round(by_notches)))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Home:
+            self.scroll_to_row(0)
+        elif event.key() == Qt.Key.Key_End:
+            self.scroll_to_end()
+        else:
+            super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._place()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._place()
+        super().changeEvent(event)
+
+    def _move_to(self, row: int, offset: int) -> None:
+        self.following = False
+        self._anchor = (row, offset)
+        self._place()
+
+    def _start_over(self) -> None:
+        self._heights = RowHeights()
+        self._recycle(keep=range(0))
+        self._place()
+
+    def hold_still(self) -> None:
+        """A fold opens downwards from where it was clicked, even at the end."""
+        self._move_to(*self._anchor)
+
+    def _place(self) -> None:
+        if self._model is None or self._placing or not self.isVisible():
+            return
+        self._placing = True
+        try:
+            self._lay_out(self._model)
+        finally:
+            self._placing = False
+
+    def _lay_out(self, model: TranscriptModel) -> None:
+        count, room = model.rowCount(), self.viewport().height()
+        if not self.following:
+            self._anchor = self._settled(*self._steady_anchor(count), count)
+            self.following = self._end_of_rows(count, room)[1] <= room
+        if self.following:
+            self._anchor = self._settled(count, -room, count)
+
+        first, top = self._anchor[0], -self._anchor[1]
+        last = self._end_of_rows(count, room)[0]
+        left = (self.width() - self._column_width()) // 2
+        for row in range(first, last):
+            if widget := self._widgets.get(row):
+                widget.move(left, top)
+            top += self._heights[row]
+        self._recycle(keep=range(first, last))
+        for row in (max(first - _READ_AHEAD_ROWS, 0), min(last + _READ_AHEAD_ROWS, count - 1)):
+            model.entry(row)
+        self._update_controls(count, room)
+
+    def _steady_anchor(self, count: int) -> tuple[int, int]:
+        """Rows not read yet have guessed heights, so hold on to the first one that is shown."""
+        row, offset = min(self._anchor[0], count), self._anchor[1]
+        shown = min(self._widgets, default=row)
+        if row < shown < min(row + _READ_AHEAD_ROWS * 4, count) and offset >= 0:
+            return shown, offset - sum(self._heights[between] for between in range(row, shown))
+        return row, offset
+
+    def _settled(self, row: int, offset: int, count: int) -> tuple[int, int]:
+        """The same position, told from the row that it really falls in."""
+        while offset < 0 and row > 0:
+            row -= 1
+            offset += self._measure(row)
+        while row < count - 1 and offset >= (height := self._measure(row)):
+            row, offset = row + 1, offset - height
+        return row, max(offset, -_TOP_MARGIN)
+
+    def _end_of_rows(self, count: int, room: int) -> tuple[int, int]:
+        """The row after the last one in sight, and where that one ends."""
+        row, bottom = self._anchor[0], -self._anchor[1]
+        while row < count and bottom <= room:
+            bottom += self._measure(row)
+            row += 1
+        return row, bottom
+
+    def _measure(self, row: int) -> int:
+        assert self._model is not None
+        entry = self._model.entry(row)
+        if entry is not None:
+            if row not in self._widgets:
+                self._widgets[row] = self._spare.pop() if self._spare else self._new_widget()
+            widget = self._widgets[row]
+            is_last = row == self._model.rowCount() - 1
+            can_retry = is_last and entry.awaits_reply and self._retry_allowed
+            widget.show_entry(row, entry, can_retry=can_retry)
+            widget.show()
+            self._heights[row] = widget.fit(self._column_width())
+        return self._heights[row]
+
+    def _column_width(self) -> int:
+        # From the whole width, so that text does not reflow when the scroll bar appears.
+        return max(min(self.width() - 2 * PAGE_MARGIN, READING_WIDTH), 160)
+
+    def _new_widget(self) -> MessageWidget:
+        widget = MessageWidget(self.viewport(), self._open_folds)
+        widget.acted.connect(self.acted)
+        widget.picture_opened.connect(self.picture_opened)
+        widget.fold_toggled.connect(self.hold_still)
+        return widget
+
+    def _recycle(self, keep: range) -> None:
+        for row in [row for row in self._widgets if row not in keep]:
+            widget = self._widgets.pop(row)
+            focused: QWidget | None = QApplication.focusWidget()
+            if focused and widget.isAncestorOf(focused):
+                self.setFocus()
+            widget.hide()
+            if len(self._spare) < _SPARE_WIDGETS:
+                self._spare.append(widget)
+            else:
+                widget.deleteLater()
+
+    def _update_controls(self, count: int, room: int) -> None:
+        bar = self.verticalScrollBar()
+        if not bar.isSliderDown():  # A range that changed under the pointer would jump.
+            here = self._heights.top_of(self._anchor[0]) + self._anchor[1] + _TOP_MARGIN
+            end = self._heights.top_of(count) + _TOP_MARGIN - room
+            bar.setRange(0, here if self.following else max(end, here + 1))
+            bar.setPageStep(room - _LINE_STEP)
+            bar.setValue(here)
+        button = self.latest_button
+        button.resize(button.sizeHint())
+        button.move((self.width() - button.width()) // 2, room - button.height() - 10)
+        button.setVisible(not self.following)

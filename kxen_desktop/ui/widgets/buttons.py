@@ -1,0 +1,66 @@
+"""Buttons whose icons follow the theme."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QPushButton
+
+from kxen_desktop.ui.theme.icons import icon
+from kxen_desktop.ui.words import tooltip
+
+Kind = Literal["plain", "primary", "quiet", "row"]
+
+_CONFIRMATION_MS = 1500
+
+
+class Button(QPushButton):
+    def __init__(
+        self, text: str, icon_name: str = "", kind: Kind = "plain", *, icon_only: bool = False
+    ) -> None:
+        super().__init__()
+        self._icon_only = icon_only
+        self._icon_name = icon_name
+        self.setProperty("kind", kind)
+        self.setProperty("iconOnly", icon_only)
+        self.setAutoDefault(False)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click leaves the caret where it was.
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.set_face(text, icon_name)
+
+    def set_face(self, text: str, icon_name: str = "") -> None:
+        self._icon_name = icon_name
+        self.setAccessibleName(text)
+        if self._icon_only:
+            self.setToolTip(tooltip(text))
+        else:
+            gap = " " if icon_name else ""
+            self.setText(gap + text.replace("&", "&&"))
+        self._paint_icon()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange:
+            self._paint_icon()
+        super().changeEvent(event)
+
+    def _paint_icon(self) -> None:
+        if self._icon_name:
+            primary = self.property("kind") == "primary"
+            self.setIcon(icon(self._icon_name, "on_accent" if primary else "muted"))
+
+
+class CopyButton(Button):
+    def __init__(self, name: str, content: Callable[[], str], *, icon_only: bool = False) -> None:
+        super().__init__(name, "copy", "quiet", icon_only=icon_only)
+        self._name = name
+        self._content = content
+        self.clicked.connect(self._copy)
+
+    def _copy(self) -> None:
+        QGuiApplication.clipboard().setText(self._content())
+        self.set_face(self.tr("Copied"), "check")
+        QTimer.singleShot(_CONFIRMATION_MS, self, self._reset)
+
+    def _reset(self) -> None:
+        self.set_face(self._name, "copy")

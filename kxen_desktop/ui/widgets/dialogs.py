@@ -1,0 +1,48 @@
+"""Message boxes. None blocks: each is opened, and answers through a callback."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QCoreApplication, Qt
+from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox, QWidget
+
+from kxen_desktop.ui.theme.tokens import font
+
+
+def message_box(parent: QWidget | None, title: str, text: str, details: str = "") -> QMessageBox:
+    box = QMessageBox(parent)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setWindowTitle("Kxen Desktop")
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(title)
+    box.setInformativeText(text)
+    box.setDetailedText(details)
+    for label in box.findChildren(QLabel):
+        label.setTextFormat(Qt.TextFormat.PlainText)
+        if label.text() == title:
+            heading = font(1.1)
+            heading.setBold(True)
+            label.setFont(heading)
+            label.setMinimumWidth(label.fontMetrics().averageCharWidth() * 52)
+    return box
+
+
+def confirm(
+    parent: QWidget, title: str, text: str, action: str, then: Callable[[], object]
+) -> QMessageBox:
+    """Call `then` if the user chooses `action`. Enter and Escape both cancel."""
+    box = message_box(parent, title, text)
+    accept = box.addButton(action, QMessageBox.ButtonRole.AcceptRole)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.finished.connect(lambda: then() if box.clickedButton() is accept else None)
+    box.open()
+    return box
+
+
+def choose_folder(parent: QWidget, start: str, then: Callable[[str], object]) -> None:
+    title = QCoreApplication.translate("Dialogs", "Choose a project folder")
+    dialog = QFileDialog(parent, title, start)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    dialog.fileSelected.connect(then)
+    dialog.open()

@@ -1,0 +1,67 @@
+"""How a row of a list is drawn: an optional icon, a title, and a quiet aside."""
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from kxen_desktop.ui.theme.icons import paint_icon
+from kxen_desktop.ui.theme.tokens import Tone, colours, font
+
+Index = QModelIndex | QPersistentModelIndex
+
+ICON_ROLE = Qt.ItemDataRole.UserRole + 100
+ASIDE_ROLE = Qt.ItemDataRole.UserRole + 101
+
+_ICON_COLUMN = 26
+
+
+class RowDelegate(QStyledItemDelegate):
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(100, option.fontMetrics.height() + 14)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        painter.save()
+        self.paint_background(painter, option)
+        area = option.rect.adjusted(2, 0, -8, 0)
+        area = paint_leading_icon(painter, area, index.data(ICON_ROLE), "accent")
+        area = paint_aside(painter, area, index.data(ASIDE_ROLE))
+        paint_title(painter, area, index.data(), font(), "text")
+        painter.restore()
+
+    def paint_background(self, painter: QPainter, option: QStyleOptionViewItem) -> None:
+        selected = option.state & QStyle.StateFlag.State_Selected
+        hovered = option.state & QStyle.StateFlag.State_MouseOver
+        focused = option.state & QStyle.StateFlag.State_HasFocus
+        by_keyboard = option.state & QStyle.StateFlag.State_KeyboardFocusChange
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QColor(colours().accent) if focused and by_keyboard else Qt.PenStyle.NoPen)
+        if selected or hovered:
+            painter.setBrush(QColor(colours().selected if selected else colours().hover))
+        painter.drawRoundedRect(option.rect.toRectF().adjusted(0.5, 1.5, -0.5, -1.5), 6, 6)
+
+
+def paint_leading_icon(painter: QPainter, area: QRect, name: str | None, tone: Tone) -> QRect:
+    """Returns the room that is left. The column is kept even with no icon, so titles align."""
+    if name:
+        cell = QRect(area.left(), area.top(), _ICON_COLUMN, area.height())
+        paint_icon(painter, cell, name, tone, 14)
+    return area.adjusted(_ICON_COLUMN, 0, 0, 0)
+
+
+def paint_aside(painter: QPainter, area: QRect, text: str | None) -> QRect:
+    if not text:
+        return area
+    small = font(0.85)
+    metrics = QFontMetrics(small)
+    shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width() // 2)
+    painter.setFont(small)
+    painter.setPen(QColor(colours().muted))
+    painter.drawText(area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, shown)
+    return area.adjusted(0, 0, -metrics.horizontalAdvance(shown) - 8, 0)
+
+
+def paint_title(painter: QPainter, area: QRect, text: str, its_font: QFont, tone: Tone) -> None:
+    painter.setFont(its_font)
+    painter.setPen(QColor(colours().of(tone)))
+    shown = QFontMetrics(its_font).elidedText(text, Qt.TextElideMode.ElideRight, area.width())
+    painter.drawText(area, Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter, shown)

@@ -1,0 +1,100 @@
+"""Text fields. Use these and no others: Enter that confirms an input method submits nothing."""
+
+from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QStyledItemDelegate, QWidget
+
+from kxen_desktop.ui.theme.icons import paint_icon
+
+
+def is_enter(event: QKeyEvent) -> bool:
+    return event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+class LineEdit(QLineEdit):
+    def __init__(self, name: str, placeholder: str = "", parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.composing = False
+        self.setAccessibleName(name)
+        self.setPlaceholderText(placeholder)
+
+    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
+        self.composing = bool(event.preeditString())
+        super().inputMethodEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.composing = False
+        super().focusOutEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.composing and is_enter(event):
+            event.accept()  # Or a dialog would press its default button.
+        else:
+            super().keyPressEvent(event)
+
+
+class MessageEdit(QPlainTextEdit):
+    """Enter submits, and Shift+Enter breaks the line."""
+
+    submitted = Signal()
+    focus_changed = Signal(bool)
+
+    def __init__(self, name: str, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.composing = False
+        self.setAccessibleName(name)
+        self.setTabChangesFocus(True)
+
+    def text(self) -> str:
+        # toPlainText would turn a pasted no-break space into a plain one.
+        return self.document().toRawText().replace("\u2029", "\n")
+
+    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
+        self.composing = bool(event.preeditString())
+        super().inputMethodEvent(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self.focus_changed.emit(True)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.composing = False
+        super().focusOutEvent(event)
+        self.focus_changed.emit(False)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not is_enter(event):
+            super().keyPressEvent(event)
+        elif self.composing:
+            event.accept()
+        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.insertPlainText("\n")
+            self.ensureCursorVisible()
+        else:
+            self.submitted.emit()
+
+
+class ComboBox(QComboBox):
+    def __init__(self, name: str, *, editable: bool = False) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setMaxVisibleItems(20)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setItemDelegate(QStyledItemDelegate(self))  # The default one ignores the style sheet.
+        self.edit = LineEdit(name, parent=self) if editable else None
+        if self.edit:
+            self.setLineEdit(self.edit)
+            self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.edit and self.edit.composing and is_enter(event):
+            event.accept()
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.count():
+            with QPainter(self) as painter:
+                arrow = QRect(self.width() - 30, 0, 28, self.height())
+                paint_icon(painter, arrow, "chevron-down", "muted")

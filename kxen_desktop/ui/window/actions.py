@@ -1,0 +1,96 @@
+"""Every command of the window, with its shortcut, and the menus that hold them."""
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from kxen_desktop.store.preferences import Appearance
+
+
+class Actions(QObject):
+    def __init__(self, window: QMainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+        self.new_session = self._action(self.tr("&New Session"), "Ctrl+N")
+        self.open_folder = self._action(self.tr("&Open Folder…"), "Ctrl+O")
+        self.connect_model = self._action(self.tr("&Connect a Model…"), "Ctrl+,")
+        self.quit = self._action(self.tr("&Quit"), "Ctrl+Q")
+        self.quit.setMenuRole(QAction.MenuRole.QuitRole)
+
+        self.stop = self._action(self.tr("&Stop"), "Esc", "Ctrl+.")
+        self.retry = self._action(self.tr("Re&try"), "Ctrl+R")
+        self.choose_model = self._action(self.tr("Choose &Model…"), "Ctrl+Shift+M")
+        self.rename = self._action(self.tr("&Rename"), "F2")
+        self.pin = self._action(self.tr("&Pin"), "Ctrl+Shift+P")
+        self.move_up = self._action(self.tr("Move &Up"), "Alt+Shift+Up")
+        self.move_down = self._action(self.tr("Move &Down"), "Alt+Shift+Down")
+
+        self.focus_composer = self._action(self.tr("Go to the &Composer"), "Ctrl+L")
+        self.filter_sessions = self._action(self.tr("&Filter Sessions"), "Ctrl+P")
+        self.previous_session = self._action(
+            self.tr("&Previous Session"), "Ctrl+PgUp", "Ctrl+Shift+["
+        )
+        self.next_session = self._action(self.tr("&Next Session"), "Ctrl+PgDown", "Ctrl+Shift+]")
+        self.show_sidebar = self._action(self.tr("&Sidebar"), "Ctrl+B")
+        self.show_sidebar.setCheckable(True)
+        self.show_sidebar.setChecked(True)
+        self.appearances: dict[Appearance, QAction] = {
+            "system": self._action(self.tr("Follow the &System")),
+            "light": self._action(self.tr("&Light")),
+            "dark": self._action(self.tr("&Dark")),
+        }
+        group = QActionGroup(self)
+        for action in self.appearances.values():
+            action.setCheckable(True)
+            group.addAction(action)
+
+        self.show_data_folder = self._action(self.tr("Show the &Data Folder"))
+        self.about = self._action(self.tr("&About Kxen Desktop"))
+        self.about.setMenuRole(QAction.MenuRole.AboutRole)
+
+        listing = [self.rename, self.pin, None, self.move_up, self.move_down]
+        self.session_menu = _filled(QMenu(window), listing)
+        self._add_menu(
+            self.tr("&File"),
+            self.new_session,
+            self.open_folder,
+            None,
+            self.connect_model,
+            None,
+            self.quit,
+        )
+        self._add_menu(
+            self.tr("&Session"), self.stop, self.retry, self.choose_model, None, *listing
+        )
+        view = self._add_menu(
+            self.tr("&View"),
+            self.focus_composer,
+            self.filter_sessions,
+            self.previous_session,
+            self.next_session,
+            None,
+            self.show_sidebar,
+        )
+        view.addMenu(self.tr("&Appearance")).addActions(group.actions())
+        self._add_menu(self.tr("&Help"), self.show_data_folder, self.about)
+
+    def show_pinned(self, pinned: bool) -> None:
+        self.pin.setText(self.tr("Un&pin") if pinned else self.tr("&Pin"))
+
+    def _action(self, text: str, *shortcuts: str) -> QAction:
+        action = QAction(text, self)
+        action.setShortcuts([QKeySequence(shortcut) for shortcut in shortcuts])
+        action.setMenuRole(QAction.MenuRole.NoRole)  # macOS would move actions by their wording.
+        return action
+
+    def _add_menu(self, title: str, *actions: QAction | None) -> QMenu:
+        return _filled(self._window.menuBar().addMenu(title), list(actions))
+
+
+def _filled(menu: QMenu, actions: list[QAction | None]) -> QMenu:
+    for action in actions:
+        if action is None:
+            menu.addSeparator()
+        else:
+            menu.addAction(action)
+    return menu

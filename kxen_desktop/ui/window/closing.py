@@ -1,0 +1,80 @@
+"""Closing the window: runs are stopped and every accepted write is finished first."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QDialog, QWidget
+
+from kxen_desktop.ui.chat.drafts import DraftKeeper
+from kxen_desktop.ui.chat.runs import Runs
+from kxen_desktop.ui.tasks import Tasks
+from kxen_desktop.ui.widgets.dialogs import confirm
+
+
+class Closer(QObject):
+    def __init__(
+        self,
+        window: QWidget,
+        tasks: Tasks,
+        runs: Runs,
+        drafts: DraftKeeper,
+        save_state: Callable[[], None],
+    ) -> None:
+        super().__init__(window)
+        self.finished = False
+        self._window = window
+        self._tasks = tasks
+        self._runs = runs
+        self._drafts = drafts
+        self._save_state = save_state
+        self._under_way = False
+        self._may_ask = True
+
+    def request(self) -> None:
+        if not self._runs.count or self._under_way:
+            self._begin()
+            return
+        confirm(
+            self._window,
+            self.tr("A reply is still being written"),
+            self.tr("Quitting stops it. What has arrived is saved and marked as interrupted."),
+            self.tr("Stop and Quit"),
+            self._begin,
+        )
+
+    def insist(self) -> None:
+        """Close without a question, as when the system shuts down."""
+        self._may_ask = False
+        self._begin()
+
+    def _begin(self) -> None:
+        if self._under_way:
+            return
+        self._under_way = True
+        for dialog in self._window.findChildren(QDialog):
+            if dialog.isVisible():
+                dialog.reject()
+        self._window.setEnabled(False)
+        self._runs.stop_all()
+        self._save_state()
+        self._drafts.flush()
+        self._tasks.when_idle(self._drafts.flush)  # Again, for a draft that was still loading.
+        self._tasks.when_idle(self._check_drafts)
+
+    def _check_drafts(self) -> None:
+        if self._drafts.all_saved or not self._may_ask:
+            self._finish()
+            return
+        self._under_way = False
+        self._window.setEnabled(True)
+        confirm(
+            self._window,
+            self.tr("A draft could not be saved"),
+            self.tr("If you quit now, the text that you have not sent is lost."),
+            self.tr("Quit Anyway"),
+            self._finish,
+        )
+
+    def _finish(self) -> None:
+        self.finished = True
+        self._window.close()

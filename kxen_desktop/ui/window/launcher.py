@@ -1,0 +1,142 @@
+"""From a data root to an open window, with all the disk work on workers."""
+
+import sys
+import time
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QMessageBox
+
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.engine.demo import fill_with_samples
+from kxen_desktop.store.errors import RootInUse
+from kxen_desktop.store.preferences import Preferences
+from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.errors import ErrorReporter
+from kxen_desktop.ui.theme.appearance import Theme
+from kxen_desktop.ui.widgets.dialogs import message_box
+from kxen_desktop.ui.window.main_window import MainWindow
+from kxen_desktop.ui.window.single_instance import InstanceServer, hand_over, socket_name
+
+DONE, FAILED, ROOT_IN_USE = 0, 1, 3
+# A window that has just taken the lock needs a moment before it listens.
+_HAND_OVER_TRIES, _HAND_OVER_PAUSE = 8, 0.2
+
+
+class _HandedOver(KxenError):
+    """The running window has the request, and this process has nothing left to do."""
+
+
+class Launcher(QObject):
+    opened = Signal()
+    finished = Signal(int)  # With the exit status.
+
+    def __init__(
+        self,
+        context: AppContext,
+        theme: Theme,
+        workspace: Path | None = None,
+        *,
+        demo: bool = False,
+    ) -> None:
+        super().__init__(context)
+        self.window: MainWindow | None = None
+        self.refusal: QMessageBox | None = None
+        self.errors = ErrorReporter(context)
+        self._context = context
+        self._theme = theme
+        self._workspace = workspace
+        self._demo = demo
+        self._server = InstanceServer(self)
+        self._server.summoned.connect(self._summoned)
+
+    def start(self) -> None:
+        self._context.tasks.save(self._claim, owner=self, done=self._listen, failed=self._refuse)
+
+    def quit(self) -> None:
+        """Close without asking, but not before the accepted work is saved."""
+        if self.window:
+            self.window.closer.insist()
+        else:
+            self._finish(FAILED)
+
+    def _claim(self) -> str | None:
+        root = self._context.root
+        name = socket_name(root)
+        for _ in range(_HAND_OVER_TRIES):
+            try:
+                root.claim()
+            except RootInUse:
+                if name and hand_over(name, self._workspace):
+                    raise _HandedOver from None
+                time.sleep(_HAND_OVER_PAUSE)
+            else:
+                return name
+        raise RootInUse(root.layout.root)
+
+    def _listen(self, name: str | None) -> None:
+        if name:
+            self._server.listen(name)
+        self._context.tasks.save(self._recover, owner=self, done=self._open, failed=self._refuse)
+
+    def _recover(self) -> Preferences:
+        root = self._context.root
+        root.recover()
+        if self._demo:
+            fill_with_samples(root)
+        return root.preferences.read_or_empty()
+
+    def _open(self, preferences: Preferences) -> None:
+        name = self.tr("Kxen Desktop (demo)") if self._demo else "Kxen Desktop"
+        try:
+            self.window = MainWindow(self._context, self._theme, preferences, name)
+        except Exception as error:
+            self._refuse(error)  # Or the process would live on with no window.
+            raise
+        self.errors.window = self.window
+        self.window.closed.connect(lambda: self._finish(DONE))
+        if self._workspace:
+            self.window.open_folder(str(self._workspace))
+        self.window.show()
+        self.opened.emit()
+
+    def _summoned(self, workspace: str) -> None:
+        if self.window is None:
+            self._workspace = Path(workspace) if workspace else self._workspace
+            return
+        if workspace:
+            self.window.open_folder(workspace)
+        self.window.bring_to_front()
+
+    def _refuse(self, error: Exception) -> None:
+        if isinstance(error, _HandedOver):
+            self._finish(DONE)
+            return
+        print(f"kxen-desktop: {error}", file=sys.stderr, flush=True)
+        in_use = isinstance(error, RootInUse)
+        if in_use:
+            title = self.tr("kxen is using your data")
+            text = self.tr(
+                "The kxen app, or a kxenctl command, has {folder} open, and only one program may "
+                "write there at a time. Close it, then try again."
+            ).format(folder=self._context.root.layout.root)
+        else:
+            title, text = self.tr("Kxen Desktop cannot start"), str(error)
+        box = self.refusal = message_box(None, title, text)
+        again = box.addButton(self.tr("Try Again"), QMessageBox.ButtonRole.AcceptRole)
+        box.addButton(self.tr("Quit"), QMessageBox.ButtonRole.RejectRole)
+
+        def answered() -> None:
+            self.refusal = None
+            if box.clickedButton() is again:
+                self._context.tasks.save(self._context.root.close)
+                self.start()
+            else:
+                self._finish(ROOT_IN_USE if in_use else FAILED)
+
+        box.finished.connect(answered)
+        box.show()
+
+    def _finish(self, status: int) -> None:
+        self._server.close()
+        self.finished.emit(status)

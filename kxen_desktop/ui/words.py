@@ -1,0 +1,67 @@
+"""Stored values in the user's words."""
+
+from html import escape
+
+from PySide6.QtCore import QCoreApplication, QDate, QDateTime, QLocale
+
+from kxen_desktop.store.sessions.records import UNTITLED, SessionMeta
+
+translate = QCoreApplication.translate
+
+_LATEST_TIME = 253_402_300_799_999  # The end of year 9999; stored times may be any uint.
+
+
+def session_title(meta: SessionMeta) -> str:
+    title = " ".join(meta.title.split())
+    branches = {
+        "分支:": translate("Words", "Branch:"),
+        "编辑分支:": translate("Words", "Edit:"),
+        "重新生成:": translate("Words", "Regenerated:"),
+    }
+    lead = ""
+    while (word := title.partition(" ")[0]) in branches:
+        lead, title = f"{lead}{branches[word]} ", title.partition(" ")[2]
+    return lead + (translate("Words", "New session") if title in (UNTITLED, "") else title)
+
+
+def count(number: int) -> str:
+    return f"{number:,}".replace(",", QLocale().groupSeparator())
+
+
+def short_day(milliseconds: int) -> str:
+    """The time today, else the day: what fits beside a title."""
+    when = _local(milliseconds)
+    return _clock(when) if when.date() == QDate.currentDate() else _day(when)
+
+
+def day_and_time(milliseconds: int) -> str:
+    when = _local(milliseconds)
+    return _clock(when) if when.date() == QDate.currentDate() else f"{_day(when)}, {_clock(when)}"
+
+
+def duration(milliseconds: int) -> str:
+    if milliseconds < 60_000:
+        seconds = QLocale().toString(max(milliseconds, 100) / 1000, "f", 1)
+        return translate("Words", "{seconds} s").format(seconds=seconds)
+    minutes, rest = divmod(milliseconds // 1000, 60)
+    return translate("Words", "{minutes} min {seconds} s").format(minutes=minutes, seconds=rest)
+
+
+def tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is HTML, and HTML can load files. This one is always text."""
+    return f"<p style='white-space:pre-wrap'>{escape(text)}</p>" if text else ""
+
+
+def _local(milliseconds: int) -> QDateTime:
+    return QDateTime.fromMSecsSinceEpoch(min(milliseconds, _LATEST_TIME))
+
+
+def _clock(when: QDateTime) -> str:
+    pattern = QLocale().timeFormat(QLocale.FormatType.ShortFormat).replace(":ss", "")
+    return QLocale().toString(when.time(), pattern)
+
+
+def _day(when: QDateTime) -> str:
+    this_year = when.date().year() == QDate.currentDate().year()
+    pattern = translate("Words", "MMM d") if this_year else translate("Words", "MMM d, yyyy")
+    return QLocale().toString(when.date(), pattern)
