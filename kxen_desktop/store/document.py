@@ -1,10 +1,11 @@
 """A small file that is read whole and replaced whole."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from pydantic import TypeAdapter
 
@@ -110,9 +111,14 @@ class Document(Generic[T]):
             raise Damaged(self.path, describe(error)) from error
 
 
+@cache
+def _adapter(shape: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(shape)
+
+
 class JsonDocument(Document[T]):
     def __init__(self, place: Place, path: Path, shape: type[T], empty: T) -> None:
-        adapter = TypeAdapter(shape)
+        adapter = _adapter(cast(Hashable, shape))
         super().__init__(
             place, path, empty, lambda data: parse_as(adapter, decode_text(data).encode()), pretty
         )

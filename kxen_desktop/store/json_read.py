@@ -13,6 +13,7 @@ from kxen_desktop.store.errors import Invalid
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
 
+_LONGEST_TAG = 16  # Anything longer may be a key pasted into the wrong place.
 _NEGATIVE_ZERO = re.compile(rb"-0(?![^\s,\]}])")
 
 
@@ -96,5 +97,10 @@ def _explain(error: ValidationError) -> str:
         problem = "should be an object"
     elif first["type"] == "missing":
         problem = "is missing"
+    elif first["type"] == "union_tag_invalid":
+        tag = first["ctx"]["tag"]
+        problem = (
+            f"has the unknown type {tag!r}" if len(tag) <= _LONGEST_TAG else "has an unknown type"
+        )
     place = ".".join(str(step) for step in first["loc"])
     return f"{place}: {problem}" if place else f"the content {problem}"

@@ -19,11 +19,14 @@ from kxen_desktop.store.json_write import compact
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import ModelRef, OmitEmpty, OwnRecord, Record, UInt
 from kxen_desktop.store.sessions.endings import Ending, Outcome, reply_parts
-from kxen_desktop.store.sessions.records import Message
+from kxen_desktop.store.sessions.records import Message, RunStats
 from kxen_desktop.store.sessions.store import Sessions
 
 _PREFIX, _SUFFIX = "reply-", ".jsonl"
 _SYNC_SECONDS = 1.0
+_NOT_MEASURED = RunStats(
+    ttft_ms=0, duration_ms=0, input_tokens=0, output_tokens=0, tokens_per_sec=0
+)
 
 
 class ReplyHeader(OwnRecord):
@@ -117,6 +120,7 @@ class ReplyJournals:
                     Ending(Outcome.INTERRUPTED),
                 ),
                 model=header.model,
+                stats=_NOT_MEASURED,
                 created_at=header.created_at,
             )
         self._sessions.append(reply)  # If it is there already, this makes sure that it lasts.

@@ -1,7 +1,7 @@
 """`config.toml`. People edit it, so a rewrite keeps its comments, layout and unknown keys."""
 
 import tomllib
-from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
@@ -101,33 +101,40 @@ class ConfigText:
 
     def with_values(self, section: str, name: str, values: dict[str, Any]) -> "ConfigText":
         """Set keys of `[section.name]`, removing those given as None. The result is validated."""
+        before = self.table.get(section, {})
+        entry = {k: v for k, v in (before.get(name, {}) | values).items() if v is not None}
+        wanted = self.table | {section: before | {name: entry}}
+        text = self.text.replace("\r\n", "\n")
+        for edit in (_edited_in_place, _with_table_appended):
+            # tomlkit can misplace a new table among dotted keys, so its result is checked.
+            with suppress(TOMLKitError, tomllib.TOMLDecodeError):
+                edited = edit(text, section, name, entry)
+                if tomllib.loads(edited) == wanted:
+                    line_end = "\r\n" if "\r\n" in self.text else "\n"
+                    return ConfigText.parse(edited.replace("\n", line_end))
+        raise Invalid(
+            f"config.toml cannot be edited safely. Give [{section}.{name}] a heading there."
+        )
 
-        def edit(document: Any) -> None:
-            if section not in document:
-                document[section] = tomlkit.table(is_super_table=True)
-            present = {key: value for key, value in values.items() if value is not None}
-            if name not in document[section]:
-                inline = isinstance(document[section], InlineTable)
-                entry = tomlkit.inline_table() if inline else tomlkit.table()
-                entry.update(present)
-                document[section][name] = entry
-                return
-            for key in values.keys() - present.keys():
-                document[section][name].pop(key, None)
-            for key, value in present.items():
-                if document[section][name].get(key) != value:
-                    document[section][name][key] = value
 
-        return self._edited(edit)
+def _edited_in_place(text: str, section: str, name: str, entry: dict[str, Any]) -> str:
+    document: Any = tomlkit.parse(text)
+    if section not in document:
+        document[section] = tomlkit.table(is_super_table=True)
+    if name not in document[section]:
+        inline = isinstance(document[section], InlineTable)
+        document[section][name] = tomlkit.inline_table() if inline else tomlkit.table()
+    table = document[section][name]
+    for key in table.keys() - entry.keys():
+        del table[key]
+    for key, value in entry.items():
+        if table.get(key) != value:
+            table[key] = value
+    return tomlkit.dumps(document)
 
-    def _edited(self, edit: Callable[[Any], None]) -> "ConfigText":
-        try:
-            document = tomlkit.parse(self.text.replace("\r\n", "\n"))
-            edit(document)
-        except TOMLKitError as error:
-            raise Invalid(f"config.toml cannot be edited in its present layout: {error}") from None
-        text = tomlkit.dumps(document)
-        return ConfigText.parse(text.replace("\n", "\r\n") if "\r\n" in self.text else text)
+
+def _with_table_appended(text: str, section: str, name: str, entry: dict[str, Any]) -> str:
+    return f"{text.rstrip()}\n\n{tomlkit.dumps({section: {name: entry}})}"
 
 
 class ConfigFile(Document[ConfigText]):

@@ -51,7 +51,8 @@ class TrendFile(JsonDocument[Trend]):
                 self._place.feed.publish(TroubleChanged())
 
     def recover(self) -> None:
-        if self._place.fs.stamp(self.path.with_name(f"{self.path.name}.lock")):
+        names = self._place.fs.names(self.path.parent)
+        if any(name.startswith(f".{self.path.name}.") for name in names):
             with suppress(KxenError), self._locked():
                 super().recover()
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.store.document import DocumentChanged
 from kxen_desktop.store.errors import Damaged
@@ -20,10 +20,9 @@ from kxen_desktop.ui.widgets.labels import ElidedLabel, Label
 from kxen_desktop.ui.widgets.layouts import Stretch, row
 
 
-class ChatHeader(QFrame):
+class ChatHeader(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self.setObjectName("header")
         self._ledger = context.root.usage.ledger
         self._session_id = ""
         self.title = ElidedLabel(font=font(1.05, QFont.Weight.DemiBold))

@@ -23,7 +23,7 @@ from kxen_desktop.ui.transcript.message_widget import MessageAction
 from kxen_desktop.ui.transcript.model import TranscriptModel
 from kxen_desktop.ui.transcript.picture_dialog import PictureDialog
 from kxen_desktop.ui.transcript.view import TranscriptView
-from kxen_desktop.ui.widgets.layouts import centred, column
+from kxen_desktop.ui.widgets.layouts import centred, column, rule
 from kxen_desktop.ui.widgets.notice import Notice
 
 
@@ -51,7 +51,7 @@ class ChatPage(QWidget):
         self.notice = Notice()
         self.composer = Composer()
         below = centred(column(self.notice, self.composer, gap=8, margins=(0, 4, 0, 18)))
-        column(self.header, (self._body, 1), below, on=self, gap=0)
+        column(self.header, rule(), (self._body, 1), below, on=self, gap=0)
 
         self.composer.send_requested.connect(self._send)
         self.composer.stop_requested.connect(self.stop)

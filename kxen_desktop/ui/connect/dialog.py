@@ -49,7 +49,7 @@ class ConnectDialog(QDialog):
         self.save_button.setDefault(True)
         privacy = self.tr(
             "Nothing is contacted until you list, test or send. A test asks the model for one "
-            "word, and is counted like any other call. Keys stay on this computer."
+            "word, and is counted like any other call. Your key is saved on this computer."
         )
         layout = column(
             Label(self.windowTitle(), font=font(1.3, QFont.Weight.DemiBold)),
@@ -108,6 +108,7 @@ class ConnectDialog(QDialog):
         if result.listed:
             self.form.show_models(result.listed)
         self.form.model.setCurrentText(result.model)
+        self.save_button.setFocus()
         self.status.show_text(
             "success", self.tr("Connected. {model} answered.").format(model=result.model)
         )
@@ -122,6 +123,7 @@ class ConnectDialog(QDialog):
                 self._abandon_request()
                 handle(value)
 
+        self.form.model.setFocus()  # Or it would fall to Cancel as the buttons are disabled.
         self.status.show_text("muted", waiting, icon="loader")
         self._update_buttons()
         self._context.tasks.run(

@@ -41,7 +41,8 @@ class Theme(QObject):
         if wanted is not self._applied:
             self._applied = wanted
             self._app.setPalette(_palette(wanted))
-            self._app.setStyleSheet(self._sheet.substitute(asdict(wanted), radius=f"{RADIUS}px"))
+            others = {"radius": f"{RADIUS}px", "check": resource("check.svg").as_posix()}
+            self._app.setStyleSheet(self._sheet.substitute(asdict(wanted) | others))
 
 
 def _palette(colours: Colours) -> QPalette:

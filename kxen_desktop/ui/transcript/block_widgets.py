@@ -22,6 +22,7 @@ from kxen_desktop.ui.words import tooltip
 
 _PADDING = 14
 _LIST_INDENT = 24
+_WIDEST_TOOL_NAME = 240
 _BUBBLE_SHARE = 0.85
 _PICTURE_AREA = QSize(360, 240)
 
@@ -133,7 +134,8 @@ class FoldWidget(BlockWidget):
         self._block = block
         self._icon.set_icon(block.icon, block.tone)
         self._title.setText(block.title)
-        self._title.setMinimumWidth(min(self._title.sizeHint().width(), 240))
+        needed = self._title.fontMetrics().horizontalAdvance(block.title) + 2
+        self._title.setFixedWidth(min(needed, _WIDEST_TOOL_NAME))
         self._summary.setText(block.summary)
         self._aside.setText(block.aside)
         self._aside.set_tone(block.tone)

@@ -15,7 +15,7 @@ from kxen_desktop.ui.widgets.labels import ElidedLabel
 from kxen_desktop.ui.widgets.layouts import Stretch, row
 
 _SPACE_AFTER_TURN = 14
-_SPACE_AFTER_STEP = 8
+_SPACE_AFTER_STEP = 12
 
 
 class MessageAction(Enum):

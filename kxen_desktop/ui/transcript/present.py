@@ -220,7 +220,8 @@ def _footer(message: Message) -> str:
     pieces = [message.model.model] if message.model else []
     pieces.append(words.day_and_time(message.created_at))
     if stats := message.stats:
-        pieces.append(words.duration(stats.duration_ms))
+        if stats.duration_ms:
+            pieces.append(words.duration(stats.duration_ms))
         if stats.input_tokens or stats.output_tokens:
             at_least = "" if stats.usage_complete else "≥ "
             pieces.append(

@@ -1,0 +1,115 @@
+"""Try an installed Kxen Desktop from outside: smoke.py FOLDER_WITH_THE_COMMANDS
+
+It reaches every command, lazy import, resource and child process, because those are what an
+installation loses. Each new one gets a step here.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+from tests.support.model_server import ModelServer
+
+PATIENCE_SECONDS = 120
+
+
+class Installation:
+    def __init__(self, programs: Path, scratch: Path) -> None:
+        self.programs = programs
+        self.scratch = scratch
+        self.root = scratch / "root"
+        self.workspace = scratch / "project"
+        self.workspace.mkdir()
+        inherited = {name: value for name, value in os.environ.items() if "KXEN_" not in name}
+        folders = ("HOME", "USERPROFILE", "XDG_DATA_HOME", "XDG_RUNTIME_DIR", "TMPDIR", "TEMP")
+        self.environment = inherited | dict.fromkeys(folders, str(scratch))
+        self.environment |= {"KXEN_DATA_DIR": str(self.root), "QT_QPA_PLATFORM": "offscreen"}
+
+    def start(self, program: str, *arguments: object) -> "subprocess.Popen[str]":
+        path = shutil.which(program, path=self.programs)
+        expect(path is not None, f"{program} is installed")
+        return subprocess.Popen(
+            [str(path), *map(str, arguments)],
+            env=self.environment,
+            cwd=self.scratch,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+        )
+
+    def run(self, program: str, *arguments: object, stdin: str = "") -> str:
+        process = self.start(program, *arguments)
+        output = process.communicate(stdin, PATIENCE_SECONDS)[0]
+        expect(process.returncode == 0, f"{program} {' '.join(map(str, arguments))} exits 0")
+        return output
+
+    def ctl(self, *arguments: object) -> Any:
+        return json.loads(self.run("kxenctl", *arguments, "--json"))
+
+
+def expect(holds: bool, what: str) -> None:
+    if not holds:
+        raise SystemExit(f"Smoke test failed. Expected: {what}")
+
+
+def try_kxenctl(app: Installation) -> None:
+    session = app.ctl("session", "new", "--workspace", app.workspace)["id"]
+    line = {"role": "assistant", "parts": [{"type": "text", "text": "```python\npass\n```"}]}
+    app.run("kxenctl", "session", "append", session, stdin=json.dumps(line))
+    server = ModelServer()
+    for protocol in ("openai", "anthropic"):
+        (app.root / "config.toml").write_text(
+            '[roles.chat]\nprovider = "custom:a"\nmodel = "m"\n[custom_providers.a]\n'
+            f'base_url = "{server.url}"\nmodels = ["m"]\nprotocol = "{protocol}"\n'
+        )
+        reply = app.ctl("session", "send", session, "--text", "Hello")
+        expect(reply["parts"] == [{"type": "text", "text": "OK"}], f"a reply over {protocol}")
+    server.close()
+    expect(len(app.ctl("session", "show", session)["messages"]) == 5, "five messages")
+    expect(len(app.ctl("session", "list")) == 1, "one session")
+    expect(app.ctl("usage")["input"] == 20, "both turns are counted")
+    expect(app.ctl("recovery", "start") == {"findings": []}, "nothing needs attention")
+
+
+def try_window(app: Installation, root_pattern: str, *arguments: object) -> None:
+    """The window saves its place a moment after it has shown a session."""
+    window = app.start("kxen-desktop", *arguments)
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    try:
+        while not any(
+            json.loads(path.read_text("utf-8"))["window_geometry"]
+            for path in app.scratch.glob(f"{root_pattern}/desktop/preferences.json")
+        ):
+            expect(window.poll() is None and time.monotonic() < deadline, "the window opens")
+            time.sleep(0.1)
+        if not arguments:
+            app.run("kxen-desktop", app.workspace)  # A second start hands over.
+        logs = [path.read_text("utf-8") for path in app.scratch.glob("**/errors.log")]
+        expect(not logs, f"no unexpected error, but got {logs}")
+    finally:
+        window.terminate()
+        window.communicate(timeout=PATIENCE_SECONDS)
+    expect(window.returncode == 0 or sys.platform == "win32", "the window closes cleanly")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        app = Installation(Path(sys.argv[1]), Path(scratch))
+        versions = {app.run(name, "--version").split()[-1] for name in ("kxenctl", "kxen-desktop")}
+        expect(len(versions) == 1, "one version number")
+        try_kxenctl(app)
+        try_window(app, "root")
+        try_window(app, "kxen-demo-*/root", "--demo")
+    print("Smoke test passed.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,102 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from kxen_desktop.engine.core import Engine
+from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.root import DataRoot
+from tests.support.data import copy_sample
+from tests.support.faulty_fs import FaultyFS
+from tests.support.model_server import ModelServer
+
+# Set KXEN_TEST_PLATFORM to xcb, cocoa or windows to watch the tests in real windows.
+os.environ["QT_QPA_PLATFORM"] = os.environ.get("KXEN_TEST_PLATFORM", "offscreen")
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def scratch_home(tmp_path, tmp_path_factory, monkeypatch):
+    """No test can reach the user's data, trash or proxy."""
+    home = tmp_path / "home"
+    home.mkdir()
+    for name in list(os.environ):
+        if name.startswith("KXEN_") or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
+    monkeypatch.setenv("XDG_DATA_HOME", str(home / "share"))
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path_factory.mktemp("run")))
+    monkeypatch.setenv("KXEN_DATA_DIR", str(tmp_path / "root"))
+    return home
+
+
+@pytest.fixture
+def data_dir(tmp_path):
+    return tmp_path / "root"
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    folder = tmp_path / "project"
+    folder.mkdir()
+    return folder
+
+
+@pytest.fixture
+def fs():
+    return FaultyFS()
+
+
+@pytest.fixture
+def root(data_dir, fs):
+    with DataRoot(Layout(data_dir), fs) as opened:
+        yield opened
+
+
+@pytest.fixture
+def restart(root, data_dir):
+    """Call it for what the next start makes of the root."""
+    opened = [root]
+
+    def start_again():
+        opened[-1].close()
+        opened.append(DataRoot(Layout(data_dir)).__enter__())
+        return opened[-1]
+
+    yield start_again
+    opened[-1].close()
+
+
+@pytest.fixture
+def stored(data_dir):
+    """A second view of the root that only reads, as another process would."""
+    return DataRoot(Layout(data_dir))
+
+
+@pytest.fixture
+def kxen_data(data_dir):
+    return copy_sample("kxen-root", data_dir)
+
+
+@pytest.fixture
+def engine(root):
+    return Engine(root)
+
+
+@pytest.fixture
+def session(engine, workspace):
+    return engine.chat.new_session(workspace).id
+
+
+@pytest.fixture
+def server():
+    running = ModelServer()
+    yield running
+    running.close()
+
+
+@pytest.fixture(params=["openai", "anthropic"])
+def protocol(request):
+    return request.param

@@ -1,0 +1,103 @@
+"""A root that kxen 0.1.15 wrote reads as kxen reads it."""
+
+import json
+
+import pytest
+
+from kxen_desktop.store.json_write import compact, pretty
+from kxen_desktop.store.sessions.log import encode_line
+from tests.support.data import EXPECTED, LABELS, files_in, read_json
+
+pytestmark = pytest.mark.usefixtures("kxen_data")
+
+
+def plain(record):
+    return json.loads(compact(record))
+
+
+def test_catalog(stored):
+    catalog = stored.sessions.catalog()
+    assert [meta.id for meta in catalog.sessions] == EXPECTED["catalog_order"]
+    assert not catalog.damaged
+
+
+@pytest.mark.parametrize("session_id", EXPECTED["sessions"])
+def test_session(stored, session_id):
+    sessions = stored.sessions
+    meta, messages = plain(sessions.meta(session_id)), list(sessions.messages(session_id))
+    history, compaction = sessions.history(session_id), sessions.compaction(session_id)
+    expected = dict(EXPECTED["sessions"][session_id])
+    del expected["queue"]
+    assert expected == {
+        **{name: meta.get(name) for name in ("id", "title", "directory", "model", "pinned")},
+        **{name: meta[name] for name in ("sort_order", "created_at", "updated_at")},
+        "lineage": {name: meta.get(name) for name in expected["lineage"]},
+        "meta_revision": meta["message_revision"],
+        "revision": sessions.revision(session_id),
+        "count": len(messages),
+        "last_message_id": messages[-1].id if messages else None,
+        "cursor": sessions.cursor(session_id),
+        "compacted_upto": compaction and compaction.upto_message_id,
+        "history_count": len(list(history.messages)) + (history.summary is not None),
+    }
+
+
+@pytest.mark.parametrize("session_id", EXPECTED["sessions"])
+def test_records_are_written_back_byte_for_byte(stored, session_id):
+    paths = stored.sessions.paths(session_id)
+    lines = b"".join(map(encode_line, stored.sessions.messages(session_id)))
+    assert lines == paths.log.read_bytes()
+    if session_id != LABELS["legacy"]:
+        assert pretty(stored.sessions.meta(session_id)) == paths.meta.read_bytes()
+
+
+def test_usage(stored):
+    assert plain(stored.usage.ledger.read()) == EXPECTED["usage"]["scopes"]
+    totals = stored.usage.totals()
+    assert {name: getattr(totals, name) for name in EXPECTED["usage"]["totals"]} == EXPECTED[
+        "usage"
+    ]["totals"]
+    assert plain(stored.usage.attempts()) == EXPECTED["usage_attempts"]
+    assert plain(stored.usage.trend.read().days) == EXPECTED["usage_trend"]
+
+
+def test_accounts_and_workspaces(stored):
+    assert sorted(stored.settings.accounts()) == EXPECTED["auth_accounts"]
+    assert plain(stored.workspaces.recent()) == EXPECTED["workspaces"]
+
+
+@pytest.mark.parametrize("name", ["auth.json", "usage.json", "usage-trend.json", "workspaces.json"])
+def test_small_files_are_written_back_byte_for_byte(stored, kxen_data, name):
+    documents = (
+        stored.settings.credentials,
+        stored.usage.ledger,
+        stored.usage.trend,
+        stored.workspaces,
+    )
+    (document,) = [document for document in documents if document.path.name == name]
+    assert pretty(document.read()) == (kxen_data / name).read_bytes()
+
+
+def test_start_up_settles_usage_and_leaves_the_rest_alone(stored, kxen_data):
+    before = files_in(kxen_data)
+    with stored:
+        assert stored.findings() == []
+    after = files_in(kxen_data)
+    changed = {name for name in before | after if before.get(name) != after.get(name)}
+    assert {name.partition("/")[0] for name in changed} == {
+        "usage.json",
+        "usage-trend.json",
+        "usage-attempts",
+    }
+    assert stored.usage.attempts() == []
+
+    ledger, expected = (
+        read_json(kxen_data / "usage.json"),
+        EXPECTED["after_startup_reconcile"]["usage"],
+    )
+    with_goal = ledger[LABELS["team_and_goals"]]
+    owed = with_goal.pop("pending_goal_charges")
+    assert [charge["tokens"] for charge in owed] == [1280, 7421 + 356]
+    assert with_goal["metering_receipts"] == [charge["operation_id"] for charge in owed]
+    del with_goal["metering_receipts"][1]
+    assert ledger == expected["scopes"]

@@ -1,0 +1,247 @@
+"""An in-memory file system that forgets what was not synced, and can fail any call."""
+
+import errno
+import io
+import itertools
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from kxen_desktop.disk.errors import LockBusy
+from kxen_desktop.disk.filesystem import PRIVATE_FILE, PRIVATE_FOLDER, Stamp
+
+TOP = Path(Path.cwd().anchor)
+_RANDOM_PART = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+class PowerLoss(BaseException):
+    """No error handler may swallow it."""
+
+
+@dataclass(eq=False)
+class Node:
+    mode: int
+    inode: int
+    entries: dict | None = None  # None for a file.
+    synced_entries: dict = field(default_factory=dict)
+    data: bytes = b""
+    synced_data: bytes = b""
+    version: int = 0
+
+    def survivors(self):
+        """What a power cut can leave of a file: lost, whole, torn or zero-filled."""
+        kept, unsynced = self.synced_data, self.data[len(self.synced_data) :]
+        torn = unsynced[: len(unsynced) // 2]
+        return {kept, self.data, kept + torn, kept + bytes(len(unsynced))}
+
+
+@dataclass
+class Held:
+    locks: set
+    path: Path
+
+    def release(self):
+        self.locks.discard(self.path)
+
+
+def _error(number, path):
+    return OSError(number, os.strerror(number), str(path))
+
+
+class CrashFS:
+    """`content` maps each path to its bytes, or to None for a folder, all of it synced.
+
+    Calls that change something are counted as steps. At step `crash_at` the power goes; the steps
+    in `fail_at` raise `fail_with` instead; a sync whose step is `skip_at` does nothing.
+    """
+
+    def __init__(self, content=None, crash_at=None, fail_at=(), fail_with=errno.EIO, skip_at=None):
+        self.crash_at, self.fail_at, self.fail_with = crash_at, fail_at, fail_with
+        self.skip_at = skip_at
+        self.steps = []
+        self.crashed = False
+        self._inodes = itertools.count(1)
+        self._top = self._new(PRIVATE_FOLDER, entries={})
+        self._unsynced = []  # (folders still to sync, [(folder, name, node or None)])
+        self._locks = set()
+        for path, data in sorted((content or {}).items()):
+            folder = self._top
+            for name in path.parts[1:-1]:
+                folder = self._preload(folder, name, None)
+            self._preload(folder, path.name, data)
+
+    # The FileSystem interface.
+
+    def stamp(self, path):
+        node = self._find(path)
+        if node is None:
+            return None
+        is_folder = node.entries is not None
+        return Stamp(is_folder, node.mode, len(node.data), node.inode, node.version, node.version)
+
+    def is_link(self, path):
+        return False
+
+    def resolve(self, path):
+        return path
+
+    def names(self, folder):
+        node = self._find(folder)
+        return sorted(node.entries) if node and node.entries else []
+
+    def read(self, path):
+        node = self._existing(path)
+        if node.entries is not None:
+            raise _error(errno.EISDIR, path)
+        return node.data
+
+    def open(self, path):
+        return io.BytesIO(self.read(path))
+
+    def create(self, path, data, mode=PRIVATE_FILE):
+        self._step("create", path)
+        node = self._new(mode)
+        node.data = data
+        self._add(path, node)
+
+    def append(self, path, data):
+        node = self._existing(path)
+        node.version += 1
+        try:
+            self._step("append", path)
+        except OSError:
+            node.data += data[: len(data) // 2]  # A full disk takes what fits.
+            raise
+        node.data += data
+
+    def rename(self, source, target):
+        self._step("rename", target)
+        node, folder = self._existing(source), self._existing(target.parent)
+        if (present := self._find(target)) and present.entries:
+            raise _error(errno.ENOTEMPTY, target)
+        self._change((self._find(source.parent), source.name, None), (folder, target.name, node))
+
+    def unlink(self, path):
+        self._existing(path)
+        self._step("unlink", path)
+        self._change((self._find(path.parent), path.name, None))
+
+    def mkdir(self, path):
+        self._step("mkdir", path)
+        self._add(path, self._new(PRIVATE_FOLDER, entries={}))
+
+    def chmod(self, path, mode):
+        self._existing(path).mode = mode
+
+    def sync_file(self, path):
+        if self._step("sync_file", path):
+            node = self._existing(path)
+            node.synced_data = node.data
+
+    def sync_folder(self, path):
+        if not self._step("sync_folder", path):
+            return
+        folder = self._existing(path)
+        for waiting, changes in self._unsynced:
+            waiting.discard(folder)
+            if not waiting:
+                _apply(changes, lambda node: node.synced_entries)
+        self._unsynced = [entry for entry in self._unsynced if entry[0]]
+
+    def lock(self, path, wait_seconds=0):
+        self._existing(path.parent)
+        if path in self._locks:
+            raise LockBusy(path)
+        self._locks.add(path)
+        return Held(self._locks, path)
+
+    # For tests.
+
+    def content(self):
+        """What is visible now, which is what a killed process leaves."""
+        nodes = _walk(self._top, TOP, lambda node: node.entries)
+        return {path: None if node.entries is not None else node.data for path, node in nodes}
+
+    def possible_disks(self):
+        """Every content that a power cut now could leave."""
+        for kept in itertools.product((False, True), repeat=len(self._unsynced)):
+            folders = {}
+
+            def entries_of(node, folders=folders):
+                return folders.setdefault(node, dict(node.synced_entries))
+
+            for _, changes in itertools.compress(self._unsynced, kept):
+                _apply(changes, entries_of)
+            nodes = dict(_walk(self._top, TOP, entries_of))
+            choices = [
+                [None] if node.entries is not None else sorted(node.survivors())
+                for node in nodes.values()
+            ]
+            for datas in itertools.product(*choices):
+                yield dict(zip(nodes, datas, strict=True))
+
+    def _step(self, name, path):
+        step = len(self.steps)
+        self.crashed |= step == self.crash_at
+        if self.crashed:
+            raise PowerLoss
+        self.steps.append((name, path))
+        if step in self.fail_at:
+            raise _error(self.fail_with, path)
+        return step != self.skip_at
+
+    def _new(self, mode, entries=None):
+        return Node(mode, next(self._inodes), entries)
+
+    def _preload(self, folder, name, data):
+        if name not in folder.entries:
+            node = self._new(PRIVATE_FILE, entries={} if data is None else None)
+            node.data = node.synced_data = data or b""
+            folder.entries[name] = folder.synced_entries[name] = node
+        return folder.entries[name]
+
+    def _find(self, path):
+        if self.crashed:
+            raise PowerLoss
+        node = self._top
+        for name in path.parts[1:]:
+            node = node.entries.get(name) if node and node.entries else None
+        return node
+
+    def _existing(self, path):
+        if (node := self._find(path)) is None:
+            raise _error(errno.ENOENT, path)
+        return node
+
+    def _add(self, path, node):
+        if self._find(path):
+            raise _error(errno.EEXIST, path)
+        self._change((self._existing(path.parent), path.name, node))
+
+    def _change(self, *changes):
+        _apply(changes, lambda node: node.entries)
+        self._unsynced.append(({folder for folder, _, _ in changes}, changes))
+
+
+def fingerprint(content):
+    """Equal for two disks that differ only in their temp files' names and content."""
+    return frozenset(
+        (_RANDOM_PART.sub("", str(path)), None if path.name.endswith(".tmp") else data)
+        for path, data in content.items()
+    )
+
+
+def _apply(changes, entries_of):
+    for folder, name, node in changes:
+        if node is None:
+            entries_of(folder).pop(name, None)
+        else:
+            entries_of(folder)[name] = node
+
+
+def _walk(folder, path, entries_of):
+    for name, node in entries_of(folder).items():
+        yield path / name, node
+        if node.entries is not None:
+            yield from _walk(node, path / name, entries_of)

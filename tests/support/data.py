@@ -1,0 +1,63 @@
+"""Short ways to make and read test data."""
+
+import json
+import shutil
+from pathlib import Path
+
+from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.sessions.records import TextPart, new_message
+from kxen_desktop.store.settings.config import CustomProvider
+
+SAMPLES = Path(__file__).parent.parent / "samples"
+EXPECTED = json.loads((SAMPLES / "kxen-root.expected.json").read_text("utf-8"))
+LABELS = EXPECTED["labels"]
+MODEL = ModelRef(provider="custom:test", model="test-model")
+KEY = "sk-test-0123456789abcdef"
+# One grey pixel.
+PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg=="
+
+
+def copy_sample(name, target):
+    shutil.copytree(SAMPLES / name, target, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    return target
+
+
+def text_message(session_id, text, role="user"):
+    return new_message(session_id, role, [TextPart(text=text)])
+
+
+def say(root, session_id, text, role="user"):
+    message = text_message(session_id, text, role)
+    root.sessions.append(message)
+    return message
+
+
+def texts(root, session_id):
+    """Each message's text parts, joined by |."""
+    return [
+        "|".join(part.text for part in message.parts if isinstance(part, TextPart))
+        for message in root.sessions.messages(session_id)
+    ]
+
+
+def connect(root, url, protocol="openai"):
+    provider = CustomProvider(base_url=url, models=[MODEL.model, "other-model"], protocol=protocol)
+    root.settings.save_custom_provider("test", provider, KEY)
+    root.settings.set_role("chat", MODEL)
+
+
+def spent(root):
+    totals = root.usage.totals()
+    return totals.input, totals.output, totals.unmetered_calls
+
+
+def read_json(path):
+    return json.loads(path.read_text("utf-8"))
+
+
+def files_in(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file() and path.suffix != ".lock"
+    }

@@ -1,0 +1,126 @@
+"""Drives the real window the way a user does."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QInputMethodEvent
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from kxen_desktop.ui.sessions.model import SESSION_ROLE
+from kxen_desktop.ui.transcript.rich_text import RichText
+from kxen_desktop.ui.widgets.labels import Label
+
+PATIENCE_MS = 30_000  # The first turn imports an SDK.
+
+
+class Driver:
+    def __init__(self, qtbot, context, launcher):
+        self.qtbot = qtbot
+        self.context = context
+        self.launcher = launcher
+        self.exit_status = None
+        launcher.finished.connect(lambda status: setattr(self, "exit_status", status))
+
+    @property
+    def window(self):
+        return self.launcher.window
+
+    @property
+    def chat(self):
+        return self.window.chat
+
+    @property
+    def edit(self):
+        return self.chat.composer.edit
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+
+    def settle(self):
+        """Wait for all background work, runs included."""
+        while True:
+            self.wait(lambda: self.context.tasks.idle)
+            QApplication.processEvents()
+            if self.context.tasks.idle:
+                return
+
+    def click(self, widget):
+        assert widget.isVisible()
+        assert widget.isEnabled()
+        self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
+
+    def press(self, widget, key, modifier=Qt.KeyboardModifier.NoModifier):
+        self.qtbot.keyClick(widget, key, modifier)
+
+    def type(self, widget, text):
+        event = QInputMethodEvent()
+        event.setCommitString(text)
+        QApplication.sendEvent(widget, event)
+
+    def compose(self, widget, candidate):
+        """Have an input method show a candidate that is not yet confirmed."""
+        QApplication.sendEvent(widget, QInputMethodEvent(candidate, []))
+
+    def send(self, text):
+        self.type(self.edit, text)
+        self.press(self.edit, Qt.Key.Key_Return)
+
+    def shown(self):
+        """All the text in the transcript's visible rows."""
+        pieces = []
+        for row in self.chat.transcript.visible_widgets():
+            pieces += [it.toPlainText() for it in row.findChildren(RichText) if it.isVisible()]
+            pieces += [it.text() for it in row.findChildren(Label) if it.isVisible()]
+        return "\n".join(pieces)
+
+    def wait_for_text(self, text):
+        self.wait(lambda: text in self.shown())
+
+    def last_row(self):
+        return self.chat.transcript.visible_widgets()[-1]
+
+    def listed(self):
+        """The session list as {workspace: [title, …]}."""
+        model = self.window.sidebar.matches
+        groups = [model.index(row, 0) for row in range(model.rowCount())]
+        return {
+            group.data(): [
+                model.index(row, 0, group).data() for row in range(model.rowCount(group))
+            ]
+            for group in groups
+        }
+
+    def list_index(self, session_id):
+        return self.window.sidebar.matches.mapFromSource(self.window.sessions.index_of(session_id))
+
+    def pick(self, session_id):
+        tree, index = self.window.sidebar.tree, self.list_index(session_id)
+        assert index.data(SESSION_ROLE) == session_id
+        tree.scrollTo(index)
+        self.qtbot.mouseClick(
+            tree.viewport(), Qt.MouseButton.LeftButton, pos=tree.visualRect(index).center()
+        )
+        self.wait(lambda: self.chat.session_id == session_id and self.chat.messages.loaded)
+
+    def top_level(self, kind):
+        """The visible window of this class, once there is one."""
+
+        def found():
+            return [
+                it
+                for it in QApplication.topLevelWidgets()
+                if isinstance(it, kind) and it.isVisible()
+            ]
+
+        self.wait(found)
+        return found()[-1]
+
+    def answer(self, button_text):
+        box = self.top_level(QMessageBox)
+        (button,) = [it for it in box.buttons() if it.text().replace("&", "") == button_text]
+        self.click(button)
+
+    def quit(self):
+        if self.exit_status is None:
+            self.launcher.quit()
+            self.wait(lambda: self.exit_status is not None)
+        self.settle()
+        self.context.close()

@@ -1,0 +1,237 @@
+"""A scripted model on loopback that speaks both protocols, and is as strict as a real one.
+
+A script is a list of steps: a string is a piece of text, and the classes below do the rest.
+"""
+
+import json
+import socket
+import threading
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
+
+
+@dataclass
+class Think:
+    text: str
+
+
+@dataclass
+class Finish:
+    """Report the usage and say that the reply has ended."""
+
+    input: int = 10
+    output: int = 5
+    at_limit: bool = False
+
+
+@dataclass
+class Raw:
+    """One event as given, or bytes as they are."""
+
+    payload: dict | bytes
+
+
+@dataclass
+class Refuse:
+    status: int
+    message: str = "refused"
+    headers: dict = field(default_factory=dict)
+
+
+@dataclass
+class Hold:
+    """Wait here until `release` is called."""
+
+    seconds: float = 60
+    reached: threading.Event = field(default_factory=threading.Event)
+    released: threading.Event = field(default_factory=threading.Event)
+
+    def release(self):
+        self.released.set()
+
+
+class Drop:
+    """Cut the connection."""
+
+
+@dataclass
+class Received:
+    path: str
+    headers: dict
+    body: dict | None
+
+    @property
+    def texts(self):
+        """The conversation as (role, text), without the system prompt."""
+        return [
+            (message["role"], _text_of(message["content"]))
+            for message in self.body["messages"]
+            if message["role"] != "system"
+        ]
+
+
+class ModelServer:
+    def __init__(self):
+        self.requests = []
+        self.models = ["test-model"]
+        self.list_refusal = None
+        self.on_request = lambda request: None
+        self._scripts = deque()
+        self._holds = []
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._http.owner = self
+        self.url = f"http://127.0.0.1:{self._http.server_port}/v1"
+        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
+
+    @property
+    def chats(self):
+        return [request for request in self.requests if request.body]
+
+    def script(self, *steps):
+        """Queue the answer to one request. With none queued, the model says OK."""
+        self._holds += [step for step in steps if isinstance(step, Hold)]
+        self._scripts.append(steps)
+
+    def next_script(self):
+        return self._scripts.popleft() if self._scripts else ("OK", Finish())
+
+    def close(self):
+        for hold in self._holds:
+            hold.release()
+        self._http.shutdown()
+        self._http.server_close()
+
+
+def unused_url():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return f"http://127.0.0.1:{probe.getsockname()[1]}/v1"
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def log_message(self, *_):
+        pass
+
+    def handle(self):
+        with suppress(OSError):  # The client may hang up at any time.
+            super().handle()
+
+    def do_GET(self):
+        server = self._record(None)
+        if server.list_refusal:
+            self._refuse(server.list_refusal)
+        else:
+            self._send_json(200, {"data": [{"id": name} for name in server.models]})
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])).decode())
+        server = self._record(body)
+        self.anthropic = self.path.partition("?")[0].endswith("/messages")
+        if fault := _fault_in(body["messages"]):
+            self._refuse(Refuse(400, fault))
+            return
+        self.streaming = False
+        for step in server.next_script():
+            if isinstance(step, Refuse):
+                self._refuse(step)
+                return
+            if isinstance(step, Drop):
+                self.connection.shutdown(socket.SHUT_RDWR)
+                return
+            self._perform(step)
+        self._write(b"")
+
+    def _record(self, body):
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        server = self.server.owner
+        request = Received(self.path, headers, body)
+        server.on_request(request)
+        server.requests.append(request)
+        return server
+
+    def _perform(self, step):
+        if isinstance(step, Hold):
+            step.reached.set()
+            step.released.wait(step.seconds)
+        elif isinstance(step, Raw) and isinstance(step.payload, bytes):
+            self._write(step.payload)
+        else:
+            events = _anthropic_events(step) if self.anthropic else _openai_events(step)
+            for event in events:
+                name = f"event: {event['type']}\n" if self.anthropic else ""
+                self._write(f"{name}data: {json.dumps(event)}\n\n".encode())
+
+    def _write(self, data):
+        if not self.streaming:
+            self.streaming = True
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream")
+            self.send_header("Transfer-Encoding", "chunked")
+            self.end_headers()
+        self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
+
+    def _refuse(self, refusal):
+        self._send_json(refusal.status, {"error": {"message": refusal.message}}, refusal.headers)
+
+    def _send_json(self, status, value, headers=()):
+        data = json.dumps(value).encode()
+        self.send_response(status)
+        for name, text in {"Content-Type": "application/json", **dict(headers)}.items():
+            self.send_header(name, text)
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+
+def _openai_events(step):
+    if isinstance(step, Raw):
+        return [step.payload]
+    if isinstance(step, Finish):
+        reason = "length" if step.at_limit else "stop"
+        usage = {"prompt_tokens": step.input, "completion_tokens": step.output}
+        return [
+            {"choices": [{"delta": {}, "finish_reason": reason}]},
+            {"choices": [], "usage": usage},
+        ]
+    delta = {"reasoning_content": step.text} if isinstance(step, Think) else {"content": step}
+    return [{"choices": [{"index": 0, "delta": delta}]}]
+
+
+def _anthropic_events(step):
+    if isinstance(step, Raw):
+        return [step.payload]
+    if isinstance(step, Finish):
+        delta = {"stop_reason": "max_tokens" if step.at_limit else "end_turn"}
+        usage = {"input_tokens": step.input, "output_tokens": step.output}
+        return [{"type": "message_delta", "delta": delta, "usage": usage}, {"type": "message_stop"}]
+    if isinstance(step, Think):
+        delta = {"type": "thinking_delta", "thinking": step.text}
+    else:
+        delta = {"type": "text_delta", "text": step}
+    return [{"type": "content_block_delta", "index": 0, "delta": delta}]
+
+
+def _text_of(content):
+    if isinstance(content, list):
+        return "".join(block.get("text", "") for block in content)
+    return content or ""
+
+
+def _fault_in(messages):
+    talk = [message for message in messages if message["role"] != "system"]
+    if not talk or talk[0]["role"] != "user" or talk[-1]["role"] == "assistant":
+        return "the conversation must begin and end with the user"
+    if any(a["role"] == b["role"] != "tool" for a, b in pairwise(talk)):
+        return "roles must alternate"
+    for message in talk:
+        content = message["content"]
+        blocks = content if isinstance(content, list) else [{"text": content or ""}]
+        empty = not blocks or any(not block.get("text", "x").strip() for block in blocks)
+        if empty and not message.get("tool_calls"):
+            return "content may not be empty"
+    return None

@@ -1,0 +1,65 @@
+import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
+
+from kxen_desktop.engine.core import Engine
+from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.ui.application import configure
+from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.window.launcher import Launcher
+from tests.support.data import connect
+from tests.support.driver import Driver
+from tests.support.faulty_fs import FaultyFS
+
+
+@pytest.fixture(scope="session")
+def theme(qapp):
+    return configure(qapp)
+
+
+@pytest.fixture
+def app_fs():
+    """The window's disk. Every test fails if the GUI thread touched it."""
+    fs = FaultyFS(forbid_main_thread=True)
+    yield fs
+    assert fs.main_thread_calls == []
+
+
+@pytest.fixture
+def launch(qtbot, theme, root, app_fs, data_dir):
+    """Start the app on what the test has put into `root`. An unexpected error fails the test."""
+    drivers = []
+
+    def start(workspace=None, *, keep_lock=False, **options):
+        if not keep_lock:
+            root.close()
+        context = AppContext(Engine(DataRoot(Layout(data_dir), app_fs)))
+        driver = Driver(qtbot, context, Launcher(context, theme, workspace, **options))
+        drivers.append(driver)
+        driver.launcher.start()
+        driver.settle()
+        if driver.window:
+            driver.window.activateWindow()
+            driver.wait(driver.window.isActiveWindow)
+            driver.settle()
+        return driver
+
+    yield start
+    for driver in drivers:
+        driver.quit()
+    for widget in QApplication.topLevelWidgets():
+        if widget.parent() is None:
+            widget.deleteLater()
+    for driver in drivers:
+        driver.context.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    log = root.error_log.path
+    assert not log.exists(), log.read_text()
+
+
+@pytest.fixture
+def app(root, server, session, launch):
+    """The window on an empty session, with the test server connected."""
+    connect(root, server.url)
+    return launch()
