@@ -12,7 +12,7 @@ from kxen_desktop import __version__
 from kxen_desktop.cli import recovery, sessions, usage
 from kxen_desktop.cli.command import FAILED, ROOT_IN_USE, Command, warn
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.errors import RootInUse
+from kxen_desktop.store.errors import Invalid, RootInUse
 from kxen_desktop.store.layout import Layout
 from kxen_desktop.store.root import DataRoot
 
@@ -66,6 +66,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(command: Command, arguments: Namespace) -> int:
     root = DataRoot(Layout.locate(os.environ, arguments.data_dir))
     try:
+        if (stamp := root.fs.stamp(root.layout.root)) and not stamp.is_folder:
+            raise Invalid(f"The data folder {root.layout.root} is a file.")
         if command.writes:
             root.claim()
             root.recover()

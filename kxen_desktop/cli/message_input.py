@@ -7,6 +7,7 @@ from itertools import chain
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.ids import new_id, now_ms
 from kxen_desktop.store.json_read import parse_value, validate_record
+from kxen_desktop.store.records import normalise
 from kxen_desktop.store.sessions.reader import SessionReader
 from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.store.text import decode_text, encoding_of
@@ -28,6 +29,10 @@ def message_from(line: bytes, session_id: str, sessions: SessionReader) -> Messa
     fields = parse_value(line)
     if not isinstance(fields, dict):
         raise Invalid('expected an object with "role" and "parts"')
+    try:
+        normalise(fields, depth=1)  # Unknown fields are stored too, and kxen must get past them.
+    except ValueError as error:
+        raise Invalid(f"the message {error}") from None
     given = {name: value for name, value in fields.items() if value is not None}
     message_id = given.setdefault("id", new_id("msg"))
     if "created_at" not in given:

@@ -76,6 +76,8 @@ def show(root: DataRoot, arguments: Namespace) -> int:
 
 
 def new(root: DataRoot, arguments: Namespace) -> int:
+    if not arguments.workspace:
+        raise Invalid("--workspace is empty. Give it a folder.")
     meta = Engine(root).chat.new_session(Path(arguments.workspace))
     print(json_text(meta) if arguments.json else meta.id)
     return DONE
@@ -98,7 +100,7 @@ def send(root: DataRoot, arguments: Namespace) -> int:
         if isinstance(change, RateLimited):
             warn(f"Rate limit reached; trying again in {change.wait_seconds:g} s.")
         elif isinstance(change, ReplyGrew) and not arguments.json:
-            with suppress(BrokenPipeError):  # The reply is paid for, so it is still saved.
+            with suppress(OSError):  # The reply is paid for, so it is still saved.
                 say(change.text, end="")
 
     root.feed.subscribe(follow)

@@ -111,6 +111,10 @@ def locked(fs: FileSystem, path: Path, wait_seconds: float = 0) -> Iterator[None
         lock.release()
 
 
+def is_temp_name(name: str) -> bool:
+    return _TEMP_NAME.fullmatch(name) is not None
+
+
 def sweep_temp_files(fs: FileSystem, folder: Path, of: str | None = None) -> None:
     """Remove what interrupted replaces left, of one file or of all. No writer may be at work."""
     with suppress(OSError):  # A leftover only takes up room.

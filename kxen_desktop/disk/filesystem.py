@@ -20,6 +20,12 @@ class Stamp:
     changed_ns: int
 
 
+@dataclass(frozen=True, slots=True)
+class Trashed:
+    path: Path  # Where it lies in the trash.
+    record: Path | None  # The trash's own note of it, to be removed with it.
+
+
 class HeldLock(Protocol):
     def release(self) -> None:
         """Any thread may release, and more than once."""
@@ -57,6 +63,14 @@ class FileSystem(Protocol):
 
     def mkdir(self, path: Path) -> None:
         """Make one private folder."""
+
+    def rmdir(self, path: Path) -> None: ...
+
+    def trash(self, path: Path) -> None:
+        """Move to the system trash. Where there is none it fails, and never erases."""
+
+    def trashed_from(self, folder: Path) -> list[Trashed] | None:
+        """What may have gone to the trash from `folder`. None if the trash cannot be read."""
 
     def chmod(self, path: Path, mode: int) -> None: ...
 

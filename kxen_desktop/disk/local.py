@@ -13,7 +13,8 @@ from typing import BinaryIO, TypeVar
 import filelock
 
 from kxen_desktop.disk.errors import LockBusy
-from kxen_desktop.disk.filesystem import PRIVATE_FILE, PRIVATE_FOLDER, HeldLock, Stamp
+from kxen_desktop.disk.filesystem import PRIVATE_FILE, PRIVATE_FOLDER, HeldLock, Stamp, Trashed
+from kxen_desktop.disk.trash import trashed_from
 
 T = TypeVar("T")
 
@@ -74,6 +75,17 @@ class LocalFileSystem:
 
     def mkdir(self, path: Path) -> None:
         path.mkdir(PRIVATE_FOLDER)
+
+    def rmdir(self, path: Path) -> None:
+        _despite_sharing_violations(path.rmdir)
+
+    def trash(self, path: Path) -> None:
+        from send2trash import send2trash  # Late: it loads system frameworks on macOS and Windows.
+
+        send2trash(path)
+
+    def trashed_from(self, folder: Path) -> list[Trashed] | None:
+        return trashed_from(folder)
 
     def chmod(self, path: Path, mode: int) -> None:
         path.chmod(mode)

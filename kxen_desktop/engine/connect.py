@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.metering import Meter, PaidCall, Spending
 from kxen_desktop.engine.models import Models
-from kxen_desktop.providers.client import ModelClient
+from kxen_desktop.providers.client import list_models
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.request import Endpoint, Request, Turn
 from kxen_desktop.store.errors import Invalid
@@ -43,6 +43,7 @@ class Connection:
     name: str = ""
     base_url: str = ""
     protocol: WireProtocol = "openai"
+    changes_saved: bool = False  # Whether `name` was picked from the saved endpoints.
 
 
 @dataclass(frozen=True)
@@ -72,16 +73,16 @@ class Connector:
         return SavedConnections({name: key.region for name, key in keys.items() if key}, custom)
 
     def list_models(self, connection: Connection, cancel: CancelToken) -> list[str]:
-        return ModelClient(self._endpoint(_tidied(connection)), cancel).list_models()
+        return list_models(self._endpoint(self._prepared(connection)), cancel)
 
     def test(self, connection: Connection, cancel: CancelToken) -> Tested:
         """Ask the model for one word, which is metered. Raises what a chat would meet."""
-        connection = _tidied(connection)
+        connection = self._prepared(connection)
         endpoint = self._endpoint(connection)
         listed: list[str] = []
         try:
             # Listing is free, so a wrong key or a stopped server costs no UNKNOWN.
-            listed = ModelClient(endpoint, cancel).list_models()
+            listed = list_models(endpoint, cancel)
         except ModelError as error:
             if error.problem in _ENDS_A_TEST or not connection.model:
                 raise
@@ -95,13 +96,15 @@ class Connector:
 
     def save(self, connection: Connection, listed: list[str], *, as_default: bool) -> ModelRef:
         """Contacts nothing. `listed` is what the model picker will offer besides."""
-        connection = _tidied(connection)
+        connection = self._prepared(connection)
         endpoint, model = self._endpoint(connection), self._model(connection)
         if connection.builtin:
             known = self._settings.listed_models.read_or_empty().by_provider.get(model.provider, [])
             if endpoint.key:
-                before = self._saved_key(model.provider)[1] or ApiKey(key="")
+                accounts = accounts_of(self._settings.accounts(), model.provider)
+                before = accounts.get(model.account) or ApiKey(key="")
                 key = before.model_copy(update={"key": endpoint.key, "region": connection.region})
+                assert isinstance(key, ApiKey)
                 self._settings.set_api_key(model.provider, model.account, key)
             self._settings.remember_models(model.provider, _unique(model.model, *listed, *known))
         else:
@@ -116,17 +119,35 @@ class Connector:
             self._settings.set_role(CHAT_ROLE, model)
         return model
 
+    def _prepared(self, typed: Connection) -> Connection:
+        """Tidied, and under a name that replaces no other endpoint by accident."""
+        connection = _tidied(typed)
+        if connection.builtin or connection.changes_saved:
+            return connection
+        taken = self._settings.config().custom_providers
+        wanted = (connection.base_url, connection.protocol)
+        name, number = connection.name, 1
+        while name in taken and (taken[name].base_url, taken[name].protocol) != wanted:
+            if typed.name.strip():
+                raise Invalid(f"Another server is already called “{name}”. Choose another name.")
+            number += 1
+            name = f"{connection.name}-{number}"
+        return replace(connection, name=name)
+
     def _model(self, connection: Connection) -> ModelRef:
         _checked("The model's name", connection.model, check_identity)
         if not connection.builtin:
             return ModelRef(provider=CUSTOM_PREFIX + connection.name, model=connection.model)
-        account = self._saved_key(connection.builtin)[0]
+        if connection.key:
+            account = self._account_for_new_key(connection.builtin)
+        else:
+            account = self._saved_key(connection.builtin)[0]
         return ModelRef(provider=connection.builtin, model=connection.model, account=account)
 
     def _endpoint(self, connection: Connection) -> Endpoint:
         provider = connection.builtin or CUSTOM_PREFIX + connection.name
         saved = self._saved_key(provider)[1]
-        key = connection.key or (saved.key if saved else None)
+        key = connection.key or (saved.key.strip() if saved else None)
         if connection.builtin:
             builtin = self._models.builtin[provider]
             if builtin.needs_key and not key:
@@ -141,23 +162,29 @@ class Connector:
         existing = self._settings.config().custom_providers.get(connection.name)
         same_host = existing and _origin(existing.base_url) == _origin(connection.base_url)
         query = existing.query_params if existing else {}
-        if not same_host and (query or (saved and not connection.key)):
+        has_named_keys = any(accounts_of(self._settings.accounts(), provider))
+        if not same_host and (query or has_named_keys or (saved and not connection.key)):
+            advice = "Add it as another server" if query or has_named_keys else "Enter its key"
             raise Invalid(
-                f"“{connection.name}” has credentials saved for another address, and they are not "
-                "sent to this one. Enter a key for it, or use another name."
+                f"“{connection.name}” has credentials for another address, and they are not sent "
+                f"to this one. {advice}."
             )
         return Endpoint(provider, connection.protocol, connection.base_url, key, query)
 
     def _saved_key(self, provider: str) -> tuple[str | None, ApiKey | None]:
-        """The account that connecting uses, and its key. A kxen login is never replaced."""
-        accounts = accounts_of(self._settings.accounts(), provider)
-        for account, entry in accounts.items():
+        """The first account that has an API key, and that key."""
+        for account, entry in accounts_of(self._settings.accounts(), provider).items():
             if isinstance(entry, ApiKey):
                 return account, entry
+        return None, None
+
+    def _account_for_new_key(self, provider: str) -> str | None:
+        """The default account, unless that would replace a login of kxen's."""
+        accounts = accounts_of(self._settings.accounts(), provider)
         account = None
-        while account in accounts:
+        while account in accounts and not isinstance(accounts[account], ApiKey):
             account = f"{account}-key" if account else _ACCOUNT_BESIDE_LOGIN
-        return account, None
+        return account
 
 
 def _tidied(connection: Connection) -> Connection:

@@ -47,14 +47,24 @@ class Meter:
     ) -> None:
         """Make one request: its attempt is on disk first, and is settled however it ends."""
         cancel.check()
-        client = ModelClient(call.endpoint, cancel)
         stall_seconds = self._preferences.read_or_empty().stall_timeout_seconds
+        with closing(ModelClient(call.endpoint, cancel, stall_seconds)) as client:
+            self._metered(client, call, on_event, cancel, spending)
+
+    def _metered(
+        self,
+        client: ModelClient,
+        call: PaidCall,
+        on_event: Callable[[Event], None],
+        cancel: CancelToken,
+        spending: Spending,
+    ) -> None:
         attempt = self._usage.prepare(call.scope, call.model)
         fully_reported = False
         try:
             cancel.check()
             attempt = self._usage.start(attempt)
-            with closing(client.stream(call.request, stall_seconds)) as events:
+            with closing(client.stream(call.request)) as events:
                 for event in events:
                     if isinstance(event, UsageReport):
                         counts = event.input_tokens, event.output_tokens

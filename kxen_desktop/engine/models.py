@@ -81,7 +81,7 @@ class Models:
             accounts.get(model.account) if model.account else next(iter(accounts.values()), None)
         )
         if isinstance(entry, ApiKey):
-            return entry
+            return entry.model_copy(update={"key": entry.key.strip()})
         if not required:
             return None
         name = self.provider_name(model.provider)

@@ -78,7 +78,8 @@ class Run:
                 self._meter.call(call, reply.take, self.cancel, reply.spending)
                 return
             except ModelError as error:
-                if error.problem is not Problem.RATE_LIMIT or usual_pause is None:
+                limited = error.problem is Problem.RATE_LIMIT and error.turned_away
+                if not limited or usual_pause is None:
                     raise
                 pause = usual_pause if error.retry_after is None else error.retry_after
                 if pause > _LONGEST_PAUSE:
@@ -88,7 +89,12 @@ class Run:
 
     def _close(self, reply: Reply, ending: Ending) -> Message:
         message = reply.as_message(ending)
-        self._root.sessions.append(message)  # If this fails, the journal keeps the text.
+        try:
+            self._root.sessions.append(message)
+        except KxenError:
+            if reply.journal:
+                reply.journal.keep(message)
+            raise
         if reply.journal:
             reply.journal.discard()
         return message

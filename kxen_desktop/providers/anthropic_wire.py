@@ -32,27 +32,36 @@ def stream(connection: Connection, request: Request) -> Iterator[Event]:
     events = _client(connection).post(
         "/v1/messages", body=body, cast_to=object, stream=True, stream_cls=anthropic.Stream[object]
     )
-    counts = dict.fromkeys((*_INPUT_COUNTS, "output_tokens"), 0)
-    finish = ""
+    usage = UsageReport(0, 0, final=False)
+    counts: dict[str, int] = {}
     with events:
         for event in events:
+            kind = pick_text(event, "type")
             content = pick(event, "delta") or pick(event, "content_block")
             if reasoning := pick_text(content, "thinking"):
                 yield ReasoningDelta(reasoning)
             if text := pick_text(content, "text"):
                 yield TextDelta(text)
-            finish = pick_text(content, "stop_reason") or finish
-            if usage := pick(event, "usage") or pick(event, "message", "usage"):
-                # Each report is cumulative, and may leave out what has not changed.
-                counts = {name: pick_count(usage, name) or known for name, known in counts.items()}
-                if any(counts.values()):
-                    spent_in = sum(counts[name] for name in _INPUT_COUNTS)
-                    final = pick_text(event, "type") == "message_delta"
-                    yield UsageReport(spent_in, counts["output_tokens"], final)
-    if finish == "refusal":
-        raise ModelError(Problem.FILTERED)
-    if finish:
-        yield Finished(at_output_limit=finish in ("max_tokens", "model_context_window_exceeded"))
+            if report := pick(event, "usage") or pick(event, "message", "usage"):
+                counts |= _input_counts(report)
+                spent_out = pick_count(report, "output_tokens") or usage.output_tokens
+                usage = UsageReport(sum(counts.values()), spent_out, kind == "message_delta")
+                if usage.input_tokens or usage.output_tokens:
+                    yield usage
+            if (reason := pick_text(content, "stop_reason")) == "refusal":
+                raise ModelError(Problem.FILTERED)
+            if reason:
+                yield Finished(reason in ("max_tokens", "model_context_window_exceeded"))
+            if kind == "message_stop":
+                break
+
+
+def _input_counts(report: object) -> dict[str, int]:
+    """Reports are cumulative. What has not changed may be left out, or be all zeros."""
+    given = {
+        name: pick_count(report, name) for name in _INPUT_COUNTS if pick(report, name) is not None
+    }
+    return given if any(given.values()) else {}
 
 
 def list_models(connection: Connection) -> object:

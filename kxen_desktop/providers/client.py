@@ -3,12 +3,12 @@
 import json
 import threading
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Protocol
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.providers.errors import ModelError, Problem, problem_of
-from kxen_desktop.providers.events import Event, ReasoningDelta, TextDelta
+from kxen_desktop.providers.events import Event, Finished, ReasoningDelta, TextDelta
 from kxen_desktop.providers.loose_json import pick, pick_list, pick_text
 from kxen_desktop.providers.request import Endpoint, Request
 from kxen_desktop.providers.surrogates import SurrogateJoiner
@@ -45,56 +45,73 @@ def load_wire(protocol: WireProtocol) -> Wire:
         return openai_wire
 
 
-class ModelClient:
-    """Making one loads its SDK and contacts nothing."""
+def list_models(endpoint: Endpoint, cancel: CancelToken) -> list[str]:
+    """Free with every provider, so it is not metered."""
+    with closing(ModelClient(endpoint, cancel, _LIST_SECONDS)) as client:
+        return client.list_models()
 
-    def __init__(self, endpoint: Endpoint, cancel: CancelToken) -> None:
+
+class ModelClient:
+    """Making one loads its SDK and contacts nothing, so what fails here has cost nothing."""
+
+    def __init__(self, endpoint: Endpoint, cancel: CancelToken, stall_seconds: float) -> None:
         self._endpoint = endpoint
         self._cancel = cancel
         self._wire = load_wire(endpoint.protocol)
+        from kxen_desktop.providers.transport import Connection
 
-    def stream(self, request: Request, stall_seconds: float) -> Generator[Event, None, None]:
+        key = endpoint.key or ""
+        if not (key.isascii() and key.isprintable()):
+            raise ModelError(Problem.WRONG_KEY, "The key holds a character that no key has.")
+        try:
+            self._connection = Connection(endpoint, cancel, stall_seconds)
+        except (OSError, ValueError, ImportError) as error:
+            # Not quoted: a proxy's address may hold a password.
+            raise ModelError(Problem.NETWORK_SETUP, type(error).__name__) from None
+
+    def stream(self, request: Request) -> Generator[Event, None, None]:
         """One request, never repeated. Raises ModelError or Cancelled; all text is well-formed."""
         joiners: dict[type[TextDelta | ReasoningDelta], SurrogateJoiner]
         joiners = {ReasoningDelta: SurrogateJoiner(), TextDelta: SurrogateJoiner()}
-        heard = False
-        with self._connection(stall_seconds) as connection:
-            for event in self._wire.stream(connection, request):
-                heard = True
-                connection.note_progress()
-                if not isinstance(event, TextDelta | ReasoningDelta):
-                    yield event
-                elif text := joiners[type(event)].feed(event.text):
-                    yield type(event)(text)
+        heard = finished = False
+        try:
+            with self._explained():
+                for event in self._wire.stream(self._connection, request):
+                    heard, finished = True, finished or isinstance(event, Finished)
+                    self._connection.note_progress()
+                    if not isinstance(event, TextDelta | ReasoningDelta):
+                        yield event
+                    elif text := joiners[type(event)].feed(event.text):
+                        yield type(event)(text)
+        except (ModelError, Cancelled):
+            if not finished:  # A reply that is whole must not invite paying for it again.
+                raise
         for delta, joiner in joiners.items():
             if text := joiner.flush():
                 yield delta(text)
-        if not heard:
+        if not (heard or self._connection.heard_events):
             self._cancel.check()
             raise self._error(Problem.NOT_A_MODEL, "it sent no reply stream")
 
     def list_models(self) -> list[str]:
-        """Free with every provider, so it is not metered."""
-        with self._connection(_LIST_SECONDS) as connection:
-            listing = self._wire.list_models(connection)
+        with self._explained():
+            listing = self._wire.list_models(self._connection)
         if not isinstance(listing, dict | list):
             raise self._error(Problem.NOT_A_MODEL, "it sent no list of models")
         entries = pick_list(listing, "data") or pick_list(listing)
         names = (well_formed(pick_text(entry, "id")).removeprefix("models/") for entry in entries)
         return list(dict.fromkeys(name for name in names if name.split() == [name]))
 
+    def close(self) -> None:
+        self._connection.close()
+
     @contextmanager
-    def _connection(self, stall_seconds: float) -> Iterator["Connection"]:
+    def _explained(self) -> Iterator[None]:
         import httpx2
 
-        from kxen_desktop.providers.transport import connect
-
-        key = self._endpoint.key or ""
-        if not (key.isascii() and key.isprintable()) or key != key.strip():
-            raise ModelError(Problem.WRONG_KEY, "The key holds a character that no key has.")
         try:
-            with connect(self._endpoint, self._cancel, stall_seconds) as connection:
-                yield connection
+            with self._cancel.interrupting(self._connection.cut):
+                yield
         except (self._wire.SDK_ERROR, httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
             if self._cancel.cancelled:
                 raise Cancelled from None
@@ -119,10 +136,11 @@ class ModelClient:
         said = pick_text(body, "error", "message") or pick_text(body, "message")
         said = said or pick_text(body, 0, "error", "message") or str(pick(body, "error") or error)
         response: httpx2.Response | None = getattr(error, "response", None)
+        everything = f"{said} {json.dumps(body, ensure_ascii=False, default=str)}"
         if response is None or response.is_success:
-            return self._error(problem_of(None, said), said)
+            return self._error(problem_of(None, everything), said)
         status = response.status_code
-        problem = problem_of(status, f"{said} {json.dumps(body, ensure_ascii=False, default=str)}")
+        problem = problem_of(status, everything)
         error = self._error(problem, f"HTTP {status}, {said}")
         error.status = status
         error.retry_after = _seconds(response.headers.get("retry-after", ""))

@@ -16,6 +16,7 @@ _NO_CREDIT = re.compile(
     r"insufficient[ _](quota|balance|credit)|credit balance|exceeded_current_quota|余额不足",
     re.IGNORECASE,
 )
+_RATE_LIMIT = re.compile(r'rate[ _]limit|"code": "?429', re.IGNORECASE)
 _BAD_KEY = re.compile(
     r"api[ _-]?key (is )?(not valid|invalid)|(incorrect|invalid)[ _]api[ _-]?key"
     r"|pass a valid api key",
@@ -42,6 +43,10 @@ class Problem(Enum):
     FILTERED = "The provider declined to answer. Rephrase the message, or choose another model."
     NOT_RUNNING = "The model server is not running. Start it, then retry."
     UNREACHABLE = "The server could not be reached. Check the address and your connection."
+    NETWORK_SETUP = (
+        "The proxy or certificate settings cannot be used. "
+        "Check the variables HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
+    )
     STALLED = "The server stopped responding. Retry when it is ready."
     DROPPED = "The connection was lost before the reply ended. Retry to ask again."
     SERVER = "The server had a problem of its own. Wait a little, then retry."
@@ -72,7 +77,7 @@ def problem_of(status: int | None, said: str) -> Problem:
         return Problem.NO_CREDIT
     if status == 401 or _BAD_KEY.search(said):
         return Problem.WRONG_KEY
-    if status == 429:
+    if status == 429 or (status is None and _RATE_LIMIT.search(said)):
         return Problem.RATE_LIMIT
     if status == 413 or _TOO_LONG.search(said):
         return Problem.TOO_LONG

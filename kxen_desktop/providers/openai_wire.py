@@ -14,6 +14,12 @@ from kxen_desktop.providers.transport import Connection
 
 SDK_ERROR: type[Exception] = openai.APIError
 
+_FAILURES = {
+    "content_filter": Problem.FILTERED,
+    "error": Problem.SERVER,
+    "insufficient_system_resource": Problem.SERVER,
+}
+
 
 def stream(connection: Connection, request: Request) -> Iterator[Event]:
     provider = connection.endpoint.provider
@@ -41,16 +47,16 @@ def stream(connection: Connection, request: Request) -> Iterator[Event]:
     with chunks:
         for chunk in chunks:
             choice = pick(chunk, "choices", 0)
-            finish = pick_text(choice, "finish_reason") or finish
+            finish = (reason := pick_text(choice, "finish_reason")) or finish
             yield from _deltas(pick(choice, "delta"))
             usage = pick(chunk, "usage") or pick(choice, "usage") or pick(chunk, "x_groq", "usage")
             yield from _usage(usage, final=bool(finish) or choice is None)
-    if finish == "content_filter":
-        raise ModelError(Problem.FILTERED)
-    if finish in ("error", "insufficient_system_resource"):
-        raise ModelError(Problem.SERVER, f"The reply ended with the reason “{finish}”.")
-    if finish:
-        yield Finished(at_output_limit=finish in ("length", "model_length"))
+            if reason and reason not in _FAILURES:
+                yield Finished(at_output_limit=reason in ("length", "model_length"))
+            if finish and usage and choice is None:
+                break  # Nothing can follow, and some servers leave the connection open.
+    if finish in _FAILURES:
+        raise ModelError(_FAILURES[finish], f"The reply ended with the reason “{finish}”.")
 
 
 def list_models(connection: Connection) -> object:

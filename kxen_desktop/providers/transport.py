@@ -3,7 +3,7 @@
 import socket
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import Any
 
 import httpx2
@@ -17,12 +17,13 @@ _CONNECT_SECONDS = 10.0
 # Keep-alive pings buy a slow model more time, but not for ever.
 _PINGS_ONLY_FACTOR = 3
 # The SDKs add headers from environment variables that were meant for other programs and hosts.
-_PASSED_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length"}
+_PASSED_HEADERS = {"host", "accept", "content-type", "content-length"}
 
 
 class Connection:
     def __init__(self, endpoint: Endpoint, cancel: CancelToken, stall_seconds: float) -> None:
         self.endpoint = endpoint
+        self.heard_events = False
         self.headers = {"User-Agent": f"kxen-desktop/{__version__}"}
         if endpoint.key:
             self.headers["Authorization"] = f"Bearer {endpoint.key}"
@@ -63,7 +64,9 @@ class Connection:
 
     def _after_headers(self, response: httpx2.Response) -> None:
         assert isinstance(response.stream, httpx2.SyncByteStream)
-        response.stream = _WatchedStream(response.stream, self)
+        is_text = "content-encoding" not in response.headers
+        is_events = is_text and "event-stream" in response.headers.get("content-type", "")
+        response.stream = _WatchedStream(response.stream, self, is_events)
 
     def _trace(self, event: str, details: dict[str, Any]) -> None:
         if event.endswith("connect_tcp.complete"):
@@ -74,24 +77,34 @@ class Connection:
 
 
 class _WatchedStream(httpx2.SyncByteStream):
-    def __init__(self, stream: httpx2.SyncByteStream, connection: Connection) -> None:
+    def __init__(
+        self, stream: httpx2.SyncByteStream, connection: Connection, is_events: bool
+    ) -> None:
         self._stream = stream
         self._connection = connection
+        self._is_events = is_events
 
     def __iter__(self) -> Iterator[bytes]:
+        rest = b""
         for piece in self._stream:
             self._connection.check_progress()
-            yield piece
+            if not self._is_events:
+                yield piece
+                continue
+            *lines, rest = (rest + piece).split(b"\n")
+            yield b"".join(map(self._mended, lines))
+        if rest:
+            yield self._mended(rest)
 
     def close(self) -> None:
         self._stream.close()
 
-
-@contextmanager
-def connect(endpoint: Endpoint, cancel: CancelToken, stall_seconds: float) -> Iterator[Connection]:
-    connection = Connection(endpoint, cancel, stall_seconds)
-    try:
-        with cancel.interrupting(connection.cut):
-            yield connection
-    finally:
-        connection.close()
+    def _mended(self, line: bytes) -> bytes:
+        """What servers really send, and the SDKs would give up a good reply over."""
+        field, _, value = line.decode(errors="replace").partition(":")
+        if field == "error":  # llama.cpp.
+            return f'event: error\ndata: {{"error":{value.strip()}}}\n'.encode()
+        if field != "data":
+            return line.decode(errors="replace").encode() + b"\n"
+        self._connection.heard_events = True
+        return f"data:{value}\n".encode() if value.strip() else b":\n"

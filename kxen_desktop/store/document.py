@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar, cast
 
 from pydantic import TypeAdapter
 
-from kxen_desktop.disk.durable import sweep_temp_files
+from kxen_desktop.disk.durable import remove_file, sweep_temp_files
 from kxen_desktop.disk.errors import SaveUnconfirmed, describe
 from kxen_desktop.disk.filesystem import Stamp
 from kxen_desktop.store.errors import Blocked, Damaged
@@ -32,6 +32,7 @@ class Document(Generic[T]):
     """Values are shared between threads, so a change makes a new one and alters none.
 
     A missing file reads as `empty`. One that cannot be read raises Damaged and is never replaced.
+    A value that encodes as None is stored by removing the file.
     """
 
     def __init__(
@@ -40,7 +41,7 @@ class Document(Generic[T]):
         path: Path,
         empty: T,
         decode: Callable[[bytes], T],
-        encode: Callable[[T], bytes],
+        encode: Callable[[T], bytes | None],
     ) -> None:
         self.path = path
         self._place = place
@@ -92,7 +93,10 @@ class Document(Generic[T]):
 
     def _write(self, value: T) -> None:
         try:
-            self._place.save(self._target(), self._encode(value))
+            if (data := self._encode(value)) is None:
+                remove_file(self._place.fs, self.path)
+            else:
+                self._place.save(self._target(), data)
         except SaveUnconfirmed as failure:
             self._block = failure
             self._place.feed.publish(TroubleChanged())

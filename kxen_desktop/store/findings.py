@@ -11,6 +11,7 @@ class FindingKind(StrEnum):
     DAMAGED = "damaged"  # Cannot be read; kept, and closed to writes.
     BLOCKED = "blocked"  # A write was not confirmed.
     UNFINISHED = "unfinished"  # A protocol that could not be completed safely.
+    CONFLICT = "conflict"  # Two versions, of which neither may be chosen unasked.
     NOT_IGNORED = "not_ignored"  # Private data that git could pick up.
 
 

@@ -97,6 +97,8 @@ def _explain(error: ValidationError) -> str:
         problem = "should be an object"
     elif first["type"] == "missing":
         problem = "is missing"
+    elif first["type"] == "union_tag_not_found":
+        problem = 'has no "type"'
     elif first["type"] == "union_tag_invalid":
         tag = first["ctx"]["tag"]
         problem = (

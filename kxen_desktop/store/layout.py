@@ -10,6 +10,13 @@ from kxen_desktop.store.errors import Invalid
 _OVERRIDES = {
     "KXEN_SESSIONS_DIR": "sessions",
     "KXEN_GOALS_DIR": "goals",
+    "KXEN_BOTS_DIR": "bots",
+    "KXEN_AGENT_STATE_DIR": "agent",
+    "KXEN_SCHEDULE_FILE": "schedule.json",
+    "KXEN_CATALOG_FILE": "models-catalog.json",
+    "KXEN_TRUST_FILE": "trusted.json",
+    "KXEN_CONSENT_FILE": "credential-consent.json",
+    "KXEN_MCP_OAUTH_STORE": "mcp-oauth.json",
     "KXEN_AUTH_FILE": "auth.json",
     "KXEN_USAGE_FILE": "usage.json",
     "KXEN_USAGE_TREND_FILE": "usage-trend.json",

@@ -11,8 +11,7 @@ T = TypeVar("T")
 
 UINT_MAX = 2**64 - 1
 _INT_MIN = -(2**63)
-# kxen stops reading at 128 levels, and a tool's arguments begin three levels into a message.
-_MAX_NESTING = 124
+_MAX_NESTING = 127  # kxen stops reading at 128 levels.
 
 
 class Record(BaseModel):
@@ -29,8 +28,11 @@ class OwnRecord(Record):
     version: Literal[1] = 1
 
 
-def normalise(value: Any, depth: int = 1) -> Any:
-    """A free-form JSON value as kxen holds it: keys sorted, oversized integers as floats."""
+def normalise(value: Any, depth: int = 4) -> Any:
+    """A free-form JSON value as kxen holds it: keys sorted, oversized integers as floats.
+
+    `depth` is the value's level in its file; a tool's arguments are at the fourth.
+    """
     if isinstance(value, dict | list):
         if depth > _MAX_NESTING:
             raise ValueError(f"is nested more than {_MAX_NESTING} levels deep")

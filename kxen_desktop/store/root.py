@@ -7,6 +7,15 @@ from kxen_desktop.disk.durable import make_folders, take_lock
 from kxen_desktop.disk.errors import KxenError, LockBusy
 from kxen_desktop.disk.filesystem import PRIVATE_FOLDER, FileSystem, HeldLock
 from kxen_desktop.disk.local import LocalFileSystem
+from kxen_desktop.store.deletion.kxen_shares import (
+    Consolidation,
+    Goals,
+    Notifications,
+    Schedules,
+    Teams,
+)
+from kxen_desktop.store.deletion.share import SessionShare
+from kxen_desktop.store.deletion.store import Deletions
 from kxen_desktop.store.error_log import ErrorLog
 from kxen_desktop.store.errors import RootInUse
 from kxen_desktop.store.feed import Feed
@@ -15,10 +24,13 @@ from kxen_desktop.store.gitignore import IgnoreFiles
 from kxen_desktop.store.layout import Layout
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.preferences import PreferencesFile
+from kxen_desktop.store.private import PrivateState
+from kxen_desktop.store.queue import Queues
 from kxen_desktop.store.sessions.drafts import Drafts
 from kxen_desktop.store.sessions.replies import ReplyJournals
 from kxen_desktop.store.sessions.store import Sessions
 from kxen_desktop.store.settings.store import Settings
+from kxen_desktop.store.usage.deleted import DeletedSpending
 from kxen_desktop.store.usage.store import Usage
 from kxen_desktop.store.workspaces import Workspaces
 
@@ -38,9 +50,28 @@ class DataRoot:
         self.workspaces = Workspaces(place, ignore_files)
         self.usage = Usage(place)
         self.sessions = Sessions(place)
-        self.drafts = Drafts(place, self.sessions)
         self.replies = ReplyJournals(place, self.sessions)
+        self.queues = Queues(place, self.sessions)
+        self.drafts = Drafts(place, self.sessions, self.queues)
+        self.schedules = Schedules(place)
+        self.deleted_spending = DeletedSpending(place, self.usage)
+        self.private = PrivateState(place)
         self.error_log = ErrorLog(place, self.settings.credentials)
+        notifications = Notifications(place)
+        consolidation = Consolidation(place, self.usage.ledger)
+
+        # Every store with a part of a session registers here. Goals come before usage, because
+        # kxen does not start while the ledger owes a charge to a goal that is missing.
+        shares: tuple[SessionShare, ...] = (
+            self.queues,
+            Teams(place),
+            self.schedules,
+            Goals(place),
+            self.deleted_spending,
+            consolidation,
+            notifications,
+        )
+        self.deletions = Deletions(place, self.sessions, shares)
 
         # Every store registers here, in the order of start-up recovery.
         self._stores: tuple[Store, ...] = (
@@ -48,10 +79,16 @@ class DataRoot:
             self.settings,
             self.preferences,
             self.workspaces,
-            self.usage,
             self.sessions,
+            self.deletions,
+            self.usage,
+            self.deleted_spending,
+            self.queues,
             self.drafts,
             self.replies,
+            self.schedules,
+            consolidation,
+            notifications,
         )
         self._unrecovered: list[Finding] = []
         self._instance_lock: HeldLock | None = None

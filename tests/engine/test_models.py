@@ -118,11 +118,35 @@ def test_a_key_is_saved_beside_a_kxen_login_not_over_it(kxen_data, engine, serve
 
 def test_a_saved_key_is_not_sent_to_a_new_address(root, engine, server):
     connect(root, "https://llm.example.com/v1")
+    moved = Connection(None, name="test", base_url=server.url, changes_saved=True)
     with pytest.raises(Invalid, match="another address"):
-        engine.connector.list_models(
-            Connection(None, name="test", base_url=server.url), CancelToken()
-        )
+        engine.connector.list_models(moved, CancelToken())
+    root.settings.set_api_key("custom:test", "work", ApiKey(key=KEY))
+    with pytest.raises(Invalid, match="another address"):
+        engine.connector.save(replace(moved, model="m", key="new"), [], as_default=False)
     assert server.requests == []
+
+
+def test_a_new_endpoint_replaces_no_other(root, engine):
+    def save(path, name=""):
+        connection = Connection(
+            None, "m", f"key {path}", name=name, base_url=f"https://a.example/{path}"
+        )
+        return engine.connector.save(connection, [], as_default=False).provider
+
+    assert [save("a"), save("b"), save("a")] == [
+        "custom:a.example",
+        "custom:a.example-2",
+        "custom:a.example",
+    ]
+    with pytest.raises(Invalid, match="already called"):
+        save("c", name="a.example")
+
+
+def test_a_new_key_replaces_no_named_account(kxen_data, root, engine):
+    engine.connector.save(Connection("kimi", model="m", key=KEY), [], as_default=False)
+    accounts = root.settings.accounts()
+    assert (accounts["kimi"].key, accounts["kimi:team"].key) == (KEY, "test-key-not-real")
 
 
 @pytest.mark.parametrize(

@@ -246,7 +246,7 @@ def test_a_reply_that_could_not_be_saved_goes_in_before_the_next_prompt(
     server.on_request = lambda _: None
     fs.mend()
     send("next")
-    assert texts(root, session) == ["question", "OK|(已中断)", "next", "OK"]
+    assert texts(root, session) == ["question", "OK", "next", "OK"]
 
 
 def test_the_environment_adds_no_header_key_or_proxy(server, send, monkeypatch):

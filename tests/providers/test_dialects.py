@@ -1,13 +1,15 @@
 """How servers really report usage and reasoning."""
 
+from contextlib import closing
+
 import pytest
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.providers.client import ModelClient
-from kxen_desktop.providers.errors import ModelError
+from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.events import Finished, ReasoningDelta, TextDelta, UsageReport
 from kxen_desktop.providers.request import Endpoint, FinishedCall, Request, Turn
-from tests.support.model_server import Finish, Raw
+from tests.support.model_server import Drop, Finish, Hold, Raw
 
 HELLO = [Turn("user", "hello")]
 COUNTS = {"prompt_tokens": 9, "completion_tokens": 2}
@@ -15,8 +17,9 @@ COUNTS = {"prompt_tokens": 9, "completion_tokens": 2}
 
 def events(server, protocol, *steps, turns=HELLO, **endpoint):
     server.script(*steps)
-    client = ModelClient(Endpoint("custom:x", protocol, server.url, **endpoint), CancelToken())
-    return list(client.stream(Request("m", "", turns), stall_seconds=30))
+    target = Endpoint("custom:x", protocol, server.url, **endpoint)
+    with closing(ModelClient(target, CancelToken(), stall_seconds=30)) as client:
+        return list(client.stream(Request("m", "", turns)))
 
 
 @pytest.mark.parametrize(
@@ -86,3 +89,38 @@ def test_a_key_with_a_stray_character_is_refused_without_being_quoted(server, pr
         events(server, protocol, key="sk-secret\u200b")
     assert "secret" not in str(raised.value)
     assert server.requests == []
+
+
+def test_tokens_that_a_later_report_moves_to_the_cache_count_once(server):
+    start = {"type": "message_start", "message": {"usage": {"input_tokens": 1000}}}
+    moved = {"input_tokens": 0, "cache_read_input_tokens": 1000, "output_tokens": 3}
+    end = {"type": "message_delta", "usage": moved}
+    assert events(server, "anthropic", Raw(start), Raw(end))[-1] == UsageReport(1000, 3, True)
+
+
+@pytest.mark.parametrize("afterwards", [Drop, Hold])
+def test_a_finished_reply_is_whole_whatever_the_connection_does_next(server, protocol, afterwards):
+    assert Finished() in events(server, protocol, "done", Finish(), afterwards())
+
+
+def test_empty_events_and_broken_utf8_do_not_end_a_reply(server):
+    broken = b'data: {"choices": [{"delta": {"content": "\xe4\xb8"}}]}\n\n'
+    received = events(server, "openai", Raw(b"data:\n\n"), Raw(broken), "b")
+    assert received == [TextDelta("\ufffd"), TextDelta("b")]
+    assert events(server, "openai", Raw({"choices": []})) == []
+
+
+def test_an_error_line_is_understood(server, protocol):
+    with pytest.raises(ModelError) as raised:
+        events(server, protocol, Raw(b'error: {"message": "exceeds the context size"}\n\n'))
+    assert raised.value.problem is Problem.TOO_LONG
+
+
+def test_unusable_network_settings_are_named_before_anything_is_sent(monkeypatch):
+    endpoint = Endpoint("custom:x", "openai", "https://llm.example.com/v1")
+    monkeypatch.setenv("ALL_PROXY", "socks5://127.0.0.1:1")
+    ModelClient(endpoint, CancelToken(), 1).close()
+    monkeypatch.setenv("ALL_PROXY", "gopher://user:password@127.0.0.1:1")
+    with pytest.raises(ModelError, match="ALL_PROXY") as raised:
+        ModelClient(endpoint, CancelToken(), 1)
+    assert "password" not in str(raised.value)

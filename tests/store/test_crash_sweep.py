@@ -122,6 +122,7 @@ class PaidCall(Protocol):
         assert spent(root) in ((known, unknown) if self.sent else (unknown, nothing))
         assert not root.usage.attempts()
         owed = root.usage.ledger.entry("ses_a").pending_goal_charges
+        assert len(root.usage.ledger.entry("ses_a").metering_receipts) == len(owed)
         assert len(owed) == (self.goal_id is not None and spent(root) != nothing)
         shares = [
             it for day in root.usage.trend.read().days.values() for it in day.by_provider.values()

@@ -66,6 +66,7 @@ def test_a_root_has_one_writer(root, stored):
 @pytest.mark.parametrize(
     "name",
     [
+        "schedule.json",
         "config.toml",
         "auth.json",
         "usage.json",

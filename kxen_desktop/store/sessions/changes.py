@@ -18,8 +18,21 @@ class MessageAppended(Change):
 
 
 @dataclass(frozen=True, slots=True)
-class LogRewritten(Change):
+class HistoryChanged(Change):
+    """The log or its compaction changed other than by our own append."""
+
     session_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class SessionRemoved(Change):
+    session_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class MetaDamaged(Change):
+    session_id: str
+    reason: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,8 +1,13 @@
-"""What the user has typed and not sent: `sessions/<id>/desktop/draft.json`."""
+"""What the user has not sent yet, in `sessions/<id>/desktop/`.
+
+Attachments have a file of their own, so that typing does not rewrite megabytes of images.
+"""
 
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 from kxen_desktop.disk.durable import remove_file, sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
@@ -12,65 +17,111 @@ from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import OwnRecord, UInt
-from kxen_desktop.store.sessions.reader import SessionReader
-from kxen_desktop.store.sessions.records import TextPart
+from kxen_desktop.store.queue import Queues
+from kxen_desktop.store.records import OwnRecord, Record, UInt
+from kxen_desktop.store.sessions.prompt import Prompt
+from kxen_desktop.store.sessions.records import InlineImage, PathItem
+from kxen_desktop.store.sessions.store import Sessions
 from kxen_desktop.store.text import well_formed
 
+R = TypeVar("R", bound=Record)
 
-class Draft(OwnRecord):
+_TEXT, _ATTACHMENTS = "draft.json", "attachments.json"
+
+
+class Attachment(Record):
+    """A file or folder, which is read when it is sent, or an image that is held here."""
+
+    name: str
+    source: PathItem | None = None
+    image: InlineImage | None = None
+
+
+class DraftText(OwnRecord):
     text: str
     saved_at: UInt
 
 
+class DraftAttachments(OwnRecord):
+    attachments: list[Attachment]
+    saved_at: UInt
+
+
 class Drafts:
-    def __init__(self, place: Place, sessions: SessionReader) -> None:
+    """A draft that was sent, with a crash before it was cleared, does not come back."""
+
+    def __init__(self, place: Place, sessions: Sessions, queues: Queues) -> None:
         self._place = place
         self._sessions = sessions
-        self._damage: dict[str, Finding] = {}
+        self._queues = queues
+        self._damage: dict[Path, Finding] = {}
 
     def load(self, session_id: str) -> str:
-        """The draft, unless a crash came between sending it and clearing it."""
-        draft = self._read(session_id)
+        draft = self._read(self._path(session_id, _TEXT), DraftText)
         if draft is None:
             return ""
-        with suppress(KxenError):  # In a damaged session the draft matters all the more.
-            last = self._sessions.last_message(session_id)
-            if last and last.role == "user" and last.created_at >= draft.saved_at and last.parts:
-                sent = last.parts[0]
-                if isinstance(sent, TextPart) and sent.text.strip().startswith(draft.text.strip()):
-                    return ""
-        return draft.text
+        sent = self._sent_since(session_id, draft.saved_at)
+        return (
+            "" if any(it.text.strip().startswith(draft.text.strip()) for it in sent) else draft.text
+        )
+
+    def load_attachments(self, session_id: str) -> list[Attachment]:
+        draft = self._read(self._path(session_id, _ATTACHMENTS), DraftAttachments)
+        if draft is None:
+            return []
+        sent = self._sent_since(session_id, draft.saved_at)
+        gone = [item for prompt in sent for item in (*prompt.sources, *prompt.images)]
+        return [it for it in draft.attachments if (it.source or it.image) not in gone]
 
     def save(self, session_id: str, text: str) -> None:
-        path = self._path(session_id)
-        if self._read(session_id) is None and session_id in self._damage:
-            # Typing must go on, and the unreadable draft must not be lost.
-            kept = path.with_name(f"draft.{now_ms()}.damaged.json")
-            self._place.save(kept, self._place.load(path, bytes) or b"")
-            del self._damage[session_id]
-            self._place.feed.publish(TroubleChanged())
-        if text:
-            self._place.save(path, pretty(Draft(text=well_formed(text), saved_at=now_ms())))
-        else:
-            remove_file(self._place.fs, path)
+        draft = DraftText(text=well_formed(text), saved_at=now_ms())
+        self._write(session_id, _TEXT, draft, is_empty=not text)
+
+    def save_attachments(self, session_id: str, attachments: list[Attachment]) -> None:
+        draft = DraftAttachments(attachments=attachments, saved_at=now_ms())
+        self._write(session_id, _ATTACHMENTS, draft, is_empty=not attachments)
 
     def recover(self) -> None:
         for session_id in self._sessions.with_own_folder():
-            sweep_temp_files(self._place.fs, self._path(session_id).parent)
+            sweep_temp_files(self._place.fs, self._sessions.paths(session_id).desktop)
 
     def findings(self) -> list[Finding]:
         return list(self._damage.values())
 
-    def _read(self, session_id: str) -> Draft | None:
+    def _sent_since(self, session_id: str, when: int) -> list[Prompt]:
+        sent = []
+        with suppress(KxenError):  # In a damaged session the draft matters all the more.
+            for message in islice(self._sessions.backwards(session_id), 2):
+                if message.role == "user" and message.created_at >= when:
+                    sent.append(Prompt.of(message))
+            for item in self._queues.read(session_id).items:
+                if item.created_at >= when:
+                    sent.append(Prompt(item.text, item.context, "", item.images))
+        return sent
+
+    def _write(self, session_id: str, name: str, draft: Record, *, is_empty: bool) -> None:
+        path = self._path(session_id, name)
+        with self._sessions.alive(session_id):
+            if self._read(path, type(draft)) is None and path in self._damage:
+                # Typing must go on, and the unreadable draft must not be lost.
+                kept = path.with_suffix(f".{now_ms()}.damaged.json")
+                self._place.save(kept, self._place.load(path, bytes) or b"")
+                del self._damage[path]
+                self._place.feed.publish(TroubleChanged())
+            if is_empty:
+                remove_file(self._place.fs, path)
+            else:
+                self._place.save(path, pretty(draft))
+
+    def _read(self, path: Path, shape: type[R]) -> R | None:
         try:
-            draft = self._place.load(self._path(session_id), partial(parse_record, Draft))
+            draft = self._place.load(path, partial(parse_record, shape))
         except Damaged as damage:
-            self._damage[session_id] = self._place.finding(FindingKind.DAMAGED, damage.path, damage)
+            self._damage[path] = self._place.finding(FindingKind.DAMAGED, path, damage)
             self._place.feed.publish(TroubleChanged())
             return None
-        self._damage.pop(session_id, None)
+        self._damage.pop(path, None)
         return draft
 
-    def _path(self, session_id: str) -> Path:
-        return self._sessions.paths(session_id).desktop / "draft.json"
+    def _path(self, session_id: str, name: str) -> Path:
+        return self._sessions.paths(session_id).desktop / name

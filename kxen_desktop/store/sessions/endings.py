@@ -16,9 +16,10 @@ class Outcome(Enum):
     FAILED = _ERROR_START
     POSSIBLY_INCOMPLETE = "(possibly incomplete)"
     OUTPUT_LIMIT = "(output limit reached)"
+    COMPACTED = "(conversation compacted)"  # The whole reply to `/compact`.
 
 
-_FIXED_MARKERS = (Outcome.INTERRUPTED, Outcome.POSSIBLY_INCOMPLETE, Outcome.OUTPUT_LIMIT)
+_FIXED_MARKERS = set(Outcome) - {Outcome.COMPLETE, Outcome.FAILED}
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +30,7 @@ class Ending:
     @property
     def answered(self) -> bool:
         """Whether the model said all that it was going to."""
-        return self.outcome in (Outcome.COMPLETE, Outcome.OUTPUT_LIMIT)
+        return self.outcome in (Outcome.COMPLETE, Outcome.OUTPUT_LIMIT, Outcome.COMPACTED)
 
     @property
     def marker(self) -> str:

@@ -8,6 +8,11 @@ class NoSuchSession(KxenError):
         super().__init__(f"There is no session {session_id}.")
 
 
+class NoSuchMessage(KxenError):
+    def __init__(self, message_id: str) -> None:
+        super().__init__(f"The session has no message {message_id}.")
+
+
 class SessionBusy(KxenError):
     """Another writer or run has the session. Nothing was changed."""
 

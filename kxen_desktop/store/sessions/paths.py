@@ -12,6 +12,8 @@ class SessionPaths:
     meta: Path
     log: Path
     compaction: Path
+    queue: Path
+    artifacts: Path
     desktop: Path  # Inside the session's folder, so that it travels to the trash and back.
     tombstone: Path
     lock: Path
@@ -25,6 +27,8 @@ class SessionPaths:
             meta=folder / f"{session_id}.json",
             log=folder / f"{session_id}.jsonl",
             compaction=folder / f"{session_id}.compact.json",
+            queue=folder / f"{session_id}.queue.json",
+            artifacts=folder / session_id,
             desktop=folder / f"{session_id}/desktop",
             tombstone=folder / f".deleted/{session_id}.deleting",
             lock=folder / f".locks/{session_id}.lock",

@@ -20,6 +20,7 @@ from kxen_desktop.store.sessions.records import Compaction, Message, SessionMeta
 from kxen_desktop.store.text import decode_text
 
 _INDEXES_KEPT = 32
+_BACKWARD_PAGE = 8
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,13 @@ class SessionReader:
         index = self.sound_index(session_id)
         row = index.rows.get(message_id)
         return None if row is None else next(self._messages_from(index, row))
+
+    def backwards(self, session_id: str, before: int | None = None) -> Iterator[Message]:
+        """A strict read from the newest message, or from the one above row `before`."""
+        index = self.sound_index(session_id)
+        for stop in range(len(index) if before is None else before, 0, -_BACKWARD_PAGE):
+            page = read_rows(self._fs, index, max(stop - _BACKWARD_PAGE, 0), stop)
+            yield from reversed([row for row in page if isinstance(row, Message)])
 
     def cursor(self, session_id: str) -> str:
         return cursor_of(self.messages(session_id))

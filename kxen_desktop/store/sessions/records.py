@@ -10,13 +10,19 @@ from kxen_desktop.store.records import FreeForm, ModelRef, OmitNone, Record, UIn
 UNTITLED = "新会话"
 
 Role = Literal["user", "assistant", "system"]
+ForkKind = Literal["manual", "edit", "rerun"]
+ForkPosition = Literal["before", "after"]
 
 
 class ForkPoint(Record):
     message_id: str
     message_index: UInt
     message_created_at: UInt
-    position: Literal["before", "after"]
+    position: ForkPosition
+
+    @property
+    def shared_messages(self) -> int:
+        return max(self.message_index - (self.position == "before"), 0)
 
 
 class SessionMeta(Record):
@@ -26,7 +32,7 @@ class SessionMeta(Record):
     parent_id: str | None = None
     branch_root_id: OmitNone[str] = None
     fork_point: OmitNone[ForkPoint] = None
-    fork_kind: OmitNone[Literal["manual", "edit", "rerun"]] = None
+    fork_kind: OmitNone[ForkKind] = None
     created_at: UInt
     updated_at: UInt
     message_revision: UInt = 0
@@ -104,6 +110,13 @@ class ImagePart(Record):
     type: Literal["image"] = "image"
     media_type: str
     data: str  # Standard base64.
+
+
+class InlineImage(Record):
+    """An image that is not in a message yet."""
+
+    media_type: str
+    data: str
 
 
 class ApprovalPart(Record):

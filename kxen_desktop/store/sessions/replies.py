@@ -17,7 +17,7 @@ from kxen_desktop.store.ids import is_id, new_id, now_ms
 from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import compact
 from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import ModelRef, OmitEmpty, OwnRecord, Record, UInt
+from kxen_desktop.store.records import ModelRef, OmitEmpty, OmitNone, OwnRecord, Record, UInt
 from kxen_desktop.store.sessions.endings import Ending, Outcome, reply_parts
 from kxen_desktop.store.sessions.records import Message, RunStats
 from kxen_desktop.store.sessions.store import Sessions
@@ -39,6 +39,7 @@ class ReplyHeader(OwnRecord):
 class ReplyPiece(Record):
     reasoning: OmitEmpty[str] = ""
     text: OmitEmpty[str] = ""
+    whole: OmitNone[Message] = None  # Written only when the finished reply could not be appended.
 
 
 class ReplyJournal:
@@ -55,6 +56,12 @@ class ReplyJournal:
             if time.monotonic() - self._synced_at >= _SYNC_SECONDS:
                 self._fs.sync_file(self._path)
                 self._synced_at = time.monotonic()
+
+    def keep(self, reply: Message) -> None:
+        """Call if appending failed, so that the reply comes back as it ended."""
+        with suppress(OSError):
+            self._fs.append(self._path, compact(ReplyPiece(whole=reply)) + b"\n")
+            self._fs.sync_file(self._path)
 
     def discard(self) -> None:
         """Call once the reply is in the log."""
@@ -81,7 +88,8 @@ class ReplyJournals:
 
     def recover(self) -> None:
         for session_id in self._sessions.with_own_folder():
-            self.recover_session(session_id)
+            with suppress(OSError):  # A folder that cannot be listed holds up no other.
+                self.recover_session(session_id)
 
     def recover_session(self, session_id: str) -> None:
         """Store each cut-off reply as interrupted. No run may be writing in the session."""
@@ -110,7 +118,7 @@ class ReplyJournals:
             last = self._sessions.last_message(session_id)
             if (last.id if last else None) != header.follows:
                 raise Invalid(f"The conversation has moved on since. Its text is kept in {path}.")
-            reply = Message(
+            reply = (pieces and pieces[-1].whole) or Message(
                 id=header.message_id,
                 session_id=session_id,
                 role="assistant",

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from kxen_desktop.disk.durable import (
     after_commit,
@@ -15,23 +16,30 @@ from kxen_desktop.disk.durable import (
     take_lock,
 )
 from kxen_desktop.disk.errors import KxenError, LockBusy, NotSaved, SaveUnconfirmed
-from kxen_desktop.disk.filesystem import PRIVATE_FOLDER, HeldLock
-from kxen_desktop.store.errors import Blocked, Invalid
+from kxen_desktop.disk.filesystem import PRIVATE_FOLDER, HeldLock, Stamp
+from kxen_desktop.store.errors import Blocked, Damaged, Invalid
 from kxen_desktop.store.findings import Finding, FindingKind
 from kxen_desktop.store.ids import new_id, now_ms
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import UINT_MAX, ModelRef
 from kxen_desktop.store.sessions.changes import (
-    LogRewritten,
+    HistoryChanged,
     MessageAppended,
+    MetaDamaged,
     MetaSaved,
     SessionBlocked,
+    SessionRemoved,
 )
-from kxen_desktop.store.sessions.errors import IdCollision, SessionBusy
+from kxen_desktop.store.sessions.errors import (
+    IdCollision,
+    NoSuchMessage,
+    NoSuchSession,
+    SessionBusy,
+)
 from kxen_desktop.store.sessions.log import LogIndex, canonical, check_line, encode_line
 from kxen_desktop.store.sessions.reader import SessionReader
-from kxen_desktop.store.sessions.records import UNTITLED, Message, SessionMeta, TextPart
+from kxen_desktop.store.sessions.records import UNTITLED, Compaction, Message, SessionMeta, TextPart
 
 _TITLE_LENGTH = 30
 
@@ -48,11 +56,11 @@ class Sessions(SessionReader):
     def __init__(self, place: Place) -> None:
         super().__init__(place)
         self._blocks: dict[str, Block] = {}
+        self._seen: dict[Path, Stamp | None] = {}
 
     def create(
         self, directory: str, model: ModelRef | None = None, created_at: int | None = None
     ) -> SessionMeta:
-        """Commit point: the meta. A crash before it leaves an empty log that nothing lists."""
         now = now_ms() if created_at is None else created_at
         meta = SessionMeta(
             id=new_id("ses"),
@@ -62,21 +70,26 @@ class Sessions(SessionReader):
             updated_at=now,
             model=model,
         )
+        return self.publish(meta, ())
+
+    def publish(self, meta: SessionMeta, messages: Iterable[Message]) -> SessionMeta:
+        """Store a new session. Commit point: the meta. A crash before it leaves an unlisted log."""
         make_folders(self._fs, self.folder)
         with suppress(OSError):  # Some file systems have no modes.
             self._fs.chmod(self.folder, PRIVATE_FOLDER)
-        with self._mutation(meta.id):
+        log = self.paths(meta.id).log
+        with self.changing(meta.id):
             try:
-                replace_file(self._fs, self.paths(meta.id).log, b"")
+                replace_file(self._fs, log, _checked_lines(meta.id, messages))
             except SaveUnconfirmed as failure:
                 raise NotSaved(failure.path, failure.cause) from failure
-            self._save_meta(meta)
-        return meta
+            self._note_written(log)
+            return self._save_meta(meta)
 
     def append(self, message: Message, *, now: int | None = None) -> SessionMeta:
         """Add a message, or recognise it if it is there already. Commit point: its line."""
         line = encode_line(message)
-        with self._mutation(message.session_id, appending=message):
+        with self.changing(message.session_id, appending=message):
             meta = self.meta(message.session_id)
             index = self.sound_index(meta.id, meta)
             if message.id in index.rows:
@@ -93,19 +106,31 @@ class Sessions(SessionReader):
                 stamp = self._fs.stamp(index.path)
                 # If anyone else wrote too, the old stamp stays and the log is verified anew.
                 if stamp and stamp.size == index.bounds[-1]:
-                    index.stamp = stamp
+                    index.stamp = self._seen[index.path] = stamp
                 self._place.feed.publish(MessageAppended(row, message))
                 return self._save_meta(_titled(_advanced(meta, row, now), message))
 
     def rewrite(self, session_id: str, messages: Iterable[Message]) -> SessionMeta:
         """Replace the whole history. Commit point: the log's rename."""
-        with self._mutation(session_id):
+        with self.changing(session_id):
             meta = self.meta(session_id)
             index = self.sound_index(session_id, meta)
             replace_file(self._fs, index.path, _checked_lines(session_id, messages))
-            self._place.feed.publish(LogRewritten(session_id))
+            self._note_written(index.path)
+            self._place.feed.publish(HistoryChanged(session_id))
             with after_commit(index.path):
                 return self._save_meta(_advanced(meta, len(index), None))
+
+    def save_compaction(self, session_id: str, compaction: Compaction) -> None:
+        """Changes neither the messages nor the meta."""
+        path = self.paths(session_id).compaction
+        with self.changing(session_id):
+            self.compaction(session_id)  # One that cannot be read is not replaced.
+            if self.find(session_id, compaction.upto_message_id) is None:
+                raise NoSuchMessage(compaction.upto_message_id)
+            replace_file(self._fs, path, pretty(compaction))
+            self._note_written(path)
+            self._place.feed.publish(HistoryChanged(session_id))
 
     def rename(self, session_id: str, title: str) -> SessionMeta:
         if not title.strip():
@@ -121,13 +146,48 @@ class Sessions(SessionReader):
     def set_model(self, session_id: str, model: ModelRef | None) -> SessionMeta:
         return self._edit(session_id, model=model)
 
-    def hold_for_run(self, session_id: str) -> HeldLock:
+    def hold_for_run(self, session_id: str, wait_seconds: float = 0) -> HeldLock:
         """The lock that a model run keeps from its first message to its last."""
-        self.check_writable(session_id)
+        self.check_live(session_id)
         try:
-            return take_lock(self._fs, self.paths(session_id).run_lock)
+            return take_lock(self._fs, self.paths(session_id).run_lock, wait_seconds)
         except LockBusy:
             raise SessionBusy("A reply is already being written in this session.") from None
+
+    def check_live(self, session_id: str) -> None:
+        """Raise unless the session exists, damaged or not, and is open to writes."""
+        self._check_open(session_id)
+        meta = self.paths(session_id).meta
+        with before_commit(meta):
+            if self._fs.stamp(meta) is None:
+                raise NoSuchSession(session_id)
+
+    @contextmanager
+    def alive(self, session_id: str) -> Iterator[None]:
+        """For writing beside a session: within the block, a deletion cannot take it away."""
+        with self._guard(session_id):
+            with suppress(Blocked):  # Only its own files are in doubt.
+                self.check_live(session_id)
+            yield
+
+    def notice_changes(self, session_id: str) -> None:
+        """Announce what differs on disk from what this store last wrote or announced."""
+        paths, feed = self.paths(session_id), self._place.feed
+        with self._guard(session_id):
+            # A meta that was only ever listed may be gone, which is news as well.
+            meta_changed = self._is_news(paths.meta, unseen="listed")
+            history_changed = self._is_news(paths.log) | self._is_news(paths.compaction)
+            if meta_changed:
+                try:
+                    feed.publish(MetaSaved(self.meta(session_id)))
+                except NoSuchSession:
+                    self._damage.pop(paths.log, None)
+                    feed.publish(SessionRemoved(session_id))
+                    return
+                except Damaged as damage:
+                    feed.publish(MetaDamaged(session_id, str(damage)))
+            if meta_changed or history_changed:
+                feed.publish(HistoryChanged(session_id))
 
     def check_writable(self, session_id: str) -> None:
         """Raise what an append would be refused for."""
@@ -142,6 +202,28 @@ class Sessions(SessionReader):
         except KxenError as error:
             return error
         return None
+
+    @contextmanager
+    def exclusively(self, session_id: str) -> Iterator[None]:
+        """The mutation lock alone, for deleting and restoring."""
+        with self._guard(session_id), ExitStack() as held:
+            try:
+                held.enter_context(locked(self._fs, self.paths(session_id).lock))
+            except LockBusy:
+                raise SessionBusy("Another program is changing this session. Try again.") from None
+            yield
+
+    @contextmanager
+    def changing(self, session_id: str, appending: Message | None = None) -> Iterator[None]:
+        """The mutation lock, on a session that is open. An unconfirmed write blocks it."""
+        with self.exclusively(session_id):
+            self._check_open(session_id)
+            try:
+                yield
+            except SaveUnconfirmed as failure:
+                self._blocks[session_id] = Block(failure, appending)
+                self._place.feed.publish(SessionBlocked(session_id))
+                raise
 
     def recover(self) -> None:
         sweep_temp_files(self._fs, self.folder)
@@ -176,30 +258,29 @@ class Sessions(SessionReader):
 
     def _edit(self, session_id: str, **values: object) -> SessionMeta:
         self.meta(session_id)  # An unknown id gets no lock file.
-        with self._mutation(session_id):
+        with self.changing(session_id):
             before = self.meta(session_id)
             after = SessionMeta.model_validate({**dict(before), **values})
             return before if after == before else self._save_meta(after)
 
     def _save_meta(self, meta: SessionMeta) -> SessionMeta:
-        replace_file(self._fs, self.paths(meta.id).meta, pretty(meta))
+        path = self.paths(meta.id).meta
+        replace_file(self._fs, path, pretty(meta))
+        self._note_written(path)
         self._place.feed.publish(MetaSaved(meta))
         return meta
 
-    @contextmanager
-    def _mutation(self, session_id: str, appending: Message | None = None) -> Iterator[None]:
-        with self._guard(session_id), ExitStack() as held:
-            try:
-                held.enter_context(locked(self._fs, self.paths(session_id).lock))
-            except LockBusy:
-                raise SessionBusy("Another program is changing this session. Try again.") from None
-            self._check_open(session_id)
-            try:
-                yield
-            except SaveUnconfirmed as failure:
-                self._blocks[session_id] = Block(failure, appending)
-                self._place.feed.publish(SessionBlocked(session_id))
-                raise
+    def _note_written(self, path: Path) -> None:
+        with suppress(OSError):
+            self._seen[path] = self._fs.stamp(path)
+
+    def _is_news(self, path: Path, unseen: object = None) -> bool:
+        try:
+            stamp = self._fs.stamp(path)
+        except OSError:
+            return True
+        before, self._seen[path] = self._seen.get(path, unseen), stamp
+        return stamp != before
 
     def _check_open(self, session_id: str) -> None:
         if block := self._blocks.get(session_id):

@@ -71,6 +71,7 @@ class CustomProvider(Record):
 class Config(Record):
     """The keys that Kxen Desktop acts on. The others are kept and not judged."""
 
+    send_when_running: Literal["", "queue", "interrupt"] = ""
     roles: dict[Identity, RoleBinding] = Field(default_factory=dict)
     custom_providers: dict[Annotated[str, AfterValidator(check_name)], CustomProvider] = Field(
         default_factory=dict
@@ -128,7 +129,10 @@ def _edited_in_place(text: str, section: str, name: str, entry: dict[str, Any]) 
     for key in table.keys() - entry.keys():
         del table[key]
     for key, value in entry.items():
-        if table.get(key) != value:
+        before = table.get(key)
+        if isinstance(before, list) and isinstance(value, list) and value[: len(before)] == before:
+            before.extend(value[len(before) :])  # In place, for the comments inside it.
+        elif before != value:
             table[key] = value
     return tomlkit.dumps(document)
 

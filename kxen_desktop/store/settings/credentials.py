@@ -49,7 +49,7 @@ def accounts_of(accounts: Accounts, provider: str) -> dict[str | None, Credentia
 def redact(text: str, secrets: Iterable[str]) -> str:
     for secret in secrets:
         if len(secret) >= _SHORTEST_SECRET:
-            text = text.replace(secret, "[key hidden]")
+            text = text.replace(secret.strip(), "[key hidden]")
     return text
 
 

@@ -1,9 +1,11 @@
 """Which addresses `config.toml` may hold. kxen does not start if it finds another."""
 
-from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+import re
+from ipaddress import IPv4Address, IPv6Address, ip_network
 from socket import inet_aton
 from urllib.parse import urlsplit
 
+_ENDS_IN_NUMBER = re.compile(r"(^|\.)(\d+|0x[0-9a-f]*)\.?$")
 _LOCAL_NETWORKS = [
     ip_network(network)
     for network in (
@@ -21,8 +23,11 @@ _LOCAL_NETWORKS = [
 
 
 def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    address = _address(host)
+    try:
+        host = _host(url)
+        address = _address(host)
+    except ValueError:
+        return False
     return address.is_loopback if address else host == "localhost"
 
 
@@ -30,16 +35,15 @@ def check_endpoint(url: str) -> str:
     """Return `url`, or raise ValueError saying what is wrong with it."""
     try:
         parts = urlsplit(url)
-        _ = parts.port
+        _, address = parts.port, _address(_host(url))
     except ValueError:
         raise ValueError("is not a valid address") from None
     if parts.scheme not in ("http", "https") or not parts.hostname:
         raise ValueError("must start with https:// or http://, followed by a host")
-    if any(character.isspace() or character in '<>\\^|"' for character in parts.netloc):
-        raise ValueError("is not a valid address")
     if "@" in parts.netloc or "?" in url or "#" in url:
         raise ValueError("may not hold a user name, a query or a fragment")
-    address = _address(parts.hostname)
+    if any(it.isspace() or not it.isprintable() or it in '<>\\^|"%' for it in parts.netloc):
+        raise ValueError("is not a valid address")
     if address and any(address in network for network in _LOCAL_NETWORKS):
         raise ValueError("may not be an address on the local network")
     if parts.scheme == "http" and not is_loopback(url):
@@ -47,10 +51,20 @@ def check_endpoint(url: str) -> str:
     return url
 
 
+def _host(url: str) -> str:
+    """As kxen's URL parser sees it, with full-width dots and digits made plain."""
+    host = urlsplit(url).hostname or ""
+    return host if ":" in host else host.encode("idna").decode()
+
+
 def _address(host: str) -> IPv4Address | IPv6Address | None:
-    try:
-        # kxen's URL parser also takes the short and numeric spellings of IPv4, as inet_aton does.
-        address = ip_address(host if ":" in host else inet_aton(host))
-    except (OSError, ValueError):
+    """None for a name. A host that ends in a number is IPv4, in any of its old spellings."""
+    if ":" in host:
+        six = IPv6Address(host)
+        return six.ipv4_mapped or six
+    if not _ENDS_IN_NUMBER.search(host):
         return None
-    return getattr(address, "ipv4_mapped", None) or address
+    try:
+        return IPv4Address(inet_aton(host.removesuffix(".")))
+    except OSError:
+        raise ValueError from None

@@ -26,14 +26,13 @@ class Ledger(JsonDocument[Entries]):
             self._put(attempt.session_id, _with_attempt(entry, attempt))
             return True
 
-    def drop_receipt(self, attempt: Attempt) -> None:
+    def drop_receipt(self, scope: str, operation_id: str) -> None:
         """Call once the attempt file is gone. A receipt stays while its goal is owed a charge."""
         with self._guard:
-            entry = self.entry(attempt.session_id)
-            operation_id = attempt.operation_id
+            entry = self.entry(scope)
             if all(charge.operation_id != operation_id for charge in entry.pending_goal_charges):
                 kept = [receipt for receipt in entry.metering_receipts if receipt != operation_id]
-                self._put(attempt.session_id, entry.model_copy(update={"metering_receipts": kept}))
+                self._put(scope, entry.model_copy(update={"metering_receipts": kept}))
 
     def _put(self, scope: str, entry: LedgerEntry) -> None:
         self.update(lambda entries: {**entries, scope: entry})

@@ -86,3 +86,14 @@ class Totals:
     unmetered_calls: int
     sessions: int
     usage_complete: bool
+
+
+def totals_of(entries: dict[str, LedgerEntry]) -> Totals:
+    unmetered = saturating_sum(*(entry.unmetered_calls for entry in entries.values()))
+    return Totals(
+        input=saturating_sum(*(entry.input for entry in entries.values())),
+        output=saturating_sum(*(entry.output for entry in entries.values())),
+        unmetered_calls=unmetered,
+        sessions=sum(not scope.startswith(SYSTEM_SCOPE_PREFIX) for scope in entries),
+        usage_complete=not unmetered,
+    )

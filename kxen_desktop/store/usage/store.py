@@ -5,6 +5,7 @@ a receipt, deletes the file, then drops the receipt; a crash at any point is fin
 """
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -20,15 +21,17 @@ from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.usage.ledger import Ledger
 from kxen_desktop.store.usage.records import (
-    SYSTEM_SCOPE_PREFIX,
     Attempt,
     AttemptDetail,
     Totals,
     saturating_sum,
+    totals_of,
 )
 from kxen_desktop.store.usage.references import consolidation_needs_receipt, with_verdict_usage
 from kxen_desktop.store.usage.trend import Observation, TrendFile
 
+# Our operation ids end so. A receipt that kxen made may still be needed, and is never dropped.
+_OURS = "de5c70"
 _UNKNOWN_PROVIDER = "unknown"
 
 
@@ -43,7 +46,7 @@ class Usage:
     def prepare(self, scope: str, model: ModelRef, goal_id: str | None = None) -> Attempt:
         """If this fails, nothing may be sent."""
         attempt = Attempt(
-            operation_id=new_id("meter"),
+            operation_id=new_id("meter")[: -len(_OURS)] + _OURS,
             session_id=scope,
             goal_id=goal_id,
             phase="prepared",
@@ -82,9 +85,10 @@ class Usage:
             reason = f"A model call is not in the usage totals yet; its record is kept. {error}"
             self._note(attempt.operation_id, FindingKind.UNFINISHED, reason)
             return
+        self._unsettled.pop(attempt.operation_id, None)
         if attempt.phase == "started" and not self._receipt_is_needed(attempt):
             with suppress(KxenError):  # A receipt that stays does no harm.
-                self.ledger.drop_receipt(attempt)
+                self.ledger.drop_receipt(attempt.session_id, attempt.operation_id)
 
     def attempts(self) -> list[Attempt]:
         """The attempts on disk. Stray files are passed by; an unreadable attempt is a finding."""
@@ -99,15 +103,9 @@ class Usage:
         return attempts
 
     def totals(self) -> Totals:
-        entries = self.ledger.read()
-        unmetered = saturating_sum(*(entry.unmetered_calls for entry in entries.values()))
-        return Totals(
-            input=saturating_sum(*(entry.input for entry in entries.values())),
-            output=saturating_sum(*(entry.output for entry in entries.values())),
-            unmetered_calls=unmetered,
-            sessions=sum(not scope.startswith(SYSTEM_SCOPE_PREFIX) for scope in entries),
-            usage_complete=not (unmetered or self._unsettled or self.ledger.findings()),
-        )
+        totals = totals_of(self.ledger.read())
+        behind = self._unsettled or self.ledger.findings()
+        return replace(totals, usage_complete=False) if behind else totals
 
     def recover(self) -> None:
         self.ledger.recover()
@@ -116,6 +114,13 @@ class Usage:
         self._unsettled.clear()
         for attempt in self.attempts():
             self.settle(attempt, when=min(attempt.created_at, now_ms()))
+        with suppress(KxenError):
+            if self._place.fs.stamp(self._folder):  # The attempts' removal must last first.
+                self._place.fs.sync_folder(self._folder)
+            for scope, entry in self.ledger.read().items():
+                for receipt in entry.metering_receipts:
+                    if receipt.endswith(_OURS) and receipt not in self._unsettled:
+                        self.ledger.drop_receipt(scope, receipt)
 
     def findings(self) -> list[Finding]:
         return [*self.ledger.findings(), *self.trend.findings(), *self._unsettled.values()]

@@ -42,7 +42,9 @@ def choice_groups(
         for provider in builtin
     ]
     own = {
-        name: Connection(None, name=name, base_url=custom.base_url, protocol=custom.protocol)
+        name: Connection(
+            None, name=name, base_url=custom.base_url, protocol=custom.protocol, changes_saved=True
+        )
         for name, custom in saved.custom.items()
     }
     local = [

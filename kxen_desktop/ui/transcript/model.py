@@ -18,7 +18,7 @@ from PySide6.QtCore import (
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.feed import Change
-from kxen_desktop.store.sessions.changes import LogRewritten, MessageAppended, SessionBlocked
+from kxen_desktop.store.sessions.changes import HistoryChanged, MessageAppended, SessionBlocked
 from kxen_desktop.store.sessions.log import LogIndex, read_rows
 from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.ui.chat.runs import LiveReply, Runs
@@ -106,7 +106,7 @@ class TranscriptModel(QAbstractListModel):
     def _follow(self, change: Change) -> None:
         if isinstance(change, MessageAppended):
             concerned = change.message.session_id
-        elif isinstance(change, LogRewritten | SessionBlocked):
+        elif isinstance(change, HistoryChanged | SessionBlocked):
             concerned = change.session_id
         else:
             return

@@ -15,6 +15,7 @@ def test_a_draft_survives_a_restart_and_an_empty_one_leaves_no_file(root, restar
 def test_a_draft_that_was_sent_just_before_a_crash_does_not_come_back(root, session):
     root.drafts.save(session, "send thi")
     say(root, session, "send this")
+    say(root, session, "(已中断)", "assistant")
     assert root.drafts.load(session) == ""
 
 

@@ -64,6 +64,16 @@ def test_tables_can_be_written_in_any_toml_style(root, config, text):
     assert (roles["chat"].ref, roles["review"].model) == (MODEL, "b")
 
 
+def test_adding_a_model_keeps_the_comments_in_the_list(root, config):
+    head = f'[custom_providers.lab]\nbase_url = "{LAB.base_url}"\n'
+    config.write_text(head + 'models = [\n  "small-1",  # cheap\n]\n')
+    root.settings.save_custom_provider(
+        "lab", LAB.model_copy(update={"models": ["small-1", "b"]}), None
+    )
+    assert "# cheap" in config.read_text()
+    assert root.settings.config().custom_providers["lab"].models == ["small-1", "b"]
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs links")
 def test_a_linked_config_stays_a_link(root, config, tmp_path):
     (tmp_path / "dotfiles.toml").write_text("")
@@ -168,6 +178,8 @@ def test_endpoints_that_kxen_accepts(url):
         ("https://u:p@a.example", "user name"),
         ("https://a.example?x=1", "query"),
         ("https://a.example:port", "not a valid"),
+        ("https://192.168.1.300", "not a valid"),
+        ("https://192。168。1。5.", "local network"),
         *(
             (f"https://{host}", "local network")
             for host in (

@@ -1,0 +1,132 @@
+"""A `<id>.kxen-session` folder: one whole session, outside the stores."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from kxen_desktop.disk.durable import before_commit, make_folders, replace_file, sweep_temp_files
+from kxen_desktop.disk.errors import KxenError, describe
+from kxen_desktop.disk.filesystem import Stamp
+from kxen_desktop.disk.trees import pieces_of, same_file, walk
+from kxen_desktop.store.deletion.share import Manifest, SessionShare
+from kxen_desktop.store.errors import Damaged, Invalid
+from kxen_desktop.store.json_read import parse_record
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.sessions.paths import SessionPaths
+from kxen_desktop.store.sessions.records import SessionMeta
+
+SUFFIX = ".kxen-session"
+MANIFEST = "manifest.json"
+META = "session/meta.json"
+LOG = "session/messages.jsonl"
+
+
+class Conflict(KxenError):
+    def __init__(self, bundle: Path, path: Path) -> None:
+        super().__init__(
+            f"A deleted session was not restored, because {path.name} is already there and "
+            f"differs from its copy. Nothing was changed, and the copy is kept in {bundle}."
+        )
+
+
+def bundled_paths(
+    paths: SessionPaths, shares: Sequence[SessionShare], session_id: str
+) -> dict[str, Path]:
+    """Where each entry of a bundle lives. The meta is last, since it makes the session exist."""
+    entries = {
+        LOG: paths.log,
+        "session/compact.json": paths.compaction,
+        "session/artifacts": paths.artifacts,
+    }
+    for share in shares:
+        entries |= share.bundled_paths(session_id)
+    return entries | {META: paths.meta}
+
+
+class Bundle:
+    def __init__(self, place: Place, path: Path) -> None:
+        self.path = path
+        self._place = place
+        self._fs = place.fs
+        manifest = place.load(path / MANIFEST, partial(parse_record, Manifest))
+        if manifest is None:
+            raise Damaged(path, f"it has no {MANIFEST}, so it is not a deleted session")
+        self.manifest = manifest
+        self.session_id = manifest.session_id
+
+    def meta(self) -> SessionMeta | None:
+        """None if it cannot be read: a damaged session goes to the trash and back as it is."""
+        try:
+            return self._place.load(self.path / META, partial(parse_record, SessionMeta))
+        except Damaged:
+            return None
+
+    def check(self, entries: dict[str, Path], shares: Sequence[SessionShare]) -> dict[Path, Stamp]:
+        """Raise unless restoring would replace and drop nothing. Returns the bundle's stamps."""
+        try:
+            content = walk(self._fs, self.path)
+            self._check_content(content, entries)
+            self._check_conflicts(entries)
+            for share in shares:
+                share.check_restore(self.manifest)
+        except OSError as error:
+            raise Damaged(self.path, describe(error)) from error
+        except Invalid as error:
+            raise Damaged(self.path, str(error)) from None
+        return content
+
+    def install(self, entries: dict[str, Path], shares: Sequence[SessionShare]) -> None:
+        """Commit point: the meta. Until then, and after a crash, it can simply be done again."""
+        before = self.check(entries, shares)
+        with before_commit(self.path):
+            self._copy_out({name: path for name, path in entries.items() if name != META})
+            if walk(self._fs, self.path) != before:
+                raise Invalid(f"{self.path} is still being copied.")
+            for share in shares:
+                share.restore(self.manifest)
+            self._copy_out({META: entries[META]})
+
+    def _check_content(self, content: dict[Path, Stamp], entries: dict[str, Path]) -> None:
+        if Path(META) not in content:
+            raise Invalid(f"it has no {META}")
+        if (meta := self.meta()) and meta.id != self.session_id:
+            raise Invalid(f"its manifest is of {self.session_id}, but its meta of {meta.id}")
+        for relative, stamp in content.items():
+            known = any(relative.is_relative_to(name) for name in (MANIFEST, *entries))
+            if not (known or stamp.is_folder or _is_litter(relative.name)):
+                raise Invalid(f"this version does not know where {relative.as_posix()} belongs")
+
+    def _check_conflicts(self, entries: dict[str, Path]) -> None:
+        exists = self._fs.stamp(entries[META]) is not None
+        for name, live in entries.items():
+            copies = walk(self._fs, self.path / name)
+            for relative, stamp in walk(self._fs, live).items():
+                copy = copies.get(relative)
+                if copy is None:
+                    clash = not (exists or stamp.is_folder or _is_litter(relative.name))
+                elif copy.is_folder or stamp.is_folder:
+                    clash = copy.is_folder != stamp.is_folder
+                else:
+                    clash = not same_file(self._fs, self.path / name / relative, live / relative)
+                if clash:
+                    raise Conflict(self.path, live / relative)
+
+    def _copy_out(self, entries: dict[str, Path]) -> None:
+        for source, target, is_folder in self._copies(entries):
+            if is_folder:
+                make_folders(self._fs, target)
+                sweep_temp_files(self._fs, target)
+            else:
+                # Also where it is there already: it may be a copy that was never synced.
+                make_folders(self._fs, target.parent)
+                replace_file(self._fs, target, pieces_of(self._fs, source))
+
+    def _copies(self, entries: dict[str, Path]) -> Iterator[tuple[Path, Path, bool]]:
+        for name, live in entries.items():
+            for relative, stamp in walk(self._fs, self.path / name).items():
+                yield self.path / name / relative, live / relative, stamp.is_folder
+
+
+def _is_litter(name: str) -> bool:
+    """What file managers leave in a folder that was looked at."""
+    return name in (".DS_Store", "Thumbs.db", "desktop.ini", ".directory") or name.startswith("._")

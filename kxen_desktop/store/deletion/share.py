@@ -1,0 +1,45 @@
+"""How a store takes part in deleting and restoring a session."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from kxen_desktop.store.records import Id, Record, UInt
+
+
+class Manifest(Record):
+    """The other fields belong to the shares."""
+
+    version: Literal[1]
+    session_id: Id
+    created_at: UInt
+
+    def share(self, name: str) -> Any:
+        return (self.model_extra or {}).get(name)
+
+
+class SessionShare:
+    """Override what applies, and register the store in `DataRoot`.
+
+    Shares are restored in the order of registration and removed in the reverse. A crash repeats
+    `restore` and `remove`, so doing either twice must change nothing.
+    """
+
+    def bundled_paths(self, session_id: str) -> dict[str, Path]:
+        """Files and folders that travel as they are, by their name in the bundle."""
+        return {}
+
+    def settle(self, session_id: str) -> None:
+        """Finish open business before any share is captured. Raising refuses the deletion."""
+
+    def capture(self, session_id: str) -> dict[str, Any]:
+        """Fields for the manifest. Raising refuses the deletion."""
+        return {}
+
+    def check_restore(self, manifest: Manifest) -> None:
+        """Raise, before anything has changed, if `restore` could not work."""
+
+    def restore(self, manifest: Manifest) -> None:
+        pass
+
+    def remove(self, session_id: str) -> None:
+        """Drop what is left of a session whose bundle is safe in the trash."""

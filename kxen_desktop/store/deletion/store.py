@@ -1,0 +1,264 @@
+"""kxen's deletion protocol. At every moment the session is live, in a bundle, or in the trash.
+
+A tombstone marks a deletion in progress. The bundle is made, the live files go, a backup of the
+bundle is made, and the bundle goes to the trash. Removing the backup commits: before that, any
+failure or crash brings the session back.
+"""
+
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from kxen_desktop.disk.durable import before_commit, make_folders, remove_file
+from kxen_desktop.disk.errors import KxenError, describe
+from kxen_desktop.disk.filesystem import Trashed
+from kxen_desktop.disk.trees import (
+    UNFINISHED,
+    erase_folder,
+    is_part_of,
+    publish_folder,
+    remove_tree,
+    sync_tree,
+)
+from kxen_desktop.store.deletion.bundle import MANIFEST, SUFFIX, Bundle, Conflict, bundled_paths
+from kxen_desktop.store.deletion.share import Manifest, SessionShare
+from kxen_desktop.store.errors import Damaged, Invalid
+from kxen_desktop.store.findings import Finding, FindingKind, TroubleChanged
+from kxen_desktop.store.ids import is_id, now_ms
+from kxen_desktop.store.json_write import pretty
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.store.sessions.store import Sessions
+
+_TOMBSTONE = ".deleting"
+_RUN_WAIT_SECONDS = 12  # Stop cannot cut a connection that is still being made.
+
+
+@dataclass(frozen=True)
+class DeletedSession:
+    session_id: str
+    meta: SessionMeta | None
+    deleted_at: int
+    item: Trashed
+
+
+class Deletions:
+    def __init__(self, place: Place, sessions: Sessions, shares: Sequence[SessionShare]) -> None:
+        self.folder = sessions.folder / ".deleted"
+        self._backups = self.folder / ".backup"
+        self._place = place
+        self._fs = place.fs
+        self._sessions = sessions
+        self._shares = shares
+        self._guard = threading.RLock()
+        self._stuck: dict[Path, Finding] = {}
+
+    def delete(self, session_id: str) -> None:
+        """Stop the session's run first: this waits for it to save its reply and end."""
+        run_lock = self._sessions.hold_for_run(session_id, _RUN_WAIT_SECONDS)
+        try:
+            with self._guard:
+                try:
+                    self._move_to_trash(session_id)
+                finally:
+                    # The same steps as after a crash: finish if committed, else bring it back.
+                    self._attempt(self._tombstone(session_id), partial(self._resolve, session_id))
+        finally:
+            run_lock.release()
+
+    def in_trash(self) -> list[DeletedSession] | None:
+        """Newest first, and without the sessions that are live. None if it cannot be read."""
+        deleted = self._bundles_in_trash()
+        if deleted is None:
+            return None
+        newest = {it.session_id: it for it in reversed(deleted)}
+        gone = [it for it in newest.values() if not self._exists(it.session_id)]
+        return sorted(gone, key=lambda it: -it.deleted_at)
+
+    def restore(self, session_id: str) -> None:
+        """From the system trash. A session that is live already is left as it is."""
+        if self._exists(session_id):
+            return
+        deleted = self.in_trash()
+        if deleted is None:
+            raise Invalid(
+                "The trash cannot be read here. Put the session back with your file manager."
+            )
+        item = next((it.item for it in deleted if it.session_id == session_id), None)
+        if item is None:
+            raise Invalid(f"The session {session_id} is not in the trash.")
+        self.restore_from(item.path)
+        with suppress(KxenError, OSError):  # A spare copy in the trash does no harm.
+            erase_folder(self._fs, item.path)
+            if item.record:
+                self._fs.unlink(item.record)
+
+    def restore_from(self, source: Path) -> str:
+        """From a bundle anywhere, which is left as it is. Returns the session's id."""
+        with self._guard:
+            bundle = Bundle(self._place, source)
+            session_id = bundle.session_id
+            if self._fs.stamp(self._tombstone(session_id)):
+                self._resolve(session_id)
+            bundle.check(self._entries(session_id), self._shares)
+            # From its usual place, a crash in the middle is finished at the next start.
+            staged = self._bundle(session_id)
+            if self._fs.resolve(source) != self._fs.resolve(staged):
+                make_folders(self._fs, self.folder)
+                publish_folder(self._fs, staged, {"": source})
+            self._import(staged)
+            return session_id
+
+    def recover(self) -> None:
+        """Finish or undo each deletion that was cut off, and import each bundle put back."""
+        with self._guard:
+            for folder in (self.folder, self._backups):
+                for name in self._fs.names(folder):
+                    if SUFFIX in name and name.endswith(UNFINISHED):
+                        with suppress(OSError):
+                            remove_tree(self._fs, folder / name)
+            before, self._stuck = self._stuck, {}
+            for name in self._fs.names(self.folder):
+                if name.endswith(_TOMBSTONE) and is_id(session_id := name.removesuffix(_TOMBSTONE)):
+                    self._attempt(self.folder / name, partial(self._resolve, session_id))
+            for name in self._fs.names(self.folder):
+                deleting = self._fs.stamp(self.folder / (name.removesuffix(SUFFIX) + _TOMBSTONE))
+                if name.endswith(SUFFIX) and not deleting:
+                    self._attempt(self.folder / name, partial(self._import, self.folder / name))
+            if before:
+                self._place.feed.publish(TroubleChanged())
+
+    def findings(self) -> list[Finding]:
+        return list(self._stuck.values())
+
+    def _move_to_trash(self, session_id: str) -> None:
+        bundle, backup = self._bundle(session_id), self._backups / (session_id + SUFFIX)
+        with before_commit(bundle):
+            if self._fs.stamp(bundle) or self._fs.stamp(backup):
+                raise Invalid(
+                    f"An earlier copy of this session is in {self.folder}. Move it away first."
+                )
+        with self._sessions.alive(session_id):
+            self._place.save(self._tombstone(session_id), b"version=1\n")
+        manifest = self._manifest(session_id)
+
+        entries = self._entries(session_id)
+        with self._sessions.exclusively(session_id):
+            publish_folder(self._fs, bundle, {**entries, MANIFEST: pretty(manifest)})
+            with before_commit(bundle):
+                for path in entries.values():
+                    remove_tree(self._fs, path)
+                for folder in {path.parent for path in entries.values()}:
+                    if self._fs.stamp(folder):
+                        self._fs.sync_folder(folder)
+
+        make_folders(self._fs, self._backups)
+        publish_folder(self._fs, backup, {"": bundle})
+        self._trash(bundle, session_id)
+        erase_folder(self._fs, backup)
+
+    def _manifest(self, session_id: str) -> Manifest:
+        fields = {"version": 1, "session_id": session_id, "created_at": now_ms()}
+        for share in self._shares:
+            share.settle(session_id)
+        for share in self._shares:
+            fields |= share.capture(session_id)
+        return Manifest.model_validate(fields)
+
+    def _trash(self, bundle: Path, session_id: str) -> None:
+        try:
+            self._fs.trash(bundle)
+            # A trash on another disk is filled by copying, and nobody else syncs that copy.
+            for deleted in self._bundles_in_trash() or []:
+                if deleted.session_id == session_id:
+                    sync_tree(self._fs, deleted.item.path)
+                    self._fs.sync_folder(deleted.item.path.parent)
+                    if deleted.item.record:
+                        self._fs.sync_file(deleted.item.record)
+                        self._fs.sync_folder(deleted.item.record.parent)
+            self._fs.sync_folder(self.folder)
+        except OSError as error:
+            cause = describe(error)
+            raise Invalid(
+                f"The session is kept, because the trash did not take it: {cause}."
+            ) from error
+
+    def _resolve(self, session_id: str) -> None:
+        tombstone, bundle = self._tombstone(session_id), self._bundle(session_id)
+        with before_commit(bundle):
+            if not self._fs.stamp(tombstone):
+                return
+            self._take_back_backup(bundle)
+            if self._fs.stamp(bundle):
+                self._import(bundle)
+            elif not self._exists(session_id):
+                if self._fs.stamp(self._backups):
+                    self._fs.sync_folder(self._backups)  # The commit must last before shares go.
+                self._sessions.notice_changes(session_id)
+                for share in reversed(self._shares):
+                    share.remove(session_id)
+        remove_file(self._fs, tombstone)
+        self._sessions.notice_changes(session_id)
+
+    def _take_back_backup(self, bundle: Path) -> None:
+        """Leave one whole copy. kxen, or a move between disks, can leave either half-made."""
+        backup = self._backups / bundle.name
+        if not self._fs.stamp(backup):
+            return
+        if self._fs.stamp(bundle):
+            if is_part_of(self._fs, backup, bundle):
+                erase_folder(self._fs, backup)
+                return
+            if not is_part_of(self._fs, bundle, backup):
+                raise Conflict(backup, bundle)
+            erase_folder(self._fs, bundle)
+        self._fs.rename(backup, bundle)
+        self._fs.sync_folder(self.folder)
+        self._fs.sync_folder(self._backups)
+
+    def _import(self, path: Path) -> None:
+        bundle = Bundle(self._place, path)
+        with self._sessions.exclusively(bundle.session_id):
+            bundle.install(self._entries(bundle.session_id), self._shares)
+            try:
+                erase_folder(self._fs, path)
+            finally:
+                self._sessions.notice_changes(bundle.session_id)
+
+    def _attempt(self, path: Path, step: Callable[[], None]) -> None:
+        try:
+            step()
+        except KxenError as error:
+            kinds = {Conflict: FindingKind.CONFLICT, Damaged: FindingKind.DAMAGED}
+            kind = kinds.get(type(error), FindingKind.UNFINISHED)
+            lead = "A deletion could not be finished. " if path.name.endswith(_TOMBSTONE) else ""
+            self._stuck[path] = self._place.finding(kind, path, f"{lead}{error}")
+            self._place.feed.publish(TroubleChanged())
+
+    def _bundles_in_trash(self) -> list[DeletedSession] | None:
+        items = self._fs.trashed_from(self.folder)
+        if items is None:
+            return None
+        deleted = []
+        for item in items:
+            if SUFFIX in item.path.name and not item.path.name.endswith(UNFINISHED):
+                with suppress(Damaged):
+                    bundle = Bundle(self._place, item.path)
+                    when = bundle.manifest.created_at
+                    deleted.append(DeletedSession(bundle.session_id, bundle.meta(), when, item))
+        return sorted(deleted, key=lambda it: -it.deleted_at)
+
+    def _entries(self, session_id: str) -> dict[str, Path]:
+        return bundled_paths(self._sessions.paths(session_id), self._shares, session_id)
+
+    def _exists(self, session_id: str) -> bool:
+        return self._fs.stamp(self._sessions.paths(session_id).meta) is not None
+
+    def _tombstone(self, session_id: str) -> Path:
+        return self._sessions.paths(session_id).tombstone
+
+    def _bundle(self, session_id: str) -> Path:
+        return self.folder / (session_id + SUFFIX)

@@ -1,0 +1,67 @@
+"""A session as Markdown, byte for byte as kxen writes it."""
+
+from collections.abc import Iterable, Iterator
+
+from kxen_desktop.store.ids import now_ms
+from kxen_desktop.store.json_write import compact
+from kxen_desktop.store.sessions.reader import SessionReader
+from kxen_desktop.store.sessions.records import (
+    ApprovalPart,
+    ImagePart,
+    Message,
+    Part,
+    SessionMeta,
+    TextPart,
+    ToolCallPart,
+)
+
+_SLUG_LENGTH = 40
+_OUTPUT_LENGTH = 120
+
+
+def export_markdown(sessions: SessionReader, session_id: str) -> Iterator[str]:
+    """In pieces. A strict read: damage is raised before the first is given."""
+    return _pieces(sessions.meta(session_id), sessions.messages(session_id))
+
+
+def export_file_name(meta: SessionMeta) -> str:
+    slug = "".join(it if it.isalnum() else "-" for it in meta.title[:_SLUG_LENGTH])
+    return f"kxen-{slug}-{now_ms()}.md"
+
+
+def _pieces(meta: SessionMeta, messages: Iterable[Message]) -> Iterator[str]:
+    facts = "".join(f"- {name}: {value}\n" for name, value in _facts(meta))
+    yield f"# {meta.title}\n\n{facts}\n"
+    for message in messages:
+        body = "".join(map(_body, message.parts))
+        if message.role != "system" and body.strip():
+            yield f"\n## {message.role}\n\n{body}\n"
+
+
+def _facts(meta: SessionMeta) -> Iterator[tuple[str, str]]:
+    yield "session", meta.id
+    yield "directory", meta.directory
+    if meta.parent_id is None:
+        return
+    yield "branch-root", meta.branch_root_id or meta.parent_id
+    yield "parent-session", meta.parent_id
+    if point := meta.fork_point:
+        yield (
+            "fork-point",
+            f"{point.position} message {point.message_id} (index {point.message_index})",
+        )
+    yield "fork-kind", meta.fork_kind or "manual"
+    yield "workspace-state", "shared-current"
+
+
+def _body(part: Part) -> str:
+    if isinstance(part, TextPart):
+        return f"{part.text}\n"
+    if isinstance(part, ToolCallPart):
+        summary = compact(part.input).decode()
+        return f"\n> tool `{part.name}`: {summary} -> {part.output[:_OUTPUT_LENGTH]}\n"
+    if isinstance(part, ImagePart):
+        return f"[图片 {part.media_type}，约 {len(part.data) * 3 // 4 // 1024} KB]\n"
+    if isinstance(part, ApprovalPart):
+        return f"\n> 审批 {part.decision}: {part.command}\n"
+    return ""

@@ -1,0 +1,68 @@
+"""What the user sends, complete: nothing more has to be read to store it."""
+
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from kxen_desktop.store.sessions.records import (
+    ContextItem,
+    ContextPart,
+    ContextSourcesPart,
+    ImagePart,
+    InlineImage,
+    Message,
+    Part,
+    TextPart,
+    UrlItem,
+)
+
+COMPACT_COMMAND = "/compact"
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    sources: list[ContextItem] = field(default_factory=list)
+    context: str = ""  # What the sources held when they were attached.
+    images: list[InlineImage] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, message: Message) -> "Prompt":
+        parts = message.parts
+        return cls(
+            "\n\n".join(part.text for part in parts if isinstance(part, TextPart)),
+            [item for part in parts if isinstance(part, ContextSourcesPart) for item in part.items],
+            "".join(part.text for part in parts if isinstance(part, ContextPart)),
+            [
+                InlineImage(media_type=part.media_type, data=part.data)
+                for part in parts
+                if isinstance(part, ImagePart)
+            ],
+        )
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.text.strip() or self.sources or self.images)
+
+    @property
+    def asks_to_compact(self) -> bool:
+        return self.text.strip() == COMPACT_COMMAND and not (self.sources or self.images)
+
+    def parts(self) -> list[Part]:
+        parts: list[Part] = [TextPart(text=self.text)] if self.text.strip() else []
+        if self.sources:
+            parts.append(ContextSourcesPart(items=[without_secrets(item) for item in self.sources]))
+        if self.context:
+            parts.append(ContextPart(text=self.context))
+        return parts + [ImagePart(media_type=it.media_type, data=it.data) for it in self.images]
+
+
+def without_secrets(item: ContextItem) -> ContextItem:
+    """In a message, a URL has no user, query or fragment."""
+    if not isinstance(item, UrlItem):
+        return item
+    try:
+        parts = urlsplit(item.url)
+    except ValueError:
+        return item.model_copy(update={"url": ""})
+    bare = parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="")
+    return item.model_copy(update={"url": bare.geturl()})

@@ -1,0 +1,78 @@
+"""What deleted sessions spent: `desktop/deleted-usage.json`.
+
+kxen moves a session's entry out of the ledger and into its bundle. This copy keeps the numbers in
+sight, holds none of the session's text, and counts only while the ledger has no entry of its own.
+"""
+
+from typing import Any
+
+from pydantic import Field
+
+from kxen_desktop.store.deletion.share import Manifest, SessionShare
+from kxen_desktop.store.document import JsonDocument
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.json_read import validate_record
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.records import OwnRecord, Record, UInt
+from kxen_desktop.store.usage.records import LedgerEntry, Totals, totals_of
+from kxen_desktop.store.usage.store import Usage
+
+
+class Spent(Record):
+    input: UInt
+    output: UInt
+    unmetered_calls: UInt
+
+
+class DeletedUsage(OwnRecord):
+    sessions: dict[str, Spent] = Field(default_factory=dict)
+
+
+class DeletedSpending(JsonDocument[DeletedUsage], SessionShare):
+    def __init__(self, place: Place, usage: Usage) -> None:
+        path = place.layout.desktop / "deleted-usage.json"
+        super().__init__(place, path, DeletedUsage, DeletedUsage())
+        self._usage = usage
+        self._ledger = usage.ledger
+
+    def by_session(self) -> dict[str, LedgerEntry]:
+        live = self._ledger.read()
+        copies = self.read_or_empty().sessions
+        return {key: LedgerEntry(**dict(spent)) for key, spent in copies.items() if key not in live}
+
+    def totals(self) -> Totals:
+        return totals_of(self.by_session())
+
+    def settle(self, session_id: str) -> None:
+        for attempt in self._usage.attempts():
+            if attempt.session_id == session_id:
+                self._usage.settle(attempt)
+        if any(attempt.session_id == session_id for attempt in self._usage.attempts()):
+            raise Invalid("The session is kept, because one of its calls could not be counted yet.")
+
+    def capture(self, session_id: str) -> dict[str, Any]:
+        self.read()  # If the copy cannot be kept, the deletion is refused now.
+        return {"usage": self._ledger.read().get(session_id), "last_input": None}
+
+    def check_restore(self, manifest: Manifest) -> None:
+        if _entry_in(manifest):
+            self._ledger.read()
+
+    def restore(self, manifest: Manifest) -> None:
+        if entry := _entry_in(manifest):
+            self._ledger.update(lambda entries: {**entries, manifest.session_id: entry})
+
+    def remove(self, session_id: str) -> None:
+        entry = self._ledger.read().get(session_id)
+        if entry is None:
+            return
+        spent = Spent(input=entry.input, output=entry.output, unmetered_calls=entry.unmetered_calls)
+        self.update(
+            lambda it: it.model_copy(update={"sessions": {**it.sessions, session_id: spent}})
+        )
+        self._ledger.update(lambda entries: {k: v for k, v in entries.items() if k != session_id})
+
+
+def _entry_in(manifest: Manifest) -> LedgerEntry | None:
+    entry = manifest.share("usage")
+    return None if entry is None else validate_record(LedgerEntry, entry)
