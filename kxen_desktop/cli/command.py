@@ -20,6 +20,10 @@ def _no_arguments(_: ArgumentParser) -> None:
     pass
 
 
+def id_argument(parser: ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", help="a session id, as `session list` prints it")
+
+
 @dataclass(frozen=True)
 class Command:
     words: str  # Such as "session list".

@@ -9,14 +9,21 @@ from contextlib import suppress
 from typing import Any
 
 from kxen_desktop import __version__
-from kxen_desktop.cli import recovery, sessions, usage
+from kxen_desktop.cancel import Cancelled
+from kxen_desktop.cli import branches, deletion, recovery, sessions, usage
 from kxen_desktop.cli.command import FAILED, ROOT_IN_USE, Command, warn
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.errors import Invalid, RootInUse
 from kxen_desktop.store.layout import Layout
 from kxen_desktop.store.root import DataRoot
 
-COMMANDS = (*sessions.COMMANDS, *recovery.COMMANDS, *usage.COMMANDS)
+COMMANDS = (
+    *sessions.COMMANDS,
+    *branches.COMMANDS,
+    *deletion.COMMANDS,
+    *recovery.COMMANDS,
+    *usage.COMMANDS,
+)
 _GROUPS = {"session": "read and write conversations", "recovery": "finish what a crash cut off"}
 
 
@@ -58,7 +65,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (KxenError, OSError) as error:
         warn(error)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, Cancelled):
         warn("Interrupted.")
     return FAILED
 
@@ -74,7 +81,7 @@ def _run(command: Command, arguments: Namespace) -> int:
         status = command.run(root, arguments)
         sys.stdout.flush()
         return status
-    except (KxenError, OSError):
+    except (KxenError, OSError, Cancelled):
         raise
     except Exception as error:  # noqa: BLE001 (scripts are promised a cause, not a traceback)
         description = root.error_log.describe(error)

@@ -10,7 +10,16 @@ from pathlib import Path
 from typing import cast
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.cli.command import DONE, FAILED, Command, json_text, local_time, say, warn
+from kxen_desktop.cli.command import (
+    DONE,
+    FAILED,
+    Command,
+    id_argument,
+    json_text,
+    local_time,
+    say,
+    warn,
+)
 from kxen_desktop.cli.message_input import message_from, numbered_lines
 from kxen_desktop.engine.changes import RateLimited, ReplyGrew
 from kxen_desktop.engine.core import Engine
@@ -21,6 +30,7 @@ from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.endings import Ending, Outcome, split_ending
 from kxen_desktop.store.sessions.errors import IdCollision
 from kxen_desktop.store.sessions.log import cursor_of
+from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import (
     UNTITLED,
     ApprovalPart,
@@ -30,9 +40,11 @@ from kxen_desktop.store.sessions.records import (
     TextPart,
     ToolCallPart,
 )
+from kxen_desktop.store.text import well_formed
 from kxen_desktop.store.workspaces import display_path
 
 _ENDINGS = {
+    Outcome.COMPACTED: "The conversation so far is summarised for the model.",
     Outcome.INTERRUPTED: "The reply was interrupted.",
     Outcome.POSSIBLY_INCOMPLETE: "The reply is possibly incomplete: the server did not end it.",
     Outcome.OUTPUT_LIMIT: "The reply stopped at the model's output limit.",
@@ -105,7 +117,8 @@ def send(root: DataRoot, arguments: Namespace) -> int:
 
     root.feed.subscribe(follow)
     with _stopped_by_signals() as cancel:
-        message = Engine(root).chat.send(arguments.id, arguments.text, cancel).execute()
+        prompt = Prompt(well_formed(arguments.text))
+        message = Engine(root).chat.send(arguments.id, prompt, cancel).execute()
     print(json_text(message) if arguments.json else "", flush=True)
     ending = split_ending(message)[1]
     if ending.outcome is not Outcome.COMPLETE:
@@ -151,29 +164,25 @@ def _readable(message: Message) -> Iterator[str]:
         yield f"[{_ending_text(ending)}]"
 
 
-def _id_argument(parser: ArgumentParser) -> None:
-    parser.add_argument("id", metavar="ID", help="a session id, as `session list` prints it")
-
-
 def _new_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--workspace", metavar="DIR", required=True, help="the project's folder")
 
 
 def _send_arguments(parser: ArgumentParser) -> None:
-    _id_argument(parser)
+    id_argument(parser)
     parser.add_argument("--text", required=True, help="the message")
     parser.add_argument("--yes", action="store_true", help="approve what would be asked")
 
 
 COMMANDS = (
     Command("session list", "list the sessions, newest first", list_sessions),
-    Command("session show", "print a session; fails if any of it is damaged", show, _id_argument),
+    Command("session show", "print a session; fails if any of it is damaged", show, id_argument),
     Command("session new", "start a session", new, _new_arguments, writes=True),
     Command(
         "session append",
         'save messages from JSON lines {"role", "parts"} on stdin, printing each id once durable',
         append,
-        _id_argument,
+        id_argument,
         writes=True,
     ),
     Command("session send", "run one turn with the model", send, _send_arguments, writes=True),

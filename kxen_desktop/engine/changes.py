@@ -27,5 +27,6 @@ class RateLimited(Change):
 
 
 @dataclass(frozen=True, slots=True)
-class RunEnded(Change):
+class Compacting(Change):
     session_id: str
+    active: bool

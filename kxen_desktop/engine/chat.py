@@ -1,19 +1,23 @@
-"""Starting conversations and turns."""
+"""Starting conversations, branches and turns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.metering import Meter
-from kxen_desktop.engine.models import Models
-from kxen_desktop.engine.run import Run
+from kxen_desktop.disk.filesystem import HeldLock
+from kxen_desktop.engine.run import CompactionRun, Run, Services, TurnRun
 from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.endings import split_ending
+from kxen_desktop.store.sessions.errors import NoSuchMessage
+from kxen_desktop.store.sessions.fork import fork
+from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import (
+    ForkKind,
     Message,
+    Part,
     SessionMeta,
-    TextPart,
     ToolCallPart,
     new_message,
 )
@@ -27,44 +31,79 @@ def awaits_reply(last: Message) -> bool:
     return not split_ending(last)[1].answered
 
 
+@contextmanager
+def starting_run(services: Services, session_id: str) -> Iterator[HeldLock]:
+    """The run lock, which is kept for the run unless the block raises."""
+    root = services.root
+    lock = root.sessions.hold_for_run(session_id)
+    try:
+        root.sessions.check_writable(session_id)
+        # A reply whose saving failed earlier goes in before the log moves on.
+        root.replies.recover_session(session_id)
+        yield lock
+    except BaseException:
+        lock.release()
+        raise
+
+
 class Chat:
-    def __init__(self, root: DataRoot, models: Models, meter: Meter) -> None:
-        self._root = root
-        self._models = models
-        self._meter = meter
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._root = services.root
+        self._sessions = services.root.sessions
 
     def new_session(self, folder: Path, reusable: Iterable[SessionMeta] = ()) -> SessionMeta:
         """A session with nothing in it: one of `reusable` if that is still so, else a new one."""
-        sessions = self._root.sessions
         directory = self._root.workspaces.open(folder)
-        for meta in reusable:
-            sound = meta.directory == directory and not sessions.trouble(meta.id)
-            if sound and not sessions.revision(meta.id) and not self._root.drafts.load(meta.id):
-                return meta
-        return sessions.create(directory)
+        untouched = (
+            it for it in reusable if it.directory == directory and self._is_untouched(it.id)
+        )
+        return next(untouched, None) or self._sessions.create(directory)
 
-    def send(self, session_id: str, text: str, cancel: CancelToken) -> Run:
+    def send(self, session_id: str, prompt: Prompt, cancel: CancelToken) -> Run:
         """Save the prompt. Nothing leaves the machine until the run is executed."""
-        if not text.strip():
+        if prompt.is_empty:
             raise Invalid("The message is empty.")
-        prompt = new_message(session_id, "user", [TextPart(text=well_formed(text))])
-        return self._begin(session_id, prompt, cancel)
+        with starting_run(self._services, session_id) as lock:
+            if prompt.asks_to_compact:
+                return CompactionRun(self._services, session_id, cancel, lock)
+            self._sessions.append(new_message(session_id, "user", prompt.parts()))
+            return TurnRun(self._services, session_id, cancel, lock)
 
     def retry(self, session_id: str, cancel: CancelToken) -> Run:
-        """Ask again for a reply that is missing or broke off. What there was of it stays."""
-        return self._begin(session_id, None, cancel)
-
-    def _begin(self, session_id: str, prompt: Message | None, cancel: CancelToken) -> Run:
-        sessions = self._root.sessions
-        lock = sessions.hold_for_run(session_id)
-        try:
-            # A reply whose saving failed earlier goes in before the log moves on.
-            self._root.replies.recover_session(session_id)
-            if prompt:
-                sessions.append(prompt)
-            elif (last := sessions.last_message(session_id)) is None or not awaits_reply(last):
+        """Ask for a reply that is missing or broke off. What there was of it stays."""
+        with starting_run(self._services, session_id) as lock:
+            if (last := self._sessions.last_message(session_id)) is None or not awaits_reply(last):
                 raise Invalid("The last message has its reply, so there is nothing to retry.")
-        except BaseException:
-            lock.release()
-            raise
-        return Run(session_id, cancel, self._root, self._models, self._meter, lock)
+            return TurnRun(self._services, session_id, cancel, lock)
+
+    def branch_to_edit(self, session_id: str, message_id: str, text: str) -> SessionMeta:
+        """A branch that ends with the reworded prompt and its attachments, awaiting a reply."""
+        original = self._sessions.find(session_id, message_id)
+        if original is None or original.role != "user":
+            raise NoSuchMessage(message_id)
+        prompt = replace(Prompt.of(original), text=well_formed(text))
+        if prompt.is_empty:
+            raise Invalid("The message is empty.")
+        return self._branch_with(original, "edit", prompt.parts())
+
+    def branch_to_regenerate(self, session_id: str, reply_id: str) -> SessionMeta:
+        """A branch that ends with the prompt of that reply, awaiting another."""
+        row = self._sessions.sound_index(session_id).rows.get(reply_id)
+        if row is None:
+            raise NoSuchMessage(reply_id)
+        earlier = self._sessions.backwards(session_id, before=row)
+        prompt = next((message for message in earlier if message.role == "user"), None)
+        if prompt is None:
+            raise Invalid("No message of yours comes before this reply.")
+        return self._branch_with(prompt, "rerun", prompt.parts)
+
+    def _branch_with(self, replaced: Message, kind: ForkKind, parts: list[Part]) -> SessionMeta:
+        branch = fork(self._sessions, replaced.session_id, replaced.id, "before", kind)
+        return self._sessions.append(new_message(branch.id, "user", parts))
+
+    def _is_untouched(self, session_id: str) -> bool:
+        drafts = self._root.drafts
+        if self._sessions.trouble(session_id) or self._sessions.revision(session_id):
+            return False
+        return not (drafts.load(session_id) or drafts.load_attachments(session_id))

@@ -31,6 +31,8 @@ _ENDS_A_TEST = (Problem.WRONG_KEY, Problem.NOT_RUNNING, Problem.UNREACHABLE)
 _PASTED_ROUTE = re.compile(r"(/chat/completions|/messages|/models)?/*$")
 _ACCOUNT_BESIDE_LOGIN = "api"
 
+Listed = dict[str, int | None]  # A provider's models, with their context sizes.
+
 
 @dataclass(frozen=True)
 class Connection:
@@ -56,8 +58,8 @@ class SavedConnections:
 
 @dataclass(frozen=True)
 class Tested:
-    model: str
-    listed: list[str]
+    model: str | None  # None if the server has several, and the user must choose.
+    listed: Listed
 
 
 class Connector:
@@ -72,14 +74,14 @@ class Connector:
         keys = {provider: self._saved_key(provider)[1] for provider in providers}
         return SavedConnections({name: key.region for name, key in keys.items() if key}, custom)
 
-    def list_models(self, connection: Connection, cancel: CancelToken) -> list[str]:
+    def list_models(self, connection: Connection, cancel: CancelToken) -> Listed:
         return list_models(self._endpoint(self._prepared(connection)), cancel)
 
     def test(self, connection: Connection, cancel: CancelToken) -> Tested:
         """Ask the model for one word, which is metered. Raises what a chat would meet."""
         connection = self._prepared(connection)
         endpoint = self._endpoint(connection)
-        listed: list[str] = []
+        listed: Listed = {}
         try:
             # Listing is free, so a wrong key or a stopped server costs no UNKNOWN.
             listed = list_models(endpoint, cancel)
@@ -87,14 +89,14 @@ class Connector:
             if error.problem in _ENDS_A_TEST or not connection.model:
                 raise
         if not connection.model and len(listed) != 1:
-            raise Invalid("The server answers. List its models and choose the one to test.")
-        model = self._model(replace(connection, model=connection.model or listed[0]))
+            return Tested(None, listed)
+        model = self._model(replace(connection, model=connection.model or next(iter(listed))))
         request = Request(model.model, "", [Turn("user", "Say OK.")], _TEST_OUTPUT_TOKENS)
         call = PaidCall(CONNECTION_TEST_SCOPE, model, endpoint, request)
         self._meter.call(call, lambda _: None, cancel, Spending())
         return Tested(model.model, listed)
 
-    def save(self, connection: Connection, listed: list[str], *, as_default: bool) -> ModelRef:
+    def save(self, connection: Connection, listed: Listed, *, as_default: bool) -> ModelRef:
         """Contacts nothing. `listed` is what the model picker will offer besides."""
         connection = self._prepared(connection)
         endpoint, model = self._endpoint(connection), self._model(connection)
@@ -115,6 +117,7 @@ class Connector:
                 protocol=connection.protocol,
             )
             self._settings.save_custom_provider(connection.name, provider, connection.key)
+        self._settings.remember_limits(model.provider, {k: v for k, v in listed.items() if v})
         if as_default:
             self._settings.set_role(CHAT_ROLE, model)
         return model

@@ -53,6 +53,14 @@ def turns_of(history: History) -> list[Turn]:
     return turns
 
 
+def as_plain_text(message: Message) -> str:
+    """What the model would see of it, for summarising. Empty if that is nothing."""
+    turn = _turn_of(message, sends_images=False)
+    calls = [f"[{call.name} {call.arguments}]\n{call.output}" for call in turn.calls]
+    text = _joined([turn.text, *calls])
+    return text and f"{turn.role}: {text}"
+
+
 def _without_retried(messages: Iterable[Message]) -> Iterator[Message]:
     """A reply that broke off counts only if the user went on from it."""
     for message, following in pairwise(chain(messages, [None])):

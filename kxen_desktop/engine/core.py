@@ -2,10 +2,14 @@
 
 from collections.abc import Iterable
 
+from kxen_desktop.engine.attachments import Attachments
 from kxen_desktop.engine.chat import Chat
+from kxen_desktop.engine.compaction import Compactor
 from kxen_desktop.engine.connect import Connector
 from kxen_desktop.engine.metering import Meter
 from kxen_desktop.engine.models import Models
+from kxen_desktop.engine.queue import Outbox
+from kxen_desktop.engine.run import Services
 from kxen_desktop.providers.builtin import BUILTIN_PROVIDERS, BuiltinProvider
 from kxen_desktop.store.root import DataRoot
 
@@ -16,6 +20,9 @@ class Engine:
     ) -> None:
         self.root = root
         self.models = Models(root.settings, builtin)
-        meter = Meter(root.usage, root.preferences)
-        self.chat = Chat(root, self.models, meter)
+        meter = Meter(root)
+        services = Services(root, self.models, meter, Compactor(root, self.models, meter))
+        self.attachments = Attachments(root)
+        self.chat = Chat(services)
+        self.outbox = Outbox(services, self.attachments)
         self.connector = Connector(root.settings, self.models, meter)

@@ -8,6 +8,7 @@ from kxen_desktop.disk.durable import make_folders
 from kxen_desktop.store.ids import new_id, now_ms
 from kxen_desktop.store.json_read import validate_record
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.records import Message
 
 _MINUTE = 60_000
@@ -25,18 +26,30 @@ def _add_session(root: DataRoot, sample: dict[str, Any]) -> str:
     make_folders(root.fs, folder)
     when = now_ms() - sample["minutes_ago"] * _MINUTE
     session = root.sessions.create(root.workspaces.open(folder), created_at=when)
-    for fields in sample["message"]:
+    _add_messages(root, session.id, sample["message"], when)
+    root.sessions.rename(session.id, sample["title"])
+    root.sessions.set_pinned(session.id, sample.get("pinned", False))
+    root.drafts.save(session.id, sample.get("draft", ""))
+    messages = list(root.sessions.messages(session.id))
+    for branch in sample.get("branch", []):
+        point = messages[branch["at"] - 1].id
+        made = fork(root.sessions, session.id, point, branch["position"], branch["kind"])
+        _add_messages(root, made.id, branch["message"], when + _MINUTE)
+        root.sessions.rename(made.id, branch["title"])
+    return session.id
+
+
+def _add_messages(
+    root: DataRoot, session_id: str, samples: list[dict[str, Any]], when: int
+) -> None:
+    for fields in samples:
         when += _MINUTE // 2
-        identity = {"id": new_id("msg"), "session_id": session.id, "created_at": when}
+        identity = {"id": new_id("msg"), "session_id": session_id, "created_at": when}
         message = validate_record(Message, identity | fields)
         root.sessions.append(message, now=when)
         if message.model and message.stats:
-            attempt = root.usage.start(root.usage.prepare(session.id, message.model))
+            attempt = root.usage.start(root.usage.prepare(session_id, message.model))
             if message.stats.usage_complete:
                 counts = message.stats.input_tokens, message.stats.output_tokens
                 attempt = root.usage.report(attempt, *counts)
             root.usage.settle(attempt, when)
-    root.sessions.rename(session.id, sample["title"])
-    root.sessions.set_pinned(session.id, sample.get("pinned", False))
-    root.drafts.save(session.id, sample.get("draft", ""))
-    return session.id

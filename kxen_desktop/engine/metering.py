@@ -1,18 +1,22 @@
 """The one way to pay. Every request that can cost money is made here."""
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from kxen_desktop.cancel import CancelToken
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.engine.changes import RateLimited
 from kxen_desktop.providers.client import ModelClient
-from kxen_desktop.providers.errors import ModelError
+from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.events import Event, UsageReport
 from kxen_desktop.providers.request import Endpoint, Request
-from kxen_desktop.store.preferences import PreferencesFile
 from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.usage.records import SYSTEM_SCOPE_PREFIX
-from kxen_desktop.store.usage.store import Usage
+
+_RATE_LIMIT_PAUSES = (1.0, 4.0)  # Three tries in all.
+_LONGEST_PAUSE = 60.0
 
 
 @dataclass(frozen=True)
@@ -34,9 +38,31 @@ class Spending:
 
 
 class Meter:
-    def __init__(self, usage: Usage, preferences: PreferencesFile) -> None:
-        self._usage = usage
-        self._preferences = preferences
+    def __init__(self, root: DataRoot) -> None:
+        self._root = root
+        self._usage = root.usage
+
+    def call_through_rate_limits(
+        self,
+        call: PaidCall,
+        on_event: Callable[[Event], None],
+        cancel: CancelToken,
+        spending: Spending,
+    ) -> None:
+        """Only an HTTP 429 is tried again: it is the one failure known to have cost nothing."""
+        for usual_pause in (*_RATE_LIMIT_PAUSES, None):
+            try:
+                self.call(call, on_event, cancel, spending)
+                return
+            except ModelError as error:
+                limited = error.problem is Problem.RATE_LIMIT and error.turned_away
+                if not limited or usual_pause is None:
+                    raise
+                pause = usual_pause if error.retry_after is None else error.retry_after
+                if pause > _LONGEST_PAUSE:
+                    raise
+            self._root.feed.publish(RateLimited(call.scope, pause))
+            cancel.sleep(pause)
 
     def call(
         self,
@@ -47,7 +73,7 @@ class Meter:
     ) -> None:
         """Make one request: its attempt is on disk first, and is settled however it ends."""
         cancel.check()
-        stall_seconds = self._preferences.read_or_empty().stall_timeout_seconds
+        stall_seconds = self._root.preferences.read_or_empty().stall_timeout_seconds
         with closing(ModelClient(call.endpoint, cancel, stall_seconds)) as client:
             self._metered(client, call, on_event, cancel, spending)
 
@@ -76,6 +102,11 @@ class Meter:
             if error.turned_away and not call.scope.startswith(SYSTEM_SCOPE_PREFIX):
                 attempt = self._usage.report(attempt, 0, 0)
                 fully_reported = True
+            if limit := error.context_limit:
+                with suppress(KxenError):
+                    self._root.settings.remember_limits(
+                        call.model.provider, {call.model.model: limit}
+                    )
             raise
         finally:
             self._usage.settle(attempt)

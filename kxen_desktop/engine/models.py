@@ -52,6 +52,18 @@ class Models:
             return Endpoint(provider, builtin.protocol, base_url, key.key if key else None)
         raise ModelError(Problem.UNKNOWN_PROVIDER, f"The provider is “{provider}”.")
 
+    def context_limit(self, model: ModelRef) -> int | None:
+        """In tokens: what the provider said, else what kxen's catalogue says."""
+        said = self._settings.listed_models.read_or_empty().context_limits.get(model.provider, {})
+        catalogued = (
+            entry.context
+            for provider in self._settings.catalog.read_or_empty()
+            if provider.provider == model.provider
+            for entry in provider.models
+            if entry.id == model.model
+        )
+        return said.get(model.model) or next(catalogued, None) or None
+
     def provider_name(self, provider: str) -> str:
         builtin = self.builtin.get(provider)
         return builtin.name if builtin else provider.removeprefix(CUSTOM_PREFIX)

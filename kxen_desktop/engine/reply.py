@@ -17,6 +17,7 @@ from kxen_desktop.store.usage.records import saturating_sum
 
 class Reply:
     def __init__(self, session_id: str, feed: Feed) -> None:
+        self.message_id = new_id("msg")
         self.model: ModelRef | None = None
         self.journal: ReplyJournal | None = None
         self.spending = Spending()
@@ -53,7 +54,7 @@ class Reply:
 
     def as_message(self, ending: Ending) -> Message:
         return Message(
-            id=self.journal.message_id if self.journal else new_id("msg"),
+            id=self.message_id,
             session_id=self._session_id,
             role="assistant",
             parts=reply_parts("".join(self._reasoning), "".join(self._text), ending),

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.filesystem import HeldLock
-from kxen_desktop.engine.changes import RateLimited, ReplyStarted, RunEnded
+from kxen_desktop.engine.changes import ReplyStarted
+from kxen_desktop.engine.compaction import Compactor
 from kxen_desktop.engine.context import system_prompt, turns_of
 from kxen_desktop.engine.metering import Meter, PaidCall
 from kxen_desktop.engine.models import Models
@@ -18,83 +19,107 @@ from kxen_desktop.store.sessions.endings import Ending, Outcome
 from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.store.settings.config import CHAT_ROLE
 
-_RATE_LIMIT_PAUSES = (1.0, 4.0)  # Three tries in all.
-_LONGEST_PAUSE = 60.0
 _UNEXPECTED = "Kxen Desktop met an unexpected error. The details are in its error log."
 
 
 @dataclass(frozen=True)
-class Run:
-    """A turn whose prompt is saved and whose run lock is held. Call `execute` exactly once."""
+class Services:
+    root: DataRoot
+    models: Models
+    meter: Meter
+    compactor: Compactor
 
-    session_id: str
-    cancel: CancelToken
-    _root: DataRoot
-    _models: Models
-    _meter: Meter
-    _lock: HeldLock
+
+class Run:
+    """Work whose prompt is saved and whose run lock is held. Call `execute` exactly once."""
+
+    def __init__(
+        self, services: Services, session_id: str, cancel: CancelToken, lock: HeldLock
+    ) -> None:
+        self.session_id = session_id
+        self._services = services
+        self._root = services.root
+        self._cancel = cancel
+        self._lock = lock
+        self._reply = Reply(session_id, services.root.feed)
 
     def execute(self) -> Message:
-        """Return the closing message, saved. It records a failure too; only saving it can raise."""
-        reply = Reply(self.session_id, self._root.feed)
+        """Return the closing message, saved."""
         try:
-            try:
-                ending = self._converse(reply)
-            except Cancelled:
-                ending = Ending(Outcome.INTERRUPTED)
-            except KxenError as error:
-                ending = Ending(Outcome.FAILED, str(error))
-            except Exception:
-                self._close(reply, Ending(Outcome.FAILED, _UNEXPECTED))
-                raise
-            return self._close(reply, ending)
+            return self._work()
         finally:
-            self._lock.release()  # First, so that whoever hears of the end can start a run.
-            self._root.feed.publish(RunEnded(self.session_id))
+            self._lock.release()
 
-    def _converse(self, reply: Reply) -> Ending:
-        sessions = self._root.sessions
+    def _work(self) -> Message:
+        raise NotImplementedError
+
+
+class TurnRun(Run):
+    """The closing message records a failure too; only saving it can raise."""
+
+    def _work(self) -> Message:
+        try:
+            ending = self._converse()
+        except Cancelled:
+            ending = Ending(Outcome.INTERRUPTED)
+        except KxenError as error:
+            ending = Ending(Outcome.FAILED, str(error))
+        except Exception:
+            self._close(Ending(Outcome.FAILED, _UNEXPECTED))
+            raise
+        return self._close(ending)
+
+    def _converse(self) -> Ending:
+        sessions, services, reply = self._root.sessions, self._services, self._reply
         session = sessions.meta(self.session_id)
-        reply.model = model = self._models.for_role(CHAT_ROLE, session)
+        reply.model = model = services.models.for_role(CHAT_ROLE, session)
         if model is None:
             raise ModelError(Problem.NO_MODEL)
-        endpoint = self._models.endpoint(model)
+        endpoint = services.models.endpoint(model)
         reply.journal = self._root.replies.begin(session.id, model)
-        self._root.feed.publish(ReplyStarted(session.id, reply.journal.message_id, model))
+        reply.message_id = reply.journal.message_id
+        self._root.feed.publish(ReplyStarted(session.id, reply.message_id, model))
+        services.compactor.compact_if_needed(session.id, self._cancel)
 
-        turns = turns_of(sessions.history(session.id))
-        request = Request(model.model, system_prompt(session), turns)
+        request = Request(
+            model.model, system_prompt(session), turns_of(sessions.history(session.id))
+        )
+        call = PaidCall(session.id, model, endpoint, request)
         load_wire(endpoint.protocol)  # Before the clock starts: it is no part of the model's time.
         reply.start_clock()
-        self._call_through_rate_limits(PaidCall(session.id, model, endpoint, request), reply)
+        services.meter.call_through_rate_limits(call, reply.take, self._cancel, reply.spending)
         if reply.finish is None:
-            self.cancel.check()  # A connection that Stop cut can look like one that closed.
+            self._cancel.check()  # A connection that Stop cut can look like one that closed.
         return reply.ending_of_stream()
 
-    def _call_through_rate_limits(self, call: PaidCall, reply: Reply) -> None:
-        """Only an HTTP 429 is tried again: it is the one failure known to have cost nothing."""
-        for usual_pause in (*_RATE_LIMIT_PAUSES, None):
-            try:
-                self._meter.call(call, reply.take, self.cancel, reply.spending)
-                return
-            except ModelError as error:
-                limited = error.problem is Problem.RATE_LIMIT and error.turned_away
-                if not limited or usual_pause is None:
-                    raise
-                pause = usual_pause if error.retry_after is None else error.retry_after
-                if pause > _LONGEST_PAUSE:
-                    raise
-            self._root.feed.publish(RateLimited(self.session_id, pause))
-            self.cancel.sleep(pause)
-
-    def _close(self, reply: Reply, ending: Ending) -> Message:
-        message = reply.as_message(ending)
+    def _close(self, ending: Ending) -> Message:
+        message, journal = self._reply.as_message(ending), self._reply.journal
         try:
             self._root.sessions.append(message)
         except KxenError:
-            if reply.journal:
-                reply.journal.keep(message)
+            if journal:
+                journal.keep(message)
             raise
-        if reply.journal:
-            reply.journal.discard()
+        if journal:
+            journal.discard()
+        return message
+
+
+class CompactionRun(Run):
+    """`/compact`. A failure is raised and not stored, since there is no reply to retry."""
+
+    def store_as(self, message_id: str) -> "CompactionRun":
+        self._reply.message_id = message_id
+        return self
+
+    def _work(self) -> Message:
+        reply = self._reply
+        model = self._services.models.for_role(CHAT_ROLE, self._root.sessions.meta(self.session_id))
+        if model:
+            self._root.feed.publish(ReplyStarted(self.session_id, reply.message_id, model))
+        reply.model = self._services.compactor.compact(
+            self.session_id, self._cancel, reply.spending
+        )
+        message = reply.as_message(Ending(Outcome.COMPACTED))
+        self._root.sessions.append(message)
         return message

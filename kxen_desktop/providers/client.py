@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.providers.errors import ModelError, Problem, problem_of
 from kxen_desktop.providers.events import Event, Finished, ReasoningDelta, TextDelta
-from kxen_desktop.providers.loose_json import pick, pick_list, pick_text
+from kxen_desktop.providers.loose_json import pick, pick_count, pick_list, pick_text
 from kxen_desktop.providers.request import Endpoint, Request
 from kxen_desktop.providers.surrogates import SurrogateJoiner
 from kxen_desktop.store.settings.config import WireProtocol
@@ -21,6 +21,15 @@ if TYPE_CHECKING:
     from kxen_desktop.providers.transport import Connection
 
 _LIST_SECONDS = 20.0
+# Each server has its own name for it.
+_CONTEXT_FIELDS = (
+    ("context_length",),
+    ("context_window",),
+    ("max_context_length",),
+    ("max_input_tokens",),
+    ("max_model_len",),
+    ("meta", "n_ctx"),
+)
 # Two threads that import one large package at once can each meet it half-made.
 _IMPORTING = threading.Lock()
 
@@ -45,8 +54,8 @@ def load_wire(protocol: WireProtocol) -> Wire:
         return openai_wire
 
 
-def list_models(endpoint: Endpoint, cancel: CancelToken) -> list[str]:
-    """Free with every provider, so it is not metered."""
+def list_models(endpoint: Endpoint, cancel: CancelToken) -> dict[str, int | None]:
+    """Names and context sizes. Free with every provider, so it is not metered."""
     with closing(ModelClient(endpoint, cancel, _LIST_SECONDS)) as client:
         return client.list_models()
 
@@ -93,14 +102,16 @@ class ModelClient:
             self._cancel.check()
             raise self._error(Problem.NOT_A_MODEL, "it sent no reply stream")
 
-    def list_models(self) -> list[str]:
+    def list_models(self) -> dict[str, int | None]:
         with self._explained():
             listing = self._wire.list_models(self._connection)
         if not isinstance(listing, dict | list):
             raise self._error(Problem.NOT_A_MODEL, "it sent no list of models")
-        entries = pick_list(listing, "data") or pick_list(listing)
-        names = (well_formed(pick_text(entry, "id")).removeprefix("models/") for entry in entries)
-        return list(dict.fromkeys(name for name in names if name.split() == [name]))
+        sizes = {
+            well_formed(pick_text(entry, "id")).removeprefix("models/"): _context_size(entry)
+            for entry in pick_list(listing, "data") or pick_list(listing)
+        }
+        return {name: size for name, size in sizes.items() if name.split() == [name]}
 
     def close(self) -> None:
         self._connection.close()
@@ -149,6 +160,10 @@ class ModelClient:
     def _error(self, problem: Problem, detail: str) -> ModelError:
         secrets = [self._endpoint.key or "", *self._endpoint.query.values()]
         return ModelError(problem, well_formed(redact(f"{self._endpoint.host}: {detail}", secrets)))
+
+
+def _context_size(entry: object) -> int | None:
+    return next(filter(None, (pick_count(entry, *field) for field in _CONTEXT_FIELDS)), None)
 
 
 def _seconds(retry_after: str) -> float | None:

@@ -12,6 +12,7 @@ _TOO_LONG = re.compile(
     r"|range of input length",
     re.IGNORECASE,
 )
+_CONTEXT_LIMIT = re.compile(r"context (?:length is |size \()(\d{3,9})\b|> (\d{3,9}) maximum")
 _NO_CREDIT = re.compile(
     r"insufficient[ _](quota|balance|credit)|credit balance|exceeded_current_quota|余额不足",
     re.IGNORECASE,
@@ -36,7 +37,7 @@ class Problem(Enum):
     RATE_LIMIT = "The provider's rate limit was reached. Wait a little, then retry."
     TOO_LONG = (
         "The conversation is too long for this model. "
-        "Start a new session, or choose a model with a larger context."
+        "Send /compact, or choose a model with a larger context."
     )
     NOT_FOUND = "The server does not know this model or address. Check both."
     REJECTED = "The server rejected the request. Its reason is below."
@@ -64,6 +65,8 @@ class ModelError(KxenError):
             detail = detail[:_MAX_DETAIL] + "…"
         super().__init__(f"{problem.value}\n{detail}".rstrip())
         self.problem = problem
+        named = _CONTEXT_LIMIT.search(detail) if problem is Problem.TOO_LONG else None
+        self.context_limit = int(named[1] or named[2]) if named else None
 
     @property
     def turned_away(self) -> bool:

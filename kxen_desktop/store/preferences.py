@@ -17,6 +17,7 @@ class Preferences(OwnRecord):
     stall_timeout_seconds: Annotated[float, Field(gt=0, le=86_400)] = 180.0
     window_geometry: str = ""  # Qt's own encoding, in base64.
     sidebar_width: Annotated[int, Field(ge=0, le=10_000)] = 272
+    show_branches: bool = False
     last_session: str | None = None
     collapsed_workspaces: list[str] = Field(default_factory=list)
 

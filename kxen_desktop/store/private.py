@@ -1,6 +1,7 @@
 """The one predicate for private state, which no search, attachment or tool may reach."""
 
 import os
+from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,13 +15,19 @@ class PrivateState:
 
     def contains(self, path: Path) -> bool:
         """Any `.agents/kxen/`, and the data and agent roots wherever they lie, links resolved."""
-        spellings = {_folded(path), _folded(self._fs.resolve(path))}
+        is_private = self.predicate()
+        return is_private(path) or is_private(self._fs.resolve(path))
+
+    def predicate(self) -> Callable[[Path], bool]:
+        """The same test with no disk access, for many paths that are already resolved."""
         roots = [_folded(self._fs.resolve(root)) for root in self._roots]
-        return any(
-            (".agents", "kxen") in pairwise(parts)
-            or any(parts[: len(root)] == root for root in roots)
-            for parts in spellings
-        )
+
+        def is_private(path: Path) -> bool:
+            parts = _folded(path)
+            in_a_root = any(parts[: len(root)] == root for root in roots)
+            return in_a_root or (".agents", "kxen") in pairwise(parts)
+
+        return is_private
 
 
 def _folded(path: Path) -> tuple[str, ...]:

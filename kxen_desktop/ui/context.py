@@ -1,5 +1,7 @@
 """What every screen is given."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QObject, Qt, Signal
 
 from kxen_desktop.engine.core import Engine
@@ -15,11 +17,19 @@ class AppContext(QObject):
         self.engine = engine
         self.root = engine.root
         self.tasks = Tasks(self)
+        self.closed = False
+        self._closers: list[Callable[[], None]] = []
         self._published.connect(self.changed, Qt.ConnectionType.QueuedConnection)
         self._unsubscribe = self.root.feed.subscribe(self._published.emit)
 
+    def on_close(self, closer: Callable[[], None]) -> None:
+        self._closers.append(closer)
+
     def close(self) -> None:
         """Finish the accepted work, then let go of the root. Only for after the event loop."""
+        self.closed = True
         self.tasks.wait()
+        while self._closers:
+            self._closers.pop()()
         self._unsubscribe()
         self.root.close()

@@ -4,6 +4,7 @@ from html import escape
 
 from PySide6.QtCore import QCoreApplication, QDate, QDateTime, QLocale
 
+from kxen_desktop.store.sessions.fork import TITLE_PREFIXES
 from kxen_desktop.store.sessions.records import UNTITLED, SessionMeta
 
 translate = QCoreApplication.translate
@@ -11,17 +12,34 @@ translate = QCoreApplication.translate
 _LATEST_TIME = 253_402_300_799_999  # The end of year 9999; stored times may be any uint.
 
 
-def session_title(meta: SessionMeta) -> str:
+def session_title(meta: SessionMeta, *, bare: bool = False) -> str:
+    """A branch of a branch has a prefix for each. Only its own is shown, and none if `bare`."""
     title = " ".join(meta.title.split())
-    branches = {
-        "分支:": translate("Words", "Branch:"),
-        "编辑分支:": translate("Words", "Edit:"),
-        "重新生成:": translate("Words", "Regenerated:"),
+    kinds = {
+        TITLE_PREFIXES["manual"].strip(): translate("Words", "Branch:"),
+        TITLE_PREFIXES["edit"].strip(): translate("Words", "Edit:"),
+        TITLE_PREFIXES["rerun"].strip(): translate("Words", "Regenerated:"),
     }
     lead = ""
-    while (word := title.partition(" ")[0]) in branches:
-        lead, title = f"{lead}{branches[word]} ", title.partition(" ")[2]
-    return lead + (translate("Words", "New session") if title in (UNTITLED, "") else title)
+    while (word := title.partition(" ")[0]) in kinds:
+        lead, title = lead or f"{kinds[word]} ", title.partition(" ")[2]
+    if title in (UNTITLED, ""):
+        title = translate("Words", "New session")
+    return title if bare else lead + title
+
+
+def spending(tokens: int, unknown_calls: int) -> str:
+    pieces = []
+    if tokens:
+        known = translate("Words", "{count} tokens").format(count=count(tokens))
+        pieces.append(f"≥ {known}" if unknown_calls else known)
+    if unknown_calls == 1:
+        pieces.append(translate("Words", "1 UNKNOWN call"))
+    elif unknown_calls:
+        pieces.append(
+            translate("Words", "{count} UNKNOWN calls").format(count=count(unknown_calls))
+        )
+    return "  ·  ".join(pieces)
 
 
 def count(number: int) -> str:

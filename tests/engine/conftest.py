@@ -4,6 +4,7 @@ import pytest
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.store.sessions.endings import split_ending
+from kxen_desktop.store.sessions.prompt import Prompt
 from tests.support.data import connect
 
 
@@ -17,7 +18,7 @@ def send(engine, session):
     """Run one turn, and return how it ended."""
 
     def run(text="question"):
-        return split_ending(engine.chat.send(session, text, CancelToken()).execute())[1]
+        return split_ending(engine.chat.send(session, Prompt(text), CancelToken()).execute())[1]
 
     return run
 
@@ -29,7 +30,7 @@ def send_and_stop(engine, session):
     def run(moment, text="question"):
         cancel = CancelToken()
         with ThreadPoolExecutor() as pool:
-            ending = pool.submit(engine.chat.send(session, text, cancel).execute)
+            ending = pool.submit(engine.chat.send(session, Prompt(text), cancel).execute)
             assert moment.wait(60)
             cancel.cancel()
             return split_ending(ending.result(30))[1]

@@ -108,7 +108,7 @@ def test_a_server_with_no_model_list_can_still_be_tested(engine, server):
 def test_a_key_is_saved_beside_a_kxen_login_not_over_it(kxen_data, engine, server):
     login = read_json(kxen_data / "auth.json")["openai"]
     model = engine.connector.save(
-        Connection("openai", model="m", key=f" {KEY}\n"), ["n"], as_default=False
+        Connection("openai", model="m", key=f" {KEY}\n"), {"n": None}, as_default=False
     )
     assert read_json(kxen_data / "auth.json")["openai"] == login
     assert engine.models.endpoint(model).key == KEY
@@ -123,7 +123,7 @@ def test_a_saved_key_is_not_sent_to_a_new_address(root, engine, server):
         engine.connector.list_models(moved, CancelToken())
     root.settings.set_api_key("custom:test", "work", ApiKey(key=KEY))
     with pytest.raises(Invalid, match="another address"):
-        engine.connector.save(replace(moved, model="m", key="new"), [], as_default=False)
+        engine.connector.save(replace(moved, model="m", key="new"), {}, as_default=False)
     assert server.requests == []
 
 
@@ -132,7 +132,7 @@ def test_a_new_endpoint_replaces_no_other(root, engine):
         connection = Connection(
             None, "m", f"key {path}", name=name, base_url=f"https://a.example/{path}"
         )
-        return engine.connector.save(connection, [], as_default=False).provider
+        return engine.connector.save(connection, {}, as_default=False).provider
 
     assert [save("a"), save("b"), save("a")] == [
         "custom:a.example",
@@ -144,7 +144,7 @@ def test_a_new_endpoint_replaces_no_other(root, engine):
 
 
 def test_a_new_key_replaces_no_named_account(kxen_data, root, engine):
-    engine.connector.save(Connection("kimi", model="m", key=KEY), [], as_default=False)
+    engine.connector.save(Connection("kimi", model="m", key=KEY), {}, as_default=False)
     accounts = root.settings.accounts()
     assert (accounts["kimi"].key, accounts["kimi:team"].key) == (KEY, "test-key-not-real")
 
@@ -161,4 +161,4 @@ def test_a_new_key_replaces_no_named_account(kxen_data, root, engine):
 )
 def test_a_form_mistake_is_named(engine, connection, cause):
     with pytest.raises(Invalid, match=cause):
-        engine.connector.save(connection, [], as_default=True)
+        engine.connector.save(connection, {}, as_default=True)

@@ -11,6 +11,7 @@ from kxen_desktop.engine.changes import RateLimited, ReplyGrew
 from kxen_desktop.providers.errors import Problem
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.sessions.endings import Outcome
+from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import ImagePart, new_message
 from tests.support.data import KEY, MODEL, PNG, connect, files_in, spent, texts
 from tests.support.model_server import Drop, Finish, Hold, Raw, Refuse, Think, unused_url
@@ -131,7 +132,7 @@ def test_a_dropped_connection_is_exactly_one_unknown_and_is_not_retried(
 
 def test_a_stop_before_the_request_costs_nothing(root, engine, server, session):
     cancel = CancelToken()
-    run = engine.chat.send(session, "question", cancel)
+    run = engine.chat.send(session, Prompt("question"), cancel)
     cancel.cancel()
     assert run.execute().stats is None
     assert (server.requests, spent(root)) == ([], (0, 0, 0))

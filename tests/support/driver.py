@@ -78,15 +78,17 @@ class Driver:
         return self.chat.transcript.visible_widgets()[-1]
 
     def listed(self):
-        """The session list as {workspace: [title, …]}."""
+        """The session list as {workspace: [title, …]}, with a space for each level of nesting."""
         model = self.window.sidebar.matches
+
+        def below(parent, indent):
+            for row in range(model.rowCount(parent)):
+                index = model.index(row, 0, parent)
+                yield indent + index.data()
+                yield from below(index, indent + " ")
+
         groups = [model.index(row, 0) for row in range(model.rowCount())]
-        return {
-            group.data(): [
-                model.index(row, 0, group).data() for row in range(model.rowCount(group))
-            ]
-            for group in groups
-        }
+        return {group.data(): list(below(group, "")) for group in groups}
 
     def list_index(self, session_id):
         return self.window.sidebar.matches.mapFromSource(self.window.sessions.index_of(session_id))

@@ -4,7 +4,7 @@ import threading
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from kxen_desktop.ui.chat.model_picker import ModelPicker
+from kxen_desktop.ui.composer.model_picker import ModelPicker
 from kxen_desktop.ui.sessions.model import RUNNING_ROLE
 from tests.support.data import connect, say, spent, texts
 from tests.support.model_server import Finish, Hold, Refuse, Think
@@ -90,7 +90,7 @@ def test_stop_keeps_the_text_and_retry_asks_again(app, server, stored, session):
     app.settle()
     assert "Interrupted" in app.shown()
     assert "已中断" not in app.shown()
-    assert app.chat.header.spent.text() == "1 UNKNOWN"
+    assert app.chat.header.spent.text() == "1 UNKNOWN call"
     app.click(app.last_row().retry_button)
     app.settle()
     assert (texts(stored, session), spent(stored)) == (

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit
 
-from kxen_desktop.ui.chat.model_picker import ModelPicker
+from kxen_desktop.ui.composer.model_picker import ModelPicker
 from kxen_desktop.ui.connect.dialog import ConnectDialog
 from kxen_desktop.ui.widgets.text_input import LineEdit, MessageEdit
 from tests.support.data import say, texts

@@ -5,7 +5,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QAbstractItemModelTester
 
-from kxen_desktop.ui.chat.model_picker import ModelPicker
+from kxen_desktop.ui.composer.model_picker import ModelPicker
 from kxen_desktop.ui.sessions.delegate import plus_area
 from kxen_desktop.ui.widgets.text_input import LineEdit
 from tests.support.data import EXPECTED, LABELS, files_in, read_json, say, text_message
@@ -27,7 +27,7 @@ def test_a_kxen_user_sees_every_session_and_looking_changes_none(kxen_data, laun
     app = launch()
     listed = app.listed()
     assert set(listed) == {"shop", "订单服务", "Inventory App"}
-    assert {"New session", "Edit: Branch: Cart total is off by"} <= set().union(*listed.values())
+    assert {"New session", "  Edit: Cart total is off by"} <= set().union(*listed.values())
     for session, expected in EXPECTED["sessions"].items():
         app.pick(session)
         app.settle()

@@ -222,7 +222,7 @@ def test_very_long_text_is_cut_until_more_is_asked_for(root, session, launch):
     say(root, session, "word " * 5000 + "THE END", "assistant")
     app = launch()
     assert "THE END" not in app.shown()
-    app.click(app.last_row().copy_button)
+    app.click(app.last_row().footer.copy_button)
     assert QApplication.clipboard().text().endswith("THE END")
     app.click(app.last_row().more_button)
     app.wait_for_text("THE END")

@@ -90,17 +90,19 @@ class Deletions:
         item = next((it.item for it in deleted if it.session_id == session_id), None)
         if item is None:
             raise Invalid(f"The session {session_id} is not in the trash.")
-        self.restore_from(item.path)
+        self.restore_from(item.path, session_id)
         with suppress(KxenError, OSError):  # A spare copy in the trash does no harm.
             erase_folder(self._fs, item.path)
             if item.record:
                 self._fs.unlink(item.record)
 
-    def restore_from(self, source: Path) -> str:
+    def restore_from(self, source: Path, expected: str | None = None) -> str:
         """From a bundle anywhere, which is left as it is. Returns the session's id."""
         with self._guard:
             bundle = Bundle(self._place, source)
             session_id = bundle.session_id
+            if expected not in (None, session_id):
+                raise Invalid(f"{source} holds the session {session_id}, not {expected}.")
             if self._fs.stamp(self._tombstone(session_id)):
                 self._resolve(session_id)
             bundle.check(self._entries(session_id), self._shares)

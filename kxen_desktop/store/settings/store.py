@@ -10,16 +10,29 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.document import JsonDocument
 from kxen_desktop.store.findings import Finding, FindingKind
 from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import ModelRef, OwnRecord
+from kxen_desktop.store.records import ModelRef, OwnRecord, Record, UInt
 from kxen_desktop.store.settings.config import CUSTOM_PREFIX, Config, ConfigFile, CustomProvider
 from kxen_desktop.store.settings.credentials import Accounts, ApiKey, Credentials, account_key
 from kxen_desktop.store.settings.provider_journal import ProviderJournal
 
 
 class ListedModels(OwnRecord):
-    """What each built-in provider offered when the user last connected it."""
+    """What providers have said of their models."""
 
-    by_provider: dict[str, list[str]] = Field(default_factory=dict)
+    by_provider: dict[str, list[str]] = Field(default_factory=dict)  # Built-in providers only.
+    context_limits: dict[str, dict[str, UInt]] = Field(default_factory=dict)
+
+
+class CatalogModel(Record):
+    id: str
+    context: UInt = 0
+
+
+class CatalogProvider(Record):
+    """Of `models-catalog.json`, which kxen fetches. It is a cache, so damage is no finding."""
+
+    provider: str
+    models: list[CatalogModel]
 
 
 class Settings:
@@ -28,6 +41,9 @@ class Settings:
         self.credentials = Credentials(place)
         self.listed_models = JsonDocument(
             place, place.layout.desktop / "models.json", ListedModels, ListedModels()
+        )
+        self.catalog = JsonDocument(
+            place, place.layout / "models-catalog.json", list[CatalogProvider], []
         )
         self._place = place
         self._documents = (self.config_file, self.credentials, self.listed_models)
@@ -72,6 +88,14 @@ class Settings:
                 update={"by_provider": {**known.by_provider, provider: models}}
             )
         )
+
+    def remember_limits(self, provider: str, limits: dict[str, int]) -> None:
+        def changed(known: ListedModels) -> ListedModels:
+            merged = {provider: known.context_limits.get(provider, {}) | limits}
+            return known.model_copy(update={"context_limits": known.context_limits | merged})
+
+        if limits:
+            self.listed_models.update(changed)
 
     def recover(self) -> None:
         for document in self._documents:

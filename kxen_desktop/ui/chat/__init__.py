@@ -1,1 +1,1 @@
-"""The conversation page: header, Composer, drafts and runs."""
+"""The conversation page and its runs."""

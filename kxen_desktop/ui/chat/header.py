@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from kxen_desktop.store.document import DocumentChanged
 from kxen_desktop.store.errors import Damaged
 from kxen_desktop.store.feed import Change
+from kxen_desktop.store.sessions.lineage import Member
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.usage.records import LedgerEntry
 from kxen_desktop.store.workspaces import display_name, display_path
@@ -16,6 +17,7 @@ from kxen_desktop.ui import words
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.tasks import Latest
 from kxen_desktop.ui.theme.tokens import PAGE_MARGIN, font, small_font
+from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import ElidedLabel, Label
 from kxen_desktop.ui.widgets.layouts import Stretch, row
 
@@ -28,8 +30,11 @@ class ChatHeader(QWidget):
         self.title = ElidedLabel(font=font(1.05, QFont.Weight.DemiBold))
         self.folder = ElidedLabel(tone="muted")
         self.spent = Label(tone="muted", font=small_font())
-        margins = (PAGE_MARGIN, 14, PAGE_MARGIN, 14)
-        row(self.title, self.folder, Stretch, self.spent, on=self, gap=12, margins=margins)
+        self.branches_button = Button("", "git-branch", "quiet")
+        self.branches_button.setToolTip(words.tooltip(self.tr("Show or hide the branches")))
+        self.title.setMinimumHeight(self.branches_button.sizeHint().height() + 2)
+        pieces = self.title, self.folder, self.branches_button, Stretch, self.spent
+        row(*pieces, on=self, gap=12, margins=(PAGE_MARGIN, 9, PAGE_MARGIN, 9))
         self._read = Latest(context.tasks, self, self._prepare_read, self._show_spending)
         context.changed.connect(self._follow)
 
@@ -41,6 +46,14 @@ class ChatHeader(QWidget):
             self._session_id = session_id
             self.spent.clear()
             self._read.request()
+
+    def show_family(self, members: list[Member]) -> None:
+        present = [member.session_id for member in members if member.meta]
+        self.branches_button.setVisible(len(members) > 1)
+        if self._session_id in present:
+            text = self.tr("Branch {number} of {count}")
+            text = text.format(number=present.index(self._session_id) + 1, count=len(present))
+            self.branches_button.set_face(text, "git-branch")
 
     def _follow(self, change: Change) -> None:
         if change == DocumentChanged(self._ledger.path):
@@ -64,14 +77,8 @@ class ChatHeader(QWidget):
             self.spent.setText(self.tr("tokens UNKNOWN"))
             self.spent.setToolTip(words.tooltip(self.tr("The usage ledger cannot be read.")))
             return
-        total, unknown = entry.input + entry.output, entry.unmetered_calls
-        pieces = []
-        if total:
-            tokens = self.tr("{count} tokens").format(count=words.count(total))
-            pieces.append(f"≥ {tokens}" if unknown else tokens)
-        if unknown:
-            pieces.append(self.tr("{count} UNKNOWN").format(count=words.count(unknown)))
-        self.spent.setText("  ·  ".join(pieces))
+        unknown = entry.unmetered_calls
+        self.spent.setText(words.spending(entry.input + entry.output, unknown))
         hint = self.tr("{input} tokens in and {output} out in this session.").format(
             input=words.count(entry.input), output=words.count(entry.output)
         )

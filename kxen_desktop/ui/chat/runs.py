@@ -6,11 +6,14 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QObject, Signal
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.changes import RateLimited, ReplyGrew, ReplyStarted
+from kxen_desktop.engine.changes import Compacting, RateLimited, ReplyGrew, ReplyStarted
 from kxen_desktop.engine.run import Run
 from kxen_desktop.store.feed import Change
 from kxen_desktop.store.records import ModelRef
-from kxen_desktop.store.sessions.changes import MessageAppended
+from kxen_desktop.store.sessions.changes import MessageAppended, SessionRemoved
+from kxen_desktop.store.sessions.endings import split_ending
+from kxen_desktop.store.sessions.prompt import Prompt
+from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.ui.context import AppContext
 
 
@@ -21,20 +24,27 @@ class LiveReply:
     text: str = ""
     reasoning: str = ""
     rate_limit_seconds: float | None = None
+    compacting: bool = False
     stopping: bool = False
     unsaved: bool = False
 
 
 class Runs(QObject):
+    """The queue follows a run that is answered. After a Stop or a failure, it waits."""
+
     running_changed = Signal(str, bool)
     reply_changed = Signal(str)
-    failed = Signal(str, object)  # The session, and why its prompt or reply was not saved.
+    broke_off = Signal(str)  # A run ended without its answer.
+    failed = Signal(str, object)  # The session, and an error that no stored message records.
 
     def __init__(self, context: AppContext, parent: QObject) -> None:
         super().__init__(parent)
         self._context = context
+        self._outbox = context.engine.outbox
         self._running: dict[str, CancelToken] = {}
         self._replies: dict[str, LiveReply] = {}
+        self._submitting: set[str] = set()
+        self._making_way: set[str] = set()  # Stopped for a message that is to follow at once.
         context.changed.connect(self._follow)
 
     @property
@@ -47,47 +57,129 @@ class Runs(QObject):
     def reply(self, session_id: str) -> LiveReply | None:
         return self._replies.get(session_id)
 
-    def send(self, session_id: str, text: str, saved: Callable[[], None]) -> None:
-        """`saved` is called once the prompt is durable."""
-        chat = self._context.engine.chat
-        self._begin(session_id, lambda cancel: chat.send(session_id, text, cancel), saved)
+    def submit(
+        self, session_id: str, prompt: Callable[[], Prompt], saved: Callable[[], None]
+    ) -> None:
+        """Send, or queue during a run. `prompt` runs on a worker; `saved` once it is durable."""
+        if session_id in self._submitting:
+            return  # The same text, which has not left the box yet.
+        self._submitting.add(session_id)
+
+        def accepted() -> None:
+            self._submitting.discard(session_id)
+            saved()
+
+        if self.is_running(session_id):
+            self._enqueue(session_id, prompt, accepted)
+        else:
+            chat = self._context.engine.chat
+            self._begin(
+                session_id, lambda cancel: chat.send(session_id, prompt(), cancel), accepted
+            )
 
     def retry(self, session_id: str) -> None:
-        chat = self._context.engine.chat
-        self._begin(session_id, lambda cancel: chat.retry(session_id, cancel), lambda: None)
+        if not self.is_running(session_id):
+            self._begin(session_id, lambda it: self._context.engine.chat.retry(session_id, it))
+
+    def resume(self, session_id: str) -> None:
+        self._context.tasks.save(
+            lambda: self._outbox.resume(session_id),
+            done=lambda _: self._advance(session_id),
+            failed=lambda error: self.failed.emit(session_id, error),
+        )
 
     def stop(self, session_id: str) -> None:
-        if cancel := self._running.get(session_id):
-            cancel.cancel()
-            self._change_reply(session_id, lambda reply: replace(reply, stopping=True))
+        self._making_way.discard(session_id)
+        self._outbox.pause(session_id)
+        self._cancel(session_id)
 
     def stop_all(self) -> None:
         for session_id in self._running:
             self.stop(session_id)
 
-    def _begin(
-        self, session_id: str, begin: Callable[[CancelToken], Run], saved: Callable[[], None]
+    def _cancel(self, session_id: str) -> None:
+        if cancel := self._running.get(session_id):
+            cancel.cancel()
+            self._change_reply(session_id, lambda reply: replace(reply, stopping=True))
+
+    def _enqueue(
+        self, session_id: str, prompt: Callable[[], Prompt], accepted: Callable[[], None]
     ) -> None:
-        if self.is_running(session_id):
-            return
+        under_way = self._running[session_id]
+        was_stopping = under_way.cancelled
+
+        def enqueue() -> bool:
+            interrupts = self._outbox.interrupts()
+            self._outbox.add(session_id, prompt(), first=interrupts)
+            return interrupts
+
+        def queued(interrupts: bool) -> None:
+            accepted()
+            if under_way.cancelled and not was_stopping and session_id not in self._making_way:
+                self._outbox.pause(session_id)  # Stop came meanwhile, and covers this one too.
+            elif (interrupts or was_stopping) and self._running.get(session_id) is under_way:
+                self._making_way.add(session_id)
+                self._cancel(session_id)
+            else:
+                self._advance(session_id)
+
+        def fail(error: Exception) -> None:
+            self._submitting.discard(session_id)
+            self.failed.emit(session_id, error)
+
+        self._context.tasks.save(enqueue, done=queued, failed=fail)
+
+    def _advance(self, session_id: str) -> None:
+        if self._outbox.released(session_id) and not self.is_running(session_id):
+            self._begin(session_id, lambda cancel: self._outbox.deliver_next(session_id, cancel))
+
+    def _begin(
+        self,
+        session_id: str,
+        begin: Callable[[CancelToken], Run | None],
+        accepted: Callable[[], None] | None = None,
+    ) -> None:
         cancel = self._running[session_id] = CancelToken()
         self.running_changed.emit(session_id, True)
         tasks = self._context.tasks
 
         def fail(error: Exception) -> None:
-            self._change_reply(session_id, lambda reply: replace(reply, unsaved=True))
-            self._end(session_id)
+            if (reply := self._replies.get(session_id)) and (reply.text or reply.reasoning):
+                self._replies[session_id] = replace(reply, unsaved=True)
+            else:
+                self._replies.pop(session_id, None)
+            self.reply_changed.emit(session_id)
+            self._end(session_id, answered=False)
             self.failed.emit(session_id, error)
 
-        def execute(run: Run) -> None:
-            tasks.run(run.execute, done=lambda _: self._end(session_id), failed=fail)
-            saved()
+        def refuse(error: Exception) -> None:
+            if accepted:
+                self._submitting.discard(session_id)
+            fail(error)
 
-        tasks.save(lambda: begin(cancel), done=execute, failed=fail)
+        def close(message: Message) -> None:
+            self._end(session_id, answered=split_ending(message)[1].answered)
 
-    def _end(self, session_id: str) -> None:
-        del self._running[session_id]
-        self.running_changed.emit(session_id, False)
+        def execute(run: Run | None) -> None:
+            if run is None:
+                self._end(session_id, answered=True)
+                return
+            tasks.run(run.execute, done=close, failed=fail)
+            if accepted:
+                accepted()
+
+        tasks.save(lambda: begin(cancel), done=execute, failed=refuse)
+
+    def _end(self, session_id: str, *, answered: bool) -> None:
+        was_stopped = self._running.pop(session_id).cancelled
+        if not answered and session_id not in self._making_way:
+            self._outbox.pause(session_id)
+        self._making_way.discard(session_id)
+        self._advance(session_id)
+        if not self.is_running(session_id):
+            self.running_changed.emit(session_id, False)
+            if not (answered or was_stopped):
+                self.broke_off.emit(session_id)
 
     def _follow(self, change: Change) -> None:
         match change:
@@ -101,10 +193,15 @@ class Runs(QObject):
                 )
             case RateLimited(session_id, seconds):
                 self._change_reply(session_id, lambda it: replace(it, rate_limit_seconds=seconds))
+            case Compacting(session_id, active):
+                self._change_reply(session_id, lambda it: replace(it, compacting=active))
             case MessageAppended(_, message):
                 reply = self._replies.get(message.session_id)
                 if reply and reply.message_id == message.id:
                     del self._replies[message.session_id]
+            case SessionRemoved(session_id):
+                self._replies.pop(session_id, None)
+                self.stop(session_id)
 
     def _change_reply(self, session_id: str, change: Callable[[LiveReply], LiveReply]) -> None:
         if reply := self._replies.get(session_id):

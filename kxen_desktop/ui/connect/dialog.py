@@ -9,7 +9,7 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QCheckBox, QDialog, QLayout, QWidget
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.connect import Connection, SavedConnections, Tested
+from kxen_desktop.engine.connect import Connection, Listed, SavedConnections, Tested
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.ui.connect.choices import choice_groups
@@ -91,7 +91,7 @@ class ConnectDialog(QDialog):
             self.tr("Asking for the list of models…"), self._connector.list_models, self._listed
         )
 
-    def _listed(self, models: list[str]) -> None:
+    def _listed(self, models: Listed) -> None:
         self.form.show_models(models)
         if models:
             found = self.tr("Models found: {count}. Choose one.").format(count=len(models))
@@ -105,6 +105,9 @@ class ConnectDialog(QDialog):
         self._ask(self.tr("Testing…"), self._connector.test, self._tested)
 
     def _tested(self, result: Tested) -> None:
+        if result.model is None:
+            self._listed(result.listed)
+            return
         if result.listed:
             self.form.show_models(result.listed)
         self.form.model.setCurrentText(result.model)

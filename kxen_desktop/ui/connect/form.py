@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
-from kxen_desktop.engine.connect import Connection, SavedConnections
+from kxen_desktop.engine.connect import Connection, Listed, SavedConnections
 from kxen_desktop.ui.connect.choices import Choice
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import Label
@@ -18,7 +18,7 @@ class ConnectionForm(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.listed: list[str] = []
+        self.listed: Listed = {}
         self._choices: list[Choice] = []
         self._saved = SavedConnections({}, {})
 
@@ -78,11 +78,11 @@ class ConnectionForm(QWidget):
             protocol=self.protocol.currentData(),
         )
 
-    def show_models(self, models: list[str]) -> None:
+    def show_models(self, models: Listed) -> None:
         typed = self.model.currentText()
         self.listed = models
         self.model.clear()
-        self.model.addItems(models)
+        self.model.addItems(list(models))
         self.model.setCurrentText(typed or next(iter(models), ""))
 
     def _choice(self) -> Choice:
@@ -107,7 +107,7 @@ class ConnectionForm(QWidget):
             self.key.setPlaceholderText("" if choice.needs_key else self.tr("Optional"))
         self.model.clear()
         custom = self._saved.custom.get(start.name)
-        self.show_models(list(custom.models) if custom else [])
+        self.show_models(dict.fromkeys(custom.models if custom else []))
         for field, shown in (
             (self.region, bool(choice.regions)),
             (self.address, is_custom),
@@ -119,7 +119,7 @@ class ConnectionForm(QWidget):
         self.edited.emit()
 
     def _forget_listing(self) -> None:
-        self.listed = []
+        self.listed = {}
 
     def _label(self, field: QWidget) -> Label:
         label = Label(field.accessibleName())

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QStyle, QStyleOptionViewItem, QWidget
 
 from kxen_desktop.ui import words
 from kxen_desktop.ui.sessions.model import (
+    ATTENTION_ROLE,
     DIRECTORY_ROLE,
     RUNNING_ROLE,
     SESSION_ROLE,
@@ -21,6 +22,9 @@ from kxen_desktop.ui.widgets.rows import (
     paint_title,
 )
 from kxen_desktop.ui.widgets.text_input import LineEdit
+
+_BRANCH_INDENT = 14
+_DEEPEST_INDENT = 4
 
 
 def plus_area(row_area: QRect) -> QRect:
@@ -80,19 +84,41 @@ class SessionDelegate(RowDelegate):
         if option.state & QStyle.StateFlag.State_MouseOver and index.data(DIRECTORY_ROLE):
             paint_icon(painter, plus_area(option.rect), "plus", "muted", 14)
             area.setRight(plus_area(option.rect).left())
+        if index.data(RUNNING_ROLE) and not is_open:
+            area = _paint_running(painter, area)
         paint_title(painter, area, index.data(), font(0.92, QFont.Weight.DemiBold), "muted")
 
     def _paint_session(self, painter: QPainter, area: QRect, index: Index) -> None:
         meta = self._sessions.metas.get(index.data(SESSION_ROLE))
         if meta is None:
             area = paint_leading_icon(painter, area, "triangle-alert", "warning")
+        elif meta.pinned:
+            area = paint_leading_icon(painter, area, "pin", "muted")
         else:
-            area = paint_leading_icon(painter, area, "pin" if meta.pinned else None, "muted")
+            area.setLeft(area.left() + _BRANCH_INDENT * min(_depth(index), _DEEPEST_INDENT))
+            area = paint_leading_icon(
+                painter, area, "git-branch" if meta.parent_id else None, "muted"
+            )
         if index.data(RUNNING_ROLE):
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(colours().accent))
-            painter.drawEllipse(QPointF(area.right() - 5, area.center().y() + 1), 4, 4)
-            area.setRight(area.right() - 18)
+            area = _paint_running(painter, area)
+        elif index.data(ATTENTION_ROLE):
+            cell = QRect(area.right() - 12, area.top(), 14, area.height())
+            paint_icon(painter, cell, "circle-alert", "danger", 14)
+            area.setRight(cell.left() - 6)
         elif meta:
             area = paint_aside(painter, area, words.short_day(meta.updated_at))
         paint_title(painter, area, index.data(), font(), "text")
+
+
+def _depth(index: Index) -> int:
+    depth, above = 0, index.parent()
+    while above.data(SESSION_ROLE):
+        depth, above = depth + 1, above.parent()
+    return depth
+
+
+def _paint_running(painter: QPainter, area: QRect) -> QRect:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(colours().accent))
+    painter.drawEllipse(QPointF(area.right() - 5, area.center().y() + 1), 4, 4)
+    return area.adjusted(0, 0, -18, 0)

@@ -50,7 +50,10 @@ class SessionEditor:
         self._save(store)
 
     def _peers(self, meta: SessionMeta) -> list[SessionMeta]:
-        return [it for it in self._listed.in_workspace(meta.directory) if it.pinned == meta.pinned]
+        listed = self._listed
+        place = meta.pinned, listed.nested_in(meta.id)
+        beside = listed.in_workspace(meta.directory)
+        return [it for it in beside if (it.pinned, listed.nested_in(it.id)) == place]
 
     def _neighbour(self, meta: SessionMeta, step: int) -> SessionMeta | None:
         peers = self._peers(meta)

@@ -1,10 +1,14 @@
-"""Sessions grouped by workspace. The rows live in Qt's own model, which is fast at any size."""
+"""Sessions by workspace, with branches nested. Qt's own model holds the rows, for speed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from PySide6.QtCore import QModelIndex, QObject, QSortFilterProxyModel, Qt, Signal
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 
 from kxen_desktop.store.feed import Change
-from kxen_desktop.store.sessions.changes import MetaSaved
+from kxen_desktop.store.sessions.changes import MetaDamaged, MetaSaved, SessionRemoved
+from kxen_desktop.store.sessions.lineage import Lineage
 from kxen_desktop.store.sessions.order import sort_key
 from kxen_desktop.store.sessions.reader import Catalog
 from kxen_desktop.store.sessions.records import SessionMeta
@@ -15,9 +19,10 @@ from kxen_desktop.ui.context import AppContext
 _FIRST_ROLE = Qt.ItemDataRole.UserRole + 1
 SESSION_ROLE = _FIRST_ROLE  # The id; None on a workspace's row.
 DIRECTORY_ROLE = _FIRST_ROLE + 1  # On a workspace's row; None on that of the damaged sessions.
-RUNNING_ROLE = _FIRST_ROLE + 2
-_ORDER_ROLE = _FIRST_ROLE + 3
-_SEARCH_ROLE = _FIRST_ROLE + 4
+RUNNING_ROLE = _FIRST_ROLE + 2  # On a workspace's row too, if any of its sessions runs.
+ATTENTION_ROLE = _FIRST_ROLE + 3  # A run broke off while the user was elsewhere.
+_ORDER_ROLE = _FIRST_ROLE + 4
+_SEARCH_ROLE = _FIRST_ROLE + 5
 
 _GROUP_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsDropEnabled
 _DAMAGED_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -26,14 +31,20 @@ _SESSION_FLAGS = _DAMAGED_FLAGS | Qt.ItemFlag.ItemIsEditable | Qt.ItemFlag.ItemI
 
 class SessionListModel(QStandardItemModel):
     loaded = Signal()
-    meta_changed = Signal(object)
+    session_changed = Signal(str)
+    session_removed = Signal(str)
+    rearranging = Signal(bool)  # Around rows being taken out, which moves a view's current row.
 
     def __init__(self, context: AppContext, parent: QObject) -> None:
         super().__init__(parent)
         self.is_loaded = False
         self.metas: dict[str, SessionMeta] = {}
+        self.lineage = Lineage(self.metas)
         self._items: dict[str, QStandardItem] = {}
         self._groups: dict[str | None, QStandardItem] = {}
+        self._nested_in: dict[str, str] = {}
+        self._running: set[str] = set()
+        self._early_changes: list[Change] = []
         context.changed.connect(self._follow)
         context.tasks.read(
             context.root.sessions.catalog,
@@ -42,6 +53,9 @@ class SessionListModel(QStandardItemModel):
             failed=lambda error: self._fail(context, error),
         )
 
+    def listed_ids(self) -> set[str]:
+        return set(self._items)
+
     def index_of(self, session_id: str) -> QModelIndex:
         item = self._items.get(session_id)
         return item.index() if item else QModelIndex()
@@ -49,47 +63,142 @@ class SessionListModel(QStandardItemModel):
     def in_workspace(self, directory: str) -> list[SessionMeta]:
         return sorted((it for it in self.metas.values() if it.directory == directory), key=sort_key)
 
+    def nested_in(self, session_id: str) -> str | None:
+        return self._nested_in.get(session_id)
+
+    def successor_of(self, gone: SessionMeta | None) -> str | None:
+        """What to show in its place: its parent, else the latest nearby, else the latest."""
+        if gone and gone.parent_id in self.metas:
+            return gone.parent_id
+        directory = gone.directory if gone else None
+        best = max(
+            self.metas.values(),
+            key=lambda it: (it.directory == directory, it.updated_at),
+            default=None,
+        )
+        return best.id if best else None
+
+    def with_nested_branches(self) -> set[str]:
+        return set(self._nested_in.values())
+
     def set_running(self, session_id: str, running: bool) -> None:
+        (self._running.add if running else self._running.discard)(session_id)
         if item := self._items.get(session_id):
             item.setData(running, RUNNING_ROLE)
-            state = self.tr("Running") if running else ""
-            item.setData(state, Qt.ItemDataRole.AccessibleDescriptionRole)
+            item.setAccessibleDescription(self.tr("Running") if running else "")
+        busy = {self.metas[it].directory for it in self._running if it in self.metas}
+        for directory, group in self._groups.items():
+            group.setData(directory in busy, RUNNING_ROLE)
+
+    def set_attention(self, session_id: str, needed: bool) -> None:
+        if (item := self._items.get(session_id)) and bool(item.data(ATTENTION_ROLE)) != needed:
+            item.setData(needed, ATTENTION_ROLE)
+            item.setAccessibleDescription(self.tr("Its reply broke off") if needed else "")
 
     def _follow(self, change: Change) -> None:
-        if isinstance(change, MetaSaved):
-            meta = change.meta
-            if meta.id in self._items:
-                self._describe(self._items[meta.id], meta)
-            else:
-                self._add(meta.directory, [meta])
-            self.meta_changed.emit(meta)
+        if not isinstance(change, MetaSaved | MetaDamaged | SessionRemoved):
+            return
+        if not self.is_loaded:
+            self._early_changes.append(change)  # They may be newer than the catalog.
+        elif isinstance(change, MetaSaved):
+            self._upsert(change.meta)
+            self.session_changed.emit(change.meta.id)
+        elif isinstance(change, MetaDamaged):
+            with self._rearranging():
+                self._remove(change.session_id)
+                self._add_damaged(change.session_id, change.reason)
+            self.session_changed.emit(change.session_id)
+        elif change.session_id in self._items:
+            with self._rearranging():
+                self._remove(change.session_id)
+            self.session_removed.emit(change.session_id)
 
     def _load(self, catalog: Catalog) -> None:
         by_directory: dict[str, list[SessionMeta]] = {}
         for meta in catalog.sessions:
-            if meta.id not in self._items:  # One that the feed has announced is newer.
-                by_directory.setdefault(meta.directory, []).append(meta)
-        for directory, metas in by_directory.items():
-            self._add(directory, metas)
-        for session_id, damage in catalog.damaged.items():
-            item = self._new_item(session_id, _DAMAGED_FLAGS)
-            item.setText(self.tr("Damaged session {id}").format(id=session_id[4:10]))
-            item.setToolTip(words.tooltip(str(damage)))
-            item.setData(session_id, _ORDER_ROLE)
-            item.setData(f"{item.text()} {session_id}", _SEARCH_ROLE)
-            self._group(None, 0).appendRow(item)
+            by_directory.setdefault(meta.directory, []).append(meta)
+        with self._rearranging():
+            for directory, metas in by_directory.items():
+                self._add(directory, metas)
+            for session_id, damage in catalog.damaged.items():
+                self._add_damaged(session_id, str(damage))
         self.is_loaded = True
+        while self._early_changes:
+            self._follow(self._early_changes.pop(0))
         self.loaded.emit()
 
     def _fail(self, context: AppContext, error: Exception) -> None:
         self._load(Catalog())
         context.tasks.report(error)
 
+    def _upsert(self, meta: SessionMeta) -> None:
+        before = self.metas.get(meta.id)
+        if before and _place_of(before) == _place_of(meta):
+            self._describe(self._items[meta.id], meta)
+            return
+        with self._rearranging():
+            if before and before.directory == meta.directory:
+                self._describe(self._items[meta.id], meta)
+            else:
+                self._remove(meta.id)
+                self._add(meta.directory, [meta])
+
     def _add(self, directory: str, newest_first: list[SessionMeta]) -> None:
         items = [self._new_item(meta.id, _SESSION_FLAGS) for meta in newest_first]
         for item, meta in zip(items, newest_first, strict=True):
             self._describe(item, meta)
         self._group(directory, newest_first[0].updated_at).appendRows(items)
+
+    def _add_damaged(self, session_id: str, reason: str) -> None:
+        item = self._new_item(session_id, _DAMAGED_FLAGS)
+        item.setText(self.tr("Damaged session {id}").format(id=session_id[4:10]))
+        item.setToolTip(words.tooltip(reason))
+        item.setData(session_id, _ORDER_ROLE)
+        item.setData(f"{item.text()} {session_id}", _SEARCH_ROLE)
+        self._group(None, 0).appendRow(item)
+
+    def _remove(self, session_id: str) -> None:
+        if session_id not in self._items:
+            return
+        for child in [child for child, parent in self._nested_in.items() if parent == session_id]:
+            self._move(child, None)
+        item, meta = self._items.pop(session_id), self.metas.pop(session_id, None)
+        self._nested_in.pop(session_id, None)
+        item.parent().removeRow(item.row())
+        directory = meta.directory if meta else None
+        if not self._groups[directory].hasChildren():
+            self.removeRow(self._groups.pop(directory).row())
+
+    @contextmanager
+    def _rearranging(self) -> Iterator[None]:
+        self.rearranging.emit(True)
+        yield
+        self.lineage = Lineage(self.metas)
+        wanted = {it: self._nesting_parent(it) for it in (*self.lineage.branches, *self._nested_in)}
+        moving = {it: parent for it, parent in wanted.items() if parent != self._nested_in.get(it)}
+        for session_id in moving.keys() & self._nested_in.keys():
+            self._move(session_id, None)  # First, so that none goes below its own branch.
+        for session_id, parent in moving.items():
+            if parent:
+                self._move(session_id, parent)
+        self.rearranging.emit(False)
+
+    def _nesting_parent(self, session_id: str) -> str | None:
+        """The nearest ancestor that is listed. A pinned branch stands with the pinned."""
+        meta = self.metas[session_id]
+        ancestors = (self.metas.get(it) for it in self.lineage.ancestors(session_id))
+        parent = next((it for it in ancestors if it and it.directory == meta.directory), None)
+        return parent.id if parent and not meta.pinned else None
+
+    def _move(self, session_id: str, parent_id: str | None) -> None:
+        item = self._items[session_id]
+        taken = item.parent().takeRow(item.row())
+        if parent_id:
+            self._nested_in[session_id] = parent_id
+            self._items[parent_id].appendRow(taken)
+        else:
+            del self._nested_in[session_id]
+            self._groups[self.metas[session_id].directory].appendRow(taken)
 
     def _new_item(self, session_id: str, flags: Qt.ItemFlag) -> QStandardItem:
         item = self._items[session_id] = QStandardItem()
@@ -120,6 +229,11 @@ class SessionListModel(QStandardItemModel):
         return self._groups[directory]
 
 
+def _place_of(meta: SessionMeta) -> tuple[object, ...]:
+    """What decides where a session is nested."""
+    return meta.directory, meta.parent_id, meta.branch_root_id, meta.pinned
+
+
 class SessionFilter(QSortFilterProxyModel):
     """Sorts the list, and filters it by title or workspace name."""
 
@@ -131,3 +245,6 @@ class SessionFilter(QSortFilterProxyModel):
         self.setSortRole(_ORDER_ROLE)
         self.setSourceModel(sessions)
         self.sort(0)
+
+    def matches_itself(self, index: QModelIndex) -> bool:
+        return self.filterRegularExpression().match(index.data(_SEARCH_ROLE) or "").hasMatch()

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QMenu
 
 from kxen_desktop.ui.sessions.delegate import SessionDelegate
@@ -67,7 +68,9 @@ class Sidebar(QFrame):
 
         self.filter.textChanged.connect(self._filter)
         self.filter.returnPressed.connect(self._open_first_match)
-        self.matches.rowsInserted.connect(self._show_groups)
+        self.filter.installEventFilter(self)
+        self.matches.rowsInserted.connect(lambda: self._show_groups() if self._by_user else None)
+        sessions.rearranging.connect(self._rearranging)
         sessions.loaded.connect(self._show_groups)
         self.tree.selectionModel().currentChanged.connect(self._current_changed)
         self.tree.expanded.connect(self._note_folding)
@@ -78,12 +81,15 @@ class Sidebar(QFrame):
         self.tree.new_session_requested.connect(self.new_session_requested)
         self.tree.dropped.connect(editor.move_beside)
         delegate.renamed.connect(editor.rename)
+        delegate.closeEditor.connect(self._leave_editor, Qt.ConnectionType.QueuedConnection)
 
     def select(self, session_id: str) -> None:
         """Mark the open session, and bring it into sight."""
         self._open_session = session_id
-        if not self._open_index().isValid():
+        if self._sessions.index_of(session_id).isValid() and not self._open_index().isValid():
             self.filter.clear()
+        if meta := self._sessions.metas.get(session_id):
+            self.collapsed.discard(meta.directory)
         with self._programmatically():
             self.tree.setCurrentIndex(self._open_index())
         self.tree.scrollTo(self._open_index())
@@ -92,15 +98,47 @@ class Sidebar(QFrame):
         self.select(self._open_session)
         self.tree.edit(self._open_index())
 
-    def step(self, direction: int) -> None:
-        """Open the session above or below."""
+    def _neighbour(self, direction: int) -> str | None:
+        """The session above or below the open one."""
         move = self.tree.indexBelow if direction > 0 else self.tree.indexAbove
         index = self._open_index()
         index = move(index) if index.isValid() else self.matches.index(0, 0)
         while index.isValid() and not index.data(SESSION_ROLE):
             index = move(index)
-        if index.isValid():
-            self.session_picked.emit(index.data(SESSION_ROLE))
+        session_id: str | None = index.data(SESSION_ROLE)
+        return session_id
+
+    def step(self, direction: int) -> None:
+        if session_id := self._neighbour(direction):
+            self.session_picked.emit(session_id)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or self.filter.composing:
+            return False
+        if event.key() == Qt.Key.Key_Escape and event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()  # It leaves the filter, and does not stop the reply.
+            return True
+        if event.type() != QEvent.Type.KeyPress:
+            return False
+        if event.key() == Qt.Key.Key_Escape:
+            self.filter.clear()
+            self.session_confirmed.emit()
+        elif event.key() == Qt.Key.Key_Down and (first := self._first_match()):
+            self.session_picked.emit(first)
+            self.tree.setFocus()
+        else:
+            return False
+        return True
+
+    def _rearranging(self, under_way: bool) -> None:
+        self._by_user = not under_way
+        if not under_way:
+            self._show_groups()
+            self._mark_open_session()
+
+    def _leave_editor(self) -> None:
+        if self.tree.hasFocus():
+            self.session_confirmed.emit()
 
     def _open_index(self) -> QModelIndex:
         return self.matches.mapFromSource(self._sessions.index_of(self._open_session))
@@ -109,15 +147,29 @@ class Sidebar(QFrame):
         with self._programmatically():  # Rows that vanish move the current one.
             self.matches.setFilterFixedString(text.strip())
             self._show_groups()
-            if self.tree.isExpanded(self._open_index().parent()):
-                self.tree.setCurrentIndex(self._open_index())
-            else:
-                self.tree.setCurrentIndex(QModelIndex())
+            self._mark_open_session()
+
+    def _mark_open_session(self) -> None:
+        """Making a row current would unfold its workspace, so one that is folded marks none."""
+        index = group = self._open_index()
+        while group.parent().isValid():
+            group = group.parent()
+        wanted = index if self.tree.isExpanded(group) else QModelIndex()
+        if self.tree.currentIndex() != wanted:
+            with self._programmatically():
+                self.tree.setCurrentIndex(wanted)
+
+    def _first_match(self) -> str | None:
+        """A row may be shown only because a branch below it matches."""
+        index = self.matches.index(0, 0, self.matches.index(0, 0))
+        while not self.matches.matches_itself(index) and self.matches.hasChildren(index):
+            index = self.matches.index(0, 0, index)
+        session_id: str | None = index.data(SESSION_ROLE)
+        return session_id
 
     def _open_first_match(self) -> None:
-        first = self.matches.index(0, 0, self.matches.index(0, 0))
-        if first.isValid():
-            self.session_picked.emit(first.data(SESSION_ROLE))
+        if first := self._first_match():
+            self.session_picked.emit(first)
             self.session_confirmed.emit()
 
     def _show_groups(self) -> None:
@@ -128,6 +180,8 @@ class Sidebar(QFrame):
                 self.tree.setExpanded(
                     group, filtering or group.data(DIRECTORY_ROLE) not in self.collapsed
                 )
+            for session_id in self._sessions.with_nested_branches():
+                self.tree.expand(self.matches.mapFromSource(self._sessions.index_of(session_id)))
         if self._sessions.is_loaded:
             self.hint.setText(
                 self.tr("No session matches.") if filtering else self.tr("No sessions yet.")
@@ -135,7 +189,9 @@ class Sidebar(QFrame):
         self.hint.setVisible(not self.matches.rowCount())
 
     def _note_folding(self, group: QModelIndex) -> None:
-        if self._by_user and (directory := group.data(DIRECTORY_ROLE)):
+        if group.data(SESSION_ROLE):
+            self.tree.expand(group)  # Branches have no handle to bring them back by.
+        elif self._by_user and (directory := group.data(DIRECTORY_ROLE)):
             if self.tree.isExpanded(group):
                 self.collapsed.discard(directory)
             else:

@@ -8,7 +8,16 @@ import math
 from typing import Any
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt, QVariantAnimation, Signal
-from PySide6.QtGui import QColor, QFont, QHideEvent, QPainter, QPainterPath, QPaintEvent, QShowEvent
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QHideEvent,
+    QKeyEvent,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QShowEvent,
+)
 from PySide6.QtWidgets import QAbstractButton, QFrame, QWidget
 
 from kxen_desktop.ui.theme.tokens import RADIUS, code_font, colours, font, small_font
@@ -18,6 +27,7 @@ from kxen_desktop.ui.widgets.buttons import CopyButton
 from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel, Label
 from kxen_desktop.ui.widgets.layouts import Stretch, row
 from kxen_desktop.ui.widgets.notice import Notice
+from kxen_desktop.ui.widgets.text_input import is_enter
 from kxen_desktop.ui.words import tooltip
 
 _PADDING = 14
@@ -47,6 +57,7 @@ class ProseWidget(BlockWidget):
         self.text = RichText(self)
 
     def show_block(self, block: entries.Prose) -> None:
+        self.text.set_scrolls(block.is_table)
         self.text.set_html(block.html)
 
     def fit(self, width: int) -> int:
@@ -105,6 +116,12 @@ class _FocusableArea(QAbstractButton):
         super().__init__(parent)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if is_enter(event):
+            self.click()
+        else:
+            super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.hasFocus():

@@ -10,6 +10,7 @@ from kxen_desktop.ui.theme.tokens import Tone
 @dataclass(frozen=True, slots=True)
 class Prose:
     html: str  # Built here from escaped text; it names no resource.
+    is_table: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,3 +86,6 @@ class Entry:
     hidden_characters: int = 0
     awaits_reply: bool = False
     needs_connection: bool = False
+    is_stored: bool = False
+    can_regenerate: bool = False
+    summary: Fold | None = None  # Of the conversation up to here. It stands below the footer.

@@ -3,7 +3,8 @@
 HTML in the source stays text, and an image becomes a link, so nothing here can load anything.
 """
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from html import escape
 from urllib.parse import urlsplit
 
@@ -16,7 +17,15 @@ from kxen_desktop.ui.transcript.highlight import highlighted
 # Only the block that changed is laid out again while a reply streams, so blocks stay small.
 _PROSE_CHARACTERS = 3_000
 _CONTAINERS = ("ul", "ol", "li", "blockquote")
-_TASK_MARKS = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
+# A code block's widget takes milliseconds to make, so any further blocks are part of the prose.
+_CODE_WIDGETS = 40
+_CODE_TOKENS = ("fence", "code_block")
+_TASK_MARKS = {"[ ] ": "unchecked", "[x] ": "checked", "[X] ": "checked"}
+# ASCII only, because Chinese text goes on after an address without a space.
+_BARE_URL = re.compile(
+    r"(https?://(?:[\w\-.~:/?#@!$&+,;=%]|\([\w\-.]*\))*(?:[\w/=]|\([\w\-.]*\)))", re.ASCII
+)
+_BREAK = re.compile(r"&lt;br ?/?&gt;")
 _INLINE_TAGS = {"strong": "b", "em": "i", "s": "s"}
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
@@ -30,18 +39,35 @@ def is_web_link(url: str) -> bool:
         return False
 
 
-def markdown_blocks(text: str) -> list[Prose | Code]:
-    writer = _Writer()
-    for token in _PARSER.parse(text):
+def markdown_blocks(text: str, whole: str = "") -> list[Prose | Code]:
+    """If `text` is only the start of `whole`, a code block that it cuts is still copied whole."""
+    writer, tokens = _Writer(), _PARSER.parse(text)
+    _mark_tasks(tokens)
+    for token in tokens:
         writer.take(token)
     writer.end_prose()
-    return writer.blocks
+    blocks = writer.blocks
+    if len(whole) > len(text) and blocks and isinstance(blocks[-1], Code):
+        outline: list[Token] = []
+        _PARSER.block.parse(whole.replace("\r\n", "\n"), _PARSER, {}, outline)
+        for code in [it for it in outline if it.type in _CODE_TOKENS][writer.codes - 1 :][:1]:
+            blocks[-1] = replace(blocks[-1], text=code.content.removesuffix("\n"))
+    return blocks
+
+
+def _mark_tasks(tokens: list[Token]) -> None:
+    for item, inline in zip(tokens, tokens[2:], strict=False):
+        if item.type == "list_item_open" and inline.children:
+            first = inline.children[0]
+            if first.type == "text" and first.content[:4] in _TASK_MARKS:
+                item.meta["task"], first.content = _TASK_MARKS[first.content[:4]], first.content[4:]
 
 
 @dataclass
 class _Container:
     tag: str
     number: int = 1  # A list's present item.
+    task: str = ""
     is_open: bool = False  # In the prose block being written.
     continued: bool = False  # It began in an earlier block.
 
@@ -52,47 +78,65 @@ class _Writer:
     def __init__(self) -> None:
         self.blocks: list[Prose | Code] = []
         self._html: list[str] = []
+        self.codes = 0
+        self._in_table = False
         self._size = 0
         self._containers: list[_Container] = []
 
     def take(self, token: Token) -> None:
-        if token.type in ("fence", "code_block"):
+        if token.type in _CODE_TOKENS:
             self._code(token)
         elif token.tag in _CONTAINERS:
             self._container(token)
         elif token.type == "inline":
-            self._write(_inline(token.children or [], in_list=bool(self._containers)))
+            html = _inline(token.children or [])
+            self._write(_BREAK.sub("<br>", html) if self._in_table else html)
         elif token.type == "hr":
             self._write("<hr>")
-        elif token.type == "table_open":
-            self._write('<table class="grid" cellspacing="0" cellpadding="0">')
+        elif token.tag == "table":
+            self._table(token)
         elif token.tag in ("th", "td") and token.nesting == 1:
             alignment = str(token.attrGet("style") or "left").removeprefix("text-align:")
             self._write(f'<{token.tag} class="cell" align="{alignment}">')
         elif token.tag not in ("thead", "tbody") and not token.hidden:
             self._write(f"<{token.tag}>" if token.nesting == 1 else f"</{token.tag}>")
         ends_a_stretch = token.level == 0 or token.type == "list_item_close"
-        if token.nesting == -1 and ends_a_stretch and self._size > _PROSE_CHARACTERS:
+        if token.nesting < 1 and ends_a_stretch and self._size > _PROSE_CHARACTERS:
             self.end_prose()
 
-    def end_prose(self) -> None:
+    def end_prose(self, *, is_table: bool = False) -> None:
         for container in reversed(self._containers):
             self._close(container)
         if self._html:
-            self.blocks.append(Prose("".join(self._html)))
+            self.blocks.append(Prose("".join(self._html), is_table))
         self._html, self._size = [], 0
 
+    def _table(self, token: Token) -> None:
+        """A table is a block of its own, so that a wide one can scroll."""
+        self._in_table = token.nesting == 1
+        if self._in_table:
+            self.end_prose()
+            self._write('<table class="grid" cellspacing="0" cellpadding="0">')
+        else:
+            self._write("</table>")
+            self.end_prose(is_table=True)
+
     def _code(self, token: Token) -> None:
-        self.end_prose()
         language = next(iter(token.info.split()), "")
         text = token.content.removesuffix("\n")
+        self.codes += 1
+        if self.codes > _CODE_WIDGETS:
+            self._write(f"<p><code>{highlighted(text, language)}</code></p>")
+            return
+        self.end_prose()
         depth = sum(container.tag in ("li", "blockquote") for container in self._containers)
         self.blocks.append(Code(language, text, highlighted(text, language), depth))
 
     def _container(self, token: Token) -> None:
         if token.nesting == 1:
             start = token.attrGet("start")
-            self._containers.append(_Container(token.tag, 1 if start is None else int(start)))
+            number = 1 if start is None else int(start)
+            self._containers.append(_Container(token.tag, number, token.meta.get("task", "")))
             return
         self._close(self._containers.pop())
         if token.tag == "li":
@@ -120,10 +164,10 @@ def _opening(container: _Container) -> str:
         return f'<ol start="{container.number}">'
     if container.tag == "li" and container.continued:
         return '<li style="list-style-type:none">'
-    return f"<{container.tag}>"
+    return f'<li class="{container.task}">' if container.task else f"<{container.tag}>"
 
 
-def _inline(tokens: list[Token], *, in_list: bool) -> str:
+def _inline(tokens: list[Token]) -> str:
     html: list[str] = []
     link_ends: list[str] = []
     for token in tokens:
@@ -135,10 +179,17 @@ def _inline(tokens: list[Token], *, in_list: bool) -> str:
             html.append(link_ends.pop())
         elif token.tag in _INLINE_TAGS:
             html.append(f"<{'/' if token.nesting == -1 else ''}{_INLINE_TAGS[token.tag]}>")
+        elif token.type == "text" and not link_ends:
+            html.append(_with_links(token.content))
         else:
             html.append(_leaf(token))
-    text = "".join(html)
-    return _TASK_MARKS[text[:4]] + text[4:] if in_list and text[:4] in _TASK_MARKS else text
+    return "".join(html)
+
+
+def _with_links(text: str) -> str:
+    pieces = [escape(piece) for piece in _BARE_URL.split(text)]
+    pieces[1::2] = [f'<a href="{url}">{url}</a>' for url in pieces[1::2]]
+    return "".join(pieces)
 
 
 def _leaf(token: Token) -> str:

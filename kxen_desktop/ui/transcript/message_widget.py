@@ -1,27 +1,20 @@
 """One row of the transcript. It is reused for other rows as they scroll by."""
 
-from enum import Enum, auto
-
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtWidgets import QAbstractButton, QMenu, QWidget
 
 from kxen_desktop.ui import words
-from kxen_desktop.ui.theme.tokens import GAP, small_font
+from kxen_desktop.ui.theme.tokens import GAP
 from kxen_desktop.ui.transcript.block_widgets import WIDGETS, BlockWidget, FoldWidget, PictureWidget
+from kxen_desktop.ui.transcript.controls import Footer, MessageAction, Offers
 from kxen_desktop.ui.transcript.entries import Block, Entry, Remark
 from kxen_desktop.ui.transcript.rich_text import RichText
-from kxen_desktop.ui.widgets.buttons import Button, CopyButton
-from kxen_desktop.ui.widgets.labels import ElidedLabel
+from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.layouts import Stretch, row
 
 _SPACE_AFTER_TURN = 14
 _SPACE_AFTER_STEP = 12
-
-
-class MessageAction(Enum):
-    SHOW_MORE = auto()
-    RETRY = auto()
-    CONNECT = auto()
 
 
 class MessageWidget(QWidget):
@@ -35,7 +28,7 @@ class MessageWidget(QWidget):
         self.entry = Entry("", "", ())
         self.blocks: list[BlockWidget] = []
         self._open_folds = open_folds
-        self._can_retry = False
+        self._offered = Offers()
         self._fitted = (0, 0)
 
         self.more_button = self._button("", "chevrons-down", MessageAction.SHOW_MORE)
@@ -53,28 +46,22 @@ class MessageWidget(QWidget):
             gap=8,
         )
 
-        self._footer = QWidget(self)
-        self.footer_label = ElidedLabel(tone="muted", font=small_font())
-        self.copy_button = CopyButton(
-            self.tr("Copy message"), lambda: self.entry.text, icon_only=True
-        )
-        self._footer_row = row(
-            self.footer_label, 6, self.copy_button, Stretch, on=self._footer, gap=0
-        )
+        self.footer = Footer(self)
+        self.footer.acted.connect(lambda action: self.acted.emit(self.row, action))
 
-    def show_entry(self, at_row: int, entry: Entry, *, can_retry: bool) -> None:
-        self.row = at_row
-        if entry is self.entry and can_retry == self._can_retry:
+    def show_entry(self, at_row: int, entry: Entry, offers: Offers) -> None:
+        if entry is self.entry and (at_row, offers) == (self.row, self._offered):
             return
         same_message = entry.message_id == self.entry.message_id
-        shown = self.entry.blocks if same_message else ()
-        self.entry, self._can_retry, self._fitted = entry, can_retry, (0, 0)
-        for position, block in enumerate(entry.blocks):
+        shown = _all_blocks(self.entry) if same_message else ()
+        self.row, self.entry, self._offered, self._fitted = at_row, entry, offers, (0, 0)
+        blocks = _all_blocks(entry)
+        for position, block in enumerate(blocks):
             if shown[position : position + 1] != (block,):
                 self._show_block(position, block)
-        for surplus in self.blocks[len(entry.blocks) :]:
+        for surplus in self.blocks[len(blocks) :]:
             _discard(surplus)
-        del self.blocks[len(entry.blocks) :]
+        del self.blocks[len(blocks) :]
         if not same_message:
             for text in self.findChildren(RichText):
                 text.clear_selection()
@@ -85,6 +72,26 @@ class MessageWidget(QWidget):
             self._fitted = (width, self._place_children(width))
             self.resize(*self._fitted)
         return self._fitted[1]
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self.window())
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for text in self.findChildren(RichText):
+            text.add_to_menu(menu, event.globalPos())
+        self.footer.add_to_menu(menu)
+        if menu.isEmpty():
+            menu.deleteLater()
+        else:
+            menu.popup(event.globalPos())
+
+    def controls(self) -> list[QWidget]:
+        """What Tab stops at, in reading order."""
+        buttons = [
+            it for it in self.findChildren(QAbstractButton) if it.isVisible() and it.isEnabled()
+        ]
+        return sorted(
+            buttons, key=lambda it: (it.mapTo(self, QPoint()).y(), it.mapTo(self, QPoint()).x())
+        )
 
     def _show_block(self, position: int, block: Block) -> None:
         kind = WIDGETS[type(block)]
@@ -114,30 +121,33 @@ class MessageWidget(QWidget):
             more.format(count=words.count(entry.hidden_characters)), "chevrons-down"
         )
         self.more_button.setVisible(entry.hidden_characters > 0)
-        self.retry_button.setVisible(self._can_retry)
-        self.connect_button.setVisible(self._can_retry and entry.needs_connection)
-        self._offers.setVisible(self._can_retry or entry.hidden_characters > 0)
-        self.footer_label.setText(entry.footer)
-        self.copy_button.setVisible(bool(entry.text))
-        self._footer.setVisible(bool(entry.footer))
+        can_retry = self._offered.retry and entry.awaits_reply
+        self.retry_button.setVisible(can_retry)
+        self.connect_button.setVisible(can_retry and entry.needs_connection)
+        self._offers.setVisible(can_retry or entry.hidden_characters > 0)
+        self.footer.show_entry(
+            entry, self._offered.branching, self._offered.alternatives.get(self.row)
+        )
         mine = entry.role == "user"
-        directions = QBoxLayout.Direction
-        self._footer_row.setDirection(directions.RightToLeft if mine else directions.LeftToRight)
         self.setAccessibleName(self.tr("Your message") if mine else self.tr("Reply"))
         self.setAccessibleDescription(entry.text[:1000])
 
     def _place_children(self, width: int) -> int:
         top = gap = 0
-        for widget, block in zip(self.blocks, self.entry.blocks, strict=True):
+        for widget, block in zip(self.blocks, self.entry.blocks, strict=False):
             height = widget.fit(width)
             widget.setGeometry(0, top + gap, width, height)
             top += gap + height
             gap = GAP - 4 if isinstance(block, Remark) else GAP
-        for bar, space in ((self._footer, 3), (self._offers, 6)):
+        for bar, space in ((self.footer, 3), (self._offers, 6)):
             if not bar.isHidden():
-                height = max(bar.sizeHint().height(), self.copy_button.sizeHint().height())
+                height = max(bar.sizeHint().height(), self.footer.copy_button.sizeHint().height())
                 bar.setGeometry(0, top + space, width, height)
                 top += space + height
+        if self.entry.summary:
+            height = self.blocks[-1].fit(width)
+            self.blocks[-1].setGeometry(0, top + GAP, width, height)
+            top += GAP + height
         return top + (_SPACE_AFTER_TURN if self.entry.footer else _SPACE_AFTER_STEP)
 
     def _remember_folds(self) -> None:
@@ -154,6 +164,10 @@ class MessageWidget(QWidget):
         button = Button(text, icon)
         button.clicked.connect(lambda: self.acted.emit(self.row, action))
         return button
+
+
+def _all_blocks(entry: Entry) -> tuple[Block, ...]:
+    return (*entry.blocks, entry.summary) if entry.summary else entry.blocks
 
 
 def _discard(widget: QWidget) -> None:

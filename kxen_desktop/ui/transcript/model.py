@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -20,7 +21,7 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.feed import Change
 from kxen_desktop.store.sessions.changes import HistoryChanged, MessageAppended, SessionBlocked
 from kxen_desktop.store.sessions.log import LogIndex, read_rows
-from kxen_desktop.store.sessions.records import Message
+from kxen_desktop.store.sessions.records import Compaction, Message
 from kxen_desktop.ui.chat.runs import LiveReply, Runs
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.tasks import Latest
@@ -45,6 +46,7 @@ class _Tail:
     entries: dict[int, Entry]
     live: Entry | None
     trouble: KxenError | None
+    compaction: Compaction | None = None
 
 
 class TranscriptModel(QAbstractListModel):
@@ -60,6 +62,7 @@ class TranscriptModel(QAbstractListModel):
         self._context = context
         self._runs = runs
         self._log: LogIndex | None = None
+        self._compaction: Compaction | None = None
         self._stored = 0
         self._live: Entry | None = None
         self._entries: OrderedDict[int, Entry] = OrderedDict()
@@ -100,7 +103,7 @@ class TranscriptModel(QAbstractListModel):
     def show_more(self, row: int) -> None:
         if entry := self.entry(row):
             shown = self._limits.get(entry.message_id, CHARACTERS_AT_FIRST)
-            self._limits[entry.message_id] = shown * 4
+            self._limits[entry.message_id] = shown * 2
             self._read_page(row // _PAGE)
 
     def _follow(self, change: Change) -> None:
@@ -121,31 +124,39 @@ class TranscriptModel(QAbstractListModel):
         live = self._runs.reply(self.session_id)
         if live:  # What the user watched arrive is not folded away once it is stored.
             self._limits[live.message_id] = CHARACTERS_AT_FIRST + len(live.text + live.reasoning)
-        return partial(self._read_tail, self._log, self._stored, live, dict(self._limits))
+        known = _Tail(self._log, self._stored, {}, None, None, self._compaction)
+        return partial(self._read_tail, known, live, dict(self._limits))
 
-    def _read_tail(
-        self, known: LogIndex | None, stored: int, live: LiveReply | None, limits: dict[str, int]
-    ) -> _Tail:
+    def _read_tail(self, known: _Tail, live: LiveReply | None, limits: dict[str, int]) -> _Tail:
         sessions = self._context.root.sessions
+        compaction = None
+        with suppress(KxenError):  # It is named as the session's trouble.
+            compaction = sessions.compaction(self.session_id)
         try:
             log = sessions.index(self.session_id)
             count = len(log)
-            start = max(count - _PAGE, stored if log is known else 0)
-            entries = self._render(log, start, count, limits)
+            unchanged = log is known.log and compaction == known.compaction
+            start = max(count - _PAGE, known.count if unchanged else 0)
+            entries = self._render(log, start, count, limits, compaction)
         except KxenError as error:
             return _Tail(None, 0, {}, None, error)
         if live and log.rows.get(live.message_id, count) < count:
             live = None
         trouble = sessions.trouble(self.session_id)
-        return _Tail(log, count, entries, present_live(live) if live else None, trouble)
+        return _Tail(log, count, entries, present_live(live) if live else None, trouble, compaction)
 
     def _render(
-        self, log: LogIndex, start: int, stop: int, limits: dict[str, int]
+        self,
+        log: LogIndex,
+        start: int,
+        stop: int,
+        limits: dict[str, int],
+        compaction: Compaction | None,
     ) -> dict[int, Entry]:
         entries = {}
         for row, stored in enumerate(read_rows(self._context.root.fs, log, start, stop), start):
             message_id = stored.id if isinstance(stored, Message) else ""
-            entries[row] = present(stored, limits.get(message_id, CHARACTERS_AT_FIRST))
+            entries[row] = present(stored, limits.get(message_id, CHARACTERS_AT_FIRST), compaction)
         return entries
 
     def _apply_tail(self, tail: _Tail) -> None:
@@ -154,9 +165,10 @@ class TranscriptModel(QAbstractListModel):
 
         def take() -> None:
             self._log, self._stored, self._live = tail.log, tail.count, tail.live
+            self._compaction = tail.compaction
             self._keep(tail.entries)
 
-        if tail.log is not self._log:
+        if tail.log is not self._log or tail.compaction != self._compaction:
             self.beginResetModel()
             self._entries.clear()
             self._requested_pages.clear()
@@ -178,20 +190,20 @@ class TranscriptModel(QAbstractListModel):
         self.refreshed.emit()
 
     def _read_page(self, page: int) -> None:
-        log, start = self._log, page * _PAGE
+        log, compaction, start = self._log, self._compaction, page * _PAGE
         stop = min(start + _PAGE, self._stored)
         if log is None:
             return
 
         def done(entries: dict[int, Entry]) -> None:
-            if log is self._log:
+            if log is self._log and compaction == self._compaction:
                 self._requested_pages.discard(page)
                 self._keep(entries)
                 self.dataChanged.emit(self.index(start), self.index(stop - 1))
 
         self._requested_pages.add(page)
         self._context.tasks.read(
-            partial(self._render, log, start, stop, dict(self._limits)),
+            partial(self._render, log, start, stop, dict(self._limits), compaction),
             owner=self,
             done=done,
             failed=lambda _: self.refresh(),  # The log changed or broke; the tail says which.

@@ -11,6 +11,7 @@ from kxen_desktop.store.sessions.endings import Ending, Outcome, split_ending
 from kxen_desktop.store.sessions.log import Gap
 from kxen_desktop.store.sessions.records import (
     ApprovalPart,
+    Compaction,
     ContextSourcesPart,
     ImagePart,
     Message,
@@ -78,7 +79,9 @@ class _Cutter:
         return text[: self.limit] + "…"
 
 
-def present(row: Message | Gap, limit: int = CHARACTERS_AT_FIRST) -> Entry:
+def present(
+    row: Message | Gap, limit: int = CHARACTERS_AT_FIRST, compaction: Compaction | None = None
+) -> Entry:
     if isinstance(row, Gap):
         headline = translate("Transcript", "Line {line} of this conversation cannot be read")
         alert = Alert("warning", headline.format(line=row.line), row.reason[:500])
@@ -98,6 +101,11 @@ def present(row: Message | Gap, limit: int = CHARACTERS_AT_FIRST) -> Entry:
         hidden_characters=cut.hidden,
         awaits_reply=awaits_reply(row),
         needs_connection=any(ending.error.startswith(it.value) for it in _CONNECTION_PROBLEMS),
+        is_stored=True,
+        can_regenerate=row.role == "assistant" and ending.outcome is not Outcome.COMPACTED,
+        summary=_summary(cut(compaction.summary))
+        if compaction and compaction.upto_message_id == row.id
+        else None,
     )
 
 
@@ -118,12 +126,16 @@ def present_live(reply: LiveReply) -> Entry:
 def _activity(reply: LiveReply) -> str:
     if reply.stopping:
         return translate("Transcript", "Stopping…")
+    if reply.compacting:
+        return translate("Transcript", "Summarising the earlier messages…")
     if reply.text:
         return ""
     if reply.reasoning:
         return translate("Transcript", "Thinking…")
     if reply.rate_limit_seconds is not None:
-        waiting = translate("Transcript", "Rate limit reached. Trying again after {time}…")
+        waiting = translate(
+            "Transcript", "Rate limit reached. Pausing for {time}, then trying again…"
+        )
         return waiting.format(time=words.duration(round(reply.rate_limit_seconds * 1000)))
     return translate("Transcript", "Waiting for {model}…").format(model=reply.model.model)
 
@@ -131,7 +143,7 @@ def _activity(reply: LiveReply) -> str:
 def _blocks(part: Part, role: str, cut: _Cutter) -> Iterator[Block]:
     if isinstance(part, TextPart) and part.text.strip():
         if role == "assistant":
-            yield from markdown_blocks(cut(part.text))
+            yield from markdown_blocks(cut(part.text), part.text)
         elif role == "user":
             yield Bubble(as_html(cut(part.text)))
         else:
@@ -165,6 +177,13 @@ def _reasoning(text: str, *, writing: bool) -> Fold:
     lines = text.strip().splitlines()
     summary = _one_line(lines[-1][-_SUMMARY_CHARACTERS // 2 :] if writing else lines[0])
     return Fold("brain", translate("Transcript", "Reasoning"), summary, "", as_html(text.strip()))
+
+
+def _summary(text: str) -> Fold:
+    note = translate("Transcript", "The model sees this in place of the messages above")
+    return Fold(
+        "shrink", translate("Transcript", "Summary"), note, "", as_html(text), tone="accent"
+    )
 
 
 def _tool_call(part: ToolCallPart, cut: _Cutter) -> Fold:
@@ -203,6 +222,8 @@ def _approval(part: ApprovalPart) -> Remark:
 def _ending_block(ending: Ending) -> Block:
     if ending.outcome is Outcome.INTERRUPTED:
         return Remark("circle-stop", translate("Transcript", "Interrupted"), "warning")
+    if ending.outcome is Outcome.COMPACTED:
+        return Remark("shrink", translate("Transcript", "The conversation was compacted"))
     if ending.outcome is Outcome.OUTPUT_LIMIT:
         return Remark("scissors", translate("Transcript", "Stopped at the model's output limit"))
     if ending.outcome is Outcome.POSSIBLY_INCOMPLETE:

@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import QEvent, Qt, QUrl
+from PySide6.QtCore import QEvent, QPoint, Qt, QUrl
 from PySide6.QtGui import (
     QCursor,
     QDesktopServices,
@@ -14,7 +14,7 @@ from PySide6.QtGui import (
     QTextOption,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QFrame, QTextBrowser, QToolTip, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QMenu, QTextBrowser, QToolTip, QWidget
 
 from kxen_desktop.ui.theme.tokens import Colours, code_font, colours, reading_font
 from kxen_desktop.ui.transcript.markdown import is_web_link
@@ -29,6 +29,7 @@ class RichText(QTextBrowser):
     def __init__(self, parent: QWidget, font: QFont | None = None) -> None:
         super().__init__(parent)
         self._html = ""
+        self._scrolls = False
         self._colours: Colours | None = None
         self.setFont(font or reading_font())
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -37,6 +38,7 @@ class RichText(QTextBrowser):
         self.setLineWrapMode(QTextBrowser.LineWrapMode.FixedPixelWidth)  # Set by `fit`.
         self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # The message has one.
         self.setOpenLinks(False)
         self.document().setDocumentMargin(0)
         self.document().setIndentWidth(self.fontMetrics().height() * 1.4)
@@ -65,8 +67,29 @@ class RichText(QTextBrowser):
         if self.lineWrapColumnOrWidth() != width:
             self.setLineWrapColumnOrWidth(width)
         height = math.ceil(self.document().size().height())
+        too_wide = self._scrolls and self.document().size().width() > width + 1
+        bars = Qt.ScrollBarPolicy
+        self.setHorizontalScrollBarPolicy(
+            bars.ScrollBarAlwaysOn if too_wide else bars.ScrollBarAlwaysOff
+        )
+        height += self.horizontalScrollBar().sizeHint().height() * too_wide
         self.resize(width, height)
         return height
+
+    def set_scrolls(self, scrolls: bool) -> None:
+        """Whether what is too wide scrolls sideways, rather than breaking inside words."""
+        if scrolls != self._scrolls:
+            self._scrolls, modes = scrolls, QTextOption.WrapMode
+            self.setWordWrapMode(modes.WordWrap if scrolls else modes.WrapAtWordBoundaryOrAnywhere)
+
+    def add_to_menu(self, menu: QMenu, pointer: QPoint) -> None:
+        point = self.viewport().mapFromGlobal(pointer)
+        if not (self.isVisible() and self.rect().contains(point)):
+            return
+        if self.textCursor().hasSelection():
+            menu.addAction(self.tr("Copy selection"), self.copy)
+        if link := self.anchorAt(point):
+            menu.addAction(self.tr("Copy link"), lambda: QApplication.clipboard().setText(link))
 
     def loadResource(self, kind: int, name: QUrl | str) -> object:
         # Returning None would make Qt read the file itself.
@@ -80,7 +103,10 @@ class RichText(QTextBrowser):
         super().changeEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
+        if abs(event.angleDelta().x()) > abs(event.angleDelta().y()):
+            super().wheelEvent(event)
+        else:
+            event.ignore()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         keys = QKeySequence.StandardKey

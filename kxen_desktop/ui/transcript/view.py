@@ -4,15 +4,20 @@ The position is a row and a pixel offset into it, not a pixel count from the top
 depends on the heights of rows out of sight, and a row that grows below never moves the view.
 """
 
+from dataclasses import replace
+from itertools import pairwise
+
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QWidget
 
 from kxen_desktop.ui.theme.tokens import PAGE_MARGIN, READING_WIDTH
+from kxen_desktop.ui.transcript.controls import Offers
 from kxen_desktop.ui.transcript.heights import RowHeights
 from kxen_desktop.ui.transcript.message_widget import MessageWidget
 from kxen_desktop.ui.transcript.model import TranscriptModel
 from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.widgets.labels import restyle
 
 _TOP_MARGIN = 20
 _LINE_STEP = 32
@@ -33,9 +38,12 @@ class TranscriptView(QAbstractScrollArea):
         self._spare: list[MessageWidget] = []
         self._heights = RowHeights()
         self._open_folds: set[tuple[str, int]] = set()
-        self._retry_allowed = False
+        self._offers = Offers()
+        self._places: dict[str, tuple[int, int]] = {}  # Where other sessions were left.
         self._placing = False
+        self._tab_stops: list[QWidget] = []
 
+        self.setObjectName("conversation")
         self.setAccessibleName(self.tr("Conversation"))
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.viewport().setAutoFillBackground(False)
@@ -53,17 +61,24 @@ class TranscriptView(QAbstractScrollArea):
     def set_model(self, model: TranscriptModel) -> None:
         if self._model is not None:
             self._model.disconnect(self)
+            if not self.following:
+                self._places[self._model.session_id] = self._anchor
         self._model = model
         self._open_folds.clear()
         model.modelReset.connect(self._start_over)
         for signal in (model.rowsInserted, model.rowsRemoved, model.dataChanged):
             signal.connect(self._place)
-        self.following = True
+        self.following = model.session_id not in self._places
+        self._anchor = self._places.pop(model.session_id, self._anchor)
         self._start_over()
 
-    def allow_retry(self, allowed: bool) -> None:
-        if allowed != self._retry_allowed:
-            self._retry_allowed = allowed
+    def keep_place_in(self, session_id: str) -> None:
+        """A branch has the same messages so far, so it opens with them where they are now."""
+        self._places[session_id] = self._anchor
+
+    def offer(self, offers: Offers) -> None:
+        if offers != self._offers:
+            self._offers = offers
             self._place()
 
     def visible_widgets(self) -> list[MessageWidget]:
@@ -105,6 +120,13 @@ class TranscriptView(QAbstractScrollArea):
         else:
             super().keyPressEvent(event)
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        by_tab = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        restyle(self, "focused", event.reason() in by_tab)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        restyle(self, "focused", False)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place()
 
@@ -141,6 +163,9 @@ class TranscriptView(QAbstractScrollArea):
 
     def _lay_out(self, model: TranscriptModel) -> None:
         count, room = model.rowCount(), self.viewport().height()
+        if not count:  # Not read yet: the place to return to must not be lost.
+            self._recycle(keep=range(0))
+            return
         if not self.following:
             self._anchor = self._settled(*self._steady_anchor(count), count)
             self.following = self._end_of_rows(count, room)[1] <= room
@@ -158,6 +183,13 @@ class TranscriptView(QAbstractScrollArea):
         for row in (max(first - _READ_AHEAD_ROWS, 0), min(last + _READ_AHEAD_ROWS, count - 1)):
             model.entry(row)
         self._update_controls(count, room)
+        stops = [self, *(it for widget in self.visible_widgets() for it in widget.controls())]
+        if (
+            stops != self._tab_stops
+        ):  # Widgets are reused, so Qt's own order is that of their making.
+            self._tab_stops = stops
+            for before, after in pairwise(stops):
+                QWidget.setTabOrder(before, after)
 
     def _steady_anchor(self, count: int) -> tuple[int, int]:
         """Rows not read yet have guessed heights, so hold on to the first one that is shown."""
@@ -192,8 +224,9 @@ class TranscriptView(QAbstractScrollArea):
                 self._widgets[row] = self._spare.pop() if self._spare else self._new_widget()
             widget = self._widgets[row]
             is_last = row == self._model.rowCount() - 1
-            can_retry = is_last and entry.awaits_reply and self._retry_allowed
-            widget.show_entry(row, entry, can_retry=can_retry)
+            widget.show_entry(
+                row, entry, self._offers if is_last else replace(self._offers, retry=False)
+            )
             widget.show()
             self._heights[row] = widget.fit(self._column_width())
         return self._heights[row]

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QPushButton
 
 from kxen_desktop.ui.theme.icons import icon
+from kxen_desktop.ui.widgets.text_input import is_enter
 from kxen_desktop.ui.words import tooltip
 
 Kind = Literal["plain", "primary", "quiet", "row"]
@@ -38,6 +39,12 @@ class Button(QPushButton):
             gap = " " if icon_name else ""
             self.setText(gap + text.replace("&", "&&"))
         self._paint_icon()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if is_enter(event) and not event.isAutoRepeat():
+            self.click()
+        else:
+            super().keyPressEvent(event)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange:

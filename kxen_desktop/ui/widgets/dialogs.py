@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QCoreApplication, Qt
-from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
 
 from kxen_desktop.ui.theme.tokens import font
 
@@ -19,9 +19,7 @@ def message_box(parent: QWidget | None, title: str, text: str, details: str = ""
     for label in box.findChildren(QLabel):
         label.setTextFormat(Qt.TextFormat.PlainText)
         if label.text() == title:
-            heading = font(1.1)
-            heading.setBold(True)
-            label.setFont(heading)
+            label.setStyleSheet(f"font-size: {font(1.1).pointSizeF():.1f}pt; font-weight: 600;")
             label.setMinimumWidth(label.fontMetrics().averageCharWidth() * 52)
     return box
 
@@ -36,13 +34,3 @@ def confirm(
     box.finished.connect(lambda: then() if box.clickedButton() is accept else None)
     box.open()
     return box
-
-
-def choose_folder(parent: QWidget, start: str, then: Callable[[str], object]) -> None:
-    title = QCoreApplication.translate("Dialogs", "Choose a project folder")
-    dialog = QFileDialog(parent, title, start)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setFileMode(QFileDialog.FileMode.Directory)
-    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-    dialog.fileSelected.connect(then)
-    dialog.open()

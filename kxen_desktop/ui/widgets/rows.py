@@ -1,8 +1,8 @@
 """How a row of a list is drawn: an optional icon, a title, and a quiet aside."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from kxen_desktop.ui.theme.icons import paint_icon
 from kxen_desktop.ui.theme.tokens import Tone, colours, font
@@ -38,6 +38,24 @@ class RowDelegate(QStyledItemDelegate):
         if selected or hovered:
             painter.setBrush(QColor(colours().selected if selected else colours().hover))
         painter.drawRoundedRect(option.rect.toRectF().adjusted(0.5, 1.5, -0.5, -1.5), 6, 6)
+
+
+class RowList(QListView):
+    def __init__(self, name: str, model: QAbstractItemModel) -> None:
+        super().__init__()
+        self.setObjectName("rows")
+        self.setAccessibleName(name)
+        self.setModel(model)
+        self.setItemDelegate(RowDelegate(self))
+        self.setUniformItemSizes(True)
+        self.setMouseTracking(True)
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def fit_rows(self, most: int) -> None:
+        rows = min(self.model().rowCount(), most)
+        self.setFixedHeight(self.sizeHintForRow(0) * rows)
+        self.setVisible(rows > 0)
 
 
 def paint_leading_icon(painter: QPainter, area: QRect, name: str | None, tone: Tone) -> QRect:

@@ -1,6 +1,6 @@
 """Text fields. Use these and no others: Enter that confirms an input method submits nothing."""
 
-from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtCore import QMimeData, QRect, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QStyledItemDelegate, QWidget
 
@@ -9,6 +9,13 @@ from kxen_desktop.ui.theme.icons import paint_icon
 
 def is_enter(event: QKeyEvent) -> bool:
     return event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+def holds_files_or_image(data: QMimeData) -> bool:
+    """Spreadsheets and word processors offer a picture of copied text too; that is text."""
+    if any(url.isLocalFile() for url in data.urls()):
+        return True
+    return data.hasImage() and (data.hasUrls() or not data.text().strip())
 
 
 class LineEdit(QLineEdit):
@@ -38,9 +45,11 @@ class MessageEdit(QPlainTextEdit):
 
     submitted = Signal()
     focus_changed = Signal(bool)
+    attachable_inserted = Signal(QMimeData)
 
-    def __init__(self, name: str, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, name: str, *, takes_attachments: bool = False) -> None:
+        super().__init__()
+        self._takes_attachments = takes_attachments
         self.composing = False
         self.setAccessibleName(name)
         self.setTabChangesFocus(True)
@@ -48,6 +57,15 @@ class MessageEdit(QPlainTextEdit):
     def text(self) -> str:
         # toPlainText would turn a pasted no-break space into a plain one.
         return self.document().toRawText().replace("\u2029", "\n")
+
+    def canInsertFromMimeData(self, source: QMimeData) -> bool:
+        return self._is_attachable(source) or super().canInsertFromMimeData(source)
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        if self._is_attachable(source):
+            self.attachable_inserted.emit(source)
+        else:
+            super().insertFromMimeData(source)
 
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
         self.composing = bool(event.preeditString())
@@ -72,6 +90,9 @@ class MessageEdit(QPlainTextEdit):
             self.ensureCursorVisible()
         else:
             self.submitted.emit()
+
+    def _is_attachable(self, source: QMimeData) -> bool:
+        return self._takes_attachments and holds_files_or_image(source)
 
 
 class ComboBox(QComboBox):

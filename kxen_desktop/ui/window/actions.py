@@ -14,12 +14,18 @@ class Actions(QObject):
         self.new_session = self._action(self.tr("&New Session"), "Ctrl+N")
         self.open_folder = self._action(self.tr("&Open Folder…"), "Ctrl+O")
         self.connect_model = self._action(self.tr("&Connect a Model…"), "Ctrl+,")
+        self.recently_deleted = self._action(self.tr("Recently &Deleted…"))
         self.quit = self._action(self.tr("&Quit"), "Ctrl+Q")
         self.quit.setMenuRole(QAction.MenuRole.QuitRole)
 
         self.stop = self._action(self.tr("&Stop"), "Esc", "Ctrl+.")
         self.retry = self._action(self.tr("Re&try"), "Ctrl+R")
         self.choose_model = self._action(self.tr("Choose &Model…"), "Ctrl+Shift+M")
+        self.attach = self._action(self.tr("&Attach Files…"), "Ctrl+U")
+        self.compact = self._action(self.tr("&Compact"))
+        self.export = self._action(self.tr("&Export as Markdown…"), "Ctrl+Shift+E")
+        self.copy_markdown = self._action(self.tr("Copy as Mar&kdown"), "Ctrl+Shift+C")
+        self.delete = self._action(self.tr("De&lete"), "Ctrl+Shift+Del")
         self.rename = self._action(self.tr("&Rename"), "F2")
         self.pin = self._action(self.tr("&Pin"), "Ctrl+Shift+P")
         self.move_up = self._action(self.tr("Move &Up"), "Alt+Shift+Up")
@@ -34,6 +40,8 @@ class Actions(QObject):
         self.show_sidebar = self._action(self.tr("&Sidebar"), "Ctrl+B")
         self.show_sidebar.setCheckable(True)
         self.show_sidebar.setChecked(True)
+        self.show_branches = self._action(self.tr("&Branches"), "Ctrl+Shift+B")
+        self.show_branches.setCheckable(True)
         self.appearances: dict[Appearance, QAction] = {
             "system": self._action(self.tr("Follow the &System")),
             "light": self._action(self.tr("&Light")),
@@ -48,19 +56,28 @@ class Actions(QObject):
         self.about = self._action(self.tr("&About Kxen Desktop"))
         self.about.setMenuRole(QAction.MenuRole.AboutRole)
 
-        listing = [self.rename, self.pin, None, self.move_up, self.move_down]
+        listing = [self.rename, self.pin, None, self.move_up, self.move_down, None]
+        listing += [self.export, self.copy_markdown, None, self.delete]
         self.session_menu = _filled(QMenu(window), listing)
         self._add_menu(
             self.tr("&File"),
             self.new_session,
             self.open_folder,
+            self.recently_deleted,
             None,
             self.connect_model,
             None,
             self.quit,
         )
         self._add_menu(
-            self.tr("&Session"), self.stop, self.retry, self.choose_model, None, *listing
+            self.tr("&Session"),
+            self.stop,
+            self.retry,
+            self.choose_model,
+            self.attach,
+            self.compact,
+            None,
+            *listing,
         )
         view = self._add_menu(
             self.tr("&View"),
@@ -70,6 +87,7 @@ class Actions(QObject):
             self.next_session,
             None,
             self.show_sidebar,
+            self.show_branches,
         )
         view.addMenu(self.tr("&Appearance")).addActions(group.actions())
         self._add_menu(self.tr("&Help"), self.show_data_folder, self.about)

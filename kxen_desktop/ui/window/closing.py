@@ -5,8 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QDialog, QWidget
 
-from kxen_desktop.ui.chat.drafts import DraftKeeper
 from kxen_desktop.ui.chat.runs import Runs
+from kxen_desktop.ui.composer.drafts import DraftKeeper
 from kxen_desktop.ui.tasks import Tasks
 from kxen_desktop.ui.widgets.dialogs import confirm
 

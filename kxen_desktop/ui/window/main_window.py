@@ -3,33 +3,40 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer, QUrl, Signal, qVersion
-from PySide6.QtGui import QCloseEvent, QDesktopServices, QMoveEvent, QResizeEvent
+from PySide6.QtCore import QEvent, Qt, QTimer, QUrl, Signal, qVersion
+from PySide6.QtGui import QCloseEvent, QDesktopServices
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
 from kxen_desktop import __version__
 from kxen_desktop.store.preferences import Appearance, Preferences
-from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.sessions.records import UNTITLED, SessionMeta
 from kxen_desktop.store.workspaces import display_path
 from kxen_desktop.ui import words
+from kxen_desktop.ui.branches.panel import BranchesPanel
 from kxen_desktop.ui.chat.models import ConnectedModels
 from kxen_desktop.ui.chat.page import ChatPage
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.connect.dialog import ConnectDialog
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.deletion.bin import SessionBin
 from kxen_desktop.ui.sessions.editor import SessionEditor
 from kxen_desktop.ui.sessions.model import SessionListModel
 from kxen_desktop.ui.sessions.sidebar import Sidebar
 from kxen_desktop.ui.theme.appearance import Theme
-from kxen_desktop.ui.widgets.dialogs import choose_folder, message_box
+from kxen_desktop.ui.widgets.dialogs import message_box
+from kxen_desktop.ui.widgets.file_dialogs import choose_folder
 from kxen_desktop.ui.widgets.layouts import column
+from kxen_desktop.ui.widgets.toast import Toast
 from kxen_desktop.ui.window.actions import Actions
 from kxen_desktop.ui.window.closing import Closer
+from kxen_desktop.ui.window.export import Exporter
+from kxen_desktop.ui.window.memory import WindowMemory
+from kxen_desktop.ui.window.outside_changes import OutsideChanges
+from kxen_desktop.ui.window.session_commands import SessionCommands
 from kxen_desktop.ui.window.trouble_bar import TroubleBar
 from kxen_desktop.ui.window.welcome import WelcomePage
 
-_REMEMBER_DELAY_MS = 1000
+_PANEL_WIDTH = 260
 
 
 class MainWindow(QMainWindow):
@@ -49,7 +56,6 @@ class MainWindow(QMainWindow):
         self._last_session = preferences.last_session
         self._sidebar_width = preferences.sidebar_width
         self._folder_awaited = False
-        self._remember = QTimer(self, singleShot=True, interval=_REMEMBER_DELAY_MS)
         theme.set_appearance(preferences.appearance)
 
         self.runs = Runs(context, self)
@@ -61,7 +67,7 @@ class MainWindow(QMainWindow):
         self.trouble_bar = TroubleBar(context)
         self.welcome = WelcomePage()
         self.chat = ChatPage(context, self.runs, self.models)
-        self.closer = Closer(self, context.tasks, self.runs, self.chat.drafts, self._save_state)
+        self.branches = BranchesPanel()
 
         self.pages = QStackedWidget()
         for page in (QWidget(), self.welcome, self.chat):  # Blank until the sessions are known.
@@ -71,23 +77,34 @@ class MainWindow(QMainWindow):
         self._splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         self._splitter.addWidget(self.sidebar)
         self._splitter.addWidget(right)
+        self._splitter.addWidget(self.branches)
         self._splitter.setStretchFactor(1, 1)
         self.setCentralWidget(self._splitter)
         self.setMinimumSize(720, 480)
         self.resize(1180, 780)
-        self.restoreGeometry(QByteArray.fromBase64(preferences.window_geometry.encode()))
-        self._splitter.setSizes([self._sidebar_width, self.width() - self._sidebar_width])
+        self._memory = WindowMemory(context, self, preferences, self._remembered)
+        middle = self.width() - self._sidebar_width - _PANEL_WIDTH
+        self._splitter.setSizes([self._sidebar_width, middle, _PANEL_WIDTH])
 
+        drafts = self.chat.writer.drafts
+        self.toast = Toast(right)
+        self.bin = SessionBin(context, self.runs, drafts, self.toast, self)
+        self.closer = Closer(self, context.tasks, self.runs, drafts, self._memory.save)
+        exporter = Exporter(context, self.toast, self)
+        SessionCommands(self.commands, self.chat, self.editor, exporter, self.bin)
+        OutsideChanges(context, self.sessions, self)
+        self.commands.show_branches.setChecked(preferences.show_branches)
         self._connect_screens()
         self._connect_commands()
-        self._update_commands()
+        self._show_session("")
 
     def open_session(self, session_id: str) -> None:
-        self.chat.show_session(session_id, self.sessions.metas.get(session_id))
+        self._last_session = session_id
+        self._show_session(session_id)
         self.pages.setCurrentWidget(self.chat)
         self.sidebar.select(session_id)
-        self._last_session = session_id
-        self._remember.start()
+        self.sessions.set_attention(session_id, False)
+        self._memory.save_soon()
 
     def open_folder(self, folder: str) -> None:
         """Have a new session ready in `folder`. An untouched one there is used again."""
@@ -103,7 +120,7 @@ class MainWindow(QMainWindow):
             and not meta.message_revision
             and not self.runs.is_running(meta.id)
         ]
-        self.chat.drafts.flush()
+        self.chat.writer.drafts.flush()
         self._context.tasks.save(
             partial(self._context.engine.chat.new_session, Path(display_path(folder)), untouched),
             owner=self,
@@ -122,7 +139,6 @@ class MainWindow(QMainWindow):
             event.ignore()
             QTimer.singleShot(0, self.closer, self.closer.request)
             return
-        self._remember.stop()
         self.closed.emit()
 
     def changeEvent(self, event: QEvent) -> None:
@@ -132,16 +148,19 @@ class MainWindow(QMainWindow):
             self.trouble_bar.refresh()
         super().changeEvent(event)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._remember.start()
-
-    def moveEvent(self, event: QMoveEvent) -> None:
-        self._remember.start()
-
     def _connect_screens(self) -> None:
         commands = self.commands
         self.sessions.loaded.connect(self._show_first_page)
-        self.sessions.meta_changed.connect(self._meta_changed)
+        self.sessions.session_changed.connect(self._session_changed)
+        self.sessions.session_removed.connect(self._session_removed)
+        self.runs.broke_off.connect(
+            lambda it: self.sessions.set_attention(it, it != self.chat.session_id)
+        )
+        self.bin.restored.connect(self.open_session)
+        self.branches.session_picked.connect(self.open_session)
+        self.chat.session_requested.connect(self.open_session)
+        for button in (self.branches.close_button, self.chat.header.branches_button):
+            button.clicked.connect(commands.show_branches.trigger)
         self.runs.running_changed.connect(self.sessions.set_running)
         self.models.changed.connect(self._show_default_model)
         self.sidebar.session_picked.connect(self.open_session)
@@ -150,14 +169,12 @@ class MainWindow(QMainWindow):
         self.sidebar.session_menu_requested.connect(commands.session_menu.popup)
         self.sidebar.new_button.clicked.connect(commands.new_session.trigger)
         self.welcome.folder_picked.connect(self.open_folder)
-        self.chat.state_changed.connect(self._update_commands)
         self.chat.connect_requested.connect(commands.connect_model.trigger)
         for button in (self.sidebar.open_folder_button, self.welcome.folder_button):
             button.clicked.connect(commands.open_folder.trigger)
         for button in (self.sidebar.connect_button, self.welcome.connect_button):
             button.clicked.connect(commands.connect_model.trigger)
         self._splitter.splitterMoved.connect(self._note_sidebar_width)
-        self._remember.timeout.connect(self._save_state)
 
     def _connect_commands(self) -> None:
         commands = self.commands
@@ -166,13 +183,9 @@ class MainWindow(QMainWindow):
             (commands.open_folder, self._choose_folder),
             (commands.connect_model, self._connect_model),
             (commands.quit, self.close),
-            (commands.stop, self.chat.stop),
-            (commands.retry, self.chat.retry),
-            (commands.choose_model, self.chat.pick_model),
+            (commands.recently_deleted, self.bin.show_recent),
             (commands.rename, self._rename),
-            (commands.pin, self._toggle_pin),
-            (commands.move_up, lambda: self._move_session(-1)),
-            (commands.move_down, lambda: self._move_session(1)),
+            (commands.show_branches, self._toggle_branches),
             (commands.focus_composer, self._focus_composer),
             (commands.filter_sessions, self._focus_filter),
             (commands.previous_session, lambda: self.sidebar.step(-1)),
@@ -186,20 +199,12 @@ class MainWindow(QMainWindow):
             action.setChecked(appearance == self._theme.appearance)
             action.triggered.connect(partial(self._set_appearance, appearance))
 
-    def _update_commands(self) -> None:
-        commands, meta = self.commands, self.chat.meta
-        commands.stop.setEnabled(self.chat.is_running)
-        commands.retry.setEnabled(self.chat.can_retry)
-        commands.focus_composer.setEnabled(bool(self.chat.session_id))
-        for action in (
-            commands.choose_model,
-            commands.rename,
-            commands.pin,
-            commands.move_up,
-            commands.move_down,
-        ):
-            action.setEnabled(meta is not None)
-        commands.show_pinned(meta is not None and meta.pinned)
+    def _show_session(self, session_id: str) -> None:
+        meta, lineage = self.sessions.metas.get(session_id), self.sessions.lineage
+        self.chat.show_session(session_id, meta)
+        self.chat.show_lineage(lineage)
+        self.branches.show_family(lineage.family(session_id), session_id)
+        self.branches.setVisible(bool(session_id) and self.commands.show_branches.isChecked())
         # Qt reads "[*]" in a title as its own placeholder, unless it is doubled.
         title = words.session_title(meta).replace("[*]", "[*][*]") if meta else ""
         self.setWindowTitle(f"{title} — {self._name}" if title else self._name)
@@ -207,12 +212,15 @@ class MainWindow(QMainWindow):
     def _show_first_page(self) -> None:
         if self._folder_awaited or self.chat.session_id:
             return
-        metas = self.sessions.metas
-        newest = max(metas, key=lambda session_id: metas[session_id].updated_at, default=None)
-        if session_id := (self._last_session if self._last_session in metas else newest):
+        known = self._last_session in self.sessions.metas
+        if session_id := (self._last_session if known else self.sessions.successor_of(None)):
             self.open_session(session_id)
             self._focus_composer()
             return
+        self._show_welcome()
+
+    def _show_welcome(self) -> None:
+        self._show_session("")
         self.pages.setCurrentWidget(self.welcome)
         self.welcome.folder_button.setFocus()
         workspaces = self._context.root.workspaces
@@ -232,9 +240,23 @@ class MainWindow(QMainWindow):
             self._show_first_page()
         self._context.tasks.report(error)
 
-    def _meta_changed(self, meta: SessionMeta) -> None:
-        if meta.id == self.chat.session_id:
-            self.chat.show_session(meta.id, meta)
+    def _session_changed(self, session_id: str) -> None:
+        family = self.sessions.lineage.family(self.chat.session_id)
+        if any(member.session_id == session_id for member in family):
+            self._show_session(self.chat.session_id)
+
+    def _session_removed(self, session_id: str) -> None:
+        if session_id != self.chat.session_id:
+            self._show_session(self.chat.session_id)
+        elif successor := self.sessions.successor_of(self.chat.meta):
+            self.open_session(successor)
+        else:
+            self._show_welcome()
+
+    def _toggle_branches(self) -> None:
+        self._show_session(self.chat.session_id)
+        (self.branches.list if self.branches.isVisible() else self.chat.composer).setFocus()
+        self._memory.save_soon()
 
     def _show_default_model(self) -> None:
         self.welcome.show_model(self.models.menu.default if self.models.menu else None)
@@ -249,30 +271,19 @@ class MainWindow(QMainWindow):
         near = (
             Path(display_path(self.chat.meta.directory)).parent if self.chat.meta else Path.home()
         )
-        choose_folder(self, str(near), self.open_folder)
+        title = self.tr("Choose a project folder")
+        choose_folder(self, title, near, lambda folder: self.open_folder(str(folder)))
 
     def _connect_model(self) -> None:
-        model, menu = self.chat.model, self.models.menu
+        model, menu = self.chat.writer.model, self.models.menu
         has_default = menu is not None and menu.default is not None
         dialog = ConnectDialog(self._context, model.provider if model else None, has_default, self)
-        dialog.connected.connect(self._use_connected)
+        dialog.connected.connect(self.chat.writer.use_model)
         dialog.open()
-
-    def _use_connected(self, model: ModelRef) -> None:
-        if self.chat.meta:
-            self.chat.use_model(model)
 
     def _rename(self) -> None:
         self.commands.show_sidebar.setChecked(True)
         self.sidebar.start_renaming()
-
-    def _toggle_pin(self) -> None:
-        if self.chat.meta:
-            self.editor.toggle_pin(self.chat.meta)
-
-    def _move_session(self, step: int) -> None:
-        if self.chat.meta:
-            self.editor.move_by(self.chat.meta, step)
 
     def _focus_composer(self) -> None:
         self.chat.composer.setFocus()
@@ -284,7 +295,7 @@ class MainWindow(QMainWindow):
 
     def _set_appearance(self, appearance: Appearance, _checked: bool = False) -> None:
         self._theme.set_appearance(appearance)
-        self._save_state()
+        self._memory.save()
 
     def _show_data_folder(self) -> None:
         QDesktopServices.openUrl(QUrl.fromLocalFile(self._context.root.layout.root))
@@ -298,17 +309,13 @@ class MainWindow(QMainWindow):
 
     def _note_sidebar_width(self) -> None:
         self._sidebar_width = self.sidebar.width()
-        self._remember.start()
+        self._memory.save_soon()
 
-    def _save_state(self) -> None:
-        self._remember.stop()
-        save = partial(
-            self._context.root.preferences.set,
-            appearance=self._theme.appearance,
-            window_geometry=bytes(self.saveGeometry().toBase64().data()).decode(),
-            sidebar_width=self._sidebar_width,
-            last_session=self._last_session,
-            collapsed_workspaces=sorted(self.sidebar.collapsed),
-        )
-        # Not worth a dialog: a file that is damaged or blocked is a finding already.
-        self._context.tasks.save(save, failed=lambda _: None)
+    def _remembered(self) -> dict[str, object]:
+        return {
+            "appearance": self._theme.appearance,
+            "sidebar_width": self._sidebar_width,
+            "show_branches": self.commands.show_branches.isChecked(),
+            "last_session": self._last_session,
+            "collapsed_workspaces": sorted(self.sidebar.collapsed),
+        }

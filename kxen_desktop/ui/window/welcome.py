@@ -71,6 +71,8 @@ class WelcomePage(QWidget):
             )
 
     def show_recent(self, directories: list[str]) -> None:
+        while (item := self._recent.takeAt(0)) and (widget := item.widget()):
+            widget.deleteLater()
         if directories:
             heading = ElidedLabel(self.tr("Recent folders"), "muted", small_font())
             heading.setContentsMargins(10, 0, 0, 4)

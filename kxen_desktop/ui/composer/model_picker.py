@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, QSortFilterProxyModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QApplication, QFrame, QListView, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QWidget
 
 from kxen_desktop.engine.models import ModelMenu
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.layouts import column, rule
-from kxen_desktop.ui.widgets.rows import ASIDE_ROLE, ICON_ROLE, RowDelegate
+from kxen_desktop.ui.widgets.rows import ASIDE_ROLE, ICON_ROLE, RowList
 from kxen_desktop.ui.widgets.text_input import LineEdit
 
 _POSITION_ROLE = Qt.ItemDataRole.UserRole
@@ -42,7 +42,6 @@ class ModelPicker(QFrame):
         for position, model in enumerate(self._models):
             provider = " · ".join(filter(None, (provider_name(model.provider), model.account)))
             item = QStandardItem(model.model)
-            item.setEditable(False)
             item.setData(position, _POSITION_ROLE)
             item.setData(f"{model.model} {provider}", _SEARCH_ROLE)
             item.setData(provider, ASIDE_ROLE)
@@ -54,18 +53,12 @@ class ModelPicker(QFrame):
         self.matches.setFilterCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
 
         self.filter = LineEdit(self.tr("Filter models"), self.tr("Filter models"))
-        self.list = QListView()
-        self.list.setAccessibleName(self.tr("Models"))
-        self.list.setModel(self.matches)
-        self.list.setItemDelegate(RowDelegate(self.list))
-        self.list.setUniformItemSizes(True)
-        self.list.setMouseTracking(True)
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.setFixedHeight(self.list.sizeHintForRow(0) * min(len(self._models), _MOST_ROWS))
+        self.list = RowList(self.tr("Models"), self.matches)
         self.default_button = Button(self.tr("Use this model for new sessions"), "star", "row")
         self.connect_button = Button(self.tr("Connect a model…"), "plug", "row")
         rows = self.filter, self.list, rule(), self.default_button, self.connect_button
         column(*rows, on=self, gap=4, margins=6)
+        self.list.fit_rows(_MOST_ROWS)
         self.default_button.setVisible(current is not None and current != menu.default)
         self.setFixedWidth(self.fontMetrics().averageCharWidth() * 56)
         self.list.setCurrentIndex(

@@ -2,8 +2,10 @@
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QTextCursor
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
+from kxen_desktop.ui.composer.chips import ChipBar
+from kxen_desktop.ui.composer.drafts import Draft
 from kxen_desktop.ui.theme.tokens import reading_font
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import restyle
@@ -21,7 +23,7 @@ class Composer(QFrame):
     edited = Signal(str)
     paged = Signal(int)  # -1 for Page Up, 1 for Page Down.
 
-    def __init__(self) -> None:
+    def __init__(self, meter: QWidget) -> None:
         super().__init__()
         self.setObjectName("composer")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -29,17 +31,19 @@ class Composer(QFrame):
         self._blocked = False
         self._setting_text = False
 
-        self.edit = MessageEdit(self.tr("Message"))
+        self.edit = MessageEdit(self.tr("Message"), takes_attachments=True)
         self.edit.setFont(reading_font())
-        self.edit.setPlaceholderText(self.tr("Write a message…"))
+        self.chips = ChipBar()
+        self.attach_button = Button(self.tr("Attach files"), "paperclip", "quiet", icon_only=True)
         self.model_button = Button("", "chevron-down", "quiet")
         self.model_button.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
         self.send_button = Button(self.tr("Send"), "arrow-up", "primary", icon_only=True)
         self.send_button.setToolTip(tooltip(self.tr("Send (Enter). Shift+Enter breaks the line.")))
-        self.stop_button = Button(self.tr("Stop"), "square", "primary", icon_only=True)
+        self.stop_button = Button(self.tr("Stop"), "square", icon_only=True)
         self.stop_button.setToolTip(tooltip(self.tr("Stop (Esc)")))
-        tools = row(Stretch, self.model_button, self.send_button, self.stop_button, gap=6)
-        column(self.edit, tools, on=self, gap=2, margins=(10, 8, 8, 8))
+        buttons = self.model_button, self.send_button, self.stop_button
+        tools = row(self.attach_button, meter, Stretch, *buttons, gap=6)
+        column(self.chips, self.edit, tools, on=self, gap=2, margins=(10, 8, 8, 8))
         self.setFocusProxy(self.edit)
 
         self.edit.submitted.connect(self._submit)
@@ -52,11 +56,14 @@ class Composer(QFrame):
         self._fit_text()
         self._update_buttons()
 
-    def set_text(self, text: str) -> None:
-        self._setting_text = True
-        self.edit.setPlainText(text)
-        self.edit.moveCursor(QTextCursor.MoveOperation.End)
-        self._setting_text = False
+    def show_draft(self, draft: Draft) -> None:
+        self.chips.show_attachments(draft.attachments)
+        if draft.text != self.edit.text():  # Or attaching would move the caret.
+            self._setting_text = True
+            self.edit.setPlainText(draft.text)
+            self.edit.moveCursor(QTextCursor.MoveOperation.End)
+            self._setting_text = False
+        self._update_buttons()
 
     def set_state(self, *, running: bool, blocked: bool) -> None:
         self._running, self._blocked = running, blocked
@@ -85,9 +92,14 @@ class Composer(QFrame):
             self.edited.emit(self.edit.text())
 
     def _update_buttons(self) -> None:
-        can_send = not (self._running or self._blocked) and bool(self.edit.text().strip())
-        self.send_button.setEnabled(can_send)
-        self.send_button.setVisible(not self._running)
+        has_content = bool(self.edit.text().strip() or self.chips.chips)
+        self.send_button.setEnabled(has_content and not self._blocked)
+        self.send_button.setVisible(has_content or not self._running)
+        self.edit.setPlaceholderText(
+            self.tr("Write the next message…")
+            if self._running
+            else self.tr("Write a message, or @ to attach a file…")
+        )
         self.stop_button.setVisible(self._running)
 
     def _show_focus(self, focused: bool) -> None:

@@ -1,0 +1,135 @@
+"""Files and folders that go with a message, as the text that the model is given."""
+
+import re
+from html import escape
+from pathlib import Path
+
+from kxen_desktop.disk.errors import KxenError, describe
+from kxen_desktop.engine.files import list_files
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.drafts import Attachment
+from kxen_desktop.store.sessions.prompt import Prompt, without_secrets
+from kxen_desktop.store.sessions.records import ContextItem, NoteItem, PathItem, UrlItem
+from kxen_desktop.store.text import encoding_of, well_formed
+from kxen_desktop.store.workspaces import display_path
+
+MOST_TEXT_BYTES = 512 * 1024
+MOST_ATTACHMENTS = 20
+MOST_IMAGES = 8
+_MOST_FOLDER_ENTRIES = 500
+_CONTROL = re.compile(r"[\x00-\x06\x0e-\x19]")
+
+
+class NotAttached(KxenError):
+    def __init__(self, name: str, reason: str) -> None:
+        super().__init__(f"{well_formed(name)} cannot be attached: {reason}.")
+
+
+class Attachments:
+    def __init__(self, root: DataRoot) -> None:
+        self._root = root
+
+    def read_bytes(self, path: Path, most: int) -> bytes:
+        """The one way in for an attached file."""
+        self._check_public(path)
+        try:
+            stamp = self._root.fs.stamp(path)
+            if stamp is None:
+                raise NotAttached(path.name, "it no longer exists")
+            if stamp.size == 0:  # Pipes and devices say so too, and must not be opened.
+                raise NotAttached(path.name, "it is empty")
+            if stamp.size > most:
+                raise NotAttached(
+                    path.name, f"it is {_size(stamp.size)}, and the limit is {_size(most)}"
+                )
+            return self._root.fs.read(path)
+        except OSError as error:
+            raise NotAttached(path.name, describe(error)) from error
+
+    def reference(self, directory: str, path: Path) -> Attachment:
+        """An attachment that could be sent now. Its content is read when it is."""
+        fs = self._root.fs
+        workspace, path = (
+            fs.resolve(Path(display_path(directory))),
+            fs.resolve(path.parent) / path.name,
+        )
+        shown = path.relative_to(workspace) if path.is_relative_to(workspace) else path
+        if well_formed(str(shown)) != str(shown):
+            raise NotAttached(path.name, "its name is not valid UTF-8")
+        stamp = fs.stamp(path)
+        source = PathItem(
+            type="dir" if stamp and stamp.is_folder else "file", path=shown.as_posix()
+        )
+        self._expanded(directory, source)
+        return Attachment(name=path.name, source=source)
+
+    def prompt(self, session_id: str, text: str, attachments: list[Attachment]) -> Prompt:
+        """Reads the files, once. From here on the prompt depends on nothing outside it."""
+        directory = self._root.sessions.meta(session_id).directory
+        sources: list[ContextItem] = [it.source for it in attachments if it.source]
+        context = "".join(self._expanded(directory, source) for source in sources)
+        return Prompt(
+            well_formed(text), sources, context, [it.image for it in attachments if it.image]
+        )
+
+    def context_for_kxen(self, session_id: str, sources: list[ContextItem]) -> str:
+        """For a message that kxen queued. What cannot be read is said, and holds nothing up."""
+        directory = self._root.sessions.meta(session_id).directory
+        pieces = []
+        for source in sources:
+            try:
+                pieces.append(self._expanded(directory, source))
+            except NotAttached as refusal:
+                pieces.append(f"\n[{refusal}]\n")
+        return "".join(pieces)
+
+    def _expanded(self, directory: str, source: ContextItem) -> str:
+        if isinstance(source, NoteItem):
+            return f"\n{source.text}\n"
+        if isinstance(source, UrlItem):
+            shown = without_secrets(source)
+            assert isinstance(shown, UrlItem)
+            raise NotAttached(shown.url, "web pages are not fetched")
+        path = Path(display_path(directory)) / source.path
+        if source.type == "file":
+            tag, content = (
+                "file_content",
+                _decoded(path.name, self.read_bytes(path, MOST_TEXT_BYTES)),
+            )
+        else:
+            tag, content = "folder_listing", self._listing(path)
+        line_end = "" if content.endswith("\n") else "\n"
+        return f'\n<{tag} path="{escape(source.path)}">\n{content}{line_end}</{tag}>\n'
+
+    def _listing(self, folder: Path) -> str:
+        self._check_public(folder)
+        if self._root.fs.stamp(folder) is None:
+            raise NotAttached(folder.name, "it no longer exists")
+        listing = list_files(self._root, folder, _MOST_FOLDER_ENTRIES)
+        return "\n".join([*sorted(listing.paths), *([] if listing.complete else ["(and more)"])])
+
+    def _check_public(self, path: Path) -> None:
+        if self._root.private.contains(path):
+            raise NotAttached(path.name, "it is part of Kxen's private data")
+
+
+def _decoded(name: str, data: bytes) -> str:
+    for encoding in (encoding_of(data), "gb18030"):
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if not _CONTROL.search(text) and (encoding != "gb18030" or _looks_chinese(text)):
+            return text
+    raise NotAttached(name, "it is binary, or text that is not in UTF-8, UTF-16 or GBK")
+
+
+def _looks_chinese(text: str) -> bool:
+    """Western code pages often pass as GBK, but then give only its rarest characters."""
+    foreign = [character for character in text if not character.isascii()]
+    common = sum(bool(character.encode("gb2312", "ignore")) for character in foreign)
+    return common * 3 >= len(foreign)
+
+
+def _size(size: int) -> str:
+    return f"{size / 2**20:.1f} MB" if size >= 2**20 else f"{-(-size // 1024)} KB"

@@ -1,0 +1,114 @@
+"""Summarising older messages for the model. The log itself keeps every one."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.engine.changes import Compacting
+from kxen_desktop.engine.context import as_plain_text
+from kxen_desktop.engine.context_size import ContextUse, context_use, estimate_tokens
+from kxen_desktop.engine.metering import Meter, PaidCall, Spending
+from kxen_desktop.engine.models import Models
+from kxen_desktop.providers.errors import ModelError, Problem
+from kxen_desktop.providers.events import Event, Finished, TextDelta
+from kxen_desktop.providers.request import Request, Turn
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.ids import now_ms
+from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.records import Compaction, Message
+
+_ROLE = "compaction"
+_SHARE_OF_CONTEXT = 0.6  # The rest is for the summary so far, the answer and a poor estimate.
+_MOST_CALLS = 8
+_INSTRUCTIONS = (
+    "Summarise the conversation below, so that an assistant who sees only your summary can carry "
+    "on. Keep the user's goals and preferences, decisions and their reasons, names of files and "
+    "functions, exact values, errors met, and what is still open. Leave out greetings and dead "
+    "ends. Write in the conversation's language, and reply with the summary alone."
+)
+
+
+class Compactor:
+    def __init__(self, root: DataRoot, models: Models, meter: Meter) -> None:
+        self._root = root
+        self._models = models
+        self._meter = meter
+
+    def compact_if_needed(self, session_id: str, cancel: CancelToken) -> None:
+        """Before a turn. The prompt that it answers, and what follows, stay word for word."""
+        sessions = self._root.sessions
+        use = context_use(sessions, self._models, session_id)
+        if use.tokens < use.compacts_at:
+            return
+        if use.far_too_long:  # Many paid calls are for the user to ask for.
+            raise ModelError(Problem.TOO_LONG)
+        prompt = next((it for it in sessions.backwards(session_id) if it.role == "user"), None)
+        if prompt:
+            self._compact(session_id, prompt.id, cancel, Spending())
+
+    def compact(self, session_id: str, cancel: CancelToken, spending: Spending) -> ModelRef:
+        """All of it. Returns the model that wrote the summary."""
+        model = self._compact(session_id, None, cancel, spending)
+        if model is None:
+            raise Invalid("There is nothing new to compact.")
+        return model
+
+    def _compact(
+        self, session_id: str, stop_at: str | None, cancel: CancelToken, spending: Spending
+    ) -> ModelRef | None:
+        sessions = self._root.sessions
+        model = self._models.for_role(_ROLE, sessions.meta(session_id))
+        if model is None:
+            raise ModelError(Problem.NO_MODEL)
+        limit = ContextUse(0, self._models.context_limit(model)).working_limit
+        calls = 0
+        while True:
+            history = sessions.history(session_id)
+            older = takewhile(lambda message: message.id != stop_at, history.messages)
+            text, last_id = _first_stretch(older, int(limit * _SHARE_OF_CONTEXT))
+            if not text:
+                return model if calls else None
+            if calls == _MOST_CALLS:
+                raise Invalid(f"{calls} calls compacted only a part. Send /compact again for more.")
+            calls += 1
+            self._root.feed.publish(Compacting(session_id, active=True))
+            earlier = f"[earlier summary]\n{history.summary}\n\n" if history.summary else ""
+            summary = self._summary(session_id, model, earlier + text, cancel, spending)
+            # Saved after each call, so that what was paid for is never asked for again.
+            compaction = Compaction(upto_message_id=last_id, summary=summary, created_at=now_ms())
+            sessions.save_compaction(session_id, compaction)
+            self._root.feed.publish(Compacting(session_id, active=False))
+
+    def _summary(
+        self, session_id: str, model: ModelRef, text: str, cancel: CancelToken, spending: Spending
+    ) -> str:
+        request = Request(model.model, _INSTRUCTIONS, [Turn("user", text)])
+        call = PaidCall(session_id, model, self._models.endpoint(model), request)
+        events: list[Event] = []
+        self._meter.call_through_rate_limits(call, events.append, cancel, spending)
+        if not any(isinstance(event, Finished) for event in events):
+            cancel.check()
+            raise ModelError(Problem.DROPPED, "The summary was cut short, so it is not used.")
+        summary = "".join(event.text for event in events if isinstance(event, TextDelta)).strip()
+        if not summary:
+            raise ModelError(Problem.EMPTY)
+        return summary
+
+
+def _first_stretch(messages: Iterator[Message], most_tokens: int) -> tuple[str, str]:
+    """As many messages as fit, as text, and the id of the last of them."""
+    pieces: list[str] = []
+    tokens, last_id = 0, ""
+    for message in messages:
+        text = as_plain_text(message)
+        size = estimate_tokens(text)
+        if pieces and tokens + size > most_tokens:
+            break
+        if size > most_tokens:
+            kept = len(text) * most_tokens // size // 2
+            text = f"{text[:kept]}\n[…]\n{text[len(text) - kept :]}"
+        if text:
+            pieces.append(text)
+        tokens, last_id = tokens + size, message.id
+    return "\n\n".join(pieces), last_id

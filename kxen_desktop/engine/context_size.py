@@ -1,0 +1,91 @@
+"""How full the model's context is."""
+
+from dataclasses import dataclass
+
+from kxen_desktop.engine.models import Models
+from kxen_desktop.store.sessions.endings import Outcome, split_ending
+from kxen_desktop.store.sessions.reader import SessionReader
+from kxen_desktop.store.sessions.records import (
+    ContextPart,
+    ImagePart,
+    Message,
+    TextPart,
+    ToolCallPart,
+)
+from kxen_desktop.store.settings.config import CHAT_ROLE
+
+# Where the limit is UNKNOWN, compaction goes by the smallest that current hosted models have.
+_USUAL_LIMIT = 128_000
+_COMPACT_AT = 0.8
+_IMAGE_TOKENS = 1_500
+_MESSAGE_TOKENS = 4
+_COUNTED_UP_TO = 4  # Times the limit. Beyond that a larger figure would change nothing.
+
+
+@dataclass(frozen=True, slots=True)
+class ContextUse:
+    tokens: int  # The provider's last count, plus an estimate of what came after it.
+    limit: int | None
+
+    @property
+    def working_limit(self) -> int:
+        return self.limit or _USUAL_LIMIT
+
+    @property
+    def compacts_at(self) -> int:
+        return int(self.working_limit * _COMPACT_AT)
+
+    @property
+    def far_too_long(self) -> bool:
+        return self.tokens > self.working_limit * _COUNTED_UP_TO
+
+
+def estimate_tokens(text: str) -> int:
+    """About four characters a token in English and code, and one in Chinese."""
+    plain = len(text.encode("ascii", "ignore"))
+    return -(-plain // 4) + len(text) - plain
+
+
+def context_use(sessions: SessionReader, models: Models, session_id: str) -> ContextUse:
+    """Reads back only as far as the last count or compaction."""
+    model = models.for_role(CHAT_ROLE, sessions.meta(session_id))
+    limit = models.context_limit(model) if model else None
+    compaction = sessions.compaction(session_id)
+    if compaction and sessions.find(session_id, compaction.upto_message_id) is None:
+        compaction = None
+    tokens = 0
+    counted: int | None = None  # The total if the reply just seen had the request to itself.
+    for message in sessions.backwards(session_id):
+        if counted is not None and message.role == "user":
+            return ContextUse(counted, limit)
+        if compaction and message.id == compaction.upto_message_id:
+            return ContextUse(tokens + estimate_tokens(compaction.summary), limit)
+        is_current = compaction is None or message.created_at > compaction.created_at
+        counted = tokens + count if is_current and (count := _reported(message)) else None
+        tokens += _estimated(message)
+        if ContextUse(tokens, limit).far_too_long:
+            break
+    return ContextUse(tokens, limit)
+
+
+def _reported(message: Message) -> int:
+    stats = message.stats
+    if (
+        stats is None
+        or not stats.usage_complete
+        or split_ending(message)[1].outcome is Outcome.COMPACTED
+    ):
+        return 0
+    return stats.input_tokens and stats.input_tokens + stats.output_tokens
+
+
+def _estimated(message: Message) -> int:
+    tokens = _MESSAGE_TOKENS
+    for part in split_ending(message)[0]:
+        if isinstance(part, TextPart | ContextPart):
+            tokens += estimate_tokens(part.text)
+        elif isinstance(part, ToolCallPart):
+            tokens += estimate_tokens(f"{part.arguments}{part.output}")
+        elif isinstance(part, ImagePart):
+            tokens += _IMAGE_TOKENS
+    return tokens

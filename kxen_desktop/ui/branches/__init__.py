@@ -1,0 +1,1 @@
+"""Branching, and the graph of a family of branches."""

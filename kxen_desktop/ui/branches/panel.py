@@ -1,0 +1,94 @@
+"""The Branches panel: the open session's whole family."""
+
+from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtGui import QFont, QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QFrame
+
+from kxen_desktop.store.sessions.lineage import Member
+from kxen_desktop.ui import words
+from kxen_desktop.ui.branches.graph import GraphDelegate
+from kxen_desktop.ui.theme.tokens import font, small_font
+from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.widgets.labels import Label
+from kxen_desktop.ui.widgets.layouts import Stretch, column, row
+from kxen_desktop.ui.widgets.rows import ASIDE_ROLE, RowList
+
+
+class BranchesPanel(QFrame):
+    session_picked = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("sidebar")
+        self.setMinimumWidth(200)
+        self._filling = False
+        self.rows = QStandardItemModel(self)
+        self.list = RowList(self.tr("Branches"), self.rows)
+        self._graph = GraphDelegate(self.list)
+        self.list.setItemDelegate(self._graph)
+        self.close_button = Button(self.tr("Hide the branches"), "x", "quiet", icon_only=True)
+        heading = Label(self.tr("Branches"), font=font(1, QFont.Weight.DemiBold))
+        shared = self.tr(
+            "Branches share the workspace's files. Each has its own conversation, "
+            "but a change to a file is seen by all."
+        )
+        note = Label(shared, "muted", small_font(), wrap=True)
+        note.setContentsMargins(8, 0, 8, 6)
+        top = row(heading, Stretch, self.close_button, margins=(8, 0, 0, 0))
+        column(top, (self.list, 1), note, on=self, margins=(8, 10, 8, 8))
+        self.list.selectionModel().currentChanged.connect(self._pick)
+
+    def show_family(self, members: list[Member], open_session: str) -> None:
+        self._filling = True
+        self._graph.members, self._graph.open_session = members, open_session
+        self._graph.depth = max((len(member.rails) for member in members), default=0)
+        self.rows.setRowCount(min(self.rows.rowCount(), len(members)))
+        for position, member in enumerate(members):
+            self.rows.setItem(position, self._item(member))
+            if member.session_id == open_session:
+                self.list.setCurrentIndex(self.rows.index(position, 0))
+        self.list.viewport().update()
+        self._filling = False
+
+    def _item(self, member: Member) -> QStandardItem:
+        title = (
+            words.session_title(member.meta, bare=True)
+            if member.meta
+            else self.tr("Missing session")
+        )
+        edge = self._edge(member)
+        item = QStandardItem(title)
+        item.setData(edge, ASIDE_ROLE)
+        item.setAccessibleDescription(edge)
+        item.setToolTip(words.tooltip(f"{title}\n{edge}"))
+        flags = Qt.ItemFlag
+        item.setFlags(
+            flags.ItemIsEnabled | flags.ItemIsSelectable if member.meta else flags.NoItemFlags
+        )
+        return item
+
+    def _edge(self, member: Member) -> str:
+        meta = member.meta
+        if meta is None:
+            return self.tr("Deleted or unreadable")
+        if member.closes_loop:
+            return self.tr("Its ancestry forms a loop")
+        if meta.parent_id is None:
+            return self.tr("Original")
+        if (point := meta.fork_point) is None:
+            return self.tr("Branched at an unknown point")
+        if meta.fork_kind == "edit":
+            edge = self.tr("Edited message {number}")
+        elif meta.fork_kind == "rerun":
+            edge = self.tr("Regenerated from message {number}")
+        elif point.position == "before":
+            edge = self.tr("Branched before message {number}")
+        else:
+            edge = self.tr("Branched after message {number}")
+        return edge.format(number=point.message_index)
+
+    def _pick(self, current: QModelIndex) -> None:
+        if current.isValid() and not self._filling:
+            member = self._graph.members[current.row()]
+            if member.meta:
+                self.session_picked.emit(member.session_id)

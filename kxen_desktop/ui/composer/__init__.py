@@ -1,0 +1,1 @@
+"""Where the user writes: text, attachments, the model and the context meter."""

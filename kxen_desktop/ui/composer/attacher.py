@@ -1,0 +1,103 @@
+"""From a chosen, pasted or dropped thing to an attachment of the draft."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QObject, Signal
+from PySide6.QtGui import QImage
+
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.engine.attachments import MOST_ATTACHMENTS, MOST_IMAGES, NotAttached
+from kxen_desktop.store.sessions.drafts import Attachment
+from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.store.text import well_formed
+from kxen_desktop.ui.composer.drafts import DraftKeeper
+from kxen_desktop.ui.composer.images import (
+    IMAGE_SUFFIXES,
+    MOST_FILE_BYTES,
+    image_from_file,
+    image_from_pixels,
+)
+from kxen_desktop.ui.context import AppContext
+
+Prepared = list[Attachment | KxenError]
+
+
+class Refusals(KxenError):
+    """Why each of several things was not attached."""
+
+
+class Attacher(QObject):
+    refused = Signal(str, object)
+    finished = Signal(str, bool)  # The session, and whether everything was attached.
+
+    def __init__(self, context: AppContext, drafts: DraftKeeper, parent: QObject) -> None:
+        super().__init__(parent)
+        self._context = context
+        self._drafts = drafts
+        self._preparing: list[str] = []
+
+    def is_busy(self, session_id: str) -> bool:
+        """A message must not leave without what is still being attached to it."""
+        return session_id in self._preparing
+
+    def attach_paths(self, session: SessionMeta, paths: list[Path]) -> None:
+        self._prepare(session.id, [partial(self._from_path, session.directory, it) for it in paths])
+
+    def attach_data(self, session: SessionMeta, data: QMimeData) -> None:
+        if paths := [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]:
+            self.attach_paths(session, paths)
+        else:
+            image = QImage(data.imageData())
+            self._prepare(session.id, [partial(image_from_pixels, self.tr("Pasted image"), image)])
+
+    def detach(self, session_id: str, attachment: Attachment) -> None:
+        kept = tuple(it for it in self._drafts.draft(session_id).attachments if it != attachment)
+        self._drafts.set_attachments(session_id, kept)
+
+    def _from_path(self, directory: str, path: Path) -> Attachment:
+        attachments = self._context.engine.attachments
+        if path.suffix.lower() in IMAGE_SUFFIXES:
+            return image_from_file(
+                well_formed(path.name), attachments.read_bytes(path, MOST_FILE_BYTES)
+            )
+        return attachments.reference(directory, path)
+
+    def _prepare(self, session_id: str, makers: list[Callable[[], Attachment]]) -> None:
+        def prepare() -> Prepared:
+            prepared: Prepared = []
+            for make in makers[: MOST_ATTACHMENTS + 1]:  # One over, so that the limit is named.
+                try:
+                    prepared.append(make())
+                except KxenError as refusal:
+                    prepared.append(refusal)
+            return prepared
+
+        self._preparing.append(session_id)
+        self._context.tasks.read(
+            prepare,
+            owner=self,
+            done=partial(self._add, session_id),
+            failed=lambda _: self._add(session_id, []),
+        )
+
+    def _add(self, session_id: str, prepared: Prepared) -> None:
+        attached = list(self._drafts.draft(session_id).attachments)
+        refusals = [it for it in prepared if isinstance(it, KxenError)]
+        for attachment in prepared:
+            if isinstance(attachment, KxenError) or attachment in attached:
+                continue
+            images = sum(it.image is not None for it in (*attached, attachment))
+            if len(attached) < MOST_ATTACHMENTS and images <= MOST_IMAGES:
+                attached.append(attachment)
+                continue
+            limit = self.tr("a message takes {all} attachments, of which {images} may be images")
+            refusals.append(
+                NotAttached(attachment.name, limit.format(all=MOST_ATTACHMENTS, images=MOST_IMAGES))
+            )
+        self._drafts.set_attachments(session_id, tuple(attached))
+        self._preparing.remove(session_id)
+        if refusals:
+            self.refused.emit(session_id, Refusals("\n".join(map(str, refusals[:5]))))
+        self.finished.emit(session_id, bool(prepared) and not refusals)

@@ -1,0 +1,110 @@
+"""How full the model's context is, and the way to make room."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QPoint, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QMenu
+
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.engine.context_size import ContextUse, context_use
+from kxen_desktop.store.feed import Change
+from kxen_desktop.store.sessions.changes import HistoryChanged
+from kxen_desktop.ui import words
+from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.theme.tokens import colours, small_font
+from kxen_desktop.ui.widgets.buttons import Button
+
+_RING = 13
+
+
+class ContextMeter(Button):
+    compact_requested = Signal()
+
+    def __init__(self, context: AppContext) -> None:
+        super().__init__("", kind="quiet")
+        self.setObjectName("meter")
+        self.setFont(small_font())
+        self.use: ContextUse | None = None
+        self._context = context
+        self._session_id = ""
+        self._read = Latest(context.tasks, self, self._prepare_read, self._show_use)
+        self.clicked.connect(self._open_menu)
+        context.changed.connect(self._follow)
+        self.hide()
+
+    def measure(self, session_id: str) -> None:
+        if session_id != self._session_id:
+            self._session_id = session_id
+            self.hide()
+        self._read.request()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.use is None:
+            return
+        ring = QRectF(8, (self.height() - _RING) / 2, _RING, _RING)
+        style = Qt.PenStyle.SolidLine if self.use.limit else Qt.PenStyle.DotLine
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(QColor(colours().strong_border), 2, style))
+            painter.drawEllipse(ring)
+            if self.use.limit:
+                near = self.use.tokens >= self.use.compacts_at
+                painter.setPen(QPen(QColor(colours().warning if near else colours().accent), 2))
+                painter.drawArc(
+                    ring, 90 * 16, -round(360 * 16 * min(self.use.tokens / self.use.limit, 1))
+                )
+
+    def _follow(self, change: Change) -> None:
+        if change == HistoryChanged(self._session_id):
+            self._read.request()
+
+    def _prepare_read(self) -> Callable[[], tuple[str, ContextUse | None]]:
+        engine, session_id = self._context.engine, self._session_id
+
+        def read() -> tuple[str, ContextUse | None]:
+            try:
+                return session_id, context_use(engine.root.sessions, engine.models, session_id)
+            except KxenError:  # The page says what is wrong.
+                return session_id, None
+
+        return read
+
+    def _show_use(self, result: tuple[str, ContextUse | None]) -> None:
+        session_id, use = result
+        if session_id != self._session_id:
+            return
+        self.use = use
+        self.setVisible(bool(use and use.tokens))
+        if use is None:
+            return
+        if use.limit:
+            share = max(round(100 * use.tokens / use.limit), 1)
+            self.set_face(self.tr("{percent}% of context").format(percent=share))
+        else:
+            self.set_face(self.tr("≈ {count} in context").format(count=words.count(use.tokens)))
+        self.setToolTip(words.tooltip("\n".join(self._explanation(use))))
+        self.update()
+
+    def _explanation(self, use: ContextUse) -> list[str]:
+        limit = words.count(use.limit) if use.limit else self.tr("UNKNOWN")
+        return [
+            self.tr("About {count} tokens go with the next message.").format(
+                count=words.count(use.tokens)
+            ),
+            self.tr("The model's limit is {limit}.").format(limit=limit),
+            self.tr("From {count} on, older messages are summarised.").format(
+                count=words.count(use.compacts_at)
+            ),
+        ]
+
+    def _open_menu(self) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for line in self._explanation(self.use) if self.use else []:
+            menu.addAction(line).setEnabled(False)
+        menu.addSeparator()
+        menu.addAction(self.tr("Compact Now"), self.compact_requested.emit)
+        menu.popup(self.mapToGlobal(QPoint(0, -menu.sizeHint().height() - 4)))

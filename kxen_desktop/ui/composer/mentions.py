@@ -1,0 +1,200 @@
+"""The list that opens after an `@`, with the workspace's files, or after a `/`, with commands."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel, QTextCursor
+from PySide6.QtWidgets import QFrame, QWidget
+
+from kxen_desktop.engine.files import MOST_PATHS, Listing, best_matches, list_files
+from kxen_desktop.store.sessions.prompt import COMPACT_COMMAND
+from kxen_desktop.ui import words
+from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.theme.tokens import small_font
+from kxen_desktop.ui.widgets.labels import Label
+from kxen_desktop.ui.widgets.layouts import column
+from kxen_desktop.ui.widgets.rows import ASIDE_ROLE, ICON_ROLE, RowList
+from kxen_desktop.ui.widgets.text_input import MessageEdit, is_enter
+
+# Not inside an address such as a@b.example, but Chinese needs no space before it.
+_MENTION = re.compile(r"(?<![A-Za-z0-9_.])@([^\s@]*)$")
+_INSERTED_ROLE = Qt.ItemDataRole.UserRole
+_MOST_ROWS = 8
+
+
+class MentionList(QFrame):
+    """It floats over the page and never takes the focus; the Composer's keys steer it."""
+
+    chosen = Signal(Path)
+
+    def __init__(self, context: AppContext, edit: MessageEdit, page: QWidget) -> None:
+        super().__init__(page)
+        self.setObjectName("floating")
+        self._context = context
+        self._edit = edit
+        self._folder: Path | None = None
+        self._listing: Listing | None = None
+        self._typed: str | None = None  # What a choice replaces, its @ or / included.
+        self._answered: str | None = None  # What the rows are the matches of.
+        self._choose_on_arrival = False  # Enter came before the matches did.
+
+        self.matches = QStandardItemModel(self)
+        self.list = RowList(self.tr("Files to attach"), self.matches)
+        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.hint = Label(tone="muted", font=small_font())
+        self.hint.setContentsMargins(8, 4, 8, 4)
+        column(self.list, self.hint, on=self, gap=0, margins=5)
+        self.hide()
+
+        self._search = Latest(context.tasks, self, self._prepare_search, self._show_files)
+        edit.textChanged.connect(self._follow_text)
+        edit.cursorPositionChanged.connect(self._close_if_left)
+        edit.focus_changed.connect(self.dismiss)
+        edit.installEventFilter(self)
+        self.list.clicked.connect(self._choose)
+
+    def set_folder(self, folder: Path | None) -> None:
+        if folder != self._folder:
+            self._folder = folder
+            self.dismiss()
+
+    def dismiss(self) -> None:
+        self._typed = self._answered = self._listing = None  # The next @ looks at the disk again.
+        self.hide()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not (isinstance(event, QKeyEvent) and self.isVisible()) or self._edit.composing:
+            return False
+        if event.type() == QEvent.Type.ShortcutOverride and event.key() == Qt.Key.Key_Escape:
+            event.accept()  # It closes this list, and does not stop the reply.
+            return True
+        return event.type() == QEvent.Type.KeyPress and self._take_key(event)
+
+    def _take_key(self, event: QKeyEvent) -> bool:
+        rows = self.matches.rowCount()
+        step = {Qt.Key.Key_Up.value: -1, Qt.Key.Key_Down.value: 1}.get(event.key())
+        accepts = event.key() == Qt.Key.Key_Tab or (is_enter(event) and not event.modifiers())
+        if event.key() == Qt.Key.Key_Escape:
+            self.dismiss()
+        elif step and rows:
+            self.list.setCurrentIndex(
+                self.matches.index((self.list.currentIndex().row() + step) % rows, 0)
+            )
+        elif accepts and self._answered != self._typed:
+            self._choose_on_arrival = True
+        elif accepts and rows:
+            self._choose(self.list.currentIndex())
+        else:
+            return False
+        return True
+
+    def _at_cursor(self) -> str | None:
+        text = self._edit.text()
+        if text.startswith("/") and text != COMPACT_COMMAND and COMPACT_COMMAND.startswith(text):
+            return text
+        cursor = self._edit.textCursor()
+        cursor.movePosition(QTextCursor.MoveOperation.StartOfBlock, QTextCursor.MoveMode.KeepAnchor)
+        mention = _MENTION.search(cursor.selectedText()[-300:])
+        return mention[0] if mention and self._folder else None
+
+    def _close_if_left(self) -> None:
+        if self._typed and self._at_cursor() is None:
+            self.dismiss()
+
+    def _follow_text(self) -> None:
+        typed = self._at_cursor() if self._edit.hasFocus() else None
+        self._choose_on_arrival = False
+        if typed is None:
+            self.dismiss()
+            return
+        self._typed = typed
+        if typed.startswith("/"):
+            self._show(
+                typed,
+                [
+                    (
+                        COMPACT_COMMAND,
+                        COMPACT_COMMAND,
+                        self.tr("Summarise the conversation"),
+                        "shrink",
+                    )
+                ],
+                "",
+            )
+            return
+        if not self.isVisible():
+            self._show(None, [], self.tr("Looking through the project…"))
+        self._search.request()
+
+    def _prepare_search(self) -> Callable[[], tuple[Path | None, str | None, Listing, list[str]]]:
+        root, folder, typed, known = self._context.root, self._folder, self._typed, self._listing
+
+        def search() -> tuple[Path | None, str | None, Listing, list[str]]:
+            listing = known or (list_files(root, folder) if folder and typed else Listing([], True))
+            return (
+                folder,
+                typed,
+                listing,
+                best_matches(listing.paths, (typed or "")[1:], _MOST_ROWS),
+            )
+
+        return search
+
+    def _show_files(self, result: tuple[Path | None, str | None, Listing, list[str]]) -> None:
+        folder, typed, listing, paths = result
+        if folder != self._folder or not (typed and self._typed):
+            return
+        self._listing = listing
+        if typed != self._typed:
+            return
+        rows = []
+        for path in paths:
+            above, _, name = path.rstrip("/").rpartition("/")
+            rows.append((f"@{path} ", name, above, "folder" if path.endswith("/") else "file"))
+        hint = "" if paths else self.tr("No file matches.")
+        if not listing.complete:
+            hint = self.tr("Only the first {count} files are searched.").format(
+                count=words.count(MOST_PATHS)
+            )
+        self._show(typed, rows, hint)
+        if self._choose_on_arrival:
+            self._choose(self.list.currentIndex())
+
+    def _show(self, typed: str | None, rows: list[tuple[str, str, str, str]], hint: str) -> None:
+        self._answered = typed
+        self.matches.setRowCount(0)
+        for inserted, name, aside, icon in rows:
+            item = QStandardItem(name)
+            for role, value in ((_INSERTED_ROLE, inserted), (ASIDE_ROLE, aside), (ICON_ROLE, icon)):
+                item.setData(value, role)
+            self.matches.appendRow(item)
+        self.list.setCurrentIndex(self.matches.index(0, 0))
+        self.list.fit_rows(_MOST_ROWS)
+        self.hint.setText(hint)
+        self.hint.setVisible(bool(hint))
+        box, page = self._edit.parentWidget(), self.parentWidget()
+        assert box is not None
+        assert page is not None
+        self.show()
+        self.resize(min(box.width(), 520), self.sizeHint().height())
+        self.move(box.mapTo(page, QPoint(0, -self.height() - 6)))
+        self.raise_()
+
+    def _choose(self, index: QModelIndex) -> None:
+        typed, folder = self._typed, self._folder
+        if not (typed and index.isValid()):
+            return
+        inserted: str = index.data(_INSERTED_ROLE)
+        cursor = self._edit.textCursor()
+        if typed.startswith("/"):
+            cursor.select(QTextCursor.SelectionType.Document)
+        else:  # Qt counts positions in UTF-16.
+            start = cursor.position() - len(typed.encode("utf-16-le")) // 2
+            cursor.setPosition(start, QTextCursor.MoveMode.KeepAnchor)
+        cursor.insertText(inserted)
+        self.dismiss()
+        if folder and inserted.startswith("@"):
+            self.chosen.emit(folder / inserted[1:-1])

@@ -1,0 +1,153 @@
+"""Everything that goes into a message: the Composer, its draft, attachments and model."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.sessions.prompt import COMPACT_COMMAND, Prompt
+from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.store.settings.config import CHAT_ROLE
+from kxen_desktop.store.workspaces import display_path
+from kxen_desktop.ui.chat.models import ConnectedModels
+from kxen_desktop.ui.chat.runs import Runs
+from kxen_desktop.ui.composer.attacher import Attacher
+from kxen_desktop.ui.composer.composer import Composer
+from kxen_desktop.ui.composer.context_meter import ContextMeter
+from kxen_desktop.ui.composer.drafts import Draft, DraftKeeper
+from kxen_desktop.ui.composer.mentions import MentionList
+from kxen_desktop.ui.composer.model_picker import ModelPicker
+from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.widgets.file_dialogs import choose_files
+
+
+class Writer(QObject):
+    acting = Signal()  # The user tries something new, so an earlier failure is past.
+    sending = Signal()
+    failed = Signal(str, object)
+    connect_requested = Signal()
+
+    def __init__(
+        self, context: AppContext, runs: Runs, models: ConnectedModels, page: QWidget
+    ) -> None:
+        super().__init__(page)
+        self._context = context
+        self._runs = runs
+        self._models = models
+        self._page = page
+        self._session_id = ""
+        self._meta: SessionMeta | None = None
+        self._send_when_attached = False
+
+        self.drafts = DraftKeeper(context, self)
+        self.meter = ContextMeter(context)
+        self.composer = Composer(self.meter)
+        self.mentions = MentionList(context, self.composer.edit, page)
+        self._attacher = Attacher(context, self.drafts, self)
+
+        composer = self.composer
+        composer.send_requested.connect(self._send)
+        composer.stop_requested.connect(lambda: runs.stop(self._session_id))
+        composer.edited.connect(lambda text: self.drafts.typed(self._session_id, text))
+        composer.edit.attachable_inserted.connect(self.attach_data)
+        composer.chips.removed.connect(lambda it: self._attacher.detach(self._session_id, it))
+        composer.attach_button.clicked.connect(self.choose_attachments)
+        composer.model_button.clicked.connect(self.pick_model)
+        self.mentions.chosen.connect(lambda path: self._attach_paths([path]))
+        self.meter.compact_requested.connect(self.compact)
+        self.drafts.replaced.connect(self._show_draft)
+        self.drafts.failed.connect(self.failed)
+        self._attacher.refused.connect(self.failed)
+        self._attacher.finished.connect(self._send_if_awaited)
+        models.changed.connect(self._show_model)
+
+    @property
+    def model(self) -> ModelRef | None:
+        menu = self._models.menu
+        return (self._meta.model if self._meta else None) or (menu.default if menu else None)
+
+    def show_session(self, session_id: str, meta: SessionMeta | None) -> None:
+        self._meta = meta
+        self.mentions.set_folder(Path(display_path(meta.directory)) if meta else None)
+        self.composer.attach_button.setEnabled(meta is not None)
+        if session_id != self._session_id:
+            self.drafts.flush()
+            self._session_id, self._send_when_attached = session_id, False
+            self.composer.edit.document().clearUndoRedoStacks()
+            self._show_draft(session_id)
+        self._show_model()
+
+    def compact(self) -> None:
+        self.acting.emit()
+        self._runs.submit(self._session_id, lambda: Prompt(COMPACT_COMMAND), saved=lambda: None)
+        self.sending.emit()
+
+    def choose_attachments(self) -> None:
+        if self._meta:
+            start = Path(display_path(self._meta.directory))
+            choose_files(self._page, self.tr("Attach files"), start, self._attach_paths)
+
+    def attach_data(self, data: QMimeData) -> None:
+        if self._meta:
+            self.acting.emit()
+            self._attacher.attach_data(self._meta, data)
+
+    def pick_model(self) -> None:
+        menu = self._models.menu
+        if menu is None or not menu.models:
+            self.connect_requested.emit()
+            return
+        picker = ModelPicker(
+            menu, self.model, self._context.engine.models.provider_name, self._page
+        )
+        picker.chosen.connect(self.use_model)
+        picker.default_chosen.connect(self._make_default)
+        picker.connect_requested.connect(self.connect_requested)
+        picker.open_above(self.composer.model_button)
+
+    def use_model(self, model: ModelRef) -> None:
+        if self._meta:
+            sessions = self._context.root.sessions
+            self._context.tasks.save(partial(sessions.set_model, self._meta.id, model))
+            self.composer.setFocus()
+
+    def _make_default(self, model: ModelRef) -> None:
+        self._context.tasks.save(partial(self._context.root.settings.set_role, CHAT_ROLE, model))
+
+    def _attach_paths(self, paths: list[Path]) -> None:
+        if self._meta:
+            self.acting.emit()
+            self._attacher.attach_paths(self._meta, paths)
+
+    def _send(self) -> None:
+        session_id = self._session_id
+        if self._attacher.is_busy(session_id):
+            self._send_when_attached = True
+            return
+        draft = self.drafts.draft(session_id)
+        # The first line keeps its indent: it may be code.
+        text = draft.text.lstrip("\n").rstrip()
+        prompt = partial(
+            self._context.engine.attachments.prompt, session_id, text, list(draft.attachments)
+        )
+        self.acting.emit()
+        self._runs.submit(session_id, prompt, saved=lambda: self.drafts.sent(session_id, draft))
+        self.sending.emit()
+
+    def _send_if_awaited(self, session_id: str, complete: bool) -> None:
+        if session_id == self._session_id and self._send_when_attached:
+            self._send_when_attached = False
+            if complete:  # Or the message would leave without what the user meant it to have.
+                self._send()
+
+    def _show_draft(self, session_id: str) -> None:
+        if session_id == self._session_id:
+            self.composer.show_draft(self.drafts.draft(session_id) if session_id else Draft())
+
+    def _show_model(self) -> None:
+        model, menu = self.model, self._models.menu
+        offer = self.tr("Choose a model") if menu and menu.models else self.tr("Connect a model")
+        self.composer.set_model_name(model.model if model else offer)
+        self.meter.measure(self._session_id)

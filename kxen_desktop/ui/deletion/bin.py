@@ -1,0 +1,88 @@
+"""Delete, Undo and Restore."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from kxen_desktop.ui.chat.runs import Runs
+from kxen_desktop.ui.composer.drafts import DraftKeeper
+from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.deletion.dialog import RecentlyDeletedDialog
+from kxen_desktop.ui.widgets.dialogs import confirm
+from kxen_desktop.ui.widgets.file_dialogs import choose_folder
+from kxen_desktop.ui.widgets.toast import Toast
+
+
+class SessionBin(QObject):
+    restored = Signal(str)
+
+    def __init__(
+        self, context: AppContext, runs: Runs, drafts: DraftKeeper, toast: Toast, window: QWidget
+    ) -> None:
+        super().__init__(window)
+        self._context = context
+        self._deletions = context.root.deletions
+        self._runs = runs
+        self._drafts = drafts
+        self._toast = toast
+        self._window = window
+        self._deleting: set[str] = set()
+
+    def delete(self, session_id: str, title: str) -> None:
+        """It can be undone, so only a running session is asked about."""
+        if not self._runs.is_running(session_id):
+            self._delete(session_id, title)
+            return
+        confirm(
+            self._window,
+            self.tr("A reply is still being written"),
+            self.tr("Deleting stops it. What has arrived goes to the trash with the session."),
+            self.tr("Stop and Delete"),
+            lambda: self._delete(session_id, title),
+        )
+
+    def restore(self, session_id: str) -> None:
+        work = partial(self._deletions.restore, session_id)
+        self._context.tasks.run(work, owner=self, done=lambda _: self.restored.emit(session_id))
+
+    def show_recent(self) -> None:
+        dialog = RecentlyDeletedDialog(self._context, self._window)
+        dialog.restore_requested.connect(self.restore)
+        dialog.bundle_requested.connect(self._pick_bundle)
+        dialog.open()
+
+    def _delete(self, session_id: str, title: str) -> None:
+        if session_id in self._deleting:
+            return
+        self._deleting.add(session_id)
+        self._runs.stop(session_id)
+        self._drafts.flush()
+        tasks = self._context.tasks
+
+        def delete() -> bool:
+            self._deletions.delete(session_id)
+            return self._deletions.in_trash() is not None
+
+        def done(can_undo: bool) -> None:
+            self._deleting.discard(session_id)
+            text = self.tr("“{title}” is in the trash.").format(title=title)
+            undo = (self.tr("Undo"), partial(self.restore, session_id))
+            self._toast.say(text, undo if can_undo else None)
+
+        def failed(error: Exception) -> None:
+            self._deleting.discard(session_id)
+            tasks.report(error)
+
+        # After the saves that are under way, so that the draft travels too.
+        tasks.save(
+            lambda: None, done=lambda _: tasks.run(delete, owner=self, done=done, failed=failed)
+        )
+
+    def _pick_bundle(self) -> None:
+        def restore(folder: Path) -> None:
+            work = partial(self._deletions.restore_from, folder)
+            self._context.tasks.run(work, owner=self, done=self.restored.emit)
+
+        choose_folder(self._window, self.tr("Choose a .kxen-session folder"), Path.home(), restore)

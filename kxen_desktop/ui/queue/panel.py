@@ -1,0 +1,196 @@
+"""The open session's waiting messages, above the Composer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QApplication, QFrame, QScrollArea, QSizePolicy, QWidget
+
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.store.feed import Change
+from kxen_desktop.store.queue import Queue, QueueChanged, QueueItem
+from kxen_desktop.store.text import well_formed
+from kxen_desktop.ui.chat.runs import Runs
+from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.theme.tokens import font, small_font
+from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.widgets.edit_dialog import EditDialog
+from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel, Label
+from kxen_desktop.ui.widgets.layouts import column, row
+from kxen_desktop.ui.words import tooltip
+
+_ROWS_IN_SIGHT = 4
+
+
+@dataclass(frozen=True)
+class _Waiting:
+    session_id: str = ""
+    queue: Queue = field(default_factory=Queue)
+    trouble: str = ""
+
+
+class QueueRow(QWidget):
+    def __init__(self, item: QueueItem) -> None:
+        super().__init__()
+        self.item = item
+        self.label = ElidedLabel(" ".join(item.text[:300].split()) or self.tr("(no text)"))
+        self.label.setToolTip(tooltip(item.text[:1000]))
+        self.icon = IconLabel("clock", size=14)
+        attached = len(item.context) + len(item.images)
+        count = Label(
+            self.tr("{count} attached").format(count=attached) if attached else "",
+            "muted",
+            small_font(),
+        )
+        self.up_button = Button(self.tr("Move up"), "chevron-up", "quiet", icon_only=True)
+        self.down_button = Button(self.tr("Move down"), "chevron-down", "quiet", icon_only=True)
+        self.edit_button = Button(self.tr("Edit"), "pencil", "quiet", icon_only=True)
+        self.remove_button = Button(self.tr("Remove"), "x", "quiet", icon_only=True)
+        self.buttons = (self.up_button, self.down_button, self.edit_button, self.remove_button)
+        row(
+            self.icon,
+            8,
+            (self.label, 1),
+            8,
+            count,
+            6,
+            *self.buttons,
+            on=self,
+            gap=0,
+            margins=(0, 1, 0, 1),
+        )
+
+
+class QueuePanel(QFrame):
+    def __init__(self, context: AppContext, runs: Runs) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.rows: list[QueueRow] = []
+        self._context = context
+        self._queues = context.root.queues
+        self._runs = runs
+        self._session_id = ""
+        self._shown = _Waiting()
+
+        self.headline = Label(font=font(0.95, QFont.Weight.Medium))
+        self.state = ElidedLabel(tone="muted", font=font(0.95))
+        self.resume_button = Button(self.tr("Resume"), "play", "primary")
+        holder = QWidget()
+        self._list = column(on=holder, gap=0)
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setFrameShape(QFrame.Shape.NoFrame)
+        self._scroll.setWidget(holder)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        heading = row(self.headline, (self.state, 1), self.resume_button)
+        column(heading, self._scroll, on=self, gap=4, margins=(12, 8, 8, 6))
+        self.hide()
+
+        self._read = Latest(context.tasks, self, self._prepare_read, self._show)
+        self.resume_button.clicked.connect(lambda: runs.resume(self._session_id))
+        context.changed.connect(self._follow)
+        runs.running_changed.connect(self._show_state)
+
+    def show_session(self, session_id: str) -> None:
+        self._session_id = session_id
+        self._show(_Waiting(session_id))
+        if session_id:
+            self._read.request()
+
+    def _follow(self, change: Change) -> None:
+        if change == QueueChanged(self._session_id):
+            self._read.request()
+
+    def _prepare_read(self) -> Callable[[], _Waiting]:
+        session_id = self._session_id
+
+        def read() -> _Waiting:
+            try:
+                return _Waiting(session_id, self._queues.read(session_id))
+            except KxenError as error:
+                return _Waiting(session_id, trouble=str(error))
+
+        return read
+
+    def _show(self, waiting: _Waiting) -> None:
+        if waiting.session_id != self._session_id:
+            return
+        if waiting != self._shown:
+            self._shown = waiting
+            self._rebuild(waiting.queue)
+        self._show_state()
+
+    def _show_state(self) -> None:
+        items, trouble = self._shown.queue.items, self._shown.trouble
+        released = self._context.engine.outbox.released(self._session_id)
+        running = self._runs.is_running(self._session_id)
+        claimed = self._shown.queue.in_flight if running else None
+        held = [item for item in items if item.id not in released and item is not claimed]
+        for each in self.rows:
+            each.icon.set_icon("pause" if each.item in held else "clock", "muted")
+        if trouble:
+            self.headline.setText(self.tr("The waiting messages cannot be read"))
+        elif len(items) == 1:
+            self.headline.setText(self.tr("1 message waiting"))
+        else:
+            self.headline.setText(self.tr("{count} messages waiting").format(count=len(items)))
+        state = self.tr("Paused until you resume") if held else self.tr("Sent when the reply ends")
+        self.state.setText(trouble or state)
+        self.resume_button.setVisible(bool(held))
+        self._scroll.setVisible(bool(items))
+        self.setVisible(bool(items or trouble))
+
+    def _rebuild(self, queue: Queue) -> None:
+        focus = QApplication.focusWidget()
+        focused = next(
+            ((it.item.id, it.buttons.index(focus)) for it in self.rows if focus in it.buttons), None
+        )
+        old, self.rows = self.rows, [self._new_row(item, queue) for item in queue.items]
+        for each in self.rows:
+            self._list.addWidget(each)
+            each.show()
+            if focused and focused[0] == each.item.id:  # So a key can move it again.
+                wanted = each.buttons[focused[1]]
+                (wanted if wanted.isEnabled() else each.remove_button).setFocus()
+        for each in old:
+            each.hide()
+            each.deleteLater()
+        height = self.rows[0].sizeHint().height() if self.rows else 0
+        self._scroll.setFixedHeight(height * min(len(self.rows), _ROWS_IN_SIGHT))
+
+    def _new_row(self, item: QueueItem, queue: Queue) -> QueueRow:
+        each, session_id, save = QueueRow(item), self._session_id, self._context.tasks.save
+        waiting = item is not queue.in_flight  # A claimed one may be in the conversation already.
+        each.up_button.setEnabled(waiting and item is not queue.queued[0])
+        each.down_button.setEnabled(waiting and item is not queue.queued[-1])
+        each.edit_button.setEnabled(waiting)
+        each.up_button.clicked.connect(
+            lambda: save(partial(self._queues.move, session_id, item.id, -1))
+        )
+        each.down_button.clicked.connect(
+            lambda: save(partial(self._queues.move, session_id, item.id, 1))
+        )
+        each.remove_button.clicked.connect(
+            lambda: save(partial(self._queues.drop, session_id, item.id))
+        )
+        each.edit_button.clicked.connect(lambda: self._edit(session_id, item))
+        return each
+
+    def _edit(self, session_id: str, item: QueueItem) -> None:
+        def submit(dialog: EditDialog) -> None:
+            self._context.tasks.save(
+                partial(self._queues.edit, session_id, item.id, well_formed(dialog.text())),
+                owner=dialog,
+                done=lambda _: dialog.accept(),
+                failed=dialog.fail,
+            )
+
+        title, note = (
+            self.tr("Edit a waiting message"),
+            self.tr("It keeps its place and its attachments."),
+        )
+        EditDialog(self, title, note, item.text, self.tr("Save"), submit).open()

@@ -1,0 +1,94 @@
+"""What can be done with a message: the line below it, and its context menu."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
+
+from kxen_desktop.store.sessions.lineage import Alternatives
+from kxen_desktop.ui.theme.tokens import small_font
+from kxen_desktop.ui.transcript.entries import Entry
+from kxen_desktop.ui.widgets.buttons import Button, CopyButton
+from kxen_desktop.ui.widgets.labels import ElidedLabel, Label
+from kxen_desktop.ui.widgets.layouts import Stretch, row
+
+
+class MessageAction(Enum):
+    SHOW_MORE = auto()
+    RETRY = auto()
+    CONNECT = auto()
+    EDIT = auto()
+    REGENERATE = auto()
+    BRANCH = auto()
+    PREVIOUS = auto()
+    NEXT = auto()
+
+
+@dataclass(frozen=True)
+class Offers:
+    """What the session allows just now."""
+
+    retry: bool = False
+    branching: bool = False
+    alternatives: dict[int, Alternatives] = field(default_factory=dict)  # By row.
+
+
+class Footer(QWidget):
+    acted = Signal(object)
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._text = ""
+        self.label = ElidedLabel(tone="muted", font=small_font())
+        self.copy_button = CopyButton(self.tr("Copy message"), lambda: self._text, icon_only=True)
+        self.edit_button = self._button(self.tr("Edit and resend"), "pencil", MessageAction.EDIT)
+        self.regenerate_button = self._button(
+            self.tr("Regenerate"), "refresh-cw", MessageAction.REGENERATE
+        )
+        self.branch_button = self._button(
+            self.tr("Branch from here"), "git-branch", MessageAction.BRANCH
+        )
+        self._branching = (self.edit_button, self.regenerate_button, self.branch_button)
+
+        self.pager = QWidget()
+        self.position = Label(tone="muted", font=small_font())
+        self.previous_button = self._button(
+            self.tr("Previous version"), "chevron-left", MessageAction.PREVIOUS
+        )
+        self.next_button = self._button(
+            self.tr("Next version"), "chevron-right", MessageAction.NEXT
+        )
+        row(self.previous_button, self.position, self.next_button, 4, on=self.pager, gap=0)
+        pieces = self.pager, self.label, 6, self.copy_button, *self._branching
+        self._row = row(*pieces, Stretch, on=self, gap=0)
+
+    def show_entry(self, entry: Entry, branching: bool, alternatives: Alternatives | None) -> None:
+        self._text = entry.text
+        self.label.setText(entry.footer)
+        self.copy_button.setVisible(bool(entry.text))
+        branching = branching and entry.is_stored
+        self.edit_button.setVisible(branching and entry.role == "user")
+        self.regenerate_button.setVisible(branching and entry.can_regenerate)
+        self.branch_button.setVisible(branching)
+        self.pager.setVisible(alternatives is not None)
+        if alternatives:
+            number, count = alternatives.position + 1, len(alternatives.session_ids)
+            self.position.setText(self.tr("{number} of {count}").format(number=number, count=count))
+            self.previous_button.setEnabled(number > 1)
+            self.next_button.setEnabled(number < count)
+        self.setVisible(bool(entry.footer or alternatives))
+        directions = QBoxLayout.Direction
+        mine = entry.role == "user"
+        self._row.setDirection(directions.RightToLeft if mine else directions.LeftToRight)
+
+    def add_to_menu(self, menu: QMenu) -> None:
+        """Steps of a turn have no footer on show, and are branched from here."""
+        for button in (self.copy_button, *self._branching):
+            if not button.isHidden():
+                menu.addAction(button.accessibleName(), button.click)
+
+    def _button(self, text: str, icon: str, action: MessageAction) -> Button:
+        button = Button(text, icon, "quiet", icon_only=True)
+        button.clicked.connect(lambda: self.acted.emit(action))
+        return button

@@ -1,0 +1,59 @@
+"""Choosing files and folders. None blocks: each answers through a callback."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QToolButton, QWidget
+
+from kxen_desktop.ui.theme.icons import icon
+
+# Where the system has no dialog, Qt's own is used, whose black arrows vanish in the dark theme.
+_ICONS = {
+    "backButton": "arrow-left",
+    "forwardButton": "arrow-right",
+    "toParentButton": "arrow-up",
+    "newFolderButton": "folder-plus",
+    "listModeButton": "list",
+    "detailModeButton": "table",
+}
+
+
+def choose_folder(parent: QWidget, title: str, start: Path, then: Callable[[Path], object]) -> None:
+    dialog = _dialog(parent, title, start, QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    dialog.fileSelected.connect(lambda path: then(Path(path)))
+    _open(dialog)
+
+
+def choose_files(
+    parent: QWidget, title: str, start: Path, then: Callable[[list[Path]], object]
+) -> None:
+    dialog = _dialog(parent, title, start, QFileDialog.FileMode.ExistingFiles)
+    dialog.filesSelected.connect(lambda paths: then([Path(path) for path in paths]))
+    _open(dialog)
+
+
+def choose_file_to_save(
+    parent: QWidget, title: str, suggested: Path, then: Callable[[Path], object]
+) -> None:
+    dialog = _dialog(parent, title, suggested.parent, QFileDialog.FileMode.AnyFile)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suggested.suffix)
+    dialog.selectFile(suggested.name)
+    dialog.fileSelected.connect(lambda path: then(Path(path)))
+    _open(dialog)
+
+
+def _dialog(parent: QWidget, title: str, start: Path, mode: QFileDialog.FileMode) -> QFileDialog:
+    dialog = QFileDialog(parent, title, str(start))
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setFileMode(mode)
+    return dialog
+
+
+def _open(dialog: QFileDialog) -> None:
+    dialog.open()
+    for button in dialog.findChildren(QToolButton):
+        if name := _ICONS.get(button.objectName()):
+            button.setIcon(icon(name, "text"))

@@ -1,0 +1,61 @@
+"""Exporting a session as Markdown, to a file or the clipboard."""
+
+from pathlib import Path
+
+import platformdirs
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from kxen_desktop.disk.durable import replace_file
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.sessions.export import export_file_name, export_markdown
+from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.widgets.file_dialogs import choose_file_to_save
+from kxen_desktop.ui.widgets.toast import Toast
+
+_SHAREABLE = 0o644
+
+
+class Exporter(QObject):
+    def __init__(self, context: AppContext, toast: Toast, window: QWidget) -> None:
+        super().__init__(window)
+        self._root = context.root
+        self._tasks = context.tasks
+        self._toast = toast
+        self._window = window
+
+    def to_clipboard(self, meta: SessionMeta) -> None:
+        def copy(text: str) -> None:
+            QGuiApplication.clipboard().setText(text)
+            self._toast.say(self.tr("The session is on the clipboard, as Markdown."))
+
+        self._tasks.read(
+            lambda: "".join(export_markdown(self._root.sessions, meta.id)), owner=self, done=copy
+        )
+
+    def to_file(self, meta: SessionMeta) -> None:
+        def suggestion() -> Path:
+            downloads = platformdirs.user_downloads_path()
+            return (
+                downloads if self._root.fs.stamp(downloads) else Path.home()
+            ) / export_file_name(meta)
+
+        def ask(suggested: Path) -> None:
+            title = self.tr("Export as Markdown")
+            choose_file_to_save(self._window, title, suggested, lambda it: self._write(meta.id, it))
+
+        self._tasks.read(suggestion, owner=self, done=ask)
+
+    def _write(self, session_id: str, path: Path) -> None:
+        def write() -> None:
+            if self._root.private.contains(path):
+                raise Invalid("That folder holds Kxen's own data. Choose another.")
+            pieces = export_markdown(self._root.sessions, session_id)
+            replace_file(
+                self._root.fs, self._root.fs.resolve(path), map(str.encode, pieces), _SHAREABLE
+            )
+
+        said = self.tr("Exported to {name}.").format(name=path.name)
+        self._tasks.run(write, owner=self, done=lambda _: self._toast.say(said))

@@ -1,0 +1,34 @@
+"""Keeps the window in step with what other programs do to the sessions."""
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from kxen_desktop.store.watcher import SessionWatcher
+from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.sessions.model import SessionListModel
+
+_DELAY_MS = 300
+
+
+class OutsideChanges(QObject):
+    _woken = Signal(bool)
+
+    def __init__(self, context: AppContext, sessions: SessionListModel, parent: QObject) -> None:
+        super().__init__(parent)
+        self._context = context
+        self._sessions = sessions
+        self._watcher = SessionWatcher(context.root, self._woken.emit)
+        self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
+        self._timer.timeout.connect(self._catch_up)
+        self._woken.connect(self._wait_for_quiet)
+        context.tasks.save(self._watcher.start)
+        context.on_close(self._watcher.stop)
+
+    def _wait_for_quiet(self, folder_is_arriving: bool) -> None:
+        # A folder is looked at only once its copying has paused. Single files cannot starve this.
+        if folder_is_arriving or not self._timer.isActive():
+            self._timer.start()
+
+    def _catch_up(self) -> None:
+        if not self._context.closed:
+            listed = self._sessions.listed_ids()
+            self._context.tasks.run(lambda: self._watcher.catch_up(listed))

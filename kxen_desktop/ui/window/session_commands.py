@@ -1,0 +1,66 @@
+"""The commands that act on the open session, and when each can be used."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject
+
+from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.ui import words
+from kxen_desktop.ui.chat.page import ChatPage
+from kxen_desktop.ui.deletion.bin import SessionBin
+from kxen_desktop.ui.sessions.editor import SessionEditor
+from kxen_desktop.ui.window.actions import Actions
+from kxen_desktop.ui.window.export import Exporter
+
+
+class SessionCommands(QObject):
+    def __init__(
+        self,
+        actions: Actions,
+        chat: ChatPage,
+        editor: SessionEditor,
+        exporter: Exporter,
+        session_bin: SessionBin,
+    ) -> None:
+        super().__init__(chat)
+        self._actions = actions
+        self._chat = chat
+        self._bin = session_bin
+        for action, handler in (
+            (actions.stop, chat.stop),
+            (actions.retry, chat.retry),
+            (actions.choose_model, chat.writer.pick_model),
+            (actions.attach, chat.writer.choose_attachments),
+            (actions.compact, chat.writer.compact),
+            (actions.pin, self._with_meta(editor.toggle_pin)),
+            (actions.move_up, self._with_meta(partial(editor.move_by, step=-1))),
+            (actions.move_down, self._with_meta(partial(editor.move_by, step=1))),
+            (actions.export, self._with_meta(exporter.to_file)),
+            (actions.copy_markdown, self._with_meta(exporter.to_clipboard)),
+            (actions.delete, self._delete),
+        ):
+            action.triggered.connect(handler)
+        chat.state_changed.connect(self._update)
+        self._update()
+
+    def _with_meta(self, handler: Callable[[SessionMeta], None]) -> Callable[[], None]:
+        return lambda: handler(self._chat.meta) if self._chat.meta else None
+
+    def _delete(self) -> None:
+        meta = self._chat.meta
+        title = words.session_title(meta) if meta else self.tr("Damaged session")
+        self._bin.delete(self._chat.session_id, title)
+
+    def _update(self) -> None:
+        it, chat = self._actions, self._chat
+        for enabled, actions in (
+            (chat.is_running, [it.stop]),
+            (chat.can_retry, [it.retry]),
+            (chat.session_id, [it.focus_composer, it.delete]),
+            (chat.meta, [it.choose_model, it.attach, it.rename, it.pin, it.move_up, it.move_down]),
+            (chat.is_sound, [it.compact, it.export, it.copy_markdown]),
+        ):
+            for action in actions:
+                action.setEnabled(bool(enabled))
+        it.show_pinned(chat.meta is not None and chat.meta.pinned)
