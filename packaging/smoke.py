@@ -76,6 +76,12 @@ def try_kxenctl(app: Installation) -> None:
     expect(len(app.ctl("session", "show", session)["messages"]) == 5, "five messages")
     expect(len(app.ctl("session", "list")) == 1, "one session")
     expect(app.ctl("usage")["input"] == 20, "both turns are counted")
+    branch = app.ctl("session", "fork", session, "--at", reply["id"])["id"]
+    expect("parent-session" in app.run("kxenctl", "session", "export", branch), "an export")
+    app.ctl("session", "delete", branch)
+    if sys.platform == "linux":  # Elsewhere the trash may not be readable.
+        app.ctl("session", "restore", branch)
+        expect(len(app.ctl("session", "list")) == 2, "the branch is back")
     expect(app.ctl("recovery", "start") == {"findings": []}, "nothing needs attention")
 
 

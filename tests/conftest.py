@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from hypothesis import settings
@@ -29,7 +30,18 @@ def scratch_home(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(home / "share"))
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path_factory.mktemp("run")))
     monkeypatch.setenv("KXEN_DATA_DIR", str(tmp_path / "root"))
+    # It reads the environment once, on import.
+    for name in [name for name in sys.modules if name.startswith("send2trash")]:
+        monkeypatch.delitem(sys.modules, name)
     return home
+
+
+@pytest.fixture
+def trash(scratch_home):
+    """The system trash. Only on Linux can it be moved out of the user's own."""
+    if sys.platform != "linux":
+        pytest.skip("it would fill the user's real trash")
+    return scratch_home / "share" / "Trash" / "files"
 
 
 @pytest.fixture

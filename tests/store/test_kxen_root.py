@@ -5,8 +5,9 @@ import json
 import pytest
 
 from kxen_desktop.store.json_write import compact, pretty
+from kxen_desktop.store.sessions.export import export_markdown
 from kxen_desktop.store.sessions.log import encode_line
-from tests.support.data import EXPECTED, LABELS, files_in, read_json
+from tests.support.data import EXPECTED, LABELS, SAMPLES, files_in, read_json
 
 pytestmark = pytest.mark.usefixtures("kxen_data")
 
@@ -27,7 +28,8 @@ def test_session(stored, session_id):
     meta, messages = plain(sessions.meta(session_id)), list(sessions.messages(session_id))
     history, compaction = sessions.history(session_id), sessions.compaction(session_id)
     expected = dict(EXPECTED["sessions"][session_id])
-    del expected["queue"]
+    waiting = [item.id for item in stored.queues.read(session_id).items]
+    assert waiting == expected.pop("queue")["delivery_order"]
     assert expected == {
         **{name: meta.get(name) for name in ("id", "title", "directory", "model", "pinned")},
         **{name: meta[name] for name in ("sort_order", "created_at", "updated_at")},
@@ -101,3 +103,15 @@ def test_start_up_settles_usage_and_leaves_the_rest_alone(stored, kxen_data):
     assert with_goal["metering_receipts"] == [charge["operation_id"] for charge in owed]
     del with_goal["metering_receipts"][1]
     assert ledger == expected["scopes"]
+
+
+@pytest.mark.parametrize(
+    "export", sorted((SAMPLES / "export").glob("*.md")), ids=lambda it: it.stem
+)
+def test_an_export_is_kxens_byte_for_byte(stored, export):
+    assert "".join(export_markdown(stored.sessions, export.stem)).encode() == export.read_bytes()
+
+
+def test_the_queue_is_written_back_byte_for_byte(stored):
+    queue = stored.queues.read(LABELS["queue"])
+    assert pretty(queue) == stored.sessions.paths(LABELS["queue"]).queue.read_bytes()

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QInputMethodEvent
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from kxen_desktop.ui.sessions.model import SESSION_ROLE
 from kxen_desktop.ui.transcript.rich_text import RichText
@@ -114,6 +114,20 @@ class Driver:
 
         self.wait(found)
         return found()[-1]
+
+    def choose_file(self, path):
+        dialog = self.top_level(QFileDialog)
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
+        self.settle()
+
+    def row(self, number):
+        (widget,) = [it for it in self.chat.transcript.visible_widgets() if it.row == number]
+        return widget
+
+    def turn(self, text):
+        self.send(text)
+        self.settle()
 
     def answer(self, button_text):
         box = self.top_level(QMessageBox)

@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QApplication
 
 from kxen_desktop.engine.core import Engine
@@ -15,6 +15,7 @@ from tests.support.faulty_fs import FaultyFS
 
 @pytest.fixture(scope="session")
 def theme(qapp):
+    qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     return configure(qapp)
 
 

@@ -7,9 +7,10 @@ from PySide6.QtTest import QAbstractItemModelTester
 
 from kxen_desktop.ui.composer.model_picker import ModelPicker
 from kxen_desktop.ui.sessions.delegate import plus_area
+from kxen_desktop.ui.sessions.model import ATTENTION_ROLE
 from kxen_desktop.ui.widgets.text_input import LineEdit
 from tests.support.data import EXPECTED, LABELS, files_in, read_json, say, text_message
-from tests.support.model_server import Finish, Hold
+from tests.support.model_server import Drop, Finish, Hold
 
 
 @pytest.fixture
@@ -162,3 +163,27 @@ def test_every_item_model_keeps_qts_contract_through_a_turn(
     for model in models:
         qtmodeltester.check(model, force_py=True)
     assert app.chat.messages.rowCount() == 2
+
+
+def test_escape_in_the_filter_does_not_stop_the_reply(app, server):
+    server.script("half", Hold())
+    app.send("question")
+    app.wait_for_text("half")
+    app.window.commands.filter_sessions.trigger()
+    app.type(app.window.sidebar.filter, "que")
+    app.press(app.window.sidebar.filter, Qt.Key.Key_Escape)
+    assert (app.window.sidebar.filter.text(), app.edit.hasFocus()) == ("", True)
+    assert not app.window.runs.reply(app.chat.session_id).stopping
+
+
+def test_a_reply_that_breaks_off_in_the_background_is_marked_until_seen(app, server, session):
+    hold = Hold()
+    server.script("half", hold, Drop())
+    app.send("question")
+    app.wait_for_text("half")
+    app.window.commands.new_session.trigger()
+    app.wait(lambda: app.chat.session_id != session)
+    hold.release()
+    app.wait(lambda: app.list_index(session).data(ATTENTION_ROLE))
+    app.pick(session)
+    assert not app.list_index(session).data(ATTENTION_ROLE)

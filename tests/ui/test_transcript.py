@@ -248,3 +248,49 @@ def test_a_scroll_position_maps_to_a_row_and_back(measured, position):
         heights[row] = height
     row, offset = heights.row_at(position)
     assert (heights.top_of(row) + offset, 0 <= offset < heights[row]) == (position, True)
+
+
+def test_a_code_block_that_is_cut_is_still_copied_whole(root, session, launch):
+    code = "\n".join(f"line_{number} = {number}" for number in range(2000))
+    say(root, session, f"```\nfirst\n```\n\n```python\n{code}\n```\nafter", "assistant")
+    app = launch()
+    app.last_row().blocks[1].copy_button.click()
+    assert QApplication.clipboard().text() == code
+
+
+def test_a_wide_table_scrolls_and_bare_addresses_are_links(root, session, launch):
+    table = "|" + "unbreakable|" * 14 + "\n|" + "-|" * 14 + "\n|a<br>b|\n"
+    say(
+        root,
+        session,
+        f"见https://example.com/a_(b)。Or (https://example.com/c).\n\n{table}",
+        "assistant",
+    )
+    prose, wide = launch().last_row().blocks
+    assert re.findall('href="(.*?)"', prose.text.toHtml()) == [
+        "https://example.com/a_(b)",
+        "https://example.com/c",
+    ]
+    assert wide.text.horizontalScrollBar().maximum() > 0
+    assert "a\nb" in wide.text.toPlainText()
+
+
+def test_thousands_of_code_blocks_do_not_each_get_a_widget(root, session, launch):
+    say(root, session, "```\nx\n```\n" * 1500, "assistant")
+    app = launch()
+    assert len(app.last_row().blocks) < 60
+    assert app.shown().count("x") == 1500
+
+
+def test_a_session_opens_where_it_was_left(root, session, workspace, launch):
+    other = root.sessions.create(str(workspace)).id
+    for number in range(60):
+        say(root, session, f"message {number}")
+    app = launch()
+    app.chat.transcript.scroll_to_row(10)
+    app.settle()
+    before = app.shown()
+    app.pick(other)
+    app.pick(session)
+    app.settle()
+    assert app.shown() == before

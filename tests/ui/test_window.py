@@ -117,7 +117,7 @@ def test_the_demo_opens_with_sound_data_and_named_buttons(launch, stored):
     app = launch(demo=True)
     assert "demo" in app.window.windowTitle()
     sessions = stored.sessions.catalog().sessions
-    assert len(sessions) == 5
+    assert len(sessions) == 7
     for meta in sessions:
         app.pick(meta.id)
         assert (app.chat.messages.trouble, bool(app.shown())) == (None, True)

@@ -1,0 +1,47 @@
+import pytest
+
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.engine.context_size import context_use
+from kxen_desktop.store.sessions.endings import Outcome
+from tests.support.data import MODEL, spent, texts
+from tests.support.model_server import Finish, Refuse
+
+pytestmark = pytest.mark.usefixtures("connected")
+
+
+def test_compact_is_metered_and_keeps_the_history(root, session, server, send):
+    send("first")
+    server.script("the gist", Finish(30, 4))
+    assert send("/compact").outcome is Outcome.COMPACTED
+    send("second")
+    assert server.chats[-1].texts == [("user", "[earlier summary]\nthe gist\n\nsecond")]
+    assert texts(root, session) == ["first", "OK", "(conversation compacted)", "second", "OK"]
+    assert spent(root) == (50, 14, 0)
+
+
+def test_near_the_limit_older_messages_are_summarised_first(engine, root, session, server, send):
+    root.settings.remember_limits(MODEL.provider, {MODEL.model: 1000})
+    server.script("long", Finish(790, 20))
+    send("first")
+    assert context_use(root.sessions, engine.models, session).tokens == 810
+    server.script("the gist", Finish(100, 5))
+    send("second")
+    assert "second" not in server.chats[1].texts[0][1]
+    assert server.chats[2].texts == [("user", "[earlier summary]\nthe gist\n\nsecond")]
+    assert spent(root) == (900, 30, 0)
+    send("third")
+    assert len(server.chats) == 4
+
+
+def test_a_summary_that_was_cut_short_is_not_used(root, session, server, send):
+    send("first")
+    server.script("half a gi")
+    with pytest.raises(KxenError, match="cut short"):
+        send("/compact")
+    assert (root.sessions.compaction(session), spent(root)) == (None, (10, 5, 1))
+
+
+def test_the_limit_is_learned_from_a_refusal(engine, server, send):
+    server.script(Refuse(400, "This model's maximum context length is 4096 tokens."))
+    assert "/compact" in send().error
+    assert engine.models.context_limit(MODEL) == 4096

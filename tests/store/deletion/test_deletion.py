@@ -1,0 +1,145 @@
+import errno
+import shutil
+
+import pytest
+
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.store.sessions.fork import fork
+from tests.support.data import (
+    EXPECTED,
+    LABELS,
+    MODEL,
+    copy_sample,
+    files_in,
+    read_json,
+    say,
+    spent,
+    texts,
+)
+
+SAMPLE = LABELS["deleted_parent"]
+
+
+def comparable(data_dir):
+    """The JSON lists and maps that a restore adds to may come back in another order."""
+    files = files_in(data_dir)
+    files.pop("desktop/deleted-usage.json", None)
+    files.pop("notifications.json")
+    files.pop("consolidate.json")
+    files["usage.json"] = read_json(data_dir / "usage.json")
+    files["schedule.json"] = sorted(read_json(data_dir / "schedule.json"), key=lambda it: it["id"])
+    return {name: data for name, data in files.items() if not name.startswith("consolidation-")}
+
+
+def test_a_bundle_that_kxen_made_is_imported_at_start_up(kxen_data, root, restart):
+    copy_sample("deleted", root.deletions.folder)
+    root = restart()
+    expected = EXPECTED["deleted_bundles_after_restore"][SAMPLE]
+    assert root.sessions.cursor(SAMPLE) == expected["cursor"]
+    assert root.sessions.meta(SAMPLE).title == expected["title"]
+    assert [it.text for it in root.queues.read(SAMPLE).items] == ["顺便补一个并发测试"]
+    assert root.usage.ledger.entry(SAMPLE).input == 20663
+    assert SAMPLE in [job["session_id"] for job in root.schedules.read()]
+    assert (kxen_data / "goals/goal_429410ae90814ea6a923b2c3d3628578.json").exists()
+    assert (kxen_data / "teams" / SAMPLE / "tasks.json").exists()
+    assert (list(root.deletions.folder.iterdir()), root.findings()) == ([], [])
+
+
+@pytest.mark.parametrize(
+    "label", ["team_and_goals", "queue", "all_part_types", "compacted_chinese", "legacy"]
+)
+def test_through_the_real_trash_and_back(kxen_data, root, trash, label):
+    session, before = LABELS[label], comparable(kxen_data)
+    root.deletions.delete(session)
+    assert [it.name for it in trash.iterdir()] == [f"{session}.kxen-session"]
+    left = [
+        name
+        for name, data in files_in(kxen_data).items()
+        if session in name or session.encode() in data
+    ]
+    assert [name for name in left if not name.startswith(("desktop/", "sessions/ses_"))] == []
+    assert [it.session_id for it in root.deletions.in_trash()] == [session]
+
+    root.deletions.restore(session)
+    after = comparable(kxen_data)
+    if label == "all_part_types":  # Deleting counted a call that kxen had left open.
+        assert after["usage.json"].pop(session) != before["usage.json"].pop(session)
+    assert after == before
+    assert (list(trash.iterdir()), root.findings()) == ([], [])
+
+
+def test_spending_stays_visible_and_counts_once(root, session, trash):
+    root.usage.settle(
+        root.usage.report(root.usage.start(root.usage.prepare(session, MODEL)), 100, 7)
+    )
+    root.usage.start(root.usage.prepare(session, MODEL))
+    root.deletions.delete(session)
+    gone = root.deleted_spending.totals()
+    assert (spent(root), (gone.input, gone.output, gone.unmetered_calls)) == (
+        (0, 0, 0),
+        (100, 7, 1),
+    )
+    root.deletions.restore(session)
+    assert (spent(root), root.deleted_spending.totals().sessions) == ((100, 7, 1), 0)
+
+
+def test_branches_outlive_their_parent_and_nothing_expires(
+    root, session, trash, restart, monkeypatch
+):
+    branch = fork(root.sessions, session, say(root, session, "first").id)
+    root.deletions.delete(session)
+    say(root, branch.id, "second")
+    monkeypatch.setattr("time.time_ns", lambda: 4 * 10**18)
+    root = restart()
+    root.deletions.restore(session)
+    assert (texts(root, session), texts(root, branch.id)) == (["first"], ["first", "second"])
+    assert root.sessions.meta(branch.id).parent_id == session
+
+
+def test_with_no_trash_the_session_stays(root, session, fs):
+    say(root, session, "kept")
+    before = files_in(root.layout.root)
+    fs.fail("trash", ".kxen-session", errno.EACCES)
+    with pytest.raises(KxenError, match="The session is kept"):
+        root.deletions.delete(session)
+    assert files_in(root.layout.root) == before
+    say(root, session, "and works")
+
+
+def test_a_conflict_changes_nothing_and_is_a_finding(root, session, trash, restart, tmp_path):
+    say(root, session, "first")
+    root.deletions.delete(session)
+    copy = shutil.copytree(trash / f"{session}.kxen-session", tmp_path / "copy")
+    root.deletions.restore(session)
+    say(root, session, "second")
+    shutil.copytree(copy, root.deletions.folder / f"{session}.kxen-session")
+    before = files_in(root.layout.root)
+    root = restart()
+    assert files_in(root.layout.root) == before
+    assert [it.kind for it in root.findings()] == ["conflict"]
+
+
+def test_a_damaged_session_goes_and_comes_back_as_it_is(root, session, trash):
+    paths = root.sessions.paths(session)
+    for path in (paths.meta, paths.log, paths.queue):
+        path.write_bytes(b"{ broken")
+    root.deletions.delete(session)
+    root.deletions.restore(session)
+    assert {path.read_bytes() for path in (paths.meta, paths.log, paths.queue)} == {b"{ broken"}
+
+
+@pytest.mark.parametrize("fault", ["no manifest", "link", "unknown file", "newer"])
+def test_a_bundle_that_cannot_be_restored_whole_is_refused(root, tmp_path, fault):
+    bundle = copy_sample("deleted", tmp_path / "picked") / f"{SAMPLE}.kxen-session"
+    manifest = bundle / "manifest.json"
+    if fault == "no manifest":
+        manifest.unlink()
+    elif fault == "link":
+        (bundle / "team" / "link").symlink_to(tmp_path)
+    elif fault == "unknown file":
+        (bundle / "future.json").write_text("{}")
+    else:
+        manifest.write_bytes(manifest.read_bytes().replace(b'"version": 1', b'"version": 2'))
+    with pytest.raises(KxenError, match="cannot be read"):
+        root.deletions.restore_from(bundle)
+    assert files_in(root.layout.root) == {}
