@@ -39,7 +39,7 @@ class Composer(QFrame):
         self.model_button.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
         self.send_button = Button(self.tr("Send"), "arrow-up", "primary", icon_only=True)
         self.send_button.setToolTip(tooltip(self.tr("Send (Enter). Shift+Enter breaks the line.")))
-        self.stop_button = Button(self.tr("Stop"), "square", icon_only=True)
+        self.stop_button = Button(self.tr("Stop"), "circle-stop", icon_only=True)
         self.stop_button.setToolTip(tooltip(self.tr("Stop (Esc)")))
         buttons = self.model_button, self.send_button, self.stop_button
         tools = row(self.attach_button, meter, Stretch, *buttons, gap=6)

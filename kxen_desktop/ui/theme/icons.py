@@ -18,7 +18,7 @@ def app_icon() -> QIcon:
 def icon(name: str, tone: Tone = "muted") -> QIcon:
     result = QIcon()
     for scale in (1, 2, 3):
-        for mode, its_tone in ((QIcon.Mode.Normal, tone), (QIcon.Mode.Disabled, "muted")):
+        for mode, its_tone in ((QIcon.Mode.Normal, tone), (QIcon.Mode.Disabled, "faint")):
             image = _drawn(name, getattr(colours(), its_tone), ICON_SIZE * scale)
             result.addPixmap(QPixmap.fromImage(image), mode)
     return result

@@ -26,6 +26,7 @@ class Colours:
     strong_border: str
     text: str
     muted: str
+    faint: str  # Disabled icons.
     accent: str
     accent_fill: str
     accent_hover: str
@@ -57,6 +58,7 @@ LIGHT = Colours(
     strong_border="#cfcfd9",
     text="#1d1d24",
     muted="#61616e",
+    faint="#adadb9",
     accent="#4a4bcb",
     accent_fill="#5254d8",
     accent_hover="#4446c2",
@@ -84,6 +86,7 @@ DARK = Colours(
     strong_border="#41414d",
     text="#e7e7ec",
     muted="#9e9eac",
+    faint="#5c5c69",
     accent="#9fa2ff",
     accent_fill="#5c5fe0",
     accent_hover="#5053d2",
