@@ -85,6 +85,21 @@ def try_kxenctl(app: Installation) -> None:
     expect(app.ctl("recovery", "start") == {"findings": []}, "nothing needs attention")
 
 
+def try_recovery(app: Installation) -> None:
+    session = app.ctl("session", "list")[0]["id"]
+    with (app.root / "sessions" / f"{session}.jsonl").open("ab") as log:
+        log.write(b'{"id":"torn')
+    expect(app.ctl("recovery", "inspect", session)["session"]["repairable"], "a torn tail")
+    expect(app.ctl("recovery", "salvage", session)["message_revision"] > 0, "a salvaged copy")
+    app.ctl("recovery", "resolve", app.ctl("recovery", "list")[0]["id"], "repair")
+    for command in ("repair", "clear"):
+        expect(
+            app.ctl("recovery", command, session)["session"]["messages"]["status"] == "healthy",
+            command,
+        )
+    expect("pydantic" in app.run("kxenctl", "doctor"), "the diagnostics name the libraries")
+
+
 def try_window(app: Installation, root_pattern: str, *arguments: object) -> None:
     """The window saves its place a moment after it has shown a session."""
     window = app.start("kxen-desktop", *arguments)
@@ -112,6 +127,7 @@ def main() -> None:
         versions = {app.run(name, "--version").split()[-1] for name in ("kxenctl", "kxen-desktop")}
         expect(len(versions) == 1, "one version number")
         try_kxenctl(app)
+        try_recovery(app)
         try_window(app, "root")
         try_window(app, "kxen-demo-*/root", "--demo")
     print("Smoke test passed.")

@@ -4,6 +4,7 @@
   run [ARGS]    open the app; ARGS go to kxen-desktop
   ctl [ARGS]    run kxenctl
   test [ARGS]   run the tests; ARGS go to pytest
+  sweep         run the crash sweep and count the states that it checks
   check         ruff, mypy and import-linter
   smoke         build a wheel, install it outside the checkout and try every command
   lock [ARGS]   write requirements.lock anew; needs uv, and ARGS go to `uv pip compile`
@@ -155,6 +156,11 @@ def test(arguments: list[str]) -> None:
     become(PYTHON, "-m", "pytest", *arguments, cwd=CHECKOUT)
 
 
+def sweep(_: list[str]) -> None:
+    ensure_environment()
+    call(PYTHON, "-m", "tests.support.count_states")
+
+
 def check(_: list[str]) -> None:
     ensure_environment()
     call(PYTHON, "-m", "ruff", "check")
@@ -191,7 +197,7 @@ def lock(arguments: list[str]) -> None:
 
 
 COMMANDS: dict[str, Callable[[list[str]], None]] = {
-    command.__name__: command for command in (run, ctl, test, check, smoke, lock)
+    command.__name__: command for command in (run, ctl, test, sweep, check, smoke, lock)
 }
 
 

@@ -24,7 +24,7 @@ COMMANDS = (
     *recovery.COMMANDS,
     *usage.COMMANDS,
 )
-_GROUPS = {"session": "read and write conversations", "recovery": "finish what a crash cut off"}
+_GROUPS = {"session": "read and write conversations", "recovery": "find and mend damage"}
 
 
 def build_parser() -> ArgumentParser:
@@ -78,6 +78,8 @@ def _run(command: Command, arguments: Namespace) -> int:
         if command.writes:
             root.claim()
             root.recover()
+            for finding in root.disk_support.findings():
+                warn(f"{finding.headline}. {finding.reason}")
         status = command.run(root, arguments)
         sys.stdout.flush()
         return status

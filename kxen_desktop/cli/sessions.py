@@ -124,7 +124,7 @@ def send(root: DataRoot, arguments: Namespace) -> int:
     if ending.outcome is not Outcome.COMPLETE:
         warn(_ending_text(ending))
     for finding in root.usage.findings():
-        warn(finding.reason)
+        warn(f"{finding.headline}. {finding.reason}")
     return DONE if ending.answered else FAILED
 
 

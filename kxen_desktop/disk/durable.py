@@ -82,6 +82,15 @@ def remove_file(fs: FileSystem, path: Path) -> None:
         fs.sync_folder(path.parent)
 
 
+def move(fs: FileSystem, source: Path, target: Path) -> None:
+    """Within one disk. Commit point: the rename."""
+    with before_commit(source):
+        fs.rename(source, target)
+    with after_commit(target):
+        for folder in dict.fromkeys((target.parent, source.parent)):
+            fs.sync_folder(folder)
+
+
 def make_folders(fs: FileSystem, folder: Path) -> None:
     """Make `folder` and its missing parents, each private and synced into its own parent."""
     with before_commit(folder):

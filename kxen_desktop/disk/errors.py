@@ -33,7 +33,7 @@ class SaveUnconfirmed(KxenError):
         super().__init__(
             f"The disk did not confirm the last change to {path.name}: {describe(cause)}. "
             "To keep it safe, nothing more is written there. "
-            "Check the disk and its free space, then restart Kxen Desktop."
+            "Check the disk and its free space, then choose Repair."
         )
         self.path = path
         self.cause = cause

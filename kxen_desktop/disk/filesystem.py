@@ -1,6 +1,7 @@
 """What the stores may ask of a disk. Tests swap in one that loses power."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
@@ -24,6 +25,13 @@ class Stamp:
 class Trashed:
     path: Path  # Where it lies in the trash.
     record: Path | None  # The trash's own note of it, to be removed with it.
+
+
+class Lack(Enum):
+    """What some network and removable disks cannot do."""
+
+    LOCKS = auto()
+    FOLDER_SYNC = auto()
 
 
 class HeldLock(Protocol):
@@ -80,3 +88,6 @@ class FileSystem(Protocol):
 
     def lock(self, path: Path, wait_seconds: float = 0) -> HeldLock:
         """Take the lock that kxen takes on this file, or raise LockBusy."""
+
+    def lacks(self, folder: Path) -> set[Lack]:
+        """What has proved unsupported in or below `folder`. Work goes on without it."""

@@ -4,27 +4,48 @@ import errno
 import os
 import stat
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
 import filelock
 
 from kxen_desktop.disk.errors import LockBusy
-from kxen_desktop.disk.filesystem import PRIVATE_FILE, PRIVATE_FOLDER, HeldLock, Stamp, Trashed
+from kxen_desktop.disk.filesystem import (
+    PRIVATE_FILE,
+    PRIVATE_FOLDER,
+    HeldLock,
+    Lack,
+    Stamp,
+    Trashed,
+)
 from kxen_desktop.disk.trash import trashed_from
 
 T = TypeVar("T")
 
-_UNSUPPORTED = (errno.EINVAL, errno.ENOTSUP, errno.ENOSYS, errno.ENOTTY)
+_UNSUPPORTED = (errno.EINVAL, errno.ENOTSUP, errno.ENOSYS, errno.ENOTTY, errno.EOPNOTSUPP)
 # Windows: access denied, sharing violation, lock violation. Virus scanners cause them briefly.
 _SHARING_VIOLATIONS = (5, 32, 33)
 _SHARING_PAUSES = (0.01, 0.03, 0.1, 0.2, 0.4)
 
 
+class _LockInProcess:
+    def __init__(self, lock: threading.Lock) -> None:
+        self._held = [lock]
+
+    def release(self) -> None:
+        with suppress(IndexError):
+            self._held.pop().release()
+
+
 class LocalFileSystem:
+    def __init__(self) -> None:
+        self._lacking: set[tuple[Path, Lack]] = set()
+        self._stand_ins: dict[Path, threading.Lock] = {}
+
     def stamp(self, path: Path) -> Stamp | None:
         try:
             status = path.stat()
@@ -104,6 +125,7 @@ class LocalFileSystem:
             except OSError as error:
                 if error.errno not in _UNSUPPORTED:
                     raise
+                self._lacking.add((path, Lack.FOLDER_SYNC))
 
     def lock(self, path: Path, wait_seconds: float = 0) -> HeldLock:
         # The file must stay in place for kxen, and runs release from another thread.
@@ -112,7 +134,18 @@ class LocalFileSystem:
             lock.acquire(timeout=wait_seconds, poll_interval=0.01)
         except filelock.Timeout:
             raise LockBusy(path) from None
+        except (OSError, NotImplementedError) as error:
+            if isinstance(error, OSError) and error.errno not in (*_UNSUPPORTED, errno.ENOLCK):
+                raise
+            self._lacking.add((path.parent, Lack.LOCKS))
+            stand_in = self._stand_ins.setdefault(path, threading.Lock())
+            if not stand_in.acquire(timeout=wait_seconds):
+                raise LockBusy(path) from None
+            return _LockInProcess(stand_in)
         return lock
+
+    def lacks(self, folder: Path) -> set[Lack]:
+        return {lack for path, lack in self._lacking.copy() if path.is_relative_to(folder)}
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from kxen_desktop.disk.durable import after_commit, before_commit, is_temp_name
-from kxen_desktop.disk.filesystem import FileSystem, Stamp
+from kxen_desktop.disk.filesystem import PRIVATE_FILE, FileSystem, Stamp
 
 UNFINISHED = ".tmp"  # kxen ignores a folder whose name ends so.
 _PIECE = 1 << 20
@@ -33,6 +33,11 @@ def pieces_of(fs: FileSystem, path: Path) -> Iterator[bytes]:
     with fs.open(path) as file:
         while piece := file.read(_PIECE):
             yield piece
+
+
+def private_mode(original: Stamp) -> int:
+    """For a copy. A script stays executable."""
+    return PRIVATE_FILE | (original.mode & 0o100)
 
 
 def same_file(fs: FileSystem, one: Path, other: Path) -> bool:
@@ -107,6 +112,6 @@ def _copy_in(fs: FileSystem, source: Path | bytes, target: Path) -> None:
             fs.mkdir(target / relative)
             continue
         pieces = pieces_of(fs, source / relative)
-        fs.create(target / relative, next(pieces, b""))
+        fs.create(target / relative, next(pieces, b""), private_mode(stamp))
         for piece in pieces:
             fs.append(target / relative, piece)

@@ -17,6 +17,7 @@ MOST_TEXT_BYTES = 512 * 1024
 MOST_ATTACHMENTS = 20
 MOST_IMAGES = 8
 _MOST_FOLDER_ENTRIES = 500
+_GBK = "gb18030"  # Its superset.
 _CONTROL = re.compile(r"[\x00-\x06\x0e-\x19]")
 
 
@@ -60,7 +61,11 @@ class Attachments:
         source = PathItem(
             type="dir" if stamp and stamp.is_folder else "file", path=shown.as_posix()
         )
-        self._expanded(directory, source)
+        if source.type == "dir":
+            self._listing(path)
+        elif _decoded(path.name, self.read_bytes(path, MOST_TEXT_BYTES))[1] == _GBK:
+            # Korean and Japanese code pages pass as GBK too, so the guess is shown.
+            return Attachment(name=f"{path.name} (GBK)", source=source)
         return Attachment(name=path.name, source=source)
 
     def prompt(self, session_id: str, text: str, attachments: list[Attachment]) -> Prompt:
@@ -94,7 +99,7 @@ class Attachments:
         if source.type == "file":
             tag, content = (
                 "file_content",
-                _decoded(path.name, self.read_bytes(path, MOST_TEXT_BYTES)),
+                _decoded(path.name, self.read_bytes(path, MOST_TEXT_BYTES))[0],
             )
         else:
             tag, content = "folder_listing", self._listing(path)
@@ -113,14 +118,14 @@ class Attachments:
             raise NotAttached(path.name, "it is part of Kxen's private data")
 
 
-def _decoded(name: str, data: bytes) -> str:
-    for encoding in (encoding_of(data), "gb18030"):
+def _decoded(name: str, data: bytes) -> tuple[str, str]:
+    for encoding in (encoding_of(data), _GBK):
         try:
             text = data.decode(encoding)
         except UnicodeDecodeError:
             continue
-        if not _CONTROL.search(text) and (encoding != "gb18030" or _looks_chinese(text)):
-            return text
+        if not _CONTROL.search(text) and (encoding != _GBK or _looks_chinese(text)):
+            return text, encoding
     raise NotAttached(name, "it is binary, or text that is not in UTF-8, UTF-16 or GBK")
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from kxen_desktop.cancel import CancelToken
+from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.changes import Compacting
 from kxen_desktop.engine.context import as_plain_text
 from kxen_desktop.engine.context_size import ContextUse, context_use, estimate_tokens
@@ -39,6 +40,8 @@ class Compactor:
         """Before a turn. The prompt that it answers, and what follows, stay word for word."""
         sessions = self._root.sessions
         use = context_use(sessions, self._models, session_id)
+        if use.tokens >= use.compacts_at and self._take_parents_summary(session_id):
+            use = context_use(sessions, self._models, session_id)
         if use.tokens < use.compacts_at:
             return
         if use.far_too_long:  # Many paid calls are for the user to ask for.
@@ -53,6 +56,29 @@ class Compactor:
         if model is None:
             raise Invalid("There is nothing new to compact.")
         return model
+
+    def _take_parents_summary(self, session_id: str) -> bool:
+        """A branch does not pay for a summary of messages that its parent has summarised."""
+        sessions = self._root.sessions
+        branch = sessions.meta(session_id)
+        if not (branch.parent_id and branch.fork_point) or sessions.compaction(session_id):
+            return False
+        try:
+            theirs = sessions.compaction(branch.parent_id)
+            rows = sessions.sound_index(branch.parent_id).rows
+            row = rows.get(theirs.upto_message_id) if theirs else None
+            if theirs is None or row is None or row >= branch.fork_point.shared_messages:
+                return False
+            original, copy = (
+                next(sessions.backwards(it, row + 1)) for it in (branch.parent_id, session_id)
+            )
+        except KxenError:
+            return False
+        if original.parts != copy.parts:
+            return False
+        ours = Compaction(upto_message_id=copy.id, summary=theirs.summary, created_at=now_ms())
+        sessions.save_compaction(session_id, ours)
+        return True
 
     def _compact(
         self, session_id: str, stop_at: str | None, cancel: CancelToken, spending: Spending
@@ -87,7 +113,7 @@ class Compactor:
         call = PaidCall(session_id, model, self._models.endpoint(model), request)
         events: list[Event] = []
         self._meter.call_through_rate_limits(call, events.append, cancel, spending)
-        if not any(isinstance(event, Finished) for event in events):
+        if Finished(at_output_limit=False) not in events:
             cancel.check()
             raise ModelError(Problem.DROPPED, "The summary was cut short, so it is not used.")
         summary = "".join(event.text for event in events if isinstance(event, TextDelta)).strip()

@@ -48,11 +48,14 @@ def estimate_tokens(text: str) -> int:
 
 def context_use(sessions: SessionReader, models: Models, session_id: str) -> ContextUse:
     """Reads back only as far as the last count or compaction."""
-    model = models.for_role(CHAT_ROLE, sessions.meta(session_id))
+    session = sessions.meta(session_id)
+    model = models.for_role(CHAT_ROLE, session)
     limit = models.context_limit(model) if model else None
     compaction = sessions.compaction(session_id)
     if compaction and sessions.find(session_id, compaction.upto_message_id) is None:
         compaction = None
+    # A copied reply's count may be of a summary that this session does not have.
+    copied_until = session.created_at - 1
     tokens = 0
     counted: int | None = None  # The total if the reply just seen had the request to itself.
     for message in sessions.backwards(session_id):
@@ -60,7 +63,7 @@ def context_use(sessions: SessionReader, models: Models, session_id: str) -> Con
             return ContextUse(counted, limit)
         if compaction and message.id == compaction.upto_message_id:
             return ContextUse(tokens + estimate_tokens(compaction.summary), limit)
-        is_current = compaction is None or message.created_at > compaction.created_at
+        is_current = message.created_at > (compaction.created_at if compaction else copied_until)
         counted = tokens + count if is_current and (count := _reported(message)) else None
         tokens += _estimated(message)
         if ContextUse(tokens, limit).far_too_long:

@@ -57,7 +57,7 @@ def best_matches(paths: list[str], query: str, most: int) -> list[str]:
     """Paths that hold the query's characters in order; a match in the name beats one above it."""
     query = query.casefold().replace("\\", "/")
     if not query:
-        return paths[:most]
+        return heapq.nsmallest(most, paths, key=lambda path: path.startswith("."))
     # Each step takes the first occurrence and never goes back, so no query is slow.
     scattered = re.compile("".join(f"[^{re.escape(it)}]*+{re.escape(it)}" for it in query))
 

@@ -66,6 +66,9 @@ class Outbox:
             )
 
         with starting_run(self._services, session_id) as lock:
+            left = self._queues.read(session_id).in_flight
+            if left and left.id != waiting[0].id and self._root.sessions.find(session_id, left.id):
+                self._queues.drop(session_id, left.id)  # Delivered, but for its acknowledgement.
             item = self._queues.claim(session_id, waiting[0].id)
             stored = self._root.sessions.find(session_id, item.id)
             if Prompt(item.text, item.context, "", item.images).asks_to_compact:

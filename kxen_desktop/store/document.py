@@ -2,25 +2,36 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
 from pydantic import TypeAdapter
 
-from kxen_desktop.disk.durable import remove_file, sweep_temp_files
+from kxen_desktop.disk.durable import after_commit, remove_file, sweep_temp_files
 from kxen_desktop.disk.errors import SaveUnconfirmed, describe
 from kxen_desktop.disk.filesystem import Stamp
-from kxen_desktop.store.errors import Blocked, Damaged
+from kxen_desktop.store.backups import set_aside
+from kxen_desktop.store.errors import Blocked, Damaged, Invalid
 from kxen_desktop.store.feed import Change
-from kxen_desktop.store.findings import Finding, FindingKind, TroubleChanged
+from kxen_desktop.store.findings import (
+    Finding,
+    FindingKind,
+    Remedy,
+    Resolved,
+    Store,
+    TroubleChanged,
+)
 from kxen_desktop.store.json_read import parse_as
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.place import Place
-from kxen_desktop.store.text import decode_text
+from kxen_desktop.store.text import decode_text, encoding_of
 
 T = TypeVar("T")
+
+_EXCERPT_CHARACTERS = 240
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,12 +39,16 @@ class DocumentChanged(Change):
     path: Path
 
 
-class Document(Generic[T]):
+class Document(Store, Generic[T]):
     """Values are shared between threads, so a change makes a new one and alters none.
 
     A missing file reads as `empty`. One that cannot be read raises Damaged and is never replaced.
     A value that encodes as None is stored by removing the file.
     """
+
+    # What starting afresh costs. Empty where that would lose track of money or of work.
+    cost_of_setting_aside = ""
+    may_hold_secrets = False
 
     def __init__(
         self,
@@ -50,7 +65,8 @@ class Document(Generic[T]):
         self._encode = encode
         self._guard = threading.RLock()
         self._known: tuple[Stamp | None, T] = (None, empty)
-        self._block: SaveUnconfirmed | None = None
+        self.block: SaveUnconfirmed | None = None
+        self._expected: bytes | None = None  # What the blocked write meant to leave.
 
     def read(self) -> T:
         with self._guard:
@@ -70,8 +86,8 @@ class Document(Generic[T]):
     def update(self, change: Callable[[T], T], *, even_if_unchanged: bool = False) -> T:
         """Apply `change` to what is on disk now. The result is durable on return."""
         with self._guard:
-            if self._block:
-                raise Blocked(str(self._block))
+            if self.block:
+                raise Blocked(str(self.block))
             before = self.read()
             after = change(before)
             if even_if_unchanged or after != before:
@@ -83,22 +99,73 @@ class Document(Generic[T]):
         sweep_temp_files(self._place.fs, target.parent, of=target.name)
 
     def findings(self) -> list[Finding]:
-        if self._block:
-            return [self._place.finding(FindingKind.BLOCKED, self.path, self._block)]
+        if block := self.block:
+            remedies = [Remedy("repair", "Repair", self.repair)] if self.is_as_expected() else []
+            return [self._place.finding(FindingKind.BLOCKED, self.path, block, *remedies)]
         try:
             self.read()
         except Damaged as damage:
-            return [self._place.finding(FindingKind.DAMAGED, self.path, damage)]
+            effect = f"The file is kept under another name. {self.cost_of_setting_aside}"
+            remedy = Remedy("set-aside", "Set Aside", self._set_aside, effect)
+            remedies = [remedy] if self.cost_of_setting_aside else []
+            found = self._place.finding(FindingKind.DAMAGED, self.path, damage, *remedies)
+            return [
+                replace(found, evidence=replace(found.evidence, excerpt=self._excerpt(damage.line)))
+            ]
         return []
 
+    def is_as_expected(self) -> bool:
+        """Whether a blocked file holds exactly what its last write meant it to."""
+        with suppress(Damaged):
+            return self.block is None or self._place.load(self.path, bytes) == self._expected
+        return False
+
+    def repair(self) -> Resolved:
+        """Write the unconfirmed change afresh, and lift the block once that is confirmed."""
+        with self._guard:
+            if not self.is_as_expected():
+                raise Invalid(
+                    f"{self.path.name} differs from what was written, so it is left alone."
+                )
+            if self.block and self._expected is None:
+                with after_commit(self.path):
+                    self._place.fs.sync_folder(self.path.parent)
+            elif self.block and self._expected is not None:
+                self._place.save(self._target(), self._expected)
+            self.block = None
+        self._announce()
+        return Resolved(f"{self.path.name} is saved, and takes changes again.")
+
+    def _set_aside(self) -> Resolved:
+        with self._guard:
+            with suppress(Damaged):
+                self.read()
+                raise Invalid(f"{self.path.name} can be read now, so it stays.")
+            kept = set_aside(self._place, self.path)
+        self._announce()
+        return Resolved(f"{self.path.name} is set aside.", kept)
+
+    def _announce(self) -> None:
+        self._place.feed.publish(DocumentChanged(self.path))
+        self._place.feed.publish(TroubleChanged())
+
+    def _excerpt(self, line: int | None) -> str:
+        if line and not self.may_hold_secrets:
+            with suppress(OSError, IndexError):
+                data = self._place.fs.read(self.path)
+                text = data.decode(encoding_of(data), "replace")
+                return text.split("\n")[line - 1].strip()[:_EXCERPT_CHARACTERS]
+        return ""
+
     def _write(self, value: T) -> None:
+        data = self._encode(value)
         try:
-            if (data := self._encode(value)) is None:
+            if data is None:
                 remove_file(self._place.fs, self.path)
             else:
                 self._place.save(self._target(), data)
         except SaveUnconfirmed as failure:
-            self._block = failure
+            self.block, self._expected = failure, data
             self._place.feed.publish(TroubleChanged())
             raise
         self._known = (None, self._empty)  # The next read takes the file's word for it.

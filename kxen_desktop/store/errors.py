@@ -1,8 +1,11 @@
 """Why a store refuses. Failures of the disk itself are in `disk.errors`."""
 
+import re
 from pathlib import Path
 
 from kxen_desktop.disk.errors import KxenError
+
+_LINE = re.compile(r"\bline (\d+)")
 
 
 class Invalid(KxenError):
@@ -16,6 +19,7 @@ class Damaged(KxenError):
         super().__init__(f"{path.name} cannot be read: {reason}. It is left as it is, at {path}.")
         self.path = path
         self.reason = reason
+        self.line = int(named[1]) if (named := _LINE.search(reason)) else None
 
 
 class Blocked(KxenError):

@@ -8,7 +8,14 @@ from kxen_desktop.disk.durable import sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.filesystem import PRIVATE_FILE
 from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.findings import Finding, FindingKind, TroubleChanged
+from kxen_desktop.store.findings import (
+    Finding,
+    FindingKind,
+    Remedy,
+    Resolved,
+    Store,
+    TroubleChanged,
+)
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.text import encoding_of
 
@@ -44,7 +51,7 @@ def with_rule(content: bytes, rule: Rule) -> bytes:
     return mark + b"".join(kept)
 
 
-class IgnoreFiles:
+class IgnoreFiles(Store):
     """An ignore file that cannot be kept up is a finding, and stops nothing."""
 
     def __init__(self, place: Place) -> None:
@@ -59,7 +66,13 @@ class IgnoreFiles:
                 f"Add the line {rule.line.decode()} to {path}, so that git leaves your private "
                 f"data alone. Kxen Desktop could not: {error}"
             )
-            self._failures[path] = self._place.finding(FindingKind.NOT_IGNORED, path, reason)
+            self._failures[path] = self._place.finding(
+                FindingKind.EXPOSED,
+                path,
+                reason,
+                Remedy("retry", "Try Again", lambda: self._retry(path, rule)),
+                headline="git could pick up private data",
+            )
             self._place.feed.publish(TroubleChanged())
         else:
             if self._failures.pop(path, None):
@@ -72,6 +85,12 @@ class IgnoreFiles:
 
     def findings(self) -> list[Finding]:
         return list(self._failures.values())
+
+    def _retry(self, path: Path, rule: Rule) -> Resolved:
+        self.ensure(path, rule)
+        if failure := self._failures.get(path):
+            raise Invalid(failure.reason)
+        return Resolved(f"{path} has the rule now.")
 
     def _write(self, path: Path, rule: Rule) -> None:
         fs = self._place.fs

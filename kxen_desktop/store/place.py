@@ -10,10 +10,23 @@ from kxen_desktop.disk.errors import NotSaved, SaveUnconfirmed, describe
 from kxen_desktop.disk.filesystem import PRIVATE_FILE, FileSystem
 from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.feed import Feed
-from kxen_desktop.store.findings import Finding, FindingKind
+from kxen_desktop.store.findings import Evidence, Finding, FindingKind, Remedy
 from kxen_desktop.store.layout import Layout
 
 T = TypeVar("T")
+
+_USUAL_WORDS = {
+    FindingKind.DAMAGED: (
+        "{name} cannot be read",
+        "The file is untouched, and nothing is written to it. You can mend it in an editor.",
+    ),
+    FindingKind.BLOCKED: (
+        "The disk did not confirm a change to {name}",
+        "What was saved before that change is safe.",
+    ),
+    FindingKind.CONFLICT: ("Two copies of a session differ", "Both are kept as they are."),
+    FindingKind.UNFINISHED: ("Work on {name} is unfinished", "Nothing was removed."),
+}
 
 
 @dataclass(frozen=True)
@@ -47,5 +60,26 @@ class Place:
             except NotSaved:
                 raise unconfirmed from None
 
-    def finding(self, kind: FindingKind, path: Path, reason: object) -> Finding:
-        return Finding(kind, self.layout.subject(path), str(reason))
+    def finding(
+        self,
+        kind: FindingKind,
+        path: Path,
+        reason: object,
+        *remedies: Remedy,
+        headline: str = "",
+        safe: str = "",
+    ) -> Finding:
+        """A finding about one file, with the usual words for its kind unless others are given."""
+        usual_headline, usual_safe = _USUAL_WORDS.get(kind, ("{name}", ""))
+        line = reason.line if isinstance(reason, Damaged) else None
+        if isinstance(reason, Damaged) and reason.path == path:
+            reason = f"Cause: {reason.reason}."
+        return Finding(
+            kind,
+            self.layout.subject(path),
+            headline or usual_headline.format(name=path.name),
+            str(reason),
+            safe or usual_safe,
+            Evidence(path, line),
+            remedies,
+        )

@@ -23,6 +23,8 @@ class Preferences(OwnRecord):
 
 
 class PreferencesFile(JsonDocument[Preferences]):
+    cost_of_setting_aside = "The theme and the window's place go back to their defaults."
+
     def __init__(self, place: Place) -> None:
         path = place.layout.desktop / "preferences.json"
         super().__init__(place, path, Preferences, Preferences())

@@ -22,7 +22,7 @@ from kxen_desktop.store.deletion.share import Manifest, SessionShare
 from kxen_desktop.store.document import Document
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.feed import Change
-from kxen_desktop.store.findings import Finding
+from kxen_desktop.store.findings import Store
 from kxen_desktop.store.ids import is_id, new_id, now_ms
 from kxen_desktop.store.json_read import parse_record, validate_record
 from kxen_desktop.store.json_write import pretty
@@ -72,7 +72,7 @@ class QueuedContext(OwnRecord):
     context: str
 
 
-class Queues(SessionShare):
+class Queues(Store, SessionShare):
     def __init__(self, place: Place, sessions: Sessions) -> None:
         self._place = place
         self._sessions = sessions
@@ -80,7 +80,7 @@ class Queues(SessionShare):
         self._documents: dict[str, Document[Queue]] = {}
 
     def read(self, session_id: str) -> Queue:
-        return self._document(session_id).read()
+        return self.document(session_id).read()
 
     def enqueue(self, session_id: str, prompt: Prompt, *, first: bool = False) -> QueueItem:
         item = QueueItem(text=prompt.text, context=prompt.sources, images=prompt.images)
@@ -127,6 +127,15 @@ class Queues(SessionShare):
         with suppress(KxenError):  # The next start sweeps it up.
             remove_file(self._place.fs, self._context_path(session_id, item_id))
 
+    def put_back(self, session_id: str, item: QueueItem, context: str | None, place: int) -> None:
+        """Undo a removal."""
+        with self._sessions.alive(session_id):
+            if context is not None:
+                self._place.save(
+                    self._context_path(session_id, item.id), pretty(QueuedContext(context=context))
+                )
+            self._change_waiting(session_id, lambda rest: [*rest[:place], item, *rest[place:]])
+
     def claim(self, session_id: str, item_id: str) -> QueueItem:
         """Another item that a crash left claimed goes back to the head."""
 
@@ -154,27 +163,31 @@ class Queues(SessionShare):
                 for orphan in stored - {self._context_path(session_id, item.id) for item in items}:
                     remove_file(self._place.fs, orphan)
 
-    def findings(self) -> list[Finding]:
-        names = self._place.fs.names(self._sessions.folder)
-        ids = {name.removesuffix(_SUFFIX) for name in names if name.endswith(_SUFFIX)}
-        ids |= self._documents.copy().keys()
-        return [
-            found for it in sorted(filter(is_id, ids)) for found in self._document(it).findings()
-        ]
+    def sessions(self) -> list[str]:
+        """Those with a queue."""
+        with suppress(KxenError):
+            return self._sessions.ids_with(_SUFFIX)
+        return []
+
+    def in_trouble(self) -> set[str]:
+        """The session's own finding speaks of its queue too."""
+        ids = {*self.sessions(), *self._documents.copy()}
+        return {session_id for session_id in ids if self.document(session_id).findings()}
 
     def bundled_paths(self, session_id: str) -> dict[str, Path]:
         return {"session/queue.json": self._sessions.paths(session_id).queue}
 
     def capture(self, session_id: str) -> dict[str, Any]:
         # kxen rebuilds a restored queue from this. One that cannot be read travels as its file.
-        return {"queue": self._document(session_id).read_or_empty().items}
+        return {"queue": self.document(session_id).read_or_empty().items}
 
     def check_restore(self, manifest: Manifest) -> None:
         _queue_in(manifest)
 
     def restore(self, manifest: Manifest) -> None:
-        document = self._document(manifest.session_id)
-        if self._place.fs.stamp(document.path) is None:
+        document = self.document(manifest.session_id)
+        meta = self._sessions.paths(manifest.session_id).meta
+        if not (self._place.fs.stamp(document.path) or self._place.fs.stamp(meta)):
             document.update(lambda _: _queue_in(manifest))
         self._place.feed.publish(QueueChanged(manifest.session_id))
 
@@ -186,11 +199,11 @@ class Queues(SessionShare):
     def _change(self, session_id: str, change: Callable[[Queue], Queue]) -> Queue:
         try:
             with self._sessions.alive(session_id):
-                return self._document(session_id).update(change)
+                return self.document(session_id).update(change)
         finally:
             self._place.feed.publish(QueueChanged(session_id))
 
-    def _document(self, session_id: str) -> Document[Queue]:
+    def document(self, session_id: str) -> Document[Queue]:
         with self._guard:
             if session_id not in self._documents:
                 self._documents[session_id] = Document(

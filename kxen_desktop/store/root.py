@@ -1,12 +1,17 @@
 """The one object that opens the data root and hands out its stores."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import Self
 
+from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.durable import make_folders, take_lock
 from kxen_desktop.disk.errors import KxenError, LockBusy
 from kxen_desktop.disk.filesystem import PRIVATE_FOLDER, FileSystem, HeldLock
 from kxen_desktop.disk.local import LocalFileSystem
+from kxen_desktop.store.backups import Backups
 from kxen_desktop.store.deletion.kxen_shares import (
     Consolidation,
     Goals,
@@ -16,16 +21,18 @@ from kxen_desktop.store.deletion.kxen_shares import (
 )
 from kxen_desktop.store.deletion.share import SessionShare
 from kxen_desktop.store.deletion.store import Deletions
+from kxen_desktop.store.disk_support import DiskSupport
 from kxen_desktop.store.error_log import ErrorLog
-from kxen_desktop.store.errors import RootInUse
+from kxen_desktop.store.errors import Damaged, RootInUse
 from kxen_desktop.store.feed import Feed
-from kxen_desktop.store.findings import Finding, FindingKind, Store
+from kxen_desktop.store.findings import Finding, FindingKind, Store, TroubleChanged
 from kxen_desktop.store.gitignore import IgnoreFiles
 from kxen_desktop.store.layout import Layout
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.preferences import PreferencesFile
 from kxen_desktop.store.private import PrivateState
 from kxen_desktop.store.queue import Queues
+from kxen_desktop.store.recovery.store import Recovery
 from kxen_desktop.store.sessions.drafts import Drafts
 from kxen_desktop.store.sessions.replies import ReplyJournals
 from kxen_desktop.store.sessions.store import Sessions
@@ -42,9 +49,10 @@ class DataRoot:
         self.layout = layout
         self.fs = fs or LocalFileSystem()
         self.feed = Feed()
-        place = Place(self.fs, layout, self.feed)
+        self._place = place = Place(self.fs, layout, self.feed)
         ignore_files = IgnoreFiles(place)
 
+        self.disk_support = DiskSupport(place)
         self.settings = Settings(place)
         self.preferences = PreferencesFile(place)
         self.workspaces = Workspaces(place, ignore_files)
@@ -72,9 +80,13 @@ class DataRoot:
             notifications,
         )
         self.deletions = Deletions(place, self.sessions, shares)
+        self.recovery = Recovery(
+            place, self.sessions, self.queues, self.replies, self.deletions.delete
+        )
 
         # Every store registers here, in the order of start-up recovery.
         self._stores: tuple[Store, ...] = (
+            self.disk_support,
             ignore_files,
             self.settings,
             self.preferences,
@@ -89,6 +101,8 @@ class DataRoot:
             self.schedules,
             consolidation,
             notifications,
+            self.recovery,
+            Backups(place),
         )
         self._unrecovered: list[Finding] = []
         self._instance_lock: HeldLock | None = None
@@ -111,10 +125,44 @@ class DataRoot:
             try:
                 store.recover()
             except (KxenError, OSError) as error:
-                self._unrecovered.append(Finding(FindingKind.UNFINISHED, ".", str(error)))
+                self._unrecovered.append(self._store_failure(error))
+
+    def check(self) -> None:
+        """Have every store look for trouble, without reading the logs through. Reads only."""
+        for store in self._stores:
+            with suppress(KxenError, OSError):  # `findings` meets it too.
+                store.check()
+        self.feed.publish(TroubleChanged())
+
+    def check_everything(self, cancel: CancelToken, progress: Callable[[int, int], None]) -> None:
+        """Also reads every byte of every session. `progress` gets the sessions done, and all."""
+        self.check()
+        with suppress(Damaged):
+            ids = self.recovery.all_ids()
+            for done, session_id in enumerate(ids):
+                cancel.check()
+                progress(done, len(ids))
+                self.recovery.finding(session_id, on_line=lambda _: cancel.check())
 
     def findings(self) -> list[Finding]:
-        return self._unrecovered + [found for store in self._stores for found in store.findings()]
+        """The most pressing first."""
+        found = list(self._unrecovered)
+        for store in self._stores:
+            try:
+                found += store.findings()
+            except (KxenError, OSError) as error:
+                found.append(self._store_failure(error))
+        unique = {finding.id: self._without_secrets(finding) for finding in found}
+        return sorted(unique.values(), key=lambda finding: list(FindingKind).index(finding.kind))
+
+    def _store_failure(self, error: Exception) -> Finding:
+        path = getattr(error, "path", None) or getattr(error, "filename", None) or self.layout.root
+        return self._place.finding(FindingKind.UNFINISHED, Path(path), error)
+
+    def _without_secrets(self, finding: Finding) -> Finding:
+        redact = self.settings.credentials.redact
+        evidence = replace(finding.evidence, excerpt=redact(finding.evidence.excerpt))
+        return replace(finding, reason=redact(finding.reason), evidence=evidence)
 
     def close(self) -> None:
         if self._instance_lock:

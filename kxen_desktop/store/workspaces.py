@@ -46,6 +46,8 @@ def display_name(directory: str) -> str:
 
 
 class Workspaces(JsonDocument[list[Workspace]]):
+    cost_of_setting_aside = "The list of recent folders starts empty. No session is affected."
+
     def __init__(self, place: Place, ignore_files: IgnoreFiles) -> None:
         super().__init__(place, place.layout / "workspaces.json", list[Workspace], [])
         self._ignore_files = ignore_files

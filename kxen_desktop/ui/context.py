@@ -10,6 +10,7 @@ from kxen_desktop.ui.tasks import Tasks
 
 class AppContext(QObject):
     changed = Signal(object)  # The feed's changes, in order, on the GUI thread.
+    closing = Signal()  # Long work should stop, because the window waits for it.
     _published = Signal(object)
 
     def __init__(self, engine: Engine, parent: QObject | None = None) -> None:

@@ -42,6 +42,16 @@ def spending(tokens: int, unknown_calls: int) -> str:
     return "  ·  ".join(pieces)
 
 
+def attention(findings: int) -> str:
+    if findings < 2:
+        one, none = (
+            translate("Words", "One thing needs your attention"),
+            translate("Words", "Nothing needs your attention"),
+        )
+        return one if findings else none
+    return translate("Words", "{count} things need your attention").format(count=count(findings))
+
+
 def count(number: int) -> str:
     return f"{number:,}".replace(",", QLocale().groupSeparator())
 

@@ -119,3 +119,15 @@ def test_a_sharing_violation_is_tried_again(target, monkeypatch):
     monkeypatch.setattr(Path, "replace", replace)
     replace_file(LocalFileSystem(), target, b"new")
     assert target.read_bytes() == b"new"
+
+
+def test_a_sharing_violation_that_lasts_is_an_error_with_the_old_file_intact(target, monkeypatch):
+    def replace(*_):
+        error = PermissionError(errno.EACCES, "in use")
+        error.winerror = 32
+        raise error
+
+    monkeypatch.setattr(Path, "replace", replace)
+    with pytest.raises(NotSaved, match="in use"):
+        replace_file(LocalFileSystem(), target, b"new")
+    assert [path.read_bytes() for path in target.parent.iterdir()] == [b"old"]

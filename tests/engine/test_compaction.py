@@ -1,5 +1,6 @@
 import pytest
 
+from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.context_size import context_use
 from kxen_desktop.store.sessions.endings import Outcome
@@ -33,15 +34,31 @@ def test_near_the_limit_older_messages_are_summarised_first(engine, root, sessio
     assert len(server.chats) == 4
 
 
-def test_a_summary_that_was_cut_short_is_not_used(root, session, server, send):
+@pytest.mark.parametrize(
+    ("end", "total"), [([], (10, 5, 1)), ([Finish(at_limit=True)], (20, 10, 0))]
+)
+def test_a_summary_that_was_cut_short_is_not_used(root, session, server, send, end, total):
     send("first")
-    server.script("half a gi")
+    server.script("half a gi", *end)
     with pytest.raises(KxenError, match="cut short"):
         send("/compact")
-    assert (root.sessions.compaction(session), spent(root)) == (None, (10, 5, 1))
+    assert (root.sessions.compaction(session), spent(root)) == (None, total)
 
 
 def test_the_limit_is_learned_from_a_refusal(engine, server, send):
     server.script(Refuse(400, "This model's maximum context length is 4096 tokens."))
     assert "/compact" in send().error
     assert engine.models.context_limit(MODEL) == 4096
+
+
+def test_a_branch_does_not_pay_for_its_parents_summary_again(engine, root, session, server, send):
+    root.settings.remember_limits(MODEL.provider, {MODEL.model: 1000})
+    send("long " * 700)
+    server.script("the gist", Finish())
+    send("/compact")
+    for text in ("second", "third"):
+        send(text)
+    branch = engine.chat.branch_to_regenerate(session, root.sessions.last_message(session).id)
+    before = list(server.chats)
+    engine.chat.retry(branch.id, CancelToken()).execute()
+    assert [it.texts for it in server.chats[len(before) :]] == [before[-1].texts]

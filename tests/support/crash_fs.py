@@ -3,16 +3,21 @@
 import errno
 import io
 import itertools
+import math
 import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from kxen_desktop.disk.errors import LockBusy
-from kxen_desktop.disk.filesystem import PRIVATE_FILE, PRIVATE_FOLDER, Stamp
+from kxen_desktop.disk.filesystem import PRIVATE_FILE, PRIVATE_FOLDER, Stamp, Trashed
 
 TOP = Path(Path.cwd().anchor)
-_RANDOM_PART = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+TRASH = TOP / "trash"
+_RANDOM_PART = re.compile(
+    r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\.[0-9a-f]{32}|\.[0-9a-f]{8}(?=\.set-)"
+)
+_EXHAUSTIVE_UP_TO = 64
 
 
 class PowerLoss(BaseException):
@@ -28,12 +33,23 @@ class Node:
     data: bytes = b""
     synced_data: bytes = b""
     version: int = 0
+    dropped: range = range(0)  # Bytes that a failed sync marked clean. No later sync writes them.
 
     def survivors(self):
         """What a power cut can leave of a file: lost, whole, torn or zero-filled."""
         kept, unsynced = self.synced_data, self.data[len(self.synced_data) :]
         torn = unsynced[: len(unsynced) // 2]
-        return {kept, self.data, kept + torn, kept + bytes(len(unsynced))}
+        whole = self.on_disk()
+        return list(
+            dict.fromkeys([kept, whole[: len(kept + torn)], kept + bytes(len(unsynced)), whole])
+        )
+
+    def on_disk(self):
+        return (
+            self.data[: self.dropped.start]
+            + bytes(len(self.dropped))
+            + self.data[self.dropped.stop :]
+        )
 
 
 @dataclass
@@ -131,13 +147,28 @@ class CrashFS:
         self._step("mkdir", path)
         self._add(path, self._new(PRIVATE_FOLDER, entries={}))
 
+    def rmdir(self, path):
+        if self._existing(path).entries:
+            raise _error(errno.ENOTEMPTY, path)
+        self.unlink(path)
+
+    def trash(self, path):
+        self.rename(path, TRASH / f"{len(self.names(TRASH))} {path.name}")
+
+    def trashed_from(self, folder):
+        return [Trashed(TRASH / name, None) for name in self.names(TRASH)]
+
     def chmod(self, path, mode):
         self._existing(path).mode = mode
 
     def sync_file(self, path):
-        if self._step("sync_file", path):
-            node = self._existing(path)
-            node.synced_data = node.data
+        node = self._existing(path)
+        try:
+            if self._step("sync_file", path):
+                node.synced_data = node.on_disk()
+        except OSError:
+            node.dropped = node.dropped or range(len(node.synced_data), len(node.data))
+            raise
 
     def sync_folder(self, path):
         if not self._step("sync_folder", path):
@@ -156,6 +187,9 @@ class CrashFS:
         self._locks.add(path)
         return Held(self._locks, path)
 
+    def lacks(self, folder):
+        return set()
+
     # For tests.
 
     def content(self):
@@ -164,8 +198,8 @@ class CrashFS:
         return {path: None if node.entries is not None else node.data for path, node in nodes}
 
     def possible_disks(self):
-        """Every content that a power cut now could leave."""
-        for kept in itertools.product((False, True), repeat=len(self._unsynced)):
+        """What a power cut now could leave. Temp files are left in one state: none is ever read."""
+        for kept in _combinations([(False, True)] * len(self._unsynced)):
             folders = {}
 
             def entries_of(node, folders=folders):
@@ -175,10 +209,12 @@ class CrashFS:
                 _apply(changes, entries_of)
             nodes = dict(_walk(self._top, TOP, entries_of))
             choices = [
-                [None] if node.entries is not None else sorted(node.survivors())
-                for node in nodes.values()
+                [None]
+                if node.entries is not None
+                else node.survivors()[: 1 if _is_temp(path) else None]
+                for path, node in nodes.items()
             ]
-            for datas in itertools.product(*choices):
+            for datas in _combinations(choices):
                 yield dict(zip(nodes, datas, strict=True))
 
     def _step(self, name, path):
@@ -227,8 +263,26 @@ class CrashFS:
 def fingerprint(content):
     """Equal for two disks that differ only in their temp files' names and content."""
     return frozenset(
-        (_RANDOM_PART.sub("", str(path)), None if path.name.endswith(".tmp") else data)
+        (_RANDOM_PART.sub("", str(path)), None if _is_temp(path) else data)
         for path, data in content.items()
+        if not _is_temp(path.parent)
+    )
+
+
+def _is_temp(path):
+    return any(part.endswith(".tmp") for part in path.parts)
+
+
+def _combinations(choices):
+    """All of them, or if they are too many: each extreme, and every single departure from it."""
+    if math.prod(map(len, choices)) <= _EXHAUSTIVE_UP_TO:
+        return itertools.product(*choices)
+    extremes = [[options[end] for options in choices] for end in (0, -1)]
+    return dict.fromkeys(
+        (*extreme[:place], option, *extreme[place + 1 :])
+        for extreme in extremes
+        for place, options in enumerate(choices)
+        for option in options
     )
 
 

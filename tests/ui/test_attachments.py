@@ -107,3 +107,11 @@ def test_a_file_that_has_gone_keeps_the_message_in_the_box(app, server, workspac
     app.turn("look")
     assert "no longer exists" in app.chat.notice.detail.text()
     assert (app.edit.text(), chips(app), server.chats) == ("look", ["a.txt"], [])
+
+
+def test_a_mention_that_is_refused_leaves_the_text(app, workspace):
+    (workspace / "blob.bin").write_bytes(bytes(range(256)))
+    app.type(app.edit, "See @blob")
+    app.press(app.edit, Qt.Key.Key_Tab)
+    app.settle()
+    assert (app.edit.text(), chips(app), app.chat.notice.isVisible()) == ("See ", [], True)

@@ -78,7 +78,7 @@ def test_an_unconfirmed_save_blocks_sending_and_keeps_the_text(app, app_fs, serv
     app.send("precious")
     app.settle()
     assert (app.edit.text(), server.requests) == ("precious", [])
-    assert "did not confirm" in app.chat.notice.detail.text()
+    assert "did not confirm" in app.chat.banner.headline.text()
     assert not app.chat.composer.send_button.isEnabled()
 
 

@@ -133,3 +133,7 @@ def test_export_to_a_file_and_to_the_clipboard(kxen_data, launch, tmp_path):
     app.window.commands.export.trigger()
     app.choose_file(tmp_path / "out")
     assert (tmp_path / "out.md").read_bytes() == expected
+
+
+def test_a_key_that_is_held_does_not_repeat_a_command(app):
+    assert not app.window.commands.delete.autoRepeat()

@@ -87,3 +87,23 @@ def test_compacting_shows_the_summary_and_keeps_every_message(app, server):
     assert all(it in app.shown() for it in ("question", "answer", "Summary", "was compacted"))
     assert meter.use.tokens < 20
     assert app.edit.text() == ""
+
+
+def test_a_message_is_not_sent_while_it_is_edited(app, held, server):
+    enqueue(app, "wrong")
+    app.click(app.chat.queue.rows[0].edit_button)
+    dialog = app.top_level(EditDialog)
+    held.release()
+    app.settle()
+    dialog.edit.setPlainText("right")
+    app.press(dialog.edit, Qt.Key.Key_Return)
+    app.settle()
+    assert [it.texts[-1][1] for it in server.chats] == ["first", "right"]
+
+
+def test_a_removal_can_be_undone(app, held):
+    enqueue(app, "a", "b")
+    app.click(app.chat.queue.rows[0].remove_button)
+    app.wait(app.window.toast.isVisible)
+    app.click(app.window.toast.action_button)
+    app.wait(lambda: waiting(app) == ["a", "b"])

@@ -32,7 +32,7 @@ def test_a_kxen_user_sees_every_session_and_looking_changes_none(kxen_data, laun
     for session, expected in EXPECTED["sessions"].items():
         app.pick(session)
         app.settle()
-        assert (app.chat.messages.rowCount(), app.chat.notice.isVisible()) == (
+        assert (app.chat.messages.rowCount(), app.chat.banner.isVisible()) == (
             expected["count"],
             False,
         )
@@ -61,7 +61,7 @@ def test_among_twenty_a_broken_meta_is_listed_as_damaged_and_the_rest_open(root,
     for number, session in enumerate(sessions):
         app.pick(session)
         app.wait_for_text(f"message {number}")
-        assert app.chat.notice.isVisible() == (number == 0)
+        assert app.chat.banner.isVisible() == (number == 0)
 
 
 def test_new_makes_a_session_and_an_untouched_one_is_used_again(three, launch):

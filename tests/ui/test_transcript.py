@@ -238,7 +238,7 @@ def test_a_damaged_log_shows_what_is_readable_and_takes_no_message(data_dir, lau
     ):
         assert text in app.shown()
     app.type(app.edit, "more")
-    assert (app.chat.notice.isVisible(), app.chat.composer.send_button.isEnabled()) == (True, False)
+    assert (app.chat.banner.isVisible(), app.chat.composer.send_button.isEnabled()) == (True, False)
 
 
 @given(st.dictionaries(st.integers(0, 50), st.integers(1, 900)), st.integers(0, 9000))

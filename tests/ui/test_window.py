@@ -163,7 +163,7 @@ def test_an_unexpected_error_is_shown_and_logged_without_the_key(app, stored):
 def test_a_damaged_file_is_shown_and_the_window_still_works(root, launch, workspace):
     root.settings.config_file.path.write_text("[roles")
     app = launch(workspace)
-    assert "config.toml" in app.window.trouble_bar.notice.detail.text()
+    assert "config.toml" in app.window.trouble_bar.notice.headline.text()
     app.send("saved all the same")
     app.wait_for_text("config.toml cannot be read")
 

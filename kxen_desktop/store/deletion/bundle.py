@@ -6,9 +6,9 @@ from pathlib import Path
 
 from kxen_desktop.disk.durable import before_commit, make_folders, replace_file, sweep_temp_files
 from kxen_desktop.disk.errors import KxenError, describe
-from kxen_desktop.disk.filesystem import Stamp
-from kxen_desktop.disk.trees import pieces_of, same_file, walk
-from kxen_desktop.store.deletion.share import Manifest, SessionShare
+from kxen_desktop.disk.filesystem import FileSystem, Stamp
+from kxen_desktop.disk.trees import pieces_of, private_mode, same_file, walk
+from kxen_desktop.store.deletion.share import Contents, Manifest, SessionShare
 from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.place import Place
@@ -27,6 +27,22 @@ class Conflict(KxenError):
             f"A deleted session was not restored, because {path.name} is already there and "
             f"differs from its copy. Nothing was changed, and the copy is kept in {bundle}."
         )
+
+
+class Incomplete(KxenError):
+    def __init__(self, bundle: Path) -> None:
+        super().__init__(f"{bundle.name} is incomplete. It may still be being copied.")
+
+
+def contents_of(fs: FileSystem, entries: dict[str, Path]) -> Contents:
+    return Contents(
+        sizes={
+            (name / relative).as_posix(): stamp.size
+            for name, live in entries.items()
+            for relative, stamp in walk(fs, live).items()
+            if not stamp.is_folder
+        }
+    )
 
 
 def bundled_paths(
@@ -75,6 +91,22 @@ class Bundle:
             raise Damaged(self.path, str(error)) from None
         return content
 
+    def check_whole(self) -> None:
+        """A copy that has stalled must not be imported, since importing erases it."""
+        with before_commit(self.path):
+            content = walk(self._fs, self.path)
+            if contents := self.manifest.desktop:
+                present = {path.as_posix(): stamp.size for path, stamp in content.items()}
+                whole = all(present.get(name, -1) >= size for name, size in contents.sizes.items())
+            elif (meta := self.meta()) is None or (log := content.get(Path(LOG))) is None:
+                whole = meta is not None and not meta.message_revision
+            else:
+                with self._fs.open(self.path / LOG) as file:
+                    file.seek(max(log.size - 1, 0))
+                    whole = file.read(1) == b"\n" or not (log.size or meta.message_revision)
+        if not whole:
+            raise Incomplete(self.path)
+
     def install(self, entries: dict[str, Path], shares: Sequence[SessionShare]) -> None:
         """Commit point: the meta. Until then, and after a crash, it can simply be done again."""
         before = self.check(entries, shares)
@@ -112,19 +144,19 @@ class Bundle:
                     raise Conflict(self.path, live / relative)
 
     def _copy_out(self, entries: dict[str, Path]) -> None:
-        for source, target, is_folder in self._copies(entries):
-            if is_folder:
+        for source, target, stamp in self._copies(entries):
+            if stamp.is_folder:
                 make_folders(self._fs, target)
                 sweep_temp_files(self._fs, target)
             else:
                 # Also where it is there already: it may be a copy that was never synced.
                 make_folders(self._fs, target.parent)
-                replace_file(self._fs, target, pieces_of(self._fs, source))
+                replace_file(self._fs, target, pieces_of(self._fs, source), private_mode(stamp))
 
-    def _copies(self, entries: dict[str, Path]) -> Iterator[tuple[Path, Path, bool]]:
+    def _copies(self, entries: dict[str, Path]) -> Iterator[tuple[Path, Path, Stamp]]:
         for name, live in entries.items():
             for relative, stamp in walk(self._fs, self.path / name).items():
-                yield self.path / name / relative, live / relative, stamp.is_folder
+                yield self.path / name / relative, live / relative, stamp
 
 
 def _is_litter(name: str) -> bool:

@@ -43,6 +43,8 @@ class Teams(SessionShare):
 
 
 class Schedules(JsonDocument[Records], SessionShare):
+    cost_of_setting_aside = "Its schedules no longer run, and must be made again."
+
     def __init__(self, place: Place) -> None:
         super().__init__(place, place.layout / "schedule.json", Records, [])
 
@@ -60,14 +62,16 @@ class Schedules(JsonDocument[Records], SessionShare):
     def restore(self, manifest: Manifest) -> None:
         # Jobs keep their ids, so an import that is repeated adds none twice.
         jobs = _own_records(manifest, "schedules")
-        if jobs and self.capture(manifest.session_id)["schedules"] != jobs:
-            self.update(lambda present: _without(present, manifest.session_id) + jobs)
+        if jobs and not self.capture(manifest.session_id)["schedules"]:
+            self.update(lambda present: present + jobs)
 
     def remove(self, session_id: str) -> None:
         self.update(lambda jobs: _without(jobs, session_id))
 
 
 class Notifications(JsonDocument[Records], SessionShare):
+    cost_of_setting_aside = "The list of notifications starts empty."
+
     def __init__(self, place: Place) -> None:
         super().__init__(place, place.layout / "notifications.json", Records, [])
 
@@ -93,7 +97,9 @@ class Goals(SessionShare):
     def restore(self, manifest: Manifest) -> None:
         sweep_temp_files(self._place.fs, self._folder)
         for goal in _own_records(manifest, "goals"):
-            self._place.save(self._folder / f"{goal['id']}.json", pretty(goal))
+            path = self._folder / f"{goal['id']}.json"
+            # One that is there is written again too: a crash may have left it unsynced.
+            self._place.save(path, self._place.load(path, bytes) or pretty(goal))
 
     def remove(self, session_id: str) -> None:
         for path in self._of(session_id):

@@ -3,7 +3,13 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from kxen_desktop.store.records import Id, Record, UInt
+from kxen_desktop.store.records import Id, OmitNone, OwnRecord, Record, UInt
+
+
+class Contents(OwnRecord):
+    """Our addition, to tell a whole bundle from one that is still being copied back."""
+
+    sizes: dict[str, UInt]
 
 
 class Manifest(Record):
@@ -12,6 +18,7 @@ class Manifest(Record):
     version: Literal[1]
     session_id: Id
     created_at: UInt
+    desktop: OmitNone[Contents] = None
 
     def share(self, name: str) -> Any:
         return (self.model_extra or {}).get(name)
@@ -39,7 +46,7 @@ class SessionShare:
         """Raise, before anything has changed, if `restore` could not work."""
 
     def restore(self, manifest: Manifest) -> None:
-        pass
+        """Add what is missing. What is there may be newer than the bundle."""
 
     def remove(self, session_id: str) -> None:
         """Drop what is left of a session whose bundle is safe in the trash."""

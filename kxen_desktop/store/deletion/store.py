@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from kxen_desktop.disk.durable import before_commit, make_folders, remove_file
+from kxen_desktop.disk.durable import before_commit, make_folders, remove_file, sweep_temp_files
 from kxen_desktop.disk.errors import KxenError, describe
 from kxen_desktop.disk.filesystem import Trashed
 from kxen_desktop.disk.trees import (
@@ -23,13 +23,32 @@ from kxen_desktop.disk.trees import (
     remove_tree,
     sync_tree,
 )
-from kxen_desktop.store.deletion.bundle import MANIFEST, SUFFIX, Bundle, Conflict, bundled_paths
+from kxen_desktop.store.backups import trash_remedy
+from kxen_desktop.store.deletion.bundle import (
+    LOG,
+    MANIFEST,
+    META,
+    SUFFIX,
+    Bundle,
+    Conflict,
+    Incomplete,
+    bundled_paths,
+    contents_of,
+)
 from kxen_desktop.store.deletion.share import Manifest, SessionShare
 from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.findings import Finding, FindingKind, TroubleChanged
+from kxen_desktop.store.findings import (
+    Finding,
+    FindingKind,
+    Remedy,
+    Resolved,
+    Store,
+    TroubleChanged,
+)
 from kxen_desktop.store.ids import is_id, now_ms
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.place import Place
+from kxen_desktop.store.recovery.salvage import salvage
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.sessions.store import Sessions
 
@@ -45,7 +64,7 @@ class DeletedSession:
     item: Trashed
 
 
-class Deletions:
+class Deletions(Store):
     def __init__(self, place: Place, sessions: Sessions, shares: Sequence[SessionShare]) -> None:
         self.folder = sessions.folder / ".deleted"
         self._backups = self.folder / ".backup"
@@ -106,6 +125,8 @@ class Deletions:
             if self._fs.stamp(self._tombstone(session_id)):
                 self._resolve(session_id)
             bundle.check(self._entries(session_id), self._shares)
+            if self._exists(session_id):
+                return session_id
             # From its usual place, a crash in the middle is finished at the next start.
             staged = self._bundle(session_id)
             if self._fs.resolve(source) != self._fs.resolve(staged):
@@ -117,6 +138,7 @@ class Deletions:
     def recover(self) -> None:
         """Finish or undo each deletion that was cut off, and import each bundle put back."""
         with self._guard:
+            sweep_temp_files(self._fs, self.folder)
             for folder in (self.folder, self._backups):
                 for name in self._fs.names(folder):
                     if SUFFIX in name and name.endswith(UNFINISHED):
@@ -129,19 +151,37 @@ class Deletions:
             for name in self._fs.names(self.folder):
                 deleting = self._fs.stamp(self.folder / (name.removesuffix(SUFFIX) + _TOMBSTONE))
                 if name.endswith(SUFFIX) and not deleting:
-                    self._attempt(self.folder / name, partial(self._import, self.folder / name))
+                    self._attempt(
+                        self.folder / name, partial(self._import_if_whole, self.folder / name)
+                    )
             if before:
                 self._place.feed.publish(TroubleChanged())
 
+    def check(self) -> None:
+        with self._guard:
+            for name in self._fs.names(self.folder):
+                path = self.folder / name
+                if path in self._stuck:
+                    continue
+                if name.endswith(_TOMBSTONE) and is_id(name.removesuffix(_TOMBSTONE)):
+                    self._note(path, Invalid("It is finished or undone at the next start."))
+                elif name.endswith(SUFFIX) and not self._fs.stamp(path.with_suffix(_TOMBSTONE)):
+                    self._attempt(path, partial(self._check_bundle, path))
+
     def findings(self) -> list[Finding]:
-        return list(self._stuck.values())
+        return [found for path, found in self._stuck.copy().items() if self._fs.stamp(path)]
+
+    def _check_bundle(self, path: Path) -> None:
+        bundle = Bundle(self._place, path)
+        bundle.check_whole()
+        bundle.check(self._entries(bundle.session_id), self._shares)
 
     def _move_to_trash(self, session_id: str) -> None:
         bundle, backup = self._bundle(session_id), self._backups / (session_id + SUFFIX)
         with before_commit(bundle):
             if self._fs.stamp(bundle) or self._fs.stamp(backup):
                 raise Invalid(
-                    f"An earlier copy of this session is in {self.folder}. Move it away first."
+                    "An earlier copy of this session waits to be restored. See Recovery first."
                 )
         with self._sessions.alive(session_id):
             self._place.save(self._tombstone(session_id), b"version=1\n")
@@ -149,6 +189,8 @@ class Deletions:
 
         entries = self._entries(session_id)
         with self._sessions.exclusively(session_id):
+            with before_commit(bundle):
+                manifest = manifest.model_copy(update={"desktop": contents_of(self._fs, entries)})
             publish_folder(self._fs, bundle, {**entries, MANIFEST: pretty(manifest)})
             with before_commit(bundle):
                 for path in entries.values():
@@ -221,6 +263,10 @@ class Deletions:
         self._fs.sync_folder(self.folder)
         self._fs.sync_folder(self._backups)
 
+    def _import_if_whole(self, path: Path) -> None:
+        Bundle(self._place, path).check_whole()
+        self._import(path)
+
     def _import(self, path: Path) -> None:
         bundle = Bundle(self._place, path)
         with self._sessions.exclusively(bundle.session_id):
@@ -234,11 +280,52 @@ class Deletions:
         try:
             step()
         except KxenError as error:
-            kinds = {Conflict: FindingKind.CONFLICT, Damaged: FindingKind.DAMAGED}
-            kind = kinds.get(type(error), FindingKind.UNFINISHED)
-            lead = "A deletion could not be finished. " if path.name.endswith(_TOMBSTONE) else ""
-            self._stuck[path] = self._place.finding(kind, path, f"{lead}{error}")
-            self._place.feed.publish(TroubleChanged())
+            self._note(path, error)
+
+    def _note(self, path: Path, error: KxenError) -> None:
+        kinds = {Conflict: FindingKind.CONFLICT, Damaged: FindingKind.DAMAGED}
+        kind = kinds.get(type(error), FindingKind.UNFINISHED)
+        remedies = [Remedy("retry", "Try Again", partial(self._retry, path))]
+        if path.name.endswith(_TOMBSTONE):
+            headline = "A deletion could not be finished"
+        else:
+            headline = "A deleted session could not be restored"
+            effect = "This copy goes to the system trash. The session in the list stays as it is."
+            if self._fs.stamp(path / LOG):
+                remedies.insert(
+                    0, Remedy("salvage", "Open as a New Session", partial(self._salvage, path))
+                )
+            if isinstance(error, Incomplete):
+                anyway = "Whatever has not arrived in the folder by now is left out."
+                remedies.append(
+                    Remedy("restore", "Restore Anyway", partial(self._restore_anyway, path), anyway)
+                )
+            remedies.append(trash_remedy(self._place, path, effect))
+        safe = "Every copy is kept as it is."
+        self._stuck[path] = self._place.finding(
+            kind, path, error, *remedies, headline=headline, safe=safe
+        )
+        self._place.feed.publish(TroubleChanged())
+
+    def _retry(self, path: Path) -> Resolved:
+        self.recover()
+        if still := self._stuck.get(path):
+            raise Invalid(still.reason)
+        return Resolved("That is finished now.")
+
+    def _restore_anyway(self, path: Path) -> Resolved:
+        with self._guard:
+            session_id = Bundle(self._place, path).session_id
+            self._import(path)
+        self._place.feed.publish(TroubleChanged())
+        return Resolved("The session is restored.", session_id=session_id)
+
+    def _salvage(self, path: Path) -> Resolved:
+        session_id = path.name.partition(".")[0].partition(" ")[0]
+        with suppress(Damaged):
+            session_id = Bundle(self._place, path).session_id
+        made = salvage(self._place, self._sessions, session_id, path / META, path / LOG)
+        return Resolved("Its messages are in a new session.", session_id=made.id)
 
     def _bundles_in_trash(self) -> list[DeletedSession] | None:
         items = self._fs.trashed_from(self.folder)

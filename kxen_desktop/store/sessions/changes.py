@@ -38,3 +38,8 @@ class MetaDamaged(Change):
 @dataclass(frozen=True, slots=True)
 class SessionBlocked(Change):
     session_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class SessionRepaired(Change):
+    session_id: str

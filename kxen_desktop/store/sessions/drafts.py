@@ -11,8 +11,16 @@ from typing import TypeVar
 
 from kxen_desktop.disk.durable import remove_file, sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.errors import Damaged
-from kxen_desktop.store.findings import Finding, FindingKind, TroubleChanged
+from kxen_desktop.store.backups import set_aside
+from kxen_desktop.store.errors import Damaged, Invalid
+from kxen_desktop.store.findings import (
+    Finding,
+    FindingKind,
+    Remedy,
+    Resolved,
+    Store,
+    TroubleChanged,
+)
 from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import pretty
@@ -47,7 +55,7 @@ class DraftAttachments(OwnRecord):
     saved_at: UInt
 
 
-class Drafts:
+class Drafts(Store):
     """A draft that was sent, with a crash before it was cleared, does not come back."""
 
     def __init__(self, place: Place, sessions: Sessions, queues: Queues) -> None:
@@ -60,7 +68,7 @@ class Drafts:
         draft = self._read(self._path(session_id, _TEXT), DraftText)
         if draft is None:
             return ""
-        sent = self._sent_since(session_id, draft.saved_at)
+        sent = self.sent_since(session_id, draft.saved_at)
         return (
             "" if any(it.text.strip().startswith(draft.text.strip()) for it in sent) else draft.text
         )
@@ -69,7 +77,7 @@ class Drafts:
         draft = self._read(self._path(session_id, _ATTACHMENTS), DraftAttachments)
         if draft is None:
             return []
-        sent = self._sent_since(session_id, draft.saved_at)
+        sent = self.sent_since(session_id, draft.saved_at)
         gone = [item for prompt in sent for item in (*prompt.sources, *prompt.images)]
         return [it for it in draft.attachments if (it.source or it.image) not in gone]
 
@@ -85,10 +93,15 @@ class Drafts:
         for session_id in self._sessions.with_own_folder():
             sweep_temp_files(self._place.fs, self._sessions.paths(session_id).desktop)
 
-    def findings(self) -> list[Finding]:
-        return list(self._damage.values())
+    def check(self) -> None:
+        for session_id in self._sessions.with_own_folder():
+            self._read(self._path(session_id, _TEXT), DraftText)
+            self._read(self._path(session_id, _ATTACHMENTS), DraftAttachments)
 
-    def _sent_since(self, session_id: str, when: int) -> list[Prompt]:
+    def findings(self) -> list[Finding]:
+        return [found for path, found in self._damage.copy().items() if self._place.fs.stamp(path)]
+
+    def sent_since(self, session_id: str, when: int) -> list[Prompt]:
         sent = []
         with suppress(KxenError):  # In a damaged session the draft matters all the more.
             for message in islice(self._sessions.backwards(session_id), 2):
@@ -103,11 +116,7 @@ class Drafts:
         path = self._path(session_id, name)
         with self._sessions.alive(session_id):
             if self._read(path, type(draft)) is None and path in self._damage:
-                # Typing must go on, and the unreadable draft must not be lost.
-                kept = path.with_suffix(f".{now_ms()}.damaged.json")
-                self._place.save(kept, self._place.load(path, bytes) or b"")
-                del self._damage[path]
-                self._place.feed.publish(TroubleChanged())
+                self._set_aside(path)  # Typing must go on, and what was there must not be lost.
             if is_empty:
                 remove_file(self._place.fs, path)
             else:
@@ -117,11 +126,19 @@ class Drafts:
         try:
             draft = self._place.load(path, partial(parse_record, shape))
         except Damaged as damage:
-            self._damage[path] = self._place.finding(FindingKind.DAMAGED, path, damage)
+            remedy = Remedy("set-aside", "Set Aside", partial(self._set_aside, path))
+            self._damage[path] = self._place.finding(
+                FindingKind.DAMAGED, path, damage, remedy, headline="A draft cannot be read"
+            )
             self._place.feed.publish(TroubleChanged())
             return None
         self._damage.pop(path, None)
         return draft
+
+    def _set_aside(self, path: Path) -> Resolved:
+        if self._damage.pop(path, None) is None:
+            raise Invalid("That draft has been replaced since.")
+        return Resolved("The draft is set aside.", set_aside(self._place, path))
 
     def _path(self, session_id: str, name: str) -> Path:
         return self._sessions.paths(session_id).desktop / name

@@ -24,8 +24,8 @@ def export_markdown(sessions: SessionReader, session_id: str) -> Iterator[str]:
     return _pieces(sessions.meta(session_id), sessions.messages(session_id))
 
 
-def export_file_name(meta: SessionMeta) -> str:
-    slug = "".join(it if it.isalnum() else "-" for it in meta.title[:_SLUG_LENGTH])
+def export_file_name(title: str) -> str:
+    slug = "".join(it if it.isalnum() else "-" for it in title[:_SLUG_LENGTH])
     return f"kxen-{slug}-{now_ms()}.md"
 
 

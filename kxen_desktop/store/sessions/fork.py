@@ -25,7 +25,8 @@ def fork(
 ) -> SessionMeta:
     """The parent is only read. Its compaction, queue, files and usage are not copied."""
     sessions.check_live(parent_id)
-    with sessions.changing(parent_id):
+    with sessions.exclusively(parent_id):
+        sessions.check_live(parent_id)
         parent = sessions.meta(parent_id)
         chosen = sessions.find(parent_id, message_id)
         if chosen is None:

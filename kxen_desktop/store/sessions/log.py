@@ -2,7 +2,7 @@
 
 import hashlib
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -72,11 +72,13 @@ def check_line(line: bytes, session_id: str, earlier_ids: dict[str, int]) -> Mes
     return message
 
 
-def scan(fs: FileSystem, path: Path, session_id: str) -> LogIndex:
+def scan(
+    fs: FileSystem, path: Path, session_id: str, on_line: Callable[[int], None] | None = None
+) -> LogIndex:
     """Validate every line and keep none. Takes no lock, so it can never make a write fail."""
     try:
         for _ in range(_SCAN_TRIES):
-            index = _scan_once(fs, path, session_id)
+            index = _scan_once(fs, path, session_id, on_line)
             # Damage in a file that moved meanwhile may be an append caught half-way.
             if index.problem is None or fs.stamp(path) == index.stamp:
                 return index
@@ -85,16 +87,20 @@ def scan(fs: FileSystem, path: Path, session_id: str) -> LogIndex:
     raise LogChanged(path)
 
 
-def _scan_once(fs: FileSystem, path: Path, session_id: str) -> LogIndex:
+def _scan_once(
+    fs: FileSystem, path: Path, session_id: str, on_line: Callable[[int], None] | None
+) -> LogIndex:
     index = LogIndex(path, fs.stamp(path))
     if index.stamp is None:
         return index
     with fs.open(path) as file:
         for line in file:
+            if on_line:
+                on_line(len(line))
             try:
                 index.add(check_line(line, session_id, index.rows).id, len(line))
             except Invalid as error:
-                index.add_gap(str(error), len(line))
+                index.add_gap(str(error).replace("at line 1 column", "at column"), len(line))
             if not line.endswith(b"\n"):
                 index.unterminated = True
                 break
@@ -111,6 +117,15 @@ def read_rows(fs: FileSystem, index: LogIndex, start: int, stop: int) -> Iterato
             for row in range(start, stop):
                 line = file.read(index.bounds[row + 1] - index.bounds[row])
                 yield index.gaps.get(row) or _indexed_message(index, row, line)
+    except OSError as error:
+        raise Damaged(index.path, describe(error)) from error
+
+
+def read_line(fs: FileSystem, index: LogIndex, row: int) -> bytes:
+    try:
+        with fs.open(index.path) as file:
+            file.seek(index.bounds[row])
+            return file.read(index.bounds[row + 1] - index.bounds[row])
     except OSError as error:
         raise Damaged(index.path, describe(error)) from error
 

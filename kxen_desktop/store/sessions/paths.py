@@ -6,10 +6,13 @@ from pathlib import Path
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.ids import is_id
 
+WAITING_META = ".new.json"
+
 
 @dataclass(frozen=True)
 class SessionPaths:
     meta: Path
+    waiting_meta: Path  # While the session is being made.
     log: Path
     compaction: Path
     queue: Path
@@ -25,6 +28,7 @@ class SessionPaths:
             raise Invalid(f"{session_id!r} is not a session id.")
         return cls(
             meta=folder / f"{session_id}.json",
+            waiting_meta=folder / f"{session_id}{WAITING_META}",
             log=folder / f"{session_id}.jsonl",
             compaction=folder / f"{session_id}.compact.json",
             queue=folder / f"{session_id}.queue.json",

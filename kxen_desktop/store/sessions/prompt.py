@@ -48,7 +48,7 @@ class Prompt:
         return self.text.strip() == COMPACT_COMMAND and not (self.sources or self.images)
 
     def parts(self) -> list[Part]:
-        parts: list[Part] = [TextPart(text=self.text)] if self.text.strip() else []
+        parts: list[Part] = [TextPart(text=self.text if self.text.strip() else "")]
         if self.sources:
             parts.append(ContextSourcesPart(items=[without_secrets(item) for item in self.sources]))
         if self.context:

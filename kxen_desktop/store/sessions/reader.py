@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -19,6 +19,7 @@ from kxen_desktop.store.sessions.paths import SessionPaths
 from kxen_desktop.store.sessions.records import Compaction, Message, SessionMeta
 from kxen_desktop.store.text import decode_text
 
+LOG_MISSING = "the file is missing, although the session had messages"
 _INDEXES_KEPT = 32
 _BACKWARD_PAGE = 8
 
@@ -46,21 +47,26 @@ class SessionReader:
         self._tables = threading.Lock()
         self._guards: dict[str, threading.RLock] = {}
         self._indexes: OrderedDict[str, LogIndex] = OrderedDict()
-        self._damage: dict[Path, tuple[str, Damaged]] = {}
+        self.suspects: set[str] = set()  # Sessions in which reading has met damage.
 
     def catalog(self) -> Catalog:
         """Every session. One that cannot be read hides no other, and stray files are passed by."""
         catalog = Catalog()
-        for name in self._names():
-            session_id = name.removesuffix(".json")
-            if name.startswith("ses_") and session_id != name and is_id(session_id):
-                try:
-                    with suppress(NoSuchSession):
-                        catalog.sessions.append(self._read_meta(session_id, self.folder / name))
-                except Damaged as damage:
-                    catalog.damaged[session_id] = damage
+        for session_id in self.ids_with(".json"):
+            try:
+                with suppress(NoSuchSession):
+                    catalog.sessions.append(
+                        self._read_meta(session_id, self.folder / f"{session_id}.json")
+                    )
+            except Damaged as damage:
+                catalog.damaged[session_id] = damage
         catalog.sessions.sort(key=lambda meta: -meta.updated_at)
         return catalog
+
+    def ids_with(self, suffix: str) -> list[str]:
+        """The sessions that have a file with this ending."""
+        stems = (name.removesuffix(suffix) for name in self._names() if name.endswith(suffix))
+        return [stem for stem in stems if stem.startswith("ses_") and is_id(stem)]
 
     def with_own_folder(self) -> list[str]:
         """The sessions that may hold a draft or a journal."""
@@ -86,16 +92,22 @@ class SessionReader:
         self._remember(session_id, index)
         return index
 
+    def verified_index(self, session_id: str, on_line: Callable[[int], None]) -> LogIndex:
+        """Reads every byte, for damage that left the stamp as it was."""
+        index = scan(self._fs, self.paths(session_id).log, session_id, on_line)
+        if index.problem:
+            self._remember(session_id, index)
+        return index
+
     def sound_index(self, session_id: str, meta: SessionMeta | None = None) -> LogIndex:
         """The index of a log with nothing wrong in it, or Damaged with the cause."""
         meta = meta or self.meta(session_id)
         index = self.index(session_id)
         problem = index.problem
         if index.stamp is None and meta.message_revision:
-            problem = "the file is missing, although the session had messages"
+            problem = LOG_MISSING
         if problem:
             raise self._noted(session_id, Damaged(index.path, problem))
-        self._damage.pop(index.path, None)
         return index
 
     def rows(self, session_id: str, start: int, stop: int) -> list[Message | Gap]:
@@ -156,14 +168,12 @@ class SessionReader:
         except Damaged as damage:
             self._noted(session_id, damage)
             raise
-        if self._damage:
-            self._damage.pop(path, None)
         if meta is None:
             raise NoSuchSession(session_id)
         return meta
 
     def _noted(self, session_id: str, damage: Damaged) -> Damaged:
-        self._damage[damage.path] = (session_id, damage)
+        self.suspects.add(session_id)
         return damage
 
     def _guard(self, session_id: str) -> threading.RLock:

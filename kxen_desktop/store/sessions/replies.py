@@ -7,18 +7,28 @@ a second, so a power cut may lose the last moments of a reply that was never sho
 
 import time
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from kxen_desktop.disk.durable import before_commit, remove_file
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.findings import Finding, FindingKind
+from kxen_desktop.store.findings import (
+    Finding,
+    FindingKind,
+    Remedy,
+    Resolved,
+    Store,
+    TroubleChanged,
+)
 from kxen_desktop.store.ids import is_id, new_id, now_ms
 from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import compact
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import ModelRef, OmitEmpty, OmitNone, OwnRecord, Record, UInt
 from kxen_desktop.store.sessions.endings import Ending, Outcome, reply_parts
+from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.records import Message, RunStats
 from kxen_desktop.store.sessions.store import Sessions
 
@@ -40,6 +50,11 @@ class ReplyPiece(Record):
     reasoning: OmitEmpty[str] = ""
     text: OmitEmpty[str] = ""
     whole: OmitNone[Message] = None  # Written only when the finished reply could not be appended.
+
+
+class _MovedOn(KxenError):
+    def __init__(self) -> None:
+        super().__init__("The conversation has moved on since.")
 
 
 class ReplyJournal:
@@ -69,7 +84,7 @@ class ReplyJournal:
             remove_file(self._fs, self._path)
 
 
-class ReplyJournals:
+class ReplyJournals(Store):
     def __init__(self, place: Place, sessions: Sessions) -> None:
         self._place = place
         self._sessions = sessions
@@ -93,46 +108,97 @@ class ReplyJournals:
 
     def recover_session(self, session_id: str) -> None:
         """Store each cut-off reply as interrupted. No run may be writing in the session."""
-        folder = self._sessions.paths(session_id).desktop
-        for name in self._place.fs.names(folder):
-            stem = name.removesuffix(_SUFFIX)
-            if name.startswith(_PREFIX) and stem != name and is_id(stem):
-                path = folder / name
+        for path in self._journals(session_id):
+            try:
+                if reply := self._reply_to_append(session_id, path):
+                    self._sessions.append(reply)  # If it is there, this makes sure that it lasts.
+                    remove_file(self._place.fs, path)
+                self._stranded.pop(path, None)
+            except KxenError as error:
+                self._note(session_id, path, error)
+
+    def check(self) -> None:
+        for session_id in self._sessions.with_own_folder():
+            for path in self._journals(session_id):
                 try:
-                    self._bring_back(session_id, path)
-                    self._stranded.pop(path, None)
+                    self._reply_to_append(session_id, path)
                 except KxenError as error:
-                    reason = f"A reply that was cut off could not be put back. {error}"
-                    self._stranded[path] = self._place.finding(FindingKind.UNFINISHED, path, reason)
+                    self._note(session_id, path, error)
 
     def findings(self) -> list[Finding]:
-        return list(self._stranded.values())
+        return [
+            found for path, found in self._stranded.copy().items() if self._place.fs.stamp(path)
+        ]
 
-    def _bring_back(self, session_id: str, path: Path) -> None:
-        journal = self._place.load(path, _decode)
-        if journal is None:
-            return
+    def _journals(self, session_id: str) -> list[Path]:
+        folder = self._sessions.paths(session_id).desktop
+        names = [it for it in self._place.fs.names(folder) if it.startswith(_PREFIX)]
+        return [
+            folder / it for it in names if it.endswith(_SUFFIX) and is_id(it.removesuffix(_SUFFIX))
+        ]
+
+    def _reply_to_append(self, session_id: str, path: Path) -> Message | None:
+        if (journal := self._place.load(path, _decode)) is None:
+            return None
         header, pieces = journal
-        reply = self._sessions.find(session_id, header.message_id)
-        if reply is None:
-            last = self._sessions.last_message(session_id)
-            if (last.id if last else None) != header.follows:
-                raise Invalid(f"The conversation has moved on since. Its text is kept in {path}.")
-            reply = (pieces and pieces[-1].whole) or Message(
-                id=header.message_id,
-                session_id=session_id,
-                role="assistant",
-                parts=reply_parts(
-                    "".join(piece.reasoning for piece in pieces),
-                    "".join(piece.text for piece in pieces),
-                    Ending(Outcome.INTERRUPTED),
-                ),
-                model=header.model,
-                stats=_NOT_MEASURED,
-                created_at=header.created_at,
+        last = self._sessions.last_message(session_id)
+        if stored := self._sessions.find(session_id, header.message_id):
+            return stored
+        if (last.id if last else None) != header.follows:
+            raise _MovedOn
+        return _reply_in(session_id, header, pieces)
+
+    def _note(self, session_id: str, path: Path, error: KxenError) -> None:
+        if isinstance(error, _MovedOn):
+            remedy = Remedy(
+                "salvage", "Keep as a Branch", partial(self._keep_as_branch, session_id, path)
             )
-        self._sessions.append(reply)  # If it is there already, this makes sure that it lasts.
+        else:
+            remedy = Remedy("retry", "Try Again", partial(self._retry, session_id, path))
+        headline = "A reply that was cut off could not be put back"
+        found = self._place.finding(
+            FindingKind.UNFINISHED, path, error, remedy, headline=headline, safe="Its text is kept."
+        )
+        self._stranded[path] = replace(found, session_id=session_id)
+
+    def _retry(self, session_id: str, path: Path) -> Resolved:
+        with self._sessions.idle(session_id):
+            self.recover_session(session_id)
+        self._place.feed.publish(TroubleChanged())
+        if still := self._stranded.get(path):
+            raise Invalid(still.reason)
+        return Resolved("The reply is back in its conversation.", session_id=session_id)
+
+    def _keep_as_branch(self, session_id: str, path: Path) -> Resolved:
+        if (journal := self._place.load(path, _decode)) is None:
+            raise Invalid("That reply has been dealt with.")
+        follows = journal[0].follows
+        if follows and self._sessions.find(session_id, follows):
+            branch = fork(self._sessions, session_id, follows)
+        else:
+            branch = self._sessions.create(self._sessions.meta(session_id).directory)
+        self._sessions.append(_reply_in(branch.id, *journal))
         remove_file(self._place.fs, path)
+        self._place.feed.publish(TroubleChanged())
+        return Resolved("The reply is in a session of its own.", session_id=branch.id)
+
+
+def _reply_in(session_id: str, header: ReplyHeader, pieces: list[ReplyPiece]) -> Message:
+    if pieces and (whole := pieces[-1].whole):
+        return whole.model_copy(update={"session_id": session_id})
+    return Message(
+        id=header.message_id,
+        session_id=session_id,
+        role="assistant",
+        parts=reply_parts(
+            "".join(piece.reasoning for piece in pieces),
+            "".join(piece.text for piece in pieces),
+            Ending(Outcome.INTERRUPTED),
+        ),
+        model=header.model,
+        stats=_NOT_MEASURED,
+        created_at=header.created_at,
+    )
 
 
 def _decode(data: bytes) -> tuple[ReplyHeader, list[ReplyPiece]]:

@@ -11,6 +11,8 @@ from kxen_desktop.disk.durable import (
     before_commit,
     locked,
     make_folders,
+    move,
+    remove_file,
     replace_file,
     sweep_temp_files,
     take_lock,
@@ -18,11 +20,11 @@ from kxen_desktop.disk.durable import (
 from kxen_desktop.disk.errors import KxenError, LockBusy, NotSaved, SaveUnconfirmed
 from kxen_desktop.disk.filesystem import PRIVATE_FOLDER, HeldLock, Stamp
 from kxen_desktop.store.errors import Blocked, Damaged, Invalid
-from kxen_desktop.store.findings import Finding, FindingKind
+from kxen_desktop.store.findings import Store, TroubleChanged
 from kxen_desktop.store.ids import new_id, now_ms
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import UINT_MAX, ModelRef
+from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.sessions.changes import (
     HistoryChanged,
     MessageAppended,
@@ -38,10 +40,10 @@ from kxen_desktop.store.sessions.errors import (
     SessionBusy,
 )
 from kxen_desktop.store.sessions.log import LogIndex, canonical, check_line, encode_line
+from kxen_desktop.store.sessions.paths import WAITING_META
 from kxen_desktop.store.sessions.reader import SessionReader
-from kxen_desktop.store.sessions.records import UNTITLED, Compaction, Message, SessionMeta, TextPart
-
-_TITLE_LENGTH = 30
+from kxen_desktop.store.sessions.records import UNTITLED, Compaction, Message, SessionMeta
+from kxen_desktop.store.sessions.revisions import advanced, caught_up, titled
 
 
 @dataclass(frozen=True)
@@ -49,13 +51,14 @@ class Block:
     """A write that the disk did not confirm. Held in memory only, as in kxen."""
 
     failure: SaveUnconfirmed
-    appending: Message | None
+    appending: Message | None = None
+    intended_meta: SessionMeta | None = None  # Of a rewrite.
 
 
-class Sessions(SessionReader):
+class Sessions(SessionReader, Store):
     def __init__(self, place: Place) -> None:
         super().__init__(place)
-        self._blocks: dict[str, Block] = {}
+        self.blocks: dict[str, Block] = {}
         self._seen: dict[Path, Stamp | None] = {}
 
     def create(
@@ -73,18 +76,31 @@ class Sessions(SessionReader):
         return self.publish(meta, ())
 
     def publish(self, meta: SessionMeta, messages: Iterable[Message]) -> SessionMeta:
-        """Store a new session. Commit point: the meta. A crash before it leaves an unlisted log."""
+        """Store a new session. Commit point: the meta's rename.
+
+        The meta waits under another name until the log is durable. So a crash never leaves a log
+        on its own, and one that is found so has truly lost its meta.
+        """
         make_folders(self._fs, self.folder)
         with suppress(OSError):  # Some file systems have no modes.
             self._fs.chmod(self.folder, PRIVATE_FOLDER)
-        log = self.paths(meta.id).log
+        paths = self.paths(meta.id)
         with self.changing(meta.id):
             try:
-                replace_file(self._fs, log, _checked_lines(meta.id, messages))
-            except SaveUnconfirmed as failure:
-                raise NotSaved(failure.path, failure.cause) from failure
-            self._note_written(log)
-            return self._save_meta(meta)
+                replace_file(self._fs, paths.waiting_meta, pretty(meta))
+                replace_file(self._fs, paths.log, _checked_lines(meta.id, messages))
+            except KxenError as failure:
+                with suppress(KxenError):
+                    remove_file(self._fs, paths.log)
+                    remove_file(self._fs, paths.waiting_meta)
+                if isinstance(failure, SaveUnconfirmed):
+                    raise NotSaved(failure.path, failure.cause) from failure
+                raise
+            self._note_written(paths.log)
+            move(self._fs, paths.waiting_meta, paths.meta)
+            self._note_written(paths.meta)
+            self._place.feed.publish(MetaSaved(meta))
+            return meta
 
     def append(self, message: Message, *, now: int | None = None) -> SessionMeta:
         """Add a message, or recognise it if it is there already. Commit point: its line."""
@@ -108,18 +124,20 @@ class Sessions(SessionReader):
                 if stamp and stamp.size == index.bounds[-1]:
                     index.stamp = self._seen[index.path] = stamp
                 self._place.feed.publish(MessageAppended(row, message))
-                return self._save_meta(_titled(_advanced(meta, row, now), message))
+                return self._save_meta(titled(advanced(meta, row, now), message))
 
     def rewrite(self, session_id: str, messages: Iterable[Message]) -> SessionMeta:
         """Replace the whole history. Commit point: the log's rename."""
-        with self.changing(session_id):
+        with self._guard(session_id):
             meta = self.meta(session_id)
             index = self.sound_index(session_id, meta)
-            replace_file(self._fs, index.path, _checked_lines(session_id, messages))
-            self._note_written(index.path)
-            self._place.feed.publish(HistoryChanged(session_id))
-            with after_commit(index.path):
-                return self._save_meta(_advanced(meta, len(index), None))
+            intended = advanced(meta, len(index))
+            with self.changing(session_id, intended_meta=intended):
+                replace_file(self._fs, index.path, _checked_lines(session_id, messages))
+                self._note_written(index.path)
+                self._place.feed.publish(HistoryChanged(session_id))
+                with after_commit(index.path):
+                    return self._save_meta(intended)
 
     def save_compaction(self, session_id: str, compaction: Compaction) -> None:
         """Changes neither the messages nor the meta."""
@@ -149,10 +167,21 @@ class Sessions(SessionReader):
     def hold_for_run(self, session_id: str, wait_seconds: float = 0) -> HeldLock:
         """The lock that a model run keeps from its first message to its last."""
         self.check_live(session_id)
+        return self._run_lock(session_id, wait_seconds)
+
+    @contextmanager
+    def idle(self, session_id: str, wait_seconds: float = 0) -> Iterator[None]:
+        """Within the block no run is under way, and none starts. The session may be blocked."""
+        lock = self._run_lock(session_id, wait_seconds)
         try:
-            return take_lock(self._fs, self.paths(session_id).run_lock, wait_seconds)
-        except LockBusy:
-            raise SessionBusy("A reply is already being written in this session.") from None
+            yield
+        finally:
+            lock.release()
+
+    def block(self, session_id: str, block: Block) -> None:
+        self.blocks.setdefault(session_id, block)
+        self._place.feed.publish(SessionBlocked(session_id))
+        self._place.feed.publish(TroubleChanged())
 
     def check_live(self, session_id: str) -> None:
         """Raise unless the session exists, damaged or not, and is open to writes."""
@@ -181,7 +210,6 @@ class Sessions(SessionReader):
                 try:
                     feed.publish(MetaSaved(self.meta(session_id)))
                 except NoSuchSession:
-                    self._damage.pop(paths.log, None)
                     feed.publish(SessionRemoved(session_id))
                     return
                 except Damaged as damage:
@@ -214,47 +242,50 @@ class Sessions(SessionReader):
             yield
 
     @contextmanager
-    def changing(self, session_id: str, appending: Message | None = None) -> Iterator[None]:
+    def changing(
+        self,
+        session_id: str,
+        appending: Message | None = None,
+        intended_meta: SessionMeta | None = None,
+    ) -> Iterator[None]:
         """The mutation lock, on a session that is open. An unconfirmed write blocks it."""
         with self.exclusively(session_id):
             self._check_open(session_id)
             try:
                 yield
             except SaveUnconfirmed as failure:
-                self._blocks[session_id] = Block(failure, appending)
-                self._place.feed.publish(SessionBlocked(session_id))
+                self.block(session_id, Block(failure, appending, intended_meta))
                 raise
 
     def recover(self) -> None:
         sweep_temp_files(self._fs, self.folder)
+        for session_id in self.ids_with(WAITING_META):
+            paths = self.paths(session_id)
+            if self._fs.stamp(paths.log) and not self._fs.stamp(paths.meta):
+                self._fs.sync_folder(self.folder)  # The log must last before its meta does.
+                move(self._fs, paths.waiting_meta, paths.meta)
+            else:
+                remove_file(self._fs, paths.waiting_meta)
 
-    def findings(self) -> list[Finding]:
-        """What reading and writing have met so far."""
-        return [
-            Finding(FindingKind.BLOCKED, session_id, str(block.failure))
-            for session_id, block in self._blocks.copy().items()
-        ] + [
-            Finding(FindingKind.DAMAGED, session_id, str(damage))
-            for session_id, damage in self._damage.copy().values()
-        ]
+    def _run_lock(self, session_id: str, wait_seconds: float) -> HeldLock:
+        try:
+            return take_lock(self._fs, self.paths(session_id).run_lock, wait_seconds)
+        except LockBusy:
+            raise SessionBusy("A reply is being written in this session.") from None
 
     def _confirm(self, meta: SessionMeta, index: LogIndex, message: Message) -> SessionMeta:
         """Finish an append whose line is already in the log."""
         stored = next(self._messages_from(index, index.rows[message.id]))
         if canonical(stored) != canonical(message):
             raise IdCollision(message.id)
-        mended = _titled(meta, message)
+        mended = caught_up(meta, len(index), message)
         with after_commit(index.path):
             # Whoever wrote the line may have been killed before syncing it.
             self._fs.sync_file(index.path)
-            if mended == meta and meta.message_revision >= len(index):
-                self._fs.sync_folder(self.folder)
-                return meta
-            caught_up = {
-                "message_revision": max(meta.message_revision, len(index)),
-                "updated_at": max(meta.updated_at, message.created_at),
-            }
-            return self._save_meta(mended.model_copy(update=caught_up))
+            if mended != meta:
+                return self._save_meta(mended)
+            self._fs.sync_folder(self.folder)
+            return meta
 
     def _edit(self, session_id: str, **values: object) -> SessionMeta:
         self.meta(session_id)  # An unknown id gets no lock file.
@@ -283,29 +314,12 @@ class Sessions(SessionReader):
         return stamp != before
 
     def _check_open(self, session_id: str) -> None:
-        if block := self._blocks.get(session_id):
+        if block := self.blocks.get(session_id):
             raise Blocked(str(block.failure))
         tombstone = self.paths(session_id).tombstone
         with before_commit(tombstone):
             if self._fs.stamp(tombstone):
                 raise SessionBusy("This session is being deleted.")
-
-
-def _advanced(meta: SessionMeta, lines_before: int, now: int | None) -> SessionMeta:
-    when = now_ms() if now is None else now
-    return meta.model_copy(
-        update={
-            "message_revision": min(max(meta.message_revision, lines_before) + 1, UINT_MAX),
-            "updated_at": min(max(when, meta.updated_at + 1), UINT_MAX),
-        }
-    )
-
-
-def _titled(meta: SessionMeta, message: Message) -> SessionMeta:
-    first = message.parts[0] if message.parts else None
-    if meta.title == UNTITLED and message.role == "user" and isinstance(first, TextPart):
-        return meta.model_copy(update={"title": first.text[:_TITLE_LENGTH]})
-    return meta
 
 
 def _checked_lines(session_id: str, messages: Iterable[Message]) -> Iterator[bytes]:

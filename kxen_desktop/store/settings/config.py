@@ -142,6 +142,8 @@ def _with_table_appended(text: str, section: str, name: str, entry: dict[str, An
 
 
 class ConfigFile(Document[ConfigText]):
+    cost_of_setting_aside = "Models must be connected again. Your keys stay."
+
     def __init__(self, place: Place) -> None:
         super().__init__(
             place,

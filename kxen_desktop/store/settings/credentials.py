@@ -54,6 +54,9 @@ def redact(text: str, secrets: Iterable[str]) -> str:
 
 
 class Credentials(JsonDocument[Accounts]):
+    cost_of_setting_aside = "API keys must be entered again, and kxen's logins made again."
+    may_hold_secrets = True
+
     def __init__(self, place: Place) -> None:
         super().__init__(place, place.layout / "auth.json", Accounts, {})
 

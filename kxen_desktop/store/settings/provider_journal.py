@@ -67,9 +67,12 @@ class ProviderJournal:
         with suppress(KxenError):  # Committed: whoever finds the journal only deletes it.
             remove_file(self._place.fs, self.path)
 
+    def read(self) -> Transaction | None:
+        return self._place.load(self.path, partial(parse_record, Transaction))
+
     def recover(self) -> None:
         sweep_temp_files(self._place.fs, self.path.parent, of=self.path.name)
-        transaction = self._place.load(self.path, partial(parse_record, Transaction))
+        transaction = self.read()
         if transaction is None:
             return
         if transaction.phase == "prepared":

@@ -8,7 +8,14 @@ from pydantic import Field
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.document import JsonDocument
-from kxen_desktop.store.findings import Finding, FindingKind
+from kxen_desktop.store.findings import (
+    Finding,
+    FindingKind,
+    Remedy,
+    Resolved,
+    Store,
+    TroubleChanged,
+)
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import ModelRef, OwnRecord, Record, UInt
 from kxen_desktop.store.settings.config import CUSTOM_PREFIX, Config, ConfigFile, CustomProvider
@@ -35,13 +42,14 @@ class CatalogProvider(Record):
     models: list[CatalogModel]
 
 
-class Settings:
+class Settings(Store):
     def __init__(self, place: Place) -> None:
         self.config_file = ConfigFile(place)
         self.credentials = Credentials(place)
         self.listed_models = JsonDocument(
             place, place.layout.desktop / "models.json", ListedModels, ListedModels()
         )
+        self.listed_models.cost_of_setting_aside = "The lists of models must be fetched again."
         self.catalog = JsonDocument(
             place, place.layout / "models-catalog.json", list[CatalogProvider], []
         )
@@ -107,8 +115,23 @@ class Settings:
         found = [finding for document in self._documents for finding in document.findings()]
         if self._journal_failure:
             reason = f"A change to a provider was cut off. {self._journal_failure}"
-            found.append(self._place.finding(FindingKind.UNFINISHED, self._journal.path, reason))
+            retry = Remedy("retry", "Try Again", self._retry_journal)
+            found.append(
+                self._place.finding(FindingKind.UNFINISHED, self._journal.path, reason, retry)
+            )
         return found
+
+    def check(self) -> None:
+        with self._guard:
+            try:
+                self._journal.read()
+            except KxenError as error:
+                self._journal_failure = error
+
+    def _retry_journal(self) -> Resolved:
+        with self._editing():
+            self._place.feed.publish(TroubleChanged())
+            return Resolved("The settings are consistent again.")
 
     @contextmanager
     def _editing(self) -> Iterator[None]:

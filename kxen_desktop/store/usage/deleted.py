@@ -59,7 +59,8 @@ class DeletedSpending(JsonDocument[DeletedUsage], SessionShare):
             self._ledger.read()
 
     def restore(self, manifest: Manifest) -> None:
-        if entry := _entry_in(manifest):
+        entry, present = _entry_in(manifest), self._ledger.read().get(manifest.session_id)
+        if entry and (present is None or _size(present) < _size(entry)):
             self._ledger.update(lambda entries: {**entries, manifest.session_id: entry})
 
     def remove(self, session_id: str) -> None:
@@ -76,3 +77,7 @@ class DeletedSpending(JsonDocument[DeletedUsage], SessionShare):
 def _entry_in(manifest: Manifest) -> LedgerEntry | None:
     entry = manifest.share("usage")
     return None if entry is None else validate_record(LedgerEntry, entry)
+
+
+def _size(entry: LedgerEntry) -> tuple[int, int]:
+    return entry.input + entry.output, entry.unmetered_calls

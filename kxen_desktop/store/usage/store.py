@@ -12,8 +12,16 @@ from pathlib import Path
 
 from kxen_desktop.disk.durable import remove_file, sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.errors import Damaged
-from kxen_desktop.store.findings import Finding, FindingKind, TroubleChanged
+from kxen_desktop.store.backups import set_aside
+from kxen_desktop.store.errors import Damaged, Invalid
+from kxen_desktop.store.findings import (
+    Finding,
+    FindingKind,
+    Remedy,
+    Resolved,
+    Store,
+    TroubleChanged,
+)
 from kxen_desktop.store.ids import is_id, new_id, now_ms
 from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import pretty
@@ -21,6 +29,7 @@ from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.usage.ledger import Ledger
 from kxen_desktop.store.usage.records import (
+    UNREADABLE_SCOPE,
     Attempt,
     AttemptDetail,
     Totals,
@@ -35,7 +44,7 @@ _OURS = "de5c70"
 _UNKNOWN_PROVIDER = "unknown"
 
 
-class Usage:
+class Usage(Store):
     def __init__(self, place: Place) -> None:
         self.ledger = Ledger(place)
         self.trend = TrendFile(place)
@@ -82,8 +91,7 @@ class Usage:
                     self._add_to_trend(attempt, now_ms() if when is None else when)
             remove_file(self._place.fs, path)
         except KxenError as error:
-            reason = f"A model call is not in the usage totals yet; its record is kept. {error}"
-            self._note(attempt.operation_id, FindingKind.UNFINISHED, reason)
+            self._note_uncounted(attempt, error)
             return
         self._unsettled.pop(attempt.operation_id, None)
         if attempt.phase == "started" and not self._receipt_is_needed(attempt):
@@ -99,7 +107,7 @@ class Usage:
                 try:
                     attempts += self._load(operation_id)
                 except Damaged as damage:
-                    self._note(operation_id, FindingKind.DAMAGED, str(damage))
+                    self._note_unreadable(operation_id, damage)
         return attempts
 
     def totals(self) -> Totals:
@@ -121,6 +129,9 @@ class Usage:
                 for receipt in entry.metering_receipts:
                     if receipt.endswith(_OURS) and receipt not in self._unsettled:
                         self.ledger.drop_receipt(scope, receipt)
+
+    def check(self) -> None:
+        self.attempts()
 
     def findings(self) -> list[Finding]:
         return [*self.ledger.findings(), *self.trend.findings(), *self._unsettled.values()]
@@ -149,9 +160,57 @@ class Usage:
         self._place.save(self._path(attempt.operation_id), pretty(attempt))
         return attempt
 
-    def _note(self, operation_id: str, kind: FindingKind, reason: str) -> None:
-        self._unsettled[operation_id] = self._place.finding(kind, self._path(operation_id), reason)
+    def _note_uncounted(self, attempt: Attempt, error: KxenError) -> None:
+        def retry() -> Resolved:
+            if attempt.operation_id in self._unsettled:
+                self.settle(attempt, when=min(attempt.created_at, now_ms()))
+            if still := self._unsettled.get(attempt.operation_id):
+                raise Invalid(still.reason)
+            self._place.feed.publish(TroubleChanged())
+            return Resolved("The call is counted.")
+
+        self._unsettled[attempt.operation_id] = self._place.finding(
+            FindingKind.UNFINISHED,
+            self._path(attempt.operation_id),
+            error,
+            Remedy("retry", "Count It Now", retry),
+            headline="A model call is not in the usage totals yet",
+            safe="Its record is kept, and it is counted exactly once.",
+        )
         self._place.feed.publish(TroubleChanged())
+
+    def _note_unreadable(self, operation_id: str, damage: Damaged) -> None:
+        effect = "It counts as one UNKNOWN call, and its record is set aside."
+        self._unsettled[operation_id] = self._place.finding(
+            FindingKind.DAMAGED,
+            self._path(operation_id),
+            damage,
+            Remedy(
+                "acknowledge", "Count as UNKNOWN", partial(self._acknowledge, operation_id), effect
+            ),
+            headline="A model call may have been billed, but its record cannot be read",
+            safe="The other totals are right. kxen does not start until this is settled.",
+        )
+        self._place.feed.publish(TroubleChanged())
+
+    def _acknowledge(self, operation_id: str) -> Resolved:
+        """The receipt goes in with the count, so a crash before the file moves counts no second."""
+        with suppress(Damaged):
+            self._load(operation_id)
+            raise Invalid("The record can be read now, and is counted at the next start.")
+        entries = self.ledger.read().items()
+        counted_in = (scope for scope, it in entries if operation_id in it.metering_receipts)
+        scope, now = next(counted_in, UNREADABLE_SCOPE), now_ms()
+        unknown = Attempt(operation_id=operation_id, session_id=scope, created_at=now)
+        if self.ledger.count_once(unknown):
+            self._add_to_trend(unknown, now)
+        kept = set_aside(self._place, self._path(operation_id), self._place.layout.desktop)
+        self._unsettled.pop(operation_id, None)
+        self._place.feed.publish(TroubleChanged())
+        if not self._receipt_is_needed(unknown):
+            with suppress(KxenError):
+                self.ledger.drop_receipt(scope, operation_id)
+        return Resolved("The call is counted.", kept)
 
     def _path(self, operation_id: str) -> Path:
         return self._folder / f"{operation_id}.json"

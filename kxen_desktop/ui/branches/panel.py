@@ -80,7 +80,7 @@ class BranchesPanel(QFrame):
         if meta.fork_kind == "edit":
             edge = self.tr("Edited message {number}")
         elif meta.fork_kind == "rerun":
-            edge = self.tr("Regenerated from message {number}")
+            edge = self.tr("Regenerated at message {number}")
         elif point.position == "before":
             edge = self.tr("Branched before message {number}")
         else:

@@ -16,7 +16,7 @@ from kxen_desktop.store.workspaces import display_name, display_path
 from kxen_desktop.ui import words
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.tasks import Latest
-from kxen_desktop.ui.theme.tokens import PAGE_MARGIN, font, small_font
+from kxen_desktop.ui.theme.tokens import HEADER_HEIGHT, PAGE_MARGIN, font, small_font
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import ElidedLabel, Label
 from kxen_desktop.ui.widgets.layouts import Stretch, row
@@ -32,9 +32,9 @@ class ChatHeader(QWidget):
         self.spent = Label(tone="muted", font=small_font())
         self.branches_button = Button("", "git-branch", "quiet")
         self.branches_button.setToolTip(words.tooltip(self.tr("Show or hide the branches")))
-        self.title.setMinimumHeight(self.branches_button.sizeHint().height() + 2)
+        self.setMinimumHeight(HEADER_HEIGHT)
         pieces = self.title, self.folder, self.branches_button, Stretch, self.spent
-        row(*pieces, on=self, gap=12, margins=(PAGE_MARGIN, 9, PAGE_MARGIN, 9))
+        row(*pieces, on=self, gap=12, margins=(PAGE_MARGIN, 4, PAGE_MARGIN, 4))
         self._read = Latest(context.tasks, self, self._prepare_read, self._show_spending)
         context.changed.connect(self._follow)
 
@@ -53,7 +53,9 @@ class ChatHeader(QWidget):
         if self._session_id in present:
             text = self.tr("Branch {number} of {count}")
             text = text.format(number=present.index(self._session_id) + 1, count=len(present))
-            self.branches_button.set_face(text, "git-branch")
+            self.branches_button.set_face(
+                text if len(present) > 1 else self.tr("Branch"), "git-branch"
+            )
 
     def _follow(self, change: Change) -> None:
         if change == DocumentChanged(self._ledger.path):

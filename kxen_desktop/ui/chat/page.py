@@ -1,7 +1,7 @@
 """The open session: its transcript, any trouble with it, its queue and the Composer."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from kxen_desktop.disk.errors import KxenError
@@ -17,6 +17,8 @@ from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.composer.writer import Writer
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.queue.panel import QueuePanel
+from kxen_desktop.ui.recovery.banner import RecoveryBanner
+from kxen_desktop.ui.recovery.trouble import Trouble
 from kxen_desktop.ui.transcript.controls import MessageAction, Offers
 from kxen_desktop.ui.transcript.model import TranscriptModel
 from kxen_desktop.ui.transcript.picture_dialog import PictureDialog
@@ -30,7 +32,9 @@ class ChatPage(QWidget):
     session_requested = Signal(str)
     state_changed = Signal()
 
-    def __init__(self, context: AppContext, runs: Runs, models: ConnectedModels) -> None:
+    def __init__(
+        self, context: AppContext, runs: Runs, models: ConnectedModels, trouble: Trouble
+    ) -> None:
         super().__init__()
         self.setAcceptDrops(True)
         self.session_id = ""
@@ -47,12 +51,15 @@ class ChatPage(QWidget):
         self._body = QStackedWidget()
         self._body.addWidget(self.placeholder)
         self._body.addWidget(self.transcript)
+        self.banner = RecoveryBanner(context, trouble)
         self.notice = FailureNotice(context.tasks)
         self.queue = QueuePanel(context, runs)
         self.writer = Writer(context, runs, models, self)
         self.composer = self.writer.composer
         self._branches = BranchMaker(context, runs, self)
-        below = column(self.notice, self.queue, self.composer, gap=8, margins=(0, 4, 0, 18))
+        below = column(
+            self.banner, self.notice, self.queue, self.composer, gap=8, margins=(0, 4, 0, 18)
+        )
         column(self.header, rule(), (self._body, 1), centred(below), on=self, gap=0)
 
         self.composer.paged.connect(self._page)
@@ -64,6 +71,7 @@ class ChatPage(QWidget):
         self.transcript.acted.connect(self._act)
         self.transcript.picture_opened.connect(self._open_picture)
         self._branches.made.connect(self._start_in)
+        self.banner.inspected.connect(self._reread)
         runs.failed.connect(self._note_failure)
         runs.running_changed.connect(self._update)
         models.changed.connect(self._update)
@@ -95,6 +103,7 @@ class ChatPage(QWidget):
             if previous is not None:
                 previous.deleteLater()
             self.queue.show_session(session_id)
+            self.banner.show_session(session_id)
         self.writer.show_session(session_id, meta)
         self.header.show_session(session_id, meta)
         self._update()
@@ -112,6 +121,10 @@ class ChatPage(QWidget):
             self.notice.forget()
             self._runs.retry(self.session_id)
             self.transcript.scroll_to_end()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.composer.fit_text()
+        self.queue.fit_window()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if self.meta and holds_files_or_image(event.mimeData()):
@@ -163,7 +176,12 @@ class ChatPage(QWidget):
     def _note_failure(self, session_id: str, error: Exception) -> None:
         if isinstance(error, KxenError):  # Any other has its dialog.
             self.notice.note(session_id, error)
-        if self.messages and session_id == self.session_id:
+        if session_id == self.session_id:
+            self.banner.inspect()
+            self._reread()
+
+    def _reread(self) -> None:
+        if self.messages:
             self.messages.refresh()
 
     def _update(self) -> None:
@@ -180,5 +198,5 @@ class ChatPage(QWidget):
             needs_model = self._models.menu is not None and self.writer.model is None
             self.placeholder.show_empty(display_name(self.meta.directory), needs_model=needs_model)
         self._body.setCurrentWidget(self.transcript if messages.rowCount() else self.placeholder)
-        self.notice.show_session(self.session_id, messages.trouble)
+        self.notice.show_session(self.session_id, has_banner=self.banner.finding is not None)
         self.state_changed.emit()

@@ -10,7 +10,7 @@ from kxen_desktop.engine.changes import Compacting, RateLimited, ReplyGrew, Repl
 from kxen_desktop.engine.run import Run
 from kxen_desktop.store.feed import Change
 from kxen_desktop.store.records import ModelRef
-from kxen_desktop.store.sessions.changes import MessageAppended, SessionRemoved
+from kxen_desktop.store.sessions.changes import MessageAppended, SessionRemoved, SessionRepaired
 from kxen_desktop.store.sessions.endings import split_ending
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import Message
@@ -45,6 +45,7 @@ class Runs(QObject):
         self._replies: dict[str, LiveReply] = {}
         self._submitting: set[str] = set()
         self._making_way: set[str] = set()  # Stopped for a message that is to follow at once.
+        self._held: set[str] = set()
         context.changed.connect(self._follow)
 
     @property
@@ -88,13 +89,18 @@ class Runs(QObject):
             failed=lambda error: self.failed.emit(session_id, error),
         )
 
+    def hold_queue(self, session_id: str, held: bool) -> None:
+        """While a waiting message is being edited."""
+        (self._held.add if held else self._held.discard)(session_id)
+        self._advance(session_id)
+
     def stop(self, session_id: str) -> None:
         self._making_way.discard(session_id)
         self._outbox.pause(session_id)
         self._cancel(session_id)
 
     def stop_all(self) -> None:
-        for session_id in self._running:
+        for session_id in {*self._running, *self._held}:
             self.stop(session_id)
 
     def _cancel(self, session_id: str) -> None:
@@ -130,7 +136,8 @@ class Runs(QObject):
         self._context.tasks.save(enqueue, done=queued, failed=fail)
 
     def _advance(self, session_id: str) -> None:
-        if self._outbox.released(session_id) and not self.is_running(session_id):
+        busy = self.is_running(session_id) or session_id in self._held
+        if self._outbox.released(session_id) and not busy:
             self._begin(session_id, lambda cancel: self._outbox.deliver_next(session_id, cancel))
 
     def _begin(
@@ -199,6 +206,9 @@ class Runs(QObject):
                 reply = self._replies.get(message.session_id)
                 if reply and reply.message_id == message.id:
                     del self._replies[message.session_id]
+            case SessionRepaired(session_id) if not self.is_running(session_id):
+                self._replies.pop(session_id, None)
+                self.reply_changed.emit(session_id)
             case SessionRemoved(session_id):
                 self._replies.pop(session_id, None)
                 self.stop(session_id)

@@ -42,8 +42,14 @@ class Attacher(QObject):
         """A message must not leave without what is still being attached to it."""
         return session_id in self._preparing
 
-    def attach_paths(self, session: SessionMeta, paths: list[Path]) -> None:
-        self._prepare(session.id, [partial(self._from_path, session.directory, it) for it in paths])
+    def attach_paths(
+        self, session: SessionMeta, paths: list[Path], if_refused: Callable[[], None] | None = None
+    ) -> None:
+        self._prepare(
+            session.id,
+            [partial(self._from_path, session.directory, it) for it in paths],
+            if_refused,
+        )
 
     def attach_data(self, session: SessionMeta, data: QMimeData) -> None:
         if paths := [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]:
@@ -64,7 +70,12 @@ class Attacher(QObject):
             )
         return attachments.reference(directory, path)
 
-    def _prepare(self, session_id: str, makers: list[Callable[[], Attachment]]) -> None:
+    def _prepare(
+        self,
+        session_id: str,
+        makers: list[Callable[[], Attachment]],
+        if_refused: Callable[[], None] | None = None,
+    ) -> None:
         def prepare() -> Prepared:
             prepared: Prepared = []
             for make in makers[: MOST_ATTACHMENTS + 1]:  # One over, so that the limit is named.
@@ -78,11 +89,13 @@ class Attacher(QObject):
         self._context.tasks.read(
             prepare,
             owner=self,
-            done=partial(self._add, session_id),
-            failed=lambda _: self._add(session_id, []),
+            done=partial(self._add, session_id, if_refused),
+            failed=lambda _: self._add(session_id, if_refused, []),
         )
 
-    def _add(self, session_id: str, prepared: Prepared) -> None:
+    def _add(
+        self, session_id: str, if_refused: Callable[[], None] | None, prepared: Prepared
+    ) -> None:
         attached = list(self._drafts.draft(session_id).attachments)
         refusals = [it for it in prepared if isinstance(it, KxenError)]
         for attachment in prepared:
@@ -98,6 +111,8 @@ class Attacher(QObject):
             )
         self._drafts.set_attachments(session_id, tuple(attached))
         self._preparing.remove(session_id)
+        if refusals and if_refused:
+            if_refused()
         if refusals:
             self.refused.emit(session_id, Refusals("\n".join(map(str, refusals[:5]))))
         self.finished.emit(session_id, bool(prepared) and not refusals)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from kxen_desktop.store.sessions.drafts import Attachment
 from kxen_desktop.ui.theme.tokens import small_font
-from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.widgets.buttons import RemoveButton
 from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel
 from kxen_desktop.ui.widgets.layouts import row
 from kxen_desktop.ui.words import tooltip
@@ -24,7 +24,7 @@ class Chip(QFrame):
         self.label = ElidedLabel(attachment.name, font=small_font())
         self.setToolTip(tooltip(source.path if source else attachment.name))
         name = self.tr("Remove {name}").format(name=attachment.name)
-        self.remove_button = Button(name, "x", "quiet", icon_only=True)
+        self.remove_button = RemoveButton(name)
         row(
             IconLabel(icon, size=14),
             self.label,

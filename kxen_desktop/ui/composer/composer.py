@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from kxen_desktop.ui.composer.chips import ChipBar
 from kxen_desktop.ui.composer.drafts import Draft
-from kxen_desktop.ui.theme.tokens import reading_font
+from kxen_desktop.ui.theme.tokens import ROOMY_HEIGHT, reading_font
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import restyle
-from kxen_desktop.ui.widgets.layouts import Stretch, column, row
+from kxen_desktop.ui.widgets.layouts import Stretch, chain_tabs, column, row
 from kxen_desktop.ui.widgets.text_input import MessageEdit
 from kxen_desktop.ui.words import tooltip
 
@@ -49,15 +49,16 @@ class Composer(QFrame):
         self.edit.submitted.connect(self._submit)
         self.edit.textChanged.connect(self._text_changed)
         self.edit.focus_changed.connect(self._show_focus)
-        self.edit.document().documentLayout().documentSizeChanged.connect(self._fit_text)
+        self.edit.document().documentLayout().documentSizeChanged.connect(self.fit_text)
         self.edit.installEventFilter(self)
         self.send_button.clicked.connect(self._submit)
         self.stop_button.clicked.connect(self.stop_requested)
-        self._fit_text()
+        self.fit_text()
         self._update_buttons()
 
     def show_draft(self, draft: Draft) -> None:
         self.chips.show_attachments(draft.attachments)
+        chain_tabs(self.edit, *(chip.remove_button for chip in self.chips.chips))
         if draft.text != self.edit.text():  # Or attaching would move the caret.
             self._setting_text = True
             self.edit.setPlainText(draft.text)
@@ -66,6 +67,8 @@ class Composer(QFrame):
         self._update_buttons()
 
     def set_state(self, *, running: bool, blocked: bool) -> None:
+        if running != self._running:
+            self.edit.viewport().update()  # Qt does not repaint a placeholder that changes.
         self._running, self._blocked = running, blocked
         self._update_buttons()
 
@@ -105,8 +108,9 @@ class Composer(QFrame):
     def _show_focus(self, focused: bool) -> None:
         restyle(self, "focused", focused)
 
-    def _fit_text(self) -> None:
+    def fit_text(self) -> None:
         document = self.edit.document()
-        lines = min(max(int(document.size().height()), _FEWEST_LINES), _MOST_LINES)
+        most = _MOST_LINES if self.window().height() >= ROOMY_HEIGHT else _FEWEST_LINES + 1
+        lines = min(max(int(document.size().height()), _FEWEST_LINES), most)
         margins = 2 * int(document.documentMargin()) + 4
         self.edit.setFixedHeight(lines * (self.edit.fontMetrics().lineSpacing() + 1) + margins)

@@ -59,8 +59,8 @@ class DraftKeeper(QObject):
         self._set(session_id, replace(self.draft(session_id), attachments=attachments))
         self.replaced.emit(session_id)
 
-    def sent(self, session_id: str, sent: Draft) -> None:
-        """Take out what is now saved as a message. Anything added since stays."""
+    def take_out(self, session_id: str, sent: Draft) -> None:
+        """As when it is saved as a message. Anything added since stays."""
         now = self.draft(session_id)
         left = tuple(it for it in now.attachments if it not in sent.attachments)
         self._set(session_id, Draft(now.text.replace(sent.text, "", 1), left))

@@ -28,7 +28,7 @@ _MOST_ROWS = 8
 class MentionList(QFrame):
     """It floats over the page and never takes the focus; the Composer's keys steer it."""
 
-    chosen = Signal(Path)
+    chosen = Signal(Path, str)  # With the text that stands for it.
 
     def __init__(self, context: AppContext, edit: MessageEdit, page: QWidget) -> None:
         super().__init__(page)
@@ -197,4 +197,4 @@ class MentionList(QFrame):
         cursor.insertText(inserted)
         self.dismiss()
         if folder and inserted.startswith("@"):
-            self.chosen.emit(folder / inserted[1:-1])
+            self.chosen.emit(folder / inserted[1:-1], inserted)

@@ -6,7 +6,10 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from kxen_desktop.store.feed import Change
+from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.sessions.changes import SessionRepaired
 from kxen_desktop.store.sessions.prompt import COMPACT_COMMAND, Prompt
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.settings.config import CHAT_ROLE
@@ -40,6 +43,7 @@ class Writer(QObject):
         self._session_id = ""
         self._meta: SessionMeta | None = None
         self._send_when_attached = False
+        self._in_doubt: dict[str, tuple[Draft, int]] = {}  # Sent at that time, but not confirmed.
 
         self.drafts = DraftKeeper(context, self)
         self.meter = ContextMeter(context)
@@ -55,13 +59,14 @@ class Writer(QObject):
         composer.chips.removed.connect(lambda it: self._attacher.detach(self._session_id, it))
         composer.attach_button.clicked.connect(self.choose_attachments)
         composer.model_button.clicked.connect(self.pick_model)
-        self.mentions.chosen.connect(lambda path: self._attach_paths([path]))
+        self.mentions.chosen.connect(self._attach_mentioned)
         self.meter.compact_requested.connect(self.compact)
         self.drafts.replaced.connect(self._show_draft)
         self.drafts.failed.connect(self.failed)
         self._attacher.refused.connect(self.failed)
         self._attacher.finished.connect(self._send_if_awaited)
         models.changed.connect(self._show_model)
+        context.changed.connect(self._follow)
 
     @property
     def model(self) -> ModelRef | None:
@@ -121,20 +126,49 @@ class Writer(QObject):
             self.acting.emit()
             self._attacher.attach_paths(self._meta, paths)
 
+    def _attach_mentioned(self, path: Path, mention: str) -> None:
+        session_id = self._session_id
+
+        def take_back() -> None:  # Or it would look attached.
+            self.drafts.take_out(session_id, Draft(mention))
+
+        if self._meta:
+            self.acting.emit()
+            self._attacher.attach_paths(self._meta, [path], if_refused=take_back)
+
     def _send(self) -> None:
         session_id = self._session_id
         if self._attacher.is_busy(session_id):
             self._send_when_attached = True
             return
         draft = self.drafts.draft(session_id)
+        if draft.text.strip() == COMPACT_COMMAND:
+            draft = Draft(draft.text)  # The attachments wait for a real message.
         # The first line keeps its indent: it may be code.
         text = draft.text.lstrip("\n").rstrip()
         prompt = partial(
             self._context.engine.attachments.prompt, session_id, text, list(draft.attachments)
         )
         self.acting.emit()
-        self._runs.submit(session_id, prompt, saved=lambda: self.drafts.sent(session_id, draft))
+        self._in_doubt[session_id] = draft, now_ms()
+        self._runs.submit(session_id, prompt, saved=lambda: self._take_out(session_id, draft))
         self.sending.emit()
+
+    def _take_out(self, session_id: str, draft: Draft) -> None:
+        self._in_doubt.pop(session_id, None)
+        self.drafts.take_out(session_id, draft)
+
+    def _follow(self, change: Change) -> None:
+        """A repair finishes the write that failed, and then the text leaves the box."""
+        if isinstance(change, SessionRepaired) and change.session_id in self._in_doubt:
+            session_id, (draft, when) = change.session_id, self._in_doubt.pop(change.session_id)
+
+            def take_out(sent: list[Prompt]) -> None:
+                if any(it.text.strip() == draft.text.strip() for it in sent):
+                    self.drafts.take_out(session_id, draft)
+
+            read = partial(self._context.root.drafts.sent_since, session_id, when)
+            self._context.tasks.read(read, owner=self, done=take_out)
 
     def _send_if_awaited(self, session_id: str, complete: bool) -> None:
         if session_id == self._session_id and self._send_when_attached:

@@ -1,10 +1,11 @@
 """The open session's waiting messages, above the Composer."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication, QFrame, QScrollArea, QSizePolicy, QWidget
 
@@ -15,11 +16,11 @@ from kxen_desktop.store.text import well_formed
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.tasks import Latest
-from kxen_desktop.ui.theme.tokens import font, small_font
-from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.theme.tokens import ROOMY_HEIGHT, font, small_font
+from kxen_desktop.ui.widgets.buttons import Button, RemoveButton
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel, Label
-from kxen_desktop.ui.widgets.layouts import column, row
+from kxen_desktop.ui.widgets.layouts import chain_tabs, column, row
 from kxen_desktop.ui.words import tooltip
 
 _ROWS_IN_SIGHT = 4
@@ -29,7 +30,6 @@ _ROWS_IN_SIGHT = 4
 class _Waiting:
     session_id: str = ""
     queue: Queue = field(default_factory=Queue)
-    trouble: str = ""
 
 
 class QueueRow(QWidget):
@@ -48,7 +48,7 @@ class QueueRow(QWidget):
         self.up_button = Button(self.tr("Move up"), "chevron-up", "quiet", icon_only=True)
         self.down_button = Button(self.tr("Move down"), "chevron-down", "quiet", icon_only=True)
         self.edit_button = Button(self.tr("Edit"), "pencil", "quiet", icon_only=True)
-        self.remove_button = Button(self.tr("Remove"), "x", "quiet", icon_only=True)
+        self.remove_button = RemoveButton(self.tr("Remove"))
         self.buttons = (self.up_button, self.down_button, self.edit_button, self.remove_button)
         row(
             self.icon,
@@ -65,6 +65,8 @@ class QueueRow(QWidget):
 
 
 class QueuePanel(QFrame):
+    removed = Signal(str, object)  # What to say, and the way back.
+
     def __init__(self, context: AppContext, runs: Runs) -> None:
         super().__init__()
         self.setObjectName("card")
@@ -109,10 +111,9 @@ class QueuePanel(QFrame):
         session_id = self._session_id
 
         def read() -> _Waiting:
-            try:
+            with suppress(KxenError):  # The banner says what is wrong.
                 return _Waiting(session_id, self._queues.read(session_id))
-            except KxenError as error:
-                return _Waiting(session_id, trouble=str(error))
+            return _Waiting(session_id)
 
         return read
 
@@ -125,24 +126,21 @@ class QueuePanel(QFrame):
         self._show_state()
 
     def _show_state(self) -> None:
-        items, trouble = self._shown.queue.items, self._shown.trouble
+        items = self._shown.queue.items
         released = self._context.engine.outbox.released(self._session_id)
         running = self._runs.is_running(self._session_id)
         claimed = self._shown.queue.in_flight if running else None
         held = [item for item in items if item.id not in released and item is not claimed]
         for each in self.rows:
             each.icon.set_icon("pause" if each.item in held else "clock", "muted")
-        if trouble:
-            self.headline.setText(self.tr("The waiting messages cannot be read"))
-        elif len(items) == 1:
+        if len(items) == 1:
             self.headline.setText(self.tr("1 message waiting"))
         else:
             self.headline.setText(self.tr("{count} messages waiting").format(count=len(items)))
         state = self.tr("Paused until you resume") if held else self.tr("Sent when the reply ends")
-        self.state.setText(trouble or state)
+        self.state.setText(state)
         self.resume_button.setVisible(bool(held))
-        self._scroll.setVisible(bool(items))
-        self.setVisible(bool(items or trouble))
+        self.setVisible(bool(items))
 
     def _rebuild(self, queue: Queue) -> None:
         focus = QApplication.focusWidget()
@@ -155,12 +153,17 @@ class QueuePanel(QFrame):
             each.show()
             if focused and focused[0] == each.item.id:  # So a key can move it again.
                 wanted = each.buttons[focused[1]]
-                (wanted if wanted.isEnabled() else each.remove_button).setFocus()
+                (wanted if wanted.isEnabled() else each).setFocus()
         for each in old:
             each.hide()
             each.deleteLater()
+        chain_tabs(self.resume_button, *(button for each in self.rows for button in each.buttons))
+        self.fit_window()
+
+    def fit_window(self) -> None:
         height = self.rows[0].sizeHint().height() if self.rows else 0
-        self._scroll.setFixedHeight(height * min(len(self.rows), _ROWS_IN_SIGHT))
+        in_sight = _ROWS_IN_SIGHT if self.window().height() >= ROOMY_HEIGHT else 1.5
+        self._scroll.setFixedHeight(int(height * min(len(self.rows), in_sight)))
 
     def _new_row(self, item: QueueItem, queue: Queue) -> QueueRow:
         each, session_id, save = QueueRow(item), self._session_id, self._context.tasks.save
@@ -175,10 +178,24 @@ class QueuePanel(QFrame):
             lambda: save(partial(self._queues.move, session_id, item.id, 1))
         )
         each.remove_button.clicked.connect(
-            lambda: save(partial(self._queues.drop, session_id, item.id))
+            lambda: self._remove(session_id, item, queue.items.index(item))
         )
         each.edit_button.clicked.connect(lambda: self._edit(session_id, item))
         return each
+
+    def _remove(self, session_id: str, item: QueueItem, place: int) -> None:
+        save = self._context.tasks.save
+
+        def remove() -> str | None:
+            context = self._queues.stored_context(session_id, item)
+            self._queues.drop(session_id, item.id)
+            return context
+
+        def offer_undo(context: str | None) -> None:
+            undo = partial(save, partial(self._queues.put_back, session_id, item, context, place))
+            self.removed.emit(self.tr("A waiting message was removed."), (self.tr("Undo"), undo))
+
+        save(remove, owner=self, done=offer_undo)
 
     def _edit(self, session_id: str, item: QueueItem) -> None:
         def submit(dialog: EditDialog) -> None:
@@ -193,4 +210,7 @@ class QueuePanel(QFrame):
             self.tr("Edit a waiting message"),
             self.tr("It keeps its place and its attachments."),
         )
-        EditDialog(self, title, note, item.text, self.tr("Save"), submit).open()
+        dialog = EditDialog(self, title, note, item.text, self.tr("Save"), submit)
+        self._runs.hold_queue(session_id, True)
+        dialog.finished.connect(lambda: self._runs.hold_queue(session_id, False))
+        dialog.open()

@@ -8,6 +8,7 @@ from kxen_desktop.ui import words
 from kxen_desktop.ui.sessions.model import (
     ATTENTION_ROLE,
     DIRECTORY_ROLE,
+    MARK_ROLE,
     RUNNING_ROLE,
     SESSION_ROLE,
     SessionListModel,
@@ -101,9 +102,11 @@ class SessionDelegate(RowDelegate):
             )
         if index.data(RUNNING_ROLE):
             area = _paint_running(painter, area)
-        elif index.data(ATTENTION_ROLE):
+        elif meta and (
+            mark := "circle-alert" if index.data(ATTENTION_ROLE) else index.data(MARK_ROLE)
+        ):
             cell = QRect(area.right() - 12, area.top(), 14, area.height())
-            paint_icon(painter, cell, "circle-alert", "danger", 14)
+            paint_icon(painter, cell, mark, "danger" if mark == "circle-alert" else "warning", 14)
             area.setRight(cell.left() - 6)
         elif meta:
             area = paint_aside(painter, area, words.short_day(meta.updated_at))

@@ -23,6 +23,7 @@ RUNNING_ROLE = _FIRST_ROLE + 2  # On a workspace's row too, if any of its sessio
 ATTENTION_ROLE = _FIRST_ROLE + 3  # A run broke off while the user was elsewhere.
 _ORDER_ROLE = _FIRST_ROLE + 4
 _SEARCH_ROLE = _FIRST_ROLE + 5
+MARK_ROLE = _FIRST_ROLE + 6  # The name of an icon.
 
 _GROUP_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsDropEnabled
 _DAMAGED_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -44,6 +45,7 @@ class SessionListModel(QStandardItemModel):
         self._groups: dict[str | None, QStandardItem] = {}
         self._nested_in: dict[str, str] = {}
         self._running: set[str] = set()
+        self._marked: dict[str, str] = {}
         self._early_changes: list[Change] = []
         context.changed.connect(self._follow)
         context.tasks.read(
@@ -94,6 +96,17 @@ class SessionListModel(QStandardItemModel):
         if (item := self._items.get(session_id)) and bool(item.data(ATTENTION_ROLE)) != needed:
             item.setData(needed, ATTENTION_ROLE)
             item.setAccessibleDescription(self.tr("Its reply broke off") if needed else "")
+
+    def set_marks(self, icons: dict[str, str]) -> None:
+        """Icons for sessions that are damaged, or have messages waiting."""
+        before, self._marked = self._marked, icons
+        for session_id in before.keys() | icons.keys():
+            if item := self._items.get(session_id):
+                item.setData(icons.get(session_id), MARK_ROLE)
+
+    def title_of(self, session_id: str) -> str | None:
+        item = self._items.get(session_id)
+        return item.text() if item else None
 
     def _follow(self, change: Change) -> None:
         if not isinstance(change, MetaSaved | MetaDamaged | SessionRemoved):
@@ -204,6 +217,7 @@ class SessionListModel(QStandardItemModel):
         item = self._items[session_id] = QStandardItem()
         item.setFlags(flags)
         item.setData(session_id, SESSION_ROLE)
+        item.setData(self._marked.get(session_id), MARK_ROLE)
         return item
 
     def _describe(self, item: QStandardItem, meta: SessionMeta) -> None:

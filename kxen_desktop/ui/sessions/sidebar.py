@@ -52,6 +52,7 @@ class Sidebar(QFrame):
         self.hint.setContentsMargins(10, 8, 10, 0)
         self.open_folder_button = Button(self.tr("Open a folder…"), "folder-open", "row")
         self.connect_button = Button(self.tr("Connect a model…"), "plug", "row")
+        self.links = column(self.open_folder_button, self.connect_button, gap=0)
         column(
             row((self.filter, 1), self.new_button, gap=6),
             8,
@@ -59,8 +60,7 @@ class Sidebar(QFrame):
             (self.tree, 1),
             rule(),
             6,
-            self.open_folder_button,
-            self.connect_button,
+            self.links,
             on=self,
             gap=0,
             margins=(10, 10, 10, 8),

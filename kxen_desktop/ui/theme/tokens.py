@@ -7,6 +7,8 @@ from PySide6.QtGui import QFont, QFontDatabase, QGuiApplication, QPalette
 
 READING_WIDTH = 760
 PAGE_MARGIN = 24
+HEADER_HEIGHT = 46
+ROOMY_HEIGHT = 640  # In a lower window, what stands below the transcript gives way.
 GAP = 10
 RADIUS = 8
 ICON_SIZE = 16

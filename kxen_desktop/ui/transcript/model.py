@@ -19,14 +19,24 @@ from PySide6.QtCore import (
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.feed import Change
-from kxen_desktop.store.sessions.changes import HistoryChanged, MessageAppended, SessionBlocked
+from kxen_desktop.store.sessions.changes import (
+    HistoryChanged,
+    MessageAppended,
+    SessionBlocked,
+    SessionRepaired,
+)
 from kxen_desktop.store.sessions.log import LogIndex, read_rows
 from kxen_desktop.store.sessions.records import Compaction, Message
 from kxen_desktop.ui.chat.runs import LiveReply, Runs
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.tasks import Latest
 from kxen_desktop.ui.transcript.entries import Entry
-from kxen_desktop.ui.transcript.present import CHARACTERS_AT_FIRST, present, present_live
+from kxen_desktop.ui.transcript.present import (
+    CHARACTERS_AT_FIRST,
+    present,
+    present_live,
+    unconfirmed,
+)
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -109,7 +119,7 @@ class TranscriptModel(QAbstractListModel):
     def _follow(self, change: Change) -> None:
         if isinstance(change, MessageAppended):
             concerned = change.message.session_id
-        elif isinstance(change, HistoryChanged | SessionBlocked):
+        elif isinstance(change, HistoryChanged | SessionBlocked | SessionRepaired):
             concerned = change.session_id
         else:
             return
@@ -153,10 +163,12 @@ class TranscriptModel(QAbstractListModel):
         limits: dict[str, int],
         compaction: Compaction | None,
     ) -> dict[int, Entry]:
-        entries = {}
+        entries, block = {}, self._context.root.sessions.blocks.get(self.session_id)
         for row, stored in enumerate(read_rows(self._context.root.fs, log, start, stop), start):
             message_id = stored.id if isinstance(stored, Message) else ""
             entries[row] = present(stored, limits.get(message_id, CHARACTERS_AT_FIRST), compaction)
+            if block and block.appending and block.appending.id == message_id:
+                entries[row] = unconfirmed(entries[row])
         return entries
 
     def _apply_tail(self, tail: _Tail) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 
 from PySide6.QtCore import QCoreApplication, QSize
 
@@ -109,6 +110,13 @@ def present(
     )
 
 
+def unconfirmed(entry: Entry) -> Entry:
+    """Its line is in the log, but it must not look saved."""
+    text = translate("Transcript", "Not confirmed as saved")
+    mark = Remark("circle-alert", text, "danger", on_right=entry.role == "user")
+    return replace(entry, blocks=(*entry.blocks, mark))
+
+
 def present_live(reply: LiveReply) -> Entry:
     blocks: list[Block] = []
     if reply.reasoning.strip():
@@ -116,7 +124,9 @@ def present_live(reply: LiveReply) -> Entry:
     blocks += markdown_blocks(reply.text)
     if reply.unsaved:
         headline = translate("Transcript", "This reply is not in the conversation yet")
-        detail = translate("Transcript", "Saving it failed. It is tried again at the next start.")
+        detail = translate(
+            "Transcript", "Saving it failed. Its text is kept, and goes in once saving works."
+        )
         blocks.append(Alert("danger", headline, detail))
     else:
         blocks.append(Activity(_activity(reply)))

@@ -5,7 +5,6 @@ depends on the heights of rows out of sight, and a row that grows below never mo
 """
 
 from dataclasses import replace
-from itertools import pairwise
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent, QShowEvent, QWheelEvent
@@ -18,6 +17,7 @@ from kxen_desktop.ui.transcript.message_widget import MessageWidget
 from kxen_desktop.ui.transcript.model import TranscriptModel
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import restyle
+from kxen_desktop.ui.widgets.layouts import chain_tabs
 
 _TOP_MARGIN = 20
 _LINE_STEP = 32
@@ -188,8 +188,7 @@ class TranscriptView(QAbstractScrollArea):
             stops != self._tab_stops
         ):  # Widgets are reused, so Qt's own order is that of their making.
             self._tab_stops = stops
-            for before, after in pairwise(stops):
-                QWidget.setTabOrder(before, after)
+            chain_tabs(*stops)
 
     def _steady_anchor(self, count: int) -> tuple[int, int]:
         """Rows not read yet have guessed heights, so hold on to the first one that is shown."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QGuiApplication, QKeyEvent
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QPushButton
 
 from kxen_desktop.ui.theme.icons import icon
@@ -55,6 +55,14 @@ class Button(QPushButton):
         if self._icon_name:
             primary = self.property("kind") == "primary"
             self.setIcon(icon(self._icon_name, "on_accent" if primary else "muted"))
+
+
+class RemoveButton(Button):
+    def __init__(self, name: str) -> None:
+        super().__init__(name, "x", "quiet", icon_only=True)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """The second click would land on whatever has moved up in place of the first."""
 
 
 class CopyButton(Button):

@@ -18,12 +18,22 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
 
 class Label(QLabel):
     def __init__(
-        self, text: str = "", tone: Tone = "text", font: QFont | None = None, *, wrap: bool = False
+        self,
+        text: str = "",
+        tone: Tone = "text",
+        font: QFont | None = None,
+        *,
+        wrap: bool = False,
+        selectable: bool = False,
     ) -> None:
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setText(text)
         self.setWordWrap(wrap)
+        self.setText(text)
+        if wrap:
+            self.setMinimumWidth(1)  # A long path must not widen the window.
+        if selectable:
+            self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setProperty("tone", tone)
         if font:
             self.setFont(font)

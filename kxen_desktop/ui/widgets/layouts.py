@@ -1,5 +1,6 @@
 """Short ways to say how widgets are arranged."""
 
+from itertools import pairwise
 from typing import TypeVar
 
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QVBoxLayout, QWidget
@@ -69,3 +70,16 @@ def _filled(
         else:
             box.addStretch(1)
     return box
+
+
+def empty(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
+def chain_tabs(*widgets: QWidget) -> None:
+    """Widgets that are made later would otherwise come last."""
+    for before, after in pairwise(widgets):
+        QWidget.setTabOrder(before, after)

@@ -1,6 +1,5 @@
 """A tinted strip that says what happened and offers what can be done."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
@@ -12,19 +11,20 @@ _ICONS = {"danger": "circle-alert", "warning": "triangle-alert", "success": "cir
 
 
 class Notice(QFrame):
-    def __init__(self, *buttons: QWidget) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.setObjectName("notice")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._icon = IconLabel("info")
         self.headline = Label(font=font(1, QFont.Weight.Medium), wrap=True)
-        self.detail = Label(tone="muted", font=small_font(), wrap=True)
-        for label in (self.headline, self.detail):
-            label.setMinimumWidth(1)  # A long path must not widen the window.
-        self.detail.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.detail = Label(tone="muted", font=small_font(), wrap=True, selectable=True)
         texts = column(Stretch, self.headline, self.detail, Stretch, gap=3)
-        row(self._icon, (texts, 1), *buttons, on=self, margins=(12, 8, 10, 8))
+        self._row = row(self._icon, (texts, 1), on=self, margins=(12, 8, 10, 8))
         self.hide()
+
+    def add_buttons(self, *buttons: QWidget) -> None:
+        for button in buttons:
+            self._row.addWidget(button)
 
     def show_text(self, tone: Tone, headline: str, detail: str = "", icon: str = "") -> None:
         restyle(self, "tone", tone)

@@ -37,18 +37,18 @@ class Toast(QFrame):
         self.action_button.set_face(name)
         self.action_button.setVisible(action is not None)
         self.show()
-        self.raise_()
         self._place()
         self._timer.start(_WITH_ACTION_MS if action else _PLAIN_MS)
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
             self._place()
         return False
 
     def _place(self) -> None:
         size = self.sizeHint().boundedTo(self._page.size() * 0.9)
+        self.raise_()
         self.setGeometry(
             (self._page.width() - size.width()) // 2, _TOP, size.width(), size.height()
         )

@@ -42,6 +42,7 @@ class Actions(QObject):
         self.show_sidebar.setChecked(True)
         self.show_branches = self._action(self.tr("&Branches"), "Ctrl+Shift+B")
         self.show_branches.setCheckable(True)
+        self.recovery = self._action(self.tr("&Recovery"), "Ctrl+Shift+R")
         self.appearances: dict[Appearance, QAction] = {
             "system": self._action(self.tr("Follow the &System")),
             "light": self._action(self.tr("&Light")),
@@ -86,6 +87,8 @@ class Actions(QObject):
             self.previous_session,
             self.next_session,
             None,
+            self.recovery,
+            None,
             self.show_sidebar,
             self.show_branches,
         )
@@ -98,6 +101,7 @@ class Actions(QObject):
     def _action(self, text: str, *shortcuts: str) -> QAction:
         action = QAction(text, self)
         action.setShortcuts([QKeySequence(shortcut) for shortcut in shortcuts])
+        action.setAutoRepeat(False)  # A key that is held must not delete one session after another.
         action.setMenuRole(QAction.MenuRole.NoRole)  # macOS would move actions by their wording.
         return action
 

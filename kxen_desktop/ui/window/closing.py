@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.composer.drafts import DraftKeeper
-from kxen_desktop.ui.tasks import Tasks
+from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.dialogs import confirm
 
 
@@ -15,7 +15,7 @@ class Closer(QObject):
     def __init__(
         self,
         window: QWidget,
-        tasks: Tasks,
+        context: AppContext,
         runs: Runs,
         drafts: DraftKeeper,
         save_state: Callable[[], None],
@@ -23,7 +23,8 @@ class Closer(QObject):
         super().__init__(window)
         self.finished = False
         self._window = window
-        self._tasks = tasks
+        self._context = context
+        self._tasks = context.tasks
         self._runs = runs
         self._drafts = drafts
         self._save_state = save_state
@@ -51,11 +52,12 @@ class Closer(QObject):
         if self._under_way:
             return
         self._under_way = True
+        self._runs.stop_all()
         for dialog in self._window.findChildren(QDialog):
             if dialog.isVisible():
                 dialog.reject()
         self._window.setEnabled(False)
-        self._runs.stop_all()
+        self._context.closing.emit()
         self._save_state()
         self._drafts.flush()
         self._tasks.when_idle(self._drafts.flush)  # Again, for a draft that was still loading.

@@ -1,5 +1,7 @@
-"""Exporting a session as Markdown, to a file or the clipboard."""
+"""Exporting text to a file or the clipboard."""
 
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 import platformdirs
@@ -11,6 +13,7 @@ from kxen_desktop.disk.durable import replace_file
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.sessions.export import export_file_name, export_markdown
 from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.ui import words
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.file_dialogs import choose_file_to_save
 from kxen_desktop.ui.widgets.toast import Toast
@@ -36,26 +39,31 @@ class Exporter(QObject):
         )
 
     def to_file(self, meta: SessionMeta) -> None:
+        name = export_file_name(words.session_title(meta))
+        self.save(
+            self.tr("Export as Markdown"),
+            name,
+            partial(export_markdown, self._root.sessions, meta.id),
+        )
+
+    def save(self, title: str, name: str, content: Callable[[], Iterable[str]]) -> None:
+        """Ask where, then write what `content` gives on a worker."""
+
         def suggestion() -> Path:
             downloads = platformdirs.user_downloads_path()
-            return (
-                downloads if self._root.fs.stamp(downloads) else Path.home()
-            ) / export_file_name(meta)
+            return (downloads if self._root.fs.stamp(downloads) else Path.home()) / name
 
         def ask(suggested: Path) -> None:
-            title = self.tr("Export as Markdown")
-            choose_file_to_save(self._window, title, suggested, lambda it: self._write(meta.id, it))
+            choose_file_to_save(self._window, title, suggested, partial(self._write, content))
 
         self._tasks.read(suggestion, owner=self, done=ask)
 
-    def _write(self, session_id: str, path: Path) -> None:
+    def _write(self, content: Callable[[], Iterable[str]], path: Path) -> None:
         def write() -> None:
             if self._root.private.contains(path):
                 raise Invalid("That folder holds Kxen's own data. Choose another.")
-            pieces = export_markdown(self._root.sessions, session_id)
-            replace_file(
-                self._root.fs, self._root.fs.resolve(path), map(str.encode, pieces), _SHAREABLE
-            )
+            pieces = (piece.encode(errors="replace") for piece in content())
+            replace_file(self._root.fs, self._root.fs.resolve(path), pieces, _SHAREABLE)
 
         said = self.tr("Exported to {name}.").format(name=path.name)
         self._tasks.run(write, owner=self, done=lambda _: self._toast.say(said))

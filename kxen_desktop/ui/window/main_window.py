@@ -4,10 +4,11 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, QTimer, QUrl, Signal, qVersion
-from PySide6.QtGui import QCloseEvent, QDesktopServices
+from PySide6.QtGui import QAction, QCloseEvent, QDesktopServices
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
 from kxen_desktop import __version__
+from kxen_desktop.store.findings import Finding, Resolved
 from kxen_desktop.store.preferences import Appearance, Preferences
 from kxen_desktop.store.sessions.records import UNTITLED, SessionMeta
 from kxen_desktop.store.workspaces import display_path
@@ -19,7 +20,11 @@ from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.connect.dialog import ConnectDialog
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.deletion.bin import SessionBin
+from kxen_desktop.ui.recovery.bar import TroubleBar
+from kxen_desktop.ui.recovery.page import RecoveryPage
+from kxen_desktop.ui.recovery.trouble import Trouble
 from kxen_desktop.ui.sessions.editor import SessionEditor
+from kxen_desktop.ui.sessions.marks import SessionMarks
 from kxen_desktop.ui.sessions.model import SessionListModel
 from kxen_desktop.ui.sessions.sidebar import Sidebar
 from kxen_desktop.ui.theme.appearance import Theme
@@ -31,9 +36,9 @@ from kxen_desktop.ui.window.actions import Actions
 from kxen_desktop.ui.window.closing import Closer
 from kxen_desktop.ui.window.export import Exporter
 from kxen_desktop.ui.window.memory import WindowMemory
+from kxen_desktop.ui.window.navigation import PageButton
 from kxen_desktop.ui.window.outside_changes import OutsideChanges
 from kxen_desktop.ui.window.session_commands import SessionCommands
-from kxen_desktop.ui.window.trouble_bar import TroubleBar
 from kxen_desktop.ui.window.welcome import WelcomePage
 
 _PANEL_WIDTH = 260
@@ -64,35 +69,41 @@ class MainWindow(QMainWindow):
         self.editor = SessionEditor(context, self.sessions)
         self.commands = Actions(self)
         self.sidebar = Sidebar(self.sessions, self.editor, preferences.collapsed_workspaces)
-        self.trouble_bar = TroubleBar(context)
+        self.trouble = Trouble(context, self)
+        self.trouble_bar = TroubleBar(self.trouble)
         self.welcome = WelcomePage()
-        self.chat = ChatPage(context, self.runs, self.models)
+        self.chat = ChatPage(context, self.runs, self.models, self.trouble)
         self.branches = BranchesPanel()
 
         self.pages = QStackedWidget()
         for page in (QWidget(), self.welcome, self.chat):  # Blank until the sessions are known.
             self.pages.addWidget(page)
-        right = QWidget()
-        column(self.trouble_bar, (self.pages, 1), on=right, gap=0)
+        right, above_pages = QWidget(), QWidget()
+        column(self.pages, on=above_pages)
+        column(self.trouble_bar, (above_pages, 1), on=right, gap=0)
         self._splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         self._splitter.addWidget(self.sidebar)
         self._splitter.addWidget(right)
         self._splitter.addWidget(self.branches)
         self._splitter.setStretchFactor(1, 1)
         self.setCentralWidget(self._splitter)
-        self.setMinimumSize(720, 480)
+        right.setMinimumSize(520, 450)
         self.resize(1180, 780)
         self._memory = WindowMemory(context, self, preferences, self._remembered)
         middle = self.width() - self._sidebar_width - _PANEL_WIDTH
         self._splitter.setSizes([self._sidebar_width, middle, _PANEL_WIDTH])
 
         drafts = self.chat.writer.drafts
-        self.toast = Toast(right)
+        self.toast = Toast(above_pages)
         self.bin = SessionBin(context, self.runs, drafts, self.toast, self)
-        self.closer = Closer(self, context.tasks, self.runs, drafts, self._memory.save)
+        self.closer = Closer(self, context, self.runs, drafts, self._memory.save)
         exporter = Exporter(context, self.toast, self)
         SessionCommands(self.commands, self.chat, self.editor, exporter, self.bin)
         OutsideChanges(context, self.sessions, self)
+        SessionMarks(context, self.sessions, self.trouble)
+        self.recovery = RecoveryPage(context, self.trouble, exporter, self.sessions.title_of)
+        self.page_buttons: dict[QWidget, PageButton] = {}
+        self._add_page(self.recovery, "life-buoy", self.commands.recovery)
         self.commands.show_branches.setChecked(preferences.show_branches)
         self._connect_screens()
         self._connect_commands()
@@ -101,10 +112,16 @@ class MainWindow(QMainWindow):
     def open_session(self, session_id: str) -> None:
         self._last_session = session_id
         self._show_session(session_id)
-        self.pages.setCurrentWidget(self.chat)
+        self._set_page(self.chat)
         self.sidebar.select(session_id)
         self.sessions.set_attention(session_id, False)
         self._memory.save_soon()
+
+    def show_page(self, page: QWidget) -> None:
+        self._show_session("")
+        self.sidebar.select("")
+        self._set_page(page)
+        page.setFocus()
 
     def open_folder(self, folder: str) -> None:
         """Have a new session ready in `folder`. An untouched one there is used again."""
@@ -145,8 +162,30 @@ class MainWindow(QMainWindow):
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
             # The user may be back from mending a file.
             self.models.refresh()
-            self.trouble_bar.refresh()
+            self.trouble.refresh()
         super().changeEvent(event)
+
+    def _add_page(self, page: QWidget, icon: str, action: QAction) -> None:
+        self.pages.addWidget(page)
+        self.page_buttons[page] = PageButton(page.accessibleName(), icon, action)
+        self.sidebar.links.addWidget(self.page_buttons[page])
+        action.triggered.connect(lambda: self.show_page(page))
+
+    def _set_page(self, page: QWidget) -> None:
+        self.pages.setCurrentWidget(page)
+        self.trouble_bar.set_recovery_open(page is self.recovery)
+        for its_page, button in self.page_buttons.items():
+            button.set_current(its_page is page)
+
+    def _show_finding(self, finding: Finding | None) -> None:
+        self.show_page(self.recovery)
+        if finding:
+            self.recovery.reveal(finding)
+
+    def _show_resolved(self, result: Resolved) -> None:
+        self.toast.say(result.text)
+        if result.session_id:
+            self.open_session(result.session_id)
 
     def _connect_screens(self) -> None:
         commands = self.commands
@@ -157,6 +196,20 @@ class MainWindow(QMainWindow):
             lambda it: self.sessions.set_attention(it, it != self.chat.session_id)
         )
         self.bin.restored.connect(self.open_session)
+        self.bin.restored.connect(self.toast.hide)
+        self.chat.queue.removed.connect(self.toast.say)
+        self.sessions.loaded.connect(self.trouble.check)
+        self.trouble.changed.connect(
+            lambda: self.page_buttons[self.recovery].set_count(len(self.trouble.pressing))
+        )
+        self.trouble.resolved.connect(self._show_resolved)
+        self.trouble_bar.open_button.clicked.connect(
+            lambda: self._show_finding(self.trouble_bar.finding)
+        )
+        self.chat.banner.details_button.clicked.connect(
+            lambda: self._show_finding(self.chat.banner.finding)
+        )
+        self.recovery.session_requested.connect(self.open_session)
         self.branches.session_picked.connect(self.open_session)
         self.chat.session_requested.connect(self.open_session)
         for button in (self.branches.close_button, self.chat.header.branches_button):
@@ -210,7 +263,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{title} — {self._name}" if title else self._name)
 
     def _show_first_page(self) -> None:
-        if self._folder_awaited or self.chat.session_id:
+        if self._folder_awaited or self.pages.currentIndex():
             return
         known = self._last_session in self.sessions.metas
         if session_id := (self._last_session if known else self.sessions.successor_of(None)):
@@ -220,8 +273,7 @@ class MainWindow(QMainWindow):
         self._show_welcome()
 
     def _show_welcome(self) -> None:
-        self._show_session("")
-        self.pages.setCurrentWidget(self.welcome)
+        self.show_page(self.welcome)
         self.welcome.folder_button.setFocus()
         workspaces = self._context.root.workspaces
         self._context.tasks.read(
@@ -255,15 +307,14 @@ class MainWindow(QMainWindow):
 
     def _toggle_branches(self) -> None:
         self._show_session(self.chat.session_id)
-        (self.branches.list if self.branches.isVisible() else self.chat.composer).setFocus()
         self._memory.save_soon()
 
     def _show_default_model(self) -> None:
         self.welcome.show_model(self.models.menu.default if self.models.menu else None)
 
     def _new_session(self) -> None:
-        if self.chat.meta:
-            self.open_folder(self.chat.meta.directory)
+        if latest := self.sessions.metas.get(self._last_session or ""):
+            self.open_folder(latest.directory)
         else:
             self._choose_folder()
 

@@ -10,7 +10,7 @@ from kxen_desktop.ui.theme.icons import app_icon
 from kxen_desktop.ui.theme.tokens import font, small_font
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel, Label
-from kxen_desktop.ui.widgets.layouts import Stretch, centred, column, row
+from kxen_desktop.ui.widgets.layouts import Stretch, centred, column, empty, row
 
 _RECENT_SHOWN = 4
 
@@ -71,8 +71,7 @@ class WelcomePage(QWidget):
             )
 
     def show_recent(self, directories: list[str]) -> None:
-        while (item := self._recent.takeAt(0)) and (widget := item.widget()):
-            widget.deleteLater()
+        empty(self._recent)
         if directories:
             heading = ElidedLabel(self.tr("Recent folders"), "muted", small_font())
             heading.setContentsMargins(10, 0, 0, 4)

@@ -9,6 +9,7 @@ from tests.support.data import (
     EXPECTED,
     LABELS,
     MODEL,
+    SAMPLES,
     copy_sample,
     files_in,
     read_json,
@@ -143,3 +144,33 @@ def test_a_bundle_that_cannot_be_restored_whole_is_refused(root, tmp_path, fault
     with pytest.raises(KxenError, match="cannot be read"):
         root.deletions.restore_from(bundle)
     assert files_in(root.layout.root) == {}
+
+
+@pytest.mark.parametrize("maker", ["kxen", "ours"])
+def test_a_bundle_that_is_half_copied_back_waits_for_the_rest(root, session, trash, maker):
+    if maker == "ours":
+        say(root, session, "first")
+        root.deletions.delete(session)
+        shutil.move(trash / f"{session}.kxen-session", root.deletions.folder)
+    else:
+        session = SAMPLE
+        copy_sample("deleted", root.deletions.folder)
+    log = root.deletions.folder / f"{session}.kxen-session/session/messages.jsonl"
+    whole = log.read_bytes()
+    log.write_bytes(whole[:100])
+    root.deletions.recover()
+    (finding,) = root.findings()
+    assert "restore" in [it.name for it in finding.remedies]
+    log.write_bytes(whole)
+    root.deletions.recover()
+    assert (root.sessions.paths(session).log.read_bytes(), root.findings()) == (whole, [])
+
+
+def test_importing_a_bundle_again_rolls_nothing_back(root):
+    copy_sample("deleted", root.deletions.folder)
+    root.deletions.recover()
+    root.queues.drop(SAMPLE, root.queues.read(SAMPLE).items[0].id)
+    root.usage.settle(root.usage.report(root.usage.start(root.usage.prepare(SAMPLE, MODEL)), 1, 1))
+    before = files_in(root.layout.root)
+    root.deletions.restore_from(SAMPLES / "deleted" / f"{SAMPLE}.kxen-session")
+    assert files_in(root.layout.root) == before

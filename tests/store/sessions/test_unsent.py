@@ -27,7 +27,7 @@ def test_an_unreadable_draft_is_reported_and_kept_when_typing_goes_on(root, sess
     assert root.findings()[0].kind == "damaged"
     root.drafts.save(session, "second")
     assert root.drafts.load(session) == "second"
-    assert [path.read_bytes() for path in folder.glob("*damaged*")] == [b'{"text": "hal']
+    assert [path.read_bytes() for path in folder.glob("*.set-aside")] == [b'{"text": "hal']
 
 
 def test_a_cut_off_reply_comes_back_once_marked_as_interrupted(root, restart, session):
@@ -61,3 +61,12 @@ def test_markers_are_recognised_only_at_the_end_of_a_reply():
     assert ending("so far\n\n(已中断)") == Ending(Outcome.INTERRUPTED)
     assert ending("(错误: HTTP 500 (upstream))") == Ending(Outcome.FAILED, "HTTP 500 (upstream)")
     assert ending("(已中断) means interrupted") == ending("(已中断)", "user") == Ending()
+
+
+def test_a_stranded_reply_can_be_kept_as_a_branch(root, restart, session):
+    say(root, session, "question")
+    root.replies.begin(session, MODEL).add(text="stale")
+    say(root, session, "kxen went on")
+    root = restart()
+    branch = root.findings()[0].remedies[0].run().session_id
+    assert (texts(root, branch), root.findings()) == (["question", "stale|(已中断)"], [])

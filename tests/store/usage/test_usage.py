@@ -94,7 +94,7 @@ def test_a_call_waits_on_disk_while_the_ledger_cannot_be_written(root, fs, resta
     fs.fail("rename", "usage.json")
     root.usage.settle(root.usage.report(started(root), 9, 1))
     assert not root.usage.totals().usage_complete
-    assert "not in the usage totals yet" in root.findings()[0].reason
+    assert "not in the usage totals yet" in root.findings()[0].headline
     assert spent(restart()) == (9, 1, 0)
 
 

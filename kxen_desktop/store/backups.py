@@ -1,0 +1,99 @@
+"""Copies that a repair made, and files that were set aside. None is ever removed unasked."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from uuid import uuid4
+
+from kxen_desktop.disk.durable import make_folders, move, replace_file, sweep_temp_files
+from kxen_desktop.disk.errors import describe
+from kxen_desktop.disk.filesystem import PRIVATE_FOLDER
+from kxen_desktop.disk.trees import pieces_of
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.findings import (
+    Finding,
+    FindingKind,
+    Remedy,
+    Resolved,
+    Store,
+    TroubleChanged,
+)
+from kxen_desktop.store.place import Place
+
+SET_ASIDE, _LOG_COPY = ".set-aside", ".bak"
+
+
+def set_aside(place: Place, path: Path, folder: Path | None = None) -> Path:
+    """Rename a file out of the way, beside itself or into `folder`."""
+    kept = (folder or path.parent) / f"{path.name}.{uuid4().hex[:8]}{SET_ASIDE}"
+    make_folders(place.fs, kept.parent)
+    move(place.fs, path, kept)
+    place.feed.publish(TroubleChanged())
+    return kept
+
+
+def back_up_log(place: Place, log: Path, session_id: str) -> Path:
+    folder = _log_copies(place)
+    make_folders(place.fs, folder)
+    with suppress(OSError):  # Some file systems have no modes.
+        place.fs.chmod(folder, PRIVATE_FOLDER)
+    copy = folder / f"{session_id}.messages.{uuid4()}{_LOG_COPY}"
+    replace_file(place.fs, copy, pieces_of(place.fs, log))
+    return copy
+
+
+def trash_remedy(place: Place, path: Path, effect: str) -> Remedy:
+    return Remedy("trash", "Move to Trash", partial(_trash, place, path), effect)
+
+
+class Backups(Store):
+    def __init__(self, place: Place) -> None:
+        self._place = place
+
+    def recover(self) -> None:
+        sweep_temp_files(self._place.fs, _log_copies(self._place))
+
+    def findings(self) -> list[Finding]:
+        return [self._finding(path) for path in self._paths()]
+
+    def _paths(self) -> Iterator[Path]:
+        layout = self._place.layout
+        folders = (layout.root, layout.desktop, *(it.parent for it in layout.moved.values()))
+        wanted = {**dict.fromkeys(folders, SET_ASIDE), _log_copies(self._place): _LOG_COPY}
+        for folder, suffix in wanted.items():
+            with suppress(OSError):
+                yield from (
+                    folder / it for it in self._place.fs.names(folder) if it.endswith(suffix)
+                )
+
+    def _finding(self, path: Path) -> Finding:
+        effect = "The copy goes to the system trash. Nothing else depends on it."
+        session_id = path.name.partition(".")[0] if path.suffix == _LOG_COPY else None
+        if session_id:
+            headline, reason = (
+                "A backup from a repair",
+                "It holds the messages exactly as they were before.",
+            )
+        else:
+            headline = f"{path.name.rsplit('.', 2)[0]} was set aside"
+            reason = "It could not be read, and is kept under another name."
+        remedy = trash_remedy(self._place, path, effect)
+        finding = self._place.finding(FindingKind.BACKUP, path, reason, remedy, headline=headline)
+        return replace(finding, session_id=session_id)
+
+
+def _log_copies(place: Place) -> Path:
+    return place.layout / "sessions" / ".recovery"
+
+
+def _trash(place: Place, path: Path) -> Resolved:
+    try:
+        place.fs.trash(path)
+    except OSError as error:
+        raise Invalid(
+            f"It is kept, because the trash did not take it: {describe(error)}."
+        ) from error
+    place.feed.publish(TroubleChanged())
+    return Resolved(f"{path.name} is in the system trash.")

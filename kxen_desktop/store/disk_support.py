@@ -1,0 +1,44 @@
+"""A warning where the data lies on a disk that cannot keep the whole promise."""
+
+from contextlib import suppress
+
+from kxen_desktop.disk.errors import LockBusy
+from kxen_desktop.disk.filesystem import Lack
+from kxen_desktop.store.findings import Finding, FindingKind, Store
+from kxen_desktop.store.place import Place
+
+_WARNINGS = {
+    Lack.LOCKS: (
+        "This disk does not support locking",
+        "Two programs that use the data folder at once are not kept apart, and could damage it.",
+    ),
+    Lack.FOLDER_SYNC: (
+        "This disk does not support syncing folders",
+        "A power cut may undo the latest changes to files other than messages, and new sessions.",
+    ),
+}
+_ADVICE = "Everything else works. To be safe, set KXEN_DATA_DIR to a folder on a local disk."
+
+
+class DiskSupport(Store):
+    def __init__(self, place: Place) -> None:
+        self._place = place
+
+    def recover(self) -> None:
+        self.check()
+
+    def check(self) -> None:
+        fs, cache = self._place.fs, self._place.layout / "cache"
+        with suppress(OSError, LockBusy):  # A disk that fails outright is met by the next write.
+            if fs.stamp(cache):
+                fs.lock(cache / "probe.lock").release()
+                fs.sync_folder(cache)
+
+    def findings(self) -> list[Finding]:
+        place, root = self._place, self._place.layout.root
+        lacks = place.fs.lacks(root) | place.fs.lacks(place.layout / "sessions")
+        return [
+            place.finding(FindingKind.UNSUPPORTED, root, reason, headline=headline, safe=_ADVICE)
+            for lack, (headline, reason) in _WARNINGS.items()
+            if lack in lacks
+        ]

@@ -1,0 +1,1 @@
+"""Inspecting, repairing and salvaging sessions."""

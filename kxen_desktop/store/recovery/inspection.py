@@ -1,0 +1,175 @@
+"""What state a session's files are in. Reads only, and takes no file lock."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from kxen_desktop.store.errors import Damaged
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.queue import Queues
+from kxen_desktop.store.recovery.scraps import messages_in
+from kxen_desktop.store.sessions.errors import NoSuchSession
+from kxen_desktop.store.sessions.log import LogIndex, canonical, encode_line, read_line, read_rows
+from kxen_desktop.store.sessions.reader import LOG_MISSING
+from kxen_desktop.store.sessions.records import Message
+from kxen_desktop.store.sessions.store import Block, Sessions
+
+META_MISSING = "the file is missing, although the session has messages"
+
+
+@dataclass(frozen=True)
+class LogState:
+    status: Literal["healthy", "repairable_tail", "corrupt"]
+    records: int = 0  # Lines that end in a line feed.
+    tail: bytes = b""  # What follows the last of them.
+    tail_is_whole: bool = False
+    damage: Damaged | None = None  # In the meta and the compaction too.
+    line: int | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        if self.damage:
+            error = f"{self.damage.path.name}: {self.damage.reason}"
+            return {"status": self.status, "line": self.line, "error": error}
+        tail = {"preserve_final_record": self.tail_is_whole} if self.tail else {}
+        return {"status": self.status, "records": self.records, **tail}
+
+
+@dataclass(frozen=True)
+class QueueState:
+    deliveries: int | None = None  # None if there is no file.
+    damage: Damaged | None = None
+    blocked: str | None = None
+    repairable: bool = True
+
+    def as_json(self) -> dict[str, Any]:
+        if self.damage:
+            return {"status": "corrupt", "error": self.damage.reason}
+        if self.deliveries is None:
+            return {"status": "missing"}
+        return {"status": "healthy", "deliveries": self.deliveries}
+
+
+@dataclass(frozen=True)
+class Report:
+    session_id: str
+    log: LogState
+    queue: QueueState
+    block: Block | None
+    log_repairable: bool
+    evidence_path: Path | None = None
+    queue_cleared: bool = False
+
+    @property
+    def repairable(self) -> bool:
+        return self.log_repairable and self.queue.repairable
+
+    @property
+    def is_sound(self) -> bool:
+        blocked = self.block or self.queue.blocked
+        return self.log.status == "healthy" and not (blocked or self.queue.damage)
+
+    def as_json(self) -> dict[str, Any]:
+        block = self.block
+        return {
+            "session": {
+                "session_id": self.session_id,
+                "blocked": str(block.failure) if block else None,
+                "append_message_id": block.appending.id if block and block.appending else None,
+                "messages": self.log.as_json(),
+                "repairable": self.log_repairable,
+                "evidence_path": self.evidence_path and str(self.evidence_path),
+            },
+            "queue": {
+                "session_id": self.session_id,
+                "blocked": self.queue.blocked or (self.queue.damage and str(self.queue.damage)),
+                "integrity": self.queue.as_json(),
+                "repairable": self.queue.repairable,
+                "cleared": self.queue_cleared,
+            },
+        }
+
+
+class Inspector:
+    def __init__(self, place: Place, sessions: Sessions, queues: Queues) -> None:
+        self._fs = place.fs
+        self._sessions = sessions
+        self._queues = queues
+
+    def inspect(self, session_id: str, on_line: Callable[[int], None] | None = None) -> Report:
+        """With `on_line`, which is told each line's size, every byte is read afresh."""
+        sessions, block = self._sessions, self._sessions.blocks.get(session_id)
+        try:
+            revision = self._revision(session_id)
+            sessions.compaction(session_id)
+            index = (
+                sessions.verified_index(session_id, on_line)
+                if on_line
+                else sessions.index(session_id)
+            )
+            if index.stamp is None and revision:
+                raise Damaged(index.path, LOG_MISSING)
+            log = self._log_state(index)
+            provable = log.status != "corrupt" and self._fits(
+                index, log, block.appending if block else None
+            )
+        except Damaged as damage:
+            log, provable = LogState("corrupt", damage=damage), False
+        return Report(session_id, log, self._queue_state(session_id), block, provable)
+
+    def has_lost_its_meta(self, session_id: str) -> bool:
+        """Not so while it is being made, deleted or restored, when the meta comes last."""
+        paths = self._sessions.paths(session_id)
+        bundle = paths.tombstone.with_suffix(".kxen-session")
+        with suppress(OSError):
+            log = self._fs.stamp(paths.log)
+            signs_of_life = (paths.waiting_meta, paths.tombstone, bundle, paths.meta)
+            return bool(log and log.size) and not any(map(self._fs.stamp, signs_of_life))
+        return False
+
+    def _revision(self, session_id: str) -> int:
+        try:
+            return self._sessions.meta(session_id).message_revision
+        except NoSuchSession:
+            if self.has_lost_its_meta(session_id):
+                raise Damaged(self._sessions.paths(session_id).meta, META_MISSING) from None
+            raise
+
+    def _log_state(self, index: LogIndex) -> LogState:
+        records = len(index) - index.unterminated
+        gap = next(iter(index.gaps.values()), None)
+        tail = read_line(self._fs, index, records) if index.unterminated else b""
+        if gap and (gap.line <= records or _holds_a_message(tail)):
+            return LogState(
+                "corrupt", records, damage=Damaged(index.path, gap.reason), line=gap.line
+            )
+        return LogState(
+            "repairable_tail" if tail else "healthy", records, tail, bool(tail) and not gap
+        )
+
+    def _fits(self, index: LogIndex, log: LogState, appending: Message | None) -> bool:
+        """Whether the log is one that the blocked append could have left."""
+        if appending is None:
+            return True
+        if log.tail:
+            return encode_line(appending).startswith(log.tail)
+        if (row := index.rows.get(appending.id)) is None:
+            return True
+        (stored,) = read_rows(self._fs, index, row, row + 1)
+        return isinstance(stored, Message) and canonical(stored) == canonical(appending)
+
+    def _queue_state(self, session_id: str) -> QueueState:
+        document = self._queues.document(session_id)
+        blocked = str(document.block) if document.block else None
+        try:
+            items = document.read().items
+        except Damaged as damage:
+            return QueueState(None, damage, blocked, repairable=False)
+        deliveries = len(items) if self._fs.stamp(document.path) else None
+        return QueueState(deliveries, None, blocked, document.is_as_expected())
+
+
+def _holds_a_message(tail: bytes) -> bool:
+    """A cut must never take a whole message, unless only the zeros of a power cut follow it."""
+    return not tail.endswith(b"\0") and any(messages_in(tail.decode(errors="replace")))

@@ -1,0 +1,143 @@
+"""Mending what can be proved: a torn tail, a lagging revision, a write that was not confirmed."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+from kxen_desktop.disk.durable import after_commit, before_commit, replace_file
+from kxen_desktop.disk.errors import KxenError, SaveUnconfirmed
+from kxen_desktop.disk.trees import pieces_of
+from kxen_desktop.store.backups import back_up_log
+from kxen_desktop.store.findings import TroubleChanged
+from kxen_desktop.store.json_write import pretty
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.queue import QueueChanged, Queues
+from kxen_desktop.store.recovery.inspection import Inspector, Report
+from kxen_desktop.store.recovery.wording import describe_state
+from kxen_desktop.store.sessions.changes import SessionRepaired
+from kxen_desktop.store.sessions.errors import SessionBusy
+from kxen_desktop.store.sessions.log import encode_line
+from kxen_desktop.store.sessions.replies import ReplyJournals
+from kxen_desktop.store.sessions.revisions import caught_up
+from kxen_desktop.store.sessions.store import Block, Sessions
+
+
+class NotProvable(KxenError):
+    """Nothing was changed."""
+
+
+class Repairer:
+    def __init__(
+        self,
+        place: Place,
+        sessions: Sessions,
+        queues: Queues,
+        replies: ReplyJournals,
+        inspector: Inspector,
+    ) -> None:
+        self._place = place
+        self._fs = place.fs
+        self._sessions = sessions
+        self._queues = queues
+        self._replies = replies
+        self._inspector = inspector
+
+    def repair(self, session_id: str) -> Report:
+        """Returns the report afterwards. A failure keeps the log, its backup and the block."""
+        return self._recover(session_id, only_if_healthy=False)
+
+    def clear(self, session_id: str) -> Report:
+        """The same checks and syncs, for a log with nothing to cut."""
+        return self._recover(session_id, only_if_healthy=True)
+
+    def _recover(self, session_id: str, *, only_if_healthy: bool) -> Report:
+        sessions = self._sessions
+        self._inspector.inspect(session_id)  # An unknown id gets no lock file.
+        with sessions.idle(session_id):
+            with sessions.exclusively(session_id):
+                before = self._inspector.inspect(session_id, on_line=lambda _: None)
+                self._check_provable(before, only_if_healthy)
+                backup = self._mend_session(before)
+                self._mend_queue(before)
+                after = self._inspector.inspect(session_id)
+            self._replies.recover_session(session_id)
+        self._place.feed.publish(SessionRepaired(session_id))
+        self._place.feed.publish(TroubleChanged())
+        return replace(after, evidence_path=backup, queue_cleared=before.queue.blocked is not None)
+
+    def _check_provable(self, report: Report, only_if_healthy: bool) -> None:
+        if self._fs.stamp(self._sessions.paths(report.session_id).tombstone):
+            raise SessionBusy("This session is being deleted.")
+        if not report.repairable:
+            raise NotProvable(
+                f"{describe_state(report)}\nNo repair can be proved safe, so nothing was changed. "
+                "Salvage copies what can be read into a new session."
+            )
+        if only_if_healthy and report.log.status != "healthy":
+            raise NotProvable("The last message was only partly saved, so it needs a repair.")
+
+    def _mend_session(self, report: Report) -> Path | None:
+        session_id, paths = report.session_id, self._sessions.paths(report.session_id)
+        backup = None
+        # After a failed sync the cached pages may never reach the disk, so they are written afresh.
+        rewrites = report.log.tail or (report.block and report.block.appending)
+        with before_commit(paths.log):
+            if rewrites and self._fs.stamp(paths.log):
+                backup = back_up_log(self._place, paths.log, session_id)
+        try:
+            if rewrites:
+                replace_file(self._fs, paths.log, self._mended_log(report, backup))
+            self._mend_meta(report)
+            with after_commit(paths.meta):
+                for path in filter(self._fs.stamp, (paths.meta, paths.log, paths.compaction)):
+                    self._fs.sync_file(path)
+                self._fs.sync_folder(paths.meta.parent)
+        except SaveUnconfirmed as failure:
+            self._sessions.block(session_id, Block(failure))
+            raise
+        self._sessions.blocks.pop(session_id, None)
+        self._sessions.notice_changes(session_id)
+        return backup
+
+    def _mended_log(self, report: Report, backup: Path | None) -> Iterable[bytes]:
+        """From the backup, which is what was checked and is known to last."""
+        log, index = report.log, self._sessions.index(report.session_id)
+        appending = report.block.appending if report.block else None
+        if appending and (log.tail or appending.id not in index.rows):
+            ending = encode_line(appending)  # The message that the user was told is kept.
+        else:
+            ending = log.tail + b"\n" if log.tail_is_whole else b""
+        start = _first(pieces_of(self._fs, backup), index.bounds[log.records]) if backup else ()
+        return chain(start, [ending])
+
+    def _mend_meta(self, report: Report) -> None:
+        session_id, block = report.session_id, report.block
+        stored, lines = self._sessions.meta(session_id), len(self._sessions.sound_index(session_id))
+        if block and block.intended_meta:
+            meta = block.intended_meta
+        elif block and block.appending:
+            meta = caught_up(stored, lines, block.appending)
+        else:
+            meta = stored.model_copy(
+                update={"message_revision": max(stored.message_revision, lines)}
+            )
+        if block or meta != stored:
+            replace_file(self._fs, self._sessions.paths(session_id).meta, pretty(meta))
+
+    def _mend_queue(self, report: Report) -> None:
+        document = self._queues.document(report.session_id)
+        if report.queue.blocked:
+            document.repair()
+            self._place.feed.publish(QueueChanged(report.session_id))
+        elif report.queue.deliveries is not None:
+            with before_commit(document.path):
+                self._fs.sync_file(document.path)
+
+
+def _first(pieces: Iterable[bytes], size: int) -> Iterator[bytes]:
+    for piece in pieces:
+        if size <= 0:
+            return
+        yield piece[:size]
+        size -= len(piece)

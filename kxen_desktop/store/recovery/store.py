@@ -1,0 +1,194 @@
+"""The sessions' findings: one for each, covering its messages and its queue."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.store.backups import trash_remedy
+from kxen_desktop.store.findings import (
+    Evidence,
+    Finding,
+    FindingKind,
+    Remedy,
+    Resolved,
+    Store,
+    TroubleChanged,
+)
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.queue import Queues
+from kxen_desktop.store.recovery import wording
+from kxen_desktop.store.recovery.inspection import META_MISSING, Inspector, Report
+from kxen_desktop.store.recovery.repair import Repairer
+from kxen_desktop.store.recovery.salvage import salvage
+from kxen_desktop.store.sessions.errors import NoSuchSession
+from kxen_desktop.store.sessions.log import LogChanged, read_line
+from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.store.sessions.replies import ReplyJournals
+from kxen_desktop.store.sessions.store import Sessions
+
+_EXCERPT_BYTES = 300
+
+
+class Recovery(Store):
+    def __init__(
+        self,
+        place: Place,
+        sessions: Sessions,
+        queues: Queues,
+        replies: ReplyJournals,
+        delete: Callable[[str], None],
+    ) -> None:
+        self._place = place
+        self._sessions = sessions
+        self._queues = queues
+        self._delete = delete
+        self._inspector = Inspector(place, sessions, queues)
+        repairer = Repairer(place, sessions, queues, replies, self._inspector)
+        self.inspect, self.repair, self.clear = (
+            self._inspector.inspect,
+            repairer.repair,
+            repairer.clear,
+        )
+        self._guard = threading.Lock()
+        self._found: dict[str, tuple[object, Finding]] = {}  # Each with the state it describes.
+
+    def salvage(self, session_id: str) -> SessionMeta:
+        self.inspect(session_id)  # Refuses a session that does not exist.
+        paths = self._sessions.paths(session_id)
+        return salvage(self._place, self._sessions, session_id, paths.meta, paths.log)
+
+    def finding(
+        self, session_id: str, on_line: Callable[[int], None] | None = None
+    ) -> Finding | None:
+        """With `on_line`, every byte is read afresh."""
+        state, known = self._state(session_id), self._found.get(session_id)
+        if known and known[0] == state and on_line is None:
+            return known[1]
+        found = None
+        try:
+            report = self.inspect(session_id, on_line)
+            found = None if report.is_sound else self._describe(report)
+        except NoSuchSession:
+            pass
+        except LogChanged:  # Someone is writing to it, and will be heard from.
+            return known[1] if known else None
+        with self._guard:
+            if found:
+                self._found[session_id] = (state, found)
+            else:
+                self._found.pop(session_id, None)
+                self._sessions.suspects.discard(session_id)
+        if found != (known[1] if known else None):
+            self._place.feed.publish(TroubleChanged())
+        return found
+
+    def all_ids(self) -> list[str]:
+        return sorted({*self._sessions.ids_with(".json"), *self._sessions.ids_with(".jsonl")})
+
+    def check(self) -> None:
+        """Finds the usual mark of a crash, a torn last line, by each log's last byte alone."""
+        logs = set(self._sessions.ids_with(".jsonl"))
+        for session_id in self.all_ids():
+            if session_id not in logs or not self._ends_its_line(session_id):
+                self._sessions.suspects.add(session_id)
+
+    def findings(self) -> list[Finding]:
+        sessions = self._sessions
+        ids = {*sessions.suspects.copy(), *sessions.blocks.copy(), *self._found.copy()}
+        ids |= self._queues.in_trouble()
+        ids |= set(sessions.ids_with(".jsonl")) - set(sessions.ids_with(".json"))
+        return [found for session_id in sorted(ids) if (found := self.finding(session_id))]
+
+    def _ends_its_line(self, session_id: str) -> bool:
+        with (
+            suppress(OSError),
+            self._place.fs.open(self._sessions.folder / f"{session_id}.jsonl") as log,
+        ):
+            log.seek(max(log.seek(0, 2) - 1, 0))
+            return log.read(1) in (b"", b"\n")
+        return False
+
+    def _state(self, session_id: str) -> object:
+        paths = self._sessions.paths(session_id)
+        blocks = self._sessions.blocks.get(session_id), self._queues.document(session_id).block
+        with suppress(OSError):
+            files = (paths.meta, paths.log, paths.compaction, paths.queue, paths.tombstone)
+            return blocks, [self._place.fs.stamp(path) for path in files]
+        return object()
+
+    def _describe(self, report: Report) -> Finding:
+        blocked = report.block or report.queue.blocked
+        return Finding(
+            FindingKind.BLOCKED if blocked else FindingKind.DAMAGED,
+            report.session_id,
+            wording.headline(report),
+            wording.describe_state(report),
+            wording.what_is_safe(report),
+            self._evidence(report),
+            self._remedies(report),
+            report.session_id,
+        )
+
+    def _evidence(self, report: Report) -> Evidence:
+        log, paths = report.log, self._sessions.paths(report.session_id)
+        verdict = f"messages: {log.status}, queue: {report.queue.as_json()['status']}"
+        if log.tail:
+            return Evidence(paths.log, log.records + 1, _excerpt(log.tail), verdict)
+        if log.line:
+            with suppress(KxenError, IndexError):
+                line = read_line(
+                    self._place.fs, self._sessions.index(report.session_id), log.line - 1
+                )
+                return Evidence(paths.log, log.line, _excerpt(line), verdict)
+        if damage := log.damage or report.queue.damage:
+            return Evidence(damage.path, damage.line, "", verdict)
+        return Evidence(paths.log if report.block else paths.queue, None, "", verdict)
+
+    def _remedies(self, report: Report) -> tuple[Remedy, ...]:
+        session_id, log = report.session_id, report.log
+        paths = self._sessions.paths(session_id)
+        if report.repairable:
+            effect = wording.repair_effect(report)
+            if log.tail or (report.block and report.block.appending):
+                effect += " The messages are first backed up exactly as they are."
+            remedies = [
+                Remedy("repair", "Repair", partial(self._resolve, self.repair, session_id), effect)
+            ]
+            if not log.tail:
+                remedies.append(
+                    Remedy(
+                        "clear", "Check and Unblock", partial(self._resolve, self.clear, session_id)
+                    )
+                )
+            return tuple(remedies)
+        remedies = []
+        with suppress(OSError):
+            if (stamp := self._place.fs.stamp(paths.log)) and stamp.size and not stamp.is_folder:
+                remedies.append(Remedy("salvage", "Salvage", partial(self._salvage, session_id)))
+        effect = "The session goes to the system trash as it is, and can be restored from there."
+        if log.damage and log.damage.reason == META_MISSING:
+            remedies.append(trash_remedy(self._place, paths.log, effect))
+        elif not report.block:
+            remedies.append(
+                Remedy("trash", "Move to Trash", partial(self._trash, session_id), effect)
+            )
+        return tuple(remedies)
+
+    def _resolve(self, recover: Callable[[str], Report], session_id: str) -> Resolved:
+        return Resolved("The session is repaired.", recover(session_id).evidence_path)
+
+    def _salvage(self, session_id: str) -> Resolved:
+        text = "The readable messages are in a new session. The original is untouched."
+        return Resolved(text, session_id=self.salvage(session_id).id)
+
+    def _trash(self, session_id: str) -> Resolved:
+        self._delete(session_id)
+        self._place.feed.publish(TroubleChanged())
+        return Resolved("The session is in the system trash.")
+
+
+def _excerpt(line: bytes) -> str:
+    text = line[:_EXCERPT_BYTES].decode(errors="replace").rstrip("\n").replace("\0", "␀")
+    return text + "…" * (len(line) > _EXCERPT_BYTES)

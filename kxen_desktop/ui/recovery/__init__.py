@@ -1,0 +1,1 @@
+"""Findings on screen: the banner above the Composer, and the Recovery Center."""

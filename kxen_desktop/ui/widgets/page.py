@@ -1,0 +1,34 @@
+"""The frame that every page beside the chat shares."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QWidget
+
+from kxen_desktop.ui.theme.tokens import HEADER_HEIGHT, PAGE_MARGIN, READING_WIDTH, font
+from kxen_desktop.ui.widgets.labels import Label
+from kxen_desktop.ui.widgets.layouts import Item, Stretch, centred, column, row, rule
+
+
+def heading(text: str) -> Label:
+    label = Label(text, font=font(1.05, QFont.Weight.DemiBold))
+    label.setContentsMargins(0, 14, 0, 0)
+    return label
+
+
+def scrolling(content: QLayout, width: int = READING_WIDTH) -> QScrollArea:
+    holder = QWidget()
+    column(centred(content, width), Stretch, on=holder, margins=(0, 20, 0, 24))
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+    area.setWidget(holder)
+    return area
+
+
+def lay_out_page(page: QWidget, title: str, tools: list[Item], body: QWidget) -> None:
+    page.setAccessibleName(title)
+    bar = QWidget()
+    bar.setMinimumHeight(HEADER_HEIGHT)
+    name = Label(title, font=font(1.05, QFont.Weight.DemiBold))
+    row(name, Stretch, *tools, on=bar, gap=8, margins=(PAGE_MARGIN, 4, PAGE_MARGIN, 4))
+    column(bar, rule(), (body, 1), on=page, gap=0)

@@ -1,0 +1,413 @@
+"""Every write protocol, with what must hold after a crash at any point of it."""
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.disk.errors import SaveUnconfirmed
+from kxen_desktop.engine.core import Engine
+from kxen_desktop.store.sessions.drafts import Attachment
+from kxen_desktop.store.sessions.endings import Ending, reply_parts
+from kxen_desktop.store.sessions.fork import fork
+from kxen_desktop.store.sessions.prompt import Prompt
+from kxen_desktop.store.sessions.records import Compaction, Message, PathItem
+from kxen_desktop.store.settings.config import CustomProvider
+from tests.support.data import MODEL, say, spent, text_message, texts
+from tests.support.sweep import WORKSPACE, Protocol
+
+
+def troubles(root):
+    root.check()
+    return [finding for finding in root.findings() if finding.needs_attention]
+
+
+def take(root, action):
+    (finding,) = troubles(root)
+    {remedy.name: remedy for remedy in finding.remedies}[action].run()
+
+
+def backups(root):
+    return [root.fs.read(it.evidence.path) for it in root.findings() if not it.needs_attention]
+
+
+def readable(root, session_id):
+    """The messages. A last line that was never acknowledged may be torn, and is repaired."""
+    if root.sessions.index(session_id).unterminated:
+        root.recovery.repair(session_id)
+    return list(root.sessions.messages(session_id))
+
+
+class InSession(Protocol):
+    def arrange(self, root):
+        self.id = root.sessions.create(str(WORKSPACE)).id
+        self.first = say(root, self.id, "first")
+
+
+class Create(Protocol):
+    spare_syncs = 5
+
+    def act(self, root):
+        root.sessions.create(str(WORKSPACE))
+
+    def check(self, root, done):
+        catalog = root.sessions.catalog()
+        assert not catalog.damaged
+        assert len(catalog.sessions) in ((1,) if done else (0, 1))
+        for meta in catalog.sessions:
+            assert texts(root, meta.id) == []
+        assert not troubles(root)
+
+
+class Append(InSession):
+    def arrange(self, root):
+        super().arrange(root)
+        self.second = text_message(self.id, "second")
+
+    def act(self, root):
+        root.sessions.append(self.second)
+
+    def check(self, root, done):
+        messages, both = readable(root, self.id), [self.first, self.second]
+        assert messages == both or (not done and messages == [self.first])
+        assert root.sessions.meta(self.id).message_revision in (
+            (2,) if done else (1, len(messages))
+        )
+
+
+class Rewrite(InSession):
+    spare_syncs = 1
+
+    def arrange(self, root):
+        super().arrange(root)
+        say(root, self.id, "second")
+
+    def act(self, root):
+        root.sessions.rewrite(self.id, [self.first])
+
+    def check(self, root, done):
+        assert texts(root, self.id) in ([["first"]] if done else [["first"], ["first", "second"]])
+        assert root.sessions.revision(self.id) in ((3,) if done else (2, 3))
+
+
+class Rename(InSession):
+    def act(self, root):
+        root.sessions.rename(self.id, "new")
+
+    def check(self, root, done):
+        assert root.sessions.meta(self.id).title in (("new",) if done else ("first", "new"))
+
+
+class Draft(InSession):
+    def act(self, root):
+        root.drafts.save(self.id, "unsent")
+
+    def check(self, root, done):
+        assert root.drafts.load(self.id) in (("unsent",) if done else ("", "unsent"))
+        assert not root.findings()
+
+
+class StreamedReply(InSession):
+    spare_syncs = 5
+
+    def act(self, root):
+        journal = root.replies.begin(self.id, MODEL)
+        journal.add(text="one ")
+        journal.add(text="two")
+        parts = reply_parts("", "one two", Ending())
+        root.sessions.append(
+            Message(
+                id=journal.message_id,
+                session_id=self.id,
+                role="assistant",
+                parts=parts,
+                created_at=1,
+            )
+        )
+        journal.discard()
+
+    def check(self, root, done):
+        replies = ["|".join(part.text for part in it.parts) for it in readable(root, self.id)[1:]]
+        cut_off = [[], ["(已中断)"], ["one |(已中断)"], ["one two|(已中断)"]]
+        assert replies == ["one two"] or (not done and replies in cut_off)
+        assert not troubles(root)
+
+
+class PaidCall(Protocol):
+    spare_syncs = 4
+
+    goal_id = None
+
+    def act(self, root):
+        self.sent, self.had_error = False, bool(root.fs.fail_at)
+        attempt = root.usage.start(root.usage.prepare("ses_a", MODEL, self.goal_id))
+        self.sent = True
+        root.usage.settle(root.usage.report(attempt, 100, 7))
+
+    def check(self, root, done):
+        known, unknown, nothing = (100, 7, 0), (0, 0, 1), (0, 0, 0)
+        assert spent(root) in ((known, unknown) if self.sent else (unknown, nothing))
+        assert spent(root) == known or not done or self.had_error
+        assert (root.usage.attempts(), troubles(root)) == ([], [])
+        owed = root.usage.ledger.entry("ses_a").pending_goal_charges
+        assert len(root.usage.ledger.entry("ses_a").metering_receipts) == len(owed)
+        assert len(owed) == (self.goal_id is not None and spent(root) != nothing)
+        shares = [
+            it for day in root.usage.trend.read().days.values() for it in day.by_provider.values()
+        ]
+        assert [(it.input, it.output, it.unmetered_calls) for it in shares] in ([], [spent(root)])
+
+    def state(self):
+        return self.sent
+
+
+class PaidCallForGoal(PaidCall):
+    goal_id = "goal_a"
+
+
+class ChangeProvider(Protocol):
+    spare_syncs = 3
+
+    def arrange(self, root):
+        self.save(root, "old")
+        self.original = root.settings.config_file.read().text
+
+    def act(self, root):
+        self.save(root, "new")
+
+    def save(self, root, name):
+        provider = CustomProvider(base_url=f"https://{name}.example", models=["m"])
+        root.settings.save_custom_provider("lab", provider, name)
+
+    def check(self, root, done):
+        key = root.settings.accounts()["custom:lab"].key
+        assert root.settings.config().custom_providers["lab"].base_url == f"https://{key}.example"
+        assert key == "new" or (not done and root.settings.config_file.read().text == self.original)
+        assert not root.findings()
+
+
+class OpenWorkspace(Protocol):
+    spare_syncs = 3
+
+    def arrange(self, root):
+        root.fs.mkdir(WORKSPACE / ".git")
+        root.fs.create(WORKSPACE / ".gitignore", b"build/\n")
+
+    def act(self, root):
+        root.workspaces.open(WORKSPACE)
+
+    def check(self, root, done):
+        assert root.fs.read(WORKSPACE / ".gitignore") in (b"build/\n", b"build/\n/.agents/kxen/\n")
+        assert len(root.workspaces.read()) in ((1,) if done else (0, 1))
+
+
+class Fork(InSession):
+    spare_syncs = 1
+
+    def act(self, root):
+        fork(root.sessions, self.id, self.first.id)
+
+    def check(self, root, done):
+        sessions = root.sessions.catalog().sessions
+        assert len(sessions) in ((2,) if done else (1, 2))
+        assert all(texts(root, meta.id) == ["first"] for meta in sessions)
+        assert not troubles(root)
+
+
+class Compact(InSession):
+    def act(self, root):
+        self.new = Compaction(upto_message_id=self.first.id, summary="gist", created_at=1)
+        root.sessions.save_compaction(self.id, self.new)
+
+    def check(self, root, done):
+        assert root.sessions.compaction(self.id) in ((self.new,) if done else (None, self.new))
+
+
+SOURCE = PathItem(type="file", path="gone.txt")
+QUEUED = Prompt("queued", [SOURCE], "what the file held")
+
+
+class DraftAttachments(InSession):
+    def act(self, root):
+        root.drafts.save_attachments(self.id, [Attachment(name="a", source=SOURCE)])
+
+    def check(self, root, done):
+        assert len(root.drafts.load_attachments(self.id)) in ((1,) if done else (0, 1))
+        assert not troubles(root)
+
+
+def deliver(root, session_id):
+    """As far as the point where the request would leave. Returns whether it would."""
+    outbox = Engine(root).outbox
+    outbox.resume(session_id)
+    return outbox.deliver_next(session_id, CancelToken()) is not None
+
+
+class Enqueue(InSession):
+    def act(self, root):
+        root.queues.enqueue(self.id, QUEUED)
+
+    def check(self, root, done):
+        deliver(root, self.id)
+        prompts = [Prompt.of(message) for message in readable(root, self.id)[1:]]
+        assert prompts == [QUEUED] or (not done and not prompts)
+
+
+class Deliver(InSession):
+    spare_syncs = 4
+
+    def arrange(self, root):
+        super().arrange(root)
+        root.queues.enqueue(self.id, QUEUED)
+
+    def act(self, root):
+        deliver(root, self.id)
+
+    def check(self, root, done):
+        readable(root, self.id)
+        assert not (deliver(root, self.id) and done), "it would be paid for twice"
+        assert [Prompt.of(message) for message in readable(root, self.id)[1:]] == [QUEUED]
+        assert not root.queues.read(self.id).items
+
+
+class RepairTail(InSession):
+    spare_syncs = 5
+
+    def arrange(self, root):
+        super().arrange(root)
+        self.log = root.sessions.paths(self.id).log
+        root.fs.append(self.log, b'{"id":"msg_torn')
+        self.torn = root.fs.read(self.log)
+
+    def act(self, root):
+        root.recovery.repair(self.id)
+
+    def check(self, root, done):
+        assert set(backups(root)) <= {self.torn}
+        if done or root.fs.read(self.log) != self.torn:
+            assert (texts(root, self.id), backups(root)) == (["first"], [self.torn])
+
+
+class AppendThenRepair(Append):
+    """After a failed sync, only bytes that are written afresh can last."""
+
+    def act(self, root):
+        try:
+            super().act(root)
+        except SaveUnconfirmed:
+            root.recovery.repair(self.id)
+
+
+class Salvage(InSession):
+    spare_syncs = 1
+
+    def arrange(self, root):
+        super().arrange(root)
+        root.fs.append(root.sessions.paths(self.id).log, b"broken\n")
+
+    def act(self, root):
+        root.recovery.salvage(self.id)
+
+    def check(self, root, done):
+        made = [meta.id for meta in root.sessions.catalog().sessions if meta.id != self.id]
+        assert [len(texts(root, it)) for it in made] in ([[2]] if done else [[], [2]])
+        assert [finding.subject for finding in troubles(root)] in ([], [self.id])
+
+
+class SetAside(Protocol):
+    spare_syncs = 1
+
+    def arrange(self, root):
+        root.fs.create(root.workspaces.path, b"[broken")
+
+    def act(self, root):
+        take(root, "set-aside")
+
+    def check(self, root, done):
+        assert (backups(root), len(troubles(root))) in [([b"[broken"], 0)] + [([], 1)] * (not done)
+
+
+class Acknowledge(Protocol):
+    spare_syncs = 4
+
+    def arrange(self, root):
+        root.fs.mkdir(root.layout / "usage-attempts")
+        root.fs.create(root.layout / "usage-attempts" / "meter_a.json", b"{")
+
+    def act(self, root):
+        take(root, "acknowledge")
+
+    def check(self, root, done):
+        if troubles(root):
+            assert not done
+            take(root, "acknowledge")
+        assert (spent(root), backups(root)) == ((0, 0, 1), [b"{"])
+
+
+class Delete(InSession):
+    """The session has a part of every kind: files, a folder, and records in other stores."""
+
+    spare_syncs = 17
+
+    def arrange(self, root):
+        super().arrange(root)
+        root.drafts.save(self.id, "unsent")
+        root.usage.ledger.count_once(root.usage.start(root.usage.prepare(self.id, MODEL)))
+        root.usage.recover()
+        root.schedules.update(lambda _: [{"id": "cron_a", "session_id": self.id}])
+
+    def act(self, root):
+        root.deletions.delete(self.id)
+
+    def check(self, root, done):
+        if root.sessions.catalog().sessions:
+            assert not done
+        else:
+            assert (spent(root), root.schedules.read()) == ((0, 0, 0), [])
+            assert root.deleted_spending.totals().unmetered_calls == 1
+            root.deletions.restore(self.id)
+        self.check_whole(root)
+
+    def check_whole(self, root):
+        assert (texts(root, self.id), root.drafts.load(self.id)) == (["first"], "unsent")
+        assert (spent(root), len(root.schedules.read())) == ((0, 0, 1), 1)
+        assert (troubles(root), root.deleted_spending.totals().sessions) == ([], 0)
+
+
+class Restore(Delete):
+    spare_syncs = 5
+
+    def arrange(self, root):
+        super().arrange(root)
+        root.deletions.delete(self.id)
+
+    def act(self, root):
+        root.deletions.restore(self.id)
+
+    def check(self, root, done):
+        if not root.sessions.catalog().sessions:
+            assert not done
+            root.deletions.restore(self.id)
+        self.check_whole(root)
+
+
+PROTOCOLS = [
+    Create,
+    Append,
+    AppendThenRepair,
+    Rewrite,
+    Rename,
+    Fork,
+    Compact,
+    Draft,
+    DraftAttachments,
+    StreamedReply,
+    Enqueue,
+    Deliver,
+    RepairTail,
+    Salvage,
+    SetAside,
+    Delete,
+    Restore,
+    PaidCall,
+    PaidCallForGoal,
+    Acknowledge,
+    ChangeProvider,
+    OpenWorkspace,
+]
