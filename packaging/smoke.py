@@ -82,6 +82,8 @@ def try_kxenctl(app: Installation) -> None:
     if sys.platform == "linux":  # Elsewhere the trash may not be readable.
         app.ctl("session", "restore", branch)
         expect(len(app.ctl("session", "list")) == 2, "the branch is back")
+    expect(app.ctl("trust", "add", app.workspace) == app.ctl("trust", "list") != [], "trust")
+    expect(app.ctl("trust", "remove", app.workspace) == [], "trust is revoked")
     expect(app.ctl("recovery", "start") == {"findings": []}, "nothing needs attention")
 
 

@@ -4,15 +4,15 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from kxen_desktop.cli.command import DONE, Command, id_argument, json_text
+from kxen_desktop.engine.core import Engine
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.export import export_markdown
-from kxen_desktop.store.sessions.fork import fork
+from kxen_desktop.store.sessions.records import ForkPosition
 
 
 def fork_session(root: DataRoot, arguments: Namespace) -> int:
-    branch = fork(
-        root.sessions, arguments.id, arguments.at, "before" if arguments.before else "after"
-    )
+    position: ForkPosition = "before" if arguments.before else "after"
+    branch = Engine(root).chat.branch(arguments.id, arguments.at, position)
     print(json_text(branch) if arguments.json else branch.id)
     return DONE
 

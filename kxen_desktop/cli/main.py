@@ -10,7 +10,7 @@ from typing import Any
 
 from kxen_desktop import __version__
 from kxen_desktop.cancel import Cancelled
-from kxen_desktop.cli import branches, deletion, recovery, sessions, usage
+from kxen_desktop.cli import branches, deletion, recovery, sessions, trust, usage
 from kxen_desktop.cli.command import FAILED, ROOT_IN_USE, Command, warn
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.errors import Invalid, RootInUse
@@ -23,8 +23,13 @@ COMMANDS = (
     *deletion.COMMANDS,
     *recovery.COMMANDS,
     *usage.COMMANDS,
+    *trust.COMMANDS,
 )
-_GROUPS = {"session": "read and write conversations", "recovery": "find and mend damage"}
+_GROUPS = {
+    "session": "read and write conversations",
+    "recovery": "find and mend damage",
+    "trust": "say which workspaces may bring settings of their own",
+}
 
 
 def build_parser() -> ArgumentParser:

@@ -21,7 +21,7 @@ from kxen_desktop.cli.command import (
     warn,
 )
 from kxen_desktop.cli.message_input import message_from, numbered_lines
-from kxen_desktop.engine.changes import RateLimited, ReplyGrew
+from kxen_desktop.engine.changes import BudgetWarning, RateLimited, ReplyGrew
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.feed import Change
@@ -111,6 +111,8 @@ def send(root: DataRoot, arguments: Namespace) -> int:
     def follow(change: Change) -> None:
         if isinstance(change, RateLimited):
             warn(f"Rate limit reached; trying again in {change.wait_seconds:g} s.")
+        elif isinstance(change, BudgetWarning):
+            warn(change.text)
         elif isinstance(change, ReplyGrew) and not arguments.json:
             with suppress(OSError):  # The reply is paid for, so it is still saved.
                 say(change.text, end="")

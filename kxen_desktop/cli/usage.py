@@ -8,6 +8,7 @@ from kxen_desktop.store.root import DataRoot
 
 
 def usage(root: DataRoot, arguments: Namespace) -> int:
+    root.usage.check()
     totals, deleted = root.usage.totals(), root.deleted_spending.totals()
     if arguments.json:
         print(

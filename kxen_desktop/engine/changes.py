@@ -30,3 +30,16 @@ class RateLimited(Change):
 class Compacting(Change):
     session_id: str
     active: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Throttled(Change):
+    """A call waits for one of the user's own limits, or has stopped waiting."""
+
+    session_id: str
+    active: bool
+
+
+@dataclass(frozen=True, slots=True)
+class BudgetWarning(Change):
+    text: str

@@ -15,6 +15,7 @@ from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import (
     ForkKind,
+    ForkPosition,
     Message,
     Part,
     SessionMeta,
@@ -77,6 +78,17 @@ class Chat:
                 raise Invalid("The last message has its reply, so there is nothing to retry.")
             return TurnRun(self._services, session_id, cancel, lock)
 
+    def branch(
+        self,
+        session_id: str,
+        message_id: str,
+        position: ForkPosition = "after",
+        kind: ForkKind = "manual",
+    ) -> SessionMeta:
+        branch = fork(self._sessions, session_id, message_id, position, kind)
+        self._root.options.copy(session_id, branch.id)
+        return branch
+
     def branch_to_edit(self, session_id: str, message_id: str, text: str) -> SessionMeta:
         """A branch that ends with the reworded prompt and its attachments, awaiting a reply."""
         original = self._sessions.find(session_id, message_id)
@@ -99,7 +111,7 @@ class Chat:
         return self._branch_with(prompt, "rerun", prompt.parts)
 
     def _branch_with(self, replaced: Message, kind: ForkKind, parts: list[Part]) -> SessionMeta:
-        branch = fork(self._sessions, replaced.session_id, replaced.id, "before", kind)
+        branch = self.branch(replaced.session_id, replaced.id, "before", kind)
         return self._sessions.append(new_message(branch.id, "user", parts))
 
     def _is_untouched(self, session_id: str) -> bool:

@@ -17,9 +17,9 @@ from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.sessions.records import Compaction, Message
+from kxen_desktop.store.sessions.records import Compaction, Message, SessionMeta
+from kxen_desktop.store.settings.config import COMPACTION_ROLE
 
-_ROLE = "compaction"
 _SHARE_OF_CONTEXT = 0.6  # The rest is for the summary so far, the answer and a poor estimate.
 _MOST_CALLS = 8
 _INSTRUCTIONS = (
@@ -84,9 +84,11 @@ class Compactor:
         self, session_id: str, stop_at: str | None, cancel: CancelToken, spending: Spending
     ) -> ModelRef | None:
         sessions = self._root.sessions
-        model = self._models.for_role(_ROLE, sessions.meta(session_id))
-        if model is None:
+        session = sessions.meta(session_id)
+        models = self._models.with_fallbacks(COMPACTION_ROLE, session)
+        if not models:
             raise ModelError(Problem.NO_MODEL)
+        model = models[0]
         limit = ContextUse(0, self._models.context_limit(model)).working_limit
         calls = 0
         while True:
@@ -100,26 +102,37 @@ class Compactor:
             calls += 1
             self._root.feed.publish(Compacting(session_id, active=True))
             earlier = f"[earlier summary]\n{history.summary}\n\n" if history.summary else ""
-            summary = self._summary(session_id, model, earlier + text, cancel, spending)
+            model, summary = self._summary(session, models, earlier + text, cancel, spending)
             # Saved after each call, so that what was paid for is never asked for again.
             compaction = Compaction(upto_message_id=last_id, summary=summary, created_at=now_ms())
             sessions.save_compaction(session_id, compaction)
             self._root.feed.publish(Compacting(session_id, active=False))
 
     def _summary(
-        self, session_id: str, model: ModelRef, text: str, cancel: CancelToken, spending: Spending
-    ) -> str:
-        request = Request(model.model, _INSTRUCTIONS, [Turn("user", text)])
-        call = PaidCall(session_id, model, self._models.endpoint(model), request)
+        self,
+        session: SessionMeta,
+        models: list[ModelRef],
+        text: str,
+        cancel: CancelToken,
+        spending: Spending,
+    ) -> tuple[ModelRef, str]:
         events: list[Event] = []
-        self._meter.call_through_rate_limits(call, events.append, cancel, spending)
+
+        def ask(model: ModelRef) -> None:
+            request = Request(model.model, _INSTRUCTIONS, [Turn("user", text)])
+            call = PaidCall(
+                session.id, model, self._models.endpoint(model), request, session.directory
+            )
+            self._meter.call_through_rate_limits(call, events.append, cancel, spending)
+
+        model = self._meter.first_that_answers(models, session.directory, ask)
         if Finished(at_output_limit=False) not in events:
             cancel.check()
             raise ModelError(Problem.DROPPED, "The summary was cut short, so it is not used.")
         summary = "".join(event.text for event in events if isinstance(event, TextDelta)).strip()
         if not summary:
             raise ModelError(Problem.EMPTY)
-        return summary
+        return model, summary
 
 
 def _first_stretch(messages: Iterator[Message], most_tokens: int) -> tuple[str, str]:

@@ -21,8 +21,12 @@ from kxen_desktop.store.settings.config import (
     check_identity,
     check_name,
 )
-from kxen_desktop.store.settings.credentials import ApiKey, accounts_of
-from kxen_desktop.store.settings.endpoints import check_endpoint, is_loopback
+from kxen_desktop.store.settings.credentials import ApiKey, OAuthLogin, accounts_of
+from kxen_desktop.store.settings.endpoints import (
+    check_address,
+    is_local,
+    kxens_objection,
+)
 from kxen_desktop.store.settings.store import Settings
 from kxen_desktop.store.usage.records import CONNECTION_TEST_SCOPE
 
@@ -30,8 +34,21 @@ _TEST_OUTPUT_TOKENS = 16
 _ENDS_A_TEST = (Problem.WRONG_KEY, Problem.NOT_RUNNING, Problem.UNREACHABLE)
 _PASTED_ROUTE = re.compile(r"(/chat/completions|/messages|/models)?/*$")
 _ACCOUNT_BESIDE_LOGIN = "api"
+DEFAULT_ACCOUNT = "default"
 
 Listed = dict[str, int | None]  # A provider's models, with their context sizes.
+
+
+class RiskyEndpoint(Invalid):
+    """Allowed, once the user has read why kxen would refuse it."""
+
+    def __init__(self, url: str) -> None:
+        where = "on your local network" if is_local(url) else "not on this computer"
+        plain = ", and without https others on the way can read what you send and your key"
+        super().__init__(
+            f"This server is {where}{plain * url.startswith('http:')}. "
+            "kxen would not start with it, so it is kept apart, for Kxen Desktop alone."
+        )
 
 
 @dataclass(frozen=True)
@@ -46,14 +63,18 @@ class Connection:
     base_url: str = ""
     protocol: WireProtocol = "openai"
     changes_saved: bool = False  # Whether `name` was picked from the saved endpoints.
+    account: str | None = None  # As the user names it. None picks one that replaces no login.
+    risk_accepted: bool = False
 
 
 @dataclass(frozen=True)
 class SavedConnections:
     """What a form may show of the settings. It holds no key."""
 
-    regions_with_key: dict[str, str | None]  # By provider id.
     custom: dict[str, CustomProvider]
+    # By provider, the accounts that have a key, each with its region.
+    accounts: dict[str, dict[str, str | None]] = field(default_factory=dict)
+    models: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -69,10 +90,20 @@ class Connector:
         self._meter = meter
 
     def saved(self) -> SavedConnections:
-        custom = self._settings.config().custom_providers
+        custom = self._settings.endpoints()
         providers = [*self._models.builtin, *(CUSTOM_PREFIX + name for name in custom)]
-        keys = {provider: self._saved_key(provider)[1] for provider in providers}
-        return SavedConnections({name: key.region for name, key in keys.items() if key}, custom)
+        stored = self._settings.accounts()
+        models = self._settings.listed_models.read_or_empty().by_provider
+        models = models | {CUSTOM_PREFIX + name: it.models for name, it in custom.items()}
+        accounts = {
+            provider: {
+                name or DEFAULT_ACCOUNT: it.region
+                for name, it in accounts_of(stored, provider).items()
+                if isinstance(it, ApiKey)
+            }
+            for provider in providers
+        }
+        return SavedConnections(custom, accounts, models)
 
     def list_models(self, connection: Connection, cancel: CancelToken) -> Listed:
         return list_models(self._endpoint(self._prepared(connection)), cancel)
@@ -110,13 +141,17 @@ class Connector:
                 self._settings.set_api_key(model.provider, model.account, key)
             self._settings.remember_models(model.provider, _unique(model.model, *listed, *known))
         else:
-            existing = self._settings.config().custom_providers.get(connection.name)
+            existing = self._settings.endpoints().get(connection.name)
             provider = CustomProvider(
                 base_url=connection.base_url,
                 models=_unique(*(existing.models if existing else []), model.model, *listed),
                 protocol=connection.protocol,
             )
-            self._settings.save_custom_provider(connection.name, provider, connection.key)
+            if existing and existing.query_params:
+                provider = provider.model_copy(update={"query_params": existing.query_params})
+            self._settings.save_custom_provider(
+                connection.name, provider, connection.key, model.account
+            )
         self._settings.remember_limits(model.provider, {k: v for k, v in listed.items() if v})
         if as_default:
             self._settings.set_role(CHAT_ROLE, model)
@@ -127,7 +162,7 @@ class Connector:
         connection = _tidied(typed)
         if connection.builtin or connection.changes_saved:
             return connection
-        taken = self._settings.config().custom_providers
+        taken = self._settings.endpoints()
         wanted = (connection.base_url, connection.protocol)
         name, number = connection.name, 1
         while name in taken and (taken[name].base_url, taken[name].protocol) != wanted:
@@ -139,17 +174,31 @@ class Connector:
 
     def _model(self, connection: Connection) -> ModelRef:
         _checked("The model's name", connection.model, check_identity)
-        if not connection.builtin:
-            return ModelRef(provider=CUSTOM_PREFIX + connection.name, model=connection.model)
-        if connection.key:
-            account = self._account_for_new_key(connection.builtin)
+        provider = connection.builtin or CUSTOM_PREFIX + connection.name
+        if connection.account:
+            account = self._named_account(provider, connection.account)
+        elif connection.key:
+            account = self._account_for_new_key(provider)
         else:
-            account = self._saved_key(connection.builtin)[0]
-        return ModelRef(provider=connection.builtin, model=connection.model, account=account)
+            account = self._saved_key(provider)[0]
+        return ModelRef(provider=provider, model=connection.model, account=account)
+
+    def _named_account(self, provider: str, name: str) -> str | None:
+        _checked("The account's name", name, check_name)
+        account = None if name == DEFAULT_ACCOUNT else name
+        if isinstance(accounts_of(self._settings.accounts(), provider).get(account), OAuthLogin):
+            raise Invalid(f"“{name}” is a login of kxen's, which is kept. Choose another name.")
+        return account
 
     def _endpoint(self, connection: Connection) -> Endpoint:
         provider = connection.builtin or CUSTOM_PREFIX + connection.name
-        saved = self._saved_key(provider)[1]
+        saved, network = self._saved_key(provider)[1], self._settings.network.read()
+        if connection.account:
+            account = self._named_account(provider, connection.account)
+            named = accounts_of(self._settings.accounts(), provider).get(account)
+            saved = named if isinstance(named, ApiKey) else None
+            if account and not (saved or connection.key):
+                raise Invalid(f"Enter the API key of the account “{account}”.")
         key = connection.key or (saved.key.strip() if saved else None)
         if connection.builtin:
             builtin = self._models.builtin[provider]
@@ -157,22 +206,31 @@ class Connector:
                 raise Invalid(f"Enter your {builtin.name} API key.")
             base_url = builtin.base_url(connection.region)
             return Endpoint(
-                provider, builtin.protocol, base_url, key if builtin.needs_key else None
+                provider,
+                builtin.protocol,
+                base_url,
+                key if builtin.needs_key else None,
+                network=network,
             )
 
-        _checked("The address", connection.base_url, check_endpoint)
+        _checked("The address", connection.base_url, check_address)
         _checked("The name", connection.name, check_name)
-        existing = self._settings.config().custom_providers.get(connection.name)
+        existing = self._settings.endpoints().get(connection.name)
         same_host = existing and _origin(existing.base_url) == _origin(connection.base_url)
         query = existing.query_params if existing else {}
         has_named_keys = any(accounts_of(self._settings.accounts(), provider))
-        if not same_host and (query or has_named_keys or (saved and not connection.key)):
-            advice = "Add it as another server" if query or has_named_keys else "Enter its key"
+        other_keys = has_named_keys or (
+            connection.account not in (None, DEFAULT_ACCOUNT) and existing
+        )
+        if not same_host and (query or other_keys or (saved and not connection.key)):
+            advice = "Add it as another server" if query or other_keys else "Enter its key"
             raise Invalid(
                 f"“{connection.name}” has credentials for another address, and they are not sent "
                 f"to this one. {advice}."
             )
-        return Endpoint(provider, connection.protocol, connection.base_url, key, query)
+        if kxens_objection(connection.base_url) and not (same_host or connection.risk_accepted):
+            raise RiskyEndpoint(connection.base_url)
+        return Endpoint(provider, connection.protocol, connection.base_url, key, query, network)
 
     def _saved_key(self, provider: str) -> tuple[str | None, ApiKey | None]:
         """The first account that has an API key, and that key."""
@@ -196,9 +254,9 @@ def _tidied(connection: Connection) -> Connection:
     name = "-".join(connection.name.split())
     try:
         if url and "://" not in url:
-            url = f"http://{url}" if is_loopback(f"//{url}") else f"https://{url}"
+            url = f"http://{url}" if is_local(f"//{url}") else f"https://{url}"
         parts = urlsplit(url)
-        if parts.netloc and not parts.path and connection.protocol == "openai" and is_loopback(url):
+        if parts.netloc and not parts.path and connection.protocol == "openai" and is_local(url):
             url += "/v1"  # Where every local server keeps this protocol.
         name = name or re.sub(r"[^\w.-]+", "-", parts.netloc).strip("-")
     except ValueError:
@@ -207,6 +265,7 @@ def _tidied(connection: Connection) -> Connection:
         connection,
         model=connection.model.strip(),
         key=connection.key.strip(),
+        account="-".join((connection.account or "").split()) or None,
         name=name,
         base_url=url,
     )

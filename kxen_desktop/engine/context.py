@@ -22,13 +22,13 @@ from kxen_desktop.store.workspaces import display_name
 _EARLIER_IMAGE = "[An image was attached here.]"
 
 
-def system_prompt(session: SessionMeta) -> str:
+def system_prompt(session: SessionMeta, instructions: str) -> str:
     return (
         "You are the assistant in Kxen Desktop, helping with the user's project "
         f"“{display_name(session.directory)}”. You see only what is in this conversation: "
         "you cannot open files or run commands. Answer in the user's language, in Markdown. "
         f"Today is {date.today().isoformat()}."
-    )
+    ) + (f"\n\nThe user's standing instructions:\n\n{instructions}" if instructions else "")
 
 
 def turns_of(history: History) -> list[Turn]:

@@ -1,5 +1,6 @@
 """Sample data for `--demo`, written through the real stores. No model said any of it."""
 
+import random
 import tomllib
 from typing import Any
 
@@ -7,6 +8,7 @@ from kxen_desktop.assets import resource
 from kxen_desktop.disk.durable import make_folders
 from kxen_desktop.store.ids import new_id, now_ms
 from kxen_desktop.store.json_read import validate_record
+from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.records import Message
@@ -18,6 +20,7 @@ def fill_with_samples(root: DataRoot) -> None:
     """Add the sample sessions to an empty root. Their workspaces are made beside it."""
     samples = tomllib.loads(root.fs.read(resource("demo.toml")).decode())["session"]
     session_ids = [_add_session(root, sample) for sample in samples]
+    _add_earlier_spending(root, session_ids)
     root.preferences.set(last_session=session_ids[0])
 
 
@@ -53,3 +56,17 @@ def _add_messages(
                 counts = message.stats.input_tokens, message.stats.output_tokens
                 attempt = root.usage.report(attempt, *counts)
             root.usage.settle(attempt, when)
+
+
+def _add_earlier_spending(root: DataRoot, session_ids: list[str]) -> None:
+    """Enough for the Usage page to have something to draw."""
+    chance = random.Random(7)
+    for days_ago in chance.sample(range(1, 28), 14):
+        for name in chance.sample(("sample-large", "sample-small", "sample-local"), 2):
+            provider = "ollama" if name == "sample-local" else "custom:demo"
+            attempt = root.usage.prepare(
+                chance.choice(session_ids), ModelRef(provider=provider, model=name)
+            )
+            counts = chance.randint(2_000, 40_000), chance.randint(200, 3_000)
+            attempt = root.usage.report(root.usage.start(attempt), *counts)
+            root.usage.settle(attempt, now_ms() - days_ago * 24 * 60 * _MINUTE)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from kxen_desktop import __version__
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.store.findings import FindingKind
 from kxen_desktop.store.root import DataRoot
 
 _LIBRARIES = ("PySide6-Essentials", "pydantic", "filelock", "watchdog", "openai", "anthropic")
@@ -58,7 +59,11 @@ def _findings(root: DataRoot) -> Iterator[str]:
     for finding in root.findings():
         actions = ", ".join(remedy.name for remedy in finding.remedies) or "none"
         yield f"- **{finding.kind}** `{finding.subject}`: {finding.headline}. Actions: {actions}."
-        yield from (f"\n      {line}" for line in finding.reason.splitlines())
+        if finding.kind is FindingKind.DAMAGED and finding.subject != finding.session_id:
+            # A parser names the key that it stopped at, and a secret may have been pasted there.
+            yield f"  Line: {finding.evidence.line or 'UNKNOWN'}."
+        elif ".toml" not in finding.reason and "auth.json" not in finding.reason:
+            yield from (f"\n      {line}" for line in finding.reason.splitlines())
 
 
 def _errors(root: DataRoot) -> Iterator[str]:

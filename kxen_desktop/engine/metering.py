@@ -6,17 +6,28 @@ from dataclasses import dataclass
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.changes import RateLimited
+from kxen_desktop.engine.admission import Admission
+from kxen_desktop.engine.changes import BudgetWarning, RateLimited, Throttled
 from kxen_desktop.providers.client import ModelClient
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.events import Event, UsageReport
 from kxen_desktop.providers.request import Endpoint, Request
+from kxen_desktop.store.findings import TroubleChanged
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.settings.config import Limits
+from kxen_desktop.store.usage.budgets import OverBudget
 from kxen_desktop.store.usage.records import SYSTEM_SCOPE_PREFIX
 
 _RATE_LIMIT_PAUSES = (1.0, 4.0)  # Three tries in all.
 _LONGEST_PAUSE = 60.0
+_PROVIDER_FAULTS = (
+    Problem.SERVER,
+    Problem.STALLED,
+    Problem.DROPPED,
+    Problem.NOT_RUNNING,
+    Problem.UNREACHABLE,
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +36,7 @@ class PaidCall:
     model: ModelRef
     endpoint: Endpoint
     request: Request
+    directory: str | None = None  # The workspace, whose own limits count if it is trusted.
 
 
 @dataclass
@@ -41,6 +53,26 @@ class Meter:
     def __init__(self, root: DataRoot) -> None:
         self._root = root
         self._usage = root.usage
+        self._admission = Admission()
+
+    def first_that_answers(
+        self, models: list[ModelRef], directory: str, ask: Callable[[ModelRef], None]
+    ) -> ModelRef:
+        """Turn to a fallback only when the model before it is sure to have done no work."""
+        limits = self._root.settings.config(directory).limits
+        for model in models[:-1]:
+            if self._admission.is_resting(limits, model.provider):
+                continue
+            try:
+                ask(model)
+                return model
+            except OverBudget:
+                pass
+            except ModelError as error:
+                if not error.did_no_work:
+                    raise
+        ask(models[-1])
+        return models[-1]
 
     def call_through_rate_limits(
         self,
@@ -73,9 +105,33 @@ class Meter:
     ) -> None:
         """Make one request: its attempt is on disk first, and is settled however it ends."""
         cancel.check()
-        stall_seconds = self._root.preferences.read_or_empty().stall_timeout_seconds
-        with closing(ModelClient(call.endpoint, cancel, stall_seconds)) as client:
-            self._metered(client, call, on_event, cancel, spending)
+        root, provider = self._root, call.model.provider
+        limits = root.settings.config(call.directory).limits
+        stall_seconds = root.preferences.read_or_empty().stall_timeout_seconds
+        root.budgets.check_room(limits, provider)
+        with (
+            closing(ModelClient(call.endpoint, cancel, stall_seconds)) as client,
+            self._admission.admitted(
+                limits, provider, cancel, lambda it: root.feed.publish(Throttled(call.scope, it))
+            ),
+        ):
+            root.budgets.check_room(limits, provider)  # Others may have spent while it waited.
+            try:
+                self._metered(client, call, on_event, cancel, spending)
+            except ModelError as error:
+                self._admission.note_outcome(provider, failed=error.problem in _PROVIDER_FAULTS)
+                raise
+            finally:
+                self._warn_of_budgets(limits)
+            self._admission.note_outcome(provider, failed=False)
+
+    def _warn_of_budgets(self, limits: Limits) -> None:
+        with suppress(KxenError):
+            for warning in self._root.budgets.new_warnings(limits):
+                self._root.notifications.add(warning)
+                self._root.feed.publish(BudgetWarning(warning))
+            if any(budget.unacknowledged for budget in self._root.budgets.today(limits)):
+                self._root.feed.publish(TroubleChanged())
 
     def _metered(
         self,
@@ -94,7 +150,13 @@ class Meter:
                 for event in events:
                     if isinstance(event, UsageReport):
                         counts = event.input_tokens, event.output_tokens
-                        attempt = self._usage.report(attempt, *counts)
+                        attempt = self._usage.report(
+                            attempt,
+                            *counts,
+                            cache_read=event.cache_read,
+                            cache_write=event.cache_write,
+                            is_partial=not event.final,
+                        )
                         fully_reported = event.final
                     on_event(event)
         except ModelError as error:

@@ -28,62 +28,73 @@ class Models:
         self._settings = settings
 
     def for_role(self, role: str, session: SessionMeta) -> ModelRef | None:
-        """Only ever a model that the user named: an unset role uses the session's own."""
-        if role == CHAT_ROLE and session.model:
-            return session.model
-        roles = self._settings.config().roles
-        if role in roles:
-            return roles[role].ref
-        return None if role == CHAT_ROLE else self.for_role(CHAT_ROLE, session)
+        return next(iter(self.with_fallbacks(role, session)), None)
+
+    def with_fallbacks(self, role: str, session: SessionMeta) -> list[ModelRef]:
+        """Only ever models that the user named: an unset role uses the session's own."""
+        roles = self._settings.config(session.directory).roles
+        chain: dict[str, ModelRef] = {}
+        name: str | None = role
+        while name in roles and name not in chain:
+            chain[name], name = roles[name].ref, roles[name].fallback
+        models = list(dict.fromkeys(chain.values()))
+        if role == CHAT_ROLE:
+            return [session.model] if session.model and [session.model] != models[:1] else models
+        return models or self.with_fallbacks(CHAT_ROLE, session)
 
     def endpoint(self, model: ModelRef) -> Endpoint:
-        provider = model.provider
+        provider, network = model.provider, self._settings.network.read()
         if provider.startswith(CUSTOM_PREFIX):
-            custom = self._settings.config().custom_providers.get(provider[len(CUSTOM_PREFIX) :])
+            custom = self._settings.endpoints().get(provider[len(CUSTOM_PREFIX) :])
             if custom:
                 key = self._api_key(model, required=model.account is not None)
                 secret = key.key if key else None
                 return Endpoint(
-                    provider, custom.protocol, custom.base_url, secret, custom.query_params
+                    provider, custom.protocol, custom.base_url, secret, custom.query_params, network
                 )
         elif builtin := self.builtin.get(provider):
             key = self._api_key(model, required=True) if builtin.needs_key else None
             base_url = builtin.base_url(key.region if key else None)
-            return Endpoint(provider, builtin.protocol, base_url, key.key if key else None)
+            return Endpoint(
+                provider, builtin.protocol, base_url, key.key if key else None, network=network
+            )
         raise ModelError(Problem.UNKNOWN_PROVIDER, f"The provider is “{provider}”.")
 
     def context_limit(self, model: ModelRef) -> int | None:
         """In tokens: what the provider said, else what kxen's catalogue says."""
         said = self._settings.listed_models.read_or_empty().context_limits.get(model.provider, {})
-        catalogued = (
-            entry.context
-            for provider in self._settings.catalog.read_or_empty()
-            if provider.provider == model.provider
-            for entry in provider.models
-            if entry.id == model.model
-        )
-        return said.get(model.model) or next(catalogued, None) or None
+        catalogued = self._settings.catalog.entry(model)
+        return said.get(model.model) or (catalogued.context if catalogued else None) or None
 
     def provider_name(self, provider: str) -> str:
         builtin = self.builtin.get(provider)
         return builtin.name if builtin else provider.removeprefix(CUSTOM_PREFIX)
 
-    def menu(self) -> ModelMenu:
+    def menu(self, directory: str | None = None) -> ModelMenu:
+        settings = self._settings
         try:
-            config, accounts = self._settings.config(), self._settings.accounts()
+            config, accounts, endpoints = (
+                settings.config(directory),
+                settings.accounts(),
+                settings.endpoints(),
+            )
         except Damaged:  # It is a finding, and a send names it.
             return ModelMenu(None, [])
         chat = config.roles.get(CHAT_ROLE)
         models = [chat.ref] if chat else []
-        for name, custom in config.custom_providers.items():
-            models += [ModelRef(provider=CUSTOM_PREFIX + name, model=it) for it in custom.models]
-        for provider, listed in self._settings.listed_models.read_or_empty().by_provider.items():
-            if provider not in self.builtin:
-                continue
+        listed = settings.listed_models.read_or_empty().by_provider
+        offered = {CUSTOM_PREFIX + name: custom.models for name, custom in endpoints.items()}
+        for provider, builtin in self.builtin.items():
+            catalogued = (
+                [it.id for it in settings.catalog.of(provider)] if builtin.needs_key else []
+            )
+            offered[provider] = listed.get(provider) or catalogued
+        for provider, names in offered.items():
             keys = accounts_of(accounts, provider)
             usable = [name for name, entry in keys.items() if isinstance(entry, ApiKey)]
-            for account in usable if self.builtin[provider].needs_key else [None]:
-                models += [ModelRef(provider=provider, model=it, account=account) for it in listed]
+            needs_key = provider in self.builtin and self.builtin[provider].needs_key
+            for account in usable or ([] if needs_key else [None]):
+                models += [ModelRef(provider=provider, model=it, account=account) for it in names]
         models += [binding.ref for binding in config.roles.values()]
         return ModelMenu(chat.ref if chat else None, list(dict.fromkeys(models)))
 

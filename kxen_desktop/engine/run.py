@@ -1,6 +1,7 @@
 """The one loop: project the stored facts into a request, stream, store the result."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError
@@ -14,9 +15,10 @@ from kxen_desktop.engine.reply import Reply
 from kxen_desktop.providers.client import load_wire
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.request import Request
+from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.endings import Ending, Outcome
-from kxen_desktop.store.sessions.records import Message
+from kxen_desktop.store.sessions.records import Message, SessionMeta
 from kxen_desktop.store.settings.config import CHAT_ROLE
 
 _UNEXPECTED = "Kxen Desktop met an unexpected error. The details are in its error log."
@@ -70,27 +72,38 @@ class TurnRun(Run):
         return self._close(ending)
 
     def _converse(self) -> Ending:
-        sessions, services, reply = self._root.sessions, self._services, self._reply
-        session = sessions.meta(self.session_id)
-        reply.model = model = services.models.for_role(CHAT_ROLE, session)
-        if model is None:
+        session = self._root.sessions.meta(self.session_id)
+        models = self._services.models.with_fallbacks(CHAT_ROLE, session)
+        if not models:
             raise ModelError(Problem.NO_MODEL)
+        self._services.meter.first_that_answers(
+            models, session.directory, partial(self._ask, session)
+        )
+        if self._reply.finish is None:
+            self._cancel.check()  # A connection that Stop cut can look like one that closed.
+        return self._reply.ending_of_stream()
+
+    def _ask(self, session: SessionMeta, model: ModelRef) -> None:
+        root, services, reply = self._root, self._services, self._reply
+        reply.model = model
         endpoint = services.models.endpoint(model)
-        reply.journal = self._root.replies.begin(session.id, model)
+        if reply.journal:  # That of a model which gave way to this one.
+            reply.journal.discard()
+        reply.journal = root.replies.begin(session.id, model)
         reply.message_id = reply.journal.message_id
-        self._root.feed.publish(ReplyStarted(session.id, reply.message_id, model))
+        root.feed.publish(ReplyStarted(session.id, reply.message_id, model))
         services.compactor.compact_if_needed(session.id, self._cancel)
 
-        request = Request(
-            model.model, system_prompt(session), turns_of(sessions.history(session.id))
+        options = root.options.in_force(session.id)
+        system, turns = (
+            system_prompt(session, options.instructions),
+            turns_of(root.sessions.history(session.id)),
         )
-        call = PaidCall(session.id, model, endpoint, request)
+        request = Request(model.model, system, turns, options.output_limit, options.effort)
+        call = PaidCall(session.id, model, endpoint, request, session.directory)
         load_wire(endpoint.protocol)  # Before the clock starts: it is no part of the model's time.
         reply.start_clock()
         services.meter.call_through_rate_limits(call, reply.take, self._cancel, reply.spending)
-        if reply.finish is None:
-            self._cancel.check()  # A connection that Stop cut can look like one that closed.
-        return reply.ending_of_stream()
 
     def _close(self, ending: Ending) -> Message:
         message, journal = self._reply.as_message(ending), self._reply.journal

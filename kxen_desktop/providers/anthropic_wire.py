@@ -1,5 +1,6 @@
 """The Anthropic messages format."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,6 +16,9 @@ SDK_ERROR: type[Exception] = anthropic.APIError
 
 # The format requires a limit. Servers that copy it often refuse more than 8,192.
 _OWN_OUTPUT_LIMIT, _OTHER_OUTPUT_LIMIT = 32_000, 8_192
+# Models up to Claude 4.5, and the servers that copy the format, take a number of tokens.
+_THINKS_BY_BUDGET = re.compile(r"claude-(3|[a-z]+-4(-[015])?(-\d{8})?$)")
+_THINKING_BUDGETS = {"low": 2_048, "medium": 6_000, "high": 24_000}
 _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -28,6 +32,7 @@ def stream(connection: Connection, request: Request) -> Iterator[Event]:
     }
     if request.system:
         body["system"] = request.system
+    body |= _thinking(request, body["max_tokens"])
 
     events = _client(connection).post(
         "/v1/messages", body=body, cast_to=object, stream=True, stream_cls=anthropic.Stream[object]
@@ -45,7 +50,10 @@ def stream(connection: Connection, request: Request) -> Iterator[Event]:
             if report := pick(event, "usage") or pick(event, "message", "usage"):
                 counts |= _input_counts(report)
                 spent_out = pick_count(report, "output_tokens") or usage.output_tokens
-                usage = UsageReport(sum(counts.values()), spent_out, kind == "message_delta")
+                written, read = (counts.get(name, 0) for name in _INPUT_COUNTS[1:])
+                usage = UsageReport(
+                    sum(counts.values()), spent_out, kind == "message_delta", read, written
+                )
                 if usage.input_tokens or usage.output_tokens:
                     yield usage
             if (reason := pick_text(content, "stop_reason")) == "refusal":
@@ -54,6 +62,16 @@ def stream(connection: Connection, request: Request) -> Iterator[Event]:
                 yield Finished(reason in ("max_tokens", "model_context_window_exceeded"))
             if kind == "message_stop":
                 break
+
+
+def _thinking(request: Request, output_limit: int) -> dict[str, Any]:
+    if request.effort is None:
+        return {}
+    if request.model.startswith("claude-") and not _THINKS_BY_BUDGET.match(request.model):
+        thinking = {"type": "adaptive", "display": "summarized"}
+        return {"thinking": thinking, "output_config": {"effort": request.effort}}
+    budget = min(_THINKING_BUDGETS[request.effort], output_limit * 3 // 4)
+    return {"thinking": {"type": "enabled", "budget_tokens": budget}} if budget >= 1024 else {}
 
 
 def _input_counts(report: object) -> dict[str, int]:

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Protocol
+from urllib.parse import urlsplit
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.providers.errors import ModelError, Problem, problem_of
@@ -158,7 +159,11 @@ class ModelClient:
         return error
 
     def _error(self, problem: Problem, detail: str) -> ModelError:
-        secrets = [self._endpoint.key or "", *self._endpoint.query.values()]
+        secrets = [
+            self._endpoint.key or "",
+            *self._endpoint.query.values(),
+            urlsplit(self._endpoint.network.proxy_url).password or "",
+        ]
         return ModelError(problem, well_formed(redact(f"{self._endpoint.host}: {detail}", secrets)))
 
 

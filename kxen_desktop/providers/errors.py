@@ -46,7 +46,7 @@ class Problem(Enum):
     UNREACHABLE = "The server could not be reached. Check the address and your connection."
     NETWORK_SETUP = (
         "The proxy or certificate settings cannot be used. "
-        "Check the variables HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
+        "Check them in Settings, and the variables HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
     )
     STALLED = "The server stopped responding. Retry when it is ready."
     DROPPED = "The connection was lost before the reply ended. Retry to ask again."
@@ -67,6 +67,17 @@ class ModelError(KxenError):
         self.problem = problem
         named = _CONTEXT_LIMIT.search(detail) if problem is Problem.TOO_LONG else None
         self.context_limit = int(named[1] or named[2]) if named else None
+
+    @property
+    def did_no_work(self) -> bool:
+        """Asking another model instead cannot mean paying twice."""
+        never_left = (
+            Problem.NO_KEY,
+            Problem.UNKNOWN_PROVIDER,
+            Problem.NOT_RUNNING,
+            Problem.UNREACHABLE,
+        )
+        return self.turned_away or self.problem in never_left
 
     @property
     def turned_away(self) -> bool:

@@ -20,6 +20,8 @@ class UsageReport:
     input_tokens: int
     output_tokens: int
     final: bool
+    cache_read: int = 0
+    cache_write: int = 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -34,6 +34,8 @@ def stream(connection: Connection, request: Request) -> Iterator[Event]:
     if request.max_output_tokens:
         name = "max_completion_tokens" if provider == "openai" else "max_tokens"
         body[name] = request.max_output_tokens
+    if request.effort:
+        body["reasoning_effort"] = request.effort
 
     # Chunks stay plain JSON: the SDK's types do not hold the other servers' fields.
     chunks = _client(connection).post(
@@ -116,4 +118,6 @@ def _usage(usage: object, *, final: bool) -> Iterator[Event]:
     rest = pick_count(usage, "total_tokens") - spent_in
     spent_out = max(pick_count(usage, "completion_tokens"), rest)
     if spent_in or spent_out:  # No request is free: zeros are a server that does not count.
-        yield UsageReport(spent_in, spent_out, final)
+        cached = pick_count(usage, "prompt_tokens_details", "cached_tokens")
+        cached = cached or pick_count(usage, "prompt_cache_hit_tokens")  # DeepSeek.
+        yield UsageReport(spent_in, spent_out, final, min(cached, spent_in))

@@ -5,6 +5,8 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from kxen_desktop.store.settings.config import WireProtocol
+from kxen_desktop.store.settings.options import Effort
+from kxen_desktop.store.settings.own import Network
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,7 @@ class Endpoint:
     base_url: str
     key: str | None = field(default=None, repr=False)
     query: dict[str, str] = field(default_factory=dict, repr=False)
+    network: Network = field(default_factory=Network)
 
     @property
     def host(self) -> str:
@@ -50,3 +53,4 @@ class Request:
     system: str
     turns: list[Turn]
     max_output_tokens: int | None = None
+    effort: Effort | None = None

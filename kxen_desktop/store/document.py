@@ -24,12 +24,14 @@ from kxen_desktop.store.findings import (
     Store,
     TroubleChanged,
 )
-from kxen_desktop.store.json_read import parse_as
+from kxen_desktop.store.json_read import parse_as, validate_record
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.place import Place
+from kxen_desktop.store.records import Record
 from kxen_desktop.store.text import decode_text, encoding_of
 
 T = TypeVar("T")
+R = TypeVar("R", bound=Record)
 
 _EXCERPT_CHARACTERS = 240
 
@@ -193,3 +195,9 @@ class JsonDocument(Document[T]):
         super().__init__(
             place, path, empty, lambda data: parse_as(adapter, decode_text(data).encode()), pretty
         )
+
+
+class RecordFile(JsonDocument[R]):
+    def set(self, **values: object) -> None:
+        """Change some fields. The result is validated."""
+        self.update(lambda before: validate_record(type(before), {**dict(before), **values}))

@@ -11,6 +11,8 @@ _LINE = re.compile(r"\bline (\d+)")
 class Invalid(KxenError):
     """A value that the formats do not allow. The text never quotes the value: it may be a key."""
 
+    place: tuple[str | int, ...] = ()  # The keys that lead to the value, where they are known.
+
 
 class Damaged(KxenError):
     """A file cannot be read as what it should be. It is kept, and closed to writes."""

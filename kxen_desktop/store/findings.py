@@ -14,6 +14,7 @@ class FindingKind(StrEnum):
 
     BLOCKED = "blocked"  # A write was not confirmed.
     DAMAGED = "damaged"  # Cannot be read; kept, and closed to writes.
+    UNKNOWN = "unknown"  # Something paid or irreversible may have happened.
     CONFLICT = "conflict"  # Two versions, of which neither may be chosen unasked.
     UNFINISHED = "unfinished"  # A protocol that could not be completed safely.
     EXPOSED = "exposed"  # Private data that git or other users could get at.

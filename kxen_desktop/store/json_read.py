@@ -34,7 +34,7 @@ def parse_as(shape: TypeAdapter[T], data: bytes) -> T:
     try:
         result = shape.validate_python(value)
     except ValidationError as error:
-        raise Invalid(_explain(error)) from None
+        raise _explained(error) from None
     if has_repeats:
         _refuse_repeated_fields(result, value)
     return result
@@ -48,7 +48,7 @@ def validate_record(shape: type[M], value: object) -> M:
     try:
         return shape.model_validate(value)
     except ValidationError as error:
-        raise Invalid(_explain(error)) from None
+        raise _explained(error) from None
 
 
 def _parse(data: bytes) -> tuple[Any, bool]:
@@ -90,11 +90,13 @@ def _refuse_repeated_fields(parsed: object, raw: Any) -> None:
             _refuse_repeated_fields(item, raw.get(key))
 
 
-def _explain(error: ValidationError) -> str:
+def _explained(error: ValidationError) -> Invalid:
     first = error.errors(include_input=False)[0]
     problem = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
     if first["type"] in ("model_type", "model_attributes_type", "dict_type"):
         problem = "should be an object"
+    elif first["type"] == "extra_forbidden":
+        problem = "is not allowed here"
     elif first["type"] == "missing":
         problem = "is missing"
     elif first["type"] == "union_tag_not_found":
@@ -105,4 +107,6 @@ def _explain(error: ValidationError) -> str:
             f"has the unknown type {tag!r}" if len(tag) <= _LONGEST_TAG else "has an unknown type"
         )
     place = ".".join(str(step) for step in first["loc"])
-    return f"{place}: {problem}" if place else f"the content {problem}"
+    invalid = Invalid(f"{place}: {problem}" if place else f"the content {problem}")
+    invalid.place = first["loc"]
+    return invalid

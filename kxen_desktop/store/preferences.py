@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from kxen_desktop.store.document import JsonDocument
+from kxen_desktop.store.document import RecordFile
 from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import OwnRecord
+from kxen_desktop.store.records import OwnRecord, UInt
 
 Appearance = Literal["system", "light", "dark"]
 
@@ -18,16 +18,15 @@ class Preferences(OwnRecord):
     window_geometry: str = ""  # Qt's own encoding, in base64.
     sidebar_width: Annotated[int, Field(ge=0, le=10_000)] = 272
     show_branches: bool = False
+    system_notifications: bool = True
+    notifications_seen_at: UInt = 0
     last_session: str | None = None
     collapsed_workspaces: list[str] = Field(default_factory=list)
 
 
-class PreferencesFile(JsonDocument[Preferences]):
+class PreferencesFile(RecordFile[Preferences]):
     cost_of_setting_aside = "The theme and the window's place go back to their defaults."
 
     def __init__(self, place: Place) -> None:
         path = place.layout.desktop / "preferences.json"
         super().__init__(place, path, Preferences, Preferences())
-
-    def set(self, **values: object) -> None:
-        self.update(lambda before: Preferences.model_validate({**dict(before), **values}))

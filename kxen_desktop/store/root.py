@@ -15,7 +15,6 @@ from kxen_desktop.store.backups import Backups
 from kxen_desktop.store.deletion.kxen_shares import (
     Consolidation,
     Goals,
-    Notifications,
     Schedules,
     Teams,
 )
@@ -26,8 +25,10 @@ from kxen_desktop.store.error_log import ErrorLog
 from kxen_desktop.store.errors import Damaged, RootInUse
 from kxen_desktop.store.feed import Feed
 from kxen_desktop.store.findings import Finding, FindingKind, Store, TroubleChanged
+from kxen_desktop.store.footprint import Footprint
 from kxen_desktop.store.gitignore import IgnoreFiles
 from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.notifications import Notifications
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.preferences import PreferencesFile
 from kxen_desktop.store.private import PrivateState
@@ -36,7 +37,9 @@ from kxen_desktop.store.recovery.store import Recovery
 from kxen_desktop.store.sessions.drafts import Drafts
 from kxen_desktop.store.sessions.replies import ReplyJournals
 from kxen_desktop.store.sessions.store import Sessions
+from kxen_desktop.store.settings.options import Options
 from kxen_desktop.store.settings.store import Settings
+from kxen_desktop.store.usage.budgets import Budgets
 from kxen_desktop.store.usage.deleted import DeletedSpending
 from kxen_desktop.store.usage.store import Usage
 from kxen_desktop.store.workspaces import Workspaces
@@ -65,7 +68,10 @@ class DataRoot:
         self.deleted_spending = DeletedSpending(place, self.usage)
         self.private = PrivateState(place)
         self.error_log = ErrorLog(place, self.settings.credentials)
-        notifications = Notifications(place)
+        self.notifications = Notifications(place)
+        self.options = Options(place, self.sessions)
+        self.budgets = Budgets(place, self.settings, self.usage.trend)
+        self.footprint = Footprint(place)
         consolidation = Consolidation(place, self.usage.ledger)
 
         # Every store with a part of a session registers here. Goals come before usage, because
@@ -77,7 +83,7 @@ class DataRoot:
             Goals(place),
             self.deleted_spending,
             consolidation,
-            notifications,
+            self.notifications,
         )
         self.deletions = Deletions(place, self.sessions, shares)
         self.recovery = Recovery(
@@ -100,7 +106,9 @@ class DataRoot:
             self.replies,
             self.schedules,
             consolidation,
-            notifications,
+            self.notifications,
+            self.options,
+            self.budgets,
             self.recovery,
             Backups(place),
         )

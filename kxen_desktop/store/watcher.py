@@ -1,4 +1,4 @@
-"""Noticing what other programs do to the sessions while the app is open."""
+"""Noticing what other programs do to the sessions and settings while the app is open."""
 
 import threading
 from collections.abc import Callable
@@ -13,6 +13,8 @@ from watchdog.observers.api import BaseObserver
 from kxen_desktop.disk.durable import make_folders
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.deletion.bundle import SUFFIX
+from kxen_desktop.store.document import DocumentChanged
+from kxen_desktop.store.findings import TroubleChanged
 from kxen_desktop.store.ids import is_id
 from kxen_desktop.store.queue import QueueChanged
 from kxen_desktop.store.root import DataRoot
@@ -20,7 +22,7 @@ from kxen_desktop.store.root import DataRoot
 _READS = (events.FileOpenedEvent, events.FileClosedNoWriteEvent, events.DirModifiedEvent)
 
 
-class SessionWatcher(events.FileSystemEventHandler):
+class RootWatcher(events.FileSystemEventHandler):
     """Notes what was touched and calls `wake`; `catch_up` then tells news from our writes."""
 
     def __init__(self, root: DataRoot, wake: Callable[[bool], None]) -> None:
@@ -32,6 +34,8 @@ class SessionWatcher(events.FileSystemEventHandler):
         self._lifecycle = threading.RLock()
         self._guard = threading.Lock()
         self._touched: set[str] = set()
+        self._settings: dict[Path, Path] = {}  # Each file's own path, by where it really is.
+        self._touched_settings: set[Path] = set()
         self._bundles_touched = False
         self._lost_track = False
 
@@ -43,7 +47,11 @@ class SessionWatcher(events.FileSystemEventHandler):
             try:
                 make_folders(self._root.fs, self._root.deletions.folder)
                 self._folder = self._root.fs.resolve(self._root.sessions.folder)
-                observer.schedule(self, str(self._folder.parent))  # For the folder being replaced.
+                self._settings = {self._root.fs.resolve(it): it for it in self._root.settings.paths}
+                # The sessions' parent too, for their folder being replaced.
+                for folder in {self._folder.parent, *(path.parent for path in self._settings)}:
+                    if self._root.fs.stamp(folder):
+                        observer.schedule(self, str(folder))
                 observer.schedule(self, str(self._folder))
                 observer.schedule(self, str(self._folder / ".deleted"), recursive=True)
                 self._observer = observer
@@ -73,6 +81,8 @@ class SessionWatcher(events.FileSystemEventHandler):
             with self._guard:
                 if replaced or isinstance(event, events.EventsLostEvent):
                     self._lost_track = True
+                elif path in self._settings:
+                    self._touched_settings.add(self._settings[path])
                 elif in_bundle:
                     self._bundles_touched = True
                 elif path.parent == self._folder and _session_of(path.name):
@@ -87,6 +97,10 @@ class SessionWatcher(events.FileSystemEventHandler):
             touched, self._touched = self._touched, set()
             bundles, self._bundles_touched = self._bundles_touched, False
             lost_track, self._lost_track = self._lost_track, False
+            settings, self._touched_settings = self._touched_settings, set()
+        for path in settings:
+            self._root.feed.publish(DocumentChanged(path))
+            self._root.feed.publish(TroubleChanged())
         if lost_track:
             with self._lifecycle:
                 if self._observer:

@@ -55,8 +55,8 @@ class Workspaces(JsonDocument[list[Workspace]]):
     def recent(self) -> list[Workspace]:
         return _newest_first(self.read_or_empty())
 
-    def open(self, folder: Path) -> str:
-        """Prepare `folder` for work and return its canonical path, as sessions store it."""
+    def canonical(self, folder: Path) -> str:
+        """An existing folder's path as sessions and the trust list store it."""
         fs = self._place.fs
         resolved = fs.resolve(folder)
         try:
@@ -70,9 +70,12 @@ class Workspaces(JsonDocument[list[Workspace]]):
         directory = str(resolved)
         if well_formed(directory) != directory:
             raise Invalid(f"The name of {well_formed(directory)} is not valid UTF-8. Rename it.")
-        if sys.platform == "win32":
-            directory = extended_windows_path(directory)
+        return extended_windows_path(directory) if sys.platform == "win32" else directory
 
+    def open(self, folder: Path) -> str:
+        """Prepare `folder` for work and return its canonical path."""
+        fs, directory = self._place.fs, self.canonical(folder)
+        resolved = fs.resolve(folder)
         with suppress(NotSaved):  # A read-only project can still be talked about.
             make_folders(fs, project_root(resolved))
             if any(fs.stamp(above / ".git") for above in (resolved, *resolved.parents)):

@@ -2,8 +2,9 @@
 
 from html import escape
 
-from PySide6.QtCore import QCoreApplication, QDate, QDateTime, QLocale
+from PySide6.QtCore import QCoreApplication, QDate, QDateTime, QLocale, Qt
 
+from kxen_desktop.engine.usage import Spent
 from kxen_desktop.store.sessions.fork import TITLE_PREFIXES
 from kxen_desktop.store.sessions.records import UNTITLED, SessionMeta
 
@@ -40,6 +41,39 @@ def spending(tokens: int, unknown_calls: int) -> str:
             translate("Words", "{count} UNKNOWN calls").format(count=count(unknown_calls))
         )
     return "  ·  ".join(pieces)
+
+
+def at_least(number: int, is_lower_bound: bool) -> str:
+    return f"≥ {count(number)}" if is_lower_bound else count(number)
+
+
+def dollars(amount: float) -> str:
+    """Never 0 for what cost something."""
+    if 0 < amount < 0.00005:
+        return f"< ${QLocale().toString(0.0001, 'f', 4)}"
+    whole, _, cents = f"{amount:.{4 if 0 < amount < 0.1 else 2}f}".partition(".")
+    return f"${count(int(whole))}{QLocale().decimalPoint()}{cents}"
+
+
+def cost(spent: Spent) -> str:
+    if spent.dollars is None or (not spent.dollars and spent.cost_is_lower_bound):
+        return translate("Words", "UNKNOWN")
+    text = "≥ " * spent.cost_is_lower_bound + dollars(spent.dollars)
+    return translate("Words", "{cost} (estimate)").format(cost=text) if spent.estimated else text
+
+
+def spent(it: Spent) -> str:
+    if it.cut_short and not it.unknown_calls:
+        return f"≥ {spending(it.tokens, 0)}"
+    return spending(it.tokens, it.unknown_calls)
+
+
+def size(size_in_bytes: int) -> str:
+    return QLocale().formattedDataSize(size_in_bytes, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
+
+
+def date(day: str) -> str:
+    return _day(QDate.fromString(day, Qt.DateFormat.ISODate).startOfDay())
 
 
 def attention(findings: int) -> str:

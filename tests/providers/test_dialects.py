@@ -55,8 +55,8 @@ def test_anthropic_usage_is_cumulative_and_includes_the_cache(server):
         "usage": {"output_tokens": 30},
     }
     assert events(server, "anthropic", Raw(start), Raw(end)) == [
-        UsageReport(100, 1, final=False),
-        UsageReport(100, 30, final=True),
+        UsageReport(100, 1, False, cache_read=90, cache_write=9),
+        UsageReport(100, 30, True, cache_read=90, cache_write=9),
         Finished(),
     ]
     assert server.chats[0].path == "/v1/messages"
@@ -95,7 +95,7 @@ def test_tokens_that_a_later_report_moves_to_the_cache_count_once(server):
     start = {"type": "message_start", "message": {"usage": {"input_tokens": 1000}}}
     moved = {"input_tokens": 0, "cache_read_input_tokens": 1000, "output_tokens": 3}
     end = {"type": "message_delta", "usage": moved}
-    assert events(server, "anthropic", Raw(start), Raw(end))[-1] == UsageReport(1000, 3, True)
+    assert events(server, "anthropic", Raw(start), Raw(end))[-1] == UsageReport(1000, 3, True, 1000)
 
 
 @pytest.mark.parametrize("afterwards", [Drop, Hold])

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
 from kxen_desktop.store.records import ModelRef
@@ -19,6 +20,8 @@ PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81yt
 
 def copy_sample(name, target):
     shutil.copytree(SAMPLES / name, target, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    if (target / "auth.json").exists():
+        (target / "auth.json").chmod(0o600)  # git keeps no modes.
     return target
 
 
@@ -61,3 +64,17 @@ def files_in(folder):
         for path in folder.rglob("*")
         if path.is_file() and path.suffix != ".lock"
     }
+
+
+def pay(root, scope, model=MODEL, tokens=(100, 10), days_ago=0, **detail):
+    """Count a call. With no `tokens` it is UNKNOWN."""
+    attempt = root.usage.start(root.usage.prepare(scope, model))
+    if tokens:
+        attempt = root.usage.report(attempt, *tokens, **detail)
+    noon = datetime.combine(date.today() - timedelta(days=days_ago), time(12))
+    root.usage.settle(attempt, int(noon.timestamp() * 1000))
+
+
+def write_project_config(workspace, text):
+    (workspace / ".agents/kxen").mkdir(parents=True, exist_ok=True)
+    (workspace / ".agents/kxen/config.toml").write_text(text)

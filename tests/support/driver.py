@@ -125,6 +125,25 @@ class Driver:
         (widget,) = [it for it in self.chat.transcript.visible_widgets() if it.row == number]
         return widget
 
+    def open_page(self, name):
+        getattr(self.window.commands, name).trigger()
+        self.settle()
+        return getattr(self.window.side_pages, name)
+
+    def enter(self, field, text):
+        field.setFocus()
+        field.selectAll()
+        self.press(field, Qt.Key.Key_Delete)
+        self.qtbot.keyClicks(field, text)
+        self.press(field, Qt.Key.Key_Return)
+        self.settle()
+
+    def choose(self, box, label):
+        assert box.findText(label) >= 0
+        box.setCurrentIndex(box.findText(label))
+        box.activated.emit(box.currentIndex())
+        self.settle()
+
     def turn(self, text):
         self.send(text)
         self.settle()

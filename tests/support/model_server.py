@@ -25,6 +25,7 @@ class Finish:
     input: int = 10
     output: int = 5
     at_limit: bool = False
+    cached: int = 0
 
 
 @dataclass
@@ -74,16 +75,19 @@ class Received:
 
 
 class ModelServer:
-    def __init__(self):
+    def __init__(self, tls=None):
         self.requests = []
         self.models = ["test-model"]
         self.list_refusal = None
+        self.pages = {}  # JSON by path, for whatever else is fetched.
         self.on_request = lambda request: None
         self._scripts = deque()
         self._holds = []
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.owner = self
-        self.url = f"http://127.0.0.1:{self._http.server_port}/v1"
+        if tls:
+            self._http.socket = tls.wrap_socket(self._http.socket, server_side=True)
+        self.url = f"http{'s' * bool(tls)}://127.0.0.1:{self._http.server_port}/v1"
         threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
 
     @property
@@ -123,7 +127,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         server = self._record(None)
-        if server.list_refusal:
+        if self.path in server.pages:
+            self._send_json(200, server.pages[self.path])
+        elif server.list_refusal:
             self._refuse(server.list_refusal)
         else:
             self._send_json(200, {"data": [{"id": name} for name in server.models]})
@@ -194,6 +200,7 @@ def _openai_events(step):
     if isinstance(step, Finish):
         reason = "length" if step.at_limit else "stop"
         usage = {"prompt_tokens": step.input, "completion_tokens": step.output}
+        usage["prompt_tokens_details"] = {"cached_tokens": step.cached}
         return [
             {"choices": [{"delta": {}, "finish_reason": reason}]},
             {"choices": [], "usage": usage},
@@ -207,7 +214,8 @@ def _anthropic_events(step):
         return [step.payload]
     if isinstance(step, Finish):
         delta = {"stop_reason": "max_tokens" if step.at_limit else "end_turn"}
-        usage = {"input_tokens": step.input, "output_tokens": step.output}
+        usage = {"input_tokens": step.input - step.cached, "output_tokens": step.output}
+        usage["cache_read_input_tokens"] = step.cached
         return [{"type": "message_delta", "delta": delta, "usage": usage}, {"type": "message_stop"}]
     if isinstance(step, Think):
         delta = {"type": "thinking_delta", "thinking": step.text}

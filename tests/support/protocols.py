@@ -130,7 +130,7 @@ class StreamedReply(InSession):
 
 
 class PaidCall(Protocol):
-    spare_syncs = 4
+    spare_syncs = 3
 
     goal_id = None
 
@@ -145,6 +145,8 @@ class PaidCall(Protocol):
         assert spent(root) in ((known, unknown) if self.sent else (unknown, nothing))
         assert spent(root) == known or not done or self.had_error
         assert (root.usage.attempts(), troubles(root)) == ([], [])
+        logged = [(it.input, it.output, int(not it.reported)) for it in root.usage.calls.all()]
+        assert logged == ([] if spent(root) == nothing else [spent(root)])
         owed = root.usage.ledger.entry("ses_a").pending_goal_charges
         assert len(root.usage.ledger.entry("ses_a").metering_receipts) == len(owed)
         assert len(owed) == (self.goal_id is not None and spent(root) != nothing)
@@ -165,6 +167,7 @@ class ChangeProvider(Protocol):
     spare_syncs = 3
 
     def arrange(self, root):
+        root.fs.create(root.settings.config_file.path, b"# mine\n")
         self.save(root, "old")
         self.original = root.settings.config_file.read().text
 
@@ -180,6 +183,39 @@ class ChangeProvider(Protocol):
         assert root.settings.config().custom_providers["lab"].base_url == f"https://{key}.example"
         assert key == "new" or (not done and root.settings.config_file.read().text == self.original)
         assert not root.findings()
+
+
+class MoveProviderToTheNetwork(ChangeProvider):
+    """It leaves `config.toml` for a file of our own, so three files change as one."""
+
+    spare_syncs = 4
+
+    def act(self, root):
+        provider = CustomProvider(base_url="http://10.0.0.7/v1", models=["m"])
+        root.settings.save_custom_provider("lab", provider, "new")
+
+    def check(self, root, done):
+        settings = root.settings
+        found = (
+            settings.endpoints()["lab"].base_url,
+            settings.accounts()["custom:lab"].key,
+            len(settings.config().custom_providers),
+        )
+        assert found == ("http://10.0.0.7/v1", "new", 0) or (
+            not done and found == ("https://old.example", "old", 1)
+        )
+        assert len(settings.own_providers.read().providers) + found[2] == 1
+        assert settings.config_file.read().text.startswith("# mine")
+
+
+class RemoveProvider(ChangeProvider):
+    def act(self, root):
+        root.settings.remove_custom_provider("lab")
+
+    def check(self, root, done):
+        left = len(root.settings.endpoints()), len(root.settings.accounts())
+        assert root.settings.config_file.read().text.startswith("# mine")
+        assert left == (0, 0) or (not done and left == (1, 1))
 
 
 class OpenWorkspace(Protocol):
@@ -409,5 +445,7 @@ PROTOCOLS = [
     PaidCallForGoal,
     Acknowledge,
     ChangeProvider,
+    MoveProviderToTheNetwork,
+    RemoveProvider,
     OpenWorkspace,
 ]

@@ -4,6 +4,7 @@ import threading
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
+from kxen_desktop.ui.recovery.page import RecoveryPage
 from tests.support.data import KEY, connect, files_in, say, texts
 from tests.support.model_server import Finish, Hold
 
@@ -26,9 +27,9 @@ def repair(app):
 
 
 def open_center(app):
-    app.click(app.window.page_buttons[app.window.recovery])
+    app.click(app.window.side_pages.buttons[RecoveryPage])
     app.settle()
-    return app.window.recovery
+    return app.window.side_pages.recovery
 
 
 @pytest.mark.parametrize(
@@ -146,24 +147,24 @@ def test_the_center_counts_shows_evidence_and_sets_a_file_aside(root, log, launc
     config.write_text(f'# mine\nkey = "{KEY}\n')
     log.write_bytes(log.read_bytes()[:-5])
     app = launch()
-    assert app.window.page_buttons[app.window.recovery].count == 2
+    assert app.window.side_pages.buttons[RecoveryPage].count == 2
     app.click(app.window.trouble_bar.open_button)
     app.settle()
-    card = app.window.recovery.cards[0]
+    card = app.window.side_pages.recovery.cards[0]
     assert card.evidence.isVisible()
     assert (card.finding.evidence.line, card.finding.evidence.excerpt) == (2, 'key = "[key hidden]')
     app.click(card.remedies.buttons["set-aside"])
     app.answer("Set Aside")
     app.answer("OK")
     app.settle()
-    assert app.window.page_buttons[app.window.recovery].count == 1
-    backup = app.window.recovery.cards[-1]
+    assert app.window.side_pages.buttons[RecoveryPage].count == 1
+    backup = app.window.side_pages.recovery.cards[-1]
     assert backup.finding.evidence.path.read_text().startswith("# mine")
     app.wait(backup.isVisible)
     app.click(backup.remedies.buttons["trash"])
     app.answer("Move to Trash")
     app.settle()
-    assert (len(app.window.recovery.cards), len(list(trash.iterdir()))) == (1, 1)
+    assert (len(app.window.side_pages.recovery.cards), len(list(trash.iterdir()))) == (1, 1)
 
 
 def test_check_everything_finds_what_was_never_opened_and_can_be_cancelled(

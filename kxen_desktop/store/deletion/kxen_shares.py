@@ -69,17 +69,6 @@ class Schedules(JsonDocument[Records], SessionShare):
         self.update(lambda jobs: _without(jobs, session_id))
 
 
-class Notifications(JsonDocument[Records], SessionShare):
-    cost_of_setting_aside = "The list of notifications starts empty."
-
-    def __init__(self, place: Place) -> None:
-        super().__init__(place, place.layout / "notifications.json", Records, [])
-
-    def remove(self, session_id: str) -> None:
-        with suppress(Damaged):  # A finding of its own, and no reason to hold up a deletion.
-            self.update(lambda notifications: _without(notifications, session_id))
-
-
 class Goals(SessionShare):
     def __init__(self, place: Place) -> None:
         self._place = place

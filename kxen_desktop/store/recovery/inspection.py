@@ -2,16 +2,23 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from kxen_desktop.store.errors import Damaged
+from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.queue import Queues
 from kxen_desktop.store.recovery.scraps import messages_in
 from kxen_desktop.store.sessions.errors import NoSuchSession
-from kxen_desktop.store.sessions.log import LogIndex, canonical, encode_line, read_line, read_rows
+from kxen_desktop.store.sessions.log import (
+    LogIndex,
+    canonical,
+    check_line,
+    encode_line,
+    read_line,
+    read_rows,
+)
 from kxen_desktop.store.sessions.reader import LOG_MISSING
 from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.store.sessions.store import Block, Sessions
@@ -27,6 +34,12 @@ class LogState:
     tail_is_whole: bool = False
     damage: Damaged | None = None  # In the meta and the compaction too.
     line: int | None = None
+    revision: int = 0
+
+    @property
+    def was_emptied(self) -> bool:
+        """The format calls an empty log healthy, but no protocol empties one."""
+        return self.status == "healthy" and not self.records and self.revision > 0
 
     def as_json(self) -> dict[str, Any]:
         if self.damage:
@@ -68,7 +81,9 @@ class Report:
     @property
     def is_sound(self) -> bool:
         blocked = self.block or self.queue.blocked
-        return self.log.status == "healthy" and not (blocked or self.queue.damage)
+        return self.log.status == "healthy" and not (
+            blocked or self.queue.damage or self.log.was_emptied
+        )
 
     def as_json(self) -> dict[str, Any]:
         block = self.block
@@ -110,7 +125,7 @@ class Inspector:
             )
             if index.stamp is None and revision:
                 raise Damaged(index.path, LOG_MISSING)
-            log = self._log_state(index)
+            log = replace(self._log_state(session_id, index), revision=revision)
             provable = log.status != "corrupt" and self._fits(
                 index, log, block.appending if block else None
             )
@@ -136,11 +151,16 @@ class Inspector:
                 raise Damaged(self._sessions.paths(session_id).meta, META_MISSING) from None
             raise
 
-    def _log_state(self, index: LogIndex) -> LogState:
+    def _log_state(self, session_id: str, index: LogIndex) -> LogState:
         records = len(index) - index.unterminated
         gap = next(iter(index.gaps.values()), None)
         tail = read_line(self._fs, index, records) if index.unterminated else b""
-        if gap and (gap.line <= records or _holds_a_message(tail)):
+        if gap and gap.line > records:
+            with suppress(Invalid):  # A power cut can leave zeros where the line feed was.
+                check_line(tail.rstrip(b"\0"), session_id, index.rows)
+                gap = None
+        # A cut must never take a whole message.
+        if gap and (gap.line <= records or any(messages_in(tail.decode(errors="replace")))):
             return LogState(
                 "corrupt", records, damage=Damaged(index.path, gap.reason), line=gap.line
             )
@@ -153,7 +173,7 @@ class Inspector:
         if appending is None:
             return True
         if log.tail:
-            return encode_line(appending).startswith(log.tail)
+            return encode_line(appending).startswith(log.tail.rstrip(b"\0"))
         if (row := index.rows.get(appending.id)) is None:
             return True
         (stored,) = read_rows(self._fs, index, row, row + 1)
@@ -168,8 +188,3 @@ class Inspector:
             return QueueState(None, damage, blocked, repairable=False)
         deliveries = len(items) if self._fs.stamp(document.path) else None
         return QueueState(deliveries, None, blocked, document.is_as_expected())
-
-
-def _holds_a_message(tail: bytes) -> bool:
-    """A cut must never take a whole message, unless only the zeros of a power cut follow it."""
-    return not tail.endswith(b"\0") and any(messages_in(tail.decode(errors="replace")))

@@ -13,7 +13,7 @@ from kxen_desktop.store.findings import TroubleChanged
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.queue import QueueChanged, Queues
-from kxen_desktop.store.recovery.inspection import Inspector, Report
+from kxen_desktop.store.recovery.inspection import Inspector, LogState, Report
 from kxen_desktop.store.recovery.wording import describe_state
 from kxen_desktop.store.sessions.changes import SessionRepaired
 from kxen_desktop.store.sessions.errors import SessionBusy
@@ -43,21 +43,23 @@ class Repairer:
         self._replies = replies
         self._inspector = inspector
 
-    def repair(self, session_id: str) -> Report:
+    def repair(self, session_id: str, shown: LogState | None = None) -> Report:
         """Returns the report afterwards. A failure keeps the log, its backup and the block."""
-        return self._recover(session_id, only_if_healthy=False)
+        return self._recover(session_id, shown, only_if_healthy=False)
 
-    def clear(self, session_id: str) -> Report:
+    def clear(self, session_id: str, shown: LogState | None = None) -> Report:
         """The same checks and syncs, for a log with nothing to cut."""
-        return self._recover(session_id, only_if_healthy=True)
+        return self._recover(session_id, shown, only_if_healthy=True)
 
-    def _recover(self, session_id: str, *, only_if_healthy: bool) -> Report:
+    def _recover(self, session_id: str, shown: LogState | None, *, only_if_healthy: bool) -> Report:
         sessions = self._sessions
         self._inspector.inspect(session_id)  # An unknown id gets no lock file.
         with sessions.idle(session_id):
             with sessions.exclusively(session_id):
                 before = self._inspector.inspect(session_id, on_line=lambda _: None)
                 self._check_provable(before, only_if_healthy)
+                if shown and shown != before.log:
+                    raise NotProvable("The session has changed since you were asked. Look again.")
                 backup = self._mend_session(before)
                 self._mend_queue(before)
                 after = self._inspector.inspect(session_id)
@@ -107,7 +109,7 @@ class Repairer:
         if appending and (log.tail or appending.id not in index.rows):
             ending = encode_line(appending)  # The message that the user was told is kept.
         else:
-            ending = log.tail + b"\n" if log.tail_is_whole else b""
+            ending = log.tail.rstrip(b"\0") + b"\n" if log.tail_is_whole else b""
         start = _first(pieces_of(self._fs, backup), index.bounds[log.records]) if backup else ()
         return chain(start, [ending])
 

@@ -86,9 +86,10 @@ def _stretches(place: Place, log: Path) -> Iterator[tuple[int, int, Message | st
 def _lines(place: Place, log: Path) -> Iterator[str]:
     try:
         with place.fs.open(log) as file:
-            start = file.read(2)
+            start = file.read(64)
             file.seek(0)
-            encoding = encoding_of(start) if b"\0" not in start or b"{" in start else "utf-8"
+            # In UTF-16 every other byte of a record's start is zero. One stray byte proves nothing.
+            encoding = encoding_of(start) if 24 <= start.count(0) <= 32 else "utf-8"
             yield from io.TextIOWrapper(file, encoding, errors="replace", newline="\n")
     except OSError as error:
         raise Damaged(log, describe(error)) from error

@@ -19,7 +19,7 @@ from kxen_desktop.store.findings import (
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.queue import Queues
 from kxen_desktop.store.recovery import wording
-from kxen_desktop.store.recovery.inspection import META_MISSING, Inspector, Report
+from kxen_desktop.store.recovery.inspection import META_MISSING, Inspector, LogState, Report
 from kxen_desktop.store.recovery.repair import Repairer
 from kxen_desktop.store.recovery.salvage import salvage
 from kxen_desktop.store.sessions.errors import NoSuchSession
@@ -107,7 +107,7 @@ class Recovery(Store):
             self._place.fs.open(self._sessions.folder / f"{session_id}.jsonl") as log,
         ):
             log.seek(max(log.seek(0, 2) - 1, 0))
-            return log.read(1) in (b"", b"\n")
+            return log.read(1) == b"\n"
         return False
 
     def _state(self, session_id: str) -> object:
@@ -149,18 +149,16 @@ class Recovery(Store):
     def _remedies(self, report: Report) -> tuple[Remedy, ...]:
         session_id, log = report.session_id, report.log
         paths = self._sessions.paths(session_id)
-        if report.repairable:
+        if report.repairable and (report.block or not log.was_emptied):
             effect = wording.repair_effect(report)
             if log.tail or (report.block and report.block.appending):
                 effect += " The messages are first backed up exactly as they are."
             remedies = [
-                Remedy("repair", "Repair", partial(self._resolve, self.repair, session_id), effect)
+                Remedy("repair", "Repair", partial(self._resolve, self.repair, report), effect)
             ]
             if not log.tail:
                 remedies.append(
-                    Remedy(
-                        "clear", "Check and Unblock", partial(self._resolve, self.clear, session_id)
-                    )
+                    Remedy("clear", "Check and Unblock", partial(self._resolve, self.clear, report))
                 )
             return tuple(remedies)
         remedies = []
@@ -169,18 +167,24 @@ class Recovery(Store):
                 remedies.append(Remedy("salvage", "Salvage", partial(self._salvage, session_id)))
         effect = "The session goes to the system trash as it is, and can be restored from there."
         if log.damage and log.damage.reason == META_MISSING:
-            remedies.append(trash_remedy(self._place, paths.log, effect))
+            remedies.append(
+                trash_remedy(
+                    self._place, paths.log, "The log of messages goes to the system trash."
+                )
+            )
         elif not report.block:
             remedies.append(
                 Remedy("trash", "Move to Trash", partial(self._trash, session_id), effect)
             )
         return tuple(remedies)
 
-    def _resolve(self, recover: Callable[[str], Report], session_id: str) -> Resolved:
-        return Resolved("The session is repaired.", recover(session_id).evidence_path)
+    def _resolve(self, recover: Callable[[str, LogState], Report], shown: Report) -> Resolved:
+        return Resolved(
+            "The session is repaired.", recover(shown.session_id, shown.log).evidence_path
+        )
 
     def _salvage(self, session_id: str) -> Resolved:
-        text = "The readable messages are in a new session. The original is untouched."
+        text = "Salvaged. Any draft and waiting messages stay with the original."
         return Resolved(text, session_id=self.salvage(session_id).id)
 
     def _trash(self, session_id: str) -> Resolved:

@@ -2,6 +2,7 @@
 
 from kxen_desktop.disk.errors import describe
 from kxen_desktop.store.recovery.inspection import META_MISSING, Report
+from kxen_desktop.store.sessions.reader import LOG_MISSING
 
 
 def headline(report: Report) -> str:
@@ -14,6 +15,8 @@ def headline(report: Report) -> str:
         return "The disk did not confirm the last change"
     if log.tail:
         return "The last message was only partly saved"
+    if log.was_emptied:
+        return "This session's messages are missing"
     return "The waiting messages cannot be read"
 
 
@@ -22,6 +25,8 @@ def describe_state(report: Report) -> str:
 
 
 def what_is_safe(report: Report) -> str:
+    if report.log.was_emptied or (report.log.damage and report.log.damage.reason == LOG_MISSING):
+        return "Nothing has been changed. If you have a backup of the file, put it back."
     if report.repairable:
         return repair_effect(report)
     return "Nothing has been changed. Salvage copies every readable message into a new session."
@@ -42,6 +47,8 @@ def _log_state(report: Report) -> str:
         return f"line {log.line} cannot be read: {log.damage.reason}."
     if log.damage:
         return f"its {_name_of(log.damage.path.name)} cannot be read: {log.damage.reason}."
+    if log.was_emptied:
+        return "its log is empty, although it had messages."
     whole = log.records + log.tail_is_whole
     state = "1 message is whole" if whole == 1 else f"{whole:,} messages are whole"
     if block and not report.log_repairable:
@@ -50,6 +57,8 @@ def _log_state(report: Report) -> str:
         return f"{state}. The disk said: {describe(block.failure.cause)}."
     if log.tail_is_whole:
         return f"{state}, and the last lacks only its line end."
+    if log.tail and log.revision > whole + 1:
+        return f"{state}, and the next breaks off. Whether more followed it is UNKNOWN."
     return f"{state}, and the next breaks off." if log.tail else f"{state}."
 
 

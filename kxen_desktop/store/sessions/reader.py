@@ -156,6 +156,8 @@ class SessionReader:
 
     def _names(self) -> list[str]:
         try:
+            if (stamp := self._fs.stamp(self.folder)) and not stamp.is_folder:
+                raise Damaged(self.folder, "it is a file, not a folder")
             return self._fs.names(self.folder)
         except OSError as error:
             raise Damaged(self.folder, describe(error)) from error

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from kxen_desktop.disk.durable import before_commit, remove_file
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.errors import Blocked, Damaged, Invalid
 from kxen_desktop.store.findings import (
     Finding,
     FindingKind,
@@ -28,6 +28,7 @@ from kxen_desktop.store.json_write import compact
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import ModelRef, OmitEmpty, OmitNone, OwnRecord, Record, UInt
 from kxen_desktop.store.sessions.endings import Ending, Outcome, reply_parts
+from kxen_desktop.store.sessions.errors import NoSuchMessage
 from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.records import Message, RunStats
 from kxen_desktop.store.sessions.store import Sessions
@@ -50,6 +51,9 @@ class ReplyPiece(Record):
     reasoning: OmitEmpty[str] = ""
     text: OmitEmpty[str] = ""
     whole: OmitNone[Message] = None  # Written only when the finished reply could not be appended.
+
+
+_GAP = ReplyPiece(text=" […] ")
 
 
 class _MovedOn(KxenError):
@@ -149,15 +153,19 @@ class ReplyJournals(Store):
         return _reply_in(session_id, header, pieces)
 
     def _note(self, session_id: str, path: Path, error: KxenError) -> None:
-        if isinstance(error, _MovedOn):
-            remedy = Remedy(
-                "salvage", "Keep as a Branch", partial(self._keep_as_branch, session_id, path)
-            )
-        else:
-            remedy = Remedy("retry", "Try Again", partial(self._retry, session_id, path))
+        remedies = [
+            Remedy("salvage", "Keep in a New Session", partial(self._keep_apart, session_id, path))
+        ]
+        if not isinstance(error, _MovedOn):
+            remedies.insert(0, Remedy("retry", "Try Again", partial(self._retry, session_id, path)))
         headline = "A reply that was cut off could not be put back"
         found = self._place.finding(
-            FindingKind.UNFINISHED, path, error, remedy, headline=headline, safe="Its text is kept."
+            FindingKind.UNFINISHED,
+            path,
+            error,
+            *remedies,
+            headline=headline,
+            safe="Its text is kept.",
         )
         self._stranded[path] = replace(found, session_id=session_id)
 
@@ -169,25 +177,26 @@ class ReplyJournals(Store):
             raise Invalid(still.reason)
         return Resolved("The reply is back in its conversation.", session_id=session_id)
 
-    def _keep_as_branch(self, session_id: str, path: Path) -> Resolved:
-        if (journal := self._place.load(path, _decode)) is None:
+    def _keep_apart(self, session_id: str, path: Path) -> Resolved:
+        """In a branch from the message that it follows, or if that cannot be, on its own."""
+        if (data := self._place.load(path, bytes)) is None:
             raise Invalid("That reply has been dealt with.")
-        follows = journal[0].follows
-        if follows and self._sessions.find(session_id, follows):
-            branch = fork(self._sessions, session_id, follows)
-        else:
-            branch = self._sessions.create(self._sessions.meta(session_id).directory)
-        self._sessions.append(_reply_in(branch.id, *journal))
+        header = branch = None
+        with suppress(Invalid, Damaged, NoSuchMessage, Blocked):
+            header = _decode(data)[0]
+            branch = fork(self._sessions, session_id, header.follows or "")
+        branch = branch or self._sessions.create(self._sessions.meta(session_id).directory)
+        self._sessions.append(_reply_in(branch.id, header, _pieces(data)))
         remove_file(self._place.fs, path)
         self._place.feed.publish(TroubleChanged())
         return Resolved("The reply is in a session of its own.", session_id=branch.id)
 
 
-def _reply_in(session_id: str, header: ReplyHeader, pieces: list[ReplyPiece]) -> Message:
+def _reply_in(session_id: str, header: ReplyHeader | None, pieces: list[ReplyPiece]) -> Message:
     if pieces and (whole := pieces[-1].whole):
         return whole.model_copy(update={"session_id": session_id})
     return Message(
-        id=header.message_id,
+        id=header.message_id if header else new_id("msg"),
         session_id=session_id,
         role="assistant",
         parts=reply_parts(
@@ -195,17 +204,23 @@ def _reply_in(session_id: str, header: ReplyHeader, pieces: list[ReplyPiece]) ->
             "".join(piece.text for piece in pieces),
             Ending(Outcome.INTERRUPTED),
         ),
-        model=header.model,
+        model=header.model if header else None,
         stats=_NOT_MEASURED,
-        created_at=header.created_at,
+        created_at=header.created_at if header else now_ms(),
     )
 
 
 def _decode(data: bytes) -> tuple[ReplyHeader, list[ReplyPiece]]:
-    first, *rest = data.split(b"\n")
-    header = parse_record(ReplyHeader, first)
+    return parse_record(ReplyHeader, data.partition(b"\n")[0]), _pieces(data)
+
+
+def _pieces(data: bytes) -> list[ReplyPiece]:
     pieces: list[ReplyPiece] = []
-    with suppress(Invalid):  # The reply ends where the writing was cut off.
-        for line in rest:
+    for line in data.split(b"\n")[1:]:
+        try:
             pieces.append(parse_record(ReplyPiece, line))
-    return header, pieces
+        except Invalid:
+            pieces.append(_GAP)
+    while pieces and pieces[-1] is _GAP:  # The reply ends where the writing was cut off.
+        pieces.pop()
+    return pieces

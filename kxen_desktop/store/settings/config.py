@@ -1,25 +1,22 @@
 """`config.toml`. People edit it, so a rewrite keeps its comments, layout and unknown keys."""
 
-import tomllib
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-import tomlkit
 from pydantic import AfterValidator, Field, model_validator
-from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import InlineTable
 
 from kxen_desktop.store.document import Document
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.json_read import validate_record
 from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import ModelRef, OmitEmpty, Record
-from kxen_desktop.store.settings.endpoints import check_endpoint
+from kxen_desktop.store.records import ModelRef, OmitEmpty, Record, UInt
+from kxen_desktop.store.settings.endpoints import check_address, check_endpoint
+from kxen_desktop.store.settings.toml_text import Keys, Table, parse_toml, with_line, with_values
 from kxen_desktop.store.text import decode_text
 
 CUSTOM_PREFIX = "custom:"
-CHAT_ROLE = "chat"
+CHAT_ROLE, COMPACTION_ROLE = "chat", "compaction"
+USED_ROLES = (CHAT_ROLE, COMPACTION_ROLE)
 # kxen has defaults for these, so a fallback may name one that the file does not.
 _KXEN_ROLES = {CHAT_ROLE, "execution", "research", "suggestion", "thinking", "planning", "review"}
 
@@ -59,7 +56,7 @@ class RoleBinding(Record):
 
 
 class CustomProvider(Record):
-    base_url: Annotated[str, AfterValidator(check_endpoint)]
+    base_url: Annotated[str, AfterValidator(check_address)]
     models: Annotated[list[Identity], Field(min_length=1)]
     protocol: WireProtocol = "openai"
     capabilities: Annotated[list[Literal["text", "vision", "audio"]], Field(min_length=1)] = Field(
@@ -68,12 +65,48 @@ class CustomProvider(Record):
     query_params: OmitEmpty[dict[Identity, str]] = Field(default_factory=dict)
 
 
+class SharedProvider(CustomProvider):
+    """One that kxen takes too."""
+
+    base_url: Annotated[str, AfterValidator(check_endpoint)]
+
+
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class ProviderLimits(Record):
+    concurrent: UInt | None = None
+    rpm: UInt | None = None
+    circuit_failure_threshold: UInt = 3  # 0 is off.
+    circuit_cooldown_seconds: UInt = 60
+    input_usd_per_million: Dollars | None = None
+    output_usd_per_million: Dollars | None = None
+    daily_cost_budget_usd: Dollars | None = None
+
+    def cost(self, input_tokens: int, output_tokens: int) -> float | None:
+        if self.input_usd_per_million is None or self.output_usd_per_million is None:
+            return None
+        return (
+            input_tokens * self.input_usd_per_million + output_tokens * self.output_usd_per_million
+        ) / 1e6
+
+
+class Limits(Record):
+    global_concurrent: UInt = 8
+    daily_token_budget: UInt | None = None
+    providers: dict[str, ProviderLimits] = Field(default_factory=dict)
+
+    def of(self, provider: str) -> ProviderLimits:
+        return self.providers.get(provider) or ProviderLimits()
+
+
 class Config(Record):
     """The keys that Kxen Desktop acts on. The others are kept and not judged."""
 
     send_when_running: Literal["", "queue", "interrupt"] = ""
+    limits: Limits = Field(default_factory=Limits)
     roles: dict[Identity, RoleBinding] = Field(default_factory=dict)
-    custom_providers: dict[Annotated[str, AfterValidator(check_name)], CustomProvider] = Field(
+    custom_providers: dict[Annotated[str, AfterValidator(check_name)], SharedProvider] = Field(
         default_factory=dict
     )
 
@@ -81,64 +114,45 @@ class Config(Record):
     def _fallbacks_exist(self) -> Self:
         for role, binding in self.roles.items():
             if binding.fallback and binding.fallback not in _KXEN_ROLES | self.roles.keys():
-                raise ValueError(f"has a roles.{role}.fallback that names no role")
+                mistake = Invalid(f"roles.{role}.fallback: names no role")
+                mistake.place = ("roles", role, "fallback")
+                raise mistake
         return self
+
+    def inert_keys(self) -> list[str]:
+        """What is accepted, but has no effect in Kxen Desktop."""
+        used = set(USED_ROLES)
+        while more := {self.roles[it].fallback or it for it in used & self.roles.keys()} - used:
+            used |= more
+        tables: dict[str, Record] = {"": self, "limits.": self.limits}
+        tables |= {f"limits.providers.{name}.": it for name, it in self.limits.providers.items()}
+        tables |= {f"roles.{name}.": it for name, it in self.roles.items()}
+        tables |= {f"custom_providers.{name}.": it for name, it in self.custom_providers.items()}
+        unknown = [start + key for start, it in tables.items() for key in it.model_extra or {}]
+        return unknown + [f"roles.{role}" for role in self.roles if role not in used]
 
 
 @dataclass(frozen=True)
 class ConfigText:
     text: str
-    table: dict[str, Any]
+    table: Table
     config: Config
 
     @classmethod
     def parse(cls, text: str) -> "ConfigText":
+        table = parse_toml(text)
         try:
-            table = tomllib.loads(text)
-        except tomllib.TOMLDecodeError as error:
-            last_line = f"line {text.rstrip().count(chr(10)) + 1}"
-            raise Invalid(str(error).replace("end of document", last_line)) from None
-        return cls(text, table, validate_record(Config, table))
+            return cls(text, table, validate_record(Config, table))
+        except Invalid as mistake:
+            raise with_line(text, mistake) from None
 
-    def with_values(self, section: str, name: str, values: dict[str, Any]) -> "ConfigText":
-        """Set keys of `[section.name]`, removing those given as None. The result is validated."""
-        before = self.table.get(section, {})
-        entry = {k: v for k, v in (before.get(name, {}) | values).items() if v is not None}
-        wanted = self.table | {section: before | {name: entry}}
-        text = self.text.replace("\r\n", "\n")
-        for edit in (_edited_in_place, _with_table_appended):
-            # tomlkit can misplace a new table among dotted keys, so its result is checked.
-            with suppress(TOMLKitError, tomllib.TOMLDecodeError):
-                edited = edit(text, section, name, entry)
-                if tomllib.loads(edited) == wanted:
-                    line_end = "\r\n" if "\r\n" in self.text else "\n"
-                    return ConfigText.parse(edited.replace("\n", line_end))
-        raise Invalid(
-            f"config.toml cannot be edited safely. Give [{section}.{name}] a heading there."
-        )
-
-
-def _edited_in_place(text: str, section: str, name: str, entry: dict[str, Any]) -> str:
-    document: Any = tomlkit.parse(text)
-    if section not in document:
-        document[section] = tomlkit.table(is_super_table=True)
-    if name not in document[section]:
-        inline = isinstance(document[section], InlineTable)
-        document[section][name] = tomlkit.inline_table() if inline else tomlkit.table()
-    table = document[section][name]
-    for key in table.keys() - entry.keys():
-        del table[key]
-    for key, value in entry.items():
-        before = table.get(key)
-        if isinstance(before, list) and isinstance(value, list) and value[: len(before)] == before:
-            before.extend(value[len(before) :])  # In place, for the comments inside it.
-        elif before != value:
-            table[key] = value
-    return tomlkit.dumps(document)
-
-
-def _with_table_appended(text: str, section: str, name: str, entry: dict[str, Any]) -> str:
-    return f"{text.rstrip()}\n\n{tomlkit.dumps({section: {name: entry}})}"
+    def with_values(self, *changes: tuple[Keys, Table]) -> "ConfigText":
+        """Each change sets values in one table, removing those given as None."""
+        text = self.text
+        for keys, values in changes:
+            text = with_values(text, keys, values)
+        validate_record(Config, parse_toml(text))  # A line number would mean nothing here.
+        return ConfigText.parse(text)
 
 
 class ConfigFile(Document[ConfigText]):

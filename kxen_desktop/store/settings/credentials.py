@@ -1,11 +1,17 @@
 """`auth.json`: the only place, with the provider journal, where a key is ever written."""
 
+import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from kxen_desktop.disk.durable import before_commit
+from kxen_desktop.disk.filesystem import PRIVATE_FILE
 from kxen_desktop.store.document import JsonDocument
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.findings import Finding, FindingKind, Remedy, Resolved, TroubleChanged
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import OmitNone, Record, UInt
 
@@ -59,9 +65,66 @@ class Credentials(JsonDocument[Accounts]):
 
     def __init__(self, place: Place) -> None:
         super().__init__(place, place.layout / "auth.json", Accounts, {})
+        self._was_exposed = False
+
+    def recover(self) -> None:
+        super().recover()
+        if self._is_exposed():
+            self._was_exposed = True
+            with suppress(OSError):  # It stays a finding.
+                self._place.fs.chmod(self.path, PRIVATE_FILE)
+
+    def findings(self) -> list[Finding]:
+        if self._is_exposed():
+            headline, remedy = (
+                "Other users can read your API keys",
+                Remedy("repair", "Make Private", self._make_private),
+            )
+        elif self._was_exposed:
+            headline, remedy = (
+                "Other users could read your API keys",
+                Remedy("acknowledge", "OK", self._make_private),
+            )
+        else:
+            return super().findings()
+        reason = "The permissions of auth.json allowed it." + " It is private now." * (
+            remedy.name != "repair"
+        )
+        safe = "If others use this computer, consider replacing the keys."
+        exposed = self._place.finding(
+            FindingKind.EXPOSED, self.path, reason, remedy, headline=headline, safe=safe
+        )
+        return super().findings() or [exposed]
+
+    def _is_exposed(self) -> bool:
+        with suppress(OSError):
+            stamp = self._place.fs.stamp(self.path)
+            return sys.platform != "win32" and bool(
+                stamp and not stamp.is_folder and stamp.mode & 0o077
+            )
+        return False
+
+    def _make_private(self) -> Resolved:
+        if self._is_exposed():
+            with before_commit(self.path):
+                self._place.fs.chmod(self.path, PRIVATE_FILE)
+        if self._is_exposed():
+            raise Invalid("This disk keeps no permissions. Move the data folder to one that does.")
+        self._was_exposed = False
+        self._place.feed.publish(TroubleChanged())
+        return Resolved("Only you can read auth.json.")
 
     def redact(self, text: str) -> str:
         for entry in self.read_or_empty().values():
             secrets = [entry.key] if isinstance(entry, ApiKey) else [entry.access, entry.refresh]
             text = redact(text, secrets)
         return text
+
+
+class Consents(JsonDocument[list[str]]):
+    """The sources that may be read. kxen acts on four ids here, which are never written."""
+
+    cost_of_setting_aside = "You are asked again before any key is read."
+
+    def __init__(self, place: Place) -> None:
+        super().__init__(place, place.layout / "credential-consent.json", list[str], [])

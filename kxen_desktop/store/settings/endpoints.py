@@ -31,11 +31,34 @@ def is_loopback(url: str) -> bool:
     return address.is_loopback if address else host == "localhost"
 
 
+def is_local(url: str) -> bool:
+    """On this computer or its own network, where a proxy is of no use."""
+    address = _address(_host(url))
+    return is_loopback(url) or bool(address and any(address in it for it in _LOCAL_NETWORKS))
+
+
+def kxens_objection(url: str) -> str | None:
+    """Why kxen would refuse an address that is valid."""
+    if is_loopback(url):
+        return None
+    if is_local(url):
+        return "may not be an address on the local network"
+    if urlsplit(url).scheme == "http":
+        return "must use https unless the server is on this computer"
+    return None
+
+
 def check_endpoint(url: str) -> str:
+    if objection := kxens_objection(check_address(url)):
+        raise ValueError(objection)
+    return url
+
+
+def check_address(url: str) -> str:
     """Return `url`, or raise ValueError saying what is wrong with it."""
     try:
         parts = urlsplit(url)
-        _, address = parts.port, _address(_host(url))
+        _ = parts.port, _address(_host(url))
     except ValueError:
         raise ValueError("is not a valid address") from None
     if parts.scheme not in ("http", "https") or not parts.hostname:
@@ -44,10 +67,6 @@ def check_endpoint(url: str) -> str:
         raise ValueError("may not hold a user name, a query or a fragment")
     if any(it.isspace() or not it.isprintable() or it in '<>\\^|"%' for it in parts.netloc):
         raise ValueError("is not a valid address")
-    if address and any(address in network for network in _LOCAL_NETWORKS):
-        raise ValueError("may not be an address on the local network")
-    if parts.scheme == "http" and not is_loopback(url):
-        raise ValueError("must use https unless the server is on this computer")
     return url
 
 

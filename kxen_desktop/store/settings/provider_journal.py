@@ -1,5 +1,6 @@
 """`custom-provider.transaction.json`: changes `config.toml` and `auth.json` as one."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, time
 from functools import partial
@@ -22,6 +23,7 @@ from kxen_desktop.store.settings.credentials import (
     account_key,
     accounts_of,
 )
+from kxen_desktop.store.settings.own import OwnProviders, OwnProvidersFile
 
 # How kxen's TOML library carries a date through JSON.
 _DATE_KEY = "$__toml_private_datetime"
@@ -31,6 +33,7 @@ class JournalDetail(OwnRecord):
     """Our addition, so that undoing a change brings the comments back too."""
 
     config_text: str
+    own_providers: OmitNone[OwnProviders] = None
 
 
 class Transaction(Record):
@@ -42,13 +45,22 @@ class Transaction(Record):
 
 
 class ProviderJournal:
-    def __init__(self, place: Place, config: ConfigFile, credentials: Credentials) -> None:
+    def __init__(
+        self, place: Place, config: ConfigFile, credentials: Credentials, own: OwnProvidersFile
+    ) -> None:
         self.path = place.layout / "custom-provider.transaction.json"
         self._place = place
         self._config = config
         self._credentials = credentials
+        self._own = own
 
-    def apply(self, provider: str, config: ConfigText, credential: Credential | None) -> None:
+    def apply(
+        self,
+        provider: str,
+        config: ConfigText,
+        own: OwnProviders,
+        change_keys: Callable[[Accounts], Accounts],
+    ) -> None:
         """Commit point: the journal's change to `committed`. After a failure, call `recover`."""
         before = self._config.read()
         original = accounts_of(self._credentials.read(), provider)
@@ -57,12 +69,12 @@ class ProviderJournal:
             provider=provider,
             original_config=_to_json(before.table),
             original_auth=[(account_key(provider, name), it) for name, it in original.items()],
-            desktop=JournalDetail(config_text=before.text),
+            desktop=JournalDetail(config_text=before.text, own_providers=self._own.read()),
         )
         self._place.save(self.path, compact(transaction))
         self._config.update(lambda _: config)
-        if credential:
-            self._credentials.update(lambda accounts: {**accounts, provider: credential})
+        self._credentials.update(change_keys)
+        self._own.update(lambda _: own)
         self._place.save(self.path, compact(transaction.model_copy(update={"phase": "committed"})))
         with suppress(KxenError):  # Committed: whoever finds the journal only deletes it.
             remove_file(self._place.fs, self.path)
@@ -78,6 +90,8 @@ class ProviderJournal:
         if transaction.phase == "prepared":
             self._config.update(partial(_original_config, transaction))
             self._credentials.update(partial(_original_accounts, transaction))
+            if transaction.desktop and (own := transaction.desktop.own_providers):
+                self._own.update(lambda _: own)
         remove_file(self._place.fs, self.path)
 
 

@@ -1,13 +1,11 @@
 """Every change to the settings passes here, so that none can slip by an open journal."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-
-from pydantic import Field
+from typing import TypeVar
 
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.document import JsonDocument
 from kxen_desktop.store.findings import (
     Finding,
     FindingKind,
@@ -17,78 +15,140 @@ from kxen_desktop.store.findings import (
     TroubleChanged,
 )
 from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import ModelRef, OwnRecord, Record, UInt
-from kxen_desktop.store.settings.config import CUSTOM_PREFIX, Config, ConfigFile, CustomProvider
-from kxen_desktop.store.settings.credentials import Accounts, ApiKey, Credentials, account_key
+from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.settings.catalog import ModelCatalog
+from kxen_desktop.store.settings.config import (
+    CUSTOM_PREFIX,
+    Config,
+    ConfigFile,
+    CustomProvider,
+)
+from kxen_desktop.store.settings.credentials import (
+    Accounts,
+    ApiKey,
+    Consents,
+    Credentials,
+    account_key,
+    accounts_of,
+)
+from kxen_desktop.store.settings.endpoints import kxens_objection
+from kxen_desktop.store.settings.own import (
+    ListedModels,
+    ListedModelsFile,
+    NetworkFile,
+    OwnProvidersFile,
+    RefusalsFile,
+)
 from kxen_desktop.store.settings.provider_journal import ProviderJournal
+from kxen_desktop.store.settings.toml_text import Keys, Table
+from kxen_desktop.store.settings.trust import Trust
 
-
-class ListedModels(OwnRecord):
-    """What providers have said of their models."""
-
-    by_provider: dict[str, list[str]] = Field(default_factory=dict)  # Built-in providers only.
-    context_limits: dict[str, dict[str, UInt]] = Field(default_factory=dict)
-
-
-class CatalogModel(Record):
-    id: str
-    context: UInt = 0
-
-
-class CatalogProvider(Record):
-    """Of `models-catalog.json`, which kxen fetches. It is a cache, so damage is no finding."""
-
-    provider: str
-    models: list[CatalogModel]
+V = TypeVar("V")
+Edit = tuple[Keys, Table]
 
 
 class Settings(Store):
     def __init__(self, place: Place) -> None:
         self.config_file = ConfigFile(place)
         self.credentials = Credentials(place)
-        self.listed_models = JsonDocument(
-            place, place.layout.desktop / "models.json", ListedModels, ListedModels()
-        )
-        self.listed_models.cost_of_setting_aside = "The lists of models must be fetched again."
-        self.catalog = JsonDocument(
-            place, place.layout / "models-catalog.json", list[CatalogProvider], []
-        )
+        self.own_providers = OwnProvidersFile(place)
+        self.listed_models = ListedModelsFile(place)
+        self.network = NetworkFile(place)
+        self.trust = Trust(place, self.config_file)
+        self.consents = Consents(place)
+        self.refusals = RefusalsFile(place)
+        self.catalog = ModelCatalog(place)
         self._place = place
-        self._documents = (self.config_file, self.credentials, self.listed_models)
-        self.paths = {document.path for document in self._documents}
-        self._journal = ProviderJournal(place, self.config_file, self.credentials)
+        self._documents = (
+            self.config_file,
+            self.credentials,
+            self.own_providers,
+            self.listed_models,
+            self.network,
+            self.trust,
+            self.consents,
+            self.refusals,
+        )
+        self.paths = {self.catalog.models.path, *(document.path for document in self._documents)}
+        self._journal = ProviderJournal(
+            place, self.config_file, self.credentials, self.own_providers
+        )
         self._guard = threading.RLock()
         self._journal_failure: KxenError | None = None
 
-    def config(self) -> Config:
+    def config(self, directory: str | None = None) -> Config:
+        """With a workspace's own settings laid over it, if that workspace is trusted."""
         with self._consistent():
+            if directory and self.trust.covers(directory):
+                return self.trust.project_config(directory).over(self.config_file)[1]
             return self.config_file.read().config
+
+    def endpoints(self) -> dict[str, CustomProvider]:
+        """By name, whether kxen knows them or not."""
+        with self._consistent():
+            return {**self.own_providers.read().providers, **self.config().custom_providers}
 
     def accounts(self) -> Accounts:
         with self._consistent():
             return self.credentials.read()
 
-    def set_role(self, role: str, model: ModelRef) -> None:
-        values = {"provider": model.provider, "model": model.model, "account": model.account}
-        with self._editing():
-            self.config_file.update(lambda config: config.with_values("roles", role, values))
+    def set_values(self, keys: Keys, **values: object) -> None:
+        """Set values in one table of `config.toml`, removing those given as None."""
+        self._edit_config(lambda _: [(keys, values)])
+
+    def set_role(self, role: str, model: ModelRef | None) -> None:
+        self._edit_config(
+            lambda it: [_binding(role, model)] if model else _without_roles(it, {role})
+        )
+
+    def set_fallback(self, role: str, model: ModelRef | None) -> None:
+        """The format has a fallback name another role, so one is made for it."""
+        spare = f"{role}-fallback"
+
+        def edits(config: Config) -> list[Edit]:
+            if model:
+                return [_binding(spare, model), (("roles", role), {"fallback": spare})]
+            return [(("roles", role), {"fallback": None}), *_without_roles(config, {spare})]
+
+        self._edit_config(edits)
 
     def set_api_key(self, provider: str, account: str | None, key: ApiKey) -> None:
         name = account_key(provider, account)
         with self._editing():
             self.credentials.update(lambda accounts: {**accounts, name: key})
 
-    def save_custom_provider(self, name: str, provider: CustomProvider, key: str | None) -> None:
-        """Add or change an endpoint. With no `key`, any saved one stays."""
-        values = provider.model_dump(exclude_unset=True)
+    def remove_api_key(self, provider: str, account: str | None) -> None:
+        """A login of kxen's is never removed."""
+        name = account_key(provider, account)
         with self._editing():
-            config = self.config_file.read().with_values("custom_providers", name, values)
-            try:
-                self._journal.apply(CUSTOM_PREFIX + name, config, ApiKey(key=key) if key else None)
-            except KxenError:
-                with suppress(KxenError):
-                    self._recover_journal()
-                raise
+            if isinstance(self.credentials.read().get(name), ApiKey):
+                self.credentials.update(lambda accounts: _without(accounts, {name}))
+
+    def save_custom_provider(
+        self, name: str, provider: CustomProvider, key: str | None, account: str | None = None
+    ) -> None:
+        """Add or change an endpoint. With no `key`, any saved one stays."""
+        new = {account_key(CUSTOM_PREFIX + name, account): ApiKey(key=key)} if key else {}
+        with self._editing():
+            values = provider.model_dump(exclude_unset=True)
+            own = _without(self.own_providers.read().providers, {name})
+            if kxens_objection(provider.base_url):
+                edit: Edit = (("custom_providers",), {name: None})
+                own[name] = provider
+            else:
+                edit = (("custom_providers", name), values)
+            self._change_provider(name, [edit], own, lambda accounts: {**accounts, **new})
+
+    def remove_custom_provider(self, name: str) -> None:
+        """With its keys, and the roles that name it."""
+        provider = CUSTOM_PREFIX + name
+        with self._editing():
+            config = self.config()
+            roles = {role for role, it in config.roles.items() if it.provider == provider}
+            edits = [(("custom_providers",), {name: None}), *_without_roles(config, roles)]
+            keys = {account_key(provider, it) for it in accounts_of(self.accounts(), provider)}
+            own = _without(self.own_providers.read().providers, {name})
+            self._change_provider(name, edits, own, lambda accounts: _without(accounts, keys))
 
     def remember_models(self, provider: str, models: list[str]) -> None:
         self.listed_models.update(
@@ -128,6 +188,26 @@ class Settings(Store):
             except KxenError as error:
                 self._journal_failure = error
 
+    def _edit_config(self, edits: Callable[[Config], list[Edit]]) -> None:
+        with self._editing():
+            self.config_file.update(lambda text: text.with_values(*edits(text.config)))
+
+    def _change_provider(
+        self,
+        name: str,
+        edits: list[Edit],
+        own: dict[str, CustomProvider],
+        change_keys: Callable[[Accounts], Accounts],
+    ) -> None:
+        config = self.config_file.read().with_values(*edits)
+        own_file = self.own_providers.read().model_copy(update={"providers": own})
+        try:
+            self._journal.apply(CUSTOM_PREFIX + name, config, own_file, change_keys)
+        except KxenError:
+            with suppress(KxenError):
+                self._recover_journal()
+            raise
+
     def _retry_journal(self) -> Resolved:
         with self._editing():
             self._place.feed.publish(TroubleChanged())
@@ -153,3 +233,21 @@ class Settings(Store):
             self._journal_failure = error
             raise
         self._journal_failure = None
+
+
+def _binding(role: str, model: ModelRef) -> Edit:
+    return ("roles", role), {
+        "provider": model.provider,
+        "model": model.model,
+        "account": model.account,
+    }
+
+
+def _without_roles(config: Config, roles: set[str]) -> list[Edit]:
+    loose = [name for name, it in config.roles.items() if it.fallback in roles]
+    edits: list[Edit] = [(("roles", name), {"fallback": None}) for name in loose]
+    return [*edits, (("roles",), dict.fromkeys(roles))]
+
+
+def _without(mapping: dict[str, V], keys: set[str]) -> dict[str, V]:
+    return {key: value for key, value in mapping.items() if key not in keys}

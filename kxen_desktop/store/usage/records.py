@@ -26,9 +26,12 @@ def saturating_sum(*counts: int) -> int:
 
 
 class AttemptDetail(OwnRecord):
-    """Our addition to an attempt, so that recovery can tell the trend who was called."""
+    """Our addition to an attempt, for the trend and the log of calls."""
 
     model: ModelRef
+    cache_read: OmitEmpty[UInt] = 0  # Both are part of the input.
+    cache_write: OmitEmpty[UInt] = 0
+    is_partial: OmitEmpty[StrictBool] = False  # The provider's last word has not come.
 
 
 class Attempt(Record):

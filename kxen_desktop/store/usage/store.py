@@ -6,7 +6,6 @@ a receipt, deletes the file, then drops the receipt; a crash at any point is fin
 
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
 from functools import partial
 from pathlib import Path
 
@@ -27,6 +26,7 @@ from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.usage.calls import CallLog
 from kxen_desktop.store.usage.ledger import Ledger
 from kxen_desktop.store.usage.records import (
     UNREADABLE_SCOPE,
@@ -37,7 +37,7 @@ from kxen_desktop.store.usage.records import (
     totals_of,
 )
 from kxen_desktop.store.usage.references import consolidation_needs_receipt, with_verdict_usage
-from kxen_desktop.store.usage.trend import Observation, TrendFile
+from kxen_desktop.store.usage.trend import Observation, TrendFile, day_of
 
 # Our operation ids end so. A receipt that kxen made may still be needed, and is never dropped.
 _OURS = "de5c70"
@@ -48,6 +48,7 @@ class Usage(Store):
     def __init__(self, place: Place) -> None:
         self.ledger = Ledger(place)
         self.trend = TrendFile(place)
+        self.calls = CallLog(place)
         self._place = place
         self._folder = place.layout / "usage-attempts"
         self._unsettled: dict[str, Finding] = {}
@@ -68,12 +69,15 @@ class Usage(Store):
         """Call before the first byte is sent. From here on, a crash counts as UNKNOWN."""
         return self._save(attempt.model_copy(update={"phase": "started"}))
 
-    def report(self, attempt: Attempt, input_tokens: int, output_tokens: int) -> Attempt:
+    def report(
+        self, attempt: Attempt, input_tokens: int, output_tokens: int, **detail: int | bool
+    ) -> Attempt:
         """Record the request's totals so far. Settling counts them even if this write fails."""
         counts = {
             "input": saturating_sum(input_tokens),
             "output": saturating_sum(output_tokens),
             "usage_reported": True,
+            "desktop": attempt.desktop and attempt.desktop.model_copy(update=detail),
         }
         reported = attempt.model_copy(update=counts)
         if reported != attempt:
@@ -87,8 +91,10 @@ class Usage(Store):
         try:
             if attempt.phase == "started":
                 attempt = with_verdict_usage(self._place, attempt)
+                day = day_of(now_ms() if when is None else when)
                 if self.ledger.count_once(attempt):
-                    self._add_to_trend(attempt, now_ms() if when is None else when)
+                    self._add_to_trend(attempt, day)
+                self.calls.add_once(attempt, day)
             remove_file(self._place.fs, path)
         except KxenError as error:
             self._note_uncounted(attempt, error)
@@ -112,12 +118,16 @@ class Usage(Store):
 
     def totals(self) -> Totals:
         totals = totals_of(self.ledger.read())
-        behind = self._unsettled or self.ledger.findings()
-        return replace(totals, usage_complete=False) if behind else totals
+        return replace(totals, usage_complete=False) if self.is_behind() else totals
+
+    def is_behind(self) -> bool:
+        """Whether the ledger lacks a call, or could not be saved."""
+        return bool(self._unsettled or self.ledger.findings())
 
     def recover(self) -> None:
         self.ledger.recover()
         self.trend.recover()
+        self.calls.recover()
         sweep_temp_files(self._place.fs, self._folder)
         self._unsettled.clear()
         for attempt in self.attempts():
@@ -131,13 +141,16 @@ class Usage(Store):
                         self.ledger.drop_receipt(scope, receipt)
 
     def check(self) -> None:
+        for operation_id in [
+            it for it in self._unsettled.copy() if not self._place.fs.stamp(self._path(it))
+        ]:
+            self._unsettled.pop(operation_id, None)
         self.attempts()
 
     def findings(self) -> list[Finding]:
         return [*self.ledger.findings(), *self.trend.findings(), *self._unsettled.values()]
 
-    def _add_to_trend(self, attempt: Attempt, when: int) -> None:
-        day = date.fromtimestamp(when / 1000).isoformat()
+    def _add_to_trend(self, attempt: Attempt, day: str) -> None:
         provider = attempt.desktop.model.provider if attempt.desktop else _UNKNOWN_PROVIDER
         if not attempt.usage_reported:
             self.trend.observe(Observation(day, provider, unmetered_calls=1))
@@ -196,14 +209,17 @@ class Usage(Store):
     def _acknowledge(self, operation_id: str) -> Resolved:
         """The receipt goes in with the count, so a crash before the file moves counts no second."""
         with suppress(Damaged):
-            self._load(operation_id)
+            if not self._load(operation_id):
+                self.check()
+                self._place.feed.publish(TroubleChanged())
+                return Resolved("The record is gone, so nothing was counted.")
             raise Invalid("The record can be read now, and is counted at the next start.")
         entries = self.ledger.read().items()
         counted_in = (scope for scope, it in entries if operation_id in it.metering_receipts)
         scope, now = next(counted_in, UNREADABLE_SCOPE), now_ms()
         unknown = Attempt(operation_id=operation_id, session_id=scope, created_at=now)
         if self.ledger.count_once(unknown):
-            self._add_to_trend(unknown, now)
+            self._add_to_trend(unknown, day_of(now))
         kept = set_aside(self._place, self._path(operation_id), self._place.layout.desktop)
         self._unsettled.pop(operation_id, None)
         self._place.feed.publish(TroubleChanged())

@@ -6,6 +6,7 @@ It has no receipts, so it may miss a call after a crash, but it never counts one
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import date
 from functools import reduce
 
 from kxen_desktop.disk.durable import locked
@@ -26,6 +27,10 @@ class Observation:
     input: int = 0
     output: int = 0
     unmetered_calls: int = 0
+
+
+def day_of(milliseconds: int) -> str:
+    return date.fromtimestamp(milliseconds / 1000).isoformat()
 
 
 class TrendFile(JsonDocument[Trend]):
@@ -49,6 +54,12 @@ class TrendFile(JsonDocument[Trend]):
                 self._failure = error
             if failed_before or self._failure:
                 self._place.feed.publish(TroubleChanged())
+
+    def day(self, day: str) -> Day:
+        """With what could not be written yet, so that a budget still holds."""
+        with self._guard:
+            trend = reduce(_with_observation, self._unsaved, self.read())
+        return trend.days.get(day) or Day(input=0, output=0, by_provider={})
 
     def recover(self) -> None:
         names = self._place.fs.names(self.path.parent)

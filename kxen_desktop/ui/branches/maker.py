@@ -7,7 +7,6 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
-from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
@@ -26,7 +25,7 @@ class BranchMaker(QObject):
         self._busy = False
 
     def branch(self, session_id: str, message_id: str) -> None:
-        self._make(partial(fork, self._context.root.sessions, session_id, message_id), answer=False)
+        self._make(partial(self._chat.branch, session_id, message_id), answer=False)
 
     def regenerate(self, session_id: str, reply_id: str) -> None:
         self._make(partial(self._chat.branch_to_regenerate, session_id, reply_id), answer=True)

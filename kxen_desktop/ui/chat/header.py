@@ -17,6 +17,7 @@ from kxen_desktop.ui import words
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.tasks import Latest
 from kxen_desktop.ui.theme.tokens import HEADER_HEIGHT, PAGE_MARGIN, font, small_font
+from kxen_desktop.ui.trust.mark import TrustMark
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import ElidedLabel, Label
 from kxen_desktop.ui.widgets.layouts import Stretch, row
@@ -33,7 +34,8 @@ class ChatHeader(QWidget):
         self.branches_button = Button("", "git-branch", "quiet")
         self.branches_button.setToolTip(words.tooltip(self.tr("Show or hide the branches")))
         self.setMinimumHeight(HEADER_HEIGHT)
-        pieces = self.title, self.folder, self.branches_button, Stretch, self.spent
+        self.trust_mark = TrustMark(context)
+        pieces = self.title, self.folder, self.trust_mark, self.branches_button, Stretch, self.spent
         row(*pieces, on=self, gap=12, margins=(PAGE_MARGIN, 4, PAGE_MARGIN, 4))
         self._read = Latest(context.tasks, self, self._prepare_read, self._show_spending)
         context.changed.connect(self._follow)
@@ -44,6 +46,7 @@ class ChatHeader(QWidget):
         self.folder.setToolTip(words.tooltip(display_path(meta.directory) if meta else ""))
         if session_id != self._session_id:
             self._session_id = session_id
+            self.trust_mark.show_workspace(meta.directory if meta else "")
             self.spent.clear()
             self._read.request()
 

@@ -1,5 +1,7 @@
 """The connected models, kept current for every screen that names one."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, Signal
 
 from kxen_desktop.engine.models import ModelMenu
@@ -15,10 +17,22 @@ class ConnectedModels(QObject):
     def __init__(self, context: AppContext, parent: QObject) -> None:
         super().__init__(parent)
         self.menu: ModelMenu | None = None  # None until it has been read.
+        self._directory: str | None = None
         self._watched = context.root.settings.paths
-        self._read = Latest(context.tasks, self, lambda: context.engine.models.menu, self._take)
+        self._read = Latest(
+            context.tasks,
+            self,
+            lambda: partial(context.engine.models.menu, self._directory),
+            self._take,
+        )
         context.changed.connect(self._follow)
         self.refresh()
+
+    def set_workspace(self, directory: str | None) -> None:
+        """One that is trusted may have a default of its own."""
+        if directory != self._directory:
+            self._directory = directory
+            self.refresh()
 
     def refresh(self) -> None:
         self._read.request()

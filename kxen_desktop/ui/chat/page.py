@@ -94,6 +94,7 @@ class ChatPage(QWidget):
     def show_session(self, session_id: str, meta: SessionMeta | None) -> None:
         """An empty id shows none."""
         self.meta = meta
+        self._models.set_workspace(meta.directory if meta else None)
         if session_id != self.session_id:
             self.session_id, self._alternatives = session_id, {}
             previous = self.messages

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QObject, Signal
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.changes import Compacting, RateLimited, ReplyGrew, ReplyStarted
+from kxen_desktop.engine.changes import Compacting, RateLimited, ReplyGrew, ReplyStarted, Throttled
 from kxen_desktop.engine.run import Run
 from kxen_desktop.store.feed import Change
 from kxen_desktop.store.records import ModelRef
@@ -25,6 +25,7 @@ class LiveReply:
     reasoning: str = ""
     rate_limit_seconds: float | None = None
     compacting: bool = False
+    throttled: bool = False
     stopping: bool = False
     unsaved: bool = False
 
@@ -34,7 +35,7 @@ class Runs(QObject):
 
     running_changed = Signal(str, bool)
     reply_changed = Signal(str)
-    broke_off = Signal(str)  # A run ended without its answer.
+    ended = Signal(str, bool)  # Unless it was stopped; with whether it was answered.
     failed = Signal(str, object)  # The session, and an error that no stored message records.
 
     def __init__(self, context: AppContext, parent: QObject) -> None:
@@ -185,8 +186,8 @@ class Runs(QObject):
         self._advance(session_id)
         if not self.is_running(session_id):
             self.running_changed.emit(session_id, False)
-            if not (answered or was_stopped):
-                self.broke_off.emit(session_id)
+            if not was_stopped:
+                self.ended.emit(session_id, answered)
 
     def _follow(self, change: Change) -> None:
         match change:
@@ -200,6 +201,8 @@ class Runs(QObject):
                 )
             case RateLimited(session_id, seconds):
                 self._change_reply(session_id, lambda it: replace(it, rate_limit_seconds=seconds))
+            case Throttled(session_id, active):
+                self._change_reply(session_id, lambda it: replace(it, throttled=active))
             case Compacting(session_id, active):
                 self._change_reply(session_id, lambda it: replace(it, compacting=active))
             case MessageAppended(_, message):

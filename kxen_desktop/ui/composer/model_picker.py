@@ -22,6 +22,7 @@ class ModelPicker(QFrame):
     chosen = Signal(object)
     default_chosen = Signal(object)
     connect_requested = Signal()
+    options_requested = Signal()
 
     def __init__(
         self,
@@ -56,7 +57,19 @@ class ModelPicker(QFrame):
         self.list = RowList(self.tr("Models"), self.matches)
         self.default_button = Button(self.tr("Use this model for new sessions"), "star", "row")
         self.connect_button = Button(self.tr("Connect a model…"), "plug", "row")
-        rows = self.filter, self.list, rule(), self.default_button, self.connect_button
+        self.options_button = Button(
+            self.tr("Effort, limit and instructions…"), "sliders-horizontal", "row"
+        )
+        self.options_button.clicked.connect(self.close)
+        self.options_button.clicked.connect(self.options_requested)
+        rows = (
+            self.filter,
+            self.list,
+            rule(),
+            self.options_button,
+            self.default_button,
+            self.connect_button,
+        )
         column(*rows, on=self, gap=4, margins=6)
         self.list.fit_rows(_MOST_ROWS)
         self.default_button.setVisible(current is not None and current != menu.default)
@@ -68,8 +81,7 @@ class ModelPicker(QFrame):
         self.filter.textChanged.connect(self._filter)
         self.filter.returnPressed.connect(lambda: self._choose(self.list.currentIndex()))
         self.filter.installEventFilter(self)
-        self.list.clicked.connect(self._choose)
-        self.list.activated.connect(self._choose)
+        self.list.picked.connect(self._choose)
         self.default_button.clicked.connect(self._make_default)
         self.connect_button.clicked.connect(self._connect)
 

@@ -23,6 +23,7 @@ from kxen_desktop.ui.composer.drafts import Draft, DraftKeeper
 from kxen_desktop.ui.composer.mentions import MentionList
 from kxen_desktop.ui.composer.model_picker import ModelPicker
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.settings.options import SessionOptionsDialog
 from kxen_desktop.ui.widgets.file_dialogs import choose_files
 
 
@@ -110,7 +111,11 @@ class Writer(QObject):
         picker.chosen.connect(self.use_model)
         picker.default_chosen.connect(self._make_default)
         picker.connect_requested.connect(self.connect_requested)
+        picker.options_requested.connect(self.edit_options)
         picker.open_above(self.composer.model_button)
+
+    def edit_options(self) -> None:
+        SessionOptionsDialog(self._context, self._session_id, self._page).open()
 
     def use_model(self, model: ModelRef) -> None:
         if self._meta:

@@ -35,7 +35,7 @@ def choice_groups(
     known = [
         Choice(
             provider.name,
-            Connection(provider.id, region=saved.regions_with_key.get(provider.id)),
+            Connection(provider.id),
             regions=tuple(region for region in provider.regions if region),
             needs_key=provider.needs_key,
         )

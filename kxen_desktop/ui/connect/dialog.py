@@ -1,6 +1,7 @@
 """Connect a model. A server is contacted only by List models and Test connection."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -9,14 +10,17 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QCheckBox, QDialog, QLayout, QWidget
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.connect import Connection, Listed, SavedConnections, Tested
+from kxen_desktop.engine.connect import Connection, Listed, RiskyEndpoint, SavedConnections, Tested
+from kxen_desktop.engine.consent import Answer, Source
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.ui.connect.choices import choice_groups
+from kxen_desktop.ui.connect.consent import ask_consent
 from kxen_desktop.ui.connect.form import ConnectionForm
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import font, small_font
 from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.widgets.dialogs import confirm
 from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import Stretch, column, row
 from kxen_desktop.ui.widgets.notice import Notice
@@ -28,7 +32,12 @@ class ConnectDialog(QDialog):
     connected = Signal(object)
 
     def __init__(
-        self, context: AppContext, provider: str | None, has_default: bool, parent: QWidget
+        self,
+        context: AppContext,
+        provider: str | None,
+        has_default: bool,
+        parent: QWidget,
+        account: str = "",
     ) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -37,11 +46,14 @@ class ConnectDialog(QDialog):
         self._connector = context.engine.connector
         self._request: CancelToken | None = None
         self._ready = False
+        self._sources: list[Source] = []
+        self._risk_accepted = False
 
         self.form = ConnectionForm()
         self.form.setFixedWidth(self.fontMetrics().averageCharWidth() * 72)
         self.as_default = QCheckBox(self.tr("Use it for new sessions"))
         self.as_default.setChecked(not has_default)
+        self.source_button = Button("", "key-round", "row")
         self.status = Notice()
         self.test_button = Button(self.tr("Test connection"))
         cancel_button = Button(self.tr("Cancel"))
@@ -56,6 +68,7 @@ class ConnectDialog(QDialog):
             Label(privacy, "muted", small_font(), wrap=True),
             4,
             self.form,
+            self.source_button,
             self.as_default,
             self.status,
             4,
@@ -67,24 +80,48 @@ class ConnectDialog(QDialog):
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
 
         self.form.edited.connect(self._form_edited)
+        self.form.address.textChanged.connect(lambda: setattr(self, "_risk_accepted", False))
         self.form.list_button.clicked.connect(self._list_models)
         self.test_button.clicked.connect(self._test)
         self.save_button.clicked.connect(self._save)
         cancel_button.clicked.connect(self.reject)
         self.finished.connect(self._abandon_request)
         self._update_buttons()
-        context.tasks.read(
-            self._connector.saved,
+        self.source_button.clicked.connect(self._ask_for_source)
+        self._load(provider, account)
+
+    def _load(self, provider: str | None, account: str) -> None:
+        engine = self._context.engine
+
+        def offer(result: tuple[SavedConnections, list[Source]]) -> None:
+            saved, self._sources = result
+            self._ready = True
+            self.form.offer(
+                choice_groups(engine.models.builtin.values(), saved), saved, provider, account
+            )
+            self.form.provider.setFocus()
+
+        self._context.tasks.read(
+            lambda: (self._connector.saved(), engine.consent.sources()),
             owner=self,
-            done=partial(self._offer, provider),
+            done=offer,
             failed=self._fail,
         )
 
-    def _offer(self, provider: str | None, saved: SavedConnections) -> None:
-        groups = choice_groups(self._context.engine.models.builtin.values(), saved)
-        self._ready = True
-        self.form.offer(groups, saved, provider)
-        self.form.provider.setFocus()
+    def _source(self) -> Source | None:
+        unasked = (
+            it for it in self._sources if it.answer is Answer.NONE and not it.is_only_a_login
+        )
+        return next((it for it in unasked if it.provider == self.form.provider_id()), None)
+
+    def _ask_for_source(self) -> None:
+        if source := self._source():
+            ask_consent(
+                self._context, self, source, partial(self._load, source.provider, source.account)
+            )
+
+    def _connection(self) -> Connection:
+        return replace(self.form.connection(), risk_accepted=self._risk_accepted)
 
     def _list_models(self) -> None:
         self._ask(
@@ -130,35 +167,51 @@ class ConnectDialog(QDialog):
         self.status.show_text("muted", waiting, icon="loader")
         self._update_buttons()
         self._context.tasks.run(
-            partial(work, self.form.connection(), request),
+            partial(work, self._connection(), request),
             owner=self,
             done=partial(ending, done),
-            failed=partial(ending, self._fail),
+            failed=partial(
+                ending, partial(self._fail, again=partial(self._ask, waiting, work, done))
+            ),
         )
 
     def _save(self) -> None:
         self._abandon_request()
         self.setEnabled(False)
-        connection, as_default = self.form.connection(), self.as_default.isChecked()
+        connection, as_default = self._connection(), self.as_default.isChecked()
         self._context.tasks.save(
             partial(self._connector.save, connection, self.form.listed, as_default=as_default),
             owner=self,
             done=self._saved,
-            failed=self._fail,
+            failed=partial(self._fail, again=self._save),
         )
 
     def _saved(self, model: ModelRef) -> None:
         self.connected.emit(model)
         self.accept()
 
-    def _fail(self, error: Exception) -> None:
+    def _fail(self, error: Exception, again: Callable[[], None] | None = None) -> None:
         self.setEnabled(True)
+        if isinstance(error, RiskyEndpoint) and again:
+            self.status.hide()
+            confirm(
+                self,
+                self.tr("Use this server?"),
+                str(error),
+                self.tr("Use It"),
+                partial(self._accept_risk, again),
+            )
+            return
         headline, _, detail = str(error).partition("\n")
         if isinstance(error, ModelError) and error.problem is Problem.WRONG_KEY:
             headline = self.tr(
                 "The provider did not accept this API key. Check it, then try again."
             )
         self.status.show_text("danger", headline, detail)
+
+    def _accept_risk(self, again: Callable[[], None]) -> None:
+        self._risk_accepted = True
+        again()
 
     def _form_edited(self) -> None:
         self._abandon_request()  # Its answer would be about something else.
@@ -172,6 +225,11 @@ class ConnectDialog(QDialog):
 
     def _update_buttons(self) -> None:
         self.form.setEnabled(self._ready)
+        self.source_button.setVisible((source := self._source()) is not None)
+        if source:
+            self.source_button.set_face(
+                self.tr("Use the key in {place}…").format(place=source.place), "key-round"
+            )
         for button in (self.test_button, self.form.list_button):
             button.setEnabled(self._ready and self._request is None)
         self.save_button.setEnabled(self._ready and bool(self.form.model.currentText().strip()))

@@ -11,6 +11,7 @@ from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import row
 from kxen_desktop.ui.widgets.text_input import ComboBox, LineEdit
+from kxen_desktop.ui.words import tooltip
 
 
 class ConnectionForm(QWidget):
@@ -20,7 +21,7 @@ class ConnectionForm(QWidget):
         super().__init__()
         self.listed: Listed = {}
         self._choices: list[Choice] = []
-        self._saved = SavedConnections({}, {})
+        self._saved = SavedConnections({})
 
         self.provider = ComboBox(self.tr("Provider"))
         self.region = ComboBox(self.tr("Region"))
@@ -29,6 +30,9 @@ class ConnectionForm(QWidget):
         self.protocol.addItem(self.tr("OpenAI-compatible"), "openai")
         self.protocol.addItem(self.tr("Anthropic-compatible"), "anthropic")
         self.name = LineEdit(self.tr("Name"), self.tr("Optional; shown beside its models"))
+        self.account = ComboBox(self.tr("Account"), editable=True)
+        self.account.setCompleter(None)  # type: ignore[arg-type]
+        self.account.setToolTip(tooltip(self.tr("Type a new name to add an account.")))
         self.key = LineEdit(self.tr("API key"))
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
         self.model = ComboBox(self.tr("Model"), editable=True)
@@ -42,7 +46,15 @@ class ConnectionForm(QWidget):
         self._form.setHorizontalSpacing(16)
         self._form.setVerticalSpacing(10)
         self._form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        for field in (self.provider, self.region, self.address, self.protocol, self.name, self.key):
+        for field in (
+            self.provider,
+            self.region,
+            self.address,
+            self.protocol,
+            self.name,
+            self.account,
+            self.key,
+        ):
             self._form.addRow(self._label(field), field)
         self._form.addRow(self._label(self.model), row((self.model, 1), self.list_button, gap=8))
 
@@ -52,12 +64,18 @@ class ConnectionForm(QWidget):
         for line in (self.address, self.name, self.key):
             line.textChanged.connect(self.edited)
         self.address.textEdited.connect(self._forget_listing)
+        self.account.editTextChanged.connect(self._follow_account)
         self.model.editTextChanged.connect(self.edited)
 
     def offer(
-        self, groups: list[list[Choice]], saved: SavedConnections, provider: str | None
+        self,
+        groups: list[list[Choice]],
+        saved: SavedConnections,
+        provider: str | None,
+        account: str = "",
     ) -> None:
-        self._saved = saved
+        self._saved, self._choices = saved, []
+        self.provider.clear()
         for group in filter(None, groups):
             if self.provider.count():
                 self.provider.insertSeparator(self.provider.count())
@@ -66,17 +84,23 @@ class ConnectionForm(QWidget):
                 self.provider.addItem(choice.label, len(self._choices) - 1)
                 if choice.provider == provider:
                     self.provider.setCurrentIndex(self.provider.count() - 1)
+        if account in saved.accounts.get(provider or "", {}):
+            self.account.setCurrentText(account)
 
     def connection(self) -> Connection:
         return replace(
             self._choice().start,
             model=self.model.currentText(),
             key=self.key.text(),
+            account=self.account.currentText() or None,
             region=self.region.currentData(),
             name=self.name.text(),
             base_url=self.address.text(),
             protocol=self.protocol.currentData(),
         )
+
+    def provider_id(self) -> str:
+        return "" if self.provider.currentData() is None else self._choice().provider
 
     def show_models(self, models: Listed) -> None:
         typed = self.model.currentText()
@@ -90,32 +114,44 @@ class ConnectionForm(QWidget):
         return self._choices[position]
 
     def _start_over(self) -> None:
+        if self.provider.currentData() is None:
+            return
         choice = self._choice()
         start, is_custom = choice.start, choice.start.builtin is None
         region_names = {"cn": self.tr("China"), "intl": self.tr("International")}
         self.region.clear()
         for region in choice.regions:
             self.region.addItem(region_names.get(region, region), region)
-        self.region.setCurrentIndex(max(self.region.findData(start.region), 0))
         self.address.setText(start.base_url)
         self.protocol.setCurrentIndex(self.protocol.findData(start.protocol))
         self.name.setText(start.name)
         self.key.clear()  # A key typed for one provider must never reach another.
-        if choice.provider in self._saved.regions_with_key:
-            self.key.setPlaceholderText(self.tr("Leave empty to keep the saved key"))
-        else:
-            self.key.setPlaceholderText("" if choice.needs_key else self.tr("Optional"))
+        self.account.clear()
+        self.account.addItems(list(self._saved.accounts.get(choice.provider, {})))
+        self._follow_account()
         self.model.clear()
-        custom = self._saved.custom.get(start.name)
-        self.show_models(dict.fromkeys(custom.models if custom else []))
+        self.show_models(dict.fromkeys(self._saved.models.get(choice.provider, [])))
         for field, shown in (
             (self.region, bool(choice.regions)),
             (self.address, is_custom),
             (self.protocol, is_custom),
             (self.name, choice.asks_name),
+            (self.account, self.account.count() > 0),
             (self.key, is_custom or choice.needs_key),
         ):
             self._form.setRowVisible(field, shown)
+        self.edited.emit()
+
+    def _follow_account(self) -> None:
+        if self.provider.currentData() is None:
+            return
+        choice = self._choice()
+        regions, account = self._saved.accounts.get(choice.provider, {}), self.account.currentText()
+        if account in regions:
+            self.region.setCurrentIndex(max(self.region.findData(regions[account]), 0))
+            self.key.setPlaceholderText(self.tr("Leave empty to keep the saved key"))
+        else:
+            self.key.setPlaceholderText("" if choice.needs_key else self.tr("Optional"))
         self.edited.emit()
 
     def _forget_listing(self) -> None:

@@ -63,7 +63,8 @@ class RecentlyDeletedDialog(QDialog):
         close.clicked.connect(self.reject)
         self.bundle_button.clicked.connect(self._pick_bundle)
         self.restore_button.clicked.connect(self._restore)
-        self.list.activated.connect(self._restore)
+        self.list.doubleClicked.connect(self._restore)
+        self.list.confirmed.connect(self._restore)
 
         def read() -> _Trash:
             sessions = context.root.deletions.in_trash()

@@ -51,10 +51,10 @@ class Sidebar(QFrame):
         self.hint = Label(self.tr("Loading…"), "muted", wrap=True)
         self.hint.setContentsMargins(10, 8, 10, 0)
         self.open_folder_button = Button(self.tr("Open a folder…"), "folder-open", "row")
-        self.connect_button = Button(self.tr("Connect a model…"), "plug", "row")
-        self.links = column(self.open_folder_button, self.connect_button, gap=0)
+        self.links = column(self.open_folder_button, gap=0)
+        self.top = row((self.filter, 1), self.new_button, gap=6)
         column(
-            row((self.filter, 1), self.new_button, gap=6),
+            self.top,
             8,
             self.hint,
             (self.tree, 1),

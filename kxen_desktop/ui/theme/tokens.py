@@ -43,6 +43,7 @@ class Colours:
     string: str
     number: str
     function: str
+    series: tuple[str, ...]  # For charts. Neighbours differ in lightness as well as hue.
 
     def of(self, tone: Tone) -> str:
         colour: str = getattr(self, tone)
@@ -75,6 +76,20 @@ LIGHT = Colours(
     string="#1a7541",
     number="#a8480b",
     function="#1f5fbf",
+    series=(
+        "#5254d8",
+        "#e8a33d",
+        "#16857a",
+        "#e58bb5",
+        "#8a4a22",
+        "#6db5ea",
+        "#b8282f",
+        "#94c25a",
+        "#7b3aa8",
+        "#c9b79c",
+        "#1f4f7a",
+        "#f07b4f",
+    ),
 )
 
 DARK = Colours(
@@ -103,6 +118,20 @@ DARK = Colours(
     string="#8fd6a4",
     number="#f3ab76",
     function="#85b8ff",
+    series=(
+        "#7477f0",
+        "#efb95e",
+        "#239c8f",
+        "#efa3c6",
+        "#ad6a3d",
+        "#86c6f2",
+        "#d9484f",
+        "#a8d371",
+        "#9a5cc9",
+        "#d8c9b1",
+        "#3b7cb3",
+        "#f58f68",
+    ),
 )
 
 

@@ -136,6 +136,8 @@ def present_live(reply: LiveReply) -> Entry:
 def _activity(reply: LiveReply) -> str:
     if reply.stopping:
         return translate("Transcript", "Stopping…")
+    if reply.throttled:
+        return translate("Transcript", "Waiting for its turn under your limits…")
     if reply.compacting:
         return translate("Transcript", "Summarising the earlier messages…")
     if reply.text:

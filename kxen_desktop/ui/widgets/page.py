@@ -10,9 +10,7 @@ from kxen_desktop.ui.widgets.layouts import Item, Stretch, centred, column, row,
 
 
 def heading(text: str) -> Label:
-    label = Label(text, font=font(1.05, QFont.Weight.DemiBold))
-    label.setContentsMargins(0, 14, 0, 0)
-    return label
+    return Label(text, font=font(1.05, QFont.Weight.DemiBold))
 
 
 def scrolling(content: QLayout, width: int = READING_WIDTH) -> QScrollArea:

@@ -1,11 +1,20 @@
 """How a row of a list is drawn: an optional icon, a title, and a quiet aside."""
 
-from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
+from PySide6.QtCore import (
+    QAbstractItemModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from kxen_desktop.ui.theme.icons import paint_icon
 from kxen_desktop.ui.theme.tokens import Tone, colours, font
+from kxen_desktop.ui.widgets.text_input import is_enter
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -41,6 +50,9 @@ class RowDelegate(QStyledItemDelegate):
 
 
 class RowList(QListView):
+    picked = Signal(QModelIndex)  # By one click or Enter, and once, whatever the platform's habit.
+    confirmed = Signal(QModelIndex)  # By Enter.
+
     def __init__(self, name: str, model: QAbstractItemModel) -> None:
         super().__init__()
         self.setObjectName("rows")
@@ -51,6 +63,14 @@ class RowList(QListView):
         self.setMouseTracking(True)
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.clicked.connect(self.picked)
+        self.confirmed.connect(self.picked)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if is_enter(event) and self.currentIndex().isValid():
+            self.confirmed.emit(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
 
     def fit_rows(self, most: int) -> None:
         rows = min(self.model().rowCount(), most)

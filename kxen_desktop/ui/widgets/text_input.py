@@ -1,7 +1,14 @@
 """Text fields. Use these and no others: Enter that confirms an input method submits nothing."""
 
 from PySide6.QtCore import QMimeData, QRect, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import (
+    QFocusEvent,
+    QInputMethodEvent,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QStyledItemDelegate, QWidget
 
 from kxen_desktop.ui.theme.icons import paint_icon
@@ -47,9 +54,12 @@ class MessageEdit(QPlainTextEdit):
     focus_changed = Signal(bool)
     attachable_inserted = Signal(QMimeData)
 
-    def __init__(self, name: str, *, takes_attachments: bool = False) -> None:
+    def __init__(
+        self, name: str, *, takes_attachments: bool = False, enter_submits: bool = True
+    ) -> None:
         super().__init__()
         self._takes_attachments = takes_attachments
+        self._enter_submits = enter_submits
         self.composing = False
         self.setAccessibleName(name)
         self.setTabChangesFocus(True)
@@ -85,7 +95,7 @@ class MessageEdit(QPlainTextEdit):
             super().keyPressEvent(event)
         elif self.composing:
             event.accept()
-        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier or not self._enter_submits:
             self.insertPlainText("\n")
             self.ensureCursorVisible()
         else:
@@ -100,6 +110,7 @@ class ComboBox(QComboBox):
         super().__init__()
         self.setAccessibleName(name)
         self.setMaxVisibleItems(20)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setItemDelegate(QStyledItemDelegate(self))  # The default one ignores the style sheet.
         self.edit = LineEdit(name, parent=self) if editable else None
@@ -112,6 +123,9 @@ class ComboBox(QComboBox):
             event.accept()
         else:
             super().keyPressEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling a page must not change a setting.
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

@@ -13,7 +13,9 @@ class Actions(QObject):
         self._window = window
         self.new_session = self._action(self.tr("&New Session"), "Ctrl+N")
         self.open_folder = self._action(self.tr("&Open Folder…"), "Ctrl+O")
-        self.connect_model = self._action(self.tr("&Connect a Model…"), "Ctrl+,")
+        self.connect_model = self._action(self.tr("&Connect a Model…"))
+        self.settings = self._action(self.tr("&Settings"), "Ctrl+,")
+        self.settings.setMenuRole(QAction.MenuRole.PreferencesRole)
         self.recently_deleted = self._action(self.tr("Recently &Deleted…"))
         self.quit = self._action(self.tr("&Quit"), "Ctrl+Q")
         self.quit.setMenuRole(QAction.MenuRole.QuitRole)
@@ -21,6 +23,8 @@ class Actions(QObject):
         self.stop = self._action(self.tr("&Stop"), "Esc", "Ctrl+.")
         self.retry = self._action(self.tr("Re&try"), "Ctrl+R")
         self.choose_model = self._action(self.tr("Choose &Model…"), "Ctrl+Shift+M")
+        self.options = self._action(self.tr("&Options…"))
+        self.trust = self._action(self.tr("&Workspace Trust…"))
         self.attach = self._action(self.tr("&Attach Files…"), "Ctrl+U")
         self.compact = self._action(self.tr("&Compact"))
         self.export = self._action(self.tr("&Export as Markdown…"), "Ctrl+Shift+E")
@@ -42,6 +46,8 @@ class Actions(QObject):
         self.show_sidebar.setChecked(True)
         self.show_branches = self._action(self.tr("&Branches"), "Ctrl+Shift+B")
         self.show_branches.setCheckable(True)
+        self.usage = self._action(self.tr("&Usage"), "Ctrl+Shift+U")
+        self.notifications = self._action(self.tr("N&otifications"), "Ctrl+Shift+N")
         self.recovery = self._action(self.tr("&Recovery"), "Ctrl+Shift+R")
         self.appearances: dict[Appearance, QAction] = {
             "system": self._action(self.tr("Follow the &System")),
@@ -67,6 +73,7 @@ class Actions(QObject):
             self.recently_deleted,
             None,
             self.connect_model,
+            self.settings,
             None,
             self.quit,
         )
@@ -75,6 +82,8 @@ class Actions(QObject):
             self.stop,
             self.retry,
             self.choose_model,
+            self.options,
+            self.trust,
             self.attach,
             self.compact,
             None,
@@ -87,7 +96,9 @@ class Actions(QObject):
             self.previous_session,
             self.next_session,
             None,
+            self.usage,
             self.recovery,
+            self.notifications,
             None,
             self.show_sidebar,
             self.show_branches,

@@ -4,11 +4,13 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, QTimer, QUrl, Signal, qVersion
-from PySide6.QtGui import QAction, QCloseEvent, QDesktopServices
+from PySide6.QtGui import QCloseEvent, QDesktopServices
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
 from kxen_desktop import __version__
-from kxen_desktop.store.findings import Finding, Resolved
+from kxen_desktop.engine.changes import BudgetWarning
+from kxen_desktop.store.feed import Change
+from kxen_desktop.store.findings import Resolved
 from kxen_desktop.store.preferences import Appearance, Preferences
 from kxen_desktop.store.sessions.records import UNTITLED, SessionMeta
 from kxen_desktop.store.workspaces import display_path
@@ -20,6 +22,8 @@ from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.connect.dialog import ConnectDialog
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.deletion.bin import SessionBin
+from kxen_desktop.ui.notifications.bell import Bell
+from kxen_desktop.ui.notifications.notifier import Notifier
 from kxen_desktop.ui.recovery.bar import TroubleBar
 from kxen_desktop.ui.recovery.page import RecoveryPage
 from kxen_desktop.ui.recovery.trouble import Trouble
@@ -28,6 +32,7 @@ from kxen_desktop.ui.sessions.marks import SessionMarks
 from kxen_desktop.ui.sessions.model import SessionListModel
 from kxen_desktop.ui.sessions.sidebar import Sidebar
 from kxen_desktop.ui.theme.appearance import Theme
+from kxen_desktop.ui.trust.dialog import review_trust
 from kxen_desktop.ui.widgets.dialogs import message_box
 from kxen_desktop.ui.widgets.file_dialogs import choose_folder
 from kxen_desktop.ui.widgets.layouts import column
@@ -36,8 +41,8 @@ from kxen_desktop.ui.window.actions import Actions
 from kxen_desktop.ui.window.closing import Closer
 from kxen_desktop.ui.window.export import Exporter
 from kxen_desktop.ui.window.memory import WindowMemory
-from kxen_desktop.ui.window.navigation import PageButton
 from kxen_desktop.ui.window.outside_changes import OutsideChanges
+from kxen_desktop.ui.window.pages import SidePages
 from kxen_desktop.ui.window.session_commands import SessionCommands
 from kxen_desktop.ui.window.welcome import WelcomePage
 
@@ -101,9 +106,12 @@ class MainWindow(QMainWindow):
         SessionCommands(self.commands, self.chat, self.editor, exporter, self.bin)
         OutsideChanges(context, self.sessions, self)
         SessionMarks(context, self.sessions, self.trouble)
-        self.recovery = RecoveryPage(context, self.trouble, exporter, self.sessions.title_of)
-        self.page_buttons: dict[QWidget, PageButton] = {}
-        self._add_page(self.recovery, "life-buoy", self.commands.recovery)
+        self.side_pages = SidePages(
+            context, self.sessions, self.trouble, exporter, self.commands, self.sidebar.links
+        )
+        self.notifier = Notifier(context, self)
+        self.bell = Bell(context)
+        self.sidebar.top.insertWidget(1, self.bell)
         self.commands.show_branches.setChecked(preferences.show_branches)
         self._connect_screens()
         self._connect_commands()
@@ -165,22 +173,34 @@ class MainWindow(QMainWindow):
             self.trouble.refresh()
         super().changeEvent(event)
 
-    def _add_page(self, page: QWidget, icon: str, action: QAction) -> None:
-        self.pages.addWidget(page)
-        self.page_buttons[page] = PageButton(page.accessibleName(), icon, action)
-        self.sidebar.links.addWidget(self.page_buttons[page])
-        action.triggered.connect(lambda: self.show_page(page))
-
     def _set_page(self, page: QWidget) -> None:
+        if self.pages.indexOf(page) < 0:
+            self.pages.addWidget(page)
         self.pages.setCurrentWidget(page)
-        self.trouble_bar.set_recovery_open(page is self.recovery)
-        for its_page, button in self.page_buttons.items():
-            button.set_current(its_page is page)
+        self.trouble_bar.set_recovery_open(isinstance(page, RecoveryPage))
+        self.side_pages.mark_current(page)
 
-    def _show_finding(self, finding: Finding | None) -> None:
-        self.show_page(self.recovery)
-        if finding:
-            self.recovery.reveal(finding)
+    def _run_ended(self, session_id: str, answered: bool) -> None:
+        is_open = session_id == self.chat.session_id
+        self.sessions.set_attention(session_id, not (answered or is_open))
+        if (title := self.sessions.title_of(session_id)) and not (
+            is_open and self.isActiveWindow()
+        ):
+            text = (
+                self.tr("Reply finished: {title}")
+                if answered
+                else self.tr("Reply broke off: {title}")
+            )
+            self.notifier.notify(text.format(title=title), session_id)
+
+    def _open_if_listed(self, session_id: str) -> None:
+        if self.sessions.title_of(session_id) is not None:
+            self.open_session(session_id)
+        self.bring_to_front()
+
+    def _follow(self, change: Change) -> None:
+        if isinstance(change, BudgetWarning):
+            self.toast.say(change.text, (self.tr("Usage"), self.commands.usage.trigger))
 
     def _show_resolved(self, result: Resolved) -> None:
         self.toast.say(result.text)
@@ -192,24 +212,25 @@ class MainWindow(QMainWindow):
         self.sessions.loaded.connect(self._show_first_page)
         self.sessions.session_changed.connect(self._session_changed)
         self.sessions.session_removed.connect(self._session_removed)
-        self.runs.broke_off.connect(
-            lambda it: self.sessions.set_attention(it, it != self.chat.session_id)
-        )
+        self.runs.ended.connect(self._run_ended)
+        self._context.changed.connect(self._follow)
+        self.bell.session_requested.connect(self._open_if_listed)
+        self.notifier.clicked.connect(self._open_if_listed)
+        self.side_pages.page_requested.connect(self.show_page)
+        self.side_pages.connect_requested.connect(self._connect_account)
+        self.side_pages.appearance_chosen.connect(lambda it: commands.appearances[it].trigger())
         self.bin.restored.connect(self.open_session)
         self.bin.restored.connect(self.toast.hide)
         self.chat.queue.removed.connect(self.toast.say)
         self.sessions.loaded.connect(self.trouble.check)
-        self.trouble.changed.connect(
-            lambda: self.page_buttons[self.recovery].set_count(len(self.trouble.pressing))
-        )
         self.trouble.resolved.connect(self._show_resolved)
         self.trouble_bar.open_button.clicked.connect(
-            lambda: self._show_finding(self.trouble_bar.finding)
+            lambda: self.side_pages.show_finding(self.trouble_bar.finding)
         )
         self.chat.banner.details_button.clicked.connect(
-            lambda: self._show_finding(self.chat.banner.finding)
+            lambda: self.side_pages.show_finding(self.chat.banner.finding)
         )
-        self.recovery.session_requested.connect(self.open_session)
+        self.side_pages.session_requested.connect(self.open_session)
         self.branches.session_picked.connect(self.open_session)
         self.chat.session_requested.connect(self.open_session)
         for button in (self.branches.close_button, self.chat.header.branches_button):
@@ -225,8 +246,7 @@ class MainWindow(QMainWindow):
         self.chat.connect_requested.connect(commands.connect_model.trigger)
         for button in (self.sidebar.open_folder_button, self.welcome.folder_button):
             button.clicked.connect(commands.open_folder.trigger)
-        for button in (self.sidebar.connect_button, self.welcome.connect_button):
-            button.clicked.connect(commands.connect_model.trigger)
+        self.welcome.connect_button.clicked.connect(commands.connect_model.trigger)
         self._splitter.splitterMoved.connect(self._note_sidebar_width)
 
     def _connect_commands(self) -> None:
@@ -237,6 +257,7 @@ class MainWindow(QMainWindow):
             (commands.connect_model, self._connect_model),
             (commands.quit, self.close),
             (commands.recently_deleted, self.bin.show_recent),
+            (commands.notifications, self.bell.open_list),
             (commands.rename, self._rename),
             (commands.show_branches, self._toggle_branches),
             (commands.focus_composer, self._focus_composer),
@@ -285,6 +306,7 @@ class MainWindow(QMainWindow):
     def _start_in(self, meta: SessionMeta) -> None:
         self.open_session(meta.id)
         self._focus_composer()
+        review_trust(self._context, self, meta.directory, only_if_new=True)
 
     def _fail_to_open_folder(self, error: Exception) -> None:
         self._folder_awaited = False
@@ -326,9 +348,12 @@ class MainWindow(QMainWindow):
         choose_folder(self, title, near, lambda folder: self.open_folder(str(folder)))
 
     def _connect_model(self) -> None:
-        model, menu = self.chat.writer.model, self.models.menu
-        has_default = menu is not None and menu.default is not None
-        dialog = ConnectDialog(self._context, model.provider if model else None, has_default, self)
+        model = self.chat.writer.model
+        self._connect_account(model.provider if model else "", (model and model.account) or "")
+
+    def _connect_account(self, provider: str, account: str) -> None:
+        has_default = self.models.menu is not None and self.models.menu.default is not None
+        dialog = ConnectDialog(self._context, provider, has_default, self, account)
         dialog.connected.connect(self.chat.writer.use_model)
         dialog.open()
 

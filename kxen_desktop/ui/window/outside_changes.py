@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from kxen_desktop.store.watcher import SessionWatcher
+from kxen_desktop.store.watcher import RootWatcher
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.sessions.model import SessionListModel
 
@@ -16,7 +16,7 @@ class OutsideChanges(QObject):
         super().__init__(parent)
         self._context = context
         self._sessions = sessions
-        self._watcher = SessionWatcher(context.root, self._woken.emit)
+        self._watcher = RootWatcher(context.root, self._woken.emit)
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self._catch_up)
         self._woken.connect(self._wait_for_quiet)

@@ -31,6 +31,8 @@ class SessionCommands(QObject):
             (actions.stop, chat.stop),
             (actions.retry, chat.retry),
             (actions.choose_model, chat.writer.pick_model),
+            (actions.options, chat.writer.edit_options),
+            (actions.trust, chat.header.trust_mark.click),
             (actions.attach, chat.writer.choose_attachments),
             (actions.compact, chat.writer.compact),
             (actions.pin, self._with_meta(editor.toggle_pin)),
@@ -59,6 +61,7 @@ class SessionCommands(QObject):
             (chat.can_retry, [it.retry]),
             (chat.session_id, [it.focus_composer, it.delete]),
             (chat.meta, [it.choose_model, it.attach, it.rename, it.pin, it.move_up, it.move_down]),
+            (chat.meta, [it.options, it.trust]),
             (chat.is_sound, [it.compact, it.export, it.copy_markdown]),
         ):
             for action in actions:

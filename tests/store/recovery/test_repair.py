@@ -246,3 +246,22 @@ def test_no_mutation_makes_inspect_or_salvage_raise_or_lose_a_whole_line(edits, 
     if report.repairable:
         root.recovery.repair(session)
         assert set(intact) <= set(texts(root, session))
+
+
+def test_a_whole_message_whose_line_feed_became_a_zero_is_kept(root, session, log):
+    log.write_bytes(log.read_bytes()[:-1] + bytes(3))
+    root.recovery.repair(session)
+    assert texts(root, session) == ["first"]
+
+
+def test_a_repair_removes_no_more_than_was_shown(root, session, log):
+    add(log, b"torn")
+    (finding,) = troubles(root)
+    log.write_bytes(log.read_bytes()[:20])
+    with pytest.raises(NotProvable, match="changed since"):
+        finding.remedies[0].run()
+
+
+def test_an_emptied_log_is_a_finding(root, session, log):
+    log.write_bytes(b"")
+    assert [it.headline for it in troubles(root)] == ["This session's messages are missing"]

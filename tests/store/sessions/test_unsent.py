@@ -70,3 +70,12 @@ def test_a_stranded_reply_can_be_kept_as_a_branch(root, restart, session):
     root = restart()
     branch = root.findings()[0].remedies[0].run().session_id
     assert (texts(root, branch), root.findings()) == (["question", "stale|(已中断)"], [])
+
+
+def test_one_spoiled_piece_of_a_reply_costs_no_other(root, restart, session):
+    journal = root.replies.begin(session, MODEL)
+    for piece in ("one", "two", "three"):
+        journal.add(text=piece)
+    (path,) = root.sessions.paths(session).desktop.iterdir()
+    path.write_bytes(path.read_bytes().replace(b'"two"', b'"two'))
+    assert texts(restart(), session) == ["one […] three|(已中断)"]

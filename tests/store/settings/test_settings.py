@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 import tomllib
 
 import pytest
@@ -196,3 +197,65 @@ def test_endpoints_that_kxen_accepts(url):
 def test_endpoints_that_kxen_refuses(url, cause):
     with pytest.raises(ValueError, match=cause):
         check_endpoint(url)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("# mine\n[limits]\n\nglobal_concurrent = 'many'\n", "line 4, limits.global_concurrent"),
+        ("[roles.chat]\nprovider = 'a'\n[web]\n", "line 1, roles.chat.model: is missing"),
+        (
+            "a = [\n1,\n]\nroles.x = {provider='a', model='b', fallback='y'}",
+            "line 4, roles.x.fallback",
+        ),
+        ("[roles.chat]\r\nprovider = 'a'\r\nmodel = 'b", "line 3"),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_mistake_is_kept_and_named_by_file_line_and_key(root, restart, text, named, encoding):
+    path = root.settings.config_file.path
+    path.write_bytes(text.encode(encoding))
+    root = restart()
+    (finding,) = root.findings()
+    assert (finding.subject, named in finding.reason) == ("config.toml", True)
+    with pytest.raises(Damaged):
+        root.settings.set_values(("limits",), daily_token_budget=1)
+    assert path.read_bytes() == text.encode(encoding)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "[limits] # why\nglobal_concurrent = 2\n",
+        "limits.global_concurrent = 2\n[web]\n",
+        "[limits.providers.b]\nrpm = 1\n",
+        "limits = {global_concurrent = 2}\n",
+    ],
+)
+def test_limits_are_set_in_any_layout(root, text):
+    root.settings.config_file.path.write_text(f"# mine\n{text}")
+    root.settings.set_values(("limits", "providers", "custom:a"), rpm=5)
+    root.settings.set_values(("limits",), daily_token_budget=9)
+    root.settings.set_values((), send_when_running="interrupt")
+    config = root.settings.config()
+    assert (
+        config.limits.of("custom:a").rpm,
+        config.limits.daily_token_budget,
+        config.send_when_running,
+    ) == (5, 9, "interrupt")
+    root.settings.set_values(("limits", "providers", "custom:a"), rpm=None)
+    assert root.settings.config().limits.of("custom:a").rpm is None
+    assert root.settings.config_file.path.read_text().count("#") == 1 + text.count("#")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="POSIX modes")
+def test_keys_that_others_could_read_are_made_private_with_a_warning(root, restart):
+    path = root.settings.credentials.path
+    path.write_text("{}")
+    path.chmod(0o644)
+    (finding,) = restart().findings()
+    assert (path.stat().st_mode & 0o777, finding.headline) == (
+        0o600,
+        "Other users could read your API keys",
+    )

@@ -1,0 +1,145 @@
+"""API keys that are elsewhere on this computer. None is read before the user has said yes."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from pathlib import Path
+
+from kxen_desktop.disk.errors import describe
+from kxen_desktop.providers.loose_json import pick, pick_text
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.json_read import parse_value
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.settings.credentials import ApiKey, accounts_of
+from kxen_desktop.store.text import decode_text
+
+_VARIABLES = {
+    "ANTHROPIC_API_KEY": "anthropic",
+    "OPENAI_API_KEY": "openai",
+    "GEMINI_API_KEY": "google",
+    "XAI_API_KEY": "xai",
+    "OPENROUTER_API_KEY": "openrouter",
+    "DEEPSEEK_API_KEY": "deepseek",
+    "MISTRAL_API_KEY": "mistral",
+    "GROQ_API_KEY": "groq",
+    "MOONSHOT_API_KEY": "kimi",
+    "DASHSCOPE_API_KEY": "qwen",
+    "ZHIPUAI_API_KEY": "zhipu",
+}
+# The tool, its file, the provider, and the field that holds a key if the tool ever keeps one.
+_FILES = (
+    ("Codex", ".codex/auth.json", "openai", "OPENAI_API_KEY"),
+    ("Claude Code", ".claude/.credentials.json", "anthropic", None),
+    ("Grok", ".grok/auth.json", "xai", None),
+    ("Kimi Code", ".kimi-code/credentials/kimi-code.json", "kimi-for-coding", None),
+)
+
+
+class Answer(Enum):
+    NONE = auto()
+    YES = auto()
+    NO = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    id: str  # Our own: kxen's four would let kxen import more than was agreed.
+    provider: str
+    place: str  # A variable's name, or a file under the home folder.
+    tool: str = ""  # Empty for a variable.
+    field: str | None = None
+    answer: Answer = Answer.NONE
+
+    @property
+    def is_only_a_login(self) -> bool:
+        return bool(self.tool) and self.field is None
+
+    @property
+    def account(self) -> str:
+        """Its own, so that importing replaces no key and revoking removes only this one."""
+        return f"from-{self.tool.lower().replace(' ', '-') or 'environment'}"
+
+
+class Consent:
+    def __init__(self, root: DataRoot) -> None:
+        self._fs = root.fs
+        self._settings = root.settings
+
+    def sources(self) -> list[Source]:
+        """Those that exist or were agreed to. It looks at names only, and opens nothing."""
+        agreed = self._settings.consents.read_or_empty()
+        refused = self._settings.refusals.read_or_empty().credential_sources
+        found = []
+        for source, exists in self._known():
+            answer = (
+                Answer.YES
+                if source.id in agreed
+                else Answer.NO
+                if source.id in refused
+                else Answer.NONE
+            )
+            if exists or answer is Answer.YES:
+                found.append(replace(source, answer=answer))
+        return found
+
+    def agree(self, source: Source) -> None:
+        """Record the yes, then copy the key. With no key there, the yes is taken back."""
+        settings = self._settings
+        settings.consents.update(lambda ids: ids if source.id in ids else [*ids, source.id])
+        try:
+            key = self._read(source)
+        except Invalid:
+            settings.consents.update(lambda ids: [it for it in ids if it != source.id])
+            raise
+        before = accounts_of(settings.accounts(), source.provider).get(source.account)
+        region = before.region if isinstance(before, ApiKey) else None
+        settings.set_api_key(source.provider, source.account, ApiKey(key=key, region=region))
+
+    def refuse(self, source: Source) -> None:
+        """Also revokes a yes, and removes the key that was copied."""
+        settings = self._settings
+        if source.id in settings.consents.read_or_empty():
+            settings.remove_api_key(source.provider, source.account)
+            settings.consents.update(lambda ids: [it for it in ids if it != source.id])
+        refused = settings.refusals.read().credential_sources
+        settings.refusals.set(credential_sources=list(dict.fromkeys([*refused, source.id])))
+
+    def _known(self) -> Iterator[tuple[Source, bool]]:
+        names = set(os.environ)
+        for name, provider in _VARIABLES.items():
+            yield Source(f"env:{name}", provider, name), name in names
+        for tool, file, provider, field in _FILES:
+            stamp = None
+            with suppress(OSError):
+                stamp = self._fs.stamp(Path.home() / file)
+            yield Source(f"file:~/{file}", provider, f"~/{file}", tool, field), stamp is not None
+
+    def _read(self, source: Source) -> str:
+        content = None
+        if source.tool and source.field:
+            try:
+                content = parse_value(
+                    decode_text(self._fs.read(Path(source.place).expanduser())).encode()
+                )
+            except (OSError, Invalid) as error:
+                cause = describe(error) if isinstance(error, OSError) else error
+                raise Invalid(f"{source.place} cannot be read: {cause}.") from None
+        key = (
+            pick_text(content, source.field or "")
+            if source.tool
+            else os.environ.get(source.place, "")
+        )
+        if (
+            source.is_only_a_login
+            or key.startswith("sk-ant-oat")
+            or (not key and pick(content, "tokens"))
+        ):
+            raise Invalid(
+                f"{source.place} holds a subscription login. It is meant for that tool alone and "
+                "cannot be used here. Make an API key with the provider instead."
+            )
+        if not key.strip():
+            raise Invalid(f"{source.place} holds no API key.")
+        return key.strip()

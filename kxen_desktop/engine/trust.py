@@ -1,0 +1,137 @@
+"""What trusting a workspace would turn on. Working that out runs and applies none of it."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.providers.loose_json import pick, pick_list, pick_text
+from kxen_desktop.store.json_read import parse_value
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.settings.toml_text import Table
+from kxen_desktop.store.text import decode_text, well_formed
+from kxen_desktop.store.workspaces import display_path
+
+_RULE_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".cursorrules")
+_DEEPEST = 8
+_MOST_FILES = 2_000
+_MOST_BYTES = 2**20
+
+
+class Grant(Enum):
+    SETTINGS = auto()
+    UNUSED_SETTINGS = auto()  # kxen acts on them, and shares the list of trusted workspaces.
+    SERVERS = auto()
+    KNOWLEDGE = auto()
+    UNREADABLE = auto()
+
+
+@dataclass(frozen=True)
+class TrustState:
+    directory: str
+    trusted: bool
+    offer: dict[Grant, list[str]]
+    declined: bool  # The user said no to this very offer.
+
+    @property
+    def needs_asking(self) -> bool:
+        return bool(self.offer) and not (self.trusted or self.declined)
+
+
+class Trusting:
+    def __init__(self, root: DataRoot) -> None:
+        self._fs = root.fs
+        self._settings = root.settings
+
+    def state(self, directory: str) -> TrustState:
+        offer: dict[Grant, list[str]] = {}
+        folder = Path(display_path(directory))
+        for find in (
+            self._settings_in(directory),
+            self._servers_in(folder),
+            self._knowledge_in(folder),
+        ):
+            try:
+                for grant, text in find:
+                    offer.setdefault(grant, []).append(well_formed(text))
+            except (KxenError, OSError) as error:
+                offer.setdefault(Grant.UNREADABLE, []).append(str(error))
+        declined = self._settings.refusals.read_or_empty().workspaces.get(directory) == _digest(
+            offer
+        )
+        return TrustState(directory, self._settings.trust.covers(directory), offer, declined)
+
+    def grant(self, directory: str) -> None:
+        self._settings.trust.add(directory)
+
+    def refuse(self, state: TrustState) -> None:
+        """Also revokes. The user is asked again only if the workspace comes to offer more."""
+        if entry := self._settings.trust.entry_for(state.directory):
+            self._settings.trust.remove(entry)
+        refused = self._settings.refusals.read().workspaces
+        self._settings.refusals.set(workspaces=refused | {state.directory: _digest(state.offer)})
+
+    def _settings_in(self, directory: str) -> Iterator[tuple[Grant, str]]:
+        project = self._settings.trust.project_config(directory)
+        if self._fs.stamp(project.path):
+            table, config = project.over(self._settings.config_file)
+            inert = [f"{key}." for key in config.inert_keys()]
+            for key, value in _flattened(table):
+                unused = f"{key}.".startswith(tuple(inert))
+                yield Grant.UNUSED_SETTINGS if unused else Grant.SETTINGS, f"{key} = {value}"
+
+    def _servers_in(self, folder: Path) -> Iterator[tuple[Grant, str]]:
+        path = folder / ".mcp.json"
+        if (stamp := self._fs.stamp(path)) and stamp.size:
+            servers = None
+            with suppress(KxenError, OSError):
+                if stamp.size <= _MOST_BYTES:
+                    servers = (
+                        pick(parse_value(decode_text(self._fs.read(path)).encode()), "mcpServers")
+                        or {}
+                    )
+            if not isinstance(servers, dict):
+                yield Grant.UNREADABLE, ".mcp.json cannot be read."
+                return
+            for name, server in servers.items():
+                words = [
+                    pick_text(server, "command") or pick_text(server, "url"),
+                    *pick_list(server, "args"),
+                ]
+                yield Grant.SERVERS, f"{name}: {' '.join(map(str, words))}"
+
+    def _knowledge_in(self, folder: Path) -> Iterator[tuple[Grant, str]]:
+        waiting = [folder / name for name in reversed((*_RULE_FILES, ".agents"))]
+        for _ in range(_MOST_FILES):
+            if not waiting:
+                return
+            path = waiting.pop()
+            relative = path.relative_to(folder)
+            if (
+                self._fs.is_link(path)
+                or relative == Path(".agents/kxen")
+                or not (stamp := self._fs.stamp(path))
+            ):
+                continue
+            if stamp.is_folder and len(relative.parts) <= _DEEPEST:
+                waiting += [path / name for name in reversed(self._fs.names(path))]
+            elif path.suffix == ".md" or relative.name in _RULE_FILES:
+                yield Grant.KNOWLEDGE, relative.as_posix()
+        yield Grant.KNOWLEDGE, "…"
+
+
+def _flattened(table: Table, start: str = "") -> Iterator[tuple[str, object]]:
+    for key, value in table.items():
+        for item in value if isinstance(value, list) else [value]:
+            yield from (
+                _flattened(item, f"{start}{key}.")
+                if isinstance(item, dict)
+                else [(start + key, item)]
+            )
+
+
+def _digest(offer: dict[Grant, list[str]]) -> str:
+    return hashlib.sha256(repr(list(offer.values())).encode(errors="replace")).hexdigest()

@@ -1,0 +1,93 @@
+"""Fetching the public catalogue of models, which is done only when the user asks."""
+
+from contextlib import suppress
+from typing import Any
+
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.providers.builtin import BuiltinProvider
+from kxen_desktop.providers.client import load_wire
+from kxen_desktop.providers.loose_json import pick, pick_count, pick_list, pick_text
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.ids import now_ms
+from kxen_desktop.store.json_read import parse_value, validate_record
+from kxen_desktop.store.settings.catalog import CatalogModel, CatalogProvider, Price, Prices
+from kxen_desktop.store.settings.own import Network
+
+CATALOG_URL = "https://models.dev/api.json"
+_THEIR_IDS = {"kimi": "moonshotai", "qwen": "alibaba", "zhipu": "zhipuai"}
+_SECONDS = 20
+
+
+def fetch_catalog(
+    url: str, network: Network, providers: list[BuiltinProvider]
+) -> tuple[list[CatalogProvider], Prices]:
+    everything = _download(url, network)
+    entries, prices = [], {}
+    for provider in providers:
+        models = pick(everything, _THEIR_IDS.get(provider.id, provider.id), "models")
+        if isinstance(models, dict) and models:
+            described = sorted(
+                (_model(name, it) for name, it in models.items()), key=lambda it: -it.context
+            )
+            entries.append(
+                CatalogProvider(
+                    provider=provider.id,
+                    provider_name=provider.name,
+                    models=described,
+                    fetched_at=now_ms(),
+                    source="models.dev",
+                )
+            )
+            prices[provider.id] = {
+                name: price for name, it in models.items() if (price := _price(it))
+            }
+    if not entries:
+        raise _not_fetched("it lists no provider that is known here")
+    return entries, Prices(by_provider=prices)
+
+
+def _download(url: str, network: Network) -> Any:
+    load_wire("openai")  # It imports the HTTP library under the lock that guards that.
+    import httpx2
+
+    from kxen_desktop.providers.transport import http_client
+
+    try:
+        with http_client(url, network, timeout=_SECONDS) as client:
+            return parse_value(client.get(url).raise_for_status().content)
+    except httpx2.HTTPStatusError as error:
+        raise _not_fetched(f"HTTP {error.response.status_code}") from None
+    except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError):
+        raise _not_fetched("the server could not be reached") from None
+    except Invalid as error:
+        raise _not_fetched(str(error)) from None
+
+
+def _not_fetched(cause: str) -> KxenError:
+    return KxenError(f"The catalogue was not fetched: {cause}. The one you have stays in use.")
+
+
+def _model(name: str, fields: object) -> CatalogModel:
+    return CatalogModel(
+        id=name,
+        name=pick_text(fields, "name") or name,
+        family=pick_text(fields, "family"),
+        reasoning=pick(fields, "reasoning") is True,
+        tool_call=pick(fields, "tool_call") is True,
+        attachment=pick(fields, "attachment") is True,
+        modalities_in=[
+            it for it in pick_list(fields, "modalities", "input") if isinstance(it, str)
+        ],
+        context=pick_count(fields, "limit", "context"),
+        output=pick_count(fields, "limit", "output"),
+    )
+
+
+def _price(fields: object) -> Price | None:
+    with suppress(Invalid):
+        price = validate_record(
+            Price, {name: pick(fields, "cost", name) for name in Price.model_fields}
+        )
+        # The catalogue gives 0 for subscriptions and for prices that it does not know.
+        return price if price.input or price.output else None
+    return None

@@ -1,0 +1,70 @@
+"""How much room the data takes, by kind, and clearing the part that is only cached."""
+
+from contextlib import suppress
+from enum import Enum, auto
+
+from kxen_desktop.disk.durable import before_commit
+from kxen_desktop.disk.trees import remove_tree
+from kxen_desktop.store.backups import SET_ASIDE
+from kxen_desktop.store.document import DocumentChanged
+from kxen_desktop.store.place import Place
+
+
+class Kind(Enum):
+    CONVERSATIONS = auto()
+    CHECKPOINTS = auto()
+    BACKUPS = auto()
+    USAGE = auto()
+    SETTINGS = auto()
+    CACHES = auto()
+    OTHER = auto()  # Among them the embedding caches, which cost money to make again.
+
+
+_KINDS = {
+    Kind.CONVERSATIONS: ["sessions"],
+    Kind.CHECKPOINTS: ["shadow"],
+    Kind.USAGE: ["usage.json", "usage-trend.json", "usage-attempts"],
+    Kind.SETTINGS: [
+        "config.toml",
+        "auth.json",
+        "trusted.json",
+        "credential-consent.json",
+        "workspaces.json",
+        "desktop",
+    ],
+    Kind.CACHES: ["cache", "models-catalog.json"],
+}
+
+
+class Footprint:
+    def __init__(self, place: Place) -> None:
+        self._place = place
+        layout = place.layout
+        self._kinds = {layout / name: kind for kind, names in _KINDS.items() for name in names}
+        self._kinds |= {
+            layout / "sessions" / ".recovery": Kind.BACKUPS,
+            layout.desktop / "calls": Kind.USAGE,
+        }
+
+    def sizes(self) -> dict[Kind, int]:
+        fs, layout, sizes = self._place.fs, self._place.layout, dict.fromkeys(Kind, 0)
+        moved = [it for it in layout.moved.values() if not it.is_relative_to(layout.root)]
+        waiting = [(path, Kind.OTHER) for path in (layout.root, *moved)]
+        while waiting:
+            path, kind = waiting.pop()
+            kind = Kind.BACKUPS if path.name.endswith(SET_ASIDE) else self._kinds.get(path, kind)
+            with suppress(OSError):
+                if (stamp := fs.stamp(path)) and not stamp.is_folder:
+                    sizes[kind] += stamp.size
+                elif stamp and (path == layout.root or path in self._kinds or not fs.is_link(path)):
+                    waiting += [(path / name, kind) for name in fs.names(path)]
+        return sizes
+
+    def clear_caches(self) -> None:
+        fs, cache = self._place.fs, self._place.layout / "cache"
+        catalog = self._place.layout / "models-catalog.json"
+        with before_commit(cache):
+            cached = [cache / name for name in fs.names(cache) if not name.endswith(".lock")]
+            for path in (*cached, catalog):
+                remove_tree(fs, path)
+        self._place.feed.publish(DocumentChanged(catalog))

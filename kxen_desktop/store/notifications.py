@@ -1,0 +1,40 @@
+"""What happened while the user was elsewhere: `notifications.json`, newest first."""
+
+from contextlib import suppress
+
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.store.deletion.share import SessionShare
+from kxen_desktop.store.document import JsonDocument
+from kxen_desktop.store.errors import Damaged
+from kxen_desktop.store.ids import now_ms
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.records import OmitNone, Record, UInt
+from kxen_desktop.store.text import well_formed
+
+_KEPT = 50
+
+
+class Notification(Record):
+    at: UInt
+    text: str
+    session_id: OmitNone[str] = None
+
+
+class Notifications(JsonDocument[list[Notification]], SessionShare):
+    cost_of_setting_aside = "The list of notifications starts empty."
+
+    def __init__(self, place: Place) -> None:
+        super().__init__(place, place.layout / "notifications.json", list[Notification], [])
+
+    def add(self, text: str, session_id: str | None = None) -> None:
+        """Never fails the work that it tells of."""
+        new = Notification(at=now_ms(), text=well_formed(text), session_id=session_id)
+        with suppress(KxenError):
+            self.update(lambda earlier: [new, *earlier][:_KEPT])
+
+    def clear(self) -> None:
+        self.update(lambda _: [])
+
+    def remove(self, session_id: str) -> None:
+        with suppress(Damaged):  # A finding of its own, and no reason to hold up a deletion.
+            self.update(lambda all_: [it for it in all_ if it.session_id != session_id])

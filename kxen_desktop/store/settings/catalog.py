@@ -1,0 +1,76 @@
+"""`models-catalog.json`, and the prices that its format has no room for.
+
+Both are caches, so damage is no finding and a refresh replaces it.
+"""
+
+from pydantic import Field, StrictBool
+
+from kxen_desktop.store.document import DocumentChanged, JsonDocument
+from kxen_desktop.store.json_write import pretty
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.records import ModelRef, OwnRecord, Record, UInt
+from kxen_desktop.store.settings.config import Dollars
+
+
+class CatalogModel(Record):
+    id: str
+    name: str
+    family: str = ""
+    reasoning: StrictBool = False
+    tool_call: StrictBool = False
+    attachment: StrictBool = False
+    modalities_in: list[str] = Field(default_factory=list)
+    context: UInt = 0
+    output: UInt = 0
+
+
+class CatalogProvider(Record):
+    provider: str
+    provider_name: str
+    models: list[CatalogModel]
+    fetched_at: UInt
+    source: str
+
+
+class Price(Record):
+    """In dollars a million tokens."""
+
+    input: Dollars
+    output: Dollars
+    cache_read: Dollars | None = None
+    cache_write: Dollars | None = None
+
+
+class Prices(OwnRecord):
+    by_provider: dict[str, dict[str, Price]] = Field(default_factory=dict)
+
+
+class ModelCatalog:
+    def __init__(self, place: Place) -> None:
+        self._place = place
+        self.models = JsonDocument(
+            place, place.layout / "models-catalog.json", list[CatalogProvider], []
+        )
+        self.prices = JsonDocument(place, place.layout / "cache" / "prices.json", Prices, Prices())
+
+    def of(self, provider: str) -> list[CatalogModel]:
+        return next(
+            (it.models for it in self.models.read_or_empty() if it.provider == provider), []
+        )
+
+    def entry(self, model: ModelRef) -> CatalogModel | None:
+        return next((it for it in self.of(model.provider) if it.id == model.model), None)
+
+    def price(self, provider: str, model: str) -> Price | None:
+        return self.prices.read_or_empty().by_provider.get(provider, {}).get(model)
+
+    def fetched_at(self) -> int | None:
+        return max((it.fetched_at for it in self.models.read_or_empty()), default=None)
+
+    def replace(self, fetched: list[CatalogProvider], prices: Prices) -> None:
+        """Providers that only kxen knows stay, and come first: it goes by the first one's age."""
+        ours = {entry.provider for entry in fetched}
+        kept = [entry for entry in self.models.read_or_empty() if entry.provider not in ours]
+        self._place.save(self.prices.path, pretty(prices))
+        self._place.save(self.models.path, pretty(kept + fetched))
+        self._place.feed.publish(DocumentChanged(self.models.path))

@@ -1,0 +1,74 @@
+"""How replies are asked for: by default, and in one session."""
+
+import threading
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from kxen_desktop.store.document import RecordFile
+from kxen_desktop.store.findings import Finding, Store
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.records import OwnRecord
+from kxen_desktop.store.sessions.store import Sessions
+
+Effort = Literal["low", "medium", "high"]
+
+
+class ReplyOptions(OwnRecord):
+    """None leaves it to the default, and there to the provider."""
+
+    effort: Effort | None = None
+    output_limit: Annotated[int, Field(gt=0, le=10_000_000)] | None = None
+    instructions: str = ""
+
+
+class _OptionsFile(RecordFile[ReplyOptions]):
+    cost_of_setting_aside = "The reasoning effort, output limit and instructions must be set again."
+    may_hold_secrets = True
+
+
+class Options(Store):
+    def __init__(self, place: Place, sessions: Sessions) -> None:
+        self.default = _OptionsFile(
+            place, place.layout.desktop / "options.json", ReplyOptions, ReplyOptions()
+        )
+        self._place = place
+        self._sessions = sessions
+        self._guard = threading.Lock()
+        self._files: dict[str, _OptionsFile] = {}
+
+    def own(self, session_id: str) -> ReplyOptions:
+        return self._file(session_id).read()
+
+    def set(self, session_id: str, **values: object) -> None:
+        with self._sessions.alive(session_id):
+            self._file(session_id).set(**values)
+
+    def copy(self, source_id: str, target_id: str) -> None:
+        self.set(target_id, **dict(self._file(source_id).read_or_empty()))
+
+    def in_force(self, session_id: str) -> ReplyOptions:
+        """A session's instructions follow the default ones. Its other options replace them."""
+        default, own = self.default.read(), self.own(session_id)
+        return ReplyOptions(
+            effort=own.effort or default.effort,
+            output_limit=own.output_limit or default.output_limit,
+            instructions=f"{default.instructions}\n\n{own.instructions}".strip(),
+        )
+
+    def recover(self) -> None:
+        self.default.recover()
+
+    def findings(self) -> list[Finding]:
+        return [
+            found for it in (self.default, *self._files.copy().values()) for found in it.findings()
+        ]
+
+    def _file(self, session_id: str) -> _OptionsFile:
+        with self._guard:
+            if session_id not in self._files:
+                path = self._sessions.paths(session_id).desktop / "options.json"
+                self._files[session_id] = _OptionsFile(
+                    self._place, path, ReplyOptions, ReplyOptions()
+                )
+            return self._files[session_id]

@@ -1,0 +1,68 @@
+"""The settings that only Kxen Desktop has, each a file under `desktop/`."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from kxen_desktop.store.document import RecordFile
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.records import OwnRecord, UInt
+from kxen_desktop.store.settings.config import CustomProvider
+
+
+class OwnProviders(OwnRecord):
+    """Endpoints with which kxen would not start."""
+
+    providers: dict[str, CustomProvider] = Field(default_factory=dict)
+
+
+class ListedModels(OwnRecord):
+    """What providers have said of their models."""
+
+    by_provider: dict[str, list[str]] = Field(default_factory=dict)  # Built-in providers only.
+    context_limits: dict[str, dict[str, UInt]] = Field(default_factory=dict)
+
+
+class Network(OwnRecord):
+    proxy: Literal["system", "none", "manual"] = "system"
+    proxy_url: str = Field(default="", repr=False)  # It may hold a password.
+    certificates: str = ""  # A PEM file, trusted beside the system's own.
+
+
+class Refusals(OwnRecord):
+    """What the user said no to, so that they are not asked again."""
+
+    credential_sources: list[str] = Field(default_factory=list)
+    workspaces: dict[str, str] = Field(default_factory=dict)  # With a digest of what was offered.
+
+
+class OwnProvidersFile(RecordFile[OwnProviders]):
+    cost_of_setting_aside = "Servers on your network must be connected again."
+    may_hold_secrets = True
+
+    def __init__(self, place: Place) -> None:
+        super().__init__(
+            place, place.layout.desktop / "providers.json", OwnProviders, OwnProviders()
+        )
+
+
+class ListedModelsFile(RecordFile[ListedModels]):
+    cost_of_setting_aside = "The lists of models must be fetched again."
+
+    def __init__(self, place: Place) -> None:
+        super().__init__(place, place.layout.desktop / "models.json", ListedModels, ListedModels())
+
+
+class NetworkFile(RecordFile[Network]):
+    cost_of_setting_aside = "The system's proxy and certificates are used."
+    may_hold_secrets = True
+
+    def __init__(self, place: Place) -> None:
+        super().__init__(place, place.layout.desktop / "network.json", Network, Network())
+
+
+class RefusalsFile(RecordFile[Refusals]):
+    cost_of_setting_aside = "You are asked again about what you said no to."
+
+    def __init__(self, place: Place) -> None:
+        super().__init__(place, place.layout.desktop / "refusals.json", Refusals, Refusals())

@@ -1,0 +1,168 @@
+"""Daily budgets, held against today's entry in the trend.
+
+An UNKNOWN call closes a budget, since what is left of it is unknown too, until the user
+acknowledges that call. `desktop/budgets.json` remembers that, and which warnings were given.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from pydantic import Field
+
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.store.document import RecordFile
+from kxen_desktop.store.findings import Finding, FindingKind, Remedy, Resolved, TroubleChanged
+from kxen_desktop.store.ids import now_ms
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.records import OwnRecord, UInt
+from kxen_desktop.store.settings.config import CUSTOM_PREFIX, Limits
+from kxen_desktop.store.settings.store import Settings
+from kxen_desktop.store.usage.trend import TrendFile, day_of
+
+WARN_AT = 0.8
+
+
+class OverBudget(KxenError):
+    """Nothing was sent."""
+
+
+class BudgetNotes(OwnRecord):
+    day: str = ""
+    acknowledged: dict[str, UInt] = Field(default_factory=dict)  # UNKNOWN calls, by provider.
+    warned: list[str] = Field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Budget:
+    provider: str | None  # None for the token budget, which covers them all.
+    limit: float  # Tokens, or dollars.
+    used: float | None  # None if a price is missing.
+    unknown_calls: int
+    unacknowledged: int
+
+    @property
+    def name(self) -> str:
+        if self.provider is None:
+            return f"budget of {self.limit:,.0f} tokens"
+        return f"budget of ${self.limit:,.2f} for {self.provider.removeprefix(CUSTOM_PREFIX)}"
+
+    @property
+    def refusal(self) -> str | None:
+        if self.used is None:
+            return f"Today's {self.name} cannot be kept without both prices. Set them in Settings."
+        if self.used >= self.limit:
+            return f"Today's {self.name} is used up. Raise it in Settings, or wait for tomorrow."
+        if self.unacknowledged:
+            return (
+                f"A call today gave no count, so what is left of the {self.name} is UNKNOWN. "
+                "Acknowledge it on the Usage page to carry on."
+            )
+        return None
+
+    @property
+    def is_near(self) -> bool:
+        return self.used is not None and self.used >= self.limit * WARN_AT
+
+
+class Budgets(RecordFile[BudgetNotes]):
+    cost_of_setting_aside = "Today's UNKNOWN calls must be acknowledged again."
+
+    def __init__(self, place: Place, settings: Settings, trend: TrendFile) -> None:
+        super().__init__(place, place.layout.desktop / "budgets.json", BudgetNotes, BudgetNotes())
+        self._settings = settings
+        self._trend = trend
+
+    def today(self, limits: Limits) -> list[Budget]:
+        costs = {
+            name: it
+            for name, it in limits.providers.items()
+            if it.daily_cost_budget_usd is not None
+        }
+        if limits.daily_token_budget is None and not costs:
+            return []
+        day, unknown, acknowledged = (
+            self._trend.day(day_of(now_ms())),
+            self._unknown(),
+            self._notes().acknowledged,
+        )
+        open_ = {name: max(calls - acknowledged.get(name, 0), 0) for name, calls in unknown.items()}
+        budgets = []
+        if (limit := limits.daily_token_budget) is not None:
+            budgets.append(
+                Budget(
+                    None, limit, day.input + day.output, sum(unknown.values()), sum(open_.values())
+                )
+            )
+        for name, own in costs.items():
+            share = day.by_provider.get(name)
+            used = own.cost(*((share.input, share.output) if share else (0, 0)))
+            budgets.append(
+                Budget(
+                    name,
+                    own.daily_cost_budget_usd or 0,
+                    used,
+                    unknown.get(name, 0),
+                    open_.get(name, 0),
+                )
+            )
+        return budgets
+
+    def check_room(self, limits: Limits, provider: str) -> None:
+        for budget in self.today(limits):
+            if budget.provider in (None, provider) and budget.refusal:
+                raise OverBudget(budget.refusal)
+
+    def new_warnings(self, limits: Limits) -> list[str]:
+        """Each is given once a day."""
+        with self._guard:
+            notes = self._notes()
+            near = [it for it in self.today(limits) if it.is_near and it.name not in notes.warned]
+            if near:
+                self.set(**dict(notes) | {"warned": [*notes.warned, *(it.name for it in near)]})
+        return [
+            f"Today's {it.name} is {min((it.used or 0) / (it.limit or 1), 1):.0%} used."
+            for it in near
+        ]
+
+    def findings(self) -> list[Finding]:
+        found = super().findings()
+        for directory in (None, *self._settings.trust.read_or_empty()):
+            with suppress(KxenError):  # Whatever cannot be read has a finding of its own.
+                if any(
+                    it.unacknowledged for it in self.today(self._settings.config(directory).limits)
+                ):
+                    return [*found, self._unknown_finding()]
+        return found
+
+    def _unknown_finding(self) -> Finding:
+        unknown = self._unknown()
+        effect = "The budget goes on from what is known, so it may be overspent."
+        return self._place.finding(
+            FindingKind.UNKNOWN,
+            self._trend.path,
+            f"Calls today that may have been billed but gave no count: {sum(unknown.values())}.",
+            Remedy(
+                "acknowledge",
+                "Acknowledge and Carry On",
+                partial(self._acknowledge, unknown),
+                effect,
+            ),
+            headline="What is left of today's budget is UNKNOWN",
+            safe="Nothing more is sent against that budget until you carry on.",
+        )
+
+    def _acknowledge(self, unknown: dict[str, int]) -> Resolved:
+        """Only the calls that the user was told of."""
+        with self._guard:
+            self.set(**dict(self._notes()) | {"acknowledged": unknown})
+        self._place.feed.publish(TroubleChanged())
+        return Resolved("The budget is open again.")
+
+    def _unknown(self) -> dict[str, int]:
+        shares = self._trend.day(day_of(now_ms())).by_provider
+        return {name: it.unmetered_calls for name, it in shares.items() if it.unmetered_calls}
+
+    def _notes(self) -> BudgetNotes:
+        today, notes = day_of(now_ms()), self.read_or_empty()
+        return notes if notes.day == today else BudgetNotes(day=today)

@@ -1,0 +1,72 @@
+"""The settings as they are on disk, read on a worker. It holds no key."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from kxen_desktop.engine.consent import Source
+from kxen_desktop.engine.core import Engine
+from kxen_desktop.engine.models import ModelMenu
+from kxen_desktop.store.errors import Damaged
+from kxen_desktop.store.preferences import Preferences
+from kxen_desktop.store.settings.config import CUSTOM_PREFIX, Config, CustomProvider
+from kxen_desktop.store.settings.credentials import OAuthLogin, accounts_of
+from kxen_desktop.store.settings.options import ReplyOptions
+from kxen_desktop.store.settings.own import Network
+
+
+@dataclass(frozen=True)
+class Account:
+    provider: str
+    name: str | None = None
+    has_key: bool = False
+    is_login: bool = False
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    config: Config | None  # None while it cannot be read.
+    accounts: list[Account]
+    endpoints: dict[str, CustomProvider]  # By provider id.
+    sources: list[Source]
+    menu: ModelMenu
+    options: ReplyOptions
+    network: Network
+    preferences: Preferences
+    trusted: list[str]
+    catalog_fetched_at: int | None
+
+
+def read_snapshot(engine: Engine) -> Snapshot:
+    root, settings = engine.root, engine.root.settings
+    config, endpoints = None, {}
+    with suppress(Damaged):
+        config = settings.config()
+        endpoints = {CUSTOM_PREFIX + name: it for name, it in settings.endpoints().items()}
+    stored, listed = (
+        settings.credentials.read_or_empty(),
+        settings.listed_models.read_or_empty().by_provider,
+    )
+    logins = [key.partition(":")[0] for key, it in stored.items() if isinstance(it, OAuthLogin)]
+    accounts = []
+    for provider in dict.fromkeys([*engine.models.builtin, *endpoints, *logins]):
+        own = accounts_of(stored, provider)
+        for name, entry in own.items():
+            is_login = isinstance(entry, OAuthLogin)
+            accounts.append(Account(provider, name, not is_login, is_login))
+        keyless = provider in endpoints or (
+            listed.get(provider) and not engine.models.builtin[provider].needs_key
+        )
+        if keyless and not own:
+            accounts.append(Account(provider))
+    return Snapshot(
+        config,
+        accounts,
+        endpoints,
+        engine.consent.sources(),
+        engine.models.menu(),
+        root.options.default.read_or_empty(),
+        settings.network.read_or_empty(),
+        root.preferences.read_or_empty(),
+        settings.trust.read_or_empty(),
+        settings.catalog.fetched_at(),
+    )

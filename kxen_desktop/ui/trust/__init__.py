@@ -1,0 +1,1 @@
+"""Asking whether a workspace may bring settings of its own."""

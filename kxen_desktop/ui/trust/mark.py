@@ -1,0 +1,43 @@
+"""Beside a session's title, where its workspace has something that is not trusted."""
+
+from collections.abc import Callable
+
+from kxen_desktop.engine.trust import TrustState
+from kxen_desktop.store.document import DocumentChanged
+from kxen_desktop.store.feed import Change
+from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.trust.dialog import review_trust
+from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.words import tooltip
+
+
+class TrustMark(Button):
+    def __init__(self, context: AppContext) -> None:
+        super().__init__("", kind="quiet")
+        self.set_face(self.tr("Not trusted"), "shield-off")
+        self.setToolTip(tooltip(self.tr("This workspace's own settings are not in use.")))
+        self.hide()
+        self._context = context
+        self._directory = ""
+        self._read = Latest(context.tasks, self, self._prepare_read, self._show)
+        self.clicked.connect(lambda: review_trust(context, self.window(), self._directory))
+        context.changed.connect(self._follow)
+
+    def show_workspace(self, directory: str) -> None:
+        if directory != self._directory:
+            self._directory = directory
+            self.hide()
+        self._read.request()
+
+    def _follow(self, change: Change) -> None:
+        if change == DocumentChanged(self._context.root.settings.trust.path):
+            self._read.request()
+
+    def _prepare_read(self) -> Callable[[], TrustState | None]:
+        directory = self._directory
+        return lambda: self._context.engine.trusting.state(directory) if directory else None
+
+    def _show(self, state: TrustState | None) -> None:
+        if state and state.directory == self._directory:
+            self.setVisible(bool(state.offer) and not state.trusted)

@@ -1,0 +1,1 @@
+"""The Usage page: totals, budgets, the daily chart and rankings."""

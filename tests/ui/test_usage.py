@@ -1,0 +1,162 @@
+import errno
+import json
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+
+from kxen_desktop.store.records import ModelRef
+from kxen_desktop.ui.theme.tokens import colours
+from kxen_desktop.ui.usage.series import last_days, ticks
+from tests.support.data import connect, pay, say
+
+
+def figures(page):
+    return [tile.figure.text() for tile in page.totals.tiles]
+
+
+def ranked(page):
+    return [page.ranking.rows.item(row).text() for row in range(page.ranking.rows.rowCount())]
+
+
+def pick_row(app, page, row):
+    page.ranking.list.setCurrentIndex(page.ranking.rows.index(row, 0))
+    app.press(page.ranking.list, Qt.Key.Key_Return)
+
+
+def test_kxens_totals_read_as_lower_bounds(kxen_data, launch):
+    page = launch().open_page("usage")
+    assert figures(page) == ["≥ 223,439", "≥ 5,783", "10", "5"]
+
+
+def test_no_data(app):
+    page = app.open_page("usage")
+    assert (figures(page), page.legend.entries, ranked(page)) == (["0"] * 4, [], [])
+    assert page.legend.headline == "Last 30 days  ·  nothing spent"
+    assert not page.chart.grab().isNull()
+
+
+@pytest.mark.parametrize(
+    ("highest", "expected"),
+    [
+        (0, [0, 1]),
+        (3, [0, 1, 2, 3]),
+        (110, [0, 50, 100, 150]),
+        (100_000, list(range(0, 100_001, 20_000))),
+    ],
+)
+def test_the_axis_is_round_and_holds_the_highest_bar(highest, expected):
+    assert ticks(highest) == expected
+
+
+def test_one_day_is_read_out_by_keyboard_and_pointer(root, launch, qtbot):
+    pay(root, "ses_a", tokens=(90, 10), days_ago=1)
+    pay(root, "ses_a", tokens=None, days_ago=1)
+    app = launch()
+    page = app.open_page("usage")
+    chart, yesterday = page.chart, page.chart.stacks.days[-2]
+    ((_, bar),) = chart.segments(yesterday)
+    assert bar.height() == pytest.approx(chart.slot(yesterday).height())
+    chart.setFocus()
+    app.press(chart, Qt.Key.Key_Left)
+    assert chart.accessibleDescription().endswith(
+        "cost UNKNOWN; test: ≥ 100 tokens  ·  1 UNKNOWN call"
+    )
+    chart.clearFocus()
+    qtbot.mouseMove(chart, bar.center().toPoint())
+    app.wait(lambda: chart.day == yesterday)
+
+
+@pytest.mark.parametrize("appearance", ["light", "dark"])
+def test_90_days_of_12_providers_are_drawn_to_scale(root, launch, appearance, qtmodeltester):
+    root.preferences.set(appearance=appearance)
+    days = {
+        day: {
+            "input": 0,
+            "output": 0,
+            "by_provider": {
+                f"p{n:02}": {"input": (13 - n) * 100 + back * 10, "output": 0} for n in range(12)
+            },
+        }
+        for back, day in enumerate(last_days(95)[::-1])
+    }
+    root.usage.trend.path.write_text(json.dumps({"days": days}))
+    page = launch().open_page("usage")
+    page.range.setCurrentIndex(2)
+    chart, picture = page.chart, page.chart.grab().toImage()
+    assert (len(chart.stacks.days), len(page.legend.entries)) == (90, 12)
+    assert len(set(colours().series)) == 12
+    for day in chart.stacks.days[::11]:
+        segments = chart.segments(day)
+        scales = {
+            round(bar.height() / days[day]["by_provider"][f"p{n:02}"]["input"], 9)
+            for n, bar in segments
+        }
+        assert len(scales) == 1
+        assert segments[-1][1].top() >= chart.slot(day).top()
+        for place, bar in segments[:8]:
+            assert picture.pixelColor(bar.center().toPoint()) == QColor(colours().series[place])
+    page.view.setCurrentIndex(1)
+    assert page.table.rows.rowCount() == 90 * 12
+
+
+def test_rankings_lead_to_the_session_and_keep_the_deleted(
+    root, session, workspace, trash, launch, qtmodeltester
+):
+    say(root, session, "kept")
+    gone = root.sessions.create(str(workspace)).id
+    pay(root, session, tokens=(500, 0))
+    pay(root, gone, ModelRef(provider="xai", model="grok"), (900, 0))
+    pay(root, "system_provider_verify", tokens=(5, 0))
+    root.deletions.delete(gone)
+    app = launch()
+    page = app.open_page("usage")
+    assert (figures(page)[::2], ranked(page)) == (
+        ["1,405", "2"],
+        ["A deleted session", "kept", "Connection tests"],
+    )
+    page.ranking.kind.setCurrentIndex(1)
+    assert ranked(page)[1] == "project"
+    page.ranking.kind.setCurrentIndex(2)
+    assert ranked(page) == ["grok · xAI", "test-model · test"]
+    page.view.setCurrentIndex(1)
+    for model in (page.ranking.rows, page.table.rows):
+        qtmodeltester.check(model)
+    pick_row(app, page, 1)
+    pick_row(app, page, 0)
+    assert (app.chat.isVisible(), app.chat.session_id) == (True, session)
+
+
+def test_a_ledger_that_could_not_be_saved_says_so(app, app_fs):
+    app.turn("counted")
+    app_fs.fail("rename", "usage.json", errno.ENOSPC)
+    app.turn("not counted yet")
+    page = app.open_page("usage")
+    assert ("could not be saved" in page.warning.headline.text(), figures(page)[0]) == (
+        True,
+        "≥ 10",
+    )
+
+
+def test_an_unknown_is_acknowledged_and_the_chat_carries_on(root, server, session, launch):
+    connect(root, server.url)
+    root.settings.set_values(("limits",), daily_token_budget=1000)
+    pay(root, session, tokens=None)
+    app = launch()
+    app.turn("question")
+    assert ("UNKNOWN" in app.shown(), server.chats) == (True, [])
+    app.click(app.open_page("usage").carry_on.buttons["acknowledge"])
+    app.answer("Acknowledge and Carry On")
+    app.settle()
+    app.pick(session)
+    app.settle()
+    app.click(app.last_row().retry_button)
+    app.settle()
+    assert app.last_row().entry.text == "OK"
+
+
+def test_csv_export(app, tmp_path):
+    app.turn("question")
+    app.click(app.open_page("usage").export_button)
+    app.choose_file(tmp_path / "usage.csv")
+    assert ",custom:test,test-model,10,0,5,0," in (tmp_path / "usage.csv").read_text("utf-8-sig")
