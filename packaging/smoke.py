@@ -6,6 +6,7 @@ installation loses. Each new one gets a step here.
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from tests.support.model_server import ModelServer
+from tests.support.model_server import Call, Finish, ModelServer
 
 PATIENCE_SECONDS = 120
 
@@ -87,6 +88,32 @@ def try_kxenctl(app: Installation) -> None:
     expect(app.ctl("recovery", "start") == {"findings": []}, "nothing needs attention")
 
 
+def try_tools(app: Installation) -> None:
+    server, session = ModelServer(), app.ctl("session", "new", "--workspace", app.workspace)["id"]
+    config = (app.root / "config.toml").read_text()
+    (app.root / "config.toml").write_text(re.sub(r"http://[^\"]+", server.url, config))
+    server.script(
+        Call("write", path="a.txt", content="made"),
+        Call("grep", pattern="ma.e"),
+        Call("exec", command="git --version"),
+        Call(
+            "exec",
+            command="ping -n 9 127.0.0.1" if sys.platform == "win32" else "sleep 9",
+            timeout_ms=200,
+        ),
+        Call("webfetch", url=f"{server.url}/models"),
+        Finish(),
+    )
+    app.ctl("session", "send", session, "--text", "Work", "--yes")
+    server.close()
+    messages = app.ctl("session", "show", session)["messages"]
+    outputs = "".join(part["output"] for part in messages[-2]["parts"])
+    for wanted in ("a.txt:1: made", "git version", "stopped after", "test-model"):
+        expect(wanted in outputs, f"{wanted!r} from a tool, but got {outputs!r}")
+    app.ctl("session", "rewind", session, "--to", messages[0]["id"], "--yes")
+    expect(not (app.workspace / "a.txt").exists(), "the file is rewound")
+
+
 def try_recovery(app: Installation) -> None:
     session = app.ctl("session", "list")[0]["id"]
     with (app.root / "sessions" / f"{session}.jsonl").open("ab") as log:
@@ -129,6 +156,7 @@ def main() -> None:
         versions = {app.run(name, "--version").split()[-1] for name in ("kxenctl", "kxen-desktop")}
         expect(len(versions) == 1, "one version number")
         try_kxenctl(app)
+        try_tools(app)
         try_recovery(app)
         try_window(app, "root")
         try_window(app, "kxen-demo-*/root", "--demo")

@@ -5,6 +5,7 @@
   ctl [ARGS]    run kxenctl
   test [ARGS]   run the tests; ARGS go to pytest
   sweep         run the crash sweep and count the states that it checks
+  bench         measure speed against its targets; --json for scripts
   check         ruff, mypy and import-linter
   smoke         build a wheel, install it outside the checkout and try every command
   lock [ARGS]   write requirements.lock anew; needs uv, and ARGS go to `uv pip compile`
@@ -161,6 +162,11 @@ def sweep(_: list[str]) -> None:
     call(PYTHON, "-m", "tests.support.count_states")
 
 
+def bench(arguments: list[str]) -> None:
+    ensure_environment()
+    call(PYTHON, "benchmarks/checkpoint.py", *arguments)
+
+
 def check(_: list[str]) -> None:
     ensure_environment()
     call(PYTHON, "-m", "ruff", "check")
@@ -197,7 +203,7 @@ def lock(arguments: list[str]) -> None:
 
 
 COMMANDS: dict[str, Callable[[list[str]], None]] = {
-    command.__name__: command for command in (run, ctl, test, sweep, check, smoke, lock)
+    command.__name__: command for command in (run, ctl, test, sweep, bench, check, smoke, lock)
 }
 
 

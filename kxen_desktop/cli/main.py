@@ -10,7 +10,7 @@ from typing import Any
 
 from kxen_desktop import __version__
 from kxen_desktop.cancel import Cancelled
-from kxen_desktop.cli import branches, deletion, recovery, sessions, trust, usage
+from kxen_desktop.cli import branches, deletion, recovery, rewind, sessions, trust, usage
 from kxen_desktop.cli.command import FAILED, ROOT_IN_USE, Command, warn
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.errors import Invalid, RootInUse
@@ -20,6 +20,7 @@ from kxen_desktop.store.root import DataRoot
 COMMANDS = (
     *sessions.COMMANDS,
     *branches.COMMANDS,
+    *rewind.COMMANDS,
     *deletion.COMMANDS,
     *recovery.COMMANDS,
     *usage.COMMANDS,

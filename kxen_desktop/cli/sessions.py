@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import cast
 
 from kxen_desktop.cancel import CancelToken
+from kxen_desktop.cli.approving import approver
 from kxen_desktop.cli.command import (
     DONE,
     FAILED,
@@ -21,12 +22,13 @@ from kxen_desktop.cli.command import (
     warn,
 )
 from kxen_desktop.cli.message_input import message_from, numbered_lines
-from kxen_desktop.engine.changes import BudgetWarning, RateLimited, ReplyGrew
+from kxen_desktop.engine.changes import BudgetWarning, CheckpointNote, RateLimited, ReplyGrew
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.feed import Change
 from kxen_desktop.store.json_write import Fields
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.changes import MessageAppended
 from kxen_desktop.store.sessions.endings import Ending, Outcome, split_ending
 from kxen_desktop.store.sessions.errors import IdCollision
 from kxen_desktop.store.sessions.log import cursor_of
@@ -111,8 +113,15 @@ def send(root: DataRoot, arguments: Namespace) -> int:
     def follow(change: Change) -> None:
         if isinstance(change, RateLimited):
             warn(f"Rate limit reached; trying again in {change.wait_seconds:g} s.")
-        elif isinstance(change, BudgetWarning):
+        elif isinstance(change, BudgetWarning | CheckpointNote):
             warn(change.text)
+        elif isinstance(change, MessageAppended) and not arguments.json:
+            steps = [
+                it for it in change.message.parts if isinstance(it, ToolCallPart | ApprovalPart)
+            ]
+            with suppress(OSError):
+                for line in _readable(change.message.model_copy(update={"parts": steps})):
+                    say(f"\n{line}")
         elif isinstance(change, ReplyGrew) and not arguments.json:
             with suppress(OSError):  # The reply is paid for, so it is still saved.
                 say(change.text, end="")
@@ -120,7 +129,12 @@ def send(root: DataRoot, arguments: Namespace) -> int:
     root.feed.subscribe(follow)
     with _stopped_by_signals() as cancel:
         prompt = Prompt(well_formed(arguments.text))
-        message = Engine(root).chat.send(arguments.id, prompt, cancel).execute()
+        engine = Engine(root)
+        engine.approvals.approver = approver(yes=arguments.yes)
+        try:
+            message = engine.chat.send(arguments.id, prompt, cancel).execute()
+        finally:
+            engine.commands.stop_all()
     print(json_text(message) if arguments.json else "", flush=True)
     ending = split_ending(message)[1]
     if ending.outcome is not Outcome.COMPLETE:

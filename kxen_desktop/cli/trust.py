@@ -17,6 +17,8 @@ def remove(root: DataRoot, arguments: Namespace) -> int:
     folder = _folder(arguments)
     texts = {arguments.folder, str(root.fs.resolve(folder))}  # The folder may have gone.
     named = [it for it in root.settings.trust.read() if texts & {it, display_path(it)}]
+    if not named and (entry := root.settings.trust.entry_for(str(root.fs.resolve(folder)))):
+        raise Invalid(f"A worktree has the trust of its workspace. Remove {entry} instead.")
     return _print(root.settings.trust.remove(*named), arguments)
 
 

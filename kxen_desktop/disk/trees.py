@@ -6,7 +6,7 @@ from itertools import zip_longest
 from pathlib import Path
 from uuid import uuid4
 
-from kxen_desktop.disk.durable import after_commit, before_commit, is_temp_name
+from kxen_desktop.disk.durable import after_commit, before_commit, is_temp_name, make_folders
 from kxen_desktop.disk.filesystem import PRIVATE_FILE, FileSystem, Stamp
 
 UNFINISHED = ".tmp"  # kxen ignores a folder whose name ends so.
@@ -93,6 +93,16 @@ def remove_tree(fs: FileSystem, path: Path) -> None:
         for name in fs.names(path):
             remove_tree(fs, path / name)
         fs.rmdir(path)
+
+
+def make_ordinary_folders(fs: FileSystem, folder: Path) -> None:
+    """In a workspace, where a folder should be as open as the one above it."""
+    with before_commit(folder):
+        if fs.stamp(folder) is None:
+            make_ordinary_folders(fs, folder.parent)
+            make_folders(fs, folder)
+            if above := fs.stamp(folder.parent):
+                fs.chmod(folder, above.mode & 0o2777)
 
 
 def sync_tree(fs: FileSystem, top: Path) -> None:

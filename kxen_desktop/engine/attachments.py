@@ -1,24 +1,24 @@
 """Files and folders that go with a message, as the text that the model is given."""
 
-import re
 from html import escape
 from pathlib import Path
 
+from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError, describe
-from kxen_desktop.engine.files import list_files
+from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.drafts import Attachment
 from kxen_desktop.store.sessions.prompt import Prompt, without_secrets
 from kxen_desktop.store.sessions.records import ContextItem, NoteItem, PathItem, UrlItem
-from kxen_desktop.store.text import encoding_of, well_formed
+from kxen_desktop.store.text import GBK, SavedText, well_formed
 from kxen_desktop.store.workspaces import display_path
+from kxen_desktop.tools.fetching import fetch_text
+from kxen_desktop.tools.listing import list_files
 
 MOST_TEXT_BYTES = 512 * 1024
 MOST_ATTACHMENTS = 20
 MOST_IMAGES = 8
 _MOST_FOLDER_ENTRIES = 500
-_GBK = "gb18030"  # Its superset.
-_CONTROL = re.compile(r"[\x00-\x06\x0e-\x19]")
 
 
 class NotAttached(KxenError):
@@ -30,9 +30,9 @@ class Attachments:
     def __init__(self, root: DataRoot) -> None:
         self._root = root
 
-    def read_bytes(self, path: Path, most: int) -> bytes:
+    def read_bytes(self, directory: str, path: Path, most: int) -> bytes:
         """The one way in for an attached file."""
-        self._check_public(path)
+        self._check_public(directory, path)
         try:
             stamp = self._root.fs.stamp(path)
             if stamp is None:
@@ -62,17 +62,33 @@ class Attachments:
             type="dir" if stamp and stamp.is_folder else "file", path=shown.as_posix()
         )
         if source.type == "dir":
-            self._listing(path)
-        elif _decoded(path.name, self.read_bytes(path, MOST_TEXT_BYTES))[1] == _GBK:
+            self._listing(directory, path)
+        elif _decoded(path.name, self.read_bytes(directory, path, MOST_TEXT_BYTES)).encoding == GBK:
             # Korean and Japanese code pages pass as GBK too, so the guess is shown.
             return Attachment(name=f"{path.name} (GBK)", source=source)
         return Attachment(name=path.name, source=source)
+
+    def page(self, url: str) -> Attachment:
+        """Fetched now, and never again. The user named it, so no host needs approval."""
+        source = UrlItem(type="web", url=url)
+        shown = without_secrets(source)
+        assert isinstance(shown, UrlItem)
+        try:
+            text = fetch_text(
+                url, self._root.settings.network.read(), CancelToken(), lambda _: None
+            )
+        except KxenError as error:
+            raise NotAttached(shown.url, str(error).rstrip(".")) from None
+        content = f'\n<web_page url="{escape(shown.url)}">\n{text}\n</web_page>\n'
+        return Attachment(name=shown.url.partition("://")[2], source=source, content=content)
 
     def prompt(self, session_id: str, text: str, attachments: list[Attachment]) -> Prompt:
         """Reads the files, once. From here on the prompt depends on nothing outside it."""
         directory = self._root.sessions.meta(session_id).directory
         sources: list[ContextItem] = [it.source for it in attachments if it.source]
-        context = "".join(self._expanded(directory, source) for source in sources)
+        context = "".join(
+            it.content or self._expanded(directory, it.source) for it in attachments if it.source
+        )
         return Prompt(
             well_formed(text), sources, context, [it.image for it in attachments if it.image]
         )
@@ -94,46 +110,35 @@ class Attachments:
         if isinstance(source, UrlItem):
             shown = without_secrets(source)
             assert isinstance(shown, UrlItem)
-            raise NotAttached(shown.url, "web pages are not fetched")
+            raise NotAttached(shown.url, "a page is not fetched for a message that kxen queued")
         path = Path(display_path(directory)) / source.path
         if source.type == "file":
             tag, content = (
                 "file_content",
-                _decoded(path.name, self.read_bytes(path, MOST_TEXT_BYTES))[0],
+                _decoded(path.name, self.read_bytes(directory, path, MOST_TEXT_BYTES)).text,
             )
         else:
-            tag, content = "folder_listing", self._listing(path)
+            tag, content = "folder_listing", self._listing(directory, path)
         line_end = "" if content.endswith("\n") else "\n"
         return f'\n<{tag} path="{escape(source.path)}">\n{content}{line_end}</{tag}>\n'
 
-    def _listing(self, folder: Path) -> str:
-        self._check_public(folder)
+    def _listing(self, directory: str, folder: Path) -> str:
+        self._check_public(directory, folder)
         if self._root.fs.stamp(folder) is None:
             raise NotAttached(folder.name, "it no longer exists")
         listing = list_files(self._root, folder, _MOST_FOLDER_ENTRIES)
         return "\n".join([*sorted(listing.paths), *([] if listing.complete else ["(and more)"])])
 
-    def _check_public(self, path: Path) -> None:
-        if self._root.private.contains(path):
+    def _check_public(self, directory: str, path: Path) -> None:
+        if self._root.private.contains(path, Path(display_path(directory))):
             raise NotAttached(path.name, "it is part of Kxen's private data")
 
 
-def _decoded(name: str, data: bytes) -> tuple[str, str]:
-    for encoding in (encoding_of(data), _GBK):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if not _CONTROL.search(text) and (encoding != _GBK or _looks_chinese(text)):
-            return text, encoding
-    raise NotAttached(name, "it is binary, or text that is not in UTF-8, UTF-16 or GBK")
-
-
-def _looks_chinese(text: str) -> bool:
-    """Western code pages often pass as GBK, but then give only its rarest characters."""
-    foreign = [character for character in text if not character.isascii()]
-    common = sum(bool(character.encode("gb2312", "ignore")) for character in foreign)
-    return common * 3 >= len(foreign)
+def _decoded(name: str, data: bytes) -> SavedText:
+    try:
+        return SavedText.of(data)
+    except Invalid as error:
+        raise NotAttached(name, str(error)) from None
 
 
 def _size(size: int) -> str:

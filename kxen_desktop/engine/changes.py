@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from kxen_desktop.store.feed import Change
 from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.sessions.records import ToolCallPart
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,4 +43,27 @@ class Throttled(Change):
 
 @dataclass(frozen=True, slots=True)
 class BudgetWarning(Change):
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class CallsChanged(Change):
+    """The reply's tool calls as far as they have come. From here on it has its round's id."""
+
+    session_id: str
+    message_id: str
+    calls: tuple[ToolCallPart, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class CallOutput(Change):
+    session_id: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class CheckpointNote(Change):
+    """What a rewind of this turn would not cover."""
+
+    session_id: str
     text: str

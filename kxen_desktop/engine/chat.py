@@ -14,6 +14,7 @@ from kxen_desktop.store.sessions.errors import NoSuchMessage
 from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import (
+    ApprovalPart,
     ForkKind,
     ForkPosition,
     Message,
@@ -27,7 +28,9 @@ from kxen_desktop.store.text import well_formed
 
 def awaits_reply(last: Message) -> bool:
     """Whether a conversation that ends with `last` can be retried."""
-    if last.role == "user" or any(isinstance(part, ToolCallPart) for part in last.parts):
+    if last.role == "user" or any(
+        isinstance(part, ToolCallPart | ApprovalPart) for part in last.parts
+    ):
         return True
     return not split_ending(last)[1].answered
 
@@ -39,6 +42,7 @@ def starting_run(services: Services, session_id: str) -> Iterator[HeldLock]:
     lock = root.sessions.hold_for_run(session_id)
     try:
         root.sessions.check_writable(session_id)
+        root.rewinds.check_finished(session_id)
         # A reply whose saving failed earlier goes in before the log moves on.
         root.replies.recover_session(session_id)
         yield lock
@@ -84,8 +88,9 @@ class Chat:
         message_id: str,
         position: ForkPosition = "after",
         kind: ForkKind = "manual",
+        directory: str | None = None,
     ) -> SessionMeta:
-        branch = fork(self._sessions, session_id, message_id, position, kind)
+        branch = fork(self._sessions, session_id, message_id, position, kind, directory=directory)
         self._root.options.copy(session_id, branch.id)
         return branch
 

@@ -17,7 +17,7 @@ from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.sessions.records import Compaction, Message, SessionMeta
+from kxen_desktop.store.sessions.records import Compaction, Message, SessionMeta, ToolCallPart
 from kxen_desktop.store.settings.config import COMPACTION_ROLE
 
 _SHARE_OF_CONTEXT = 0.6  # The rest is for the summary so far, the answer and a poor estimate.
@@ -47,8 +47,18 @@ class Compactor:
         if use.far_too_long:  # Many paid calls are for the user to ask for.
             raise ModelError(Problem.TOO_LONG)
         prompt = next((it for it in sessions.backwards(session_id) if it.role == "user"), None)
-        if prompt:
+        if prompt and any(it.id == prompt.id for it in sessions.history(session_id).messages):
             self._compact(session_id, prompt.id, cancel, Spending())
+        last, use = (
+            sessions.last_message(session_id),
+            context_use(sessions, self._models, session_id),
+        )
+        if (
+            use.tokens >= use.compacts_at
+            and last
+            and any(isinstance(it, ToolCallPart) for it in last.parts)
+        ):
+            self._compact(session_id, None, cancel, Spending())  # The turn alone has filled it.
 
     def compact(self, session_id: str, cancel: CancelToken, spending: Spending) -> ModelRef:
         """All of it. Returns the model that wrote the summary."""

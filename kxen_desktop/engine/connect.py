@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from kxen_desktop.cancel import CancelToken
+from kxen_desktop.engine.consent import Consent
 from kxen_desktop.engine.metering import Meter, PaidCall, Spending
 from kxen_desktop.engine.models import Models
 from kxen_desktop.providers.client import list_models
@@ -84,7 +85,8 @@ class Tested:
 
 
 class Connector:
-    def __init__(self, settings: Settings, models: Models, meter: Meter) -> None:
+    def __init__(self, settings: Settings, models: Models, meter: Meter, consent: Consent) -> None:
+        self._consent = consent
         self._settings = settings
         self._models = models
         self._meter = meter
@@ -139,6 +141,8 @@ class Connector:
                 key = before.model_copy(update={"key": endpoint.key, "region": connection.region})
                 assert isinstance(key, ApiKey)
                 self._settings.set_api_key(model.provider, model.account, key)
+            if connection.key:
+                self._consent.release(model.provider, model.account)
             self._settings.remember_models(model.provider, _unique(model.model, *listed, *known))
         else:
             existing = self._settings.endpoints().get(connection.name)
@@ -153,6 +157,13 @@ class Connector:
                 connection.name, provider, connection.key, model.account
             )
         self._settings.remember_limits(model.provider, {k: v for k, v in listed.items() if v})
+        # A server that is saved again may have been set up for tools since.
+        listed_models = self._settings.listed_models
+        listed_models.set(
+            without_tools=[
+                it for it in listed_models.read().without_tools if it.provider != model.provider
+            ]
+        )
         if as_default:
             self._settings.set_role(CHAT_ROLE, model)
         return model
@@ -218,10 +229,8 @@ class Connector:
         existing = self._settings.endpoints().get(connection.name)
         same_host = existing and _origin(existing.base_url) == _origin(connection.base_url)
         query = existing.query_params if existing else {}
-        has_named_keys = any(accounts_of(self._settings.accounts(), provider))
-        other_keys = has_named_keys or (
-            connection.account not in (None, DEFAULT_ACCOUNT) and existing
-        )
+        replaced = None if connection.account == DEFAULT_ACCOUNT else connection.account
+        other_keys = accounts_of(self._settings.accounts(), provider).keys() - {replaced}
         if not same_host and (query or other_keys or (saved and not connection.key)):
             advice = "Add it as another server" if query or other_keys else "Enter its key"
             raise Invalid(

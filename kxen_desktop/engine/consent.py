@@ -12,22 +12,9 @@ from kxen_desktop.providers.loose_json import pick, pick_text
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.json_read import parse_value
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.settings.credentials import ApiKey, accounts_of
+from kxen_desktop.store.settings.credentials import KEY_VARIABLES, ApiKey, accounts_of
 from kxen_desktop.store.text import decode_text
 
-_VARIABLES = {
-    "ANTHROPIC_API_KEY": "anthropic",
-    "OPENAI_API_KEY": "openai",
-    "GEMINI_API_KEY": "google",
-    "XAI_API_KEY": "xai",
-    "OPENROUTER_API_KEY": "openrouter",
-    "DEEPSEEK_API_KEY": "deepseek",
-    "MISTRAL_API_KEY": "mistral",
-    "GROQ_API_KEY": "groq",
-    "MOONSHOT_API_KEY": "kimi",
-    "DASHSCOPE_API_KEY": "qwen",
-    "ZHIPUAI_API_KEY": "zhipu",
-}
 # The tool, its file, the provider, and the field that holds a key if the tool ever keeps one.
 _FILES = (
     ("Codex", ".codex/auth.json", "openai", "OPENAI_API_KEY"),
@@ -106,9 +93,15 @@ class Consent:
         refused = settings.refusals.read().credential_sources
         settings.refusals.set(credential_sources=list(dict.fromkeys([*refused, source.id])))
 
+    def release(self, provider: str, account: str | None) -> None:
+        """The copy has been replaced or removed, so there is nothing left to revoke."""
+        ids = {it.id for it, _ in self._known() if (it.provider, it.account) == (provider, account)}
+        if ids:
+            self._settings.consents.update(lambda agreed: [it for it in agreed if it not in ids])
+
     def _known(self) -> Iterator[tuple[Source, bool]]:
         names = set(os.environ)
-        for name, provider in _VARIABLES.items():
+        for name, provider in KEY_VARIABLES.items():
             yield Source(f"env:{name}", provider, name), name in names
         for tool, file, provider, field in _FILES:
             stamp = None

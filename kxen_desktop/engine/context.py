@@ -1,49 +1,47 @@
 """Project the stored conversation into a request that the strictest server accepts."""
 
 import hashlib
+import json
 import re
 from collections.abc import Iterable, Iterator
-from datetime import date
+from contextlib import suppress
 from itertools import chain, pairwise
+from typing import Any
 
+from kxen_desktop.providers.loose_json import pick_text
 from kxen_desktop.providers.request import FinishedCall, Image, Turn
+from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.sessions.endings import split_ending
 from kxen_desktop.store.sessions.reader import History
 from kxen_desktop.store.sessions.records import (
     ContextPart,
     ImagePart,
     Message,
-    SessionMeta,
     TextPart,
     ToolCallPart,
 )
-from kxen_desktop.store.workspaces import display_name
 
 _EARLIER_IMAGE = "[An image was attached here.]"
 
 
-def system_prompt(session: SessionMeta, instructions: str) -> str:
-    return (
-        "You are the assistant in Kxen Desktop, helping with the user's project "
-        f"“{display_name(session.directory)}”. You see only what is in this conversation: "
-        "you cannot open files or run commands. Answer in the user's language, in Markdown. "
-        f"Today is {date.today().isoformat()}."
-    ) + (f"\n\nThe user's standing instructions:\n\n{instructions}" if instructions else "")
-
-
-def turns_of(history: History) -> list[Turn]:
+def turns_of(history: History, model: ModelRef, *, has_tools: bool) -> list[Turn]:
     """Turns that begin with the user, are never empty, and never repeat a role needlessly."""
     turns: list[Turn] = []
     if history.summary is not None:
         turns.append(Turn("user", f"[earlier summary]\n{history.summary}"))
-    for message, sends_images in _with_image_rule(_without_retried(history.messages)):
-        turn = _turn_of(message, sends_images)
+    for message, is_recent in _marking_last_turn(_without_retried(history.messages)):
+        # Images go only with the turn that sent them, so one that a server refuses is soon past.
+        turn = _turn_of(message, sends_images=is_recent and message.role == "user")
+        if not has_tools:  # Some servers refuse calls of tools that the request does not offer.
+            turn.text, turn.calls = _with_calls_as_text(turn), []
+        if is_recent and turn.calls and message.model == model:
+            turn.replay = replay_in(message)
         if not (turn.text or turn.images or turn.calls):
             continue
         if turns and turns[-1].role == turn.role and not turns[-1].calls:
             turns[-1].text = _joined([turns[-1].text, turn.text])
             turns[-1].images += turn.images
-            turns[-1].calls = turn.calls
+            turns[-1].calls, turns[-1].replay = turn.calls, turn.replay
         else:
             turns.append(turn)
     if turns and turns[0].role == "assistant":
@@ -56,9 +54,30 @@ def turns_of(history: History) -> list[Turn]:
 def as_plain_text(message: Message) -> str:
     """What the model would see of it, for summarising. Empty if that is nothing."""
     turn = _turn_of(message, sends_images=False)
-    calls = [f"[{call.name} {call.arguments}]\n{call.output}" for call in turn.calls]
-    text = _joined([turn.text, *calls])
+    text = _with_calls_as_text(turn)
     return text and f"{turn.role}: {text}"
+
+
+def with_replay(message: Message, replay: str | None) -> Message:
+    """In a field that kxen ignores, as text, so that no number or key order can change."""
+    return (
+        message.model_copy(update={"desktop": {"version": 1, "replay": replay}})
+        if replay
+        else message
+    )
+
+
+def replay_in(message: Message) -> dict[str, Any]:
+    with suppress(ValueError):
+        if isinstance(
+            replay := json.loads(pick_text(message.model_extra, "desktop", "replay")), dict
+        ):
+            return replay
+    return {}
+
+
+def _with_calls_as_text(turn: Turn) -> str:
+    return _joined([turn.text, *(f"[{it.name} {it.arguments}]\n{it.output}" for it in turn.calls)])
 
 
 def _without_retried(messages: Iterable[Message]) -> Iterator[Message]:
@@ -71,15 +90,14 @@ def _without_retried(messages: Iterable[Message]) -> Iterator[Message]:
             yield message
 
 
-def _with_image_rule(messages: Iterable[Message]) -> Iterator[tuple[Message, bool]]:
-    """Images go only with the turn that sent them, so one that a server refuses is soon past."""
+def _marking_last_turn(messages: Iterable[Message]) -> Iterator[tuple[Message, bool]]:
     present_turn: list[Message] = []
     for message in messages:
         if message.role == "user":
             yield from ((earlier, False) for earlier in present_turn)
             present_turn = []
         present_turn.append(message)
-    yield from ((message, message.role == "user") for message in present_turn)
+    yield from ((message, True) for message in present_turn)
 
 
 def _turn_of(message: Message, sends_images: bool) -> Turn:

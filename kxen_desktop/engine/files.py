@@ -1,111 +1,160 @@
-"""The files of a workspace as git would see them, and fuzzy search over their paths."""
+"""What a session has changed in its workspace, and the ways to take that back."""
 
-import heapq
-import re
-from collections import deque
+import shutil
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from functools import partial
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
-from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-
-from kxen_desktop.disk.filesystem import FileSystem, Stamp
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.engine.chat import Chat
+from kxen_desktop.store.checkpoints.git import FileChange, NoGit
+from kxen_desktop.store.checkpoints.rewind import FileStep, Journal
+from kxen_desktop.store.checkpoints.worktrees import Worktree
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.layout import main_workspace, worktree_around
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.text import encoding_of, well_formed
+from kxen_desktop.store.sessions.errors import NoSuchMessage
+from kxen_desktop.store.sessions.records import Message, SessionMeta
+from kxen_desktop.store.workspaces import display_path
 
-MOST_PATHS = 50_000
 
-Rules = tuple[tuple[Path, GitIgnoreSpec], ...]  # Each with its folder; the innermost is first.
+class Span(Enum):
+    TURN = auto()
+    SESSION = auto()
+    WORKTREE = auto()
 
 
 @dataclass(frozen=True)
-class Listing:
-    paths: list[str]  # Relative, with forward slashes. A folder's ends in one.
-    complete: bool
+class Difference:
+    """Between an earlier state of the files and the present, whoever made it."""
+
+    earlier: str = ""
+    present: str = ""
+    changes: list[FileChange] = field(default_factory=list)
+    note: str = ""
+    patch: Callable[[str], str] = field(default=str, compare=False)  # Of one path. It blocks.
 
 
-def list_files(root: DataRoot, folder: Path, most: int = MOST_PATHS) -> Listing:
-    """Shallow paths first. Leaves out `.git`, private state and what git ignores."""
-    fs = root.fs
-    folder = fs.resolve(folder)
-    is_private = root.private.predicate()
-    paths: list[str] = []
-    waiting = deque([(folder, _inherited_rules(fs, folder))])
-    while waiting:
-        here, rules = waiting.popleft()
-        rules = _rules_in(fs, here, here / ".gitignore") + rules
-        with suppress(OSError):  # A folder that cannot be read offers nothing.
-            for name in fs.names(here):
-                path = here / name
-                if name == ".git" or well_formed(name) != name or not (stamp := _stamp(fs, path)):
-                    continue
-                is_link = fs.is_link(path)
-                if is_private(fs.resolve(path) if is_link else path) or _ignored(
-                    rules, path, stamp.is_folder
-                ):
-                    continue
-                if len(paths) == most:
-                    return Listing(paths, complete=False)
-                paths.append(path.relative_to(folder).as_posix() + "/" * stamp.is_folder)
-                if stamp.is_folder and not is_link:
-                    waiting.append((path, rules))
-    return Listing(paths, complete=True)
+@dataclass(frozen=True)
+class RewindPreview:
+    dropped: int
+    files: Difference | None  # None if they cannot be rewound, for the reason below.
+    obstacle: str = ""
 
 
-def best_matches(paths: list[str], query: str, most: int) -> list[str]:
-    """Paths that hold the query's characters in order; a match in the name beats one above it."""
-    query = query.casefold().replace("\\", "/")
-    if not query:
-        return heapq.nsmallest(most, paths, key=lambda path: path.startswith("."))
-    # Each step takes the first occurrence and never goes back, so no query is slow.
-    scattered = re.compile("".join(f"[^{re.escape(it)}]*+{re.escape(it)}" for it in query))
+class Files:
+    def __init__(self, root: DataRoot, chat: Chat) -> None:
+        self._root = root
+        self._chat = chat
+        self._sessions = root.sessions
 
-    def rank(path: str) -> tuple[int, int, str]:
-        folded = path.casefold()
-        name = folded.rstrip("/").rpartition("/")[2]
-        tiers = (name.startswith(query), query in name, query in folded, scattered.match(name))
-        return (
-            next((tier for tier, holds in enumerate(tiers) if holds), len(tiers)),
-            len(path),
-            path,
+    def changes(self, session_id: str, span: Span) -> Difference:
+        session = self._sessions.meta(session_id)
+        if span is Span.WORKTREE:
+            worktree = self._worktree(session)
+            old, new = worktree.span()
+            return Difference(
+                old, new, worktree.git.changes(old, new), "", partial(worktree.git.patch, old, new)
+            )
+        labels = self._root.checkpoints.of(session.directory).labels()
+        prompts = (it for it in self._sessions.backwards(session_id) if it.role == "user")
+        if (newest := next(prompts, None)) is None:
+            return Difference()
+        if span is Span.TURN:
+            return self._since(session, newest, labels)
+        rows = self._sessions.sound_index(session_id).rows
+        first_row = min((rows[label] for label in labels if label in rows), default=rows[newest.id])
+        earlier = self._sessions.backwards(session_id, first_row + 1)
+        difference = self._since(session, next(earlier), labels)
+        if any(it.role == "user" for it in earlier):
+            return replace(
+                difference, note=f"Earlier turns have no checkpoint. {difference.note}".strip()
+            )
+        return difference
+
+    def preview(self, session_id: str, message_id: str) -> RewindPreview:
+        """The files go back to before the turn that the message is part of."""
+        session, index = self._sessions.meta(session_id), self._sessions.sound_index(session_id)
+        if message_id not in index.rows:
+            raise NoSuchMessage(message_id)
+        row = index.rows[message_id]
+        try:
+            prompt = next(
+                (it for it in self._sessions.backwards(session_id, row + 1) if it.role == "user"),
+                None,
+            )
+            if prompt is None:
+                raise Invalid("No message of yours comes before this one.")
+            labels = self._root.checkpoints.of(session.directory).labels()
+            return RewindPreview(len(index) - row - 1, self._since(session, prompt, labels))
+        except KxenError as obstacle:
+            return RewindPreview(len(index) - row - 1, None, str(obstacle))
+
+    def rewind(
+        self,
+        session_id: str,
+        message_id: str | None,
+        files: Difference | None,
+        only: str | None = None,
+    ) -> Journal:
+        step = None
+        if files and files.changes:
+            step = FileStep(old=files.present, new=files.earlier, only=[only] if only else None)
+        return self._root.rewinds.rewind(session_id, message_id, step)
+
+    def start_in_worktree(self, session_id: str, message_id: str | None = None) -> SessionMeta:
+        """A new session, or a branch from that message."""
+        session = self._sessions.meta(session_id)
+        if message_id and self._sessions.find(session_id, message_id) is None:
+            raise NoSuchMessage(message_id)
+        workspace = main_workspace(Path(display_path(session.directory)))
+        self._root.workspaces.open(workspace)  # So that git ignores the worktrees.
+        directory = self._root.workspaces.canonical(
+            Worktree.create(self._root.place, workspace).folder
         )
+        if message_id:
+            return self._chat.branch(session_id, message_id, directory=directory)
+        return self._sessions.create(directory, session.model)
 
-    return heapq.nsmallest(most, (it for it in paths if scattered.match(it.casefold())), key=rank)
+    def bring_back(self, session_id: str) -> int:
+        session = self._sessions.meta(session_id)
+        worktree, checkpoints = self._worktree(session), self._root.checkpoints
+        main = self._root.workspaces.canonical(main_workspace(worktree.folder))
+        with checkpoints.alone_in(session.directory), checkpoints.alone_in(main):
+            with suppress(KxenError):  # git apply is not atomic across a crash.
+                checkpoints.hold(main, "before-bringing-back", checkpoints.present(main))
+            return len(worktree.bring_back())
 
+    def remove_worktree(self, session_id: str) -> Path | None:
+        session = self._sessions.meta(session_id)
+        with self._root.checkpoints.alone_in(session.directory):
+            return self._worktree(session).remove()
 
-def _stamp(fs: FileSystem, path: Path) -> Stamp | None:
-    with suppress(OSError):  # Such as a link that leads to itself.
-        return fs.stamp(path)
-    return None
+    def _worktree(self, session: SessionMeta) -> Worktree:
+        if (folder := worktree_around(Path(display_path(session.directory)))) is None:
+            raise Invalid("This session is not in a worktree.")
+        return Worktree(self._root.place, folder)
 
-
-def _ignored(rules: Rules, path: Path, is_folder: bool) -> bool:
-    for base, spec in rules:
-        verdict = spec.check_file(path.relative_to(base).as_posix() + "/" * is_folder).include
-        if verdict is not None:
-            return verdict
-    return False
-
-
-def _inherited_rules(fs: FileSystem, folder: Path) -> Rules:
-    """The workspace may be only a part of its repository."""
-    rules: Rules = ()
-    for above in (folder, *folder.parents):
-        if above != folder:
-            rules += _rules_in(fs, above, above / ".gitignore")
-        if _stamp(fs, above / ".git"):
-            return rules + _rules_in(fs, above, above / ".git" / "info" / "exclude")
-    return ()
-
-
-def _rules_in(fs: FileSystem, base: Path, path: Path) -> Rules:
-    try:
-        data = fs.read(path)
-    except OSError:
-        return ()
-    patterns: list[GitIgnoreSpecPattern] = []
-    for line in data.decode(encoding_of(data), "replace").splitlines():
-        with suppress(ValueError, re.error):  # git passes a bad pattern by.
-            patterns += GitIgnoreSpec.from_lines([line], backend="simple").patterns
-    return ((base, GitIgnoreSpec(patterns, backend="simple")),)
+    def _since(self, session: SessionMeta, prompt: Message, labels: dict[str, str]) -> Difference:
+        shadow = self._root.checkpoints.of(session.directory)
+        if (commit := self._root.checkpoints.before(session, prompt, labels)) is None:
+            if shutil.which("git") is None:
+                raise NoGit
+            raise Invalid("That turn has no checkpoint: none was taken, or it has been pruned.")
+        earlier, snapshot = shadow.tree_of(commit), shadow.snapshot()
+        is_private = self._root.private.predicate(shadow.workspace)
+        changes = [
+            it
+            for it in shadow.git.changes(earlier, snapshot.tree)
+            if not is_private(shadow.workspace / it.path) and it.path not in snapshot.not_covered
+        ]
+        return Difference(
+            earlier,
+            snapshot.tree,
+            changes,
+            snapshot.note,
+            partial(shadow.git.patch, earlier, snapshot.tree),
+        )

@@ -108,18 +108,23 @@ class Meter:
         root, provider = self._root, call.model.provider
         limits = root.settings.config(call.directory).limits
         stall_seconds = root.preferences.read_or_empty().stall_timeout_seconds
-        root.budgets.check_room(limits, provider)
+        root.budgets.check_room(call.directory, provider)
         with (
             closing(ModelClient(call.endpoint, cancel, stall_seconds)) as client,
             self._admission.admitted(
                 limits, provider, cancel, lambda it: root.feed.publish(Throttled(call.scope, it))
             ),
         ):
-            root.budgets.check_room(limits, provider)  # Others may have spent while it waited.
+            root.budgets.check_room(
+                call.directory, provider
+            )  # Others may have spent while it waited.
             try:
                 self._metered(client, call, on_event, cancel, spending)
             except ModelError as error:
                 self._admission.note_outcome(provider, failed=error.problem in _PROVIDER_FAULTS)
+                if error.did_no_work and not _counts_as_free(call, error):
+                    with suppress(KxenError):
+                        root.budgets.excuse(provider)
                 raise
             finally:
                 self._warn_of_budgets(limits)
@@ -160,10 +165,12 @@ class Meter:
                         fully_reported = event.final
                     on_event(event)
         except ModelError as error:
-            # kxen leaves a refused system call UNKNOWN, and both apps keep the one ledger.
-            if error.turned_away and not call.scope.startswith(SYSTEM_SCOPE_PREFIX):
+            if _counts_as_free(call, error):
                 attempt = self._usage.report(attempt, 0, 0)
                 fully_reported = True
+            if error.problem is Problem.NO_TOOLS:
+                with suppress(KxenError):
+                    self._root.settings.remember_lack_of_tools(call.model)
             if limit := error.context_limit:
                 with suppress(KxenError):
                     self._root.settings.remember_limits(
@@ -177,3 +184,8 @@ class Meter:
                 spending.input_tokens += attempt.input
                 spending.output_tokens += attempt.output
                 spending.complete &= fully_reported
+
+
+def _counts_as_free(call: PaidCall, error: ModelError) -> bool:
+    """kxen leaves a refused system call UNKNOWN, and both apps keep the one ledger."""
+    return error.turned_away and not call.scope.startswith(SYSTEM_SCOPE_PREFIX)

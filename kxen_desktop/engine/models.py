@@ -66,6 +66,9 @@ class Models:
         catalogued = self._settings.catalog.entry(model)
         return said.get(model.model) or (catalogued.context if catalogued else None) or None
 
+    def takes_tools(self, model: ModelRef) -> bool:
+        return model not in self._settings.listed_models.read_or_empty().without_tools
+
     def provider_name(self, provider: str) -> str:
         builtin = self.builtin.get(provider)
         return builtin.name if builtin else provider.removeprefix(CUSTOM_PREFIX)

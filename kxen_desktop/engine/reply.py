@@ -3,38 +3,62 @@
 import time
 
 from kxen_desktop.engine.changes import ReplyGrew
+from kxen_desktop.engine.context import with_replay
 from kxen_desktop.engine.metering import Spending
+from kxen_desktop.engine.tool_round import not_run
+from kxen_desktop.providers.calls import CallAssembler
 from kxen_desktop.providers.errors import Problem
-from kxen_desktop.providers.events import Event, Finished, ReasoningDelta, TextDelta
+from kxen_desktop.providers.events import (
+    CallDelta,
+    Event,
+    Finished,
+    ReasoningDelta,
+    Replay,
+    TextDelta,
+)
 from kxen_desktop.store.feed import Feed
 from kxen_desktop.store.ids import new_id, now_ms
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.sessions.endings import Ending, Outcome, reply_parts
+from kxen_desktop.store.sessions.journal import ReplyJournal
 from kxen_desktop.store.sessions.records import Message, RunStats
-from kxen_desktop.store.sessions.replies import ReplyJournal
 from kxen_desktop.store.usage.records import saturating_sum
 
 
 class Reply:
     def __init__(self, session_id: str, feed: Feed) -> None:
-        self.message_id = new_id("msg")
         self.model: ModelRef | None = None
-        self.journal: ReplyJournal | None = None
         self.spending = Spending()
-        self.finish: Finished | None = None
         self._session_id = session_id
         self._feed = feed
+        self._began: float | None = None
+        self._first_token: float | None = None
+        self.next_round()
+
+    def next_round(self) -> None:
+        """The clock and the spending go on: they are the whole turn's."""
+        self.message_id = new_id("msg")
+        self.journal: ReplyJournal | None = None
+        self.finish: Finished | None = None
         self._text: list[str] = []
         self._reasoning: list[str] = []
-        self._began = time.monotonic()
-        self._first_token: float | None = None
+        self._calls = CallAssembler()
+        self._replay: str | None = None
+
+    @property
+    def has_calls(self) -> bool:
+        return bool(self._calls.calls)
 
     def start_clock(self) -> None:
-        self._began = time.monotonic()
+        self._began = self._began or time.monotonic()
 
     def take(self, event: Event) -> None:
         if isinstance(event, Finished):
             self.finish = event
+        elif isinstance(event, CallDelta):
+            self._calls.take(event)
+        elif isinstance(event, Replay):
+            self._replay = event.data
         elif isinstance(event, TextDelta):
             self._text.append(event.text)
             self._grow(ReplyGrew(self._session_id, text=event.text))
@@ -48,7 +72,7 @@ class Reply:
             return Ending(Outcome.POSSIBLY_INCOMPLETE)
         if self.finish.at_output_limit:
             return Ending(Outcome.OUTPUT_LIMIT)
-        if not any(piece.strip() for piece in self._text):
+        if not self.has_calls and not any(piece.strip() for piece in self._text):
             return Ending(Outcome.FAILED, Problem.EMPTY.value)
         return Ending()
 
@@ -63,6 +87,13 @@ class Reply:
             created_at=now_ms(),
         )
 
+    def as_round(self, round_id: str) -> Message:
+        message = self.as_message(Ending())
+        parts = [*message.parts, *map(not_run, self._calls.calls)]
+        return with_replay(
+            message.model_copy(update={"id": round_id, "parts": parts, "stats": None}), self._replay
+        )
+
     def _grow(self, piece: ReplyGrew) -> None:
         self._first_token = self._first_token or time.monotonic()
         assert self.journal is not None
@@ -70,9 +101,10 @@ class Reply:
         self._feed.publish(piece)
 
     def _stats(self) -> RunStats:
-        seconds = max(time.monotonic() - self._began, 0.001)
+        began = self._began or time.monotonic()
+        seconds = max(time.monotonic() - began, 0.001)
         return RunStats(
-            ttft_ms=round((self._first_token - self._began) * 1000) if self._first_token else 0,
+            ttft_ms=round((self._first_token - began) * 1000) if self._first_token else 0,
             duration_ms=round(seconds * 1000),
             input_tokens=self.spending.input_tokens,
             output_tokens=self.spending.output_tokens,

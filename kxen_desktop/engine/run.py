@@ -2,25 +2,33 @@
 
 from dataclasses import dataclass
 from functools import partial
+from uuid import uuid4
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.filesystem import HeldLock
-from kxen_desktop.engine.changes import ReplyStarted
+from kxen_desktop.engine.approvals import Approvals
+from kxen_desktop.engine.changes import CheckpointNote, ReplyStarted
 from kxen_desktop.engine.compaction import Compactor
-from kxen_desktop.engine.context import system_prompt, turns_of
+from kxen_desktop.engine.context import turns_of
 from kxen_desktop.engine.metering import Meter, PaidCall
 from kxen_desktop.engine.models import Models
+from kxen_desktop.engine.prompt import system_prompt
 from kxen_desktop.engine.reply import Reply
+from kxen_desktop.engine.tool_round import ToolRound
 from kxen_desktop.providers.client import load_wire
 from kxen_desktop.providers.errors import ModelError, Problem
-from kxen_desktop.providers.request import Request
+from kxen_desktop.providers.request import Request, ToolSpec
+from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.endings import Ending, Outcome
 from kxen_desktop.store.sessions.records import Message, SessionMeta
 from kxen_desktop.store.settings.config import CHAT_ROLE
+from kxen_desktop.tools.processes import Commands
+from kxen_desktop.tools.toolbox import tools_for
 
+MOST_ROUNDS = 100
 _UNEXPECTED = "Kxen Desktop met an unexpected error. The details are in its error log."
 
 
@@ -30,6 +38,8 @@ class Services:
     models: Models
     meter: Meter
     compactor: Compactor
+    approvals: Approvals
+    commands: Commands
 
 
 class Run:
@@ -56,12 +66,21 @@ class Run:
         raise NotImplementedError
 
 
+class _RoundNotStored(Exception):
+    """Its journal holds it. Nothing may go into the log ahead of it."""
+
+    def __init__(self, cause: BaseException) -> None:
+        self.cause = cause
+
+
 class TurnRun(Run):
     """The closing message records a failure too; only saving it can raise."""
 
     def _work(self) -> Message:
         try:
             ending = self._converse()
+        except _RoundNotStored as failure:
+            raise failure.cause from None
         except Cancelled:
             ending = Ending(Outcome.INTERRUPTED)
         except KxenError as error:
@@ -76,37 +95,94 @@ class TurnRun(Run):
         models = self._services.models.with_fallbacks(CHAT_ROLE, session)
         if not models:
             raise ModelError(Problem.NO_MODEL)
-        self._services.meter.first_that_answers(
-            models, session.directory, partial(self._ask, session)
+        run_id, meter, reply = (
+            f"run-{now_ms()}-{uuid4().hex[:4]}",
+            self._services.meter,
+            self._reply,
         )
-        if self._reply.finish is None:
-            self._cancel.check()  # A connection that Stop cut can look like one that closed.
-        return self._reply.ending_of_stream()
+        with self._root.checkpoints.turn_in(session.directory):
+            self._checkpoint(session)
+            for number in range(1, MOST_ROUNDS + 1):
+                model = meter.first_that_answers(
+                    models, session.directory, partial(self._ask, session)
+                )
+                models = models[models.index(model) :]
+                if reply.finish is None:
+                    self._cancel.check()  # A connection that Stop cut can look closed.
+                ending = reply.ending_of_stream()
+                # A stream that was cut short may have cut a call short too, so none is run.
+                if not reply.has_calls or ending.outcome is not Outcome.COMPLETE:
+                    return ending
+                self._run_tools(session, reply.as_round(f"{run_id}:t{number}"))
+        return Ending(
+            Outcome.FAILED, f"It was stopped after {MOST_ROUNDS} rounds of tools. Retry to go on."
+        )
+
+    def _checkpoint(self, session: SessionMeta) -> None:
+        """Without one, the turn still runs, and the user is told."""
+        root = self._root
+        prompt = next((it for it in root.sessions.backwards(session.id) if it.role == "user"), None)
+        if prompt is None or root.options.in_force(session.id).mode == "chat":
+            return
+        keep = root.settings.config().checkpoint_keep
+        try:
+            snapshot = root.checkpoints.of(session.directory).checkpoint(
+                prompt.id, keep, self._cancel
+            )
+            note = snapshot.note if snapshot else ""
+        except KxenError as error:
+            note = str(error)
+        if note:
+            root.feed.publish(CheckpointNote(session.id, note))
+
+    def _run_tools(self, session: SessionMeta, planned: Message) -> None:
+        services, journal = self._services, self._reply.journal
+        assert journal is not None
+        tools = ToolRound(
+            self._root, services.approvals, services.commands, session, journal, self._cancel
+        )
+        try:
+            done, halt = tools.run(planned)
+            self._store(done)
+        except Exception as error:
+            raise _RoundNotStored(error) from error
+        self._reply.next_round()
+        if halt:
+            raise halt
+        self._cancel.check()
 
     def _ask(self, session: SessionMeta, model: ModelRef) -> None:
         root, services, reply = self._root, self._services, self._reply
         reply.model = model
         endpoint = services.models.endpoint(model)
         if reply.journal:  # That of a model which gave way to this one.
-            reply.journal.discard()
+            reply.journal.settled()
         reply.journal = root.replies.begin(session.id, model)
         reply.message_id = reply.journal.message_id
         root.feed.publish(ReplyStarted(session.id, reply.message_id, model))
         services.compactor.compact_if_needed(session.id, self._cancel)
 
         options = root.options.in_force(session.id)
-        system, turns = (
-            system_prompt(session, options.instructions),
-            turns_of(root.sessions.history(session.id)),
+        tools = tools_for(options.mode) if services.models.takes_tools(model) else []
+        request = Request(
+            model.model,
+            system_prompt(session, options, has_tools=bool(tools)),
+            turns_of(root.sessions.history(session.id), model, has_tools=bool(tools)),
+            options.output_limit,
+            options.effort,
+            [ToolSpec(tool.name, tool.description, tool.schema()) for tool in tools],
+            session.id,
         )
-        request = Request(model.model, system, turns, options.output_limit, options.effort)
         call = PaidCall(session.id, model, endpoint, request, session.directory)
         load_wire(endpoint.protocol)  # Before the clock starts: it is no part of the model's time.
         reply.start_clock()
         services.meter.call_through_rate_limits(call, reply.take, self._cancel, reply.spending)
 
     def _close(self, ending: Ending) -> Message:
-        message, journal = self._reply.as_message(ending), self._reply.journal
+        return self._store(self._reply.as_message(ending))
+
+    def _store(self, message: Message) -> Message:
+        journal = self._reply.journal
         try:
             self._root.sessions.append(message)
         except KxenError:
@@ -114,7 +190,7 @@ class TurnRun(Run):
                 journal.keep(message)
             raise
         if journal:
-            journal.discard()
+            journal.settled()
         return message
 
 
@@ -127,6 +203,7 @@ class CompactionRun(Run):
 
     def _work(self) -> Message:
         reply = self._reply
+        reply.start_clock()
         model = self._services.models.for_role(CHAT_ROLE, self._root.sessions.meta(self.session_id))
         if model:
             self._root.feed.publish(ReplyStarted(self.session_id, reply.message_id, model))

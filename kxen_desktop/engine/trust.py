@@ -8,11 +8,10 @@ from enum import Enum, auto
 from pathlib import Path
 
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.providers.loose_json import pick, pick_list, pick_text
 from kxen_desktop.store.json_read import parse_value
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.settings.toml_text import Table
-from kxen_desktop.store.text import decode_text, well_formed
+from kxen_desktop.store.settings.toml_text import Table, parse_toml
+from kxen_desktop.store.text import decode_text, well_formed, with_visible_controls
 from kxen_desktop.store.workspaces import display_path
 
 _RULE_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".cursorrules")
@@ -24,6 +23,7 @@ _MOST_BYTES = 2**20
 class Grant(Enum):
     SETTINGS = auto()
     UNUSED_SETTINGS = auto()  # kxen acts on them, and shares the list of trusted workspaces.
+    COMMANDS = auto()
     SERVERS = auto()
     KNOWLEDGE = auto()
     UNREADABLE = auto()
@@ -45,18 +45,20 @@ class Trusting:
     def __init__(self, root: DataRoot) -> None:
         self._fs = root.fs
         self._settings = root.settings
+        self._rules = root.approval_rules
 
     def state(self, directory: str) -> TrustState:
         offer: dict[Grant, list[str]] = {}
         folder = Path(display_path(directory))
         for find in (
             self._settings_in(directory),
+            self._rules_in(directory),
             self._servers_in(folder),
             self._knowledge_in(folder),
         ):
             try:
                 for grant, text in find:
-                    offer.setdefault(grant, []).append(well_formed(text))
+                    offer.setdefault(grant, []).append(with_visible_controls(well_formed(text)))
             except (KxenError, OSError) as error:
                 offer.setdefault(Grant.UNREADABLE, []).append(str(error))
         declined = self._settings.refusals.read_or_empty().workspaces.get(directory) == _digest(
@@ -77,31 +79,32 @@ class Trusting:
     def _settings_in(self, directory: str) -> Iterator[tuple[Grant, str]]:
         project = self._settings.trust.project_config(directory)
         if self._fs.stamp(project.path):
-            table, config = project.over(self._settings.config_file)
+            try:
+                table, config = project.over(self._settings.config_file)
+            except KxenError:  # It would count once it is mended, so what it says is shown.
+                table = parse_toml(project.text())
+                yield from ((Grant.SETTINGS, f"{key} = {it}") for key, it in _flattened(table))
+                raise
             inert = [f"{key}." for key in config.inert_keys()]
             for key, value in _flattened(table):
                 unused = f"{key}.".startswith(tuple(inert))
                 yield Grant.UNUSED_SETTINGS if unused else Grant.SETTINGS, f"{key} = {value}"
 
+    def _rules_in(self, directory: str) -> Iterator[tuple[Grant, str]]:
+        yield from ((Grant.COMMANDS, rule.prefix) for rule in self._rules.in_project(directory))
+
     def _servers_in(self, folder: Path) -> Iterator[tuple[Grant, str]]:
         path = folder / ".mcp.json"
         if (stamp := self._fs.stamp(path)) and stamp.size:
-            servers = None
+            content = None
             with suppress(KxenError, OSError):
                 if stamp.size <= _MOST_BYTES:
-                    servers = (
-                        pick(parse_value(decode_text(self._fs.read(path)).encode()), "mcpServers")
-                        or {}
-                    )
-            if not isinstance(servers, dict):
+                    content = parse_value(decode_text(self._fs.read(path)).encode())
+            if not isinstance(content, dict):
                 yield Grant.UNREADABLE, ".mcp.json cannot be read."
                 return
-            for name, server in servers.items():
-                words = [
-                    pick_text(server, "command") or pick_text(server, "url"),
-                    *pick_list(server, "args"),
-                ]
-                yield Grant.SERVERS, f"{name}: {' '.join(map(str, words))}"
+            for key, value in _flattened(content):
+                yield Grant.SERVERS, f"{key.removeprefix('mcpServers.')} = {value}"
 
     def _knowledge_in(self, folder: Path) -> Iterator[tuple[Grant, str]]:
         waiting = [folder / name for name in reversed((*_RULE_FILES, ".agents"))]

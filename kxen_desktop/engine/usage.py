@@ -102,10 +102,9 @@ def totals_by(cells: Iterable[Cell], key: Callable[[Cell], K]) -> dict[K, Spent]
 
 
 def usage_report(root: DataRoot) -> UsageReport:
-    limits, budgets, by_scope, deleted = Limits(), [], None, {}
+    limits, budgets, by_scope, deleted = Limits(), root.budgets.everywhere(), None, {}
     with suppress(KxenError):  # Each of these files has a finding of its own.
         limits = root.settings.config().limits
-        budgets = root.budgets.today(limits)
     by_day: defaultdict[tuple[str, str], dict[str, Spent]] = defaultdict(dict)
     by_model: defaultdict[tuple[str, str], dict[str, Spent]] = defaultdict(dict)
     cut_short: defaultdict[str, int] = defaultdict(int)

@@ -5,13 +5,13 @@ from typing import Any
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.providers.builtin import BuiltinProvider
-from kxen_desktop.providers.client import load_wire
 from kxen_desktop.providers.loose_json import pick, pick_count, pick_list, pick_text
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.json_read import parse_value, validate_record
 from kxen_desktop.store.settings.catalog import CatalogModel, CatalogProvider, Price, Prices
 from kxen_desktop.store.settings.own import Network
+from kxen_desktop.web import http_client, load_http
 
 CATALOG_URL = "https://models.dev/api.json"
 _THEIR_IDS = {"kimi": "moonshotai", "qwen": "alibaba", "zhipu": "zhipuai"}
@@ -47,10 +47,8 @@ def fetch_catalog(
 
 
 def _download(url: str, network: Network) -> Any:
-    load_wire("openai")  # It imports the HTTP library under the lock that guards that.
+    load_http()
     import httpx2
-
-    from kxen_desktop.providers.transport import http_client
 
     try:
         with http_client(url, network, timeout=_SECONDS) as client:

@@ -1,7 +1,6 @@
 """The one way in to the providers: either wire format, the same events and the same errors."""
 
 import json
-import threading
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Protocol
@@ -17,6 +16,7 @@ from kxen_desktop.store.settings.config import WireProtocol
 from kxen_desktop.store.settings.credentials import redact
 from kxen_desktop.store.settings.endpoints import is_loopback
 from kxen_desktop.store.text import well_formed
+from kxen_desktop.web import IMPORTING
 
 if TYPE_CHECKING:
     from kxen_desktop.providers.transport import Connection
@@ -31,8 +31,6 @@ _CONTEXT_FIELDS = (
     ("max_model_len",),
     ("meta", "n_ctx"),
 )
-# Two threads that import one large package at once can each meet it half-made.
-_IMPORTING = threading.Lock()
 
 
 class Wire(Protocol):
@@ -45,7 +43,7 @@ class Wire(Protocol):
 
 def load_wire(protocol: WireProtocol) -> Wire:
     """An SDK takes seconds to import, so it is loaded on first use, on a worker."""
-    with _IMPORTING:
+    with IMPORTING:
         if protocol == "anthropic":
             from kxen_desktop.providers import anthropic_wire
 

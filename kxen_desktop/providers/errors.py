@@ -13,6 +13,10 @@ _TOO_LONG = re.compile(
     re.IGNORECASE,
 )
 _CONTEXT_LIMIT = re.compile(r"context (?:length is |size \()(\d{3,9})\b|> (\d{3,9}) maximum")
+_NO_TOOLS = re.compile(
+    r"(not|n't) support (tool|function)|support tool use|requires --(jinja|enable-auto-tool)",
+    re.IGNORECASE,
+)
 _NO_CREDIT = re.compile(
     r"insufficient[ _](quota|balance|credit)|credit balance|exceeded_current_quota|余额不足",
     re.IGNORECASE,
@@ -39,6 +43,7 @@ class Problem(Enum):
         "The conversation is too long for this model. "
         "Send /compact, or choose a model with a larger context."
     )
+    NO_TOOLS = "This model cannot use tools. Retry to ask it without them."
     NOT_FOUND = "The server does not know this model or address. Check both."
     REJECTED = "The server rejected the request. Its reason is below."
     FILTERED = "The provider declined to answer. Rephrase the message, or choose another model."
@@ -95,6 +100,8 @@ def problem_of(status: int | None, said: str) -> Problem:
         return Problem.RATE_LIMIT
     if status == 413 or _TOO_LONG.search(said):
         return Problem.TOO_LONG
+    if _NO_TOOLS.search(said):
+        return Problem.NO_TOOLS
     if status is None or status >= 500:
         return Problem.SERVER
     if status < 400:

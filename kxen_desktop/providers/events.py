@@ -14,6 +14,23 @@ class ReasoningDelta:
 
 
 @dataclass(frozen=True, slots=True)
+class CallDelta:
+    """A piece of a tool call. Servers leave out any of these."""
+
+    index: int | None = None
+    id: str = ""
+    name: str = ""
+    arguments: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    """What the provider wants back, unchanged, with this reply's tool results. It is JSON."""
+
+    data: str
+
+
+@dataclass(frozen=True, slots=True)
 class UsageReport:
     """The request's totals so far. Input includes cached tokens, and output reasoning."""
 
@@ -31,4 +48,4 @@ class Finished:
     at_output_limit: bool = False
 
 
-Event = TextDelta | ReasoningDelta | UsageReport | Finished
+Event = TextDelta | ReasoningDelta | CallDelta | Replay | UsageReport | Finished

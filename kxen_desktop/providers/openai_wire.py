@@ -2,12 +2,21 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 import openai
 
 from kxen_desktop.providers.errors import ModelError, Problem
-from kxen_desktop.providers.events import Event, Finished, ReasoningDelta, TextDelta, UsageReport
+from kxen_desktop.providers.events import (
+    CallDelta,
+    Event,
+    Finished,
+    ReasoningDelta,
+    Replay,
+    TextDelta,
+    UsageReport,
+)
 from kxen_desktop.providers.loose_json import pick, pick_count, pick_list, pick_text
 from kxen_desktop.providers.request import Request, Turn
 from kxen_desktop.providers.transport import Connection
@@ -34,6 +43,10 @@ def stream(connection: Connection, request: Request) -> Iterator[Event]:
     if request.max_output_tokens:
         name = "max_completion_tokens" if provider == "openai" else "max_tokens"
         body[name] = request.max_output_tokens
+    if request.tools:
+        body["tools"] = [{"type": "function", "function": asdict(it)} for it in request.tools]
+    if request.conversation and provider == "openai":  # It caches by itself; this helps it find.
+        body["prompt_cache_key"] = request.conversation
     if request.effort:
         body["reasoning_effort"] = request.effort
 
@@ -46,14 +59,17 @@ def stream(connection: Connection, request: Request) -> Iterator[Event]:
         stream_cls=openai.Stream[object],
     )
     finish = ""
+    replay: dict[str, Any] = {}
     with chunks:
         for chunk in chunks:
             choice = pick(chunk, "choices", 0)
             finish = (reason := pick_text(choice, "finish_reason")) or finish
             yield from _deltas(pick(choice, "delta"))
+            _note_for_replay(replay, pick(choice, "delta"))
             usage = pick(chunk, "usage") or pick(choice, "usage") or pick(chunk, "x_groq", "usage")
             yield from _usage(usage, final=bool(finish) or choice is None)
             if reason and reason not in _FAILURES:
+                yield from [Replay(json.dumps(replay))] if replay else []
                 yield Finished(at_output_limit=reason in ("length", "model_length"))
             if finish and usage and choice is None:
                 break  # Nothing can follow, and some servers leave the connection open.
@@ -96,6 +112,11 @@ def _messages(turn: Turn) -> Iterator[dict[str, Any]]:
             }
             for call in turn.calls
         ]
+        message |= {name: it for name, it in turn.replay.items() if name != "extra_content"}
+        for sent, extra in zip(
+            message["tool_calls"], turn.replay.get("extra_content", []), strict=False
+        ):
+            sent["extra_content"] = extra
     yield message
     for call in turn.calls:
         yield {"role": "tool", "tool_call_id": call.id, "content": call.output}
@@ -110,6 +131,25 @@ def _deltas(delta: object) -> Iterator[Event]:
         for thought in pick_list(piece, "thinking"):
             yield ReasoningDelta(pick_text(thought, "text"))
         yield TextDelta(pick_text(piece, "text"))
+    for call in pick_list(delta, "tool_calls"):
+        index, arguments = pick(call, "index"), pick(call, "function", "arguments") or ""
+        yield CallDelta(
+            index if isinstance(index, int) else None,
+            pick_text(call, "id"),
+            pick_text(call, "function", "name"),
+            arguments if isinstance(arguments, str) else json.dumps(arguments),
+        )
+
+
+def _note_for_replay(replay: dict[str, Any], delta: object) -> None:
+    """DeepSeek and Kimi want their reasoning back; OpenRouter and Gemini, its signature."""
+    if reasoning := pick_text(delta, "reasoning_content"):
+        replay["reasoning_content"] = replay.get("reasoning_content", "") + reasoning
+    if details := pick_list(delta, "reasoning_details"):
+        replay.setdefault("reasoning_details", []).extend(details)
+    for call in pick_list(delta, "tool_calls"):
+        if extra := pick(call, "extra_content"):
+            replay.setdefault("extra_content", []).append(extra)
 
 
 def _usage(usage: object, *, final: bool) -> Iterator[Event]:

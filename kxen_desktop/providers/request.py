@@ -45,6 +45,14 @@ class Turn:
     text: str = ""
     images: list[Image] = field(default_factory=list)
     calls: list[FinishedCall] = field(default_factory=list)
+    replay: dict[str, Any] = field(default_factory=dict)  # Only ever what this very model sent.
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: dict[str, Any]  # A JSON schema.
 
 
 @dataclass(frozen=True)
@@ -54,3 +62,5 @@ class Request:
     turns: list[Turn]
     max_output_tokens: int | None = None
     effort: Effort | None = None
+    tools: list[ToolSpec] = field(default_factory=list)
+    conversation: str = ""  # Set if the same start will be sent again, and so is worth caching.

@@ -11,31 +11,13 @@ import httpx2
 from kxen_desktop import __version__
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.providers.request import Endpoint
-from kxen_desktop.store.settings.endpoints import is_local
-from kxen_desktop.store.settings.own import Network
+from kxen_desktop.web import http_client
 
 _CONNECT_SECONDS = 10.0
 # Keep-alive pings buy a slow model more time, but not for ever.
 _PINGS_ONLY_FACTOR = 3
 # The SDKs add headers from environment variables that were meant for other programs and hosts.
 _PASSED_HEADERS = {"host", "accept", "content-type", "content-length"}
-
-
-def http_client(url: str, network: Network, **options: Any) -> httpx2.Client:
-    """It trusts the system's certificates, and follows no redirect to a host nobody chose."""
-    proxy = "none" if is_local(url) else network.proxy  # A proxy cannot reach those.
-    if proxy == "manual" and not network.proxy_url:
-        raise ValueError("no proxy address")  # Going around the proxy unasked would be worse.
-    certificates = httpx2.create_ssl_context()
-    if network.certificates:
-        certificates.load_verify_locations(network.certificates)
-    return httpx2.Client(
-        follow_redirects=False,
-        verify=certificates,
-        trust_env=proxy == "system",
-        proxy=network.proxy_url if proxy == "manual" else None,
-        **options,
-    )
 
 
 class Connection:

@@ -61,3 +61,18 @@ class Layout:
 
 def project_root(workspace: Path) -> Path:
     return workspace / ".agents" / "kxen"
+
+
+def worktree_around(folder: Path) -> Path | None:
+    """The `<workspace>/.agents/kxen/worktrees/<name>` that `folder` is, or lies in."""
+    found = (
+        it
+        for it in (folder, *folder.parents)
+        if it.parts[-4:-1] == (".agents", "kxen", "worktrees")
+    )
+    return next(found, None)
+
+
+def main_workspace(folder: Path) -> Path:
+    worktree = worktree_around(folder)
+    return worktree.parents[3] if worktree else folder

@@ -17,7 +17,7 @@ class Preferences(OwnRecord):
     stall_timeout_seconds: Annotated[float, Field(gt=0, le=86_400)] = 180.0
     window_geometry: str = ""  # Qt's own encoding, in base64.
     sidebar_width: Annotated[int, Field(ge=0, le=10_000)] = 272
-    show_branches: bool = False
+    side_panel: str = ""
     system_notifications: bool = True
     notifications_seen_at: UInt = 0
     last_session: str | None = None

@@ -5,27 +5,33 @@ from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
 
+from kxen_desktop.store.layout import worktree_around
 from kxen_desktop.store.place import Place
 
 
 class PrivateState:
     def __init__(self, place: Place) -> None:
         self._fs = place.fs
-        self._roots = (place.layout.root, *place.layout.moved.values())
+        self.roots = (place.layout.root, *place.layout.moved.values())
 
-    def contains(self, path: Path) -> bool:
+    def contains(self, path: Path, workspace: Path | None = None) -> bool:
         """Any `.agents/kxen/`, and the data and agent roots wherever they lie, links resolved."""
-        is_private = self.predicate()
+        is_private = self.predicate(workspace)
         return is_private(path) or is_private(self._fs.resolve(path))
 
-    def predicate(self) -> Callable[[Path], bool]:
+    def predicate(self, workspace: Path | None = None) -> Callable[[Path], bool]:
         """The same test with no disk access, for many paths that are already resolved."""
-        roots = [_folded(self._fs.resolve(root)) for root in self._roots]
+        roots = [_folded(self._fs.resolve(root)) for root in self.roots]
+        # To its own session, a worktree is a workspace like any other.
+        worktree = worktree_around(self._fs.resolve(workspace)) if workspace else None
+        own = _folded(worktree) if worktree else ()
 
         def is_private(path: Path) -> bool:
             parts = _folded(path)
             in_a_root = any(parts[: len(root)] == root for root in roots)
-            return in_a_root or (".agents", "kxen") in pairwise(parts)
+            return in_a_root or (".agents", "kxen") in pairwise(
+                parts[len(own) :] if parts[: len(own)] == own else parts
+            )
 
         return is_private
 

@@ -11,7 +11,10 @@ from kxen_desktop.disk.durable import make_folders, take_lock
 from kxen_desktop.disk.errors import KxenError, LockBusy
 from kxen_desktop.disk.filesystem import PRIVATE_FOLDER, FileSystem, HeldLock
 from kxen_desktop.disk.local import LocalFileSystem
+from kxen_desktop.store.approval_rules import ApprovalRules
 from kxen_desktop.store.backups import Backups
+from kxen_desktop.store.checkpoints.rewind import Rewinds
+from kxen_desktop.store.checkpoints.store import Checkpoints
 from kxen_desktop.store.deletion.kxen_shares import (
     Consolidation,
     Goals,
@@ -34,6 +37,7 @@ from kxen_desktop.store.preferences import PreferencesFile
 from kxen_desktop.store.private import PrivateState
 from kxen_desktop.store.queue import Queues
 from kxen_desktop.store.recovery.store import Recovery
+from kxen_desktop.store.sessions.calls import SeenFiles, UnknownOutcomes
 from kxen_desktop.store.sessions.drafts import Drafts
 from kxen_desktop.store.sessions.replies import ReplyJournals
 from kxen_desktop.store.sessions.store import Sessions
@@ -52,7 +56,7 @@ class DataRoot:
         self.layout = layout
         self.fs = fs or LocalFileSystem()
         self.feed = Feed()
-        self._place = place = Place(self.fs, layout, self.feed)
+        self.place = place = Place(self.fs, layout, self.feed)
         ignore_files = IgnoreFiles(place)
 
         self.disk_support = DiskSupport(place)
@@ -61,12 +65,17 @@ class DataRoot:
         self.workspaces = Workspaces(place, ignore_files)
         self.usage = Usage(place)
         self.sessions = Sessions(place)
-        self.replies = ReplyJournals(place, self.sessions)
+        self.unknown_outcomes = UnknownOutcomes(place, self.sessions)
+        self.seen_files = SeenFiles(place, self.sessions)
+        self.replies = ReplyJournals(place, self.sessions, self.unknown_outcomes)
         self.queues = Queues(place, self.sessions)
         self.drafts = Drafts(place, self.sessions, self.queues)
         self.schedules = Schedules(place)
         self.deleted_spending = DeletedSpending(place, self.usage)
         self.private = PrivateState(place)
+        self.checkpoints = Checkpoints(place, self.private, self.sessions)
+        self.rewinds = Rewinds(place, self.sessions, self.checkpoints)
+        self.approval_rules = ApprovalRules(place, self.settings.trust)
         self.error_log = ErrorLog(place, self.settings.credentials)
         self.notifications = Notifications(place)
         self.options = Options(place, self.sessions)
@@ -103,7 +112,10 @@ class DataRoot:
             self.deleted_spending,
             self.queues,
             self.drafts,
+            self.unknown_outcomes,
             self.replies,
+            self.rewinds,
+            self.approval_rules,
             self.schedules,
             consolidation,
             self.notifications,
@@ -122,7 +134,8 @@ class DataRoot:
             with suppress(OSError):  # Some file systems have no modes.
                 self.fs.chmod(folder, PRIVATE_FOLDER)
         try:
-            self._instance_lock = take_lock(self.fs, self.layout / "instance.lock")
+            # A killed holder's lock lives on for a moment in any child that it was starting.
+            self._instance_lock = take_lock(self.fs, self.layout / "instance.lock", 0.3)
         except LockBusy:
             raise RootInUse(self.layout.root) from None
 
@@ -165,7 +178,7 @@ class DataRoot:
 
     def _store_failure(self, error: Exception) -> Finding:
         path = getattr(error, "path", None) or getattr(error, "filename", None) or self.layout.root
-        return self._place.finding(FindingKind.UNFINISHED, Path(path), error)
+        return self.place.finding(FindingKind.UNFINISHED, Path(path), error)
 
     def _without_secrets(self, finding: Finding) -> Finding:
         redact = self.settings.credentials.redact

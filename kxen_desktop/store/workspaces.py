@@ -10,7 +10,7 @@ from kxen_desktop.store.document import JsonDocument
 from kxen_desktop.store.errors import Blocked, Damaged, Invalid
 from kxen_desktop.store.gitignore import PROJECT_RULE, IgnoreFiles
 from kxen_desktop.store.ids import now_ms
-from kxen_desktop.store.layout import project_root
+from kxen_desktop.store.layout import project_root, worktree_around
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import Record, UInt
 from kxen_desktop.store.text import well_formed
@@ -42,6 +42,9 @@ def display_path(directory: str) -> str:
 def display_name(directory: str) -> str:
     path = display_path(directory)
     separated = path if path.startswith("/") else path.replace("\\", "/")
+    above, inside, name = separated.rpartition("/.agents/kxen/worktrees/")
+    if inside:
+        return f"{display_name(above)} › {name}"
     return separated.rstrip("/").rpartition("/")[2] or path
 
 
@@ -76,6 +79,8 @@ class Workspaces(JsonDocument[list[Workspace]]):
         """Prepare `folder` for work and return its canonical path."""
         fs, directory = self._place.fs, self.canonical(folder)
         resolved = fs.resolve(folder)
+        if worktree_around(resolved):  # It is no recent folder, and its files are left alone.
+            return directory
         with suppress(NotSaved):  # A read-only project can still be talked about.
             make_folders(fs, project_root(resolved))
             if any(fs.stamp(above / ".git") for above in (resolved, *resolved.parents)):

@@ -30,6 +30,7 @@ class AppContext(QObject):
         """Finish the accepted work, then let go of the root. Only for after the event loop."""
         self.closed = True
         self.tasks.wait()
+        self.engine.commands.stop_all()
         while self._closers:
             self._closers.pop()()
         self._unsubscribe()

@@ -86,6 +86,10 @@ def attention(findings: int) -> str:
     return translate("Words", "{count} things need your attention").format(count=count(findings))
 
 
+def one_line(text: str, most: int = 200) -> str:
+    return " ".join(text[: most * 2].split())[:most]
+
+
 def count(number: int) -> str:
     return f"{number:,}".replace(",", QLocale().groupSeparator())
 

@@ -1,11 +1,14 @@
+from collections import UserList
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from kxen_desktop.cancel import CancelToken
+from kxen_desktop.engine.approvals import Decision
 from kxen_desktop.store.sessions.endings import split_ending
 from kxen_desktop.store.sessions.prompt import Prompt
-from tests.support.data import connect
+from tests.support.data import calls, connect
+from tests.support.model_server import Finish
 
 
 @pytest.fixture
@@ -34,5 +37,35 @@ def send_and_stop(engine, session):
             assert moment.wait(60)
             cancel.cancel()
             return split_ending(ending.result(30))[1]
+
+    return run
+
+
+@pytest.fixture
+def answers(engine):
+    """The user's answer to each approval in turn, then yes. `asked` holds the questions."""
+    given = UserList()
+    given.asked = []
+
+    def approve(pending, cancel):
+        given.asked.append(pending.question)
+        answer = given.pop(0) if given else Decision("allow")
+        return answer() if callable(answer) else answer
+
+    engine.approvals.approver = approve
+    yield given
+    engine.commands.stop_all()
+
+
+@pytest.fixture
+def use(root, server, session, send, answers):
+    """Have the model make these calls in one round, and return their outputs."""
+    connect(root, server.url)
+
+    def run(*steps):
+        server.script(*steps, Finish())
+        assert send().answered
+        outputs = [call.output for call in calls(root, session)[-len(steps) :]]
+        return outputs if len(steps) > 1 else outputs[0]
 
     return run

@@ -5,9 +5,9 @@ import pytest
 
 from kxen_desktop.engine.attachments import NotAttached
 from kxen_desktop.engine.core import Engine
-from kxen_desktop.engine.files import best_matches, list_files
 from kxen_desktop.store.layout import Layout
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.tools.listing import best_matches, list_files
 
 TEXT = "订单服务: total = 3\n"
 

@@ -14,12 +14,12 @@ from kxen_desktop.engine.connect import Connection, RiskyEndpoint
 from kxen_desktop.engine.consent import Answer
 from kxen_desktop.engine.network import set_certificates, set_proxy
 from kxen_desktop.engine.trust import Grant
-from kxen_desktop.providers.transport import http_client
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.settings.config import CustomProvider, Limits, ProviderLimits
+from kxen_desktop.web import http_client
 from tests.support.data import KEY, MODEL, connect, read_json, spent, write_project_config
-from tests.support.model_server import Drop, ModelServer, Refuse
+from tests.support.model_server import Drop, ModelServer, Refuse, unused_url
 
 OTHER = ModelRef(provider=MODEL.provider, model="other-model")
 PROJECT = """
@@ -243,7 +243,7 @@ def test_the_offer_lists_what_would_be_turned_on_and_a_no_holds_until_it_grows(e
     assert state.offer == {
         Grant.SETTINGS: ["roles.chat.model = other-model", "roles.chat.provider = custom:test"],
         Grant.UNUSED_SETTINGS: ["hooks.stop.command = make"],
-        Grant.SERVERS: ["db: /bin/db --all"],
+        Grant.SERVERS: ["db.command = /bin/db", "db.args = --all"],
         Grant.KNOWLEDGE: ["AGENTS.md"],
     }
     engine.trusting.refuse(state)
@@ -290,3 +290,27 @@ def test_a_subscription_login_is_explained_and_not_taken(engine, root, codex):
         ["xai"],
         ["custom:test"],
     )
+
+
+def test_a_server_that_is_not_running_does_not_close_the_budget(root, server, send):
+    root.settings.save_custom_provider(
+        "down", CustomProvider(base_url=unused_url(), models=["m"]), None
+    )
+    root.settings.set_role("chat", ModelRef(provider="custom:down", model="m"))
+    root.settings.set_fallback("chat", MODEL)
+    root.settings.set_values(("limits",), daily_token_budget=1000)
+    assert (send().answered, send().answered, root.findings()) == (True, True, [])
+
+
+def test_a_key_left_by_a_removed_endpoint_reaches_no_new_one(engine, root, server):
+    root.settings.config_file.path.write_text("")
+    new = Connection(None, "m", "new-key", name="test", base_url=server.url, account="work")
+    with pytest.raises(Invalid, match="another address"):
+        engine.connector.save(new, {}, as_default=False)
+
+
+def test_removing_a_table_keeps_the_comments_above_the_next(root):
+    path = root.settings.config_file.path
+    path.write_text(path.read_text() + "\n# about limits\n[limits]\nglobal_concurrent = 2\n")
+    root.settings.remove_custom_provider("test")
+    assert path.read_text().strip() == "# about limits\n[limits]\nglobal_concurrent = 2"

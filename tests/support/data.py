@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
@@ -78,3 +79,46 @@ def pay(root, scope, model=MODEL, tokens=(100, 10), days_ago=0, **detail):
 def write_project_config(workspace, text):
     (workspace / ".agents/kxen").mkdir(parents=True, exist_ok=True)
     (workspace / ".agents/kxen/config.toml").write_text(text)
+
+
+def calls(root, session_id):
+    return [
+        it
+        for message in root.sessions.messages(session_id)
+        for it in message.parts
+        if it.type == "tool_call"
+    ]
+
+
+def decisions(root, session_id):
+    return [
+        it.decision
+        for message in root.sessions.messages(session_id)
+        for it in message.parts
+        if it.type == "approval"
+    ]
+
+
+def git(folder, *arguments):
+    identity = [
+        "-c",
+        "user.name=a",
+        "-c",
+        "user.email=a@example.com",
+        "-c",
+        "protocol.file.allow=always",
+    ]
+    return subprocess.run(
+        ["git", *identity, *map(str, arguments)],
+        cwd=folder,
+        check=True,
+        capture_output=True,
+        text=True,
+    ).stdout
+
+
+def commit_all(folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    git(folder, "init", "-q")
+    git(folder, "add", "-A")
+    git(folder, "commit", "-q", "--allow-empty", "-m", "start")

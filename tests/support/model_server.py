@@ -43,6 +43,13 @@ class Refuse:
 
 
 @dataclass
+class Page:
+    body: bytes = b""
+    headers: dict = field(default_factory=lambda: {"Content-Type": "text/html"})
+    status: int = 200
+
+
+@dataclass
 class Hold:
     """Wait here until `release` is called."""
 
@@ -52,6 +59,13 @@ class Hold:
 
     def release(self):
         self.released.set()
+
+
+class Call:
+    """Ask for a tool."""
+
+    def __init__(self, name, **arguments):
+        self.name, self.arguments = name, json.dumps(arguments)
 
 
 class Drop:
@@ -127,8 +141,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         server = self._record(None)
-        if self.path in server.pages:
-            self._send_json(200, server.pages[self.path])
+        if isinstance(page := server.pages.get(self.path), Page):
+            self._send(page.status, page.body, page.headers)
+        elif page is not None:
+            self._send_json(200, page)
         elif server.list_refusal:
             self._refuse(server.list_refusal)
         else:
@@ -141,7 +157,7 @@ class _Handler(BaseHTTPRequestHandler):
         if fault := _fault_in(body["messages"]):
             self._refuse(Refuse(400, fault))
             return
-        self.streaming = False
+        self.streaming, self.calls = False, 0
         for step in server.next_script():
             if isinstance(step, Refuse):
                 self._refuse(step)
@@ -167,7 +183,8 @@ class _Handler(BaseHTTPRequestHandler):
         elif isinstance(step, Raw) and isinstance(step.payload, bytes):
             self._write(step.payload)
         else:
-            events = _anthropic_events(step) if self.anthropic else _openai_events(step)
+            self.calls += isinstance(step, Call)
+            events = (_anthropic_events if self.anthropic else _openai_events)(step, self.calls)
             for event in events:
                 name = f"event: {event['type']}\n" if self.anthropic else ""
                 self._write(f"{name}data: {json.dumps(event)}\n\n".encode())
@@ -185,7 +202,9 @@ class _Handler(BaseHTTPRequestHandler):
         self._send_json(refusal.status, {"error": {"message": refusal.message}}, refusal.headers)
 
     def _send_json(self, status, value, headers=()):
-        data = json.dumps(value).encode()
+        self._send(status, json.dumps(value).encode(), headers)
+
+    def _send(self, status, data, headers):
         self.send_response(status)
         for name, text in {"Content-Type": "application/json", **dict(headers)}.items():
             self.send_header(name, text)
@@ -194,11 +213,20 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(data)
 
 
-def _openai_events(step):
+def _openai_events(step, calls):
+    if isinstance(step, Call):
+        first = {
+            "id": f"call_{calls}",
+            "function": {"name": step.name, "arguments": step.arguments[:3]},
+        }
+        pieces = [first, {"function": {"arguments": step.arguments[3:]}}]
+        return [
+            {"choices": [{"delta": {"tool_calls": [it | {"index": calls - 1}]}}]} for it in pieces
+        ]
     if isinstance(step, Raw):
         return [step.payload]
     if isinstance(step, Finish):
-        reason = "length" if step.at_limit else "stop"
+        reason = "length" if step.at_limit else "tool_calls" if calls else "stop"
         usage = {"prompt_tokens": step.input, "completion_tokens": step.output}
         usage["prompt_tokens_details"] = {"cached_tokens": step.cached}
         return [
@@ -209,11 +237,20 @@ def _openai_events(step):
     return [{"choices": [{"index": 0, "delta": delta}]}]
 
 
-def _anthropic_events(step):
+def _anthropic_events(step, calls):
+    if isinstance(step, Call):
+        block = {"type": "tool_use", "id": f"toolu_{calls}", "name": step.name, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": step.arguments}
+        return [
+            {"type": "content_block_start", "index": calls, "content_block": block},
+            {"type": "content_block_delta", "index": calls, "delta": delta},
+        ]
     if isinstance(step, Raw):
         return [step.payload]
     if isinstance(step, Finish):
-        delta = {"stop_reason": "max_tokens" if step.at_limit else "end_turn"}
+        delta = {
+            "stop_reason": "max_tokens" if step.at_limit else "tool_use" if calls else "end_turn"
+        }
         usage = {"input_tokens": step.input - step.cached, "output_tokens": step.output}
         usage["cache_read_input_tokens"] = step.cached
         return [{"type": "message_delta", "delta": delta, "usage": usage}, {"type": "message_stop"}]
@@ -236,6 +273,14 @@ def _fault_in(messages):
         return "the conversation must begin and end with the user"
     if any(a["role"] == b["role"] != "tool" for a, b in pairwise(talk)):
         return "roles must alternate"
+    blocks = [
+        it for message in talk if isinstance(message["content"], list) for it in message["content"]
+    ]
+    calls = [it["id"] for message in talk for it in message.get("tool_calls", [])]
+    calls += [it["id"] for it in blocks if it["type"] == "tool_use"]
+    results = [it.get("tool_call_id") or it.get("tool_use_id") for it in (*talk, *blocks)]
+    if calls != list(filter(None, results)) or len(set(calls)) != len(calls):
+        return "each call needs an id of its own, and one result"
     for message in talk:
         content = message["content"]
         blocks = content if isinstance(content, list) else [{"text": content or ""}]

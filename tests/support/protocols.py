@@ -2,14 +2,18 @@
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import SaveUnconfirmed
+from kxen_desktop.engine.approvals import Decision
 from kxen_desktop.engine.core import Engine
+from kxen_desktop.engine.tool_round import ToolRound, not_run
+from kxen_desktop.providers.calls import RawCall
+from kxen_desktop.store.sessions.calls import NOT_RUN, UNKNOWN_OUTCOME
 from kxen_desktop.store.sessions.drafts import Attachment
 from kxen_desktop.store.sessions.endings import Ending, reply_parts
 from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.prompt import Prompt
-from kxen_desktop.store.sessions.records import Compaction, Message, PathItem
+from kxen_desktop.store.sessions.records import Compaction, Message, PathItem, new_message
 from kxen_desktop.store.settings.config import CustomProvider
-from tests.support.data import MODEL, say, spent, text_message, texts
+from tests.support.data import MODEL, calls, say, spent, text_message, texts
 from tests.support.sweep import WORKSPACE, Protocol
 
 
@@ -120,13 +124,90 @@ class StreamedReply(InSession):
                 created_at=1,
             )
         )
-        journal.discard()
+        journal.settled()
 
     def check(self, root, done):
         replies = ["|".join(part.text for part in it.parts) for it in readable(root, self.id)[1:]]
         cut_off = [[], ["(已中断)"], ["one |(已中断)"], ["one two|(已中断)"]]
         assert replies == ["one two"] or (not done and replies in cut_off)
         assert not troubles(root)
+
+
+class ToolCalls(InSession):
+    """Two approved calls, each of which writes a file."""
+
+    spare_syncs = 14
+
+    def act(self, root):
+        engine, journal = Engine(root), root.replies.begin(self.id, MODEL)
+        engine.approvals.approver = lambda *_: Decision("allow")
+        parts = [
+            not_run(RawCall(0, "", "write", f'{{"path": "{it}", "content": "x"}}')) for it in "ab"
+        ]
+        tools = ToolRound(
+            root,
+            engine.approvals,
+            engine.commands,
+            root.sessions.meta(self.id),
+            journal,
+            CancelToken(),
+        )
+        done, halt = tools.run(new_message(self.id, "assistant", parts))
+        root.sessions.append(done)
+        journal.settled()
+        if halt:
+            raise halt
+
+    def check(self, root, done):
+        readable(root, self.id)
+        outputs = {it.input: it.output for it in calls(root, self.id)}
+        assert len(calls(root, self.id)) in ((2,) if done else (0, 2))
+        for name in "ab":
+            if root.fs.stamp(WORKSPACE / name):
+                assert outputs[name] != NOT_RUN, "it ran, so it must be known or UNKNOWN"
+                assert root.fs.read(WORKSPACE / name) == b"x"
+            else:
+                assert outputs.get(name) != "wrote 1 bytes"
+        assert len(troubles(root)) == (UNKNOWN_OUTCOME in outputs.values())
+
+
+class Rewind(InSession):
+    """The journal, the branch and the log. git's own steps are tested with real kills."""
+
+    spare_syncs = 7
+
+    def arrange(self, root):
+        super().arrange(root)
+        self.second = say(root, self.id, "second")
+
+    def act(self, root):
+        root.rewinds.rewind(self.id, self.first.id, None)
+
+    def check(self, root, done):
+        found = sorted(texts(root, meta.id) for meta in root.sessions.catalog().sessions)
+        assert found == [["first"], ["first", "second"]] or (
+            not done and found == [["first", "second"]]
+        )
+        assert (len(texts(root, self.id)), troubles(root)) == (3 - len(found), [])
+        if len(found) == 2:
+            root.rewinds.undo(self.id)
+        assert readable(root, self.id) == [self.first, self.second]
+
+
+class UndoRewind(Rewind):
+    spare_syncs = 5
+
+    def arrange(self, root):
+        super().arrange(root)
+        root.rewinds.rewind(self.id, self.first.id, None)
+
+    def act(self, root):
+        root.rewinds.undo(self.id)
+
+    def check(self, root, done):
+        if not done and len(texts(root, self.id)) == 1:
+            root.rewinds.undo(self.id)
+        assert (readable(root, self.id), troubles(root)) == ([self.first, self.second], [])
 
 
 class PaidCall(Protocol):
@@ -441,6 +522,9 @@ PROTOCOLS = [
     SetAside,
     Delete,
     Restore,
+    ToolCalls,
+    Rewind,
+    UndoRewind,
     PaidCall,
     PaidCallForGoal,
     Acknowledge,

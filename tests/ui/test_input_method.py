@@ -63,5 +63,6 @@ def test_every_text_field_is_one_of_the_guarded_ones(app):
     app.window.commands.connect_model.trigger()
     app.window.commands.choose_model.trigger()
     fields = [it for it in QApplication.allWidgets() if isinstance(it, QLineEdit | QPlainTextEdit)]
+    fields = [it for it in fields if not it.isReadOnly()]
     assert len(fields) >= 7
     assert all(isinstance(it, LineEdit | MessageEdit) and it.accessibleName() for it in fields)

@@ -26,9 +26,9 @@ from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.queue import Queues
-from kxen_desktop.store.records import OwnRecord, Record, UInt
+from kxen_desktop.store.records import OmitEmpty, OwnRecord, Record, UInt
 from kxen_desktop.store.sessions.prompt import Prompt
-from kxen_desktop.store.sessions.records import InlineImage, PathItem
+from kxen_desktop.store.sessions.records import InlineImage, PathItem, UrlItem
 from kxen_desktop.store.sessions.store import Sessions
 from kxen_desktop.store.text import well_formed
 
@@ -38,10 +38,11 @@ _TEXT, _ATTACHMENTS = "draft.json", "attachments.json"
 
 
 class Attachment(Record):
-    """A file or folder, which is read when it is sent, or an image that is held here."""
+    """A file or folder, which is read when it is sent, or an image or page that is held here."""
 
     name: str
-    source: PathItem | None = None
+    source: PathItem | UrlItem | None = None
+    content: OmitEmpty[str] = ""
     image: InlineImage | None = None
 
 

@@ -22,8 +22,15 @@ def fork(
     message_id: str,
     position: ForkPosition = "after",
     kind: ForkKind = "manual",
+    *,
+    branch_id: str | None = None,
+    directory: str | None = None,
+    with_the_rest: bool = False,
 ) -> SessionMeta:
-    """The parent is only read. Its compaction, queue, files and usage are not copied."""
+    """The parent is only read. Its compaction, queue, files and usage are not copied.
+
+    `with_the_rest` copies the later messages too, for a parent that is about to drop them.
+    """
     sessions.check_live(parent_id)
     with sessions.exclusively(parent_id):
         sessions.check_live(parent_id)
@@ -38,22 +45,23 @@ def fork(
             position=position,
         )
         now = now_ms()
+        copied = len(sessions.sound_index(parent_id)) if with_the_rest else point.shared_messages
         branch = SessionMeta(
-            id=new_id("ses"),
+            id=branch_id or new_id("ses"),
             title=TITLE_PREFIXES[kind] + parent.title[:_PARENT_TITLE_LENGTH],
-            directory=parent.directory,
+            directory=directory or parent.directory,
             parent_id=parent_id,
             branch_root_id=parent.branch_root_id or _top_of(sessions, parent),
             fork_point=point,
             fork_kind=kind,
             created_at=now,
             updated_at=now,
-            message_revision=point.shared_messages,
+            message_revision=copied,
             model=parent.model,
         )
         copies = (
             message.model_copy(update={"id": new_id("msg"), "session_id": branch.id})
-            for message in islice(sessions.messages(parent_id), point.shared_messages)
+            for message in islice(sessions.messages(parent_id), copied)
         )
         return sessions.publish(branch, copies)
 

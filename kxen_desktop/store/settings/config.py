@@ -104,6 +104,8 @@ class Config(Record):
     """The keys that Kxen Desktop acts on. The others are kept and not judged."""
 
     send_when_running: Literal["", "queue", "interrupt"] = ""
+    approval_timeout_seconds: UInt = 300  # 0 waits for ever.
+    checkpoint_keep: Annotated[int, Field(ge=0, lt=2**32)] = 0  # 0 is the default.
     limits: Limits = Field(default_factory=Limits)
     roles: dict[Identity, RoleBinding] = Field(default_factory=dict)
     custom_providers: dict[Annotated[str, AfterValidator(check_name)], SharedProvider] = Field(

@@ -15,6 +15,19 @@ from kxen_desktop.store.findings import Finding, FindingKind, Remedy, Resolved, 
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import OmitNone, Record, UInt
 
+KEY_VARIABLES = {
+    "ANTHROPIC_API_KEY": "anthropic",
+    "OPENAI_API_KEY": "openai",
+    "GEMINI_API_KEY": "google",
+    "XAI_API_KEY": "xai",
+    "OPENROUTER_API_KEY": "openrouter",
+    "DEEPSEEK_API_KEY": "deepseek",
+    "MISTRAL_API_KEY": "mistral",
+    "GROQ_API_KEY": "groq",
+    "MOONSHOT_API_KEY": "kimi",
+    "DASHSCOPE_API_KEY": "qwen",
+    "ZHIPUAI_API_KEY": "zhipu",
+}
 # Shorter "keys" are placeholders for keyless servers, and hiding them would garble the text.
 _SHORTEST_SECRET = 6
 

@@ -11,12 +11,14 @@ from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import OwnRecord
 from kxen_desktop.store.sessions.store import Sessions
 
+Mode = Literal["chat", "plan", "ask", "accept"]
 Effort = Literal["low", "medium", "high"]
 
 
 class ReplyOptions(OwnRecord):
     """None leaves it to the default, and there to the provider."""
 
+    mode: Mode | None = None
     effort: Effort | None = None
     output_limit: Annotated[int, Field(gt=0, le=10_000_000)] | None = None
     instructions: str = ""
@@ -51,6 +53,7 @@ class Options(Store):
         """A session's instructions follow the default ones. Its other options replace them."""
         default, own = self.default.read(), self.own(session_id)
         return ReplyOptions(
+            mode=own.mode or default.mode or "ask",
             effort=own.effort or default.effort,
             output_limit=own.output_limit or default.output_limit,
             instructions=f"{default.instructions}\n\n{own.instructions}".strip(),

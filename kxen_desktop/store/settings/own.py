@@ -6,7 +6,7 @@ from pydantic import Field
 
 from kxen_desktop.store.document import RecordFile
 from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import OwnRecord, UInt
+from kxen_desktop.store.records import ModelRef, OwnRecord, UInt
 from kxen_desktop.store.settings.config import CustomProvider
 
 
@@ -20,6 +20,7 @@ class ListedModels(OwnRecord):
     """What providers have said of their models."""
 
     by_provider: dict[str, list[str]] = Field(default_factory=dict)  # Built-in providers only.
+    without_tools: list[ModelRef] = Field(default_factory=list)
     context_limits: dict[str, dict[str, UInt]] = Field(default_factory=dict)
 
 

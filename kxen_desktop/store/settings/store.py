@@ -98,7 +98,9 @@ class Settings(Store):
 
     def set_role(self, role: str, model: ModelRef | None) -> None:
         self._edit_config(
-            lambda it: [_binding(role, model)] if model else _without_roles(it, {role})
+            lambda it: (
+                [_binding(role, model)] if model else _without_roles(it, {role, f"{role}-fallback"})
+            )
         )
 
     def set_fallback(self, role: str, model: ModelRef | None) -> None:
@@ -140,12 +142,16 @@ class Settings(Store):
             self._change_provider(name, [edit], own, lambda accounts: {**accounts, **new})
 
     def remove_custom_provider(self, name: str) -> None:
-        """With its keys, and the roles that name it."""
+        """With its keys, its limits, and the roles that name it."""
         provider = CUSTOM_PREFIX + name
         with self._editing():
             config = self.config()
             roles = {role for role, it in config.roles.items() if it.provider == provider}
-            edits = [(("custom_providers",), {name: None}), *_without_roles(config, roles)]
+            edits: list[Edit] = [
+                (("custom_providers",), {name: None}),
+                (("limits", "providers"), {provider: None}),
+            ]
+            edits += _without_roles(config, roles)
             keys = {account_key(provider, it) for it in accounts_of(self.accounts(), provider)}
             own = _without(self.own_providers.read().providers, {name})
             self._change_provider(name, edits, own, lambda accounts: _without(accounts, keys))
@@ -156,6 +162,9 @@ class Settings(Store):
                 update={"by_provider": {**known.by_provider, provider: models}}
             )
         )
+
+    def remember_lack_of_tools(self, model: ModelRef) -> None:
+        self.listed_models.set(without_tools=[*self.listed_models.read().without_tools, model])
 
     def remember_limits(self, provider: str, limits: dict[str, int]) -> None:
         def changed(known: ListedModels) -> ListedModels:

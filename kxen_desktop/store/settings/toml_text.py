@@ -44,8 +44,9 @@ def with_values(text: str, keys: Keys, values: Table) -> str:
     wanted = _pruned(_replaced(before, keys, entry))
     if wanted == _pruned(before):
         return text
-    plain = text.replace("\r\n", "\n")
-    for edit in (_edited_in_place, _with_table_appended):
+    removed = [(*keys, key) for key, value in values.items() if value is None]
+    plain = _without_tables(text.replace("\r\n", "\n"), removed)
+    for edit in (_as_it_is, _edited_in_place, _with_table_appended):
         # tomlkit can misplace a new table among dotted keys, so its result is checked.
         with suppress(TOMLKitError, tomllib.TOMLDecodeError):
             edited = edit(plain, keys, entry)
@@ -85,6 +86,23 @@ def _pruned(table: Table) -> Table:
     """An empty table means the same as none, and tomlkit writes no heading for some."""
     kept = {key: _pruned(it) if isinstance(it, dict) else it for key, it in table.items()}
     return {key: it for key, it in kept.items() if it != {}}
+
+
+def _without_tables(text: str, tables: list[Keys]) -> str:
+    """tomlkit would take the comments that follow a table along with it."""
+    kept, is_cut = [], False
+    for line in text.split("\n"):
+        with suppress(tomllib.TOMLDecodeError):
+            if line.lstrip().startswith("["):
+                heading = tomllib.loads(line)
+                is_cut = any(_depth(heading, keys) == len(keys) for keys in tables)
+        if not is_cut or line.lstrip().startswith("#"):
+            kept.append(line)
+    return "\n".join(kept).rstrip("\n") + "\n" if kept != text.split("\n") else text
+
+
+def _as_it_is(text: str, _keys: Keys, _entry: Table) -> str:
+    return text
 
 
 def _edited_in_place(text: str, keys: Keys, entry: Table) -> str:

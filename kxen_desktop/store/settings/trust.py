@@ -39,10 +39,13 @@ class ProjectConfig(Document[str]):
         path = project_root(Path(display_path(directory))) / "config.toml"
         super().__init__(place, path, "", decode=decode_text, encode=str.encode)
 
+    def text(self) -> str:
+        stamp = self._stamp()
+        return self.read() if stamp and stamp.size else ""  # A pipe has no size, and would hang.
+
     def over(self, user: ConfigFile) -> tuple[Table, Config]:
         """The project's own tables, and the two configs as one."""
-        stamp = self._stamp()
-        text = self.read() if stamp and stamp.size else ""  # A pipe has no size, and would hang.
+        text = self.text()
         users = user.read()
         try:
             table = parse_toml(text)

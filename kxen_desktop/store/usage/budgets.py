@@ -5,7 +5,7 @@ acknowledges that call. `desktop/budgets.json` remembers that, and which warning
 """
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from pydantic import Field
@@ -19,6 +19,7 @@ from kxen_desktop.store.records import OwnRecord, UInt
 from kxen_desktop.store.settings.config import CUSTOM_PREFIX, Limits
 from kxen_desktop.store.settings.store import Settings
 from kxen_desktop.store.usage.trend import TrendFile, day_of
+from kxen_desktop.store.workspaces import display_name
 
 WARN_AT = 0.8
 
@@ -40,6 +41,7 @@ class Budget:
     used: float | None  # None if a price is missing.
     unknown_calls: int
     unacknowledged: int
+    workspace: str = ""  # The name of the one that sets it, if the user does not.
 
     @property
     def name(self) -> str:
@@ -49,10 +51,13 @@ class Budget:
 
     @property
     def refusal(self) -> str | None:
+        where = (
+            f"the .agents/kxen/config.toml of {self.workspace}" if self.workspace else "Settings"
+        )
         if self.used is None:
-            return f"Today's {self.name} cannot be kept without both prices. Set them in Settings."
+            return f"Today's {self.name} cannot be kept without both prices. Set them in {where}."
         if self.used >= self.limit:
-            return f"Today's {self.name} is used up. Raise it in Settings, or wait for tomorrow."
+            return f"Today's {self.name} is used up. Raise it in {where}, or wait for tomorrow."
         if self.unacknowledged:
             return (
                 f"A call today gave no count, so what is left of the {self.name} is UNKNOWN. "
@@ -108,10 +113,32 @@ class Budgets(RecordFile[BudgetNotes]):
             )
         return budgets
 
-    def check_room(self, limits: Limits, provider: str) -> None:
-        for budget in self.today(limits):
+    def in_workspace(self, directory: str | None) -> list[Budget]:
+        users = self.today(self._settings.config().limits)
+        here = self.today(self._settings.config(directory).limits)
+        return [
+            it if it in users else replace(it, workspace=display_name(directory or ""))
+            for it in here
+        ]
+
+    def everywhere(self) -> list[Budget]:
+        budgets: list[Budget] = []
+        for directory in (None, *self._settings.trust.read_or_empty()):
+            with suppress(KxenError):  # Whatever cannot be read has a finding of its own.
+                budgets += self.in_workspace(directory)
+        return list(dict.fromkeys(budgets))
+
+    def check_room(self, directory: str | None, provider: str) -> None:
+        for budget in self.in_workspace(directory):
             if budget.provider in (None, provider) and budget.refusal:
                 raise OverBudget(budget.refusal)
+
+    def excuse(self, provider: str) -> None:
+        """The ledger counts a call that never connected as UNKNOWN, but it cost nothing."""
+        with self._guard:
+            notes = self._notes()
+            calls = min(notes.acknowledged.get(provider, 0) + 1, self._unknown().get(provider, 0))
+            self.set(**dict(notes) | {"acknowledged": notes.acknowledged | {provider: calls}})
 
     def new_warnings(self, limits: Limits) -> list[str]:
         """Each is given once a day."""
@@ -126,14 +153,8 @@ class Budgets(RecordFile[BudgetNotes]):
         ]
 
     def findings(self) -> list[Finding]:
-        found = super().findings()
-        for directory in (None, *self._settings.trust.read_or_empty()):
-            with suppress(KxenError):  # Whatever cannot be read has a finding of its own.
-                if any(
-                    it.unacknowledged for it in self.today(self._settings.config(directory).limits)
-                ):
-                    return [*found, self._unknown_finding()]
-        return found
+        is_closed = any(budget.unacknowledged for budget in self.everywhere())
+        return super().findings() + ([self._unknown_finding()] if is_closed else [])
 
     def _unknown_finding(self) -> Finding:
         unknown = self._unknown()

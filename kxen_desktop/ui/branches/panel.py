@@ -1,16 +1,15 @@
 """The Branches panel: the open session's whole family."""
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
-from PySide6.QtGui import QFont, QStandardItem, QStandardItemModel
+from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QFrame
 
 from kxen_desktop.store.sessions.lineage import Member
 from kxen_desktop.ui import words
 from kxen_desktop.ui.branches.graph import GraphDelegate
-from kxen_desktop.ui.theme.tokens import font, small_font
-from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.theme.tokens import small_font
 from kxen_desktop.ui.widgets.labels import Label
-from kxen_desktop.ui.widgets.layouts import Stretch, column, row
+from kxen_desktop.ui.widgets.layouts import column
 from kxen_desktop.ui.widgets.rows import ASIDE_ROLE, RowList
 
 
@@ -19,23 +18,19 @@ class BranchesPanel(QFrame):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setObjectName("sidebar")
-        self.setMinimumWidth(200)
+        self.setAccessibleName(self.tr("Branches"))
         self._filling = False
         self.rows = QStandardItemModel(self)
         self.list = RowList(self.tr("Branches"), self.rows)
         self._graph = GraphDelegate(self.list)
         self.list.setItemDelegate(self._graph)
-        self.close_button = Button(self.tr("Hide the branches"), "x", "quiet", icon_only=True)
-        heading = Label(self.tr("Branches"), font=font(1, QFont.Weight.DemiBold))
         shared = self.tr(
             "Branches share the workspace's files. Each has its own conversation, "
-            "but a change to a file is seen by all."
+            "but a change to a file is seen by all, unless a branch has a worktree."
         )
         note = Label(shared, "muted", small_font(), wrap=True)
         note.setContentsMargins(8, 0, 8, 6)
-        top = row(heading, Stretch, self.close_button, margins=(8, 0, 0, 0))
-        column(top, (self.list, 1), note, on=self, margins=(8, 10, 8, 8))
+        column((self.list, 1), note, on=self)
         self.list.selectionModel().currentChanged.connect(self._pick)
 
     def show_family(self, members: list[Member], open_session: str) -> None:

@@ -34,8 +34,17 @@ class ChatHeader(QWidget):
         self.branches_button = Button("", "git-branch", "quiet")
         self.branches_button.setToolTip(words.tooltip(self.tr("Show or hide the branches")))
         self.setMinimumHeight(HEADER_HEIGHT)
+        self.changes_button = Button(self.tr("Changes"), "file-diff", "quiet", icon_only=True)
         self.trust_mark = TrustMark(context)
-        pieces = self.title, self.folder, self.trust_mark, self.branches_button, Stretch, self.spent
+        pieces = (
+            self.title,
+            self.folder,
+            self.trust_mark,
+            self.branches_button,
+            Stretch,
+            self.spent,
+            self.changes_button,
+        )
         row(*pieces, on=self, gap=12, margins=(PAGE_MARGIN, 4, PAGE_MARGIN, 4))
         self._read = Latest(context.tasks, self, self._prepare_read, self._show_spending)
         context.changed.connect(self._follow)

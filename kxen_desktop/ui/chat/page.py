@@ -19,6 +19,8 @@ from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.queue.panel import QueuePanel
 from kxen_desktop.ui.recovery.banner import RecoveryBanner
 from kxen_desktop.ui.recovery.trouble import Trouble
+from kxen_desktop.ui.tools.activity import BackgroundCommands, Checklist
+from kxen_desktop.ui.tools.approval import ApprovalCard
 from kxen_desktop.ui.transcript.controls import MessageAction, Offers
 from kxen_desktop.ui.transcript.model import TranscriptModel
 from kxen_desktop.ui.transcript.picture_dialog import PictureDialog
@@ -30,6 +32,8 @@ from kxen_desktop.ui.widgets.text_input import holds_files_or_image
 class ChatPage(QWidget):
     connect_requested = Signal()
     session_requested = Signal(str)
+    rewind_requested = Signal(str, str)  # Both with a session and a message.
+    worktree_requested = Signal(str, str)
     state_changed = Signal()
 
     def __init__(
@@ -53,12 +57,15 @@ class ChatPage(QWidget):
         self._body.addWidget(self.transcript)
         self.banner = RecoveryBanner(context, trouble)
         self.notice = FailureNotice(context.tasks)
+        self.checklist, self.background = Checklist(context), BackgroundCommands(context)
+        self.approval = ApprovalCard()
         self.queue = QueuePanel(context, runs)
         self.writer = Writer(context, runs, models, self)
         self.composer = self.writer.composer
         self._branches = BranchMaker(context, runs, self)
+        strips = self.checklist, self.background, self.approval, self.queue
         below = column(
-            self.banner, self.notice, self.queue, self.composer, gap=8, margins=(0, 4, 0, 18)
+            self.banner, self.notice, *strips, self.composer, gap=8, margins=(0, 4, 0, 18)
         )
         column(self.header, rule(), (self._body, 1), centred(below), on=self, gap=0)
 
@@ -74,6 +81,7 @@ class ChatPage(QWidget):
         self.banner.inspected.connect(self._reread)
         runs.failed.connect(self._note_failure)
         runs.running_changed.connect(self._update)
+        runs.approval_changed.connect(self._update)
         models.changed.connect(self._update)
 
     @property
@@ -103,8 +111,8 @@ class ChatPage(QWidget):
             self.transcript.set_model(self.messages)
             if previous is not None:
                 previous.deleteLater()
-            self.queue.show_session(session_id)
-            self.banner.show_session(session_id)
+            for part in (self.queue, self.banner, self.checklist, self.background):
+                part.show_session(session_id)
         self.writer.show_session(session_id, meta)
         self.header.show_session(session_id, meta)
         self._update()
@@ -158,6 +166,10 @@ class ChatPage(QWidget):
                 self._branches.regenerate(self.session_id, entry.message_id)
             case MessageAction.BRANCH:
                 self._branches.branch(self.session_id, entry.message_id)
+            case MessageAction.REWIND:
+                self.rewind_requested.emit(self.session_id, entry.message_id)
+            case MessageAction.WORKTREE:
+                self.worktree_requested.emit(self.session_id, entry.message_id)
             case MessageAction.PREVIOUS | MessageAction.NEXT:
                 self._open_alternative(row, 1 if action is MessageAction.NEXT else -1)
 
@@ -190,6 +202,10 @@ class ChatPage(QWidget):
         if messages is None:
             return
         self.composer.set_state(running=self.is_running, blocked=messages.trouble is not None)
+        was_in_card = self.approval.isAncestorOf(self.focusWidget() or self)
+        self.approval.show_pending(self._runs.approvals.get(self.session_id))
+        if was_in_card and not self.approval.pending:
+            self.composer.setFocus()
         self.transcript.offer(Offers(self.can_retry, self.is_sound, self._alternatives))
         if not messages.loaded:
             self.placeholder.show_loading()

@@ -1,39 +1,36 @@
 """The runs in progress, in any number of sessions, and what each has written so far."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.changes import Compacting, RateLimited, ReplyGrew, ReplyStarted, Throttled
+from kxen_desktop.engine.approvals import ApprovalChanged, Pending, through
+from kxen_desktop.engine.changes import (
+    CallOutput,
+    CallsChanged,
+    Compacting,
+    RateLimited,
+    ReplyGrew,
+    ReplyStarted,
+    Throttled,
+)
 from kxen_desktop.engine.run import Run
 from kxen_desktop.store.feed import Change
-from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.sessions.changes import MessageAppended, SessionRemoved, SessionRepaired
 from kxen_desktop.store.sessions.endings import split_ending
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import Message
+from kxen_desktop.ui.chat.live import LiveReply
 from kxen_desktop.ui.context import AppContext
-
-
-@dataclass(frozen=True)
-class LiveReply:
-    message_id: str
-    model: ModelRef
-    text: str = ""
-    reasoning: str = ""
-    rate_limit_seconds: float | None = None
-    compacting: bool = False
-    throttled: bool = False
-    stopping: bool = False
-    unsaved: bool = False
 
 
 class Runs(QObject):
     """The queue follows a run that is answered. After a Stop or a failure, it waits."""
 
     running_changed = Signal(str, bool)
+    approval_changed = Signal(str)
     reply_changed = Signal(str)
     ended = Signal(str, bool)  # Unless it was stopped; with whether it was answered.
     failed = Signal(str, object)  # The session, and an error that no stored message records.
@@ -46,6 +43,8 @@ class Runs(QObject):
         self._replies: dict[str, LiveReply] = {}
         self._submitting: set[str] = set()
         self._making_way: set[str] = set()  # Stopped for a message that is to follow at once.
+        self.approvals: dict[str, Pending] = {}
+        context.engine.approvals.approver = through(context.root.feed)
         self._held: set[str] = set()
         context.changed.connect(self._follow)
 
@@ -152,7 +151,9 @@ class Runs(QObject):
         tasks = self._context.tasks
 
         def fail(error: Exception) -> None:
-            if (reply := self._replies.get(session_id)) and (reply.text or reply.reasoning):
+            if (reply := self._replies.get(session_id)) and (
+                reply.text or reply.reasoning or reply.calls
+            ):
                 self._replies[session_id] = replace(reply, unsaved=True)
             else:
                 self._replies.pop(session_id, None)
@@ -194,17 +195,22 @@ class Runs(QObject):
             case ReplyStarted(session_id, message_id, model):
                 self._replies[session_id] = LiveReply(message_id, model)
                 self.reply_changed.emit(session_id)
-            case ReplyGrew(session_id, text, reasoning):
+            case ApprovalChanged(session_id, pending):
+                self.approvals.pop(session_id, None)
+                self.approvals |= {session_id: pending} if pending else {}
                 self._change_reply(
-                    session_id,
-                    lambda it: replace(it, text=it.text + text, reasoning=it.reasoning + reasoning),
+                    session_id, lambda it: replace(it, awaits_approval=bool(pending))
                 )
-            case RateLimited(session_id, seconds):
-                self._change_reply(session_id, lambda it: replace(it, rate_limit_seconds=seconds))
-            case Throttled(session_id, active):
-                self._change_reply(session_id, lambda it: replace(it, throttled=active))
-            case Compacting(session_id, active):
-                self._change_reply(session_id, lambda it: replace(it, compacting=active))
+                self.approval_changed.emit(session_id)
+            case (
+                ReplyGrew()
+                | RateLimited()
+                | Throttled()
+                | Compacting()
+                | CallsChanged()
+                | CallOutput()
+            ):
+                self._change_reply(change.session_id, lambda it: it.after(change))
             case MessageAppended(_, message):
                 reply = self._replies.get(message.session_id)
                 if reply and reply.message_id == message.id:
@@ -215,6 +221,7 @@ class Runs(QObject):
             case SessionRemoved(session_id):
                 self._replies.pop(session_id, None)
                 self.stop(session_id)
+                self._context.tasks.run(lambda: self._context.engine.commands.stop_all(session_id))
 
     def _change_reply(self, session_id: str, change: Callable[[LiveReply], LiveReply]) -> None:
         if reply := self._replies.get(session_id):

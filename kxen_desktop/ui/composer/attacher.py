@@ -58,6 +58,9 @@ class Attacher(QObject):
             image = QImage(data.imageData())
             self._prepare(session.id, [partial(image_from_pixels, self.tr("Pasted image"), image)])
 
+    def attach_page(self, session_id: str, url: str, if_refused: Callable[[], None]) -> None:
+        self._prepare(session_id, [partial(self._context.engine.attachments.page, url)], if_refused)
+
     def detach(self, session_id: str, attachment: Attachment) -> None:
         kept = tuple(it for it in self._drafts.draft(session_id).attachments if it != attachment)
         self._drafts.set_attachments(session_id, kept)
@@ -66,7 +69,7 @@ class Attacher(QObject):
         attachments = self._context.engine.attachments
         if path.suffix.lower() in IMAGE_SUFFIXES:
             return image_from_file(
-                well_formed(path.name), attachments.read_bytes(path, MOST_FILE_BYTES)
+                well_formed(path.name), attachments.read_bytes(directory, path, MOST_FILE_BYTES)
             )
         return attachments.reference(directory, path)
 
@@ -86,7 +89,7 @@ class Attacher(QObject):
             return prepared
 
         self._preparing.append(session_id)
-        self._context.tasks.read(
+        self._context.tasks.run(
             prepare,
             owner=self,
             done=partial(self._add, session_id, if_refused),

@@ -5,6 +5,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from kxen_desktop.store.sessions.drafts import Attachment
+from kxen_desktop.store.sessions.records import PathItem
 from kxen_desktop.ui.theme.tokens import small_font
 from kxen_desktop.ui.widgets.buttons import RemoveButton
 from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel
@@ -20,9 +21,9 @@ class Chip(QFrame):
         super().__init__(parent)
         self.setObjectName("card")
         source = attachment.source
-        icon = "image" if source is None else "folder" if source.type == "dir" else "file"
+        icon = {"dir": "folder", "file": "file"}.get(source.type, "globe") if source else "image"
         self.label = ElidedLabel(attachment.name, font=small_font())
-        self.setToolTip(tooltip(source.path if source else attachment.name))
+        self.setToolTip(tooltip(source.path if isinstance(source, PathItem) else attachment.name))
         name = self.tr("Remove {name}").format(name=attachment.name)
         self.remove_button = RemoveButton(name)
         row(

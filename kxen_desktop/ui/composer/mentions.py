@@ -8,8 +8,8 @@ from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel, QTextCursor
 from PySide6.QtWidgets import QFrame, QWidget
 
-from kxen_desktop.engine.files import MOST_PATHS, Listing, best_matches, list_files
 from kxen_desktop.store.sessions.prompt import COMPACT_COMMAND
+from kxen_desktop.tools.listing import MOST_PATHS, Listing, best_matches, list_files
 from kxen_desktop.ui import words
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.tasks import Latest
@@ -21,6 +21,7 @@ from kxen_desktop.ui.widgets.text_input import MessageEdit, is_enter
 
 # Not inside an address such as a@b.example, but Chinese needs no space before it.
 _MENTION = re.compile(r"(?<![A-Za-z0-9_.])@([^\s@]*)$")
+_ADDRESS = re.compile(r"@https?://.")
 _INSERTED_ROLE = Qt.ItemDataRole.UserRole
 _MOST_ROWS = 8
 
@@ -28,7 +29,7 @@ _MOST_ROWS = 8
 class MentionList(QFrame):
     """It floats over the page and never takes the focus; the Composer's keys steer it."""
 
-    chosen = Signal(Path, str)  # With the text that stands for it.
+    chosen = Signal(object, str)  # A path or an address, and the text that stands for it.
 
     def __init__(self, context: AppContext, edit: MessageEdit, page: QWidget) -> None:
         super().__init__(page)
@@ -97,7 +98,7 @@ class MentionList(QFrame):
             return text
         cursor = self._edit.textCursor()
         cursor.movePosition(QTextCursor.MoveOperation.StartOfBlock, QTextCursor.MoveMode.KeepAnchor)
-        mention = _MENTION.search(cursor.selectedText()[-300:])
+        mention = _MENTION.search(cursor.selectedText()[-2000:])
         return mention[0] if mention and self._folder else None
 
     def _close_if_left(self) -> None:
@@ -124,6 +125,9 @@ class MentionList(QFrame):
                 ],
                 "",
             )
+            return
+        if _ADDRESS.match(typed):
+            self._show(typed, [(f"{typed} ", typed[1:], self.tr("Attach this page"), "globe")], "")
             return
         if not self.isVisible():
             self._show(None, [], self.tr("Looking through the project…"))
@@ -196,5 +200,7 @@ class MentionList(QFrame):
             cursor.setPosition(start, QTextCursor.MoveMode.KeepAnchor)
         cursor.insertText(inserted)
         self.dismiss()
-        if folder and inserted.startswith("@"):
+        if _ADDRESS.match(inserted):
+            self.chosen.emit(inserted[1:-1], inserted)
+        elif folder and inserted.startswith("@"):
             self.chosen.emit(folder / inserted[1:-1], inserted)

@@ -24,6 +24,7 @@ from kxen_desktop.ui.composer.mentions import MentionList
 from kxen_desktop.ui.composer.model_picker import ModelPicker
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.settings.options import SessionOptionsDialog
+from kxen_desktop.ui.tools.mode import ModeButton
 from kxen_desktop.ui.widgets.file_dialogs import choose_files
 
 
@@ -47,8 +48,9 @@ class Writer(QObject):
         self._in_doubt: dict[str, tuple[Draft, int]] = {}  # Sent at that time, but not confirmed.
 
         self.drafts = DraftKeeper(context, self)
+        self.mode = ModeButton(context)
         self.meter = ContextMeter(context)
-        self.composer = Composer(self.meter)
+        self.composer = Composer(self.mode, self.meter)
         self.mentions = MentionList(context, self.composer.edit, page)
         self._attacher = Attacher(context, self.drafts, self)
 
@@ -82,6 +84,7 @@ class Writer(QObject):
             self.drafts.flush()
             self._session_id, self._send_when_attached = session_id, False
             self.composer.edit.document().clearUndoRedoStacks()
+            self.mode.show_session(session_id)
             self._show_draft(session_id)
         self._show_model()
 
@@ -131,7 +134,7 @@ class Writer(QObject):
             self.acting.emit()
             self._attacher.attach_paths(self._meta, paths)
 
-    def _attach_mentioned(self, path: Path, mention: str) -> None:
+    def _attach_mentioned(self, target: Path | str, mention: str) -> None:
         session_id = self._session_id
 
         def take_back() -> None:  # Or it would look attached.
@@ -139,7 +142,10 @@ class Writer(QObject):
 
         if self._meta:
             self.acting.emit()
-            self._attacher.attach_paths(self._meta, [path], if_refused=take_back)
+            if isinstance(target, str):
+                self._attacher.attach_page(session_id, target, take_back)
+            else:
+                self._attacher.attach_paths(self._meta, [target], take_back)
 
     def _send(self) -> None:
         session_id = self._session_id

@@ -31,6 +31,10 @@ def ask_consent(
         "You can revoke this in Settings.",
     )
     provider = context.engine.models.provider_name(source.provider)
+    if len(context.engine.models.builtin[source.provider].regions) > 1:
+        where += " " + translate(
+            "Consent", "Until you save another region, that is its server in China."
+        )
     text = f"{what}\n\n{where}".format(
         place=source.place,
         tool=source.tool,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Signal
 
 from kxen_desktop.store.feed import Change
-from kxen_desktop.store.findings import Finding, TroubleChanged
+from kxen_desktop.store.findings import Finding, FindingKind, TroubleChanged
 from kxen_desktop.store.queue import QueueChanged
 from kxen_desktop.store.sessions.changes import HistoryChanged
 from kxen_desktop.ui.context import AppContext
@@ -26,7 +26,9 @@ class RecoveryBanner(Notice):
         self.remedies = RemedyButtons(trouble, most=1)
         self.add_buttons(self.details_button, self.remedies)
         self._recovery = context.root.recovery
+        self._trouble = trouble
         self._session_id = ""
+        trouble.changed.connect(self.inspect)
         self._read = Latest(context.tasks, self, self._prepare_read, self._show)
         context.changed.connect(self._follow)
 
@@ -50,14 +52,22 @@ class RecoveryBanner(Notice):
 
     def _show(self, result: tuple[str, Finding | None]) -> None:
         session_id, finding = result
+        # Its files may be sound while another store has something to say of it.
+        others = (
+            it
+            for it in self._trouble.pressing
+            if it.session_id == session_id
+            and (it.subject != session_id or it.kind is FindingKind.UNKNOWN)
+        )
+        finding = finding or next(others, None)
         if session_id != self._session_id or finding == self.finding:
             return
         self.finding = finding
         if finding:
             self.remedies.offer(finding)
-            self.show_text(
-                look_of(finding)[1], finding.headline, f"{finding.reason}\n{finding.safe}"
-            )
+            what = finding.evidence.excerpt if finding.kind is FindingKind.UNKNOWN else ""
+            detail = "\n".join(filter(None, (what, finding.reason, finding.safe)))
+            self.show_text(look_of(finding)[1], finding.headline, detail)
         else:
             self.hide()
         self.inspected.emit()

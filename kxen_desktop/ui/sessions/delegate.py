@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QStyle, QStyleOptionViewItem, QWidget
 
 from kxen_desktop.ui import words
 from kxen_desktop.ui.sessions.model import (
+    ASKING,
     ATTENTION_ROLE,
     DIRECTORY_ROLE,
     MARK_ROLE,
@@ -100,7 +101,7 @@ class SessionDelegate(RowDelegate):
             area = paint_leading_icon(
                 painter, area, "git-branch" if meta.parent_id else None, "muted"
             )
-        if index.data(RUNNING_ROLE):
+        if index.data(RUNNING_ROLE) and index.data(MARK_ROLE) != ASKING:
             area = _paint_running(painter, area)
         elif meta and (
             mark := "circle-alert" if index.data(ATTENTION_ROLE) else index.data(MARK_ROLE)

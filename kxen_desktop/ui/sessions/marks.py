@@ -4,17 +4,22 @@ from PySide6.QtCore import QObject
 
 from kxen_desktop.store.feed import Change
 from kxen_desktop.store.queue import QueueChanged
+from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.recovery.trouble import Trouble
-from kxen_desktop.ui.sessions.model import SessionListModel
+from kxen_desktop.ui.sessions.model import ASKING, SessionListModel
 from kxen_desktop.ui.tasks import Latest
 
 
 class SessionMarks(QObject):
-    def __init__(self, context: AppContext, sessions: SessionListModel, trouble: Trouble) -> None:
+    def __init__(
+        self, context: AppContext, sessions: SessionListModel, trouble: Trouble, runs: Runs
+    ) -> None:
         super().__init__(sessions)
         self._sessions = sessions
         self._trouble = trouble
+        self._runs = runs
+        runs.approval_changed.connect(self._update)
         self._waiting: list[str] = []
         self._read = Latest(context.tasks, self, lambda: context.root.queues.sessions, self._take)
         context.changed.connect(self._follow)
@@ -32,5 +37,7 @@ class SessionMarks(QObject):
     def _update(self) -> None:
         troubled = [it.session_id for it in self._trouble.pressing if it.session_id]
         self._sessions.set_marks(
-            dict.fromkeys(self._waiting, "pause") | dict.fromkeys(troubled, "triangle-alert")
+            dict.fromkeys(self._waiting, "pause")
+            | dict.fromkeys(troubled, "triangle-alert")
+            | dict.fromkeys(self._runs.approvals, ASKING)
         )

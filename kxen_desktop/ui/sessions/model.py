@@ -25,6 +25,8 @@ _ORDER_ROLE = _FIRST_ROLE + 4
 _SEARCH_ROLE = _FIRST_ROLE + 5
 MARK_ROLE = _FIRST_ROLE + 6  # The name of an icon.
 
+ASKING = "hand"  # The one mark that shows in place of the running dot.
+
 _GROUP_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsDropEnabled
 _DAMAGED_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _SESSION_FLAGS = _DAMAGED_FLAGS | Qt.ItemFlag.ItemIsEditable | Qt.ItemFlag.ItemIsDragEnabled

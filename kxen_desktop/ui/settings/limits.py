@@ -57,7 +57,7 @@ class LimitsTab(Tab):
             titled(self.tr("One provider"), "", self._own, tools=(self.provider,)),
             on=self,
         )
-        self.provider.committed.connect(self._show_limits)
+        self.provider.committed.connect(self._change_provider)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.setEnabled(snapshot.config is not None)
@@ -67,6 +67,11 @@ class LimitsTab(Tab):
         providers = list(dict.fromkeys([*in_use, *self._limits.providers, *models.builtin]))
         self.provider.offer([(models.provider_name(it), it) for it in providers])
         self.provider.show_choice(chosen if chosen in providers else providers[0])
+        self._show_limits()
+
+    def _change_provider(self) -> None:
+        for field in self.fields.values():
+            field.abandon()
         self._show_limits()
 
     def _show_limits(self) -> None:

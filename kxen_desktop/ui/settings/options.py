@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from kxen_desktop.store.settings.options import ReplyOptions
 from kxen_desktop.store.text import well_formed
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.tools.mode import modes
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.cards import Card, CardRow, titled
 from kxen_desktop.ui.widgets.fields import ChoiceField, NoteField, NumberField
@@ -26,6 +27,11 @@ class OptionsCard(Card):
             (self.tr("Medium"), "medium"),
             (self.tr("High"), "high"),
         ]
+        self.mode = ChoiceField(
+            self.tr("Mode"),
+            [(unset, None), *((name, mode) for mode, (name, _, _) in modes().items())],
+            20,
+        )
         self.effort = ChoiceField(self.tr("Reasoning effort"), efforts, 20)
         self.output_limit = NumberField(self.tr("Output limit"), unset, least=1)
         self.instructions = NoteField(
@@ -33,6 +39,11 @@ class OptionsCard(Card):
         )
         self.set_rows(
             [
+                CardRow(
+                    self.tr("Mode"),
+                    self.tr("What the model may do. Commands are always asked about."),
+                    self.mode,
+                ),
                 CardRow(
                     self.tr("Reasoning effort"),
                     self.tr("A model that does not reason may refuse it."),
@@ -46,6 +57,7 @@ class OptionsCard(Card):
                 CardRow(self.tr("Instructions"), instructions_hint, below=self.instructions),
             ]
         )
+        self.mode.committed.connect(lambda it: self.changed.emit({"mode": it}))
         self.effort.committed.connect(lambda it: self.changed.emit({"effort": it}))
         self.output_limit.committed.connect(lambda it: self.changed.emit({"output_limit": it}))
         self.instructions.committed.connect(
@@ -53,6 +65,7 @@ class OptionsCard(Card):
         )
 
     def show_options(self, options: ReplyOptions) -> None:
+        self.mode.show_choice(options.mode)
         self.effort.show_choice(options.effort)
         self.output_limit.show_number(options.output_limit)
         self.instructions.show_text(options.instructions)

@@ -59,18 +59,23 @@ class ProvidersTab(Tab):
         edit.clicked.connect(
             lambda: self.connect_requested.emit(account.provider, account.name or DEFAULT_ACCOUNT)
         )
-        is_last = sum(it.provider == account.provider for it in snapshot.accounts) == 1
+        others = [
+            it for it in snapshot.accounts if it.provider == account.provider and it != account
+        ]
         remove.clicked.connect(
-            lambda: self._remove(account, name, with_endpoint=bool(endpoint) and is_last)
+            lambda: self._remove(account, name, others, with_endpoint=bool(endpoint) and not others)
         )
         return CardRow(name, "  ·  ".join(facts), edit, remove)
 
-    def _remove(self, account: Account, name: str, *, with_endpoint: bool) -> None:
+    def _remove(
+        self, account: Account, name: str, others: list[Account], *, with_endpoint: bool
+    ) -> None:
         def remove() -> None:
             if with_endpoint:
                 self.settings.remove_custom_provider(account.provider.removeprefix(CUSTOM_PREFIX))
             elif account.has_key:
                 self.settings.remove_api_key(account.provider, account.name)
+                self.context.engine.consent.release(account.provider, account.name)
             else:
                 self.settings.remember_models(account.provider, [])
 
@@ -78,6 +83,13 @@ class ProvidersTab(Tab):
             "Any key of it is erased from this computer. Sessions that used it stay, "
             "and need another model."
         )
+        if (
+            others and account.name is None
+        ):  # kxen's rule: no account means the first that there is.
+            effect = self.tr(
+                "Its key is erased. What used it is then billed to the account “{account}”."
+            )
+            effect = effect.format(account=others[0].name)
         confirm(
             self,
             self.tr("Remove {name}?").format(name=name),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from kxen_desktop.engine.consent import Source
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.engine.models import ModelMenu
+from kxen_desktop.store.approval_rules import Rule
 from kxen_desktop.store.errors import Damaged
 from kxen_desktop.store.preferences import Preferences
 from kxen_desktop.store.settings.config import CUSTOM_PREFIX, Config, CustomProvider
@@ -33,6 +34,7 @@ class Snapshot:
     network: Network
     preferences: Preferences
     trusted: list[str]
+    rules: dict[str, list[Rule]]
     catalog_fetched_at: int | None
 
 
@@ -47,8 +49,10 @@ def read_snapshot(engine: Engine) -> Snapshot:
         settings.listed_models.read_or_empty().by_provider,
     )
     logins = [key.partition(":")[0] for key, it in stored.items() if isinstance(it, OAuthLogin)]
+    # Keys whose endpoint was removed by hand are listed too, so that they can be removed.
+    orphans = [":".join(key.split(":")[:2]) for key in stored if key.startswith(CUSTOM_PREFIX)]
     accounts = []
-    for provider in dict.fromkeys([*engine.models.builtin, *endpoints, *logins]):
+    for provider in dict.fromkeys([*engine.models.builtin, *endpoints, *orphans, *logins]):
         own = accounts_of(stored, provider)
         for name, entry in own.items():
             is_login = isinstance(entry, OAuthLogin)
@@ -68,5 +72,6 @@ def read_snapshot(engine: Engine) -> Snapshot:
         settings.network.read_or_empty(),
         root.preferences.read_or_empty(),
         settings.trust.read_or_empty(),
+        root.approval_rules.all(),
         settings.catalog.fetched_at(),
     )

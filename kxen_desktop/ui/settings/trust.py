@@ -1,5 +1,8 @@
-"""The trusted workspaces."""
+"""The trusted workspaces, and what may run in them unasked."""
 
+from functools import partial
+
+from kxen_desktop.store.approval_rules import Rule
 from kxen_desktop.store.workspaces import display_name, display_path
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.settings.snapshot import Snapshot
@@ -7,21 +10,30 @@ from kxen_desktop.ui.settings.tab import Tab
 from kxen_desktop.ui.trust.dialog import review_trust
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.cards import Card, CardRow, titled
+from kxen_desktop.ui.widgets.layouts import column
 
 
 class TrustTab(Tab):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
-        self._shown: list[str] | None = None
-        self.workspaces = Card()
+        self._shown: object = None
+        self.workspaces, self.rules = Card(), Card()
         note = self.tr(
             "A workspace's own settings count only if it is listed here. kxen shares this list."
         )
-        self.setLayout(titled(self.tr("Trusted workspaces"), note, self.workspaces))
+        column(
+            titled(self.tr("Trusted workspaces"), note, self.workspaces),
+            titled(self.tr("Allowed without asking"), "", self.rules),
+            on=self,
+        )
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        if snapshot.trusted != self._shown:
-            self._shown = snapshot.trusted
+        if (snapshot.trusted, snapshot.rules) != self._shown:
+            self._shown = snapshot.trusted, snapshot.rules
+            rows = [
+                self._rule_row(where, it) for where, rules in snapshot.rules.items() for it in rules
+            ]
+            self.rules.set_rows(rows or [CardRow(self.tr("Nothing"), "")])
             none = CardRow(
                 self.tr("None"), self.tr("You are asked when a workspace has something to trust.")
             )
@@ -37,3 +49,10 @@ class TrustTab(Tab):
             lambda: self.save(lambda: trusting.refuse(trusting.state(directory)))
         )
         return CardRow(display_name(directory), display_path(directory), review, revoke)
+
+    def _rule_row(self, directory: str, rule: Rule) -> CardRow:
+        remove = Button(self.tr("Remove"))
+        remove.clicked.connect(
+            lambda: self.save(partial(self.context.root.approval_rules.remove, directory, rule))
+        )
+        return CardRow(f"{rule.prefix} …", display_path(directory), remove)

@@ -39,6 +39,7 @@ class Colours:
     warning: str
     warning_wash: str
     success: str
+    success_wash: str
     keyword: str
     string: str
     number: str
@@ -72,6 +73,7 @@ LIGHT = Colours(
     warning="#8a5600",
     warning_wash="#fdf6e6",
     success="#1a7541",
+    success_wash="#eaf7ef",
     keyword="#8a35b8",
     string="#1a7541",
     number="#a8480b",
@@ -114,6 +116,7 @@ DARK = Colours(
     warning="#e9bb63",
     warning_wash="#2f291b",
     success="#6fd39a",
+    success_wash="#1b2d23",
     keyword="#cf9bf5",
     string="#8fd6a4",
     number="#f3ab76",

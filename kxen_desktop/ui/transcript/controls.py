@@ -21,6 +21,8 @@ class MessageAction(Enum):
     EDIT = auto()
     REGENERATE = auto()
     BRANCH = auto()
+    WORKTREE = auto()
+    REWIND = auto()
     PREVIOUS = auto()
     NEXT = auto()
 
@@ -49,7 +51,15 @@ class Footer(QWidget):
         self.branch_button = self._button(
             self.tr("Branch from here"), "git-branch", MessageAction.BRANCH
         )
-        self._branching = (self.edit_button, self.regenerate_button, self.branch_button)
+        self.rewind_button = self._button(
+            self.tr("Rewind to here…"), "rotate-ccw-clock", MessageAction.REWIND
+        )
+        self._branching = (
+            self.edit_button,
+            self.regenerate_button,
+            self.branch_button,
+            self.rewind_button,
+        )
 
         self.pager = QWidget()
         self.position = Label(tone="muted", font=small_font())
@@ -71,6 +81,7 @@ class Footer(QWidget):
         self.edit_button.setVisible(branching and entry.role == "user")
         self.regenerate_button.setVisible(branching and entry.can_regenerate)
         self.branch_button.setVisible(branching)
+        self.rewind_button.setVisible(branching and entry.role == "user")
         self.pager.setVisible(alternatives is not None)
         if alternatives:
             number, count = alternatives.position + 1, len(alternatives.session_ids)
@@ -87,6 +98,10 @@ class Footer(QWidget):
         for button in (self.copy_button, *self._branching):
             if not button.isHidden():
                 menu.addAction(button.accessibleName(), button.click)
+        if not self.branch_button.isHidden():
+            menu.addAction(
+                self.tr("Branch in a worktree"), lambda: self.acted.emit(MessageAction.WORKTREE)
+            )
 
     def _button(self, text: str, icon: str, action: MessageAction) -> Button:
         button = Button(text, icon, "quiet", icon_only=True)

@@ -27,7 +27,8 @@ from kxen_desktop.store.sessions.changes import (
 )
 from kxen_desktop.store.sessions.log import LogIndex, read_rows
 from kxen_desktop.store.sessions.records import Compaction, Message
-from kxen_desktop.ui.chat.runs import LiveReply, Runs
+from kxen_desktop.ui.chat.live import LiveReply
+from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.tasks import Latest
 from kxen_desktop.ui.transcript.entries import Entry

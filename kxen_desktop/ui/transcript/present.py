@@ -1,6 +1,5 @@
 """Turn a stored message into the entry that shows it. Runs on a worker."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -24,8 +23,8 @@ from kxen_desktop.store.sessions.records import (
     ToolCallPart,
 )
 from kxen_desktop.ui import words
-from kxen_desktop.ui.chat.runs import LiveReply
-from kxen_desktop.ui.theme.tokens import Tone
+from kxen_desktop.ui.chat.live import LiveReply
+from kxen_desktop.ui.transcript.calls import approval_block, call_block, live_call_blocks
 from kxen_desktop.ui.transcript.entries import (
     Activity,
     Alert,
@@ -36,9 +35,10 @@ from kxen_desktop.ui.transcript.entries import (
     Picture,
     Remark,
 )
-from kxen_desktop.ui.transcript.highlight import as_html, highlighted
+from kxen_desktop.ui.transcript.highlight import as_html
 from kxen_desktop.ui.transcript.markdown import markdown_blocks
 from kxen_desktop.ui.transcript.pictures import decode_picture
+from kxen_desktop.ui.words import one_line
 
 translate = QCoreApplication.translate
 
@@ -53,17 +53,6 @@ _CONNECTION_PROBLEMS = (
     Problem.UNKNOWN_PROVIDER,
 )
 _SOURCE_ICONS = {"file": "file", "dir": "folder", "web": "globe", "docs": "book-open"}
-_TOOL_ICONS = {
-    "exec": "terminal",
-    "read": "file-text",
-    "edit": "pencil",
-    "write": "file-plus",
-    "delete": "trash-2",
-    "grep": "search",
-    "glob": "search",
-    "webfetch": "globe",
-    "browser": "globe",
-}
 
 
 class _Cutter:
@@ -122,6 +111,7 @@ def present_live(reply: LiveReply) -> Entry:
     if reply.reasoning.strip():
         blocks.append(_reasoning(reply.reasoning[-CHARACTERS_AT_FIRST:], writing=not reply.text))
     blocks += markdown_blocks(reply.text)
+    blocks += live_call_blocks(reply, _Cutter(CHARACTERS_AT_FIRST))
     if reply.unsaved:
         headline = translate("Transcript", "This reply is not in the conversation yet")
         detail = translate(
@@ -136,6 +126,10 @@ def present_live(reply: LiveReply) -> Entry:
 def _activity(reply: LiveReply) -> str:
     if reply.stopping:
         return translate("Transcript", "Stopping…")
+    if reply.awaits_approval:
+        return translate("Transcript", "Waiting for your answer…")
+    if reply.calls:
+        return ""
     if reply.throttled:
         return translate("Transcript", "Waiting for its turn under your limits…")
     if reply.compacting:
@@ -163,9 +157,9 @@ def _blocks(part: Part, role: str, cut: _Cutter) -> Iterator[Block]:
     elif isinstance(part, ReasoningPart) and part.text.strip():
         yield _reasoning(cut(part.text), writing=False)
     elif isinstance(part, ToolCallPart):
-        yield _tool_call(part, cut)
+        yield call_block(part, cut)
     elif isinstance(part, ApprovalPart):
-        yield _approval(part)
+        yield approval_block(part)
     elif isinstance(part, ImagePart):
         yield _picture(part, on_right=role == "user")
     elif isinstance(part, ContextSourcesPart):
@@ -175,19 +169,19 @@ def _blocks(part: Part, role: str, cut: _Cutter) -> Iterator[Block]:
             else:
                 icon = _SOURCE_ICONS[item.type]
                 text = item.path if isinstance(item, PathItem) else item.url
-            yield Remark(icon, _one_line(text), on_right=role == "user")
+            yield Remark(icon, one_line(text), on_right=role == "user")
 
 
 def _picture(part: ImagePart, *, on_right: bool) -> Block:
     if thumbnail := decode_picture(part.data, _THUMBNAIL):
         return Picture(part.data, thumbnail, on_right)
     text = translate("Transcript", "An image that cannot be shown ({type})")
-    return Remark("image-off", text.format(type=_one_line(part.media_type)), on_right=on_right)
+    return Remark("image-off", text.format(type=one_line(part.media_type)), on_right=on_right)
 
 
 def _reasoning(text: str, *, writing: bool) -> Fold:
     lines = text.strip().splitlines()
-    summary = _one_line(lines[-1][-_SUMMARY_CHARACTERS // 2 :] if writing else lines[0])
+    summary = one_line(lines[-1][-_SUMMARY_CHARACTERS // 2 :] if writing else lines[0])
     return Fold("brain", translate("Transcript", "Reasoning"), summary, "", as_html(text.strip()))
 
 
@@ -196,39 +190,6 @@ def _summary(text: str) -> Fold:
     return Fold(
         "shrink", translate("Transcript", "Summary"), note, "", as_html(text), tone="accent"
     )
-
-
-def _tool_call(part: ToolCallPart, cut: _Cutter) -> Fold:
-    summary = part.input if isinstance(part.input, str) else _json(part.input, None)
-    arguments = part.arguments if isinstance(part.arguments, str) else _json(part.arguments, 2)
-    output = cut(part.output.rstrip()) or translate("Transcript", "(no output)")
-    aside = ""
-    if part.failed:
-        aside = translate("Transcript", "Failed")
-    elif part.started_at and part.finished_at and part.finished_at >= part.started_at:
-        aside = words.duration(part.finished_at - part.started_at)
-    html = (
-        f'<span class="comment">{as_html(translate("Transcript", "Input"))}</span><br>'
-        f"{highlighted(cut(arguments), '' if isinstance(part.arguments, str) else 'json')}<br><br>"
-        f'<span class="comment">{as_html(translate("Transcript", "Output"))}</span><br>'
-        f"{as_html(output)}"
-    )
-    icon = _TOOL_ICONS.get(part.name, "wrench")
-    tone: Tone = "danger" if part.failed else "muted"
-    return Fold(icon, _one_line(part.name), _one_line(summary), aside, html, True, tone)
-
-
-def _approval(part: ApprovalPart) -> Remark:
-    verdicts: dict[str, tuple[str, str, Tone]] = {
-        "allow": ("shield-check", translate("Transcript", "Allowed"), "success"),
-        "rule_allow": ("shield-check", translate("Transcript", "Allowed by a rule"), "success"),
-        "deny": ("shield-x", translate("Transcript", "Denied"), "danger"),
-        "timeout": ("shield-alert", translate("Transcript", "Not answered in time"), "warning"),
-        "cancel": ("shield-off", translate("Transcript", "Cancelled"), "muted"),
-    }
-    icon, verdict, tone = verdicts.get(part.decision, ("shield", part.decision, "muted"))
-    reason = f" ({part.reason})" if part.reason else ""
-    return Remark(icon, _one_line(f"{verdict}: {part.command}{reason}"), tone)
 
 
 def _ending_block(ending: Ending) -> Block:
@@ -266,11 +227,3 @@ def _footer(message: Message) -> str:
         elif not stats.usage_complete:
             pieces.append(translate("Transcript", "tokens UNKNOWN"))
     return "  ·  ".join(pieces)
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text[: _SUMMARY_CHARACTERS * 2].split())[:_SUMMARY_CHARACTERS]
-
-
-def _json(value: object, indent: int | None) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=indent)

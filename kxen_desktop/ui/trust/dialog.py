@@ -70,6 +70,7 @@ class TrustDialog(QDialog):
     def _offer(self, state: TrustState) -> QFrame:
         headings = {
             Grant.SETTINGS: self.tr("Settings that replace yours in this workspace"),
+            Grant.COMMANDS: self.tr("Commands that the model may run without asking"),
             Grant.UNUSED_SETTINGS: self.tr("Settings with no effect here, which kxen may act on"),
             Grant.SERVERS: self.tr("MCP servers, which kxen may start"),
             Grant.KNOWLEDGE: self.tr("Instructions and notes, which kxen gives to the model"),

@@ -109,7 +109,10 @@ class UsagePage(QWidget):
             return
         self.report = report
         self.totals.show_report(report)
-        self.budgets.set_rows([budget_row(it, self._provider_name) for it in report.budgets])
+        cut_short = any(it.spent.cut_short for it in report.cells if [it.day] == last_days(1))
+        self.budgets.set_rows(
+            [budget_row(it, self._provider_name, cut_short=cut_short) for it in report.budgets]
+        )
         self._budget_box.setVisible(bool(report.budgets))
         self.ranking.show_report(report)
         self.export_button.setEnabled(bool(report.cells))

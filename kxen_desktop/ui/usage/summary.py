@@ -39,7 +39,7 @@ class Totals(QWidget):
         )
         self.tiles = [Tile(name) for name in names]
         self.note = Label("", "muted", small_font(), wrap=True)
-        shares = zip(self.tiles, (4, 4, 3, 3), strict=True)
+        shares = zip(self.tiles, (4, 4, 3, 4), strict=True)
         column(row(*shares), self.note, on=self, gap=8, margins=(0, 0, 0, 14))
 
     def show_report(self, report: UsageReport) -> None:
@@ -67,7 +67,7 @@ class Totals(QWidget):
         self.note.setText(" ".join(notes))
 
 
-def budget_row(budget: Budget, provider_name: Callable[[str], str]) -> CardRow:
+def budget_row(budget: Budget, provider_name: Callable[[str], str], *, cut_short: bool) -> CardRow:
     translate = words.translate
     if budget.provider is None:
         name, used, limit = (
@@ -84,11 +84,16 @@ def budget_row(budget: Budget, provider_name: Callable[[str], str]) -> CardRow:
     used = (
         translate("Usage", "UNKNOWN")
         if budget.used is None
-        else "≥ " * bool(budget.unknown_calls) + used
+        else "≥ " * bool(budget.unknown_calls or cut_short) + used
     )
     bar = QProgressBar(textVisible=False, maximum=1000)
     bar.setAccessibleName(name)
     bar.setValue(round(1000 * min((budget.used or 0) / budget.limit, 1)) if budget.limit else 1000)
     bar.setProperty("tone", "danger" if budget.refusal else "warning" if budget.is_near else "")
     figure = Label(translate("Usage", "{used} of {limit}").format(used=used, limit=limit))
-    return CardRow(name, budget.refusal or "", figure, below=bar)
+    return CardRow(
+        " · ".join(filter(None, (name, budget.workspace))),
+        "" if budget.unacknowledged else budget.refusal or "",
+        figure,
+        below=bar,
+    )

@@ -45,6 +45,10 @@ class NumberField(TextField):
         self.setFixedWidth(self.fontMetrics().averageCharWidth() * 20)
         self._whole, self._least = whole, least
 
+    def abandon(self) -> None:
+        self.setModified(False)
+        restyle(self, "invalid", False)
+
     def show_number(self, number: float | None) -> None:
         text = "" if number is None else f"{number:f}".rstrip("0").rstrip(".")
         self.show_text(text.replace(".", QLocale().decimalPoint()))

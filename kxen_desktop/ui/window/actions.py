@@ -12,6 +12,7 @@ class Actions(QObject):
         super().__init__(window)
         self._window = window
         self.new_session = self._action(self.tr("&New Session"), "Ctrl+N")
+        self.new_worktree = self._action(self.tr("New Session in a &Worktree"))
         self.open_folder = self._action(self.tr("&Open Folder…"), "Ctrl+O")
         self.connect_model = self._action(self.tr("&Connect a Model…"))
         self.settings = self._action(self.tr("&Settings"), "Ctrl+,")
@@ -21,6 +22,9 @@ class Actions(QObject):
         self.quit.setMenuRole(QAction.MenuRole.QuitRole)
 
         self.stop = self._action(self.tr("&Stop"), "Esc", "Ctrl+.")
+        self.allow = self._action(self.tr("Allow Once"), "Ctrl+Shift+Y")
+        self.deny = self._action(self.tr("Deny"), "Ctrl+Shift+X")
+        self.undo_rewind = self._action(self.tr("Undo Rewind…"))
         self.retry = self._action(self.tr("Re&try"), "Ctrl+R")
         self.choose_model = self._action(self.tr("Choose &Model…"), "Ctrl+Shift+M")
         self.options = self._action(self.tr("&Options…"))
@@ -45,7 +49,7 @@ class Actions(QObject):
         self.show_sidebar.setCheckable(True)
         self.show_sidebar.setChecked(True)
         self.show_branches = self._action(self.tr("&Branches"), "Ctrl+Shift+B")
-        self.show_branches.setCheckable(True)
+        self.show_changes = self._action(self.tr("C&hanges"), "Ctrl+Shift+D")
         self.usage = self._action(self.tr("&Usage"), "Ctrl+Shift+U")
         self.notifications = self._action(self.tr("N&otifications"), "Ctrl+Shift+N")
         self.recovery = self._action(self.tr("&Recovery"), "Ctrl+Shift+R")
@@ -69,6 +73,7 @@ class Actions(QObject):
         self._add_menu(
             self.tr("&File"),
             self.new_session,
+            self.new_worktree,
             self.open_folder,
             self.recently_deleted,
             None,
@@ -81,6 +86,10 @@ class Actions(QObject):
             self.tr("&Session"),
             self.stop,
             self.retry,
+            self.allow,
+            self.deny,
+            self.undo_rewind,
+            None,
             self.choose_model,
             self.options,
             self.trust,
@@ -102,6 +111,7 @@ class Actions(QObject):
             None,
             self.show_sidebar,
             self.show_branches,
+            self.show_changes,
         )
         view.addMenu(self.tr("&Appearance")).addActions(group.actions())
         self._add_menu(self.tr("&Help"), self.show_data_folder, self.about)

@@ -32,6 +32,14 @@ class Closer(QObject):
         self._may_ask = True
 
     def request(self) -> None:
+        if (
+            not self._runs.count
+            and not self._under_way
+            and self._context.engine.commands.any_running
+        ):
+            title, text = self.tr("A command is still running"), self.tr("Quitting stops it.")
+            confirm(self._window, title, text, self.tr("Stop and Quit"), self._begin)
+            return
         if not self._runs.count or self._under_way:
             self._begin()
             return
@@ -61,6 +69,7 @@ class Closer(QObject):
         self._save_state()
         self._drafts.flush()
         self._tasks.when_idle(self._drafts.flush)  # Again, for a draft that was still loading.
+        self._tasks.when_idle(lambda: self._tasks.run(self._context.engine.commands.stop_all))
         self._tasks.when_idle(self._check_drafts)
 
     def _check_drafts(self) -> None:

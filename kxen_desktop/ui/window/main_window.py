@@ -8,14 +8,14 @@ from PySide6.QtGui import QCloseEvent, QDesktopServices
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
 from kxen_desktop import __version__
-from kxen_desktop.engine.changes import BudgetWarning
-from kxen_desktop.store.feed import Change
 from kxen_desktop.store.findings import Resolved
 from kxen_desktop.store.preferences import Appearance, Preferences
 from kxen_desktop.store.sessions.records import UNTITLED, SessionMeta
 from kxen_desktop.store.workspaces import display_path
 from kxen_desktop.ui import words
 from kxen_desktop.ui.branches.panel import BranchesPanel
+from kxen_desktop.ui.changes.actions import FileActions
+from kxen_desktop.ui.changes.panel import ChangesPanel
 from kxen_desktop.ui.chat.models import ConnectedModels
 from kxen_desktop.ui.chat.page import ChatPage
 from kxen_desktop.ui.chat.runs import Runs
@@ -24,6 +24,7 @@ from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.deletion.bin import SessionBin
 from kxen_desktop.ui.notifications.bell import Bell
 from kxen_desktop.ui.notifications.notifier import Notifier
+from kxen_desktop.ui.notifications.watch import RunWatch
 from kxen_desktop.ui.recovery.bar import TroubleBar
 from kxen_desktop.ui.recovery.page import RecoveryPage
 from kxen_desktop.ui.recovery.trouble import Trouble
@@ -44,9 +45,10 @@ from kxen_desktop.ui.window.memory import WindowMemory
 from kxen_desktop.ui.window.outside_changes import OutsideChanges
 from kxen_desktop.ui.window.pages import SidePages
 from kxen_desktop.ui.window.session_commands import SessionCommands
+from kxen_desktop.ui.window.side_panel import SidePanel
 from kxen_desktop.ui.window.welcome import WelcomePage
 
-_PANEL_WIDTH = 260
+_PANEL_WIDTH = 350
 
 
 class MainWindow(QMainWindow):
@@ -89,7 +91,13 @@ class MainWindow(QMainWindow):
         self._splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         self._splitter.addWidget(self.sidebar)
         self._splitter.addWidget(right)
-        self._splitter.addWidget(self.branches)
+        self.toast = Toast(above_pages)
+        self.files = FileActions(context, self.toast, self)
+        self.changes = ChangesPanel(context, self.files)
+        self.side_panel = SidePanel(
+            {"changes": self.changes, "branches": self.branches}, preferences.side_panel
+        )
+        self._splitter.addWidget(self.side_panel)
         self._splitter.setStretchFactor(1, 1)
         self.setCentralWidget(self._splitter)
         right.setMinimumSize(520, 450)
@@ -99,20 +107,26 @@ class MainWindow(QMainWindow):
         self._splitter.setSizes([self._sidebar_width, middle, _PANEL_WIDTH])
 
         drafts = self.chat.writer.drafts
-        self.toast = Toast(above_pages)
         self.bin = SessionBin(context, self.runs, drafts, self.toast, self)
         self.closer = Closer(self, context, self.runs, drafts, self._memory.save)
         exporter = Exporter(context, self.toast, self)
-        SessionCommands(self.commands, self.chat, self.editor, exporter, self.bin)
+        SessionCommands(self.commands, self.chat, self.editor, exporter, self.bin, self.files)
         OutsideChanges(context, self.sessions, self)
-        SessionMarks(context, self.sessions, self.trouble)
+        SessionMarks(context, self.sessions, self.trouble, self.runs)
         self.side_pages = SidePages(
             context, self.sessions, self.trouble, exporter, self.commands, self.sidebar.links
         )
         self.notifier = Notifier(context, self)
         self.bell = Bell(context)
         self.sidebar.top.insertWidget(1, self.bell)
-        self.commands.show_branches.setChecked(preferences.show_branches)
+        RunWatch(
+            context,
+            self.runs,
+            self.sessions,
+            self.notifier,
+            self.toast,
+            lambda: self.chat.session_id,
+        )
         self._connect_screens()
         self._connect_commands()
         self._show_session("")
@@ -180,27 +194,10 @@ class MainWindow(QMainWindow):
         self.trouble_bar.set_recovery_open(isinstance(page, RecoveryPage))
         self.side_pages.mark_current(page)
 
-    def _run_ended(self, session_id: str, answered: bool) -> None:
-        is_open = session_id == self.chat.session_id
-        self.sessions.set_attention(session_id, not (answered or is_open))
-        if (title := self.sessions.title_of(session_id)) and not (
-            is_open and self.isActiveWindow()
-        ):
-            text = (
-                self.tr("Reply finished: {title}")
-                if answered
-                else self.tr("Reply broke off: {title}")
-            )
-            self.notifier.notify(text.format(title=title), session_id)
-
     def _open_if_listed(self, session_id: str) -> None:
         if self.sessions.title_of(session_id) is not None:
             self.open_session(session_id)
         self.bring_to_front()
-
-    def _follow(self, change: Change) -> None:
-        if isinstance(change, BudgetWarning):
-            self.toast.say(change.text, (self.tr("Usage"), self.commands.usage.trigger))
 
     def _show_resolved(self, result: Resolved) -> None:
         self.toast.say(result.text)
@@ -212,8 +209,8 @@ class MainWindow(QMainWindow):
         self.sessions.loaded.connect(self._show_first_page)
         self.sessions.session_changed.connect(self._session_changed)
         self.sessions.session_removed.connect(self._session_removed)
-        self.runs.ended.connect(self._run_ended)
-        self._context.changed.connect(self._follow)
+        self.files.session_made.connect(self.open_session)
+        self.side_panel.changed.connect(self._memory.save_soon)
         self.bell.session_requested.connect(self._open_if_listed)
         self.notifier.clicked.connect(self._open_if_listed)
         self.side_pages.page_requested.connect(self.show_page)
@@ -233,8 +230,8 @@ class MainWindow(QMainWindow):
         self.side_pages.session_requested.connect(self.open_session)
         self.branches.session_picked.connect(self.open_session)
         self.chat.session_requested.connect(self.open_session)
-        for button in (self.branches.close_button, self.chat.header.branches_button):
-            button.clicked.connect(commands.show_branches.trigger)
+        self.chat.header.branches_button.clicked.connect(commands.show_branches.trigger)
+        self.chat.header.changes_button.clicked.connect(commands.show_changes.trigger)
         self.runs.running_changed.connect(self.sessions.set_running)
         self.models.changed.connect(self._show_default_model)
         self.sidebar.session_picked.connect(self.open_session)
@@ -259,7 +256,8 @@ class MainWindow(QMainWindow):
             (commands.recently_deleted, self.bin.show_recent),
             (commands.notifications, self.bell.open_list),
             (commands.rename, self._rename),
-            (commands.show_branches, self._toggle_branches),
+            (commands.show_branches, lambda: self.side_panel.toggle("branches")),
+            (commands.show_changes, lambda: self.side_panel.toggle("changes")),
             (commands.focus_composer, self._focus_composer),
             (commands.filter_sessions, self._focus_filter),
             (commands.previous_session, lambda: self.sidebar.step(-1)),
@@ -278,7 +276,8 @@ class MainWindow(QMainWindow):
         self.chat.show_session(session_id, meta)
         self.chat.show_lineage(lineage)
         self.branches.show_family(lineage.family(session_id), session_id)
-        self.branches.setVisible(bool(session_id) and self.commands.show_branches.isChecked())
+        self.changes.show_session(meta)
+        self.side_panel.set_available(bool(session_id))
         # Qt reads "[*]" in a title as its own placeholder, unless it is doubled.
         title = words.session_title(meta).replace("[*]", "[*][*]") if meta else ""
         self.setWindowTitle(f"{title} — {self._name}" if title else self._name)
@@ -326,10 +325,6 @@ class MainWindow(QMainWindow):
             self.open_session(successor)
         else:
             self._show_welcome()
-
-    def _toggle_branches(self) -> None:
-        self._show_session(self.chat.session_id)
-        self._memory.save_soon()
 
     def _show_default_model(self) -> None:
         self.welcome.show_model(self.models.menu.default if self.models.menu else None)
@@ -391,7 +386,7 @@ class MainWindow(QMainWindow):
         return {
             "appearance": self._theme.appearance,
             "sidebar_width": self._sidebar_width,
-            "show_branches": self.commands.show_branches.isChecked(),
+            "side_panel": self.side_panel.wanted,
             "last_session": self._last_session,
             "collapsed_workspaces": sorted(self.sidebar.collapsed),
         }

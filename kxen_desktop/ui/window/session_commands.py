@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject
 
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.ui import words
+from kxen_desktop.ui.changes.actions import FileActions
 from kxen_desktop.ui.chat.page import ChatPage
 from kxen_desktop.ui.deletion.bin import SessionBin
 from kxen_desktop.ui.sessions.editor import SessionEditor
@@ -22,6 +23,7 @@ class SessionCommands(QObject):
         editor: SessionEditor,
         exporter: Exporter,
         session_bin: SessionBin,
+        files: FileActions,
     ) -> None:
         super().__init__(chat)
         self._actions = actions
@@ -29,6 +31,10 @@ class SessionCommands(QObject):
         self._bin = session_bin
         for action, handler in (
             (actions.stop, chat.stop),
+            (actions.allow, chat.approval.allow_button.click),
+            (actions.deny, chat.approval.deny),
+            (actions.undo_rewind, self._with_meta(lambda it: files.confirm_undo(it.id))),
+            (actions.new_worktree, self._with_meta(lambda it: files.start_in_worktree(it.id))),
             (actions.retry, chat.retry),
             (actions.choose_model, chat.writer.pick_model),
             (actions.options, chat.writer.edit_options),
@@ -43,6 +49,8 @@ class SessionCommands(QObject):
             (actions.delete, self._delete),
         ):
             action.triggered.connect(handler)
+        chat.rewind_requested.connect(files.rewind)
+        chat.worktree_requested.connect(files.start_in_worktree)
         chat.state_changed.connect(self._update)
         self._update()
 
@@ -61,7 +69,8 @@ class SessionCommands(QObject):
             (chat.can_retry, [it.retry]),
             (chat.session_id, [it.focus_composer, it.delete]),
             (chat.meta, [it.choose_model, it.attach, it.rename, it.pin, it.move_up, it.move_down]),
-            (chat.meta, [it.options, it.trust]),
+            (chat.meta, [it.options, it.trust, it.new_worktree, it.undo_rewind]),
+            (chat.approval.pending, [it.allow, it.deny]),
             (chat.is_sound, [it.compact, it.export, it.copy_markdown]),
         ):
             for action in actions:

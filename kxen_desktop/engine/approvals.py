@@ -1,0 +1,143 @@
+"""Deciding whether a call may run. Silence is never a yes."""
+
+import re
+import threading
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.store.approval_rules import covers, is_simple
+from kxen_desktop.store.feed import Change, Feed
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.tools.interface import Effect, Question
+
+Verdict = Literal["allow", "rule_allow", "deny", "timeout", "cancel"]
+
+_SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
+# What follows one of these is itself a program, so the first word alone would allow anything.
+_RUNNERS = re.compile(
+    r"(ba|z|fi)?sh|cmd|pwsh|powershell|python[\d.]*|py|node|ruby|perl|env|sudo|xargs|npx|uvx?|find|rm"
+)
+
+
+@dataclass(frozen=True)
+class Decision:
+    verdict: Verdict
+    note: str = ""
+    remember: Literal["session", "workspace"] | None = None
+    prefix: str = ""
+
+    @property
+    def allows(self) -> bool:
+        return self.verdict in ("allow", "rule_allow")
+
+
+@dataclass(frozen=True, eq=False)
+class Pending:
+    session_id: str
+    question: Question
+    seconds: float | None
+    _answers: list[Decision] = field(default_factory=list)
+    _answered: threading.Event = field(default_factory=threading.Event)
+
+    def answer(self, decision: Decision) -> None:
+        """From any thread. The first answer counts."""
+        self._answers.append(decision)
+        self._answered.set()
+
+    def wait(self, cancel: CancelToken) -> Decision:
+        with cancel.interrupting(lambda: self.answer(Decision("cancel"))):
+            if cancel.cancelled:
+                self.answer(Decision("cancel"))
+            if not self._answered.wait(self.seconds):
+                self.answer(Decision("timeout"))
+        return self._answers[0]
+
+
+@dataclass(frozen=True, slots=True)
+class ApprovalChanged(Change):
+    session_id: str
+    pending: Pending | None
+
+
+class Approver(Protocol):
+    def __call__(self, pending: Pending, cancel: CancelToken) -> Decision: ...
+
+
+def nobody(pending: Pending, cancel: CancelToken) -> Decision:
+    return Decision("deny", "Nobody is there to approve it.")
+
+
+def through(feed: Feed) -> Approver:
+    """Whoever follows the feed answers."""
+
+    def ask(pending: Pending, cancel: CancelToken) -> Decision:
+        feed.publish(ApprovalChanged(pending.session_id, pending))
+        try:
+            return pending.wait(cancel)
+        finally:
+            feed.publish(ApprovalChanged(pending.session_id, None))
+
+    return ask
+
+
+def suggested_prefix(question: Question) -> str | None:
+    """None where no rule could ever match."""
+    if question.effect is Effect.EDIT or not is_simple(question.subject):
+        return None
+    words = question.subject.split()
+    if (
+        question.effect is Effect.FETCH
+        or "=" in words[0]
+        or _RUNNERS.fullmatch(words[0].rpartition("/")[2])
+    ):
+        prefix = " ".join(words[:3] if words[1:2] == ["-m"] else words)
+    else:
+        length = (
+            3
+            if words[1:2] in (["run"], ["exec"])
+            else 2
+            if words[1:] and _SUBCOMMAND.fullmatch(words[1])
+            else 1
+        )
+        prefix = " ".join(words if words[0] == "git" and length == 1 else words[:length])
+    return prefix if covers(prefix, question.subject) else question.subject.strip()
+
+
+class Approvals:
+    def __init__(self, root: DataRoot) -> None:
+        self.approver: Approver = nobody
+        self._root = root
+        self._session_rules: dict[str, list[str]] = {}  # Never stored, as in kxen.
+
+    def decide(
+        self, session: SessionMeta, question: Question, cancel: CancelToken
+    ) -> Decision | None:
+        """None if the mode lets it pass unasked. The mode is read anew for each call."""
+        mode = self._root.options.in_force(session.id).mode
+        if question.effect is Effect.EDIT:
+            if mode == "accept":
+                return None
+        elif prefix := self._rule_for(session, question.subject):
+            return Decision("rule_allow", prefix=prefix)
+        seconds = min(self._root.settings.config().approval_timeout_seconds, threading.TIMEOUT_MAX)
+        decision = self.approver(Pending(session.id, question, seconds or None), cancel)
+        if decision.allows and decision.remember:
+            self._remember(session, question, decision)
+        return decision
+
+    def _rule_for(self, session: SessionMeta, subject: str) -> str | None:
+        for prefix in self._session_rules.get(session.id, []):
+            if covers(prefix, subject):
+                return prefix
+        rule = self._root.approval_rules.use(session.directory, subject)
+        return rule.prefix if rule else None
+
+    def _remember(self, session: SessionMeta, question: Question, decision: Decision) -> None:
+        if question.effect is Effect.EDIT:
+            self._root.options.set(session.id, mode="accept")
+        elif decision.remember == "session":
+            self._session_rules.setdefault(session.id, []).append(decision.prefix)
+        else:
+            self._root.approval_rules.add(session.directory, decision.prefix)

@@ -1,0 +1,192 @@
+"""Running the tool calls of one reply. Each is journalled before it runs, and gets one result."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Protocol
+
+from kxen_desktop.cancel import Cancelled, CancelToken
+from kxen_desktop.disk.errors import KxenError, describe
+from kxen_desktop.engine.approvals import Approvals, Decision
+from kxen_desktop.engine.changes import CallOutput, CallsChanged
+from kxen_desktop.providers.calls import RawCall
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.ids import now_ms
+from kxen_desktop.store.json_read import parse_value, validate_record
+from kxen_desktop.store.records import normalise
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.calls import NOT_RUN
+from kxen_desktop.store.sessions.records import (
+    ApprovalPart,
+    Message,
+    Part,
+    SessionMeta,
+    ToolCallPart,
+    new_message,
+)
+from kxen_desktop.store.text import well_formed
+from kxen_desktop.tools.interface import Effect, Question, Setting, Step, Tool, bounded
+from kxen_desktop.tools.processes import Commands
+from kxen_desktop.tools.toolbox import TOOLS, tools_for
+from kxen_desktop.tools.workspace import Workspace
+
+_SUMMARY_BYTES = 80
+
+
+class CallJournal(Protocol):
+    """Each method returns once its record is durable. A call is known by its place in the round.
+
+    One that was started and never finished is UNKNOWN, and is never run again.
+    """
+
+    def prepared(self, round_: Message) -> None: ...
+
+    def approving(self, approval: Message) -> None: ...
+
+    def started(self, position: int, call: ToolCallPart) -> None: ...
+
+    def finished(self, position: int, call: ToolCallPart) -> None: ...
+
+    def settled(self) -> None: ...
+
+
+class _Halt(Exception):
+    """What must be recorded could not be, so the round goes no further."""
+
+    def __init__(self, cause: KxenError) -> None:
+        self.cause = cause
+
+
+def not_run(raw: RawCall) -> ToolCallPart:
+    name, text = well_formed(raw.name), well_formed(raw.arguments)
+    arguments: Any = text
+    with suppress(Invalid, ValueError):
+        arguments = normalise(parse_value(text.encode()) if text.strip() else {}, depth=6)
+    field = next((tool.summary_field for tool in TOOLS if tool.name == name), "")
+    summary = arguments.get(field) if isinstance(arguments, dict) else None
+    line = (summary if isinstance(summary, str) else text).strip().partition("\n")[0].encode()
+    shown = line[:_SUMMARY_BYTES].decode(errors="ignore") + "…" * (len(line) > _SUMMARY_BYTES)
+    return ToolCallPart(
+        name=name, input=shown, output=NOT_RUN, args=arguments, id=well_formed(raw.id) or None
+    )
+
+
+class ToolRound:
+    def __init__(
+        self,
+        root: DataRoot,
+        approvals: Approvals,
+        commands: Commands,
+        session: SessionMeta,
+        journal: CallJournal,
+        cancel: CancelToken,
+    ) -> None:
+        self._root = root
+        self._approvals = approvals
+        self._session = session
+        self._journal = journal
+        self._cancel = cancel
+        self._round_id = ""
+        self._parts: list[Part] = []
+        redact = root.settings.credentials.redact
+        self._setting = Setting(
+            root,
+            session.id,
+            Workspace(root, session.directory),
+            commands,
+            cancel,
+            self._require,
+            lambda text: root.feed.publish(CallOutput(session.id, redact(text))),
+        )
+
+    def run(self, planned: Message) -> tuple[Message, Exception | None]:
+        """The round with its results, and why the turn cannot go on, if it cannot."""
+        self._round_id, self._parts = planned.id, list(planned.parts)
+        halt: Exception | None = None
+        try:
+            self._record(lambda: self._journal.prepared(planned))
+            for position, part in enumerate(planned.parts):
+                if isinstance(part, ToolCallPart):
+                    self._cancel.check()
+                    self._run_call(position, part)
+        except Cancelled as stop:
+            halt = stop
+        except _Halt as failure:
+            halt = failure.cause
+        return planned.model_copy(update={"parts": self._parts}), halt
+
+    def _run_call(self, position: int, call: ToolCallPart) -> None:
+        self._show(position)
+        try:
+            step = self._prepare(call)
+            if step.question:
+                self._require(step.question)
+            self._cancel.check()
+        except (KxenError, OSError) as error:
+            self._finish(position, call, _as_error(error))
+            return
+        call = call.model_copy(update={"started_at": now_ms()})
+        self._record(lambda: self._journal.started(position, call))
+        self._parts[position] = call
+        self._show(position)
+        output = "ERROR: the tool was cut short, perhaps half done."
+        try:
+            output = step.run()
+        except (KxenError, OSError) as error:
+            output = _as_error(error)
+        finally:
+            self._finish(position, call.model_copy(update={"finished_at": now_ms()}), output)
+
+    def _prepare(self, call: ToolCallPart) -> Step:
+        offered = tools_for(self._root.options.in_force(self._session.id).mode)
+        tool: Tool[Any] | None = next((it for it in offered if it.name == call.name), None)
+        if tool is None:
+            known = any(it.name == call.name for it in TOOLS)
+            raise Invalid(
+                "The user's mode does not allow this tool." if known else "There is no such tool."
+            )
+        if not isinstance(call.args, dict):
+            raise Invalid("The arguments are not a whole JSON object, so it was not run.")
+        given = {name: value for name, value in call.args.items() if value is not None}
+        return tool.prepare(validate_record(tool.arguments, given), self._setting)
+
+    def _require(self, question: Question) -> None:
+        decision = self._approvals.decide(self._session, question, self._cancel)
+        if decision is None:
+            return
+        part = ApprovalPart(
+            command=question.subject, reason=_reason(question, decision), decision=decision.verdict
+        )
+        approval = new_message(self._session.id, "assistant", [part])
+        self._record(lambda: self._journal.approving(approval))
+        self._record(lambda: self._root.sessions.append(approval))
+        self._cancel.check()
+        if decision.verdict == "timeout":
+            raise _Halt(Invalid("An approval was not answered in time. Retry to carry on."))
+        if not decision.allows:
+            raise Invalid(f"The user denied this. {decision.note or 'Do not try it another way.'}")
+
+    def _finish(self, position: int, call: ToolCallPart, output: str) -> None:
+        output = well_formed(bounded(self._root.settings.credentials.redact(output)))
+        self._parts[position] = call = call.model_copy(update={"output": output})
+        self._record(lambda: self._journal.finished(position, call))
+        self._show(position + 1)
+
+    def _record(self, write: Callable[[], object]) -> None:
+        try:
+            write()
+        except KxenError as error:
+            raise _Halt(error) from error
+
+    def _show(self, position: int) -> None:
+        calls = tuple(it for it in self._parts[: position + 1] if isinstance(it, ToolCallPart))
+        self._root.feed.publish(CallsChanged(self._session.id, self._round_id, calls))
+
+
+def _as_error(error: Exception) -> str:
+    return f"ERROR: {describe(error) if isinstance(error, OSError) else error}"
+
+
+def _reason(question: Question, decision: Decision) -> str:
+    if decision.verdict == "rule_allow":
+        return f"rule: {decision.prefix}"
+    return well_formed(decision.note) or ("" if question.effect is Effect.EDIT else question.where)

@@ -1,0 +1,1 @@
+"""Earlier states of a workspace's files, rewinding to them, and worktrees. All by git."""

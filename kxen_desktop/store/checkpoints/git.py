@@ -1,0 +1,118 @@
+"""Running git, and reading the differences that it reports."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.disk.errors import KxenError, describe
+from kxen_desktop.disk.programs import apart
+
+ABSENT, LINK, EXECUTABLE, NESTED = "000000", "120000", "100755", "160000"
+
+_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false", "-c", "gc.auto=0")
+_MOST_PATCH_BYTES = 400_000
+
+
+class GitFailed(KxenError):
+    pass
+
+
+class NoGit(GitFailed):
+    def __init__(self) -> None:
+        super().__init__(
+            "git is not installed, so checkpoints, changes, rewinding files and worktrees are off."
+        )
+
+
+class GitTooSlow(GitFailed):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class FileChange:
+    path: str
+    old_mode: str
+    new_mode: str
+    old_blob: str
+    new_blob: str
+
+
+@dataclass(frozen=True)
+class Git:
+    folder: Path
+    options: Sequence[str] = ()
+    environment: Mapping[str, str] = field(default_factory=dict)
+
+    def __call__(
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        seconds: float = 600,
+        cancel: CancelToken | None = None,
+    ) -> bytes:
+        deadline = time.monotonic() + seconds
+        with tempfile.TemporaryFile() as source:  # A pipe could not be fed while watching `cancel`.
+            source.write(stdin)
+            source.seek(0)
+            process = self._start(arguments, source)
+        try:
+            while True:
+                with suppress(subprocess.TimeoutExpired):
+                    output, said = process.communicate(timeout=0.1)
+                    break
+                if cancel:
+                    cancel.check()
+                if time.monotonic() > deadline:
+                    raise GitTooSlow(f"git {arguments[0]} took more than {seconds:g} seconds.")
+        finally:
+            if process.poll() is None:
+                process.kill()
+                process.communicate()
+        if process.returncode:
+            cause = " ".join(said.decode(errors="replace").split())[:600]
+            raise GitFailed(f"git {arguments[0]} failed: {cause}")
+        return output
+
+    def line(self, *arguments: str, stdin: bytes = b"") -> str:
+        return os.fsdecode(self(*arguments, stdin=stdin)).strip()
+
+    def changes(self, old: str, new: str) -> list[FileChange]:
+        fields = os.fsdecode(self("diff-tree", "-r", "-z", "--no-renames", old, new)).split("\0")
+        found = [
+            FileChange(path, *entry.lstrip(":").split()[:4])
+            for entry, path in zip(fields[::2], fields[1::2], strict=False)
+        ]
+        return [it for it in found if NESTED not in (it.old_mode, it.new_mode)]
+
+    def patch(self, old: str, new: str, path: str) -> str:
+        """For reading: without git's heading, and cut if it is long."""
+        plain = ("-p", "--no-renames", "--no-ext-diff", "--no-textconv")
+        patch = self("diff-tree", *plain, old, new, "--", f":(literal){path}")
+        start = patch.find(b"\n@@ ") + 1 or patch.rfind(b"\n", 0, -1) + 1
+        cut = "\n…" if len(patch) - start > _MOST_PATCH_BYTES else ""
+        return patch[start : start + _MOST_PATCH_BYTES].decode(errors="replace") + cut
+
+    def _start(self, arguments: Sequence[str], source: IO[bytes]) -> "subprocess.Popen[bytes]":
+        if (program := shutil.which("git")) is None:
+            raise NoGit
+        inherited = {name: it for name, it in os.environ.items() if not name.startswith("GIT_")}
+        try:
+            return subprocess.Popen(
+                [program, *_NO_HOOKS, *self.options, *arguments],
+                cwd=self.folder,
+                env=inherited | {"LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0", **self.environment},
+                stdin=source,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                **apart(),
+            )
+        except OSError as error:
+            raise GitFailed(f"git could not be run in {self.folder}: {describe(error)}.") from error

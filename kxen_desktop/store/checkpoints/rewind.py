@@ -1,0 +1,235 @@
+"""Rewinding files and conversation, journalled in `sessions/<id>/desktop/rewind.json`.
+
+The present files are saved first, and then the journal, which is the commit point: from there a
+crash is finished at the next start. The journal stays afterwards, and Undo is the same protocol
+run the other way.
+"""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+
+from pydantic import Field, StrictBool
+
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.store.checkpoints.store import Checkpoints
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.feed import Change
+from kxen_desktop.store.findings import (
+    Finding,
+    FindingKind,
+    Remedy,
+    Resolved,
+    Store,
+    TroubleChanged,
+)
+from kxen_desktop.store.ids import new_id
+from kxen_desktop.store.json_read import parse_record
+from kxen_desktop.store.json_write import pretty
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.records import OwnRecord, Record, UInt
+from kxen_desktop.store.sessions.errors import NoSuchMessage
+from kxen_desktop.store.sessions.fork import fork
+from kxen_desktop.store.sessions.records import Message
+from kxen_desktop.store.sessions.store import Sessions
+
+
+@dataclass(frozen=True, slots=True)
+class Rewound(Change):
+    session_id: str
+
+
+class FileStep(Record):
+    old: str  # Trees.
+    new: str
+    only: list[str] | None = None
+
+
+class LogStep(Record):
+    last_kept: str
+    dropped: list[str]
+    branch_id: str  # Where the dropped messages stay.
+    added: list[str] = Field(default_factory=list)
+    added_from: str | None = None  # The branch that holds copies of them.
+
+
+class Journal(OwnRecord):
+    files: FileStep | None = None
+    log: LogStep | None = None
+    left_alone: list[str] = Field(default_factory=list)
+    turn: UInt = 0  # Counts the journals, whose trees take turns at two sets of refs.
+    done: StrictBool = False
+
+
+class Rewinds(Store):
+    def __init__(self, place: Place, sessions: Sessions, checkpoints: Checkpoints) -> None:
+        self._place = place
+        self._sessions = sessions
+        self.checkpoints = checkpoints
+        self._stuck: dict[str, Finding] = {}
+
+    def rewind(self, session_id: str, message_id: str | None, files: FileStep | None) -> Journal:
+        """`files.old` is the present as the user was shown it. If that has changed, nothing is."""
+        with self._alone(session_id, files is not None) as directory:
+            self.check_finished(session_id)
+            if files:
+                present = self.checkpoints.present(directory)
+                changed = self.checkpoints.changed_paths(directory, files.old, present)
+                if any(files.only is None or path in files.only for path in changed):
+                    raise Invalid("Files have changed since you looked. Look again.")
+            log = self._log_step(session_id, message_id) if message_id else None
+            return self._begin(session_id, directory, files, log if log and log.dropped else None)
+
+    def undo(self, session_id: str) -> Journal:
+        """What has been done since is saved in its turn, so undoing again brings it back."""
+        last = self.last(session_id)
+        if last is None or not last.done:
+            raise Invalid("There is no rewind to undo.")
+        with self._alone(session_id, last.files is not None) as directory:
+            files = log = None
+            if last.files:
+                only = last.files.only or self.checkpoints.changed_paths(
+                    directory, last.files.old, last.files.new
+                )
+                files = FileStep(
+                    old=self.checkpoints.present(directory), new=last.files.old, only=only
+                )
+            if last.log:
+                back = {"added": last.log.dropped, "added_from": last.log.branch_id}
+                log = self._log_step(session_id, last.log.last_kept).model_copy(update=back)
+                self._added(session_id, log)
+            return self._begin(session_id, directory, files, log)
+
+    def last(self, session_id: str) -> Journal | None:
+        return self._place.load(self._path(session_id), partial(parse_record, Journal))
+
+    def check_finished(self, session_id: str) -> None:
+        if session_id in self._stuck:
+            raise Invalid("A rewind of this session is unfinished. See Recovery.")
+
+    def recover(self) -> None:
+        for session_id in self._sessions.with_own_folder():
+            with suppress(KxenError):  # It is a finding.
+                self._resume(session_id)
+
+    def findings(self) -> list[Finding]:
+        return [it for it in self._stuck.copy().values() if self._place.fs.stamp(it.evidence.path)]
+
+    @contextmanager
+    def _alone(self, session_id: str, with_files: bool) -> Iterator[str]:
+        directory = self._sessions.meta(session_id).directory
+        with self._sessions.idle(session_id), ExitStack() as held:
+            self._sessions.check_writable(session_id)
+            if with_files:
+                held.enter_context(self.checkpoints.alone_in(directory))
+            yield directory
+
+    def _log_step(self, session_id: str, message_id: str) -> LogStep:
+        ids = list(self._sessions.sound_index(session_id).rows)
+        if message_id not in ids:
+            raise NoSuchMessage(message_id)
+        return LogStep(
+            last_kept=message_id, dropped=ids[ids.index(message_id) + 1 :], branch_id=new_id("ses")
+        )
+
+    def _begin(
+        self, session_id: str, directory: str, files: FileStep | None, log: LogStep | None
+    ) -> Journal:
+        turn = 0
+        with suppress(KxenError):
+            turn = (last.turn + 1) if (last := self.last(session_id)) else 0
+        journal = Journal(files=files, log=log, turn=turn)
+        if files:
+            for side, tree in (("old", files.old), ("new", files.new)):
+                self.checkpoints.hold(directory, f"{session_id}-{turn % 2}-{side}", tree)
+        self._save(session_id, journal)
+        return self._finish(session_id, journal)
+
+    def _resume(self, session_id: str) -> Resolved:
+        if (journal := self.last(session_id)) and not journal.done:
+            with self._sessions.idle(session_id):
+                self._finish(session_id, journal)
+        return Resolved("The rewind is finished.", session_id=session_id)
+
+    def _finish(self, session_id: str, journal: Journal) -> Journal:
+        try:
+            if files := journal.files:
+                directory = self._sessions.meta(session_id).directory
+                left_alone = self.checkpoints.apply(directory, files.old, files.new, files.only)
+                journal = journal.model_copy(update={"left_alone": left_alone})
+            if journal.log:
+                self._change_log(session_id, journal.log)
+            return self._close(session_id, journal)
+        except KxenError as error:
+            self._note(session_id, journal, error)
+            raise
+
+    def _change_log(self, session_id: str, step: LogStep) -> None:
+        sessions = self._sessions
+        rest = self._log_step(session_id, step.last_kept).dropped
+        if rest not in (step.dropped, step.added):
+            raise Invalid("The conversation has moved on since.")
+        if (
+            rest == step.dropped
+            and rest
+            and not self._place.fs.stamp(sessions.paths(step.branch_id).meta)
+        ):
+            fork(sessions, session_id, step.last_kept, branch_id=step.branch_id, with_the_rest=True)
+        # Also if it looks done: a crash may have left the log unsynced, or its meta behind.
+        kept = sessions.sound_index(session_id).rows[step.last_kept] + 1
+        sessions.rewrite(
+            session_id,
+            chain(islice(sessions.messages(session_id), kept), self._added(session_id, step)),
+        )
+
+    def _added(self, session_id: str, step: LogStep) -> Iterator[Message]:
+        """Under the ids that they had, by which their checkpoints and summary know them."""
+        if not (step.added and step.added_from):
+            return iter(())
+        kept = self._sessions.sound_index(session_id).rows[step.last_kept] + 1
+        with suppress(KxenError):
+            if len(self._sessions.sound_index(step.added_from)) >= kept + len(step.added):
+                copies = islice(self._sessions.messages(step.added_from), kept, None)
+                return (
+                    copy.model_copy(update={"id": its_id, "session_id": session_id})
+                    for its_id, copy in zip(step.added, copies, strict=False)
+                )
+        raise Invalid("The branch that held the dropped messages has been deleted or cut.")
+
+    def _close(self, session_id: str, journal: Journal) -> Journal:
+        journal = journal.model_copy(update={"done": True})
+        self._save(session_id, journal)
+        if self._stuck.pop(session_id, None):
+            self._place.feed.publish(TroubleChanged())
+        self._place.feed.publish(Rewound(session_id))
+        return journal
+
+    def _note(self, session_id: str, journal: Journal, error: KxenError) -> None:
+        def give_up() -> Resolved:
+            self._close(session_id, journal.model_copy(update={"log": None}))
+            return Resolved("It is left as it is.", session_id=session_id)
+
+        effect = (
+            "The conversation stays as it is now. Undo Rewind puts back any file that was changed."
+        )
+        found = self._place.finding(
+            FindingKind.UNFINISHED,
+            self._path(session_id),
+            error,
+            Remedy("retry", "Try Again", partial(self._resume, session_id)),
+            Remedy("abandon", "Give It Up", give_up, effect),
+            headline="A rewind could not be finished",
+            safe="The files and messages as they were before it are kept.",
+        )
+        self._stuck[session_id] = replace(found, session_id=session_id)
+        self._place.feed.publish(TroubleChanged())
+
+    def _save(self, session_id: str, journal: Journal) -> None:
+        with self._sessions.alive(session_id):
+            self._place.save(self._path(session_id), pretty(journal))
+
+    def _path(self, session_id: str) -> Path:
+        return self._sessions.paths(session_id).desktop / "rewind.json"

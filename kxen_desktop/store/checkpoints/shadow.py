@@ -1,0 +1,253 @@
+"""One workspace's shadow repository: `shadow/<hash of its path>.git`.
+
+git is never pointed at the workspace's own `.git`, nor let into a nested one, and reads no
+configuration but this repository's. So no hook, filter or setting of theirs can run.
+"""
+
+import hashlib
+import os
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from stat import S_ISDIR, S_ISLNK, S_ISREG
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.disk.durable import before_commit, is_temp_name, make_folders, move
+from kxen_desktop.disk.filesystem import PRIVATE_FOLDER
+from kxen_desktop.disk.trees import remove_tree, sync_tree
+from kxen_desktop.store.checkpoints.git import Git, GitFailed, GitTooSlow, NoGit
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.private import PrivateState
+from kxen_desktop.store.text import well_formed
+from kxen_desktop.store.workspaces import display_path
+
+MOST_FILES = 50_000
+MOST_FILE_BYTES = 20 * 2**20
+_MOST_NEW_BYTES = 2**30
+_LISTING_SECONDS = 20
+_USUAL_KEEP = 50
+_LEFT_OUT = ("/node_modules", "/target", "**/.agents/kxen")
+# It outranks every `.gitattributes`, so bytes are stored as they are.
+_ATTRIBUTES = b"* -text -eol -filter -ident -working-tree-encoding !diff\n"
+_SETTINGS = (
+    "core.autocrlf=false",
+    "core.fsync=loose-object,reference",
+    "core.fsyncMethod=batch",
+    "core.longpaths=true",
+    "core.logAllRefUpdates=false",
+)
+_IDENTITY = {
+    f"GIT_{who}_{what}": it
+    for who in ("AUTHOR", "COMMITTER")
+    for what, it in (("NAME", "kxen"), ("EMAIL", "kxen@app"))
+}
+
+
+class TooLarge(GitFailed):
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            f"This workspace {cause}, so no checkpoint is taken and its files cannot be rewound. "
+            "Add what is generated to .gitignore."
+        )
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    tree: str
+    not_covered: list[str] = field(default_factory=list)  # Nested repositories and huge files.
+
+    @property
+    def note(self) -> str:
+        if not self.not_covered:
+            return ""
+        names = ", ".join(map(well_formed, self.not_covered[:8])) + ", …" * (
+            len(self.not_covered) > 8
+        )
+        return f"Not in checkpoints, being a repository, unreadable or over 20 MB: {names}"
+
+
+class Shadow:
+    def __init__(self, place: Place, private: PrivateState, directory: str) -> None:
+        self.workspace = Path(display_path(directory))
+        name = hashlib.sha256(directory.encode(errors="replace")).hexdigest()
+        self.path = place.layout / "shadow" / f"{name}.git"
+        self._place = place
+        self._fs = place.fs
+        self._private = private
+        self._guard = threading.RLock()
+        self._index = self.path / "desktop-index"  # Not kxen's, which holds what we leave out.
+        self._too_slow = False
+        alone = {
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_CONFIG_GLOBAL": os.devnull,
+            "GIT_ATTR_NOSYSTEM": "1",
+        }
+        self._bare = Git(self.path.parent, (), alone)
+        self.git = Git(
+            self.workspace,
+            (
+                *(word for it in _SETTINGS for word in ("-c", it)),
+                f"--git-dir={self.path}",
+                f"--work-tree={self.workspace}",
+            ),
+            {**alone, **_IDENTITY, "GIT_INDEX_FILE": str(self._index)},
+        )
+
+    def labels(self) -> dict[str, str]:
+        """Each checkpoint's commit, by the id of the message whose turn it came before."""
+        return {label: commit for commit, _, label in self._history()}
+
+    def checkpoint(self, label: str, keep: int, cancel: CancelToken) -> Snapshot | None:
+        """None if there is one with this label already."""
+        with self._locked():
+            history = self._history()
+            if any(label == it for _, _, it in history):
+                return None
+            snapshot = self.snapshot(cancel)
+            parent = ("-p", history[-1][0]) if history else ()
+            commit = self.git.line(
+                "commit-tree", snapshot.tree, *parent, stdin=label.encode() + b"\n"
+            )
+            self.git("update-ref", "HEAD", commit)
+            with suppress(GitFailed):  # It is tried again with the next.
+                self._prune([*history, (commit, snapshot.tree, label)], keep or _USUAL_KEEP)
+            return snapshot
+
+    def snapshot(self, cancel: CancelToken | None = None) -> Snapshot:
+        """The files as they are now. Nothing refers to it yet, so it may be pruned."""
+        with self._locked():
+            try:
+                return self._snapshot(cancel)
+            except (NoGit, TooLarge):
+                raise
+            except GitFailed:  # The index is only a cache, which a power cut may have spoiled.
+                with before_commit(self._index):
+                    remove_tree(self._fs, self._index)
+                return self._snapshot(cancel)
+
+    def hold(self, name: str, tree: str) -> None:
+        """Keep a tree from being pruned, until another is held by that name."""
+        with self._locked():
+            commit = self.git.line("commit-tree", tree, stdin=name.encode())
+            self.git("update-ref", f"refs/desktop/{name}", commit)
+
+    def tree_of(self, commit: str) -> str:
+        return self.git.line("rev-parse", "--verify", f"{commit}^{{tree}}")
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        with self._guard, before_commit(self.path):
+            if not self._fs.stamp(self.workspace):
+                raise GitFailed(f"The workspace {self.workspace} no longer exists.")
+            if not self._fs.stamp(self.path / "HEAD"):
+                self._create()
+            with suppress(OSError):  # Some file systems have no modes.
+                self._fs.chmod(self.path, PRIVATE_FOLDER)
+            if self._place.load(self.path / "info/attributes", bytes) != _ATTRIBUTES:
+                self._place.save(self.path / "info/attributes", _ATTRIBUTES)
+            # Under the instance lock and this one, any lock of git's was left by a crash.
+            for folder in (self.path, self.path / "refs/heads", self.path / "refs/desktop"):
+                for name in self._fs.names(folder):
+                    if name.endswith(".lock"):
+                        self._fs.unlink(folder / name)
+            yield
+
+    def _create(self) -> None:
+        make_folders(self._fs, self.path.parent)
+        unfinished = self.path.with_suffix(".tmp")
+        remove_tree(self._fs, unfinished)
+        remove_tree(self._fs, self.path)  # Without a HEAD it is one whose making was cut off.
+        self._bare("init", "--quiet", "--bare", "--template=", str(unfinished))
+        sync_tree(self._fs, unfinished)
+        move(self._fs, unfinished, self.path)
+
+    def _history(self) -> list[tuple[str, str, str]]:
+        """Commit, tree and label, oldest first."""
+        if not (self._fs.stamp(self.path / "HEAD") and self._fs.stamp(self.workspace)):
+            return []
+        log = self.git(
+            "log", "--ignore-missing", "--reverse", "-z", "--format=%H %T %B", "HEAD", "--"
+        )
+        entries = (
+            entry.split(" ", 2) for entry in log.decode(errors="replace").split("\0") if entry
+        )
+        return [(commit, tree, label.strip()) for commit, tree, label in entries]
+
+    def _snapshot(self, cancel: CancelToken | None) -> Snapshot:
+        wanted, dropped, not_covered, size = [], [], [], 0
+        is_private = self._private.predicate(self.workspace)
+        for name in self._changed_names(cancel):
+            path = self.workspace / name
+            try:
+                status = path.lstat()
+            except OSError:
+                dropped.append(name)
+                continue
+            if is_private(path) or is_temp_name(path.name):
+                continue
+            is_link = S_ISLNK(status.st_mode)
+            if is_link or (
+                S_ISREG(status.st_mode)
+                and status.st_size <= MOST_FILE_BYTES
+                and os.access(path, os.R_OK)
+            ):
+                wanted.append(name)
+                size += status.st_size
+            else:
+                dropped.append(name.rstrip("/"))
+                not_covered += [name] * (name.endswith("/") or not S_ISDIR(status.st_mode))
+        if size > _MOST_NEW_BYTES:
+            raise TooLarge("has more than 1 GB of new files")
+        for names, how in (
+            (dropped, ["--force-remove"]),
+            (wanted, ["--add", "--remove", "--replace"]),
+        ):
+            if names:
+                listing = b"".join(os.fsencode(name) + b"\0" for name in names)
+                self.git("update-index", *how, "-z", "--stdin", stdin=listing, cancel=cancel)
+        return Snapshot(self.git.line("write-tree"), not_covered)
+
+    def _changed_names(self, cancel: CancelToken | None) -> list[str]:
+        """A nested repository is listed as its folder, with a slash, and is not entered."""
+        roots = [self._fs.resolve(it) for it in self._private.roots]
+        inside = [
+            it.relative_to(self.workspace).as_posix()
+            for it in roots
+            if it.is_relative_to(self.workspace)
+        ]
+        patterns = [*_LEFT_OUT, *("/" + re.sub(r"([][*?\\ ])", r"\\\1", it) for it in inside)]
+        which = (
+            "--others",
+            "--modified",
+            "--exclude-standard",
+            *(f"--exclude={it}" for it in patterns),
+        )
+        with suppress(GitTooSlow):
+            if not self._too_slow:
+                listing = self.git(
+                    "ls-files", "-z", *which, seconds=_LISTING_SECONDS, cancel=cancel
+                )
+                names = list(dict.fromkeys(os.fsdecode(listing).split("\0")[:-1]))
+                if len(names) > MOST_FILES:
+                    raise TooLarge(f"has more than {MOST_FILES:,} new files")
+                return names
+        self._too_slow = True  # Until the next start, so that no other turn waits for it.
+        raise TooLarge(f"takes more than {_LISTING_SECONDS} seconds to list")
+
+    def _prune(self, history: list[tuple[str, str, str]], keep: int) -> None:
+        """A fifth more than `keep` may pile up first, since this reads every object."""
+        if len(history) <= keep + keep // 5:
+            return
+        commit = None
+        for _, tree, label in history[-keep:]:
+            commit = self.git.line(
+                "commit-tree",
+                tree,
+                *(("-p", commit) if commit else ()),
+                stdin=label.encode() + b"\n",
+            )
+        self.git("update-ref", "HEAD", str(commit))
+        self.git("prune", "--expire=1.hour.ago")  # A snapshot that is on screen stays.

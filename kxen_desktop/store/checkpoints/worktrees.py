@@ -1,0 +1,96 @@
+"""Worktrees of a workspace's own repository: `.agents/kxen/worktrees/<name>`, on `kxen/<name>`."""
+
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from uuid import uuid4
+
+from kxen_desktop.disk.durable import make_folders
+from kxen_desktop.disk.errors import describe
+from kxen_desktop.store.checkpoints.git import FileChange, Git, GitFailed, NoGit
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.ids import now_ms
+from kxen_desktop.store.layout import main_workspace, project_root
+from kxen_desktop.store.place import Place
+
+
+@dataclass(frozen=True)
+class Worktree:
+    place: Place
+    folder: Path
+
+    @classmethod
+    def create(cls, place: Place, workspace: Path) -> "Worktree":
+        """From the last commit. What is not committed stays behind."""
+        workspace = main_workspace(workspace)
+        git = Git(workspace)
+        try:
+            git("rev-parse", "--verify", "HEAD")
+        except NoGit:
+            raise
+        except GitFailed:
+            raise Invalid("A worktree needs a git repository with at least one commit.") from None
+        name = f"{date.today():%m%d}-{uuid4().hex[:4]}"
+        folder = project_root(workspace) / "worktrees" / name
+        make_folders(place.fs, folder.parent)
+        if place.fs.resolve(folder) != folder:
+            raise Invalid(f"{folder.parent} leads through a link, so no worktree is made there.")
+        git("worktree", "add", "--quiet", "-b", f"kxen/{name}", str(folder), "HEAD")
+        return cls(place, folder)
+
+    @property
+    def git(self) -> Git:
+        if not self.place.fs.stamp(self.folder / ".git"):  # Or git would act on the one above.
+            raise Invalid(f"The worktree {self.folder.name} has been removed.")
+        return Git(self.folder)
+
+    def span(self) -> tuple[str, str]:
+        """Where it parted from the workspace, and all that it holds now, committed or not."""
+        theirs = Git(main_workspace(self.folder)).line("rev-parse", "HEAD")
+        return self.git.line("merge-base", "HEAD", theirs), self._present()
+
+    def bring_back(self) -> list[FileChange]:
+        """Make its changes in the workspace's files: all of them, or none. Nothing is committed."""
+        old, new = self.span()
+        if not (changes := self.git.changes(old, new)):
+            raise Invalid("The worktree has no changes to bring back.")
+        top = Git(main_workspace(self.folder)).line("rev-parse", "--show-toplevel")
+        try:
+            Git(Path(top))("apply", "--whitespace=nowarn", stdin=self._patch(old, new))
+        except GitFailed as error:
+            raise Invalid(
+                f"Nothing was changed, because the workspace differs in the same places. {error}"
+            ) from None
+        return changes
+
+    def remove(self) -> Path | None:
+        """Its branch stays. Returns the patch that holds any uncommitted work."""
+        workspace, saved = main_workspace(self.folder), None
+        if patch := self._patch("HEAD", self._present()):
+            saved = (
+                project_root(workspace)
+                / "backups"
+                / f"worktree-{self.folder.name}-{now_ms()}.patch"
+            )
+            self.place.save(saved, patch)
+        try:
+            self.place.fs.trash(self.folder)
+        except OSError as error:
+            raise Invalid(
+                f"It is kept, because the trash did not take it: {describe(error)}."
+            ) from error
+        with suppress(GitFailed):  # git forgets a missing worktree by itself in time.
+            Git(workspace)("worktree", "remove", "--force", str(self.folder))
+        return saved
+
+    def _present(self) -> str:
+        with tempfile.TemporaryDirectory() as scratch:
+            git = Git(self.git.folder, environment={"GIT_INDEX_FILE": str(Path(scratch) / "index")})
+            git("read-tree", "HEAD")
+            git("add", "--all")
+            return git.line("write-tree")
+
+    def _patch(self, old: str, new: str) -> bytes:
+        return self.git("diff-tree", "-p", "--binary", "--full-index", "--no-renames", old, new)

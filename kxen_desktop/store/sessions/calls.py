@@ -1,0 +1,145 @@
+"""What a session's tool calls leave beside its log, in `sessions/<id>/desktop/`."""
+
+import threading
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from pydantic import Field
+
+from kxen_desktop.disk.durable import remove_file
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.store.errors import Damaged
+from kxen_desktop.store.findings import (
+    Evidence,
+    Finding,
+    FindingKind,
+    Remedy,
+    Resolved,
+    Store,
+    TroubleChanged,
+)
+from kxen_desktop.store.json_read import parse_record
+from kxen_desktop.store.json_write import pretty
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.records import OwnRecord
+from kxen_desktop.store.sessions.store import Sessions
+
+NOT_RUN = "(interrupted: aborted before execution)"
+UNKNOWN_OUTCOME = (
+    "ERROR: outcome UNKNOWN. The app was cut off while this ran, so it may have had all, some or "
+    "none of its effect. Check before relying on it, and do not repeat it unless the user asks."
+)
+_MOST_FILES = 500
+
+
+class UnknownCalls(OwnRecord):
+    by_message: dict[str, str] = Field(default_factory=dict)  # Each with its tool and summary.
+
+
+class FilesRead(OwnRecord):
+    digests: dict[str, str] = Field(default_factory=dict)
+
+
+class UnknownOutcomes(Store):
+    """`unknown-calls.json` stays, as a finding, until the user acknowledges it."""
+
+    def __init__(self, place: Place, sessions: Sessions) -> None:
+        self._place = place
+        self._sessions = sessions
+        self._guard = threading.Lock()
+        self._known: dict[str, dict[str, str]] = {}
+
+    def add(self, session_id: str, message_id: str, call: str) -> None:
+        with self._guard:
+            self._save(session_id, self._load(session_id) | {message_id: call})
+
+    def foresee(self, session_id: str, message_id: str, call: str) -> None:
+        """For a reader that has met a journal which start-up has not dealt with yet."""
+        self._known[session_id] = self._load(session_id) | {message_id: call}
+
+    def recover(self) -> None:
+        self.check()
+
+    def check(self) -> None:
+        for session_id in self._sessions.with_own_folder():
+            if calls := self._load(session_id):
+                self._known[session_id] = calls
+
+    def findings(self) -> list[Finding]:
+        live = [
+            it
+            for it in self._known.copy().items()
+            if self._place.fs.stamp(self._sessions.paths(it[0]).meta)
+        ]
+        return [self._finding(session_id, calls) for session_id, calls in live if calls]
+
+    def _finding(self, session_id: str, calls: dict[str, str]) -> Finding:
+        return Finding(
+            FindingKind.UNKNOWN,
+            session_id,
+            "The outcome of a tool call is UNKNOWN",
+            "The app was cut off while it ran, so it may have had all, some or none of its effect.",
+            "It is not run again unasked, and the session can go on.",
+            Evidence(self._sessions.paths(session_id).log, excerpt="\n".join(calls.values())),
+            (
+                Remedy(
+                    "acknowledge", "Acknowledge", partial(self._acknowledge, session_id, set(calls))
+                ),
+            ),
+            session_id,
+        )
+
+    def _acknowledge(self, session_id: str, shown: set[str]) -> Resolved:
+        with self._guard:
+            self._save(
+                session_id,
+                {key: it for key, it in self._load(session_id).items() if key not in shown},
+            )
+        return Resolved("Noted. The call stays UNKNOWN in the conversation.")
+
+    def _save(self, session_id: str, calls: dict[str, str]) -> None:
+        path = self._sessions.paths(session_id).desktop / "unknown-calls.json"
+        with self._sessions.alive(session_id):
+            if calls:
+                self._place.save(path, pretty(UnknownCalls(by_message=calls)))
+            else:
+                remove_file(self._place.fs, path)
+        self._known[session_id] = calls
+        self._place.feed.publish(TroubleChanged())
+
+    def _load(self, session_id: str) -> dict[str, str]:
+        path = self._sessions.paths(session_id).desktop / "unknown-calls.json"
+        try:
+            stored = self._place.load(path, partial(parse_record, UnknownCalls))
+        except Damaged:
+            return {"": "(its record cannot be read)"}
+        return stored.by_message if stored else {}
+
+
+class SeenFiles:
+    """What each file held when the model last read or wrote it: `files-read.json`."""
+
+    def __init__(self, place: Place, sessions: Sessions) -> None:
+        self._place = place
+        self._sessions = sessions
+
+    def digest(self, session_id: str, name: str) -> str | None:
+        return self._load(session_id).get(name)
+
+    def note(self, session_id: str, name: str, digest: str | None) -> None:
+        before = self._load(session_id)
+        if before.get(name) != digest:
+            others = [it for it in before.items() if it[0] != name][-_MOST_FILES:]
+            digests = dict(others) | ({name: digest} if digest else {})
+            with suppress(KxenError), self._sessions.alive(session_id):  # The call has its result.
+                self._place.save(self._path(session_id), pretty(FilesRead(digests=digests)))
+
+    def _load(self, session_id: str) -> dict[str, str]:
+        with suppress(Damaged):
+            if stored := self._place.load(self._path(session_id), partial(parse_record, FilesRead)):
+                return stored.digests
+        return {}
+
+    def _path(self, session_id: str) -> Path:
+        return self._sessions.paths(session_id).desktop / "files-read.json"

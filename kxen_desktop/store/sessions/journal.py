@@ -1,0 +1,151 @@
+"""A reply while it is under way: `sessions/<id>/desktop/reply-<message id>.jsonl`.
+
+The first line names the reply and the message it follows; each later line is a piece of it.
+Every piece is written before it is shown, so a killed process loses none. Text is synced about once
+a second, so a power cut may lose the last moments of a reply that was never shown as saved. Each
+step of a tool call is synced at once.
+"""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from kxen_desktop.disk.durable import before_commit, remove_file
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.ids import new_id, now_ms
+from kxen_desktop.store.json_read import parse_record
+from kxen_desktop.store.json_write import compact
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.records import ModelRef, OmitEmpty, OmitNone, OwnRecord, Record, UInt
+from kxen_desktop.store.sessions.calls import UNKNOWN_OUTCOME
+from kxen_desktop.store.sessions.endings import Ending, Outcome, reply_parts
+from kxen_desktop.store.sessions.records import Message, RunStats, ToolCallPart
+
+_SYNC_SECONDS = 1.0
+_NOT_MEASURED = RunStats(
+    ttft_ms=0, duration_ms=0, input_tokens=0, output_tokens=0, tokens_per_sec=0
+)
+
+
+class ReplyHeader(OwnRecord):
+    message_id: str
+    follows: str | None
+    model: ModelRef
+    created_at: UInt
+
+
+class CallState(Record):
+    position: UInt  # Among the round's parts.
+    call: ToolCallPart
+
+
+class ReplyPiece(Record):
+    reasoning: OmitEmpty[str] = ""
+    text: OmitEmpty[str] = ""
+    round: OmitNone[Message] = None  # The reply asks for tools, of which none has run yet.
+    approval_id: OmitNone[str] = None  # That message is about to go in before the round.
+    state: OmitNone[CallState] = None
+    whole: OmitNone[Message] = None  # Written only when the finished reply could not be appended.
+
+
+_GAP = ReplyPiece(text=" […] ")
+
+
+class ReplyJournal:
+    """It is the chat's `CallJournal` too."""
+
+    def __init__(self, place: Place, path: Path, header: ReplyHeader) -> None:
+        self.message_id = header.message_id
+        self._fs = place.fs
+        self._path = path
+        place.save(path, compact(header) + b"\n")
+        self._synced_at = time.monotonic()
+        self._torn = False
+
+    def add(self, *, text: str = "", reasoning: str = "") -> None:
+        is_due = time.monotonic() - self._synced_at >= _SYNC_SECONDS
+        self._write(ReplyPiece(reasoning=reasoning, text=text), sync=is_due)
+
+    def prepared(self, round_: Message) -> None:
+        self._write(ReplyPiece(round=round_))
+
+    def approving(self, approval: Message) -> None:
+        self._write(ReplyPiece(approval_id=approval.id))
+
+    def started(self, position: int, call: ToolCallPart) -> None:
+        self.finished(position, call.model_copy(update={"output": UNKNOWN_OUTCOME}))
+
+    def finished(self, position: int, call: ToolCallPart) -> None:
+        self._write(ReplyPiece(state=CallState(position=position, call=call)))
+
+    def keep(self, reply: Message) -> None:
+        """Call if appending failed, so that the reply comes back as it ended."""
+        with suppress(KxenError):
+            self._write(ReplyPiece(whole=reply))
+
+    def settled(self) -> None:
+        """Call once the reply is in the log."""
+        with suppress(KxenError):  # The next start sees the message and removes the journal.
+            remove_file(self._fs, self._path)
+
+    def _write(self, piece: ReplyPiece, *, sync: bool = True) -> None:
+        line = b"\n" * self._torn + compact(piece) + b"\n"
+        with before_commit(self._path):
+            self._torn = True
+            self._fs.append(self._path, line)
+            self._torn = False
+            if sync:
+                self._fs.sync_file(self._path)
+                self._synced_at = time.monotonic()
+
+
+@dataclass(frozen=True)
+class CutOffReply:
+    """What a journal that was left behind holds."""
+
+    header: ReplyHeader | None  # None if it cannot be read.
+    pieces: list[ReplyPiece]
+
+    @classmethod
+    def parse(cls, data: bytes) -> "CutOffReply":
+        first, *lines = data.split(b"\n")
+        header, pieces = None, []
+        with suppress(Invalid):
+            header = parse_record(ReplyHeader, first)
+        for line in filter(None, lines):
+            try:
+                pieces.append(parse_record(ReplyPiece, line))
+            except Invalid:
+                pieces.append(_GAP)
+        while pieces and pieces[-1] is _GAP:  # The reply ends where the writing was cut off.
+            pieces.pop()
+        return cls(header, pieces)
+
+    @property
+    def may_follow(self) -> set[str | None]:
+        approvals = {piece.approval_id for piece in self.pieces if piece.approval_id}
+        return {self.header.follows, *approvals} if self.header else set()
+
+    def message(self, session_id: str) -> Message:
+        """Each call has one result: its own, UNKNOWN, or that it was not run."""
+        stored = [message for it in self.pieces if (message := it.whole or it.round)]
+        if stored:
+            parts = list(stored[-1].parts)
+            for state in (it.state for it in self.pieces if it.state and not self.pieces[-1].whole):
+                parts[state.position : state.position + 1] = [state.call]
+            return stored[-1].model_copy(update={"session_id": session_id, "parts": parts})
+        reasoning, text = (
+            "".join(it.reasoning for it in self.pieces),
+            "".join(it.text for it in self.pieces),
+        )
+        return Message(
+            id=self.header.message_id if self.header else new_id("msg"),
+            session_id=session_id,
+            role="assistant",
+            parts=reply_parts(reasoning, text, Ending(Outcome.INTERRUPTED)),
+            model=self.header.model if self.header else None,
+            stats=_NOT_MEASURED,
+            created_at=self.header.created_at if self.header else now_ms(),
+        )

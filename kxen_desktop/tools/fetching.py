@@ -1,0 +1,137 @@
+"""A web page as text, within limits of size and time."""
+
+import re
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from html.parser import HTMLParser
+from typing import TYPE_CHECKING
+from urllib.parse import urljoin
+
+from kxen_desktop import __version__
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.settings.own import Network
+from kxen_desktop.store.text import encoding_of, well_formed
+from kxen_desktop.web import http_client, load_http
+
+if TYPE_CHECKING:
+    import httpx2
+
+MOST_BYTES = 2 * 2**20
+MOST_CHARACTERS = 28_000
+_SECONDS, _SILENCE_SECONDS = 30, 10
+_MOST_REDIRECTS = 5
+_TEXT_TYPES = re.compile(r"^(text/|$)|json|xml|javascript|yaml|toml")
+_DECLARED = re.compile(rb"charset=[\"']?([\w-]+)", re.IGNORECASE)
+_UNSEEN = {"script", "style", "svg", "template", "noscript"}
+_BLOCKS = re.compile(r"p|div|br|tr|li|dt|dd|h[1-6]|pre|title|section|article|blockquote|table")
+
+
+def host_of(url: str) -> str:
+    """As the HTTP library reads it, so that what is approved is what is contacted."""
+    load_http()
+    import httpx2
+
+    with suppress(httpx2.InvalidURL, ValueError):
+        parsed = httpx2.URL(url)
+        if parsed.scheme in ("http", "https") and parsed.host:
+            return parsed.netloc.decode()
+    raise Invalid("It is not an http or https address.")
+
+
+def fetch_text(
+    url: str, network: Network, cancel: CancelToken, on_redirect: Callable[[str], None]
+) -> str:
+    """`on_redirect` is given each address on a new host first, and may raise."""
+    hosts = {host_of(url)}
+    import httpx2
+
+    try:
+        for _ in range(_MOST_REDIRECTS + 1):
+            cancel.check()
+            headers = {"User-Agent": f"kxen-desktop/{__version__}"}
+            with (
+                http_client(url, network, timeout=_SILENCE_SECONDS, headers=headers) as client,
+                client.stream("GET", url) as response,
+            ):
+                if not response.has_redirect_location:
+                    return _text_of(response, cancel)
+                url = urljoin(url, response.headers["location"])
+            if (host := host_of(url)) not in hosts:
+                on_redirect(url)
+                hosts.add(host)
+    except httpx2.TimeoutException:
+        raise Invalid("The server did not answer in time.") from None
+    except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError) as error:
+        raise Invalid(f"The page could not be fetched ({type(error).__name__}).") from None
+    raise Invalid("The address redirects too many times.")
+
+
+def _text_of(response: "httpx2.Response", cancel: CancelToken) -> str:
+    kind = response.headers.get("content-type", "").lower()
+    if not response.is_success:
+        raise Invalid(f"The server answered HTTP {response.status_code}.")
+    if not _TEXT_TYPES.search(kind):
+        raise Invalid(f"It is not text, but {kind[:60]}.")
+    data, deadline = b"", time.monotonic() + _SECONDS
+    for piece in response.iter_bytes():
+        cancel.check()
+        data += piece[: MOST_BYTES + 1 - len(data)]
+        if len(data) > MOST_BYTES:
+            break
+        if time.monotonic() > deadline:
+            raise Invalid(f"The page took more than {_SECONDS} seconds.")
+    text = data.decode(encoding_of(data), "replace")
+    if declared := _DECLARED.search(kind.encode() + b" " + data[:2048] * ("html" in kind)):
+        with suppress(LookupError, ValueError):
+            text = data.decode(declared[1].decode(), "replace")
+    if "html" in kind:
+        text = _PageText(str(response.url)).of(text)
+    is_cut = len(data) > MOST_BYTES or len(text) > MOST_CHARACTERS
+    return well_formed(text[:MOST_CHARACTERS]) + "\n(the rest of the page is left out)" * is_cut
+
+
+class _PageText(HTMLParser):
+    def __init__(self, url: str) -> None:
+        super().__init__()
+        self._url = url
+        self._pieces: list[str] = []
+        self._unseen = self._preformatted = 0
+        self._link = ""
+
+    def of(self, html: str) -> str:
+        with suppress(AssertionError):  # As the parser gives up on some broken declarations.
+            self.feed(html)
+            self.close()
+        return re.sub(r"\n\s*\n", "\n\n", "".join(self._pieces)).strip()
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self._unseen += tag in _UNSEEN
+        self._preformatted += tag == "pre"
+        if _BLOCKS.fullmatch(tag):
+            self._pieces.append(
+                "\n- "
+                if tag == "li"
+                else f"\n\n{'#' * int(tag[1])} "
+                if tag[1:].isdigit()
+                else "\n"
+            )
+        elif tag in ("td", "th"):
+            self._pieces.append(" | ")
+        elif tag == "a" and (href := dict(attrs).get("href") or "#")[0] != "#":
+            with suppress(ValueError):
+                self._link = urljoin(self._url, href)
+
+    def handle_endtag(self, tag: str) -> None:
+        self._unseen = max(self._unseen - (tag in _UNSEEN), 0)
+        self._preformatted = max(self._preformatted - (tag == "pre"), 0)
+        if tag == "a" and self._link.startswith("http"):
+            self._pieces.append(f" ({self._link})")
+            self._link = ""
+        elif tag != "li" and _BLOCKS.fullmatch(tag):
+            self._pieces.append("\n")
+
+    def handle_data(self, data: str) -> None:
+        if not self._unseen:
+            self._pieces.append(data if self._preformatted else re.sub(r"\s+", " ", data))

@@ -1,0 +1,98 @@
+"""What a tool is. It first says what a call would do, and acts only once that is allowed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from pydantic import BaseModel
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.tools.workspace import Workspace
+
+if TYPE_CHECKING:
+    from kxen_desktop.tools.processes import Commands
+
+A = TypeVar("A", bound=BaseModel)
+
+MOST_OUTPUT = 30_000  # Characters.
+
+
+class Effect(Enum):
+    NONE = auto()
+    EDIT = auto()
+    COMMAND = auto()
+    FETCH = auto()
+
+
+@dataclass(frozen=True)
+class Question:
+    effect: Effect
+    subject: str  # The exact command, or the tool and its file or host. Rules match this.
+    where: str  # A folder, or a whole address.
+    diff: str = ""
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Where a call takes place."""
+
+    root: DataRoot
+    session_id: str
+    workspace: Workspace
+    commands: "Commands"
+    cancel: CancelToken
+    require: Callable[[Question], None]  # Raises unless it is allowed.
+    show_output: Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Step:
+    run: Callable[[], str]
+    question: Question | None = None
+
+
+@dataclass(frozen=True)
+class Tool(Generic[A]):
+    """`prepare` changes nothing. A KxenError from it, or from `run`, is told to the model."""
+
+    name: str
+    description: str
+    arguments: type[A]
+    prepare: Callable[[A, Setting], Step]
+    summary_field: str = ""
+    effect: Effect = Effect.NONE
+
+    def schema(self) -> dict[str, Any]:
+        """Plain enough for every provider: no titles, references or unions."""
+        whole = self.arguments.model_json_schema()
+        schema: dict[str, Any] = _plain(whole, whole.get("$defs", {}))
+        return schema
+
+
+def bounded(text: str, most: int = MOST_OUTPUT) -> str:
+    if len(text) <= most:
+        return text
+    gap = f"[… {len(text) - most:,} characters left out …]"
+    return f"{text[: most // 3]}\n{gap}\n{text[most // 3 - most :]}"
+
+
+def _plain(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    if "$ref" in schema:
+        return _plain(definitions[schema["$ref"].rpartition("/")[2]], definitions)
+    if "anyOf" in schema:
+        return _plain(
+            schema["anyOf"][0] | {key: it for key, it in schema.items() if key != "anyOf"},
+            definitions,
+        )
+    plain: dict[str, Any] = {
+        key: schema[key] for key in ("type", "description", "enum", "required") if key in schema
+    }
+    if "items" in schema:
+        plain["items"] = _plain(schema["items"], definitions)
+    if "properties" in schema:
+        plain["properties"] = {
+            name: _plain(it, definitions) for name, it in schema["properties"].items()
+        }
+    return plain

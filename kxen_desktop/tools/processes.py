@@ -1,0 +1,190 @@
+"""Shell commands that are running: their output, and ending all that they started."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from kxen_desktop.disk.programs import apart
+from kxen_desktop.store.feed import Change
+from kxen_desktop.store.ids import new_id
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.settings.credentials import KEY_VARIABLES
+
+_HEAD_BYTES, _TAIL_BYTES = 8_000, 18_000
+_GRACE_SECONDS = 1.0
+_MARK = "KXEN_COMMAND_ID"  # Inherited, so it finds even a process that has left its parent.
+_OTHER_KEYS = (
+    "ANTHROPIC_AUTH_TOKEN",
+    "CLAUDE_CODE_OAUTH_TOKEN",
+    "GOOGLE_API_KEY",
+    "KXEN_CLAUDE_OAUTH",
+)
+_PLAIN_OUTPUT = {
+    "TERM": "dumb",
+    "NO_COLOR": "1",
+    "PAGER": "cat",
+    "GIT_PAGER": "cat",
+    "PYTHONUNBUFFERED": "1",
+}
+_TERMINAL_CODES = re.compile(
+    r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)|[\x00-\x08\x0b\x0c\x0e-\x1f]"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class CommandsChanged(Change):
+    session_id: str
+
+
+def shell_name() -> str:
+    return "cmd.exe" if sys.platform == "win32" else "bash" if shutil.which("bash") else "sh"
+
+
+class Command:
+    def __init__(
+        self, text: str, folder: Path, environment: dict[str, str], on_end: Callable[[], None]
+    ) -> None:
+        self.id = new_id("task")[:13]
+        self.text = text
+        self.was_stopped = False
+        self._head, self._tail, self._size = b"", b"", 0
+        self._guard = threading.Lock()
+        self._ended = threading.Event()
+        self._process = subprocess.Popen(
+            text,
+            shell=True,
+            executable=None if sys.platform == "win32" else shutil.which(shell_name()),
+            cwd=folder,
+            env=environment | _PLAIN_OUTPUT | {_MARK: self.id},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            **apart(),
+        )
+        # A thread of its own: a command in the background outlives the turn that started it.
+        threading.Thread(target=self._drain, args=(on_end,), daemon=True).start()
+
+    @property
+    def status(self) -> int | None:
+        return self._process.poll()
+
+    @property
+    def is_running(self) -> bool:
+        """Also while something that it started still holds its output open."""
+        return not (self.was_stopped or self._ended.is_set())
+
+    @property
+    def is_truncated(self) -> bool:
+        return self._size > _HEAD_BYTES + _TAIL_BYTES
+
+    def wait(self, seconds: float) -> bool:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(seconds)
+        return self.status is not None
+
+    def wait_for_output(self) -> bool:
+        return self._ended.wait(_GRACE_SECONDS)
+
+    def output(self) -> str:
+        with self._guard:
+            left_out = self._size - len(self._head) - len(self._tail)
+            gap = f"\n[… {left_out:,} bytes left out …]\n".encode() * (left_out > 0)
+            data = self._head + gap + self._tail
+        try:
+            text = data.decode()
+        except UnicodeDecodeError:
+            text = data.decode("oem" if sys.platform == "win32" else "utf-8", "replace")
+        lines = _TERMINAL_CODES.sub("", text).replace("\r\n", "\n").split("\n")
+        return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)  # Progress bars.
+
+    def stop(self) -> None:
+        """Ask the whole tree to end, then make it. Blocks."""
+        import psutil  # Late: few sessions stop a command.
+
+        self.was_stopped = True
+        family: list[psutil.Process] = []
+        for force in (False, True):
+            with suppress(psutil.Error):
+                if self.status is None:
+                    shell = psutil.Process(self._process.pid)
+                    family += [shell, *shell.children(recursive=True)]
+            for process in psutil.process_iter():
+                with suppress(psutil.Error, OSError):
+                    family += [process] * (process.environ().get(_MARK) == self.id)
+            if sys.platform != "win32" and not self._ended.is_set():
+                with suppress(OSError):
+                    os.killpg(self._process.pid, signal.SIGKILL if force else signal.SIGTERM)
+            for process in family:
+                with suppress(psutil.Error):
+                    (process.kill if force else process.terminate)()
+            self.wait_for_output()
+
+    def _drain(self, on_end: Callable[[], None]) -> None:
+        assert self._process.stdout is not None
+        with self._process.stdout as pipe:
+            while piece := os.read(pipe.fileno(), 1 << 16):
+                with self._guard:
+                    room = _HEAD_BYTES - len(self._head)
+                    self._head, self._size = self._head + piece[:room], self._size + len(piece)
+                    self._tail = (self._tail + piece[room:])[-_TAIL_BYTES:]
+        self._process.wait()
+        self._ended.set()
+        on_end()
+
+
+class Commands:
+    """No process id is ever stored, so after a restart none is signalled."""
+
+    def __init__(self, root: DataRoot) -> None:
+        self._root = root
+        self._background: dict[str, list[Command]] = {}
+
+    def start(self, session_id: str, text: str, folder: Path, *, in_background: bool) -> Command:
+        redact = self._root.settings.credentials.redact
+        environment = {
+            name: value
+            for name, value in os.environ.items()
+            if name.upper() not in (*KEY_VARIABLES, *_OTHER_KEYS) and redact(value) == value
+        }
+        command = Command(text, folder, environment, lambda: self._announce(session_id))
+        if in_background:
+            self._background.setdefault(session_id, []).append(command)
+            self._announce(session_id)
+        return command
+
+    def in_background(self, session_id: str) -> list[Command]:
+        """Reads no file, so the GUI thread may ask."""
+        return list(self._background.get(session_id, []))
+
+    @property
+    def any_running(self) -> bool:
+        return any(
+            it.is_running for commands in self._background.copy().values() for it in commands
+        )
+
+    def stop(self, session_id: str, command: Command) -> None:
+        command.stop()
+        self._announce(session_id)
+
+    def forget(self, session_id: str, command: Command) -> None:
+        self._background[session_id] = [
+            it for it in self.in_background(session_id) if it is not command
+        ]
+        self._announce(session_id)
+
+    def stop_all(self, session_id: str | None = None) -> None:
+        for its_id in [session_id] if session_id else list(self._background):
+            for command in self.in_background(its_id):
+                if command.is_running:
+                    self.stop(its_id, command)
+
+    def _announce(self, session_id: str) -> None:
+        self._root.feed.publish(CommandsChanged(session_id))

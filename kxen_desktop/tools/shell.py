@@ -1,0 +1,113 @@
+"""`exec` and `task`. A command runs with the user's own rights: this is no sandbox."""
+
+import time
+from functools import partial
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.tools.interface import Effect, Question, Setting, Step, Tool
+from kxen_desktop.tools.processes import Command
+
+_USUAL_MS, _LONGEST_MS = 120_000, 1_800_000
+_MOST_IN_BACKGROUND = 8
+_GLANCE_SECONDS = 0.1
+_FIRST_OUTPUT_SECONDS = 1.0
+
+
+class ExecArguments(BaseModel):
+    command: str = Field(min_length=1)
+    path: str | None = Field(None, description="The working folder; the workspace unless given")
+    timeout_ms: int | None = Field(None, ge=1, description="120000 unless given; at most 1800000")
+    background: bool | None = Field(None, description="For servers and watchers. Returns a task id")
+
+
+class TaskArguments(BaseModel):
+    action: Literal["list", "output", "kill"]
+    task_id: str | None = None
+
+
+def _exec(arguments: ExecArguments, setting: Setting) -> Step:
+    folder = setting.workspace.resolve(arguments.path or ".")
+    if not ((stamp := setting.root.fs.stamp(folder)) and stamp.is_folder):
+        raise Invalid(f"{arguments.path} is not a folder.")
+    if "\0" in arguments.command:
+        raise Invalid("A command cannot hold a NUL character.")
+    running = [it for it in setting.commands.in_background(setting.session_id) if it.is_running]
+    if arguments.background and len(running) >= _MOST_IN_BACKGROUND:
+        raise Invalid(f"{len(running)} commands are running in the background. Kill one first.")
+
+    def run() -> str:
+        in_background = bool(arguments.background)
+        command = setting.commands.start(
+            setting.session_id, arguments.command, folder, in_background=in_background
+        )
+        if not in_background:
+            return _watch(
+                command, min(arguments.timeout_ms or _USUAL_MS, _LONGEST_MS) / 1000, setting
+            )
+        command.wait(_FIRST_OUTPUT_SECONDS)
+        return f"backgrounded: {command.id}\n{_state(command)}\n{command.output()}"
+
+    return Step(run, Question(Effect.COMMAND, arguments.command, str(folder)))
+
+
+def _watch(command: Command, seconds: float, setting: Setting) -> str:
+    deadline, shown = time.monotonic() + seconds, ""
+    while not command.wait(_GLANCE_SECONDS):
+        if setting.cancel.cancelled or time.monotonic() > deadline:
+            command.stop()
+            cause = "by the user" if setting.cancel.cancelled else f"after {seconds:g} seconds"
+            return (
+                f"ERROR: it was stopped {cause}, perhaps half done. Its output:\n{command.output()}"
+            )
+        if (output := command.output()) != shown:
+            setting.show_output(shown := output)
+    note = ""
+    if not command.wait_for_output():
+        command.stop()
+        note = "\n(What it left running was stopped. Set background to keep a command running.)"
+    return f"{_exit(command)}\n{command.output()}{note}"
+
+
+def _exit(command: Command) -> str:
+    return f"exit {command.status}" + " (truncated)" * command.is_truncated
+
+
+def _state(command: Command) -> str:
+    return "running" if command.is_running else "stopped" if command.was_stopped else _exit(command)
+
+
+def _task(arguments: TaskArguments, setting: Setting) -> str:
+    commands = {it.id: it for it in setting.commands.in_background(setting.session_id)}
+    if arguments.action == "list":
+        return (
+            "\n".join(f"{it.id}: {_state(it)}: {it.text}" for it in commands.values()) or "(none)"
+        )
+    if (command := commands.get(arguments.task_id or "")) is None:
+        raise Invalid("There is no such task. Tasks end when the app does.")
+    if arguments.action == "kill" and command.is_running:
+        setting.commands.stop(setting.session_id, command)
+    return f"{_state(command)}\n{command.output()}"
+
+
+TOOLS = (
+    Tool(
+        "exec",
+        "Run a shell command, and get its exit status and output. It has no input and no terminal. "
+        "The user approves each one, so prefer the file tools, and one plain command to a chain.",
+        ExecArguments,
+        _exec,
+        "command",
+        Effect.COMMAND,
+    ),
+    Tool(
+        "task",
+        "List the commands that run in the background, get one's output, or kill it.",
+        TaskArguments,
+        lambda arguments, setting: Step(partial(_task, arguments, setting)),
+        "action",
+        Effect.COMMAND,
+    ),
+)

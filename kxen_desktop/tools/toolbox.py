@@ -1,0 +1,51 @@
+"""Every tool, `webfetch` among them, and which of them each mode offers."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from kxen_desktop.store.settings.options import Mode
+from kxen_desktop.tools import editing, reading, shell, todo
+from kxen_desktop.tools.fetching import fetch_text, host_of
+from kxen_desktop.tools.interface import Effect, Question, Setting, Step, Tool
+
+
+class FetchArguments(BaseModel):
+    url: str
+
+
+def _fetch(arguments: FetchArguments, setting: Setting) -> Step:
+    def question(url: str) -> Question:
+        return Question(Effect.FETCH, f"webfetch {host_of(url)}", url)
+
+    def run() -> str:
+        network = setting.root.settings.network.read()
+        return fetch_text(
+            arguments.url, network, setting.cancel, lambda url: setting.require(question(url))
+        )
+
+    return Step(run, question(arguments.url))
+
+
+_WEBFETCH = Tool(
+    "webfetch",
+    "Get a web page as text. The user approves each host.",
+    FetchArguments,
+    _fetch,
+    "url",
+    Effect.FETCH,
+)
+
+TOOLS: tuple[Tool[Any], ...] = (
+    *reading.TOOLS,
+    *editing.TOOLS,
+    *shell.TOOLS,
+    *todo.TOOLS,
+    _WEBFETCH,
+)
+
+
+def tools_for(mode: Mode | None) -> list[Tool[Any]]:
+    if mode == "chat":
+        return []
+    return [it for it in TOOLS if mode != "plan" or it.effect in (Effect.NONE, Effect.FETCH)]

@@ -1,0 +1,66 @@
+"""Which paths the file tools may touch."""
+
+from pathlib import Path
+
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.workspaces import display_path
+
+_NEVER = {".git", "git~1", ".ssh", ".aws", ".gnupg"}  # Windows knows `.git` by its short name too.
+_NEVER_IN_HOME = (
+    ".azure",
+    ".claude",
+    ".claude.json",
+    ".codex",
+    ".config/gcloud",
+    ".config/gh",
+    ".docker",
+    ".git-credentials",
+    ".grok",
+    ".kimi-code",
+    ".kube",
+    ".local/share/keyrings",
+    ".netrc",
+    ".npmrc",
+    ".password-store",
+    ".pypirc",
+    "Library/Keychains",
+)
+
+
+class Workspace:
+    def __init__(self, root: DataRoot, directory: str) -> None:
+        self.directory = directory
+        self.folder = root.fs.resolve(Path(display_path(directory)))
+        self._fs = root.fs
+        self._is_private = root.private.predicate(self.folder)
+        home = root.fs.resolve(Path.home())
+        self._credentials = [
+            Path(str(root.fs.resolve(home / name)).casefold()) for name in _NEVER_IN_HOME
+        ]
+
+    def resolve(self, given: str) -> Path:
+        """Where it really leads, if that is allowed."""
+        if self._fs.stamp(self.folder) is None:
+            raise Invalid(f"The workspace {self.folder} no longer exists.")
+        if "\0" in given:
+            raise Invalid("That is not a valid path.")
+        path = self._fs.resolve(self.folder / given)
+        if not path.is_relative_to(self.folder):
+            raise Invalid(f"{given} is outside the workspace.")
+        if not self.allows(path):
+            raise Invalid(
+                f"{given} is off limits: it is part of .git, of credentials, or of Kxen's data."
+            )
+        return path
+
+    def allows(self, resolved: Path) -> bool:
+        if not resolved.is_relative_to(self.folder) or self._is_private(resolved):
+            return False
+        folded = Path(str(resolved).casefold())
+        # Windows ignores dots and spaces at the end of a name, and what follows a colon.
+        names = {part.partition(":")[0].rstrip(". ") for part in folded.parts}
+        return not (names & _NEVER or any(map(folded.is_relative_to, self._credentials)))
+
+    def name_of(self, path: Path) -> str:
+        return path.relative_to(self.folder).as_posix()

@@ -1,0 +1,1 @@
+"""What has changed in the workspace, and taking it back."""

@@ -1,0 +1,133 @@
+"""Rewind, revert, Undo and worktrees: each runs on a worker, and then says what it did."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from kxen_desktop.engine.files import Difference
+from kxen_desktop.store.checkpoints.rewind import Journal
+from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.store.text import well_formed
+from kxen_desktop.ui.changes.rewind_dialog import RewindDialog
+from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.widgets.dialogs import confirm, message_box
+from kxen_desktop.ui.widgets.toast import Toast
+
+
+class FileActions(QObject):
+    session_made = Signal(str)
+    files_changed = Signal()
+
+    def __init__(self, context: AppContext, toast: Toast, window: QWidget) -> None:
+        super().__init__(window)
+        self._context = context
+        self._files = context.engine.files
+        self._toast = toast
+        self._window = window
+
+    def rewind(self, session_id: str, message_id: str) -> None:
+        def start(last_kept: str | None, files: Difference | None) -> None:
+            self._run(
+                session_id,
+                partial(self._files.rewind, session_id, last_kept, files),
+                self.tr("Rewound."),
+            )
+
+        RewindDialog(self._context, session_id, message_id, start, self._window).open()
+
+    def revert(self, session_id: str, files: Difference, path: str) -> None:
+        said = self.tr("{file} is reverted.").format(file=well_formed(path))
+        self._run(session_id, partial(self._files.rewind, session_id, None, files, path), said)
+
+    def undo(self, session_id: str) -> None:
+        self._run(
+            session_id,
+            partial(self._context.root.rewinds.undo, session_id),
+            self.tr("That is undone."),
+        )
+
+    def confirm_undo(self, session_id: str) -> None:
+        effect = self.tr(
+            "The files and messages that it changed go back to how they were before it. "
+            "What came since is kept: messages in a branch, and files for undoing this in turn."
+        )
+        confirm(
+            self._window,
+            self.tr("Undo the last rewind or revert?"),
+            effect,
+            self.tr("Undo"),
+            partial(self.undo, session_id),
+        )
+
+    def start_in_worktree(self, session_id: str, message_id: str | None = None) -> None:
+        def done(meta: SessionMeta) -> None:
+            self.session_made.emit(meta.id)
+            self._toast.say(self.tr("This worktree starts from the last commit."))
+
+        self._toast.say(self.tr("Making a worktree…"))
+        work = partial(self._files.start_in_worktree, session_id, message_id)
+        self._context.tasks.run(work, owner=self, done=done, failed=self._fail)
+
+    def bring_back(self, session_id: str) -> None:
+        def done(count: int) -> None:
+            self._toast.say(self.tr("Files brought back: {count}.").format(count=count))
+
+        effect = self.tr(
+            "They are made in the workspace's files: all of them or none. Nothing is committed."
+        )
+        start = partial(
+            self._context.tasks.run,
+            partial(self._files.bring_back, session_id),
+            owner=self,
+            done=done,
+        )
+        confirm(
+            self._window, self.tr("Bring these changes back?"), effect, self.tr("Bring Back"), start
+        )
+
+    def remove_worktree(self, session_id: str) -> None:
+        def remove() -> Path | None:
+            self._context.engine.commands.stop_all(session_id)
+            return self._files.remove_worktree(session_id)
+
+        def done(patch: Path | None) -> None:
+            self.files_changed.emit()
+            text = self.tr(
+                "Its uncommitted work is saved as a patch, for git apply:\n{path}"
+            ).format(path=patch)
+            message_box(
+                self._window, self.tr("The worktree is in the trash"), text if patch else ""
+            ).open()
+
+        effect = self.tr(
+            "Uncommitted work is saved as a patch first. Its git branch and its sessions stay."
+        )
+        start = partial(self._context.tasks.run, remove, owner=self, done=done)
+        confirm(
+            self._window,
+            self.tr("Move this worktree to the trash?"),
+            effect,
+            self.tr("Remove"),
+            start,
+        )
+
+    def _run(self, session_id: str, work: Callable[[], Journal], said: str) -> None:
+        def done(journal: Journal) -> None:
+            self.files_changed.emit()
+            self._toast.say(said, (self.tr("Undo"), partial(self.undo, session_id)))
+            if journal.left_alone:
+                cause = self.tr(
+                    "No undo point holds them as they are now, so they were not touched:"
+                )
+                names = well_formed("\n".join([cause, *journal.left_alone[:20]]))
+                message_box(self._window, self.tr("Some files were left alone"), names).open()
+
+        self._context.tasks.run(work, owner=self, done=done, failed=self._fail)
+
+    def _fail(self, error: Exception) -> None:
+        self._toast.hide()
+        self.files_changed.emit()
+        self._context.tasks.report(error)

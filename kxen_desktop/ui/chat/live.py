@@ -1,0 +1,47 @@
+"""A reply that is not stored yet, as the feed has told of it."""
+
+from dataclasses import dataclass, replace
+
+from kxen_desktop.engine.changes import (
+    CallOutput,
+    CallsChanged,
+    Compacting,
+    RateLimited,
+    ReplyGrew,
+    Throttled,
+)
+from kxen_desktop.store.feed import Change
+from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.sessions.records import ToolCallPart
+
+
+@dataclass(frozen=True)
+class LiveReply:
+    message_id: str
+    model: ModelRef
+    text: str = ""
+    reasoning: str = ""
+    rate_limit_seconds: float | None = None
+    compacting: bool = False
+    throttled: bool = False
+    calls: tuple[ToolCallPart, ...] = ()
+    output: str = ""  # Of the call that is running.
+    awaits_approval: bool = False
+    stopping: bool = False
+    unsaved: bool = False
+
+    def after(self, change: Change) -> "LiveReply":
+        match change:
+            case ReplyGrew(_, text, reasoning):
+                return replace(self, text=self.text + text, reasoning=self.reasoning + reasoning)
+            case RateLimited(_, seconds):
+                return replace(self, rate_limit_seconds=seconds)
+            case Throttled(_, active):
+                return replace(self, throttled=active)
+            case Compacting(_, active):
+                return replace(self, compacting=active)
+            case CallsChanged(_, message_id, calls):
+                return replace(self, message_id=message_id, calls=calls, output="")
+            case CallOutput(_, text):
+                return replace(self, output=text)
+        return self

@@ -1,0 +1,1 @@
+"""The model at work: approvals, its plan, and commands in the background."""

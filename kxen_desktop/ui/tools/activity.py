@@ -1,0 +1,140 @@
+"""Above the Composer: the model's plan while it works, and its commands in the background."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QDialog, QFrame, QSizePolicy, QWidget
+
+from kxen_desktop.store.feed import Change
+from kxen_desktop.store.sessions.changes import MessageAppended
+from kxen_desktop.store.sessions.records import ToolCallPart
+from kxen_desktop.tools.processes import Command, CommandsChanged
+from kxen_desktop.tools.todo import TodoItem, checklist_in
+from kxen_desktop.ui import words
+from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.theme.tokens import ROOMY_HEIGHT, Tone, code_font, font
+from kxen_desktop.ui.widgets.buttons import Button, RemoveButton
+from kxen_desktop.ui.widgets.code_view import CodeView
+from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel, Label
+from kxen_desktop.ui.widgets.layouts import Item, column, empty, row
+
+_LOOKS: dict[str, tuple[str, Tone, Tone]] = {
+    "pending": ("circle", "muted", "text"),
+    "in_progress": ("circle-dot", "accent", "text"),
+    "completed": ("circle-check", "success", "muted"),
+}
+_STEPS_IN_SIGHT = 5
+_COMMANDS_IN_SIGHT = 8
+
+
+class _Strip(QFrame):
+    def __init__(self, context: AppContext) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self._context = context
+        self._session_id = ""
+        self._rows = column(on=self, gap=3, margins=(12, 8, 8, 8))
+        self.hide()
+        context.changed.connect(self._follow)
+
+    def show_session(self, session_id: str) -> None:
+        self._session_id = session_id
+        self._update()
+
+    def _add_row(self, *items: Item) -> None:
+        holder = QWidget()
+        row(*items, on=holder, gap=8)
+        self._rows.addWidget(holder)
+
+    def _follow(self, change: Change) -> None:
+        raise NotImplementedError
+
+    def _update(self) -> None:
+        raise NotImplementedError
+
+
+class Checklist(_Strip):
+    """It stays until its steps are done or the user speaks again. The transcript keeps each."""
+
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
+        self._plans: dict[str, list[TodoItem]] = {}
+
+    def _follow(self, change: Change) -> None:
+        if not isinstance(change, MessageAppended):
+            return
+        message = change.message
+        calls = [part for part in message.parts if isinstance(part, ToolCallPart)]
+        plans = [plan for call in calls if (plan := checklist_in(call)) is not None]
+        if plans or message.role == "user":
+            self._plans[message.session_id] = plans[-1] if plans else []
+            self._update()
+
+    def _update(self) -> None:
+        steps = self._plans.get(self._session_id, [])
+        left = [position for position, it in enumerate(steps) if it.status != "completed"]
+        empty(self._rows)
+        self.setVisible(bool(left))
+        if not left:
+            return
+        most = _STEPS_IN_SIGHT if self.window().height() >= ROOMY_HEIGHT else 1
+        first = max(min(left[0] - (most > 1), len(steps) - most), 0)
+        progress = self.tr("{done} of {count} done").format(
+            done=len(steps) - len(left), count=len(steps)
+        )
+        for position, step in enumerate(steps[first : first + most]):
+            icon, icon_tone, tone = _LOOKS[step.status]
+            label = ElidedLabel(words.one_line(step.content), tone, font(0.95))
+            self._add_row(
+                IconLabel(icon, icon_tone, 14),
+                (label, 1),
+                Label(progress * (not position), "muted", font(0.9)),
+            )
+
+
+class BackgroundCommands(_Strip):
+    def _follow(self, change: Change) -> None:
+        if change == CommandsChanged(self._session_id):
+            self._update()
+
+    def _update(self) -> None:
+        registry, session_id = self._context.engine.commands, self._session_id
+        commands = sorted(registry.in_background(session_id), key=lambda it: it.is_running)
+        empty(self._rows)
+        self.setVisible(bool(commands))
+        for command in commands[-_COMMANDS_IN_SIGHT:]:
+            output = Button(self.tr("Output"), kind="quiet")
+            output.clicked.connect(lambda _=False, it=command: OutputDialog(it, self).open())
+            if command.is_running:
+                state, end = self.tr("Running"), Button(self.tr("Stop"), kind="quiet")
+                stop = partial(registry.stop, session_id, command)
+                end.clicked.connect(lambda _=False, it=stop: self._context.tasks.run(it))
+            else:
+                state = self.tr("Stopped") if command.was_stopped else f"exit {command.status}"
+                end = RemoveButton(self.tr("Dismiss"))
+                end.clicked.connect(lambda _=False, it=command: registry.forget(session_id, it))
+            text = ElidedLabel(words.one_line(command.text), font=code_font())
+            icon = IconLabel("terminal", "accent" if command.is_running else "muted", 14)
+            self._add_row(icon, (text, 1), Label(state, "muted", font(0.9)), output, end)
+
+
+class OutputDialog(QDialog):
+    def __init__(self, command: Command, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(words.one_line(command.text, 80))
+        self._command = command
+        self.view = CodeView(self.tr("Output"))
+        column(self.view, on=self, margins=12)
+        self.resize(760, 460)
+        timer = QTimer(self, interval=300)
+        timer.timeout.connect(self._refresh)
+        timer.start()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        bar = self.view.verticalScrollBar()
+        if bar.value() == bar.maximum() and not self.view.textCursor().hasSelection():
+            self.view.show_text(self._command.output())
+            bar.setValue(bar.maximum())

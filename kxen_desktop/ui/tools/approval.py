@@ -1,0 +1,162 @@
+"""The question that a call waits on. It never takes the focus, so typing cannot answer it."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QFont, QResizeEvent
+from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy
+
+from kxen_desktop.engine.approvals import Decision, Pending, suggested_prefix
+from kxen_desktop.store.text import with_visible_controls
+from kxen_desktop.tools.interface import Effect
+from kxen_desktop.ui import words
+from kxen_desktop.ui.theme.tokens import ROOMY_HEIGHT, font, small_font
+from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.widgets.code_view import CodeView
+from kxen_desktop.ui.widgets.labels import IconLabel, Label
+from kxen_desktop.ui.widgets.layouts import column, row
+from kxen_desktop.ui.widgets.text_input import LineEdit
+
+_UNARMED_MS = 400  # A double click on one question must not answer the next.
+_MOST_DIFF_CHARACTERS = 200_000
+
+
+class ApprovalCard(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("approval")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.pending: Pending | None = None
+        self._icon = IconLabel("terminal", "accent")
+        self.headline = Label(font=font(1, QFont.Weight.DemiBold), wrap=True)
+        self.where = Label(tone="muted", font=small_font(), wrap=True, selectable=True)
+        self._more = Label(self.tr("Scroll to see it all"), "warning", small_font())
+        self.content = CodeView(self.tr("What is to be approved"))
+        self.note = LineEdit(self.tr("A note for the model"), self.tr("Or say what to do instead…"))
+        self.deny_button, self.allow_button = (
+            Button(self.tr("Deny")),
+            Button(self.tr("Allow Once"), kind="primary"),
+        )
+        self.always_button = Button(self.tr("Always…"))
+        buttons = row(
+            (self.note, 1), self.deny_button, self.always_button, self.allow_button, gap=8
+        )
+        column(
+            row(self._icon, (self.headline, 1), self._more, gap=8),
+            self.content,
+            self.where,
+            buttons,
+            on=self,
+            gap=8,
+            margins=12,
+        )
+        self.hide()
+        self._arm = QTimer(self, singleShot=True, interval=_UNARMED_MS)
+        self._arm.timeout.connect(lambda: self._set_armed(True))
+        self.allow_button.clicked.connect(lambda: self._answer(Decision("allow")))
+        self.always_button.clicked.connect(self._offer_rules)
+        self.deny_button.clicked.connect(self.deny)
+        self.note.returnPressed.connect(self.deny)
+        self.content.document().documentLayout().documentSizeChanged.connect(self._fit)
+
+    def show_pending(self, pending: Pending | None) -> None:
+        if pending is self.pending:
+            return
+        self.pending = pending
+        self.setVisible(pending is not None)
+        if pending is None:
+            return
+        question, target = (
+            pending.question,
+            with_visible_controls(pending.question.subject.partition(" ")[2]),
+        )
+        where = self.tr("In {folder}").format(folder=question.where)
+        if question.effect is Effect.COMMAND:
+            icon, headline, content = "terminal", self.tr("Run this command?"), question.subject
+            where += "  ·  " + self.tr("It runs with your rights, in no sandbox.")
+        elif question.effect is Effect.FETCH:
+            icon, headline, content = (
+                "globe",
+                self.tr("Fetch from {host}?").format(host=target),
+                question.where,
+            )
+            where = self.tr("That server sees the whole address.")
+        else:
+            deletes = question.subject.startswith("delete ")
+            headline = (
+                self.tr("Move {file} to the trash?") if deletes else self.tr("Change {file}?")
+            ).format(file=target)
+            icon, content = (
+                "trash-2" if deletes else "pencil",
+                question.diff[:_MOST_DIFF_CHARACTERS] or self.tr("(no lines differ)"),
+            )
+            if left_out := len(question.diff[_MOST_DIFF_CHARACTERS:]):
+                where += "  ·  " + self.tr("{count} more characters are not shown.").format(
+                    count=words.count(left_out)
+                )
+        self._icon.set_icon(icon, "accent")
+        self.headline.setText(headline)
+        self.where.setText(where)
+        self.content.show_text(
+            with_visible_controls(content), is_diff=question.effect is Effect.EDIT
+        )
+        self.always_button.setVisible(
+            question.effect is Effect.EDIT or bool(suggested_prefix(question))
+        )
+        self.note.clear()
+        self._set_armed(False)
+        self._arm.start()
+        self._fit()
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, headline))
+
+    def deny(self) -> None:
+        self._answer(Decision("deny", self.note.text().strip()))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _offer_rules(self) -> None:
+        if (pending := self.pending) is None:
+            return
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        question, prefix = pending.question, suggested_prefix(pending.question) or ""
+        if question.effect is Effect.EDIT:
+            menu.addAction(
+                self.tr("Accept edits in this session"),
+                lambda: pending.answer(Decision("allow", remember="session")),
+            )
+        else:
+            what = (
+                self.tr("this host")
+                if question.effect is Effect.FETCH
+                else f"“{words.one_line(prefix, 60)} …”"
+            )
+            session, workspace = (
+                it.format(what=what).replace("&", "&&")
+                for it in (
+                    self.tr("Allow {what} in this session"),
+                    self.tr("Allow {what} in this workspace"),
+                )
+            )
+            menu.addAction(
+                session, lambda: pending.answer(Decision("allow", "", "session", prefix))
+            )
+            menu.addAction(
+                workspace, lambda: pending.answer(Decision("allow", "", "workspace", prefix))
+            )
+        menu.popup(self.always_button.mapToGlobal(self.always_button.rect().bottomLeft()))
+
+    def _answer(self, decision: Decision) -> None:
+        if self.pending:
+            self.pending.answer(decision)
+
+    def _set_armed(self, armed: bool) -> None:
+        for button in (self.allow_button, self.always_button):
+            button.setEnabled(armed)
+
+    def _fit(self) -> None:
+        lines = int(self.content.document().size().height())
+        most = 12 if self.window().height() >= ROOMY_HEIGHT else 4
+        self.content.setFixedHeight(
+            min(max(lines, 1), most) * self.content.fontMetrics().lineSpacing() + 22
+        )
+        self._more.setVisible(lines > most)

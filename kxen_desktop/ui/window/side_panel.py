@@ -1,0 +1,48 @@
+"""The window's right side, which shows one of the open session's panels at a time."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
+
+from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.widgets.fields import Segments
+from kxen_desktop.ui.widgets.layouts import Stretch, column, row
+
+
+class SidePanel(QFrame):
+    changed = Signal()
+
+    def __init__(self, panels: dict[str, QWidget], wanted: str) -> None:
+        """`wanted` is the key of the one to show, or empty."""
+        super().__init__()
+        self.setObjectName("sidebar")
+        self.setMinimumWidth(260)
+        self.wanted = wanted if wanted in panels else ""
+        self._keys = list(panels)
+        self._is_available = False
+        self._tabs = Segments(self.tr("Panel"), *(it.accessibleName() for it in panels.values()))
+        self._stack = QStackedWidget()
+        for panel in panels.values():
+            self._stack.addWidget(panel)
+        close = Button(self.tr("Hide the panel"), "x", "quiet", icon_only=True)
+        column(row(self._tabs, Stretch, close), (self._stack, 1), on=self, margins=(8, 10, 8, 8))
+        self._tabs.currentChanged.connect(lambda position: self._want(self._keys[position]))
+        close.clicked.connect(lambda: self._want(""))
+
+    def toggle(self, key: str) -> None:
+        self._want("" if key == self.wanted else key)
+
+    def set_available(self, available: bool) -> None:
+        self._is_available = available
+        self._update()
+
+    def _want(self, key: str) -> None:
+        if key != self.wanted:
+            self.wanted = key
+            self._update()
+            self.changed.emit()
+
+    def _update(self) -> None:
+        if self.wanted:
+            self._tabs.setCurrentIndex(self._keys.index(self.wanted))
+            self._stack.setCurrentIndex(self._keys.index(self.wanted))
+        self.setVisible(self._is_available and bool(self.wanted))

@@ -1,0 +1,314 @@
+"""Checkpoints, rewinding and worktrees, with real git."""
+
+import hashlib
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.engine.changes import CheckpointNote
+from kxen_desktop.engine.core import Engine
+from kxen_desktop.engine.files import Span
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.errors import SessionBusy
+from kxen_desktop.store.sessions.prompt import Prompt
+from tests.support.data import calls, commit_all, connect, files_in, git, say, texts
+from tests.support.model_server import Call, Finish
+from tests.support.processes import KXENCTL, kxenctl, kxenctl_json, wait_until
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="POSIX modes, links and scripts")
+
+
+@pytest.fixture
+def shadow(root, session):
+    return root.checkpoints.of(root.sessions.meta(session).directory)
+
+
+@pytest.fixture
+def turn(root, session, shadow):
+    """A prompt with its checkpoint, and a reply. Returns the prompt's id."""
+
+    def take(text="prompt", session=session):
+        prompt = say(root, session, text).id
+        shadow.checkpoint(prompt, 0, CancelToken())
+        say(root, session, "reply", "assistant")
+        return prompt
+
+    return take
+
+
+@pytest.fixture
+def notes(root):
+    told = []
+    root.feed.subscribe(lambda it: isinstance(it, CheckpointNote) and told.append(it.text))
+    return told
+
+
+def own_files(workspace):
+    return {
+        name: data
+        for name, data in files_in(workspace).items()
+        if not name.startswith((".git/", ".agents/"))
+    }
+
+
+def rewind(engine, session, message):
+    return engine.files.rewind(session, message, engine.files.preview(session, message).files)
+
+
+def test_kxen_finds_the_checkpoint(use, root, session, workspace, data_dir):
+    (workspace / "a").write_text("before")
+    use(Call("write", path="a", content="after"))
+    repository = (
+        data_dir
+        / "shadow"
+        / f"{hashlib.sha256(root.sessions.meta(session).directory.encode()).hexdigest()}.git"
+    )
+    assert (
+        git(repository, "log", "--format=%an <%ae> %B").strip()
+        == f"kxen <kxen@app> {next(root.sessions.messages(session)).id}"
+    )
+    assert git(repository, "show", "HEAD:a") == "before"
+
+
+@posix
+def test_no_repository_is_touched_or_run_and_bytes_come_back_exactly(
+    engine, session, workspace, tmp_path, scratch_home, turn, shadow
+):
+    commit_all(tmp_path / "library")
+    commit_all(workspace)
+    git(workspace, "submodule", "add", "-q", tmp_path / "library", "module")
+    git(workspace, "init", "-q", "nested")
+    (workspace / "crlf.txt").write_bytes(b"a\r\nb\n$Id$")
+    git(workspace, "add", "crlf.txt")
+    (workspace / ".gitattributes").write_text("* text=auto eol=crlf ident filter=evil\n")
+    touch = f"touch {tmp_path.as_posix()}/ran"
+    evil = f'[core]\nautocrlf = true\nfsmonitor = {touch}\n[filter "evil"]\nclean = {touch}\n'
+    for config in (
+        workspace / ".git/config",
+        workspace / ".git/modules/module/config",
+        scratch_home / ".gitconfig",
+    ):
+        config.write_text((config.read_text() if config.exists() else "") + evil)
+    before = files_in(workspace)
+
+    prompt = turn()
+    assert sorted(shadow.snapshot().not_covered) == ["module/", "nested/"]
+    (workspace / "crlf.txt").write_text("changed")
+    rewind(engine, session, prompt)
+    assert (files_in(workspace), (tmp_path / "ran").exists()) == (before, False)
+
+
+@posix
+def test_a_rewind_previews_the_users_edits_keeps_a_branch_and_is_undone(
+    engine, root, session, workspace, turn
+):
+    for name in ("edited", "removed", "becomes-folder", "script"):
+        (workspace / name).write_text(name)
+    (workspace / "script").chmod(0o755)
+    (workspace / "link").symlink_to("edited")
+    (workspace / ".gitignore").write_text("*.log\n")
+    old, prompt = own_files(workspace), turn("first")
+    (workspace / "edited").write_text("by the user")
+    for name in ("removed", "becomes-folder", "link"):
+        (workspace / name).unlink()
+    (workspace / "script").chmod(0o644)
+    (workspace / "becomes-folder").mkdir()
+    (workspace / "becomes-folder/created").write_text("new")
+    (workspace / "ignored.log").write_text("not ours to touch")
+    other = root.sessions.create(root.sessions.meta(session).directory).id
+    others_prompt = turn(session=other)
+    turn("second")
+    new, messages = own_files(workspace), list(root.sessions.messages(session))
+
+    preview = engine.files.preview(session, prompt)
+    assert {"edited", "becomes-folder/created"} < {it.path for it in preview.files.changes}
+    journal = engine.files.rewind(session, prompt, preview.files)
+    assert own_files(workspace) == old | {"ignored.log": b"not ours to touch"}
+    assert ((workspace / "script").stat().st_mode & 0o777, (workspace / "link").is_symlink()) == (
+        0o755,
+        True,
+    )
+    assert (texts(root, session), len(texts(root, journal.log.branch_id))) == (["first"], 4)
+    assert engine.files.preview(other, others_prompt).files is not None
+
+    root.rewinds.undo(session)
+    assert (own_files(workspace), list(root.sessions.messages(session))) == (new, messages)
+
+
+def test_what_no_undo_point_holds_is_never_overwritten(engine, session, workspace, turn):
+    (workspace / "a").write_text("old")
+    prompt = turn()
+    (workspace / "a").unlink()
+    turn()
+    (workspace / ".gitignore").write_text("a\n")
+    (workspace / "a").write_text("ignored now, so saved nowhere")
+    assert rewind(engine, session, prompt).left_alone == ["a"]
+    assert (workspace / "a").read_text() == "ignored now, so saved nowhere"
+
+
+def test_a_rewind_is_refused_during_a_turn_or_after_a_further_change(
+    engine, root, session, workspace, turn
+):
+    prompt = turn()
+    (workspace / "a").write_text("seen")
+    files = engine.files.preview(session, prompt).files
+    with (
+        root.checkpoints.turn_in(root.sessions.meta(session).directory),
+        pytest.raises(SessionBusy),
+    ):
+        engine.files.rewind(session, prompt, files)
+    (workspace / "b").write_text("not seen")
+    with pytest.raises(Invalid, match="since you looked"):
+        engine.files.rewind(session, prompt, files)
+    assert (len(own_files(workspace)), len(texts(root, session))) == (2, 2)
+
+
+def test_changes_by_turn_and_session_and_reverting_one_file(engine, session, workspace, turn):
+    turn()
+    (workspace / "a").write_text("first turn\n")
+    turn()
+    (workspace / "b").write_text("second turn\n")
+    changes = engine.files.changes(session, Span.SESSION)
+    assert [it.path for it in engine.files.changes(session, Span.TURN).changes] == ["b"]
+    assert changes.patch("a") == "@@ -0,0 +1 @@\n+first turn\n"
+    engine.files.rewind(session, None, changes, "a")
+    assert list(own_files(workspace)) == ["b"]
+
+
+def test_a_branch_rewinds_by_its_parents_checkpoints(engine, root, session, workspace, turn):
+    turn()
+    (workspace / "a").write_text("new")
+    branch = engine.chat.branch(session, root.sessions.last_message(session).id).id
+    rewind(engine, branch, next(root.sessions.messages(branch)).id)
+    assert own_files(workspace) == {}
+
+
+def test_old_checkpoints_are_pruned(shadow):
+    for number in range(6):
+        shadow.checkpoint(f"msg_{number}", 3, CancelToken())
+    assert list(shadow.labels()) == ["msg_3", "msg_4", "msg_5"]
+
+
+def test_a_huge_workspace_with_the_root_inside_it_still_chats(workspace, server):
+    with (workspace / "huge").open("wb") as huge:
+        huge.truncate(2**30)
+    with DataRoot(Layout(workspace / "da[t]a")) as root:
+        told, engine = [], Engine(root)
+        root.feed.subscribe(lambda it: isinstance(it, CheckpointNote) and told.append(it.text))
+        connect(root, server.url)
+        session = engine.chat.new_session(workspace)
+        engine.chat.send(session.id, Prompt("one"), CancelToken()).execute()
+        assert git(root.checkpoints.of(session.directory).path, "ls-tree", "-r", "HEAD") == ""
+        for number in range(100_000):
+            if number % 1000 == 0:
+                (folder := workspace / str(number)).mkdir()
+            (folder / str(number)).touch()
+        engine.chat.send(session.id, Prompt("two"), CancelToken()).execute()
+        assert texts(root, session.id) == ["one", "OK", "two", "OK"]
+    assert (told[0].endswith(": huge"), "more than 50,000" in told[1]) == (True, True)
+
+
+def test_without_git_chat_works_and_says_what_is_off(use, notes, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert use(Call("write", path="a", content="1")) == "wrote 1 bytes"
+    assert "git is not installed" in notes[0]
+
+
+def test_kxenctl_rewind_needs_yes_to_discard_files(root, session, workspace, turn):
+    prompt = turn()
+    (workspace / "a").write_text("new")
+    root.close()
+    assert "--yes" in kxenctl("session", "rewind", session, "--to", prompt, status=1).stderr
+    assert kxenctl_json("session", "rewind", session, "--to", prompt, "--yes")["truncated_to"] == 1
+    assert own_files(workspace) == {}
+    kxenctl("session", "rewind", session, "--undo")
+    assert own_files(workspace) == {"a": b"new"}
+
+
+def test_a_kill_during_a_checkpoint_spoils_no_later_one(root, session, server, workspace, shadow):
+    connect(root, server.url)
+    commit_all(workspace)
+    before = files_in(workspace / ".git")
+    for number in range(3000):
+        (workspace / str(number)).write_text(str(number))
+    root.close()
+    process = subprocess.Popen([*KXENCTL, "session", "send", session, "--text", "one"])
+    wait_until((shadow.path / "desktop-index.lock").exists)
+    for each in [*psutil.Process(process.pid).children(), process]:
+        each.kill()
+    process.wait()
+    assert kxenctl("session", "send", session, "--text", "two").stderr == ""
+    assert (
+        len(git(shadow.path, "ls-tree", "HEAD").splitlines()),
+        files_in(workspace / ".git"),
+    ) == (3000, before)
+
+
+@pytest.mark.parametrize("moment", ["refs/desktop", "rewind.json", "files"])
+def test_a_kill_during_a_rewind_ends_in_the_old_state_or_the_new(
+    root, session, workspace, turn, shadow, restart, moment
+):
+    for number in range(60):
+        (workspace / str(number)).write_text("old")
+    prompt = turn()
+    for number in range(60):
+        (workspace / str(number)).write_text("new")
+    root.close()
+    process = subprocess.Popen([*KXENCTL, "session", "rewind", session, "--to", prompt, "--yes"])
+    signs = {
+        "refs/desktop": (shadow.path / moment).exists,
+        "rewind.json": (root.sessions.paths(session).desktop / moment).exists,
+        "files": lambda: (workspace / "2").read_text() == "old",
+    }
+    wait_until(signs[moment])
+    process.kill()
+    process.wait()
+    root = restart()
+    state = (
+        set(own_files(workspace).values()),
+        len(texts(root, session)),
+        len(root.sessions.catalog().sessions),
+    )
+    assert state == ({b"old"}, 1, 2) or (moment == "refs/desktop" and state == ({b"new"}, 2, 1))
+    assert root.findings() == []
+
+
+def test_a_worktree_is_a_workspace_whose_work_comes_back(
+    engine, root, session, server, workspace, trash, answers
+):
+    connect(root, server.url)
+    (workspace / "a").write_text("one\n")
+    commit_all(workspace)
+    apart = engine.files.start_in_worktree(session)
+    server.script(
+        Call("write", path="a", content="two\n"),
+        Call("glob", pattern="*"),
+        Call("read", path="../../../../a"),
+        Finish(),
+    )
+    engine.chat.send(apart.id, Prompt("go"), CancelToken()).execute()
+    assert [it.output[:6] for it in calls(root, apart.id)] == ["wrote ", "a", "ERROR:"]
+    assert [
+        it.path
+        for span in (Span.WORKTREE, Span.TURN)
+        for it in engine.files.changes(apart.id, span).changes
+    ] == ["a", "a"]
+
+    (workspace / "a").write_text("mine\n")
+    with pytest.raises(Invalid, match="Nothing was changed"):
+        engine.files.bring_back(apart.id)
+    (workspace / "a").write_text("one\n")
+    assert (engine.files.bring_back(apart.id), (workspace / "a").read_text()) == (1, "two\n")
+
+    patch = engine.files.remove_worktree(apart.id)
+    git(workspace, "apply", "--reverse", patch)
+    assert ((workspace / "a").read_text(), len(list(trash.iterdir()))) == ("one\n", 1)
+    assert (
+        len(git(workspace, "worktree", "list").splitlines()),
+        "kxen/" in git(workspace, "branch"),
+    ) == (1, True)

@@ -1,0 +1,212 @@
+"""`exec`, `webfetch`, and the approvals that they need."""
+
+import json
+import sys
+import threading
+
+import psutil
+import pytest
+
+from kxen_desktop.engine.approvals import Decision, suggested_prefix, through
+from kxen_desktop.engine.changes import CallOutput
+from kxen_desktop.store.approval_rules import covers
+from kxen_desktop.store.sessions.endings import Outcome
+from kxen_desktop.tools.interface import Effect, Question
+from tests.support.data import KEY, calls, decisions, read_json
+from tests.support.model_server import Call, Finish, ModelServer, Page
+from tests.support.processes import wait_until
+
+TREE = """
+import subprocess, sys, time
+sleeper = [sys.executable, "-c", "import time; time.sleep(99)"]
+child = subprocess.Popen(sleeper, start_new_session=True)
+print(child.pid, flush=True)
+time.sleep(99)
+"""
+
+
+@pytest.fixture
+def python(workspace):
+    def call(code, **options):
+        (workspace / "script.py").write_text(code)
+        return Call("exec", command=f'"{sys.executable}" script.py', **options)
+
+    return call
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.parametrize(
+    ("code", "start"),
+    [
+        ("raise SystemExit(3)", "exit 3\n"),
+        ("print('x' * 50_000_000)", "exit 0 (truncated)\nxxx"),
+        ("import sys; sys.stdout.buffer.write(b'ok\\x1b[31m\\x00\\xff\\xfe')", "exit 0\nok"),
+    ],
+    ids=["nothing", "50 MB", "not UTF-8"],
+)
+def test_output_is_bounded_and_valid_and_the_next_request_works(use, python, code, start):
+    output = use(python(code))
+    assert (output.startswith(start), len(output) < 30_000, "\0" in output) == (True, True, False)
+
+
+def test_a_command_gets_no_provider_key(use, python, monkeypatch, root):
+    for name, value in (("OPENAI_API_KEY", "sk-other"), ("MY_ALIAS", KEY), ("ORDINARY", "kept")):
+        monkeypatch.setenv(name, value)
+    code = (
+        f"import os; print(dict(os.environ), open({str(root.settings.credentials.path)!r}).read())"
+    )
+    output = use(python(code))
+    assert [it in output for it in ("sk-other", "MY_ALIAS", KEY, "kept")] == [
+        False,
+        False,
+        False,
+        True,
+    ]
+
+
+@pytest.mark.usefixtures("use")
+def test_output_is_live_and_stop_ends_the_whole_tree(root, session, server, python, send_and_stop):
+    seen, printed = [], threading.Event()
+    root.feed.subscribe(
+        lambda it: isinstance(it, CallOutput) and (seen.append(it.text), printed.set())
+    )
+    server.script(python(TREE), Call("exec", command="echo never"), Finish())
+    assert send_and_stop(printed).outcome is Outcome.INTERRUPTED
+    wait_until(lambda: is_gone(int(seen[0])), 5)
+    stopped, never = calls(root, session)
+    assert ("stopped by the user" in stopped.output, never.started_at) == (True, None)
+
+
+def test_a_command_has_a_time_limit(use, python):
+    assert "stopped after 0.3 seconds" in use(python("import time; time.sleep(99)", timeout_ms=300))
+
+
+def test_a_background_command_is_listed_read_and_killed(use, python, engine, session):
+    task = use(python(TREE, background=True)).split()[1]
+    wait_until(engine.commands.in_background(session)[0].output)
+    listed, output, killed = use(
+        *(Call("task", action=it, task_id=task) for it in ("list", "output", "kill"))
+    )
+    assert (listed.split()[:2], killed.split()[0]) == ([f"{task}:", "running:"], "stopped")
+    wait_until(lambda: is_gone(int(output.split()[1])), 5)
+
+
+@pytest.mark.parametrize(
+    ("mode", "asked", "written"), [("plan", 0, False), ("ask", 2, True), ("accept", 1, True)]
+)
+def test_edits_follow_the_mode_and_commands_always_ask(
+    use, root, session, workspace, server, answers, mode, asked, written
+):
+    root.options.set(session, mode=mode)
+    use(Call("write", path="a", content="x"), Call("exec", command="echo hi"))
+    offered = {tool["function"]["name"] for tool in server.chats[0].body["tools"]}
+    assert (len(answers.asked), (workspace / "a").exists(), "exec" in offered) == (
+        asked,
+        written,
+        written,
+    )
+
+
+def test_a_denial_reaches_the_model_with_its_note(use, root, session, server, answers):
+    answers.append(Decision("deny", "Use make."))
+    assert use(Call("exec", command="echo hi")) == "ERROR: The user denied this. Use make."
+    assert server.chats[1].texts[-1] == ("tool", "ERROR: The user denied this. Use make.")
+    assert decisions(root, session) == ["deny"]
+
+
+@pytest.mark.usefixtures("use")
+def test_an_unanswered_approval_is_no_yes(engine, root, session, server, send, workspace):
+    engine.approvals.approver = through(root.feed)
+    root.settings.set_values((), approval_timeout_seconds=1)
+    server.script(Call("write", path="a", content="x"), Finish())
+    assert "not answered in time" in send().error
+    assert (decisions(root, session), (workspace / "a").exists(), len(server.chats)) == (
+        ["timeout"],
+        False,
+        1,
+    )
+
+
+@pytest.mark.parametrize("scope", ["session", "workspace"])
+def test_a_prefix_allows_only_plain_commands_that_begin_with_it(use, root, session, answers, scope):
+    answers.append(Decision("allow", "", scope, "echo a"))
+    use(*(Call("exec", command=it) for it in ("echo a", "echo a b", "echo ab", "echo a && echo b")))
+    assert decisions(root, session) == ["allow", "rule_allow", "allow", "allow"]
+    assert bool(root.approval_rules.all()) == (scope == "workspace")
+
+
+def test_a_workspaces_own_rules_count_only_if_it_is_trusted(use, root, session, workspace):
+    path = workspace / ".agents/kxen/approval-rules.json"
+    path.write_text(
+        json.dumps(
+            [
+                {
+                    "id": "rule_a",
+                    "prefix": "echo",
+                    "scope": "workspace",
+                    "created_at_ms": 1,
+                    "max_uses": 1,
+                }
+            ]
+        )
+    )
+    use(Call("exec", command="echo a"))
+    root.settings.trust.add(root.sessions.meta(session).directory)
+    use(Call("exec", command="echo a"), Call("exec", command="echo a"))
+    assert (decisions(root, session), read_json(path)[0]["used"]) == (
+        ["allow", "rule_allow", "allow"],
+        1,
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "prefix"),
+    [
+        ("git status -s", "git status"),
+        ("git -c a=b log", "git -c a=b log"),
+        ("pytest -q", "pytest"),
+        ("npm run test -- x", "npm run test"),
+        ("python -m pytest a.py", "python -m pytest"),
+        ("bash -c ls", "bash -c ls"),
+        ("rm -r build", "rm -r build"),
+        ("ls | wc", None),
+    ],
+)
+def test_the_suggested_prefix_is_no_wider_than_it_looks(command, prefix):
+    assert suggested_prefix(Question(Effect.COMMAND, command, "")) == prefix
+    assert prefix is None or covers(prefix, command)
+
+
+def test_a_page_comes_as_text_and_each_host_of_a_redirect_is_asked_about(use, server, answers):
+    other = ModelServer()
+    html = "<meta charset=gbk><script>hidden()</script><h1>标题</h1><p>See <a href='/b'>this</a>"
+    other.pages["/v1/page"] = Page(html.encode("gbk"))
+    server.pages["/v1/go"] = Page(headers={"Location": f"{other.url}/page"}, status=302)
+    answers += [Decision("allow"), Decision("deny")]
+    assert "denied" in use(Call("webfetch", url=f"{server.url}/go"))
+    assert other.requests == []
+    assert (
+        use(Call("webfetch", url=f"{server.url}/go")) == f"# 标题\n\nSee this ({other.url[:-3]}/b)"
+    )
+    assert [it.subject for it in answers.asked[2:]] == [
+        f"webfetch {it.url[7:-3]}" for it in (server, other)
+    ]
+    other.close()
+
+
+def test_a_fetch_has_limits(use, server):
+    server.pages |= {
+        "/v1/big": Page(b"x " * 5_000_000),
+        "/v1/image": Page(b"x", {"Content-Type": "image/png"}),
+        "/v1/loop": Page(headers={"Location": "/v1/loop"}, status=302),
+    }
+    urls = [f"{server.url}/{it}" for it in ("big", "image", "loop")] + ["file:///a"]
+    big, image, loop, file = use(*(Call("webfetch", url=it) for it in urls))
+    assert (len(big) < 30_000, big.endswith("left out)")) == (True, True)
+    assert ("not text" in image, "too many" in loop, "not an http" in file) == (True, True, True)
