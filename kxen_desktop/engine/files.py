@@ -12,6 +12,7 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.chat import Chat
 from kxen_desktop.store.checkpoints.git import FileChange, NoGit
 from kxen_desktop.store.checkpoints.rewind import FileStep, Journal
+from kxen_desktop.store.checkpoints.shadow import some_of
 from kxen_desktop.store.checkpoints.worktrees import Worktree
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.layout import main_workspace, worktree_around
@@ -36,6 +37,7 @@ class Difference:
     changes: list[FileChange] = field(default_factory=list)
     note: str = ""
     patch: Callable[[str], str] = field(default=str, compare=False)  # Of one path. It blocks.
+    spared: list[str] = field(default_factory=list)  # What they held earlier is not known.
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,12 @@ class Files:
     ) -> Journal:
         step = None
         if files and files.changes:
-            step = FileStep(old=files.present, new=files.earlier, only=[only] if only else None)
+            step = FileStep(
+                old=files.present,
+                new=files.earlier,
+                only=[only] if only else None,
+                spared=files.spared,
+            )
         return self._root.rewinds.rewind(session_id, message_id, step)
 
     def start_in_worktree(self, session_id: str, message_id: str | None = None) -> SessionMeta:
@@ -146,15 +153,16 @@ class Files:
             raise Invalid("That turn has no checkpoint: none was taken, or it has been pruned.")
         earlier, snapshot = shadow.tree_of(commit), shadow.snapshot()
         is_private = self._root.private.predicate(shadow.workspace)
+        spared = shadow.coverage.unknown_then(earlier, snapshot.tree)
         changes = [
             it
             for it in shadow.git.changes(earlier, snapshot.tree)
-            if not is_private(shadow.workspace / it.path) and it.path not in snapshot.not_covered
+            if not is_private(shadow.workspace / it.path)
+            and it.path not in spared
+            and it.path not in snapshot.not_covered
         ]
-        return Difference(
-            earlier,
-            snapshot.tree,
-            changes,
-            snapshot.note,
-            partial(shadow.git.patch, earlier, snapshot.tree),
-        )
+        notes, names = [snapshot.note], sorted(spared)
+        if names:
+            notes.append(f"Left alone, since that checkpoint did not cover them: {some_of(names)}")
+        patch = partial(shadow.git.patch, earlier, snapshot.tree)
+        return Difference(earlier, snapshot.tree, changes, "\n".join(notes).strip(), patch, names)

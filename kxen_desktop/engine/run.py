@@ -23,7 +23,7 @@ from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.endings import Ending, Outcome
-from kxen_desktop.store.sessions.records import Message, SessionMeta
+from kxen_desktop.store.sessions.records import Message, SessionMeta, ToolCallPart
 from kxen_desktop.store.settings.config import CHAT_ROLE
 from kxen_desktop.tools.processes import Commands
 from kxen_desktop.tools.toolbox import tools_for
@@ -121,13 +121,19 @@ class TurnRun(Run):
     def _checkpoint(self, session: SessionMeta) -> None:
         """Without one, the turn still runs, and the user is told."""
         root = self._root
-        prompt = next((it for it in root.sessions.backwards(session.id) if it.role == "user"), None)
+        prompt, has_used_tools = None, False
+        for message in root.sessions.backwards(session.id):
+            if message.role == "user":
+                prompt = message
+                break
+            has_used_tools |= any(isinstance(part, ToolCallPart) for part in message.parts)
         if prompt is None or root.options.in_force(session.id).mode == "chat":
             return
         keep = root.settings.config().checkpoint_keep
         try:
+            # Before a retry, the user may have changed the files by hand.
             snapshot = root.checkpoints.of(session.directory).checkpoint(
-                prompt.id, keep, self._cancel
+                prompt.id, keep, self._cancel, afresh=not has_used_tools
             )
             note = snapshot.note if snapshot else ""
         except KxenError as error:

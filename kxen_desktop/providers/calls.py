@@ -19,6 +19,9 @@ class CallAssembler:
         self.calls: list[RawCall] = []
 
     def take(self, delta: CallDelta) -> None:
+        alone = RawCall(delta.index, delta.id, delta.name, delta.arguments)
+        if delta.id and alone in self.calls and _is_whole(delta.arguments):
+            return  # Some send the finished call once more.
         call = self._continued_by(delta)
         if call is None:
             self.calls.append(call := RawCall(delta.index))

@@ -13,6 +13,7 @@ from kxen_desktop.disk.trees import make_ordinary_folders
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.layout import main_workspace, project_root
+from kxen_desktop.store.settings.credentials import KEY_HIDDEN
 from kxen_desktop.store.text import SavedText
 from kxen_desktop.tools.interface import Effect, Question, Setting, Step, Tool, bounded
 from kxen_desktop.tools.reading import anchor_of, as_text, digest_of, lines_of, read_bytes
@@ -58,6 +59,8 @@ class _Target:
         self.stamp = self._fs.stamp(self.path)
         self.data = b"" if may_be_new and self.stamp is None else read_bytes(setting, self.path)
         seen = setting.root.seen_files.digest(setting.session_id, self.name)
+        if may_be_new and self.data and seen is None:
+            raise Invalid(f"{self.name} exists. Read it before you replace it.")
         if self.stamp and seen not in (None, digest_of(self.data)):
             raise Invalid(f"{self.name} has changed since you read it. Read it again.")
         if self.stamp and not self.stamp.mode & 0o200:
@@ -68,6 +71,8 @@ class _Target:
 
     def change_to(self, tool: str, text: str, report: str, *, with_diff: bool) -> Step:
         before = self.text()
+        if text.count(KEY_HIDDEN) > before.text.count(KEY_HIDDEN):
+            raise Invalid(f"{KEY_HIDDEN} stands for a secret. Use edit, and leave that line alone.")
         data, diff = before.saved(text), diff_of(before.text, text)
 
         def run() -> str:

@@ -105,7 +105,7 @@ def _glob(arguments: GlobArguments, setting: Setting) -> str:
 def _grep(arguments: GrepArguments, setting: Setting) -> str:
     try:  # Not `re`: that cannot be given a time limit, and would freeze the window meanwhile.
         pattern = regex.compile(arguments.pattern)
-    except (regex.error, RecursionError) as error:
+    except (regex.error, RecursionError, ValueError, OverflowError) as error:
         raise Invalid(f"The pattern is not a valid regular expression: {error}.") from None
     found: list[str] = []
     notes: list[str] = []

@@ -32,8 +32,8 @@ def _exec(arguments: ExecArguments, setting: Setting) -> Step:
     folder = setting.workspace.resolve(arguments.path or ".")
     if not ((stamp := setting.root.fs.stamp(folder)) and stamp.is_folder):
         raise Invalid(f"{arguments.path} is not a folder.")
-    if "\0" in arguments.command:
-        raise Invalid("A command cannot hold a NUL character.")
+    if "\0" in arguments.command or not arguments.command.strip():
+        raise Invalid("A command cannot be blank or hold a NUL character.")
     running = [it for it in setting.commands.in_background(setting.session_id) if it.is_running]
     if arguments.background and len(running) >= _MOST_IN_BACKGROUND:
         raise Invalid(f"{len(running)} commands are running in the background. Kill one first.")

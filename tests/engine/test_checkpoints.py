@@ -3,6 +3,7 @@
 import hashlib
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
@@ -286,13 +287,13 @@ def test_a_worktree_is_a_workspace_whose_work_comes_back(
     commit_all(workspace)
     apart = engine.files.start_in_worktree(session)
     server.script(
-        Call("write", path="a", content="two\n"),
+        Call("edit", path="a", old_string="one", new_string="two"),
         Call("glob", pattern="*"),
         Call("read", path="../../../../a"),
         Finish(),
     )
     engine.chat.send(apart.id, Prompt("go"), CancelToken()).execute()
-    assert [it.output[:6] for it in calls(root, apart.id)] == ["wrote ", "a", "ERROR:"]
+    assert [it.output[:6] for it in calls(root, apart.id)] == ["1 edit", "a", "ERROR:"]
     assert [
         it.path
         for span in (Span.WORKTREE, Span.TURN)
@@ -312,3 +313,74 @@ def test_a_worktree_is_a_workspace_whose_work_comes_back(
         len(git(workspace, "worktree", "list").splitlines()),
         "kxen/" in git(workspace, "branch"),
     ) == (1, True)
+
+
+def test_a_rewind_spares_what_its_checkpoint_left_out(engine, session, workspace, turn):
+    (workspace / ".gitignore").write_bytes(b".env\ndata/\n")
+    (workspace / "data").mkdir()
+    for name, size in ((".env", 1), ("data/db", 1), ("huge", 21 * 2**20)):
+        (workspace / name).write_bytes(b"x" * size)
+    prompt = turn()
+    for name in (".gitignore", "huge", "new"):
+        (workspace / name).write_bytes(b"y")
+    assert ".env, data/db, huge" in engine.files.preview(session, prompt).files.note
+    rewind(engine, session, prompt)
+    assert sorted(own_files(workspace)) == [".env", ".gitignore", "data/db", "huge"]
+
+
+def test_ignoring_and_tracking_mean_what_they_do_to_git(
+    engine, session, workspace, turn, scratch_home
+):
+    (workspace / "tracked.json").write_text("old")
+    commit_all(workspace)
+    (workspace / ".gitignore").write_text("*.json\n")
+    (workspace / ".git/info/exclude").write_text("local\n")
+    (scratch_home / "ignored").write_text("global\n")
+    (scratch_home / ".gitconfig").write_text("[core]\nexcludesFile = ~/ignored\n")
+    prompt = turn()
+    for name in ("tracked.json", "other.json", "local", "global"):
+        (workspace / name).write_text("new")
+    changes = engine.files.preview(session, prompt).files.changes
+    assert [it.path for it in changes] == ["tracked.json"]
+
+
+@posix
+def test_a_private_file_comes_back_private(engine, session, workspace, turn):
+    (workspace / "secret").touch(0o600)
+    prompt = turn()
+    (workspace / "secret").unlink()
+    rewind(engine, session, prompt)
+    assert (workspace / "secret").stat().st_mode & 0o777 == 0o600
+
+
+def test_each_of_several_reverts_can_be_undone(engine, root, session, workspace, turn, shadow):
+    turn()
+    for name in "abc":
+        (workspace / name).write_text(name)
+    for name in "abc":
+        engine.files.rewind(session, None, engine.files.changes(session, Span.TURN), name)
+    shadow.git("prune", "--expire=now")
+    root.rewinds.undo(session, root.rewinds.points(session)[-1].turn)
+    assert own_files(workspace) == {"a": b"a"}
+
+
+def test_a_retry_takes_the_files_as_they_are_then(engine, root, session, server, workspace, turn):
+    connect(root, server.url)
+    prompt = turn()
+    engine.files.rewind(session, prompt, None)
+    (workspace / "mine").write_text("by hand")
+    engine.chat.retry(session, CancelToken()).execute()
+    assert engine.files.preview(session, prompt).files.changes == []
+
+
+def test_a_worktree_comes_back_twice_despite_a_nested_repository(engine, session, workspace, trash):
+    (workspace / "a").write_text("one")
+    commit_all(workspace)
+    apart = engine.files.start_in_worktree(session)
+    git(apart.directory, "init", "-q", "nested")
+    for name in "ab":
+        Path(apart.directory, name).write_text("two")
+        assert engine.files.bring_back(apart.id) == 1
+    assert [(workspace / name).read_text() for name in "ab"] == ["two", "two"]
+    patch = engine.files.remove_worktree(apart.id)
+    assert patch.with_suffix(".skipped.txt").read_text().startswith("nested/\t")

@@ -120,3 +120,16 @@ def test_a_long_files_diff_has_the_right_line_numbers():
         "-7000",
         " 7003",
     ]
+
+
+def test_write_replaces_neither_an_unread_file_nor_a_secret(use, workspace, answers):
+    (workspace / ".env").write_text("K=secret")
+    unread, _, hidden, blank, pattern = use(
+        Call("write", path=".env", content="K="),
+        Call("read", path=".env"),
+        Call("write", path=".env", content="K=[key hidden]"),
+        Call("exec", command=" "),
+        Call("grep", pattern="(?a)(?u)x"),
+    )
+    assert all(it.startswith("ERROR: ") for it in (unread, hidden, blank, pattern))
+    assert ((workspace / ".env").read_text(), answers.asked) == ("K=secret", [])

@@ -97,8 +97,9 @@ def test_a_round_is_stored_as_kxen_stores_it(root, session, server, send, worksp
             piece("write", A[5:], index=0, id="x"),
         ],
         [piece("write", json.loads(A), id="x"), piece("write", json.loads(B), id="y")],
+        [piece("write", A, index=0, id="a")] * 2 + [piece("write", B, index=1, id="b")],
     ],
-    ids=["late name", "null ids", "no index", "always 0", "interleaved", "objects"],
+    ids=["late name", "null ids", "no index", "always 0", "interleaved", "objects", "repeated"],
 )
 def test_calls_are_assembled_and_run_once_each_even_after_stop(root, session, server, send, pieces):
     server.script(*pieces, Finish())

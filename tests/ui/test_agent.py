@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QMenu
 
 from kxen_desktop.store.sessions.records import ToolCallPart, new_message
 from kxen_desktop.ui.changes.rewind_dialog import RewindDialog
+from kxen_desktop.ui.changes.undo_dialog import UndoDialog
 from kxen_desktop.ui.sessions.model import ASKING, MARK_ROLE
 from kxen_desktop.ui.tools.activity import OutputDialog
 from kxen_desktop.ui.widgets.buttons import Button
@@ -93,6 +94,14 @@ def test_a_failing_test_is_fixed_through_approval_diff_and_rewind(
         BUGGY,
         True,
     )
+
+    app.window.commands.undo_rewind.trigger()
+    app.settle()
+    dialog = app.top_level(UndoDialog)
+    assert (dialog.rows.rowCount(), dialog.rows.item(0).text()) == (3, "Reverted calc.py")
+    app.click(dialog.choose_button)
+    app.settle()
+    assert "a + b" in (workspace / "calc.py").read_text()
 
 
 def test_deny_with_a_note_allow_by_prefix_and_hidden_characters(app, server, stored, session):

@@ -41,7 +41,7 @@ def test_branches_survive_their_parent_and_rejoin_it(root, session, trash, launc
     dialog = app.top_level(RecentlyDeletedDialog)
     app.settle()
     qtmodeltester.check(dialog.rows)
-    app.click(dialog.restore_button)
+    app.click(dialog.choose_button)
     app.settle()
     assert app.listed() == {"project": ["top", " Branch: top"]}
     assert app.window.sidebar.tree.currentIndex() == app.list_index(session)

@@ -1,6 +1,7 @@
 """Changing a workspace's files from one snapshot to another."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,17 +19,15 @@ def apply_changes(
     shadow: Shadow,
     old: str,
     new: str,
-    only: list[str] | None,
+    wanted: Callable[[str], bool],
 ) -> list[str]:
     """It removes or overwrites only what `old` holds, so doing it again is safe.
 
     Returns the paths that were left alone, because they hold something else.
     """
-    planned = {
-        it.path: it for it in shadow.git.changes(old, new) if only is None or it.path in only
-    }
+    planned = {it.path: it for it in shadow.git.changes(old, new) if wanted(it.path)}
     remaining = [it for it in shadow.git.changes(shadow.snapshot().tree, new) if it.path in planned]
-    left_alone = []
+    left_alone, owner_only = [], set(shadow.coverage.notes().owner_only)
     # Removals first: a file may be giving way to a folder of its name, or the reverse.
     for change in sorted(remaining, key=lambda it: it.new_mode != ABSENT):
         path = shadow.workspace / change.path
@@ -40,7 +39,8 @@ def apply_changes(
         elif change.new_mode == ABSENT:
             _remove(fs, shadow.workspace, path)
         else:
-            _write(fs, path, change, shadow.git("cat-file", "blob", change.new_blob))
+            content = shadow.git("cat-file", "blob", change.new_blob)
+            _write(fs, path, change, content, 0o600 if change.path in owner_only else 0o644)
     return left_alone
 
 
@@ -63,7 +63,7 @@ def _remove(fs: FileSystem, workspace: Path, path: Path) -> None:
             fs.rmdir(folder)
 
 
-def _write(fs: FileSystem, path: Path, change: FileChange, content: bytes) -> None:
+def _write(fs: FileSystem, path: Path, change: FileChange, content: bytes, usual_mode: int) -> None:
     make_ordinary_folders(fs, path.parent)
     sweep_temp_files(fs, path.parent, of=path.name)
     if change.new_mode == LINK:
@@ -73,7 +73,7 @@ def _write(fs: FileSystem, path: Path, change: FileChange, content: bytes) -> No
             fs.sync_folder(path.parent)
         return
     stamp = None if fs.is_link(path) else fs.stamp(path)
-    mode = (stamp.mode if stamp else 0o644) & ~0o111
+    mode = (stamp.mode if stamp else usual_mode) & ~0o111
     replace_file(
         fs, path, content, mode | ((mode & 0o444) >> 2 if change.new_mode == EXECUTABLE else 0)
     )

@@ -45,6 +45,14 @@ class FileChange:
     new_blob: str
 
 
+def names_in(listing: bytes) -> list[str]:
+    return os.fsdecode(listing).split("\0")[:-1]
+
+
+def listing_of(names: Sequence[str]) -> bytes:
+    return b"".join(os.fsencode(name) + b"\0" for name in names)
+
+
 @dataclass(frozen=True)
 class Git:
     folder: Path
@@ -57,7 +65,9 @@ class Git:
         stdin: bytes = b"",
         seconds: float = 600,
         cancel: CancelToken | None = None,
+        fine: int = 0,
     ) -> bytes:
+        """`fine` is an exit status that is no failure, besides 0."""
         deadline = time.monotonic() + seconds
         with tempfile.TemporaryFile() as source:  # A pipe could not be fed while watching `cancel`.
             source.write(stdin)
@@ -76,7 +86,7 @@ class Git:
             if process.poll() is None:
                 process.kill()
                 process.communicate()
-        if process.returncode:
+        if process.returncode not in (0, fine):
             cause = " ".join(said.decode(errors="replace").split())[:600]
             raise GitFailed(f"git {arguments[0]} failed: {cause}")
         return output

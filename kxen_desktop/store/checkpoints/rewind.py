@@ -1,8 +1,8 @@
 """Rewinding files and conversation, journalled in `sessions/<id>/desktop/rewind.json`.
 
 The present files are saved first, and then the journal, which is the commit point: from there a
-crash is finished at the next start. The journal stays afterwards, and Undo is the same protocol
-run the other way.
+crash is finished at the next start. The journal stays afterwards, with the points before it, and
+Undo is the same protocol run the other way.
 """
 
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ from kxen_desktop.store.findings import (
     Store,
     TroubleChanged,
 )
-from kxen_desktop.store.ids import new_id
+from kxen_desktop.store.ids import new_id, now_ms
 from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.place import Place
@@ -35,6 +35,8 @@ from kxen_desktop.store.sessions.errors import NoSuchMessage
 from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.store.sessions.store import Sessions
+
+POINTS_KEPT = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,10 @@ class FileStep(Record):
     old: str  # Trees.
     new: str
     only: list[str] | None = None
+    spared: list[str] = Field(default_factory=list)
+
+    def covers(self, path: str) -> bool:
+        return path not in self.spared and (self.only is None or path in self.only)
 
 
 class LogStep(Record):
@@ -56,12 +62,20 @@ class LogStep(Record):
     added_from: str | None = None  # The branch that holds copies of them.
 
 
-class Journal(OwnRecord):
+class Point(Record):
+    """One rewind, revert or undoing, with what it takes to undo it."""
+
     files: FileStep | None = None
     log: LogStep | None = None
+    turn: UInt = 0  # Counts them. Their trees take turns at a ring of refs.
+    at: UInt = 0
+    is_undo: StrictBool = False
+
+
+class Journal(OwnRecord, Point):
     left_alone: list[str] = Field(default_factory=list)
-    turn: UInt = 0  # Counts the journals, whose trees take turns at two sets of refs.
     done: StrictBool = False
+    earlier: list[Point] = Field(default_factory=list)  # Newest first.
 
 
 class Rewinds(Store):
@@ -78,30 +92,34 @@ class Rewinds(Store):
             if files:
                 present = self.checkpoints.present(directory)
                 changed = self.checkpoints.changed_paths(directory, files.old, present)
-                if any(files.only is None or path in files.only for path in changed):
+                if any(map(files.covers, changed)):
                     raise Invalid("Files have changed since you looked. Look again.")
             log = self._log_step(session_id, message_id) if message_id else None
             return self._begin(session_id, directory, files, log if log and log.dropped else None)
 
-    def undo(self, session_id: str) -> Journal:
-        """What has been done since is saved in its turn, so undoing again brings it back."""
+    def undo(self, session_id: str, turn: int | None = None) -> Journal:
+        """The last point, or that one. What has been done since is saved as a point in its turn."""
+        point = next((it for it in self.points(session_id) if turn in (None, it.turn)), None)
+        if point is None:
+            raise Invalid("There is no rewind to undo.")
+        with self._alone(session_id, point.files is not None) as directory:
+            files = log = None
+            if done := point.files:
+                changed = self.checkpoints.changed_paths(directory, done.old, done.new)
+                only = list(filter(done.covers, changed))
+                files = FileStep(old=self.checkpoints.present(directory), new=done.old, only=only)
+            if point.log:
+                back = {"added": point.log.dropped, "added_from": point.log.branch_id}
+                log = self._log_step(session_id, point.log.last_kept).model_copy(update=back)
+                self._added(session_id, log)
+            return self._begin(session_id, directory, files, log, is_undo=True)
+
+    def points(self, session_id: str) -> list[Point]:
+        """What can be undone, newest first."""
         last = self.last(session_id)
         if last is None or not last.done:
-            raise Invalid("There is no rewind to undo.")
-        with self._alone(session_id, last.files is not None) as directory:
-            files = log = None
-            if last.files:
-                only = last.files.only or self.checkpoints.changed_paths(
-                    directory, last.files.old, last.files.new
-                )
-                files = FileStep(
-                    old=self.checkpoints.present(directory), new=last.files.old, only=only
-                )
-            if last.log:
-                back = {"added": last.log.dropped, "added_from": last.log.branch_id}
-                log = self._log_step(session_id, last.log.last_kept).model_copy(update=back)
-                self._added(session_id, log)
-            return self._begin(session_id, directory, files, log)
+            return []
+        return [Point(**{name: getattr(last, name) for name in Point.model_fields}), *last.earlier]
 
     def last(self, session_id: str) -> Journal | None:
         return self._place.load(self._path(session_id), partial(parse_record, Journal))
@@ -136,15 +154,25 @@ class Rewinds(Store):
         )
 
     def _begin(
-        self, session_id: str, directory: str, files: FileStep | None, log: LogStep | None
+        self,
+        session_id: str,
+        directory: str,
+        files: FileStep | None,
+        log: LogStep | None,
+        *,
+        is_undo: bool = False,
     ) -> Journal:
-        turn = 0
+        earlier: list[Point] = []
         with suppress(KxenError):
-            turn = (last.turn + 1) if (last := self.last(session_id)) else 0
-        journal = Journal(files=files, log=log, turn=turn)
+            earlier = self.points(session_id)[: POINTS_KEPT - 1]
+        turn = earlier[0].turn + 1 if earlier else 0
+        journal = Journal(
+            files=files, log=log, turn=turn, at=now_ms(), is_undo=is_undo, earlier=earlier
+        )
         if files:
+            slot = turn % (POINTS_KEPT + 1)  # One that no stored point uses.
             for side, tree in (("old", files.old), ("new", files.new)):
-                self.checkpoints.hold(directory, f"{session_id}-{turn % 2}-{side}", tree)
+                self.checkpoints.hold(directory, f"{session_id}-{slot}-{side}", tree)
         self._save(session_id, journal)
         return self._finish(session_id, journal)
 
@@ -158,7 +186,7 @@ class Rewinds(Store):
         try:
             if files := journal.files:
                 directory = self._sessions.meta(session_id).directory
-                left_alone = self.checkpoints.apply(directory, files.old, files.new, files.only)
+                left_alone = self.checkpoints.apply(directory, files.old, files.new, files.covers)
                 journal = journal.model_copy(update={"left_alone": left_alone})
             if journal.log:
                 self._change_log(session_id, journal.log)

@@ -18,7 +18,15 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.durable import before_commit, is_temp_name, make_folders, move
 from kxen_desktop.disk.filesystem import PRIVATE_FOLDER
 from kxen_desktop.disk.trees import remove_tree, sync_tree
-from kxen_desktop.store.checkpoints.git import Git, GitFailed, GitTooSlow, NoGit
+from kxen_desktop.store.checkpoints.coverage import Coverage
+from kxen_desktop.store.checkpoints.git import (
+    Git,
+    GitFailed,
+    GitTooSlow,
+    NoGit,
+    listing_of,
+    names_in,
+)
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.private import PrivateState
 from kxen_desktop.store.text import well_formed
@@ -63,10 +71,12 @@ class Snapshot:
     def note(self) -> str:
         if not self.not_covered:
             return ""
-        names = ", ".join(map(well_formed, self.not_covered[:8])) + ", …" * (
-            len(self.not_covered) > 8
-        )
+        names = some_of(self.not_covered)
         return f"Not in checkpoints, being a repository, unreadable or over 20 MB: {names}"
+
+
+def some_of(names: list[str]) -> str:
+    return ", ".join(map(well_formed, names[:8])) + ", …" * (len(names) > 8)
 
 
 class Shadow:
@@ -95,16 +105,19 @@ class Shadow:
             ),
             {**alone, **_IDENTITY, "GIT_INDEX_FILE": str(self._index)},
         )
+        self.coverage = Coverage(place, self.git, self.path)
 
     def labels(self) -> dict[str, str]:
         """Each checkpoint's commit, by the id of the message whose turn it came before."""
         return {label: commit for commit, _, label in self._history()}
 
-    def checkpoint(self, label: str, keep: int, cancel: CancelToken) -> Snapshot | None:
-        """None if there is one with this label already."""
+    def checkpoint(
+        self, label: str, keep: int, cancel: CancelToken, *, afresh: bool = False
+    ) -> Snapshot | None:
+        """None if there is one with this label already. With `afresh`, the newer one counts."""
         with self._locked():
             history = self._history()
-            if any(label == it for _, _, it in history):
+            if not afresh and any(label == it for _, _, it in history):
                 return None
             snapshot = self.snapshot(cancel)
             parent = ("-p", history[-1][0]) if history else ()
@@ -178,6 +191,7 @@ class Shadow:
 
     def _snapshot(self, cancel: CancelToken | None) -> Snapshot:
         wanted, dropped, not_covered, size = [], [], [], 0
+        owner_only = {}
         is_private = self._private.predicate(self.workspace)
         for name in self._changed_names(cancel):
             path = self.workspace / name
@@ -195,6 +209,7 @@ class Shadow:
                 and os.access(path, os.R_OK)
             ):
                 wanted.append(name)
+                owner_only[name] = not status.st_mode & 0o077
                 size += status.st_size
             else:
                 dropped.append(name.rstrip("/"))
@@ -206,9 +221,11 @@ class Shadow:
             (wanted, ["--add", "--remove", "--replace"]),
         ):
             if names:
-                listing = b"".join(os.fsencode(name) + b"\0" for name in names)
+                listing = listing_of(names)
                 self.git("update-index", *how, "-z", "--stdin", stdin=listing, cancel=cancel)
-        return Snapshot(self.git.line("write-tree"), not_covered)
+        tree = self.git.line("write-tree")
+        self.coverage.note(tree, not_covered, owner_only)
+        return Snapshot(tree, not_covered)
 
     def _changed_names(self, cancel: CancelToken | None) -> list[str]:
         """A nested repository is listed as its folder, with a slash, and is not entered."""
@@ -222,7 +239,7 @@ class Shadow:
         which = (
             "--others",
             "--modified",
-            "--exclude-standard",
+            *self.coverage.ignore_options(),
             *(f"--exclude={it}" for it in patterns),
         )
         with suppress(GitTooSlow):
@@ -230,7 +247,7 @@ class Shadow:
                 listing = self.git(
                     "ls-files", "-z", *which, seconds=_LISTING_SECONDS, cancel=cancel
                 )
-                names = list(dict.fromkeys(os.fsdecode(listing).split("\0")[:-1]))
+                names = list(dict.fromkeys(names_in(listing) + self.coverage.tracked_but_ignored()))
                 if len(names) > MOST_FILES:
                     raise TooLarge(f"has more than {MOST_FILES:,} new files")
                 return names

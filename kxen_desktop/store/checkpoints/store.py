@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from kxen_desktop.disk.errors import KxenError
@@ -57,8 +57,8 @@ class Checkpoints:
     def changed_paths(self, directory: str, old: str, new: str) -> list[str]:
         return [change.path for change in self.of(directory).git.changes(old, new)]
 
-    def apply(self, directory: str, old: str, new: str, only: list[str] | None) -> list[str]:
-        return apply_changes(self._place.fs, self._private, self.of(directory), old, new, only)
+    def apply(self, directory: str, old: str, new: str, wanted: Callable[[str], bool]) -> list[str]:
+        return apply_changes(self._place.fs, self._private, self.of(directory), old, new, wanted)
 
     @contextmanager
     def turn_in(self, directory: str) -> Iterator[None]:

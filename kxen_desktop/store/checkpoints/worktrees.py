@@ -1,5 +1,6 @@
 """Worktrees of a workspace's own repository: `.agents/kxen/worktrees/<name>`, on `kxen/<name>`."""
 
+import os
 import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,11 +10,13 @@ from uuid import uuid4
 
 from kxen_desktop.disk.durable import make_folders
 from kxen_desktop.disk.errors import describe
-from kxen_desktop.store.checkpoints.git import FileChange, Git, GitFailed, NoGit
+from kxen_desktop.store.checkpoints.git import FileChange, Git, GitFailed, NoGit, names_in
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.layout import main_workspace, project_root
 from kxen_desktop.store.place import Place
+
+_BROUGHT_BACK = "refs/worktree/kxen-brought-back"  # Each worktree has its own.
 
 
 @dataclass(frozen=True)
@@ -47,9 +50,11 @@ class Worktree:
         return Git(self.folder)
 
     def span(self) -> tuple[str, str]:
-        """Where it parted from the workspace, and all that it holds now, committed or not."""
+        """What the workspace last had of it, and all that it holds now, committed or not."""
+        with suppress(GitFailed):
+            return self.git.line("rev-parse", "--verify", _BROUGHT_BACK), self._present()[0]
         theirs = Git(main_workspace(self.folder)).line("rev-parse", "HEAD")
-        return self.git.line("merge-base", "HEAD", theirs), self._present()
+        return self.git.line("merge-base", "HEAD", theirs), self._present()[0]
 
     def bring_back(self) -> list[FileChange]:
         """Make its changes in the workspace's files: all of them, or none. Nothing is committed."""
@@ -63,18 +68,19 @@ class Worktree:
             raise Invalid(
                 f"Nothing was changed, because the workspace differs in the same places. {error}"
             ) from None
+        self.git("update-ref", _BROUGHT_BACK, new)
         return changes
 
     def remove(self) -> Path | None:
         """Its branch stays. Returns the patch that holds any uncommitted work."""
         workspace, saved = main_workspace(self.folder), None
-        if patch := self._patch("HEAD", self._present()):
-            saved = (
-                project_root(workspace)
-                / "backups"
-                / f"worktree-{self.folder.name}-{now_ms()}.patch"
-            )
-            self.place.save(saved, patch)
+        stem = project_root(workspace) / "backups" / f"worktree-{self.folder.name}-{now_ms()}"
+        tree, nested = self._present()
+        if patch := self._patch("HEAD", tree):
+            self.place.save(saved := Path(f"{stem}.patch"), patch)
+        if nested:
+            lines = "".join(f"{name}\trepository\n" for name in nested)
+            self.place.save(Path(f"{stem}.skipped.txt"), os.fsencode(lines))
         try:
             self.place.fs.trash(self.folder)
         except OSError as error:
@@ -85,12 +91,15 @@ class Worktree:
             Git(workspace)("worktree", "remove", "--force", str(self.folder))
         return saved
 
-    def _present(self) -> str:
+    def _present(self) -> tuple[str, list[str]]:
+        """Its tree, and the nested repositories that are left out of that."""
         with tempfile.TemporaryDirectory() as scratch:
             git = Git(self.git.folder, environment={"GIT_INDEX_FILE": str(Path(scratch) / "index")})
             git("read-tree", "HEAD")
-            git("add", "--all")
-            return git.line("write-tree")
+            others = names_in(git("ls-files", "-z", "--others", "--exclude-standard"))
+            nested = [name for name in others if name.endswith("/")]
+            git("add", "--all", "--", ".", *(f":(exclude,literal){name}" for name in nested))
+            return git.line("write-tree"), nested
 
     def _patch(self, old: str, new: str) -> bytes:
         return self.git("diff-tree", "-p", "--binary", "--full-index", "--no-renames", old, new)

@@ -29,6 +29,7 @@ KEY_VARIABLES = {
     "ZHIPUAI_API_KEY": "zhipu",
 }
 # Shorter "keys" are placeholders for keyless servers, and hiding them would garble the text.
+KEY_HIDDEN = "[key hidden]"
 _SHORTEST_SECRET = 6
 
 
@@ -68,7 +69,7 @@ def accounts_of(accounts: Accounts, provider: str) -> dict[str | None, Credentia
 def redact(text: str, secrets: Iterable[str]) -> str:
     for secret in secrets:
         if len(secret) >= _SHORTEST_SECRET:
-            text = text.replace(secret.strip(), "[key hidden]")
+            text = text.replace(secret.strip(), KEY_HIDDEN)
     return text
 
 

@@ -12,6 +12,7 @@ from kxen_desktop.store.checkpoints.rewind import Journal
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.text import well_formed
 from kxen_desktop.ui.changes.rewind_dialog import RewindDialog
+from kxen_desktop.ui.changes.undo_dialog import UndoDialog
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.dialogs import confirm, message_box
 from kxen_desktop.ui.widgets.toast import Toast
@@ -42,25 +43,15 @@ class FileActions(QObject):
         said = self.tr("{file} is reverted.").format(file=well_formed(path))
         self._run(session_id, partial(self._files.rewind, session_id, None, files, path), said)
 
-    def undo(self, session_id: str) -> None:
+    def undo(self, session_id: str, turn: int) -> None:
         self._run(
             session_id,
-            partial(self._context.root.rewinds.undo, session_id),
+            partial(self._context.root.rewinds.undo, session_id, turn),
             self.tr("That is undone."),
         )
 
-    def confirm_undo(self, session_id: str) -> None:
-        effect = self.tr(
-            "The files and messages that it changed go back to how they were before it. "
-            "What came since is kept: messages in a branch, and files for undoing this in turn."
-        )
-        confirm(
-            self._window,
-            self.tr("Undo the last rewind or revert?"),
-            effect,
-            self.tr("Undo"),
-            partial(self.undo, session_id),
-        )
+    def choose_undo(self, session_id: str) -> None:
+        UndoDialog(self._context, session_id, partial(self.undo, session_id), self._window).open()
 
     def start_in_worktree(self, session_id: str, message_id: str | None = None) -> None:
         def done(meta: SessionMeta) -> None:
@@ -117,7 +108,7 @@ class FileActions(QObject):
     def _run(self, session_id: str, work: Callable[[], Journal], said: str) -> None:
         def done(journal: Journal) -> None:
             self.files_changed.emit()
-            self._toast.say(said, (self.tr("Undo"), partial(self.undo, session_id)))
+            self._toast.say(said, (self.tr("Undo"), partial(self.undo, session_id, journal.turn)))
             if journal.left_alone:
                 cause = self.tr(
                     "No undo point holds them as they are now, so they were not touched:"

@@ -49,7 +49,7 @@ class SessionBin(QObject):
 
     def show_recent(self) -> None:
         dialog = RecentlyDeletedDialog(self._context, self._window)
-        dialog.restore_requested.connect(self.restore)
+        dialog.chosen.connect(self.restore)
         dialog.bundle_requested.connect(self._pick_bundle)
         dialog.open()
 

@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QFrame, QSizePolicy, QWidget
 
+from kxen_desktop.engine.changes import CallsChanged
 from kxen_desktop.store.feed import Change
 from kxen_desktop.store.sessions.changes import MessageAppended
-from kxen_desktop.store.sessions.records import ToolCallPart
 from kxen_desktop.tools.processes import Command, CommandsChanged
 from kxen_desktop.tools.todo import TodoItem, checklist_in
 from kxen_desktop.ui import words
@@ -62,14 +62,17 @@ class Checklist(_Strip):
         self._plans: dict[str, list[TodoItem]] = {}
 
     def _follow(self, change: Change) -> None:
-        if not isinstance(change, MessageAppended):
-            return
-        message = change.message
-        calls = [part for part in message.parts if isinstance(part, ToolCallPart)]
-        plans = [plan for call in calls if (plan := checklist_in(call)) is not None]
-        if plans or message.role == "user":
-            self._plans[message.session_id] = plans[-1] if plans else []
-            self._update()
+        match change:
+            case MessageAppended(message=message) if message.role == "user":
+                self._plans.pop(message.session_id, None)
+            case CallsChanged(session_id, _, calls):
+                plans = [plan for call in calls if (plan := checklist_in(call)) is not None]
+                if not plans or plans[-1] == self._plans.get(session_id):
+                    return
+                self._plans[session_id] = plans[-1]
+            case _:
+                return
+        self._update()
 
     def _update(self) -> None:
         steps = self._plans.get(self._session_id, [])
@@ -111,7 +114,8 @@ class BackgroundCommands(_Strip):
                 stop = partial(registry.stop, session_id, command)
                 end.clicked.connect(lambda _=False, it=stop: self._context.tasks.run(it))
             else:
-                state = self.tr("Stopped") if command.was_stopped else f"exit {command.status}"
+                ended = self.tr("Ended with status {status}").format(status=command.status)
+                state = self.tr("Stopped") if command.was_stopped else ended
                 end = RemoveButton(self.tr("Dismiss"))
                 end.clicked.connect(lambda _=False, it=command: registry.forget(session_id, it))
             text = ElidedLabel(words.one_line(command.text), font=code_font())

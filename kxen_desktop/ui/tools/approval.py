@@ -1,7 +1,15 @@
 """The question that a call waits on. It never takes the focus, so typing cannot answer it."""
 
+import math
+
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QFont, QResizeEvent
+from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
+    QFont,
+    QFontMetricsF,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy
 
 from kxen_desktop.engine.approvals import Decision, Pending, suggested_prefix
@@ -156,7 +164,6 @@ class ApprovalCard(QFrame):
     def _fit(self) -> None:
         lines = int(self.content.document().size().height())
         most = 12 if self.window().height() >= ROOMY_HEIGHT else 4
-        self.content.setFixedHeight(
-            min(max(lines, 1), most) * self.content.fontMetrics().lineSpacing() + 22
-        )
+        line_height = math.ceil(QFontMetricsF(self.content.font()).lineSpacing()) + 1
+        self.content.setFixedHeight(min(max(lines, 1), most) * line_height + 22)
         self._more.setVisible(lines > most)

@@ -74,7 +74,8 @@ def approval_block(part: ApprovalPart) -> Remark:
         "cancel": ("shield-off", translate("Transcript", "Cancelled"), "muted"),
     }
     icon, verdict, tone = verdicts.get(part.decision, ("shield", part.decision, "muted"))
-    reason = f" ({part.reason})" if part.reason else ""
+    is_routine = part.decision == "allow"
+    reason = f" ({part.reason})" if part.reason and not is_routine else ""
     return Remark(icon, words.one_line(f"{verdict}: {part.command}{reason}"), tone)
 
 

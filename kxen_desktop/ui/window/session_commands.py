@@ -33,7 +33,7 @@ class SessionCommands(QObject):
             (actions.stop, chat.stop),
             (actions.allow, chat.approval.allow_button.click),
             (actions.deny, chat.approval.deny),
-            (actions.undo_rewind, self._with_meta(lambda it: files.confirm_undo(it.id))),
+            (actions.undo_rewind, self._with_meta(lambda it: files.choose_undo(it.id))),
             (actions.new_worktree, self._with_meta(lambda it: files.start_in_worktree(it.id))),
             (actions.retry, chat.retry),
             (actions.choose_model, chat.writer.pick_model),
