@@ -26,7 +26,7 @@ def http_client(url: str, network: Network, **options: Any) -> "httpx2.Client":
 
     proxy = "none" if is_local(url) else network.proxy  # A proxy cannot reach those.
     if proxy == "manual" and not network.proxy_url:
-        raise ValueError("no proxy address")  # Going around the proxy unasked would be worse.
+        raise ValueError("proxy_url")  # Going around the proxy unasked would be worse.
     certificates = httpx2.create_ssl_context()
     if network.certificates:
         certificates.load_verify_locations(network.certificates)

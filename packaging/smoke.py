@@ -34,7 +34,9 @@ class Installation:
         self.environment = inherited | dict.fromkeys(folders, str(scratch))
         self.environment |= {"KXEN_DATA_DIR": str(self.root), "QT_QPA_PLATFORM": "offscreen"}
 
-    def start(self, program: str, *arguments: object) -> "subprocess.Popen[str]":
+    def start(
+        self, program: str, *arguments: object, stderr: int | None = None
+    ) -> "subprocess.Popen[str]":
         path = shutil.which(program, path=self.programs)
         expect(path is not None, f"{program} is installed")
         return subprocess.Popen(
@@ -43,6 +45,7 @@ class Installation:
             cwd=self.scratch,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=stderr,
             encoding="utf-8",
         )
 
@@ -95,7 +98,7 @@ def try_tools(app: Installation) -> None:
     server.script(
         Call("write", path="a.txt", content="made"),
         Call("grep", pattern="ma.e"),
-        Call("exec", command="git --version"),
+        Call("exec", command="set" if sys.platform == "win32" else "env"),
         Call(
             "exec",
             command="ping -n 9 127.0.0.1" if sys.platform == "win32" else "sleep 9",
@@ -108,10 +111,14 @@ def try_tools(app: Installation) -> None:
     server.close()
     messages = app.ctl("session", "show", session)["messages"]
     outputs = "".join(part["output"] for part in messages[-2]["parts"])
-    for wanted in ("a.txt:1: made", "git version", "stopped after", "test-model"):
+    for wanted in ("a.txt:1: made", "KXEN_COMMAND_ID=", "stopped after", "test-model"):
         expect(wanted in outputs, f"{wanted!r} from a tool, but got {outputs!r}")
-    app.ctl("session", "rewind", session, "--to", messages[0]["id"], "--yes")
-    expect(not (app.workspace / "a.txt").exists(), "the file is rewound")
+    expect(not re.search(r"_internal|_PYI_|Contents/Frameworks", outputs), "the user's environment")
+    if shutil.which("git"):
+        app.ctl("session", "rewind", session, "--to", messages[0]["id"], "--yes")
+        expect(not (app.workspace / "a.txt").exists(), "the file is rewound")
+    else:
+        print("There is no git, so rewinding files was not tried.")
 
 
 def try_recovery(app: Installation) -> None:
@@ -150,6 +157,22 @@ def try_window(app: Installation, root_pattern: str, *arguments: object) -> None
     expect(window.returncode == 0 or sys.platform == "win32", "the window closes cleanly")
 
 
+def try_chinese(app: Installation) -> None:
+    """A window that finds its data in use says so on stderr, in the user's language."""
+    (app.root / "desktop/preferences.json").write_text('{"version": 1, "language": "zh_CN"}')
+    holder = app.start("kxenctl", "session", "append", app.ctl("session", "list")[0]["id"])
+    assert holder.stdout
+    print('{"role": "user", "parts": []}', file=holder.stdin, flush=True)
+    holder.stdout.readline()
+    window = app.start("kxen-desktop", stderr=subprocess.STDOUT)
+    assert window.stdout
+    said = next((line for line in window.stdout if line.startswith("kxen-desktop:")), "")
+    for process in (window, holder):
+        process.kill()
+        process.communicate()
+    expect("数据文件夹" in said, f"a refusal in Chinese, but got {said!r}")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         app = Installation(Path(sys.argv[1]), Path(scratch))
@@ -160,6 +183,7 @@ def main() -> None:
         try_recovery(app)
         try_window(app, "root")
         try_window(app, "kxen-demo-*/root", "--demo")
+        try_chinese(app)
     print("Smoke test passed.")
 
 

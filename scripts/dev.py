@@ -6,7 +6,9 @@
   test [ARGS]   run the tests; ARGS go to pytest
   sweep         run the crash sweep and count the states that it checks
   bench         measure speed against its targets; --json for scripts
-  check         ruff, mypy and import-linter
+  check         ruff, mypy, import-linter and the translations
+  translate     bring the Qt Linguist files up to date, and compile them
+  package       build this system's installer into dist/, and smoke-test the program in it
   smoke         build a wheel, install it outside the checkout and try every command
   lock [ARGS]   write requirements.lock anew; needs uv, and ARGS go to `uv pip compile`
 
@@ -72,7 +74,7 @@ def package_manager() -> str | None:
 
 def administrator_prefix() -> list[str] | None:
     """What to put before a command to run it as root without a prompt; None if nothing will."""
-    if os.geteuid() == 0:
+    if sys.platform == "win32" or os.geteuid() == 0:
         return []
     if shutil.which("sudo"):
         allowed = subprocess.call(["sudo", "-n", "true"], stderr=subprocess.DEVNULL) == 0
@@ -171,8 +173,28 @@ def check(_: list[str]) -> None:
     ensure_environment()
     call(PYTHON, "-m", "ruff", "check")
     call(PYTHON, "-m", "ruff", "format", "--check")
-    call(PYTHON, "-m", "mypy")
+    for system in ("linux", "win32", "darwin"):
+        call(PYTHON, "-m", "mypy", f"--platform={system}", f"--cache-dir=.mypy_cache/{system}")
     call(PROGRAMS / "lint-imports")
+    call(PYTHON, "scripts/translations.py", "--check")
+
+
+def translate(_: list[str]) -> None:
+    ensure_environment()
+    call(PYTHON, "scripts/translations.py")
+
+
+def package(arguments: list[str]) -> None:
+    ensure_qt_libraries("always", "x11", "wayland")
+    # The first brings the second too, with which PyInstaller reads libraries.
+    for manager, program, its_package in (
+        ("apt-get", "dpkg-shlibdeps", "dpkg-dev"),
+        (package_manager(), "objdump", "binutils"),
+    ):
+        if manager and manager == package_manager() and not shutil.which(program):
+            install_system_packages(manager, [its_package])
+    ensure_environment()
+    call(PYTHON, "packaging/build.py", *arguments)
 
 
 def smoke(_: list[str]) -> None:
@@ -203,7 +225,8 @@ def lock(arguments: list[str]) -> None:
 
 
 COMMANDS: dict[str, Callable[[list[str]], None]] = {
-    command.__name__: command for command in (run, ctl, test, sweep, bench, check, smoke, lock)
+    command.__name__: command
+    for command in (run, ctl, test, sweep, bench, check, translate, package, smoke, lock)
 }
 
 

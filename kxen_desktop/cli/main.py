@@ -1,6 +1,5 @@
 """`kxenctl`."""
 
-import io
 import os
 import sys
 from argparse import ArgumentParser, Namespace
@@ -12,6 +11,7 @@ from kxen_desktop import __version__
 from kxen_desktop.cancel import Cancelled
 from kxen_desktop.cli import branches, deletion, recovery, rewind, sessions, trust, usage
 from kxen_desktop.cli.command import FAILED, ROOT_IN_USE, Command, warn
+from kxen_desktop.disk.console import use_utf8_output
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.errors import Invalid, RootInUse
 from kxen_desktop.store.layout import Layout
@@ -57,9 +57,7 @@ def build_parser() -> ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    use_utf8_output()
     arguments = build_parser().parse_args(argv)
     try:
         return _run(arguments.command, arguments)

@@ -22,6 +22,7 @@ from kxen_desktop.cli.command import (
     warn,
 )
 from kxen_desktop.cli.message_input import message_from, numbered_lines
+from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.changes import BudgetWarning, CheckpointNote, RateLimited, ReplyGrew
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.store.errors import Invalid
@@ -43,7 +44,6 @@ from kxen_desktop.store.sessions.records import (
     ToolCallPart,
 )
 from kxen_desktop.store.text import well_formed
-from kxen_desktop.store.workspaces import display_path
 
 _ENDINGS = {
     Outcome.COMPACTED: "The conversation so far is summarised for the model.",

@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from kxen_desktop.cli.command import DONE, Command, json_text, say
+from kxen_desktop.disk.paths import display_path
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.workspaces import display_path
 
 
 def add(root: DataRoot, arguments: Namespace) -> int:

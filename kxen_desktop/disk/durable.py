@@ -12,6 +12,7 @@ from uuid import uuid4
 
 from kxen_desktop.disk.errors import NotSaved, SaveUnconfirmed
 from kxen_desktop.disk.filesystem import PRIVATE_FILE, FileSystem, HeldLock
+from kxen_desktop.language import tr
 
 _TEMP_NAME = re.compile(r"\.(.+)\.[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\.tmp")
 # These come from opening a file, so not one byte has been written.
@@ -96,7 +97,9 @@ def make_folders(fs: FileSystem, folder: Path) -> None:
     with before_commit(folder):
         if (stamp := fs.stamp(folder)) is not None:
             if not stamp.is_folder:
-                raise NotADirectoryError(errno.ENOTDIR, f"{folder} is a file, not a folder")
+                raise NotADirectoryError(
+                    errno.ENOTDIR, tr("{folder} is a file, not a folder", folder=folder)
+                )
             return
         if folder.parent != folder:
             make_folders(fs, folder.parent)

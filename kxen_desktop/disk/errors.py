@@ -3,13 +3,24 @@
 import errno
 from pathlib import Path
 
+from kxen_desktop.language import tr
+
 
 class KxenError(Exception):
     """An expected failure. Its text can be shown as it is and holds no secret."""
 
 
 def describe(cause: OSError) -> str:
-    return cause.strerror or str(cause)
+    usual = {
+        errno.ENOSPC: tr("No space left on device"),
+        errno.EACCES: tr("Permission denied"),
+        errno.EROFS: tr("Read-only file system"),
+        errno.ENOENT: tr("No such file or directory"),
+        errno.EIO: tr("Input/output error"),
+    }
+    # Windows has finer words of its own, in the user's language.
+    ours = None if getattr(cause, "winerror", None) else usual.get(cause.errno or 0)
+    return ours or cause.strerror or str(cause)
 
 
 class NotSaved(KxenError):
@@ -17,10 +28,19 @@ class NotSaved(KxenError):
 
     def __init__(self, path: Path, cause: OSError) -> None:
         full = cause.errno in (errno.ENOSPC, errno.EDQUOT)
-        fix = "Free some disk space" if full else f"Check that {path.parent} is writable"
+        fix = (
+            tr("Free some disk space")
+            if full
+            else tr("Check that {parent} is writable", parent=path.parent)
+        )
         super().__init__(
-            f"Could not save {path.name}: {describe(cause)}. "
-            f"What was saved before is unchanged. {fix}, then try again."
+            tr(
+                "Could not save {name}: {cause}. What was saved before is unchanged. {fix}, "
+                "then try again.",
+                name=path.name,
+                cause=describe(cause),
+                fix=fix,
+            )
         )
         self.path = path
         self.cause = cause
@@ -31,9 +51,13 @@ class SaveUnconfirmed(KxenError):
 
     def __init__(self, path: Path, cause: OSError) -> None:
         super().__init__(
-            f"The disk did not confirm the last change to {path.name}: {describe(cause)}. "
-            "To keep it safe, nothing more is written there. "
-            "Check the disk and its free space, then choose Repair."
+            tr(
+                "The disk did not confirm the last change to {name}: {cause}. To keep it safe, "
+                "nothing more is written there. Check the disk and its free space, "
+                "then choose Repair.",
+                name=path.name,
+                cause=describe(cause),
+            )
         )
         self.path = path
         self.cause = cause
@@ -43,5 +67,5 @@ class LockBusy(KxenError):
     """Another holder has the lock."""
 
     def __init__(self, path: Path) -> None:
-        super().__init__(f"Another program holds {path}. Try again in a moment.")
+        super().__init__(tr("Another program holds {path}. Try again in a moment.", path=path))
         self.path = path

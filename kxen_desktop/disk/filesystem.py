@@ -80,7 +80,10 @@ class FileSystem(Protocol):
     def trashed_from(self, folder: Path) -> list[Trashed] | None:
         """What may have gone to the trash from `folder`. None if the trash cannot be read."""
 
-    def chmod(self, path: Path, mode: int) -> None: ...
+    def chmod(self, path: Path, mode: int) -> None:
+        """On Windows too, a mode for the owner alone shuts other users out."""
+
+    def others_can_read(self, path: Path) -> bool: ...
 
     def sync_file(self, path: Path) -> None: ...
 

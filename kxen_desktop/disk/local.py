@@ -24,6 +24,16 @@ from kxen_desktop.disk.filesystem import (
 )
 from kxen_desktop.disk.trash import trashed_from
 
+if sys.platform == "win32":
+    from kxen_desktop.disk import windows
+    from kxen_desktop.disk.windows import native, replace
+else:
+    replace = os.replace
+
+    def native(path: Path) -> Path:
+        return path
+
+
 T = TypeVar("T")
 
 _UNSUPPORTED = (errno.EINVAL, errno.ENOTSUP, errno.ENOSYS, errno.ENOTTY, errno.EOPNOTSUPP)
@@ -48,7 +58,7 @@ class LocalFileSystem:
 
     def stamp(self, path: Path) -> Stamp | None:
         try:
-            status = path.stat()
+            status = native(path).stat()
         except (FileNotFoundError, NotADirectoryError):
             return None
         return Stamp(
@@ -61,44 +71,56 @@ class LocalFileSystem:
         )
 
     def is_link(self, path: Path) -> bool:
-        return path.is_symlink()
+        if sys.platform == "win32":
+            with suppress(OSError):  # A junction leads elsewhere as a link does.
+                if native(path).lstat().st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
+                    return True
+        return native(path).is_symlink()
 
     def resolve(self, path: Path) -> Path:
         return Path(os.path.realpath(path))
 
     def names(self, folder: Path) -> list[str]:
         try:
-            return sorted(os.listdir(folder))  # noqa: PTH208 (a Path per entry is much slower)
+            return sorted(os.listdir(native(folder)))  # noqa: PTH208 (a Path per entry is much slower)
         except (FileNotFoundError, NotADirectoryError):
             return []
 
     def read(self, path: Path) -> bytes:
-        return path.read_bytes()
+        with self.open(path) as file:
+            return file.read()
 
     def open(self, path: Path) -> BinaryIO:
+        if sys.platform == "win32":
+            return _despite_sharing_violations(lambda: windows.open_to_read(native(path)))
         return path.open("rb")
 
     def create(self, path: Path, data: bytes, mode: int = PRIVATE_FILE) -> None:
         with _opened(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode) as descriptor:
+            if sys.platform == "win32" and mode == PRIVATE_FILE:
+                with suppress(OSError):  # FAT keeps no permissions.
+                    windows.make_private(native(path))
             _write_all(descriptor, data)
         if mode != PRIVATE_FILE:
-            path.chmod(mode)  # The umask must not narrow a mode that is being kept.
+            native(path).chmod(mode)  # The umask must not narrow a mode that is being kept.
 
     def append(self, path: Path, data: bytes) -> None:
         with _opened(path, os.O_WRONLY | os.O_APPEND) as descriptor:
             _write_all(descriptor, data)
 
     def rename(self, source: Path, target: Path) -> None:
-        _despite_sharing_violations(lambda: source.replace(target))
+        _despite_sharing_violations(lambda: replace(native(source), native(target)))
 
     def unlink(self, path: Path) -> None:
-        _despite_sharing_violations(path.unlink)
+        if sys.platform == "win32" and not self.is_link(path):
+            native(path).chmod(stat.S_IWRITE)  # It would refuse a read-only file, as git's are.
+        _despite_sharing_violations(native(path).unlink)
 
     def mkdir(self, path: Path) -> None:
-        path.mkdir(PRIVATE_FOLDER)
+        native(path).mkdir(PRIVATE_FOLDER)
 
     def rmdir(self, path: Path) -> None:
-        _despite_sharing_violations(path.rmdir)
+        _despite_sharing_violations(native(path).rmdir)
 
     def trash(self, path: Path) -> None:
         from send2trash import send2trash  # Late: it loads system frameworks on macOS and Windows.
@@ -109,7 +131,14 @@ class LocalFileSystem:
         return trashed_from(folder)
 
     def chmod(self, path: Path, mode: int) -> None:
-        path.chmod(mode)
+        native(path).chmod(mode)
+        if sys.platform == "win32" and not mode & 0o077:
+            windows.make_private(native(path))
+
+    def others_can_read(self, path: Path) -> bool:
+        if sys.platform == "win32":
+            return windows.others_can_read(native(path))
+        return bool(path.stat().st_mode & 0o077)
 
     def sync_file(self, path: Path) -> None:
         # Windows flushes only through a handle that may write.
@@ -118,7 +147,8 @@ class LocalFileSystem:
 
     def sync_folder(self, path: Path) -> None:
         if sys.platform == "win32":
-            return  # A folder cannot be opened for syncing there.
+            _despite_sharing_violations(lambda: windows.sync_folder(native(path)))
+            return
         with _opened(path, os.O_RDONLY) as descriptor:
             try:
                 _sync(descriptor)
@@ -129,7 +159,7 @@ class LocalFileSystem:
 
     def lock(self, path: Path, wait_seconds: float = 0) -> HeldLock:
         # The file must stay in place for kxen, and runs release from another thread.
-        lock = filelock.FileLock(path, preserve_lock_file=True, thread_local=False)
+        lock = filelock.FileLock(native(path), preserve_lock_file=True, thread_local=False)
         try:
             lock.acquire(timeout=wait_seconds, poll_interval=0.01)
         except filelock.Timeout:
@@ -150,7 +180,7 @@ class LocalFileSystem:
 
 @contextmanager
 def _opened(path: Path, flags: int, mode: int = PRIVATE_FILE) -> Iterator[int]:
-    descriptor = os.open(path, flags | getattr(os, "O_BINARY", 0), mode)
+    descriptor = os.open(native(path), flags | getattr(os, "O_BINARY", 0), mode)
     try:
         yield descriptor
     finally:

@@ -26,6 +26,8 @@ def trashed_from(folder: Path) -> list[Trashed] | None:
 
 def _trashes(folder: Path) -> list[tuple[Path, Path]]:
     """The freedesktop.org trash folders for `folder`, each with the base of its relative paths."""
+    if sys.platform == "win32":
+        return []
     home = Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share").expanduser()
     volume = next(above for above in (folder, *folder.parents) if os.path.ismount(above))
     user = os.getuid()

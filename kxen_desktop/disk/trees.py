@@ -8,6 +8,7 @@ from uuid import uuid4
 
 from kxen_desktop.disk.durable import after_commit, before_commit, is_temp_name, make_folders
 from kxen_desktop.disk.filesystem import PRIVATE_FILE, FileSystem, Stamp
+from kxen_desktop.language import tr
 
 UNFINISHED = ".tmp"  # kxen ignores a folder whose name ends so.
 _PIECE = 1 << 20
@@ -21,7 +22,7 @@ def walk(fs: FileSystem, top: Path) -> dict[Path, Stamp]:
         relative = waiting.pop()
         path = top / relative
         if fs.is_link(path):
-            raise OSError(errno.ELOOP, f"{path} is a symbolic link")
+            raise OSError(errno.ELOOP, tr("{path} is a symbolic link", path=path))
         if stamp := fs.stamp(path):
             found[relative] = stamp
             if stamp.is_folder:
@@ -64,7 +65,7 @@ def publish_folder(fs: FileSystem, target: Path, content: dict[str, Path | bytes
     unfinished = target.with_name(target.name + UNFINISHED)
     with before_commit(target):
         if fs.stamp(target):
-            raise FileExistsError(errno.EEXIST, "it is there already")
+            raise FileExistsError(errno.EEXIST, tr("it is there already"))
         remove_tree(fs, unfinished)
         for name, source in content.items():
             _copy_in(fs, source, unfinished / name)

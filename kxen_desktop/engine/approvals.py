@@ -66,7 +66,7 @@ class Approver(Protocol):
 
 
 def nobody(pending: Pending, cancel: CancelToken) -> Decision:
-    return Decision("deny", "Nobody is there to approve it.")
+    return Decision("deny", "Nobody is there to approve it.")  # English
 
 
 def through(feed: Feed) -> Approver:

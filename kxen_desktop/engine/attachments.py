@@ -5,13 +5,14 @@ from pathlib import Path
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError, describe
+from kxen_desktop.disk.paths import display_path
+from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.drafts import Attachment
 from kxen_desktop.store.sessions.prompt import Prompt, without_secrets
 from kxen_desktop.store.sessions.records import ContextItem, NoteItem, PathItem, UrlItem
 from kxen_desktop.store.text import GBK, SavedText, well_formed
-from kxen_desktop.store.workspaces import display_path
 from kxen_desktop.tools.fetching import fetch_text
 from kxen_desktop.tools.listing import list_files
 
@@ -23,7 +24,9 @@ _MOST_FOLDER_ENTRIES = 500
 
 class NotAttached(KxenError):
     def __init__(self, name: str, reason: str) -> None:
-        super().__init__(f"{well_formed(name)} cannot be attached: {reason}.")
+        super().__init__(
+            tr("{name} cannot be attached: {reason}.", name=well_formed(name), reason=reason)
+        )
 
 
 class Attachments:
@@ -36,12 +39,17 @@ class Attachments:
         try:
             stamp = self._root.fs.stamp(path)
             if stamp is None:
-                raise NotAttached(path.name, "it no longer exists")
+                raise NotAttached(path.name, tr("it no longer exists"))
             if stamp.size == 0:  # Pipes and devices say so too, and must not be opened.
-                raise NotAttached(path.name, "it is empty")
+                raise NotAttached(path.name, tr("it is empty"))
             if stamp.size > most:
                 raise NotAttached(
-                    path.name, f"it is {_size(stamp.size)}, and the limit is {_size(most)}"
+                    path.name,
+                    tr(
+                        "it is {size}, and the limit is {most}",
+                        size=_size(stamp.size),
+                        most=_size(most),
+                    ),
                 )
             return self._root.fs.read(path)
         except OSError as error:
@@ -56,7 +64,7 @@ class Attachments:
         )
         shown = path.relative_to(workspace) if path.is_relative_to(workspace) else path
         if well_formed(str(shown)) != str(shown):
-            raise NotAttached(path.name, "its name is not valid UTF-8")
+            raise NotAttached(path.name, tr("its name is not valid UTF-8"))
         stamp = fs.stamp(path)
         source = PathItem(
             type="dir" if stamp and stamp.is_folder else "file", path=shown.as_posix()
@@ -110,7 +118,7 @@ class Attachments:
         if isinstance(source, UrlItem):
             shown = without_secrets(source)
             assert isinstance(shown, UrlItem)
-            raise NotAttached(shown.url, "a page is not fetched for a message that kxen queued")
+            raise NotAttached(shown.url, tr("a page is not fetched for a message that kxen queued"))
         path = Path(display_path(directory)) / source.path
         if source.type == "file":
             tag, content = (
@@ -125,13 +133,14 @@ class Attachments:
     def _listing(self, directory: str, folder: Path) -> str:
         self._check_public(directory, folder)
         if self._root.fs.stamp(folder) is None:
-            raise NotAttached(folder.name, "it no longer exists")
+            raise NotAttached(folder.name, tr("it no longer exists"))
         listing = list_files(self._root, folder, _MOST_FOLDER_ENTRIES)
-        return "\n".join([*sorted(listing.paths), *([] if listing.complete else ["(and more)"])])
+        more = [] if listing.complete else ["(and more)"]  # English
+        return "\n".join([*sorted(listing.paths), *more])
 
     def _check_public(self, directory: str, path: Path) -> None:
         if self._root.private.contains(path, Path(display_path(directory))):
-            raise NotAttached(path.name, "it is part of Kxen's private data")
+            raise NotAttached(path.name, tr("it is part of Kxen's private data"))
 
 
 def _decoded(name: str, data: bytes) -> SavedText:

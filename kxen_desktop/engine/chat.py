@@ -8,6 +8,7 @@ from pathlib import Path
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.filesystem import HeldLock
 from kxen_desktop.engine.run import CompactionRun, Run, Services, TurnRun
+from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.sessions.endings import split_ending
 from kxen_desktop.store.sessions.errors import NoSuchMessage
@@ -68,7 +69,7 @@ class Chat:
     def send(self, session_id: str, prompt: Prompt, cancel: CancelToken) -> Run:
         """Save the prompt. Nothing leaves the machine until the run is executed."""
         if prompt.is_empty:
-            raise Invalid("The message is empty.")
+            raise Invalid(tr("The message is empty."))
         with starting_run(self._services, session_id) as lock:
             if prompt.asks_to_compact:
                 return CompactionRun(self._services, session_id, cancel, lock)
@@ -79,7 +80,7 @@ class Chat:
         """Ask for a reply that is missing or broke off. What there was of it stays."""
         with starting_run(self._services, session_id) as lock:
             if (last := self._sessions.last_message(session_id)) is None or not awaits_reply(last):
-                raise Invalid("The last message has its reply, so there is nothing to retry.")
+                raise Invalid(tr("The last message has its reply, so there is nothing to retry."))
             return TurnRun(self._services, session_id, cancel, lock)
 
     def branch(
@@ -101,7 +102,7 @@ class Chat:
             raise NoSuchMessage(message_id)
         prompt = replace(Prompt.of(original), text=well_formed(text))
         if prompt.is_empty:
-            raise Invalid("The message is empty.")
+            raise Invalid(tr("The message is empty."))
         return self._branch_with(original, "edit", prompt.parts())
 
     def branch_to_regenerate(self, session_id: str, reply_id: str) -> SessionMeta:
@@ -112,7 +113,7 @@ class Chat:
         earlier = self._sessions.backwards(session_id, before=row)
         prompt = next((message for message in earlier if message.role == "user"), None)
         if prompt is None:
-            raise Invalid("No message of yours comes before this reply.")
+            raise Invalid(tr("No message of yours comes before this reply."))
         return self._branch_with(prompt, "rerun", prompt.parts)
 
     def _branch_with(self, replaced: Message, kind: ForkKind, parts: list[Part]) -> SessionMeta:

@@ -10,6 +10,7 @@ from kxen_desktop.engine.context import as_plain_text
 from kxen_desktop.engine.context_size import ContextUse, context_use, estimate_tokens
 from kxen_desktop.engine.metering import Meter, PaidCall, Spending
 from kxen_desktop.engine.models import Models
+from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.events import Event, Finished, TextDelta
 from kxen_desktop.providers.request import Request, Turn
@@ -22,7 +23,7 @@ from kxen_desktop.store.settings.config import COMPACTION_ROLE
 
 _SHARE_OF_CONTEXT = 0.6  # The rest is for the summary so far, the answer and a poor estimate.
 _MOST_CALLS = 8
-_INSTRUCTIONS = (
+_INSTRUCTIONS = (  # English
     "Summarise the conversation below, so that an assistant who sees only your summary can carry "
     "on. Keep the user's goals and preferences, decisions and their reasons, names of files and "
     "functions, exact values, errors met, and what is still open. Leave out greetings and dead "
@@ -64,7 +65,7 @@ class Compactor:
         """All of it. Returns the model that wrote the summary."""
         model = self._compact(session_id, None, cancel, spending)
         if model is None:
-            raise Invalid("There is nothing new to compact.")
+            raise Invalid(tr("There is nothing new to compact."))
         return model
 
     def _take_parents_summary(self, session_id: str) -> bool:
@@ -108,10 +109,16 @@ class Compactor:
             if not text:
                 return model if calls else None
             if calls == _MOST_CALLS:
-                raise Invalid(f"{calls} calls compacted only a part. Send /compact again for more.")
+                raise Invalid(
+                    tr(
+                        "{calls} calls compacted only a part. Send /compact again for more.",
+                        calls=calls,
+                    )
+                )
             calls += 1
             self._root.feed.publish(Compacting(session_id, active=True))
-            earlier = f"[earlier summary]\n{history.summary}\n\n" if history.summary else ""
+            heading = "[earlier summary]"  # English
+            earlier = f"{heading}\n{history.summary}\n\n" if history.summary else ""
             model, summary = self._summary(session, models, earlier + text, cancel, spending)
             # Saved after each call, so that what was paid for is never asked for again.
             compaction = Compaction(upto_message_id=last_id, summary=summary, created_at=now_ms())
@@ -138,7 +145,7 @@ class Compactor:
         model = self._meter.first_that_answers(models, session.directory, ask)
         if Finished(at_output_limit=False) not in events:
             cancel.check()
-            raise ModelError(Problem.DROPPED, "The summary was cut short, so it is not used.")
+            raise ModelError(Problem.DROPPED, tr("The summary was cut short, so it is not used."))
         summary = "".join(event.text for event in events if isinstance(event, TextDelta)).strip()
         if not summary:
             raise ModelError(Problem.EMPTY)

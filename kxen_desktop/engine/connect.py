@@ -9,6 +9,7 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.consent import Consent
 from kxen_desktop.engine.metering import Meter, PaidCall, Spending
 from kxen_desktop.engine.models import Models
+from kxen_desktop.language import tr
 from kxen_desktop.providers.client import list_models
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.request import Endpoint, Request, Turn
@@ -44,11 +45,15 @@ class RiskyEndpoint(Invalid):
     """Allowed, once the user has read why kxen would refuse it."""
 
     def __init__(self, url: str) -> None:
-        where = "on your local network" if is_local(url) else "not on this computer"
-        plain = ", and without https others on the way can read what you send and your key"
+        where = tr("on your local network") if is_local(url) else tr("not on this computer")
+        plain = tr(", and without https others on the way can read what you send and your key")
         super().__init__(
-            f"This server is {where}{plain * url.startswith('http:')}. "
-            "kxen would not start with it, so it is kept apart, for Kxen Desktop alone."
+            tr(
+                "This server is {where}{risk}. kxen would not start with it, so it is kept apart, "
+                "for Kxen Desktop alone.",
+                where=where,
+                risk=plain * url.startswith("http:"),
+            )
         )
 
 
@@ -178,13 +183,15 @@ class Connector:
         name, number = connection.name, 1
         while name in taken and (taken[name].base_url, taken[name].protocol) != wanted:
             if typed.name.strip():
-                raise Invalid(f"Another server is already called “{name}”. Choose another name.")
+                raise Invalid(
+                    tr("Another server is already called “{name}”. Choose another name.", name=name)
+                )
             number += 1
             name = f"{connection.name}-{number}"
         return replace(connection, name=name)
 
     def _model(self, connection: Connection) -> ModelRef:
-        _checked("The model's name", connection.model, check_identity)
+        _checked(tr("The model's name"), connection.model, check_identity)
         provider = connection.builtin or CUSTOM_PREFIX + connection.name
         if connection.account:
             account = self._named_account(provider, connection.account)
@@ -195,10 +202,12 @@ class Connector:
         return ModelRef(provider=provider, model=connection.model, account=account)
 
     def _named_account(self, provider: str, name: str) -> str | None:
-        _checked("The account's name", name, check_name)
+        _checked(tr("The account's name"), name, check_name)
         account = None if name == DEFAULT_ACCOUNT else name
         if isinstance(accounts_of(self._settings.accounts(), provider).get(account), OAuthLogin):
-            raise Invalid(f"“{name}” is a login of kxen's, which is kept. Choose another name.")
+            raise Invalid(
+                tr("“{name}” is a login of kxen's, which is kept. Choose another name.", name=name)
+            )
         return account
 
     def _endpoint(self, connection: Connection) -> Endpoint:
@@ -209,12 +218,12 @@ class Connector:
             named = accounts_of(self._settings.accounts(), provider).get(account)
             saved = named if isinstance(named, ApiKey) else None
             if account and not (saved or connection.key):
-                raise Invalid(f"Enter the API key of the account “{account}”.")
+                raise Invalid(tr("Enter the API key of the account “{account}”.", account=account))
         key = connection.key or (saved.key.strip() if saved else None)
         if connection.builtin:
             builtin = self._models.builtin[provider]
             if builtin.needs_key and not key:
-                raise Invalid(f"Enter your {builtin.name} API key.")
+                raise Invalid(tr("Enter your {name} API key.", name=builtin.name))
             base_url = builtin.base_url(connection.region)
             return Endpoint(
                 provider,
@@ -224,18 +233,22 @@ class Connector:
                 network=network,
             )
 
-        _checked("The address", connection.base_url, check_address)
-        _checked("The name", connection.name, check_name)
+        _checked(tr("The address"), connection.base_url, check_address)
+        _checked(tr("The name"), connection.name, check_name)
         existing = self._settings.endpoints().get(connection.name)
         same_host = existing and _origin(existing.base_url) == _origin(connection.base_url)
         query = existing.query_params if existing else {}
         replaced = None if connection.account == DEFAULT_ACCOUNT else connection.account
         other_keys = accounts_of(self._settings.accounts(), provider).keys() - {replaced}
         if not same_host and (query or other_keys or (saved and not connection.key)):
-            advice = "Add it as another server" if query or other_keys else "Enter its key"
+            advice = tr("Add it as another server") if query or other_keys else tr("Enter its key")
             raise Invalid(
-                f"“{connection.name}” has credentials for another address, and they are not sent "
-                f"to this one. {advice}."
+                tr(
+                    "“{name}” has credentials for another address, "
+                    "and they are not sent to this one. {advice}.",
+                    name=connection.name,
+                    advice=advice,
+                )
             )
         if kxens_objection(connection.base_url) and not (same_host or connection.risk_accepted):
             raise RiskyEndpoint(connection.base_url)
@@ -269,7 +282,7 @@ def _tidied(connection: Connection) -> Connection:
             url += "/v1"  # Where every local server keeps this protocol.
         name = name or re.sub(r"[^\w.-]+", "-", parts.netloc).strip("-")
     except ValueError:
-        raise Invalid("The address is not valid.") from None
+        raise Invalid(tr("The address is not valid.")) from None
     return replace(
         connection,
         model=connection.model.strip(),

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from kxen_desktop.disk.errors import describe
+from kxen_desktop.language import tr
 from kxen_desktop.providers.loose_json import pick, pick_text
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.json_read import parse_value
@@ -118,7 +119,9 @@ class Consent:
                 )
             except (OSError, Invalid) as error:
                 cause = describe(error) if isinstance(error, OSError) else error
-                raise Invalid(f"{source.place} cannot be read: {cause}.") from None
+                raise Invalid(
+                    tr("{place} cannot be read: {cause}.", place=source.place, cause=cause)
+                ) from None
         key = (
             pick_text(content, source.field or "")
             if source.tool
@@ -130,9 +133,12 @@ class Consent:
             or (not key and pick(content, "tokens"))
         ):
             raise Invalid(
-                f"{source.place} holds a subscription login. It is meant for that tool alone and "
-                "cannot be used here. Make an API key with the provider instead."
+                tr(
+                    "{place} holds a subscription login. It is meant for that tool alone and "
+                    "cannot be used here. Make an API key with the provider instead.",
+                    place=source.place,
+                )
             )
         if not key.strip():
-            raise Invalid(f"{source.place} holds no API key.")
+            raise Invalid(tr("{place} holds no API key.", place=source.place))
         return key.strip()

@@ -12,7 +12,7 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.findings import FindingKind
 from kxen_desktop.store.root import DataRoot
 
-_LIBRARIES = ("PySide6-Essentials", "pydantic", "filelock", "watchdog", "openai", "anthropic")
+LIBRARIES = ("PySide6-Essentials", "pydantic", "filelock", "watchdog", "openai", "anthropic")
 # An exception's own words may quote a message, so only its place and its type are kept.
 _HARMLESS = re.compile(r'  File "[^"]+", line \d+, in [\w<>]+$|[\w.]+(Error|Exception)(?=:|$)')
 _LOG_LINES = 60
@@ -35,7 +35,7 @@ def diagnostics(root: DataRoot) -> str:
 def _system(root: DataRoot) -> Iterator[str]:
     yield f"- Kxen Desktop {__version__}"
     yield f"- Python {platform.python_version()} on {platform.platform()}"
-    for library in _LIBRARIES:
+    for library in LIBRARIES:
         with suppress(PackageNotFoundError):
             yield f"- {library} {version(library)}"
     yield f"- Data folder: `{root.layout.root}`"

@@ -9,7 +9,9 @@ from functools import partial
 from pathlib import Path
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.chat import Chat
+from kxen_desktop.language import tr
 from kxen_desktop.store.checkpoints.git import FileChange, NoGit
 from kxen_desktop.store.checkpoints.rewind import FileStep, Journal
 from kxen_desktop.store.checkpoints.shadow import some_of
@@ -19,7 +21,6 @@ from kxen_desktop.store.layout import main_workspace, worktree_around
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.errors import NoSuchMessage
 from kxen_desktop.store.sessions.records import Message, SessionMeta
-from kxen_desktop.store.workspaces import display_path
 
 
 class Span(Enum):
@@ -73,7 +74,8 @@ class Files:
         difference = self._since(session, next(earlier), labels)
         if any(it.role == "user" for it in earlier):
             return replace(
-                difference, note=f"Earlier turns have no checkpoint. {difference.note}".strip()
+                difference,
+                note=tr("Earlier turns have no checkpoint. {note}", note=difference.note).strip(),
             )
         return difference
 
@@ -89,7 +91,7 @@ class Files:
                 None,
             )
             if prompt is None:
-                raise Invalid("No message of yours comes before this one.")
+                raise Invalid(tr("No message of yours comes before this one."))
             labels = self._root.checkpoints.of(session.directory).labels()
             return RewindPreview(len(index) - row - 1, self._since(session, prompt, labels))
         except KxenError as obstacle:
@@ -142,7 +144,7 @@ class Files:
 
     def _worktree(self, session: SessionMeta) -> Worktree:
         if (folder := worktree_around(Path(display_path(session.directory)))) is None:
-            raise Invalid("This session is not in a worktree.")
+            raise Invalid(tr("This session is not in a worktree."))
         return Worktree(self._root.place, folder)
 
     def _since(self, session: SessionMeta, prompt: Message, labels: dict[str, str]) -> Difference:
@@ -150,7 +152,7 @@ class Files:
         if (commit := self._root.checkpoints.before(session, prompt, labels)) is None:
             if shutil.which("git") is None:
                 raise NoGit
-            raise Invalid("That turn has no checkpoint: none was taken, or it has been pruned.")
+            raise Invalid(tr("That turn has no checkpoint: none was taken, or it has been pruned."))
         earlier, snapshot = shadow.tree_of(commit), shadow.snapshot()
         is_private = self._root.private.predicate(shadow.workspace)
         spared = shadow.coverage.unknown_then(earlier, snapshot.tree)
@@ -163,6 +165,11 @@ class Files:
         ]
         notes, names = [snapshot.note], sorted(spared)
         if names:
-            notes.append(f"Left alone, since that checkpoint did not cover them: {some_of(names)}")
+            notes.append(
+                tr(
+                    "Left alone, since that checkpoint did not cover them: {names}",
+                    names=some_of(names),
+                )
+            )
         patch = partial(shadow.git.patch, earlier, snapshot.tree)
         return Difference(earlier, snapshot.tree, changes, "\n".join(notes).strip(), patch, names)

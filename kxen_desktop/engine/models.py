@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from kxen_desktop.language import tr
 from kxen_desktop.providers.builtin import BuiltinProvider
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.request import Endpoint
@@ -58,7 +59,9 @@ class Models:
             return Endpoint(
                 provider, builtin.protocol, base_url, key.key if key else None, network=network
             )
-        raise ModelError(Problem.UNKNOWN_PROVIDER, f"The provider is “{provider}”.")
+        raise ModelError(
+            Problem.UNKNOWN_PROVIDER, tr("The provider is “{provider}”.", provider=provider)
+        )
 
     def context_limit(self, model: ModelRef) -> int | None:
         """In tokens: what the provider said, else what kxen's catalogue says."""
@@ -112,9 +115,16 @@ class Models:
             return None
         name = self.provider_name(model.provider)
         if isinstance(entry, OAuthLogin):
-            detail = f"The {name} login that kxen saved is a subscription, which is not used here."
+            detail = tr(
+                "The {name} login that kxen saved is a subscription, which is not used here.",
+                name=name,
+            )
         elif model.account:
-            detail = f"No key is saved for the {name} account “{model.account}”."
+            detail = tr(
+                "No key is saved for the {name} account “{account}”.",
+                name=name,
+                account=model.account,
+            )
         else:
-            detail = f"No key is saved for {name}."
+            detail = tr("No key is saved for {name}.", name=name)
         raise ModelError(Problem.NO_KEY, detail)

@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from kxen_desktop.disk.errors import describe
+from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.store import Settings
@@ -22,7 +23,9 @@ def set_proxy(settings: Settings, typed: str) -> None:
     except ValueError:
         valid = False
     if url and not (valid and url.split() == [url]):
-        raise Invalid("A proxy's address looks like http://proxy.example.com:8080, or socks5://….")
+        raise Invalid(
+            tr("A proxy's address looks like http://proxy.example.com:8080, or socks5://….")
+        )
     settings.network.set(proxy_url=url)
 
 
@@ -33,7 +36,9 @@ def set_certificates(root: DataRoot, typed: str) -> None:
         if path:
             ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(path)
     except ssl.SSLError:
-        raise Invalid(f"{path} holds no certificate in PEM form.") from None
+        raise Invalid(tr("{path} holds no certificate in PEM form.", path=path)) from None
     except OSError as error:
-        raise Invalid(f"{path} cannot be read: {describe(error)}.") from None
+        raise Invalid(
+            tr("{path} cannot be read: {cause}.", path=path, cause=describe(error))
+        ) from None
     root.settings.network.set(certificates=path)

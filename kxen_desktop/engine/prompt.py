@@ -3,9 +3,10 @@
 import platform
 from datetime import date
 
+from kxen_desktop.disk.paths import display_path
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.settings.options import ReplyOptions
-from kxen_desktop.store.workspaces import display_name, display_path
+from kxen_desktop.store.workspaces import display_name
 from kxen_desktop.tools.processes import shell_name
 
 _WITH_TOOLS = """\

@@ -13,6 +13,7 @@ from kxen_desktop.disk.errors import KxenError, SaveUnconfirmed
 from kxen_desktop.engine.attachments import Attachments
 from kxen_desktop.engine.chat import starting_run
 from kxen_desktop.engine.run import CompactionRun, Run, Services, TurnRun
+from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.queue import QueueChanged, QueueItem
 from kxen_desktop.store.sessions.errors import IdCollision
@@ -42,7 +43,7 @@ class Outbox:
 
     def add(self, session_id: str, prompt: Prompt, *, first: bool) -> None:
         if prompt.is_empty:
-            raise Invalid("The message is empty.")
+            raise Invalid(tr("The message is empty."))
         item = self._queues.enqueue(session_id, prompt, first=first)
         self._change_released(session_id, add={item.id})
 
@@ -62,7 +63,7 @@ class Outbox:
             return None
         if waiting[0].schedule_job_id and self._root.schedules.is_dispatching(waiting[0].id):
             raise Invalid(
-                "kxen has not finished handing over this scheduled message. Start kxen once."
+                tr("kxen has not finished handing over this scheduled message. Start kxen once.")
             )
 
         with starting_run(self._services, session_id) as lock:

@@ -16,6 +16,7 @@ from kxen_desktop.engine.models import Models
 from kxen_desktop.engine.prompt import system_prompt
 from kxen_desktop.engine.reply import Reply
 from kxen_desktop.engine.tool_round import ToolRound
+from kxen_desktop.language import marked, tr
 from kxen_desktop.providers.client import load_wire
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.request import Request, ToolSpec
@@ -29,7 +30,7 @@ from kxen_desktop.tools.processes import Commands
 from kxen_desktop.tools.toolbox import tools_for
 
 MOST_ROUNDS = 100
-_UNEXPECTED = "Kxen Desktop met an unexpected error. The details are in its error log."
+_UNEXPECTED = marked("Kxen Desktop met an unexpected error. The details are in its error log.")
 
 
 @dataclass(frozen=True)
@@ -83,10 +84,12 @@ class TurnRun(Run):
             raise failure.cause from None
         except Cancelled:
             ending = Ending(Outcome.INTERRUPTED)
+        except ModelError as error:
+            ending = Ending(Outcome.FAILED, error.as_stored)
         except KxenError as error:
             ending = Ending(Outcome.FAILED, str(error))
         except Exception:
-            self._close(Ending(Outcome.FAILED, _UNEXPECTED))
+            self._close(Ending(Outcome.FAILED, tr(_UNEXPECTED)))
             raise
         return self._close(ending)
 
@@ -115,7 +118,11 @@ class TurnRun(Run):
                     return ending
                 self._run_tools(session, reply.as_round(f"{run_id}:t{number}"))
         return Ending(
-            Outcome.FAILED, f"It was stopped after {MOST_ROUNDS} rounds of tools. Retry to go on."
+            Outcome.FAILED,
+            tr(
+                "It was stopped after {most_rounds} rounds of tools. Retry to go on.",
+                most_rounds=MOST_ROUNDS,
+            ),
         )
 
     def _checkpoint(self, session: SessionMeta) -> None:

@@ -8,6 +8,7 @@ from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError, describe
 from kxen_desktop.engine.approvals import Approvals, Decision
 from kxen_desktop.engine.changes import CallOutput, CallsChanged
+from kxen_desktop.language import tr
 from kxen_desktop.providers.calls import RawCall
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.ids import now_ms
@@ -161,7 +162,7 @@ class ToolRound:
         self._record(lambda: self._root.sessions.append(approval))
         self._cancel.check()
         if decision.verdict == "timeout":
-            raise _Halt(Invalid("An approval was not answered in time. Retry to carry on."))
+            raise _Halt(Invalid(tr("An approval was not answered in time. Retry to carry on.")))
         if not decision.allows:
             raise Invalid(f"The user denied this. {decision.note or 'Do not try it another way.'}")
 

@@ -8,11 +8,12 @@ from enum import Enum, auto
 from pathlib import Path
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.disk.paths import display_path
+from kxen_desktop.language import tr
 from kxen_desktop.store.json_read import parse_value
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.toml_text import Table, parse_toml
 from kxen_desktop.store.text import decode_text, well_formed, with_visible_controls
-from kxen_desktop.store.workspaces import display_path
 
 _RULE_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".cursorrules")
 _DEEPEST = 8
@@ -101,7 +102,7 @@ class Trusting:
                 if stamp.size <= _MOST_BYTES:
                     content = parse_value(decode_text(self._fs.read(path)).encode())
             if not isinstance(content, dict):
-                yield Grant.UNREADABLE, ".mcp.json cannot be read."
+                yield Grant.UNREADABLE, tr(".mcp.json cannot be read.")
                 return
             for key, value in _flattened(content):
                 yield Grant.SERVERS, f"{key.removeprefix('mcpServers.')} = {value}"

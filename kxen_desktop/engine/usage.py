@@ -169,7 +169,7 @@ def usage_csv(cells: Iterable[Cell]) -> str:
             spent.output,
             spent.unknown_calls,
         )
-        basis = "estimate" if spent.estimated else "your prices"
+        basis = "estimate" if spent.estimated else "your prices"  # English
         cost = ("UNKNOWN", "") if spent.dollars is None else (f"{spent.dollars:.6f}", basis)
         writer.writerow([*names, *counts, str(spent.is_lower_bound).upper(), *cost])
     return "\ufeff" + text.getvalue()

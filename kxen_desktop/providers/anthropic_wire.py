@@ -145,7 +145,7 @@ def _is_anthropic(connection: Connection) -> bool:
 def _client(connection: Connection) -> anthropic.Anthropic:
     endpoint = connection.endpoint
     client = anthropic.Anthropic(
-        api_key="set by the connection",
+        api_key="set by the connection",  # English
         base_url=endpoint.base_url.rstrip("/").removesuffix("/v1"),
         default_query=endpoint.query,
         http_client=connection.http,

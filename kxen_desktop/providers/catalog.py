@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.language import tr
 from kxen_desktop.providers.builtin import BuiltinProvider
 from kxen_desktop.providers.loose_json import pick, pick_count, pick_list, pick_text
 from kxen_desktop.store.errors import Invalid
@@ -42,7 +43,7 @@ def fetch_catalog(
                 name: price for name, it in models.items() if (price := _price(it))
             }
     if not entries:
-        raise _not_fetched("it lists no provider that is known here")
+        raise _not_fetched(tr("it lists no provider that is known here"))
     return entries, Prices(by_provider=prices)
 
 
@@ -56,13 +57,15 @@ def _download(url: str, network: Network) -> Any:
     except httpx2.HTTPStatusError as error:
         raise _not_fetched(f"HTTP {error.response.status_code}") from None
     except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError):
-        raise _not_fetched("the server could not be reached") from None
+        raise _not_fetched(tr("the server could not be reached")) from None
     except Invalid as error:
         raise _not_fetched(str(error)) from None
 
 
 def _not_fetched(cause: str) -> KxenError:
-    return KxenError(f"The catalogue was not fetched: {cause}. The one you have stays in use.")
+    return KxenError(
+        tr("The catalogue was not fetched: {cause}. The one you have stays in use.", cause=cause)
+    )
 
 
 def _model(name: str, fields: object) -> CatalogModel:

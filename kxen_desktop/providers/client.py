@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 from urllib.parse import urlsplit
 
 from kxen_desktop.cancel import Cancelled, CancelToken
+from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import ModelError, Problem, problem_of
 from kxen_desktop.providers.events import Event, Finished, ReasoningDelta, TextDelta
 from kxen_desktop.providers.loose_json import pick, pick_count, pick_list, pick_text
@@ -70,7 +71,7 @@ class ModelClient:
 
         key = endpoint.key or ""
         if not (key.isascii() and key.isprintable()):
-            raise ModelError(Problem.WRONG_KEY, "The key holds a character that no key has.")
+            raise ModelError(Problem.WRONG_KEY, tr("The key holds a character that no key has."))
         try:
             self._connection = Connection(endpoint, cancel, stall_seconds)
         except (OSError, ValueError, ImportError) as error:
@@ -99,13 +100,13 @@ class ModelClient:
                 yield delta(text)
         if not (heard or self._connection.heard_events):
             self._cancel.check()
-            raise self._error(Problem.NOT_A_MODEL, "it sent no reply stream")
+            raise self._error(Problem.NOT_A_MODEL, tr("it sent no reply stream"))
 
     def list_models(self) -> dict[str, int | None]:
         with self._explained():
             listing = self._wire.list_models(self._connection)
         if not isinstance(listing, dict | list):
-            raise self._error(Problem.NOT_A_MODEL, "it sent no list of models")
+            raise self._error(Problem.NOT_A_MODEL, tr("it sent no list of models"))
         sizes = {
             well_formed(pick_text(entry, "id")).removeprefix("models/"): _context_size(entry)
             for entry in pick_list(listing, "data") or pick_list(listing)

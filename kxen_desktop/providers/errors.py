@@ -4,6 +4,7 @@ import re
 from enum import Enum
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.language import marked, tr
 
 _MAX_DETAIL = 600
 _TOO_LONG = re.compile(
@@ -32,32 +33,38 @@ _BAD_KEY = re.compile(
 class Problem(Enum):
     """Each value is stored as the first line of a failed reply, where the window recognises it."""
 
-    NO_MODEL = "No model is connected. Connect one, then retry."
-    NO_KEY = "This model has no API key. Connect it with a key, or choose another model."
-    UNKNOWN_PROVIDER = "This model's provider is not set up here. Choose another model."
-    WRONG_KEY = "The provider did not accept the API key. Connect the model again with a valid key."
-    FORBIDDEN = "The provider refused access. Check that your key may use this model."
-    NO_CREDIT = "The account has no credit left. Top it up, or choose another model."
-    RATE_LIMIT = "The provider's rate limit was reached. Wait a little, then retry."
-    TOO_LONG = (
-        "The conversation is too long for this model. "
-        "Send /compact, or choose a model with a larger context."
+    NO_MODEL = marked("No model is connected. Connect one, then retry.")
+    NO_KEY = marked("This model has no API key. Connect it with a key, or choose another model.")
+    UNKNOWN_PROVIDER = marked("This model's provider is not set up here. Choose another model.")
+    WRONG_KEY = marked(
+        "The provider did not accept the API key. Connect the model again with a valid key."
     )
-    NO_TOOLS = "This model cannot use tools. Retry to ask it without them."
-    NOT_FOUND = "The server does not know this model or address. Check both."
-    REJECTED = "The server rejected the request. Its reason is below."
-    FILTERED = "The provider declined to answer. Rephrase the message, or choose another model."
-    NOT_RUNNING = "The model server is not running. Start it, then retry."
-    UNREACHABLE = "The server could not be reached. Check the address and your connection."
-    NETWORK_SETUP = (
-        "The proxy or certificate settings cannot be used. "
-        "Check them in Settings, and the variables HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
+    FORBIDDEN = marked("The provider refused access. Check that your key may use this model.")
+    NO_CREDIT = marked("The account has no credit left. Top it up, or choose another model.")
+    RATE_LIMIT = marked("The provider's rate limit was reached. Wait a little, then retry.")
+    TOO_LONG = marked(
+        "The conversation is too long for this model. Send /compact, "
+        "or choose a model with a larger context."
     )
-    STALLED = "The server stopped responding. Retry when it is ready."
-    DROPPED = "The connection was lost before the reply ended. Retry to ask again."
-    SERVER = "The server had a problem of its own. Wait a little, then retry."
-    NOT_A_MODEL = "The server did not answer like a model. Check the address and the protocol."
-    EMPTY = "The model sent an empty reply. Retry, or choose another model."
+    NO_TOOLS = marked("This model cannot use tools. Retry to ask it without them.")
+    NOT_FOUND = marked("The server does not know this model or address. Check both.")
+    REJECTED = marked("The server rejected the request. Its reason is below.")
+    FILTERED = marked(
+        "The provider declined to answer. Rephrase the message, or choose another model."
+    )
+    NOT_RUNNING = marked("The model server is not running. Start it, then retry.")
+    UNREACHABLE = marked("The server could not be reached. Check the address and your connection.")
+    NETWORK_SETUP = marked(
+        "The proxy or certificate settings cannot be used. Check them in Settings, "
+        "and the variables HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
+    )
+    STALLED = marked("The server stopped responding. Retry when it is ready.")
+    DROPPED = marked("The connection was lost before the reply ended. Retry to ask again.")
+    SERVER = marked("The server had a problem of its own. Wait a little, then retry.")
+    NOT_A_MODEL = marked(
+        "The server did not answer like a model. Check the address and the protocol."
+    )
+    EMPTY = marked("The model sent an empty reply. Retry, or choose another model.")
 
 
 class ModelError(KxenError):
@@ -68,7 +75,8 @@ class ModelError(KxenError):
         detail = " ".join(detail.split())
         if len(detail) > _MAX_DETAIL:
             detail = detail[:_MAX_DETAIL] + "…"
-        super().__init__(f"{problem.value}\n{detail}".rstrip())
+        super().__init__(f"{tr(problem.value)}\n{detail}".rstrip())
+        self.as_stored = f"{problem.value}\n{detail}".rstrip()
         self.problem = problem
         named = _CONTEXT_LIMIT.search(detail) if problem is Problem.TOO_LONG else None
         self.context_limit = int(named[1] or named[2]) if named else None

@@ -7,6 +7,7 @@ from typing import Any
 
 import openai
 
+from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.events import (
     CallDelta,
@@ -74,7 +75,9 @@ def stream(connection: Connection, request: Request) -> Iterator[Event]:
             if finish and usage and choice is None:
                 break  # Nothing can follow, and some servers leave the connection open.
     if finish in _FAILURES:
-        raise ModelError(_FAILURES[finish], f"The reply ended with the reason “{finish}”.")
+        raise ModelError(
+            _FAILURES[finish], tr("The reply ended with the reason “{finish}”.", finish=finish)
+        )
 
 
 def list_models(connection: Connection) -> object:
@@ -83,7 +86,7 @@ def list_models(connection: Connection) -> object:
 
 def _client(connection: Connection) -> openai.OpenAI:
     return openai.OpenAI(
-        api_key="set by the connection",
+        api_key="set by the connection",  # English
         base_url=connection.endpoint.base_url,
         default_query=connection.endpoint.query,
         http_client=connection.http,

@@ -1,19 +1,24 @@
 """The HTTP connection under both SDKs: one that Stop can cut, and that sends only what we chose."""
 
 import socket
+import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
+import httpcore2
 import httpx2
 
 from kxen_desktop import __version__
 from kxen_desktop.cancel import CancelToken
+from kxen_desktop.language import tr
 from kxen_desktop.providers.request import Endpoint
 from kxen_desktop.web import http_client
 
 _CONNECT_SECONDS = 10.0
+_SLICE_SECONDS = 0.2
 # Keep-alive pings buy a slow model more time, but not for ever.
 _PINGS_ONLY_FACTOR = 3
 # The SDKs add headers from environment variables that were meant for other programs and hosts.
@@ -40,7 +45,7 @@ class Connection:
 
     def check_progress(self) -> None:
         if time.monotonic() - self._last_progress > self._patience:
-            raise httpx2.ReadTimeout("only keep-alive messages arrived")
+            raise httpx2.ReadTimeout(tr("only keep-alive messages arrived"))
 
     def cut(self) -> None:
         """Wake the thread that is blocked on this connection."""
@@ -71,6 +76,22 @@ class Connection:
             self._sockets.append(details["return_value"].get_extra_info("socket").dup())
             if self._cancel.cancelled:
                 self.cut()
+        if sys.platform == "win32" and event.endswith(("tcp.complete", "tls.complete")):
+            stream = details["return_value"]
+            stream.read = partial(self._read_in_slices, stream.read)
+
+    def _read_in_slices(
+        self, read: Callable[[int, float], bytes], max_bytes: int, timeout: float
+    ) -> bytes:
+        """Windows does not wake a thread that waits on a socket which is shut down."""
+        deadline = time.monotonic() + timeout
+        while not self._cancel.cancelled:
+            try:
+                return read(max_bytes, _SLICE_SECONDS)
+            except httpcore2.ReadTimeout:
+                if time.monotonic() > deadline:
+                    raise
+        return b""
 
 
 class _WatchedStream(httpx2.SyncByteStream):

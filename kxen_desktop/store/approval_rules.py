@@ -11,6 +11,8 @@ from pathlib import Path
 
 from pydantic import Field
 
+from kxen_desktop.disk.paths import display_path
+from kxen_desktop.language import marked
 from kxen_desktop.store.document import JsonDocument, RecordFile
 from kxen_desktop.store.findings import Finding, Store
 from kxen_desktop.store.ids import new_id, now_ms
@@ -18,7 +20,6 @@ from kxen_desktop.store.layout import project_root
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import OmitNone, OwnRecord, Record, UInt
 from kxen_desktop.store.settings.trust import Trust
-from kxen_desktop.store.workspaces import display_path
 
 # With any of these, what follows a prefix could be another command.
 _SHELL_SYNTAX = re.compile(r"[\r\n`;&|$()<>\\" + ("%^!" if sys.platform == "win32" else "") + "]")
@@ -46,7 +47,7 @@ class OwnRules(OwnRecord):
 
 
 class _ProjectRules(JsonDocument[list[Rule]]):
-    cost_of_setting_aside = "You are asked again about those commands."
+    cost_of_setting_aside = marked("You are asked again about those commands.")
     may_hold_secrets = True
 
 

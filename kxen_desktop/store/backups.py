@@ -11,6 +11,7 @@ from kxen_desktop.disk.durable import make_folders, move, replace_file, sweep_te
 from kxen_desktop.disk.errors import describe
 from kxen_desktop.disk.filesystem import PRIVATE_FOLDER
 from kxen_desktop.disk.trees import pieces_of
+from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.findings import (
     Finding,
@@ -45,7 +46,7 @@ def back_up_log(place: Place, log: Path, session_id: str) -> Path:
 
 
 def trash_remedy(place: Place, path: Path, effect: str) -> Remedy:
-    return Remedy("trash", "Move to Trash", partial(_trash, place, path), effect)
+    return Remedy("trash", tr("Move to Trash"), partial(_trash, place, path), effect)
 
 
 class Backups(Store):
@@ -69,16 +70,16 @@ class Backups(Store):
                 )
 
     def _finding(self, path: Path) -> Finding:
-        effect = "The copy goes to the system trash. Nothing else depends on it."
+        effect = tr("The copy goes to the system trash. Nothing else depends on it.")
         session_id = path.name.partition(".")[0] if path.suffix == _LOG_COPY else None
         if session_id:
             headline, reason = (
-                "A backup from a repair",
-                "It holds the messages exactly as they were before.",
+                tr("A backup from a repair"),
+                tr("It holds the messages exactly as they were before."),
             )
         else:
-            headline = f"{path.name.rsplit('.', 2)[0]} was set aside"
-            reason = "It could not be read, and is kept under another name."
+            headline = tr("{name} was set aside", name=path.name.rsplit(".", 2)[0])
+            reason = tr("It could not be read, and is kept under another name.")
         remedy = trash_remedy(self._place, path, effect)
         finding = self._place.finding(FindingKind.BACKUP, path, reason, remedy, headline=headline)
         return replace(finding, session_id=session_id)
@@ -93,7 +94,7 @@ def _trash(place: Place, path: Path) -> Resolved:
         place.fs.trash(path)
     except OSError as error:
         raise Invalid(
-            f"It is kept, because the trash did not take it: {describe(error)}."
+            tr("It is kept, because the trash did not take it: {cause}.", cause=describe(error))
         ) from error
     place.feed.publish(TroubleChanged())
-    return Resolved(f"{path.name} is in the system trash.")
+    return Resolved(tr("{name} is in the system trash.", name=path.name))

@@ -4,20 +4,28 @@ from contextlib import suppress
 
 from kxen_desktop.disk.errors import LockBusy
 from kxen_desktop.disk.filesystem import Lack
+from kxen_desktop.language import marked, tr
 from kxen_desktop.store.findings import Finding, FindingKind, Store
 from kxen_desktop.store.place import Place
 
 _WARNINGS = {
     Lack.LOCKS: (
-        "This disk does not support locking",
-        "Two programs that use the data folder at once are not kept apart, and could damage it.",
+        marked("This disk does not support locking"),
+        marked(
+            "Two programs that use the data folder at once are not kept apart, and could damage it."
+        ),
     ),
     Lack.FOLDER_SYNC: (
-        "This disk does not support syncing folders",
-        "A power cut may undo the latest changes to files other than messages, and new sessions.",
+        marked("This disk does not support syncing folders"),
+        marked(
+            "A power cut may undo the latest changes to files other than messages, "
+            "and new sessions."
+        ),
     ),
 }
-_ADVICE = "Everything else works. To be safe, set KXEN_DATA_DIR to a folder on a local disk."
+_ADVICE = marked(
+    "Everything else works. To be safe, set KXEN_DATA_DIR to a folder on a local disk."
+)
 
 
 class DiskSupport(Store):
@@ -38,7 +46,9 @@ class DiskSupport(Store):
         place, root = self._place, self._place.layout.root
         lacks = place.fs.lacks(root) | place.fs.lacks(place.layout / "sessions")
         return [
-            place.finding(FindingKind.UNSUPPORTED, root, reason, headline=headline, safe=_ADVICE)
+            place.finding(
+                FindingKind.UNSUPPORTED, root, tr(reason), headline=tr(headline), safe=tr(_ADVICE)
+            )
             for lack, (headline, reason) in _WARNINGS.items()
             if lack in lacks
         ]

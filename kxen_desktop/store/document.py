@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 from kxen_desktop.disk.durable import after_commit, remove_file, sweep_temp_files
 from kxen_desktop.disk.errors import SaveUnconfirmed, describe
 from kxen_desktop.disk.filesystem import Stamp
+from kxen_desktop.language import tr
 from kxen_desktop.store.backups import set_aside
 from kxen_desktop.store.errors import Blocked, Damaged, Invalid
 from kxen_desktop.store.feed import Change
@@ -102,13 +103,18 @@ class Document(Store, Generic[T]):
 
     def findings(self) -> list[Finding]:
         if block := self.block:
-            remedies = [Remedy("repair", "Repair", self.repair)] if self.is_as_expected() else []
+            remedies = (
+                [Remedy("repair", tr("Repair"), self.repair)] if self.is_as_expected() else []
+            )
             return [self._place.finding(FindingKind.BLOCKED, self.path, block, *remedies)]
         try:
             self.read()
         except Damaged as damage:
-            effect = f"The file is kept under another name. {self.cost_of_setting_aside}"
-            remedy = Remedy("set-aside", "Set Aside", self._set_aside, effect)
+            effect = tr(
+                "The file is kept under another name. {cost}",
+                cost=tr(self.cost_of_setting_aside),
+            )
+            remedy = Remedy("set-aside", tr("Set Aside"), self._set_aside, effect)
             remedies = [remedy] if self.cost_of_setting_aside else []
             found = self._place.finding(FindingKind.DAMAGED, self.path, damage, *remedies)
             return [
@@ -127,7 +133,10 @@ class Document(Store, Generic[T]):
         with self._guard:
             if not self.is_as_expected():
                 raise Invalid(
-                    f"{self.path.name} differs from what was written, so it is left alone."
+                    tr(
+                        "{name} differs from what was written, so it is left alone.",
+                        name=self.path.name,
+                    )
                 )
             if self.block and self._expected is None:
                 with after_commit(self.path):
@@ -136,16 +145,16 @@ class Document(Store, Generic[T]):
                 self._place.save(self._target(), self._expected)
             self.block = None
         self._announce()
-        return Resolved(f"{self.path.name} is saved, and takes changes again.")
+        return Resolved(tr("{name} is saved, and takes changes again.", name=self.path.name))
 
     def _set_aside(self) -> Resolved:
         with self._guard:
             with suppress(Damaged):
                 self.read()
-                raise Invalid(f"{self.path.name} can be read now, so it stays.")
+                raise Invalid(tr("{name} can be read now, so it stays.", name=self.path.name))
             kept = set_aside(self._place, self.path)
         self._announce()
-        return Resolved(f"{self.path.name} is set aside.", kept)
+        return Resolved(tr("{name} is set aside.", name=self.path.name), kept)
 
     def _announce(self) -> None:
         self._place.feed.publish(DocumentChanged(self.path))

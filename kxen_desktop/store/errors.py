@@ -4,8 +4,7 @@ import re
 from pathlib import Path
 
 from kxen_desktop.disk.errors import KxenError
-
-_LINE = re.compile(r"\bline (\d+)")
+from kxen_desktop.language import tr
 
 
 class Invalid(KxenError):
@@ -18,10 +17,17 @@ class Damaged(KxenError):
     """A file cannot be read as what it should be. It is kept, and closed to writes."""
 
     def __init__(self, path: Path, reason: str) -> None:
-        super().__init__(f"{path.name} cannot be read: {reason}. It is left as it is, at {path}.")
+        super().__init__(
+            tr(
+                "{name} cannot be read: {reason}. It is left as it is, at {path}.",
+                name=path.name,
+                reason=reason,
+                path=path,
+            )
+        )
         self.path = path
         self.reason = reason
-        self.line = int(named[1]) if (named := _LINE.search(reason)) else None
+        self.line = _line_named_in(reason)
 
 
 class Blocked(KxenError):
@@ -31,6 +37,15 @@ class Blocked(KxenError):
 class RootInUse(KxenError):
     def __init__(self, root: Path) -> None:
         super().__init__(
-            f"The data folder {root} is in use by kxen, Kxen Desktop or a kxenctl command. "
-            "Close that program, then try again."
+            tr(
+                "The data folder {root} is in use by kxen, Kxen Desktop or a kxenctl command. "
+                "Close that program, then try again.",
+                root=root,
+            )
         )
+
+
+def _line_named_in(reason: str) -> int | None:
+    """By us, or in English by a parser."""
+    ways = (tr("line {line}", line=r"(\d+)"), r"\bline (\d+)")
+    return next((int(named[1]) for way in ways if (named := re.search(way, reason))), None)

@@ -7,6 +7,7 @@ from pathlib import Path
 from kxen_desktop.disk.durable import sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.filesystem import PRIVATE_FILE
+from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.findings import (
     Finding,
@@ -33,7 +34,7 @@ PROJECT_RULE = Rule(b"/.agents/kxen/", (b".agents/kxen/", b".kxen/", b"/.kxen/")
 def with_rule(content: bytes, rule: Rule) -> bytes:
     """`content` holding the rule once. Works on bytes, as git does, so any code page is kept."""
     if encoding_of(content).startswith("utf-16"):
-        raise Invalid("it is saved as UTF-16, which git cannot read; save it as UTF-8")
+        raise Invalid(tr("it is saved as UTF-16, which git cannot read; save it as UTF-8"))
     mark = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
     line_end = b"\r\n" if b"\r\n" in content else b"\n"
     kept: list[bytes] = []
@@ -62,16 +63,19 @@ class IgnoreFiles(Store):
         try:
             self._write(path, rule)
         except (KxenError, OSError) as error:
-            reason = (
-                f"Add the line {rule.line.decode()} to {path}, so that git leaves your private "
-                f"data alone. Kxen Desktop could not: {error}"
+            reason = tr(
+                "Add the line {line} to {path}, so that git leaves your private data alone. "
+                "Kxen Desktop could not: {error}",
+                line=rule.line.decode(),
+                path=path,
+                error=error,
             )
             self._failures[path] = self._place.finding(
                 FindingKind.EXPOSED,
                 path,
                 reason,
-                Remedy("retry", "Try Again", lambda: self._retry(path, rule)),
-                headline="git could pick up private data",
+                Remedy("retry", tr("Try Again"), lambda: self._retry(path, rule)),
+                headline=tr("git could pick up private data"),
             )
             self._place.feed.publish(TroubleChanged())
         else:
@@ -90,12 +94,12 @@ class IgnoreFiles(Store):
         self.ensure(path, rule)
         if failure := self._failures.get(path):
             raise Invalid(failure.reason)
-        return Resolved(f"{path} has the rule now.")
+        return Resolved(tr("{path} has the rule now.", path=path))
 
     def _write(self, path: Path, rule: Rule) -> None:
         fs = self._place.fs
         if fs.is_link(path):
-            raise Invalid("it is a symbolic link")
+            raise Invalid(tr("it is a symbolic link"))
         sweep_temp_files(fs, path.parent, of=path.name)
         stamp = fs.stamp(path)
         before = fs.read(path) if stamp else b""

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import jiter
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
 
 T = TypeVar("T")
@@ -61,7 +62,7 @@ def _parse(data: bytes) -> tuple[Any, bool]:
         except ValueError:
             jiter.from_json(data, allow_inf_nan=False)  # Raises unless a repeat was the only fault.
     except ValueError as error:
-        raise Invalid(f"not valid JSON ({error})") from None
+        raise Invalid(tr("not valid JSON ({error})", error=error)) from None
     return json.loads(data, parse_int=_integer, object_pairs_hook=_object), True
 
 
@@ -80,7 +81,7 @@ def _refuse_repeated_fields(parsed: object, raw: Any) -> None:
     if isinstance(parsed, BaseModel) and isinstance(raw, _WithRepeats):
         for name in type(parsed).model_fields.keys() & raw.keys():
             if name in raw.repeated:
-                raise Invalid(f"{name}: appears twice")
+                raise Invalid(tr("{name}: appears twice", name=name))
             _refuse_repeated_fields(getattr(parsed, name), raw[name])
     elif isinstance(parsed, list) and isinstance(raw, list):
         for item, raw_item in zip(parsed, raw, strict=True):
@@ -92,21 +93,25 @@ def _refuse_repeated_fields(parsed: object, raw: Any) -> None:
 
 def _explained(error: ValidationError) -> Invalid:
     first = error.errors(include_input=False)[0]
-    problem = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    problem = first["msg"].removeprefix("Value error, ").removeprefix("Input ")  # English
     if first["type"] in ("model_type", "model_attributes_type", "dict_type"):
-        problem = "should be an object"
+        problem = tr("should be an object")
     elif first["type"] == "extra_forbidden":
-        problem = "is not allowed here"
+        problem = tr("is not allowed here")
     elif first["type"] == "missing":
-        problem = "is missing"
+        problem = tr("is missing")
     elif first["type"] == "union_tag_not_found":
-        problem = 'has no "type"'
+        problem = tr('has no "type"')
     elif first["type"] == "union_tag_invalid":
         tag = first["ctx"]["tag"]
         problem = (
-            f"has the unknown type {tag!r}" if len(tag) <= _LONGEST_TAG else "has an unknown type"
+            tr("has the unknown type {tag!r}", tag=tag)
+            if len(tag) <= _LONGEST_TAG
+            else tr("has an unknown type")
         )
     place = ".".join(str(step) for step in first["loc"])
-    invalid = Invalid(f"{place}: {problem}" if place else f"the content {problem}")
+    invalid = Invalid(
+        f"{place}: {problem}" if place else tr("the content {problem}", problem=problem)
+    )
     invalid.place = first["loc"]
     return invalid

@@ -13,6 +13,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
 
 
@@ -34,7 +35,7 @@ def pretty(value: object) -> bytes:
 
 def spell_float(number: float) -> str:
     if not math.isfinite(number):
-        raise Invalid("A number that is infinite or not a number cannot be stored.")
+        raise Invalid(tr("A number that is infinite or not a number cannot be stored."))
     text = repr(number)
     digits, _, exponent = text.partition("e")
     if not exponent:
@@ -48,7 +49,7 @@ def _utf8(text: str) -> bytes:
     try:
         return text.encode()
     except UnicodeEncodeError:
-        raise Invalid("Text that is not valid Unicode cannot be stored.") from None
+        raise Invalid(tr("Text that is not valid Unicode cannot be stored.")) from None
 
 
 def _encode(value: object, fields: Fields, newline: str) -> str:
@@ -73,7 +74,7 @@ def _encode(value: object, fields: Fields, newline: str) -> str:
         colon = ": " if newline else ":"
         items = [encode_basestring(k) + colon + _encode(v, fields, inner) for k, v in pairs]
     else:
-        raise TypeError(f"{type(value).__name__} has no JSON form")
+        raise TypeError(f"{type(value).__name__} has no JSON form")  # English
     if not items:
         return opening + closing
     return opening + inner + ("," + inner).join(items) + newline + closing

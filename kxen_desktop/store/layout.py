@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
 
 # kxen lets these move single entries out of the root.
@@ -36,7 +37,9 @@ class Layout:
         if chosen == "":
             # kxen would take the current folder, and make it private.
             source = "KXEN_DATA_DIR" if data_dir is None else "--data-dir"
-            raise Invalid(f"{source} is empty. Give it a folder, or leave it out.")
+            raise Invalid(
+                tr("{source} is empty. Give it a folder, or leave it out.", source=source)
+            )
         root = Path.home() / ".agents" / "kxen" if chosen is None else Path(chosen).absolute()
         moved = {
             name: Path(environment[variable]).absolute()

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.language import marked
 from kxen_desktop.store.deletion.share import SessionShare
 from kxen_desktop.store.document import JsonDocument
 from kxen_desktop.store.errors import Damaged
@@ -21,7 +22,7 @@ class Notification(Record):
 
 
 class Notifications(JsonDocument[list[Notification]], SessionShare):
-    cost_of_setting_aside = "The list of notifications starts empty."
+    cost_of_setting_aside = marked("The list of notifications starts empty.")
 
     def __init__(self, place: Place) -> None:
         super().__init__(place, place.layout / "notifications.json", list[Notification], [])

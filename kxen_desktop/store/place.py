@@ -8,6 +8,7 @@ from typing import TypeVar
 from kxen_desktop.disk.durable import make_folders, replace_file
 from kxen_desktop.disk.errors import NotSaved, SaveUnconfirmed, describe
 from kxen_desktop.disk.filesystem import PRIVATE_FILE, FileSystem
+from kxen_desktop.language import marked, tr
 from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.feed import Feed
 from kxen_desktop.store.findings import Evidence, Finding, FindingKind, Remedy
@@ -17,15 +18,23 @@ T = TypeVar("T")
 
 _USUAL_WORDS = {
     FindingKind.DAMAGED: (
-        "{name} cannot be read",
-        "The file is untouched, and nothing is written to it. You can mend it in an editor.",
+        marked("{name} cannot be read"),
+        marked(
+            "The file is untouched, and nothing is written to it. You can mend it in an editor."
+        ),
     ),
     FindingKind.BLOCKED: (
-        "The disk did not confirm a change to {name}",
-        "What was saved before that change is safe.",
+        marked("The disk did not confirm a change to {name}"),
+        marked("What was saved before that change is safe."),
     ),
-    FindingKind.CONFLICT: ("Two copies of a session differ", "Both are kept as they are."),
-    FindingKind.UNFINISHED: ("Work on {name} is unfinished", "Nothing was removed."),
+    FindingKind.CONFLICT: (
+        marked("Two copies of a session differ"),
+        marked("Both are kept as they are."),
+    ),
+    FindingKind.UNFINISHED: (
+        marked("Work on {name} is unfinished"),
+        marked("Nothing was removed."),
+    ),
 }
 
 
@@ -73,13 +82,13 @@ class Place:
         usual_headline, usual_safe = _USUAL_WORDS.get(kind, ("{name}", ""))
         line = reason.line if isinstance(reason, Damaged) else None
         if isinstance(reason, Damaged) and reason.path == path:
-            reason = f"Cause: {reason.reason}."
+            reason = tr("Cause: {reason}.", reason=reason.reason)
         return Finding(
             kind,
             self.layout.subject(path),
-            headline or usual_headline.format(name=path.name),
+            headline or tr(usual_headline, name=path.name),
             str(reason),
-            safe or usual_safe,
+            safe or tr(usual_safe),
             Evidence(path, line),
             remedies,
         )

@@ -4,15 +4,18 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from kxen_desktop.language import marked
 from kxen_desktop.store.document import RecordFile
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import OwnRecord, UInt
 
 Appearance = Literal["system", "light", "dark"]
+Language = Literal["system", "en", "zh_CN"]
 
 
 class Preferences(OwnRecord):
     appearance: Appearance = "system"
+    language: Language = "system"
     # Long enough for a reasoning model to think, or a local one to read a long prompt.
     stall_timeout_seconds: Annotated[float, Field(gt=0, le=86_400)] = 180.0
     window_geometry: str = ""  # Qt's own encoding, in base64.
@@ -25,7 +28,7 @@ class Preferences(OwnRecord):
 
 
 class PreferencesFile(RecordFile[Preferences]):
-    cost_of_setting_aside = "The theme and the window's place go back to their defaults."
+    cost_of_setting_aside = marked("The theme and the window's place go back to their defaults.")
 
     def __init__(self, place: Place) -> None:
         path = place.layout.desktop / "preferences.json"

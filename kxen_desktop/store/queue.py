@@ -18,6 +18,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from kxen_desktop.disk.durable import remove_file
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.language import tr
 from kxen_desktop.store.deletion.share import Manifest, SessionShare
 from kxen_desktop.store.document import Document
 from kxen_desktop.store.errors import Invalid
@@ -102,7 +103,7 @@ class Queues(Store, SessionShare):
         def edited(items: list[QueueItem]) -> list[QueueItem]:
             item = items[place := _place_of(items, item_id)]
             if Prompt(text, item.context, "", item.images).is_empty:
-                raise Invalid("The message is empty.")
+                raise Invalid(tr("The message is empty."))
             return [*items[:place], item.model_copy(update={"text": text}), *items[place + 1 :]]
 
         self._change_waiting(session_id, edited)
@@ -224,7 +225,7 @@ def _place_of(items: list[QueueItem], item_id: str) -> int:
     for place, item in enumerate(items):
         if item.id == item_id:
             return place
-    raise Invalid("That message is no longer waiting: it has been sent or removed.")
+    raise Invalid(tr("That message is no longer waiting: it has been sent or removed."))
 
 
 def _queue_in(manifest: Manifest) -> Queue:

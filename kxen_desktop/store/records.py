@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from kxen_desktop.language import tr
 from kxen_desktop.store.ids import ID_PATTERN
 
 T = TypeVar("T")
@@ -35,14 +36,16 @@ def normalise(value: Any, depth: int = 4) -> Any:
     """
     if isinstance(value, dict | list):
         if depth > _MAX_NESTING:
-            raise ValueError(f"is nested more than {_MAX_NESTING} levels deep")
+            raise ValueError(
+                tr("is nested more than {max_nesting} levels deep", max_nesting=_MAX_NESTING)
+            )
         if isinstance(value, list):
             return [normalise(item, depth + 1) for item in value]
         return {key: normalise(value[key], depth + 1) for key in sorted(value)}
     if isinstance(value, int) and not _INT_MIN <= value <= UINT_MAX:
         value = float(value) if value.bit_length() < 1024 else math.inf
     if isinstance(value, float) and not math.isfinite(value):
-        raise ValueError("holds a number that is out of range")
+        raise ValueError(tr("holds a number that is out of range"))
     return value
 
 

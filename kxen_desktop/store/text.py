@@ -4,6 +4,7 @@ import codecs
 import re
 from dataclasses import dataclass
 
+from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
 
 GBK = "gb18030"  # Its superset.
@@ -36,7 +37,7 @@ class SavedText:
                 continue
             if not _CONTROL.search(text) and (encoding != GBK or _looks_chinese(text)):
                 return cls(text, encoding, mark)
-        raise Invalid("it is binary, or text that is not in UTF-8, UTF-16 or GBK")
+        raise Invalid(tr("it is binary, or text that is not in UTF-8, UTF-16 or GBK"))
 
     def saved(self, text: str) -> bytes:
         return self.mark + text.encode(self.encoding)
@@ -63,7 +64,9 @@ def decode_text(data: bytes) -> str:
         return data.decode(encoding_of(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise Invalid(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
+        raise Invalid(
+            tr("line {line} is not UTF-8 text; save the file as UTF-8", line=line)
+        ) from None
 
 
 def well_formed(text: str) -> str:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from kxen_desktop.disk.durable import make_folders
 from kxen_desktop.disk.errors import NotSaved
+from kxen_desktop.disk.paths import display_path, extended_windows_path
+from kxen_desktop.language import marked, tr
 from kxen_desktop.store.document import JsonDocument
 from kxen_desktop.store.errors import Blocked, Damaged, Invalid
 from kxen_desktop.store.gitignore import PROJECT_RULE, IgnoreFiles
@@ -16,27 +18,11 @@ from kxen_desktop.store.records import Record, UInt
 from kxen_desktop.store.text import well_formed
 
 _KEPT = 20
-_EXTENDED = "\\\\?\\"
-_EXTENDED_SHARE = _EXTENDED + "UNC\\"
 
 
 class Workspace(Record):
     path: str
     last_used: UInt = 0
-
-
-def extended_windows_path(path: str) -> str:
-    """kxen compares folders as text, and on Windows its text has the extended prefix."""
-    if path.startswith(_EXTENDED):
-        return path
-    return _EXTENDED_SHARE + path[2:] if path.startswith("\\\\") else _EXTENDED + path
-
-
-def display_path(directory: str) -> str:
-    """A stored folder as the user knows it. It may come from another operating system."""
-    if directory.startswith(_EXTENDED_SHARE):
-        return "\\\\" + directory.removeprefix(_EXTENDED_SHARE)
-    return directory.removeprefix(_EXTENDED)
 
 
 def display_name(directory: str) -> str:
@@ -49,7 +35,9 @@ def display_name(directory: str) -> str:
 
 
 class Workspaces(JsonDocument[list[Workspace]]):
-    cost_of_setting_aside = "The list of recent folders starts empty. No session is affected."
+    cost_of_setting_aside = marked(
+        "The list of recent folders starts empty. No session is affected."
+    )
 
     def __init__(self, place: Place, ignore_files: IgnoreFiles) -> None:
         super().__init__(place, place.layout / "workspaces.json", list[Workspace], [])
@@ -65,14 +53,25 @@ class Workspaces(JsonDocument[list[Workspace]]):
         try:
             stamp = fs.stamp(resolved)
         except OSError as error:
-            raise Invalid(f"The folder {folder} cannot be opened: {error.strerror}.") from None
+            raise Invalid(
+                tr(
+                    "The folder {folder} cannot be opened: {strerror}.",
+                    folder=folder,
+                    strerror=error.strerror,
+                )
+            ) from None
         if stamp is None:
-            raise Invalid(f"The folder {folder} does not exist.")
+            raise Invalid(tr("The folder {folder} does not exist.", folder=folder))
         if not stamp.is_folder:
-            raise Invalid(f"{folder} is a file. Choose a folder.")
+            raise Invalid(tr("{folder} is a file. Choose a folder.", folder=folder))
         directory = str(resolved)
         if well_formed(directory) != directory:
-            raise Invalid(f"The name of {well_formed(directory)} is not valid UTF-8. Rename it.")
+            raise Invalid(
+                tr(
+                    "The name of {directory} is not valid UTF-8. Rename it.",
+                    directory=well_formed(directory),
+                )
+            )
         return extended_windows_path(directory) if sys.platform == "win32" else directory
 
     def open(self, folder: Path) -> str:

@@ -1,10 +1,11 @@
 """Which paths the file tools may touch."""
 
+import sys
 from pathlib import Path
 
+from kxen_desktop.disk.paths import display_path, is_reserved_on_windows
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.workspaces import display_path
 
 _NEVER = {".git", "git~1", ".ssh", ".aws", ".gnupg"}  # Windows knows `.git` by its short name too.
 _NEVER_IN_HOME = (
@@ -43,7 +44,8 @@ class Workspace:
         """Where it really leads, if that is allowed."""
         if self._fs.stamp(self.folder) is None:
             raise Invalid(f"The workspace {self.folder} no longer exists.")
-        if "\0" in given:
+        names = Path(given).parts[bool(Path(given).anchor) :]
+        if "\0" in given or (sys.platform == "win32" and any(map(is_reserved_on_windows, names))):
             raise Invalid("That is not a valid path.")
         path = self._fs.resolve(self.folder / given)
         if not path.is_relative_to(self.folder):

@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, QSettings, QSocketNotifier
 from PySide6.QtWidgets import QApplication
 
 from kxen_desktop import __version__
+from kxen_desktop.disk.programs import adopt_login_path
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.store.layout import Layout
 from kxen_desktop.store.root import DataRoot
@@ -43,6 +44,8 @@ def run_application(layout: Layout, workspace: Path | None, *, demo: bool = Fals
     launcher.finished.connect(app.exit)
     sys.excepthook = lambda _kind, error, _traceback: context.tasks.unhandled.emit(error)
     _SignalWatch(app, launcher.quit)
+    if sys.platform == "darwin" and "TERM" not in os.environ:
+        context.tasks.run(adopt_login_path)
     launcher.start()
     try:
         return app.exec()

@@ -8,11 +8,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kxen_desktop import __version__
+from kxen_desktop.disk.console import use_utf8_output
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.layout import Layout
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    use_utf8_output()
     parser = ArgumentParser(
         prog="kxen-desktop", description="Work with AI models on local projects."
     )

@@ -102,7 +102,9 @@ def short_day(milliseconds: int) -> str:
 
 def day_and_time(milliseconds: int) -> str:
     when = _local(milliseconds)
-    return _clock(when) if when.date() == QDate.currentDate() else f"{_day(when)}, {_clock(when)}"
+    if when.date() == QDate.currentDate():
+        return _clock(when)
+    return translate("Words", "{day}, {time}").format(day=_day(when), time=_clock(when))
 
 
 def duration(milliseconds: int) -> str:

@@ -8,6 +8,7 @@ from kxen_desktop.engine.core import Engine
 from kxen_desktop.store.layout import Layout
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.tools.listing import best_matches, list_files
+from tests.support.data import git, make_link
 
 TEXT = "订单服务: total = 3\n"
 
@@ -49,7 +50,7 @@ def test_what_is_not_text_or_too_large_is_refused(engine, workspace, content, re
 
 
 def test_the_listing_is_what_git_sees(root, workspace):
-    subprocess.run(["git", "init", "-q", workspace], check=True)
+    git(workspace, "init", "-q")
     write(
         workspace,
         "a.py",
@@ -73,7 +74,7 @@ def test_private_state_is_out_of_reach_wherever_it_lies(workspace):
     with DataRoot(Layout(workspace / "data", moved={"agent": workspace / "agent"})) as root:
         private = ["data/auth.json", "agent/state", ".agents/kxen/a", "sub/.agents/kxen/a"]
         write(workspace, *private, ".agents/rule.md")
-        (workspace / "link").symlink_to(workspace / "data/auth.json")
+        make_link(workspace / "link", workspace / "data/auth.json")
         files = [it for it in list_files(root, workspace).paths if not it.endswith("/")]
         assert files == [".agents/rule.md"]
         for name in (*private, "link", "data", "sub/../data/auth.json"):

@@ -17,7 +17,7 @@ from kxen_desktop.store.layout import Layout
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.errors import SessionBusy
 from kxen_desktop.store.sessions.prompt import Prompt
-from tests.support.data import calls, commit_all, connect, files_in, git, say, texts
+from tests.support.data import calls, commit_all, connect, files_in, git, needs_git, say, texts
 from tests.support.model_server import Call, Finish
 from tests.support.processes import KXENCTL, kxenctl, kxenctl_json, wait_until
 
@@ -26,6 +26,7 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="POSIX modes, links a
 
 @pytest.fixture
 def shadow(root, session):
+    needs_git()
     return root.checkpoints.of(root.sessions.meta(session).directory)
 
 
@@ -195,6 +196,7 @@ def test_old_checkpoints_are_pruned(shadow):
     assert list(shadow.labels()) == ["msg_3", "msg_4", "msg_5"]
 
 
+@pytest.mark.usefixtures("shadow")
 def test_a_huge_workspace_with_the_root_inside_it_still_chats(workspace, server):
     with (workspace / "huge").open("wb") as huge:
         huge.truncate(2**30)

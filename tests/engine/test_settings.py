@@ -184,7 +184,9 @@ def test_a_companys_certificate_can_be_trusted(root, tmp_path, send):
     pem, key = tmp_path / "company.pem", tmp_path / "key.pem"
     command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test"
     command += " -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run([*command.split(), "-out", pem, "-keyout", key], check=True, capture_output=True)
+    (config := tmp_path / "openssl.cnf").write_text("[req]\ndistinguished_name = dn\n[dn]\n")
+    files = ["-config", config, "-out", pem, "-keyout", key]
+    subprocess.run([*command.split(), *files], check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(pem, key)
     secure = ModelServer(tls)

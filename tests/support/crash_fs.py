@@ -161,6 +161,9 @@ class CrashFS:
     def chmod(self, path, mode):
         self._existing(path).mode = mode
 
+    def others_can_read(self, path):
+        return bool(self._existing(path).mode & 0o077)
+
     def sync_file(self, path):
         node = self._existing(path)
         try:

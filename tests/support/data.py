@@ -3,8 +3,11 @@
 import json
 import shutil
 import subprocess
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
+
+import pytest
 
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.sessions.records import TextPart, new_message
@@ -100,6 +103,7 @@ def decisions(root, session_id):
 
 
 def git(folder, *arguments):
+    needs_git()
     identity = [
         "-c",
         "user.name=a",
@@ -122,3 +126,15 @@ def commit_all(folder):
     git(folder, "init", "-q")
     git(folder, "add", "-A")
     git(folder, "commit", "-q", "--allow-empty", "-m", "start")
+
+
+def needs_git():
+    if not shutil.which("git"):
+        pytest.skip("git is not installed")
+
+
+def make_link(path, target):
+    with suppress(OSError):
+        path.symlink_to(target)
+    if not path.is_symlink():
+        pytest.skip("links cannot be made here")

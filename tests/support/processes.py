@@ -1,10 +1,12 @@
 """The real commands, as child processes."""
 
+import ctypes
 import json
 import subprocess
 import sys
 import time
 
+UNDER_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
 KXENCTL = [sys.executable, "-c", "from kxen_desktop.cli.main import main; raise SystemExit(main())"]
 DESKTOP = [sys.executable, "-m", "kxen_desktop"]
 

@@ -14,6 +14,7 @@ from typing import IO
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError, describe
 from kxen_desktop.disk.programs import apart
+from kxen_desktop.language import tr
 
 ABSENT, LINK, EXECUTABLE, NESTED = "000000", "120000", "100755", "160000"
 
@@ -28,7 +29,10 @@ class GitFailed(KxenError):
 class NoGit(GitFailed):
     def __init__(self) -> None:
         super().__init__(
-            "git is not installed, so checkpoints, changes, rewinding files and worktrees are off."
+            tr(
+                "git is not installed, so checkpoints, changes, "
+                "rewinding files and worktrees are off."
+            )
         )
 
 
@@ -81,14 +85,22 @@ class Git:
                 if cancel:
                     cancel.check()
                 if time.monotonic() > deadline:
-                    raise GitTooSlow(f"git {arguments[0]} took more than {seconds:g} seconds.")
+                    raise GitTooSlow(
+                        tr(
+                            "git {arguments} took more than {seconds:g} seconds.",
+                            arguments=arguments[0],
+                            seconds=seconds,
+                        )
+                    )
         finally:
             if process.poll() is None:
                 process.kill()
                 process.communicate()
         if process.returncode not in (0, fine):
             cause = " ".join(said.decode(errors="replace").split())[:600]
-            raise GitFailed(f"git {arguments[0]} failed: {cause}")
+            raise GitFailed(
+                tr("git {arguments} failed: {cause}", arguments=arguments[0], cause=cause)
+            )
         return output
 
     def line(self, *arguments: str, stdin: bytes = b"") -> str:
@@ -125,4 +137,10 @@ class Git:
                 **apart(),
             )
         except OSError as error:
-            raise GitFailed(f"git could not be run in {self.folder}: {describe(error)}.") from error
+            raise GitFailed(
+                tr(
+                    "git could not be run in {folder}: {cause}.",
+                    folder=self.folder,
+                    cause=describe(error),
+                )
+            ) from error

@@ -15,6 +15,7 @@ from pathlib import Path
 from pydantic import Field, StrictBool
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.language import tr
 from kxen_desktop.store.checkpoints.store import Checkpoints
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.feed import Change
@@ -93,7 +94,7 @@ class Rewinds(Store):
                 present = self.checkpoints.present(directory)
                 changed = self.checkpoints.changed_paths(directory, files.old, present)
                 if any(map(files.covers, changed)):
-                    raise Invalid("Files have changed since you looked. Look again.")
+                    raise Invalid(tr("Files have changed since you looked. Look again."))
             log = self._log_step(session_id, message_id) if message_id else None
             return self._begin(session_id, directory, files, log if log and log.dropped else None)
 
@@ -101,7 +102,7 @@ class Rewinds(Store):
         """The last point, or that one. What has been done since is saved as a point in its turn."""
         point = next((it for it in self.points(session_id) if turn in (None, it.turn)), None)
         if point is None:
-            raise Invalid("There is no rewind to undo.")
+            raise Invalid(tr("There is no rewind to undo."))
         with self._alone(session_id, point.files is not None) as directory:
             files = log = None
             if done := point.files:
@@ -126,7 +127,7 @@ class Rewinds(Store):
 
     def check_finished(self, session_id: str) -> None:
         if session_id in self._stuck:
-            raise Invalid("A rewind of this session is unfinished. See Recovery.")
+            raise Invalid(tr("A rewind of this session is unfinished. See Recovery."))
 
     def recover(self) -> None:
         for session_id in self._sessions.with_own_folder():
@@ -180,7 +181,7 @@ class Rewinds(Store):
         if (journal := self.last(session_id)) and not journal.done:
             with self._sessions.idle(session_id):
                 self._finish(session_id, journal)
-        return Resolved("The rewind is finished.", session_id=session_id)
+        return Resolved(tr("The rewind is finished."), session_id=session_id)
 
     def _finish(self, session_id: str, journal: Journal) -> Journal:
         try:
@@ -199,7 +200,7 @@ class Rewinds(Store):
         sessions = self._sessions
         rest = self._log_step(session_id, step.last_kept).dropped
         if rest not in (step.dropped, step.added):
-            raise Invalid("The conversation has moved on since.")
+            raise Invalid(tr("The conversation has moved on since."))
         if (
             rest == step.dropped
             and rest
@@ -225,7 +226,7 @@ class Rewinds(Store):
                     copy.model_copy(update={"id": its_id, "session_id": session_id})
                     for its_id, copy in zip(step.added, copies, strict=False)
                 )
-        raise Invalid("The branch that held the dropped messages has been deleted or cut.")
+        raise Invalid(tr("The branch that held the dropped messages has been deleted or cut."))
 
     def _close(self, session_id: str, journal: Journal) -> Journal:
         journal = journal.model_copy(update={"done": True})
@@ -238,19 +239,19 @@ class Rewinds(Store):
     def _note(self, session_id: str, journal: Journal, error: KxenError) -> None:
         def give_up() -> Resolved:
             self._close(session_id, journal.model_copy(update={"log": None}))
-            return Resolved("It is left as it is.", session_id=session_id)
+            return Resolved(tr("It is left as it is."), session_id=session_id)
 
-        effect = (
+        effect = tr(
             "The conversation stays as it is now. Undo Rewind puts back any file that was changed."
         )
         found = self._place.finding(
             FindingKind.UNFINISHED,
             self._path(session_id),
             error,
-            Remedy("retry", "Try Again", partial(self._resume, session_id)),
-            Remedy("abandon", "Give It Up", give_up, effect),
-            headline="A rewind could not be finished",
-            safe="The files and messages as they were before it are kept.",
+            Remedy("retry", tr("Try Again"), partial(self._resume, session_id)),
+            Remedy("abandon", tr("Give It Up"), give_up, effect),
+            headline=tr("A rewind could not be finished"),
+            safe=tr("The files and messages as they were before it are kept."),
         )
         self._stuck[session_id] = replace(found, session_id=session_id)
         self._place.feed.publish(TroubleChanged())

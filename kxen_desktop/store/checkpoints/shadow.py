@@ -17,7 +17,9 @@ from stat import S_ISDIR, S_ISLNK, S_ISREG
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.durable import before_commit, is_temp_name, make_folders, move
 from kxen_desktop.disk.filesystem import PRIVATE_FOLDER
+from kxen_desktop.disk.paths import display_path
 from kxen_desktop.disk.trees import remove_tree, sync_tree
+from kxen_desktop.language import tr
 from kxen_desktop.store.checkpoints.coverage import Coverage
 from kxen_desktop.store.checkpoints.git import (
     Git,
@@ -30,7 +32,6 @@ from kxen_desktop.store.checkpoints.git import (
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.private import PrivateState
 from kxen_desktop.store.text import well_formed
-from kxen_desktop.store.workspaces import display_path
 
 MOST_FILES = 50_000
 MOST_FILE_BYTES = 20 * 2**20
@@ -57,8 +58,11 @@ _IDENTITY = {
 class TooLarge(GitFailed):
     def __init__(self, cause: str) -> None:
         super().__init__(
-            f"This workspace {cause}, so no checkpoint is taken and its files cannot be rewound. "
-            "Add what is generated to .gitignore."
+            tr(
+                "This workspace {cause}, so no checkpoint is taken and its files cannot be "
+                "rewound. Add what is generated to .gitignore.",
+                cause=cause,
+            )
         )
 
 
@@ -72,7 +76,9 @@ class Snapshot:
         if not self.not_covered:
             return ""
         names = some_of(self.not_covered)
-        return f"Not in checkpoints, being a repository, unreadable or over 20 MB: {names}"
+        return tr(
+            "Not in checkpoints, being a repository, unreadable or over 20 MB: {names}", names=names
+        )
 
 
 def some_of(names: list[str]) -> str:
@@ -154,7 +160,9 @@ class Shadow:
     def _locked(self) -> Iterator[None]:
         with self._guard, before_commit(self.path):
             if not self._fs.stamp(self.workspace):
-                raise GitFailed(f"The workspace {self.workspace} no longer exists.")
+                raise GitFailed(
+                    tr("The workspace {workspace} no longer exists.", workspace=self.workspace)
+                )
             if not self._fs.stamp(self.path / "HEAD"):
                 self._create()
             with suppress(OSError):  # Some file systems have no modes.
@@ -215,7 +223,7 @@ class Shadow:
                 dropped.append(name.rstrip("/"))
                 not_covered += [name] * (name.endswith("/") or not S_ISDIR(status.st_mode))
         if size > _MOST_NEW_BYTES:
-            raise TooLarge("has more than 1 GB of new files")
+            raise TooLarge(tr("has more than 1 GB of new files"))
         for names, how in (
             (dropped, ["--force-remove"]),
             (wanted, ["--add", "--remove", "--replace"]),
@@ -249,10 +257,17 @@ class Shadow:
                 )
                 names = list(dict.fromkeys(names_in(listing) + self.coverage.tracked_but_ignored()))
                 if len(names) > MOST_FILES:
-                    raise TooLarge(f"has more than {MOST_FILES:,} new files")
+                    raise TooLarge(
+                        tr("has more than {most_files:,} new files", most_files=MOST_FILES)
+                    )
                 return names
         self._too_slow = True  # Until the next start, so that no other turn waits for it.
-        raise TooLarge(f"takes more than {_LISTING_SECONDS} seconds to list")
+        raise TooLarge(
+            tr(
+                "takes more than {listing_seconds} seconds to list",
+                listing_seconds=_LISTING_SECONDS,
+            )
+        )
 
     def _prune(self, history: list[tuple[str, str, str]], keep: int) -> None:
         """A fifth more than `keep` may pile up first, since this reads every object."""

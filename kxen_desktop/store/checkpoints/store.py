@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.language import tr
 from kxen_desktop.store.checkpoints.files import apply_changes
 from kxen_desktop.store.checkpoints.shadow import Shadow
 from kxen_desktop.store.place import Place
@@ -76,7 +77,7 @@ class Checkpoints:
     def alone_in(self, directory: str) -> Iterator[None]:
         with self._changed:
             if self._turns[directory] or directory in self._exclusive:
-                raise SessionBusy("A session is at work in this workspace. Stop it, or wait.")
+                raise SessionBusy(tr("A session is at work in this workspace. Stop it, or wait."))
             self._exclusive.add(directory)
         try:
             yield

@@ -10,6 +10,7 @@ from uuid import uuid4
 
 from kxen_desktop.disk.durable import make_folders
 from kxen_desktop.disk.errors import describe
+from kxen_desktop.language import tr
 from kxen_desktop.store.checkpoints.git import FileChange, Git, GitFailed, NoGit, names_in
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.ids import now_ms
@@ -34,19 +35,26 @@ class Worktree:
         except NoGit:
             raise
         except GitFailed:
-            raise Invalid("A worktree needs a git repository with at least one commit.") from None
+            raise Invalid(
+                tr("A worktree needs a git repository with at least one commit.")
+            ) from None
         name = f"{date.today():%m%d}-{uuid4().hex[:4]}"
         folder = project_root(workspace) / "worktrees" / name
         make_folders(place.fs, folder.parent)
         if place.fs.resolve(folder) != folder:
-            raise Invalid(f"{folder.parent} leads through a link, so no worktree is made there.")
+            raise Invalid(
+                tr(
+                    "{parent} leads through a link, so no worktree is made there.",
+                    parent=folder.parent,
+                )
+            )
         git("worktree", "add", "--quiet", "-b", f"kxen/{name}", str(folder), "HEAD")
         return cls(place, folder)
 
     @property
     def git(self) -> Git:
         if not self.place.fs.stamp(self.folder / ".git"):  # Or git would act on the one above.
-            raise Invalid(f"The worktree {self.folder.name} has been removed.")
+            raise Invalid(tr("The worktree {name} has been removed.", name=self.folder.name))
         return Git(self.folder)
 
     def span(self) -> tuple[str, str]:
@@ -60,13 +68,17 @@ class Worktree:
         """Make its changes in the workspace's files: all of them, or none. Nothing is committed."""
         old, new = self.span()
         if not (changes := self.git.changes(old, new)):
-            raise Invalid("The worktree has no changes to bring back.")
+            raise Invalid(tr("The worktree has no changes to bring back."))
         top = Git(main_workspace(self.folder)).line("rev-parse", "--show-toplevel")
         try:
             Git(Path(top))("apply", "--whitespace=nowarn", stdin=self._patch(old, new))
         except GitFailed as error:
             raise Invalid(
-                f"Nothing was changed, because the workspace differs in the same places. {error}"
+                tr(
+                    "Nothing was changed, because the workspace differs in the same places. "
+                    "{error}",
+                    error=error,
+                )
             ) from None
         self.git("update-ref", _BROUGHT_BACK, new)
         return changes
@@ -85,7 +97,7 @@ class Worktree:
             self.place.fs.trash(self.folder)
         except OSError as error:
             raise Invalid(
-                f"It is kept, because the trash did not take it: {describe(error)}."
+                tr("It is kept, because the trash did not take it: {cause}.", cause=describe(error))
             ) from error
         with suppress(GitFailed):  # git forgets a missing worktree by itself in time.
             Git(workspace)("worktree", "remove", "--force", str(self.folder))

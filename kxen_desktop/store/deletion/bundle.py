@@ -8,6 +8,7 @@ from kxen_desktop.disk.durable import before_commit, make_folders, replace_file,
 from kxen_desktop.disk.errors import KxenError, describe
 from kxen_desktop.disk.filesystem import FileSystem, Stamp
 from kxen_desktop.disk.trees import pieces_of, private_mode, same_file, walk
+from kxen_desktop.language import tr
 from kxen_desktop.store.deletion.share import Contents, Manifest, SessionShare
 from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.json_read import parse_record
@@ -24,14 +25,20 @@ LOG = "session/messages.jsonl"
 class Conflict(KxenError):
     def __init__(self, bundle: Path, path: Path) -> None:
         super().__init__(
-            f"A deleted session was not restored, because {path.name} is already there and "
-            f"differs from its copy. Nothing was changed, and the copy is kept in {bundle}."
+            tr(
+                "A deleted session was not restored, because {name} is already there and differs "
+                "from its copy. Nothing was changed, and the copy is kept in {bundle}.",
+                name=path.name,
+                bundle=bundle,
+            )
         )
 
 
 class Incomplete(KxenError):
     def __init__(self, bundle: Path) -> None:
-        super().__init__(f"{bundle.name} is incomplete. It may still be being copied.")
+        super().__init__(
+            tr("{name} is incomplete. It may still be being copied.", name=bundle.name)
+        )
 
 
 def contents_of(fs: FileSystem, entries: dict[str, Path]) -> Contents:
@@ -66,7 +73,9 @@ class Bundle:
         self._fs = place.fs
         manifest = place.load(path / MANIFEST, partial(parse_record, Manifest))
         if manifest is None:
-            raise Damaged(path, f"it has no {MANIFEST}, so it is not a deleted session")
+            raise Damaged(
+                path, tr("it has no {manifest}, so it is not a deleted session", manifest=MANIFEST)
+            )
         self.manifest = manifest
         self.session_id = manifest.session_id
 
@@ -113,20 +122,31 @@ class Bundle:
         with before_commit(self.path):
             self._copy_out({name: path for name, path in entries.items() if name != META})
             if walk(self._fs, self.path) != before:
-                raise Invalid(f"{self.path} is still being copied.")
+                raise Invalid(tr("{path} is still being copied.", path=self.path))
             for share in shares:
                 share.restore(self.manifest)
             self._copy_out({META: entries[META]})
 
     def _check_content(self, content: dict[Path, Stamp], entries: dict[str, Path]) -> None:
         if Path(META) not in content:
-            raise Invalid(f"it has no {META}")
+            raise Invalid(tr("it has no {meta}", meta=META))
         if (meta := self.meta()) and meta.id != self.session_id:
-            raise Invalid(f"its manifest is of {self.session_id}, but its meta of {meta.id}")
+            raise Invalid(
+                tr(
+                    "its manifest is of {session_id}, but its meta of {id}",
+                    session_id=self.session_id,
+                    id=meta.id,
+                )
+            )
         for relative, stamp in content.items():
             known = any(relative.is_relative_to(name) for name in (MANIFEST, *entries))
             if not (known or stamp.is_folder or _is_litter(relative.name)):
-                raise Invalid(f"this version does not know where {relative.as_posix()} belongs")
+                raise Invalid(
+                    tr(
+                        "this version does not know where {relative} belongs",
+                        relative=relative.as_posix(),
+                    )
+                )
 
     def _check_conflicts(self, entries: dict[str, Path]) -> None:
         exists = self._fs.stamp(entries[META]) is not None

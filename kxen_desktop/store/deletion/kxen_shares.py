@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from kxen_desktop.disk.durable import remove_file, sweep_temp_files
+from kxen_desktop.language import marked, tr
 from kxen_desktop.store.deletion.share import Manifest, SessionShare
 from kxen_desktop.store.document import JsonDocument
 from kxen_desktop.store.errors import Damaged, Invalid
@@ -26,7 +27,7 @@ def _own_records(manifest: Manifest, name: str) -> Records:
             and is_id(str(record.get("id", "")))
             and record.get("session_id") == manifest.session_id
         ):
-            raise Invalid(f"its {name} are not those of this session")
+            raise Invalid(tr("its {name} are not those of this session", name=name))
     return list(records)
 
 
@@ -43,7 +44,7 @@ class Teams(SessionShare):
 
 
 class Schedules(JsonDocument[Records], SessionShare):
-    cost_of_setting_aside = "Its schedules no longer run, and must be made again."
+    cost_of_setting_aside = marked("Its schedules no longer run, and must be made again.")
 
     def __init__(self, place: Place) -> None:
         super().__init__(place, place.layout / "schedule.json", Records, [])
@@ -81,7 +82,7 @@ class Goals(SessionShare):
         for goal in _own_records(manifest, "goals"):
             present = self._place.load(self._folder / f"{goal['id']}.json", parse_value)
             if isinstance(present, dict) and present.get("session_id") != manifest.session_id:
-                raise Invalid(f"its goal {goal['id']} now belongs to another session")
+                raise Invalid(tr("its goal {goal} now belongs to another session", goal=goal["id"]))
 
     def restore(self, manifest: Manifest) -> None:
         sweep_temp_files(self._place.fs, self._folder)

@@ -23,6 +23,7 @@ from kxen_desktop.disk.trees import (
     remove_tree,
     sync_tree,
 )
+from kxen_desktop.language import tr
 from kxen_desktop.store.backups import trash_remedy
 from kxen_desktop.store.deletion.bundle import (
     LOG,
@@ -104,11 +105,13 @@ class Deletions(Store):
         deleted = self.in_trash()
         if deleted is None:
             raise Invalid(
-                "The trash cannot be read here. Put the session back with your file manager."
+                tr("The trash cannot be read here. Put the session back with your file manager.")
             )
         item = next((it.item for it in deleted if it.session_id == session_id), None)
         if item is None:
-            raise Invalid(f"The session {session_id} is not in the trash.")
+            raise Invalid(
+                tr("The session {session_id} is not in the trash.", session_id=session_id)
+            )
         self.restore_from(item.path, session_id)
         with suppress(KxenError, OSError):  # A spare copy in the trash does no harm.
             erase_folder(self._fs, item.path)
@@ -121,7 +124,14 @@ class Deletions(Store):
             bundle = Bundle(self._place, source)
             session_id = bundle.session_id
             if expected not in (None, session_id):
-                raise Invalid(f"{source} holds the session {session_id}, not {expected}.")
+                raise Invalid(
+                    tr(
+                        "{source} holds the session {session_id}, not {expected}.",
+                        source=source,
+                        session_id=session_id,
+                        expected=expected,
+                    )
+                )
             if self._fs.stamp(self._tombstone(session_id)):
                 self._resolve(session_id)
             bundle.check(self._entries(session_id), self._shares)
@@ -164,7 +174,7 @@ class Deletions(Store):
                 if path in self._stuck:
                     continue
                 if name.endswith(_TOMBSTONE) and is_id(name.removesuffix(_TOMBSTONE)):
-                    self._note(path, Invalid("It is finished or undone at the next start."))
+                    self._note(path, Invalid(tr("It is finished or undone at the next start.")))
                 elif name.endswith(SUFFIX) and not self._fs.stamp(path.with_suffix(_TOMBSTONE)):
                     self._attempt(path, partial(self._check_bundle, path))
 
@@ -181,7 +191,7 @@ class Deletions(Store):
         with before_commit(bundle):
             if self._fs.stamp(bundle) or self._fs.stamp(backup):
                 raise Invalid(
-                    "An earlier copy of this session waits to be restored. See Recovery first."
+                    tr("An earlier copy of this session waits to be restored. See Recovery first.")
                 )
         with self._sessions.alive(session_id):
             self._place.save(self._tombstone(session_id), b"version=1\n")
@@ -227,7 +237,7 @@ class Deletions(Store):
         except OSError as error:
             cause = describe(error)
             raise Invalid(
-                f"The session is kept, because the trash did not take it: {cause}."
+                tr("The session is kept, because the trash did not take it: {cause}.", cause=cause)
             ) from error
 
     def _resolve(self, session_id: str) -> None:
@@ -285,23 +295,27 @@ class Deletions(Store):
     def _note(self, path: Path, error: KxenError) -> None:
         kinds = {Conflict: FindingKind.CONFLICT, Damaged: FindingKind.DAMAGED}
         kind = kinds.get(type(error), FindingKind.UNFINISHED)
-        remedies = [Remedy("retry", "Try Again", partial(self._retry, path))]
+        remedies = [Remedy("retry", tr("Try Again"), partial(self._retry, path))]
         if path.name.endswith(_TOMBSTONE):
-            headline = "A deletion could not be finished"
+            headline = tr("A deletion could not be finished")
         else:
-            headline = "A deleted session could not be restored"
-            effect = "This copy goes to the system trash. The session in the list stays as it is."
+            headline = tr("A deleted session could not be restored")
+            effect = tr(
+                "This copy goes to the system trash. The session in the list stays as it is."
+            )
             if self._fs.stamp(path / LOG):
                 remedies.insert(
-                    0, Remedy("salvage", "Open as a New Session", partial(self._salvage, path))
+                    0, Remedy("salvage", tr("Open as a New Session"), partial(self._salvage, path))
                 )
             if isinstance(error, Incomplete):
-                anyway = "Whatever has not arrived in the folder by now is left out."
+                anyway = tr("Whatever has not arrived in the folder by now is left out.")
                 remedies.append(
-                    Remedy("restore", "Restore Anyway", partial(self._restore_anyway, path), anyway)
+                    Remedy(
+                        "restore", tr("Restore Anyway"), partial(self._restore_anyway, path), anyway
+                    )
                 )
             remedies.append(trash_remedy(self._place, path, effect))
-        safe = "Every copy is kept as it is."
+        safe = tr("Every copy is kept as it is.")
         self._stuck[path] = self._place.finding(
             kind, path, error, *remedies, headline=headline, safe=safe
         )
@@ -311,21 +325,21 @@ class Deletions(Store):
         self.recover()
         if still := self._stuck.get(path):
             raise Invalid(still.reason)
-        return Resolved("That is finished now.")
+        return Resolved(tr("That is finished now."))
 
     def _restore_anyway(self, path: Path) -> Resolved:
         with self._guard:
             session_id = Bundle(self._place, path).session_id
             self._import(path)
         self._place.feed.publish(TroubleChanged())
-        return Resolved("The session is restored.", session_id=session_id)
+        return Resolved(tr("The session is restored."), session_id=session_id)
 
     def _salvage(self, path: Path) -> Resolved:
         session_id = path.name.partition(".")[0].partition(" ")[0]
         with suppress(Damaged):
             session_id = Bundle(self._place, path).session_id
         made = salvage(self._place, self._sessions, session_id, path / META, path / LOG)
-        return Resolved("Its messages are in a new session.", session_id=made.id)
+        return Resolved(tr("Its messages are in a new session."), session_id=made.id)
 
     def _bundles_in_trash(self) -> list[DeletedSession] | None:
         items = self._fs.trashed_from(self.folder)

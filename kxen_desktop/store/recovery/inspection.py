@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from kxen_desktop.language import marked, tr
 from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.queue import Queues
@@ -23,7 +24,7 @@ from kxen_desktop.store.sessions.reader import LOG_MISSING
 from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.store.sessions.store import Block, Sessions
 
-META_MISSING = "the file is missing, although the session has messages"
+META_MISSING = marked("the file is missing, although the session has messages")
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,7 @@ class Inspector:
                 else sessions.index(session_id)
             )
             if index.stamp is None and revision:
-                raise Damaged(index.path, LOG_MISSING)
+                raise Damaged(index.path, tr(LOG_MISSING))
             log = replace(self._log_state(session_id, index), revision=revision)
             provable = log.status != "corrupt" and self._fits(
                 index, log, block.appending if block else None
@@ -148,7 +149,7 @@ class Inspector:
             return self._sessions.meta(session_id).message_revision
         except NoSuchSession:
             if self.has_lost_its_meta(session_id):
-                raise Damaged(self._sessions.paths(session_id).meta, META_MISSING) from None
+                raise Damaged(self._sessions.paths(session_id).meta, tr(META_MISSING)) from None
             raise
 
     def _log_state(self, session_id: str, index: LogIndex) -> LogState:

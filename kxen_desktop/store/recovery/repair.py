@@ -8,6 +8,7 @@ from pathlib import Path
 from kxen_desktop.disk.durable import after_commit, before_commit, replace_file
 from kxen_desktop.disk.errors import KxenError, SaveUnconfirmed
 from kxen_desktop.disk.trees import pieces_of
+from kxen_desktop.language import tr
 from kxen_desktop.store.backups import back_up_log
 from kxen_desktop.store.findings import TroubleChanged
 from kxen_desktop.store.json_write import pretty
@@ -59,7 +60,9 @@ class Repairer:
                 before = self._inspector.inspect(session_id, on_line=lambda _: None)
                 self._check_provable(before, only_if_healthy)
                 if shown and shown != before.log:
-                    raise NotProvable("The session has changed since you were asked. Look again.")
+                    raise NotProvable(
+                        tr("The session has changed since you were asked. Look again.")
+                    )
                 backup = self._mend_session(before)
                 self._mend_queue(before)
                 after = self._inspector.inspect(session_id)
@@ -70,14 +73,17 @@ class Repairer:
 
     def _check_provable(self, report: Report, only_if_healthy: bool) -> None:
         if self._fs.stamp(self._sessions.paths(report.session_id).tombstone):
-            raise SessionBusy("This session is being deleted.")
+            raise SessionBusy(tr("This session is being deleted."))
         if not report.repairable:
             raise NotProvable(
-                f"{describe_state(report)}\nNo repair can be proved safe, so nothing was changed. "
-                "Salvage copies what can be read into a new session."
+                tr(
+                    "{report}\nNo repair can be proved safe, so nothing was changed. "
+                    "Salvage copies what can be read into a new session.",
+                    report=describe_state(report),
+                )
             )
         if only_if_healthy and report.log.status != "healthy":
-            raise NotProvable("The last message was only partly saved, so it needs a repair.")
+            raise NotProvable(tr("The last message was only partly saved, so it needs a repair."))
 
     def _mend_session(self, report: Report) -> Path | None:
         session_id, paths = report.session_id, self._sessions.paths(report.session_id)

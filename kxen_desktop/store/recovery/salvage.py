@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from kxen_desktop.disk.errors import describe
+from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.ids import new_id, now_ms
 from kxen_desktop.store.json_read import parse_record
@@ -37,11 +38,13 @@ def salvage(
     for found in _without_repeats(_contents(place, log, session_id)):
         count, readable = count + 1, readable + isinstance(found, Message)
     if not readable:
-        raise Invalid(f"No message in {log.name} can be read, so there is nothing to salvage.")
+        raise Invalid(
+            tr("No message in {name} can be read, so there is nothing to salvage.", name=log.name)
+        )
     now, old = now_ms(), _what_is_left_of(place, meta)
     salvaged = SessionMeta(
         id=new_session,
-        title=f"Salvaged: {old.title}" if old.title else "Salvaged session",
+        title=tr("Salvaged: {title}", title=old.title) if old.title else tr("Salvaged session"),
         directory=old.directory,
         created_at=now,
         updated_at=now,
@@ -54,13 +57,23 @@ def salvage(
 def _contents(place: Place, log: Path, session_id: str) -> Iterator[Message | str]:
     """Messages, and a note in place of what cannot be read."""
     for first, last, content in _stretches(place, log):
-        where = f"line {first}" if first == last else f"lines {first} to {last}"
+        where = (
+            tr("line {line}", line=first)
+            if first == last
+            else tr("lines {first} to {last}", first=first, last=last)
+        )
         for message in [content] if isinstance(content, Message) else messages_in(content):
             if message is None:
-                yield f"Something is missing here: {where} of the original could not be read."
+                yield tr(
+                    "Something is missing here: {where} of the original could not be read.",
+                    where=where,
+                )
                 continue
             if message.session_id != session_id:
-                yield f"The next message, from {where} of the original, names another session."
+                yield tr(
+                    "The next message, from {where} of the original, names another session.",
+                    where=where,
+                )
             yield message
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.json_read import parse_record, validate_record
 from kxen_desktop.store.json_write import compact
@@ -41,7 +42,7 @@ def _readable_part(fields: dict[str, Any]) -> tuple[Message, bool]:
     """A part that the format does not allow costs that part only."""
     parts = fields.get("parts")
     if not isinstance(parts, list):
-        raise Invalid("it is not a message")
+        raise Invalid(tr("it is not a message"))
     for part in parts:
         if isinstance(part, dict) and part.get("type") == "tool_call" and part.get("input") is None:
             part["input"] = ""

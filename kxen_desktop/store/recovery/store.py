@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.language import tr
 from kxen_desktop.store.backups import trash_remedy
 from kxen_desktop.store.findings import (
     Evidence,
@@ -152,45 +153,51 @@ class Recovery(Store):
         if report.repairable and (report.block or not log.was_emptied):
             effect = wording.repair_effect(report)
             if log.tail or (report.block and report.block.appending):
-                effect += " The messages are first backed up exactly as they are."
+                effect += tr(" The messages are first backed up exactly as they are.")
             remedies = [
-                Remedy("repair", "Repair", partial(self._resolve, self.repair, report), effect)
+                Remedy("repair", tr("Repair"), partial(self._resolve, self.repair, report), effect)
             ]
             if not log.tail:
                 remedies.append(
-                    Remedy("clear", "Check and Unblock", partial(self._resolve, self.clear, report))
+                    Remedy(
+                        "clear", tr("Check and Unblock"), partial(self._resolve, self.clear, report)
+                    )
                 )
             return tuple(remedies)
         remedies = []
         with suppress(OSError):
             if (stamp := self._place.fs.stamp(paths.log)) and stamp.size and not stamp.is_folder:
-                remedies.append(Remedy("salvage", "Salvage", partial(self._salvage, session_id)))
-        effect = "The session goes to the system trash as it is, and can be restored from there."
-        if log.damage and log.damage.reason == META_MISSING:
+                remedies.append(
+                    Remedy("salvage", tr("Salvage"), partial(self._salvage, session_id))
+                )
+        effect = tr(
+            "The session goes to the system trash as it is, and can be restored from there."
+        )
+        if log.damage and log.damage.reason == tr(META_MISSING):
             remedies.append(
                 trash_remedy(
-                    self._place, paths.log, "The log of messages goes to the system trash."
+                    self._place, paths.log, tr("The log of messages goes to the system trash.")
                 )
             )
         elif not report.block:
             remedies.append(
-                Remedy("trash", "Move to Trash", partial(self._trash, session_id), effect)
+                Remedy("trash", tr("Move to Trash"), partial(self._trash, session_id), effect)
             )
         return tuple(remedies)
 
     def _resolve(self, recover: Callable[[str, LogState], Report], shown: Report) -> Resolved:
         return Resolved(
-            "The session is repaired.", recover(shown.session_id, shown.log).evidence_path
+            tr("The session is repaired."), recover(shown.session_id, shown.log).evidence_path
         )
 
     def _salvage(self, session_id: str) -> Resolved:
-        text = "Salvaged. Any draft and waiting messages stay with the original."
+        text = tr("Salvaged. Any draft and waiting messages stay with the original.")
         return Resolved(text, session_id=self.salvage(session_id).id)
 
     def _trash(self, session_id: str) -> Resolved:
         self._delete(session_id)
         self._place.feed.publish(TroubleChanged())
-        return Resolved("The session is in the system trash.")
+        return Resolved(tr("The session is in the system trash."))
 
 
 def _excerpt(line: bytes) -> str:

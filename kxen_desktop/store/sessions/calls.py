@@ -9,6 +9,7 @@ from pydantic import Field
 
 from kxen_desktop.disk.durable import remove_file
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Damaged
 from kxen_desktop.store.findings import (
     Evidence,
@@ -25,8 +26,8 @@ from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import OwnRecord
 from kxen_desktop.store.sessions.store import Sessions
 
-NOT_RUN = "(interrupted: aborted before execution)"
-UNKNOWN_OUTCOME = (
+NOT_RUN = "(interrupted: aborted before execution)"  # English
+UNKNOWN_OUTCOME = (  # English
     "ERROR: outcome UNKNOWN. The app was cut off while this ran, so it may have had all, some or "
     "none of its effect. Check before relying on it, and do not repeat it unless the user asks."
 )
@@ -78,13 +79,18 @@ class UnknownOutcomes(Store):
         return Finding(
             FindingKind.UNKNOWN,
             session_id,
-            "The outcome of a tool call is UNKNOWN",
-            "The app was cut off while it ran, so it may have had all, some or none of its effect.",
-            "It is not run again unasked, and the session can go on.",
+            tr("The outcome of a tool call is UNKNOWN"),
+            tr(
+                "The app was cut off while it ran, so it may have had all, "
+                "some or none of its effect."
+            ),
+            tr("It is not run again unasked, and the session can go on."),
             Evidence(self._sessions.paths(session_id).log, excerpt="\n".join(calls.values())),
             (
                 Remedy(
-                    "acknowledge", "Acknowledge", partial(self._acknowledge, session_id, set(calls))
+                    "acknowledge",
+                    tr("Acknowledge"),
+                    partial(self._acknowledge, session_id, set(calls)),
                 ),
             ),
             session_id,
@@ -96,7 +102,7 @@ class UnknownOutcomes(Store):
                 session_id,
                 {key: it for key, it in self._load(session_id).items() if key not in shown},
             )
-        return Resolved("Noted. The call stays UNKNOWN in the conversation.")
+        return Resolved(tr("Noted. The call stays UNKNOWN in the conversation."))
 
     def _save(self, session_id: str, calls: dict[str, str]) -> None:
         path = self._sessions.paths(session_id).desktop / "unknown-calls.json"
@@ -113,7 +119,7 @@ class UnknownOutcomes(Store):
         try:
             stored = self._place.load(path, partial(parse_record, UnknownCalls))
         except Damaged:
-            return {"": "(its record cannot be read)"}
+            return {"": tr("(its record cannot be read)")}
         return stored.by_message if stored else {}
 
 

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from kxen_desktop.disk.durable import remove_file, sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.language import tr
 from kxen_desktop.store.backups import set_aside
 from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.findings import (
@@ -127,9 +128,9 @@ class Drafts(Store):
         try:
             draft = self._place.load(path, partial(parse_record, shape))
         except Damaged as damage:
-            remedy = Remedy("set-aside", "Set Aside", partial(self._set_aside, path))
+            remedy = Remedy("set-aside", tr("Set Aside"), partial(self._set_aside, path))
             self._damage[path] = self._place.finding(
-                FindingKind.DAMAGED, path, damage, remedy, headline="A draft cannot be read"
+                FindingKind.DAMAGED, path, damage, remedy, headline=tr("A draft cannot be read")
             )
             self._place.feed.publish(TroubleChanged())
             return None
@@ -138,8 +139,8 @@ class Drafts(Store):
 
     def _set_aside(self, path: Path) -> Resolved:
         if self._damage.pop(path, None) is None:
-            raise Invalid("That draft has been replaced since.")
-        return Resolved("The draft is set aside.", set_aside(self._place, path))
+            raise Invalid(tr("That draft has been replaced since."))
+        return Resolved(tr("The draft is set aside."), set_aside(self._place, path))
 
     def _path(self, session_id: str, name: str) -> Path:
         return self._sessions.paths(session_id).desktop / name

@@ -1,16 +1,17 @@
 """Why a session refuses."""
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.language import tr
 
 
 class NoSuchSession(KxenError):
     def __init__(self, session_id: str) -> None:
-        super().__init__(f"There is no session {session_id}.")
+        super().__init__(tr("There is no session {session_id}.", session_id=session_id))
 
 
 class NoSuchMessage(KxenError):
     def __init__(self, message_id: str) -> None:
-        super().__init__(f"The session has no message {message_id}.")
+        super().__init__(tr("The session has no message {message_id}.", message_id=message_id))
 
 
 class SessionBusy(KxenError):
@@ -20,6 +21,9 @@ class SessionBusy(KxenError):
 class IdCollision(KxenError):
     def __init__(self, message_id: str) -> None:
         super().__init__(
-            f"The session already holds a different message with the id {message_id}. "
-            "Nothing was changed."
+            tr(
+                "The session already holds a different message with the id {message_id}. "
+                "Nothing was changed.",
+                message_id=message_id,
+            )
         )

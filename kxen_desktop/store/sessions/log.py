@@ -8,6 +8,7 @@ from pathlib import Path
 
 from kxen_desktop.disk.errors import KxenError, describe
 from kxen_desktop.disk.filesystem import FileSystem, Stamp
+from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import Fields, compact
@@ -26,7 +27,7 @@ class Gap:
 
 class LogChanged(KxenError):
     def __init__(self, path: Path) -> None:
-        super().__init__(f"{path.name} changed while it was being read. Try again.")
+        super().__init__(tr("{name} changed while it was being read. Try again.", name=path.name))
 
 
 @dataclass
@@ -47,8 +48,12 @@ class LogIndex:
     def problem(self) -> str | None:
         first = next(iter(self.gaps.values()), None)
         if self.unterminated and (first is None or first.line == len(self)):
-            return "the last message was only partly saved"
-        return f"line {first.line} is damaged: {first.reason}" if first else None
+            return tr("the last message was only partly saved")
+        return (
+            tr("line {line} is damaged: {reason}", line=first.line, reason=first.reason)
+            if first
+            else None
+        )
 
     def add(self, message_id: str, size: int) -> None:
         self.rows[message_id] = len(self)
@@ -66,9 +71,11 @@ def encode_line(message: Message) -> bytes:
 def check_line(line: bytes, session_id: str, earlier_ids: dict[str, int]) -> Message:
     message = parse_record(Message, line)
     if message.session_id != session_id:
-        raise Invalid(f"the message belongs to session {message.session_id}")
+        raise Invalid(
+            tr("the message belongs to session {session_id}", session_id=message.session_id)
+        )
     if message.id in earlier_ids:
-        raise Invalid(f"the message id {message.id} is used twice")
+        raise Invalid(tr("the message id {id} is used twice", id=message.id))
     return message
 
 
@@ -100,7 +107,8 @@ def _scan_once(
             try:
                 index.add(check_line(line, session_id, index.rows).id, len(line))
             except Invalid as error:
-                index.add_gap(str(error).replace("at line 1 column", "at column"), len(line))
+                reason = str(error).replace("at line 1 column", "at column")  # English
+                index.add_gap(reason, len(line))
             if not line.endswith(b"\n"):
                 index.unterminated = True
                 break

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.ids import is_id
 
@@ -25,7 +26,7 @@ class SessionPaths:
     @classmethod
     def of(cls, folder: Path, session_id: str) -> "SessionPaths":
         if not is_id(session_id):
-            raise Invalid(f"{session_id!r} is not a session id.")
+            raise Invalid(tr("{session_id!r} is not a session id.", session_id=session_id))
         return cls(
             meta=folder / f"{session_id}.json",
             waiting_meta=folder / f"{session_id}{WAITING_META}",

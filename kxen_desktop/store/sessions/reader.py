@@ -9,6 +9,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from kxen_desktop.disk.errors import describe
+from kxen_desktop.language import marked, tr
 from kxen_desktop.store.errors import Damaged
 from kxen_desktop.store.ids import is_id
 from kxen_desktop.store.json_read import parse_record
@@ -19,7 +20,7 @@ from kxen_desktop.store.sessions.paths import SessionPaths
 from kxen_desktop.store.sessions.records import Compaction, Message, SessionMeta
 from kxen_desktop.store.text import decode_text
 
-LOG_MISSING = "the file is missing, although the session had messages"
+LOG_MISSING = marked("the file is missing, although the session had messages")
 _INDEXES_KEPT = 32
 _BACKWARD_PAGE = 8
 
@@ -105,7 +106,7 @@ class SessionReader:
         index = self.index(session_id)
         problem = index.problem
         if index.stamp is None and meta.message_revision:
-            problem = LOG_MISSING
+            problem = tr(LOG_MISSING)
         if problem:
             raise self._noted(session_id, Damaged(index.path, problem))
         return index
@@ -157,7 +158,7 @@ class SessionReader:
     def _names(self) -> list[str]:
         try:
             if (stamp := self._fs.stamp(self.folder)) and not stamp.is_folder:
-                raise Damaged(self.folder, "it is a file, not a folder")
+                raise Damaged(self.folder, tr("it is a file, not a folder"))
             return self._fs.names(self.folder)
         except OSError as error:
             raise Damaged(self.folder, describe(error)) from error
@@ -166,7 +167,7 @@ class SessionReader:
         try:
             meta = self._place.load(path, _decode_meta)
             if meta is not None and meta.id != session_id:
-                raise Damaged(path, f"it describes another session, {meta.id}")
+                raise Damaged(path, tr("it describes another session, {id}", id=meta.id))
         except Damaged as damage:
             self._noted(session_id, damage)
             raise

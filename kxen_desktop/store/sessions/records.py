@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, StrictBool
 
+from kxen_desktop.language import tr
 from kxen_desktop.store.ids import new_id, now_ms
 from kxen_desktop.store.records import FreeForm, ModelRef, OmitNone, Record, UInt
 
@@ -78,7 +79,7 @@ class ContextSourcesPart(Record):
 
 def _not_null(value: Any) -> Any:
     if value is None:
-        raise ValueError("may not be null")
+        raise ValueError(tr("may not be null"))
     return value
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from kxen_desktop.disk.durable import remove_file
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Blocked, Damaged, Invalid
 from kxen_desktop.store.findings import (
     Finding,
@@ -31,7 +32,7 @@ _PREFIX, _SUFFIX = "reply-", ".jsonl"
 
 class _MovedOn(KxenError):
     def __init__(self) -> None:
-        super().__init__("The conversation has moved on since.")
+        super().__init__(tr("The conversation has moved on since."))
 
 
 class ReplyJournals(Store):
@@ -100,7 +101,7 @@ class ReplyJournals(Store):
         if (cut_off := self._place.load(path, CutOffReply.parse)) is None:
             return None
         if cut_off.header is None:
-            raise Damaged(path, "its first line is damaged")
+            raise Damaged(path, tr("its first line is damaged"))
         reply, last = cut_off.message(session_id), self._sessions.last_message(session_id)
         if stored := self._sessions.find(session_id, reply.id):
             return stored
@@ -115,18 +116,22 @@ class ReplyJournals(Store):
 
     def _note(self, session_id: str, path: Path, error: KxenError) -> None:
         remedies = [
-            Remedy("salvage", "Keep in a New Session", partial(self._keep_apart, session_id, path))
+            Remedy(
+                "salvage", tr("Keep in a New Session"), partial(self._keep_apart, session_id, path)
+            )
         ]
         if not isinstance(error, _MovedOn):
-            remedies.insert(0, Remedy("retry", "Try Again", partial(self._retry, session_id, path)))
-        headline = "A reply that was cut off could not be put back"
+            remedies.insert(
+                0, Remedy("retry", tr("Try Again"), partial(self._retry, session_id, path))
+            )
+        headline = tr("A reply that was cut off could not be put back")
         found = self._place.finding(
             FindingKind.UNFINISHED,
             path,
             error,
             *remedies,
             headline=headline,
-            safe="Its text is kept.",
+            safe=tr("Its text is kept."),
         )
         self._stranded[path] = replace(found, session_id=session_id)
 
@@ -136,12 +141,12 @@ class ReplyJournals(Store):
         self._place.feed.publish(TroubleChanged())
         if still := self._stranded.get(path):
             raise Invalid(still.reason)
-        return Resolved("The reply is back in its conversation.", session_id=session_id)
+        return Resolved(tr("The reply is back in its conversation."), session_id=session_id)
 
     def _keep_apart(self, session_id: str, path: Path) -> Resolved:
         """In a branch from the message that it follows, or if that cannot be, on its own."""
         if (cut_off := self._place.load(path, CutOffReply.parse)) is None:
-            raise Invalid("That reply has been dealt with.")
+            raise Invalid(tr("That reply has been dealt with."))
         follows = cut_off.header.follows if cut_off.header else None
         try:
             branch = fork(self._sessions, session_id, follows or "")
@@ -150,7 +155,7 @@ class ReplyJournals(Store):
         self._put_back(cut_off.message(branch.id))
         remove_file(self._place.fs, path)
         self._place.feed.publish(TroubleChanged())
-        return Resolved("The reply is in a session of its own.", session_id=branch.id)
+        return Resolved(tr("The reply is in a session of its own."), session_id=branch.id)
 
 
 def _unknown_calls(message: Message) -> str:

@@ -19,6 +19,7 @@ from kxen_desktop.disk.durable import (
 )
 from kxen_desktop.disk.errors import KxenError, LockBusy, NotSaved, SaveUnconfirmed
 from kxen_desktop.disk.filesystem import PRIVATE_FOLDER, HeldLock, Stamp
+from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Blocked, Damaged, Invalid
 from kxen_desktop.store.findings import Store, TroubleChanged
 from kxen_desktop.store.ids import new_id, now_ms
@@ -152,7 +153,7 @@ class Sessions(SessionReader, Store):
 
     def rename(self, session_id: str, title: str) -> SessionMeta:
         if not title.strip():
-            raise Invalid("A title cannot be empty.")
+            raise Invalid(tr("A title cannot be empty."))
         return self._edit(session_id, title=title.strip())
 
     def set_pinned(self, session_id: str, pinned: bool) -> SessionMeta:
@@ -238,7 +239,9 @@ class Sessions(SessionReader, Store):
             try:
                 held.enter_context(locked(self._fs, self.paths(session_id).lock))
             except LockBusy:
-                raise SessionBusy("Another program is changing this session. Try again.") from None
+                raise SessionBusy(
+                    tr("Another program is changing this session. Try again.")
+                ) from None
             yield
 
     @contextmanager
@@ -271,7 +274,7 @@ class Sessions(SessionReader, Store):
         try:
             return take_lock(self._fs, self.paths(session_id).run_lock, wait_seconds)
         except LockBusy:
-            raise SessionBusy("A reply is being written in this session.") from None
+            raise SessionBusy(tr("A reply is being written in this session.")) from None
 
     def _confirm(self, meta: SessionMeta, index: LogIndex, message: Message) -> SessionMeta:
         """Finish an append whose line is already in the log."""
@@ -319,7 +322,7 @@ class Sessions(SessionReader, Store):
         tombstone = self.paths(session_id).tombstone
         with before_commit(tombstone):
             if self._fs.stamp(tombstone):
-                raise SessionBusy("This session is being deleted.")
+                raise SessionBusy(tr("This session is being deleted."))
 
 
 def _checked_lines(session_id: str, messages: Iterable[Message]) -> Iterator[bytes]:

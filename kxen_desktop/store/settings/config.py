@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from kxen_desktop.language import marked, tr
 from kxen_desktop.store.document import Document
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.json_read import validate_record
@@ -25,19 +26,19 @@ WireProtocol = Literal["openai", "anthropic"]
 
 def check_identity(text: str) -> str:
     if not text or any(character.isspace() for character in text):
-        raise ValueError("may not be empty or hold spaces")
+        raise ValueError(tr("may not be empty or hold spaces"))
     return text
 
 
 def check_name(text: str) -> str:
     if ":" in text:
-        raise ValueError("may not hold a colon")
+        raise ValueError(tr("may not hold a colon"))
     return check_identity(text)
 
 
 def _check_account(text: str) -> str:
     if text == "default":
-        raise ValueError("is left out for the default account")
+        raise ValueError(tr("is left out for the default account"))
     return check_name(text)
 
 
@@ -116,7 +117,7 @@ class Config(Record):
     def _fallbacks_exist(self) -> Self:
         for role, binding in self.roles.items():
             if binding.fallback and binding.fallback not in _KXEN_ROLES | self.roles.keys():
-                mistake = Invalid(f"roles.{role}.fallback: names no role")
+                mistake = Invalid(tr("roles.{role}.fallback: names no role", role=role))
                 mistake.place = ("roles", role, "fallback")
                 raise mistake
         return self
@@ -158,7 +159,7 @@ class ConfigText:
 
 
 class ConfigFile(Document[ConfigText]):
-    cost_of_setting_aside = "Models must be connected again. Your keys stay."
+    cost_of_setting_aside = marked("Models must be connected again. Your keys stay.")
 
     def __init__(self, place: Place) -> None:
         super().__init__(

@@ -1,6 +1,5 @@
 """`auth.json`: the only place, with the provider journal, where a key is ever written."""
 
-import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Annotated, Literal
@@ -9,6 +8,7 @@ from pydantic import Field
 
 from kxen_desktop.disk.durable import before_commit
 from kxen_desktop.disk.filesystem import PRIVATE_FILE
+from kxen_desktop.language import marked, tr
 from kxen_desktop.store.document import JsonDocument
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.findings import Finding, FindingKind, Remedy, Resolved, TroubleChanged
@@ -29,7 +29,7 @@ KEY_VARIABLES = {
     "ZHIPUAI_API_KEY": "zhipu",
 }
 # Shorter "keys" are placeholders for keyless servers, and hiding them would garble the text.
-KEY_HIDDEN = "[key hidden]"
+KEY_HIDDEN = "[key hidden]"  # English
 _SHORTEST_SECRET = 6
 
 
@@ -74,7 +74,7 @@ def redact(text: str, secrets: Iterable[str]) -> str:
 
 
 class Credentials(JsonDocument[Accounts]):
-    cost_of_setting_aside = "API keys must be entered again, and kxen's logins made again."
+    cost_of_setting_aside = marked("API keys must be entered again, and kxen's logins made again.")
     may_hold_secrets = True
 
     def __init__(self, place: Place) -> None:
@@ -91,20 +91,20 @@ class Credentials(JsonDocument[Accounts]):
     def findings(self) -> list[Finding]:
         if self._is_exposed():
             headline, remedy = (
-                "Other users can read your API keys",
-                Remedy("repair", "Make Private", self._make_private),
+                tr("Other users can read your API keys"),
+                Remedy("repair", tr("Make Private"), self._make_private),
             )
         elif self._was_exposed:
             headline, remedy = (
-                "Other users could read your API keys",
-                Remedy("acknowledge", "OK", self._make_private),
+                tr("Other users could read your API keys"),
+                Remedy("acknowledge", tr("Acknowledge"), self._make_private),
             )
         else:
             return super().findings()
-        reason = "The permissions of auth.json allowed it." + " It is private now." * (
+        reason = tr("The permissions of auth.json allowed it.") + tr(" It is private now.") * (
             remedy.name != "repair"
         )
-        safe = "If others use this computer, consider replacing the keys."
+        safe = tr("If others use this computer, consider replacing the keys.")
         exposed = self._place.finding(
             FindingKind.EXPOSED, self.path, reason, remedy, headline=headline, safe=safe
         )
@@ -113,9 +113,7 @@ class Credentials(JsonDocument[Accounts]):
     def _is_exposed(self) -> bool:
         with suppress(OSError):
             stamp = self._place.fs.stamp(self.path)
-            return sys.platform != "win32" and bool(
-                stamp and not stamp.is_folder and stamp.mode & 0o077
-            )
+            return bool(stamp and not stamp.is_folder and self._place.fs.others_can_read(self.path))
         return False
 
     def _make_private(self) -> Resolved:
@@ -123,10 +121,12 @@ class Credentials(JsonDocument[Accounts]):
             with before_commit(self.path):
                 self._place.fs.chmod(self.path, PRIVATE_FILE)
         if self._is_exposed():
-            raise Invalid("This disk keeps no permissions. Move the data folder to one that does.")
+            raise Invalid(
+                tr("This disk keeps no permissions. Move the data folder to one that does.")
+            )
         self._was_exposed = False
         self._place.feed.publish(TroubleChanged())
-        return Resolved("Only you can read auth.json.")
+        return Resolved(tr("Only you can read auth.json."))
 
     def redact(self, text: str) -> str:
         for entry in self.read_or_empty().values():
@@ -138,7 +138,7 @@ class Credentials(JsonDocument[Accounts]):
 class Consents(JsonDocument[list[str]]):
     """The sources that may be read. kxen acts on four ids here, which are never written."""
 
-    cost_of_setting_aside = "You are asked again before any key is read."
+    cost_of_setting_aside = marked("You are asked again before any key is read.")
 
     def __init__(self, place: Place) -> None:
         super().__init__(place, place.layout / "credential-consent.json", list[str], [])

@@ -5,6 +5,8 @@ from ipaddress import IPv4Address, IPv6Address, ip_network
 from socket import inet_aton
 from urllib.parse import urlsplit
 
+from kxen_desktop.language import tr
+
 _ENDS_IN_NUMBER = re.compile(r"(^|\.)(\d+|0x[0-9a-f]*)\.?$")
 _LOCAL_NETWORKS = [
     ip_network(network)
@@ -42,9 +44,9 @@ def kxens_objection(url: str) -> str | None:
     if is_loopback(url):
         return None
     if is_local(url):
-        return "may not be an address on the local network"
+        return tr("may not be an address on the local network")
     if urlsplit(url).scheme == "http":
-        return "must use https unless the server is on this computer"
+        return tr("must use https unless the server is on this computer")
     return None
 
 
@@ -60,13 +62,13 @@ def check_address(url: str) -> str:
         parts = urlsplit(url)
         _ = parts.port, _address(_host(url))
     except ValueError:
-        raise ValueError("is not a valid address") from None
+        raise ValueError(tr("is not a valid address")) from None
     if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise ValueError("must start with https:// or http://, followed by a host")
+        raise ValueError(tr("must start with https:// or http://, followed by a host"))
     if "@" in parts.netloc or "?" in url or "#" in url:
-        raise ValueError("may not hold a user name, a query or a fragment")
+        raise ValueError(tr("may not hold a user name, a query or a fragment"))
     if any(it.isspace() or not it.isprintable() or it in '<>\\^|"%' for it in parts.netloc):
-        raise ValueError("is not a valid address")
+        raise ValueError(tr("is not a valid address"))
     return url
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from kxen_desktop.language import marked
 from kxen_desktop.store.document import RecordFile
 from kxen_desktop.store.findings import Finding, Store
 from kxen_desktop.store.place import Place
@@ -25,7 +26,9 @@ class ReplyOptions(OwnRecord):
 
 
 class _OptionsFile(RecordFile[ReplyOptions]):
-    cost_of_setting_aside = "The reasoning effort, output limit and instructions must be set again."
+    cost_of_setting_aside = marked(
+        "The reasoning effort, output limit and instructions must be set again."
+    )
     may_hold_secrets = True
 
 

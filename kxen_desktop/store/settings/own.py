@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from kxen_desktop.language import marked
 from kxen_desktop.store.document import RecordFile
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import ModelRef, OwnRecord, UInt
@@ -38,7 +39,7 @@ class Refusals(OwnRecord):
 
 
 class OwnProvidersFile(RecordFile[OwnProviders]):
-    cost_of_setting_aside = "Servers on your network must be connected again."
+    cost_of_setting_aside = marked("Servers on your network must be connected again.")
     may_hold_secrets = True
 
     def __init__(self, place: Place) -> None:
@@ -48,14 +49,14 @@ class OwnProvidersFile(RecordFile[OwnProviders]):
 
 
 class ListedModelsFile(RecordFile[ListedModels]):
-    cost_of_setting_aside = "The lists of models must be fetched again."
+    cost_of_setting_aside = marked("The lists of models must be fetched again.")
 
     def __init__(self, place: Place) -> None:
         super().__init__(place, place.layout.desktop / "models.json", ListedModels, ListedModels())
 
 
 class NetworkFile(RecordFile[Network]):
-    cost_of_setting_aside = "The system's proxy and certificates are used."
+    cost_of_setting_aside = marked("The system's proxy and certificates are used.")
     may_hold_secrets = True
 
     def __init__(self, place: Place) -> None:
@@ -63,7 +64,7 @@ class NetworkFile(RecordFile[Network]):
 
 
 class RefusalsFile(RecordFile[Refusals]):
-    cost_of_setting_aside = "You are asked again about what you said no to."
+    cost_of_setting_aside = marked("You are asked again about what you said no to.")
 
     def __init__(self, place: Place) -> None:
         super().__init__(place, place.layout.desktop / "refusals.json", Refusals, Refusals())

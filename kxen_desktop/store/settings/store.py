@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.language import tr
 from kxen_desktop.store.findings import (
     Finding,
     FindingKind,
@@ -183,8 +184,11 @@ class Settings(Store):
     def findings(self) -> list[Finding]:
         found = [finding for document in self._documents for finding in document.findings()]
         if self._journal_failure:
-            reason = f"A change to a provider was cut off. {self._journal_failure}"
-            retry = Remedy("retry", "Try Again", self._retry_journal)
+            reason = tr(
+                "A change to a provider was cut off. {journal_failure}",
+                journal_failure=self._journal_failure,
+            )
+            retry = Remedy("retry", tr("Try Again"), self._retry_journal)
             found.append(
                 self._place.finding(FindingKind.UNFINISHED, self._journal.path, reason, retry)
             )
@@ -220,7 +224,7 @@ class Settings(Store):
     def _retry_journal(self) -> Resolved:
         with self._editing():
             self._place.feed.publish(TroubleChanged())
-            return Resolved("The settings are consistent again.")
+            return Resolved(tr("The settings are consistent again."))
 
     @contextmanager
     def _editing(self) -> Iterator[None]:

@@ -9,6 +9,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
+from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
 
 Table = dict[str, Any]
@@ -21,8 +22,8 @@ def parse_toml(text: str) -> Table:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        last_line = f"line {text.rstrip().count(chr(10)) + 1}"
-        raise Invalid(str(error).replace("end of document", last_line)) from None
+        last_line = tr("line {line}", line=text.rstrip().count(chr(10)) + 1)
+        raise Invalid(str(error).replace("end of document", last_line)) from None  # English
 
 
 def with_line(text: str, mistake: Invalid) -> Invalid:
@@ -32,7 +33,7 @@ def with_line(text: str, mistake: Invalid) -> Invalid:
     for end in range(1, len(lines) + 1) if wanted else ():
         with suppress(tomllib.TOMLDecodeError):
             if _depth(tomllib.loads("\n".join(lines[:end]) + "\n"), mistake.place) == wanted:
-                return Invalid(f"line {start}, {mistake}")
+                return Invalid(tr("line {start}, {mistake}", start=start, mistake=mistake))
             start = end + 1
     return mistake
 
@@ -52,7 +53,12 @@ def with_values(text: str, keys: Keys, values: Table) -> str:
             edited = edit(plain, keys, entry)
             if _pruned(tomllib.loads(edited)) == wanted:
                 return edited.replace("\n", "\r\n" if "\r\n" in text else "\n")
-    raise Invalid(f"config.toml cannot be edited safely. Give [{'.'.join(keys)}] a heading there.")
+    raise Invalid(
+        tr(
+            "config.toml cannot be edited safely. Give [{keys}] a heading there.",
+            keys=".".join(keys),
+        )
+    )
 
 
 def merged(under: Table, over: Table) -> Table:

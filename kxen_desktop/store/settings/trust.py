@@ -5,6 +5,8 @@ from pathlib import Path
 
 from pydantic import ConfigDict, Field
 
+from kxen_desktop.disk.paths import display_path
+from kxen_desktop.language import marked, tr
 from kxen_desktop.store.document import Document, JsonDocument
 from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.findings import Finding, FindingKind
@@ -15,7 +17,7 @@ from kxen_desktop.store.records import Record
 from kxen_desktop.store.settings.config import Config, ConfigFile
 from kxen_desktop.store.settings.toml_text import Table, merged, parse_toml, with_line
 from kxen_desktop.store.text import decode_text
-from kxen_desktop.store.workspaces import display_name, display_path
+from kxen_desktop.store.workspaces import display_name
 
 _WORKTREES = "/.agents/kxen/worktrees/"
 
@@ -61,7 +63,7 @@ class ProjectConfig(Document[str]):
 
 
 class Trust(JsonDocument[list[str]]):
-    cost_of_setting_aside = "No workspace is trusted until you say so again."
+    cost_of_setting_aside = marked("No workspace is trusted until you say so again.")
 
     def __init__(self, place: Place, user_config: ConfigFile) -> None:
         super().__init__(place, place.layout / "trusted.json", list[str], [])
@@ -103,8 +105,13 @@ class Trust(JsonDocument[list[str]]):
                 project.over(self._user_config)
             except Damaged as damage:
                 if damage.path == project.path:
-                    headline = f"The settings of {display_name(directory)} cannot be read"
-                    safe = "Nothing is sent from there until they are mended or trust is revoked."
+                    headline = tr(
+                        "The settings of {directory} cannot be read",
+                        directory=display_name(directory),
+                    )
+                    safe = tr(
+                        "Nothing is sent from there until they are mended or trust is revoked."
+                    )
                     found.append(
                         self._place.finding(
                             FindingKind.DAMAGED, project.path, damage, headline=headline, safe=safe

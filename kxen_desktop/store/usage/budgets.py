@@ -11,6 +11,7 @@ from functools import partial
 from pydantic import Field
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.language import marked, tr
 from kxen_desktop.store.document import RecordFile
 from kxen_desktop.store.findings import Finding, FindingKind, Remedy, Resolved, TroubleChanged
 from kxen_desktop.store.ids import now_ms
@@ -46,22 +47,37 @@ class Budget:
     @property
     def name(self) -> str:
         if self.provider is None:
-            return f"budget of {self.limit:,.0f} tokens"
-        return f"budget of ${self.limit:,.2f} for {self.provider.removeprefix(CUSTOM_PREFIX)}"
+            return tr("budget of {limit:,.0f} tokens", limit=self.limit)
+        return tr(
+            "budget of ${limit:,.2f} for {provider}",
+            limit=self.limit,
+            provider=self.provider.removeprefix(CUSTOM_PREFIX),
+        )
 
     @property
     def refusal(self) -> str | None:
         where = (
-            f"the .agents/kxen/config.toml of {self.workspace}" if self.workspace else "Settings"
+            tr("the .agents/kxen/config.toml of {workspace}", workspace=self.workspace)
+            if self.workspace
+            else tr("Settings")
         )
         if self.used is None:
-            return f"Today's {self.name} cannot be kept without both prices. Set them in {where}."
+            return tr(
+                "Today's {name} cannot be kept without both prices. Set them in {where}.",
+                name=self.name,
+                where=where,
+            )
         if self.used >= self.limit:
-            return f"Today's {self.name} is used up. Raise it in {where}, or wait for tomorrow."
+            return tr(
+                "Today's {name} is used up. Raise it in {where}, or wait for tomorrow.",
+                name=self.name,
+                where=where,
+            )
         if self.unacknowledged:
-            return (
-                f"A call today gave no count, so what is left of the {self.name} is UNKNOWN. "
-                "Acknowledge it on the Usage page to carry on."
+            return tr(
+                "A call today gave no count, so what is left of the {name} is UNKNOWN. "
+                "Acknowledge it on the Usage page to carry on.",
+                name=self.name,
             )
         return None
 
@@ -71,7 +87,7 @@ class Budget:
 
 
 class Budgets(RecordFile[BudgetNotes]):
-    cost_of_setting_aside = "Today's UNKNOWN calls must be acknowledged again."
+    cost_of_setting_aside = marked("Today's UNKNOWN calls must be acknowledged again.")
 
     def __init__(self, place: Place, settings: Settings, trend: TrendFile) -> None:
         super().__init__(place, place.layout.desktop / "budgets.json", BudgetNotes, BudgetNotes())
@@ -148,7 +164,11 @@ class Budgets(RecordFile[BudgetNotes]):
             if near:
                 self.set(**dict(notes) | {"warned": [*notes.warned, *(it.name for it in near)]})
         return [
-            f"Today's {it.name} is {min((it.used or 0) / (it.limit or 1), 1):.0%} used."
+            tr(
+                "Today's {name} is {value:.0%} used.",
+                name=it.name,
+                value=min((it.used or 0) / (it.limit or 1), 1),
+            )
             for it in near
         ]
 
@@ -158,19 +178,22 @@ class Budgets(RecordFile[BudgetNotes]):
 
     def _unknown_finding(self) -> Finding:
         unknown = self._unknown()
-        effect = "The budget goes on from what is known, so it may be overspent."
+        effect = tr("The budget goes on from what is known, so it may be overspent.")
         return self._place.finding(
             FindingKind.UNKNOWN,
             self._trend.path,
-            f"Calls today that may have been billed but gave no count: {sum(unknown.values())}.",
+            tr(
+                "Calls today that may have been billed but gave no count: {count}.",
+                count=sum(unknown.values()),
+            ),
             Remedy(
                 "acknowledge",
-                "Acknowledge and Carry On",
+                tr("Acknowledge and Carry On"),
                 partial(self._acknowledge, unknown),
                 effect,
             ),
-            headline="What is left of today's budget is UNKNOWN",
-            safe="Nothing more is sent against that budget until you carry on.",
+            headline=tr("What is left of today's budget is UNKNOWN"),
+            safe=tr("Nothing more is sent against that budget until you carry on."),
         )
 
     def _acknowledge(self, unknown: dict[str, int]) -> Resolved:
@@ -178,7 +201,7 @@ class Budgets(RecordFile[BudgetNotes]):
         with self._guard:
             self.set(**dict(self._notes()) | {"acknowledged": unknown})
         self._place.feed.publish(TroubleChanged())
-        return Resolved("The budget is open again.")
+        return Resolved(tr("The budget is open again."))
 
     def _unknown(self) -> dict[str, int]:
         shares = self._trend.day(day_of(now_ms())).by_provider

@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import Field
 
+from kxen_desktop.language import tr
 from kxen_desktop.store.deletion.share import Manifest, SessionShare
 from kxen_desktop.store.document import JsonDocument
 from kxen_desktop.store.errors import Invalid
@@ -48,7 +49,9 @@ class DeletedSpending(JsonDocument[DeletedUsage], SessionShare):
             if attempt.session_id == session_id:
                 self._usage.settle(attempt)
         if any(attempt.session_id == session_id for attempt in self._usage.attempts()):
-            raise Invalid("The session is kept, because one of its calls could not be counted yet.")
+            raise Invalid(
+                tr("The session is kept, because one of its calls could not be counted yet.")
+            )
 
     def capture(self, session_id: str) -> dict[str, Any]:
         self.read()  # If the copy cannot be kept, the deletion is refused now.

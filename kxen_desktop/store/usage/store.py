@@ -11,6 +11,7 @@ from pathlib import Path
 
 from kxen_desktop.disk.durable import remove_file, sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.language import tr
 from kxen_desktop.store.backups import set_aside
 from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.findings import (
@@ -166,7 +167,10 @@ class Usage(Store):
         path = self._path(operation_id)
         attempt = self._place.load(path, partial(parse_record, Attempt))
         if attempt and attempt.operation_id != operation_id:
-            raise Damaged(path, f"it describes another call, {attempt.operation_id}")
+            raise Damaged(
+                path,
+                tr("it describes another call, {operation_id}", operation_id=attempt.operation_id),
+            )
         return [attempt] if attempt else []
 
     def _save(self, attempt: Attempt) -> Attempt:
@@ -180,29 +184,32 @@ class Usage(Store):
             if still := self._unsettled.get(attempt.operation_id):
                 raise Invalid(still.reason)
             self._place.feed.publish(TroubleChanged())
-            return Resolved("The call is counted.")
+            return Resolved(tr("The call is counted."))
 
         self._unsettled[attempt.operation_id] = self._place.finding(
             FindingKind.UNFINISHED,
             self._path(attempt.operation_id),
             error,
-            Remedy("retry", "Count It Now", retry),
-            headline="A model call is not in the usage totals yet",
-            safe="Its record is kept, and it is counted exactly once.",
+            Remedy("retry", tr("Count It Now"), retry),
+            headline=tr("A model call is not in the usage totals yet"),
+            safe=tr("Its record is kept, and it is counted exactly once."),
         )
         self._place.feed.publish(TroubleChanged())
 
     def _note_unreadable(self, operation_id: str, damage: Damaged) -> None:
-        effect = "It counts as one UNKNOWN call, and its record is set aside."
+        effect = tr("It counts as one UNKNOWN call, and its record is set aside.")
         self._unsettled[operation_id] = self._place.finding(
             FindingKind.DAMAGED,
             self._path(operation_id),
             damage,
             Remedy(
-                "acknowledge", "Count as UNKNOWN", partial(self._acknowledge, operation_id), effect
+                "acknowledge",
+                tr("Count as UNKNOWN"),
+                partial(self._acknowledge, operation_id),
+                effect,
             ),
-            headline="A model call may have been billed, but its record cannot be read",
-            safe="The other totals are right. kxen does not start until this is settled.",
+            headline=tr("A model call may have been billed, but its record cannot be read"),
+            safe=tr("The other totals are right. kxen does not start until this is settled."),
         )
         self._place.feed.publish(TroubleChanged())
 
@@ -212,8 +219,8 @@ class Usage(Store):
             if not self._load(operation_id):
                 self.check()
                 self._place.feed.publish(TroubleChanged())
-                return Resolved("The record is gone, so nothing was counted.")
-            raise Invalid("The record can be read now, and is counted at the next start.")
+                return Resolved(tr("The record is gone, so nothing was counted."))
+            raise Invalid(tr("The record can be read now, and is counted at the next start."))
         entries = self.ledger.read().items()
         counted_in = (scope for scope, it in entries if operation_id in it.metering_receipts)
         scope, now = next(counted_in, UNREADABLE_SCOPE), now_ms()
@@ -226,7 +233,7 @@ class Usage(Store):
         if not self._receipt_is_needed(unknown):
             with suppress(KxenError):
                 self.ledger.drop_receipt(scope, operation_id)
-        return Resolved("The call is counted.", kept)
+        return Resolved(tr("The call is counted."), kept)
 
     def _path(self, operation_id: str) -> Path:
         return self._folder / f"{operation_id}.json"

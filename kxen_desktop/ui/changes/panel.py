@@ -8,12 +8,12 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.files import Difference, Span
 from kxen_desktop.store.feed import Change
 from kxen_desktop.store.layout import worktree_around
 from kxen_desktop.store.sessions.changes import MessageAppended
 from kxen_desktop.store.sessions.records import SessionMeta
-from kxen_desktop.store.workspaces import display_path
 from kxen_desktop.ui.changes.actions import FileActions
 from kxen_desktop.ui.changes.browser import DiffBrowser
 from kxen_desktop.ui.context import AppContext

@@ -6,13 +6,14 @@ from contextlib import suppress
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QWidget
 
+from kxen_desktop.disk.paths import display_path
 from kxen_desktop.store.document import DocumentChanged
 from kxen_desktop.store.errors import Damaged
 from kxen_desktop.store.feed import Change
 from kxen_desktop.store.sessions.lineage import Member
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.usage.records import LedgerEntry
-from kxen_desktop.store.workspaces import display_name, display_path
+from kxen_desktop.store.workspaces import display_name
 from kxen_desktop.ui import words
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.tasks import Latest

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, QSortFilterProxyModel, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QApplication, QFrame, QWidget
+from PySide6.QtCore import QModelIndex, QPoint, QSortFilterProxyModel, Qt, Signal
+from PySide6.QtGui import QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QFrame, QWidget
 
 from kxen_desktop.engine.models import ModelMenu
 from kxen_desktop.store.records import ModelRef
@@ -80,7 +80,7 @@ class ModelPicker(QFrame):
 
         self.filter.textChanged.connect(self._filter)
         self.filter.returnPressed.connect(lambda: self._choose(self.list.currentIndex()))
-        self.filter.installEventFilter(self)
+        self.list.follow_arrows_in(self.filter)
         self.list.picked.connect(self._choose)
         self.default_button.clicked.connect(self._make_default)
         self.connect_button.clicked.connect(self._connect)
@@ -92,17 +92,6 @@ class ModelPicker(QFrame):
         self.move(max(corner.x(), screen.left()), max(corner.y(), screen.top()))
         self.show()
         self.filter.setFocus()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        pressed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
-        if (
-            pressed
-            and isinstance(event, QKeyEvent)
-            and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down)
-        ):
-            QApplication.sendEvent(self.list, event)
-            return True
-        return False
 
     def _filter(self, text: str) -> None:
         self.matches.setFilterFixedString(text)

@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from kxen_desktop.disk.paths import display_path
 from kxen_desktop.store.feed import Change
 from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.records import ModelRef
@@ -13,7 +14,6 @@ from kxen_desktop.store.sessions.changes import SessionRepaired
 from kxen_desktop.store.sessions.prompt import COMPACT_COMMAND, Prompt
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.settings.config import CHAT_ROLE
-from kxen_desktop.store.workspaces import display_path
 from kxen_desktop.ui.chat.models import ConnectedModels
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.composer.attacher import Attacher

@@ -6,13 +6,14 @@ from contextlib import contextmanager
 from PySide6.QtCore import QModelIndex, QObject, QSortFilterProxyModel, Qt, Signal
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 
+from kxen_desktop.disk.paths import display_path
 from kxen_desktop.store.feed import Change
 from kxen_desktop.store.sessions.changes import MetaDamaged, MetaSaved, SessionRemoved
 from kxen_desktop.store.sessions.lineage import Lineage
 from kxen_desktop.store.sessions.order import sort_key
 from kxen_desktop.store.sessions.reader import Catalog
 from kxen_desktop.store.sessions.records import SessionMeta
-from kxen_desktop.store.workspaces import display_name, display_path
+from kxen_desktop.store.workspaces import display_name
 from kxen_desktop.ui import words
 from kxen_desktop.ui.context import AppContext
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from kxen_desktop.engine.network import set_certificates, set_proxy
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.language import NAMES
 from kxen_desktop.ui.recovery.trouble import show_in_folder
 from kxen_desktop.ui.settings.snapshot import Snapshot
 from kxen_desktop.ui.settings.tab import Tab
@@ -28,6 +29,9 @@ class GeneralTab(Tab):
             (self.tr("Dark"), "dark"),
         ]
         self.appearance = ChoiceField(self.tr("Appearance"), looks)
+        languages = [(self.tr("Follow the system"), "system")]
+        languages += [(name, code) for code, name in NAMES.items()]
+        self.language = ChoiceField(self.tr("Language"), languages)
         ways = [(self.tr("Waits its turn"), "queue"), (self.tr("Stops the reply"), "interrupt")]
         self.during_reply = ChoiceField(self.tr("A message sent during a reply"), ways)
         self.notify = QCheckBox()
@@ -52,6 +56,11 @@ class GeneralTab(Tab):
         self.config = CardRow("config.toml", "", show)
         window = Card(
             CardRow(self.appearance.accessibleName(), "", self.appearance),
+            CardRow(
+                self.language.accessibleName(),
+                self.tr("A change shows at the next start."),
+                self.language,
+            ),
             CardRow(self.during_reply.accessibleName(), "", self.during_reply),
             CardRow(
                 self.notify.accessibleName(),
@@ -84,6 +93,7 @@ class GeneralTab(Tab):
             on=self,
         )
         self.appearance.committed.connect(self.appearance_chosen)
+        self.language.committed.connect(lambda it: self.save(partial(preferences.set, language=it)))
         self.during_reply.committed.connect(
             lambda it: self.save(partial(self.settings.set_values, (), send_when_running=it))
         )
@@ -104,6 +114,7 @@ class GeneralTab(Tab):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         config, network = snapshot.config, snapshot.network
         self.appearance.show_choice(snapshot.preferences.appearance)
+        self.language.show_choice(snapshot.preferences.language)
         self.during_reply.setEnabled(config is not None)
         self.during_reply.show_choice((config.send_when_running or "queue") if config else None)
         self.notify.setChecked(snapshot.preferences.system_notifications)

@@ -2,8 +2,9 @@
 
 from functools import partial
 
+from kxen_desktop.disk.paths import display_path
 from kxen_desktop.store.approval_rules import Rule
-from kxen_desktop.store.workspaces import display_name, display_path
+from kxen_desktop.store.workspaces import display_name
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.settings.snapshot import Snapshot
 from kxen_desktop.ui.settings.tab import Tab

@@ -4,12 +4,12 @@ from dataclasses import asdict
 from string import Template
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QFontInfo, QPalette
 from PySide6.QtWidgets import QApplication
 
 from kxen_desktop.assets import resource
 from kxen_desktop.store.preferences import Appearance
-from kxen_desktop.ui.theme.tokens import DARK, LIGHT, RADIUS, Colours
+from kxen_desktop.ui.theme.tokens import DARK, LIGHT, RADIUS, Colours, with_chinese
 
 _SMALLEST_POINTS = 10.0  # Windows and bare X11 default to 9, which is cramped for reading.
 _SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
@@ -25,6 +25,7 @@ class Theme(QObject):
         app.setStyle("Fusion")
         base = app.font()
         base.setPointSizeF(max(base.pointSizeF(), _SMALLEST_POINTS))
+        base.setFamilies(with_chinese(QFontInfo(base).family()))
         app.setFont(base)
         app.styleHints().colorSchemeChanged.connect(self._apply)
         self._apply()

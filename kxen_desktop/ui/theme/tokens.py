@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from PySide6.QtCore import QLocale
 from PySide6.QtGui import QFont, QFontDatabase, QGuiApplication, QPalette
 
 READING_WIDTH = 760
@@ -12,6 +13,15 @@ ROOMY_HEIGHT = 640  # In a lower window, what stands below the transcript gives 
 GAP = 10
 RADIUS = 8
 ICON_SIZE = 16
+
+# Left to itself, a system may draw Chinese in a Japanese font, or in a serif one.
+_CHINESE_FONTS = (
+    "PingFang SC",
+    "Microsoft YaHei UI",
+    "Noto Sans CJK SC",
+    "Source Han Sans SC",
+    "WenQuanYi Micro Hei",
+)
 
 Tone = Literal["text", "muted", "accent", "danger", "warning", "success", "on_accent"]
 
@@ -164,6 +174,12 @@ def code_font() -> QFont:
     result = font(0.95)
     system = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
     preferred = ("SF Mono", "Menlo", "Cascadia Mono", "Consolas", "DejaVu Sans Mono")
-    result.setFamilies([next(filter(QFontDatabase.hasFamily, preferred), system)])
+    result.setFamilies(with_chinese(next(filter(QFontDatabase.hasFamily, preferred), system)))
     result.setStyleHint(QFont.StyleHint.Monospace)
     return result
+
+
+def with_chinese(family: str) -> list[str]:
+    if QLocale.system().language() in (QLocale.Language.Japanese, QLocale.Language.Korean):
+        return [family]  # They share those characters, and draw them in their own way.
+    return [family, *filter(QFontDatabase.hasFamily, _CHINESE_FONTS)]

@@ -38,7 +38,10 @@ def call_block(call: ToolCallPart, cut: Callable[[str], str]) -> Fold:
     icon, (aside, tone) = _TOOL_ICONS.get(call.name, "wrench"), _verdict(call)
     if (items := checklist_in(call)) is not None:
         html = as_html("\n".join(f"{_MARKS[it.status]}  {it.content}" for it in items))
-        return Fold(icon, translate("Transcript", "Plan"), words.one_line(call.output), "", html)
+        progress = translate("Transcript", "{done} of {count} done").format(
+            done=sum(it.status == "completed" for it in items), count=len(items)
+        )
+        return Fold(icon, translate("Transcript", "Plan"), progress, "", html)
     summary = call.input if isinstance(call.input, str) else _json(call.input, None)
     return Fold(
         icon,
@@ -76,7 +79,10 @@ def approval_block(part: ApprovalPart) -> Remark:
     icon, verdict, tone = verdicts.get(part.decision, ("shield", part.decision, "muted"))
     is_routine = part.decision == "allow"
     reason = f" ({part.reason})" if part.reason and not is_routine else ""
-    return Remark(icon, words.one_line(f"{verdict}: {part.command}{reason}"), tone)
+    text = translate("Transcript", "{verdict}: {command}").format(
+        verdict=verdict, command=part.command + reason
+    )
+    return Remark(icon, words.one_line(text), tone)
 
 
 def _verdict(call: ToolCallPart) -> tuple[str, Tone]:
@@ -90,7 +96,7 @@ def _verdict(call: ToolCallPart) -> tuple[str, Tone]:
     if call.failed:
         return translate("Transcript", "Failed"), "danger"
     if status[:1] == ["exit"] and status[1:] != ["0"]:
-        return " ".join(status), "warning"
+        return translate("Transcript", "exit {status}").format(status=status[-1]), "warning"
     if call.started_at and call.finished_at and call.finished_at >= call.started_at:
         return words.duration(call.finished_at - call.started_at), "muted"
     return "", "muted"

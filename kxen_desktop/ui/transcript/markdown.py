@@ -29,7 +29,8 @@ _BREAK = re.compile(r"&lt;br ?/?&gt;")
 _INLINE_TAGS = {"strong": "b", "em": "i", "s": "s"}
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-_PARSER.parse("*Rules* compile on first use, which must not happen on two threads at once.")
+# Rules compile on first use, which must not happen on two threads at once.
+_PARSER.parse("*a*")
 
 
 def is_web_link(url: str) -> bool:

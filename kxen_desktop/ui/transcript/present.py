@@ -6,6 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import QCoreApplication, QSize
 
 from kxen_desktop.engine.chat import awaits_reply
+from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import Problem
 from kxen_desktop.store.sessions.endings import Ending, Outcome, split_ending
 from kxen_desktop.store.sessions.log import Gap
@@ -206,7 +207,7 @@ def _ending_block(ending: Ending) -> Block:
         return Remark("triangle-alert", text, "warning")
     advice, _, detail = ending.error.partition("\n")
     if any(advice == problem.value for problem in Problem):
-        return Alert("danger", translate("Problem", advice), detail)
+        return Alert("danger", tr(advice), detail)
     return Alert("danger", translate("Transcript", "The reply failed"), ending.error[:2000])
 
 

@@ -6,8 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QDialog, QFrame, QScrollArea, QWidget
 
+from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.trust import Grant, TrustState
-from kxen_desktop.store.workspaces import display_name, display_path
+from kxen_desktop.store.workspaces import display_name
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import code_font, font, small_font
 from kxen_desktop.ui.widgets.buttons import Button

@@ -2,7 +2,9 @@
 
 from PySide6.QtCore import (
     QAbstractItemModel,
+    QEvent,
     QModelIndex,
+    QObject,
     QPersistentModelIndex,
     QRect,
     QSize,
@@ -10,7 +12,14 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import (
+    QApplication,
+    QLineEdit,
+    QListView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
 
 from kxen_desktop.ui.theme.icons import paint_icon
 from kxen_desktop.ui.theme.tokens import Tone, colours, font
@@ -22,6 +31,7 @@ ICON_ROLE = Qt.ItemDataRole.UserRole + 100
 ASIDE_ROLE = Qt.ItemDataRole.UserRole + 101
 
 _ICON_COLUMN = 26
+_ROW_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 class RowDelegate(QStyledItemDelegate):
@@ -71,6 +81,21 @@ class RowList(QListView):
             self.confirmed.emit(self.currentIndex())
         else:
             super().keyPressEvent(event)
+
+    def follow_arrows_in(self, field: QLineEdit) -> None:
+        """The caret stays in `field` while the arrow keys move through the rows."""
+        field.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        is_arrow = (
+            isinstance(watched, QLineEdit)
+            and isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.KeyPress
+            and event.key() in _ROW_KEYS
+        )
+        if is_arrow:
+            QApplication.sendEvent(self, event)
+        return is_arrow or super().eventFilter(watched, event)
 
     def fit_rows(self, most: int) -> None:
         rows = min(self.model().rowCount(), most)

@@ -1,16 +1,21 @@
 """Every command of the window, with its shortcut, and the menus that hold them."""
 
+import sys
+
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from kxen_desktop.store.preferences import Appearance
 
+_DELETE_KEY = "Backspace" if sys.platform == "darwin" else "Del"
+
 
 class Actions(QObject):
     def __init__(self, window: QMainWindow) -> None:
         super().__init__(window)
         self._window = window
+        self.menus: list[QMenu] = []
         self.new_session = self._action(self.tr("&New Session"), "Ctrl+N")
         self.new_worktree = self._action(self.tr("New Session in a &Worktree"))
         self.open_folder = self._action(self.tr("&Open Folder…"), "Ctrl+O")
@@ -33,12 +38,13 @@ class Actions(QObject):
         self.compact = self._action(self.tr("&Compact"))
         self.export = self._action(self.tr("&Export as Markdown…"), "Ctrl+Shift+E")
         self.copy_markdown = self._action(self.tr("Copy as Mar&kdown"), "Ctrl+Shift+C")
-        self.delete = self._action(self.tr("De&lete"), "Ctrl+Shift+Del")
+        self.delete = self._action(self.tr("De&lete"), f"Ctrl+Shift+{_DELETE_KEY}")
         self.rename = self._action(self.tr("&Rename"), "F2")
         self.pin = self._action(self.tr("&Pin"), "Ctrl+Shift+P")
         self.move_up = self._action(self.tr("Move &Up"), "Alt+Shift+Up")
         self.move_down = self._action(self.tr("Move &Down"), "Alt+Shift+Down")
 
+        self.palette = self._action(self.tr("Command Pa&lette…"), "Ctrl+K")
         self.focus_composer = self._action(self.tr("Go to the &Composer"), "Ctrl+L")
         self.filter_sessions = self._action(self.tr("&Filter Sessions"), "Ctrl+P")
         self.previous_session = self._action(
@@ -63,6 +69,9 @@ class Actions(QObject):
             action.setCheckable(True)
             group.addAction(action)
 
+        self.shortcuts = self._action(self.tr("&Keyboard Shortcuts"), "Ctrl+/")
+        self.licences = self._action(self.tr("Third-Party &Licences"))
+        self.licences.setVisible(hasattr(sys, "frozen"))  # Only an installer holds others' code.
         self.show_data_folder = self._action(self.tr("Show the &Data Folder"))
         self.about = self._action(self.tr("&About Kxen Desktop"))
         self.about.setMenuRole(QAction.MenuRole.AboutRole)
@@ -100,6 +109,7 @@ class Actions(QObject):
         )
         view = self._add_menu(
             self.tr("&View"),
+            self.palette,
             self.focus_composer,
             self.filter_sessions,
             self.previous_session,
@@ -114,7 +124,15 @@ class Actions(QObject):
             self.show_changes,
         )
         view.addMenu(self.tr("&Appearance")).addActions(group.actions())
-        self._add_menu(self.tr("&Help"), self.show_data_folder, self.about)
+        if sys.platform == "darwin":
+            minimise = self._action(self.tr("Minimise"), "Ctrl+M")
+            minimise.triggered.connect(window.showMinimized)
+            close = self._action(self.tr("Close"), "Ctrl+W")
+            close.triggered.connect(window.close)
+            self._add_menu(self.tr("Window"), minimise, close)
+        self._add_menu(
+            self.tr("&Help"), self.shortcuts, self.show_data_folder, self.licences, self.about
+        )
 
     def show_pinned(self, pinned: bool) -> None:
         self.pin.setText(self.tr("Un&pin") if pinned else self.tr("&Pin"))
@@ -127,7 +145,8 @@ class Actions(QObject):
         return action
 
     def _add_menu(self, title: str, *actions: QAction | None) -> QMenu:
-        return _filled(self._window.menuBar().addMenu(title), list(actions))
+        self.menus.append(_filled(self._window.menuBar().addMenu(title), list(actions)))
+        return self.menus[-1]
 
 
 def _filled(menu: QMenu, actions: list[QAction | None]) -> QMenu:

@@ -10,6 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.disk.durable import replace_file
+from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.sessions.export import export_file_name, export_markdown
 from kxen_desktop.store.sessions.records import SessionMeta
@@ -61,7 +62,7 @@ class Exporter(QObject):
     def _write(self, content: Callable[[], Iterable[str]], path: Path) -> None:
         def write() -> None:
             if self._root.private.contains(path):
-                raise Invalid("That folder holds Kxen's own data. Choose another.")
+                raise Invalid(tr("That folder holds Kxen's own data. Choose another."))
             pieces = (piece.encode(errors="replace") for piece in content())
             replace_file(self._root.fs, self._root.fs.resolve(path), pieces, _SHAREABLE)
 

@@ -13,6 +13,7 @@ from kxen_desktop.store.errors import RootInUse
 from kxen_desktop.store.preferences import Preferences
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.errors import ErrorReporter
+from kxen_desktop.ui.language import install_language
 from kxen_desktop.ui.theme.appearance import Theme
 from kxen_desktop.ui.widgets.dialogs import message_box
 from kxen_desktop.ui.window.main_window import MainWindow
@@ -51,7 +52,8 @@ class Launcher(QObject):
         self._server.summoned.connect(self._summoned)
 
     def start(self) -> None:
-        self._context.tasks.save(self._claim, owner=self, done=self._listen, failed=self._refuse)
+        read = self._context.root.preferences.read_or_empty
+        self._context.tasks.save(read, owner=self, done=self._begin, failed=self._refuse)
 
     def quit(self) -> None:
         """Close without asking, but not before the accepted work is saved."""
@@ -59,6 +61,11 @@ class Launcher(QObject):
             self.window.closer.insist()
         else:
             self._finish(FAILED)
+
+    def _begin(self, preferences: Preferences) -> None:
+        """The language comes first, because recovery words its findings as it goes."""
+        install_language(preferences.language)
+        self._context.tasks.save(self._claim, owner=self, done=self._listen, failed=self._refuse)
 
     def _claim(self) -> str | None:
         root = self._context.root

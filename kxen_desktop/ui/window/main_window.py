@@ -3,15 +3,14 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, Qt, QTimer, QUrl, Signal, qVersion
-from PySide6.QtGui import QCloseEvent, QDesktopServices
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
-from kxen_desktop import __version__
+from kxen_desktop.disk.paths import display_path
 from kxen_desktop.store.findings import Resolved
 from kxen_desktop.store.preferences import Appearance, Preferences
 from kxen_desktop.store.sessions.records import UNTITLED, SessionMeta
-from kxen_desktop.store.workspaces import display_path
 from kxen_desktop.ui import words
 from kxen_desktop.ui.branches.panel import BranchesPanel
 from kxen_desktop.ui.changes.actions import FileActions
@@ -25,6 +24,7 @@ from kxen_desktop.ui.deletion.bin import SessionBin
 from kxen_desktop.ui.notifications.bell import Bell
 from kxen_desktop.ui.notifications.notifier import Notifier
 from kxen_desktop.ui.notifications.watch import RunWatch
+from kxen_desktop.ui.palette.popup import Palette
 from kxen_desktop.ui.recovery.bar import TroubleBar
 from kxen_desktop.ui.recovery.page import RecoveryPage
 from kxen_desktop.ui.recovery.trouble import Trouble
@@ -34,13 +34,13 @@ from kxen_desktop.ui.sessions.model import SessionListModel
 from kxen_desktop.ui.sessions.sidebar import Sidebar
 from kxen_desktop.ui.theme.appearance import Theme
 from kxen_desktop.ui.trust.dialog import review_trust
-from kxen_desktop.ui.widgets.dialogs import message_box
 from kxen_desktop.ui.widgets.file_dialogs import choose_folder
 from kxen_desktop.ui.widgets.layouts import column
 from kxen_desktop.ui.widgets.toast import Toast
 from kxen_desktop.ui.window.actions import Actions
 from kxen_desktop.ui.window.closing import Closer
 from kxen_desktop.ui.window.export import Exporter
+from kxen_desktop.ui.window.help import HelpCommands
 from kxen_desktop.ui.window.memory import WindowMemory
 from kxen_desktop.ui.window.outside_changes import OutsideChanges
 from kxen_desktop.ui.window.pages import SidePages
@@ -111,6 +111,7 @@ class MainWindow(QMainWindow):
         self.closer = Closer(self, context, self.runs, drafts, self._memory.save)
         exporter = Exporter(context, self.toast, self)
         SessionCommands(self.commands, self.chat, self.editor, exporter, self.bin, self.files)
+        HelpCommands(self.commands, context.root.layout.root, self)
         OutsideChanges(context, self.sessions, self)
         SessionMarks(context, self.sessions, self.trouble, self.runs)
         self.side_pages = SidePages(
@@ -262,8 +263,7 @@ class MainWindow(QMainWindow):
             (commands.filter_sessions, self._focus_filter),
             (commands.previous_session, lambda: self.sidebar.step(-1)),
             (commands.next_session, lambda: self.sidebar.step(1)),
-            (commands.show_data_folder, self._show_data_folder),
-            (commands.about, self._show_about),
+            (commands.palette, self._open_palette),
         ):
             action.triggered.connect(handler)
         commands.show_sidebar.toggled.connect(self.sidebar.setVisible)
@@ -368,15 +368,11 @@ class MainWindow(QMainWindow):
         self._theme.set_appearance(appearance)
         self._memory.save()
 
-    def _show_data_folder(self) -> None:
-        QDesktopServices.openUrl(QUrl.fromLocalFile(self._context.root.layout.root))
-
-    def _show_about(self) -> None:
-        text = self.tr(
-            "Your data is in {folder}.\n\nFree software under the MIT licence. Built with Qt {qt} "
-            "and PySide6 (LGPL 3), with icons from Lucide (ISC)."
-        ).format(folder=self._context.root.layout.root, qt=qVersion())
-        message_box(self, f"Kxen Desktop {__version__}", text).open()
+    def _open_palette(self) -> None:
+        palette = Palette(self.commands, self.sessions, self)
+        palette.session_picked.connect(self.open_session)
+        palette.session_picked.connect(self._focus_composer)
+        palette.open()
 
     def _note_sidebar_width(self) -> None:
         self._sidebar_width = self.sidebar.width()

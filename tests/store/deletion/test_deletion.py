@@ -12,6 +12,7 @@ from tests.support.data import (
     SAMPLES,
     copy_sample,
     files_in,
+    make_link,
     read_json,
     say,
     spent,
@@ -136,7 +137,7 @@ def test_a_bundle_that_cannot_be_restored_whole_is_refused(root, tmp_path, fault
     if fault == "no manifest":
         manifest.unlink()
     elif fault == "link":
-        (bundle / "team" / "link").symlink_to(tmp_path)
+        make_link(bundle / "team" / "link", tmp_path)
     elif fault == "unknown file":
         (bundle / "future.json").write_text("{}")
     else:

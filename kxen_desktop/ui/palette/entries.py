@@ -1,0 +1,49 @@
+"""What the palette offers, and how it is matched."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+_MNEMONIC = re.compile(r"\(&\w\)|&(?!&)")  # Chinese puts its letter in brackets.
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    title: str
+    aside: str
+    icon: str
+    run: Callable[[], object]
+    also: str = ""  # Further words by which it is found.
+
+
+def plain(text: str) -> str:
+    return _MNEMONIC.sub("", text)
+
+
+def keys_of(action: QAction) -> list[str]:
+    return [it.toString(QKeySequence.SequenceFormat.NativeText) for it in action.shortcuts()]
+
+
+def actions_in(menu: QMenu, lead: str = "") -> Iterator[tuple[str, QAction]]:
+    """Each with its name, which for a submenu's action starts with the submenu's."""
+    submenus = {it.menuAction(): it for it in menu.findChildren(QMenu)}
+    for action in menu.actions():
+        if action in submenus:
+            yield from actions_in(submenus[action], f"{plain(action.text())} › ")
+        elif action.isVisible() and not action.isSeparator():
+            yield lead + plain(action.text()), action
+
+
+def matching(entries: Iterable[Entry], query: str, most: int) -> list[Entry]:
+    """Those that hold every word, titles that start with the query first. Ties keep their order."""
+    wanted = query.casefold().split()
+    found = []
+    for entry in entries:
+        title = entry.title.casefold()
+        if all(word in title or word in entry.also.casefold() for word in wanted):
+            starts = title.startswith(" ".join(wanted))
+            found.append((not starts, not all(word in title for word in wanted), entry))
+    return [entry for *_, entry in sorted(found, key=lambda it: it[:2])[:most]]

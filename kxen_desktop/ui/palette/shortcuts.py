@@ -1,0 +1,52 @@
+"""Every shortcut, read from the menus."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QDialog, QWidget
+
+from kxen_desktop.ui.palette.entries import actions_in, keys_of, plain
+from kxen_desktop.ui.theme.tokens import small_font
+from kxen_desktop.ui.widgets.cards import Card, CardRow, titled
+from kxen_desktop.ui.widgets.labels import Label
+from kxen_desktop.ui.widgets.layouts import column
+from kxen_desktop.ui.widgets.page import scrolling
+from kxen_desktop.ui.window.actions import Actions
+
+
+class ShortcutsDialog(QDialog):
+    def __init__(self, actions: Actions, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(self.tr("Keyboard shortcuts"))
+        typing = (
+            (self.tr("Send"), "Enter"),
+            (self.tr("Break the line"), "Shift+Enter"),
+            (self.tr("Attach a file or page"), "@"),
+            (self.tr("Scroll the conversation"), "PgUp", "PgDown"),
+        )
+        native = QKeySequence.SequenceFormat.NativeText
+        groups = {
+            self.tr("While writing"): [
+                (name, [QKeySequence(it).toString(native) for it in keys]) for name, *keys in typing
+            ]
+        }
+        for menu in actions.menus:
+            named = [(name, keys_of(action)) for name, action in actions_in(menu)]
+            groups[plain(menu.title())] = [it for it in named if it[1]]
+        cards = [
+            titled(title, "", Card(*(_row(name, keys) for name, keys in rows)))
+            for title, rows in groups.items()
+            if rows
+        ]
+        area = scrolling(column(*cards))
+        area.setAccessibleName(self.windowTitle())
+        area.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        column(area, on=self)
+        self.resize(self.fontMetrics().averageCharWidth() * 80, min(parent.height() - 40, 700))
+
+
+def _row(name: str, keys: list[str]) -> CardRow:
+    caps = [Label(it, font=small_font()) for it in keys]
+    for cap in caps:
+        cap.setObjectName("key")
+    return CardRow(name.removesuffix("…"), "", *caps)

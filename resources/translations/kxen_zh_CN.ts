@@ -1,0 +1,4388 @@
+<?xml version="1.0" encoding="utf-8"?>
+<!DOCTYPE TS>
+<TS version="2.1" language="zh_CN" sourcelanguage="en">
+<context>
+    <name></name>
+    <message>
+        <source>That folder holds Kxen&apos;s own data. Choose another.</source>
+        <translation>该文件夹存放着 Kxen 自己的数据，请另选一个。</translation>
+    </message>
+    <message>
+        <source>it cannot be made small enough to send</source>
+        <translation>无法缩小到可以发送的大小</translation>
+    </message>
+    <message>
+        <source>it is damaged, too large to open, or not an image</source>
+        <translation>它已损坏、过大而无法打开，或者不是图片</translation>
+    </message>
+    <message>
+        <source>it is empty</source>
+        <translation>它是空的</translation>
+    </message>
+</context>
+<context>
+    <name>Actions</name>
+    <message>
+        <source>&amp;About Kxen Desktop</source>
+        <translation>关于 Kxen Desktop(&amp;A)</translation>
+    </message>
+    <message>
+        <source>&amp;Appearance</source>
+        <translation>外观(&amp;A)</translation>
+    </message>
+    <message>
+        <source>&amp;Attach Files…</source>
+        <translation>添加附件(&amp;A)…</translation>
+    </message>
+    <message>
+        <source>&amp;Branches</source>
+        <translation>分支(&amp;B)</translation>
+    </message>
+    <message>
+        <source>&amp;Compact</source>
+        <translation>压缩对话(&amp;C)</translation>
+    </message>
+    <message>
+        <source>&amp;Connect a Model…</source>
+        <translation>连接模型(&amp;C)…</translation>
+    </message>
+    <message>
+        <source>&amp;Dark</source>
+        <translation>深色(&amp;D)</translation>
+    </message>
+    <message>
+        <source>&amp;Export as Markdown…</source>
+        <translation>导出为 Markdown(&amp;E)…</translation>
+    </message>
+    <message>
+        <source>&amp;File</source>
+        <translation>文件(&amp;F)</translation>
+    </message>
+    <message>
+        <source>&amp;Filter Sessions</source>
+        <translation>筛选会话(&amp;F)</translation>
+    </message>
+    <message>
+        <source>&amp;Help</source>
+        <translation>帮助(&amp;H)</translation>
+    </message>
+    <message>
+        <source>&amp;Keyboard Shortcuts</source>
+        <translation>键盘快捷键(&amp;K)</translation>
+    </message>
+    <message>
+        <source>&amp;Light</source>
+        <translation>浅色(&amp;L)</translation>
+    </message>
+    <message>
+        <source>&amp;New Session</source>
+        <translation>新建会话(&amp;N)</translation>
+    </message>
+    <message>
+        <source>&amp;Next Session</source>
+        <translation>下一个会话(&amp;N)</translation>
+    </message>
+    <message>
+        <source>&amp;Open Folder…</source>
+        <translation>打开文件夹(&amp;O)…</translation>
+    </message>
+    <message>
+        <source>&amp;Options…</source>
+        <translation>选项(&amp;O)…</translation>
+    </message>
+    <message>
+        <source>&amp;Pin</source>
+        <translation>置顶(&amp;P)</translation>
+    </message>
+    <message>
+        <source>&amp;Previous Session</source>
+        <translation>上一个会话(&amp;P)</translation>
+    </message>
+    <message>
+        <source>&amp;Quit</source>
+        <translation>退出(&amp;Q)</translation>
+    </message>
+    <message>
+        <source>&amp;Recovery</source>
+        <translation>恢复中心(&amp;R)</translation>
+    </message>
+    <message>
+        <source>&amp;Rename</source>
+        <translation>重命名(&amp;R)</translation>
+    </message>
+    <message>
+        <source>&amp;Session</source>
+        <translation>会话(&amp;S)</translation>
+    </message>
+    <message>
+        <source>&amp;Settings</source>
+        <translation>设置(&amp;S)</translation>
+    </message>
+    <message>
+        <source>&amp;Sidebar</source>
+        <translation>侧边栏(&amp;S)</translation>
+    </message>
+    <message>
+        <source>&amp;Stop</source>
+        <translation>停止(&amp;S)</translation>
+    </message>
+    <message>
+        <source>&amp;Usage</source>
+        <translation>用量(&amp;U)</translation>
+    </message>
+    <message>
+        <source>&amp;View</source>
+        <translation>视图(&amp;V)</translation>
+    </message>
+    <message>
+        <source>&amp;Workspace Trust…</source>
+        <translation>工作区信任(&amp;W)…</translation>
+    </message>
+    <message>
+        <source>Allow Once</source>
+        <translation>允许一次</translation>
+    </message>
+    <message>
+        <source>C&amp;hanges</source>
+        <translation>更改(&amp;H)</translation>
+    </message>
+    <message>
+        <source>Choose &amp;Model…</source>
+        <translation>选择模型(&amp;M)…</translation>
+    </message>
+    <message>
+        <source>Close</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Command Pa&amp;lette…</source>
+        <translation>命令面板(&amp;L)…</translation>
+    </message>
+    <message>
+        <source>Copy as Mar&amp;kdown</source>
+        <translation>复制为 Markdown(&amp;K)</translation>
+    </message>
+    <message>
+        <source>De&amp;lete</source>
+        <translation>删除(&amp;L)</translation>
+    </message>
+    <message>
+        <source>Deny</source>
+        <translation>拒绝</translation>
+    </message>
+    <message>
+        <source>Follow the &amp;System</source>
+        <translation>跟随系统(&amp;S)</translation>
+    </message>
+    <message>
+        <source>Go to the &amp;Composer</source>
+        <translation>转到输入框(&amp;C)</translation>
+    </message>
+    <message>
+        <source>Minimise</source>
+        <translation>最小化</translation>
+    </message>
+    <message>
+        <source>Move &amp;Down</source>
+        <translation>下移(&amp;D)</translation>
+    </message>
+    <message>
+        <source>Move &amp;Up</source>
+        <translation>上移(&amp;U)</translation>
+    </message>
+    <message>
+        <source>N&amp;otifications</source>
+        <translation>通知(&amp;O)</translation>
+    </message>
+    <message>
+        <source>New Session in a &amp;Worktree</source>
+        <translation>在工作树中新建会话(&amp;W)</translation>
+    </message>
+    <message>
+        <source>Re&amp;try</source>
+        <translation>重试(&amp;T)</translation>
+    </message>
+    <message>
+        <source>Recently &amp;Deleted…</source>
+        <translation>最近删除(&amp;D)…</translation>
+    </message>
+    <message>
+        <source>Show the &amp;Data Folder</source>
+        <translation>显示数据文件夹(&amp;D)</translation>
+    </message>
+    <message>
+        <source>Third-Party &amp;Licences</source>
+        <translation>第三方许可证(&amp;L)</translation>
+    </message>
+    <message>
+        <source>Un&amp;pin</source>
+        <translation>取消置顶(&amp;P)</translation>
+    </message>
+    <message>
+        <source>Undo Rewind…</source>
+        <translation>撤销回退…</translation>
+    </message>
+    <message>
+        <source>Window</source>
+        <translation>窗口</translation>
+    </message>
+</context>
+<context>
+    <name>ActivityWidget</name>
+    <message>
+        <source>The model is writing</source>
+        <translation>模型正在输出</translation>
+    </message>
+</context>
+<context>
+    <name>ApprovalCard</name>
+    <message>
+        <source>(no lines differ)</source>
+        <translation>（没有不同的行）</translation>
+    </message>
+    <message>
+        <source>A note for the model</source>
+        <translation>给模型的备注</translation>
+    </message>
+    <message>
+        <source>Accept edits in this session</source>
+        <translation>在此会话中自动接受编辑</translation>
+    </message>
+    <message>
+        <source>Allow Once</source>
+        <translation>允许一次</translation>
+    </message>
+    <message>
+        <source>Allow {what} in this session</source>
+        <translation>在此会话中允许{what}</translation>
+    </message>
+    <message>
+        <source>Allow {what} in this workspace</source>
+        <translation>在此工作区中允许{what}</translation>
+    </message>
+    <message>
+        <source>Always…</source>
+        <translation>始终允许…</translation>
+    </message>
+    <message>
+        <source>Change {file}?</source>
+        <translation>修改 {file}？</translation>
+    </message>
+    <message>
+        <source>Deny</source>
+        <translation>拒绝</translation>
+    </message>
+    <message>
+        <source>Fetch from {host}?</source>
+        <translation>从 {host} 获取网页？</translation>
+    </message>
+    <message>
+        <source>In {folder}</source>
+        <translation>位于 {folder}</translation>
+    </message>
+    <message>
+        <source>It runs with your rights, in no sandbox.</source>
+        <translation>它将以你的权限运行，没有沙箱。</translation>
+    </message>
+    <message>
+        <source>Move {file} to the trash?</source>
+        <translation>将 {file} 移到回收站？</translation>
+    </message>
+    <message>
+        <source>Or say what to do instead…</source>
+        <translation>或者告诉它该怎么做…</translation>
+    </message>
+    <message>
+        <source>Run this command?</source>
+        <translation>运行此命令？</translation>
+    </message>
+    <message>
+        <source>Scroll to see it all</source>
+        <translation>滚动以查看全部</translation>
+    </message>
+    <message>
+        <source>That server sees the whole address.</source>
+        <translation>该服务器会看到完整的网址。</translation>
+    </message>
+    <message>
+        <source>What is to be approved</source>
+        <translation>待批准的内容</translation>
+    </message>
+    <message>
+        <source>this host</source>
+        <translation>此主机</translation>
+    </message>
+    <message>
+        <source>{count} more characters are not shown.</source>
+        <translation>另有 {count} 个字符未显示。</translation>
+    </message>
+</context>
+<context>
+    <name>Attacher</name>
+    <message>
+        <source>Pasted image</source>
+        <translation>粘贴的图片</translation>
+    </message>
+    <message>
+        <source>a message takes {all} attachments, of which {images} may be images</source>
+        <translation>一条消息最多带 {all} 个附件，其中图片最多 {images} 张</translation>
+    </message>
+</context>
+<context>
+    <name>BackgroundCommands</name>
+    <message>
+        <source>Dismiss</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Ended with status {status}</source>
+        <translation>已结束，退出码 {status}</translation>
+    </message>
+    <message>
+        <source>Output</source>
+        <translation>输出</translation>
+    </message>
+    <message>
+        <source>Running</source>
+        <translation>运行中</translation>
+    </message>
+    <message>
+        <source>Stop</source>
+        <translation>停止</translation>
+    </message>
+    <message>
+        <source>Stopped</source>
+        <translation>已停止</translation>
+    </message>
+</context>
+<context>
+    <name>Bell</name>
+    <message>
+        <source>Notifications</source>
+        <translation>通知</translation>
+    </message>
+    <message>
+        <source>Notifications, {count} new</source>
+        <translation>通知，{count} 条未读</translation>
+    </message>
+</context>
+<context>
+    <name>BranchMaker</name>
+    <message>
+        <source>Edit and resend</source>
+        <translation>编辑并重新发送</translation>
+    </message>
+    <message>
+        <source>It is sent in a new branch, with its attachments. This conversation stays as it is.</source>
+        <translation>它将连同附件在新分支中发送。当前对话保持不变。</translation>
+    </message>
+    <message>
+        <source>Send</source>
+        <translation>发送</translation>
+    </message>
+</context>
+<context>
+    <name>BranchesPanel</name>
+    <message>
+        <source>Branched after message {number}</source>
+        <translation>从第 {number} 条消息之后分出</translation>
+    </message>
+    <message>
+        <source>Branched at an unknown point</source>
+        <translation>分出位置未知</translation>
+    </message>
+    <message>
+        <source>Branched before message {number}</source>
+        <translation>从第 {number} 条消息之前分出</translation>
+    </message>
+    <message>
+        <source>Branches</source>
+        <translation>分支</translation>
+    </message>
+    <message>
+        <source>Branches share the workspace&apos;s files. Each has its own conversation, but a change to a file is seen by all, unless a branch has a worktree.</source>
+        <translation>各分支共用工作区的文件。每个分支有自己的对话，但对文件的更改所有分支都能看到，除非该分支有自己的工作树。</translation>
+    </message>
+    <message>
+        <source>Deleted or unreadable</source>
+        <translation>已删除或无法读取</translation>
+    </message>
+    <message>
+        <source>Edited message {number}</source>
+        <translation>编辑了第 {number} 条消息</translation>
+    </message>
+    <message>
+        <source>Its ancestry forms a loop</source>
+        <translation>其来源关系形成了循环</translation>
+    </message>
+    <message>
+        <source>Missing session</source>
+        <translation>缺失的会话</translation>
+    </message>
+    <message>
+        <source>Original</source>
+        <translation>原始会话</translation>
+    </message>
+    <message>
+        <source>Regenerated at message {number}</source>
+        <translation>在第 {number} 条消息处重新生成</translation>
+    </message>
+</context>
+<context>
+    <name>ChangesPanel</name>
+    <message>
+        <source>Bring Back…</source>
+        <translation>带回…</translation>
+    </message>
+    <message>
+        <source>Changes</source>
+        <translation>更改</translation>
+    </message>
+    <message>
+        <source>Changes since</source>
+        <translation>更改的范围</translation>
+    </message>
+    <message>
+        <source>Comparing…</source>
+        <translation>正在比较…</translation>
+    </message>
+    <message>
+        <source>No file has changed.</source>
+        <translation>没有文件发生更改。</translation>
+    </message>
+    <message>
+        <source>Remove…</source>
+        <translation>移除…</translation>
+    </message>
+    <message>
+        <source>Revert File</source>
+        <translation>还原文件</translation>
+    </message>
+    <message>
+        <source>This session</source>
+        <translation>本会话</translation>
+    </message>
+    <message>
+        <source>This turn</source>
+        <translation>本轮</translation>
+    </message>
+    <message>
+        <source>Worktree</source>
+        <translation>工作树</translation>
+    </message>
+    <message>
+        <source>Your own edits, and other sessions&apos;, are among these.</source>
+        <translation>其中也包括你自己和其他会话所做的编辑。</translation>
+    </message>
+</context>
+<context>
+    <name>ChatHeader</name>
+    <message>
+        <source>An UNKNOWN is a call that may have been billed but gave no count.</source>
+        <translation>“未知”指可能已计费、但没有返回用量的调用。</translation>
+    </message>
+    <message>
+        <source>Branch</source>
+        <translation>分支</translation>
+    </message>
+    <message>
+        <source>Branch {number} of {count}</source>
+        <translation>分支 {number}/{count}</translation>
+    </message>
+    <message>
+        <source>Changes</source>
+        <translation>更改</translation>
+    </message>
+    <message>
+        <source>Damaged session</source>
+        <translation>损坏的会话</translation>
+    </message>
+    <message>
+        <source>Show or hide the branches</source>
+        <translation>显示或隐藏分支</translation>
+    </message>
+    <message>
+        <source>The usage ledger cannot be read.</source>
+        <translation>无法读取用量账本。</translation>
+    </message>
+    <message>
+        <source>tokens UNKNOWN</source>
+        <translation>token 数未知</translation>
+    </message>
+    <message>
+        <source>{input} tokens in and {output} out in this session.</source>
+        <translation>此会话输入 {input} token，输出 {output} token。</translation>
+    </message>
+</context>
+<context>
+    <name>Checklist</name>
+    <message>
+        <source>{done} of {count} done</source>
+        <translation>已完成 {done}/{count}</translation>
+    </message>
+</context>
+<context>
+    <name>Chip</name>
+    <message>
+        <source>Remove {name}</source>
+        <translation>移除 {name}</translation>
+    </message>
+</context>
+<context>
+    <name>Closer</name>
+    <message>
+        <source>A command is still running</source>
+        <translation>仍有命令在运行</translation>
+    </message>
+    <message>
+        <source>A draft could not be saved</source>
+        <translation>有一份草稿未能保存</translation>
+    </message>
+    <message>
+        <source>A reply is still being written</source>
+        <translation>仍有回复正在生成</translation>
+    </message>
+    <message>
+        <source>If you quit now, the text that you have not sent is lost.</source>
+        <translation>如果现在退出，尚未发送的文字将会丢失。</translation>
+    </message>
+    <message>
+        <source>Quit Anyway</source>
+        <translation>仍然退出</translation>
+    </message>
+    <message>
+        <source>Quitting stops it.</source>
+        <translation>退出会停止它。</translation>
+    </message>
+    <message>
+        <source>Quitting stops it. What has arrived is saved and marked as interrupted.</source>
+        <translation>退出会停止它。已收到的内容会保存，并标记为已中断。</translation>
+    </message>
+    <message>
+        <source>Stop and Quit</source>
+        <translation>停止并退出</translation>
+    </message>
+</context>
+<context>
+    <name>CodeWidget</name>
+    <message>
+        <source>Copy</source>
+        <translation>复制</translation>
+    </message>
+</context>
+<context>
+    <name>Composer</name>
+    <message>
+        <source>Attach files</source>
+        <translation>添加附件</translation>
+    </message>
+    <message>
+        <source>Message</source>
+        <translation>消息</translation>
+    </message>
+    <message>
+        <source>Model: {name}</source>
+        <translation>模型：{name}</translation>
+    </message>
+    <message>
+        <source>Send</source>
+        <translation>发送</translation>
+    </message>
+    <message>
+        <source>Send (Enter). Shift+Enter breaks the line.</source>
+        <translation>发送（Enter）。Shift+Enter 换行。</translation>
+    </message>
+    <message>
+        <source>Stop</source>
+        <translation>停止</translation>
+    </message>
+    <message>
+        <source>Stop (Esc)</source>
+        <translation>停止（Esc）</translation>
+    </message>
+    <message>
+        <source>Write a message, or @ to attach a file or page…</source>
+        <translation>输入消息，或用 @ 附加文件或网页…</translation>
+    </message>
+    <message>
+        <source>Write the next message…</source>
+        <translation>输入下一条消息…</translation>
+    </message>
+</context>
+<context>
+    <name>Connect</name>
+    <message>
+        <source>Another server…</source>
+        <translation>其他服务器…</translation>
+    </message>
+</context>
+<context>
+    <name>ConnectDialog</name>
+    <message>
+        <source>Asking for the list of models…</source>
+        <translation>正在获取模型列表…</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Connect a model</source>
+        <translation>连接模型</translation>
+    </message>
+    <message>
+        <source>Connected. {model} answered.</source>
+        <translation>已连接，{model} 已响应。</translation>
+    </message>
+    <message>
+        <source>Models found: {count}. Choose one.</source>
+        <translation>找到 {count} 个模型，请选择一个。</translation>
+    </message>
+    <message>
+        <source>Nothing is contacted until you list, test or send. A test asks the model for one word, and is counted like any other call. Your key is saved on this computer.</source>
+        <translation>在你列出模型、测试或发送之前，不会联系任何服务器。测试会让模型回答一个词，并像其他调用一样计入用量。你的密钥保存在这台电脑上。</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+    <message>
+        <source>Test connection</source>
+        <translation>测试连接</translation>
+    </message>
+    <message>
+        <source>Testing…</source>
+        <translation>正在测试…</translation>
+    </message>
+    <message>
+        <source>The provider did not accept this API key. Check it, then try again.</source>
+        <translation>服务商不接受此 API 密钥。请检查后重试。</translation>
+    </message>
+    <message>
+        <source>The server has no model. Load one there first.</source>
+        <translation>该服务器没有模型。请先在那里加载一个。</translation>
+    </message>
+    <message>
+        <source>Use It</source>
+        <translation>使用</translation>
+    </message>
+    <message>
+        <source>Use it for new sessions</source>
+        <translation>用于新会话</translation>
+    </message>
+    <message>
+        <source>Use the key in {place}…</source>
+        <translation>使用 {place} 中的密钥…</translation>
+    </message>
+    <message>
+        <source>Use this server?</source>
+        <translation>使用此服务器？</translation>
+    </message>
+</context>
+<context>
+    <name>ConnectionForm</name>
+    <message>
+        <source>API key</source>
+        <translation>API 密钥</translation>
+    </message>
+    <message>
+        <source>Account</source>
+        <translation>账户</translation>
+    </message>
+    <message>
+        <source>Address</source>
+        <translation>地址</translation>
+    </message>
+    <message>
+        <source>Anthropic-compatible</source>
+        <translation>兼容 Anthropic</translation>
+    </message>
+    <message>
+        <source>China</source>
+        <translation>中国</translation>
+    </message>
+    <message>
+        <source>International</source>
+        <translation>国际</translation>
+    </message>
+    <message>
+        <source>Leave empty to keep the saved key</source>
+        <translation>留空则沿用已保存的密钥</translation>
+    </message>
+    <message>
+        <source>List models</source>
+        <translation>列出模型</translation>
+    </message>
+    <message>
+        <source>Model</source>
+        <translation>模型</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>OpenAI-compatible</source>
+        <translation>兼容 OpenAI</translation>
+    </message>
+    <message>
+        <source>Optional</source>
+        <translation>可选</translation>
+    </message>
+    <message>
+        <source>Optional; shown beside its models</source>
+        <translation>可选；显示在其模型旁边</translation>
+    </message>
+    <message>
+        <source>Protocol</source>
+        <translation>协议</translation>
+    </message>
+    <message>
+        <source>Provider</source>
+        <translation>服务商</translation>
+    </message>
+    <message>
+        <source>Region</source>
+        <translation>区域</translation>
+    </message>
+    <message>
+        <source>Type a new name to add an account.</source>
+        <translation>输入新名称即可添加账户。</translation>
+    </message>
+    <message>
+        <source>Type its name, or list them</source>
+        <translation>输入名称，或列出模型</translation>
+    </message>
+</context>
+<context>
+    <name>Consent</name>
+    <message>
+        <source>No</source>
+        <translation>否</translation>
+    </message>
+    <message>
+        <source>Read and Use It</source>
+        <translation>读取并使用</translation>
+    </message>
+    <message>
+        <source>The environment variable {place} is read once.</source>
+        <translation>环境变量 {place} 只会被读取一次。</translation>
+    </message>
+    <message>
+        <source>The file {place}, which belongs to {tool}, is read once, and only its {field} is taken.</source>
+        <translation>属于 {tool} 的文件 {place} 只会被读取一次，且只取其中的 {field}。</translation>
+    </message>
+    <message>
+        <source>The key is stored in {file} as the account “{account}”, and is sent to {provider} only. You can revoke this in Settings.</source>
+        <translation>密钥将以账户“{account}”保存在 {file} 中，并且只发送给 {provider}。你可以在设置中撤销。</translation>
+    </message>
+    <message>
+        <source>Until you save another region, that is its server in China.</source>
+        <translation>在你保存其他区域之前，使用的是其位于中国的服务器。</translation>
+    </message>
+    <message>
+        <source>Use the key in {place}?</source>
+        <translation>使用 {place} 中的密钥？</translation>
+    </message>
+</context>
+<context>
+    <name>ContextMeter</name>
+    <message>
+        <source>About {count} tokens go with the next message.</source>
+        <translation>下一条消息将附带约 {count} token。</translation>
+    </message>
+    <message>
+        <source>Compact Now</source>
+        <translation>立即压缩</translation>
+    </message>
+    <message>
+        <source>From {count} on, older messages are summarised.</source>
+        <translation>达到 {count} 后，较早的消息会被总结。</translation>
+    </message>
+    <message>
+        <source>The model&apos;s limit is {limit}.</source>
+        <translation>模型的上限为 {limit}。</translation>
+    </message>
+    <message>
+        <source>UNKNOWN</source>
+        <translation>未知</translation>
+    </message>
+    <message>
+        <source>{percent}% of context</source>
+        <translation>上下文已用 {percent}%</translation>
+    </message>
+    <message>
+        <source>≈ {count} in context</source>
+        <translation>上下文 ≈ {count}</translation>
+    </message>
+</context>
+<context>
+    <name>CopyButton</name>
+    <message>
+        <source>Copied</source>
+        <translation>已复制</translation>
+    </message>
+</context>
+<context>
+    <name>Core</name>
+    <message>
+        <source> It is private now.</source>
+        <translation>现在它已仅限你本人访问。</translation>
+    </message>
+    <message>
+        <source> The messages are first backed up exactly as they are.</source>
+        <translation>消息会先按原样备份。</translation>
+    </message>
+    <message>
+        <source>(its record cannot be read)</source>
+        <translation>（无法读取其记录）</translation>
+    </message>
+    <message>
+        <source>, and without https others on the way can read what you send and your key</source>
+        <translation>，而且没有 https，途中的其他人可以看到你发送的内容和密钥</translation>
+    </message>
+    <message>
+        <source>.mcp.json cannot be read.</source>
+        <translation>无法读取 .mcp.json。</translation>
+    </message>
+    <message>
+        <source>1 message is whole</source>
+        <translation>1 条消息完好</translation>
+    </message>
+    <message>
+        <source>A backup from a repair</source>
+        <translation>修复时留下的备份</translation>
+    </message>
+    <message>
+        <source>A call today gave no count, so what is left of the {name} is UNKNOWN. Acknowledge it on the Usage page to carry on.</source>
+        <translation>今天有一次调用没有返回用量，因此{name}的余量未知。请在用量页面确认后继续。</translation>
+    </message>
+    <message>
+        <source>A change to a provider was cut off. {journal_failure}</source>
+        <translation>对服务商的一次更改被中断。{journal_failure}</translation>
+    </message>
+    <message>
+        <source>A deleted session could not be restored</source>
+        <translation>有一个已删除的会话未能恢复</translation>
+    </message>
+    <message>
+        <source>A deleted session was not restored, because {name} is already there and differs from its copy. Nothing was changed, and the copy is kept in {bundle}.</source>
+        <translation>已删除的会话没有恢复，因为 {name} 已经存在，且与其副本不同。未做任何更改，副本保留在 {bundle}。</translation>
+    </message>
+    <message>
+        <source>A deletion could not be finished</source>
+        <translation>有一次删除未能完成</translation>
+    </message>
+    <message>
+        <source>A draft cannot be read</source>
+        <translation>有一份草稿无法读取</translation>
+    </message>
+    <message>
+        <source>A model call is not in the usage totals yet</source>
+        <translation>有一次模型调用尚未计入总用量</translation>
+    </message>
+    <message>
+        <source>A model call may have been billed, but its record cannot be read</source>
+        <translation>有一次模型调用可能已计费，但其记录无法读取</translation>
+    </message>
+    <message>
+        <source>A number that is infinite or not a number cannot be stored.</source>
+        <translation>无法存储无穷大或非数字的数值。</translation>
+    </message>
+    <message>
+        <source>A power cut may undo the latest changes to files other than messages, and new sessions.</source>
+        <translation>断电可能导致新会话以及消息以外文件的最新更改丢失。</translation>
+    </message>
+    <message>
+        <source>A proxy&apos;s address looks like http://proxy.example.com:8080, or socks5://….</source>
+        <translation>代理地址形如 http://proxy.example.com:8080 或 socks5://…。</translation>
+    </message>
+    <message>
+        <source>A repair removes nothing.</source>
+        <translation>修复不会移除任何内容。</translation>
+    </message>
+    <message>
+        <source>A repair removes only the {count:,} unreadable bytes at the end.</source>
+        <translation>修复只会移除末尾 {count:,} 个无法读取的字节。</translation>
+    </message>
+    <message>
+        <source>A repair saves the last message afresh, once, and removes nothing.</source>
+        <translation>修复会重新保存最后一条消息（仅一次），不会移除任何内容。</translation>
+    </message>
+    <message>
+        <source>A reply is being written in this session.</source>
+        <translation>此会话中有回复正在生成。</translation>
+    </message>
+    <message>
+        <source>A reply that was cut off could not be put back</source>
+        <translation>一条被中断的回复未能放回对话</translation>
+    </message>
+    <message>
+        <source>A rewind could not be finished</source>
+        <translation>有一次回退未能完成</translation>
+    </message>
+    <message>
+        <source>A rewind of this session is unfinished. See Recovery.</source>
+        <translation>此会话有一次回退尚未完成，请查看恢复中心。</translation>
+    </message>
+    <message>
+        <source>A session has lost its title and folder</source>
+        <translation>有一个会话丢失了标题和文件夹</translation>
+    </message>
+    <message>
+        <source>A session is at work in this workspace. Stop it, or wait.</source>
+        <translation>此工作区中有会话正在工作。请停止它，或稍等。</translation>
+    </message>
+    <message>
+        <source>A title cannot be empty.</source>
+        <translation>标题不能为空。</translation>
+    </message>
+    <message>
+        <source>A worktree needs a git repository with at least one commit.</source>
+        <translation>工作树需要至少有一次提交的 git 仓库。</translation>
+    </message>
+    <message>
+        <source>API keys must be entered again, and kxen&apos;s logins made again.</source>
+        <translation>需要重新输入 API 密钥，并在 kxen 中重新登录。</translation>
+    </message>
+    <message>
+        <source>Acknowledge</source>
+        <translation>确认</translation>
+    </message>
+    <message>
+        <source>Acknowledge and Carry On</source>
+        <translation>确认并继续</translation>
+    </message>
+    <message>
+        <source>Add it as another server</source>
+        <translation>请将它添加为另一个服务器</translation>
+    </message>
+    <message>
+        <source>Add the line {line} to {path}, so that git leaves your private data alone. Kxen Desktop could not: {error}</source>
+        <translation>请在 {path} 中添加一行 {line}，让 git 忽略你的私有数据。Kxen Desktop 未能添加：{error}</translation>
+    </message>
+    <message>
+        <source>An approval was not answered in time. Retry to carry on.</source>
+        <translation>有一项批准请求未及时得到答复。重试即可继续。</translation>
+    </message>
+    <message>
+        <source>An earlier copy of this session waits to be restored. See Recovery first.</source>
+        <translation>此会话有一份较早的副本正等待恢复。请先查看恢复中心。</translation>
+    </message>
+    <message>
+        <source>Another program holds {path}. Try again in a moment.</source>
+        <translation>另一个程序正占用 {path}。请稍后重试。</translation>
+    </message>
+    <message>
+        <source>Another program is changing this session. Try again.</source>
+        <translation>另一个程序正在更改此会话。请重试。</translation>
+    </message>
+    <message>
+        <source>Another server is already called “{name}”. Choose another name.</source>
+        <translation>已有名为“{name}”的服务器，请换一个名称。</translation>
+    </message>
+    <message>
+        <source>Both are kept as they are.</source>
+        <translation>两份都按原样保留。</translation>
+    </message>
+    <message>
+        <source>Calls today that may have been billed but gave no count: {count}.</source>
+        <translation>今天可能已计费但没有返回用量的调用：{count} 次。</translation>
+    </message>
+    <message>
+        <source>Cause: {reason}.</source>
+        <translation>原因：{reason}。</translation>
+    </message>
+    <message>
+        <source>Check and Unblock</source>
+        <translation>检查并解除锁定</translation>
+    </message>
+    <message>
+        <source>Check that {parent} is writable</source>
+        <translation>请检查 {parent} 是否可写</translation>
+    </message>
+    <message>
+        <source>Conversation: {report}
+Waiting messages: {other_report}</source>
+        <translation>对话：{report}
+等待中的消息：{other_report}</translation>
+    </message>
+    <message>
+        <source>Could not save {name}: {cause}. What was saved before is unchanged. {fix}, then try again.</source>
+        <translation>无法保存 {name}：{cause}。此前保存的内容没有改变。{fix}，然后重试。</translation>
+    </message>
+    <message>
+        <source>Count It Now</source>
+        <translation>立即计入</translation>
+    </message>
+    <message>
+        <source>Count as UNKNOWN</source>
+        <translation>计为未知</translation>
+    </message>
+    <message>
+        <source>Earlier turns have no checkpoint. {note}</source>
+        <translation>更早的轮次没有检查点。{note}</translation>
+    </message>
+    <message>
+        <source>Enter its key</source>
+        <translation>请输入它的密钥</translation>
+    </message>
+    <message>
+        <source>Enter the API key of the account “{account}”.</source>
+        <translation>请输入账户“{account}”的 API 密钥。</translation>
+    </message>
+    <message>
+        <source>Enter your {name} API key.</source>
+        <translation>请输入你的 {name} API 密钥。</translation>
+    </message>
+    <message>
+        <source>Every copy is kept as it is.</source>
+        <translation>每份副本都按原样保留。</translation>
+    </message>
+    <message>
+        <source>Everything else works. To be safe, set KXEN_DATA_DIR to a folder on a local disk.</source>
+        <translation>其他功能均正常。为稳妥起见，请将 KXEN_DATA_DIR 设为本地磁盘上的文件夹。</translation>
+    </message>
+    <message>
+        <source>Files have changed since you looked. Look again.</source>
+        <translation>你查看之后文件又有更改，请重新查看。</translation>
+    </message>
+    <message>
+        <source>Free some disk space</source>
+        <translation>请释放一些磁盘空间</translation>
+    </message>
+    <message>
+        <source>Give It Up</source>
+        <translation>放弃</translation>
+    </message>
+    <message>
+        <source>If others use this computer, consider replacing the keys.</source>
+        <translation>如果还有其他人使用这台电脑，建议更换密钥。</translation>
+    </message>
+    <message>
+        <source>Input/output error</source>
+        <translation>输入/输出错误</translation>
+    </message>
+    <message>
+        <source>It could not be read, and is kept under another name.</source>
+        <translation>它无法读取，已改名保留。</translation>
+    </message>
+    <message>
+        <source>It counts as one UNKNOWN call, and its record is set aside.</source>
+        <translation>它将计为一次未知调用，其记录会被搁置。</translation>
+    </message>
+    <message>
+        <source>It holds the messages exactly as they were before.</source>
+        <translation>其中是消息在修复前的原样内容。</translation>
+    </message>
+    <message>
+        <source>It is finished or undone at the next start.</source>
+        <translation>下次启动时会完成或撤销它。</translation>
+    </message>
+    <message>
+        <source>It is kept, because the trash did not take it: {cause}.</source>
+        <translation>回收站未能接收，因此它被保留：{cause}。</translation>
+    </message>
+    <message>
+        <source>It is left as it is.</source>
+        <translation>已保持原样。</translation>
+    </message>
+    <message>
+        <source>It is not run again unasked, and the session can go on.</source>
+        <translation>它不会被擅自再次运行，会话可以继续。</translation>
+    </message>
+    <message>
+        <source>It was stopped after {most_rounds} rounds of tools. Retry to go on.</source>
+        <translation>已在 {most_rounds} 轮工具调用后停止。重试即可继续。</translation>
+    </message>
+    <message>
+        <source>Its messages are in a new session.</source>
+        <translation>其消息已放入新会话。</translation>
+    </message>
+    <message>
+        <source>Its record is kept, and it is counted exactly once.</source>
+        <translation>其记录已保留，并且只会计入一次。</translation>
+    </message>
+    <message>
+        <source>Its schedules no longer run, and must be made again.</source>
+        <translation>其中的定时任务将不再运行，需要重新创建。</translation>
+    </message>
+    <message>
+        <source>Its text is kept.</source>
+        <translation>其文字已保留。</translation>
+    </message>
+    <message>
+        <source>Keep in a New Session</source>
+        <translation>保留到新会话</translation>
+    </message>
+    <message>
+        <source>Kxen Desktop met an unexpected error. The details are in its error log.</source>
+        <translation>Kxen Desktop 遇到意外错误，详情见错误日志。</translation>
+    </message>
+    <message>
+        <source>Left alone, since that checkpoint did not cover them: {names}</source>
+        <translation>该检查点未包含以下文件，因此保持不动：{names}</translation>
+    </message>
+    <message>
+        <source>Make Private</source>
+        <translation>设为私有</translation>
+    </message>
+    <message>
+        <source>Models must be connected again. Your keys stay.</source>
+        <translation>需要重新连接模型。你的密钥会保留。</translation>
+    </message>
+    <message>
+        <source>Move to Trash</source>
+        <translation>移到回收站</translation>
+    </message>
+    <message>
+        <source>No key is saved for the {name} account “{account}”.</source>
+        <translation>{name} 账户“{account}”没有保存密钥。</translation>
+    </message>
+    <message>
+        <source>No key is saved for {name}.</source>
+        <translation>没有为 {name} 保存密钥。</translation>
+    </message>
+    <message>
+        <source>No message in {name} can be read, so there is nothing to salvage.</source>
+        <translation>{name} 中没有可读取的消息，因此无可抢救。</translation>
+    </message>
+    <message>
+        <source>No message of yours comes before this one.</source>
+        <translation>这条消息之前没有你的消息。</translation>
+    </message>
+    <message>
+        <source>No message of yours comes before this reply.</source>
+        <translation>这条回复之前没有你的消息。</translation>
+    </message>
+    <message>
+        <source>No model is connected. Connect one, then retry.</source>
+        <translation>尚未连接模型。请连接一个，然后重试。</translation>
+    </message>
+    <message>
+        <source>No space left on device</source>
+        <translation>磁盘空间不足</translation>
+    </message>
+    <message>
+        <source>No such file or directory</source>
+        <translation>文件或文件夹不存在</translation>
+    </message>
+    <message>
+        <source>No workspace is trusted until you say so again.</source>
+        <translation>在你再次确认之前，不信任任何工作区。</translation>
+    </message>
+    <message>
+        <source>Not in checkpoints, being a repository, unreadable or over 20 MB: {names}</source>
+        <translation>以下内容是仓库、无法读取或超过 20 MB，不在检查点中：{names}</translation>
+    </message>
+    <message>
+        <source>Noted. The call stays UNKNOWN in the conversation.</source>
+        <translation>已记下。该调用在对话中仍标为未知。</translation>
+    </message>
+    <message>
+        <source>Nothing has been changed. If you have a backup of the file, put it back.</source>
+        <translation>未做任何更改。如果你有该文件的备份，请将它放回。</translation>
+    </message>
+    <message>
+        <source>Nothing has been changed. Salvage copies every readable message into a new session.</source>
+        <translation>未做任何更改。抢救会把所有可读取的消息复制到新会话。</translation>
+    </message>
+    <message>
+        <source>Nothing is sent from there until they are mended or trust is revoked.</source>
+        <translation>在修正这些设置或撤销信任之前，不会从那里发送任何内容。</translation>
+    </message>
+    <message>
+        <source>Nothing more is sent against that budget until you carry on.</source>
+        <translation>在你选择继续之前，不会再发送计入该预算的请求。</translation>
+    </message>
+    <message>
+        <source>Nothing was changed, because the workspace differs in the same places. {error}</source>
+        <translation>工作区在相同位置也有改动，因此未做任何更改。{error}</translation>
+    </message>
+    <message>
+        <source>Nothing was removed.</source>
+        <translation>没有移除任何内容。</translation>
+    </message>
+    <message>
+        <source>Only you can read auth.json.</source>
+        <translation>只有你能读取 auth.json。</translation>
+    </message>
+    <message>
+        <source>Open as a New Session</source>
+        <translation>作为新会话打开</translation>
+    </message>
+    <message>
+        <source>Other users can read your API keys</source>
+        <translation>其他用户可以读取你的 API 密钥</translation>
+    </message>
+    <message>
+        <source>Other users could read your API keys</source>
+        <translation>其他用户此前可以读取你的 API 密钥</translation>
+    </message>
+    <message>
+        <source>Permission denied</source>
+        <translation>没有权限</translation>
+    </message>
+    <message>
+        <source>Read-only file system</source>
+        <translation>文件系统为只读</translation>
+    </message>
+    <message>
+        <source>Repair</source>
+        <translation>修复</translation>
+    </message>
+    <message>
+        <source>Restore Anyway</source>
+        <translation>仍然恢复</translation>
+    </message>
+    <message>
+        <source>Salvage</source>
+        <translation>抢救</translation>
+    </message>
+    <message>
+        <source>Salvaged session</source>
+        <translation>抢救出的会话</translation>
+    </message>
+    <message>
+        <source>Salvaged. Any draft and waiting messages stay with the original.</source>
+        <translation>已抢救。草稿和等待中的消息仍留在原会话。</translation>
+    </message>
+    <message>
+        <source>Salvaged: {title}</source>
+        <translation>已抢救：{title}</translation>
+    </message>
+    <message>
+        <source>Servers on your network must be connected again.</source>
+        <translation>需要重新连接局域网中的服务器。</translation>
+    </message>
+    <message>
+        <source>Set Aside</source>
+        <translation>搁置</translation>
+    </message>
+    <message>
+        <source>Settings</source>
+        <translation>设置</translation>
+    </message>
+    <message>
+        <source>Something is missing here: {where} of the original could not be read.</source>
+        <translation>此处有内容缺失：原文件的{where}无法读取。</translation>
+    </message>
+    <message>
+        <source>Text that is not valid Unicode cannot be stored.</source>
+        <translation>无法存储不是有效 Unicode 的文本。</translation>
+    </message>
+    <message>
+        <source>That draft has been replaced since.</source>
+        <translation>该草稿此后已被替换。</translation>
+    </message>
+    <message>
+        <source>That folder holds Kxen&apos;s own data. Choose another.</source>
+        <translation>该文件夹存放着 Kxen 自己的数据，请另选一个。</translation>
+    </message>
+    <message>
+        <source>That is finished now.</source>
+        <translation>现已完成。</translation>
+    </message>
+    <message>
+        <source>That message is no longer waiting: it has been sent or removed.</source>
+        <translation>该消息已不在等待中：它已被发送或移除。</translation>
+    </message>
+    <message>
+        <source>That reply has been dealt with.</source>
+        <translation>该回复已经处理过了。</translation>
+    </message>
+    <message>
+        <source>That turn has no checkpoint: none was taken, or it has been pruned.</source>
+        <translation>那一轮没有检查点：当时未创建，或已被清理。</translation>
+    </message>
+    <message>
+        <source>The account has no credit left. Top it up, or choose another model.</source>
+        <translation>账户余额不足。请充值，或选择其他模型。</translation>
+    </message>
+    <message>
+        <source>The account&apos;s name</source>
+        <translation>账户名称</translation>
+    </message>
+    <message>
+        <source>The address</source>
+        <translation>地址</translation>
+    </message>
+    <message>
+        <source>The address is not valid.</source>
+        <translation>地址无效。</translation>
+    </message>
+    <message>
+        <source>The app was cut off while it ran, so it may have had all, some or none of its effect.</source>
+        <translation>它运行时应用被中断，因此可能已全部生效、部分生效或完全未生效。</translation>
+    </message>
+    <message>
+        <source>The branch that held the dropped messages has been deleted or cut.</source>
+        <translation>保存被舍弃消息的分支已被删除或截短。</translation>
+    </message>
+    <message>
+        <source>The budget goes on from what is known, so it may be overspent.</source>
+        <translation>预算将按已知用量继续计算，因此可能超支。</translation>
+    </message>
+    <message>
+        <source>The budget is open again.</source>
+        <translation>预算已重新开放。</translation>
+    </message>
+    <message>
+        <source>The call is counted.</source>
+        <translation>该调用已计入。</translation>
+    </message>
+    <message>
+        <source>The catalogue was not fetched: {cause}. The one you have stays in use.</source>
+        <translation>未能获取模型目录：{cause}。将继续使用现有目录。</translation>
+    </message>
+    <message>
+        <source>The connection was lost before the reply ended. Retry to ask again.</source>
+        <translation>回复结束前连接已断开。重试可重新提问。</translation>
+    </message>
+    <message>
+        <source>The conversation has moved on since.</source>
+        <translation>对话此后已有新的进展。</translation>
+    </message>
+    <message>
+        <source>The conversation is too long for this model. Send /compact, or choose a model with a larger context.</source>
+        <translation>对话对此模型来说太长了。请发送 /compact，或选择上下文更大的模型。</translation>
+    </message>
+    <message>
+        <source>The conversation stays as it is now. Undo Rewind puts back any file that was changed.</source>
+        <translation>对话保持现状。“撤销回退”可以还原所有被更改的文件。</translation>
+    </message>
+    <message>
+        <source>The copy goes to the system trash. Nothing else depends on it.</source>
+        <translation>该副本将移到系统回收站。没有其他内容依赖它。</translation>
+    </message>
+    <message>
+        <source>The data folder {root} is in use by kxen, Kxen Desktop or a kxenctl command. Close that program, then try again.</source>
+        <translation>数据文件夹 {root} 正被 kxen、Kxen Desktop 或 kxenctl 命令使用。请关闭该程序，然后重试。</translation>
+    </message>
+    <message>
+        <source>The disk did not confirm a change to {name}</source>
+        <translation>磁盘没有确认对 {name} 的更改</translation>
+    </message>
+    <message>
+        <source>The disk did not confirm the last change</source>
+        <translation>磁盘没有确认最近一次更改</translation>
+    </message>
+    <message>
+        <source>The disk did not confirm the last change to {name}: {cause}. To keep it safe, nothing more is written there. Check the disk and its free space, then choose Repair.</source>
+        <translation>磁盘没有确认对 {name} 的最近一次更改：{cause}。为保安全，不再向其中写入。请检查磁盘及其剩余空间，然后选择“修复”。</translation>
+    </message>
+    <message>
+        <source>The draft is set aside.</source>
+        <translation>草稿已搁置。</translation>
+    </message>
+    <message>
+        <source>The file is kept under another name. {cost}</source>
+        <translation>该文件将改名保留。{cost}</translation>
+    </message>
+    <message>
+        <source>The file is untouched, and nothing is written to it. You can mend it in an editor.</source>
+        <translation>该文件未被改动，也不会再写入。你可以用编辑器修正它。</translation>
+    </message>
+    <message>
+        <source>The files and messages as they were before it are kept.</source>
+        <translation>回退之前的文件和消息均已保留。</translation>
+    </message>
+    <message>
+        <source>The folder {folder} cannot be opened: {strerror}.</source>
+        <translation>无法打开文件夹 {folder}：{strerror}。</translation>
+    </message>
+    <message>
+        <source>The folder {folder} does not exist.</source>
+        <translation>文件夹 {folder} 不存在。</translation>
+    </message>
+    <message>
+        <source>The key holds a character that no key has.</source>
+        <translation>密钥中含有不该出现的字符。</translation>
+    </message>
+    <message>
+        <source>The last message has its reply, so there is nothing to retry.</source>
+        <translation>最后一条消息已有回复，无需重试。</translation>
+    </message>
+    <message>
+        <source>The last message was only partly saved</source>
+        <translation>最后一条消息只保存了一部分</translation>
+    </message>
+    <message>
+        <source>The last message was only partly saved, so it needs a repair.</source>
+        <translation>最后一条消息只保存了一部分，需要修复。</translation>
+    </message>
+    <message>
+        <source>The list of notifications starts empty.</source>
+        <translation>通知列表将被清空。</translation>
+    </message>
+    <message>
+        <source>The list of recent folders starts empty. No session is affected.</source>
+        <translation>最近使用的文件夹列表将被清空。会话不受影响。</translation>
+    </message>
+    <message>
+        <source>The lists of models must be fetched again.</source>
+        <translation>需要重新获取模型列表。</translation>
+    </message>
+    <message>
+        <source>The log of messages goes to the system trash.</source>
+        <translation>消息日志将移到系统回收站。</translation>
+    </message>
+    <message>
+        <source>The message is empty.</source>
+        <translation>消息是空的。</translation>
+    </message>
+    <message>
+        <source>The model sent an empty reply. Retry, or choose another model.</source>
+        <translation>模型返回了空回复。请重试，或选择其他模型。</translation>
+    </message>
+    <message>
+        <source>The model server is not running. Start it, then retry.</source>
+        <translation>模型服务器没有运行。请启动它，然后重试。</translation>
+    </message>
+    <message>
+        <source>The model&apos;s name</source>
+        <translation>模型名称</translation>
+    </message>
+    <message>
+        <source>The name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>The name of {directory} is not valid UTF-8. Rename it.</source>
+        <translation>{directory} 的名称不是有效的 UTF-8，请重命名。</translation>
+    </message>
+    <message>
+        <source>The next message, from {where} of the original, names another session.</source>
+        <translation>下一条消息（来自原文件的{where}）标注的是另一个会话。</translation>
+    </message>
+    <message>
+        <source>The other totals are right. kxen does not start until this is settled.</source>
+        <translation>其他合计是正确的。此问题解决之前，kxen 无法启动。</translation>
+    </message>
+    <message>
+        <source>The outcome of a tool call is UNKNOWN</source>
+        <translation>有一次工具调用的结果未知</translation>
+    </message>
+    <message>
+        <source>The permissions of auth.json allowed it.</source>
+        <translation>auth.json 的权限允许这样做。</translation>
+    </message>
+    <message>
+        <source>The provider declined to answer. Rephrase the message, or choose another model.</source>
+        <translation>服务商拒绝回答。请换一种说法，或选择其他模型。</translation>
+    </message>
+    <message>
+        <source>The provider did not accept the API key. Connect the model again with a valid key.</source>
+        <translation>服务商不接受此 API 密钥。请用有效的密钥重新连接模型。</translation>
+    </message>
+    <message>
+        <source>The provider is “{provider}”.</source>
+        <translation>服务商是“{provider}”。</translation>
+    </message>
+    <message>
+        <source>The provider refused access. Check that your key may use this model.</source>
+        <translation>服务商拒绝访问。请确认你的密钥有权使用此模型。</translation>
+    </message>
+    <message>
+        <source>The provider&apos;s rate limit was reached. Wait a little, then retry.</source>
+        <translation>已达到服务商的速率限制。请稍等片刻再重试。</translation>
+    </message>
+    <message>
+        <source>The proxy or certificate settings cannot be used. Check them in Settings, and the variables HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE.</source>
+        <translation>代理或证书设置无法使用。请检查设置，以及环境变量 HTTPS_PROXY、ALL_PROXY 和 SSL_CERT_FILE。</translation>
+    </message>
+    <message>
+        <source>The reasoning effort, output limit and instructions must be set again.</source>
+        <translation>需要重新设置推理强度、输出上限和指令。</translation>
+    </message>
+    <message>
+        <source>The record can be read now, and is counted at the next start.</source>
+        <translation>该记录现在可以读取了，将在下次启动时计入。</translation>
+    </message>
+    <message>
+        <source>The record is gone, so nothing was counted.</source>
+        <translation>该记录已不存在，因此没有计入。</translation>
+    </message>
+    <message>
+        <source>The reply ended with the reason “{finish}”.</source>
+        <translation>回复因“{finish}”而结束。</translation>
+    </message>
+    <message>
+        <source>The reply is back in its conversation.</source>
+        <translation>回复已放回原对话。</translation>
+    </message>
+    <message>
+        <source>The reply is in a session of its own.</source>
+        <translation>回复已放入单独的会话。</translation>
+    </message>
+    <message>
+        <source>The rewind is finished.</source>
+        <translation>回退已完成。</translation>
+    </message>
+    <message>
+        <source>The server could not be reached. Check the address and your connection.</source>
+        <translation>无法连接到服务器。请检查地址和网络连接。</translation>
+    </message>
+    <message>
+        <source>The server did not answer like a model. Check the address and the protocol.</source>
+        <translation>服务器的响应不像模型。请检查地址和协议。</translation>
+    </message>
+    <message>
+        <source>The server does not know this model or address. Check both.</source>
+        <translation>服务器不认识此模型或地址，请两者都检查一下。</translation>
+    </message>
+    <message>
+        <source>The server had a problem of its own. Wait a little, then retry.</source>
+        <translation>服务器自身出了问题。请稍等片刻再重试。</translation>
+    </message>
+    <message>
+        <source>The server rejected the request. Its reason is below.</source>
+        <translation>服务器拒绝了请求，原因见下方。</translation>
+    </message>
+    <message>
+        <source>The server stopped responding. Retry when it is ready.</source>
+        <translation>服务器停止了响应。请在它就绪后重试。</translation>
+    </message>
+    <message>
+        <source>The session already holds a different message with the id {message_id}. Nothing was changed.</source>
+        <translation>会话中已有另一条 ID 为 {message_id} 的消息。未做任何更改。</translation>
+    </message>
+    <message>
+        <source>The session goes to the system trash as it is, and can be restored from there.</source>
+        <translation>会话将按原样移到系统回收站，可以从那里恢复。</translation>
+    </message>
+    <message>
+        <source>The session has changed since you were asked. Look again.</source>
+        <translation>在询问你之后会话又有变化，请重新查看。</translation>
+    </message>
+    <message>
+        <source>The session has no message {message_id}.</source>
+        <translation>会话中没有消息 {message_id}。</translation>
+    </message>
+    <message>
+        <source>The session is in the system trash.</source>
+        <translation>会话已在系统回收站中。</translation>
+    </message>
+    <message>
+        <source>The session is kept, because one of its calls could not be counted yet.</source>
+        <translation>会话已保留，因为其中有一次调用尚未能计入用量。</translation>
+    </message>
+    <message>
+        <source>The session is kept, because the trash did not take it: {cause}.</source>
+        <translation>回收站未能接收，因此会话被保留：{cause}。</translation>
+    </message>
+    <message>
+        <source>The session is repaired.</source>
+        <translation>会话已修复。</translation>
+    </message>
+    <message>
+        <source>The session is restored.</source>
+        <translation>会话已恢复。</translation>
+    </message>
+    <message>
+        <source>The session {session_id} is not in the trash.</source>
+        <translation>回收站中没有会话 {session_id}。</translation>
+    </message>
+    <message>
+        <source>The settings are consistent again.</source>
+        <translation>设置已恢复一致。</translation>
+    </message>
+    <message>
+        <source>The settings of {directory} cannot be read</source>
+        <translation>无法读取 {directory} 的设置</translation>
+    </message>
+    <message>
+        <source>The summary was cut short, so it is not used.</source>
+        <translation>摘要被截断，因此不予使用。</translation>
+    </message>
+    <message>
+        <source>The system&apos;s proxy and certificates are used.</source>
+        <translation>将使用系统的代理和证书。</translation>
+    </message>
+    <message>
+        <source>The theme and the window&apos;s place go back to their defaults.</source>
+        <translation>主题和窗口位置将恢复默认。</translation>
+    </message>
+    <message>
+        <source>The trash cannot be read here. Put the session back with your file manager.</source>
+        <translation>在这里无法读取回收站。请用文件管理器还原该会话。</translation>
+    </message>
+    <message>
+        <source>The waiting messages cannot be read</source>
+        <translation>无法读取等待中的消息</translation>
+    </message>
+    <message>
+        <source>The workspace {workspace} no longer exists.</source>
+        <translation>工作区 {workspace} 已不存在。</translation>
+    </message>
+    <message>
+        <source>The worktree has no changes to bring back.</source>
+        <translation>工作树中没有可带回的更改。</translation>
+    </message>
+    <message>
+        <source>The worktree {name} has been removed.</source>
+        <translation>工作树 {name} 已被移除。</translation>
+    </message>
+    <message>
+        <source>The {name} login that kxen saved is a subscription, which is not used here.</source>
+        <translation>kxen 保存的 {name} 登录是订阅账户，这里不使用。</translation>
+    </message>
+    <message>
+        <source>There is no rewind to undo.</source>
+        <translation>没有可撤销的回退。</translation>
+    </message>
+    <message>
+        <source>There is no session {session_id}.</source>
+        <translation>没有会话 {session_id}。</translation>
+    </message>
+    <message>
+        <source>There is nothing new to compact.</source>
+        <translation>没有可压缩的新内容。</translation>
+    </message>
+    <message>
+        <source>This copy goes to the system trash. The session in the list stays as it is.</source>
+        <translation>这份副本将移到系统回收站。列表中的会话保持不变。</translation>
+    </message>
+    <message>
+        <source>This disk does not support locking</source>
+        <translation>此磁盘不支持文件锁</translation>
+    </message>
+    <message>
+        <source>This disk does not support syncing folders</source>
+        <translation>此磁盘不支持同步文件夹</translation>
+    </message>
+    <message>
+        <source>This disk keeps no permissions. Move the data folder to one that does.</source>
+        <translation>此磁盘不保存权限。请把数据文件夹移到支持权限的磁盘。</translation>
+    </message>
+    <message>
+        <source>This model cannot use tools. Retry to ask it without them.</source>
+        <translation>此模型不能使用工具。重试将不带工具再次提问。</translation>
+    </message>
+    <message>
+        <source>This model has no API key. Connect it with a key, or choose another model.</source>
+        <translation>此模型没有 API 密钥。请用密钥连接，或选择其他模型。</translation>
+    </message>
+    <message>
+        <source>This model&apos;s provider is not set up here. Choose another model.</source>
+        <translation>此模型的服务商尚未在这里设置。请选择其他模型。</translation>
+    </message>
+    <message>
+        <source>This server is {where}{risk}. kxen would not start with it, so it is kept apart, for Kxen Desktop alone.</source>
+        <translation>此服务器{where}{risk}。kxen 遇到它将无法启动，因此它会单独保存，仅供 Kxen Desktop 使用。</translation>
+    </message>
+    <message>
+        <source>This session is being deleted.</source>
+        <translation>此会话正在删除。</translation>
+    </message>
+    <message>
+        <source>This session is damaged, so it is read-only</source>
+        <translation>此会话已损坏，因此为只读</translation>
+    </message>
+    <message>
+        <source>This session is not in a worktree.</source>
+        <translation>此会话不在工作树中。</translation>
+    </message>
+    <message>
+        <source>This session&apos;s messages are missing</source>
+        <translation>此会话的消息已丢失</translation>
+    </message>
+    <message>
+        <source>This workspace {cause}, so no checkpoint is taken and its files cannot be rewound. Add what is generated to .gitignore.</source>
+        <translation>此工作区{cause}，因此不创建检查点，其文件无法回退。请把生成的文件加入 .gitignore。</translation>
+    </message>
+    <message>
+        <source>Today&apos;s UNKNOWN calls must be acknowledged again.</source>
+        <translation>今天的未知调用需要重新确认。</translation>
+    </message>
+    <message>
+        <source>Today&apos;s {name} cannot be kept without both prices. Set them in {where}.</source>
+        <translation>缺少输入或输出价格，无法执行今天的{name}。请在{where}中设置。</translation>
+    </message>
+    <message>
+        <source>Today&apos;s {name} is used up. Raise it in {where}, or wait for tomorrow.</source>
+        <translation>今天的{name}已用完。请在{where}中调高，或等到明天。</translation>
+    </message>
+    <message>
+        <source>Today&apos;s {name} is {value:.0%} used.</source>
+        <translation>今天的{name}已用 {value:.0%}。</translation>
+    </message>
+    <message>
+        <source>Try Again</source>
+        <translation>重试</translation>
+    </message>
+    <message>
+        <source>Two copies of a session differ</source>
+        <translation>同一会话的两份副本不一致</translation>
+    </message>
+    <message>
+        <source>Two programs that use the data folder at once are not kept apart, and could damage it.</source>
+        <translation>同时使用数据文件夹的两个程序无法互相隔离，可能损坏数据。</translation>
+    </message>
+    <message>
+        <source>What is left of today&apos;s budget is UNKNOWN</source>
+        <translation>今天预算的余量未知</translation>
+    </message>
+    <message>
+        <source>What was saved before that change is safe.</source>
+        <translation>该更改之前保存的内容是安全的。</translation>
+    </message>
+    <message>
+        <source>Whatever has not arrived in the folder by now is left out.</source>
+        <translation>到目前为止尚未进入该文件夹的内容将被略过。</translation>
+    </message>
+    <message>
+        <source>Work on {name} is unfinished</source>
+        <translation>对 {name} 的操作尚未完成</translation>
+    </message>
+    <message>
+        <source>You are asked again about those commands.</source>
+        <translation>这些命令会再次询问你。</translation>
+    </message>
+    <message>
+        <source>You are asked again about what you said no to.</source>
+        <translation>你拒绝过的事项会再次询问你。</translation>
+    </message>
+    <message>
+        <source>You are asked again before any key is read.</source>
+        <translation>读取任何密钥之前会再次询问你。</translation>
+    </message>
+    <message>
+        <source>a page is not fetched for a message that kxen queued</source>
+        <translation>不会为 kxen 排队的消息获取网页</translation>
+    </message>
+    <message>
+        <source>budget of ${limit:,.2f} for {provider}</source>
+        <translation> {provider} 预算（${limit:,.2f}）</translation>
+    </message>
+    <message>
+        <source>budget of {limit:,.0f} tokens</source>
+        <translation>预算（{limit:,.0f} token）</translation>
+    </message>
+    <message>
+        <source>config.toml cannot be edited safely. Give [{keys}] a heading there.</source>
+        <translation>无法安全地编辑 config.toml。请在其中为 [{keys}] 写一个表头。</translation>
+    </message>
+    <message>
+        <source>description</source>
+        <translation>描述文件</translation>
+    </message>
+    <message>
+        <source>git could not be run in {folder}: {cause}.</source>
+        <translation>无法在 {folder} 中运行 git：{cause}。</translation>
+    </message>
+    <message>
+        <source>git could pick up private data</source>
+        <translation>git 可能会收录私有数据</translation>
+    </message>
+    <message>
+        <source>git is not installed, so checkpoints, changes, rewinding files and worktrees are off.</source>
+        <translation>未安装 git，因此检查点、更改、文件回退和工作树均不可用。</translation>
+    </message>
+    <message>
+        <source>git {arguments} failed: {cause}</source>
+        <translation>git {arguments} 失败：{cause}</translation>
+    </message>
+    <message>
+        <source>git {arguments} took more than {seconds:g} seconds.</source>
+        <translation>git {arguments} 用时超过 {seconds:g} 秒。</translation>
+    </message>
+    <message>
+        <source>has an unknown type</source>
+        <translation>类型未知</translation>
+    </message>
+    <message>
+        <source>has more than 1 GB of new files</source>
+        <translation>的新文件超过 1 GB</translation>
+    </message>
+    <message>
+        <source>has more than {most_files:,} new files</source>
+        <translation>的新文件超过 {most_files:,} 个</translation>
+    </message>
+    <message>
+        <source>has no &quot;type&quot;</source>
+        <translation>缺少 &quot;type&quot;</translation>
+    </message>
+    <message>
+        <source>has the unknown type {tag!r}</source>
+        <translation>的类型 {tag!r} 未知</translation>
+    </message>
+    <message>
+        <source>holds a number that is out of range</source>
+        <translation>含有超出范围的数字</translation>
+    </message>
+    <message>
+        <source>is left out for the default account</source>
+        <translation>对默认账户应省略</translation>
+    </message>
+    <message>
+        <source>is missing</source>
+        <translation>缺失</translation>
+    </message>
+    <message>
+        <source>is nested more than {max_nesting} levels deep</source>
+        <translation>嵌套超过 {max_nesting} 层</translation>
+    </message>
+    <message>
+        <source>is not a valid address</source>
+        <translation>不是有效的地址</translation>
+    </message>
+    <message>
+        <source>is not allowed here</source>
+        <translation>不允许出现在这里</translation>
+    </message>
+    <message>
+        <source>it cannot be made small enough to send</source>
+        <translation>无法缩小到可以发送的大小</translation>
+    </message>
+    <message>
+        <source>it describes another call, {operation_id}</source>
+        <translation>它描述的是另一次调用 {operation_id}</translation>
+    </message>
+    <message>
+        <source>it describes another session, {id}</source>
+        <translation>它描述的是另一个会话 {id}</translation>
+    </message>
+    <message>
+        <source>it has no {manifest}, so it is not a deleted session</source>
+        <translation>它没有 {manifest}，因此不是已删除的会话</translation>
+    </message>
+    <message>
+        <source>it has no {meta}</source>
+        <translation>它没有 {meta}</translation>
+    </message>
+    <message>
+        <source>it is a file, not a folder</source>
+        <translation>它是文件，不是文件夹</translation>
+    </message>
+    <message>
+        <source>it is a symbolic link</source>
+        <translation>它是符号链接</translation>
+    </message>
+    <message>
+        <source>it is binary, or text that is not in UTF-8, UTF-16 or GBK</source>
+        <translation>它是二进制文件，或不是 UTF-8、UTF-16 或 GBK 编码的文本</translation>
+    </message>
+    <message>
+        <source>it is damaged, too large to open, or not an image</source>
+        <translation>它已损坏、过大而无法打开，或者不是图片</translation>
+    </message>
+    <message>
+        <source>it is empty</source>
+        <translation>它是空的</translation>
+    </message>
+    <message>
+        <source>it is not a message</source>
+        <translation>它不是一条消息</translation>
+    </message>
+    <message>
+        <source>it is part of Kxen&apos;s private data</source>
+        <translation>它属于 Kxen 的私有数据</translation>
+    </message>
+    <message>
+        <source>it is saved as UTF-16, which git cannot read; save it as UTF-8</source>
+        <translation>它以 UTF-16 保存，git 无法读取；请另存为 UTF-8</translation>
+    </message>
+    <message>
+        <source>it is there already</source>
+        <translation>它已经存在</translation>
+    </message>
+    <message>
+        <source>it is {size}, and the limit is {most}</source>
+        <translation>它有 {size}，而上限是 {most}</translation>
+    </message>
+    <message>
+        <source>it lists no provider that is known here</source>
+        <translation>其中没有这里认识的服务商</translation>
+    </message>
+    <message>
+        <source>it no longer exists</source>
+        <translation>它已不存在</translation>
+    </message>
+    <message>
+        <source>it sent no list of models</source>
+        <translation>它没有返回模型列表</translation>
+    </message>
+    <message>
+        <source>it sent no reply stream</source>
+        <translation>它没有返回回复流</translation>
+    </message>
+    <message>
+        <source>its first line is damaged</source>
+        <translation>其第一行已损坏</translation>
+    </message>
+    <message>
+        <source>its goal {goal} now belongs to another session</source>
+        <translation>其目标 {goal} 现在属于另一个会话</translation>
+    </message>
+    <message>
+        <source>its log is empty, although it had messages.</source>
+        <translation>其日志是空的，但它曾有消息。</translation>
+    </message>
+    <message>
+        <source>its manifest is of {session_id}, but its meta of {id}</source>
+        <translation>其清单属于 {session_id}，而描述文件属于 {id}</translation>
+    </message>
+    <message>
+        <source>its name is not valid UTF-8</source>
+        <translation>其名称不是有效的 UTF-8</translation>
+    </message>
+    <message>
+        <source>its {name} are not those of this session</source>
+        <translation>其中的 {name} 不属于此会话</translation>
+    </message>
+    <message>
+        <source>its {name} cannot be read: {reason}.</source>
+        <translation>其{name}无法读取：{reason}。</translation>
+    </message>
+    <message>
+        <source>kxen has not finished handing over this scheduled message. Start kxen once.</source>
+        <translation>kxen 尚未完成这条定时消息的交接。请启动一次 kxen。</translation>
+    </message>
+    <message>
+        <source>line {line}</source>
+        <translation>第 {line} 行</translation>
+    </message>
+    <message>
+        <source>line {line} cannot be read: {reason}.</source>
+        <translation>第 {line} 行无法读取：{reason}。</translation>
+    </message>
+    <message>
+        <source>line {line} is damaged: {reason}</source>
+        <translation>第 {line} 行已损坏：{reason}</translation>
+    </message>
+    <message>
+        <source>line {line} is not UTF-8 text; save the file as UTF-8</source>
+        <translation>第 {line} 行不是 UTF-8 文本；请将文件另存为 UTF-8</translation>
+    </message>
+    <message>
+        <source>line {start}, {mistake}</source>
+        <translation>第 {start} 行，{mistake}</translation>
+    </message>
+    <message>
+        <source>lines {first} to {last}</source>
+        <translation>第 {first} 至 {last} 行</translation>
+    </message>
+    <message>
+        <source>log of messages</source>
+        <translation>消息日志</translation>
+    </message>
+    <message>
+        <source>may not be an address on the local network</source>
+        <translation>不能是局域网地址</translation>
+    </message>
+    <message>
+        <source>may not be empty or hold spaces</source>
+        <translation>不能为空或含有空格</translation>
+    </message>
+    <message>
+        <source>may not be null</source>
+        <translation>不能为 null</translation>
+    </message>
+    <message>
+        <source>may not hold a colon</source>
+        <translation>不能含有冒号</translation>
+    </message>
+    <message>
+        <source>may not hold a user name, a query or a fragment</source>
+        <translation>不能含有用户名、查询参数或片段</translation>
+    </message>
+    <message>
+        <source>must start with https:// or http://, followed by a host</source>
+        <translation>必须以 https:// 或 http:// 开头，后接主机名</translation>
+    </message>
+    <message>
+        <source>must use https unless the server is on this computer</source>
+        <translation>必须使用 https，除非服务器就在这台电脑上</translation>
+    </message>
+    <message>
+        <source>none.</source>
+        <translation>无。</translation>
+    </message>
+    <message>
+        <source>not on this computer</source>
+        <translation>不在这台电脑上</translation>
+    </message>
+    <message>
+        <source>not valid JSON ({error})</source>
+        <translation>不是有效的 JSON（{error}）</translation>
+    </message>
+    <message>
+        <source>on your local network</source>
+        <translation>位于你的局域网中</translation>
+    </message>
+    <message>
+        <source>only keep-alive messages arrived</source>
+        <translation>只收到了保活消息</translation>
+    </message>
+    <message>
+        <source>roles.{role}.fallback: names no role</source>
+        <translation>roles.{role}.fallback：所指的角色不存在</translation>
+    </message>
+    <message>
+        <source>should be an object</source>
+        <translation>应为对象</translation>
+    </message>
+    <message>
+        <source>summary</source>
+        <translation>摘要</translation>
+    </message>
+    <message>
+        <source>takes more than {listing_seconds} seconds to list</source>
+        <translation>列出文件需要超过 {listing_seconds} 秒</translation>
+    </message>
+    <message>
+        <source>the .agents/kxen/config.toml of {workspace}</source>
+        <translation> {workspace} 的 .agents/kxen/config.toml </translation>
+    </message>
+    <message>
+        <source>the content {problem}</source>
+        <translation>内容{problem}</translation>
+    </message>
+    <message>
+        <source>the file is missing, although the session had messages</source>
+        <translation>文件缺失，但该会话曾有消息</translation>
+    </message>
+    <message>
+        <source>the file is missing, although the session has messages</source>
+        <translation>文件缺失，但该会话有消息</translation>
+    </message>
+    <message>
+        <source>the last message was only partly saved</source>
+        <translation>最后一条消息只保存了一部分</translation>
+    </message>
+    <message>
+        <source>the message belongs to session {session_id}</source>
+        <translation>该消息属于会话 {session_id}</translation>
+    </message>
+    <message>
+        <source>the message id {id} is used twice</source>
+        <translation>消息 ID {id} 出现了两次</translation>
+    </message>
+    <message>
+        <source>the server could not be reached</source>
+        <translation>无法连接到服务器</translation>
+    </message>
+    <message>
+        <source>their file cannot be read: {reason}.</source>
+        <translation>其文件无法读取：{reason}。</translation>
+    </message>
+    <message>
+        <source>their file is not what was written. A restart lifts the block.</source>
+        <translation>其文件与写入的内容不符。重启可解除锁定。</translation>
+    </message>
+    <message>
+        <source>this version does not know where {relative} belongs</source>
+        <translation>此版本不知道 {relative} 应放在哪里</translation>
+    </message>
+    <message>
+        <source>{calls} calls compacted only a part. Send /compact again for more.</source>
+        <translation>{calls} 次调用只压缩了一部分。再次发送 /compact 可继续压缩。</translation>
+    </message>
+    <message>
+        <source>{deliveries}, all whole.</source>
+        <translation>{deliveries} 条，全部完好。</translation>
+    </message>
+    <message>
+        <source>{folder} is a file, not a folder</source>
+        <translation>{folder} 是文件，不是文件夹</translation>
+    </message>
+    <message>
+        <source>{folder} is a file. Choose a folder.</source>
+        <translation>{folder} 是文件，请选择文件夹。</translation>
+    </message>
+    <message>
+        <source>{name} can be read now, so it stays.</source>
+        <translation>{name} 现在可以读取了，因此保留。</translation>
+    </message>
+    <message>
+        <source>{name} cannot be attached: {reason}.</source>
+        <translation>无法附加 {name}：{reason}。</translation>
+    </message>
+    <message>
+        <source>{name} cannot be read</source>
+        <translation>无法读取 {name}</translation>
+    </message>
+    <message>
+        <source>{name} cannot be read: {reason}. It is left as it is, at {path}.</source>
+        <translation>无法读取 {name}：{reason}。它已按原样保留在 {path}。</translation>
+    </message>
+    <message>
+        <source>{name} changed while it was being read. Try again.</source>
+        <translation>{name} 在读取过程中发生了变化，请重试。</translation>
+    </message>
+    <message>
+        <source>{name} differs from what was written, so it is left alone.</source>
+        <translation>{name} 与写入的内容不同，因此保持不动。</translation>
+    </message>
+    <message>
+        <source>{name} is in the system trash.</source>
+        <translation>{name} 已在系统回收站中。</translation>
+    </message>
+    <message>
+        <source>{name} is incomplete. It may still be being copied.</source>
+        <translation>{name} 不完整，可能仍在复制中。</translation>
+    </message>
+    <message>
+        <source>{name} is saved, and takes changes again.</source>
+        <translation>{name} 已保存，可以再次更改。</translation>
+    </message>
+    <message>
+        <source>{name} is set aside.</source>
+        <translation>{name} 已搁置。</translation>
+    </message>
+    <message>
+        <source>{name} was set aside</source>
+        <translation>{name} 已被搁置</translation>
+    </message>
+    <message>
+        <source>{name}: appears twice</source>
+        <translation>{name}：出现了两次</translation>
+    </message>
+    <message>
+        <source>{parent} leads through a link, so no worktree is made there.</source>
+        <translation>{parent} 经过了链接，因此不在那里创建工作树。</translation>
+    </message>
+    <message>
+        <source>{path} cannot be read: {cause}.</source>
+        <translation>无法读取 {path}：{cause}。</translation>
+    </message>
+    <message>
+        <source>{path} has the rule now.</source>
+        <translation>{path} 中现已有该规则。</translation>
+    </message>
+    <message>
+        <source>{path} holds no certificate in PEM form.</source>
+        <translation>{path} 中没有 PEM 格式的证书。</translation>
+    </message>
+    <message>
+        <source>{path} is a symbolic link</source>
+        <translation>{path} 是符号链接</translation>
+    </message>
+    <message>
+        <source>{path} is still being copied.</source>
+        <translation>{path} 仍在复制中。</translation>
+    </message>
+    <message>
+        <source>{place} cannot be read: {cause}.</source>
+        <translation>无法读取 {place}：{cause}。</translation>
+    </message>
+    <message>
+        <source>{place} holds a subscription login. It is meant for that tool alone and cannot be used here. Make an API key with the provider instead.</source>
+        <translation>{place} 中是订阅登录，仅供该工具使用，不能在这里使用。请改为在服务商处创建 API 密钥。</translation>
+    </message>
+    <message>
+        <source>{place} holds no API key.</source>
+        <translation>{place} 中没有 API 密钥。</translation>
+    </message>
+    <message>
+        <source>{report}
+No repair can be proved safe, so nothing was changed. Salvage copies what can be read into a new session.</source>
+        <translation>{report}
+无法证明任何修复是安全的，因此未做更改。抢救会把可读取的内容复制到新会话。</translation>
+    </message>
+    <message>
+        <source>{session_id!r} is not a session id.</source>
+        <translation>{session_id!r} 不是会话 ID。</translation>
+    </message>
+    <message>
+        <source>{source} holds the session {session_id}, not {expected}.</source>
+        <translation>{source} 中是会话 {session_id}，而不是 {expected}。</translation>
+    </message>
+    <message>
+        <source>{source} is empty. Give it a folder, or leave it out.</source>
+        <translation>{source} 为空。请指定一个文件夹，或者不设置它。</translation>
+    </message>
+    <message>
+        <source>{state} The last change to them was not confirmed.</source>
+        <translation>{state}对它们的最近一次更改未得到确认。</translation>
+    </message>
+    <message>
+        <source>{state}, and the last lacks only its line end.</source>
+        <translation>{state}，最后一条只缺少换行符。</translation>
+    </message>
+    <message>
+        <source>{state}, and the next breaks off.</source>
+        <translation>{state}，下一条中途断开。</translation>
+    </message>
+    <message>
+        <source>{state}, and the next breaks off. Whether more followed it is UNKNOWN.</source>
+        <translation>{state}，下一条中途断开。其后是否还有消息未知。</translation>
+    </message>
+    <message>
+        <source>{state}, but the end is not what was written. A restart lifts the block.</source>
+        <translation>{state}，但末尾与写入的内容不符。重启可解除锁定。</translation>
+    </message>
+    <message>
+        <source>{state}. The disk said: {cause}.</source>
+        <translation>{state}。磁盘报告：{cause}。</translation>
+    </message>
+    <message>
+        <source>{whole:,} messages are whole</source>
+        <translation>{whole:,} 条消息完好</translation>
+    </message>
+    <message>
+        <source>“{name}” has credentials for another address, and they are not sent to this one. {advice}.</source>
+        <translation>“{name}”的凭据属于另一个地址，不会发送到此地址。{advice}。</translation>
+    </message>
+    <message>
+        <source>“{name}” is a login of kxen&apos;s, which is kept. Choose another name.</source>
+        <translation>“{name}”是 kxen 的登录，会被保留。请换一个名称。</translation>
+    </message>
+</context>
+<context>
+    <name>DiffBrowser</name>
+    <message>
+        <source>And {count} more files.</source>
+        <translation>还有 {count} 个文件。</translation>
+    </message>
+    <message>
+        <source>Changed files</source>
+        <translation>更改的文件</translation>
+    </message>
+    <message>
+        <source>Diff</source>
+        <translation>差异</translation>
+    </message>
+    <message>
+        <source>added</source>
+        <translation>新增</translation>
+    </message>
+    <message>
+        <source>changed</source>
+        <translation>修改</translation>
+    </message>
+    <message>
+        <source>removed</source>
+        <translation>删除</translation>
+    </message>
+</context>
+<context>
+    <name>EditDialog</name>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Message</source>
+        <translation>消息</translation>
+    </message>
+    <message>
+        <source>Not saved</source>
+        <translation>未保存</translation>
+    </message>
+</context>
+<context>
+    <name>ErrorReporter</name>
+    <message>
+        <source>Everything that was shown as saved is safe.</source>
+        <translation>所有显示为已保存的内容都是安全的。</translation>
+    </message>
+    <message>
+        <source>Kxen Desktop met an unexpected error</source>
+        <translation>Kxen Desktop 遇到意外错误</translation>
+    </message>
+    <message>
+        <source>That did not work</source>
+        <translation>操作未成功</translation>
+    </message>
+    <message>
+        <source>The details were written to {path}.</source>
+        <translation>详情已写入 {path}。</translation>
+    </message>
+</context>
+<context>
+    <name>Exporter</name>
+    <message>
+        <source>Export as Markdown</source>
+        <translation>导出为 Markdown</translation>
+    </message>
+    <message>
+        <source>Exported to {name}.</source>
+        <translation>已导出到 {name}。</translation>
+    </message>
+    <message>
+        <source>The session is on the clipboard, as Markdown.</source>
+        <translation>会话已以 Markdown 格式复制到剪贴板。</translation>
+    </message>
+</context>
+<context>
+    <name>FailureNotice</name>
+    <message>
+        <source>Dismiss</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Not attached</source>
+        <translation>未能附加</translation>
+    </message>
+    <message>
+        <source>Not saved</source>
+        <translation>未保存</translation>
+    </message>
+    <message>
+        <source>Not sent</source>
+        <translation>未发送</translation>
+    </message>
+    <message>
+        <source>That did not work</source>
+        <translation>操作未成功</translation>
+    </message>
+</context>
+<context>
+    <name>FileActions</name>
+    <message>
+        <source>Bring Back</source>
+        <translation>带回</translation>
+    </message>
+    <message>
+        <source>Bring these changes back?</source>
+        <translation>带回这些更改？</translation>
+    </message>
+    <message>
+        <source>Files brought back: {count}.</source>
+        <translation>已带回 {count} 个文件。</translation>
+    </message>
+    <message>
+        <source>Its uncommitted work is saved as a patch, for git apply:
+{path}</source>
+        <translation>其中未提交的工作已保存为补丁，可用 git apply 应用：
+{path}</translation>
+    </message>
+    <message>
+        <source>Making a worktree…</source>
+        <translation>正在创建工作树…</translation>
+    </message>
+    <message>
+        <source>Move this worktree to the trash?</source>
+        <translation>将此工作树移到回收站？</translation>
+    </message>
+    <message>
+        <source>No undo point holds them as they are now, so they were not touched:</source>
+        <translation>没有撤销点保存着它们现在的内容，因此未作改动：</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>Rewound.</source>
+        <translation>已回退。</translation>
+    </message>
+    <message>
+        <source>Some files were left alone</source>
+        <translation>有些文件保持未动</translation>
+    </message>
+    <message>
+        <source>That is undone.</source>
+        <translation>已撤销。</translation>
+    </message>
+    <message>
+        <source>The worktree is in the trash</source>
+        <translation>工作树已在回收站中</translation>
+    </message>
+    <message>
+        <source>They are made in the workspace&apos;s files: all of them or none. Nothing is committed.</source>
+        <translation>这些更改会应用到工作区的文件：要么全部应用，要么都不应用。不会提交任何内容。</translation>
+    </message>
+    <message>
+        <source>This worktree starts from the last commit.</source>
+        <translation>此工作树从最近一次提交开始。</translation>
+    </message>
+    <message>
+        <source>Uncommitted work is saved as a patch first. Its git branch and its sessions stay.</source>
+        <translation>未提交的工作会先保存为补丁。其 git 分支和会话会保留。</translation>
+    </message>
+    <message>
+        <source>Undo</source>
+        <translation>撤销</translation>
+    </message>
+    <message>
+        <source>{file} is reverted.</source>
+        <translation>{file} 已还原。</translation>
+    </message>
+</context>
+<context>
+    <name>FindingCard</name>
+    <message>
+        <source>Evidence</source>
+        <translation>依据</translation>
+    </message>
+    <message>
+        <source>Show in Folder</source>
+        <translation>在文件夹中显示</translation>
+    </message>
+    <message>
+        <source>{file}, line {line}</source>
+        <translation>{file}，第 {line} 行</translation>
+    </message>
+</context>
+<context>
+    <name>Footer</name>
+    <message>
+        <source>Branch from here</source>
+        <translation>从这里分支</translation>
+    </message>
+    <message>
+        <source>Branch in a worktree</source>
+        <translation>在工作树中分支</translation>
+    </message>
+    <message>
+        <source>Copy message</source>
+        <translation>复制消息</translation>
+    </message>
+    <message>
+        <source>Edit and resend</source>
+        <translation>编辑并重新发送</translation>
+    </message>
+    <message>
+        <source>Next version</source>
+        <translation>下一个版本</translation>
+    </message>
+    <message>
+        <source>Previous version</source>
+        <translation>上一个版本</translation>
+    </message>
+    <message>
+        <source>Regenerate</source>
+        <translation>重新生成</translation>
+    </message>
+    <message>
+        <source>Rewind to here…</source>
+        <translation>回退到这里…</translation>
+    </message>
+    <message>
+        <source>{number} of {count}</source>
+        <translation>{number}/{count}</translation>
+    </message>
+</context>
+<context>
+    <name>GeneralTab</name>
+    <message>
+        <source>A change shows at the next start.</source>
+        <translation>更改将在下次启动时生效。</translation>
+    </message>
+    <message>
+        <source>A message sent during a reply</source>
+        <translation>回复期间发送的消息</translation>
+    </message>
+    <message>
+        <source>Another</source>
+        <translation>其他</translation>
+    </message>
+    <message>
+        <source>Appearance</source>
+        <translation>外观</translation>
+    </message>
+    <message>
+        <source>By hand</source>
+        <translation>手动编辑</translation>
+    </message>
+    <message>
+        <source>Dark</source>
+        <translation>深色</translation>
+    </message>
+    <message>
+        <source>Edits count at once, and your comments are kept.</source>
+        <translation>编辑立即生效，你的注释会保留。</translation>
+    </message>
+    <message>
+        <source>Follow the system</source>
+        <translation>跟随系统</translation>
+    </message>
+    <message>
+        <source>Further certificates</source>
+        <translation>额外的证书</translation>
+    </message>
+    <message>
+        <source>Language</source>
+        <translation>语言</translation>
+    </message>
+    <message>
+        <source>Light</source>
+        <translation>浅色</translation>
+    </message>
+    <message>
+        <source>Network</source>
+        <translation>网络</translation>
+    </message>
+    <message>
+        <source>Never used for this computer or a local address.</source>
+        <translation>访问本机或局域网地址时不使用。</translation>
+    </message>
+    <message>
+        <source>None</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>Proxy</source>
+        <translation>代理</translation>
+    </message>
+    <message>
+        <source>Proxy address</source>
+        <translation>代理地址</translation>
+    </message>
+    <message>
+        <source>Raise it for a slow local model.</source>
+        <translation>本地模型较慢时可调高。</translation>
+    </message>
+    <message>
+        <source>Seconds to wait for a silent server</source>
+        <translation>服务器无响应时等待的秒数</translation>
+    </message>
+    <message>
+        <source>Show in Folder</source>
+        <translation>在文件夹中显示</translation>
+    </message>
+    <message>
+        <source>Stops the reply</source>
+        <translation>停止当前回复</translation>
+    </message>
+    <message>
+        <source>System notifications</source>
+        <translation>系统通知</translation>
+    </message>
+    <message>
+        <source>The path of a PEM file</source>
+        <translation>PEM 文件的路径</translation>
+    </message>
+    <message>
+        <source>The system&apos;s</source>
+        <translation>系统代理</translation>
+    </message>
+    <message>
+        <source>The system&apos;s own are always trusted.</source>
+        <translation>系统自带的证书始终受信任。</translation>
+    </message>
+    <message>
+        <source>These keys are kept, but have no effect here: {keys}.</source>
+        <translation>以下配置项会保留，但在这里不起作用：{keys}。</translation>
+    </message>
+    <message>
+        <source>Waits its turn</source>
+        <translation>排队等待</translation>
+    </message>
+    <message>
+        <source>When a run ends while you are elsewhere.</source>
+        <translation>在你处理别的事情时，运行结束会通知你。</translation>
+    </message>
+    <message>
+        <source>Window</source>
+        <translation>窗口</translation>
+    </message>
+</context>
+<context>
+    <name>HelpCommands</name>
+    <message>
+        <source>Your data is in {folder}.
+
+Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), with icons from Lucide (ISC).</source>
+        <translation>你的数据位于 {folder}。
+
+本软件是采用 MIT 许可证的自由软件。基于 Qt {qt} 和 PySide6（LGPL 3）构建，图标来自 Lucide（ISC）。</translation>
+    </message>
+</context>
+<context>
+    <name>Launcher</name>
+    <message>
+        <source>Kxen Desktop (demo)</source>
+        <translation>Kxen Desktop（演示）</translation>
+    </message>
+    <message>
+        <source>Kxen Desktop cannot start</source>
+        <translation>Kxen Desktop 无法启动</translation>
+    </message>
+    <message>
+        <source>Quit</source>
+        <translation>退出</translation>
+    </message>
+    <message>
+        <source>The kxen app, or a kxenctl command, has {folder} open, and only one program may write there at a time. Close it, then try again.</source>
+        <translation>kxen 应用或某个 kxenctl 命令已打开 {folder}，而同一时间只能有一个程序写入。请关闭它，然后重试。</translation>
+    </message>
+    <message>
+        <source>Try Again</source>
+        <translation>重试</translation>
+    </message>
+    <message>
+        <source>kxen is using your data</source>
+        <translation>kxen 正在使用你的数据</translation>
+    </message>
+</context>
+<context>
+    <name>Legend</name>
+    <message>
+        <source>Last {count} days</source>
+        <translation>最近 {count} 天</translation>
+    </message>
+    <message>
+        <source>cost {cost}</source>
+        <translation>费用 {cost}</translation>
+    </message>
+    <message>
+        <source>nothing spent</source>
+        <translation>没有用量</translation>
+    </message>
+</context>
+<context>
+    <name>LimitsTab</name>
+    <message>
+        <source>A budget warns at 80% and refuses once it is used up. The call that crosses it is finished.</source>
+        <translation>预算用到 80% 时提醒，用完后拒绝调用。跨过上限的那次调用会正常完成。</translation>
+    </message>
+    <message>
+        <source>All providers</source>
+        <translation>所有服务商</translation>
+    </message>
+    <message>
+        <source>Calls a minute</source>
+        <translation>每分钟调用数</translation>
+    </message>
+    <message>
+        <source>Calls at once</source>
+        <translation>并发调用数</translation>
+    </message>
+    <message>
+        <source>Calls at once, in all</source>
+        <translation>总并发调用数</translation>
+    </message>
+    <message>
+        <source>Daily cost budget</source>
+        <translation>每日费用预算</translation>
+    </message>
+    <message>
+        <source>Daily token budget</source>
+        <translation>每日 token 预算</translation>
+    </message>
+    <message>
+        <source>Dollars a million tokens.</source>
+        <translation>美元/百万 token。</translation>
+    </message>
+    <message>
+        <source>In dollars. It needs both prices.</source>
+        <translation>单位为美元，需要同时设置两个价格。</translation>
+    </message>
+    <message>
+        <source>Input and output, of all providers.</source>
+        <translation>所有服务商的输入与输出之和。</translation>
+    </message>
+    <message>
+        <source>Input price</source>
+        <translation>输入价格</translation>
+    </message>
+    <message>
+        <source>No limit</source>
+        <translation>不限</translation>
+    </message>
+    <message>
+        <source>One provider</source>
+        <translation>单个服务商</translation>
+    </message>
+    <message>
+        <source>Others wait their turn.</source>
+        <translation>其余调用排队等待。</translation>
+    </message>
+    <message>
+        <source>Output price</source>
+        <translation>输出价格</translation>
+    </message>
+    <message>
+        <source>Provider</source>
+        <translation>服务商</translation>
+    </message>
+    <message>
+        <source>UNKNOWN</source>
+        <translation>未知</translation>
+    </message>
+</context>
+<context>
+    <name>ListDialog</name>
+    <message>
+        <source>Close</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+</context>
+<context>
+    <name>MainWindow</name>
+    <message>
+        <source>Choose a project folder</source>
+        <translation>选择项目文件夹</translation>
+    </message>
+</context>
+<context>
+    <name>MentionList</name>
+    <message>
+        <source>Attach this page</source>
+        <translation>附加此网页</translation>
+    </message>
+    <message>
+        <source>Files to attach</source>
+        <translation>要附加的文件</translation>
+    </message>
+    <message>
+        <source>Looking through the project…</source>
+        <translation>正在浏览项目…</translation>
+    </message>
+    <message>
+        <source>No file matches.</source>
+        <translation>没有匹配的文件。</translation>
+    </message>
+    <message>
+        <source>Only the first {count} files are searched.</source>
+        <translation>只搜索前 {count} 个文件。</translation>
+    </message>
+    <message>
+        <source>Summarise the conversation</source>
+        <translation>总结对话</translation>
+    </message>
+</context>
+<context>
+    <name>MessageWidget</name>
+    <message>
+        <source>Connect a model…</source>
+        <translation>连接模型…</translation>
+    </message>
+    <message>
+        <source>Reply</source>
+        <translation>回复</translation>
+    </message>
+    <message>
+        <source>Retry</source>
+        <translation>重试</translation>
+    </message>
+    <message>
+        <source>Show more ({count} characters left)</source>
+        <translation>显示更多（还有 {count} 个字符）</translation>
+    </message>
+    <message>
+        <source>Your message</source>
+        <translation>你的消息</translation>
+    </message>
+</context>
+<context>
+    <name>Mode</name>
+    <message>
+        <source>Accept edits</source>
+        <translation>接受编辑</translation>
+    </message>
+    <message>
+        <source>Ask</source>
+        <translation>询问</translation>
+    </message>
+    <message>
+        <source>Asks before commands</source>
+        <translation>运行命令前询问</translation>
+    </message>
+    <message>
+        <source>Asks before edits and commands</source>
+        <translation>编辑和运行命令前询问</translation>
+    </message>
+    <message>
+        <source>Chat only</source>
+        <translation>仅聊天</translation>
+    </message>
+    <message>
+        <source>No tools</source>
+        <translation>不使用工具</translation>
+    </message>
+    <message>
+        <source>Plan</source>
+        <translation>计划</translation>
+    </message>
+    <message>
+        <source>Reads, and changes nothing</source>
+        <translation>只读取，不做更改</translation>
+    </message>
+</context>
+<context>
+    <name>ModelPicker</name>
+    <message>
+        <source>Connect a model…</source>
+        <translation>连接模型…</translation>
+    </message>
+    <message>
+        <source>Effort, limit and instructions…</source>
+        <translation>推理强度、上限和指令…</translation>
+    </message>
+    <message>
+        <source>Filter models</source>
+        <translation>筛选模型</translation>
+    </message>
+    <message>
+        <source>Models</source>
+        <translation>模型</translation>
+    </message>
+    <message>
+        <source>Use this model for new sessions</source>
+        <translation>新会话使用此模型</translation>
+    </message>
+</context>
+<context>
+    <name>ModelsTab</name>
+    <message>
+        <source>A fallback is asked only when the first model did no work: it could not be reached, turned the request away, is over its budget, or has kept failing.</source>
+        <translation>只有在首选模型确实没有处理请求时才会使用备用模型：无法连接、请求被拒、超出预算，或连续失败。</translation>
+    </message>
+    <message>
+        <source>Automatic</source>
+        <translation>自动</translation>
+    </message>
+    <message>
+        <source>Catalogue</source>
+        <translation>模型目录</translation>
+    </message>
+    <message>
+        <source>Chat</source>
+        <translation>聊天</translation>
+    </message>
+    <message>
+        <source>Chat fallback</source>
+        <translation>聊天备用</translation>
+    </message>
+    <message>
+        <source>Context sizes and prices from models.dev</source>
+        <translation>来自 models.dev 的上下文大小和价格</translation>
+    </message>
+    <message>
+        <source>Fetched {when}.</source>
+        <translation>获取于 {when}。</translation>
+    </message>
+    <message>
+        <source>Fetching…</source>
+        <translation>正在获取…</translation>
+    </message>
+    <message>
+        <source>For compacting long conversations.</source>
+        <translation>用于压缩长对话。</translation>
+    </message>
+    <message>
+        <source>For sessions that have not chosen a model.</source>
+        <translation>用于尚未选择模型的会话。</translation>
+    </message>
+    <message>
+        <source>None</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>Not fetched. It is contacted only when you ask.</source>
+        <translation>尚未获取。只在你要求时才会联系它。</translation>
+    </message>
+    <message>
+        <source>Refresh</source>
+        <translation>刷新</translation>
+    </message>
+    <message>
+        <source>Replies</source>
+        <translation>回复</translation>
+    </message>
+    <message>
+        <source>Roles</source>
+        <translation>角色</translation>
+    </message>
+    <message>
+        <source>Sent with every message, in every session.</source>
+        <translation>随所有会话的每条消息一起发送。</translation>
+    </message>
+    <message>
+        <source>Summaries</source>
+        <translation>摘要</translation>
+    </message>
+    <message>
+        <source>Summary fallback</source>
+        <translation>摘要备用</translation>
+    </message>
+    <message>
+        <source>The session&apos;s model</source>
+        <translation>会话所用的模型</translation>
+    </message>
+</context>
+<context>
+    <name>NotificationList</name>
+    <message>
+        <source>Clear</source>
+        <translation>清除</translation>
+    </message>
+    <message>
+        <source>Notifications</source>
+        <translation>通知</translation>
+    </message>
+    <message>
+        <source>Runs that end while you are elsewhere are listed here.</source>
+        <translation>在你处理别的事情时结束的运行会列在这里。</translation>
+    </message>
+</context>
+<context>
+    <name>NumberField</name>
+    <message>
+        <source>{name} must be a number from {least} up, such as {example}.</source>
+        <translation>{name}必须是不小于 {least} 的数字，例如 {example}。</translation>
+    </message>
+    <message>
+        <source>{name} must be a whole number from {least} up.</source>
+        <translation>{name}必须是不小于 {least} 的整数。</translation>
+    </message>
+</context>
+<context>
+    <name>OptionsCard</name>
+    <message>
+        <source>A model that does not reason may refuse it.</source>
+        <translation>不支持推理的模型可能会拒绝此设置。</translation>
+    </message>
+    <message>
+        <source>For example: Answer briefly. Prefer pytest.</source>
+        <translation>例如：回答要简短。优先使用 pytest。</translation>
+    </message>
+    <message>
+        <source>High</source>
+        <translation>高</translation>
+    </message>
+    <message>
+        <source>Instructions</source>
+        <translation>指令</translation>
+    </message>
+    <message>
+        <source>Low</source>
+        <translation>低</translation>
+    </message>
+    <message>
+        <source>Medium</source>
+        <translation>中</translation>
+    </message>
+    <message>
+        <source>Mode</source>
+        <translation>模式</translation>
+    </message>
+    <message>
+        <source>Output limit</source>
+        <translation>输出上限</translation>
+    </message>
+    <message>
+        <source>Reasoning effort</source>
+        <translation>推理强度</translation>
+    </message>
+    <message>
+        <source>The most tokens in one reply.</source>
+        <translation>单条回复最多的 token 数。</translation>
+    </message>
+    <message>
+        <source>What the model may do. Commands are always asked about.</source>
+        <translation>模型可以做什么。运行命令总是会先询问。</translation>
+    </message>
+</context>
+<context>
+    <name>OutputDialog</name>
+    <message>
+        <source>Output</source>
+        <translation>输出</translation>
+    </message>
+</context>
+<context>
+    <name>Palette</name>
+    <message>
+        <source>Command palette</source>
+        <translation>命令面板</translation>
+    </message>
+    <message>
+        <source>Commands and sessions</source>
+        <translation>命令和会话</translation>
+    </message>
+    <message>
+        <source>Nothing matches.</source>
+        <translation>没有匹配项。</translation>
+    </message>
+    <message>
+        <source>Type a command or a session…</source>
+        <translation>输入命令或会话名称…</translation>
+    </message>
+</context>
+<context>
+    <name>PictureDialog</name>
+    <message>
+        <source>Image</source>
+        <translation>图片</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+    <message>
+        <source>This image cannot be shown.</source>
+        <translation>无法显示此图片。</translation>
+    </message>
+</context>
+<context>
+    <name>PictureWidget</name>
+    <message>
+        <source>Open the image</source>
+        <translation>打开图片</translation>
+    </message>
+</context>
+<context>
+    <name>Placeholder</name>
+    <message>
+        <source>A new session in {folder}</source>
+        <translation>{folder} 中的新会话</translation>
+    </message>
+    <message>
+        <source>Connect a model to get replies. What you write is saved either way.</source>
+        <translation>连接模型后即可获得回复。无论是否连接，你写的内容都会保存。</translation>
+    </message>
+    <message>
+        <source>Connect a model…</source>
+        <translation>连接模型…</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+    <message>
+        <source>No messages can be shown</source>
+        <translation>没有可显示的消息</translation>
+    </message>
+    <message>
+        <source>Your message is saved to disk before it is sent.</source>
+        <translation>你的消息会先保存到磁盘，然后才发送。</translation>
+    </message>
+</context>
+<context>
+    <name>ProvidersTab</name>
+    <message>
+        <source>A subscription login of kxen&apos;s. It is kept, and not used here.</source>
+        <translation>kxen 的订阅登录。它会保留，但这里不使用。</translation>
+    </message>
+    <message>
+        <source>API key saved</source>
+        <translation>已保存 API 密钥</translation>
+    </message>
+    <message>
+        <source>Accounts</source>
+        <translation>账户</translation>
+    </message>
+    <message>
+        <source>Add an API key, or a server that runs on this computer.</source>
+        <translation>添加 API 密钥，或在这台电脑上运行的服务器。</translation>
+    </message>
+    <message>
+        <source>Add…</source>
+        <translation>添加…</translation>
+    </message>
+    <message>
+        <source>Any key of it is erased from this computer. Sessions that used it stay, and need another model.</source>
+        <translation>它的密钥会从这台电脑上清除。用过它的会话会保留，但需要另选模型。</translation>
+    </message>
+    <message>
+        <source>Copied to the {provider} account “{account}”. Revoking removes the copy.</source>
+        <translation>已复制到 {provider} 账户“{account}”。撤销会移除该副本。</translation>
+    </message>
+    <message>
+        <source>Its key is erased. What used it is then billed to the account “{account}”.</source>
+        <translation>它的密钥会被清除。原先使用它的调用此后将计入账户“{account}”。</translation>
+    </message>
+    <message>
+        <source>Keys found on this computer</source>
+        <translation>在这台电脑上发现的密钥</translation>
+    </message>
+    <message>
+        <source>May hold a key for {provider}.</source>
+        <translation>可能含有 {provider} 的密钥。</translation>
+    </message>
+    <message>
+        <source>No key</source>
+        <translation>无密钥</translation>
+    </message>
+    <message>
+        <source>No model is connected</source>
+        <translation>尚未连接模型</translation>
+    </message>
+    <message>
+        <source>None was found</source>
+        <translation>未发现</translation>
+    </message>
+    <message>
+        <source>Only their names have been looked at. None is read before you say yes.</source>
+        <translation>目前只查看了它们的名称。在你同意之前不会读取任何内容。</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>Remove {name}?</source>
+        <translation>移除 {name}？</translation>
+    </message>
+    <message>
+        <source>Remove…</source>
+        <translation>移除…</translation>
+    </message>
+    <message>
+        <source>Revoke</source>
+        <translation>撤销</translation>
+    </message>
+    <message>
+        <source>Test or Edit…</source>
+        <translation>测试或编辑…</translation>
+    </message>
+    <message>
+        <source>That tool&apos;s subscription login cannot be used here. Add an API key instead.</source>
+        <translation>该工具的订阅登录不能在这里使用。请改为添加 API 密钥。</translation>
+    </message>
+    <message>
+        <source>Use…</source>
+        <translation>使用…</translation>
+    </message>
+    <message>
+        <source>You said no.</source>
+        <translation>你已拒绝。</translation>
+    </message>
+    <message>
+        <source>hidden from kxen</source>
+        <translation>对 kxen 隐藏</translation>
+    </message>
+</context>
+<context>
+    <name>QueuePanel</name>
+    <message>
+        <source>1 message waiting</source>
+        <translation>1 条消息等待中</translation>
+    </message>
+    <message>
+        <source>A waiting message was removed.</source>
+        <translation>已移除一条等待中的消息。</translation>
+    </message>
+    <message>
+        <source>Edit a waiting message</source>
+        <translation>编辑等待中的消息</translation>
+    </message>
+    <message>
+        <source>It keeps its place and its attachments.</source>
+        <translation>它的位置和附件保持不变。</translation>
+    </message>
+    <message>
+        <source>Paused until you resume</source>
+        <translation>已暂停，等你继续</translation>
+    </message>
+    <message>
+        <source>Resume</source>
+        <translation>继续</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+    <message>
+        <source>Sent when the reply ends</source>
+        <translation>回复结束后发送</translation>
+    </message>
+    <message>
+        <source>Undo</source>
+        <translation>撤销</translation>
+    </message>
+    <message>
+        <source>{count} messages waiting</source>
+        <translation>{count} 条消息等待中</translation>
+    </message>
+</context>
+<context>
+    <name>QueueRow</name>
+    <message>
+        <source>(no text)</source>
+        <translation>（无文字）</translation>
+    </message>
+    <message>
+        <source>Edit</source>
+        <translation>编辑</translation>
+    </message>
+    <message>
+        <source>Move down</source>
+        <translation>下移</translation>
+    </message>
+    <message>
+        <source>Move up</source>
+        <translation>上移</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>{count} attached</source>
+        <translation>{count} 个附件</translation>
+    </message>
+</context>
+<context>
+    <name>Ranking</name>
+    <message>
+        <source>A deleted session</source>
+        <translation>已删除的会话</translation>
+    </message>
+    <message>
+        <source>Connection tests</source>
+        <translation>连接测试</translation>
+    </message>
+    <message>
+        <source>Deleted sessions and the app itself</source>
+        <translation>已删除的会话和应用自身</translation>
+    </message>
+    <message>
+        <source>Model UNKNOWN (spent in kxen)</source>
+        <translation>模型未知（在 kxen 中产生）</translation>
+    </message>
+    <message>
+        <source>Models</source>
+        <translation>模型</translation>
+    </message>
+    <message>
+        <source>Most spent, all time</source>
+        <translation>累计用量排行</translation>
+    </message>
+    <message>
+        <source>Nothing yet.</source>
+        <translation>暂无。</translation>
+    </message>
+    <message>
+        <source>Outside any session: {what}</source>
+        <translation>会话之外：{what}</translation>
+    </message>
+    <message>
+        <source>Rank by</source>
+        <translation>排行依据</translation>
+    </message>
+    <message>
+        <source>Ranking</source>
+        <translation>排行</translation>
+    </message>
+    <message>
+        <source>Sessions</source>
+        <translation>会话</translation>
+    </message>
+    <message>
+        <source>Workspaces</source>
+        <translation>工作区</translation>
+    </message>
+</context>
+<context>
+    <name>RecentlyDeletedDialog</name>
+    <message>
+        <source>Damaged session</source>
+        <translation>损坏的会话</translation>
+    </message>
+    <message>
+        <source>No deleted sessions.</source>
+        <translation>没有已删除的会话。</translation>
+    </message>
+    <message>
+        <source>Spent by all deleted sessions: {total}</source>
+        <translation>所有已删除会话的用量：{total}</translation>
+    </message>
+    <message>
+        <source>The trash cannot be read on this system. Put a session back with your file manager and it reappears by itself, or restore it from its .kxen-session folder.</source>
+        <translation>在此系统上无法读取回收站。用文件管理器还原会话后它会自动重新出现，也可以从其 .kxen-session 文件夹恢复。</translation>
+    </message>
+</context>
+<context>
+    <name>RecoveryBanner</name>
+    <message>
+        <source>Details</source>
+        <translation>详情</translation>
+    </message>
+</context>
+<context>
+    <name>RecoveryPage</name>
+    <message>
+        <source>Backups</source>
+        <translation>备份</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Check Everything</source>
+        <translation>全面检查</translation>
+    </message>
+    <message>
+        <source>Check Everything reads every byte of every session.</source>
+        <translation>“全面检查”会读取每个会话的每个字节。</translation>
+    </message>
+    <message>
+        <source>Checking…</source>
+        <translation>正在检查…</translation>
+    </message>
+    <message>
+        <source>Every byte of every session has been read.</source>
+        <translation>已读取每个会话的每个字节。</translation>
+    </message>
+    <message>
+        <source>Export Diagnostics…</source>
+        <translation>导出诊断信息…</translation>
+    </message>
+    <message>
+        <source>Export diagnostics</source>
+        <translation>导出诊断信息</translation>
+    </message>
+    <message>
+        <source>It holds no keys and no message text.</source>
+        <translation>其中不含密钥和消息内容。</translation>
+    </message>
+    <message>
+        <source>Looking…</source>
+        <translation>正在查看…</translation>
+    </message>
+    <message>
+        <source>None is ever removed unless you ask.</source>
+        <translation>除非你要求，否则不会移除任何备份。</translation>
+    </message>
+    <message>
+        <source>Recovery</source>
+        <translation>恢复中心</translation>
+    </message>
+    <message>
+        <source>Sessions checked</source>
+        <translation>已检查的会话</translation>
+    </message>
+    <message>
+        <source>Show more</source>
+        <translation>显示更多</translation>
+    </message>
+    <message>
+        <source>The check did not finish, so the rest is UNKNOWN.</source>
+        <translation>检查没有完成，其余部分的情况未知。</translation>
+    </message>
+    <message>
+        <source>{done} of {total} sessions</source>
+        <translation>{done}/{total} 个会话</translation>
+    </message>
+</context>
+<context>
+    <name>RewindDialog</name>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Comparing…</source>
+        <translation>正在比较…</translation>
+    </message>
+    <message>
+        <source>Later messages, {count} in all, move to a branch.</source>
+        <translation>之后的 {count} 条消息将移到一个分支。</translation>
+    </message>
+    <message>
+        <source>No file has changed since.</source>
+        <translation>此后没有文件发生更改。</translation>
+    </message>
+    <message>
+        <source>No message follows it.</source>
+        <translation>其后没有消息。</translation>
+    </message>
+    <message>
+        <source>Rewind</source>
+        <translation>回退</translation>
+    </message>
+    <message>
+        <source>Rewind to this message</source>
+        <translation>回退到这条消息</translation>
+    </message>
+    <message>
+        <source>The conversation</source>
+        <translation>对话</translation>
+    </message>
+    <message>
+        <source>The files</source>
+        <translation>文件</translation>
+    </message>
+    <message>
+        <source>The present state is saved first, so this can be undone.</source>
+        <translation>当前状态会先保存，因此可以撤销。</translation>
+    </message>
+    <message>
+        <source>These changes since the start of that turn are taken back, your own included.</source>
+        <translation>自那一轮开始以来的这些更改将被撤回，包括你自己的更改。</translation>
+    </message>
+</context>
+<context>
+    <name>RichText</name>
+    <message>
+        <source>Copy link</source>
+        <translation>复制链接</translation>
+    </message>
+    <message>
+        <source>Copy selection</source>
+        <translation>复制所选内容</translation>
+    </message>
+</context>
+<context>
+    <name>RunWatch</name>
+    <message>
+        <source>Reply broke off: {title}</source>
+        <translation>回复中断：{title}</translation>
+    </message>
+    <message>
+        <source>Reply finished: {title}</source>
+        <translation>回复完成：{title}</translation>
+    </message>
+    <message>
+        <source>Waiting for your approval: {title}</source>
+        <translation>等待你的批准：{title}</translation>
+    </message>
+</context>
+<context>
+    <name>SessionBin</name>
+    <message>
+        <source>A reply is still being written</source>
+        <translation>仍有回复正在生成</translation>
+    </message>
+    <message>
+        <source>Choose a .kxen-session folder</source>
+        <translation>选择 .kxen-session 文件夹</translation>
+    </message>
+    <message>
+        <source>Deleting stops it. What has arrived goes to the trash with the session.</source>
+        <translation>删除会停止它。已收到的内容将随会话一起移到回收站。</translation>
+    </message>
+    <message>
+        <source>Stop and Delete</source>
+        <translation>停止并删除</translation>
+    </message>
+    <message>
+        <source>Undo</source>
+        <translation>撤销</translation>
+    </message>
+    <message>
+        <source>“{title}” is in the trash.</source>
+        <translation>“{title}”已移到回收站。</translation>
+    </message>
+</context>
+<context>
+    <name>SessionCommands</name>
+    <message>
+        <source>Damaged session</source>
+        <translation>损坏的会话</translation>
+    </message>
+</context>
+<context>
+    <name>SessionDelegate</name>
+    <message>
+        <source>Session title</source>
+        <translation>会话标题</translation>
+    </message>
+</context>
+<context>
+    <name>SessionListModel</name>
+    <message>
+        <source>Damaged</source>
+        <translation>已损坏</translation>
+    </message>
+    <message>
+        <source>Damaged session {id}</source>
+        <translation>损坏的会话 {id}</translation>
+    </message>
+    <message>
+        <source>Its reply broke off</source>
+        <translation>其回复已中断</translation>
+    </message>
+    <message>
+        <source>Running</source>
+        <translation>运行中</translation>
+    </message>
+</context>
+<context>
+    <name>SessionOptionsDialog</name>
+    <message>
+        <source>Default</source>
+        <translation>默认</translation>
+    </message>
+    <message>
+        <source>Done</source>
+        <translation>完成</translation>
+    </message>
+    <message>
+        <source>Options for this session</source>
+        <translation>此会话的选项</translation>
+    </message>
+    <message>
+        <source>They follow the instructions in Settings.</source>
+        <translation>它们接在设置中的指令之后。</translation>
+    </message>
+</context>
+<context>
+    <name>SessionTree</name>
+    <message>
+        <source>Sessions</source>
+        <translation>会话</translation>
+    </message>
+</context>
+<context>
+    <name>SettingsPage</name>
+    <message>
+        <source>General</source>
+        <translation>通用</translation>
+    </message>
+    <message>
+        <source>Limits</source>
+        <translation>限额</translation>
+    </message>
+    <message>
+        <source>Models</source>
+        <translation>模型</translation>
+    </message>
+    <message>
+        <source>Nothing was changed</source>
+        <translation>未做任何更改</translation>
+    </message>
+    <message>
+        <source>Providers</source>
+        <translation>服务商</translation>
+    </message>
+    <message>
+        <source>Settings</source>
+        <translation>设置</translation>
+    </message>
+    <message>
+        <source>Storage</source>
+        <translation>存储</translation>
+    </message>
+    <message>
+        <source>Trust</source>
+        <translation>信任</translation>
+    </message>
+</context>
+<context>
+    <name>ShortcutsDialog</name>
+    <message>
+        <source>Attach a file or page</source>
+        <translation>附加文件或网页</translation>
+    </message>
+    <message>
+        <source>Break the line</source>
+        <translation>换行</translation>
+    </message>
+    <message>
+        <source>Keyboard shortcuts</source>
+        <translation>键盘快捷键</translation>
+    </message>
+    <message>
+        <source>Scroll the conversation</source>
+        <translation>滚动对话</translation>
+    </message>
+    <message>
+        <source>Send</source>
+        <translation>发送</translation>
+    </message>
+    <message>
+        <source>While writing</source>
+        <translation>输入时</translation>
+    </message>
+</context>
+<context>
+    <name>SidePages</name>
+    <message>
+        <source>Recovery</source>
+        <translation>恢复中心</translation>
+    </message>
+    <message>
+        <source>Settings</source>
+        <translation>设置</translation>
+    </message>
+    <message>
+        <source>Usage</source>
+        <translation>用量</translation>
+    </message>
+</context>
+<context>
+    <name>SidePanel</name>
+    <message>
+        <source>Hide the panel</source>
+        <translation>隐藏面板</translation>
+    </message>
+    <message>
+        <source>Panel</source>
+        <translation>面板</translation>
+    </message>
+</context>
+<context>
+    <name>Sidebar</name>
+    <message>
+        <source>Filter sessions</source>
+        <translation>筛选会话</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+    <message>
+        <source>New session</source>
+        <translation>新会话</translation>
+    </message>
+    <message>
+        <source>No session matches.</source>
+        <translation>没有匹配的会话。</translation>
+    </message>
+    <message>
+        <source>No sessions yet.</source>
+        <translation>还没有会话。</translation>
+    </message>
+    <message>
+        <source>Open a folder…</source>
+        <translation>打开文件夹…</translation>
+    </message>
+    <message>
+        <source>Sort by latest activity</source>
+        <translation>按最近活动排序</translation>
+    </message>
+</context>
+<context>
+    <name>StorageTab</name>
+    <message>
+        <source>Back up this folder, and you have everything.</source>
+        <translation>备份此文件夹，就备份了全部数据。</translation>
+    </message>
+    <message>
+        <source>Backups</source>
+        <translation>备份</translation>
+    </message>
+    <message>
+        <source>Caches</source>
+        <translation>缓存</translation>
+    </message>
+    <message>
+        <source>Checkpoints</source>
+        <translation>检查点</translation>
+    </message>
+    <message>
+        <source>Clear</source>
+        <translation>清除</translation>
+    </message>
+    <message>
+        <source>Conversations</source>
+        <translation>对话</translation>
+    </message>
+    <message>
+        <source>Data folder</source>
+        <translation>数据文件夹</translation>
+    </message>
+    <message>
+        <source>Earlier states of your workspaces&apos; files.</source>
+        <translation>工作区文件的早先状态。</translation>
+    </message>
+    <message>
+        <source>From repairs. Recovery lists them.</source>
+        <translation>来自修复，列在恢复中心里。</translation>
+    </message>
+    <message>
+        <source>Other</source>
+        <translation>其他</translation>
+    </message>
+    <message>
+        <source>Settings and keys</source>
+        <translation>设置和密钥</translation>
+    </message>
+    <message>
+        <source>Show in Folder</source>
+        <translation>在文件夹中显示</translation>
+    </message>
+    <message>
+        <source>Size</source>
+        <translation>大小</translation>
+    </message>
+    <message>
+        <source>Such as kxen&apos;s goals, teams and bots.</source>
+        <translation>例如 kxen 的目标、团队和机器人。</translation>
+    </message>
+    <message>
+        <source>The only part that can be cleared with no loss.</source>
+        <translation>唯一可以清除而不造成损失的部分。</translation>
+    </message>
+    <message>
+        <source>Usage</source>
+        <translation>用量</translation>
+    </message>
+    <message>
+        <source>With their drafts, queues and images.</source>
+        <translation>含草稿、队列和图片。</translation>
+    </message>
+</context>
+<context>
+    <name>Toast</name>
+    <message>
+        <source>Dismiss</source>
+        <translation>关闭</translation>
+    </message>
+</context>
+<context>
+    <name>Totals</name>
+    <message>
+        <source>All time.</source>
+        <translation>累计。</translation>
+    </message>
+    <message>
+        <source>An UNKNOWN call may have been billed but gave no count.</source>
+        <translation>未知调用可能已计费，但没有返回用量。</translation>
+    </message>
+    <message>
+        <source>Calls whose count was cut short: {count}.</source>
+        <translation>用量统计不完整的调用：{count} 次。</translation>
+    </message>
+    <message>
+        <source>Input tokens</source>
+        <translation>输入 token</translation>
+    </message>
+    <message>
+        <source>Of these tokens, deleted sessions spent {count}.</source>
+        <translation>其中已删除的会话用了 {count}。</translation>
+    </message>
+    <message>
+        <source>Output tokens</source>
+        <translation>输出 token</translation>
+    </message>
+    <message>
+        <source>Sessions</source>
+        <translation>会话</translation>
+    </message>
+    <message>
+        <source>UNKNOWN</source>
+        <translation>未知</translation>
+    </message>
+    <message>
+        <source>UNKNOWN calls</source>
+        <translation>未知调用</translation>
+    </message>
+</context>
+<context>
+    <name>Transcript</name>
+    <message>
+        <source>(no output)</source>
+        <translation>（无输出）</translation>
+    </message>
+    <message>
+        <source>Allowed</source>
+        <translation>已允许</translation>
+    </message>
+    <message>
+        <source>Allowed by a rule</source>
+        <translation>已按规则允许</translation>
+    </message>
+    <message>
+        <source>An image that cannot be shown ({type})</source>
+        <translation>无法显示的图片（{type}）</translation>
+    </message>
+    <message>
+        <source>Cancelled</source>
+        <translation>已取消</translation>
+    </message>
+    <message>
+        <source>Denied</source>
+        <translation>已拒绝</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>Interrupted</source>
+        <translation>已中断</translation>
+    </message>
+    <message>
+        <source>Line {line} of this conversation cannot be read</source>
+        <translation>此对话的第 {line} 行无法读取</translation>
+    </message>
+    <message>
+        <source>Not answered in time</source>
+        <translation>未及时答复</translation>
+    </message>
+    <message>
+        <source>Not confirmed as saved</source>
+        <translation>未确认已保存</translation>
+    </message>
+    <message>
+        <source>Not run</source>
+        <translation>未运行</translation>
+    </message>
+    <message>
+        <source>Output so far</source>
+        <translation>目前的输出</translation>
+    </message>
+    <message>
+        <source>Plan</source>
+        <translation>计划</translation>
+    </message>
+    <message>
+        <source>Possibly incomplete: the server did not say it had finished</source>
+        <translation>可能不完整：服务器没有表示已经结束</translation>
+    </message>
+    <message>
+        <source>Rate limit reached. Pausing for {time}, then trying again…</source>
+        <translation>已达到速率限制。暂停 {time}后重试…</translation>
+    </message>
+    <message>
+        <source>Reasoning</source>
+        <translation>推理过程</translation>
+    </message>
+    <message>
+        <source>Running…</source>
+        <translation>运行中…</translation>
+    </message>
+    <message>
+        <source>Saving it failed. Its text is kept, and goes in once saving works.</source>
+        <translation>保存失败。其文字已保留，能够保存时就会写入。</translation>
+    </message>
+    <message>
+        <source>Stopped at the model&apos;s output limit</source>
+        <translation>已在模型的输出上限处停止</translation>
+    </message>
+    <message>
+        <source>Stopping…</source>
+        <translation>正在停止…</translation>
+    </message>
+    <message>
+        <source>Summarising the earlier messages…</source>
+        <translation>正在总结较早的消息…</translation>
+    </message>
+    <message>
+        <source>Summary</source>
+        <translation>摘要</translation>
+    </message>
+    <message>
+        <source>The conversation was compacted</source>
+        <translation>对话已压缩</translation>
+    </message>
+    <message>
+        <source>The model sees this in place of the messages above</source>
+        <translation>模型看到的是这段摘要，而不是上面的消息</translation>
+    </message>
+    <message>
+        <source>The reply failed</source>
+        <translation>回复失败</translation>
+    </message>
+    <message>
+        <source>Thinking…</source>
+        <translation>正在思考…</translation>
+    </message>
+    <message>
+        <source>This reply is not in the conversation yet</source>
+        <translation>这条回复尚未写入对话</translation>
+    </message>
+    <message>
+        <source>UNKNOWN</source>
+        <translation>未知</translation>
+    </message>
+    <message>
+        <source>Waiting for its turn under your limits…</source>
+        <translation>正在按你的限额排队…</translation>
+    </message>
+    <message>
+        <source>Waiting for your answer…</source>
+        <translation>等待你的答复…</translation>
+    </message>
+    <message>
+        <source>Waiting for {model}…</source>
+        <translation>正在等待 {model}…</translation>
+    </message>
+    <message>
+        <source>exit {status}</source>
+        <translation>退出码 {status}</translation>
+    </message>
+    <message>
+        <source>tokens UNKNOWN</source>
+        <translation>token 数未知</translation>
+    </message>
+    <message>
+        <source>{done} of {count} done</source>
+        <translation>已完成 {done}/{count}</translation>
+    </message>
+    <message>
+        <source>{input} tokens in, {output} out</source>
+        <translation>输入 {input} token，输出 {output}</translation>
+    </message>
+    <message>
+        <source>{verdict}: {command}</source>
+        <translation>{verdict}：{command}</translation>
+    </message>
+</context>
+<context>
+    <name>TranscriptView</name>
+    <message>
+        <source>Conversation</source>
+        <translation>对话</translation>
+    </message>
+    <message>
+        <source>Jump to the latest</source>
+        <translation>跳到最新</translation>
+    </message>
+</context>
+<context>
+    <name>Trash</name>
+    <message>
+        <source>Recently deleted</source>
+        <translation>最近删除</translation>
+    </message>
+    <message>
+        <source>Restore</source>
+        <translation>恢复</translation>
+    </message>
+    <message>
+        <source>Restore from a folder…</source>
+        <translation>从文件夹恢复…</translation>
+    </message>
+    <message>
+        <source>They are in the system trash. Kxen Desktop never empties it.</source>
+        <translation>它们在系统回收站中。Kxen Desktop 从不清空回收站。</translation>
+    </message>
+</context>
+<context>
+    <name>Trouble</name>
+    <message>
+        <source>Show in Folder</source>
+        <translation>在文件夹中显示</translation>
+    </message>
+    <message>
+        <source>The file as it was is kept until you remove it:
+{path}</source>
+        <translation>原文件会一直保留，直到你移除它：
+{path}</translation>
+    </message>
+</context>
+<context>
+    <name>TroubleBar</name>
+    <message>
+        <source>Dismiss</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Open Recovery</source>
+        <translation>打开恢复中心</translation>
+    </message>
+</context>
+<context>
+    <name>TrustDialog</name>
+    <message>
+        <source>Commands that the model may run without asking</source>
+        <translation>模型无需询问即可运行的命令</translation>
+    </message>
+    <message>
+        <source>Don&apos;t Trust</source>
+        <translation>不信任</translation>
+    </message>
+    <message>
+        <source>Files that cannot be used as they are</source>
+        <translation>目前无法使用的文件</translation>
+    </message>
+    <message>
+        <source>Instructions and notes, which kxen gives to the model</source>
+        <translation>指令和笔记，kxen 会将其提供给模型</translation>
+    </message>
+    <message>
+        <source>Keep Trusting</source>
+        <translation>继续信任</translation>
+    </message>
+    <message>
+        <source>MCP servers, which kxen may start</source>
+        <translation>MCP 服务器，kxen 可能会启动它们</translation>
+    </message>
+    <message>
+        <source>Nothing, at present.</source>
+        <translation>目前没有。</translation>
+    </message>
+    <message>
+        <source>Revoke</source>
+        <translation>撤销</translation>
+    </message>
+    <message>
+        <source>Settings that replace yours in this workspace</source>
+        <translation>在此工作区中取代你的设置的配置</translation>
+    </message>
+    <message>
+        <source>Settings with no effect here, which kxen may act on</source>
+        <translation>在这里不起作用、但 kxen 可能采用的配置</translation>
+    </message>
+    <message>
+        <source>Trust</source>
+        <translation>信任</translation>
+    </message>
+    <message>
+        <source>Trust a folder only if you trust whoever can change it: what they add later counts too. Without trust you can still chat in it. With it, this is turned on:</source>
+        <translation>只有信任所有能更改此文件夹的人，才应信任它：他们以后添加的内容同样生效。不信任也仍可在其中聊天。信任后将启用：</translation>
+    </message>
+    <message>
+        <source>Trust {name}?</source>
+        <translation>信任 {name}？</translation>
+    </message>
+    <message>
+        <source>What is turned on</source>
+        <translation>将启用的内容</translation>
+    </message>
+    <message>
+        <source>Workspace trust</source>
+        <translation>工作区信任</translation>
+    </message>
+    <message>
+        <source>{name} is trusted</source>
+        <translation>已信任 {name}</translation>
+    </message>
+</context>
+<context>
+    <name>TrustMark</name>
+    <message>
+        <source>Not trusted</source>
+        <translation>未信任</translation>
+    </message>
+    <message>
+        <source>This workspace&apos;s own settings are not in use.</source>
+        <translation>此工作区自己的设置未被使用。</translation>
+    </message>
+</context>
+<context>
+    <name>TrustTab</name>
+    <message>
+        <source>A workspace&apos;s own settings count only if it is listed here. kxen shares this list.</source>
+        <translation>只有列在这里的工作区，其自己的设置才会生效。kxen 共用此列表。</translation>
+    </message>
+    <message>
+        <source>Allowed without asking</source>
+        <translation>无需询问即允许</translation>
+    </message>
+    <message>
+        <source>None</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>Nothing</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>Review…</source>
+        <translation>查看…</translation>
+    </message>
+    <message>
+        <source>Revoke</source>
+        <translation>撤销</translation>
+    </message>
+    <message>
+        <source>Trusted workspaces</source>
+        <translation>受信任的工作区</translation>
+    </message>
+    <message>
+        <source>You are asked when a workspace has something to trust.</source>
+        <translation>工作区中有需要信任的内容时会询问你。</translation>
+    </message>
+</context>
+<context>
+    <name>Undo</name>
+    <message>
+        <source>The files and messages that it changed go back to how they were before it. What came since is kept, so this can be undone in its turn.</source>
+        <translation>它更改过的文件和消息将恢复到此前的状态。此后的内容会保留，因此这一步也可以撤销。</translation>
+    </message>
+    <message>
+        <source>Undo</source>
+        <translation>撤销</translation>
+    </message>
+    <message>
+        <source>Undo a rewind or revert</source>
+        <translation>撤销回退或还原</translation>
+    </message>
+</context>
+<context>
+    <name>UndoDialog</name>
+    <message>
+        <source>Nothing has been rewound in this session.</source>
+        <translation>此会话中还没有回退过。</translation>
+    </message>
+    <message>
+        <source>Reverted {file}</source>
+        <translation>还原了 {file}</translation>
+    </message>
+    <message>
+        <source>Rewound the conversation</source>
+        <translation>回退了对话</translation>
+    </message>
+    <message>
+        <source>Rewound the files</source>
+        <translation>回退了文件</translation>
+    </message>
+    <message>
+        <source>Rewound the files and the conversation</source>
+        <translation>回退了文件和对话</translation>
+    </message>
+    <message>
+        <source>Undid a rewind or revert</source>
+        <translation>撤销了一次回退或还原</translation>
+    </message>
+</context>
+<context>
+    <name>Usage</name>
+    <message>
+        <source>Others</source>
+        <translation>其他</translation>
+    </message>
+    <message>
+        <source>Tokens</source>
+        <translation>Token</translation>
+    </message>
+    <message>
+        <source>UNKNOWN</source>
+        <translation>未知</translation>
+    </message>
+    <message>
+        <source>{used} of {limit}</source>
+        <translation>{used} / {limit}</translation>
+    </message>
+</context>
+<context>
+    <name>UsageChart</name>
+    <message>
+        <source>Nothing was spent in these days.</source>
+        <translation>这些天没有用量。</translation>
+    </message>
+    <message>
+        <source>Tokens by day</source>
+        <translation>每日 token</translation>
+    </message>
+</context>
+<context>
+    <name>UsagePage</name>
+    <message>
+        <source>? marks a day with an UNKNOWN call. Costs are from your prices; an estimate is from the catalogue.</source>
+        <translation>? 表示当天有未知调用。费用按你设置的价格计算；估算值来自模型目录。</translation>
+    </message>
+    <message>
+        <source>By day</source>
+        <translation>按天</translation>
+    </message>
+    <message>
+        <source>Chart</source>
+        <translation>图表</translation>
+    </message>
+    <message>
+        <source>Days</source>
+        <translation>天数</translation>
+    </message>
+    <message>
+        <source>Export CSV…</source>
+        <translation>导出 CSV…</translation>
+    </message>
+    <message>
+        <source>Export usage</source>
+        <translation>导出用量</translation>
+    </message>
+    <message>
+        <source>Group by</source>
+        <translation>分组依据</translation>
+    </message>
+    <message>
+        <source>Model</source>
+        <translation>模型</translation>
+    </message>
+    <message>
+        <source>Provider</source>
+        <translation>服务商</translation>
+    </message>
+    <message>
+        <source>Recovery says why, and what can be done.</source>
+        <translation>恢复中心会说明原因和处理办法。</translation>
+    </message>
+    <message>
+        <source>Table</source>
+        <translation>表格</translation>
+    </message>
+    <message>
+        <source>The daily figures may be incomplete</source>
+        <translation>每日数字可能不完整</translation>
+    </message>
+    <message>
+        <source>The ledger could not be saved in full, so the totals may be too low</source>
+        <translation>账本未能完整保存，合计可能偏低</translation>
+    </message>
+    <message>
+        <source>The usage ledger cannot be read</source>
+        <translation>无法读取用量账本</translation>
+    </message>
+    <message>
+        <source>Today&apos;s budgets</source>
+        <translation>今日预算</translation>
+    </message>
+    <message>
+        <source>Usage</source>
+        <translation>用量</translation>
+    </message>
+    <message>
+        <source>View</source>
+        <translation>视图</translation>
+    </message>
+    <message>
+        <source>{count} days</source>
+        <translation>{count} 天</translation>
+    </message>
+    <message>
+        <source>{provider}, model UNKNOWN</source>
+        <translation>{provider}，模型未知</translation>
+    </message>
+</context>
+<context>
+    <name>UsageTable</name>
+    <message>
+        <source>Cached</source>
+        <translation>缓存命中</translation>
+    </message>
+    <message>
+        <source>Cost</source>
+        <translation>费用</translation>
+    </message>
+    <message>
+        <source>Day</source>
+        <translation>日期</translation>
+    </message>
+    <message>
+        <source>Input</source>
+        <translation>输入</translation>
+    </message>
+    <message>
+        <source>Output</source>
+        <translation>输出</translation>
+    </message>
+    <message>
+        <source>Tokens by day</source>
+        <translation>每日 token</translation>
+    </message>
+    <message>
+        <source>UNKNOWN calls</source>
+        <translation>未知调用</translation>
+    </message>
+</context>
+<context>
+    <name>WelcomePage</name>
+    <message>
+        <source>Choose a project folder</source>
+        <translation>选择项目文件夹</translation>
+    </message>
+    <message>
+        <source>Choose…</source>
+        <translation>选择…</translation>
+    </message>
+    <message>
+        <source>Connect a model</source>
+        <translation>连接模型</translation>
+    </message>
+    <message>
+        <source>Connect…</source>
+        <translation>连接…</translation>
+    </message>
+    <message>
+        <source>New sessions use {model}.</source>
+        <translation>新会话使用 {model}。</translation>
+    </message>
+    <message>
+        <source>Recent folders</source>
+        <translation>最近的文件夹</translation>
+    </message>
+    <message>
+        <source>Sessions are grouped by the folder they belong to.</source>
+        <translation>会话按所属文件夹分组。</translation>
+    </message>
+    <message>
+        <source>Welcome to Kxen Desktop</source>
+        <translation>欢迎使用 Kxen Desktop</translation>
+    </message>
+    <message>
+        <source>With an API key, or one that runs on this computer.</source>
+        <translation>使用 API 密钥，或在这台电脑上运行的模型。</translation>
+    </message>
+    <message>
+        <source>Work with AI models on your own projects. What it shows as saved stays saved.</source>
+        <translation>在你自己的项目上与 AI 模型协作。显示为已保存的内容，就不会丢失。</translation>
+    </message>
+</context>
+<context>
+    <name>Words</name>
+    <message>
+        <source>1 UNKNOWN call</source>
+        <translation>1 次未知调用</translation>
+    </message>
+    <message>
+        <source>Branch:</source>
+        <translation>分支：</translation>
+    </message>
+    <message>
+        <source>Edit:</source>
+        <translation>编辑：</translation>
+    </message>
+    <message>
+        <source>MMM d</source>
+        <translation>M月d日</translation>
+    </message>
+    <message>
+        <source>MMM d, yyyy</source>
+        <translation>yyyy年M月d日</translation>
+    </message>
+    <message>
+        <source>New session</source>
+        <translation>新会话</translation>
+    </message>
+    <message>
+        <source>Nothing needs your attention</source>
+        <translation>没有需要你处理的事项</translation>
+    </message>
+    <message>
+        <source>One thing needs your attention</source>
+        <translation>有 1 项需要你处理</translation>
+    </message>
+    <message>
+        <source>Regenerated:</source>
+        <translation>重新生成：</translation>
+    </message>
+    <message>
+        <source>UNKNOWN</source>
+        <translation>未知</translation>
+    </message>
+    <message>
+        <source>{cost} (estimate)</source>
+        <translation>{cost}（估算）</translation>
+    </message>
+    <message>
+        <source>{count} UNKNOWN calls</source>
+        <translation>{count} 次未知调用</translation>
+    </message>
+    <message>
+        <source>{count} things need your attention</source>
+        <translation>有 {count} 项需要你处理</translation>
+    </message>
+    <message>
+        <source>{count} tokens</source>
+        <translation>{count} token</translation>
+    </message>
+    <message>
+        <source>{day}, {time}</source>
+        <translation>{day} {time}</translation>
+    </message>
+    <message>
+        <source>{minutes} min {seconds} s</source>
+        <translation>{minutes} 分 {seconds} 秒</translation>
+    </message>
+    <message>
+        <source>{seconds} s</source>
+        <translation>{seconds} 秒</translation>
+    </message>
+</context>
+<context>
+    <name>Writer</name>
+    <message>
+        <source>Attach files</source>
+        <translation>添加附件</translation>
+    </message>
+    <message>
+        <source>Choose a model</source>
+        <translation>选择模型</translation>
+    </message>
+    <message>
+        <source>Connect a model</source>
+        <translation>连接模型</translation>
+    </message>
+</context>
+</TS>
