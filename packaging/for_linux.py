@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import tarfile
 import tempfile
+import textwrap
 from datetime import date
 from pathlib import Path
 from string import Template
@@ -104,7 +105,8 @@ def _control(tree: Path) -> str:
         "Suggests": "fonts-noto-cjk, libnotify-bin",
         "Section": "devel",
         "Priority": "optional",
-        "Description": f"work with AI models on your local projects\n {PROJECT['description']}.",
+        "Description": "work with AI models on your local projects\n"
+        + textwrap.fill(PROJECT["description"], initial_indent=" ", subsequent_indent=" "),
     }
     return "".join(f"{name}: {value}\n" for name, value in fields.items())
 

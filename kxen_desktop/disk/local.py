@@ -28,7 +28,9 @@ if sys.platform == "win32":
     from kxen_desktop.disk import windows
     from kxen_desktop.disk.windows import native, replace
 else:
-    replace = os.replace
+
+    def replace(source: Path, target: Path) -> None:
+        source.replace(target)
 
     def native(path: Path) -> Path:
         return path

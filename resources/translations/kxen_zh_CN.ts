@@ -2,25 +2,6 @@
 <!DOCTYPE TS>
 <TS version="2.1" language="zh_CN" sourcelanguage="en">
 <context>
-    <name></name>
-    <message>
-        <source>That folder holds Kxen&apos;s own data. Choose another.</source>
-        <translation>该文件夹存放着 Kxen 自己的数据，请另选一个。</translation>
-    </message>
-    <message>
-        <source>it cannot be made small enough to send</source>
-        <translation>无法缩小到可以发送的大小</translation>
-    </message>
-    <message>
-        <source>it is damaged, too large to open, or not an image</source>
-        <translation>它已损坏、过大而无法打开，或者不是图片</translation>
-    </message>
-    <message>
-        <source>it is empty</source>
-        <translation>它是空的</translation>
-    </message>
-</context>
-<context>
     <name>Actions</name>
     <message>
         <source>&amp;About Kxen Desktop</source>
@@ -1276,10 +1257,6 @@ Waiting messages: {other_report}</source>
         <translation>该草稿此后已被替换。</translation>
     </message>
     <message>
-        <source>That folder holds Kxen&apos;s own data. Choose another.</source>
-        <translation>该文件夹存放着 Kxen 自己的数据，请另选一个。</translation>
-    </message>
-    <message>
         <source>That is finished now.</source>
         <translation>现已完成。</translation>
     </message>
@@ -1832,10 +1809,6 @@ Waiting messages: {other_report}</source>
         <translation>不允许出现在这里</translation>
     </message>
     <message>
-        <source>it cannot be made small enough to send</source>
-        <translation>无法缩小到可以发送的大小</translation>
-    </message>
-    <message>
         <source>it describes another call, {operation_id}</source>
         <translation>它描述的是另一次调用 {operation_id}</translation>
     </message>
@@ -1862,10 +1835,6 @@ Waiting messages: {other_report}</source>
     <message>
         <source>it is binary, or text that is not in UTF-8, UTF-16 or GBK</source>
         <translation>它是二进制文件，或不是 UTF-8、UTF-16 或 GBK 编码的文本</translation>
-    </message>
-    <message>
-        <source>it is damaged, too large to open, or not an image</source>
-        <translation>它已损坏、过大而无法打开，或者不是图片</translation>
     </message>
     <message>
         <source>it is empty</source>
@@ -2403,6 +2372,25 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     </message>
 </context>
 <context>
+    <name>Files</name>
+    <message>
+        <source>That folder holds Kxen&apos;s own data. Choose another.</source>
+        <translation>该文件夹存放着 Kxen 自己的数据，请另选一个。</translation>
+    </message>
+    <message>
+        <source>it cannot be made small enough to send</source>
+        <translation>无法缩小到可以发送的大小</translation>
+    </message>
+    <message>
+        <source>it is damaged, too large to open, or not an image</source>
+        <translation>它已损坏、过大而无法打开，或者不是图片</translation>
+    </message>
+    <message>
+        <source>it is empty</source>
+        <translation>它是空的</translation>
+    </message>
+</context>
+<context>
     <name>FindingCard</name>
     <message>
         <source>Evidence</source>
@@ -2828,10 +2816,6 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>只有在首选模型确实没有处理请求时才会使用备用模型：无法连接、请求被拒、超出预算，或连续失败。</translation>
     </message>
     <message>
-        <source>Automatic</source>
-        <translation>自动</translation>
-    </message>
-    <message>
         <source>Catalogue</source>
         <translation>模型目录</translation>
     </message>
@@ -2931,6 +2915,14 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>A model that does not reason may refuse it.</source>
         <translation>不支持推理的模型可能会拒绝此设置。</translation>
+    </message>
+    <message>
+        <source>Automatic</source>
+        <translation>自动</translation>
+    </message>
+    <message>
+        <source>Default</source>
+        <translation>默认</translation>
     </message>
     <message>
         <source>For example: Answer briefly. Prefer pytest.</source>
@@ -3492,10 +3484,6 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
 </context>
 <context>
     <name>SessionOptionsDialog</name>
-    <message>
-        <source>Default</source>
-        <translation>默认</translation>
-    </message>
     <message>
         <source>Done</source>
         <translation>完成</translation>
@@ -4124,7 +4112,7 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
     <message>
         <source>Tokens</source>
-        <translation>Token</translation>
+        <translation>Token 用量</translation>
     </message>
     <message>
         <source>UNKNOWN</source>

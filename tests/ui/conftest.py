@@ -32,7 +32,8 @@ def launch(qtbot, theme, root, app_fs, data_dir):
     """Start the app on what the test has put into `root`. An unexpected error fails the test."""
     drivers = []
 
-    root.preferences.set(system_notifications=False)  # They would reach the real desktop.
+    # Notifications would reach the real desktop.
+    root.preferences.set(system_notifications=False, language="en")
 
     def start(workspace=None, *, keep_lock=False, **options):
         if not keep_lock:

@@ -2,6 +2,7 @@
 
 import errno
 import shutil
+import sys
 
 from PySide6.QtTest import QAbstractItemModelTester
 from PySide6.QtWidgets import QApplication
@@ -96,9 +97,11 @@ def test_what_another_program_writes_shows_without_a_restart(
     backup = shutil.copytree(stored.sessions.folder, tmp_path / "backup")
     say(stored, session, "theirs")
     app.wait_for_text("theirs")
-    say(stored, stored.sessions.create(str(workspace)).id, "another")
+    say(stored, stored.sessions.create(stored.workspaces.canonical(workspace)).id, "another")
     app.wait(lambda: app.listed() == {"project": ["another", "mine"]})
 
+    if sys.platform == "win32":
+        return  # It does not rename a folder in which another is being watched.
     stored.sessions.folder.rename(tmp_path / "replaced")
     backup.rename(stored.sessions.folder)
     app.wait(lambda: app.listed() == {"project": ["mine"]} and "theirs" not in app.shown())
@@ -107,7 +110,11 @@ def test_what_another_program_writes_shows_without_a_restart(
 def test_our_own_writes_cause_no_reload(app, qtbot, stored, workspace):
     with qtbot.assertNotEmitted(app.chat.messages.modelReset):
         app.turn("mine")
-        say(stored, stored.sessions.create(str(workspace)).id, "noticed after it")
+        say(
+            stored,
+            stored.sessions.create(stored.workspaces.canonical(workspace)).id,
+            "noticed after it",
+        )
         app.wait(lambda: "noticed after it" in app.listed()["project"])
         app.settle()
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from kxen_desktop import __version__
 from kxen_desktop.ui.connect.dialog import ConnectDialog
-from kxen_desktop.ui.theme.tokens import DARK, LIGHT, colours
+from kxen_desktop.ui.theme.tokens import DARK, LIGHT, colours, letters
 from kxen_desktop.ui.widgets.buttons import Button
 from tests.support.data import KEY, connect, spent, texts
 from tests.support.model_server import Hold, unused_url
@@ -249,3 +249,18 @@ def test_the_command_line(tmp_path):
     assert run("--version").stdout == f"kxen-desktop {__version__}\n"
     missing = run(str(tmp_path / "gone"))
     assert (missing.returncode, "gone is not a folder" in missing.stderr) == (2, True)
+
+
+def test_in_a_narrow_window_the_sidebar_gives_way_to_a_panel_and_comes_back(app):
+    window, commands = app.window, app.window.commands
+    window.resize(letters(120), 600)
+    for action, shown in (
+        (commands.show_changes, (False, True)),
+        (commands.show_changes, (True, False)),
+        (commands.show_branches, (False, True)),
+        (commands.show_sidebar, (True, False)),
+    ):
+        action.trigger()
+        app.settle()
+        assert (window.sidebar.isVisible(), window.side_panel.isVisible()) == shown
+    assert window.width() == letters(120)

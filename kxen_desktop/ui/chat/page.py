@@ -25,7 +25,7 @@ from kxen_desktop.ui.transcript.controls import MessageAction, Offers
 from kxen_desktop.ui.transcript.model import TranscriptModel
 from kxen_desktop.ui.transcript.picture_dialog import PictureDialog
 from kxen_desktop.ui.transcript.view import TranscriptView
-from kxen_desktop.ui.widgets.layouts import centred, column, rule
+from kxen_desktop.ui.widgets.layouts import centred, column, is_roomy, rule
 from kxen_desktop.ui.widgets.text_input import holds_files_or_image
 
 
@@ -53,6 +53,7 @@ class ChatPage(QWidget):
         self.transcript = TranscriptView()
         self.placeholder = Placeholder()
         self._body = QStackedWidget()
+        self._body.setMinimumHeight(40)
         self._body.addWidget(self.placeholder)
         self._body.addWidget(self.transcript)
         self.banner = RecoveryBanner(context, trouble)
@@ -134,6 +135,7 @@ class ChatPage(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.composer.fit_text()
         self.queue.fit_window()
+        self._make_room_for_approval()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if self.meta and holds_files_or_image(event.mimeData()):
@@ -193,6 +195,11 @@ class ChatPage(QWidget):
             self.banner.inspect()
             self._reread()
 
+    def _make_room_for_approval(self) -> None:
+        is_cramped = self.approval.pending is not None and not is_roomy(self)
+        for strip in (self.checklist, self.background, self.queue):
+            strip.give_way(is_cramped)
+
     def _reread(self) -> None:
         if self.messages:
             self.messages.refresh()
@@ -204,6 +211,7 @@ class ChatPage(QWidget):
         self.composer.set_state(running=self.is_running, blocked=messages.trouble is not None)
         was_in_card = self.approval.isAncestorOf(self.focusWidget() or self)
         self.approval.show_pending(self._runs.approvals.get(self.session_id))
+        self._make_room_for_approval()
         if was_in_card and not self.approval.pending:
             self.composer.setFocus()
         self.transcript.offer(Offers(self.can_retry, self.is_sound, self._alternatives))

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from kxen_desktop.ui.composer.chips import ChipBar
 from kxen_desktop.ui.composer.drafts import Draft
-from kxen_desktop.ui.theme.tokens import ROOMY_HEIGHT, reading_font
+from kxen_desktop.ui.theme.tokens import reading_font
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import restyle
-from kxen_desktop.ui.widgets.layouts import Stretch, chain_tabs, column, row
+from kxen_desktop.ui.widgets.layouts import Stretch, chain_tabs, column, is_roomy, row
 from kxen_desktop.ui.widgets.text_input import MessageEdit
 from kxen_desktop.ui.words import tooltip
 
@@ -110,7 +110,7 @@ class Composer(QFrame):
 
     def fit_text(self) -> None:
         document = self.edit.document()
-        most = _MOST_LINES if self.window().height() >= ROOMY_HEIGHT else _FEWEST_LINES + 1
+        most = _MOST_LINES if is_roomy(self) else _FEWEST_LINES + 1
         lines = min(max(int(document.size().height()), _FEWEST_LINES), most)
         margins = 2 * int(document.documentMargin()) + 4
         self.edit.setFixedHeight(lines * (self.edit.fontMetrics().lineSpacing() + 1) + margins)

@@ -2,11 +2,10 @@
 
 import base64
 
-from PySide6.QtCore import QBuffer, QIODevice, QSize, Qt
+from PySide6.QtCore import QBuffer, QCoreApplication, QIODevice, QSize, Qt
 from PySide6.QtGui import QImage, QImageWriter, QPainter
 
 from kxen_desktop.engine.attachments import NotAttached
-from kxen_desktop.language import tr
 from kxen_desktop.store.sessions.drafts import Attachment
 from kxen_desktop.store.sessions.records import InlineImage
 from kxen_desktop.ui.transcript.pictures import image_kind, read_image
@@ -22,7 +21,12 @@ _SENDABLE = ("png", "jpeg", "gif", "webp")
 def image_from_file(name: str, content: bytes) -> Attachment:
     kind, image = image_kind(content), read_image(content)
     if kind is None or image is None:
-        raise NotAttached(name, tr("it is damaged, too large to open, or not an image"))
+        raise NotAttached(
+            name,
+            QCoreApplication.translate(
+                "Files", "it is damaged, too large to open, or not an image"
+            ),
+        )
     if kind in _SENDABLE and len(content) <= _MOST_BYTES and _fits(image):
         return _attachment(name, kind, content)
     return image_from_pixels(name, image)
@@ -30,7 +34,7 @@ def image_from_file(name: str, content: bytes) -> Attachment:
 
 def image_from_pixels(name: str, image: QImage) -> Attachment:
     if image.isNull():
-        raise NotAttached(name, tr("it is empty"))
+        raise NotAttached(name, QCoreApplication.translate("Files", "it is empty"))
     if not _fits(image):
         size = (
             image.size()
@@ -47,7 +51,9 @@ def image_from_pixels(name: str, image: QImage) -> Attachment:
     for quality in (85, 60, 30):
         if len(small := _encoded(opaque, "jpeg", quality)) <= _MOST_BYTES:
             return _attachment(name, "jpeg", small)
-    raise NotAttached(name, tr("it cannot be made small enough to send"))
+    raise NotAttached(
+        name, QCoreApplication.translate("Files", "it cannot be made small enough to send")
+    )
 
 
 def _fits(image: QImage) -> bool:

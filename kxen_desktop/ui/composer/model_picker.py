@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from kxen_desktop.engine.models import ModelMenu
 from kxen_desktop.store.records import ModelRef
+from kxen_desktop.ui.theme.tokens import letters
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.layouts import column, rule
 from kxen_desktop.ui.widgets.rows import ASIDE_ROLE, ICON_ROLE, RowList
@@ -73,7 +74,7 @@ class ModelPicker(QFrame):
         column(*rows, on=self, gap=4, margins=6)
         self.list.fit_rows(_MOST_ROWS)
         self.default_button.setVisible(current is not None and current != menu.default)
-        self.setFixedWidth(self.fontMetrics().averageCharWidth() * 56)
+        self.setFixedWidth(letters(56))
         self.list.setCurrentIndex(
             self.matches.index(self._models.index(current) if current else 0, 0)
         )

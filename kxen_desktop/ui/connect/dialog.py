@@ -18,7 +18,7 @@ from kxen_desktop.ui.connect.choices import choice_groups
 from kxen_desktop.ui.connect.consent import ask_consent
 from kxen_desktop.ui.connect.form import ConnectionForm
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.theme.tokens import font, small_font
+from kxen_desktop.ui.theme.tokens import font, letters, small_font
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.dialogs import confirm
 from kxen_desktop.ui.widgets.labels import Label
@@ -50,7 +50,7 @@ class ConnectDialog(QDialog):
         self._risk_accepted = False
 
         self.form = ConnectionForm()
-        self.form.setFixedWidth(self.fontMetrics().averageCharWidth() * 72)
+        self.form.setFixedWidth(letters(72))
         self.as_default = QCheckBox(self.tr("Use it for new sessions"))
         self.as_default.setChecked(not has_default)
         self.source_button = Button("", "key-round", "row")

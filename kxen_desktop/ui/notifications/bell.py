@@ -13,7 +13,7 @@ from kxen_desktop.store.notifications import Notification
 from kxen_desktop.ui import words
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.tasks import Latest
-from kxen_desktop.ui.theme.tokens import colours
+from kxen_desktop.ui.theme.tokens import colours, letters
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import Stretch, column, row
@@ -49,7 +49,7 @@ class NotificationList(QFrame):
         column(top, self.list, nothing, on=self, gap=4, margins=6)
         nothing.setVisible(not notifications)
         self.list.fit_rows(10)
-        self.setFixedWidth(self.fontMetrics().averageCharWidth() * 66)
+        self.setFixedWidth(letters(66))
 
 
 class Bell(Button):

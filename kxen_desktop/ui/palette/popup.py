@@ -10,7 +10,7 @@ from kxen_desktop.store.workspaces import display_name
 from kxen_desktop.ui import words
 from kxen_desktop.ui.palette.entries import Entry, actions_in, keys_of, matching, plain
 from kxen_desktop.ui.sessions.model import SessionListModel
-from kxen_desktop.ui.theme.tokens import font
+from kxen_desktop.ui.theme.tokens import font, letters
 from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import column
 from kxen_desktop.ui.widgets.rows import ASIDE_ROLE, ICON_ROLE, RowList
@@ -54,7 +54,7 @@ class Palette(QFrame):
         self._nothing = Label(self.tr("Nothing matches."), "muted")
         self._nothing.setContentsMargins(10, 6, 10, 8)
         column(self.query, self.list, self._nothing, on=self, gap=6, margins=8)
-        self.setFixedWidth(min(self.fontMetrics().averageCharWidth() * 84, window.width() - 48))
+        self.setFixedWidth(min(letters(84), window.width() - 48))
         self.move(window.mapToGlobal(QPoint((window.width() - self.width()) // 2, 64)))
         self._room = window.height() - 160
 

@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QWidget
 
 from kxen_desktop.ui.palette.entries import actions_in, keys_of, plain
-from kxen_desktop.ui.theme.tokens import small_font
+from kxen_desktop.ui.theme.tokens import letters, small_font
 from kxen_desktop.ui.widgets.cards import Card, CardRow, titled
 from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import column
@@ -42,7 +42,7 @@ class ShortcutsDialog(QDialog):
         area.setAccessibleName(self.windowTitle())
         area.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         column(area, on=self)
-        self.resize(self.fontMetrics().averageCharWidth() * 80, min(parent.height() - 40, 700))
+        self.resize(letters(80), min(parent.height() - 40, 700))
 
 
 def _row(name: str, keys: list[str]) -> CardRow:

@@ -7,7 +7,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QApplication, QFrame, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QScrollArea, QWidget
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.feed import Change
@@ -16,11 +16,12 @@ from kxen_desktop.store.text import well_formed
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.tasks import Latest
-from kxen_desktop.ui.theme.tokens import ROOMY_HEIGHT, font, small_font
+from kxen_desktop.ui.theme.tokens import font, small_font
 from kxen_desktop.ui.widgets.buttons import Button, RemoveButton
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel, Label
-from kxen_desktop.ui.widgets.layouts import chain_tabs, column, row
+from kxen_desktop.ui.widgets.layouts import chain_tabs, column, is_roomy, row
+from kxen_desktop.ui.widgets.strip import Strip
 from kxen_desktop.ui.words import tooltip
 
 _ROWS_IN_SIGHT = 4
@@ -64,13 +65,11 @@ class QueueRow(QWidget):
         )
 
 
-class QueuePanel(QFrame):
+class QueuePanel(Strip):
     removed = Signal(str, object)  # What to say, and the way back.
 
     def __init__(self, context: AppContext, runs: Runs) -> None:
         super().__init__()
-        self.setObjectName("card")
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.rows: list[QueueRow] = []
         self._context = context
         self._queues = context.root.queues
@@ -90,7 +89,6 @@ class QueuePanel(QFrame):
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         heading = row(self.headline, (self.state, 1), self.resume_button)
         column(heading, self._scroll, on=self, gap=4, margins=(12, 8, 8, 6))
-        self.hide()
 
         self._read = Latest(context.tasks, self, self._prepare_read, self._show)
         self.resume_button.clicked.connect(lambda: runs.resume(self._session_id))
@@ -140,7 +138,7 @@ class QueuePanel(QFrame):
         state = self.tr("Paused until you resume") if held else self.tr("Sent when the reply ends")
         self.state.setText(state)
         self.resume_button.setVisible(bool(held))
-        self.setVisible(bool(items))
+        self.set_wanted(bool(items))
 
     def _rebuild(self, queue: Queue) -> None:
         focus = QApplication.focusWidget()
@@ -162,7 +160,7 @@ class QueuePanel(QFrame):
 
     def fit_window(self) -> None:
         height = self.rows[0].sizeHint().height() if self.rows else 0
-        in_sight = _ROWS_IN_SIGHT if self.window().height() >= ROOMY_HEIGHT else 1.5
+        in_sight = _ROWS_IN_SIGHT if is_roomy(self) else 1.5
         self._scroll.setFixedHeight(int(height * min(len(self.rows), in_sight)))
 
     def _new_row(self, item: QueueItem, queue: Queue) -> QueueRow:

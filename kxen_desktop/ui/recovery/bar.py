@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from kxen_desktop.store.findings import Finding
 from kxen_desktop.ui.recovery.trouble import Trouble
 from kxen_desktop.ui.widgets.buttons import Button
-from kxen_desktop.ui.widgets.layouts import column
+from kxen_desktop.ui.widgets.layouts import column, is_roomy
 from kxen_desktop.ui.widgets.notice import Notice
 
 
@@ -41,3 +41,4 @@ class TroubleBar(QWidget):
         self.setVisible(self.finding is not None)
         if self.finding:
             self.notice.show_text("warning", self.finding.headline, self.finding.reason)
+            self.notice.detail.setVisible(is_roomy(self))

@@ -33,7 +33,6 @@ class Sidebar(QFrame):
     ) -> None:
         super().__init__()
         self.setObjectName("sidebar")
-        self.setMinimumWidth(200)
         self.collapsed = set(collapsed)
         self.matches = SessionFilter(sessions, self)
         self._sessions = sessions

@@ -36,7 +36,7 @@ class ModelsTab(Tab):
         ]
         self._roles_card = Card(*rows)
         self.options = OptionsCard(
-            self.tr("Automatic"), self.tr("Sent with every message, in every session.")
+            self.tr("Sent with every message, in every session."), is_for_one_session=False
         )
         self.refresh_button = Button(self.tr("Refresh"), "refresh-cw")
         self.catalog = CardRow(

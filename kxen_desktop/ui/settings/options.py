@@ -5,9 +5,10 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QWidget
 
-from kxen_desktop.store.settings.options import ReplyOptions
+from kxen_desktop.store.settings.options import Mode, ReplyOptions
 from kxen_desktop.store.text import well_formed
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.theme.tokens import letters
 from kxen_desktop.ui.tools.mode import modes
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.cards import Card, CardRow, titled
@@ -19,8 +20,11 @@ from kxen_desktop.ui.widgets.notice import Notice
 class OptionsCard(Card):
     changed = Signal(object)
 
-    def __init__(self, unset: str, instructions_hint: str) -> None:
+    def __init__(self, instructions_hint: str, *, is_for_one_session: bool) -> None:
         super().__init__()
+        unset = self.tr("Default") if is_for_one_session else self.tr("Automatic")
+        self._unset_mode = None if is_for_one_session else "ask"
+        named_modes: list[tuple[str, Mode | None]] = [(it[0], mode) for mode, it in modes().items()]
         efforts = [
             (unset, None),
             (self.tr("Low"), "low"),
@@ -29,7 +33,7 @@ class OptionsCard(Card):
         ]
         self.mode = ChoiceField(
             self.tr("Mode"),
-            [(unset, None), *((name, mode) for mode, (name, _, _) in modes().items())],
+            ([(unset, None)] if is_for_one_session else []) + named_modes,
             20,
         )
         self.effort = ChoiceField(self.tr("Reasoning effort"), efforts, 20)
@@ -65,7 +69,7 @@ class OptionsCard(Card):
         )
 
     def show_options(self, options: ReplyOptions) -> None:
-        self.mode.show_choice(options.mode)
+        self.mode.show_choice(options.mode or self._unset_mode)
         self.effort.show_choice(options.effort)
         self.output_limit.show_number(options.output_limit)
         self.instructions.show_text(options.instructions)
@@ -79,7 +83,7 @@ class SessionOptionsDialog(QDialog):
         self._context = context
         self._session_id = session_id
         self.card = OptionsCard(
-            self.tr("Default"), self.tr("They follow the instructions in Settings.")
+            self.tr("They follow the instructions in Settings."), is_for_one_session=True
         )
         self.card.setEnabled(False)
         self.notice = Notice()
@@ -91,7 +95,7 @@ class SessionOptionsDialog(QDialog):
             gap=0,
             margins=20,
         )
-        self.setMinimumWidth(540)
+        self.setMinimumWidth(min(letters(84), 860))
         self.card.changed.connect(self._save)
         self.card.output_limit.refused.connect(lambda text: self.notice.show_text("danger", text))
         self.done_button.clicked.connect(self.accept)

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from PySide6.QtCore import QLocale
-from PySide6.QtGui import QFont, QFontDatabase, QGuiApplication, QPalette
+from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QGuiApplication, QPalette
 
 READING_WIDTH = 760
 PAGE_MARGIN = 24
 HEADER_HEIGHT = 46
-ROOMY_HEIGHT = 640  # In a lower window, what stands below the transcript gives way.
 GAP = 10
 RADIUS = 8
 ICON_SIZE = 16
@@ -160,6 +159,11 @@ def font(scale: float = 1.0, weight: QFont.Weight = QFont.Weight.Normal) -> QFon
     result.setPointSizeF(result.pointSizeF() * scale)
     result.setWeight(weight)
     return result
+
+
+def letters(count: int) -> int:
+    """The width of so much Latin text. A Chinese font's own average would be twice that."""
+    return round(QFontMetricsF(font()).horizontalAdvance("an-example") * count / 10)
 
 
 def reading_font() -> QFont:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QDialog, QFrame, QSizePolicy, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from kxen_desktop.engine.changes import CallsChanged
 from kxen_desktop.store.feed import Change
@@ -12,11 +12,12 @@ from kxen_desktop.tools.processes import Command, CommandsChanged
 from kxen_desktop.tools.todo import TodoItem, checklist_in
 from kxen_desktop.ui import words
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.theme.tokens import ROOMY_HEIGHT, Tone, code_font, font
+from kxen_desktop.ui.theme.tokens import Tone, code_font, font
 from kxen_desktop.ui.widgets.buttons import Button, RemoveButton
 from kxen_desktop.ui.widgets.code_view import CodeView
 from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel, Label
-from kxen_desktop.ui.widgets.layouts import Item, column, empty, row
+from kxen_desktop.ui.widgets.layouts import Item, column, empty, is_roomy, row
+from kxen_desktop.ui.widgets.strip import Strip
 
 _LOOKS: dict[str, tuple[str, Tone, Tone]] = {
     "pending": ("circle", "muted", "text"),
@@ -27,15 +28,12 @@ _STEPS_IN_SIGHT = 5
 _COMMANDS_IN_SIGHT = 8
 
 
-class _Strip(QFrame):
+class _Strip(Strip):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self.setObjectName("card")
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._context = context
         self._session_id = ""
         self._rows = column(on=self, gap=3, margins=(12, 8, 8, 8))
-        self.hide()
         context.changed.connect(self._follow)
 
     def show_session(self, session_id: str) -> None:
@@ -78,10 +76,10 @@ class Checklist(_Strip):
         steps = self._plans.get(self._session_id, [])
         left = [position for position, it in enumerate(steps) if it.status != "completed"]
         empty(self._rows)
-        self.setVisible(bool(left))
+        self.set_wanted(bool(left))
         if not left:
             return
-        most = _STEPS_IN_SIGHT if self.window().height() >= ROOMY_HEIGHT else 1
+        most = _STEPS_IN_SIGHT if is_roomy(self) else 1
         first = max(min(left[0] - (most > 1), len(steps) - most), 0)
         progress = self.tr("{done} of {count} done").format(
             done=len(steps) - len(left), count=len(steps)
@@ -105,7 +103,7 @@ class BackgroundCommands(_Strip):
         registry, session_id = self._context.engine.commands, self._session_id
         commands = sorted(registry.in_background(session_id), key=lambda it: it.is_running)
         empty(self._rows)
-        self.setVisible(bool(commands))
+        self.set_wanted(bool(commands))
         for command in commands[-_COMMANDS_IN_SIGHT:]:
             output = Button(self.tr("Output"), kind="quiet")
             output.clicked.connect(lambda _=False, it=command: OutputDialog(it, self).open())

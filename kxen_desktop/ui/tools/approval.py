@@ -16,11 +16,11 @@ from kxen_desktop.engine.approvals import Decision, Pending, suggested_prefix
 from kxen_desktop.store.text import with_visible_controls
 from kxen_desktop.tools.interface import Effect
 from kxen_desktop.ui import words
-from kxen_desktop.ui.theme.tokens import ROOMY_HEIGHT, font, small_font
+from kxen_desktop.ui.theme.tokens import font, small_font
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.code_view import CodeView
 from kxen_desktop.ui.widgets.labels import IconLabel, Label
-from kxen_desktop.ui.widgets.layouts import column, row
+from kxen_desktop.ui.widgets.layouts import column, is_roomy, row
 from kxen_desktop.ui.widgets.text_input import LineEdit
 
 _UNARMED_MS = 400  # A double click on one question must not answer the next.
@@ -163,7 +163,7 @@ class ApprovalCard(QFrame):
 
     def _fit(self) -> None:
         lines = int(self.content.document().size().height())
-        most = 12 if self.window().height() >= ROOMY_HEIGHT else 4
-        line_height = math.ceil(QFontMetricsF(self.content.font()).lineSpacing()) + 1
-        self.content.setFixedHeight(min(max(lines, 1), most) * line_height + 22)
+        most = 12 if is_roomy(self) else 4
+        line_height = math.ceil(QFontMetricsF(self.content.font()).lineSpacing()) + 2
+        self.content.setFixedHeight(min(max(lines, 1), most) * line_height + 26)
         self._more.setVisible(lines > most)

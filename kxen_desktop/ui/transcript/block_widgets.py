@@ -162,7 +162,7 @@ class FoldWidget(BlockWidget):
     def fit(self, width: int) -> int:
         is_open = self.header.isChecked()
         self._chevron.set_icon("chevron-down" if is_open else "chevron-right", "muted")
-        height = self._title.sizeHint().height() + 18
+        height = max(self._title.sizeHint().height() + 18, self.header.sizeHint().height())
         self.header.resize(width, height)
         self.body.setVisible(is_open)
         if is_open and self._block:  # Laid out only when it is asked for.

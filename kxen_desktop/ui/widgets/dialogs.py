@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
 
-from kxen_desktop.ui.theme.tokens import font
+from kxen_desktop.ui.theme.tokens import font, letters
 
 
 def message_box(parent: QWidget | None, title: str, text: str, details: str = "") -> QMessageBox:
@@ -20,7 +20,7 @@ def message_box(parent: QWidget | None, title: str, text: str, details: str = ""
         label.setTextFormat(Qt.TextFormat.PlainText)
         if label.text() == title:
             label.setStyleSheet(f"font-size: {font(1.1).pointSizeF():.1f}pt; font-weight: 600;")
-            label.setMinimumWidth(label.fontMetrics().averageCharWidth() * 52)
+            label.setMinimumWidth(letters(52))
     return box
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QLocale, Qt, Signal
 from PySide6.QtWidgets import QFrame, QTabBar
 
+from kxen_desktop.ui.theme.tokens import letters
 from kxen_desktop.ui.widgets.labels import restyle
 from kxen_desktop.ui.widgets.layouts import column
 from kxen_desktop.ui.widgets.text_input import ComboBox, LineEdit, MessageEdit
@@ -42,7 +43,7 @@ class NumberField(TextField):
     def __init__(self, name: str, placeholder: str, *, whole: bool = True, least: int = 0) -> None:
         super().__init__(name, placeholder)
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.setFixedWidth(self.fontMetrics().averageCharWidth() * 20)
+        self.setFixedWidth(letters(20))
         self._whole, self._least = whole, least
 
     def abandon(self) -> None:
@@ -88,7 +89,7 @@ class ChoiceField(ComboBox):
         self, name: str, choices: Sequence[tuple[str, object]] = (), width: int = 30
     ) -> None:
         super().__init__(name)
-        self.setFixedWidth(self.fontMetrics().averageCharWidth() * width)
+        self.setFixedWidth(letters(width))
         self._choices: list[tuple[str, object]] = []
         self.offer(choices)
         self.activated.connect(lambda position: self.committed.emit(self._choices[position][1]))
@@ -118,7 +119,7 @@ class NoteField(QFrame):
         self.setObjectName("composer")
         self.edit = MessageEdit(name, enter_submits=False)
         self.edit.setPlaceholderText(placeholder)
-        self.setFixedHeight(self.fontMetrics().lineSpacing() * 6 + 16)
+        self.setFixedHeight(self.fontMetrics().lineSpacing() * 4 + 24)
         column(self.edit, on=self, margins=6)
         self.edit.focus_changed.connect(self._follow_focus)
 

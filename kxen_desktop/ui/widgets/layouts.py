@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QVBoxLayout, QWidget
 
-from kxen_desktop.ui.theme.tokens import GAP, PAGE_MARGIN, READING_WIDTH
+from kxen_desktop.ui.theme.tokens import GAP, PAGE_MARGIN, READING_WIDTH, letters
 
 Box = TypeVar("Box", bound=QBoxLayout)
 Margins = int | tuple[int, int, int, int]
@@ -37,6 +37,11 @@ def centred(content: QLayout, width: int = READING_WIDTH) -> QHBoxLayout:
     holder.setLayout(content)
     holder.setMaximumWidth(width)
     return row(Stretch, (holder, 1000), Stretch, gap=0, margins=(PAGE_MARGIN, 0, PAGE_MARGIN, 0))
+
+
+def is_roomy(widget: QWidget) -> bool:
+    """In a window of fewer lines, what stands around the transcript gives way."""
+    return widget.window().height() >= letters(96)
 
 
 def frame(name: str) -> QFrame:

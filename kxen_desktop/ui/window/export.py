@@ -5,12 +5,11 @@ from functools import partial
 from pathlib import Path
 
 import platformdirs
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QCoreApplication, QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.disk.durable import replace_file
-from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.sessions.export import export_file_name, export_markdown
 from kxen_desktop.store.sessions.records import SessionMeta
@@ -62,7 +61,11 @@ class Exporter(QObject):
     def _write(self, content: Callable[[], Iterable[str]], path: Path) -> None:
         def write() -> None:
             if self._root.private.contains(path):
-                raise Invalid(tr("That folder holds Kxen's own data. Choose another."))
+                raise Invalid(
+                    QCoreApplication.translate(
+                        "Files", "That folder holds Kxen's own data. Choose another."
+                    )
+                )
             pieces = (piece.encode(errors="replace") for piece in content())
             replace_file(self._root.fs, self._root.fs.resolve(path), pieces, _SHAREABLE)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.store.findings import Resolved
@@ -39,6 +39,7 @@ from kxen_desktop.ui.widgets.layouts import column
 from kxen_desktop.ui.widgets.toast import Toast
 from kxen_desktop.ui.window.actions import Actions
 from kxen_desktop.ui.window.closing import Closer
+from kxen_desktop.ui.window.columns import Columns
 from kxen_desktop.ui.window.export import Exporter
 from kxen_desktop.ui.window.help import HelpCommands
 from kxen_desktop.ui.window.memory import WindowMemory
@@ -47,8 +48,6 @@ from kxen_desktop.ui.window.pages import SidePages
 from kxen_desktop.ui.window.session_commands import SessionCommands
 from kxen_desktop.ui.window.side_panel import SidePanel
 from kxen_desktop.ui.window.welcome import WelcomePage
-
-_PANEL_WIDTH = 350
 
 
 class MainWindow(QMainWindow):
@@ -66,7 +65,6 @@ class MainWindow(QMainWindow):
         self._theme = theme
         self._name = name
         self._last_session = preferences.last_session
-        self._sidebar_width = preferences.sidebar_width
         self._folder_awaited = False
         theme.set_appearance(preferences.appearance)
 
@@ -88,23 +86,22 @@ class MainWindow(QMainWindow):
         right, above_pages = QWidget(), QWidget()
         column(self.pages, on=above_pages)
         column(self.trouble_bar, (above_pages, 1), on=right, gap=0)
-        self._splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
-        self._splitter.addWidget(self.sidebar)
-        self._splitter.addWidget(right)
         self.toast = Toast(above_pages)
         self.files = FileActions(context, self.toast, self)
         self.changes = ChangesPanel(context, self.files)
         self.side_panel = SidePanel(
             {"changes": self.changes, "branches": self.branches}, preferences.side_panel
         )
-        self._splitter.addWidget(self.side_panel)
-        self._splitter.setStretchFactor(1, 1)
-        self.setCentralWidget(self._splitter)
-        right.setMinimumSize(520, 450)
+        self._columns = Columns(
+            self.sidebar,
+            right,
+            self.side_panel,
+            self.commands.show_sidebar,
+            preferences.sidebar_width,
+        )
+        self.setCentralWidget(self._columns)
         self.resize(1180, 780)
         self._memory = WindowMemory(context, self, preferences, self._remembered)
-        middle = self.width() - self._sidebar_width - _PANEL_WIDTH
-        self._splitter.setSizes([self._sidebar_width, middle, _PANEL_WIDTH])
 
         drafts = self.chat.writer.drafts
         self.bin = SessionBin(context, self.runs, drafts, self.toast, self)
@@ -245,7 +242,7 @@ class MainWindow(QMainWindow):
         for button in (self.sidebar.open_folder_button, self.welcome.folder_button):
             button.clicked.connect(commands.open_folder.trigger)
         self.welcome.connect_button.clicked.connect(commands.connect_model.trigger)
-        self._splitter.splitterMoved.connect(self._note_sidebar_width)
+        self._columns.dragged.connect(self._memory.save_soon)
 
     def _connect_commands(self) -> None:
         commands = self.commands
@@ -266,7 +263,6 @@ class MainWindow(QMainWindow):
             (commands.palette, self._open_palette),
         ):
             action.triggered.connect(handler)
-        commands.show_sidebar.toggled.connect(self.sidebar.setVisible)
         for appearance, action in commands.appearances.items():
             action.setChecked(appearance == self._theme.appearance)
             action.triggered.connect(partial(self._set_appearance, appearance))
@@ -374,14 +370,10 @@ class MainWindow(QMainWindow):
         palette.session_picked.connect(self._focus_composer)
         palette.open()
 
-    def _note_sidebar_width(self) -> None:
-        self._sidebar_width = self.sidebar.width()
-        self._memory.save_soon()
-
     def _remembered(self) -> dict[str, object]:
         return {
             "appearance": self._theme.appearance,
-            "sidebar_width": self._sidebar_width,
+            "sidebar_width": self._columns.sidebar_width,
             "side_panel": self.side_panel.wanted,
             "last_session": self._last_session,
             "collapsed_workspaces": sorted(self.sidebar.collapsed),

@@ -10,12 +10,12 @@ from kxen_desktop.ui.widgets.layouts import Stretch, column, row
 
 class SidePanel(QFrame):
     changed = Signal()
+    about_to_show = Signal(bool)  # Or to hide.
 
     def __init__(self, panels: dict[str, QWidget], wanted: str) -> None:
         """`wanted` is the key of the one to show, or empty."""
         super().__init__()
         self.setObjectName("sidebar")
-        self.setMinimumWidth(260)
         self.wanted = wanted if wanted in panels else ""
         self._keys = list(panels)
         self._is_available = False
@@ -45,4 +45,8 @@ class SidePanel(QFrame):
         if self.wanted:
             self._tabs.setCurrentIndex(self._keys.index(self.wanted))
             self._stack.setCurrentIndex(self._keys.index(self.wanted))
-        self.setVisible(self._is_available and bool(self.wanted))
+        is_shown = self._is_available and bool(self.wanted)
+        if not is_shown:
+            self.hide()
+        self.about_to_show.emit(is_shown)
+        self.setVisible(is_shown)

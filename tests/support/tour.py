@@ -1,0 +1,89 @@
+"""Every screen of the window in turn, each with something to show."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QDialog, QTabBar
+
+from tests.support.data import connect, pay, say, write_project_config
+from tests.support.model_server import Call, Finish, Refuse
+
+DIALOGS = (
+    "connect_model",
+    "options",
+    "trust",
+    "undo_rewind",
+    "recently_deleted",
+    "shortcuts",
+    "about",
+    "palette",
+    "choose_model",
+    "notifications",
+)
+
+
+def furnish(root, server, workspace):
+    """The user's own words are in Chinese, so any English on the screen is the app's."""
+    directory = root.workspaces.open(workspace)
+    connect(root, server.url)
+    write_project_config(workspace, "[limits]\nglobal_concurrent = 2\n")
+    root.settings.set_values(("limits",), daily_token_budget=500_000)
+    damaged, session = (root.sessions.create(directory).id for _ in range(2))
+    say(root, damaged, "结账页面打不开")
+    root.fs.append(root.sessions.paths(damaged).log, b"{")
+    for days_ago in range(9):
+        pay(root, damaged, tokens=(9_000 + 3_100 * (days_ago % 4), 900), days_ago=days_ago)
+    pay(root, damaged, tokens=None, days_ago=2)
+    return session, damaged
+
+
+def tour(app, server, session, damaged):
+    """Yields each screen's name and its top-level widget."""
+    window = app.window
+    window.show_page(window.welcome)
+    yield "welcome", window
+    app.pick(session)
+    yield "empty", window
+
+    plan = [{"content": "找到原因", "status": "completed"}, {"content": "修正折扣"}]
+    server.script("我先改一下。", Call("todo", todos=plan), Finish())
+    server.script(Call("write", path="折扣.py", content="折扣 = 0.9\n"), Finish())
+    server.script(Refuse(500, "出错"))
+    app.send("请修正折扣")
+    app.wait(lambda: app.chat.approval.pending and app.chat.approval.allow_button.isEnabled())
+    app.send("然后运行测试")
+    app.wait(lambda: app.chat.queue.rows)
+    yield "approval", window
+    app.click(app.chat.approval.allow_button)
+    app.settle()
+    yield "failure", window
+    for name in ("show_changes", "show_branches"):
+        getattr(window.commands, name).trigger()
+        app.settle()
+        yield name, window
+    window.commands.show_branches.trigger()
+
+    window.files.rewind(session, app.chat.messages.entry(0).message_id)
+    yield from _dialog(app, "rewind")
+    for name in DIALOGS:
+        getattr(window.commands, name).trigger()
+        yield from _dialog(app, name)
+
+    app.pick(damaged)
+    app.settle()
+    yield "damaged", window
+    for name in ("usage", "recovery"):
+        app.open_page(name)
+        yield name, window
+    tabs = app.open_page("settings").findChild(QTabBar)
+    for position in range(tabs.count()):
+        tabs.setCurrentIndex(position)
+        app.settle()
+        yield f"settings-{position}", window
+
+
+def _dialog(app, name):
+    app.settle()
+    top = QApplication.activePopupWidget() or app.top_level(QDialog)
+    yield name, top
+    app.press(top, Qt.Key.Key_Escape)
+    app.wait(lambda: not (QApplication.activePopupWidget() or QApplication.activeModalWidget()))
+    app.window.activateWindow()
