@@ -37,7 +37,9 @@ def wrap(program: Path) -> list[Path]:
         raise SystemExit("The installer needs NSIS: winget install NSIS.NSIS")
     target = download("windows", "-setup.exe")
     (BUILD / "icon.ico").write_bytes(icons.ico())
+    icons.installer_panel(BUILD / "panel.bmp")
     values = {
+        "PANEL": BUILD / "panel.bmp",
         "VERSION": VERSION,
         "PROGRAM": program,
         "KILOBYTES": sum(it.stat().st_size for it in program.rglob("*")) // 1024,

@@ -1,6 +1,7 @@
 """The app's icon in each system's format, drawn from the one SVG."""
 
 import struct
+from pathlib import Path
 
 from PySide6.QtCore import QBuffer, Qt
 from PySide6.QtGui import QImage, QImageWriter, QPainter
@@ -23,6 +24,15 @@ def png(size: int, margin: float = 0) -> bytes:
     buffer = QBuffer()
     QImageWriter(buffer, b"png").write(image)
     return bytes(buffer.data().data())
+
+
+def installer_panel(path: Path) -> None:
+    """The picture beside the Windows installer's first and last pages, at twice its size."""
+    image = QImage(328, 628, QImage.Format.Format_RGB888)
+    image.fill("#eeeefc")
+    with QPainter(image) as painter:
+        painter.drawImage(74, 90, QImage.fromData(png(180)))
+    image.save(str(path))
 
 
 def ico() -> bytes:
