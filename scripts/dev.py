@@ -138,6 +138,7 @@ def ensure_environment() -> None:
     prepare(sys.executable, "-m", "venv", "--clear", ENVIRONMENT)
     prepare(*PIP, "install", "--no-deps", "--require-hashes", "-r", LOCK)
     prepare(*PIP, "install", "--no-deps", "--no-build-isolation", "--editable", CHECKOUT)
+    prepare(PYTHON, "-m", "compileall", "-q", "kxen_desktop")
     stamp.write_text(wanted.hexdigest())
 
 
@@ -166,7 +167,7 @@ def sweep(_: list[str]) -> None:
 
 def bench(arguments: list[str]) -> None:
     ensure_environment()
-    call(PYTHON, "benchmarks/checkpoint.py", *arguments)
+    call(PYTHON, "benchmarks/run.py", *arguments)
 
 
 def check(_: list[str]) -> None:

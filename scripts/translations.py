@@ -30,6 +30,8 @@ IN_ENGLISH = (
     "engine/prompt.py",
     "engine/tool_round.py",
     "providers/builtin.py",
+    "store/search/indexing.py",
+    "store/search/query.py",
     "store/sessions/endings.py",
     "store/sessions/export.py",
     "ui/main.py",

@@ -13,6 +13,8 @@ from tests.support.model_server import ModelServer
 
 # Set KXEN_TEST_PLATFORM to xcb, cocoa or windows to watch the tests in real windows.
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("KXEN_TEST_PLATFORM", "offscreen")
+if sys.platform == "win32":  # Offscreen, Qt would have no font there.
+    os.environ.setdefault("QT_QPA_FONTDIR", os.path.expandvars(r"%WINDIR%\Fonts"))
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 

@@ -9,13 +9,15 @@ from typing import Any
 
 from kxen_desktop import __version__
 from kxen_desktop.cancel import Cancelled
-from kxen_desktop.cli import branches, deletion, recovery, rewind, sessions, trust, usage
+from kxen_desktop.cli import branches, deletion, recovery, rewind, search, sessions, trust, usage
 from kxen_desktop.cli.command import FAILED, ROOT_IN_USE, Command, warn
 from kxen_desktop.disk.console import use_utf8_output
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.errors import Invalid, RootInUse
+from kxen_desktop.store.feed import Change
 from kxen_desktop.store.layout import Layout
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.changes import HistoryChanged, SessionRemoved
 
 COMMANDS = (
     *sessions.COMMANDS,
@@ -25,6 +27,7 @@ COMMANDS = (
     *recovery.COMMANDS,
     *usage.COMMANDS,
     *trust.COMMANDS,
+    *search.COMMANDS,
 )
 _GROUPS = {
     "session": "read and write conversations",
@@ -58,7 +61,9 @@ def build_parser() -> ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     use_utf8_output()
-    arguments = build_parser().parse_args(argv)
+    arguments = build_parser().parse_args(
+        search.as_plain_text(sys.argv[1:] if argv is None else argv)
+    )
     try:
         return _run(arguments.command, arguments)
     except RootInUse as error:
@@ -76,6 +81,12 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(command: Command, arguments: Namespace) -> int:
     root = DataRoot(Layout.locate(os.environ, arguments.data_dir))
+    cut: set[str] = set()
+
+    def note_removal(change: Change) -> None:
+        if isinstance(change, SessionRemoved | HistoryChanged):
+            cut.add(change.session_id)
+
     try:
         if (stamp := root.fs.stamp(root.layout.root)) and not stamp.is_folder:
             raise Invalid(f"The data folder {root.layout.root} is a file.")
@@ -84,8 +95,10 @@ def _run(command: Command, arguments: Namespace) -> int:
             root.recover()
             for finding in root.disk_support.findings():
                 warn(f"{finding.headline}. {finding.reason}")
+        root.feed.subscribe(note_removal)
         status = command.run(root, arguments)
         sys.stdout.flush()
+        root.search.drop_what_left(cut)
         return status
     except (KxenError, OSError, Cancelled):
         raise

@@ -131,5 +131,5 @@ def sweep_temp_files(fs: FileSystem, folder: Path, of: str | None = None) -> Non
     """Remove what interrupted replaces left, of one file or of all. No writer may be at work."""
     with suppress(OSError):  # A leftover only takes up room.
         for name in fs.names(folder):
-            if (temp := _TEMP_NAME.fullmatch(name)) and of in (None, temp[1]):
+            if name[0] == "." and (temp := _TEMP_NAME.fullmatch(name)) and of in (None, temp[1]):
                 fs.unlink(folder / name)

@@ -20,7 +20,7 @@ def describe(cause: OSError) -> str:
     }
     # Windows has finer words of its own, in the user's language.
     ours = None if getattr(cause, "winerror", None) else usual.get(cause.errno or 0)
-    return ours or cause.strerror or str(cause)
+    return (ours or cause.strerror or str(cause)).rstrip(".。")
 
 
 class NotSaved(KxenError):

@@ -1,13 +1,15 @@
 """The one way in to the providers: either wire format, the same events and the same errors."""
 
 import json
+import sys
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Protocol
 from urllib.parse import urlsplit
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.language import tr
+from kxen_desktop.pace import long_lived
 from kxen_desktop.providers.errors import ModelError, Problem, problem_of
 from kxen_desktop.providers.events import Event, Finished, ReasoningDelta, TextDelta
 from kxen_desktop.providers.loose_json import pick, pick_count, pick_list, pick_text
@@ -44,7 +46,8 @@ class Wire(Protocol):
 
 def load_wire(protocol: WireProtocol) -> Wire:
     """An SDK takes seconds to import, so it is loaded on first use, on a worker."""
-    with IMPORTING:
+    is_loaded = f"{__package__}.{protocol}_wire" in sys.modules
+    with IMPORTING, nullcontext() if is_loaded else long_lived():
         if protocol == "anthropic":
             from kxen_desktop.providers import anthropic_wire
 

@@ -67,7 +67,10 @@ class ApprovalRules(Store):
         self._trust = trust
         self._guard = threading.RLock()
         self._own = RecordFile(
-            place, place.layout.desktop / "approval-rules.json", OwnRules, OwnRules()
+            place,
+            place.layout.desktop / "approval-rules.json",
+            OwnRules,
+            OwnRules.model_construct(),
         )
         self._own.cost_of_setting_aside = _ProjectRules.cost_of_setting_aside
         self._projects: dict[str, _ProjectRules] = {}

@@ -200,10 +200,11 @@ def _adapter(shape: Any) -> TypeAdapter[Any]:
 
 class JsonDocument(Document[T]):
     def __init__(self, place: Place, path: Path, shape: type[T], empty: T) -> None:
-        adapter = _adapter(cast(Hashable, shape))
-        super().__init__(
-            place, path, empty, lambda data: parse_as(adapter, decode_text(data).encode()), pretty
-        )
+        def decode(data: bytes) -> T:
+            value: T = parse_as(_adapter(cast(Hashable, shape)), decode_text(data).encode())
+            return value
+
+        super().__init__(place, path, empty, decode, pretty)
 
 
 class RecordFile(JsonDocument[R]):

@@ -1,7 +1,7 @@
 """What every store is given: a disk, the layout and the feed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
@@ -9,6 +9,7 @@ from kxen_desktop.disk.durable import make_folders, replace_file
 from kxen_desktop.disk.errors import NotSaved, SaveUnconfirmed, describe
 from kxen_desktop.disk.filesystem import PRIVATE_FILE, FileSystem
 from kxen_desktop.language import marked, tr
+from kxen_desktop.pace import Pace
 from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.feed import Feed
 from kxen_desktop.store.findings import Evidence, Finding, FindingKind, Remedy
@@ -43,6 +44,7 @@ class Place:
     fs: FileSystem
     layout: Layout
     feed: Feed
+    pace: Pace = field(default_factory=Pace)
 
     def load(self, path: Path, decode: Callable[[bytes], T]) -> T | None:
         """A small file's content, None if it is missing, or Damaged with the cause."""

@@ -32,4 +32,4 @@ class PreferencesFile(RecordFile[Preferences]):
 
     def __init__(self, place: Place) -> None:
         path = place.layout.desktop / "preferences.json"
-        super().__init__(place, path, Preferences, Preferences())
+        super().__init__(place, path, Preferences, Preferences.model_construct())

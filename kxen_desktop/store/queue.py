@@ -155,7 +155,7 @@ class Queues(Store, SessionShare):
 
     def recover(self) -> None:
         """Delivers nothing: after a restart, a queue waits for the user."""
-        for session_id in self._sessions.with_own_folder():
+        for session_id in self._sessions.with_own_file("queued-"):
             folder = self._sessions.paths(session_id).desktop
             with suppress(KxenError, OSError):
                 names = self._place.fs.names(folder)
@@ -166,6 +166,7 @@ class Queues(Store, SessionShare):
 
     def sessions(self) -> list[str]:
         """Those with a queue."""
+        self._place.pace.step()
         with suppress(KxenError):
             return self._sessions.ids_with(_SUFFIX)
         return []

@@ -1,6 +1,6 @@
 """The one object that opens the data root and hands out its stores."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -37,8 +37,10 @@ from kxen_desktop.store.preferences import PreferencesFile
 from kxen_desktop.store.private import PrivateState
 from kxen_desktop.store.queue import Queues
 from kxen_desktop.store.recovery.store import Recovery
+from kxen_desktop.store.search.store import Search
 from kxen_desktop.store.sessions.calls import SeenFiles, UnknownOutcomes
 from kxen_desktop.store.sessions.drafts import Drafts
+from kxen_desktop.store.sessions.first_rows import SessionList
 from kxen_desktop.store.sessions.replies import ReplyJournals
 from kxen_desktop.store.sessions.store import Sessions
 from kxen_desktop.store.settings.options import Options
@@ -65,6 +67,8 @@ class DataRoot:
         self.workspaces = Workspaces(place, ignore_files)
         self.usage = Usage(place)
         self.sessions = Sessions(place)
+        self.session_list = SessionList(place, self.sessions)
+        self.search = Search(place, self.sessions)
         self.unknown_outcomes = UnknownOutcomes(place, self.sessions)
         self.seen_files = SeenFiles(place, self.sessions)
         self.replies = ReplyJournals(place, self.sessions, self.unknown_outcomes)
@@ -99,6 +103,13 @@ class DataRoot:
             place, self.sessions, self.queues, self.replies, self.deletions.delete
         )
 
+        self._in_sessions: tuple[Store, ...] = (
+            self.queues,
+            self.drafts,
+            self.unknown_outcomes,
+            self.replies,
+            self.rewinds,
+        )
         # Every store registers here, in the order of start-up recovery.
         self._stores: tuple[Store, ...] = (
             self.disk_support,
@@ -110,11 +121,7 @@ class DataRoot:
             self.deletions,
             self.usage,
             self.deleted_spending,
-            self.queues,
-            self.drafts,
-            self.unknown_outcomes,
-            self.replies,
-            self.rewinds,
+            *self._in_sessions,
             self.approval_rules,
             self.schedules,
             consolidation,
@@ -141,18 +148,27 @@ class DataRoot:
 
     def recover(self) -> None:
         """Finish what a crash cut off. Sends no request, and one store's trouble stops no other."""
+        self.recover_root()
+        self.recover_sessions()
+
+    def recover_root(self) -> None:
+        """The first half, after which everything can be read."""
         self._unrecovered = []
-        for store in self._stores:
-            try:
-                store.recover()
-            except (KxenError, OSError) as error:
-                self._unrecovered.append(self._store_failure(error))
+        self._recover([it for it in self._stores if it not in self._in_sessions])
+
+    def recover_sessions(self) -> None:
+        """The second half looks into each session's own folder. No write may come before it."""
+        self.place.pace.step()
+        with self.sessions.listed_once():
+            self._recover(self._in_sessions)
+        self.feed.publish(TroubleChanged())
 
     def check(self) -> None:
         """Have every store look for trouble, without reading the logs through. Reads only."""
-        for store in self._stores:
-            with suppress(KxenError, OSError):  # `findings` meets it too.
-                store.check()
+        with self.sessions.listed_once():
+            for store in self._stores:
+                with suppress(KxenError, OSError):  # `findings` meets it too.
+                    store.check()
         self.feed.publish(TroubleChanged())
 
     def check_everything(self, cancel: CancelToken, progress: Callable[[int, int], None]) -> None:
@@ -168,13 +184,22 @@ class DataRoot:
     def findings(self) -> list[Finding]:
         """The most pressing first."""
         found = list(self._unrecovered)
-        for store in self._stores:
-            try:
-                found += store.findings()
-            except (KxenError, OSError) as error:
-                found.append(self._store_failure(error))
+        with self.sessions.listed_once():
+            for store in self._stores:
+                self.place.pace.step()
+                try:
+                    found += store.findings()
+                except (KxenError, OSError) as error:
+                    found.append(self._store_failure(error))
         unique = {finding.id: self._without_secrets(finding) for finding in found}
         return sorted(unique.values(), key=lambda finding: list(FindingKind).index(finding.kind))
+
+    def _recover(self, stores: Iterable[Store]) -> None:
+        for store in stores:
+            try:
+                store.recover()
+            except (KxenError, OSError) as error:
+                self._unrecovered.append(self._store_failure(error))
 
     def _store_failure(self, error: Exception) -> Finding:
         path = getattr(error, "path", None) or getattr(error, "filename", None) or self.layout.root

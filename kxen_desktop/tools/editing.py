@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from uuid import uuid4
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from kxen_desktop.disk.durable import replace_file, sweep_temp_files
 from kxen_desktop.disk.trees import make_ordinary_folders
@@ -15,7 +15,7 @@ from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.layout import main_workspace, project_root
 from kxen_desktop.store.settings.credentials import KEY_HIDDEN
 from kxen_desktop.store.text import SavedText
-from kxen_desktop.tools.interface import Effect, Question, Setting, Step, Tool, bounded
+from kxen_desktop.tools.interface import Arguments, Effect, Question, Setting, Step, Tool, bounded
 from kxen_desktop.tools.reading import anchor_of, as_text, digest_of, lines_of, read_bytes
 
 BACKUPS_KEPT = 50
@@ -25,12 +25,12 @@ _LINE_END = re.compile(r"\r?\n")
 _MOST_LINES_COMPARED = 4_000  # difflib takes quadratic time.
 
 
-class LineEdit(BaseModel):
+class LineEdit(Arguments):
     anchor: str
     new_text: str = ""
 
 
-class EditArguments(BaseModel):
+class EditArguments(Arguments):
     path: str
     old_string: str | None = Field(None, description="The exact text to replace, without anchors")
     new_string: str = ""
@@ -38,12 +38,12 @@ class EditArguments(BaseModel):
     edits: list[LineEdit] | None = Field(None, description="Instead: whole lines, by their anchors")
 
 
-class WriteArguments(BaseModel):
+class WriteArguments(Arguments):
     path: str
     content: str
 
 
-class DeleteArguments(BaseModel):
+class DeleteArguments(Arguments):
     path: str
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.store.root import DataRoot
@@ -14,7 +14,12 @@ from kxen_desktop.tools.workspace import Workspace
 if TYPE_CHECKING:
     from kxen_desktop.tools.processes import Commands
 
-A = TypeVar("A", bound=BaseModel)
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+
+A = TypeVar("A", bound=Arguments)
 
 MOST_OUTPUT = 30_000  # Characters.
 

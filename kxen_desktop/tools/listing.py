@@ -6,17 +6,19 @@ from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-
-from pathspec import GitIgnoreSpec
-from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+from typing import TYPE_CHECKING
 
 from kxen_desktop.disk.filesystem import FileSystem, Stamp
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.text import encoding_of, well_formed
 
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
 MOST_PATHS = 50_000
 
-Rules = tuple[tuple[Path, GitIgnoreSpec], ...]  # Each with its folder; the innermost is first.
+Rules = tuple[tuple[Path, "GitIgnoreSpec"], ...]  # Each with its folder; the innermost is first.
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,8 @@ def _rules_in(fs: FileSystem, base: Path, path: Path) -> Rules:
         data = fs.read(path)
     except OSError:
         return ()
+    from pathspec import GitIgnoreSpec  # Late, for a quick start.
+
     patterns: list[GitIgnoreSpecPattern] = []
     for line in data.decode(encoding_of(data), "replace").splitlines():
         with suppress(ValueError, re.error):  # git passes a bad pattern by.

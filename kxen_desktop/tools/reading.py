@@ -9,13 +9,11 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-import regex
-from pathspec import GitIgnoreSpec
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.text import SavedText
-from kxen_desktop.tools.interface import MOST_OUTPUT, Setting, Step, Tool
+from kxen_desktop.tools.interface import MOST_OUTPUT, Arguments, Setting, Step, Tool
 from kxen_desktop.tools.listing import MOST_PATHS, list_files
 
 MOST_FILE_BYTES = 10 * 2**20
@@ -25,18 +23,18 @@ _SEARCH_SECONDS = 20
 _CHOICES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 
 
-class ReadArguments(BaseModel):
+class ReadArguments(Arguments):
     path: str
     offset: int | None = Field(None, ge=0, description="The first line, from 1")
     limit: int | None = Field(None, ge=1, description="At most 2000 lines")
 
 
-class GlobArguments(BaseModel):
+class GlobArguments(Arguments):
     pattern: str = Field(description="Such as *.py or src/**/*.{ts,tsx}")
     path: str | None = Field(None, description="The folder to look in")
 
 
-class GrepArguments(BaseModel):
+class GrepArguments(Arguments):
     pattern: str = Field(description="A regular expression; begin with (?i) to ignore case")
     path: str | None = Field(None, description="A file or folder")
     glob: str | None = Field(None, description="Only files that match this")
@@ -103,6 +101,8 @@ def _glob(arguments: GlobArguments, setting: Setting) -> str:
 
 
 def _grep(arguments: GrepArguments, setting: Setting) -> str:
+    import regex  # Late, for a quick start.
+
     try:  # Not `re`: that cannot be given a time limit, and would freeze the window meanwhile.
         pattern = regex.compile(arguments.pattern)
     except (regex.error, RecursionError, ValueError, OverflowError) as error:
@@ -143,6 +143,8 @@ def _files(
         yield start
         return
     try:
+        from pathspec import GitIgnoreSpec  # Late, for a quick start.
+
         wanted = GitIgnoreSpec.from_lines(
             _alternatives((pattern or "*").removeprefix("./")), backend="simple"
         )

@@ -4,10 +4,10 @@ import time
 from functools import partial
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from kxen_desktop.store.errors import Invalid
-from kxen_desktop.tools.interface import Effect, Question, Setting, Step, Tool
+from kxen_desktop.tools.interface import Arguments, Effect, Question, Setting, Step, Tool
 from kxen_desktop.tools.processes import Command
 
 _USUAL_MS, _LONGEST_MS = 120_000, 1_800_000
@@ -16,14 +16,14 @@ _GLANCE_SECONDS = 0.1
 _FIRST_OUTPUT_SECONDS = 1.0
 
 
-class ExecArguments(BaseModel):
+class ExecArguments(Arguments):
     command: str = Field(min_length=1)
     path: str | None = Field(None, description="The working folder; the workspace unless given")
     timeout_ms: int | None = Field(None, ge=1, description="120000 unless given; at most 1800000")
     background: bool | None = Field(None, description="For servers and watchers. Returns a task id")
 
 
-class TaskArguments(BaseModel):
+class TaskArguments(Arguments):
     action: Literal["list", "output", "kill"]
     task_id: str | None = None
 

@@ -3,19 +3,19 @@
 from contextlib import suppress
 from typing import Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import Field, ValidationError
 
 from kxen_desktop.store.sessions.calls import NOT_RUN
 from kxen_desktop.store.sessions.records import ToolCallPart
-from kxen_desktop.tools.interface import Step, Tool
+from kxen_desktop.tools.interface import Arguments, Step, Tool
 
 
-class TodoItem(BaseModel):
+class TodoItem(Arguments):
     content: str = Field(max_length=500)
     status: Literal["pending", "in_progress", "completed"] = "pending"
 
 
-class TodoArguments(BaseModel):
+class TodoArguments(Arguments):
     todos: list[TodoItem] = Field(max_length=50)
 
 

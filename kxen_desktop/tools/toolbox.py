@@ -2,15 +2,13 @@
 
 from typing import Any
 
-from pydantic import BaseModel
-
 from kxen_desktop.store.settings.options import Mode
 from kxen_desktop.tools import editing, reading, shell, todo
 from kxen_desktop.tools.fetching import fetch_text, host_of
-from kxen_desktop.tools.interface import Effect, Question, Setting, Step, Tool
+from kxen_desktop.tools.interface import Arguments, Effect, Question, Setting, Step, Tool
 
 
-class FetchArguments(BaseModel):
+class FetchArguments(Arguments):
     url: str
 
 

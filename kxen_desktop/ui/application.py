@@ -19,6 +19,7 @@ from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.appearance import Theme
 from kxen_desktop.ui.theme.icons import app_icon
 from kxen_desktop.ui.window.launcher import Launcher
+from kxen_desktop.ui.window.main_window import MainWindow
 
 # Each call from Qt into Python waits this long for a busy worker; the default is 5 ms.
 _SWITCH_SECONDS = 0.0005
@@ -35,13 +36,20 @@ def configure(app: QApplication) -> Theme:
     return Theme(app)
 
 
-def run_application(layout: Layout, workspace: Path | None, *, demo: bool = False) -> int:
+def run_application(
+    layout: Layout,
+    workspace: Path | None,
+    *,
+    demo: bool = False,
+    on_open: Callable[[MainWindow, AppContext], object] = lambda *_: None,
+) -> int:
     sys.setswitchinterval(_SWITCH_SECONDS)
     app = QApplication(["kxen-desktop"])
     theme = configure(app)
     context = AppContext(Engine(DataRoot(layout)))
     launcher = Launcher(context, theme, workspace, demo=demo)
     launcher.finished.connect(app.exit)
+    launcher.opened.connect(lambda: launcher.window and on_open(launcher.window, context))
     sys.excepthook = lambda _kind, error, _traceback: context.tasks.unhandled.emit(error)
     _SignalWatch(app, launcher.quit)
     if sys.platform == "darwin" and "TERM" not in os.environ:

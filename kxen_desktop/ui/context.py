@@ -17,8 +17,10 @@ class AppContext(QObject):
         super().__init__(parent)
         self.engine = engine
         self.root = engine.root
-        self.tasks = Tasks(self)
+        self.tasks = Tasks(self, self.root.place.pace)
         self.closed = False
+        self.is_open = True  # Until the window starts closing.
+        self.closing.connect(lambda: setattr(self, "is_open", False))
         self._closers: list[Callable[[], None]] = []
         self._published.connect(self.changed, Qt.ConnectionType.QueuedConnection)
         self._unsubscribe = self.root.feed.subscribe(self._published.emit)

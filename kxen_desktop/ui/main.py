@@ -10,6 +10,7 @@ from pathlib import Path
 from kxen_desktop import __version__
 from kxen_desktop.disk.console import use_utf8_output
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.pace import long_lived
 from kxen_desktop.store.layout import Layout
 
 
@@ -39,7 +40,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             file=sys.stderr,
         )
         return 1
-    from kxen_desktop.ui.application import run_application
+    with long_lived():
+        from kxen_desktop.ui.application import run_application
 
     if arguments.demo:
         with tempfile.TemporaryDirectory(prefix="kxen-demo-", ignore_cleanup_errors=True) as folder:

@@ -5,16 +5,17 @@ from functools import partial
 from typing import Any, TypeVar
 
 import shiboken6
-from PySide6.QtCore import QObject, Qt, QThreadPool, Signal
+from PySide6.QtCore import QObject, Qt, QThreadPool, QTimer, Signal
 
 from kxen_desktop.cancel import Cancelled
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.pace import Pace
 
 T = TypeVar("T")
 
 # A run must never wait for a thread, and spends its life waiting for the network.
 _RUN_THREADS = 1024
-_READ_THREADS = 4
+_READ_THREADS = 32  # Several may be waiting for one long log to be verified.
 
 
 class Tasks(QObject):
@@ -23,11 +24,14 @@ class Tasks(QObject):
     unhandled = Signal(object)
     _ended = Signal(object)
 
-    def __init__(self, parent: QObject | None = None) -> None:
+    def __init__(self, parent: QObject | None = None, pace: Pace | None = None) -> None:
         super().__init__(parent)
+        self._pace = pace or Pace()
+        self._rest = QTimer(self, singleShot=True, interval=0)
+        self._rest.timeout.connect(self._pace.rest)
         self._pools: list[QThreadPool] = []
         self.save = self._lane(1)  # One thread, so writes keep their order.
-        self.read = self._lane(_READ_THREADS)
+        self.read = self._lane(_READ_THREADS, is_urgent=True)
         self.run = self._lane(_RUN_THREADS)
         self._pending = 0
         self._idle_calls: list[Callable[[], None]] = []
@@ -36,6 +40,11 @@ class Tasks(QObject):
     @property
     def idle(self) -> bool:
         return not self._pending
+
+    def go_first(self) -> None:
+        """Bulk work waits until the GUI thread has done what it is doing."""
+        self._pace.hurry()
+        self._rest.start()
 
     def report(self, error: Exception) -> None:
         """For a `failed` handler that has tidied up and has no place to show the error itself."""
@@ -52,15 +61,16 @@ class Tasks(QObject):
         for pool in self._pools:
             pool.waitForDone()
 
-    def _lane(self, threads: int) -> "Lane":
+    def _lane(self, threads: int, *, is_urgent: bool = False) -> "Lane":
         pool = QThreadPool(self)
         pool.setMaxThreadCount(threads)
         self._pools.append(pool)
-        return Lane(partial(self._start, pool))
+        return Lane(partial(self._start, pool, is_urgent))
 
     def _start(
         self,
         pool: QThreadPool,
+        is_urgent: bool,
         work: Callable[[], Any],
         owner: QObject | None,
         done: Callable[[Any], object] | None,
@@ -81,16 +91,21 @@ class Tasks(QObject):
                 failed(error)
 
         def on_worker() -> None:
+            if is_urgent:
+                self._pace.hurry()
             try:
                 ending = partial(succeed, work())
             except Exception as error:  # noqa: BLE001 (handed to the GUI thread)
                 ending = partial(fail, error)
             self._ended.emit(ending)
+            self._pace.rest()
 
         self._pending += 1
+        self.go_first()
         pool.start(on_worker)
 
     def _deliver(self, ending: Callable[[], None]) -> None:
+        self.go_first()
         try:
             ending()
         finally:

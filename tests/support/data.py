@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from kxen_desktop.disk.local import LocalFileSystem
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.sessions.records import TextPart, new_message
 from kxen_desktop.store.settings.config import CustomProvider
@@ -25,7 +26,7 @@ PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81yt
 def copy_sample(name, target):
     shutil.copytree(SAMPLES / name, target, dirs_exist_ok=True, copy_function=shutil.copyfile)
     if (target / "auth.json").exists():
-        (target / "auth.json").chmod(0o600)  # git keeps no modes.
+        LocalFileSystem().chmod(target / "auth.json", 0o600)  # git keeps no modes.
     return target
 
 

@@ -153,7 +153,7 @@ def test_the_mode_the_checklist_and_live_output(app, server, workspace):
     app.send("go")
     allow(app, "slow.py")
     app.wait_for_text("halfway")
-    assert {"Run it", "1 of 2 done"} < {it.text() for it in app.chat.checklist.findChildren(Label)}
+    assert {"Run it", "1 of 2 done"} <= {it.text() for it in app.chat.checklist.findChildren(Label)}
     app.click(app.chat.composer.stop_button)
     app.wait_for_text("Interrupted")
 

@@ -104,6 +104,6 @@ def test_a_message_is_not_sent_while_it_is_edited(app, held, server):
 def test_a_removal_can_be_undone(app, held):
     enqueue(app, "a", "b")
     app.click(app.chat.queue.rows[0].remove_button)
-    app.wait(app.window.toast.isVisible)
+    app.wait(app.window.toast.action_button.isVisible)
     app.click(app.window.toast.action_button)
     app.wait(lambda: waiting(app) == ["a", "b"])

@@ -130,7 +130,7 @@ class Rewinds(Store):
             raise Invalid(tr("A rewind of this session is unfinished. See Recovery."))
 
     def recover(self) -> None:
-        for session_id in self._sessions.with_own_folder():
+        for session_id in self._sessions.with_own_file("rewind.json"):
             with suppress(KxenError):  # It is a finding.
                 self._resume(session_id)
 

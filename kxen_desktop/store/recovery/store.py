@@ -92,6 +92,7 @@ class Recovery(Store):
         """Finds the usual mark of a crash, a torn last line, by each log's last byte alone."""
         logs = set(self._sessions.ids_with(".jsonl"))
         for session_id in self.all_ids():
+            self._place.pace.step()
             if session_id not in logs or not self._ends_its_line(session_id):
                 self._sessions.suspects.add(session_id)
 

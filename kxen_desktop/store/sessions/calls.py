@@ -63,7 +63,7 @@ class UnknownOutcomes(Store):
         self.check()
 
     def check(self) -> None:
-        for session_id in self._sessions.with_own_folder():
+        for session_id in self._sessions.with_own_file("unknown-calls.json"):
             if calls := self._load(session_id):
                 self._known[session_id] = calls
 

@@ -92,11 +92,11 @@ class Drafts(Store):
         self._write(session_id, _ATTACHMENTS, draft, is_empty=not attachments)
 
     def recover(self) -> None:
-        for session_id in self._sessions.with_own_folder():
+        for session_id in self._sessions.with_own_file("."):
             sweep_temp_files(self._place.fs, self._sessions.paths(session_id).desktop)
 
     def check(self) -> None:
-        for session_id in self._sessions.with_own_folder():
+        for session_id in self._sessions.with_own_file(_TEXT, _ATTACHMENTS):
             self._read(self._path(session_id, _TEXT), DraftText)
             self._read(self._path(session_id, _ATTACHMENTS), DraftAttachments)
 

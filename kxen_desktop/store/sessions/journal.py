@@ -24,7 +24,7 @@ from kxen_desktop.store.sessions.endings import Ending, Outcome, reply_parts
 from kxen_desktop.store.sessions.records import Message, RunStats, ToolCallPart
 
 _SYNC_SECONDS = 1.0
-_NOT_MEASURED = RunStats(
+_NOT_MEASURED = RunStats.model_construct(
     ttft_ms=0, duration_ms=0, input_tokens=0, output_tokens=0, tokens_per_sec=0
 )
 
@@ -50,7 +50,7 @@ class ReplyPiece(Record):
     whole: OmitNone[Message] = None  # Written only when the finished reply could not be appended.
 
 
-_GAP = ReplyPiece(text=" […] ")
+_GAP = ReplyPiece.model_construct(text=" […] ")
 
 
 class ReplyJournal:

@@ -3,18 +3,23 @@
 import hashlib
 from array import array
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from kxen_desktop.disk.errors import KxenError, describe
 from kxen_desktop.disk.filesystem import FileSystem, Stamp
+from kxen_desktop.disk.lines import bounded_lines
 from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import Fields, compact
 from kxen_desktop.store.sessions.records import Message
 
+MOST_LINE_BYTES = 128 * 2**20
+
 _SCAN_TRIES = 4
+_NEWEST_MESSAGES, _NEWEST_BYTES = 16, 2**16
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +74,8 @@ def encode_line(message: Message) -> bytes:
 
 
 def check_line(line: bytes, session_id: str, earlier_ids: dict[str, int]) -> Message:
+    if len(line) > MOST_LINE_BYTES:
+        raise Invalid(tr("the message is larger than the limit of 128 MB"))
     message = parse_record(Message, line)
     if message.session_id != session_id:
         raise Invalid(
@@ -101,15 +108,15 @@ def _scan_once(
     if index.stamp is None:
         return index
     with fs.open(path) as file:
-        for line in file:
+        for line, size, is_ended in bounded_lines(file, MOST_LINE_BYTES):
             if on_line:
-                on_line(len(line))
+                on_line(size)
             try:
-                index.add(check_line(line, session_id, index.rows).id, len(line))
+                index.add(check_line(line, session_id, index.rows).id, size)
             except Invalid as error:
                 reason = str(error).replace("at line 1 column", "at column")  # English
-                index.add_gap(reason, len(line))
-            if not line.endswith(b"\n"):
+                index.add_gap(reason, size)
+            if not is_ended:
                 index.unterminated = True
                 break
     return index
@@ -127,6 +134,20 @@ def read_rows(fs: FileSystem, index: LogIndex, start: int, stop: int) -> Iterato
                 yield index.gaps.get(row) or _indexed_message(index, row, line)
     except OSError as error:
         raise Damaged(index.path, describe(error)) from error
+
+
+def read_newest(fs: FileSystem, path: Path, session_id: str) -> list[Message]:
+    """From the end, and only as far back as the lines are sound."""
+    with fs.open(path) as file:
+        size, wanted, lines = file.seek(0, 2), _NEWEST_BYTES, list[bytes]()
+        while not lines and wanted < 4 * min(size, MOST_LINE_BYTES):
+            file.seek(max(size - wanted, 0))
+            lines, wanted = file.read(wanted).split(b"\n")[1:-1], wanted * 4
+    newest: list[Message] = []
+    with suppress(Invalid):
+        for line in reversed(lines[-_NEWEST_MESSAGES:]):
+            newest.insert(0, check_line(line, session_id, {}))
+    return newest
 
 
 def read_line(fs: FileSystem, index: LogIndex, row: int) -> bytes:

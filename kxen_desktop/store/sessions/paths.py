@@ -1,6 +1,5 @@
 """The files of one session."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from kxen_desktop.language import tr
@@ -10,32 +9,33 @@ from kxen_desktop.store.ids import is_id
 WAITING_META = ".new.json"
 
 
-@dataclass(frozen=True)
-class SessionPaths:
-    meta: Path
-    waiting_meta: Path  # While the session is being made.
-    log: Path
-    compaction: Path
-    queue: Path
-    artifacts: Path
-    desktop: Path  # Inside the session's folder, so that it travels to the trash and back.
-    tombstone: Path
-    lock: Path
-    run_lock: Path
+class _Spelled:
+    """Made on first use: start-up meets thousands of sessions, and needs one path of each."""
 
-    @classmethod
-    def of(cls, folder: Path, session_id: str) -> "SessionPaths":
+    def __init__(self, pattern: str) -> None:
+        self._pattern = pattern
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, paths: "SessionPaths", owner: type) -> Path:
+        path = vars(paths)[self._name] = paths.folder / self._pattern.format(paths.session_id)
+        return path
+
+
+class SessionPaths:
+    meta = _Spelled("{}.json")
+    waiting_meta = _Spelled("{}" + WAITING_META)  # While the session is being made.
+    log = _Spelled("{}.jsonl")
+    compaction = _Spelled("{}.compact.json")
+    queue = _Spelled("{}.queue.json")
+    artifacts = _Spelled("{}")
+    desktop = _Spelled("{}/desktop")  # Inside the session's folder, so it travels to the trash.
+    tombstone = _Spelled(".deleted/{}.deleting")
+    lock = _Spelled(".locks/{}.lock")
+    run_lock = _Spelled(".run-locks/{}.lock")
+
+    def __init__(self, folder: Path, session_id: str) -> None:
         if not is_id(session_id):
             raise Invalid(tr("{session_id!r} is not a session id.", session_id=session_id))
-        return cls(
-            meta=folder / f"{session_id}.json",
-            waiting_meta=folder / f"{session_id}{WAITING_META}",
-            log=folder / f"{session_id}.jsonl",
-            compaction=folder / f"{session_id}.compact.json",
-            queue=folder / f"{session_id}.queue.json",
-            artifacts=folder / session_id,
-            desktop=folder / f"{session_id}/desktop",
-            tombstone=folder / f".deleted/{session_id}.deleting",
-            lock=folder / f".locks/{session_id}.lock",
-            run_lock=folder / f".run-locks/{session_id}.lock",
-        )
+        self.folder, self.session_id = folder, session_id

@@ -2,26 +2,26 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path
 
-from kxen_desktop.disk.errors import describe
 from kxen_desktop.language import marked, tr
 from kxen_desktop.store.errors import Damaged
-from kxen_desktop.store.ids import is_id
 from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.sessions.errors import NoSuchSession
-from kxen_desktop.store.sessions.log import Gap, LogIndex, cursor_of, read_rows, scan
+from kxen_desktop.store.sessions.listing import Listing
+from kxen_desktop.store.sessions.log import Gap, LogIndex, cursor_of, read_newest, read_rows, scan
 from kxen_desktop.store.sessions.paths import SessionPaths
 from kxen_desktop.store.sessions.records import Compaction, Message, SessionMeta
 from kxen_desktop.store.text import decode_text
 
 LOG_MISSING = marked("the file is missing, although the session had messages")
-_INDEXES_KEPT = 32
+_INDEXES_KEPT, _ROWS_KEPT = 32, 500_000
+_QUICK_BYTES = 500_000
 _BACKWARD_PAGE = 8
 
 
@@ -42,36 +42,47 @@ class History:
 class SessionReader:
     def __init__(self, place: Place) -> None:
         self.folder = place.layout / "sessions"
-        self.paths = lru_cache(maxsize=256)(partial(SessionPaths.of, self.folder))
+        self.paths = lru_cache(maxsize=256)(partial(SessionPaths, self.folder))
         self._place = place
         self._fs = place.fs
         self._tables = threading.Lock()
         self._guards: dict[str, threading.RLock] = {}
+        self._scanning: dict[str, threading.Lock] = {}
+        self._held = threading.local()
         self._indexes: OrderedDict[str, LogIndex] = OrderedDict()
         self.suspects: set[str] = set()  # Sessions in which reading has met damage.
 
-    def catalog(self) -> Catalog:
-        """Every session. One that cannot be read hides no other, and stray files are passed by."""
+    def catalog(self, ids: Iterable[str] | None = None) -> Catalog:
+        """Every session, or these. One that cannot be read hides no other."""
         catalog = Catalog()
-        for session_id in self.ids_with(".json"):
+        for session_id in self.ids_with(".json") if ids is None else ids:
+            if ids is None:
+                self._place.pace.step()
             try:
                 with suppress(NoSuchSession):
-                    catalog.sessions.append(
-                        self._read_meta(session_id, self.folder / f"{session_id}.json")
-                    )
+                    path = self.folder / f"{session_id}.json"
+                    catalog.sessions.append(self._read_meta(session_id, path))
             except Damaged as damage:
                 catalog.damaged[session_id] = damage
         catalog.sessions.sort(key=lambda meta: -meta.updated_at)
         return catalog
 
     def ids_with(self, suffix: str) -> list[str]:
-        """The sessions that have a file with this ending."""
-        stems = (name.removesuffix(suffix) for name in self._names() if name.endswith(suffix))
-        return [stem for stem in stems if stem.startswith("ses_") and is_id(stem)]
+        """The sessions that have a file with this ending. Stray files are passed by."""
+        return self._listing().ids_with(suffix)
 
-    def with_own_folder(self) -> list[str]:
-        """The sessions that may hold a draft or a journal."""
-        return [name for name in self._names() if is_id(name)]
+    def with_own_file(self, *starts: str) -> list[str]:
+        """The sessions whose `desktop` folder holds a name that starts so."""
+        return self._listing().with_own_file(starts)
+
+    @contextmanager
+    def listed_once(self) -> Iterator[None]:
+        """Within the block, this thread lists each folder only once."""
+        self._held.is_holding = True
+        try:
+            yield
+        finally:
+            vars(self._held).clear()
 
     def meta(self, session_id: str) -> SessionMeta:
         return self._read_meta(session_id, self.paths(session_id).meta)
@@ -82,20 +93,34 @@ class SessionReader:
 
     def index(self, session_id: str) -> LogIndex:
         """The log's index, damaged or not. A log is verified once, then known by its stamp."""
-        path = self.paths(session_id).log
-        with self._guard(session_id), self._tables:
-            known = self._indexes.get(session_id)
-            with suppress(OSError):  # The scan reports it.
-                if known is not None and known.stamp == self._fs.stamp(path):
-                    self._indexes.move_to_end(session_id)
-                    return known
-        index = scan(self._fs, path, session_id)
-        self._remember(session_id, index)
-        return index
+        with self._guard(session_id):
+            if (known := self._known_index(session_id)) is not None:
+                return known
+        with self._tables:
+            scanning = self._scanning.setdefault(session_id, threading.Lock())
+        step = self._place.pace.step if self._is_long(session_id) else lambda: None
+        step()
+        with scanning:  # Many parts of the window ask at once, and one scan serves them all.
+            if (index := self._known_index(session_id)) is None:
+                index = scan(self._fs, self.paths(session_id).log, session_id, lambda _: step())
+                self._remember(session_id, index)
+            return index
+
+    def preview(self, session_id: str) -> list[Message]:
+        """The newest messages of a log that would take long to verify, and else none."""
+        with suppress(OSError):
+            if self._is_long(session_id) and self._known_index(session_id) is None:
+                return read_newest(self._fs, self.paths(session_id).log, session_id)
+        return []
 
     def verified_index(self, session_id: str, on_line: Callable[[int], None]) -> LogIndex:
         """Reads every byte, for damage that left the stamp as it was."""
-        index = scan(self._fs, self.paths(session_id).log, session_id, on_line)
+
+        def paced(size: int) -> None:
+            self._place.pace.step()
+            on_line(size)
+
+        index = scan(self._fs, self.paths(session_id).log, session_id, paced)
         if index.problem:
             self._remember(session_id, index)
         return index
@@ -155,13 +180,25 @@ class SessionReader:
         rows = read_rows(self._fs, index, start, len(index))
         return (row for row in rows if isinstance(row, Message))
 
-    def _names(self) -> list[str]:
-        try:
-            if (stamp := self._fs.stamp(self.folder)) and not stamp.is_folder:
-                raise Damaged(self.folder, tr("it is a file, not a folder"))
-            return self._fs.names(self.folder)
-        except OSError as error:
-            raise Damaged(self.folder, describe(error)) from error
+    def _listing(self) -> Listing:
+        listing: Listing = getattr(self._held, "listing", None) or Listing(self._place, self.folder)
+        if hasattr(self._held, "is_holding"):
+            self._held.listing = listing
+        return listing
+
+    def _is_long(self, session_id: str) -> bool:
+        with suppress(OSError):
+            stamp = self._fs.stamp(self.paths(session_id).log)
+            return stamp is not None and stamp.size > _QUICK_BYTES
+        return False
+
+    def _known_index(self, session_id: str) -> LogIndex | None:
+        with self._tables, suppress(OSError):  # The scan reports it.
+            known = self._indexes.get(session_id)
+            if known is not None and known.stamp == self._fs.stamp(known.path):
+                self._indexes.move_to_end(session_id)
+                return known
+        return None
 
     def _read_meta(self, session_id: str, path: Path) -> SessionMeta:
         try:
@@ -188,7 +225,9 @@ class SessionReader:
         with self._tables:
             self._indexes[session_id] = index
             self._indexes.move_to_end(session_id)
-            while len(self._indexes) > _INDEXES_KEPT:
+            while len(self._indexes) > _INDEXES_KEPT or (
+                len(self._indexes) > 4 and sum(map(len, self._indexes.values())) > _ROWS_KEPT
+            ):
                 self._indexes.popitem(last=False)
 
 

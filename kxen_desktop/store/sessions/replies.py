@@ -54,7 +54,7 @@ class ReplyJournals(Store):
         return ReplyJournal(self._place, self._sessions.paths(session_id).desktop / name, header)
 
     def recover(self) -> None:
-        for session_id in self._sessions.with_own_folder():
+        for session_id in self._sessions.with_own_file(_PREFIX):
             with suppress(OSError):  # A folder that cannot be listed holds up no other.
                 self.recover_session(session_id)
 
@@ -70,7 +70,7 @@ class ReplyJournals(Store):
                 self._note(session_id, path, error)
 
     def check(self) -> None:
-        for session_id in self._sessions.with_own_folder():
+        for session_id in self._sessions.with_own_file(_PREFIX):
             for path in self._journals(session_id):
                 try:
                     if (reply := self._reply_to_append(session_id, path)) and (

@@ -261,8 +261,10 @@ class Sessions(SessionReader, Store):
                 raise
 
     def recover(self) -> None:
-        sweep_temp_files(self._fs, self.folder)
-        for session_id in self.ids_with(WAITING_META):
+        listing = self._listing()
+        if listing.has_temp_file:
+            sweep_temp_files(self._fs, self.folder)
+        for session_id in listing.ids_with(WAITING_META):
             paths = self.paths(session_id)
             if self._fs.stamp(paths.log) and not self._fs.stamp(paths.meta):
                 self._fs.sync_folder(self.folder)  # The log must last before its meta does.
@@ -326,8 +328,15 @@ class Sessions(SessionReader, Store):
 
 
 def _checked_lines(session_id: str, messages: Iterable[Message]) -> Iterator[bytes]:
+    """In batches, since each piece is a write of its own."""
     seen: dict[str, int] = {}
+    batch = bytearray()
     for message in messages:
         line = encode_line(message)
         seen[check_line(line, session_id, seen).id] = len(seen)
-        yield line
+        batch += line
+        if len(batch) > 2**18:
+            yield bytes(batch)
+            batch.clear()
+    if batch:
+        yield bytes(batch)

@@ -51,7 +51,9 @@ class ModelCatalog:
         self.models = JsonDocument(
             place, place.layout / "models-catalog.json", list[CatalogProvider], []
         )
-        self.prices = JsonDocument(place, place.layout / "cache" / "prices.json", Prices, Prices())
+        self.prices = JsonDocument(
+            place, place.layout / "cache" / "prices.json", Prices, Prices.model_construct()
+        )
 
     def of(self, provider: str) -> list[CatalogModel]:
         return next(

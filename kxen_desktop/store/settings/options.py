@@ -35,7 +35,10 @@ class _OptionsFile(RecordFile[ReplyOptions]):
 class Options(Store):
     def __init__(self, place: Place, sessions: Sessions) -> None:
         self.default = _OptionsFile(
-            place, place.layout.desktop / "options.json", ReplyOptions, ReplyOptions()
+            place,
+            place.layout.desktop / "options.json",
+            ReplyOptions,
+            ReplyOptions.model_construct(),
         )
         self._place = place
         self._sessions = sessions
@@ -75,6 +78,6 @@ class Options(Store):
             if session_id not in self._files:
                 path = self._sessions.paths(session_id).desktop / "options.json"
                 self._files[session_id] = _OptionsFile(
-                    self._place, path, ReplyOptions, ReplyOptions()
+                    self._place, path, ReplyOptions, ReplyOptions.model_construct()
                 )
             return self._files[session_id]

@@ -44,7 +44,10 @@ class OwnProvidersFile(RecordFile[OwnProviders]):
 
     def __init__(self, place: Place) -> None:
         super().__init__(
-            place, place.layout.desktop / "providers.json", OwnProviders, OwnProviders()
+            place,
+            place.layout.desktop / "providers.json",
+            OwnProviders,
+            OwnProviders.model_construct(),
         )
 
 
@@ -52,7 +55,12 @@ class ListedModelsFile(RecordFile[ListedModels]):
     cost_of_setting_aside = marked("The lists of models must be fetched again.")
 
     def __init__(self, place: Place) -> None:
-        super().__init__(place, place.layout.desktop / "models.json", ListedModels, ListedModels())
+        super().__init__(
+            place,
+            place.layout.desktop / "models.json",
+            ListedModels,
+            ListedModels.model_construct(),
+        )
 
 
 class NetworkFile(RecordFile[Network]):
@@ -60,11 +68,15 @@ class NetworkFile(RecordFile[Network]):
     may_hold_secrets = True
 
     def __init__(self, place: Place) -> None:
-        super().__init__(place, place.layout.desktop / "network.json", Network, Network())
+        super().__init__(
+            place, place.layout.desktop / "network.json", Network, Network.model_construct()
+        )
 
 
 class RefusalsFile(RecordFile[Refusals]):
     cost_of_setting_aside = marked("You are asked again about what you said no to.")
 
     def __init__(self, place: Place) -> None:
-        super().__init__(place, place.layout.desktop / "refusals.json", Refusals, Refusals())
+        super().__init__(
+            place, place.layout.desktop / "refusals.json", Refusals, Refusals.model_construct()
+        )

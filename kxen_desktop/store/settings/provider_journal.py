@@ -6,7 +6,6 @@ from datetime import date, time
 from functools import partial
 from typing import Annotated, Any, Literal
 
-import tomlkit
 from pydantic import Field
 
 from kxen_desktop.disk.durable import remove_file, sweep_temp_files
@@ -24,6 +23,7 @@ from kxen_desktop.store.settings.credentials import (
     accounts_of,
 )
 from kxen_desktop.store.settings.own import OwnProviders, OwnProvidersFile
+from kxen_desktop.store.settings.toml_text import as_toml, parse_toml
 
 # How kxen's TOML library carries a date through JSON.
 _DATE_KEY = "$__toml_private_datetime"
@@ -100,7 +100,7 @@ def _original_config(transaction: Transaction, present: ConfigText) -> ConfigTex
         return present
     if transaction.desktop:
         return ConfigText.parse(transaction.desktop.config_text)
-    return ConfigText.parse(tomlkit.dumps(_from_json(transaction.original_config)))
+    return ConfigText.parse(as_toml(_from_json(transaction.original_config)))
 
 
 def _original_accounts(transaction: Transaction, present: Accounts) -> Accounts:
@@ -121,6 +121,6 @@ def _to_json(value: Any) -> Any:
 def _from_json(value: Any) -> Any:
     if isinstance(value, dict):
         if _DATE_KEY in value:
-            return tomlkit.value(value[_DATE_KEY])
+            return parse_toml(f"date = {value[_DATE_KEY]}")["date"]
         return {key: _from_json(item) for key, item in value.items()}
     return [_from_json(item) for item in value] if isinstance(value, list) else value

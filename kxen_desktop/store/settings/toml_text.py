@@ -5,10 +5,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import InlineTable
-
 from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
 
@@ -26,6 +22,12 @@ def parse_toml(text: str) -> Table:
         raise Invalid(str(error).replace("end of document", last_line)) from None  # English
 
 
+def as_toml(table: Table) -> str:
+    import tomlkit
+
+    return tomlkit.dumps(table)
+
+
 def with_line(text: str, mistake: Invalid) -> Invalid:
     """Name the line that sets the wrong key, or that begins the table which lacks it."""
     wanted = _depth(parse_toml(text), mistake.place)
@@ -40,6 +42,8 @@ def with_line(text: str, mistake: Invalid) -> Invalid:
 
 def with_values(text: str, keys: Keys, values: Table) -> str:
     """Set values in the table at `keys`, removing those given as None."""
+    from tomlkit.exceptions import TOMLKitError  # Late, since only a change needs tomlkit.
+
     before = parse_toml(text)
     entry = {k: v for k, v in (_table_at(before, keys) | values).items() if v is not None}
     wanted = _pruned(_replaced(before, keys, entry))
@@ -112,11 +116,13 @@ def _as_it_is(text: str, _keys: Keys, _entry: Table) -> str:
 
 
 def _edited_in_place(text: str, keys: Keys, entry: Table) -> str:
+    import tomlkit
+
     document: Any = tomlkit.parse(text)
     table = document
     for depth, key in enumerate(keys, start=1):
         if key not in table:
-            inline = isinstance(table, InlineTable)
+            inline = isinstance(table, tomlkit.items.InlineTable)
             table[key] = (
                 tomlkit.inline_table() if inline else tomlkit.table(depth < len(keys) or None)
             )
@@ -134,4 +140,4 @@ def _edited_in_place(text: str, keys: Keys, entry: Table) -> str:
 
 def _with_table_appended(text: str, keys: Keys, entry: Table) -> str:
     own = {key: value for key, value in entry.items() if not isinstance(value, dict)}
-    return f"{text.rstrip()}\n\n{tomlkit.dumps(_replaced({}, keys, own))}"
+    return f"{text.rstrip()}\n\n{as_toml(_replaced({}, keys, own))}"

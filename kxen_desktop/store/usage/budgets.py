@@ -90,7 +90,9 @@ class Budgets(RecordFile[BudgetNotes]):
     cost_of_setting_aside = marked("Today's UNKNOWN calls must be acknowledged again.")
 
     def __init__(self, place: Place, settings: Settings, trend: TrendFile) -> None:
-        super().__init__(place, place.layout.desktop / "budgets.json", BudgetNotes, BudgetNotes())
+        super().__init__(
+            place, place.layout.desktop / "budgets.json", BudgetNotes, BudgetNotes.model_construct()
+        )
         self._settings = settings
         self._trend = trend
 

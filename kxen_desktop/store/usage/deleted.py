@@ -32,7 +32,7 @@ class DeletedUsage(OwnRecord):
 class DeletedSpending(JsonDocument[DeletedUsage], SessionShare):
     def __init__(self, place: Place, usage: Usage) -> None:
         path = place.layout.desktop / "deleted-usage.json"
-        super().__init__(place, path, DeletedUsage, DeletedUsage())
+        super().__init__(place, path, DeletedUsage, DeletedUsage.model_construct())
         self._usage = usage
         self._ledger = usage.ledger
 

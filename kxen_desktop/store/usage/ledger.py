@@ -6,7 +6,7 @@ from kxen_desktop.store.usage.records import Attempt, GoalCharge, LedgerEntry, s
 
 Entries = dict[str, LedgerEntry]
 
-NOTHING_SPENT = LedgerEntry(input=0, output=0)
+NOTHING_SPENT = LedgerEntry.model_construct(input=0, output=0)
 
 
 class Ledger(JsonDocument[Entries]):

@@ -19,9 +19,11 @@ from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.queue.panel import QueuePanel
 from kxen_desktop.ui.recovery.banner import RecoveryBanner
 from kxen_desktop.ui.recovery.trouble import Trouble
+from kxen_desktop.ui.search.find_bar import FindBar
 from kxen_desktop.ui.tools.activity import BackgroundCommands, Checklist
 from kxen_desktop.ui.tools.approval import ApprovalCard
 from kxen_desktop.ui.transcript.controls import MessageAction, Offers
+from kxen_desktop.ui.transcript.long_text import LongTextDialog
 from kxen_desktop.ui.transcript.model import TranscriptModel
 from kxen_desktop.ui.transcript.picture_dialog import PictureDialog
 from kxen_desktop.ui.transcript.view import TranscriptView
@@ -51,6 +53,7 @@ class ChatPage(QWidget):
 
         self.header = ChatHeader(context)
         self.transcript = TranscriptView()
+        self.find_bar = FindBar(context, self.transcript)
         self.placeholder = Placeholder()
         self._body = QStackedWidget()
         self._body.setMinimumHeight(40)
@@ -68,8 +71,9 @@ class ChatPage(QWidget):
         below = column(
             self.banner, self.notice, *strips, self.composer, gap=8, margins=(0, 4, 0, 18)
         )
-        column(self.header, rule(), (self._body, 1), centred(below), on=self, gap=0)
+        column(self.header, rule(), self.find_bar, (self._body, 1), centred(below), on=self, gap=0)
 
+        self.find_bar.closed.connect(self.composer.setFocus)
         self.composer.paged.connect(self._page)
         self.writer.acting.connect(self.notice.forget)
         self.writer.sending.connect(self.transcript.scroll_to_end)
@@ -91,7 +95,8 @@ class ChatPage(QWidget):
 
     @property
     def is_sound(self) -> bool:
-        return self.messages is not None and self.messages.loaded and not self.messages.trouble
+        it = self.messages
+        return it is not None and it.loaded and not (it.trouble or it.is_preview)
 
     @property
     def can_retry(self) -> bool:
@@ -106,9 +111,11 @@ class ChatPage(QWidget):
         self._models.set_workspace(meta.directory if meta else None)
         if session_id != self.session_id:
             self.session_id, self._alternatives = session_id, {}
+            self.find_bar.dismiss()
             previous = self.messages
             self.messages = TranscriptModel(self._context, self._runs, session_id, self)
             self.messages.refreshed.connect(self._update)
+            self.messages.refreshed.connect(self.find_bar.refresh)
             self.transcript.set_model(self.messages)
             if previous is not None:
                 previous.deleteLater()
@@ -161,7 +168,8 @@ class ChatPage(QWidget):
                 self.connect_requested.emit()
             case MessageAction.SHOW_MORE:
                 self.transcript.hold_still()
-                self.messages.show_more(row)
+                if not self.messages.show_more(row):
+                    self.messages.read_whole(row, self._open_long_text)
             case MessageAction.EDIT:
                 self._branches.edit(self.session_id, entry.message_id, entry.text)
             case MessageAction.REGENERATE:
@@ -184,6 +192,9 @@ class ChatPage(QWidget):
     def _start_in(self, branch_id: str) -> None:
         self.session_requested.emit(branch_id)
         self.composer.setFocus()
+
+    def _open_long_text(self, text: str) -> None:
+        LongTextDialog(text, self.find_bar.query.text() * self.find_bar.isVisible(), self).open()
 
     def _open_picture(self, data: str) -> None:
         PictureDialog(self._context.tasks, data, self).open()

@@ -1,12 +1,15 @@
 """Sessions by workspace, with branches nested. Qt's own model holds the rows, for speed."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from PySide6.QtCore import QModelIndex, QObject, QSortFilterProxyModel, Qt, Signal
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 
 from kxen_desktop.disk.paths import display_path
+from kxen_desktop.store.errors import Damaged
 from kxen_desktop.store.feed import Change
 from kxen_desktop.store.sessions.changes import MetaDamaged, MetaSaved, SessionRemoved
 from kxen_desktop.store.sessions.lineage import Lineage
@@ -28,20 +31,24 @@ MARK_ROLE = _FIRST_ROLE + 6  # The name of an icon.
 
 ASKING = "hand"  # The one mark that shows in place of the running dot.
 
+_ROWS_AT_ONCE = 150
 _GROUP_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsDropEnabled
 _DAMAGED_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _SESSION_FLAGS = _DAMAGED_FLAGS | Qt.ItemFlag.ItemIsEditable | Qt.ItemFlag.ItemIsDragEnabled
 
 
 class SessionListModel(QStandardItemModel):
-    loaded = Signal()
+    loaded = Signal()  # The first rows are there.
+    completed = Signal()  # And now all of them.
     session_changed = Signal(str)
     session_removed = Signal(str)
     rearranging = Signal(bool)  # Around rows being taken out, which moves a view's current row.
 
-    def __init__(self, context: AppContext, parent: QObject) -> None:
+    def __init__(self, context: AppContext, parent: QObject, wanted: str | None = None) -> None:
+        """`wanted` is a session to have among the first rows."""
         super().__init__(parent)
-        self.is_loaded = False
+        self._context = context
+        self.is_loaded = self.is_complete = False
         self.metas: dict[str, SessionMeta] = {}
         self.lineage = Lineage(self.metas)
         self._items: dict[str, QStandardItem] = {}
@@ -50,12 +57,13 @@ class SessionListModel(QStandardItemModel):
         self._running: set[str] = set()
         self._marked: dict[str, str] = {}
         self._early_changes: list[Change] = []
+        self._announced: set[str] = set()  # What the feed said of these is newer than any catalog.
         context.changed.connect(self._follow)
         context.tasks.read(
-            context.root.sessions.catalog,
+            partial(context.root.session_list.first, wanted),
             owner=self,
-            done=self._load,
-            failed=lambda error: self._fail(context, error),
+            done=self._load_first,
+            failed=lambda _: self._load_first(Catalog()),
         )
 
     def listed_ids(self) -> set[str]:
@@ -114,6 +122,10 @@ class SessionListModel(QStandardItemModel):
     def _follow(self, change: Change) -> None:
         if not isinstance(change, MetaSaved | MetaDamaged | SessionRemoved):
             return
+        if not self.is_complete:
+            self._announced.add(
+                change.meta.id if isinstance(change, MetaSaved) else change.session_id
+            )
         if not self.is_loaded:
             self._early_changes.append(change)  # They may be newer than the catalog.
         elif isinstance(change, MetaSaved):
@@ -129,23 +141,55 @@ class SessionListModel(QStandardItemModel):
                 self._remove(change.session_id)
             self.session_removed.emit(change.session_id)
 
-    def _load(self, catalog: Catalog) -> None:
+    def _load_first(self, catalog: Catalog) -> None:
+        if catalog.sessions:
+            self._insert(catalog.sessions, catalog.damaged)
+            self._announce_loaded()
+        self._context.tasks.read(
+            self._context.root.session_list.whole,
+            owner=self,
+            done=self._load_rest,
+            failed=self._fail,
+        )
+
+    def _load_rest(self, catalog: Catalog, start: int = 0) -> None:
+        """A few at a time, with the window's own work in between."""
+        is_last = start + _ROWS_AT_ONCE >= len(catalog.sessions)
+        known = self._announced if self.is_loaded else set()
+        metas = catalog.sessions[start : start + _ROWS_AT_ONCE]
+        damaged = catalog.damaged.items() if is_last else ()
+        self._insert(
+            [it for it in metas if it.id not in known and it.id not in self._items],
+            {key: it for key, it in damaged if key not in known and key not in self._items},
+        )
+        if not self.is_loaded:
+            self._announce_loaded()
+        if is_last:
+            self.is_complete = True
+            self.completed.emit()
+        elif self._context.is_open:
+            following = partial(self._load_rest, catalog, start + _ROWS_AT_ONCE)
+            self._context.tasks.read(_pause, owner=self, done=lambda _: following())
+
+    def _insert(self, newest_first: list[SessionMeta], damaged: dict[str, Damaged]) -> None:
         by_directory: dict[str, list[SessionMeta]] = {}
-        for meta in catalog.sessions:
+        for meta in newest_first:
             by_directory.setdefault(meta.directory, []).append(meta)
         with self._rearranging():
             for directory, metas in by_directory.items():
                 self._add(directory, metas)
-            for session_id, damage in catalog.damaged.items():
+            for session_id, damage in damaged.items():
                 self._add_damaged(session_id, str(damage))
+
+    def _announce_loaded(self) -> None:
         self.is_loaded = True
         while self._early_changes:
             self._follow(self._early_changes.pop(0))
         self.loaded.emit()
 
-    def _fail(self, context: AppContext, error: Exception) -> None:
-        self._load(Catalog())
-        context.tasks.report(error)
+    def _fail(self, error: Exception) -> None:
+        self._load_rest(Catalog())
+        self._context.tasks.report(error)
 
     def _upsert(self, meta: SessionMeta) -> None:
         before = self.metas.get(meta.id)
@@ -244,6 +288,10 @@ class SessionListModel(QStandardItemModel):
             group.setData(f"{2**64 - last_used:020d}", _ORDER_ROLE)
             self.appendRow(group)
         return self._groups[directory]
+
+
+def _pause() -> None:
+    time.sleep(0.005)
 
 
 def _place_of(meta: SessionMeta) -> tuple[object, ...]:

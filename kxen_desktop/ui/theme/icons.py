@@ -1,10 +1,11 @@
 """Lucide icons in the theme's colours."""
 
-from functools import lru_cache
+import math
+from functools import cache, lru_cache
 
 from lucide import lucide_icon
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QIcon, QImage, QPainter, QPixmap
+from PySide6.QtGui import QGuiApplication, QIcon, QImage, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
 from kxen_desktop.assets import resource
@@ -16,12 +17,16 @@ def app_icon() -> QIcon:
 
 
 def icon(name: str, tone: Tone = "muted") -> QIcon:
-    result = QIcon()
-    for scale in (1, 2, 3):
-        for mode, its_tone in ((QIcon.Mode.Normal, tone), (QIcon.Mode.Disabled, "faint")):
-            image = _drawn(name, getattr(colours(), its_tone), ICON_SIZE * scale)
-            result.addPixmap(QPixmap.fromImage(image), mode)
-    return result
+    theme, screens = colours(), QGuiApplication.screens()
+    scales = frozenset(math.ceil(it.devicePixelRatio()) for it in screens)
+    return _icon(name, theme.of(tone), theme.faint, scales)
+
+
+@cache
+def blank_icon() -> QIcon:
+    pixmap = QPixmap(ICON_SIZE, ICON_SIZE)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    return QIcon(pixmap)
 
 
 def paint_icon(
@@ -34,10 +39,24 @@ def paint_icon(
     painter.drawImage(target, _drawn(name, colours().of(tone), pixels))
 
 
+@lru_cache(maxsize=256)
+def _icon(name: str, colour: str, disabled_colour: str, scales: frozenset[int]) -> QIcon:
+    result = QIcon()
+    for scale in scales:
+        for mode, it in ((QIcon.Mode.Normal, colour), (QIcon.Mode.Disabled, disabled_colour)):
+            result.addPixmap(QPixmap.fromImage(_drawn(name, it, ICON_SIZE * scale)), mode)
+    return result
+
+
+@lru_cache(maxsize=256)
+def _source(name: str) -> str:
+    return str(lucide_icon(name))
+
+
 @lru_cache(maxsize=512)
 def _drawn(name: str, colour: str, pixels: int) -> QImage:
     image = QImage(pixels, pixels, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(Qt.GlobalColor.transparent)
     with QPainter(image) as painter:
-        QSvgRenderer(lucide_icon(name, stroke=colour).encode()).render(painter)
+        QSvgRenderer(_source(name).replace("currentColor", colour).encode()).render(painter)
     return image

@@ -49,6 +49,8 @@ class Colours:
     warning_wash: str
     success: str
     success_wash: str
+    found: str  # Behind text that a search has matched.
+    found_here: str
     keyword: str
     string: str
     number: str
@@ -83,6 +85,8 @@ LIGHT = Colours(
     warning_wash="#fdf6e6",
     success="#1a7541",
     success_wash="#eaf7ef",
+    found="#fdeeb3",
+    found_here="#fbd15b",
     keyword="#8a35b8",
     string="#1a7541",
     number="#a8480b",
@@ -126,6 +130,8 @@ DARK = Colours(
     warning_wash="#2f291b",
     success="#6fd39a",
     success_wash="#1b2d23",
+    found="#4a3f1a",
+    found_here="#765a0c",
     keyword="#cf9bf5",
     string="#8fd6a4",
     number="#f3ab76",

@@ -3,16 +3,22 @@
 HTML in the source stays text, and an image becomes a link, so nothing here can load anything.
 """
 
-import re
-from dataclasses import dataclass, replace
-from html import escape
-from urllib.parse import urlsplit
+from __future__ import annotations
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+import re
+import threading
+from dataclasses import dataclass, replace
+from functools import cache
+from html import escape
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from kxen_desktop.ui.transcript.entries import Code, Prose
 from kxen_desktop.ui.transcript.highlight import highlighted
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 # Only the block that changed is laid out again while a reply streams, so blocks stay small.
 _PROSE_CHARACTERS = 3_000
@@ -28,9 +34,21 @@ _BARE_URL = re.compile(
 _BREAK = re.compile(r"&lt;br ?/?&gt;")
 _INLINE_TAGS = {"strong": "b", "em": "i", "s": "s"}
 
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-# Rules compile on first use, which must not happen on two threads at once.
-_PARSER.parse("*a*")
+_MAKING = threading.Lock()
+
+
+@cache
+def _made_parser() -> MarkdownIt:
+    from markdown_it import MarkdownIt  # Late, for a quick start.
+
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    parser.parse("*a*")
+    return parser
+
+
+def _parser() -> MarkdownIt:
+    with _MAKING:  # Rules compile on first use, which must not happen on two threads at once.
+        return _made_parser()
 
 
 def is_web_link(url: str) -> bool:
@@ -42,7 +60,7 @@ def is_web_link(url: str) -> bool:
 
 def markdown_blocks(text: str, whole: str = "") -> list[Prose | Code]:
     """If `text` is only the start of `whole`, a code block that it cuts is still copied whole."""
-    writer, tokens = _Writer(), _PARSER.parse(text)
+    writer, tokens = _Writer(), _parser().parse(text)
     _mark_tasks(tokens)
     for token in tokens:
         writer.take(token)
@@ -50,7 +68,7 @@ def markdown_blocks(text: str, whole: str = "") -> list[Prose | Code]:
     blocks = writer.blocks
     if len(whole) > len(text) and blocks and isinstance(blocks[-1], Code):
         outline: list[Token] = []
-        _PARSER.block.parse(whole.replace("\r\n", "\n"), _PARSER, {}, outline)
+        _parser().block.parse(whole.replace("\r\n", "\n"), _parser(), {}, outline)
         for code in [it for it in outline if it.type in _CODE_TOKENS][writer.codes - 1 :][:1]:
             blocks[-1] = replace(blocks[-1], text=code.content.removesuffix("\n"))
     return blocks

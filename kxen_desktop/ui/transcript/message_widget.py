@@ -1,14 +1,15 @@
 """One row of the transcript. It is reused for other rows as they scroll by."""
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtGui import QContextMenuEvent, QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton, QMenu, QWidget
 
+from kxen_desktop.store.search.text import folded
 from kxen_desktop.ui import words
 from kxen_desktop.ui.theme.tokens import GAP
 from kxen_desktop.ui.transcript.block_widgets import WIDGETS, BlockWidget, FoldWidget, PictureWidget
 from kxen_desktop.ui.transcript.controls import Footer, MessageAction, Offers
-from kxen_desktop.ui.transcript.entries import Block, Entry, Remark
+from kxen_desktop.ui.transcript.entries import Block, Entry, Fold, Remark
 from kxen_desktop.ui.transcript.rich_text import RichText
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.layouts import Stretch, row
@@ -29,6 +30,7 @@ class MessageWidget(QWidget):
         self.blocks: list[BlockWidget] = []
         self._open_folds = open_folds
         self._offered = Offers()
+        self._has_marks = False
         self._fitted = (0, 0)
 
         self.more_button = self._button("", "chevrons-down", MessageAction.SHOW_MORE)
@@ -72,6 +74,30 @@ class MessageWidget(QWidget):
             self._fitted = (width, self._place_children(width))
             self.resize(*self._fitted)
         return self._fitted[1]
+
+    def mark(self, text: str, *, is_current: bool) -> None:
+        if text or self._has_marks:
+            self._has_marks = bool(text)
+            for each in self.findChildren(RichText):
+                each.mark(text, is_current=is_current)
+
+    def open_folds_with(self, text: str) -> None:
+        for position, block in enumerate(_all_blocks(self.entry)):
+            widget = self.blocks[position]
+            if isinstance(widget, FoldWidget) and isinstance(block, Fold):
+                shown = QTextDocumentFragment.fromHtml(block.html).toPlainText()
+                if folded(text) in folded(shown):
+                    widget.header.setChecked(True)
+                    self._open_folds.add((self.entry.message_id, position))
+                    self._fitted = (0, 0)
+
+    def top_of_mark(self) -> int:
+        tops = (
+            each.mapTo(self, each.cursorRect(marks[0].cursor).topLeft()).y()
+            for each in self.findChildren(RichText)
+            if each.isVisible() and (marks := each.extraSelections())
+        )
+        return min(tops, default=0)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu = QMenu(self.window())

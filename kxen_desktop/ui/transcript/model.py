@@ -19,6 +19,7 @@ from PySide6.QtCore import (
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.feed import Change
+from kxen_desktop.store.search.text import text_of
 from kxen_desktop.store.sessions.changes import (
     HistoryChanged,
     MessageAppended,
@@ -31,7 +32,7 @@ from kxen_desktop.ui.chat.live import LiveReply
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.tasks import Latest
-from kxen_desktop.ui.transcript.entries import Entry
+from kxen_desktop.ui.transcript.entries import Entry, Remark
 from kxen_desktop.ui.transcript.present import (
     CHARACTERS_AT_FIRST,
     present,
@@ -43,8 +44,10 @@ Index = QModelIndex | QPersistentModelIndex
 
 ENTRY_ROLE = Qt.ItemDataRole.UserRole + 1
 _PAGE = 16
-_ENTRIES_KEPT = 400
+_PAGE_BYTES = 2**20  # A page that is larger is read a row at a time, as each comes into sight.
+_ENTRIES_KEPT, _BYTES_KEPT, _FEWEST_KEPT = 400, 48 * 2**20, 24
 _STREAM_FRAME_MS = 40
+MOST_CHARACTERS = 4 * CHARACTERS_AT_FIRST
 _NO_PARENT = QModelIndex()
 
 
@@ -58,17 +61,20 @@ class _Tail:
     live: Entry | None
     trouble: KxenError | None
     compaction: Compaction | None = None
+    is_preview: bool = False
 
 
 class TranscriptModel(QAbstractListModel):
     """The stored rows, then the reply being written, if there is one."""
 
     refreshed = Signal()
+    renumbered = Signal(int)  # By so many rows, as the earlier messages arrive above a preview.
 
     def __init__(self, context: AppContext, runs: Runs, session_id: str, parent: QObject) -> None:
         super().__init__(parent)
         self.session_id = session_id
         self.loaded = False
+        self.is_preview = False  # Only the newest messages, while a long log is being verified.
         self.trouble: KxenError | None = None
         self._context = context
         self._runs = runs
@@ -78,13 +84,18 @@ class TranscriptModel(QAbstractListModel):
         self._live: Entry | None = None
         self._entries: OrderedDict[int, Entry] = OrderedDict()
         self._limits: dict[str, int] = {}
-        self._requested_pages: set[int] = set()
+        self._requested: set[range] = set()
         self._tail = Latest(context.tasks, self, self._prepare_tail, self._apply_tail)
         self._frame = QTimer(self, singleShot=True, interval=_STREAM_FRAME_MS)
         self._frame.timeout.connect(self.refresh)
         context.changed.connect(self._follow)
         runs.reply_changed.connect(self._follow_reply)
         self.refresh()
+
+    @property
+    def version(self) -> object:
+        """It differs once the stored messages do."""
+        return id(self._log), self._stored
 
     def rowCount(self, parent: Index = _NO_PARENT) -> int:
         return 0 if parent.isValid() else self._stored + (self._live is not None)
@@ -103,19 +114,36 @@ class TranscriptModel(QAbstractListModel):
         if row in self._entries:
             self._entries.move_to_end(row)
             return self._entries[row]
-        if row >= 0 and row // _PAGE not in self._requested_pages:
-            self._read_page(row // _PAGE)
+        if row >= 0 and not any(row in rows for rows in self._requested):
+            self._read_page(row)
         return None
+
+    def row_of(self, message_id: str) -> int | None:
+        return self._log.rows.get(message_id) if self._log else None
+
+    def read_whole(self, row: int, then: Callable[[str], object]) -> None:
+        if (log := self._log) is not None:
+            rows = read_rows(self._context.root.fs, log, row, row + 1)
+            self._context.tasks.read(
+                lambda: "".join(text_of(it) for it in rows if isinstance(it, Message)),
+                owner=self,
+                done=then,
+            )
 
     def refresh(self) -> None:
         self._frame.stop()
         self._tail.request()
 
-    def show_more(self, row: int) -> None:
-        if entry := self.entry(row):
-            shown = self._limits.get(entry.message_id, CHARACTERS_AT_FIRST)
-            self._limits[entry.message_id] = shown * 2
-            self._read_page(row // _PAGE)
+    def show_more(self, row: int) -> bool:
+        """False if that would be more than can be laid out without a pause."""
+        if (entry := self.entry(row)) is None:
+            return True
+        limit = self._limits.get(entry.message_id, CHARACTERS_AT_FIRST) * 2
+        if limit > MOST_CHARACTERS or entry.hidden_characters > 4 * MOST_CHARACTERS:
+            return False
+        self._limits[entry.message_id] = limit
+        self._read_page(row)
+        return True
 
     def _follow(self, change: Change) -> None:
         if isinstance(change, MessageAppended):
@@ -136,7 +164,15 @@ class TranscriptModel(QAbstractListModel):
         if live:  # What the user watched arrive is not folded away once it is stored.
             self._limits[live.message_id] = CHARACTERS_AT_FIRST + len(live.text + live.reasoning)
         known = _Tail(self._log, self._stored, {}, None, None, self._compaction)
-        return partial(self._read_tail, known, live, dict(self._limits))
+        read = partial(self._read_tail, known, live, dict(self._limits))
+        return read if self.loaded else lambda: self._read_preview() or read()
+
+    def _read_preview(self) -> _Tail | None:
+        if not (newest := self._context.root.sessions.preview(self.session_id)):
+            return None
+        waiting = Remark("hourglass", self.tr("Loading the earlier messages…"))
+        entries = [Entry("", "system", (waiting,)), *map(present, newest)]
+        return _Tail(None, len(entries), dict(enumerate(entries)), None, None, is_preview=True)
 
     def _read_tail(self, known: _Tail, live: LiveReply | None, limits: dict[str, int]) -> _Tail:
         sessions = self._context.root.sessions
@@ -148,6 +184,8 @@ class TranscriptModel(QAbstractListModel):
             count = len(log)
             unchanged = log is known.log and compaction == known.compaction
             start = max(count - _PAGE, known.count if unchanged else 0)
+            while start < count - 1 and log.bounds[count] - log.bounds[start] > _PAGE_BYTES:
+                start += 1
             entries = self._render(log, start, count, limits, compaction)
         except KxenError as error:
             return _Tail(None, 0, {}, None, error)
@@ -181,10 +219,14 @@ class TranscriptModel(QAbstractListModel):
             self._compaction = tail.compaction
             self._keep(tail.entries)
 
-        if tail.log is not self._log or tail.compaction != self._compaction:
+        if self.is_preview:
+            self.renumbered.emit(tail.count - self._stored)
+        is_other = tail.log is not self._log or tail.compaction != self._compaction
+        if is_other or tail.is_preview or self.is_preview:
+            self.is_preview = tail.is_preview
             self.beginResetModel()
             self._entries.clear()
-            self._requested_pages.clear()
+            self._requested.clear()
             take()
             self.endResetModel()
         elif after > before:
@@ -201,20 +243,24 @@ class TranscriptModel(QAbstractListModel):
             self.dataChanged.emit(self.index(first_changed), self.index(min(before, after) - 1))
         self.loaded, self.trouble = True, tail.trouble
         self.refreshed.emit()
+        if tail.is_preview:
+            self.refresh()
 
-    def _read_page(self, page: int) -> None:
-        log, compaction, start = self._log, self._compaction, page * _PAGE
+    def _read_page(self, row: int) -> None:
+        log, compaction, start = self._log, self._compaction, row - row % _PAGE
         stop = min(start + _PAGE, self._stored)
         if log is None:
             return
+        if log.bounds[stop] - log.bounds[start] > _PAGE_BYTES:
+            start, stop = row, row + 1
 
         def done(entries: dict[int, Entry]) -> None:
             if log is self._log and compaction == self._compaction:
-                self._requested_pages.discard(page)
+                self._requested.discard(range(start, stop))
                 self._keep(entries)
                 self.dataChanged.emit(self.index(start), self.index(stop - 1))
 
-        self._requested_pages.add(page)
+        self._requested.add(range(start, stop))
         self._context.tasks.read(
             partial(self._render, log, start, stop, dict(self._limits), compaction),
             owner=self,
@@ -224,5 +270,8 @@ class TranscriptModel(QAbstractListModel):
 
     def _keep(self, entries: dict[int, Entry]) -> None:
         self._entries.update(entries)
-        while len(self._entries) > _ENTRIES_KEPT:
-            self._entries.popitem(last=False)
+        bounds = self._log.bounds if self._log else None
+        held = sum(bounds[row + 1] - bounds[row] for row in self._entries) if bounds else 0
+        while len(self._entries) > (_FEWEST_KEPT if held > _BYTES_KEPT else _ENTRIES_KEPT):
+            row, _ = self._entries.popitem(last=False)
+            held -= bounds[row + 1] - bounds[row] if bounds else 0

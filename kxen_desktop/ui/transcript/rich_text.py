@@ -16,6 +16,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QFrame, QMenu, QTextBrowser, QToolTip, QWidget
 
+from kxen_desktop.ui.search.marks import marks_in
 from kxen_desktop.ui.theme.tokens import Colours, code_font, colours, reading_font
 from kxen_desktop.ui.transcript.markdown import is_web_link
 from kxen_desktop.ui.words import tooltip
@@ -30,6 +31,7 @@ class RichText(QTextBrowser):
         super().__init__(parent)
         self._html = ""
         self._scrolls = False
+        self._marked: object = None
         self._colours: Colours | None = None
         self.setFont(font or reading_font())
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -59,6 +61,11 @@ class RichText(QTextBrowser):
             cursor.setPosition(selection[0])
             cursor.setPosition(selection[1], QTextCursor.MoveMode.KeepAnchor)
             self.setTextCursor(cursor)
+
+    def mark(self, text: str, *, is_current: bool) -> None:
+        if (state := (text, is_current, self._html, colours())) != self._marked:
+            self._marked = state
+            self.setExtraSelections(marks_in(self.document(), text, is_current=is_current))
 
     def clear_selection(self) -> None:
         self.setTextCursor(QTextCursor(self.document()))

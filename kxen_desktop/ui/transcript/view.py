@@ -40,6 +40,8 @@ class TranscriptView(QAbstractScrollArea):
         self._open_folds: set[tuple[str, int]] = set()
         self._offers = Offers()
         self._places: dict[str, tuple[int, int]] = {}  # Where other sessions were left.
+        self._marked, self._seeks_mark = "", False
+        self._marked_row: int | None = None
         self._placing = False
         self._tab_stops: list[QWidget] = []
 
@@ -61,11 +63,12 @@ class TranscriptView(QAbstractScrollArea):
     def set_model(self, model: TranscriptModel) -> None:
         if self._model is not None:
             self._model.disconnect(self)
-            if not self.following:
+            if not (self.following or self._model.is_preview):
                 self._places[self._model.session_id] = self._anchor
         self._model = model
         self._open_folds.clear()
         model.modelReset.connect(self._start_over)
+        model.renumbered.connect(self._renumber)
         for signal in (model.rowsInserted, model.rowsRemoved, model.dataChanged):
             signal.connect(self._place)
         self.following = model.session_id not in self._places
@@ -90,6 +93,15 @@ class TranscriptView(QAbstractScrollArea):
 
     def scroll_to_row(self, row: int) -> None:
         self._move_to(row, -_TOP_MARGIN)
+
+    def mark(self, text: str, row: int | None) -> None:
+        """Highlight `text` wherever it shows, and bring its first place in `row` into sight."""
+        self._marked, self._marked_row = text, row
+        self._seeks_mark = row is not None
+        if row is None:
+            self._place()
+        else:
+            self.scroll_to_row(row)
 
     def scroll_by(self, pixels: int) -> None:
         if pixels < 0 or not self.following:
@@ -143,6 +155,9 @@ class TranscriptView(QAbstractScrollArea):
         self._anchor = (row, offset)
         self._place()
 
+    def _renumber(self, rows: int) -> None:
+        self._anchor = (max(self._anchor[0] + rows, 0), self._anchor[1])
+
     def _start_over(self) -> None:
         self._heights = RowHeights()
         self._recycle(keep=range(0))
@@ -166,6 +181,7 @@ class TranscriptView(QAbstractScrollArea):
         if not count:  # Not read yet: the place to return to must not be lost.
             self._recycle(keep=range(0))
             return
+        self._seek_mark(model, room)
         if not self.following:
             self._anchor = self._settled(*self._steady_anchor(count), count)
             self.following = self._end_of_rows(count, room)[1] <= room
@@ -189,6 +205,17 @@ class TranscriptView(QAbstractScrollArea):
         ):  # Widgets are reused, so Qt's own order is that of their making.
             self._tab_stops = stops
             chain_tabs(*stops)
+
+    def _seek_mark(self, model: TranscriptModel, room: int) -> None:
+        row = self._marked_row
+        if self._seeks_mark and row is not None and row < model.rowCount() and model.entry(row):
+            self._seeks_mark = False
+            self._recycle(keep=range(0))
+            self._measure(row)
+            self._widgets[row].open_folds_with(self._marked)
+            self._measure(row)
+            self._anchor = (row, self._widgets[row].top_of_mark() - room // 3)
+            self.following = False
 
     def _steady_anchor(self, count: int) -> tuple[int, int]:
         """Rows not read yet have guessed heights, so hold on to the first one that is shown."""
@@ -228,6 +255,7 @@ class TranscriptView(QAbstractScrollArea):
             )
             widget.show()
             self._heights[row] = widget.fit(self._column_width())
+            widget.mark(self._marked, is_current=row == self._marked_row)
         return self._heights[row]
 
     def _column_width(self) -> int:

@@ -90,6 +90,7 @@ class UsagePage(QWidget):
         self.export_button.clicked.connect(self._export)
         context.changed.connect(self._follow)
         trouble.changed.connect(self._refresh)
+        sessions.completed.connect(lambda: self.ranking.show_report(self.report))
         self._show_days()
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QMouseEvent
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QPushButton
 
-from kxen_desktop.ui.theme.icons import icon
+from kxen_desktop.ui.theme.icons import blank_icon, icon
+from kxen_desktop.ui.theme.tokens import Tone
 from kxen_desktop.ui.widgets.text_input import is_enter
 from kxen_desktop.ui.words import tooltip
 
@@ -22,6 +23,7 @@ class Button(QPushButton):
     ) -> None:
         super().__init__()
         self._icon_only = icon_only
+        self._was_shown = False
         self._icon_name = icon_name
         self.setProperty("kind", kind)
         self.setProperty("iconOnly", icon_only)
@@ -46,15 +48,21 @@ class Button(QPushButton):
         else:
             super().keyPressEvent(event)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._was_shown:
+            self._was_shown = True
+            self._paint_icon()
+
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.StyleChange:
+        if self._was_shown and event.type() == QEvent.Type.StyleChange:
             self._paint_icon()
         super().changeEvent(event)
 
     def _paint_icon(self) -> None:
+        """One that has never been shown gets a blank of the same size, which costs nothing."""
         if self._icon_name:
-            primary = self.property("kind") == "primary"
-            self.setIcon(icon(self._icon_name, "on_accent" if primary else "muted"))
+            tone: Tone = "on_accent" if self.property("kind") == "primary" else "muted"
+            self.setIcon(icon(self._icon_name, tone) if self._was_shown else blank_icon())
 
 
 class RemoveButton(Button):

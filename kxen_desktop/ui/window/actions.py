@@ -45,6 +45,8 @@ class Actions(QObject):
         self.move_down = self._action(self.tr("Move &Down"), "Alt+Shift+Down")
 
         self.palette = self._action(self.tr("Command Pa&lette…"), "Ctrl+K")
+        self.search = self._action(self.tr("S&earch Everything"), "Ctrl+Shift+F")
+        self.find_here = self._action(self.tr("F&ind in This Session"), "Ctrl+F")
         self.focus_composer = self._action(self.tr("Go to the &Composer"), "Ctrl+L")
         self.filter_sessions = self._action(self.tr("&Filter Sessions"), "Ctrl+P")
         self.previous_session = self._action(
@@ -110,6 +112,8 @@ class Actions(QObject):
         view = self._add_menu(
             self.tr("&View"),
             self.palette,
+            self.search,
+            self.find_here,
             self.focus_composer,
             self.filter_sessions,
             self.previous_session,

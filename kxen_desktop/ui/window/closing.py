@@ -77,6 +77,7 @@ class Closer(QObject):
             self._finish()
             return
         self._under_way = False
+        self._context.is_open = True
         self._window.setEnabled(True)
         confirm(
             self._window,

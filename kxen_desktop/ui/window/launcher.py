@@ -88,13 +88,14 @@ class Launcher(QObject):
 
     def _recover(self) -> Preferences:
         root = self._context.root
-        root.recover()
+        root.recover_root()
         if self._demo:
             fill_with_samples(root)
         return root.preferences.read_or_empty()
 
     def _open(self, preferences: Preferences) -> None:
         name = self.tr("Kxen Desktop (demo)") if self._demo else "Kxen Desktop"
+        self._context.tasks.save(self._context.root.recover_sessions)  # Ahead of every write.
         try:
             self.window = MainWindow(self._context, self._theme, preferences, name)
         except Exception as error:

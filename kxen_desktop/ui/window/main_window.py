@@ -3,13 +3,14 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.store.findings import Resolved
 from kxen_desktop.store.preferences import Appearance, Preferences
+from kxen_desktop.store.search.store import Hit
 from kxen_desktop.store.sessions.records import UNTITLED, SessionMeta
 from kxen_desktop.ui import words
 from kxen_desktop.ui.branches.panel import BranchesPanel
@@ -18,7 +19,6 @@ from kxen_desktop.ui.changes.panel import ChangesPanel
 from kxen_desktop.ui.chat.models import ConnectedModels
 from kxen_desktop.ui.chat.page import ChatPage
 from kxen_desktop.ui.chat.runs import Runs
-from kxen_desktop.ui.connect.dialog import ConnectDialog
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.deletion.bin import SessionBin
 from kxen_desktop.ui.notifications.bell import Bell
@@ -26,8 +26,8 @@ from kxen_desktop.ui.notifications.notifier import Notifier
 from kxen_desktop.ui.notifications.watch import RunWatch
 from kxen_desktop.ui.palette.popup import Palette
 from kxen_desktop.ui.recovery.bar import TroubleBar
-from kxen_desktop.ui.recovery.page import RecoveryPage
 from kxen_desktop.ui.recovery.trouble import Trouble
+from kxen_desktop.ui.search.indexer import Indexer
 from kxen_desktop.ui.sessions.editor import SessionEditor
 from kxen_desktop.ui.sessions.marks import SessionMarks
 from kxen_desktop.ui.sessions.model import SessionListModel
@@ -70,9 +70,10 @@ class MainWindow(QMainWindow):
 
         self.runs = Runs(context, self)
         self.models = ConnectedModels(context, self)
-        self.sessions = SessionListModel(context, self)
+        self.sessions = SessionListModel(context, self, self._last_session)
         self.editor = SessionEditor(context, self.sessions)
         self.commands = Actions(self)
+        self.indexer = Indexer(context, self)
         self.sidebar = Sidebar(self.sessions, self.editor, preferences.collapsed_workspaces)
         self.trouble = Trouble(context, self)
         self.trouble_bar = TroubleBar(self.trouble)
@@ -100,7 +101,7 @@ class MainWindow(QMainWindow):
             preferences.sidebar_width,
         )
         self.setCentralWidget(self._columns)
-        self.resize(1180, 780)
+        self.resize(QSize(1180, 780).boundedTo(self.screen().availableSize()))
         self._memory = WindowMemory(context, self, preferences, self._remembered)
 
         drafts = self.chat.writer.drafts
@@ -112,7 +113,13 @@ class MainWindow(QMainWindow):
         OutsideChanges(context, self.sessions, self)
         SessionMarks(context, self.sessions, self.trouble, self.runs)
         self.side_pages = SidePages(
-            context, self.sessions, self.trouble, exporter, self.commands, self.sidebar.links
+            context,
+            self.sessions,
+            self.trouble,
+            self.indexer,
+            exporter,
+            self.commands,
+            self.sidebar.links,
         )
         self.notifier = Notifier(context, self)
         self.bell = Bell(context)
@@ -178,6 +185,11 @@ class MainWindow(QMainWindow):
             return
         self.closed.emit()
 
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.UpdateRequest:  # It is about to paint.
+            self._context.tasks.go_first()
+        return super().event(event)
+
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
             # The user may be back from mending a file.
@@ -189,13 +201,18 @@ class MainWindow(QMainWindow):
         if self.pages.indexOf(page) < 0:
             self.pages.addWidget(page)
         self.pages.setCurrentWidget(page)
-        self.trouble_bar.set_recovery_open(isinstance(page, RecoveryPage))
+        self.trouble_bar.set_recovery_open(self.side_pages.key_of(page) == "recovery")
         self.side_pages.mark_current(page)
 
     def _open_if_listed(self, session_id: str) -> None:
         if self.sessions.title_of(session_id) is not None:
             self.open_session(session_id)
         self.bring_to_front()
+
+    def _open_hit(self, hit: Hit, text: str) -> None:
+        self.open_session(hit.session_id)
+        if hit.message_id:
+            self.chat.find_bar.open_at(text, hit.message_id)
 
     def _show_resolved(self, result: Resolved) -> None:
         self.toast.say(result.text)
@@ -217,7 +234,9 @@ class MainWindow(QMainWindow):
         self.bin.restored.connect(self.open_session)
         self.bin.restored.connect(self.toast.hide)
         self.chat.queue.removed.connect(self.toast.say)
-        self.sessions.loaded.connect(self.trouble.check)
+        self.sessions.completed.connect(self.trouble.check)
+        self.sessions.completed.connect(self.indexer.catch_up)
+        self.sessions.completed.connect(lambda: self._show_session(self.chat.session_id))
         self.trouble.resolved.connect(self._show_resolved)
         self.trouble_bar.open_button.clicked.connect(
             lambda: self.side_pages.show_finding(self.trouble_bar.finding)
@@ -226,6 +245,7 @@ class MainWindow(QMainWindow):
             lambda: self.side_pages.show_finding(self.chat.banner.finding)
         )
         self.side_pages.session_requested.connect(self.open_session)
+        self.side_pages.hit_chosen.connect(self._open_hit)
         self.branches.session_picked.connect(self.open_session)
         self.chat.session_requested.connect(self.open_session)
         self.chat.header.branches_button.clicked.connect(commands.show_branches.trigger)
@@ -343,6 +363,8 @@ class MainWindow(QMainWindow):
         self._connect_account(model.provider if model else "", (model and model.account) or "")
 
     def _connect_account(self, provider: str, account: str) -> None:
+        from kxen_desktop.ui.connect.dialog import ConnectDialog  # Late, for a quick start.
+
         has_default = self.models.menu is not None and self.models.menu.default is not None
         dialog = ConnectDialog(self._context, provider, has_default, self, account)
         dialog.connected.connect(self.chat.writer.use_model)

@@ -1,10 +1,14 @@
 """Keeps the window in step with what other programs do to the sessions."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from kxen_desktop.store.watcher import RootWatcher
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.sessions.model import SessionListModel
+
+if TYPE_CHECKING:
+    from kxen_desktop.store.watcher import RootWatcher
 
 _DELAY_MS = 300
 
@@ -16,12 +20,19 @@ class OutsideChanges(QObject):
         super().__init__(parent)
         self._context = context
         self._sessions = sessions
-        self._watcher = RootWatcher(context.root, self._woken.emit)
+        self._watcher: RootWatcher | None = None
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self._catch_up)
         self._woken.connect(self._wait_for_quiet)
-        context.tasks.save(self._watcher.start)
-        context.on_close(self._watcher.stop)
+        sessions.loaded.connect(lambda: context.tasks.run(self._watch))
+
+    def _watch(self) -> None:
+        self._context.root.place.pace.step()
+        from kxen_desktop.store.watcher import RootWatcher  # Late, for a quick start.
+
+        self._watcher = RootWatcher(self._context.root, self._woken.emit)
+        self._context.on_close(self._watcher.stop)
+        self._watcher.start()
 
     def _wait_for_quiet(self, folder_is_arriving: bool) -> None:
         # A folder is looked at only once its copying has paused. Single files cannot starve this.
@@ -29,6 +40,6 @@ class OutsideChanges(QObject):
             self._timer.start()
 
     def _catch_up(self) -> None:
-        if not self._context.closed:
+        if (watcher := self._watcher) and not self._context.closed:
             listed = self._sessions.listed_ids()
-            self._context.tasks.run(lambda: self._watcher.catch_up(listed))
+            self._context.tasks.run(lambda: watcher.catch_up(listed))

@@ -1,7 +1,7 @@
-"""The pages beside the chat. Each is made when it is first opened, so start-up stays quick."""
+"""The pages beside the chat. Each is imported and made when first opened, for a quick start."""
 
-from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
@@ -9,19 +9,24 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from kxen_desktop.store.findings import Finding
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.recovery.page import RecoveryPage
 from kxen_desktop.ui.recovery.trouble import Trouble
+from kxen_desktop.ui.search.indexer import Indexer
 from kxen_desktop.ui.sessions.model import SessionListModel
-from kxen_desktop.ui.settings.page import SettingsPage
-from kxen_desktop.ui.usage.page import UsagePage
 from kxen_desktop.ui.window.actions import Actions
 from kxen_desktop.ui.window.export import Exporter
 from kxen_desktop.ui.window.navigation import PageButton
+
+if TYPE_CHECKING:
+    from kxen_desktop.ui.recovery.page import RecoveryPage
+    from kxen_desktop.ui.search.page import SearchPage
+    from kxen_desktop.ui.settings.page import SettingsPage
+    from kxen_desktop.ui.usage.page import UsagePage
 
 
 class SidePages(QObject):
     page_requested = Signal(QWidget)
     session_requested = Signal(str)
+    hit_chosen = Signal(object, str)
     connect_requested = Signal(str, str)
     appearance_chosen = Signal(object)
 
@@ -30,6 +35,7 @@ class SidePages(QObject):
         context: AppContext,
         sessions: SessionListModel,
         trouble: Trouble,
+        indexer: Indexer,
         exporter: Exporter,
         actions: Actions,
         links: QLayout,
@@ -38,36 +44,49 @@ class SidePages(QObject):
         self._context = context
         self._sessions = sessions
         self._trouble = trouble
+        self._indexer = indexer
         self._exporter = exporter
-        self.buttons: dict[type[QWidget], PageButton] = {
-            UsagePage: self._button(
-                self.tr("Usage"), "chart-column", actions.usage, lambda: self.usage
-            ),
-            RecoveryPage: self._button(
-                self.tr("Recovery"), "life-buoy", actions.recovery, lambda: self.recovery
-            ),
-            SettingsPage: self._button(
-                self.tr("Settings"), "settings", actions.settings, lambda: self.settings
-            ),
-        }
-        for button in self.buttons.values():
-            links.addWidget(button)
-        trouble.changed.connect(lambda: self.buttons[RecoveryPage].set_count(len(trouble.pressing)))
+        self.buttons: dict[str, PageButton] = {}  # By the name of the page's property.
+        for key, name, icon in (
+            ("search", self.tr("Search"), "search"),
+            ("usage", self.tr("Usage"), "chart-column"),
+            ("recovery", self.tr("Recovery"), "life-buoy"),
+            ("settings", self.tr("Settings"), "settings"),
+        ):
+            action: QAction = getattr(actions, key)
+            action.triggered.connect(partial(self._request, key))
+            self.buttons[key] = PageButton(name, icon, action)
+            links.addWidget(self.buttons[key])
+        trouble.changed.connect(lambda: self.buttons["recovery"].set_count(len(trouble.pressing)))
 
     @cached_property
-    def usage(self) -> UsagePage:
+    def search(self) -> "SearchPage":
+        from kxen_desktop.ui.search.page import SearchPage
+
+        page = SearchPage(self._context, self._sessions, self._indexer)
+        page.hit_chosen.connect(self.hit_chosen)
+        return page
+
+    @cached_property
+    def usage(self) -> "UsagePage":
+        from kxen_desktop.ui.usage.page import UsagePage
+
         page = UsagePage(self._context, self._sessions, self._trouble, self._exporter)
         page.ranking.session_requested.connect(self.session_requested)
         return page
 
     @cached_property
-    def recovery(self) -> RecoveryPage:
+    def recovery(self) -> "RecoveryPage":
+        from kxen_desktop.ui.recovery.page import RecoveryPage
+
         page = RecoveryPage(self._context, self._trouble, self._exporter, self._sessions.title_of)
         page.session_requested.connect(self.session_requested)
         return page
 
     @cached_property
-    def settings(self) -> SettingsPage:
+    def settings(self) -> "SettingsPage":
+        from kxen_desktop.ui.settings.page import SettingsPage
+
         page = SettingsPage(self._context)
         page.providers.connect_requested.connect(self.connect_requested)
         page.general.appearance_chosen.connect(self.appearance_chosen)
@@ -78,12 +97,12 @@ class SidePages(QObject):
         if finding:
             self.recovery.reveal(finding)
 
-    def mark_current(self, page: QWidget) -> None:
-        for kind, button in self.buttons.items():
-            button.set_current(isinstance(page, kind))
+    def key_of(self, page: QWidget) -> str | None:
+        return next((key for key in self.buttons if vars(self).get(key) is page), None)
 
-    def _button(
-        self, name: str, icon: str, action: QAction, page: Callable[[], QWidget]
-    ) -> PageButton:
-        action.triggered.connect(lambda: self.page_requested.emit(page()))
-        return PageButton(name, icon, action)
+    def mark_current(self, page: QWidget) -> None:
+        for key, button in self.buttons.items():
+            button.set_current(key == self.key_of(page))
+
+    def _request(self, key: str, _checked: bool = False) -> None:
+        self.page_requested.emit(getattr(self, key))

@@ -35,6 +35,7 @@ class SessionCommands(QObject):
             (actions.deny, chat.approval.deny),
             (actions.undo_rewind, self._with_meta(lambda it: files.choose_undo(it.id))),
             (actions.new_worktree, self._with_meta(lambda it: files.start_in_worktree(it.id))),
+            (actions.find_here, chat.find_bar.open),
             (actions.retry, chat.retry),
             (actions.choose_model, chat.writer.pick_model),
             (actions.options, chat.writer.edit_options),
@@ -67,7 +68,7 @@ class SessionCommands(QObject):
         for enabled, actions in (
             (chat.is_running, [it.stop]),
             (chat.can_retry, [it.retry]),
-            (chat.session_id, [it.focus_composer, it.delete]),
+            (chat.session_id, [it.focus_composer, it.delete, it.find_here]),
             (chat.meta, [it.choose_model, it.attach, it.rename, it.pin, it.move_up, it.move_down]),
             (chat.meta, [it.options, it.trust, it.new_worktree, it.undo_rewind]),
             (chat.approval.pending, [it.allow, it.deny]),

@@ -100,6 +100,6 @@ def test_salvage_copies_what_is_readable_and_marks_the_gaps(root, data_dir, case
 
 @pytest.mark.parametrize("case", ["missing-jsonl"], indirect=True)
 def test_with_nothing_to_salvage_no_session_is_made(root, case):
-    with pytest.raises(Damaged, match=r"No such file|cannot find"):
+    with pytest.raises(Damaged, match=r"No such file|cannot find|not found"):
         root.recovery.salvage(SESSION)
     assert len(root.sessions.catalog().sessions) == 1

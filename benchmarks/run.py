@@ -1,0 +1,64 @@
+"""Measure each target beside its baseline, at full size and at a tenth. Exits 1 on a miss."""
+
+import json
+import os
+import sys
+import tempfile
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+import checkpoint
+import history
+import storage
+import window
+from measure import Row
+
+from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.root import DataRoot
+
+
+def rows_at(scratch: Path, sessions: int) -> Iterator[Row]:
+    folder, longest = scratch / f"root-{sessions}", sessions * 10
+    history.write_history(folder, sessions, longest)
+    with DataRoot(Layout(folder)) as root:
+        yield storage.inspect(root)
+        yield from storage.search(root)
+        yield storage.first_rows(folder)
+    yield from window.rows(folder, sessions, longest)
+    with DataRoot(Layout(folder)) as root:
+        yield from (storage.append(root, it) for it in ("ses_short", "ses_long"))
+    yield checkpoint.measure(scratch / f"checkpoint-{sessions}", sessions)
+
+
+def line_of(row: Row) -> str:
+    ours = f"{row.ours:,.{2 if row.ours < 10 else 0}f} {row.unit}"
+    if row.baseline is None:
+        against = f"{'':>22}  limit {row.target:g}"
+    else:
+        baseline = f"{row.baseline:,.{2 if row.baseline < 10 else 0}f} {row.unit}"
+        against = f"{baseline:>12} {row.score:>8.3f}×  limit {row.target:g}×"
+    return f"{row.work:<40}{ours:>12}{against}{'' if row.holds else '  MISSED'}"
+
+
+def main() -> int:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--sessions", type=int, nargs="+", default=[1_000, 10_000], metavar="N")
+    arguments, rows = parser.parse_args(), []
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        os.environ.update(dict.fromkeys(("HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"), scratch))
+        for sessions in arguments.sessions:
+            for row in rows_at(Path(scratch).resolve(), sessions):
+                rows.append(
+                    asdict(row) | {"sessions": sessions, "ratio": row.score, "holds": row.holds}
+                )
+                print(line_of(row), file=sys.stderr if arguments.json else sys.stdout, flush=True)
+    if arguments.json:
+        print(json.dumps(rows, indent=2))
+    return not all(it["holds"] for it in rows)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,54 @@
+"""The real app in a process of its own, beside a bare PySide6 window."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from measure import Row, in_turns
+
+HERE = Path(__file__).parent
+
+
+def _run(scenario: str, root: Path) -> Any:
+    """What it reports, with `ms` from its start until then."""
+    environment = {
+        "QT_QPA_PLATFORM": "offscreen",
+        "QT_LOGGING_RULES": "default=false",
+        **os.environ,
+        "KXEN_DATA_DIR": str(root),
+    }
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed app is compiled.
+    script = HERE / ("bare_window.py" if scenario.startswith("bare") else "scenarios.py")
+    start = time.perf_counter()
+    with subprocess.Popen(
+        [sys.executable, script, scenario], env=environment, stdout=subprocess.PIPE
+    ) as process:
+        assert process.stdout
+        line = process.stdout.readline()
+        elapsed = (time.perf_counter() - start) * 1000
+        process.kill()
+    return {"ms": elapsed} | json.loads(line)
+
+
+def _one(key: str, scenario: str, root: Path) -> float:
+    return float(_run(scenario, root)[key])
+
+
+def rows(root: Path, sessions: int, longest: int) -> Iterator[Row]:
+    _run("idle", root)  # As on any day but the first: it leaves the caches and the last session.
+    times = in_turns(partial(_one, "ms", "start", root), partial(_one, "ms", "bare", root), 7)
+    yield Row(f"Start with {sessions:,} sessions", *times, 5)
+    long, short = (partial(_one, "open", f"open:{it}", root) for it in ("ses_long", "ses_short"))
+    yield Row(f"Open {longest:,} messages", *in_turns(long, short, 5), 2)
+    memory = _one("megabytes", "scroll", root), _one("megabytes", "bare:memory", root)
+    yield Row("Memory after scrolling through them", *memory, 3.5, "MB")
+    yield Row("Idle", _one("cpu", "idle", root), None, 1, "% CPU")
+    shutil.rmtree(root / "cache")
+    yield Row("Longest GUI pause", _one("pause", "busy", root), None, 50)

@@ -1,0 +1,1 @@
+"""Searching every session, through an index in `cache/`."""

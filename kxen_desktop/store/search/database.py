@@ -1,0 +1,110 @@
+"""`cache/search.sqlite`. It is opened for each use, so it can be deleted at any time."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from kxen_desktop.cancel import Cancelled
+from kxen_desktop.disk.durable import before_commit, make_folders
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.language import tr
+from kxen_desktop.store.place import Place
+
+_VERSION = 1
+_WAIT_SECONDS = 30
+_NOT_THE_FILES_FAULT = ("BUSY", "LOCKED", "FULL", "READONLY", "CANTOPEN", "PERM", "NOMEM", "IOERR")
+# With `detail=none` the index names only the rows that hold each trigram, at a fifth of the size.
+# `texts` then says whether they are in the right order.
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS sessions (
+    key INTEGER PRIMARY KEY, id TEXT UNIQUE, directory TEXT, above TEXT, title TEXT,
+    created_at INT, updated_at INT, stamps TEXT, size INT, checksum INT
+);
+CREATE TABLE IF NOT EXISTS messages (
+    key INTEGER PRIMARY KEY, session INT, role TEXT, created_at INT, start INT, size INT
+);
+CREATE INDEX IF NOT EXISTS by_time ON messages (created_at);
+CREATE INDEX IF NOT EXISTS by_session ON messages (session);
+CREATE TABLE IF NOT EXISTS texts (key INTEGER PRIMARY KEY, text TEXT);
+CREATE VIRTUAL TABLE IF NOT EXISTS trigrams USING fts5 (
+    text, content=texts, content_rowid=key, detail=none, columnsize=0,
+    tokenize='trigram case_sensitive 1'
+);
+CREATE VIRTUAL TABLE IF NOT EXISTS known_trigrams USING fts5vocab (trigrams, row);
+PRAGMA user_version = {_VERSION};
+COMMIT;
+"""
+
+
+class Spoiled(KxenError):
+    """The index does not hold what it should. It is thrown away and built again."""
+
+
+class Database:
+    def __init__(self, place: Place) -> None:
+        self.path = place.layout / "cache" / "search.sqlite"
+        self._place = place
+        self._seal = self.path.with_suffix(".seal")
+
+    @contextmanager
+    def opened(self) -> Iterator[sqlite3.Connection]:
+        fs = self._place.fs
+        make_folders(fs, self.path.parent)
+        with before_commit(self.path), suppress(FileExistsError):
+            fs.create(self.path, b"")  # SQLite would let other users read it.
+        try:
+            with closing(sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None)) as db:
+                db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
+                if (version := db.execute("PRAGMA user_version").fetchone()[0]) == 0:
+                    db.executescript(f"PRAGMA journal_mode = WAL; {_SCHEMA}")
+                elif version != _VERSION:
+                    raise Spoiled(_failure(f"user_version={version}"))
+                yield db
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+            code = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_")
+            kind = KxenError if code.startswith(_NOT_THE_FILES_FAULT) else Spoiled
+            raise kind(_failure(error)) from None
+
+    def discard(self) -> None:
+        with before_commit(self.path):
+            for path in (self._seal, *(Path(f"{self.path}{it}") for it in ("-wal", "-shm", ""))):
+                with suppress(FileNotFoundError):
+                    self._place.fs.unlink(path)
+
+    def seal(self) -> None:
+        """Note the file as we leave it. SQLite itself notices only some damage."""
+        with suppress(OSError):
+            if not self._is_sealed():
+                with suppress(FileNotFoundError):
+                    self._place.fs.unlink(self._seal)
+                self._place.fs.create(self._seal, self._stamp())
+
+    def verify_unless_sealed(self, is_cancelled: Callable[[], bool]) -> None:
+        if self._is_sealed():
+            return
+        with self.opened() as db:
+            db.set_progress_handler(is_cancelled, 100_000)
+            try:
+                if db.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+                    raise Spoiled(_failure("integrity_check"))
+                db.execute("INSERT INTO trigrams (trigrams, rank) VALUES ('integrity-check', 1)")
+            except sqlite3.DatabaseError:
+                if is_cancelled():
+                    raise Cancelled from None
+                raise
+
+    def _is_sealed(self) -> bool:
+        with suppress(OSError):
+            return self._place.fs.read(self._seal) == self._stamp()
+        return False
+
+    def _stamp(self) -> bytes:
+        return repr(self._place.fs.stamp(self.path)).encode()
+
+
+def _failure(cause: object) -> str:
+    return tr(
+        "The search index cannot be used: {cause}. Your sessions are not affected.", cause=cause
+    )

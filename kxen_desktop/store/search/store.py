@@ -1,0 +1,139 @@
+"""The index only says where to look. Each hit is read from its log, so none can be stale."""
+
+import sqlite3
+import threading
+from collections.abc import Generator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from itertools import islice
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.store.feed import Change
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.search.database import Database, Spoiled
+from kxen_desktop.store.search.indexing import Indexing, Progress
+from kxen_desktop.store.search.query import Candidate, Query, candidates, family_of, titled
+from kxen_desktop.store.search.text import folded, snippet_of, text_of
+from kxen_desktop.store.sessions.changes import (
+    HistoryChanged,
+    MetaDamaged,
+    MetaSaved,
+    SessionRemoved,
+    SessionRepaired,
+)
+from kxen_desktop.store.sessions.log import check_line, read_rows
+from kxen_desktop.store.sessions.reader import SessionReader
+from kxen_desktop.store.sessions.records import Message, Role
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    session_id: str
+    message_id: str | None  # None for a title.
+    role: Role | None
+    at: int
+    snippet: str
+    spans: list[tuple[int, int]]
+
+
+@dataclass(frozen=True, slots=True)
+class IndexDiscarded(Change):
+    """It was missing or damaged, and has to be built again."""
+
+
+def session_changed_by(change: Change) -> str | None:
+    if isinstance(change, HistoryChanged | SessionRemoved | SessionRepaired | MetaDamaged):
+        return change.session_id
+    return change.meta.id if isinstance(change, MetaSaved) else None
+
+
+class Search:
+    def __init__(self, place: Place, sessions: SessionReader) -> None:
+        self._place = place
+        self._sessions = sessions
+        self._database = Database(place)
+        self._writing = threading.Lock()
+
+    def refresh(
+        self, cancel: CancelToken, ids: set[str] | None = None, progress: Progress = lambda *_: None
+    ) -> None:
+        """Index what has changed, in these sessions or in all."""
+        with self._writing:
+            try:
+                self._refresh(cancel, ids if self._exists() else None, progress)
+            except Spoiled:
+                self._database.discard()
+                self._refresh(cancel, None, progress)
+
+    def drop_what_left(self, ids: set[str]) -> None:
+        """After a deletion or a rewind, where no window keeps the index current."""
+        if ids and self._exists():
+            with suppress(KxenError):
+                self.refresh(CancelToken(), ids)
+
+    def find(self, query: Query, most: int | None = None) -> list[Hit]:
+        """Titles first, then messages from the newest. A family's shared message comes once."""
+        if not query.needle:
+            return []
+        try:
+            if self._exists():
+                with self._database.opened() as db, closing(self._hits(db, query)) as hits:
+                    return list(islice(hits, most))
+        except Spoiled:
+            self._database.discard()
+        self._place.feed.publish(IndexDiscarded())
+        return []
+
+    def rows_with(self, session_id: str, text: str, cancel: CancelToken) -> list[int]:
+        """In one session, straight from its log."""
+        index, needle, rows = self._sessions.index(session_id), Query(text).needle, []
+        for row, stored in enumerate(read_rows(self._place.fs, index, 0, len(index))):
+            self._place.pace.step()
+            cancel.check()
+            if isinstance(stored, Message) and needle in folded(text_of(stored)):
+                rows.append(row)
+        return rows
+
+    def _exists(self) -> bool:
+        with suppress(OSError):
+            return self._place.fs.stamp(self._database.path) is not None
+        return False
+
+    def _refresh(self, cancel: CancelToken, ids: set[str] | None, progress: Progress) -> None:
+        self._database.verify_unless_sealed(lambda: cancel.cancelled)
+        try:
+            with self._database.opened() as db:
+                Indexing(self._place, self._sessions, db, cancel).run(ids, progress)
+                db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # It holds the deleted pages.
+        finally:
+            self._database.seal()
+
+    def _hits(self, db: sqlite3.Connection, query: Query) -> Generator[Hit, None, None]:
+        needle, shown = query.needle, dict[object, str]()
+        for session_id in titled(db, query):
+            with suppress(KxenError):
+                meta = self._sessions.meta(session_id)
+                if found := snippet_of(meta.title, needle):
+                    yield Hit(session_id, None, None, meta.updated_at, *found)
+        for candidate in candidates(db, query):
+            message = self._read(candidate)
+            if message and (found := snippet_of(text := text_of(message), needle)):
+                family = family_of(db, message.session_id)
+                # Its first holder has it; the same words twice in one session are two messages.
+                holder = shown.setdefault(
+                    (family, message.created_at, hash(text)), message.session_id
+                )
+                if holder == message.session_id:
+                    yield Hit(
+                        message.session_id, message.id, message.role, message.created_at, *found
+                    )
+
+    def _read(self, at: Candidate) -> Message | None:
+        with (
+            suppress(KxenError, OSError, TypeError, ValueError),
+            self._place.fs.open(self._sessions.paths(at.session_id).log) as log,
+        ):
+            log.seek(at.start)
+            return check_line(log.read(at.size), at.session_id, {})
+        return None

@@ -1,0 +1,71 @@
+"""The text of a message that can be found, and how it is compared."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import Any
+
+from kxen_desktop.store.sessions.endings import split_ending
+from kxen_desktop.store.sessions.records import (
+    ApprovalPart,
+    Message,
+    ReasoningPart,
+    TextPart,
+    ToolCallPart,
+)
+
+_BEFORE, _AFTER = 50, 150  # Characters of a snippet, around the match.
+
+
+def text_of(message: Message) -> str:
+    """All that the transcript can show of it."""
+    pieces: list[str] = []
+    parts, ending = split_ending(message)
+    for part in parts:
+        if isinstance(part, TextPart | ReasoningPart):
+            pieces.append(part.text)
+        elif isinstance(part, ToolCallPart):
+            pieces += dict.fromkeys([part.name, *_values(part.input), *_values(part.args)])
+            pieces.append(part.output)
+        elif isinstance(part, ApprovalPart):
+            pieces.append(part.command)
+    return "\n".join([*pieces, ending.error]).strip()
+
+
+def folded(text: str) -> str:
+    """Case is ignored, and so is how much white space lies between two words."""
+    return _spaced(text).casefold()
+
+
+def snippet_of(text: str, needle: str) -> tuple[str, list[tuple[int, int]]] | None:
+    """One line around the first match of a folded `needle`, and where the matches are in it."""
+    text = _spaced(text)
+    if (first := next(_spans(text, needle), None)) is None:
+        return None
+    start, end = max(first[0] - _BEFORE, 0), first[1] + _AFTER
+    if start and (space := text.find(" ", start, first[0])) >= 0:
+        start = space + 1
+    snippet = "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+    return snippet, list(_spans(snippet, needle))
+
+
+def _spaced(text: str) -> str:
+    return " ".join(text.replace("\0", " ").split())
+
+
+def _spans(text: str, needle: str) -> Iterator[tuple[int, int]]:
+    haystack = text.casefold()
+    spans = (it.span() for it in re.finditer(re.escape(needle), haystack))
+    if len(haystack) == len(text):
+        return spans
+    ends = list(accumulate(len(it.casefold()) for it in text))  # As where ß becomes ss.
+    return ((bisect_right(ends, start), bisect_left(ends, end) + 1) for start, end in spans)
+
+
+def _values(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _values(item)
+    elif value is not None:
+        yield str(value)

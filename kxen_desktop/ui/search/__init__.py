@@ -1,0 +1,1 @@
+"""Searching every session, and finding in the open one."""
