@@ -11,6 +11,7 @@ _LETTERS = "eeeeettttaaaaoooiiinnnssshhrrddllcumwfgypbvk" + string.ascii_lowerca
 _WORDS = ["".join(_RANDOM.choices(_LETTERS, k=_RANDOM.randint(2, 9))) for _ in range(30_000)]
 _ZIPF = list(itertools.accumulate(1 / rank for rank in range(1, len(_WORDS) + 1)))
 _START = 1_700_000_000_000
+COMMON_PHRASE = " ".join(_WORDS[:3])
 COMMON, RARE, RARE_CHINESE = _WORDS[3], "idempotency_key(", "世界"
 
 

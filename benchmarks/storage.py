@@ -81,7 +81,14 @@ def search(root: DataRoot) -> Iterator[Row]:
 
     root.search.refresh(CancelToken())
     assert root.search.find(Query(history.RARE_CHINESE), 50)
-    queries = (history.COMMON, history.RARE, history.RARE_CHINESE, "e", history.words(3), "zq§")
+    queries = (
+        history.COMMON,
+        history.RARE,
+        history.RARE_CHINESE,
+        "e",
+        history.COMMON_PHRASE,
+        "zq§",
+    )
     slowest = max(queries, key=ours)
     times = in_turns(partial(ours, slowest), lambda: milliseconds(plain), 3)
     yield Row(f"Search {plain():,} messages", *times, 0.1)

@@ -4,6 +4,7 @@ Python threads take turns. Without this, every call from Qt into Python would wa
 """
 
 import gc
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -38,6 +39,27 @@ class Pace:
             with self._changed:
                 left = self._busy_since + _LONGEST_WAIT_SECONDS - time.monotonic()
                 self._changed.wait_for(lambda: not self._urgent, left)
+
+    @contextmanager
+    def between_modules(self) -> Iterator[None]:
+        """Within the block, this thread steps before each module that it imports."""
+        finder = _SteppingFinder(self)
+        sys.meta_path = [finder, *sys.meta_path]  # A new list: others may be going through it.
+        try:
+            yield
+        finally:
+            sys.meta_path = [it for it in sys.meta_path if it is not finder]
+
+
+class _SteppingFinder:
+    """It finds nothing. This is only where an import lets other code in."""
+
+    def __init__(self, pace: Pace) -> None:
+        self._pace, self._thread = pace, threading.get_ident()
+
+    def find_spec(self, *_: object, **__: object) -> None:
+        if threading.get_ident() == self._thread:
+            self._pace.step()
 
 
 @contextmanager

@@ -30,6 +30,7 @@ IN_ENGLISH = (
     "engine/prompt.py",
     "engine/tool_round.py",
     "providers/builtin.py",
+    "store/search/database.py",
     "store/search/indexing.py",
     "store/search/query.py",
     "store/sessions/endings.py",

@@ -44,18 +44,19 @@ _SHARING_VIOLATIONS = (5, 32, 33)
 _SHARING_PAUSES = (0.01, 0.03, 0.1, 0.2, 0.4)
 
 
-class _LockInProcess:
-    def __init__(self, lock: threading.Lock) -> None:
-        self._held = [lock]
+class _Held:
+    def __init__(self, release: Callable[[], None]) -> None:
+        self._releases = [release]
 
     def release(self) -> None:
         with suppress(IndexError):
-            self._held.pop().release()
+            self._releases.pop()()
 
 
 class LocalFileSystem:
     def __init__(self) -> None:
         self._lacking: set[tuple[Path, Lack]] = set()
+        self._spare_locks: dict[Path, filelock.BaseFileLock] = {}
         self._stand_ins: dict[Path, threading.Lock] = {}
 
     def stamp(self, path: Path) -> Stamp | None:
@@ -161,7 +162,9 @@ class LocalFileSystem:
 
     def lock(self, path: Path, wait_seconds: float = 0) -> HeldLock:
         # The file must stay in place for kxen, and runs release from another thread.
-        lock = filelock.FileLock(native(path), preserve_lock_file=True, thread_local=False)
+        lock = self._spare_locks.pop(path, None) or filelock.FileLock(
+            native(path), preserve_lock_file=True, thread_local=False
+        )
         try:
             lock.acquire(timeout=wait_seconds, poll_interval=0.01)
         except filelock.Timeout:
@@ -173,8 +176,13 @@ class LocalFileSystem:
             stand_in = self._stand_ins.setdefault(path, threading.Lock())
             if not stand_in.acquire(timeout=wait_seconds):
                 raise LockBusy(path) from None
-            return _LockInProcess(stand_in)
-        return lock
+            return _Held(stand_in.release)
+
+        def release() -> None:
+            lock.release()
+            self._spare_locks = {path: lock}  # Making one takes a tenth of an append's time.
+
+        return _Held(release)
 
     def lacks(self, folder: Path) -> set[Lack]:
         return {lack for path, lack in self._lacking.copy() if path.is_relative_to(folder)}

@@ -187,7 +187,8 @@ class TurnRun(Run):
             session.id,
         )
         call = PaidCall(session.id, model, endpoint, request, session.directory)
-        load_wire(endpoint.protocol)  # Before the clock starts: it is no part of the model's time.
+        # Before the clock starts: it is no part of the model's time.
+        load_wire(endpoint.protocol, root.place.pace)
         reply.start_clock()
         services.meter.call_through_rate_limits(call, reply.take, self._cancel, reply.spending)
 

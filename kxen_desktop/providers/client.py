@@ -3,13 +3,13 @@
 import json
 import sys
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING, Protocol
 from urllib.parse import urlsplit
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.language import tr
-from kxen_desktop.pace import long_lived
+from kxen_desktop.pace import Pace, long_lived
 from kxen_desktop.providers.errors import ModelError, Problem, problem_of
 from kxen_desktop.providers.events import Event, Finished, ReasoningDelta, TextDelta
 from kxen_desktop.providers.loose_json import pick, pick_count, pick_list, pick_text
@@ -44,10 +44,12 @@ class Wire(Protocol):
     def list_models(self, connection: "Connection") -> object: ...
 
 
-def load_wire(protocol: WireProtocol) -> Wire:
+def load_wire(protocol: WireProtocol, pace: Pace | None = None) -> Wire:
     """An SDK takes seconds to import, so it is loaded on first use, on a worker."""
-    is_loaded = f"{__package__}.{protocol}_wire" in sys.modules
-    with IMPORTING, nullcontext() if is_loaded else long_lived():
+    with IMPORTING, ExitStack() as first_time:
+        if f"{__package__}.{protocol}_wire" not in sys.modules:
+            first_time.enter_context(long_lived())
+            first_time.enter_context((pace or Pace()).between_modules())
         if protocol == "anthropic":
             from kxen_desktop.providers import anthropic_wire
 

@@ -22,7 +22,7 @@ from kxen_desktop.ui.window.launcher import Launcher
 from kxen_desktop.ui.window.main_window import MainWindow
 
 # Each call from Qt into Python waits this long for a busy worker; the default is 5 ms.
-_SWITCH_SECONDS = 0.0005
+_SWITCH_SECONDS = 0.0002
 
 
 def configure(app: QApplication) -> Theme:

@@ -1,5 +1,6 @@
 """Blocking work goes to a pool; its ending comes back on the GUI thread."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
@@ -170,3 +171,8 @@ class Latest(QObject):
         self._running = False
         if self._wanted:
             self.request()
+
+
+def breathe() -> None:
+    """Work that only lets the GUI thread paint and take input, between two pieces of its own."""
+    time.sleep(0.002)

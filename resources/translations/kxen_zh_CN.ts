@@ -152,6 +152,10 @@
         <translation>拒绝</translation>
     </message>
     <message>
+        <source>F&amp;ind in This Session</source>
+        <translation>在此会话中查找(&amp;I)</translation>
+    </message>
+    <message>
         <source>Follow the &amp;System</source>
         <translation>跟随系统(&amp;S)</translation>
     </message>
@@ -186,6 +190,10 @@
     <message>
         <source>Recently &amp;Deleted…</source>
         <translation>最近删除(&amp;D)…</translation>
+    </message>
+    <message>
+        <source>S&amp;earch Everything</source>
+        <translation>搜索全部(&amp;E)</translation>
     </message>
     <message>
         <source>Show the &amp;Data Folder</source>
@@ -1497,6 +1505,10 @@ Waiting messages: {other_report}</source>
         <translation>回退已完成。</translation>
     </message>
     <message>
+        <source>The search index cannot be used: {cause}. Your sessions are not affected.</source>
+        <translation>无法使用搜索索引：{cause}。你的会话不受影响。</translation>
+    </message>
+    <message>
         <source>The server could not be reached. Check the address and your connection.</source>
         <translation>无法连接到服务器。请检查地址和网络连接。</translation>
     </message>
@@ -2029,6 +2041,10 @@ Waiting messages: {other_report}</source>
         <translation>消息 ID {id} 出现了两次</translation>
     </message>
     <message>
+        <source>the message is larger than the limit of 128 MB</source>
+        <translation>消息超过了 128 MB 的上限</translation>
+    </message>
+    <message>
         <source>the server could not be reached</source>
         <translation>无法连接到服务器</translation>
     </message>
@@ -2391,6 +2407,33 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     </message>
 </context>
 <context>
+    <name>FindBar</name>
+    <message>
+        <source>Close</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Earlier (Enter)</source>
+        <translation>上一条（Enter）</translation>
+    </message>
+    <message>
+        <source>Find in this session</source>
+        <translation>在此会话中查找</translation>
+    </message>
+    <message>
+        <source>Later (Shift+Enter)</source>
+        <translation>下一条（Shift+Enter）</translation>
+    </message>
+    <message>
+        <source>Message {number} of {count}</source>
+        <translation>第 {number} 条，共 {count} 条</translation>
+    </message>
+    <message>
+        <source>No match</source>
+        <translation>没有匹配项</translation>
+    </message>
+</context>
+<context>
     <name>FindingCard</name>
     <message>
         <source>Evidence</source>
@@ -2692,6 +2735,33 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Loading…</source>
         <translation>正在加载…</translation>
+    </message>
+</context>
+<context>
+    <name>LongTextDialog</name>
+    <message>
+        <source>Copy all</source>
+        <translation>全部复制</translation>
+    </message>
+    <message>
+        <source>Last page</source>
+        <translation>最后一页</translation>
+    </message>
+    <message>
+        <source>Next page</source>
+        <translation>下一页</translation>
+    </message>
+    <message>
+        <source>Previous page</source>
+        <translation>上一页</translation>
+    </message>
+    <message>
+        <source>The whole message</source>
+        <translation>完整消息</translation>
+    </message>
+    <message>
+        <source>{number} of {count}</source>
+        <translation>{number}/{count}</translation>
     </message>
 </context>
 <context>
@@ -3423,6 +3493,81 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
 </context>
 <context>
+    <name>SearchPage</name>
+    <message>
+        <source>All workspaces</source>
+        <translation>所有工作区</translation>
+    </message>
+    <message>
+        <source>Any text is found as you type it, in any case.</source>
+        <translation>输入即可搜索任意文本，不区分大小写。</translation>
+    </message>
+    <message>
+        <source>Any time</source>
+        <translation>任何时间</translation>
+    </message>
+    <message>
+        <source>Anyone</source>
+        <translation>任何人</translation>
+    </message>
+    <message>
+        <source>Indexing</source>
+        <translation>正在建立索引</translation>
+    </message>
+    <message>
+        <source>Last {count} days</source>
+        <translation>最近 {count} 天</translation>
+    </message>
+    <message>
+        <source>Nothing matches.</source>
+        <translation>没有匹配项。</translation>
+    </message>
+    <message>
+        <source>Over a year ago</source>
+        <translation>一年以前</translation>
+    </message>
+    <message>
+        <source>Results</source>
+        <translation>结果</translation>
+    </message>
+    <message>
+        <source>Search</source>
+        <translation>搜索</translation>
+    </message>
+    <message>
+        <source>Search messages, titles and tool calls</source>
+        <translation>搜索消息、标题和工具调用</translation>
+    </message>
+    <message>
+        <source>Still indexing, so some may be missing</source>
+        <translation>仍在建立索引，结果可能不全</translation>
+    </message>
+    <message>
+        <source>The model</source>
+        <translation>模型</translation>
+    </message>
+    <message>
+        <source>Today</source>
+        <translation>今天</translation>
+    </message>
+    <message>
+        <source>When</source>
+        <translation>时间</translation>
+    </message>
+    <message>
+        <source>Workspace</source>
+        <translation>工作区</translation>
+    </message>
+    <message>
+        <source>Written by</source>
+        <translation>作者</translation>
+    </message>
+    <message>
+        <source>You</source>
+        <translation>你</translation>
+    </message>
+</context>
+<context>
     <name>SessionBin</name>
     <message>
         <source>A reply is still being written</source>
@@ -3571,6 +3716,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Recovery</source>
         <translation>恢复中心</translation>
+    </message>
+    <message>
+        <source>Search</source>
+        <translation>搜索</translation>
     </message>
     <message>
         <source>Settings</source>
@@ -3889,6 +4038,13 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>{verdict}: {command}</source>
         <translation>{verdict}：{command}</translation>
+    </message>
+</context>
+<context>
+    <name>TranscriptModel</name>
+    <message>
+        <source>Loading the earlier messages…</source>
+        <translation>正在加载更早的消息…</translation>
     </message>
 </context>
 <context>

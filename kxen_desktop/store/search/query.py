@@ -49,12 +49,19 @@ def titled(db: sqlite3.Connection, query: Query) -> list[str]:
 
 def candidates(db: sqlite3.Connection, query: Query) -> Iterator[Candidate]:
     """A common needle fills a page from the newest messages. The trigrams are for a rare one."""
-    seen = set()
-    for candidate in _matching(db, query, None, _READ_DIRECTLY):
-        seen.add(candidate.key)
-        yield candidate
+    seen: set[int] = set()
+
+    def unseen(trigrams: str | None, most: int) -> Iterator[Candidate]:
+        for candidate in _matching(db, query, trigrams, most):
+            if candidate.key not in seen:
+                seen.add(candidate.key)
+                yield candidate
+
+    yield from unseen(None, _READ_DIRECTLY)
+    if len(seen) > 1:  # At that rate, a little more reading fills a page.
+        yield from unseen(None, _READ_DIRECTLY * 30)
     if (trigrams := _trigrams(db, query.needle)) != "":
-        yield from (it for it in _matching(db, query, trigrams, -1) if it.key not in seen)
+        yield from unseen(trigrams, -1)
 
 
 def family_of(db: sqlite3.Connection, session_id: str) -> str:

@@ -1,6 +1,5 @@
 """Sessions by workspace, with branches nested. Qt's own model holds the rows, for speed."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -19,6 +18,7 @@ from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.workspaces import display_name
 from kxen_desktop.ui import words
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.tasks import breathe
 
 _FIRST_ROLE = Qt.ItemDataRole.UserRole + 1
 SESSION_ROLE = _FIRST_ROLE  # The id; None on a workspace's row.
@@ -169,7 +169,7 @@ class SessionListModel(QStandardItemModel):
             self.completed.emit()
         elif self._context.is_open:
             following = partial(self._load_rest, catalog, start + _ROWS_AT_ONCE)
-            self._context.tasks.read(_pause, owner=self, done=lambda _: following())
+            self._context.tasks.read(breathe, owner=self, done=lambda _: following())
 
     def _insert(self, newest_first: list[SessionMeta], damaged: dict[str, Damaged]) -> None:
         by_directory: dict[str, list[SessionMeta]] = {}
@@ -288,10 +288,6 @@ class SessionListModel(QStandardItemModel):
             group.setData(f"{2**64 - last_used:020d}", _ORDER_ROLE)
             self.appendRow(group)
         return self._groups[directory]
-
-
-def _pause() -> None:
-    time.sleep(0.005)
 
 
 def _place_of(meta: SessionMeta) -> tuple[object, ...]:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from kxen_desktop.assets import resource
 from kxen_desktop.store.preferences import Appearance
-from kxen_desktop.ui.theme.tokens import DARK, LIGHT, RADIUS, Colours, with_chinese
+from kxen_desktop.ui.theme.tokens import DARK, LIGHT, RADIUS, Colours, colours, with_chinese
 
 _SMALLEST_POINTS = 10.0  # Windows and bare X11 default to 9, which is cramped for reading.
 _SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
@@ -42,24 +42,25 @@ class Theme(QObject):
         if wanted is not self._applied:
             self._applied = wanted
             self._app.setPalette(_palette(wanted))
+            colours.cache_clear()
             others = {"radius": f"{RADIUS}px", "check": resource("check.svg").as_posix()}
             self._app.setStyleSheet(self._sheet.substitute(asdict(wanted) | others))
 
 
-def _palette(colours: Colours) -> QPalette:
+def _palette(theme: Colours) -> QPalette:
     role = QPalette.ColorRole
-    palette = QPalette(QColor(colours.raised), QColor(colours.page))
+    palette = QPalette(QColor(theme.raised), QColor(theme.page))
     for colour, roles in (
-        (colours.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
-        (colours.raised, (role.Base, role.ToolTipBase)),
-        (colours.surface, (role.AlternateBase,)),
-        (colours.muted, (role.PlaceholderText,)),
-        (colours.accent, (role.Link, role.LinkVisited)),
-        (colours.accent_fill, (role.Highlight, role.Accent)),
-        (colours.on_accent, (role.HighlightedText,)),
+        (theme.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
+        (theme.raised, (role.Base, role.ToolTipBase)),
+        (theme.surface, (role.AlternateBase,)),
+        (theme.muted, (role.PlaceholderText,)),
+        (theme.accent, (role.Link, role.LinkVisited)),
+        (theme.accent_fill, (role.Highlight, role.Accent)),
+        (theme.on_accent, (role.HighlightedText,)),
     ):
         for each in roles:
             palette.setColor(each, QColor(colour))
     for each in (role.WindowText, role.Text, role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colours.muted))
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.muted))
     return palette

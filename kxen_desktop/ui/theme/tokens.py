@@ -1,6 +1,7 @@
 """The design's few values. Every colour pair that carries text meets WCAG AA."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from PySide6.QtCore import QLocale
@@ -153,8 +154,9 @@ DARK = Colours(
 )
 
 
+@cache
 def colours() -> Colours:
-    """The set in force, told from the application's palette."""
+    """The set in force, told from the application's palette. The theme clears the cache."""
     dark = QGuiApplication.palette().color(QPalette.ColorRole.Window).lightness() < 128
     return DARK if dark else LIGHT
 
@@ -182,11 +184,16 @@ def small_font() -> QFont:
 
 def code_font() -> QFont:
     result = font(0.95)
-    system = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
-    preferred = ("SF Mono", "Menlo", "Cascadia Mono", "Consolas", "DejaVu Sans Mono")
-    result.setFamilies(with_chinese(next(filter(QFontDatabase.hasFamily, preferred), system)))
+    result.setFamilies(_code_families())
     result.setStyleHint(QFont.StyleHint.Monospace)
     return result
+
+
+@cache
+def _code_families() -> list[str]:
+    system = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
+    preferred = ("SF Mono", "Menlo", "Cascadia Mono", "Consolas", "DejaVu Sans Mono")
+    return with_chinese(next(filter(QFontDatabase.hasFamily, preferred), system))
 
 
 def with_chinese(family: str) -> list[str]:

@@ -7,8 +7,9 @@ from __future__ import annotations
 
 import re
 import threading
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -22,6 +23,13 @@ if TYPE_CHECKING:
 
 # Only the block that changed is laid out again while a reply streams, so blocks stay small.
 _PROSE_CHARACTERS = 3_000
+_SECTION_CHARACTERS = 2_000
+# A blank line before a heading or a word ends every list and quote. Any fence that might be open,
+# however it is indented, keeps a section whole.
+_FENCE_OR_PARAGRAPH = re.compile(
+    r"^[ >*+\d.)-]*(?P<fence>```+|~~~+)(?P<rest>[^`\n]*)$|\n\n(?=#|[^\W\d_])", re.MULTILINE
+)
+_LINK_DEFINITION = re.compile(r"^[ >]*\[[^\n\]]+\]:", re.MULTILINE)
 _CONTAINERS = ("ul", "ol", "li", "blockquote")
 # A code block's widget takes milliseconds to make, so any further blocks are part of the prose.
 _CODE_WIDGETS = 40
@@ -60,18 +68,41 @@ def is_web_link(url: str) -> bool:
 
 def markdown_blocks(text: str, whole: str = "") -> list[Prose | Code]:
     """If `text` is only the start of `whole`, a code block that it cuts is still copied whole."""
-    writer, tokens = _Writer(), _parser().parse(text)
+    blocks: list[Prose | Code] = []
+    codes = 0
+    for section in _sections(text):
+        its_blocks, codes = _section_blocks(section, codes)
+        blocks += its_blocks
+    if len(whole) > len(text) and blocks and isinstance(blocks[-1], Code):
+        outline: list[Token] = []
+        _parser().block.parse(whole.replace("\r\n", "\n"), _parser(), {}, outline)
+        for code in [it for it in outline if it.type in _CODE_TOKENS][codes - 1 :][:1]:
+            blocks[-1] = replace(blocks[-1], text=code.content.removesuffix("\n"))
+    return blocks
+
+
+def _sections(text: str) -> Iterator[str]:
+    """Stretches that parse alone as they do together, so a growing reply parses only its last."""
+    start, fence = 0, ""
+    for mark in () if _LINK_DEFINITION.search(text) else _FENCE_OR_PARAGRAPH.finditer(text):
+        if mark["fence"] and not fence:
+            fence = mark["fence"]
+        elif mark["fence"] and mark["fence"].startswith(fence) and not mark["rest"].strip():
+            fence = ""
+        elif not (mark["fence"] or fence) and mark.end() - start > _SECTION_CHARACTERS:
+            yield text[start : mark.end()]
+            start = mark.end()
+    yield text[start:]
+
+
+@lru_cache(maxsize=128)
+def _section_blocks(text: str, codes_before: int) -> tuple[list[Prose | Code], int]:
+    writer, tokens = _Writer(codes_before), _parser().parse(text)
     _mark_tasks(tokens)
     for token in tokens:
         writer.take(token)
     writer.end_prose()
-    blocks = writer.blocks
-    if len(whole) > len(text) and blocks and isinstance(blocks[-1], Code):
-        outline: list[Token] = []
-        _parser().block.parse(whole.replace("\r\n", "\n"), _parser(), {}, outline)
-        for code in [it for it in outline if it.type in _CODE_TOKENS][writer.codes - 1 :][:1]:
-            blocks[-1] = replace(blocks[-1], text=code.content.removesuffix("\n"))
-    return blocks
+    return writer.blocks, writer.codes
 
 
 def _mark_tasks(tokens: list[Token]) -> None:
@@ -94,10 +125,10 @@ class _Container:
 class _Writer:
     """Code gets a widget of its own even inside a list, which then carries on below it."""
 
-    def __init__(self) -> None:
+    def __init__(self, codes: int) -> None:
         self.blocks: list[Prose | Code] = []
         self._html: list[str] = []
-        self.codes = 0
+        self.codes = codes
         self._in_table = False
         self._size = 0
         self._containers: list[_Container] = []

@@ -1,5 +1,7 @@
 """One row of the transcript. It is reused for other rows as they scroll by."""
 
+import time
+
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton, QMenu, QWidget
@@ -16,6 +18,7 @@ from kxen_desktop.ui.widgets.layouts import Stretch, row
 
 _SPACE_AFTER_TURN = 14
 _SPACE_AFTER_STEP = 12
+_NOTHING = Entry("", "", ())
 
 
 class MessageWidget(QWidget):
@@ -26,11 +29,12 @@ class MessageWidget(QWidget):
     def __init__(self, parent: QWidget, open_folds: set[tuple[str, int]]) -> None:
         super().__init__(parent)
         self.row = -1
-        self.entry = Entry("", "", ())
+        self.entry = _NOTHING
         self.blocks: list[BlockWidget] = []
         self._open_folds = open_folds
         self._offered = Offers()
         self._has_marks = False
+        self._built_for, self._built = "", list[Block]()  # What `blocks` hold.
         self._fitted = (0, 0)
 
         self.more_button = self._button("", "chevrons-down", MessageAction.SHOW_MORE)
@@ -51,16 +55,25 @@ class MessageWidget(QWidget):
         self.footer = Footer(self)
         self.footer.acted.connect(lambda action: self.acted.emit(self.row, action))
 
-    def show_entry(self, at_row: int, entry: Entry, offers: Offers) -> None:
+    def show_entry(self, at_row: int, entry: Entry, offers: Offers, deadline: float) -> bool:
+        """False if a message of many blocks is not ready by the deadline. Call again to go on."""
         if entry is self.entry and (at_row, offers) == (self.row, self._offered):
-            return
+            return True
         same_message = entry.message_id == self.entry.message_id
-        shown = _all_blocks(self.entry) if same_message else ()
-        self.row, self.entry, self._offered, self._fitted = at_row, entry, offers, (0, 0)
+        if entry.message_id != self._built_for:
+            self._built_for, self._built = entry.message_id, []
         blocks = _all_blocks(entry)
         for position, block in enumerate(blocks):
-            if shown[position : position + 1] != (block,):
-                self._show_block(position, block)
+            if self._built[position : position + 1] != [block]:
+                self._show_block(entry.message_id, position, block)
+                self._built[position : position + 1] = [block]
+                if self.isHidden() and position + 1 < len(blocks):
+                    self.blocks[position].fit(self.width())
+                    if time.monotonic() > deadline:
+                        self.entry = _NOTHING
+                        return False
+        self.row, self.entry, self._offered, self._fitted = at_row, entry, offers, (0, 0)
+        del self._built[len(blocks) :]
         for surplus in self.blocks[len(blocks) :]:
             _discard(surplus)
         del self.blocks[len(blocks) :]
@@ -68,6 +81,7 @@ class MessageWidget(QWidget):
             for text in self.findChildren(RichText):
                 text.clear_selection()
         self._show_controls()
+        return True
 
     def fit(self, width: int) -> int:
         if self._fitted[0] != width:
@@ -119,7 +133,7 @@ class MessageWidget(QWidget):
             buttons, key=lambda it: (it.mapTo(self, QPoint()).y(), it.mapTo(self, QPoint()).x())
         )
 
-    def _show_block(self, position: int, block: Block) -> None:
+    def _show_block(self, message_id: str, position: int, block: Block) -> None:
         kind = WIDGETS[type(block)]
         if position == len(self.blocks):
             self.blocks.append(self._new_block(kind))
@@ -129,7 +143,7 @@ class MessageWidget(QWidget):
         widget = self.blocks[position]
         widget.show_block(block)
         if isinstance(widget, FoldWidget):
-            widget.header.setChecked((self.entry.message_id, position) in self._open_folds)
+            widget.header.setChecked((message_id, position) in self._open_folds)
 
     def _new_block(self, kind: type[BlockWidget]) -> BlockWidget:
         widget = kind(self)

@@ -31,7 +31,7 @@ from kxen_desktop.store.sessions.records import Compaction, Message
 from kxen_desktop.ui.chat.live import LiveReply
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.tasks import Latest, breathe
 from kxen_desktop.ui.transcript.entries import Entry, Remark
 from kxen_desktop.ui.transcript.present import (
     CHARACTERS_AT_FIRST,
@@ -68,11 +68,13 @@ class TranscriptModel(QAbstractListModel):
     """The stored rows, then the reply being written, if there is one."""
 
     refreshed = Signal()
+    came_back = Signal()
     renumbered = Signal(int)  # By so many rows, as the earlier messages arrive above a preview.
 
     def __init__(self, context: AppContext, runs: Runs, session_id: str, parent: QObject) -> None:
         super().__init__(parent)
         self.session_id = session_id
+        self.go_first = context.tasks.go_first
         self.loaded = False
         self.is_preview = False  # Only the newest messages, while a long log is being verified.
         self.trouble: KxenError | None = None
@@ -86,6 +88,9 @@ class TranscriptModel(QAbstractListModel):
         self._limits: dict[str, int] = {}
         self._requested: set[range] = set()
         self._tail = Latest(context.tasks, self, self._prepare_tail, self._apply_tail)
+        self._breather = Latest(
+            context.tasks, self, lambda: breathe, lambda _: self.came_back.emit()
+        )
         self._frame = QTimer(self, singleShot=True, interval=_STREAM_FRAME_MS)
         self._frame.timeout.connect(self.refresh)
         context.changed.connect(self._follow)
@@ -117,6 +122,10 @@ class TranscriptModel(QAbstractListModel):
         if row >= 0 and not any(row in rows for rows in self._requested):
             self._read_page(row)
         return None
+
+    def come_back(self) -> None:
+        """Emit `came_back` once the window has had a turn at its other work."""
+        self._breather.request()
 
     def row_of(self, message_id: str) -> int | None:
         return self._log.rows.get(message_id) if self._log else None

@@ -53,8 +53,9 @@ class RichText(QTextBrowser):
         # A selection in a reply that is still growing stays where it is.
         before = self.textCursor()
         selection = before.anchor(), before.position()
+        if colours() is not self._colours:
+            self.document().setDefaultStyleSheet(_style_sheet(colours()))
         self._html, self._colours = html, colours()
-        self.document().setDefaultStyleSheet(_style_sheet(self._colours))
         self.setHtml(html)
         if selection[0] != selection[1] and max(selection) < self.document().characterCount():
             cursor = self.textCursor()

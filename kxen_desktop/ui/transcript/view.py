@@ -4,14 +4,16 @@ The position is a row and a pixel offset into it, not a pixel count from the top
 depends on the heights of rows out of sight, and a row that grows below never moves the view.
 """
 
+import time
 from dataclasses import replace
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QWidget
 
 from kxen_desktop.ui.theme.tokens import PAGE_MARGIN, READING_WIDTH
 from kxen_desktop.ui.transcript.controls import Offers
+from kxen_desktop.ui.transcript.entries import Entry
 from kxen_desktop.ui.transcript.heights import RowHeights
 from kxen_desktop.ui.transcript.message_widget import MessageWidget
 from kxen_desktop.ui.transcript.model import TranscriptModel
@@ -23,6 +25,7 @@ _TOP_MARGIN = 20
 _LINE_STEP = 32
 _READ_AHEAD_ROWS = 6
 _SPARE_WIDGETS = 12
+_BUILDING_SECONDS = 0.010  # Rows that are not built by then wait for the next pass.
 
 
 class TranscriptView(QAbstractScrollArea):
@@ -35,6 +38,8 @@ class TranscriptView(QAbstractScrollArea):
         self._model: TranscriptModel | None = None
         self._anchor = (0, -_TOP_MARGIN)  # The top edge is this many pixels into this row.
         self._widgets: dict[int, MessageWidget] = {}
+        self._unready: dict[int, MessageWidget] = {}
+        self._deadline, self._has_built, self._is_unfinished = 0.0, False, False
         self._spare: list[MessageWidget] = []
         self._heights = RowHeights()
         self._open_folds: set[tuple[str, int]] = set()
@@ -43,7 +48,8 @@ class TranscriptView(QAbstractScrollArea):
         self._marked, self._seeks_mark = "", False
         self._marked_row: int | None = None
         self._placing = False
-        self._tab_stops: list[QWidget] = []
+        self._tab_timer = QTimer(self, singleShot=True, interval=150)
+        self._tab_timer.timeout.connect(self._order_tabs)
 
         self.setObjectName("conversation")
         self.setAccessibleName(self.tr("Conversation"))
@@ -69,7 +75,7 @@ class TranscriptView(QAbstractScrollArea):
         self._open_folds.clear()
         model.modelReset.connect(self._start_over)
         model.renumbered.connect(self._renumber)
-        for signal in (model.rowsInserted, model.rowsRemoved, model.dataChanged):
+        for signal in (model.rowsInserted, model.rowsRemoved, model.dataChanged, model.came_back):
             signal.connect(self._place)
         self.following = model.session_id not in self._places
         self._anchor = self._places.pop(model.session_id, self._anchor)
@@ -132,6 +138,10 @@ class TranscriptView(QAbstractScrollArea):
         else:
             super().keyPressEvent(event)
 
+    def focusNextPrevChild(self, next: bool) -> bool:
+        self._order_tabs()
+        return super().focusNextPrevChild(next)
+
     def focusInEvent(self, event: QFocusEvent) -> None:
         by_tab = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
         restyle(self, "focused", event.reason() in by_tab)
@@ -170,11 +180,18 @@ class TranscriptView(QAbstractScrollArea):
     def _place(self) -> None:
         if self._model is None or self._placing or not self.isVisible():
             return
-        self._placing = True
+        self._model.go_first()
+        self._placing, self._is_unfinished = True, False
+        if (
+            time.monotonic() > self._deadline + _BUILDING_SECONDS
+        ):  # Or this frame has had its share.
+            self._deadline, self._has_built = time.monotonic() + _BUILDING_SECONDS, False
         try:
             self._lay_out(self._model)
         finally:
             self._placing = False
+        if self._is_unfinished:
+            self._model.come_back()
 
     def _lay_out(self, model: TranscriptModel) -> None:
         count, room = model.rowCount(), self.viewport().height()
@@ -184,7 +201,7 @@ class TranscriptView(QAbstractScrollArea):
         self._seek_mark(model, room)
         if not self.following:
             self._anchor = self._settled(*self._steady_anchor(count), count)
-            self.following = self._end_of_rows(count, room)[1] <= room
+            self.following = self._end_of_rows(count, room)[1] <= room and not self._is_unfinished
         if self.following:
             self._anchor = self._settled(count, -room, count)
 
@@ -199,23 +216,24 @@ class TranscriptView(QAbstractScrollArea):
         for row in (max(first - _READ_AHEAD_ROWS, 0), min(last + _READ_AHEAD_ROWS, count - 1)):
             model.entry(row)
         self._update_controls(count, room)
-        stops = [self, *(it for widget in self.visible_widgets() for it in widget.controls())]
-        if (
-            stops != self._tab_stops
-        ):  # Widgets are reused, so Qt's own order is that of their making.
-            self._tab_stops = stops
-            chain_tabs(*stops)
+        self._tab_timer.start()
+
+    def _order_tabs(self) -> None:
+        """Widgets are reused, so Qt's own order is that of their making."""
+        chain_tabs(self, *(it for widget in self.visible_widgets() for it in widget.controls()))
 
     def _seek_mark(self, model: TranscriptModel, room: int) -> None:
         row = self._marked_row
         if self._seeks_mark and row is not None and row < model.rowCount() and model.entry(row):
-            self._seeks_mark = False
-            self._recycle(keep=range(0))
             self._measure(row)
+            if row not in self._widgets:
+                return
+            self._seeks_mark = False
             self._widgets[row].open_folds_with(self._marked)
             self._measure(row)
             self._anchor = (row, self._widgets[row].top_of_mark() - room // 3)
             self.following = False
+            self._recycle(keep=range(row, row + 1))
 
     def _steady_anchor(self, count: int) -> tuple[int, int]:
         """Rows not read yet have guessed heights, so hold on to the first one that is shown."""
@@ -244,34 +262,60 @@ class TranscriptView(QAbstractScrollArea):
 
     def _measure(self, row: int) -> int:
         assert self._model is not None
-        entry = self._model.entry(row)
-        if entry is not None:
-            if row not in self._widgets:
-                self._widgets[row] = self._spare.pop() if self._spare else self._new_widget()
-            widget = self._widgets[row]
-            is_last = row == self._model.rowCount() - 1
-            widget.show_entry(
-                row, entry, self._offers if is_last else replace(self._offers, retry=False)
-            )
+        entry, widget = self._model.entry(row), self._widgets.get(row) or self._unready.get(row)
+        if entry is None:
+            return self._heights[row]
+        if row not in self._widgets and self._has_built and time.monotonic() > self._deadline:
+            self._is_unfinished = True
+            return self._heights[row]
+        if row not in self._widgets:
+            self._has_built = True
+            widget = self._unready[row] = widget or self._spare_for(entry)
+            widget.resize(self._column_width(), widget.height())
+        assert widget is not None
+        is_last = row == self._model.rowCount() - 1
+        offers = self._offers if is_last else replace(self._offers, retry=False)
+        if widget.show_entry(row, entry, offers, self._deadline):
+            self._widgets[row] = self._unready.pop(row, widget)
             widget.show()
             self._heights[row] = widget.fit(self._column_width())
             widget.mark(self._marked, is_current=row == self._marked_row)
+        else:
+            self._is_unfinished = True
         return self._heights[row]
 
     def _column_width(self) -> int:
         # From the whole width, so that text does not reflow when the scroll bar appears.
         return max(min(self.width() - 2 * PAGE_MARGIN, READING_WIDTH), 160)
 
+    def _spare_for(self, entry: Entry) -> MessageWidget:
+        """The one that needs the least changing."""
+        if not self._spare:
+            return self._new_widget()
+        widget = max(
+            self._spare,
+            key=lambda it: (
+                it.entry.message_id == entry.message_id,
+                it.entry.role == entry.role,
+                -abs(len(it.blocks) - len(entry.blocks)),
+            ),
+        )
+        self._spare.remove(widget)
+        return widget
+
     def _new_widget(self) -> MessageWidget:
         widget = MessageWidget(self.viewport(), self._open_folds)
+        widget.hide()
         widget.acted.connect(self.acted)
         widget.picture_opened.connect(self.picture_opened)
         widget.fold_toggled.connect(self.hold_still)
         return widget
 
     def _recycle(self, keep: range) -> None:
-        for row in [row for row in self._widgets if row not in keep]:
-            widget = self._widgets.pop(row)
+        # One that is half built may lie above the anchor, which its height is yet to move.
+        held = {row for row in self._unready if keep and self._is_unfinished}
+        for row in {*self._widgets, *self._unready} - held - set(keep):
+            widget = self._widgets.pop(row, None) or self._unready.pop(row)
             focused: QWidget | None = QApplication.focusWidget()
             if focused and widget.isAncestorOf(focused):
                 self.setFocus()
