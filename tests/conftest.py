@@ -25,7 +25,9 @@ def scratch_home(tmp_path, tmp_path_factory, monkeypatch):
     home = tmp_path / "home"
     home.mkdir()
     for name in list(os.environ):
-        if name.startswith("KXEN_") or name.lower().endswith(("_proxy", "_api_key")):
+        if name.startswith(("KXEN_", "CLAUDE_", "CODEX_")) or name.lower().endswith(
+            ("_proxy", "_api_key")
+        ):
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(home))

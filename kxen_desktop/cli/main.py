@@ -9,7 +9,17 @@ from typing import Any
 
 from kxen_desktop import __version__
 from kxen_desktop.cancel import Cancelled
-from kxen_desktop.cli import branches, deletion, recovery, rewind, search, sessions, trust, usage
+from kxen_desktop.cli import (
+    branches,
+    deletion,
+    importing,
+    recovery,
+    rewind,
+    search,
+    sessions,
+    trust,
+    usage,
+)
 from kxen_desktop.cli.command import FAILED, ROOT_IN_USE, Command, warn
 from kxen_desktop.disk.console import use_utf8_output
 from kxen_desktop.disk.errors import KxenError
@@ -28,8 +38,10 @@ COMMANDS = (
     *usage.COMMANDS,
     *trust.COMMANDS,
     *search.COMMANDS,
+    *importing.COMMANDS,
 )
 _GROUPS = {
+    "import": "bring in the history of Claude Code or Codex",
     "session": "read and write conversations",
     "recovery": "find and mend damage",
     "trust": "say which workspaces may bring settings of their own",

@@ -1,13 +1,13 @@
 """Reading a file by lines, of which none may fill the memory."""
 
 from collections.abc import Iterator
-from typing import IO
+from typing import IO, AnyStr
 
 
-def bounded_lines(file: IO[bytes], most: int) -> Iterator[tuple[bytes, int, bool]]:
-    """Each line, cut one byte past `most`, with its whole size and whether it is ended."""
+def bounded_lines(file: IO[AnyStr], most: int, end: AnyStr) -> Iterator[tuple[AnyStr, int, bool]]:
+    """Each line, cut just past `most`, with its whole size and whether it has its `end`."""
     while line := file.readline(most + 1):
         size, rest = len(line), line
-        while size > most and not rest.endswith(b"\n") and (rest := file.readline(2**20)):
+        while size > most and not rest.endswith(end) and (rest := file.readline(2**20)):
             size += len(rest)
-        yield line, size, rest.endswith(b"\n")
+        yield line, size, rest.endswith(end)

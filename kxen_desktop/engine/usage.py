@@ -9,6 +9,8 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.store.imports import TOOL_NAMES, ImportedSpending, Tool
+from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.config import Limits
 from kxen_desktop.store.usage.budgets import Budget
@@ -69,6 +71,7 @@ class Cell:
     provider: str
     model: str | None  # None for kxen's calls, which name no model.
     spent: Spent
+    imported_from: str = ""  # The other program's name. These are in no total and no budget.
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,10 @@ class UsageReport:
     @property
     def total(self) -> Spent:
         return total((self.by_scope or {}).values())
+
+    @property
+    def imported(self) -> Spent:
+        return total(cell.spent for cell in self.cells if cell.imported_from)
 
     @property
     def sessions(self) -> int:
@@ -135,6 +142,8 @@ def usage_report(root: DataRoot) -> UsageReport:
                 cells.append(
                     Cell(day, provider, None, _priced(rest, _own_price(rest, provider, limits)))
                 )
+    with suppress(KxenError):
+        cells += _imported_cells(root, limits)
     cells = [cell for cell in cells if cell.spent.tokens or cell.spent.unknown_calls]
     cells.sort(key=lambda cell: (cell.day, cell.provider, cell.model or ""))
     unreadable = bool(root.usage.trend.findings())
@@ -159,6 +168,7 @@ def usage_csv(cells: Iterable[Cell]) -> str:
             "is_lower_bound",
             "cost_usd",
             "cost_basis",
+            "imported_from",
         ]
     )
     for cell in cells:
@@ -171,7 +181,9 @@ def usage_csv(cells: Iterable[Cell]) -> str:
         )
         basis = "estimate" if spent.estimated else "your prices"  # English
         cost = ("UNKNOWN", "") if spent.dollars is None else (f"{spent.dollars:.6f}", basis)
-        writer.writerow([*names, *counts, str(spent.is_lower_bound).upper(), *cost])
+        writer.writerow(
+            [*names, *counts, str(spent.is_lower_bound).upper(), *cost, cell.imported_from]
+        )
     return "\ufeff" + text.getvalue()
 
 
@@ -184,20 +196,39 @@ def _counts(entry: LedgerEntry | ProviderDay) -> Spent:
     return Spent(entry.input, entry.output, unknown_calls=entry.unmetered_calls)
 
 
+def _imported_cells(root: DataRoot, limits: Limits) -> list[Cell]:
+    sums: defaultdict[tuple[str, ModelRef, Tool], list[ImportedSpending]] = defaultdict(list)
+    for line in root.imports.all():
+        for spending in line.spent:
+            sums[spending.day, spending.model, line.tool].append(spending)
+    cells = []
+    for (day, model, tool), spendings in sums.items():
+        spent = total(Spent(it.input, it.output, it.cache_read) for it in spendings)
+        priced = _with_cost(spent, sum(it.cache_write for it in spendings), model, root, limits)
+        cells.append(Cell(day, model.provider, model.model or None, priced, TOOL_NAMES[tool]))
+    return cells
+
+
 def _spent_on(call: Call, root: DataRoot, limits: Limits) -> Spent:
     detail = call.detail
     if not call.reported:
         return Spent(unknown_calls=1)
     spent = Spent(call.input, call.output, detail.cache_read, cut_short=int(detail.is_partial))
-    if (own := _own_price(spent, detail.model.provider, limits)) is not None:
+    return _with_cost(spent, detail.cache_write, detail.model, root, limits)
+
+
+def _with_cost(
+    spent: Spent, cache_write: int, model: ModelRef, root: DataRoot, limits: Limits
+) -> Spent:
+    if (own := _own_price(spent, model.provider, limits)) is not None:
         return _priced(spent, own)
-    if (price := root.settings.catalog.price(detail.model.provider, detail.model.model)) is None:
+    if (price := root.settings.catalog.price(model.provider, model.model)) is None:
         return _priced(spent, None)
     millionths = (
-        max(call.input - detail.cache_read - detail.cache_write, 0) * price.input
-        + detail.cache_read * (price.input if price.cache_read is None else price.cache_read)
-        + detail.cache_write * (price.input if price.cache_write is None else price.cache_write)
-        + call.output * price.output
+        max(spent.input - spent.cached - cache_write, 0) * price.input
+        + spent.cached * (price.input if price.cache_read is None else price.cache_read)
+        + cache_write * (price.input if price.cache_write is None else price.cache_write)
+        + spent.output * price.output
     )
     return replace(_priced(spent, millionths / 1e6), estimated=True)
 

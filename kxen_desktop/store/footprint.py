@@ -44,6 +44,7 @@ class Footprint:
         self._kinds |= {
             layout / "sessions" / ".recovery": Kind.BACKUPS,
             layout.desktop / "calls": Kind.USAGE,
+            layout.desktop / "imports.jsonl": Kind.USAGE,
         }
 
     def sizes(self) -> dict[Kind, int]:

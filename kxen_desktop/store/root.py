@@ -30,6 +30,7 @@ from kxen_desktop.store.feed import Feed
 from kxen_desktop.store.findings import Finding, FindingKind, Store, TroubleChanged
 from kxen_desktop.store.footprint import Footprint
 from kxen_desktop.store.gitignore import IgnoreFiles
+from kxen_desktop.store.imports import Imports
 from kxen_desktop.store.layout import Layout
 from kxen_desktop.store.notifications import Notifications
 from kxen_desktop.store.place import Place
@@ -84,6 +85,7 @@ class DataRoot:
         self.notifications = Notifications(place)
         self.options = Options(place, self.sessions)
         self.budgets = Budgets(place, self.settings, self.usage.trend)
+        self.imports = Imports(place)
         self.footprint = Footprint(place)
         consolidation = Consolidation(place, self.usage.ledger)
 
@@ -128,6 +130,7 @@ class DataRoot:
             self.notifications,
             self.options,
             self.budgets,
+            self.imports,
             self.recovery,
             Backups(place),
         )

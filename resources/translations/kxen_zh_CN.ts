@@ -48,6 +48,10 @@
         <translation>帮助(&amp;H)</translation>
     </message>
     <message>
+        <source>&amp;Import from Claude Code or Codex…</source>
+        <translation>从 Claude Code 或 Codex 导入(&amp;I)…</translation>
+    </message>
+    <message>
         <source>&amp;Keyboard Shortcuts</source>
         <translation>键盘快捷键(&amp;K)</translation>
     </message>
@@ -971,6 +975,10 @@
         <translation>已有名为“{name}”的服务器，请换一个名称。</translation>
     </message>
     <message>
+        <source>Attached PDF documents that a session cannot hold: {count}.</source>
+        <translation>会话无法保存的 PDF 附件：{count} 个。</translation>
+    </message>
+    <message>
         <source>Both are kept as they are.</source>
         <translation>两份都按原样保留。</translation>
     </message>
@@ -1255,6 +1263,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Something is missing here: {where} of the original could not be read.</source>
         <translation>此处有内容缺失：原文件的{where}无法读取。</translation>
+    </message>
+    <message>
+        <source>Sub-agents&apos; tokens are counted and their answers kept, but not their own steps.</source>
+        <translation>子代理的 token 已计入，其回答也已保留，但不含它们自己的步骤。</translation>
     </message>
     <message>
         <source>Text that is not valid Unicode cannot be stored.</source>
@@ -1821,6 +1833,10 @@ Waiting messages: {other_report}</source>
         <translation>不允许出现在这里</translation>
     </message>
     <message>
+        <source>it cannot be decompressed</source>
+        <translation>无法解压</translation>
+    </message>
+    <message>
         <source>it describes another call, {operation_id}</source>
         <translation>它描述的是另一次调用 {operation_id}</translation>
     </message>
@@ -1855,6 +1871,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>it is not a message</source>
         <translation>它不是一条消息</translation>
+    </message>
+    <message>
+        <source>it is not a transcript of {tool}</source>
+        <translation>这不是 {tool} 的对话记录</translation>
     </message>
     <message>
         <source>it is part of Kxen&apos;s private data</source>
@@ -2021,6 +2041,10 @@ Waiting messages: {other_report}</source>
         <translation>内容{problem}</translation>
     </message>
     <message>
+        <source>the file is empty</source>
+        <translation>文件是空的</translation>
+    </message>
+    <message>
         <source>the file is missing, although the session had messages</source>
         <translation>文件缺失，但该会话曾有消息</translation>
     </message>
@@ -2043,6 +2067,14 @@ Waiting messages: {other_report}</source>
     <message>
         <source>the message is larger than the limit of 128 MB</source>
         <translation>消息超过了 128 MB 的上限</translation>
+    </message>
+    <message>
+        <source>the rest was imported, but its start is in a file that is not here</source>
+        <translation>其余部分已导入，但开头位于一个不在此处的文件中</translation>
+    </message>
+    <message>
+        <source>the rest was imported, but these lines are cut off or damaged: {numbers}</source>
+        <translation>其余部分已导入，但这些行被截断或已损坏：{numbers}</translation>
     </message>
     <message>
         <source>the server could not be reached</source>
@@ -2131,6 +2163,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>{path} cannot be read: {cause}.</source>
         <translation>无法读取 {path}：{cause}。</translation>
+    </message>
+    <message>
+        <source>{path} does not exist.</source>
+        <translation>{path} 不存在。</translation>
     </message>
     <message>
         <source>{path} has the rule now.</source>
@@ -2611,6 +2647,89 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>你的数据位于 {folder}。
 
 本软件是采用 MIT 许可证的自由软件。基于 Qt {qt} 和 PySide6（LGPL 3）构建，图标来自 Lucide（ISC）。</translation>
+    </message>
+</context>
+<context>
+    <name>ImportDialog</name>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Done</source>
+        <translation>完成</translation>
+    </message>
+    <message>
+        <source>If you agree, the transcripts in these folders are read. They are never changed, and nothing leaves this computer. You see what was found before it is imported.</source>
+        <translation>如果你同意，将读取这些文件夹中的对话记录。它们不会被改动，也不会有任何内容离开这台电脑。导入前你会先看到找到了什么。</translation>
+    </message>
+    <message>
+        <source>Import</source>
+        <translation>导入</translation>
+    </message>
+    <message>
+        <source>Import again to get the rest.</source>
+        <translation>再次导入即可获取其余部分。</translation>
+    </message>
+    <message>
+        <source>Import your history</source>
+        <translation>导入历史记录</translation>
+    </message>
+    <message>
+        <source>Imported before: {transcripts}.</source>
+        <translation>此前已导入：{transcripts}。</translation>
+    </message>
+    <message>
+        <source>Importing… If you cancel, what is imported by then stays.</source>
+        <translation>正在导入…如果取消，已导入的部分会保留。</translation>
+    </message>
+    <message>
+        <source>Looking through the folders…</source>
+        <translation>正在查看文件夹…</translation>
+    </message>
+    <message>
+        <source>New sessions: {count}.</source>
+        <translation>新会话：{count} 个。</translation>
+    </message>
+    <message>
+        <source>No conversation was found in these folders.</source>
+        <translation>这些文件夹中没有找到对话。</translation>
+    </message>
+    <message>
+        <source>Nothing new was found</source>
+        <translation>没有新内容</translation>
+    </message>
+    <message>
+        <source>Progress</source>
+        <translation>进度</translation>
+    </message>
+    <message>
+        <source>Read These Folders</source>
+        <translation>读取这些文件夹</translation>
+    </message>
+    <message>
+        <source>Sessions with new messages: {count}.</source>
+        <translation>有新消息的会话：{count} 个。</translation>
+    </message>
+    <message>
+        <source>The import stopped</source>
+        <translation>导入已停止</translation>
+    </message>
+    <message>
+        <source>To import: {transcripts}, {size}. Click a workspace to leave it out.</source>
+        <translation>将导入：{transcripts}，{size}。点击工作区可将其排除。</translation>
+    </message>
+    <message>
+        <source>Tokens, shown in Usage as imported: {count}.</source>
+        <translation>token 数（在用量中标为已导入）：{count}。</translation>
+    </message>
+    <message>
+        <source>What was left out</source>
+        <translation>未导入的内容</translation>
+    </message>
+    <message>
+        <source>Your history is here</source>
+        <translation>历史记录已导入</translation>
     </message>
 </context>
 <context>
@@ -3108,6 +3227,21 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Your message is saved to disk before it is sent.</source>
         <translation>你的消息会先保存到磁盘，然后才发送。</translation>
+    </message>
+</context>
+<context>
+    <name>Preview</name>
+    <message>
+        <source>1 transcript</source>
+        <translation>1 份记录</translation>
+    </message>
+    <message>
+        <source>Workspaces to import</source>
+        <translation>要导入的工作区</translation>
+    </message>
+    <message>
+        <source>{count} transcripts</source>
+        <translation>{count} 份记录</translation>
     </message>
 </context>
 <context>
@@ -3773,6 +3907,21 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
 </context>
 <context>
+    <name>SourceRow</name>
+    <message>
+        <source>Another Folder…</source>
+        <translation>其他文件夹…</translation>
+    </message>
+    <message>
+        <source>Choose a folder with transcripts</source>
+        <translation>选择含有对话记录的文件夹</translation>
+    </message>
+    <message>
+        <source>Not found at {path}</source>
+        <translation>在 {path} 未找到</translation>
+    </message>
+</context>
+<context>
     <name>StorageTab</name>
     <message>
         <source>Back up this folder, and you have everything.</source>
@@ -3879,6 +4028,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Sessions</source>
         <translation>会话</translation>
+    </message>
+    <message>
+        <source>The chart also shows {count} tokens of imported history.</source>
+        <translation>图表还包含导入的历史记录，共 {count} token。</translation>
     </message>
     <message>
         <source>UNKNOWN</source>
@@ -4297,6 +4450,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>? 表示当天有未知调用。费用按你设置的价格计算；估算值来自模型目录。</translation>
     </message>
     <message>
+        <source>All</source>
+        <translation>全部</translation>
+    </message>
+    <message>
         <source>By day</source>
         <translation>按天</translation>
     </message>
@@ -4365,6 +4522,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>{count} 天</translation>
     </message>
     <message>
+        <source>{name} (imported)</source>
+        <translation>{name}（已导入）</translation>
+    </message>
+    <message>
         <source>{provider}, model UNKNOWN</source>
         <translation>{provider}，模型未知</translation>
     </message>
@@ -4403,6 +4564,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
 <context>
     <name>WelcomePage</name>
     <message>
+        <source>Bring your history</source>
+        <translation>带上你的历史记录</translation>
+    </message>
+    <message>
         <source>Choose a project folder</source>
         <translation>选择项目文件夹</translation>
     </message>
@@ -4417,6 +4582,14 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Connect…</source>
         <translation>连接…</translation>
+    </message>
+    <message>
+        <source>From Claude Code or Codex, if you have used them.</source>
+        <translation>如果你用过 Claude Code 或 Codex，可以从那里导入。</translation>
+    </message>
+    <message>
+        <source>Import…</source>
+        <translation>导入…</translation>
     </message>
     <message>
         <source>New sessions use {model}.</source>

@@ -1,10 +1,11 @@
 """Every write protocol, with what must hold after a crash at any point of it."""
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.disk.errors import SaveUnconfirmed
+from kxen_desktop.disk.errors import KxenError, SaveUnconfirmed
 from kxen_desktop.engine.approvals import Decision
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.engine.tool_round import ToolRound, not_run
+from kxen_desktop.engine.usage import usage_report
 from kxen_desktop.providers.calls import RawCall
 from kxen_desktop.store.sessions.calls import NOT_RUN, UNKNOWN_OUTCOME
 from kxen_desktop.store.sessions.drafts import Attachment
@@ -14,6 +15,7 @@ from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import Compaction, Message, PathItem, new_message
 from kxen_desktop.store.settings.config import CustomProvider
 from tests.support.data import MODEL, calls, say, spent, text_message, texts
+from tests.support.foreign import Claude, run_import
 from tests.support.sweep import WORKSPACE, Protocol
 
 
@@ -504,6 +506,57 @@ class Restore(Delete):
         self.check_whole(root)
 
 
+class Import(Protocol):
+    """A transcript with a branch. Importing again must make up for whatever was cut off."""
+
+    spare_syncs = 6
+    PATH = WORKSPACE / "a.jsonl"
+
+    def transcript(self):
+        return Claude().user("one").reply("ONE", uuid="x").user("2").user("two", after="x")
+
+    def arrange(self, root):
+        root.place.save(self.PATH, self.transcript().data())
+
+    def act(self, root):
+        if (
+            failure := (report := run_import(root, "claude-code", self.PATH)).failure
+            or report.skipped
+        ):
+            raise KxenError(str(failure))
+
+    def check(self, root, done):
+        for meta in root.sessions.catalog().sessions:
+            readable(root, meta.id)
+        again = run_import(root, "claude-code", self.PATH)
+        assert not (done and (again.sessions or again.extended or again.input))
+        found = sorted(texts(root, it.id) for it in root.sessions.catalog().sessions)
+        assert found == [["one", "ONE", "2"], ["one", "ONE", "two"]]
+        assert (usage_report(root).imported.tokens, troubles(root)) == (105, [])
+
+
+class ImportAgain(Import):
+    """Its last message has grown, and another follows."""
+
+    spare_syncs = 5
+
+    def transcript(self):
+        return Claude().user("one").call("ls", "r", output=1)
+
+    def arrange(self, root):
+        super().arrange(root)
+        (self.id,) = run_import(root, "claude-code", self.PATH).sessions
+        root.place.save(self.PATH, self.transcript().reply("ONE", "r").user("two").data())
+
+    def check(self, root, done):
+        readable(root, self.id)
+        again = run_import(root, "claude-code", self.PATH)
+        assert not again.sessions
+        assert not (done and (again.extended or again.output))
+        assert texts(root, self.id) == ["one", "ONE", "two"]
+        assert (usage_report(root).imported.tokens, troubles(root)) == (105, [])
+
+
 PROTOCOLS = [
     Create,
     Append,
@@ -532,4 +585,6 @@ PROTOCOLS = [
     MoveProviderToTheNetwork,
     RemoveProvider,
     OpenWorkspace,
+    Import,
+    ImportAgain,
 ]

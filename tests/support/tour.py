@@ -12,6 +12,7 @@ DIALOGS = (
     "trust",
     "undo_rewind",
     "recently_deleted",
+    "import_history",
     "shortcuts",
     "about",
     "palette",
@@ -70,6 +71,14 @@ def tour(app, server, session, damaged):
     app.pick(damaged)
     app.settle()
     yield "damaged", window
+    window.commands.find_here.trigger()
+    app.type(app.chat.find_bar.query, "页面")
+    app.settle()
+    yield "find", window
+    search = app.open_page("search")
+    app.type(search.query, "折扣")
+    app.wait(lambda: search.hits)
+    yield "search", window
     for name in ("usage", "recovery"):
         app.open_page(name)
         yield name, window

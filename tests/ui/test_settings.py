@@ -131,10 +131,10 @@ def test_half_a_config_is_kept_and_reported_with_its_line(root, server, launch):
 
 def test_storage_shows_sizes_and_clears_only_caches(app, data_dir):
     app.turn("question")
-    (data_dir / "cache" / "derived").write_bytes(bytes(5000))
+    (data_dir / "cache" / "derived").write_bytes(bytes(50_000_000))
     storage = open_tab(app, "storage")
     before = storage.sizes[Kind.CONVERSATIONS].text()
-    assert storage.sizes[Kind.CACHES].text() == "5.0 kB"
+    assert storage.sizes[Kind.CACHES].text() in ("50.0 MB", "50.1 MB")  # With the search index.
     app.click(storage.clear_button)
     app.settle()
     assert [storage.sizes[it].text() for it in (Kind.CACHES, Kind.CONVERSATIONS)] == [

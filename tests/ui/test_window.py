@@ -80,10 +80,11 @@ def test_with_no_model_a_message_is_saved_and_can_be_answered_later(
 def test_the_theme_and_the_geometry_are_remembered(app, launch):
     app.window.commands.appearances["dark"].trigger()
     assert app.window.grab().toImage().pixelColor(600, 150).name() == DARK.page
-    app.window.resize(740, 520)
+    size = max(app.window.minimumSizeHint().width() + 10, 740), 520  # Fonts differ in width.
+    app.window.resize(*size)
     app.quit()
     app = launch()
-    assert (app.window.size().toTuple(), colours()) == ((740, 520), DARK)
+    assert (app.window.size().toTuple(), colours()) == (size, DARK)
     app.window.commands.appearances["light"].trigger()
     assert app.window.grab().toImage().pixelColor(600, 150).name() == LIGHT.page
 

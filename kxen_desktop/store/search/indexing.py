@@ -133,7 +133,7 @@ class Indexing:
         return key, start, checksum
 
     def _whole_lines(self, log: BinaryIO) -> Iterator[tuple[bytes, int]]:
-        for line, size, is_ended in bounded_lines(log, MOST_LINE_BYTES):
+        for line, size, is_ended in bounded_lines(log, MOST_LINE_BYTES, b"\n"):
             self._place.pace.step()
             if is_ended:
                 yield line, size

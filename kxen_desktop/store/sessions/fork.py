@@ -48,7 +48,7 @@ def fork(
         copied = len(sessions.sound_index(parent_id)) if with_the_rest else point.shared_messages
         branch = SessionMeta(
             id=branch_id or new_id("ses"),
-            title=TITLE_PREFIXES[kind] + parent.title[:_PARENT_TITLE_LENGTH],
+            title=branch_title(kind, parent),
             directory=directory or parent.directory,
             parent_id=parent_id,
             branch_root_id=parent.branch_root_id or _top_of(sessions, parent),
@@ -64,6 +64,10 @@ def fork(
             for message in islice(sessions.messages(parent_id), copied)
         )
         return sessions.publish(branch, copies)
+
+
+def branch_title(kind: ForkKind, parent: SessionMeta) -> str:
+    return TITLE_PREFIXES[kind] + parent.title[:_PARENT_TITLE_LENGTH]
 
 
 def _top_of(sessions: Sessions, meta: SessionMeta) -> str:

@@ -108,7 +108,7 @@ def _scan_once(
     if index.stamp is None:
         return index
     with fs.open(path) as file:
-        for line, size, is_ended in bounded_lines(file, MOST_LINE_BYTES):
+        for line, size, is_ended in bounded_lines(file, MOST_LINE_BYTES, b"\n"):
             if on_line:
                 on_line(size)
             try:

@@ -127,12 +127,14 @@ class Sessions(SessionReader, Store):
                 self._place.feed.publish(MessageAppended(row, message))
                 return self._save_meta(titled(advanced(meta, row, now), message))
 
-    def rewrite(self, session_id: str, messages: Iterable[Message]) -> SessionMeta:
+    def rewrite(
+        self, session_id: str, messages: Iterable[Message], *, now: int | None = None
+    ) -> SessionMeta:
         """Replace the whole history. Commit point: the log's rename."""
         with self._guard(session_id):
             meta = self.meta(session_id)
             index = self.sound_index(session_id, meta)
-            intended = advanced(meta, len(index))
+            intended = advanced(meta, len(index), now)
             with self.changing(session_id, intended_meta=intended):
                 replace_file(self._fs, index.path, _checked_lines(session_id, messages))
                 self._note_written(index.path)

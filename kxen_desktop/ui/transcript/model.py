@@ -174,7 +174,9 @@ class TranscriptModel(QAbstractListModel):
             self._limits[live.message_id] = CHARACTERS_AT_FIRST + len(live.text + live.reasoning)
         known = _Tail(self._log, self._stored, {}, None, None, self._compaction)
         read = partial(self._read_tail, known, live, dict(self._limits))
-        return read if self.loaded else lambda: self._read_preview() or read()
+        return (
+            read if self.loaded or not self.session_id else lambda: self._read_preview() or read()
+        )
 
     def _read_preview(self) -> _Tail | None:
         if not (newest := self._context.root.sessions.preview(self.session_id)):

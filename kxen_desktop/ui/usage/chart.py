@@ -1,5 +1,8 @@
 """Daily stacked bars. The pointer and the arrow keys pick a day to be read out."""
 
+import math
+from bisect import bisect_left
+
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QFont, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -40,13 +43,16 @@ class UsageChart(QWidget):
         plot = self._plot()
         width = plot.width() / len(self.stacks.days)
         return QRectF(
-            plot.left() + self.stacks.days.index(day) * width, plot.top(), width, plot.height()
+            plot.left() + bisect_left(self.stacks.days, day) * width,
+            plot.top(),
+            width,
+            plot.height(),
         )
 
     def segments(self, day: str) -> list[tuple[int, QRectF]]:
         """Each series' place and its part of the day's bar."""
         slot, found = self.slot(day), []
-        width, bottom = min(slot.width() * 0.72, _WIDEST_BAR), slot.bottom()
+        width, bottom = min(max(slot.width() * 0.72, 2), _WIDEST_BAR), slot.bottom()
         for position, name in enumerate(self.stacks.names):
             if height := self.stacks.of(name, day).tokens / self._ticks[-1] * slot.height():
                 bottom -= height
@@ -60,7 +66,7 @@ class UsageChart(QWidget):
             if self.day:
                 painter.fillRect(self.slot(self.day), QColor(colours().selected))
             self._paint_axes(painter)
-            for day in self.stacks.days:
+            for day in dict.fromkeys(day for day, _ in self.stacks.values):
                 self._paint_bar(painter, day)
             if not self.stacks.names:
                 painter.setFont(font())
@@ -73,17 +79,9 @@ class UsageChart(QWidget):
                 painter.drawRoundedRect(QRectF(self.rect()).adjusted(0, 0, -1, -1), 6, 6)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        x = event.position().x()
-        self._pick(
-            next(
-                (
-                    it
-                    for it in self.stacks.days
-                    if 0 <= x - self.slot(it).left() < self.slot(it).width()
-                ),
-                None,
-            )
-        )
+        plot, days = self._plot(), self.stacks.days
+        share = (event.position().x() - plot.left()) / plot.width()
+        self._pick(days[int(share * len(days))] if days and 0 <= share < 1 else None)
 
     def leaveEvent(self, event: QEvent) -> None:
         if not self.hasFocus():
@@ -139,9 +137,8 @@ class UsageChart(QWidget):
                 )
                 + 26
             )
-            every = next(
-                (it for it in (1, 2, 3, 7, 14) if it * plot.width() / len(days) >= room), 30
-            )
+            fewest = math.ceil(room * len(days) / max(plot.width(), 1))
+            every = next((it for it in (1, 2, 3, 7, 14, 30) if it >= fewest), fewest)
             for day in days[::-every]:
                 painter.drawText(
                     QRectF(self.slot(day).center().x(), plot.bottom() + 6, 0, line),

@@ -18,7 +18,7 @@ from kxen_desktop.ui.theme.tokens import small_font
 from kxen_desktop.ui.usage.chart import UsageChart
 from kxen_desktop.ui.usage.legend import Legend
 from kxen_desktop.ui.usage.ranking import Ranking
-from kxen_desktop.ui.usage.series import last_days, stacks_of
+from kxen_desktop.ui.usage.series import days_spanned, last_days, stacks_of
 from kxen_desktop.ui.usage.summary import Totals, budget_row
 from kxen_desktop.ui.usage.table import UsageTable
 from kxen_desktop.ui.widgets.buttons import Button
@@ -54,7 +54,9 @@ class UsagePage(QWidget):
         )
         self._budget_box.hide()
         self.range = Segments(
-            self.tr("Days"), *(self.tr("{count} days").format(count=it) for it in _RANGES)
+            self.tr("Days"),
+            *(self.tr("{count} days").format(count=it) for it in _RANGES),
+            self.tr("All"),
         )
         self.range.setCurrentIndex(1)
         self.grouping = Segments(self.tr("Group by"), self.tr("Provider"), self.tr("Model"))
@@ -148,9 +150,9 @@ class UsagePage(QWidget):
             self.unknown.hide()
 
     def _show_days(self) -> None:
-        stacks = stacks_of(
-            self.report.cells, last_days(_RANGES[self.range.currentIndex()]), self._series_name
-        )
+        cells = self.report.cells
+        count = (*_RANGES, max(days_spanned(cells), _RANGES[0]))[self.range.currentIndex()]
+        stacks = stacks_of(cells, last_days(count), self._series_name)
         as_table = bool(self.view.currentIndex())
         self.chart.show_stacks(stacks)
         if as_table:
@@ -160,10 +162,10 @@ class UsagePage(QWidget):
             widget.setVisible(not as_table)
 
     def _series_name(self, cell: Cell) -> str:
-        provider = self._provider_name(cell.provider)
-        if not self.grouping.currentIndex():
-            return provider
-        return cell.model or self.tr("{provider}, model UNKNOWN").format(provider=provider)
+        name = cell.imported_from or self._provider_name(cell.provider)
+        if self.grouping.currentIndex():
+            name = cell.model or self.tr("{provider}, model UNKNOWN").format(provider=name)
+        return self.tr("{name} (imported)").format(name=name) if cell.imported_from else name
 
     def _export(self) -> None:
         cells = self.report.cells

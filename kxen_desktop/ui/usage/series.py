@@ -1,15 +1,20 @@
 """A range of days as the stacks of a chart."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cached_property
+from itertools import product
 
 from PySide6.QtCore import QCoreApplication
 
-from kxen_desktop.engine.usage import Cell, Spent, total, totals_by
+from kxen_desktop.engine.usage import Cell, Spent, totals_by
 
 MOST_SERIES = 12  # As many as colours can tell apart. The rest are one more, in grey.
+_MOST_DAYS = 3653
+_NOTHING = Spent()
 
 
 @dataclass(frozen=True)
@@ -19,10 +24,25 @@ class Stacks:
     values: dict[tuple[str, str], Spent]  # By day and name.
 
     def of(self, name: str, day: str | None = None) -> Spent:
-        return total(self.values.get((it, name), Spent()) for it in ([day] if day else self.days))
+        return self._sums.get((day, name), _NOTHING)
 
     def total(self, day: str | None = None) -> Spent:
-        return total(self.of(name, day) for name in self.names)
+        return self._sums.get((day, None), _NOTHING)
+
+    @cached_property
+    def _sums(self) -> dict[tuple[str | None, str | None], Spent]:
+        sums: dict[tuple[str | None, str | None], Spent] = {}
+        for (day, name), spent in self.values.items():
+            for key in product((day, None), (name, None)):
+                sums[key] = sums[key] + spent if key in sums else spent
+        return sums
+
+
+def days_spanned(cells: list[Cell]) -> int:
+    """From the first that has a cell to today."""
+    days = last_days(_MOST_DAYS)
+    first = min((cell.day for cell in cells if cell.day >= days[0]), default=days[-1])
+    return len(days) - bisect_left(days, first)
 
 
 def last_days(count: int) -> list[str]:
@@ -31,7 +51,8 @@ def last_days(count: int) -> list[str]:
 
 
 def stacks_of(cells: list[Cell], days: list[str], name_of: Callable[[Cell], str]) -> Stacks:
-    cells = [cell for cell in cells if cell.day in days]
+    shown = set(days)
+    cells = [cell for cell in cells if cell.day in shown]
     sums = totals_by(cells, name_of)
     names = sorted(sums, key=lambda name: (-sums[name].tokens, name))
     kept, others = names[:MOST_SERIES], QCoreApplication.translate("Usage", "Others")

@@ -64,6 +64,9 @@ class Totals(QWidget):
             notes.append(
                 self.tr("Calls whose count was cut short: {count}.").format(count=spent.cut_short)
             )
+        if imported := report.imported.tokens:
+            more = self.tr("The chart also shows {count} tokens of imported history.")
+            notes.append(more.format(count=words.count(imported)))
         self.note.setText(" ".join(notes))
 
 

@@ -13,9 +13,9 @@ def heading(text: str) -> Label:
     return Label(text, font=font(1.05, QFont.Weight.DemiBold))
 
 
-def scrolling(content: QLayout, width: int = READING_WIDTH) -> QScrollArea:
+def scrolling(content: QLayout, width: int = READING_WIDTH, *, midway: bool = False) -> QScrollArea:
     holder = QWidget()
-    column(centred(content, width), Stretch, on=holder, margins=(0, 20, 0, 24))
+    column(*[Stretch] * midway, centred(content, width), Stretch, on=holder, margins=(0, 20, 0, 24))
     area = QScrollArea(widgetResizable=True)
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setFocusPolicy(Qt.FocusPolicy.ClickFocus)

@@ -20,6 +20,7 @@ class Actions(QObject):
         self.new_worktree = self._action(self.tr("New Session in a &Worktree"))
         self.open_folder = self._action(self.tr("&Open Folder…"), "Ctrl+O")
         self.connect_model = self._action(self.tr("&Connect a Model…"))
+        self.import_history = self._action(self.tr("&Import from Claude Code or Codex…"))
         self.settings = self._action(self.tr("&Settings"), "Ctrl+,")
         self.settings.setMenuRole(QAction.MenuRole.PreferencesRole)
         self.recently_deleted = self._action(self.tr("Recently &Deleted…"))
@@ -87,6 +88,7 @@ class Actions(QObject):
             self.new_worktree,
             self.open_folder,
             self.recently_deleted,
+            self.import_history,
             None,
             self.connect_model,
             self.settings,

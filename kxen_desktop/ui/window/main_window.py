@@ -262,6 +262,7 @@ class MainWindow(QMainWindow):
         for button in (self.sidebar.open_folder_button, self.welcome.folder_button):
             button.clicked.connect(commands.open_folder.trigger)
         self.welcome.connect_button.clicked.connect(commands.connect_model.trigger)
+        self.welcome.import_button.clicked.connect(commands.import_history.trigger)
         self._columns.dragged.connect(self._memory.save_soon)
 
     def _connect_commands(self) -> None:
@@ -270,6 +271,7 @@ class MainWindow(QMainWindow):
             (commands.new_session, self._new_session),
             (commands.open_folder, self._choose_folder),
             (commands.connect_model, self._connect_model),
+            (commands.import_history, self._import_history),
             (commands.quit, self.close),
             (commands.recently_deleted, self.bin.show_recent),
             (commands.notifications, self.bell.open_list),
@@ -368,6 +370,13 @@ class MainWindow(QMainWindow):
         has_default = self.models.menu is not None and self.models.menu.default is not None
         dialog = ConnectDialog(self._context, provider, has_default, self, account)
         dialog.connected.connect(self.chat.writer.use_model)
+        dialog.open()
+
+    def _import_history(self) -> None:
+        from kxen_desktop.ui.importing.dialog import ImportDialog  # Late, for a quick start.
+
+        dialog = ImportDialog(self._context, self)
+        dialog.imported.connect(self._open_if_listed)
         dialog.open()
 
     def _rename(self) -> None:

@@ -10,7 +10,8 @@ from kxen_desktop.ui.theme.icons import app_icon
 from kxen_desktop.ui.theme.tokens import font, small_font
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel, Label
-from kxen_desktop.ui.widgets.layouts import Stretch, centred, column, empty, row
+from kxen_desktop.ui.widgets.layouts import column, empty, row
+from kxen_desktop.ui.widgets.page import scrolling
 
 _RECENT_SHOWN = 4
 
@@ -42,10 +43,10 @@ class WelcomePage(QWidget):
 
         self.folder_button = Button(self.tr("Choose…"), kind="primary")
         self.connect_button = Button(self.tr("Connect…"))
-        widest = max(
-            button.sizeHint().width() for button in (self.folder_button, self.connect_button)
-        )
-        for button in (self.folder_button, self.connect_button):
+        self.import_button = Button(self.tr("Import…"))
+        buttons = self.folder_button, self.connect_button, self.import_button
+        widest = max(button.sizeHint().width() for button in buttons)
+        for button in buttons:
             button.setMinimumWidth(widest + 12)
         folder_step = _Step(
             "folder-open",
@@ -59,9 +60,16 @@ class WelcomePage(QWidget):
             self.tr("With an API key, or one that runs on this computer."),
             self.connect_button,
         )
+        import_step = _Step(
+            "import",
+            self.tr("Bring your history"),
+            self.tr("From Claude Code or Codex, if you have used them."),
+            self.import_button,
+        )
         self._recent = column(gap=0)
-        content = column(logo, title, tagline, 16, folder_step, self.model_step, 6, self._recent)
-        column(Stretch, centred(content, 560), Stretch, 40, on=self)
+        steps = folder_step, self.model_step, import_step
+        content = column(logo, title, tagline, 16, *steps, 6, self._recent)
+        column(scrolling(content, 560, midway=True), on=self)
 
     def show_model(self, model: ModelRef | None) -> None:
         if model:

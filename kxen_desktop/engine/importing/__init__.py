@@ -1,0 +1,1 @@
+"""Bringing in the history of Claude Code and Codex."""

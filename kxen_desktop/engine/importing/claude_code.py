@@ -1,0 +1,224 @@
+"""Claude Code's transcripts: records that name their parent, several for each response."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from kxen_desktop.engine.importing.records import Json, milliseconds
+from kxen_desktop.engine.importing.spool import digest
+from kxen_desktop.engine.importing.transcript import (
+    Entry,
+    ModelCall,
+    Transcript,
+    as_title,
+    model_ref,
+)
+from kxen_desktop.providers.loose_json import pick, pick_count, pick_text
+from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.sessions.endings import Ending, Outcome
+
+_PROVIDER, _MADE_UP = "anthropic", "<synthetic>"
+_NOT_TYPED = re.compile(
+    r"\s*<(local-command-\w+|system-reminder|ide_\w+|task-notification|user-prompt-submit-hook)>"
+)
+_COMMAND = re.compile(r"\s*<(command-name|command-message)>")
+_SHELL = re.compile(r"\s*<bash-(input|stdout|stderr)>")
+_INTERRUPTION = re.compile(r"\[Request interrupted by user[^\]]*\]$")
+_TITLE_FIELDS = {"custom-title": "customTitle", "ai-title": "aiTitle"}  # The first one wins.
+
+
+def read_claude_code(records: Iterable[Json], transcript: Transcript) -> None:
+    reader = _Reader(transcript)
+    for record in records:
+        reader.take(record)
+    reader.finish()
+
+
+class _Reader:
+    def __init__(self, transcript: Transcript) -> None:
+        self._transcript = transcript
+        self._reached: dict[str, Entry | None] = {}  # By uuid: where the conversation stands.
+        self._contents: set[str] = set()
+        self._responses: dict[str, Entry] = {}
+        self._titles: dict[str, str] = {}
+        self._summaries: dict[str, str] = {}
+        self._last: Entry | None = None
+        self._leaf_in_use = ""
+
+    def take(self, record: Json) -> None:
+        transcript, kind = self._transcript, pick_text(record, "type")
+        transcript.note_time(milliseconds(record.get("timestamp")))
+        if kind in ("user", "assistant") and "message" in record:
+            transcript.is_recognised = True
+            transcript.directory = transcript.directory or pick_text(record, "cwd")
+            transcript.id = pick_text(record, "sessionId") or transcript.id  # Copies come first.
+            self._count(record)
+        if kind in _TITLE_FIELDS:
+            self._titles[kind] = pick_text(record, _TITLE_FIELDS[kind])
+        elif kind == "summary":
+            self._summaries[pick_text(record, "leafUuid")] = pick_text(record, "summary")
+        elif kind == "last-prompt":
+            self._leaf_in_use = pick_text(record, "leafUuid")
+        elif record.get("isSidechain") is True:
+            transcript.has_side_chains |= kind == "assistant"
+        elif "uuid" in record or "message" in record:
+            self._link(record, kind)
+        transcript.is_recognised |= kind in ("summary", "file-history-snapshot") or (
+            "sessionId" in record and bool(kind)
+        )
+
+    def finish(self) -> None:
+        transcript = self._transcript
+        own = [title for leaf, title in self._summaries.items() if leaf in self._reached]
+        titles = [*(self._titles.get(it, "") for it in _TITLE_FIELDS), *reversed(own)]
+        transcript.title = next(filter(None, map(as_title, titles)), "")
+        transcript.tip = _newest_below(self._reached.get(self._leaf_in_use) or self._last)
+        transcript.is_sub_agent = transcript.has_side_chains and not transcript.entries
+
+    def _count(self, record: Json) -> None:
+        """Each line of a response repeats its usage, and the last has the true figure."""
+        usage, model = pick(record, "message", "usage"), pick_text(record, "message", "model")
+        call_id = pick_text(record, "message", "id") or pick_text(record, "uuid")
+        if call_id and usage and model != _MADE_UP:
+            read, written = (
+                pick_count(usage, f"cache_{it}_input_tokens") for it in ("read", "creation")
+            )
+            self._transcript.calls[call_id] = ModelCall(
+                self._transcript.at,
+                model_ref(_PROVIDER, model) or ModelRef(provider=_PROVIDER, model=""),
+                pick_count(usage, "input_tokens") + read + written,
+                read,
+                written,
+                pick_count(usage, "output_tokens"),
+            )
+
+    def _link(self, record: Json, kind: str) -> None:
+        uuid = pick_text(record, "uuid")
+        key = digest(uuid or len(self._contents), pick(record, "message", "content"))
+        if key in self._contents:  # Resuming can write earlier records again.
+            return
+        self._contents.add(key)
+        above = pick_text(record, "parentUuid") or pick_text(record, "logicalParentUuid")
+        starts_anew = not above and "parentUuid" in record and kind != "system"
+        parent = None if starts_anew else self._reached.get(above, self._last)
+        if kind == "assistant":
+            reached = self._take_response(record, key, parent)
+        elif kind == "user":
+            reached = self._take_user(record, key, parent)
+        elif pick_text(record, "attachment", "commandMode") == "prompt":  # Typed during a turn.
+            blocks = _blocks(pick(record, "attachment", "prompt"))
+            reached = self._take_prompt(blocks, key, _newest_below(parent))
+        else:
+            reached = parent
+        self._reached[uuid] = reached
+        if kind in ("user", "assistant"):
+            self._last = reached or self._last
+            self._leaf_in_use = ""
+
+    def _take_response(self, record: Json, key: str, parent: Entry | None) -> Entry | None:
+        transcript, blocks = self._transcript, _blocks(pick(record, "message", "content"))
+        response, model = (pick_text(record, "message", it) for it in ("id", "model"))
+        # Only a prompt makes a branch. Other siblings come from parallel calls and retries.
+        parent = _newest_below(parent)
+        if record.get("isApiErrorMessage") is True:
+            return transcript.add_ending(key, parent, Ending(Outcome.FAILED, _text_in(blocks)))
+        if model == _MADE_UP:
+            return parent
+        if not response or (entry := self._responses.get(response)) is None:
+            entry = transcript.add_entry(key, "assistant", parent, model_ref(_PROVIDER, model))
+            self._responses[response] = entry
+        for block in blocks:
+            kind = pick_text(block, "type")
+            if kind.endswith("tool_use"):
+                call_id, name = pick_text(block, "id"), pick_text(block, "name")
+                transcript.add_call(entry, call_id, name, block.get("input"))
+            elif kind.endswith("tool_result"):
+                self._take_result(block)
+            else:
+                transcript.add_text(entry, pick_text(block, "thinking"), "reasoning")
+                transcript.add_text(entry, pick_text(block, "text"))
+        return entry
+
+    def _take_user(self, record: Json, key: str, parent: Entry | None) -> Entry | None:
+        transcript, blocks = self._transcript, _blocks(pick(record, "message", "content"))
+        if results := [it for it in blocks if it.get("type") == "tool_result"]:
+            for block in results:
+                self._take_result(block)
+            blocks, parent = [it for it in blocks if it not in results], _newest_below(parent)
+        text = _text_in(blocks)
+        if record.get("isCompactSummary") is True:
+            return transcript.add_summary(key, parent, text)
+        if record.get("isMeta") is True:
+            if parent and parent.is_command and not parent.children and len(parent.pieces) == 1:
+                transcript.add_text(parent, text, "context")  # What the command stands for.
+            return parent
+        if _INTERRUPTION.match(text):
+            return transcript.add_ending(key, _newest_below(parent), Ending(Outcome.INTERRUPTED))
+        if _COMMAND.match(text):
+            entry = transcript.add_entry(key, "user", parent)
+            typed = f"{_inside('command-name', text)} {_inside('command-args', text)}"
+            transcript.add_text(entry, typed.strip())
+            entry.is_command = True
+            return entry
+        if _SHELL.match(text):
+            entry, command = (
+                transcript.add_entry(key, "system", parent),
+                _inside("bash-input", text),
+            )
+            output = f"{_inside('bash-stdout', text)}\n{_inside('bash-stderr', text)}".strip()
+            transcript.add_text(entry, f"$ {command}" if command else output)
+            return entry
+        return self._take_prompt(blocks, key, parent)
+
+    def _take_prompt(self, blocks: list[Json], key: str, parent: Entry | None) -> Entry | None:
+        transcript = self._transcript
+        blocks = [it for it in blocks if not _is_injected(pick_text(it, "text"))]
+        if not blocks:
+            return parent
+        entry = transcript.add_entry(key, "user", parent)
+        transcript.add_text(entry, _text_in(blocks))
+        for block in blocks:
+            if block.get("type") == "document" and pick_text(block, "source", "type") == "text":
+                transcript.add_text(entry, pick_text(block, "source", "data"), "context")
+            elif block.get("type") == "document":
+                transcript.documents += 1
+        self._add_images(entry, blocks)
+        return entry
+
+    def _take_result(self, block: Json) -> None:
+        blocks, call_id = _blocks(block.get("content")), pick_text(block, "tool_use_id")
+        failed = block.get("is_error") is True
+        if entry := self._transcript.add_result(call_id, _text_in(blocks), failed=failed):
+            self._add_images(entry, blocks)
+
+    def _add_images(self, entry: Entry, blocks: list[Json]) -> None:
+        for block in blocks:
+            source = block.get("source")
+            self._transcript.add_image(
+                entry, pick_text(source, "media_type"), pick_text(source, "data")
+            )
+
+
+def _blocks(content: Any) -> list[Json]:
+    if isinstance(content, str):
+        return [{"type": "text", "text": content}]
+    return [it for it in content if isinstance(it, dict)] if isinstance(content, list) else []
+
+
+def _text_in(blocks: list[Json]) -> str:
+    return "\n\n".join(filter(None, (pick_text(it, "text") for it in blocks)))
+
+
+def _is_injected(text: str) -> bool:
+    tag = _NOT_TYPED.match(text)
+    return tag is not None and text.rstrip().endswith(f"</{tag[1]}>")
+
+
+def _inside(tag: str, text: str) -> str:
+    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
+
+
+def _newest_below(entry: Entry | None) -> Entry | None:
+    while entry and entry.children:
+        entry = entry.children[-1]
+    return entry

@@ -1,0 +1,199 @@
+"""An import: each transcript is read, stored as sessions, and then noted with its tokens."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from datetime import date
+from itertools import chain, takewhile
+from tempfile import SpooledTemporaryFile
+
+from kxen_desktop.cancel import Cancelled, CancelToken
+from kxen_desktop.disk.errors import KxenError, NotSaved, SaveUnconfirmed
+from kxen_desktop.engine.importing.claude_code import read_claude_code
+from kxen_desktop.engine.importing.codex import read_codex
+from kxen_desktop.engine.importing.placing import Placing
+from kxen_desktop.engine.importing.records import Json, read_records
+from kxen_desktop.engine.importing.spool import Spool, digest
+from kxen_desktop.engine.importing.survey import Found, Skipped, reason_for, workspace_for
+from kxen_desktop.engine.importing.transcript import Transcript
+from kxen_desktop.language import tr
+from kxen_desktop.providers.loose_json import pick_count
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.ids import new_id
+from kxen_desktop.store.imports import TOOL_NAMES, Import, ImportedSpending
+from kxen_desktop.store.records import UINT_MAX, ModelRef
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.text import well_formed
+
+_SPOOL_IN_MEMORY = 32 * 2**20
+_PROGRESS_BYTES = 2**20
+_LINES_NAMED = 5
+
+
+@dataclass
+class Report:
+    sessions: list[str] = field(default_factory=list)
+    extended: list[str] = field(default_factory=list)
+    unchanged: int = 0  # Transcripts with nothing new.
+    input: int = 0
+    output: int = 0
+    skipped: list[Skipped] = field(default_factory=list)
+    with_sub_agents: int = 0  # Transcripts in which a sub-agent's own steps were left out.
+    documents: int = 0
+    was_cancelled: bool = False
+    failure: str = ""  # Why it could not go on.
+
+    def notes(self) -> Iterator[str]:
+        if self.with_sub_agents:
+            yield tr(
+                "Sub-agents' tokens are counted and their answers kept, but not their own steps."
+            )
+        if self.documents:
+            yield tr(
+                "Attached PDF documents that a session cannot hold: {count}.", count=self.documents
+            )
+
+
+class Importer:
+    """Only one may run at a time. `around` is where the history of a fork is looked for."""
+
+    def __init__(self, root: DataRoot, around: Sequence[Found], cancel: CancelToken) -> None:
+        self._root = root
+        self._around = around
+        self._cancel = cancel
+        self._report = Report()
+        self._known = root.imports.known()
+        self._parents = {it.id: it.forked_from for it in around if it.forked_from}
+
+    def run(
+        self, files: Sequence[Found], progress: Callable[[float], object] = lambda _: None
+    ) -> Report:
+        """What was stored before a cancel or a failure stays, and is in the report."""
+        report, new = self._report, [it for it in files if not it.is_imported]
+        report.unchanged, total = len(files) - len(new), sum(it.size for it in new) + 1
+        done = shown = 0
+
+        def on_line(position: int) -> None:
+            nonlocal shown
+            self._step()
+            if done + position - shown > min(_PROGRESS_BYTES, total // 100):
+                shown = done + position
+                progress(min(shown / total, 1))
+
+        for file in new:
+            try:
+                self._import(file, on_line)
+            except Cancelled:
+                report.was_cancelled = True
+                break
+            except (NotSaved, SaveUnconfirmed) as error:
+                report.failure = str(error)
+                break
+            except (KxenError, OSError) as error:
+                report.skipped.append(Skipped(file.path, reason_for(error)))
+            done += file.size
+        return report
+
+    def _import(self, file: Found, on_line: Callable[[int], None]) -> None:
+        root, report, damaged = self._root, self._report, list[int]()
+        with SpooledTemporaryFile(_SPOOL_IN_MEMORY, dir=str(root.layout / "cache")) as spool:
+            transcript = Transcript(Spool(spool), file.modified_at)
+            with closing(read_records(root.fs, file.path, damaged.append, on_line)) as records:
+                if file.tool == "codex":
+                    read_codex(self._with_base(file, records), transcript, self._family_of)
+                else:
+                    read_claude_code(records, transcript)
+            if not transcript.is_recognised:
+                foreign = tr("it is not a transcript of {tool}", tool=TOOL_NAMES[file.tool])
+                raise Invalid(foreign if file.size else tr("the file is empty"))
+            transcript.id = well_formed(transcript.id) or file.mark
+            transcript.title = file.name or transcript.title
+            transcript.directory = workspace_for(root, transcript.directory)
+            placing = Placing(root.sessions, self._known, transcript, self._step)
+            try:
+                if not transcript.is_sub_agent:
+                    placing.run()
+            finally:
+                report.sessions += placing.placed.made
+                report.extended += placing.placed.extended
+        placed = placing.placed
+        calls, spent = self._new_calls(transcript)
+        line = Import(
+            id=new_id("import"),
+            tool=file.tool,
+            file=file.mark,
+            conversation=transcript.id,
+            sessions=placed.sessions,
+            ends=placed.ends,
+            calls=calls,
+            spent=spent,
+        )
+        root.imports.add(line)
+        self._known.add(line)
+        report.input += sum(it.input for it in spent)
+        report.output += sum(it.output for it in spent)
+        report.with_sub_agents += transcript.is_sub_agent or transcript.has_side_chains
+        report.documents += transcript.documents * bool(placed.made)
+        report.unchanged += bool(transcript.entries) and not (
+            placed.made or placed.extended or spent or transcript.is_sub_agent
+        )
+        if damaged:
+            numbers = ", ".join(map(str, damaged[:_LINES_NAMED])) + ", …" * (
+                len(damaged) > _LINES_NAMED
+            )
+            reason = tr(
+                "the rest was imported, but these lines are cut off or damaged: {numbers}",
+                numbers=numbers,
+            )
+            report.skipped.append(Skipped(file.path, reason, len(damaged)))
+
+    def _new_calls(self, transcript: Transcript) -> tuple[dict[str, int], list[ImportedSpending]]:
+        calls: dict[str, int] = {}
+        sums: defaultdict[tuple[str, ModelRef], list[int]] = defaultdict(lambda: [0] * 4)
+        for call_id, call in transcript.calls.items():
+            key = digest(call_id)[:16]
+            added: tuple[int, ...] = call[2:]
+            if (counted := self._known.calls.get(key)) is not None:
+                added = 0, 0, 0, max(call.output - counted, 0)  # It was still being written.
+            if any(added):
+                calls[key] = call.output
+                its_sums = sums[date.fromtimestamp(call.at / 1000).isoformat(), call.model]
+                its_sums[:] = [min(sum(it), UINT_MAX) for it in zip(its_sums, added, strict=True)]
+        return calls, [
+            ImportedSpending(
+                day=day, model=model, input=it[0], cache_read=it[1], cache_write=it[2], output=it[3]
+            )
+            for (day, model), it in sums.items()
+        ]
+
+    def _with_base(self, file: Found, records: Iterator[Json], *later: Found) -> Iterator[Json]:
+        """A paginated Codex file begins where another has got to."""
+        if file.base is None:
+            yield from records
+            return
+        thread, end = file.base
+        others = [it for it in self._around if it not in (file, *later)]
+        named = (it for it in others if it.path.name.partition(".")[0].endswith(thread))
+        if (base := next(chain(named, (it for it in others if it.id == thread)), None)) is None:
+            reason = tr("the rest was imported, but its start is in a file that is not here")
+            self._report.skipped.append(Skipped(file.path, reason, max(end, 1)))
+            yield from records
+            return
+        yield next(records, {})
+        with closing(
+            read_records(self._root.fs, base.path, on_line=lambda _: self._step())
+        ) as earlier:
+            shared = takewhile(lambda it: pick_count(it, "ordinal") < end, earlier)
+            yield from self._with_base(base, shared, file, *later)
+        yield from records
+
+    def _family_of(self, thread: str) -> str:
+        line = [thread]
+        while (parent := self._parents.get(line[-1])) and parent not in line:
+            line.append(parent)
+        return line[-1]
+
+    def _step(self) -> None:
+        self._root.place.pace.step()
+        self._cancel.check()

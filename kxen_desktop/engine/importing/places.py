@@ -1,0 +1,50 @@
+"""Where Claude Code and Codex keep their transcripts."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from kxen_desktop.disk.filesystem import FileSystem, Stamp
+from kxen_desktop.store.imports import Tool
+
+CODEX_NAMES = "session_index.jsonl"
+
+_HOMES: dict[Tool, tuple[str, str, tuple[str, ...]]] = {
+    "claude-code": ("CLAUDE_CONFIG_DIR", ".claude", ("projects",)),
+    "codex": ("CODEX_HOME", ".codex", ("sessions", "archived_sessions")),
+}
+_NOT_TRANSCRIPTS = (CODEX_NAMES, "history.jsonl")
+
+
+def usual_folder(tool: Tool) -> Path:
+    variable, name, _ = _HOMES[tool]
+    return Path(os.environ.get(variable) or Path.home() / name)
+
+
+def transcripts_in(
+    fs: FileSystem, tool: Tool, path: Path, stamp: Stamp
+) -> Iterator[tuple[Path, Stamp | OSError]]:
+    """In the tool's own folder, only the subfolders with transcripts are opened."""
+    if stamp.is_folder:
+        waiting = [path / it for it in _HOMES[tool][2] if fs.stamp(path / it)] or [path]
+    else:
+        yield path, stamp
+        waiting = [path.with_suffix("") / "subagents"]
+    visited: set[Path] = set()
+    while waiting:
+        path = waiting.pop()
+        try:
+            if (found := fs.stamp(path)) is None or fs.resolve(path) in visited:
+                continue
+            visited.add(fs.resolve(path))
+            if found.is_folder:
+                waiting += [path / it for it in fs.names(path) if not it.startswith("._")]
+            elif path.name.endswith((".jsonl", ".jsonl.zst")) and path.name not in _NOT_TRANSCRIPTS:
+                yield path, found
+        except OSError as error:
+            yield path, error
+
+
+def codex_home_of(path: Path) -> Path:
+    inside = (it.parent for it in (path, *path.parents) if it.name in _HOMES["codex"][2])
+    return next(inside, path)

@@ -1,0 +1,128 @@
+"""A first look at the transcripts in a folder, from their first lines. It writes nothing."""
+
+import io
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path, PurePosixPath, PureWindowsPath
+
+from kxen_desktop.disk.errors import describe
+from kxen_desktop.disk.filesystem import Stamp
+from kxen_desktop.engine.importing.claude_code import read_claude_code
+from kxen_desktop.engine.importing.codex import read_codex
+from kxen_desktop.engine.importing.places import CODEX_NAMES, codex_home_of, transcripts_in
+from kxen_desktop.engine.importing.records import read_records
+from kxen_desktop.engine.importing.spool import Spool, digest
+from kxen_desktop.engine.importing.transcript import Transcript, as_title
+from kxen_desktop.language import tr
+from kxen_desktop.providers.loose_json import pick_text
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.imports import Tool
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.text import well_formed
+
+_FIRST_RECORDS = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    path: Path
+    reason: str
+    lines: int = 0  # None but these were lost. 0 is for the whole file.
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    tool: Tool
+    path: Path
+    size: int
+    modified_at: int
+    mark: str  # It changes when the file does.
+    is_imported: bool
+    id: str
+    directory: str
+    started_at: int
+    is_sub_agent: bool
+    forked_from: str
+    base: tuple[str, int] | None
+    name: str
+
+
+@dataclass
+class Survey:
+    files: list[Found] = field(default_factory=list)  # A parent comes before its forks.
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+def survey(root: DataRoot, tool: Tool, path: Path, step: Callable[[], None]) -> Survey:
+    try:
+        if (stamp := root.fs.stamp(path)) is None:
+            raise Invalid(tr("{path} does not exist.", path=path))
+        listed = list(transcripts_in(root.fs, tool, path, stamp))
+    except OSError as error:
+        raise Invalid(
+            tr("{place} cannot be read: {cause}.", place=path, cause=describe(error))
+        ) from None
+    result, known = Survey(), root.imports.known().files
+    names = _thread_names(root, path) if tool == "codex" else {}
+    for file, found in listed:
+        step()
+        try:
+            if isinstance(found, OSError):
+                raise found
+            result.files.append(_look_at(root, tool, file, found, known, names))
+        except (OSError, Invalid) as error:
+            result.skipped.append(Skipped(file, reason_for(error)))
+    result.files.sort(key=lambda it: (it.started_at, it.modified_at, it.size, it.path))
+    return result
+
+
+def reason_for(error: Exception) -> str:
+    return describe(error) if isinstance(error, OSError) else str(error).rstrip(".")
+
+
+def workspace_for(root: DataRoot, directory: str) -> str:
+    """As the session stores it. It need not exist here."""
+    directory = well_formed(directory)
+    if "\0" in directory or not (
+        PurePosixPath(directory).is_absolute() or PureWindowsPath(directory).is_absolute()
+    ):
+        return str(Path(root.layout.root.anchor) / "UNKNOWN")
+    with suppress(Invalid, OSError):
+        # To ask about a path on a server would send it the user's Windows login.
+        if Path(directory).is_absolute() and directory[:2].strip("\\/"):
+            return root.workspaces.canonical(Path(directory))
+    return directory
+
+
+def _look_at(
+    root: DataRoot, tool: Tool, path: Path, stamp: Stamp, known: set[str], names: dict[str, str]
+) -> Found:
+    modified_at = max(stamp.modified_ns // 10**6, 0)
+    head = Transcript(Spool(io.BytesIO()), modified_at)
+    with closing(read_records(root.fs, path)) as records:
+        (read_codex if tool == "codex" else read_claude_code)(islice(records, _FIRST_RECORDS), head)
+    mark = digest(tool, str(root.fs.resolve(path)), stamp.size, stamp.modified_ns)
+    return Found(
+        tool,
+        path,
+        stamp.size,
+        modified_at,
+        mark,
+        mark in known,
+        head.id,
+        workspace_for(root, head.directory),
+        head.started_at or modified_at,
+        head.is_sub_agent,
+        head.forked_from,
+        head.base,
+        names.get(head.id, ""),
+    )
+
+
+def _thread_names(root: DataRoot, path: Path) -> dict[str, str]:
+    with suppress(OSError):
+        records = read_records(root.fs, codex_home_of(path) / CODEX_NAMES)
+        return {pick_text(it, "id"): as_title(pick_text(it, "thread_name")) for it in records}
+    return {}

@@ -1,0 +1,183 @@
+"""A transcript as both readers leave it: a tree of messages, and the calls that were paid for."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from kxen_desktop.engine.importing.spool import Spool, Spooled, digest
+from kxen_desktop.store.json_read import validate_record
+from kxen_desktop.store.records import ModelRef, normalise
+from kxen_desktop.store.sessions.calls import UNKNOWN_OUTCOME
+from kxen_desktop.store.sessions.endings import Ending
+from kxen_desktop.store.sessions.records import Message, Role, ToolCallPart
+from kxen_desktop.store.text import well_formed
+
+_TELLING_ARGUMENTS = ("command", "cmd", "file_path", "pattern", "url", "query", "description")
+_SUMMARY_LENGTH, _TITLE_LENGTH = 200, 80
+
+
+class ModelCall(NamedTuple):
+    at: int
+    model: ModelRef
+    input: int  # With the cached tokens.
+    cache_read: int
+    cache_write: int
+    output: int
+
+
+@dataclass(slots=True)
+class Piece:
+    part: Spooled
+    result: Spooled | None = None  # The fields that a tool call's result adds to it.
+
+
+@dataclass(eq=False, slots=True)
+class Entry:
+    key: str  # The same in every file that holds a copy of it, and while it is still growing.
+    role: Role
+    at: int
+    parent: "Entry | None"
+    model: ModelRef | None = None
+    pieces: list[Piece] = field(default_factory=list)
+    children: "list[Entry]" = field(default_factory=list)
+    summary: Spooled | None = None  # Of the conversation up to and with this.
+    is_aside: bool = False  # It makes no branch by itself.
+    is_command: bool = False  # It is kept only if the model answered it.
+    title: str = ""
+
+    @property
+    def content(self) -> str:
+        return digest([(it.part.digest, it.result and it.result.digest) for it in self.pieces])
+
+    def is_further_than(self, stored: Message) -> bool:
+        answered = sum(
+            isinstance(it, ToolCallPart) and it.output != UNKNOWN_OUTCOME for it in stored.parts
+        )
+        return sum(1 + bool(it.result) for it in self.pieces) > len(stored.parts) + answered
+
+    def path(self) -> "list[Entry]":
+        """The conversation that ends here."""
+        entries: list[Entry] = []
+        entry: Entry | None = self
+        while entry:
+            is_answered = bool(entries) and entries[-1].role == "assistant"
+            if entry.pieces and (is_answered or not entry.is_command):
+                entries.append(entry)
+            entry = entry.parent
+        return entries[::-1]
+
+
+@dataclass
+class Transcript:
+    spool: Spool
+    at: int  # The time of the record being read; the file's own until one has a time.
+    id: str = ""
+    directory: str = ""
+    title: str = ""
+    started_at: int = 0
+    is_recognised: bool = False
+    is_sub_agent: bool = False
+    has_side_chains: bool = False
+    documents: int = 0
+    forked_from: str = ""
+    base: tuple[str, int] | None = None  # The file that holds its start, and up to which ordinal.
+    tip: Entry | None = None  # The end of the branch in use.
+    entries: list[Entry] = field(default_factory=list)
+    calls: dict[str, ModelCall] = field(default_factory=dict)
+    _waiting: dict[str, tuple[Entry, Piece]] = field(default_factory=dict)
+
+    def note_time(self, at: int | None) -> None:
+        self.at = at or self.at
+        self.started_at = self.started_at or at or 0
+
+    def add_entry(
+        self, key: str, role: Role, parent: Entry | None, model: ModelRef | None = None
+    ) -> Entry:
+        entry = Entry(key, role, self.at, parent, model)
+        if parent:
+            parent.children.append(entry)
+        self.entries.append(entry)
+        return entry
+
+    def add_ending(self, key: str, parent: Entry | None, ending: Ending) -> Entry:
+        entry = self.add_entry(key, "assistant", parent)
+        entry.is_aside = True
+        self.add_text(entry, ending.marker)
+        return entry
+
+    def add_text(self, entry: Entry, text: str, kind: str = "text") -> None:
+        if text.strip():
+            entry.pieces.append(Piece(self.spool.put({"type": kind, "text": text})))
+            if entry.role == "user" and kind == "text" and not entry.title:
+                entry.title = as_title(text)
+
+    def add_image(self, entry: Entry, media_type: str, data: str) -> None:
+        if media_type.startswith("image/") and data:
+            part = {"type": "image", "media_type": media_type, "data": data}
+            entry.pieces.append(Piece(self.spool.put(part)))
+
+    def add_call(self, entry: Entry, call_id: str, name: str, arguments: Any) -> None:
+        try:
+            arguments = normalise({} if arguments is None else arguments)
+        except ValueError:  # Nested too deeply for the log, or with a number that it cannot hold.
+            arguments = json.dumps(arguments, ensure_ascii=False)
+        part = {
+            "type": "tool_call",
+            "name": name or "tool",
+            "input": _summary(arguments),
+            "output": UNKNOWN_OUTCOME,
+            "args": arguments,
+            "id": call_id or None,
+        }
+        entry.pieces.append(piece := Piece(self.spool.put(part)))
+        self._waiting[call_id] = entry, piece
+
+    def add_result(self, call_id: str, output: str, *, failed: bool = False) -> Entry | None:
+        """Returns the entry that made the call."""
+        if call_id not in self._waiting:
+            return None
+        entry, piece = self._waiting.pop(call_id)
+        piece.result = self.spool.put({"output": "ERROR: " * failed + output})
+        return entry
+
+    def add_summary(self, key: str, parent: Entry | None, summary: str) -> Entry | None:
+        """Where what was summarised is missing, the summary stands in for it."""
+        if parent and summary.strip():
+            parent.summary = self.spool.put(summary)
+        elif summary.strip():
+            self.add_text(parent := self.add_entry(key, "system", None), summary)
+        return parent
+
+    def branches(self) -> Iterator[list[Entry]]:
+        """The one in use first."""
+        seen: set[Entry] = set()
+        for end in (self.tip, *(it for it in self.entries if not it.children)):
+            path = end.path() if end else []
+            if any(it not in seen and not it.is_aside for it in path):
+                seen.update(path)
+                yield path
+
+    def message(self, entry: Entry, message_id: str, session_id: str) -> Message:
+        get = self.spool.get
+        parts = [get(it.part) | (get(it.result) if it.result else {}) for it in entry.pieces]
+        fields = {"id": message_id, "session_id": session_id, "role": entry.role, "parts": parts}
+        return validate_record(Message, fields | {"model": entry.model, "created_at": entry.at})
+
+
+def as_title(text: str) -> str:
+    return well_formed(" ".join(text[: _TITLE_LENGTH * 8].split())[:_TITLE_LENGTH])
+
+
+def model_ref(provider: str, model: str) -> ModelRef | None:
+    return ModelRef(provider=well_formed(provider), model=well_formed(model)) if model else None
+
+
+def _summary(arguments: Any) -> str:
+    if isinstance(arguments, dict):
+        telling = (arguments[it] for it in _TELLING_ARGUMENTS if arguments.get(it))
+        arguments = next(telling, None) or next(iter(arguments.values()), "")
+    if isinstance(arguments, list) and all(isinstance(it, str) for it in arguments):
+        arguments = " ".join(arguments)
+    text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+    return text[:_SUMMARY_LENGTH]

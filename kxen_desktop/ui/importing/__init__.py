@@ -1,0 +1,1 @@
+"""Importing the history of Claude Code and Codex."""
