@@ -17,6 +17,8 @@ from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+from kxen_desktop.engine.importing.records import zstd
+from tests.support.foreign import Claude, Codex
 from tests.support.model_server import Call, Finish, ModelServer
 
 PATIENCE_SECONDS = 120
@@ -136,6 +138,16 @@ def try_recovery(app: Installation) -> None:
     expect("pydantic" in app.run("kxenctl", "doctor"), "the diagnostics name the libraries")
 
 
+def try_import_and_search(app: Installation) -> None:
+    claude = Claude().user("导入的问题").reply("One").save(app.scratch / "claude.jsonl")
+    (codex := app.scratch / "codex.jsonl.zst").write_bytes(
+        zstd.compress(Codex().turn("Two").data())
+    )
+    for tool, path in (("claude-code", claude), ("codex", codex)):
+        expect(len(app.ctl("import", tool, path)["sessions"]) == 1, f"a session from {tool}")
+    expect(len(app.ctl("search", "问题")) == 2, "the title and the message are found")
+
+
 def try_window(app: Installation, root_pattern: str, *arguments: object) -> None:
     """The window saves its place a moment after it has shown a session."""
     window = app.start("kxen-desktop", *arguments)
@@ -181,6 +193,9 @@ def main() -> None:
         try_kxenctl(app)
         try_tools(app)
         try_recovery(app)
+        try_import_and_search(app)
+        said = app.run("kxen-desktop", "--self-test")
+        expect(said.strip() == "Done.", f"every screen opens, but got {said!r}")
         try_window(app, "root")
         try_window(app, "kxen-demo-*/root", "--demo")
         try_chinese(app)

@@ -3,7 +3,7 @@
 import os
 import sys
 import tempfile
-from argparse import ArgumentParser
+from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -28,6 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument(
         "--demo", action="store_true", help="open a throwaway root with sample data"
     )
+    parser.add_argument("--self-test", action="store_true", help=SUPPRESS)
     parser.add_argument("--version", action="version", version=f"kxen-desktop {__version__}")
     arguments = parser.parse_args(argv)
 
@@ -42,10 +43,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     with long_lived():
         from kxen_desktop.ui.application import run_application
+        from kxen_desktop.ui.self_test import open_late_screens
 
-    if arguments.demo:
+    if arguments.demo or arguments.self_test:
         with tempfile.TemporaryDirectory(prefix="kxen-demo-", ignore_cleanup_errors=True) as folder:
-            return run_application(Layout(Path(folder) / "root"), workspace, demo=True)
+            on_open = open_late_screens if arguments.self_test else lambda *_: None
+            return run_application(
+                Layout(Path(folder) / "root"), workspace, demo=True, on_open=on_open
+            )
     try:
         layout = Layout.locate(os.environ, arguments.data_dir)
     except KxenError as error:

@@ -15,7 +15,7 @@ from tests.support.tour import furnish, tour
 SCREENSHOTS = os.environ.get("KXEN_TEST_SCREENSHOTS")
 SMALL = 900, 600
 ENGLISH = re.compile(r"\b[A-Za-z][a-z]+ [a-z]{2,}\b|^[A-Z][a-z]{2,}…?$")
-KEYS_AND_NAMES = {"Enter", "Esc", "Return", "Ollama", "Anthropic"}
+KEYS_AND_NAMES = {"Enter", "Esc", "Return", "Ollama", "Anthropic", "Codex"}
 
 
 @pytest.fixture

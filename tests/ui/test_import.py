@@ -48,11 +48,12 @@ def test_a_newcomer_imports_continues_and_sees_the_tokens(
 
     go_on(app, dialog)
     assert "3 transcripts" in dialog.note.text()
+    app.press(dialog.preview, Qt.Key.Key_Down)
     assert (app.listed(), dialog.preview.currentIndex().data()) == ({}, "blog")
     app.press(dialog.preview, Qt.Key.Key_Space)
     go_on(app, dialog)
     assert "New sessions: 1." in dialog.note.text()
-    assert "<b>.jsonl\nit is not a transcript of Claude Code" in dialog.skipped.toPlainText()
+    assert "<b>.jsonl\nIt is not a transcript of Claude Code" in dialog.skipped.toPlainText()
     go_on(app, dialog)
     app.wait_for_text("Fixed")
     assert (app.listed(), files_in(claude)) == ({"shop": ["Fix the cart"]}, before)

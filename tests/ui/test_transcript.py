@@ -1,5 +1,6 @@
 import base64
 import re
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -15,6 +16,7 @@ from kxen_desktop.store.sessions.records import (
     ToolCallPart,
     new_message,
 )
+from kxen_desktop.ui.transcript import markdown
 from kxen_desktop.ui.transcript.block_widgets import CodeWidget, FoldWidget, PictureWidget
 from kxen_desktop.ui.transcript.entries import Code, Prose
 from kxen_desktop.ui.transcript.heights import RowHeights
@@ -294,3 +296,31 @@ def test_a_session_opens_where_it_was_left(root, session, workspace, launch):
     app.pick(session)
     app.settle()
     assert app.shown() == before
+
+
+PIECES = [
+    "word",
+    "# Title",
+    "- item",
+    "  more",
+    "1. one",
+    "> quote",
+    "```",
+    "  ```",
+    "~~~",
+    "    code",
+    "| a |\n|---|",
+    "",
+    "",
+    "",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=25))
+def test_text_that_is_parsed_in_sections_reads_as_it_does_whole(lines):
+    def flat(section_characters):
+        with mock.patch.object(markdown, "_SECTION_CHARACTERS", section_characters):
+            blocks = markdown_blocks("\n".join(lines))
+        return "".join(it.html if isinstance(it, Prose) else repr(it) for it in blocks)
+
+    assert flat(0) == flat(10**9)

@@ -23,6 +23,8 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+__all__ = ["Json", "milliseconds", "read_records", "zstd"]
+
 Json = dict[str, Any]
 
 _DECODER = json.JSONDecoder()

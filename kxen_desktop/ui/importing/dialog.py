@@ -48,7 +48,8 @@ class ImportDialog(QDialog):
         self._listing, self._left_out = frame("card"), QWidget()
         column(self.preview, on=self._listing, margins=6)
         title = Label(self.skipped.accessibleName(), font=font(1, QFont.Weight.Medium))
-        column(title, self.skipped, on=self._left_out, gap=6)
+        column(self.skipped, on=(card := frame("card")), margins=8)
+        column(title, card, on=self._left_out, gap=6)
         self.next_button = Button(self.tr("Read These Folders"), kind="primary")
         self.cancel_button = Button(self.tr("Cancel"))
         self._bodies = self.sources, self._listing, self.progress, self._left_out
@@ -161,7 +162,10 @@ class ImportDialog(QDialog):
         )
         if report.failure:
             self.notice.show_text("danger", report.failure)
-        skipped = [f"{it.path}\n{it.reason}" for it in (*self._found.skipped, *report.skipped)]
+        skipped = [
+            f"{it.path}\n{it.reason[:1].upper()}{it.reason[1:]}"
+            for it in (*self._found.skipped, *report.skipped)
+        ]
         left_out = [*report.notes(), *skipped]
         self.skipped.setPlainText("\n\n".join(left_out))
         self._show_body(self._left_out if left_out else None)

@@ -21,7 +21,7 @@ from kxen_desktop.ui.tasks import Latest
 from kxen_desktop.ui.theme.tokens import font, letters, small_font
 from kxen_desktop.ui.widgets.fields import ChoiceField
 from kxen_desktop.ui.widgets.labels import ElidedLabel, Label
-from kxen_desktop.ui.widgets.layouts import centred, column, row
+from kxen_desktop.ui.widgets.layouts import Stretch, centred, column, row
 from kxen_desktop.ui.widgets.page import lay_out_page
 from kxen_desktop.ui.widgets.rows import ASIDE_ROLE, ICON_ROLE, RowList
 from kxen_desktop.ui.widgets.text_input import LineEdit
@@ -76,7 +76,7 @@ class SearchPage(QWidget):
         self.progress.setFixedWidth(letters(14))
         content = column(
             self.query,
-            row(*((it, 1) for it in filters), 0, gap=8),
+            row(*((it, 100) for it in filters), Stretch, gap=8),
             (self.hint, 1),
             (self.list, 1),
             margins=(0, 20, 0, 8),

@@ -31,11 +31,12 @@ _TOOL_ICONS = {
     "browser": "globe",
     "task": "terminal",
     "todo": "list-checks",
+    **dict.fromkeys(("bash", "shell", "shell_command", "exec_command"), "terminal"),  # Imported.
 }
 
 
 def call_block(call: ToolCallPart, cut: Callable[[str], str]) -> Fold:
-    icon, (aside, tone) = _TOOL_ICONS.get(call.name, "wrench"), _verdict(call)
+    icon, (aside, tone) = _TOOL_ICONS.get(call.name.lower(), "wrench"), _verdict(call)
     if (items := checklist_in(call)) is not None:
         html = as_html("\n".join(f"{_MARKS[it.status]}  {it.content}" for it in items))
         progress = translate("Transcript", "{done} of {count} done").format(

@@ -182,7 +182,7 @@ def _picture(part: ImagePart, *, on_right: bool) -> Block:
 
 def _reasoning(text: str, *, writing: bool) -> Fold:
     lines = text.strip().splitlines()
-    summary = one_line(lines[-1][-_SUMMARY_CHARACTERS // 2 :] if writing else lines[0])
+    summary = one_line(lines[-1][-_SUMMARY_CHARACTERS // 2 :] if writing else lines[0]).strip("*")
     return Fold("brain", translate("Transcript", "Reasoning"), summary, "", as_html(text.strip()))
 
 

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from kxen_desktop.store.errors import Damaged
+from kxen_desktop.store.errors import Damaged, Invalid
+from kxen_desktop.store.sessions import log
 from kxen_desktop.store.sessions.log import Gap
 from tests.support.data import SAMPLES, copy_sample, files_in, read_json, say
 
@@ -92,3 +93,13 @@ def test_stray_files_are_passed_by_and_a_meta_with_another_id_is_damage(root, se
     catalog = root.sessions.catalog()
     assert [meta.id for meta in catalog.sessions] == [session]
     assert sorted(catalog.damaged) == ["ses_folder", "ses_other"]
+
+
+def test_a_line_over_the_limit_is_refused_and_one_in_the_log_is_a_gap(root, session, monkeypatch):
+    big = say(root, session, "x" * 5000)
+    last = say(root, session, "after")
+    monkeypatch.setattr(log, "MOST_LINE_BYTES", 1000)
+    with pytest.raises(Invalid, match="limit of 128 MB"):
+        root.sessions.append(big.model_copy(update={"id": "msg_again"}))
+    index = log.scan(root.fs, root.sessions.paths(session).log, session)
+    assert ("limit of 128 MB" in index.gaps[0].reason, index.rows) == (True, {last.id: 1})

@@ -1,0 +1,23 @@
+"""`kxen-desktop --self-test` opens each screen that is imported late, and so may be missing."""
+
+from PySide6.QtCore import QTimer
+
+from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.window.main_window import MainWindow
+
+
+def open_late_screens(window: MainWindow, context: AppContext) -> None:
+    commands = window.commands
+    pages = [getattr(commands, key) for key in window.side_pages.buttons]
+    waiting = [*pages, commands.connect_model, commands.import_history]
+    context.tasks.unhandled.connect(lambda error: print(f"Failed: {error!r}", flush=True))
+
+    def open_next() -> None:
+        if waiting:
+            QTimer.singleShot(0, window, lambda: context.tasks.when_idle(open_next))
+            waiting.pop(0).trigger()
+        else:
+            print("Done.", flush=True)
+            window.closer.insist()
+
+    context.tasks.when_idle(open_next)
