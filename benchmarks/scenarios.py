@@ -10,17 +10,18 @@ import time
 from collections.abc import Callable, Generator
 from pathlib import Path
 
-from kxen_desktop.pace import long_lived
+from kxen_desktop.ui.main import load_the_app
 
-with long_lived():
-    from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-    from PySide6.QtWidgets import QWidget
+load_the_app()
 
-    from kxen_desktop.cancel import CancelToken
-    from kxen_desktop.store.layout import Layout
-    from kxen_desktop.ui.application import run_application
-    from kxen_desktop.ui.context import AppContext
-    from kxen_desktop.ui.window.main_window import MainWindow
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer  # noqa: E402
+from PySide6.QtWidgets import QWidget  # noqa: E402
+
+from kxen_desktop.cancel import CancelToken  # noqa: E402
+from kxen_desktop.store.layout import Layout  # noqa: E402
+from kxen_desktop.ui.application import run_application  # noqa: E402
+from kxen_desktop.ui.context import AppContext  # noqa: E402
+from kxen_desktop.ui.window.main_window import MainWindow  # noqa: E402
 
 Steps = Generator[Callable[[], object] | float, None, dict[str, float]]
 

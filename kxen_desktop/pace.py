@@ -10,7 +10,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_LONGEST_WAIT_SECONDS = 0.5  # Bulk work goes on even if the window never rests.
+# Bulk work goes on even if the window never rests, but only for a moment at a time.
+_LONGEST_WAIT_SECONDS, _TURN_SECONDS = 0.25, 0.005
 
 
 class Pace:
@@ -38,6 +39,8 @@ class Pace:
             self.rest()
             with self._changed:
                 left = self._busy_since + _LONGEST_WAIT_SECONDS - time.monotonic()
+                if left < -_TURN_SECONDS:
+                    self._busy_since = time.monotonic()
                 self._changed.wait_for(lambda: not self._urgent, left)
 
     @contextmanager

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from os import fsdecode
 from pathlib import Path
 
@@ -19,7 +20,12 @@ from kxen_desktop.store.ids import is_id
 from kxen_desktop.store.queue import QueueChanged
 from kxen_desktop.store.root import DataRoot
 
-_READS = (events.FileOpenedEvent, events.FileClosedNoWriteEvent, events.DirModifiedEvent)
+# Not reads: the system would report every file that a scan of ours opens.
+_CHANGES = [
+    *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileMovedEvent),
+    *(events.FileDeletedEvent, events.DirCreatedEvent, events.DirMovedEvent),
+    *(events.DirDeletedEvent, events.EventsLostEvent),
+]
 
 
 class RootWatcher(events.FileSystemEventHandler):
@@ -44,6 +50,7 @@ class RootWatcher(events.FileSystemEventHandler):
         with self._lifecycle:
             self.stop()
             observer = Observer()
+            watch = partial(observer.schedule, self, event_filter=_CHANGES)
             try:
                 make_folders(self._root.fs, self._root.deletions.folder)
                 self._folder = self._root.fs.resolve(self._root.sessions.folder)
@@ -51,9 +58,9 @@ class RootWatcher(events.FileSystemEventHandler):
                 # The sessions' parent too, for their folder being replaced.
                 for folder in {self._folder.parent, *(path.parent for path in self._settings)}:
                     if self._root.fs.stamp(folder):
-                        observer.schedule(self, str(folder))
-                observer.schedule(self, str(self._folder))
-                observer.schedule(self, str(self._folder / ".deleted"), recursive=True)
+                        watch(str(folder))
+                watch(str(self._folder))
+                watch(str(self._folder / ".deleted"), recursive=True)
                 self._observer = observer
                 observer.start()
             except (OSError, KxenError):
@@ -69,8 +76,6 @@ class RootWatcher(events.FileSystemEventHandler):
                     observer.join()
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
-        if isinstance(event, _READS):
-            return
         for path in {Path(fsdecode(it)) for it in (event.src_path, event.dest_path) if it}:
             in_bundle = path.is_relative_to(self._folder / ".deleted") and SUFFIX in str(path)
             replaced = path in (self._folder, self._folder / ".deleted") and event.event_type in (

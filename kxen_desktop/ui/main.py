@@ -1,10 +1,12 @@
 """`kxen-desktop`. Qt is imported only once the arguments are known to need it."""
 
+import builtins
 import os
 import sys
 import tempfile
 from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 
 from kxen_desktop import __version__
@@ -41,9 +43,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             file=sys.stderr,
         )
         return 1
-    with long_lived():
-        from kxen_desktop.ui.application import run_application
-        from kxen_desktop.ui.self_test import open_late_screens
+    load_the_app()
+    from kxen_desktop.ui.application import run_application
+    from kxen_desktop.ui.self_test import open_late_screens
 
     if arguments.demo or arguments.self_test:
         with tempfile.TemporaryDirectory(prefix="kxen-demo-", ignore_cleanup_errors=True) as folder:
@@ -56,6 +58,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KxenError as error:
         parser.error(str(error))
     return run_application(layout, workspace)
+
+
+def load_the_app() -> None:
+    with long_lived():
+        import_module("PySide6.QtCore")
+        # PySide's hook reads the source of every module, to look for features that we do not use.
+        builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
+        import_module("kxen_desktop.ui.application")
 
 
 def _has_no_screen() -> bool:

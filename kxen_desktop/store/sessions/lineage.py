@@ -1,6 +1,6 @@
 """Families of branches, worked out from metas that may name missing parents or form loops."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from kxen_desktop.store.sessions.records import SessionMeta
@@ -26,12 +26,19 @@ class Alternatives:
 
 
 class Lineage:
-    def __init__(self, metas: Mapping[str, SessionMeta]) -> None:
+    def __init__(
+        self, metas: Mapping[str, SessionMeta], among: Iterable[str] | None = None
+    ) -> None:
+        """`among` narrows down where the branches are."""
         self._metas = metas
         self._parents: dict[str, str] = {}
         self._children: dict[str, list[str]] = {}
         self._loops: set[str] = set()
-        branches = [meta for meta in metas.values() if meta.parent_id]
+        branches = [
+            meta
+            for meta in map(metas.get, metas if among is None else among)
+            if meta and meta.parent_id
+        ]
         # Newest first, so that a loop is cut above its oldest session.
         for meta in sorted(branches, key=lambda it: (it.created_at, it.id), reverse=True):
             assert meta.parent_id is not None

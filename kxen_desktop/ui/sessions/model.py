@@ -8,6 +8,7 @@ from PySide6.QtCore import QModelIndex, QObject, QSortFilterProxyModel, Qt, Sign
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 
 from kxen_desktop.disk.paths import display_path
+from kxen_desktop.pace import long_lived
 from kxen_desktop.store.errors import Damaged
 from kxen_desktop.store.feed import Change
 from kxen_desktop.store.sessions.changes import MetaDamaged, MetaSaved, SessionRemoved
@@ -31,7 +32,7 @@ MARK_ROLE = _FIRST_ROLE + 6  # The name of an icon.
 
 ASKING = "hand"  # The one mark that shows in place of the running dot.
 
-_ROWS_AT_ONCE = 150
+_ROWS_AT_ONCE = 250
 _GROUP_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsDropEnabled
 _DAMAGED_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _SESSION_FLAGS = _DAMAGED_FLAGS | Qt.ItemFlag.ItemIsEditable | Qt.ItemFlag.ItemIsDragEnabled
@@ -54,8 +55,10 @@ class SessionListModel(QStandardItemModel):
         self._items: dict[str, QStandardItem] = {}
         self._groups: dict[str | None, QStandardItem] = {}
         self._nested_in: dict[str, str] = {}
+        self._branch_ids: set[str] = set()  # Also those that have gone.
         self._running: set[str] = set()
         self._marked: dict[str, str] = {}
+        self._prepared: dict[str, tuple[SessionMeta, QStandardItem]] = {}
         self._early_changes: list[Change] = []
         self._announced: set[str] = set()  # What the feed said of these is newer than any catalog.
         context.changed.connect(self._follow)
@@ -146,11 +149,21 @@ class SessionListModel(QStandardItemModel):
             self._insert(catalog.sessions, catalog.damaged)
             self._announce_loaded()
         self._context.tasks.read(
-            self._context.root.session_list.whole,
+            self._read_whole,
             owner=self,
             done=self._load_rest,
             failed=self._fail,
         )
+
+    def _read_whole(self) -> Catalog:
+        """On a worker, which also makes the rows: one belongs to no thread until it is added."""
+        root = self._context.root
+        with long_lived():
+            catalog = root.session_list.whole()
+            for meta in catalog.sessions:
+                root.place.pace.step()
+                self._prepared[meta.id] = meta, _session_item(meta)
+        return catalog
 
     def _load_rest(self, catalog: Catalog, start: int = 0) -> None:
         """A few at a time, with the window's own work in between."""
@@ -165,7 +178,7 @@ class SessionListModel(QStandardItemModel):
         if not self.is_loaded:
             self._announce_loaded()
         if is_last:
-            self.is_complete = True
+            self.is_complete, self._prepared = True, {}
             self.completed.emit()
         elif self._context.is_open:
             following = partial(self._load_rest, catalog, start + _ROWS_AT_ONCE)
@@ -204,13 +217,17 @@ class SessionListModel(QStandardItemModel):
                 self._add(meta.directory, [meta])
 
     def _add(self, directory: str, newest_first: list[SessionMeta]) -> None:
-        items = [self._new_item(meta.id, _SESSION_FLAGS) for meta in newest_first]
-        for item, meta in zip(items, newest_first, strict=True):
-            self._describe(item, meta)
+        items = []
+        for meta in newest_first:
+            prepared = self._prepared.get(meta.id)
+            is_ready = prepared is not None and prepared[0] is meta
+            items.append(self._prepared.pop(meta.id)[1] if is_ready else _session_item(meta))
+            self._enter(meta.id, items[-1])
+            self._keep(meta)
         self._group(directory, newest_first[0].updated_at).appendRows(items)
 
     def _add_damaged(self, session_id: str, reason: str) -> None:
-        item = self._new_item(session_id, _DAMAGED_FLAGS)
+        item = self._enter(session_id, _new_item(session_id, _DAMAGED_FLAGS))
         item.setText(self.tr("Damaged session {id}").format(id=session_id[4:10]))
         item.setToolTip(words.tooltip(reason))
         item.setData(session_id, _ORDER_ROLE)
@@ -233,7 +250,7 @@ class SessionListModel(QStandardItemModel):
     def _rearranging(self) -> Iterator[None]:
         self.rearranging.emit(True)
         yield
-        self.lineage = Lineage(self.metas)
+        self.lineage = Lineage(self.metas, among=self._branch_ids)
         wanted = {it: self._nesting_parent(it) for it in (*self.lineage.branches, *self._nested_in)}
         moving = {it: parent for it, parent in wanted.items() if parent != self._nested_in.get(it)}
         for session_id in moving.keys() & self._nested_in.keys():
@@ -260,22 +277,20 @@ class SessionListModel(QStandardItemModel):
             del self._nested_in[session_id]
             self._groups[self.metas[session_id].directory].appendRow(taken)
 
-    def _new_item(self, session_id: str, flags: Qt.ItemFlag) -> QStandardItem:
-        item = self._items[session_id] = QStandardItem()
-        item.setFlags(flags)
-        item.setData(session_id, SESSION_ROLE)
-        item.setData(self._marked.get(session_id), MARK_ROLE)
+    def _enter(self, session_id: str, item: QStandardItem) -> QStandardItem:
+        self._items[session_id] = item
+        if session_id in self._marked:
+            item.setData(self._marked[session_id], MARK_ROLE)
         return item
 
-    def _describe(self, item: QStandardItem, meta: SessionMeta) -> None:
+    def _keep(self, meta: SessionMeta) -> None:
         self.metas[meta.id] = meta
-        title = words.session_title(meta)
-        unpinned, place, session_id = sort_key(meta)
-        item.setText(title)
-        item.setToolTip(words.tooltip(title))
-        item.setData(f"{title}\n{display_name(meta.directory)}", _SEARCH_ROLE)
-        item.setData(f"{unpinned:d}{place:020d}{session_id}", _ORDER_ROLE)
-        item.emitDataChanged()  # The delegate draws the rest from the meta.
+        if meta.parent_id:
+            self._branch_ids.add(meta.id)
+
+    def _describe(self, item: QStandardItem, meta: SessionMeta) -> None:
+        self._keep(meta)
+        _fill(item, meta).emitDataChanged()  # The delegate draws the rest from the meta.
 
     def _group(self, directory: str | None, last_used: int) -> QStandardItem:
         """Workspaces are ordered once, by their latest session, so they hold still in use."""
@@ -288,6 +303,27 @@ class SessionListModel(QStandardItemModel):
             group.setData(f"{2**64 - last_used:020d}", _ORDER_ROLE)
             self.appendRow(group)
         return self._groups[directory]
+
+
+def _new_item(session_id: str, flags: Qt.ItemFlag) -> QStandardItem:
+    item = QStandardItem()
+    item.setFlags(flags)
+    item.setData(session_id, SESSION_ROLE)
+    return item
+
+
+def _session_item(meta: SessionMeta) -> QStandardItem:
+    return _fill(_new_item(meta.id, _SESSION_FLAGS), meta)
+
+
+def _fill(item: QStandardItem, meta: SessionMeta) -> QStandardItem:
+    title = words.session_title(meta)
+    unpinned, place, session_id = sort_key(meta)
+    item.setText(title)
+    item.setToolTip(words.tooltip(title))
+    item.setData(f"{title}\n{display_name(meta.directory)}", _SEARCH_ROLE)
+    item.setData(f"{unpinned:d}{place:020d}{session_id}", _ORDER_ROLE)
+    return item
 
 
 def _place_of(meta: SessionMeta) -> tuple[object, ...]:

@@ -1,9 +1,12 @@
 """Lucide icons in the theme's colours."""
 
 import math
+import sqlite3
+from contextlib import suppress
 from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
 
-from lucide import lucide_icon
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QGuiApplication, QIcon, QImage, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
@@ -48,8 +51,23 @@ def _icon(name: str, colour: str, disabled_colour: str, scales: frozenset[int]) 
     return result
 
 
+@cache
+def _collection() -> sqlite3.Connection:
+    package = find_spec("lucide")
+    path = Path((package and package.origin) or "").absolute().parent / "data" / "lucide-icons.db"
+    return sqlite3.connect(
+        f"{path.as_uri()}?immutable=1&mode=ro", uri=True, check_same_thread=False
+    )
+
+
 @lru_cache(maxsize=256)
 def _source(name: str) -> str:
+    """Straight from the package's data if it can, since importing it slows the start by 5%."""
+    with suppress(sqlite3.Error):
+        for (svg,) in _collection().execute("SELECT svg FROM icons WHERE name = ?", (name,)):
+            return str(svg)
+    from lucide import lucide_icon
+
     return str(lucide_icon(name))
 
 

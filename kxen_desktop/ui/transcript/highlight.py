@@ -1,11 +1,12 @@
 """Code as HTML whose classes the theme colours."""
 
+from __future__ import annotations
+
 from functools import lru_cache
 from html import escape
 from itertools import groupby
+from typing import TYPE_CHECKING
 
-from pygments.lexer import Lexer
-from pygments.lexers import get_lexer_by_name
 from pygments.token import (
     Comment,
     Generic,
@@ -17,7 +18,9 @@ from pygments.token import (
     _TokenType,
     is_token_subtype,
 )
-from pygments.util import ClassNotFound
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
 
 # Some lexers take quadratic time on text that is not what they expect.
 _MAX_CHARACTERS = 40_000
@@ -66,6 +69,9 @@ def _highlighted(code: str, lexer: Lexer) -> str:
 
 @lru_cache(maxsize=128)
 def _lexer(language: str) -> Lexer | None:
+    from pygments.lexers import get_lexer_by_name  # Late, for a quick start.
+    from pygments.util import ClassNotFound
+
     try:
         return get_lexer_by_name(language, stripnl=False) if language else None
     except ClassNotFound:

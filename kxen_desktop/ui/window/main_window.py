@@ -82,8 +82,7 @@ class MainWindow(QMainWindow):
         self.branches = BranchesPanel()
 
         self.pages = QStackedWidget()
-        for page in (QWidget(), self.welcome, self.chat):  # Blank until the sessions are known.
-            self.pages.addWidget(page)
+        self.pages.addWidget(QWidget())  # Blank until the sessions are known.
         right, above_pages = QWidget(), QWidget()
         column(self.pages, on=above_pages)
         column(self.trouble_bar, (above_pages, 1), on=right, gap=0)
@@ -101,6 +100,8 @@ class MainWindow(QMainWindow):
             preferences.sidebar_width,
         )
         self.setCentralWidget(self._columns)
+        for page in (self.welcome, self.chat):  # Last: each new ancestor would restyle them.
+            self.pages.addWidget(page)
         self.resize(QSize(1180, 780).boundedTo(self.screen().availableSize()))
         self._memory = WindowMemory(context, self, preferences, self._remembered)
 
