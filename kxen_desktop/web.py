@@ -20,6 +20,13 @@ def load_http() -> None:
 
 
 def http_client(url: str, network: Network, **options: Any) -> "httpx2.Client":
+    chosen = client_options(url, network)
+    import httpx2
+
+    return httpx2.Client(**chosen, **options)
+
+
+def client_options(url: str, network: Network) -> dict[str, Any]:
     """It trusts the system's certificates, and follows no redirect to a host nobody chose."""
     load_http()
     import httpx2
@@ -30,10 +37,9 @@ def http_client(url: str, network: Network, **options: Any) -> "httpx2.Client":
     certificates = httpx2.create_ssl_context()
     if network.certificates:
         certificates.load_verify_locations(network.certificates)
-    return httpx2.Client(
-        follow_redirects=False,
-        verify=certificates,
-        trust_env=proxy == "system",
-        proxy=network.proxy_url if proxy == "manual" else None,
-        **options,
-    )
+    return {
+        "follow_redirects": False,
+        "verify": certificates,
+        "trust_env": proxy == "system",
+        "proxy": network.proxy_url if proxy == "manual" else None,
+    }

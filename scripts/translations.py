@@ -27,6 +27,7 @@ IN_ENGLISH = (
     "tools/",
     "engine/context.py",
     "engine/diagnostics.py",
+    "engine/knowledge/briefing.py",
     "engine/prompt.py",
     "engine/tool_round.py",
     "providers/builtin.py",

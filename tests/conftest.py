@@ -98,7 +98,9 @@ def kxen_data(data_dir):
 
 @pytest.fixture
 def engine(root):
-    return Engine(root)
+    made = Engine(root)
+    yield made
+    made.close()
 
 
 @pytest.fixture

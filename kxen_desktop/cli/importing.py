@@ -15,11 +15,11 @@ from kxen_desktop.store.text import well_formed
 def import_transcripts(tool: Tool, root: DataRoot, arguments: Namespace) -> int:
     # Late, so that the other commands start quickly.
     from kxen_desktop.engine.importing.importer import Importer
-    from kxen_desktop.engine.importing.survey import survey
+    from kxen_desktop.engine.importing.survey import survey, with_relatives
 
     path = Path(arguments.path).absolute()
     found = survey(root, tool, path, lambda: None)
-    report = Importer(root, found.files, CancelToken()).run(found.files)
+    report = Importer(root, with_relatives(root, path, found.files), CancelToken()).run(found.files)
     skipped = [*found.skipped, *report.skipped]
     if unusable := next((it for it in skipped if it.path == path and not it.lines), None):
         raise Invalid(f"{path} cannot be imported: {unusable.reason}.")

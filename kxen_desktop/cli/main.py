@@ -13,6 +13,7 @@ from kxen_desktop.cli import (
     branches,
     deletion,
     importing,
+    knowledge,
     recovery,
     rewind,
     search,
@@ -39,8 +40,10 @@ COMMANDS = (
     *trust.COMMANDS,
     *search.COMMANDS,
     *importing.COMMANDS,
+    *knowledge.COMMANDS,
 )
 _GROUPS = {
+    "knowledge": "rules, notes, skills and commands",
     "import": "bring in the history of Claude Code or Codex",
     "session": "read and write conversations",
     "recovery": "find and mend damage",

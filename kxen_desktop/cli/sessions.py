@@ -23,7 +23,7 @@ from kxen_desktop.cli.command import (
 )
 from kxen_desktop.cli.message_input import message_from, numbered_lines
 from kxen_desktop.disk.paths import display_path
-from kxen_desktop.engine.changes import BudgetWarning, CheckpointNote, RateLimited, ReplyGrew
+from kxen_desktop.engine.changes import BudgetWarning, RateLimited, ReplyGrew, TurnNote
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.feed import Change
@@ -51,6 +51,8 @@ _ENDINGS = {
     Outcome.POSSIBLY_INCOMPLETE: "The reply is possibly incomplete: the server did not end it.",
     Outcome.OUTPUT_LIMIT: "The reply stopped at the model's output limit.",
 }
+
+_EMBEDDING_SECONDS = 5  # After the turn, so that what is being paid for is kept.
 
 
 def list_sessions(root: DataRoot, arguments: Namespace) -> int:
@@ -113,7 +115,7 @@ def send(root: DataRoot, arguments: Namespace) -> int:
     def follow(change: Change) -> None:
         if isinstance(change, RateLimited):
             warn(f"Rate limit reached; trying again in {change.wait_seconds:g} s.")
-        elif isinstance(change, BudgetWarning | CheckpointNote):
+        elif isinstance(change, BudgetWarning | TurnNote):
             warn(change.text)
         elif isinstance(change, MessageAppended) and not arguments.json:
             steps = [
@@ -134,7 +136,7 @@ def send(root: DataRoot, arguments: Namespace) -> int:
         try:
             message = engine.chat.send(arguments.id, prompt, cancel).execute()
         finally:
-            engine.commands.stop_all()
+            engine.close(_EMBEDDING_SECONDS)
     print(json_text(message) if arguments.json else "", flush=True)
     ending = split_ending(message)[1]
     if ending.outcome is not Outcome.COMPLETE:

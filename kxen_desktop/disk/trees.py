@@ -2,6 +2,7 @@
 
 import errno
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
 from uuid import uuid4
@@ -104,6 +105,15 @@ def make_ordinary_folders(fs: FileSystem, folder: Path) -> None:
             make_folders(fs, folder)
             if above := fs.stamp(folder.parent):
                 fs.chmod(folder, above.mode & 0o2777)
+
+
+def copy_tree(fs: FileSystem, source: Path, target: Path) -> None:
+    """A file or a folder, with its permissions. All is synced but the name of `target`."""
+    _copy_in(fs, source, target)
+    for relative, stamp in walk(fs, source).items():
+        with suppress(OSError):  # Some file systems have no modes.
+            fs.chmod(target / relative, stamp.mode & 0o777 | (0o700 if stamp.is_folder else 0o600))
+    sync_tree(fs, target)
 
 
 def sync_tree(fs: FileSystem, top: Path) -> None:

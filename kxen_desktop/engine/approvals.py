@@ -121,11 +121,15 @@ class Approvals:
                 return None
         elif prefix := self._rule_for(session, question.subject):
             return Decision("rule_allow", prefix=prefix)
-        seconds = min(self._root.settings.config().approval_timeout_seconds, threading.TIMEOUT_MAX)
-        decision = self.approver(Pending(session.id, question, seconds or None), cancel)
+        decision = self.ask(session, question, cancel)
         if decision.allows and decision.remember:
             self._remember(session, question, decision)
         return decision
+
+    def ask(self, session: SessionMeta, question: Question, cancel: CancelToken) -> Decision:
+        """Whatever the mode and the rules say."""
+        seconds = min(self._root.settings.config().approval_timeout_seconds, threading.TIMEOUT_MAX)
+        return self.approver(Pending(session.id, question, seconds or None), cancel)
 
     def _rule_for(self, session: SessionMeta, subject: str) -> str | None:
         for prefix in self._session_rules.get(session.id, []):

@@ -62,8 +62,8 @@ class CallOutput(Change):
 
 
 @dataclass(frozen=True, slots=True)
-class CheckpointNote(Change):
-    """What a rewind of this turn would not cover."""
+class TurnNote(Change):
+    """What a turn goes without, such as a checkpoint or an MCP server."""
 
     session_id: str
     text: str

@@ -4,11 +4,17 @@ from collections.abc import Iterable
 
 from kxen_desktop.engine.approvals import Approvals
 from kxen_desktop.engine.attachments import Attachments
+from kxen_desktop.engine.background import Background
 from kxen_desktop.engine.chat import Chat
 from kxen_desktop.engine.compaction import Compactor
 from kxen_desktop.engine.connect import Connector
 from kxen_desktop.engine.consent import Consent
 from kxen_desktop.engine.files import Files
+from kxen_desktop.engine.knowledge.briefing import Briefer
+from kxen_desktop.engine.knowledge.distilling import Distiller
+from kxen_desktop.engine.knowledge.embeddings import Embeddings
+from kxen_desktop.engine.knowledge.suggestions import Suggester
+from kxen_desktop.engine.mcp import McpServers
 from kxen_desktop.engine.metering import Meter
 from kxen_desktop.engine.models import Models
 from kxen_desktop.engine.queue import Outbox
@@ -32,7 +38,15 @@ class Engine:
         meter = Meter(root)
         self.approvals, self.commands = Approvals(root), Commands(root)
         compactor = Compactor(root, self.models, meter)
-        services = Services(root, self.models, meter, compactor, self.approvals, self.commands)
+        self.background = Background()
+        self.embeddings = Embeddings(root, self.models, meter, self.background)
+        self.distiller = Distiller(root, self.models, meter)
+        self.suggester = Suggester(root, self.embeddings)
+        self.mcp = McpServers(root, self.approvals)
+        briefer = Briefer(root, self.embeddings)
+        services = Services(
+            root, self.models, meter, compactor, self.approvals, self.commands, briefer, self.mcp
+        )
         self.attachments = Attachments(root)
         self.chat = Chat(services)
         self.outbox = Outbox(services, self.attachments)
@@ -41,6 +55,12 @@ class Engine:
         self.files = Files(root, self.chat)
         self.trusting = Trusting(root)
         self.catalog_url = catalog_url
+
+    def close(self, patience_seconds: float = 0) -> None:
+        """End all that it has started. Blocks."""
+        self.commands.stop_all()
+        self.mcp.close()
+        self.background.finish(patience_seconds)
 
     def refresh_catalog(self) -> None:
         settings, providers = self.root.settings, list(self.models.builtin.values())

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from typing import Protocol
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
@@ -11,13 +12,13 @@ from kxen_desktop.engine.changes import BudgetWarning, RateLimited, Throttled
 from kxen_desktop.providers.client import ModelClient
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.events import Event, UsageReport
-from kxen_desktop.providers.request import Endpoint, Request
+from kxen_desktop.providers.request import EmbeddingRequest, Endpoint, Request
 from kxen_desktop.store.findings import TroubleChanged
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.config import Limits
 from kxen_desktop.store.usage.budgets import OverBudget
-from kxen_desktop.store.usage.records import SYSTEM_SCOPE_PREFIX
+from kxen_desktop.store.usage.records import SYSTEM_SCOPE_PREFIX, Attempt
 
 _RATE_LIMIT_PAUSES = (1.0, 4.0)  # Three tries in all.
 _LONGEST_PAUSE = 60.0
@@ -30,13 +31,25 @@ _PROVIDER_FAULTS = (
 )
 
 
+class Books(Protocol):
+    """Where a call is accounted for. Once `start` returns, a crash leaves it UNKNOWN."""
+
+    def prepare(self, scope: str, model: ModelRef) -> Attempt: ...
+    def start(self, attempt: Attempt) -> Attempt: ...
+    def report(
+        self, attempt: Attempt, input_tokens: int, output_tokens: int, **detail: int | bool
+    ) -> Attempt: ...
+    def settle(self, attempt: Attempt) -> None: ...
+
+
 @dataclass(frozen=True)
 class PaidCall:
     scope: str  # A session id, or a `system_` scope.
     model: ModelRef
     endpoint: Endpoint
-    request: Request
+    request: Request | EmbeddingRequest
     directory: str | None = None  # The workspace, whose own limits count if it is trusted.
+    books: Books | None = None  # Usually `usage-attempts/`.
 
 
 @dataclass
@@ -52,8 +65,7 @@ class Spending:
 class Meter:
     def __init__(self, root: DataRoot) -> None:
         self._root = root
-        self._usage = root.usage
-        self._admission = Admission()
+        self._admission, self._admission_aside = Admission(), Admission()
 
     def first_that_answers(
         self, models: list[ModelRef], directory: str, ask: Callable[[ModelRef], None]
@@ -109,10 +121,16 @@ class Meter:
         limits = root.settings.config(call.directory).limits
         stall_seconds = root.preferences.read_or_empty().stall_timeout_seconds
         root.budgets.check_room(call.directory, provider)
+        # Embeddings wait their turn apart, so that no reply ever waits for them.
+        is_aside = isinstance(call.request, EmbeddingRequest)
+        admission = self._admission_aside if is_aside else self._admission
         with (
             closing(ModelClient(call.endpoint, cancel, stall_seconds)) as client,
-            self._admission.admitted(
-                limits, provider, cancel, lambda it: root.feed.publish(Throttled(call.scope, it))
+            admission.admitted(
+                limits,
+                provider,
+                cancel,
+                lambda it: root.feed.publish(Throttled(call.scope, it and not is_aside)),
             ),
         ):
             root.budgets.check_room(
@@ -121,14 +139,14 @@ class Meter:
             try:
                 self._metered(client, call, on_event, cancel, spending)
             except ModelError as error:
-                self._admission.note_outcome(provider, failed=error.problem in _PROVIDER_FAULTS)
+                admission.note_outcome(provider, failed=error.problem in _PROVIDER_FAULTS)
                 if error.did_no_work and not _counts_as_free(call, error):
                     with suppress(KxenError):
                         root.budgets.excuse(provider)
                 raise
             finally:
                 self._warn_of_budgets(limits)
-            self._admission.note_outcome(provider, failed=False)
+            admission.note_outcome(provider, failed=False)
 
     def _warn_of_budgets(self, limits: Limits) -> None:
         with suppress(KxenError):
@@ -146,16 +164,17 @@ class Meter:
         cancel: CancelToken,
         spending: Spending,
     ) -> None:
-        attempt = self._usage.prepare(call.scope, call.model)
+        books = call.books or self._root.usage
+        attempt = books.prepare(call.scope, call.model)
         fully_reported = False
         try:
             cancel.check()
-            attempt = self._usage.start(attempt)
+            attempt = books.start(attempt)
             with closing(client.stream(call.request)) as events:
                 for event in events:
                     if isinstance(event, UsageReport):
                         counts = event.input_tokens, event.output_tokens
-                        attempt = self._usage.report(
+                        attempt = books.report(
                             attempt,
                             *counts,
                             cache_read=event.cache_read,
@@ -166,7 +185,7 @@ class Meter:
                     on_event(event)
         except ModelError as error:
             if _counts_as_free(call, error):
-                attempt = self._usage.report(attempt, 0, 0)
+                attempt = books.report(attempt, 0, 0)
                 fully_reported = True
             if error.problem is Problem.NO_TOOLS:
                 with suppress(KxenError):
@@ -178,7 +197,7 @@ class Meter:
                     )
             raise
         finally:
-            self._usage.settle(attempt)
+            books.settle(attempt)
             if attempt.phase == "started":
                 spending.calls += 1
                 spending.input_tokens += attempt.input

@@ -104,6 +104,10 @@ class Models:
         models += [binding.ref for binding in config.roles.values()]
         return ModelMenu(chat.ref if chat else None, list(dict.fromkeys(models)))
 
+    def key_of(self, model: ModelRef, *, required: bool) -> str | None:
+        key = self._api_key(model, required=required)
+        return key.key if key else None
+
     def _api_key(self, model: ModelRef, *, required: bool) -> ApiKey | None:
         accounts = accounts_of(self._settings.accounts(), model.provider)
         entry = (

@@ -27,7 +27,9 @@ _PLANNING = (
 _WITHOUT_TOOLS = "You see only what is in this conversation: you cannot open files or run commands."
 
 
-def system_prompt(session: SessionMeta, options: ReplyOptions, *, has_tools: bool) -> str:
+def system_prompt(
+    session: SessionMeta, options: ReplyOptions, *, has_tools: bool, knowledge: str = ""
+) -> str:
     opening = (
         "You are the assistant in Kxen Desktop, working with the user on their project "
         f"“{display_name(session.directory)}”. Answer in the user's language, briefly, "
@@ -43,6 +45,7 @@ def system_prompt(session: SessionMeta, options: ReplyOptions, *, has_tools: boo
         opening,
         _WITH_TOOLS.format(**place) if has_tools else _WITHOUT_TOOLS,
         _PLANNING * (has_tools and options.mode == "plan"),
+        knowledge,
         options.instructions and f"The user's standing instructions:\n\n{options.instructions}",
     ]
     return "\n\n".join(filter(None, paragraphs))

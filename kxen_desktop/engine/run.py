@@ -1,16 +1,20 @@
 """The one loop: project the stored facts into a request, stream, store the result."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 from uuid import uuid4
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.filesystem import HeldLock
 from kxen_desktop.engine.approvals import Approvals
-from kxen_desktop.engine.changes import CheckpointNote, ReplyStarted
+from kxen_desktop.engine.changes import ReplyStarted, TurnNote
 from kxen_desktop.engine.compaction import Compactor
 from kxen_desktop.engine.context import turns_of
+from kxen_desktop.engine.knowledge.briefing import Briefer
+from kxen_desktop.engine.mcp import McpServers
 from kxen_desktop.engine.metering import Meter, PaidCall
 from kxen_desktop.engine.models import Models
 from kxen_desktop.engine.prompt import system_prompt
@@ -26,6 +30,8 @@ from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.endings import Ending, Outcome
 from kxen_desktop.store.sessions.records import Message, SessionMeta, ToolCallPart
 from kxen_desktop.store.settings.config import CHAT_ROLE
+from kxen_desktop.tools.interface import Tool
+from kxen_desktop.tools.knowledge import knowledge_tools
 from kxen_desktop.tools.processes import Commands
 from kxen_desktop.tools.toolbox import tools_for
 
@@ -41,6 +47,8 @@ class Services:
     compactor: Compactor
     approvals: Approvals
     commands: Commands
+    briefer: Briefer
+    mcp: McpServers
 
 
 class Run:
@@ -76,6 +84,8 @@ class _RoundNotStored(Exception):
 
 class TurnRun(Run):
     """The closing message records a failure too; only saving it can raise."""
+
+    _more_tools: Sequence[Tool[Any]] = ()  # Those of the latest request that are not built in.
 
     def _work(self) -> Message:
         try:
@@ -146,13 +156,19 @@ class TurnRun(Run):
         except KxenError as error:
             note = str(error)
         if note:
-            root.feed.publish(CheckpointNote(session.id, note))
+            root.feed.publish(TurnNote(session.id, note))
 
     def _run_tools(self, session: SessionMeta, planned: Message) -> None:
         services, journal = self._services, self._reply.journal
         assert journal is not None
         tools = ToolRound(
-            self._root, services.approvals, services.commands, session, journal, self._cancel
+            self._root,
+            services.approvals,
+            services.commands,
+            session,
+            journal,
+            self._cancel,
+            self._more_tools,
         )
         try:
             done, halt = tools.run(planned)
@@ -175,22 +191,35 @@ class TurnRun(Run):
         root.feed.publish(ReplyStarted(session.id, reply.message_id, model))
         services.compactor.compact_if_needed(session.id, self._cancel)
 
-        options = root.options.in_force(session.id)
-        tools = tools_for(options.mode) if services.models.takes_tools(model) else []
-        request = Request(
-            model.model,
-            system_prompt(session, options, has_tools=bool(tools)),
-            turns_of(root.sessions.history(session.id), model, has_tools=bool(tools)),
-            options.output_limit,
-            options.effort,
-            [ToolSpec(tool.name, tool.description, tool.schema()) for tool in tools],
-            session.id,
-        )
+        request = self._request(session, model)
         call = PaidCall(session.id, model, endpoint, request, session.directory)
         # Before the clock starts: it is no part of the model's time.
         load_wire(endpoint.protocol, root.place.pace)
         reply.start_clock()
         services.meter.call_through_rate_limits(call, reply.take, self._cancel, reply.spending)
+
+    def _request(self, session: SessionMeta, model: ModelRef) -> Request:
+        root, services = self._root, self._services
+        options = root.options.in_force(session.id)
+        has_tools = options.mode != "chat" and services.models.takes_tools(model)
+        if has_tools and options.mode != "plan":
+            services.mcp.prepare(session, self._cancel)
+        briefing = services.briefer.brief(session, has_tools=has_tools)
+        root.knowledge.sent.add(session.id, briefing.prompt_id, briefing.pieces)
+        self._more_tools = knowledge_tools(briefing.concepts) + services.mcp.tools(
+            session.directory
+        )
+        tools = tools_for(options.mode, self._more_tools) if has_tools else []
+        history = briefing.applied(root.sessions.history(session.id))
+        return Request(
+            model.model,
+            system_prompt(session, options, has_tools=has_tools, knowledge=briefing.system),
+            turns_of(history, model, has_tools=has_tools),
+            options.output_limit,
+            options.effort,
+            [ToolSpec(tool.name, tool.description, tool.schema()) for tool in tools],
+            session.id,
+        )
 
     def _close(self, ending: Ending) -> Message:
         return self._store(self._reply.as_message(ending))

@@ -1,6 +1,6 @@
 """Running the tool calls of one reply. Each is journalled before it runs, and gets one result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Protocol
 
@@ -12,7 +12,7 @@ from kxen_desktop.language import tr
 from kxen_desktop.providers.calls import RawCall
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.ids import now_ms
-from kxen_desktop.store.json_read import parse_value, validate_record
+from kxen_desktop.store.json_read import parse_value
 from kxen_desktop.store.records import normalise
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.calls import NOT_RUN
@@ -80,7 +80,9 @@ class ToolRound:
         session: SessionMeta,
         journal: CallJournal,
         cancel: CancelToken,
+        more_tools: Sequence[Tool[Any]] = (),
     ) -> None:
+        self._more_tools = more_tools
         self._root = root
         self._approvals = approvals
         self._session = session
@@ -138,17 +140,16 @@ class ToolRound:
             self._finish(position, call.model_copy(update={"finished_at": now_ms()}), output)
 
     def _prepare(self, call: ToolCallPart) -> Step:
-        offered = tools_for(self._root.options.in_force(self._session.id).mode)
+        offered = tools_for(self._root.options.in_force(self._session.id).mode, self._more_tools)
         tool: Tool[Any] | None = next((it for it in offered if it.name == call.name), None)
         if tool is None:
-            known = any(it.name == call.name for it in TOOLS)
+            known = any(it.name == call.name for it in (*TOOLS, *self._more_tools))
             raise Invalid(
                 "The user's mode does not allow this tool." if known else "There is no such tool."
             )
         if not isinstance(call.args, dict):
             raise Invalid("The arguments are not a whole JSON object, so it was not run.")
-        given = {name: value for name, value in call.args.items() if value is not None}
-        return tool.prepare(validate_record(tool.arguments, given), self._setting)
+        return tool.prepare(tool.parse(call.args), self._setting)
 
     def _require(self, question: Question) -> None:
         decision = self._approvals.decide(self._session, question, self._cancel)

@@ -15,9 +15,6 @@ from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.toml_text import Table, parse_toml
 from kxen_desktop.store.text import decode_text, well_formed, with_visible_controls
 
-_RULE_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".cursorrules")
-_DEEPEST = 8
-_MOST_FILES = 2_000
 _MOST_BYTES = 2**20
 
 
@@ -47,6 +44,7 @@ class Trusting:
         self._fs = root.fs
         self._settings = root.settings
         self._rules = root.approval_rules
+        self._library = root.knowledge.library
 
     def state(self, directory: str) -> TrustState:
         offer: dict[Grant, list[str]] = {}
@@ -55,7 +53,7 @@ class Trusting:
             self._settings_in(directory),
             self._rules_in(directory),
             self._servers_in(folder),
-            self._knowledge_in(folder),
+            self._knowledge_in(directory),
         ):
             try:
                 for grant, text in find:
@@ -107,24 +105,14 @@ class Trusting:
             for key, value in _flattened(content):
                 yield Grant.SERVERS, f"{key.removeprefix('mcpServers.')} = {value}"
 
-    def _knowledge_in(self, folder: Path) -> Iterator[tuple[Grant, str]]:
-        waiting = [folder / name for name in reversed((*_RULE_FILES, ".agents"))]
-        for _ in range(_MOST_FILES):
-            if not waiting:
-                return
-            path = waiting.pop()
-            relative = path.relative_to(folder)
-            if (
-                self._fs.is_link(path)
-                or relative == Path(".agents/kxen")
-                or not (stamp := self._fs.stamp(path))
-            ):
-                continue
-            if stamp.is_folder and len(relative.parts) <= _DEEPEST:
-                waiting += [path / name for name in reversed(self._fs.names(path))]
-            elif path.suffix == ".md" or relative.name in _RULE_FILES:
-                yield Grant.KNOWLEDGE, relative.as_posix()
-        yield Grant.KNOWLEDGE, "…"
+    def _knowledge_in(self, directory: str) -> Iterator[tuple[Grant, str]]:
+        shelf, folder = (
+            self._library.in_project(directory),
+            self._library.root_of("project", directory).parent,
+        )
+        yield from (
+            (Grant.KNOWLEDGE, it.path.relative_to(folder).as_posix()) for it in shelf.concepts
+        )
 
 
 def _flattened(table: Table, start: str = "") -> Iterator[tuple[str, object]]:

@@ -10,10 +10,11 @@ from urllib.parse import urlsplit
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.language import tr
 from kxen_desktop.pace import Pace, long_lived
+from kxen_desktop.providers.embeddings import embed
 from kxen_desktop.providers.errors import ModelError, Problem, problem_of
 from kxen_desktop.providers.events import Event, Finished, ReasoningDelta, TextDelta
 from kxen_desktop.providers.loose_json import pick, pick_count, pick_list, pick_text
-from kxen_desktop.providers.request import Endpoint, Request
+from kxen_desktop.providers.request import EmbeddingRequest, Endpoint, Request
 from kxen_desktop.providers.surrogates import SurrogateJoiner
 from kxen_desktop.store.settings.config import WireProtocol
 from kxen_desktop.store.settings.credentials import redact
@@ -83,8 +84,12 @@ class ModelClient:
             # Not quoted: a proxy's address may hold a password.
             raise ModelError(Problem.NETWORK_SETUP, type(error).__name__) from None
 
-    def stream(self, request: Request) -> Generator[Event, None, None]:
+    def stream(self, request: Request | EmbeddingRequest) -> Generator[Event, None, None]:
         """One request, never repeated. Raises ModelError or Cancelled; all text is well-formed."""
+        if isinstance(request, EmbeddingRequest):
+            with self._explained():
+                yield from embed(self._connection, request)
+            return
         joiners: dict[type[TextDelta | ReasoningDelta], SurrogateJoiner]
         joiners = {ReasoningDelta: SurrogateJoiner(), TextDelta: SurrogateJoiner()}
         heard = finished = False

@@ -48,4 +48,9 @@ class Finished:
     at_output_limit: bool = False
 
 
-Event = TextDelta | ReasoningDelta | CallDelta | Replay | UsageReport | Finished
+@dataclass(frozen=True, slots=True)
+class Embedded:
+    vectors: list[list[float]]  # One for each text, in their order.
+
+
+Event = Embedded | TextDelta | ReasoningDelta | CallDelta | Replay | UsageReport | Finished

@@ -64,3 +64,10 @@ class Request:
     effort: Effort | None = None
     tools: list[ToolSpec] = field(default_factory=list)
     conversation: str = ""  # Set if the same start will be sent again, and so is worth caching.
+
+
+@dataclass(frozen=True)
+class EmbeddingRequest:
+    model: str
+    url: str
+    texts: list[str]

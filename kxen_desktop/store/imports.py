@@ -47,6 +47,7 @@ class Known:
     ends: set[str]
     calls: dict[str, int]
     conversations: dict[str, str]  # By session id.
+    sessions: dict[str, set[str]]  # By conversation.
 
     def add(self, line: Import) -> None:
         self.files.add(line.file)
@@ -54,6 +55,7 @@ class Known:
         self.calls.update(line.calls)
         for session_id in line.sessions:
             self.conversations.setdefault(session_id, line.conversation)
+            self.sessions.setdefault(line.conversation, set()).add(session_id)
 
 
 class Imports(Store):
@@ -72,7 +74,7 @@ class Imports(Store):
             raise Damaged(self._log.path, describe(error)) from error
 
     def known(self) -> Known:
-        known = Known(set(), set(), {}, {})
+        known = Known(set(), set(), {}, {}, {})
         for line in self.all():
             known.add(line)
         return known

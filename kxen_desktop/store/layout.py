@@ -29,6 +29,8 @@ class Layout:
     root: Path
     is_default: bool = False
     moved: Mapping[str, Path] = field(default_factory=dict)
+    # The user's own knowledge, which no variable moves.
+    personal: Path = field(default_factory=lambda: Path.home() / ".agents")
 
     @classmethod
     def locate(cls, environment: Mapping[str, str], data_dir: str | None = None) -> "Layout":

@@ -16,7 +16,6 @@ from kxen_desktop.store.backups import Backups
 from kxen_desktop.store.checkpoints.rewind import Rewinds
 from kxen_desktop.store.checkpoints.store import Checkpoints
 from kxen_desktop.store.deletion.kxen_shares import (
-    Consolidation,
     Goals,
     Schedules,
     Teams,
@@ -31,7 +30,9 @@ from kxen_desktop.store.findings import Finding, FindingKind, Store, TroubleChan
 from kxen_desktop.store.footprint import Footprint
 from kxen_desktop.store.gitignore import IgnoreFiles
 from kxen_desktop.store.imports import Imports
+from kxen_desktop.store.knowledge.store import Knowledge
 from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.mcp.store import McpSettings
 from kxen_desktop.store.notifications import Notifications
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.preferences import PreferencesFile
@@ -87,7 +88,10 @@ class DataRoot:
         self.budgets = Budgets(place, self.settings, self.usage.trend)
         self.imports = Imports(place)
         self.footprint = Footprint(place)
-        consolidation = Consolidation(place, self.usage.ledger)
+        self.knowledge = Knowledge(
+            place, self.private, self.settings.trust, self.sessions, self.usage
+        )
+        self.mcp = McpSettings(place, self.settings)
 
         # Every store with a part of a session registers here. Goals come before usage, because
         # kxen does not start while the ledger owes a charge to a goal that is missing.
@@ -97,7 +101,7 @@ class DataRoot:
             self.schedules,
             Goals(place),
             self.deleted_spending,
-            consolidation,
+            self.knowledge.consolidation,
             self.notifications,
         )
         self.deletions = Deletions(place, self.sessions, shares)
@@ -126,7 +130,8 @@ class DataRoot:
             *self._in_sessions,
             self.approval_rules,
             self.schedules,
-            consolidation,
+            self.knowledge,
+            self.mcp,
             self.notifications,
             self.options,
             self.budgets,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from pydantic import BaseModel, ConfigDict
 
 from kxen_desktop.cancel import CancelToken
+from kxen_desktop.store.json_read import validate_record
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.tools.workspace import Workspace
 
@@ -29,6 +30,8 @@ class Effect(Enum):
     EDIT = auto()
     COMMAND = auto()
     FETCH = auto()
+    SERVER_CALL = auto()
+    SERVER_START = auto()
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Question:
     effect: Effect
     subject: str  # The exact command, or the tool and its file or host. Rules match this.
     where: str  # A folder, or a whole address.
-    diff: str = ""
+    diff: str = ""  # Or a call's arguments.
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,12 @@ class Tool(Generic[A]):
     prepare: Callable[[A, Setting], Step]
     summary_field: str = ""
     effect: Effect = Effect.NONE
+
+    def parse(self, given: dict[str, Any]) -> A:
+        """Models often write null for what they mean to leave out."""
+        return validate_record(
+            self.arguments, {key: it for key, it in given.items() if it is not None}
+        )
 
     def schema(self) -> dict[str, Any]:
         """Plain enough for every provider: no titles, references or unions."""

@@ -3,6 +3,7 @@
 import heapq
 import re
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,7 +28,9 @@ class Listing:
     complete: bool
 
 
-def list_files(root: DataRoot, folder: Path, most: int = MOST_PATHS) -> Listing:
+def list_files(
+    root: DataRoot, folder: Path, most: int = MOST_PATHS, step: Callable[[], None] = lambda: None
+) -> Listing:
     """Shallow paths first. Leaves out `.git`, private state and what git ignores."""
     fs = root.fs
     folder = fs.resolve(folder)
@@ -39,6 +42,7 @@ def list_files(root: DataRoot, folder: Path, most: int = MOST_PATHS) -> Listing:
         rules = _rules_in(fs, here, here / ".gitignore") + rules
         with suppress(OSError):  # A folder that cannot be read offers nothing.
             for name in fs.names(here):
+                step()
                 path = here / name
                 if name == ".git" or well_formed(name) != name or not (stamp := _stamp(fs, path)):
                     continue

@@ -20,7 +20,7 @@ from kxen_desktop.store.settings.credentials import KEY_VARIABLES
 
 _HEAD_BYTES, _TAIL_BYTES = 8_000, 18_000
 _GRACE_SECONDS = 1.0
-_MARK = "KXEN_COMMAND_ID"  # Inherited, so it finds even a process that has left its parent.
+MARK = "KXEN_COMMAND_ID"  # Inherited, so it finds even a process that has left its parent.
 _OTHER_KEYS = (
     "ANTHROPIC_AUTH_TOKEN",
     "CLAUDE_CODE_OAUTH_TOKEN",
@@ -48,6 +48,37 @@ def shell_name() -> str:
     return "cmd.exe" if sys.platform == "win32" else "bash" if shutil.which("bash") else "sh"
 
 
+def end_family(leader: "subprocess.Popen[bytes]", mark: str, ended: threading.Event) -> None:
+    """Ask the whole tree to end, then make it. `ended` is set once its output is closed. Blocks."""
+    import psutil  # Late: few sessions stop a command.
+
+    family: list[psutil.Process] = []
+    for force in (False, True):
+        with suppress(psutil.Error):
+            if leader.poll() is None:
+                first = psutil.Process(leader.pid)
+                family += [first, *first.children(recursive=True)]
+        for process in psutil.process_iter():
+            with suppress(psutil.Error, OSError):
+                family += [process] * (process.environ().get(MARK) == mark)
+        if sys.platform != "win32" and not ended.is_set():
+            with suppress(OSError):
+                os.killpg(leader.pid, signal.SIGKILL if force else signal.SIGTERM)
+        for process in family:
+            with suppress(psutil.Error):
+                (process.kill if force else process.terminate)()
+        ended.wait(_GRACE_SECONDS)
+
+
+def environment_without_keys(root: DataRoot) -> dict[str, str]:
+    redact = root.settings.credentials.redact
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name.upper() not in (*KEY_VARIABLES, *_OTHER_KEYS) and redact(value) == value
+    }
+
+
 class Command:
     def __init__(
         self, text: str, folder: Path, environment: dict[str, str], on_end: Callable[[], None]
@@ -63,7 +94,7 @@ class Command:
             shell=True,
             executable=None if sys.platform == "win32" else shutil.which(shell_name()),
             cwd=folder,
-            env=environment | _PLAIN_OUTPUT | {_MARK: self.id},
+            env=environment | _PLAIN_OUTPUT | {MARK: self.id},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -106,26 +137,8 @@ class Command:
         return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)  # Progress bars.
 
     def stop(self) -> None:
-        """Ask the whole tree to end, then make it. Blocks."""
-        import psutil  # Late: few sessions stop a command.
-
         self.was_stopped = True
-        family: list[psutil.Process] = []
-        for force in (False, True):
-            with suppress(psutil.Error):
-                if self.status is None:
-                    shell = psutil.Process(self._process.pid)
-                    family += [shell, *shell.children(recursive=True)]
-            for process in psutil.process_iter():
-                with suppress(psutil.Error, OSError):
-                    family += [process] * (process.environ().get(_MARK) == self.id)
-            if sys.platform != "win32" and not self._ended.is_set():
-                with suppress(OSError):
-                    os.killpg(self._process.pid, signal.SIGKILL if force else signal.SIGTERM)
-            for process in family:
-                with suppress(psutil.Error):
-                    (process.kill if force else process.terminate)()
-            self.wait_for_output()
+        end_family(self._process, self.id, self._ended)
 
     def _drain(self, on_end: Callable[[], None]) -> None:
         assert self._process.stdout is not None
@@ -148,12 +161,7 @@ class Commands:
         self._background: dict[str, list[Command]] = {}
 
     def start(self, session_id: str, text: str, folder: Path, *, in_background: bool) -> Command:
-        redact = self._root.settings.credentials.redact
-        environment = {
-            name: value
-            for name, value in os.environ.items()
-            if name.upper() not in (*KEY_VARIABLES, *_OTHER_KEYS) and redact(value) == value
-        }
+        environment = environment_without_keys(self._root)
         command = Command(text, folder, environment, lambda: self._announce(session_id))
         if in_background:
             self._background.setdefault(session_id, []).append(command)

@@ -1,5 +1,6 @@
 """Every tool, `webfetch` among them, and which of them each mode offers."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from kxen_desktop.store.settings.options import Mode
@@ -43,7 +44,9 @@ TOOLS: tuple[Tool[Any], ...] = (
 )
 
 
-def tools_for(mode: Mode | None) -> list[Tool[Any]]:
+def tools_for(mode: Mode | None, more: Sequence[Tool[Any]] = ()) -> list[Tool[Any]]:
     if mode == "chat":
         return []
-    return [it for it in TOOLS if mode != "plan" or it.effect in (Effect.NONE, Effect.FETCH)]
+    return [
+        it for it in (*TOOLS, *more) if mode != "plan" or it.effect in (Effect.NONE, Effect.FETCH)
+    ]

@@ -12,6 +12,7 @@ class AppContext(QObject):
     changed = Signal(object)  # The feed's changes, in order, on the GUI thread.
     closing = Signal()  # Long work should stop, because the window waits for it.
     _published = Signal(object)
+    _handed_off = Signal(object)
 
     def __init__(self, engine: Engine, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -21,6 +22,9 @@ class AppContext(QObject):
         self.closed = False
         self.is_open = True  # Until the window starts closing.
         self.closing.connect(lambda: setattr(self, "is_open", False))
+        self._handed_off.connect(self._run_aside, Qt.ConnectionType.QueuedConnection)
+        engine.background.runner = self._handed_off.emit
+        self.closing.connect(engine.background.interrupt)
         self._closers: list[Callable[[], None]] = []
         self._published.connect(self.changed, Qt.ConnectionType.QueuedConnection)
         self._unsubscribe = self.root.feed.subscribe(self._published.emit)
@@ -28,11 +32,16 @@ class AppContext(QObject):
     def on_close(self, closer: Callable[[], None]) -> None:
         self._closers.append(closer)
 
+    def _run_aside(self, work: Callable[[], None]) -> None:
+        if self.is_open and not self.closed:
+            self.tasks.run(work)
+
     def close(self) -> None:
         """Finish the accepted work, then let go of the root. Only for after the event loop."""
         self.closed = True
+        self.engine.background.interrupt()
         self.tasks.wait()
-        self.engine.commands.stop_all()
+        self.engine.close()
         while self._closers:
             self._closers.pop()()
         self._unsubscribe()

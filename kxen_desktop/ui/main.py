@@ -50,9 +50,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if arguments.demo or arguments.self_test:
         with tempfile.TemporaryDirectory(prefix="kxen-demo-", ignore_cleanup_errors=True) as folder:
             on_open = open_late_screens if arguments.self_test else lambda *_: None
-            return run_application(
-                Layout(Path(folder) / "root"), workspace, demo=True, on_open=on_open
-            )
+            layout = Layout(Path(folder) / "root", personal=Path(folder) / ".agents")
+            return run_application(layout, workspace, demo=True, on_open=on_open)
     try:
         layout = Layout.locate(os.environ, arguments.data_dir)
     except KxenError as error:

@@ -90,6 +90,10 @@ def one_line(text: str, most: int = 200) -> str:
     return " ".join(text[: most * 2].split())[:most]
 
 
+def tool_name(name: str) -> str:
+    return one_line(name[5:].replace("__", " › ", 1) if name.startswith("mcp__") else name)
+
+
 def count(number: int) -> str:
     return f"{number:,}".replace(",", QLocale().groupSeparator())
 

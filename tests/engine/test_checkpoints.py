@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.changes import CheckpointNote
+from kxen_desktop.engine.changes import TurnNote
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.engine.files import Span
 from kxen_desktop.store.errors import Invalid
@@ -46,7 +46,7 @@ def turn(root, session, shadow):
 @pytest.fixture
 def notes(root):
     told = []
-    root.feed.subscribe(lambda it: isinstance(it, CheckpointNote) and told.append(it.text))
+    root.feed.subscribe(lambda it: isinstance(it, TurnNote) and told.append(it.text))
     return told
 
 
@@ -202,7 +202,7 @@ def test_a_huge_workspace_with_the_root_inside_it_still_chats(workspace, server)
         huge.truncate(2**30)
     with DataRoot(Layout(workspace / "da[t]a")) as root:
         told, engine = [], Engine(root)
-        root.feed.subscribe(lambda it: isinstance(it, CheckpointNote) and told.append(it.text))
+        root.feed.subscribe(lambda it: isinstance(it, TurnNote) and told.append(it.text))
         connect(root, server.url)
         session = engine.chat.new_session(workspace)
         engine.chat.send(session.id, Prompt("one"), CancelToken()).execute()

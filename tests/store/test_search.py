@@ -119,10 +119,11 @@ def test_it_follows_appends_and_what_is_rewound_or_deleted_leaves_the_cache(
 
     first = say(root, session, "kept words")
     assert not find("secret")
-    say(root, session, "secret words")
+    say(root, session, "secret words 机密词")
     assert (len(find("secret")), b"secret words" in cached()) == (1, True)
     root.sessions.rewrite(session, [first])
     assert (find("secret"), b"secret words" in cached()) == ([], False)
+    assert "密词".encode() not in cached()
     root.deletions.delete(session)
     assert (find("kept"), b"kept words" in cached()) == ([], False)
 

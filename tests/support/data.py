@@ -139,3 +139,9 @@ def make_link(path, target):
         path.symlink_to(target)
     if not path.is_symlink():
         pytest.skip("links cannot be made here")
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path

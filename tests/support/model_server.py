@@ -64,7 +64,7 @@ class Hold:
 class Call:
     """Ask for a tool."""
 
-    def __init__(self, name, **arguments):
+    def __init__(self, name, /, **arguments):
         self.name, self.arguments = name, json.dumps(arguments)
 
 
@@ -92,7 +92,8 @@ class ModelServer:
     def __init__(self, tls=None):
         self.requests = []
         self.models = ["test-model"]
-        self.list_refusal = None
+        self.list_refusal = self.before_embedding = None
+        self.meanings = []
         self.pages = {}  # JSON by path, for whatever else is fetched.
         self.on_request = lambda request: None
         self._scripts = deque()
@@ -106,7 +107,11 @@ class ModelServer:
 
     @property
     def chats(self):
-        return [request for request in self.requests if request.body]
+        return [request for request in self.requests if "messages" in (request.body or ())]
+
+    @property
+    def embedded(self):
+        return [it for request in self.requests for it in (request.body or {}).get("input", ())]
 
     def script(self, *steps):
         """Queue the answer to one request. With none queued, the model says OK."""
@@ -153,6 +158,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])).decode())
         server = self._record(body)
+        if "input" in body:
+            self._embed(server, body["input"])
+            return
         self.anthropic = self.path.partition("?")[0].endswith("/messages")
         if fault := _fault_in(body["messages"]):
             self._refuse(Refuse(400, fault))
@@ -167,6 +175,23 @@ class _Handler(BaseHTTPRequestHandler):
                 return
             self._perform(step)
         self._write(b"")
+
+    def _embed(self, server, texts):
+        """Each of `meanings` is a dimension, which a text has if it holds one of those words."""
+        if isinstance(server.before_embedding, Refuse):
+            self._refuse(server.before_embedding)
+            return
+        if server.before_embedding:
+            self._perform(server.before_embedding)
+        vectors = [
+            [*(float(any(word in it for word in words)) for words in server.meanings), 0.1]
+            for it in texts
+        ]
+        if self.path.endswith("/api/embed"):
+            self._send_json(200, {"embeddings": vectors, "prompt_eval_count": len(texts)})
+        else:
+            data = [{"index": at, "embedding": it} for at, it in enumerate(vectors)]
+            self._send_json(200, {"data": data[::-1], "usage": {"prompt_tokens": len(texts)}})
 
     def _record(self, body):
         headers = {name.lower(): value for name, value in self.headers.items()}

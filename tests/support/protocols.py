@@ -538,7 +538,7 @@ class Import(Protocol):
 class ImportAgain(Import):
     """Its last message has grown, and another follows."""
 
-    spare_syncs = 5
+    spare_syncs = 3
 
     def transcript(self):
         return Claude().user("one").call("ls", "r", output=1)

@@ -20,6 +20,8 @@ from kxen_desktop.store.sessions.endings import Ending, Outcome
 _PROVIDER, _MADE_UP = "anthropic", "<synthetic>"
 _NOT_TYPED = re.compile(
     r"\s*<(local-command-\w+|system-reminder|ide_\w+|task-notification|user-prompt-submit-hook)>"
+    r".*?</\1>\s*",
+    re.DOTALL,
 )
 _COMMAND = re.compile(r"\s*<(command-name|command-message)>")
 _SHELL = re.compile(r"\s*<bash-(input|stdout|stderr)>")
@@ -41,7 +43,6 @@ class _Reader:
         self._contents: set[str] = set()
         self._responses: dict[str, Entry] = {}
         self._titles: dict[str, str] = {}
-        self._summaries: dict[str, str] = {}
         self._last: Entry | None = None
         self._leaf_in_use = ""
 
@@ -56,7 +57,7 @@ class _Reader:
         if kind in _TITLE_FIELDS:
             self._titles[kind] = pick_text(record, _TITLE_FIELDS[kind])
         elif kind == "summary":
-            self._summaries[pick_text(record, "leafUuid")] = pick_text(record, "summary")
+            transcript.titles_by_leaf[pick_text(record, "leafUuid")] = pick_text(record, "summary")
         elif kind == "last-prompt":
             self._leaf_in_use = pick_text(record, "leafUuid")
         elif record.get("isSidechain") is True:
@@ -69,7 +70,7 @@ class _Reader:
 
     def finish(self) -> None:
         transcript = self._transcript
-        own = [title for leaf, title in self._summaries.items() if leaf in self._reached]
+        own = [title for leaf, title in transcript.titles_by_leaf.items() if leaf in self._reached]
         titles = [*(self._titles.get(it, "") for it in _TITLE_FIELDS), *reversed(own)]
         transcript.title = next(filter(None, map(as_title, titles)), "")
         transcript.tip = _newest_below(self._reached.get(self._leaf_in_use) or self._last)
@@ -172,7 +173,7 @@ class _Reader:
 
     def _take_prompt(self, blocks: list[Json], key: str, parent: Entry | None) -> Entry | None:
         transcript = self._transcript
-        blocks = [it for it in blocks if not _is_injected(pick_text(it, "text"))]
+        blocks = list(filter(None, map(_typed, blocks)))
         if not blocks:
             return parent
         entry = transcript.add_entry(key, "user", parent)
@@ -209,9 +210,13 @@ def _text_in(blocks: list[Json]) -> str:
     return "\n\n".join(filter(None, (pick_text(it, "text") for it in blocks)))
 
 
-def _is_injected(text: str) -> bool:
-    tag = _NOT_TYPED.match(text)
-    return tag is not None and text.rstrip().endswith(f"</{tag[1]}>")
+def _typed(block: Json) -> Json | None:
+    """Without what the client put before it. None if that was all."""
+    if not (text := pick_text(block, "text")):
+        return block
+    while injected := _NOT_TYPED.match(text):
+        text = text[injected.end() :]
+    return block | {"text": text} if text else None
 
 
 def _inside(tag: str, text: str) -> str:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from kxen_desktop.engine.importing.codex_usage import CallCounter
-from kxen_desktop.engine.importing.records import Json, milliseconds
+from kxen_desktop.engine.importing.records import DAMAGE, Json, milliseconds
 from kxen_desktop.engine.importing.spool import digest
 from kxen_desktop.engine.importing.transcript import Entry, Transcript, as_title
 from kxen_desktop.providers.loose_json import pick, pick_count, pick_list, pick_text
@@ -42,6 +42,8 @@ class _Reader:
         self._counter = CallCounter(transcript)
         self._model = ModelRef(provider="openai", model="")
         self._own_from = 0
+        self._turn = ""  # A digest of the family and the latest prompt.
+        self._has_envelopes = self._may_lack_event = False
         self._keys: Counter[str] = Counter()
         self._round: Entry | None = None  # The response that is still taking items.
         self._offered: list[Any] = []  # A user item, until an event shows that it was typed.
@@ -53,7 +55,10 @@ class _Reader:
         payload = record.get("payload", record)  # The earliest files have no envelope.
         transcript.note_time(milliseconds(record.get("timestamp")))
         self._counter.is_inherited = pick_count(record, "ordinal") < self._own_from
-        if kind == "session_meta" or (not kind and {"id", "timestamp"} <= record.keys()):
+        self._has_envelopes |= payload is not record
+        if record is DAMAGE:
+            self._may_lack_event = True
+        elif kind == "session_meta" or (not kind and {"id", "timestamp"} <= record.keys()):
             self._take_meta(payload)
         elif kind == "turn_context":
             transcript.directory = transcript.directory or pick_text(payload, "cwd")
@@ -71,7 +76,8 @@ class _Reader:
         transcript.is_recognised |= kind in ("response_item", "event_msg")
 
     def end_turn(self) -> None:
-        self._accept_offered()
+        if not self._has_envelopes:
+            self._accept_offered()
         for text in self._shown or ():
             self._transcript.add_text(self._response(text), text)
         self._round, self._shown = None, []
@@ -88,8 +94,10 @@ class _Reader:
             if base := pick_text(payload, "history_base", "thread_id"):
                 transcript.base = base, pick_count(payload, "history_base", "end_ordinal_exclusive")
         if not transcript.entries:  # A fork's copy begins with the metas of its ancestors.
-            oldest = pick_text(payload, "forked_from_id") or pick_text(payload, "id")
-            self._family = self._counter.turn = self._family_of(oldest)
+            above = pick_text(payload, "forked_from_id") or pick_text(
+                source, "thread_spawn", "parent_thread_id"
+            )
+            self._family = self._counter.turn = self._family_of(above or pick_text(payload, "id"))
 
     def _take_event(self, event: Any, kind: str) -> None:
         transcript, item = self._transcript, pick(event, "item")
@@ -150,10 +158,10 @@ class _Reader:
         self._offered = content
 
     def _accept_offered(self) -> None:
-        """Only a file without events leaves it to the look of the text."""
+        """Only where its event cannot be had is it left to the look of the text."""
         content, self._offered = self._offered, []
         typed = [it for it in content if not _INJECTED.match(pick_text(it, "text"))]
-        if typed and not self._prompt[0]:
+        if typed and (self._may_lack_event or not self._prompt[0]):
             self._take_prompt("", _text_in(typed), typed)
 
     def _take_prompt(self, event: str, text: str, content: list[Any]) -> None:
@@ -162,7 +170,7 @@ class _Reader:
         if is_latest and event != self._prompt[0] and text == self._prompt[1]:
             return
         self.end_turn()
-        self._prompt, self._counter.turn = (event, text), digest(self._family, text)
+        self._prompt, self._turn = (event, text), digest(self._family, text)
         transcript.add_text(entry := self._entry("user", text), text)
         has_images = text in _text_in(offered) and any(pick(it, "image_url") for it in offered)
         self._add_images(entry, offered if has_images else content)
@@ -177,6 +185,7 @@ class _Reader:
     def _response(self, start: str) -> Entry:
         if self._offered:
             self._accept_offered()
+        self._counter.turn, self._may_lack_event = self._turn, False
         self._round = self._round or self._entry("assistant", start)
         return self._round
 

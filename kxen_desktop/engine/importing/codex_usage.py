@@ -24,7 +24,7 @@ class CallCounter:
     """A call is known by its family, its prompt and its counts, which every copy of it shares."""
 
     def __init__(self, transcript: Transcript) -> None:
-        self.turn = ""  # A digest of the family and the prompt.
+        self.turn = ""  # A digest of the family and the prompt that is being answered.
         self.is_inherited = False  # The records are a parent's, and only set the total.
         self._transcript = transcript
         self._total: _Counts | None = None
@@ -35,11 +35,12 @@ class CallCounter:
         if not pick(info, "total_token_usage"):
             return
         total, last = (_Counts.of(pick(info, f"{it}_token_usage")) for it in ("total", "last"))
+        transcript = self._transcript
         before, self._total = self._total, total
         if total == before or not any(total):
             return
         if before is None:  # A fork's total starts from its parent's.
-            is_own = not (self._transcript.forked_from or self._transcript.is_sub_agent)
+            is_own = not (transcript.forked_from or transcript.base or transcript.is_sub_agent)
             self._add("total", total if is_own or not any(last) else last, model)
         elif total == last or total.input < before.input or total.output < before.output:
             self._add("total", last if any(last) else total, model)

@@ -63,8 +63,10 @@ class Importer:
         self._around = around
         self._cancel = cancel
         self._report = Report()
+        self._headless: set[Found] = set()  # Read again next time, when their start may be here.
         self._known = root.imports.known()
         self._parents = {it.id: it.forked_from for it in around if it.forked_from}
+        self._titles = dict(pair for it in around for pair in it.titles_by_leaf)
 
     def run(
         self, files: Sequence[Found], progress: Callable[[float], object] = lambda _: None
@@ -98,7 +100,7 @@ class Importer:
     def _import(self, file: Found, on_line: Callable[[int], None]) -> None:
         root, report, damaged = self._root, self._report, list[int]()
         with SpooledTemporaryFile(_SPOOL_IN_MEMORY, dir=str(root.layout / "cache")) as spool:
-            transcript = Transcript(Spool(spool), file.modified_at)
+            transcript = Transcript(Spool(spool), file.modified_at, titles_by_leaf=self._titles)
             with closing(read_records(root.fs, file.path, damaged.append, on_line)) as records:
                 if file.tool == "codex":
                     read_codex(self._with_base(file, records), transcript, self._family_of)
@@ -122,7 +124,7 @@ class Importer:
         line = Import(
             id=new_id("import"),
             tool=file.tool,
-            file=file.mark,
+            file="" if file in self._headless else file.mark,
             conversation=transcript.id,
             sessions=placed.sessions,
             ends=placed.ends,
@@ -173,11 +175,14 @@ class Importer:
             yield from records
             return
         thread, end = file.base
-        others = [it for it in self._around if it not in (file, *later)]
+        others = [
+            it for it in self._around if it.path not in [each.path for each in (file, *later)]
+        ]
         named = (it for it in others if it.path.name.partition(".")[0].endswith(thread))
         if (base := next(chain(named, (it for it in others if it.id == thread)), None)) is None:
             reason = tr("the rest was imported, but its start is in a file that is not here")
             self._report.skipped.append(Skipped(file.path, reason, max(end, 1)))
+            self._headless.update((file, *later))
             yield from records
             return
         yield next(records, {})

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from kxen_desktop.engine.importing.spool import digest
-from kxen_desktop.engine.importing.transcript import Entry, Transcript
+from kxen_desktop.engine.importing.transcript import Branch, Entry, Transcript
 from kxen_desktop.store.imports import Known
 from kxen_desktop.store.sessions.errors import NoSuchSession
 from kxen_desktop.store.sessions.fork import branch_title
@@ -44,79 +44,90 @@ class Placing:
         self._first_root: Entry | None = None
 
     def run(self) -> None:
-        for path in self._transcript.branches():
-            self._first_root = self._first_root or path[0]
-            end = digest(path[-1].key, path[-1].content, len(path))
+        for branch in self._transcript.branches():
+            path = branch.path
+            if self._first_root is None:
+                self._first_root = path[0]
+                self._retitle(path)
+            end = digest(len(path), [it.content for it in path], path[-1].key)
             if end not in self._known.ends:
-                self._place(path)
+                self._finish(self._place(path), branch)
                 self.placed.ends.append(end)
 
-    def _place(self, path: list[Entry]) -> None:
+    def _retitle(self, path: list[Entry]) -> None:
+        """A title that came later replaces the first prompt, but not one that the user gave."""
+        title = self._transcript.title
+        for session_id in self._known.sessions.get(self._transcript.id, ()) if title else ():
+            if (meta := self._meta(session_id)) and meta.title == _first_words(path):
+                self._sessions.rename(session_id, title)
+
+    def _place(self, path: list[Entry]) -> str:
         """Go down the family for as long as a session holds more of `path`."""
         parent, shared, session_id = None, 0, _root_id(path[0])
         while (meta := self._meta(session_id)) or session_id in self._known.conversations:
             if meta:  # One that was deleted keeps its id, so that it can be restored.
                 stored = list(self._sessions.sound_index(session_id).rows)
                 same = _same_start(stored, session_id, path)
-                if same == len(path) or self._extend(meta, stored, same, path):
-                    self._finish(session_id, path)
-                    return
+                if same == len(path) or self._extend(session_id, stored, path):
+                    return session_id
                 if same > shared:
                     parent, shared = meta, same
             session_id = f"ses_{digest(session_id, path[shared].key)}"
         if parent is None and self._first_root and self._first_root is not path[0]:
             parent = self._meta(_root_id(self._first_root))  # The first prompt was edited.
+        if parent:  # A fork's copy may bear new times.
+            for entry, message in zip(
+                path[:shared], self._sessions.messages(parent.id), strict=False
+            ):
+                entry.at = message.created_at
         meta = self._new_meta(session_id, path, parent, shared)
         self._sessions.publish(meta, self._messages(session_id, path))
         self.placed.made.append(session_id)
-        self._finish(session_id, path)
+        return session_id
 
-    def _extend(self, meta: SessionMeta, stored: list[str], same: int, path: list[Entry]) -> bool:
-        """Only a session of this conversation, which has not gone on in some other way."""
-        session_id, sessions = meta.id, self._sessions
-        has_grown = (
-            same == len(stored) - 1
-            and stored[-1][:_KEY_END] == _message_id(session_id, path[same])[:_KEY_END]
-        )
-        if not (same == len(stored) or has_grown) or not self._is_ours(session_id):
+    def _extend(self, session_id: str, stored: list[str], path: list[Entry]) -> bool:
+        """Only a session of this conversation, which has not gone on in some other way.
+
+        A message may have grown too, if it was imported before a response or a tool had finished.
+        """
+        sessions, ids = self._sessions, [_message_id(session_id, it) for it in path]
+        pairs = list(zip(stored, ids, strict=False))
+        if not self._is_ours(session_id) or any(a[:_KEY_END] != b[:_KEY_END] for a, b in pairs):
             return False
         with sessions.idle(session_id):
             if list(sessions.sound_index(session_id).rows) != stored:
                 return False
-            if has_grown:  # It was imported in mid-response, or before a tool had answered.
-                if not self._holds_more(session_id, stored[-1], path[same]):
-                    return False
-                same += 1
-                grown = self._messages(session_id, path[:same])
-                sessions.rewrite(session_id, grown, now=path[same - 1].at)
-            for message in self._messages(session_id, path[same:]):
-                sessions.append(message, now=message.created_at)
+            for entry, message, new_id in zip(
+                path, sessions.messages(session_id), ids, strict=False
+            ):
+                entry.at = message.created_at
+                if message.id != new_id and not entry.is_further_than(message):
+                    return len(path) <= len(stored)  # An older copy of the file takes nothing back.
+            if len(path) < len(stored):
+                return False
+            messages = self._messages(session_id, path)
+            sessions.rewrite(session_id, messages, now=path[-1].at, count=len(path))
         self.placed.extended.append(session_id)
         return True
-
-    def _holds_more(self, session_id: str, message_id: str, entry: Entry) -> bool:
-        """An older copy of the file must not take back what a newer one brought."""
-        stored = self._sessions.find(session_id, message_id)
-        return stored is not None and entry.is_further_than(stored)
 
     def _is_ours(self, session_id: str) -> bool:
         conversation = self._known.conversations.get(session_id, self._transcript.id)
         return conversation == self._transcript.id and session_id not in self.placed.sessions
 
-    def _finish(self, session_id: str, path: list[Entry]) -> None:
+    def _finish(self, session_id: str, branch: Branch) -> None:
         if not self._is_ours(session_id):
             return
         self.placed.sessions.append(session_id)
-        entry = next((it for it in reversed(path) if it.summary), None)
-        if entry is None or entry.summary is None:
+        if not (branch.summary and branch.summarised):
             return
-        rows, message_id = (
+        rows, entry = (
             self._sessions.sound_index(session_id).rows,
-            _message_id(session_id, entry),
+            branch.path[branch.summarised - 1],
         )
+        message_id = _message_id(session_id, entry)
         before = self._sessions.compaction(session_id)
-        if before is None or rows.get(before.upto_message_id, -1) < rows[message_id]:
-            summary = self._transcript.spool.get(entry.summary)
+        if (rows.get(before.upto_message_id, -1) if before else -1) < rows.get(message_id, -1):
+            summary = self._transcript.spool.get(branch.summary)
             self._sessions.save_compaction(
                 session_id,
                 Compaction(upto_message_id=message_id, summary=summary, created_at=entry.at),
@@ -126,10 +137,9 @@ class Placing:
         self, session_id: str, path: list[Entry], parent: SessionMeta | None, shared: int
     ) -> SessionMeta:
         transcript = self._transcript
-        prompts = sorted((it for it in path if it.title), key=lambda it: it.is_command)
         meta = SessionMeta(
             id=session_id,
-            title=transcript.title or (prompts[0].title if prompts else UNTITLED),
+            title=transcript.title or _first_words(path),
             directory=transcript.directory,
             created_at=path[shared].at,
             updated_at=max(it.at for it in path),
@@ -175,6 +185,11 @@ class Placing:
             return self._sessions.meta(session_id)
         except NoSuchSession:
             return None
+
+
+def _first_words(path: list[Entry]) -> str:
+    prompts = sorted((it for it in path if it.title), key=lambda it: it.is_command)
+    return prompts[0].title if prompts else UNTITLED
 
 
 def _root_id(first: Entry) -> str:

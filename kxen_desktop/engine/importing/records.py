@@ -23,9 +23,11 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-__all__ = ["Json", "milliseconds", "read_records", "zstd"]
+__all__ = ["DAMAGE", "Json", "milliseconds", "read_records", "zstd"]
 
 Json = dict[str, Any]
+
+DAMAGE: Json = {"type": "damage"}  # Stands where something is lost.
 
 _DECODER = json.JSONDecoder()
 _BETWEEN = re.compile(r"[\s\0\ufeff]*")
@@ -59,6 +61,7 @@ def read_records(
                 records, is_whole = _records_in(line) if size == len(line) else ([], False)
                 if not is_whole:
                     on_damage(number)
+                    yield DAMAGE
                 yield from records
         except (zstd.ZstdError, EOFError):
             if not number:

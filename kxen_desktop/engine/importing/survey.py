@@ -47,6 +47,7 @@ class Found:
     forked_from: str
     base: tuple[str, int] | None
     name: str
+    titles_by_leaf: tuple[tuple[str, str], ...]
 
 
 @dataclass
@@ -76,6 +77,14 @@ def survey(root: DataRoot, tool: Tool, path: Path, step: Callable[[], None]) -> 
             result.skipped.append(Skipped(file, reason_for(error)))
     result.files.sort(key=lambda it: (it.started_at, it.modified_at, it.size, it.path))
     return result
+
+
+def with_relatives(root: DataRoot, path: Path, files: list[Found]) -> list[Found]:
+    """A Codex fork that is imported alone needs the files that it came from."""
+    if not any(it.base or it.forked_from for it in files):
+        return files
+    home = codex_home_of(path.parent if [it.path for it in files] == [path] else path)
+    return files if home == path else survey(root, "codex", home, lambda: None).files
 
 
 def reason_for(error: Exception) -> str:
@@ -118,6 +127,7 @@ def _look_at(
         head.forked_from,
         head.base,
         names.get(head.id, ""),
+        tuple(head.titles_by_leaf.items()),
     )
 
 

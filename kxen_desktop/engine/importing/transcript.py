@@ -41,7 +41,7 @@ class Entry:
     model: ModelRef | None = None
     pieces: list[Piece] = field(default_factory=list)
     children: "list[Entry]" = field(default_factory=list)
-    summary: Spooled | None = None  # Of the conversation up to and with this.
+    summary: Spooled | None = None  # Of the conversation before it. Such an entry is no message.
     is_aside: bool = False  # It makes no branch by itself.
     is_command: bool = False  # It is kept only if the model answered it.
     title: str = ""
@@ -56,16 +56,25 @@ class Entry:
         )
         return sum(1 + bool(it.result) for it in self.pieces) > len(stored.parts) + answered
 
-    def path(self) -> "list[Entry]":
+    def branch(self) -> "Branch":
         """The conversation that ends here."""
         entries: list[Entry] = []
         entry: Entry | None = self
+        summary, after_summary = None, 0
         while entry:
             is_answered = bool(entries) and entries[-1].role == "assistant"
             if entry.pieces and (is_answered or not entry.is_command):
                 entries.append(entry)
+            elif entry.summary and not summary:
+                summary, after_summary = entry.summary, len(entries)
             entry = entry.parent
-        return entries[::-1]
+        return Branch(entries[::-1], summary, len(entries) - after_summary)
+
+
+class Branch(NamedTuple):
+    path: list[Entry]
+    summary: Spooled | None
+    summarised: int  # So many of its first entries.
 
 
 @dataclass
@@ -82,6 +91,7 @@ class Transcript:
     documents: int = 0
     forked_from: str = ""
     base: tuple[str, int] | None = None  # The file that holds its start, and up to which ordinal.
+    titles_by_leaf: dict[str, str] = field(default_factory=dict)  # Often another file's.
     tip: Entry | None = None  # The end of the branch in use.
     entries: list[Entry] = field(default_factory=list)
     calls: dict[str, ModelCall] = field(default_factory=dict)
@@ -143,20 +153,23 @@ class Transcript:
 
     def add_summary(self, key: str, parent: Entry | None, summary: str) -> Entry | None:
         """Where what was summarised is missing, the summary stands in for it."""
-        if parent and summary.strip():
-            parent.summary = self.spool.put(summary)
-        elif summary.strip():
-            self.add_text(parent := self.add_entry(key, "system", None), summary)
-        return parent
+        if not summary.strip():
+            return parent
+        entry = self.add_entry(key, "system", parent)
+        if parent:
+            entry.summary = self.spool.put(summary)
+        else:
+            self.add_text(entry, summary)
+        return entry
 
-    def branches(self) -> Iterator[list[Entry]]:
+    def branches(self) -> Iterator[Branch]:
         """The one in use first."""
         seen: set[Entry] = set()
-        for end in (self.tip, *(it for it in self.entries if not it.children)):
-            path = end.path() if end else []
-            if any(it not in seen and not it.is_aside for it in path):
-                seen.update(path)
-                yield path
+        for end in filter(None, (self.tip, *(it for it in self.entries if not it.children))):
+            branch = end.branch()
+            if any(it not in seen and not it.is_aside for it in branch.path):
+                seen.update(branch.path)
+                yield branch
 
     def message(self, entry: Entry, message_id: str, session_id: str) -> Message:
         get = self.spool.get

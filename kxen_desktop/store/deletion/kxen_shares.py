@@ -1,6 +1,5 @@
 """A session's share of the stores that only kxen acts on. Their records travel untouched."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +7,11 @@ from kxen_desktop.disk.durable import remove_file, sweep_temp_files
 from kxen_desktop.language import marked, tr
 from kxen_desktop.store.deletion.share import Manifest, SessionShare
 from kxen_desktop.store.document import JsonDocument
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.ids import is_id, now_ms
-from kxen_desktop.store.json_read import parse_value, validate_record
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.ids import is_id
+from kxen_desktop.store.json_read import parse_value
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.place import Place
-from kxen_desktop.store.usage.ledger import Ledger
-from kxen_desktop.store.usage.records import Attempt
 
 Records = list[dict[str, Any]]
 
@@ -107,48 +104,3 @@ class Goals(SessionShare):
                 if isinstance(goal, dict) and goal.get("session_id") == session_id:
                     goals[self._folder / name] = goal
         return goals
-
-
-class Consolidation(JsonDocument[dict[str, Any]], SessionShare):
-    """How far kxen has distilled each session into notes, and the call that it was making."""
-
-    def __init__(self, place: Place, ledger: Ledger) -> None:
-        super().__init__(place, place.layout / "consolidate.json", dict[str, Any], {})
-        self._ledger = ledger
-
-    def settle(self, session_id: str) -> None:
-        record = self._place.load(self._attempt(session_id), parse_value)
-        if (
-            not isinstance(record, dict)
-            or record.get("metering_ack")
-            or not record.get("operation_id")
-        ):
-            return
-        usage = record.get("usage")
-        fields = {
-            "operation_id": record["operation_id"],
-            "session_id": session_id,
-            "goal_id": record.get("goal_id"),
-            "usage_reported": isinstance(usage, dict),
-            "created_at": now_ms(),
-        }
-        counts = (
-            {name: usage.get(name) for name in ("input", "output")}
-            if isinstance(usage, dict)
-            else {}
-        )
-        self._ledger.count_once(validate_record(Attempt, fields | counts))
-
-    def remove(self, session_id: str) -> None:
-        def without(marks: Any) -> Any:
-            is_map = isinstance(marks, dict)
-            return (
-                {key: mark for key, mark in marks.items() if key != session_id} if is_map else marks
-            )
-
-        remove_file(self._place.fs, self._attempt(session_id))
-        with suppress(Damaged):
-            self.update(lambda maps: {name: without(marks) for name, marks in maps.items()})
-
-    def _attempt(self, session_id: str) -> Path:
-        return self._place.layout / "consolidation-attempts" / f"{session_id}.json"

@@ -44,6 +44,7 @@ class Indexing:
         self._sessions = sessions
         self._db = db
         self._cancel = cancel
+        self._has_forgotten = False
         self._uncommitted = self._done = self._total = 0
         self._reached = ("", 0, 0)  # Where the last batch ended, which needs no checking.
         self._progress: Progress = lambda *_: None
@@ -56,6 +57,9 @@ class Indexing:
         # What has gone leaves first, and then the newest can be searched soonest.
         for session in sorted(stale, key=lambda it: (bool(it.stamps), -it.modified_ns)):
             self._update(session)
+        if self._has_forgotten:  # A deletion only marks the trigrams, which would spell the text.
+            self._begin()
+            self._db.execute("INSERT INTO trigrams (trigrams) VALUES ('optimize')")
         self._commit()
 
     def _state(self, session_id: str) -> _Stale:
@@ -161,7 +165,7 @@ class Indexing:
             f"DELETE FROM messages WHERE session = {session}",
             "DELETE FROM sessions WHERE id = ?",
         ):
-            self._db.execute(statement, (session_id,))
+            self._has_forgotten |= self._db.execute(statement, (session_id,)).rowcount > 0
 
     def _begin(self) -> None:
         if not self._db.in_transaction:

@@ -27,10 +27,12 @@ from kxen_desktop.store.records import OwnRecord
 from kxen_desktop.store.sessions.store import Sessions
 
 NOT_RUN = "(interrupted: aborted before execution)"  # English
-UNKNOWN_OUTCOME = (  # English
-    "ERROR: outcome UNKNOWN. The app was cut off while this ran, so it may have had all, some or "
+UNKNOWN_START = "ERROR: outcome UNKNOWN."  # English
+UNKNOWN_BECAUSE = UNKNOWN_START + (  # English
+    " {} while this ran, so it may have had all, some or "
     "none of its effect. Check before relying on it, and do not repeat it unless the user asks."
 )
+UNKNOWN_OUTCOME = UNKNOWN_BECAUSE.format("The app was cut off")  # English
 _MOST_FILES = 500
 
 

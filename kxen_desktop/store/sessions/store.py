@@ -128,13 +128,21 @@ class Sessions(SessionReader, Store):
                 return self._save_meta(titled(advanced(meta, row, now), message))
 
     def rewrite(
-        self, session_id: str, messages: Iterable[Message], *, now: int | None = None
+        self,
+        session_id: str,
+        messages: Iterable[Message],
+        *,
+        now: int | None = None,
+        count: int = 0,
     ) -> SessionMeta:
-        """Replace the whole history. Commit point: the log's rename."""
+        """Replace the whole history, with `count` messages if that is more than it has.
+
+        Commit point: the log's rename.
+        """
         with self._guard(session_id):
             meta = self.meta(session_id)
             index = self.sound_index(session_id, meta)
-            intended = advanced(meta, len(index), now)
+            intended = advanced(meta, max(len(index), count - 1), now)
             with self.changing(session_id, intended_meta=intended):
                 replace_file(self._fs, index.path, _checked_lines(session_id, messages))
                 self._note_written(index.path)

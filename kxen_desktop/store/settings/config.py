@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, StrictBool, model_validator
 
 from kxen_desktop.language import marked, tr
 from kxen_desktop.store.document import Document
@@ -101,6 +101,22 @@ class Limits(Record):
         return self.providers.get(provider) or ProviderLimits()
 
 
+class Embedding(Record):
+    provider: Literal["", "openai", "openrouter", "ollama"] = ""  # Empty is off.
+    model: str = ""
+    base_url: Annotated[str, AfterValidator(lambda it: it and check_endpoint(it))] = ""
+
+
+class Suggestions(Record):
+    enabled: StrictBool = True
+    semantic: StrictBool = False
+
+
+class Experimental(Record):
+    automatic_knowledge_distillation: StrictBool = False
+    remote_mcp: StrictBool = False
+
+
 class Config(Record):
     """The keys that Kxen Desktop acts on. The others are kept and not judged."""
 
@@ -108,6 +124,9 @@ class Config(Record):
     approval_timeout_seconds: UInt = 300  # 0 waits for ever.
     checkpoint_keep: Annotated[int, Field(ge=0, lt=2**32)] = 0  # 0 is the default.
     limits: Limits = Field(default_factory=Limits)
+    embedding: Embedding = Field(default_factory=Embedding)
+    composer_suggestions: Suggestions = Field(default_factory=Suggestions)
+    experimental: Experimental = Field(default_factory=Experimental)
     roles: dict[Identity, RoleBinding] = Field(default_factory=dict)
     custom_providers: dict[Annotated[str, AfterValidator(check_name)], SharedProvider] = Field(
         default_factory=dict
@@ -127,7 +146,8 @@ class Config(Record):
         used = set(USED_ROLES)
         while more := {self.roles[it].fallback or it for it in used & self.roles.keys()} - used:
             used |= more
-        tables: dict[str, Record] = {"": self, "limits.": self.limits}
+        tables: dict[str, Record] = {"": self}
+        tables |= {f"{name}.": it for name, it in self if isinstance(it, Record)}
         tables |= {f"limits.providers.{name}.": it for name, it in self.limits.providers.items()}
         tables |= {f"roles.{name}.": it for name, it in self.roles.items()}
         tables |= {f"custom_providers.{name}.": it for name, it in self.custom_providers.items()}

@@ -1,4 +1,4 @@
-"""The two things that settlement must know from records that only kxen writes."""
+"""The two things that settlement must know from the records of other stores."""
 
 from typing import Any
 
@@ -28,7 +28,7 @@ def with_verdict_usage(place: Place, attempt: Attempt) -> Attempt:
 
 
 def consolidation_needs_receipt(place: Place, operation_id: str) -> bool:
-    """kxen counts a knowledge consolidation again if its receipt has gone."""
+    """A knowledge consolidation is counted again if its receipt has gone."""
     folder = place.layout / "consolidation-attempts"
     try:
         return any(

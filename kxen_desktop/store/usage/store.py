@@ -45,6 +45,29 @@ _OURS = "de5c70"
 _UNKNOWN_PROVIDER = "unknown"
 
 
+def new_attempt(scope: str, model: ModelRef, goal_id: str | None = None) -> Attempt:
+    return Attempt(
+        operation_id=new_id("meter")[: -len(_OURS)] + _OURS,
+        session_id=scope,
+        goal_id=goal_id,
+        phase="prepared",
+        created_at=now_ms(),
+        desktop=AttemptDetail(model=model),
+    )
+
+
+def with_report(
+    attempt: Attempt, input_tokens: int, output_tokens: int, **detail: int | bool
+) -> Attempt:
+    counts = {
+        "input": saturating_sum(input_tokens),
+        "output": saturating_sum(output_tokens),
+        "usage_reported": True,
+        "desktop": attempt.desktop and attempt.desktop.model_copy(update=detail),
+    }
+    return attempt.model_copy(update=counts)
+
+
 class Usage(Store):
     def __init__(self, place: Place) -> None:
         self.ledger = Ledger(place)
@@ -56,15 +79,7 @@ class Usage(Store):
 
     def prepare(self, scope: str, model: ModelRef, goal_id: str | None = None) -> Attempt:
         """If this fails, nothing may be sent."""
-        attempt = Attempt(
-            operation_id=new_id("meter")[: -len(_OURS)] + _OURS,
-            session_id=scope,
-            goal_id=goal_id,
-            phase="prepared",
-            created_at=now_ms(),
-            desktop=AttemptDetail(model=model),
-        )
-        return self._save(attempt)
+        return self._save(new_attempt(scope, model, goal_id))
 
     def start(self, attempt: Attempt) -> Attempt:
         """Call before the first byte is sent. From here on, a crash counts as UNKNOWN."""
@@ -74,13 +89,7 @@ class Usage(Store):
         self, attempt: Attempt, input_tokens: int, output_tokens: int, **detail: int | bool
     ) -> Attempt:
         """Record the request's totals so far. Settling counts them even if this write fails."""
-        counts = {
-            "input": saturating_sum(input_tokens),
-            "output": saturating_sum(output_tokens),
-            "usage_reported": True,
-            "desktop": attempt.desktop and attempt.desktop.model_copy(update=detail),
-        }
-        reported = attempt.model_copy(update=counts)
+        reported = with_report(attempt, input_tokens, output_tokens, **detail)
         if reported != attempt:
             with suppress(KxenError):
                 self._save(reported)
@@ -91,11 +100,7 @@ class Usage(Store):
         path = self._path(attempt.operation_id)
         try:
             if attempt.phase == "started":
-                attempt = with_verdict_usage(self._place, attempt)
-                day = day_of(now_ms() if when is None else when)
-                if self.ledger.count_once(attempt):
-                    self._add_to_trend(attempt, day)
-                self.calls.add_once(attempt, day)
+                self.count(with_verdict_usage(self._place, attempt), when)
             remove_file(self._place.fs, path)
         except KxenError as error:
             self._note_uncounted(attempt, error)
@@ -104,6 +109,13 @@ class Usage(Store):
         if attempt.phase == "started" and not self._receipt_is_needed(attempt):
             with suppress(KxenError):  # A receipt that stays does no harm.
                 self.ledger.drop_receipt(attempt.session_id, attempt.operation_id)
+
+    def count(self, attempt: Attempt, when: int | None = None) -> None:
+        """Into the ledger with its receipt, unless that is there."""
+        day = day_of(now_ms() if when is None else when)
+        if self.ledger.count_once(attempt):
+            self._add_to_trend(attempt, day)
+        self.calls.add_once(attempt, day)
 
     def attempts(self) -> list[Attempt]:
         """The attempts on disk. Stray files are passed by; an unreadable attempt is a finding."""
@@ -134,11 +146,13 @@ class Usage(Store):
         for attempt in self.attempts():
             self.settle(attempt, when=min(attempt.created_at, now_ms()))
         with suppress(KxenError):
-            if self._place.fs.stamp(self._folder):  # The attempts' removal must last first.
-                self._place.fs.sync_folder(self._folder)
+            for folder in (self._folder, self._place.layout / "consolidation-attempts"):
+                if self._place.fs.stamp(folder):  # The attempts' removal must last first.
+                    self._place.fs.sync_folder(folder)
             for scope, entry in self.ledger.read().items():
                 for receipt in entry.metering_receipts:
-                    if receipt.endswith(_OURS) and receipt not in self._unsettled:
+                    is_spent = receipt.endswith(_OURS) and receipt not in self._unsettled
+                    if is_spent and not consolidation_needs_receipt(self._place, receipt):
                         self.ledger.drop_receipt(scope, receipt)
 
     def check(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject
 
-from kxen_desktop.engine.changes import BudgetWarning, CheckpointNote
+from kxen_desktop.engine.changes import BudgetWarning, TurnNote
 from kxen_desktop.store.feed import Change
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
@@ -53,6 +53,6 @@ class RunWatch(QObject):
             self._notifier.notify(text.format(title=title), session_id)
 
     def _follow(self, change: Change) -> None:
-        if isinstance(change, BudgetWarning | CheckpointNote) and change.text not in self._told:
+        if isinstance(change, BudgetWarning | TurnNote) and change.text not in self._told:
             self._told.add(change.text)
             self._toast.say(change.text, lingers=True)

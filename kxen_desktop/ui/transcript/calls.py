@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QCoreApplication
 
-from kxen_desktop.store.sessions.calls import NOT_RUN, UNKNOWN_OUTCOME
+from kxen_desktop.store.sessions.calls import NOT_RUN, UNKNOWN_START
 from kxen_desktop.store.sessions.records import ApprovalPart, ToolCallPart
 from kxen_desktop.tools.todo import checklist_in
 from kxen_desktop.ui import words
@@ -31,12 +31,17 @@ _TOOL_ICONS = {
     "browser": "globe",
     "task": "terminal",
     "todo": "list-checks",
+    "knowledge": "book-open",
+    "mcp": "plug",
     **dict.fromkeys(("bash", "shell", "shell_command", "exec_command"), "terminal"),  # Imported.
 }
 
 
 def call_block(call: ToolCallPart, cut: Callable[[str], str]) -> Fold:
-    icon, (aside, tone) = _TOOL_ICONS.get(call.name.lower(), "wrench"), _verdict(call)
+    icon, (aside, tone) = (
+        _TOOL_ICONS.get(call.name.lower().partition("__")[0], "wrench"),
+        _verdict(call),
+    )
     if (items := checklist_in(call)) is not None:
         html = as_html("\n".join(f"{_MARKS[it.status]}  {it.content}" for it in items))
         progress = translate("Transcript", "{done} of {count} done").format(
@@ -46,7 +51,7 @@ def call_block(call: ToolCallPart, cut: Callable[[str], str]) -> Fold:
     summary = call.input if isinstance(call.input, str) else _json(call.input, None)
     return Fold(
         icon,
-        words.one_line(call.name),
+        words.tool_name(call.name),
         words.one_line(summary),
         aside,
         _details(call, cut),
@@ -88,7 +93,7 @@ def approval_block(part: ApprovalPart) -> Remark:
 
 def _verdict(call: ToolCallPart) -> tuple[str, Tone]:
     status = call.output.partition("\n")[0].split()[:2] if call.name == "exec" else []
-    if call.output == UNKNOWN_OUTCOME:
+    if call.output.startswith(UNKNOWN_START):
         return translate("Transcript", "UNKNOWN"), "warning"
     if call.output == NOT_RUN or (
         call.failed and call.started_at is None and "denied" in call.output[:30]

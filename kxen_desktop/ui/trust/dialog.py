@@ -73,8 +73,8 @@ class TrustDialog(QDialog):
             Grant.SETTINGS: self.tr("Settings that replace yours in this workspace"),
             Grant.COMMANDS: self.tr("Commands that the model may run without asking"),
             Grant.UNUSED_SETTINGS: self.tr("Settings with no effect here, which kxen may act on"),
-            Grant.SERVERS: self.tr("MCP servers, which kxen may start"),
-            Grant.KNOWLEDGE: self.tr("Instructions and notes, which kxen gives to the model"),
+            Grant.SERVERS: self.tr("MCP servers. You are also asked before a command starts"),
+            Grant.KNOWLEDGE: self.tr("Instructions and notes that the model is given"),
             Grant.UNREADABLE: self.tr("Files that cannot be used as they are"),
         }
         holder = QWidget()

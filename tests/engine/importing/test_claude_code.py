@@ -141,3 +141,30 @@ def test_values_that_a_log_cannot_hold_lose_nothing_else(root, bring):
     (session,) = bring(log.call("b", arguments={"x": float("nan")})).sessions
     assert (texts(root, session)[0], len(calls(root, session))) == ("half \ufffd", 2)
     assert root.sessions.meta(session).directory.endswith("UNKNOWN")
+
+
+def test_a_summary_belongs_to_the_branch_that_was_compacted(root, bring):
+    log = Claude().user("one").reply("ONE", uuid="end").user("<command-name>/model</command-name>")
+    log.user("So far", isCompactSummary=True).user("two").reply("TWO")
+    rewound, compacted = bring(log.user("2", after="end").reply("II")).sessions
+    assert [root.sessions.history(it).summary for it in (rewound, compacted)] == [None, "So far"]
+
+
+def test_titles_that_come_later_or_in_another_file(root, bring, tmp_path):
+    log = Claude().user("<system-reminder>x</system-reminder>one").reply("ONE", uuid="end")
+    (session,) = bring(log).sessions
+    assert root.sessions.meta(session).title == "one"
+    log.user("two").save(tmp_path / "in/a.jsonl")
+    Claude("b").add(type="summary", summary="Counting", leafUuid="end").save(
+        tmp_path / "in/b.jsonl"
+    )
+    run_import(root, "claude-code", tmp_path / "in")
+    assert root.sessions.meta(session).title == "Counting"
+
+
+def test_a_result_that_comes_after_a_queued_prompt(root, bring):
+    queued = {"commandMode": "prompt", "prompt": "and this"}
+    log = Claude().user("go").call("ls").line("attachment", attachment=queued)
+    (session,) = bring(log).sessions
+    assert bring(log.result("ls", "a")).extended == [session]
+    assert (calls(root, session)[0].output, texts(root, session)[-1]) == ("a", "and this")

@@ -5,6 +5,7 @@ import pytest
 from kxen_desktop.engine.importing.records import zstd
 from tests.support.data import PNG, calls, texts
 from tests.support.foreign import START, Codex, run_import
+from tests.support.processes import kxenctl_json
 
 IMAGE = {"type": "input_image", "image_url": f"data:image/png;base64,{PNG}"}
 LATER = START + 10**6
@@ -72,6 +73,7 @@ def test_a_fork_shares_its_parents_start_and_tokens(root, bring, by_reference):
     first, second = report.sessions
     assert (texts(root, second), report.input) == (["one", "ONE", "2", "2"], 300)
     assert root.sessions.meta(second).parent_id == first
+    assert next(root.sessions.messages(second)).created_at < LATER
 
 
 def test_threads_that_begin_alike_are_not_one_family(root, bring):
@@ -115,3 +117,18 @@ def test_names_archives_and_compression(root, bring, scratch_home):
     assert root.sessions.meta(session).title == "Named"
     again = bring(a=log)
     assert (again.sessions, again.input, again.unchanged) == ([], 0, 2)
+
+
+def test_a_prompt_whose_event_is_damaged_is_kept(root, tmp_path):
+    data = Codex().turn("one").turn("two").data().replace(b'"message": "two"}}', b"")
+    (tmp_path / "a.jsonl").write_bytes(data)
+    (session,) = run_import(root, "codex", tmp_path / "a.jsonl").sessions
+    assert texts(root, session) == ["one", "ONE", "two", "TWO"]
+
+
+def test_a_fork_that_is_imported_alone_finds_its_start(tmp_path):
+    Codex().turn("one").save(tmp_path / "in/a.jsonl")
+    fork = Codex("b", start=LATER, history_base={"thread_id": "a", "end_ordinal_exclusive": 99})
+    result = kxenctl_json("import", "codex", fork.turn("two").save(tmp_path / "in/b.jsonl"))
+    shown = kxenctl_json("session", "show", *result["sessions"])
+    assert (len(shown["messages"]), result["skipped"]) == (4, 0)

@@ -1,0 +1,1 @@
+"""Giving knowledge to the model, and getting more of it from sessions."""

@@ -1,0 +1,1 @@
+"""Markdown that the model carries between sessions: rules, notes, skills and commands."""

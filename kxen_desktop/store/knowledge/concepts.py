@@ -1,0 +1,158 @@
+"""One knowledge file, as its front matter and its place describe it."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from kxen_desktop.language import tr
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.text import well_formed
+
+Scope = Literal["project", "personal"]
+
+SKILL_FILE = "SKILL.md"
+RULE_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".cursorrules")
+FOLDERS = {
+    "rule": "rules",
+    "note": "notes",
+    "skill": "skills",
+    "command": "commands",
+    "reference": "references",
+    "memory": "memory",
+    "history": "history",
+}
+FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(?P<yaml>(?:.*\n)*?)---[ \t]*(?:\r?\n|\Z)")
+CJK = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
+_SLUG_LENGTH = 48
+
+
+@dataclass(frozen=True)
+class Concept:
+    scope: Scope
+    id: str
+    path: Path  # Of its text.
+    text: str = field(repr=False)
+    body: str = field(repr=False)
+    type: str
+    name: str
+    description: str
+    title: str = ""
+    enabled: bool = True
+    always: bool = False
+    globs: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
+    arguments: tuple[str, ...] = ()
+    argument_hint: str = ""
+    when_to_use: str = ""
+    date: str = ""
+    is_outdated: bool = False
+    for_model: bool = True
+    for_user: bool = True
+    problem: str = ""  # Why its type is `invalid`.
+    is_root_rule: bool = False  # Such as AGENTS.md, which other tools read too.
+
+    @property
+    def is_folder(self) -> bool:
+        return self.path.name == SKILL_FILE and self.id.rpartition("/")[2] == self.path.parent.name
+
+    @property
+    def whole(self) -> Path:
+        """What is moved or trashed."""
+        return self.path.parent if self.is_folder else self.path
+
+    @property
+    def is_note(self) -> bool:
+        return self.type in ("note", "memory")
+
+    @property
+    def is_invocable(self) -> bool:
+        return self.type in ("skill", "command")
+
+    @property
+    def searchable(self) -> str:
+        """The text that is embedded too, so it is kxen's."""
+        if self.is_note:
+            return f"{self.description}\n{self.body[:1000]}"
+        tags = " ".join(self.tags)
+        return "\n".join((self.type, self.id, self.title, self.description, tags, self.body[:1500]))
+
+
+def parse_concept(scope: Scope, concept_id: str, path: Path, text: str) -> Concept:
+    found, stem = FRONT_MATTER.match(text), concept_id.rpartition("/")[2]
+    body, problem = text[found.end() if found else 0 :].replace("\r\n", "\n").strip(), ""
+    try:
+        keys = _keys_in(found["yaml"]) if found else {}
+    except Invalid as error:
+        keys, problem = {"type": "invalid"}, str(error)
+
+    def word(*names: str) -> str:
+        value = next((keys[it] for it in names if keys.get(it)), "")
+        return well_formed(value).strip() if isinstance(value, str) else ""
+
+    def words(*names: str) -> tuple[str, ...]:
+        value = next((keys[it] for it in names if keys.get(it)), ())
+        items = re.split(r",(?![^{]*\})", value) if isinstance(value, str) else value
+        return tuple(well_formed(it).strip() for it in items if isinstance(it, str) and it.strip())
+
+    def flag(default: bool, *names: str) -> bool:
+        said = word(*names).lower()
+        return said in ("true", "yes", "1") or (default and said not in ("false", "no", "0"))
+
+    lines = (it.strip().lstrip("#").strip() for it in body.split("\n", 200)[:200])
+    by_place = next((kind for kind, it in FOLDERS.items() if concept_id.startswith(f"{it}/")), "")
+    kind = word("type", "kind").lower() or by_place or ("skill" if path.name == SKILL_FILE else "")
+    if path.name in ("index.md", "log.md") and not problem:
+        kind = path.stem
+    if kind == "skill" and not word("description"):
+        kind, problem = "invalid", tr("A skill needs a description.")
+    return Concept(
+        scope,
+        concept_id,
+        path,
+        text,
+        body,
+        kind or "concept",
+        (word("name") or stem)[:64],
+        word("description")[:1024] or next(filter(None, lines), "")[:80],
+        title=word("title")[:256],
+        enabled=flag(True, "enabled"),
+        always=flag(False, "alwaysApply", "always_apply", "always"),
+        globs=words("globs", "glob"),
+        tags=words("tags"),
+        needs=words("needs"),
+        arguments=words("arguments"),
+        argument_hint=word("argument_hint") or " ".join(f"[{it}]" for it in words("argument_hint")),
+        when_to_use=word("when_to_use"),
+        date=word("date"),
+        is_outdated=word("status").lower() in ("deprecated", "archived"),
+        for_model=not flag(False, "disable_model_invocation"),
+        for_user=flag(True, "user_invocable"),
+        problem=problem,
+    )
+
+
+def slug_of(text: str) -> str:
+    text = text.strip()
+    whole = re.sub(f"[^A-Za-z0-9{CJK}]+", "-", text).lower().strip("-")
+    slug = whole[:_SLUG_LENGTH].strip("-")
+    if slug and (len(whole) > _SLUG_LENGTH or not slug.isascii()):
+        return f"{slug}-{hashlib.sha256(text.encode()).hexdigest()[:8]}"
+    return slug or "note"
+
+
+def _keys_in(front_matter: str) -> dict[str, Any]:
+    import yaml  # Late, for a quick start.
+
+    try:
+        # Every value stays text, so `no` and `2026-03-01` are what they look like.
+        keys = yaml.load(front_matter, yaml.BaseLoader) or {}
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        mark = getattr(error, "problem_mark", None)
+        line = mark.line + 2 if mark else 2
+        raise Invalid(tr("Line {line} of its front matter is not valid YAML.", line=line)) from None
+    if not isinstance(keys, dict):
+        raise Invalid(tr("Its front matter should be lines of the form key: value."))
+    return {str(key).replace("-", "_"): value for key, value in keys.items()}

@@ -1,0 +1,123 @@
+"""Writing knowledge files. None is overwritten unless it still holds what the user saw."""
+
+import json
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+from kxen_desktop.disk.durable import before_commit, replace_file, sweep_temp_files
+from kxen_desktop.disk.trees import make_ordinary_folders
+from kxen_desktop.language import tr
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.feed import Change
+from kxen_desktop.store.ids import now_ms
+from kxen_desktop.store.knowledge.concepts import (
+    FOLDERS,
+    FRONT_MATTER,
+    SKILL_FILE,
+    Concept,
+    Scope,
+    parse_concept,
+    slug_of,
+)
+from kxen_desktop.store.knowledge.library import MOST_FILE_BYTES, Library
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.text import SavedText, well_formed
+
+_ORDINARY_FILE = 0o644
+_ENABLED = re.compile(r"^enabled[ \t]*:.*\n", re.MULTILINE)
+
+
+@dataclass(frozen=True, slots=True)
+class KnowledgeChanged(Change):
+    """Some file of some scope may differ."""
+
+
+class Editor:
+    def __init__(self, place: Place, library: Library) -> None:
+        self._place = place
+        self._fs = place.fs
+        self._library = library
+
+    def create(
+        self,
+        directory: str | None,
+        scope: Scope,
+        kind: str,
+        description: str,
+        body: str,
+        *,
+        name: str = "",
+        note_type: str = "note",
+    ) -> Concept:
+        """Doing it twice makes one entry. One that only shares its name gets a number."""
+        description, body = well_formed(" ".join(description.split())), well_formed(body).strip()
+        if not (description and body):
+            raise Invalid(tr("An entry needs a description and some text."))
+        lines = ["---", f"type: {kind}", *[f"note-type: {note_type}"] * (kind == "note")]
+        today = datetime.fromtimestamp(now_ms() / 1000, UTC).date()
+        lines += [f"description: {_quoted(description)}", f"date: {today}", "---", "", body, ""]
+        root, slug = self._library.root_of(scope, directory), slug_of(name or description)
+        if self._fs.stamp(root.parent) is None:
+            raise Invalid(tr("The folder {folder} does not exist.", folder=root.parent))
+        for number in count(1):
+            is_free_name = number == 1 and slug not in ("index", "log")
+            concept_id = f"{FOLDERS[kind]}/{slug}" + f"-{number}" * (not is_free_name)
+            path = root / (f"{concept_id}/{SKILL_FILE}" if kind == "skill" else f"{concept_id}.md")
+            self._library.check_plain(root, path)
+            made = parse_concept(scope, concept_id, path, "\n".join(lines))
+            if (present := self._load(path)) is not None:
+                there = parse_concept(scope, concept_id, path, present.decode(errors="replace"))
+                if (there.description, there.body) != (made.description, made.body):
+                    continue
+                made = there
+            make_ordinary_folders(self._fs, path.parent)
+            self._write(path, made.text.encode())  # Also afresh: a crash may have left it unsynced.
+            return made
+        raise AssertionError
+
+    def save(self, concept: Concept, text: str) -> None:
+        """In the file's own encoding and line ends."""
+        data = self._load(concept.path)
+        if data is None or (saved := SavedText.of(data)).text != concept.text:
+            raise Invalid(
+                tr("{name} was changed by something else, so it is left as it is.", name=concept.id)
+            )
+        line_end = "\r\n" if "\r\n" in concept.text else "\n"
+        text = well_formed(text).replace("\r\n", "\n").replace("\n", line_end)
+        self._write(concept.path, saved.saved(text))
+
+    def set_enabled(self, concept: Concept, enabled: bool) -> None:
+        text, line = concept.text, "" if enabled else "enabled: false\n"
+        if (found := FRONT_MATTER.match(text)) is None:
+            self.save(concept, f"---\n{line}---\n{text}" if line else text)
+        elif keys := _ENABLED.sub("", found["yaml"]) + line:
+            self.save(concept, text[: found.start("yaml")] + keys + text[found.end("yaml") :])
+        else:
+            self.save(concept, text[found.end() :])
+
+    def trash(self, concept: Concept) -> None:
+        with before_commit(concept.whole):
+            self._fs.trash(concept.whole)
+        self._place.feed.publish(KnowledgeChanged())
+
+    def _load(self, path: Path) -> bytes | None:
+        with before_commit(path):
+            stamp = self._fs.stamp(path)
+        return b"" if stamp and not stamp.size else self._place.load(path, bytes)
+
+    def _write(self, path: Path, data: bytes) -> None:
+        if len(data) > MOST_FILE_BYTES:
+            raise Invalid(tr("An entry may hold at most 256 KB."))
+        with before_commit(path):
+            stamp = self._fs.stamp(path)
+        sweep_temp_files(self._fs, path.parent, of=path.name)
+        replace_file(self._fs, path, data, stamp.mode & 0o777 if stamp else _ORDINARY_FILE)
+        self._place.feed.publish(KnowledgeChanged())
+
+
+def _quoted(text: str) -> str:
+    """JSON, without the characters that YAML refuses."""
+    return json.dumps("".join(filter(str.isprintable, text)), ensure_ascii=False)

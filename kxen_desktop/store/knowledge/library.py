@@ -1,0 +1,145 @@
+"""Finding the knowledge of a workspace and of the user. It follows no link, and only reads."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from kxen_desktop.disk.errors import describe
+from kxen_desktop.disk.filesystem import Stamp
+from kxen_desktop.disk.paths import display_path
+from kxen_desktop.language import tr
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.knowledge.concepts import (
+    RULE_FILES,
+    SKILL_FILE,
+    Concept,
+    Scope,
+    parse_concept,
+)
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.private import PrivateState
+from kxen_desktop.store.settings.trust import Trust
+from kxen_desktop.store.text import SavedText, well_formed
+
+MOST_FILE_BYTES = 256 * 1024
+STAGING = ".kxen-move"
+_MOST_BYTES, _DEEPEST, _MOST_ENTRIES = 2 * 2**20, 8, 20_000
+
+
+@dataclass
+class Shelf:
+    concepts: list[Concept] = field(default_factory=list)
+    skipped: dict[Path, str] = field(default_factory=dict)  # With the reason.
+    size: int = 0
+
+
+class Library:
+    def __init__(self, place: Place, private: PrivateState, trust: Trust) -> None:
+        self._fs = place.fs
+        self._personal = place.layout.personal
+        self._private = private
+        self._trust = trust
+        self._parsed: dict[tuple[Scope, str, Path], tuple[Stamp, Concept]] = {}
+
+    def root_of(self, scope: Scope, directory: str | None) -> Path:
+        if scope == "personal":
+            return self._fs.resolve(self._personal)  # People link it into their dotfiles.
+        if directory is None:
+            raise Invalid(tr("Choose a workspace first."))
+        return self._folder(directory) / ".agents"
+
+    def scan(self, directory: str | None) -> Shelf:
+        """Everything, trusted or not. The project's comes first."""
+        shelf = self.in_project(directory) if directory else Shelf()
+        self._walk(shelf, "personal", self.root_of("personal", None), None)
+        return shelf
+
+    def in_project(self, directory: str) -> Shelf:
+        shelf, root = Shelf(), self.root_of("project", directory)
+        for name in RULE_FILES:
+            shelf.concepts += self._root_rule(shelf, name, root.parent / name)
+        if self._fs.resolve(root) != self.root_of("personal", None):
+            self._walk(shelf, "project", root, root.parent)
+        return shelf
+
+    def in_force(self, directory: str) -> list[Concept]:
+        """What may reach the model. Of two with one id, the project's hides the user's."""
+        found = self.scan(directory if self._trust.covers(directory) else None).concepts
+        first = {it.id: it for it in reversed(found) if it.enabled and not it.problem}
+        return [it for it in found if first.get(it.id) is it]
+
+    def rules_above(self, directory: str, files: list[str]) -> list[Concept]:
+        """The AGENTS.md of each subfolder that leads to one of `files`."""
+        folders = {above for it in files for above in Path(it).parents if above.parts}
+        top, is_private = self._folder(directory), self._private.predicate(self._folder(directory))
+        found: list[Concept] = []
+        for folder in sorted(folders) if self._trust.covers(directory) else ():
+            path = top / folder / RULE_FILES[0]
+            if path.is_relative_to(top) and self._fs.resolve(path) == path and not is_private(path):
+                found += self._root_rule(Shelf(), path.relative_to(top).as_posix(), path)
+        return [it for it in found if it.enabled]
+
+    def find(self, directory: str | None, scope: Scope, wanted: str) -> Concept | None:
+        """By its id, or else by a name that only one has."""
+        here = [it for it in self.scan(directory).concepts if it.scope == scope]
+        named = [it for it in here if it.id == wanted] or [it for it in here if it.name == wanted]
+        return named[0] if len(named) == 1 else None
+
+    def check_plain(self, root: Path, path: Path) -> None:
+        """Raise unless `path` lies in `root`, with no link on the way and nothing private."""
+        if not path.is_relative_to(root) or ".." in path.parts or self._fs.resolve(path) != path:
+            raise Invalid(tr("{path} is a link, or lies behind one.", path=path))
+        if self._private.contains(path, root.parent) or path.is_relative_to(root / "kxen"):
+            raise Invalid(tr("{path} is part of Kxen's private data.", path=path))
+
+    def _folder(self, directory: str) -> Path:
+        return self._fs.resolve(Path(display_path(directory)))
+
+    def _walk(self, shelf: Shelf, scope: Scope, root: Path, workspace: Path | None) -> None:
+        is_private, waiting = self._private.predicate(workspace), [root]
+        for _ in range(_MOST_ENTRIES):
+            if not waiting:
+                return
+            path = waiting.pop()
+            relative = path.relative_to(root)
+            if is_private(path) or relative == Path("kxen") or path.name.endswith(STAGING):
+                continue
+            try:
+                if self._fs.is_link(path):
+                    shelf.skipped[path] = tr("it is a link")
+                elif (stamp := self._fs.stamp(path)) and stamp.is_folder:
+                    skill = [*self._read(shelf, scope, relative.as_posix(), path / SKILL_FILE)]
+                    if relative.parts and skill and skill[0].type in ("skill", "invalid"):
+                        shelf.concepts += skill
+                    elif len(relative.parts) <= _DEEPEST:
+                        waiting += [path / it for it in reversed(self._fs.names(path))]
+                elif path.suffix == ".md":
+                    shelf.concepts += self._read(shelf, scope, relative.as_posix()[:-3], path)
+            except OSError as error:
+                shelf.skipped[path] = describe(error)
+        shelf.skipped[root] = tr("it holds too many files to look at them all")
+
+    def _root_rule(self, shelf: Shelf, concept_id: str, path: Path) -> Iterator[Concept]:
+        for it in self._read(shelf, "project", concept_id, path):
+            body = it.text if it.problem else it.body  # It is a rule, whatever it starts with.
+            yield replace(it, type="rule", always=True, body=body, problem="", is_root_rule=True)
+
+    def _read(self, shelf: Shelf, scope: Scope, concept_id: str, path: Path) -> Iterator[Concept]:
+        try:
+            stamp = None if self._fs.is_link(path) else self._fs.stamp(path)
+            if stamp is None or stamp.is_folder or well_formed(concept_id) != concept_id:
+                return
+            if stamp.size > MOST_FILE_BYTES:
+                raise Invalid(tr("it is larger than 256 KB"))
+            if shelf.size + stamp.size > _MOST_BYTES:
+                raise Invalid(tr("the files before it already hold 2 MB"))
+            known = self._parsed.get(key := (scope, concept_id, path))
+            if known is None or known[0] != stamp:
+                # A pipe has no size either, and must not be opened.
+                text = SavedText.of(self._fs.read(path)).text if stamp.size else ""
+                known = self._parsed[key] = stamp, parse_concept(scope, concept_id, path, text)
+        except (Invalid, OSError) as error:
+            shelf.skipped[path] = describe(error) if isinstance(error, OSError) else str(error)
+            return
+        shelf.size += stamp.size
+        yield known[1]

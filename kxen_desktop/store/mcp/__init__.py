@@ -1,0 +1,1 @@
+"""MCP servers, what their tools may do, and their secrets."""

@@ -1,0 +1,128 @@
+"""A server as `mcp.json` describes it, and as people paste it from a README."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import AnyHttpUrl, Field
+
+from kxen_desktop.language import tr
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.json_read import parse_value, validate_record
+from kxen_desktop.store.knowledge.concepts import Scope
+from kxen_desktop.store.records import Record
+from kxen_desktop.store.text import well_formed
+
+Policy = Literal["allow", "ask", "deny"]
+Json = dict[str, Any]
+
+_NAME = re.compile(r"(?!.*__)[A-Za-z0-9_-]{1,32}")
+_STRING_OR_EXTRA = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*[\s\S]*?\*/|,(?=\s*[}\]])')
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+
+
+class OAuthOptions(Record):
+    client_id: str | None = Field(None, alias="clientId")
+    client_secret: str | None = Field(None, alias="clientSecret", repr=False)
+    callback_port: int | None = Field(None, alias="callbackPort", ge=0, le=65535)
+    scopes: str | None = None
+    metadata_url: str | None = Field(None, alias="authServerMetadataUrl")
+
+
+class Spec(Record):
+    type: str | None = None
+    transport: str | None = None
+    command: str | None = None
+    args: list[str] = Field(default_factory=list)
+    env: dict[str, str] = Field(default_factory=dict, repr=False)
+    url: str | None = None
+    headers: dict[str, str] = Field(default_factory=dict, repr=False)
+    oauth: OAuthOptions | None = None
+
+    @property
+    def target(self) -> str:
+        """What its secrets are bound to. An address is normalised as browsers and kxen do it."""
+        return str(AnyHttpUrl(self.url)).partition("#")[0] if self.url else self.command or ""
+
+    @property
+    def suits_kxen(self) -> bool:
+        addresses = filter(None, (self.url, self.oauth.metadata_url if self.oauth else None))
+        return all(it.lower().startswith("https://") for it in addresses)
+
+
+@dataclass(frozen=True)
+class Server:
+    name: str
+    scope: Scope
+    directory: str  # Where it runs. For a project's, also whose it is.
+    spec: Spec  # With its secrets.
+    problem: str = ""  # Why it cannot be started.
+    policies: dict[str, Policy] = field(default_factory=dict, compare=False)  # "" is every tool.
+
+    @property
+    def needs_approval(self) -> bool:
+        return self.scope == "project" and bool(self.spec.command)
+
+    @property
+    def digest(self) -> str:
+        """An approval holds for exactly this."""
+        identity = [self.directory, self.name, self.spec.command, self.spec.args, self.spec.env]
+        return hashlib.sha256(json.dumps(identity).encode()).hexdigest()
+
+    def policy(self, tool: str) -> Policy:
+        return self.policies.get(tool) or self.policies.get("") or "ask"
+
+
+def spec_of(name: str, fields: object) -> Spec:
+    if not _NAME.fullmatch(name):
+        raise Invalid(tr("a name may have 32 letters, digits, - and single _"))
+    spec = validate_record(Spec, fields)
+    if bool(spec.command) == bool(spec.url):
+        raise Invalid(tr('it needs either "command" or "url"'))
+    if (kind := spec.type or spec.transport) not in (None, "stdio" if spec.command else "http"):
+        raise Invalid(tr("the type {kind!r} is not supported; use stdio or http", kind=kind))
+    if "\0" in "".join([spec.command or "", *spec.args, *spec.env, *spec.env.values()]):
+        raise Invalid(tr("its command holds a NUL character"))
+    for header, value in spec.headers.items():
+        if not (_HEADER_NAME.fullmatch(header) and value.isascii() and value.isprintable()):
+            raise Invalid(
+                tr("the header {header!r} holds a character that it may not", header=header)
+            )
+    try:
+        if spec.url and "@" in urlsplit(spec.target).netloc:
+            raise Invalid(tr("its address may not hold a user name"))
+    except ValueError:
+        raise Invalid(tr("its address must start with https:// or http://")) from None
+    return spec
+
+
+def pasted_servers(text: str) -> dict[str, Json]:
+    """In the shapes of Claude, Cursor and VS Code, also with comments or no outer braces."""
+    text = well_formed(text).strip().lstrip("\ufeff").removeprefix("```json").strip("`\n ,")
+    for _ in range(2):  # A comment can stand between a comma and its bracket.
+        text = _STRING_OR_EXTRA.sub(lambda it: it[1] or "", text).strip()
+    found = parse_value((f"{{{text}}}" if text.startswith('"') else text).encode())
+    for wrapper in ("mcp", "mcpServers", "servers"):
+        inner = found.get(wrapper) if isinstance(found, dict) else None
+        if isinstance(inner, dict) and not {"command", "url"} & inner.keys():
+            found = inner
+    if not (
+        found and isinstance(found, dict) and all(isinstance(it, dict) for it in found.values())
+    ):
+        raise Invalid(tr('It should name each server: {{"mcpServers": {{"name": {{…}}}}}}'))
+    return {name: _tidied(fields) for name, fields in found.items()}
+
+
+def _tidied(fields: Json) -> Json:
+    fields = {"url" if key in ("serverUrl", "httpUrl") else key: it for key, it in fields.items()}
+    for key in ("type", "transport"):
+        if re.fullmatch(r"streamable[-_]?http", str(fields.get(key)), re.IGNORECASE):
+            fields[key] = "http"
+    if isinstance(environment := fields.get("env"), dict):
+        fields["env"] = {
+            key: it if isinstance(it, str) else json.dumps(it) for key, it in environment.items()
+        }
+    return fields

@@ -1,0 +1,229 @@
+"""Which servers a workspace has: `mcp.json`, a trusted `.mcp.json`, and our own two files.
+
+`desktop/mcp.json` holds the servers that kxen would reject, and what the user has decided about a
+project's. `desktop/mcp-secrets.json` holds the `env` and `headers` of servers that were added here.
+"""
+
+import re
+import threading
+from dataclasses import replace
+from pathlib import Path
+from typing import get_args
+
+from pydantic import Field
+
+from kxen_desktop.disk.paths import display_path
+from kxen_desktop.language import marked, tr
+from kxen_desktop.store.document import JsonDocument, RecordFile
+from kxen_desktop.store.errors import Damaged, Invalid
+from kxen_desktop.store.findings import Finding, Store
+from kxen_desktop.store.knowledge.concepts import Scope
+from kxen_desktop.store.mcp.servers import Json, Policy, Server, Spec, spec_of
+from kxen_desktop.store.mcp.tokens import Logins
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.records import OwnRecord, Record
+from kxen_desktop.store.settings.credentials import redact
+from kxen_desktop.store.settings.store import Settings
+
+_STRICTNESS: tuple[Policy, ...] = get_args(Policy)
+_LOOKS_SECRET = re.compile(r"token|secret|key|pass|auth|credential|cookie", re.IGNORECASE)
+_MOST_PROJECT_BYTES = 2**20
+
+
+class SharedFile(Record):
+    mcpServers: Json = Field(default_factory=dict)
+    toolPolicies: dict[str, Policy] = Field(default_factory=dict)
+
+
+class OwnFile(OwnRecord):
+    servers: Json = Field(default_factory=dict)
+    project_policies: dict[str, dict[str, Policy]] = Field(default_factory=dict)  # By workspace.
+    approved: list[str] = Field(default_factory=list)  # Digests of projects' commands.
+
+
+class Secret(Record):
+    target: str
+    env: dict[str, str] = Field(default_factory=dict, repr=False)
+    headers: dict[str, str] = Field(default_factory=dict, repr=False)
+
+
+class SecretsFile(OwnRecord):
+    servers: dict[str, Secret] = Field(default_factory=dict)
+
+
+class McpSettings(Store):
+    def __init__(self, place: Place, settings: Settings) -> None:
+        layout, nothing = place.layout, SharedFile.model_construct()
+        self.shared = RecordFile(place, layout / "mcp.json", SharedFile, nothing)
+        self.own = RecordFile(
+            place, layout.desktop / "mcp.json", OwnFile, OwnFile.model_construct()
+        )
+        self.secrets = RecordFile(
+            place, layout.desktop / "mcp-secrets.json", SecretsFile, SecretsFile.model_construct()
+        )
+        self.logins = Logins(place)
+        for file in (self.shared, self.own, self.secrets):
+            file.may_hold_secrets = True
+            file.cost_of_setting_aside = marked("MCP servers must be added again.")
+        self.documents = self.shared, self.own, self.secrets, self.logins
+        self._place = place
+        self._settings = settings
+        self._guard = threading.RLock()
+        settings.paths.add(self.shared.path)  # So that an edit by hand is noticed.
+
+    def servers(self, directory: str) -> list[Server]:
+        """A project's server replaces the user's of that name. A bad one spoils no other."""
+        shared, own = self.shared.read_or_empty(), self.own.read_or_empty()
+        project = SharedFile.model_construct()
+        if self._settings.trust.covers(directory):
+            project = self.project_file(directory)
+        found = {}
+        for name, fields in (own.servers | shared.mcpServers).items():
+            server = self._server(name, "personal", directory, fields)
+            users, theirs = (_policies_of(name, it.toolPolicies) for it in (shared, project))
+            found[name] = replace(server, policies=_stricter(users, theirs))
+        for name, fields in project.mcpServers.items():
+            server = self._server(name, "project", directory, fields)
+            chosen = _policies_of(name, own.project_policies.get(directory, {}))
+            theirs = {} if "" in chosen else _policies_of(name, project.toolPolicies)
+            denied: dict[str, Policy] = {
+                key: it
+                for key, it in _policies_of(name, shared.toolPolicies).items()
+                if it == "deny"
+            }
+            found[name] = replace(server, policies=_stricter(theirs | chosen, denied))
+        return list(found.values())
+
+    def project_file(self, directory: str, *, strictly: bool = False) -> SharedFile:
+        path, nothing = Path(display_path(directory)) / ".mcp.json", SharedFile.model_construct()
+        try:
+            stamp = self._place.fs.stamp(path)
+            if stamp and stamp.size > _MOST_PROJECT_BYTES:
+                raise Damaged(path, tr("it is larger than 1 MB"))
+            # A pipe has no size, and would hang.
+            return (
+                JsonDocument(self._place, path, SharedFile, nothing).read()
+                if stamp and stamp.size
+                else nothing
+            )
+        except (Damaged, OSError):
+            if strictly:
+                raise
+            return nothing
+
+    def add(self, servers: dict[str, Json]) -> None:
+        """Secrets go first, so that no server is ever there without them."""
+        specs = {}
+        for name, fields in servers.items():
+            try:
+                specs[name] = spec_of(name, fields)
+            except Invalid as error:
+                raise Invalid(f"{name}: {error}") from None
+        with self._guard:
+            for document in self.documents:
+                document.read()
+            if taken := servers.keys() & (self.shared.read().mcpServers | self.own.read().servers):
+                raise Invalid(
+                    tr("There is a server called {name} already. Remove it first.", name=min(taken))
+                )
+            for name, spec in specs.items():
+                self._add(name, spec, servers[name])
+
+    def remove(self, server: Server) -> None:
+        """With its secrets and its sign-in, which go last."""
+        name = server.name
+        with self._guard:
+            shared = self.shared.read()
+            policies = {
+                key: it for key, it in shared.toolPolicies.items() if key.partition(".")[0] != name
+            }
+            self.own.set(servers=_without(self.own.read().servers, name))
+            self.shared.set(mcpServers=_without(shared.mcpServers, name), toolPolicies=policies)
+            self.secrets.set(servers=_without(self.secrets.read().servers, name))
+            self.logins.put(server, None)
+            self.logins.put_client_secret(server, None)
+
+    def set_policy(self, server: Server, tool: str, policy: Policy | None) -> None:
+        """With no `tool`, for all of the server's. A project's file is never written."""
+        key = f"{server.name}.{tool}" if tool else server.name
+        new = {key: policy} if policy else {}
+        with self._guard:
+            if server.scope == "personal":
+                self.shared.set(toolPolicies=_without(self.shared.read().toolPolicies, key) | new)
+                return
+            known = self.own.read().project_policies
+            here = _without(known.get(server.directory, {}), key) | new
+            self.own.set(project_policies=known | {server.directory: here})
+
+    def is_approved(self, server: Server) -> bool:
+        return server.digest in self.own.read_or_empty().approved
+
+    def set_approved(self, server: Server, approved: bool) -> None:
+        with self._guard:
+            others = [it for it in self.own.read().approved if it != server.digest]
+            self.own.set(approved=others + [server.digest] * approved)
+
+    def redact(self, server: Server, text: str) -> str:
+        values = (server.spec.env | server.spec.headers).items()
+        secrets = [it.removeprefix("Bearer ") for key, it in values if _LOOKS_SECRET.search(key)]
+        return redact(text, [*secrets, *self.logins.secrets()])
+
+    def recover(self) -> None:
+        for document in self.documents:
+            document.recover()
+
+    def findings(self) -> list[Finding]:
+        return [found for document in self.documents for found in document.findings()]
+
+    def _server(self, name: str, scope: Scope, directory: str, fields: object) -> Server:
+        try:
+            spec = spec_of(name, fields)
+        except Invalid as error:
+            return Server(name, scope, directory, Spec(), str(error))
+        secret = self.secrets.read_or_empty().servers.get(name) if scope == "personal" else None
+        if secret and secret.target == spec.target:
+            whole = {"env": secret.env | spec.env, "headers": secret.headers | spec.headers}
+            spec = spec.model_copy(update=whole)
+        is_off = spec.url and not self._settings.config().experimental.remote_mcp
+        problem = tr("remote servers are switched off") if is_off else ""
+        return Server(name, scope, directory, spec, problem)
+
+    def _add(self, name: str, spec: Spec, fields: Json) -> None:
+        public = {key: it for key, it in fields.items() if key not in ("env", "headers")}
+        if spec.oauth:
+            public["oauth"] = _without(fields["oauth"], "clientSecret")
+            self.logins.put_client_secret(
+                Server(name, "personal", "", spec), spec.oauth.client_secret
+            )
+        secrets = _without(self.secrets.read().servers, name)
+        if spec.env or spec.headers:
+            secrets[name] = Secret(target=spec.target, env=spec.env, headers=spec.headers)
+        self.secrets.set(servers=secrets)
+        if not spec.suits_kxen:
+            self.own.set(servers=self.own.read().servers | {name: public})
+            return
+        shared = self.shared.read()
+        self.shared.set(
+            mcpServers=shared.mcpServers | {name: public},
+            toolPolicies={name: "ask"} | shared.toolPolicies,  # kxen's own default is to allow.
+        )
+
+
+def _policies_of(name: str, policies: dict[str, Policy]) -> dict[str, Policy]:
+    own = (it for it in policies.items() if it[0].partition(".")[0] == name)
+    return {key.partition(".")[2]: policy for key, policy in own}
+
+
+def _stricter(policies: dict[str, Policy], limits: dict[str, Policy]) -> dict[str, Policy]:
+    def of(tool: str) -> Policy:
+        both = (
+            policies.get(tool) or policies.get("", "ask"),
+            limits.get(tool) or limits.get("", "allow"),
+        )
+        return max(both, key=_STRICTNESS.index)
+
+    return {tool: of(tool) for tool in policies.keys() | limits.keys()}
+
+
+def _without(mapping: Json, key: str) -> Json:
+    return {name: value for name, value in mapping.items() if name != key}

@@ -1,0 +1,1 @@
+"""The tools of MCP servers. The SDK is async and slow to import, so `link.py` hides it."""

@@ -1,0 +1,110 @@
+"""One running server, behind blocking calls that always come back."""
+
+import threading
+import time
+from concurrent.futures import CancelledError, wait
+from typing import TYPE_CHECKING, Any
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.language import tr
+from kxen_desktop.pace import long_lived
+from kxen_desktop.store.mcp.servers import Server
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.calls import UNKNOWN_BECAUSE
+from kxen_desktop.tools.mcp.status import NoAnswer, ServersChanged, ServerTool, State, Status
+from kxen_desktop.web import IMPORTING
+
+if TYPE_CHECKING:
+    from kxen_desktop.tools.mcp.session import Session
+
+SILENCE_SECONDS, _LONGEST_CALL_SECONDS = 60.0, 1800.0
+_LOG_BYTES, _STOP_SECONDS = 32_000, 8
+
+
+def load_sdk(root: DataRoot) -> None:
+    with IMPORTING, long_lived(), root.place.pace.between_modules():
+        import kxen_desktop.tools.mcp.session  # noqa: F401
+
+
+class Link:
+    def __init__(self, root: DataRoot, server: Server) -> None:
+        self.server = server
+        self.status = Status(State.STARTING)
+        self.was_ready = False
+        self.began = time.monotonic()
+        self._root = root
+        self._log = b""
+        self._guard = threading.Lock()
+        self._session: Session | None = None
+        self._is_closed = False
+        # A thread of its own: it outlives the turn that started it.
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    def output(self) -> str:
+        return self._root.mcp.redact(self.server, self._log.decode(errors="replace"))
+
+    def call(self, tool: str, arguments: dict[str, Any], cancel: CancelToken) -> str:
+        if self._session is None or self.status.state is not State.READY:
+            raise KxenError(tr("The server has stopped."))
+        began = heard = time.monotonic()
+
+        def note_progress() -> None:
+            nonlocal heard
+            heard = time.monotonic()
+
+        answer = self._session.call(tool, arguments, note_progress)
+        try:
+            while not wait([answer], 0.05).done and not answer.cancelled():
+                now = time.monotonic()
+                if cancel.cancelled:
+                    raise NoAnswer("The user stopped the turn")
+                if now > min(heard + SILENCE_SECONDS, began + _LONGEST_CALL_SECONDS):
+                    raise NoAnswer("The server fell silent")
+                if not self._thread.is_alive() and not answer.done():
+                    raise CancelledError
+            return self._root.mcp.redact(self.server, answer.result())
+        except (NoAnswer, CancelledError) as error:
+            if self._thread.is_alive():
+                answer.cancel()
+            return UNKNOWN_BECAUSE.format(
+                self._root.mcp.redact(self.server, str(error)) or "The server went away"
+            )
+
+    def stop(self) -> None:
+        """Returns at once."""
+        with self._guard:
+            self._is_closed = True
+            if self._session:
+                self._session.stop()
+
+    def join(self) -> None:
+        self._thread.join(_STOP_SECONDS)
+
+    def listed(self, tools: list[ServerTool]) -> None:
+        self.was_ready = True
+        self._show(Status(State.READY, tuple(tools)))
+
+    def printed(self, data: bytes) -> None:
+        self._log = (self._log + data[-_LOG_BYTES:])[-_LOG_BYTES:]
+
+    def ended(self, cause: str, needs_sign_in: bool) -> None:
+        state = State.NEEDS_SIGN_IN if needs_sign_in else State.FAILED
+        cause = self._root.mcp.redact(self.server, cause)
+        self._show(Status() if self._is_closed else Status(state, cause=cause))
+
+    def _run(self) -> None:
+        load_sdk(self._root)
+        from kxen_desktop.tools.mcp.session import Session
+
+        with self._guard:
+            if self._is_closed:
+                return
+            self._session = Session(self._root, self.server, self)
+        self._session.run()
+
+    def _show(self, status: Status) -> None:
+        if status != self.status:
+            self.status = status
+            self._root.feed.publish(ServersChanged())

@@ -1,0 +1,108 @@
+"""A stdio server's process. What it prints is bounded, and it does not outlive the app."""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+from kxen_desktop.disk.programs import apart
+from kxen_desktop.language import tr
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.ids import new_id
+from kxen_desktop.tools.processes import MARK, end_family
+
+MOST_MESSAGE_BYTES = 16 * 2**20
+_FLOOD_PAUSE_SECONDS = 0.001  # After each read, so that a flood waits in its pipe.
+_GRACE_SECONDS = 0.5
+
+
+class ServerProcess:
+    def __init__(
+        self,
+        command: list[str],
+        folder: Path,
+        environment: dict[str, str],
+        log: Callable[[bytes], None],
+    ) -> None:
+        named = str(folder / command[0]) if os.path.dirname(command[0]) else command[0]  # noqa: PTH120
+        if (program := shutil.which(named, path=environment.get("PATH"))) is None:
+            raise Invalid(tr("The program {name} was not found.", name=command[0]))
+        self._mark, self._log, self._ended = new_id("mcp"), log, threading.Event()
+        self._process = subprocess.Popen(
+            [program, *command[1:]],
+            cwd=folder,
+            env=environment | {MARK: self._mark},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            **apart(),
+        )
+        self._untie = _tie_to_this_process(self._process.pid)
+        threading.Thread(target=self._drain, args=(self._process.stderr,), daemon=True).start()
+
+    def next_line(self) -> bytes:
+        """Empty once the server has gone."""
+        assert self._process.stdout is not None
+        time.sleep(_FLOOD_PAUSE_SECONDS)
+        line: bytes = self._process.stdout.readline(MOST_MESSAGE_BYTES)
+        if len(line) == MOST_MESSAGE_BYTES:
+            raise Invalid(tr("The server sent a message of more than 16 MB."))
+        return line
+
+    def write(self, line: bytes) -> None:
+        assert self._process.stdin is not None
+        # Not through its buffer, whose lock a blocked write would hold against closing.
+        view = memoryview(line)
+        while view:
+            view = view[os.write(self._process.stdin.fileno(), view) :]
+
+    def stop(self) -> None:
+        assert self._process.stdin is not None
+        closing = threading.Thread(target=self._process.stdin.close, daemon=True)
+        closing.start()  # On Windows it waits for a write that is blocked.
+        self._ended.wait(_GRACE_SECONDS)
+        end_family(self._process, self._mark, self._ended)
+        self._untie()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_GRACE_SECONDS)
+        if self._ended.is_set() and self._process.stdout:
+            threading.Thread(target=self._process.stdout.close, daemon=True).start()
+
+    def _drain(self, errors: IO[bytes]) -> None:
+        with errors:
+            while piece := os.read(errors.fileno(), 1 << 16):
+                self._log(piece)
+                time.sleep(_FLOOD_PAUSE_SECONDS)
+        self._ended.set()
+
+
+def _tie_to_this_process(pid: int) -> Callable[[], object]:
+    """Have the system kill its family even if this process is killed. Returns what ends that."""
+    if sys.platform == "win32":
+        import win32api
+        import win32con
+        import win32job
+
+        job, kind = win32job.CreateJobObject(None, ""), win32job.JobObjectExtendedLimitInformation
+        limits = win32job.QueryInformationJobObject(job, kind)
+        limits["BasicLimitInformation"]["LimitFlags"] = win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+        win32job.SetInformationJobObject(job, kind, limits)
+        with suppress(win32api.error):  # It has ended already.
+            rights = win32con.PROCESS_SET_QUOTA | win32con.PROCESS_TERMINATE
+            win32job.AssignProcessToJobObject(job, win32api.OpenProcess(rights, False, pid))
+        return lambda: job.Close()
+    # The read ends when the pipe's only writer, this process, does.
+    guard = subprocess.Popen(
+        ["/bin/sh", "-c", f"read line || kill -9 -{pid}"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        **apart(),
+    )
+    return lambda: guard.communicate(b"\n")

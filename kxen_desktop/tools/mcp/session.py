@@ -1,0 +1,207 @@
+"""The conversation with one server, on an event loop of its own."""
+
+import asyncio
+import json
+import logging
+import os
+import re
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import anyio
+import mcp_types as types
+from mcp import Client
+from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
+
+from kxen_desktop import __version__
+from kxen_desktop.disk.errors import KxenError, describe
+from kxen_desktop.disk.paths import display_path
+from kxen_desktop.language import tr
+from kxen_desktop.store.mcp.servers import Server
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.text import well_formed
+from kxen_desktop.tools.mcp.oauth import Bearer
+from kxen_desktop.tools.mcp.process import ServerProcess
+from kxen_desktop.tools.mcp.status import Listener, NoAnswer, ServerTool
+from kxen_desktop.tools.mcp.transports import over_http, over_stdio
+from kxen_desktop.tools.processes import environment_without_keys
+
+START_SECONDS = 120  # A first `npx` downloads the server.
+_LIST_SECONDS, _MOST_PAGES = 30, 50
+_VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
+
+# Its failures come back as errors, and would otherwise also be printed with their traceback.
+for _name in ("mcp", "client"):
+    logging.getLogger(_name).addHandler(logging.NullHandler())
+
+
+class Session:
+    def __init__(self, root: DataRoot, server: Server, listener: Listener) -> None:
+        self._root = root
+        self._server = server
+        self._listener = listener
+        self._loop = asyncio.new_event_loop()
+        self._main = self._loop.create_task(self._serve())
+        self._client: Client | None = None
+        self._stale = asyncio.Event()
+        self._cause: BaseException | None = None
+        self._was_refused = False
+
+    def run(self) -> None:
+        """Blocks until the server has gone, or `stop` is called."""
+        try:
+            self._loop.run_until_complete(self._main)
+        except (Exception, asyncio.CancelledError) as error:  # noqa: BLE001 (it becomes its status)
+            self._listener.ended(_explained(self._cause or error), self._was_refused)
+        finally:
+            if waiting := asyncio.all_tasks(self._loop):
+                for task in waiting:
+                    task.cancel()
+                self._loop.run_until_complete(asyncio.wait(waiting, timeout=1))
+            self._loop.run_until_complete(self._loop.shutdown_asyncgens())
+            self._loop.close()
+
+    def stop(self) -> None:
+        with suppress(RuntimeError):  # It has ended.
+            self._loop.call_soon_threadsafe(self._main.cancel)
+
+    def call(
+        self, tool: str, arguments: dict[str, Any], on_progress: Callable[[], None]
+    ) -> "Future[str]":
+        calling = self._call(tool, arguments, on_progress)
+        try:
+            return asyncio.run_coroutine_threadsafe(calling, self._loop)
+        except RuntimeError:
+            calling.close()
+            raise KxenError(tr("The server has stopped.")) from None
+
+    async def _serve(self) -> None:
+        try:
+            await self._converse("legacy")  # Many servers cannot bear a question before it.
+        except* MCPError as refusal:
+            if (
+                self._client
+                or self._cause
+                or self._was_refused
+                or refusal.subgroup(ConnectionClosedError)
+            ):
+                raise
+            await self._converse("auto")
+
+    async def _converse(self, mode: str) -> None:
+        async def notice(message: object) -> None:
+            if isinstance(message, types.ToolListChangedNotification):
+                self._stale.set()
+
+        about = types.Implementation(name="kxen-desktop", version=__version__)
+        client = Client(
+            self._transport(),
+            mode=mode,
+            client_info=about,
+            message_handler=notice,
+            validate_tool_results=False,
+        )
+        with anyio.fail_after(START_SECONDS) as start:
+            async with client:
+                tools = await self._list(client)
+                start.deadline, self._client = float("inf"), client
+                while True:
+                    self._listener.listed(tools)
+                    await self._stale.wait()
+                    await anyio.sleep(0.1)
+                    self._stale.clear()
+                    with suppress(MCPError), anyio.move_on_after(_LIST_SECONDS):
+                        tools = await self._list(client)
+
+    def _transport(self) -> Any:
+        root, spec, log = self._root, self._server.spec, self._listener.printed
+        if spec.url:
+            # A project's address must not be able to ask for the user's variables.
+            expand = _expanded if self._server.scope == "personal" else str
+            headers = {name: expand(it) for name, it in spec.headers.items()}
+            auth = Bearer(root, self._server, self._note_refusal)
+            return over_http(spec.target, headers, root.settings.network.read(), auth)
+        command = [_expanded(it) for it in (spec.command or "", *spec.args)]
+        environment = environment_without_keys(root) | {
+            name: _expanded(it) for name, it in spec.env.items()
+        }
+        folder = Path(display_path(self._server.directory))
+        return over_stdio(
+            partial(ServerProcess, command, folder, environment, log), log, self._note_end
+        )
+
+    def _note_refusal(self) -> None:
+        self._was_refused = True
+        self._note_end(None)
+
+    def _note_end(self, cause: BaseException | None) -> None:
+        self._cause = self._cause or cause or KxenError(tr("The server has stopped."))
+        self._loop.call_later(0.05, self._main.cancel)  # An answer that it gave last gets through.
+
+    async def _list(self, client: Client) -> list[ServerTool]:
+        tools: dict[str, ServerTool] = {}
+        cursor = None
+        for _ in range(_MOST_PAGES if client.server_capabilities.tools else 0):
+            page = await client.list_tools(cursor=cursor, cache_mode="refresh")
+            for it in page.tools:
+                tools[it.name] = ServerTool(
+                    well_formed(it.name), well_formed(it.description or ""), it.input_schema
+                )
+            if not (cursor := page.next_cursor):
+                break
+        return list(tools.values())
+
+    async def _call(
+        self, tool: str, arguments: dict[str, Any], on_progress: Callable[[], None]
+    ) -> str:
+        async def progress(progress: float, total: float | None, message: str | None) -> None:
+            on_progress()
+
+        assert self._client is not None
+        try:
+            result = await self._client.call_tool(tool, arguments, progress_callback=progress)
+        except SessionNotFoundError as error:
+            self._note_end(error)
+            return "ERROR: The server had restarted, so this was not run. It is being reconnected."
+        except ConnectionClosedError:
+            raise NoAnswer("The server went away") from None
+        except MCPError as error:
+            if self._was_refused:
+                return "ERROR: This was not run. The user must sign in to the server again."
+            if error.code == types.INTERNAL_ERROR:
+                raise NoAnswer(f"The server failed ({str(error)[:500]})") from None
+            return f"ERROR: {error}"
+        except Exception:  # noqa: BLE001 (whatever it was, the call has left)
+            raise NoAnswer("The server's answer was lost or could not be read") from None
+        return "ERROR: " * bool(result.is_error) + _text_of(result)
+
+
+def _text_of(result: types.CallToolResult) -> str:
+    pieces = []
+    for block in result.content:
+        source = getattr(block, "resource", block)
+        left_out = f"[{block.type} {getattr(source, 'uri', '')}]".replace(" ]", ", left out]")
+        pieces.append(getattr(source, "text", left_out))
+    structured = result.structured_content
+    return "\n".join(pieces) or (
+        "" if structured is None else json.dumps(structured, ensure_ascii=False)
+    )
+
+
+def _expanded(text: str) -> str:
+    return _VARIABLE.sub(
+        lambda it: os.environ.get(it[1]) or (it[0] if it[2] is None else it[2]), text
+    )
+
+
+def _explained(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, TimeoutError):
+        return tr("The server did not answer in time.")
+    said = describe(error) if isinstance(error, OSError) else str(error)
+    return well_formed(said.partition("\n")[0][:500] or type(error).__name__)

@@ -1,0 +1,106 @@
+"""The two ways to a server, as the SDK wants them."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from typing import Any
+
+import anyio
+import httpx2
+from anyio import to_thread
+from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.message import SessionMessage
+from mcp_types import jsonrpc_message_adapter
+
+from kxen_desktop.language import tr
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.settings.own import Network
+from kxen_desktop.tools.mcp.process import MOST_MESSAGE_BYTES, ServerProcess
+from kxen_desktop.web import client_options
+
+_BYTES_A_SECOND = 2 * 2**20  # Reading faster would let a flood slow the window.
+_blocking = partial(to_thread.run_sync, abandon_on_cancel=True)
+
+
+@asynccontextmanager
+async def over_stdio(
+    start: Callable[[], ServerProcess],
+    log: Callable[[bytes], None],
+    on_end: Callable[[Exception | None], None],
+) -> AsyncIterator[Any]:
+    process = start()
+    arriving, received = anyio.create_memory_object_stream[SessionMessage | Exception]()
+    sent, leaving = anyio.create_memory_object_stream[SessionMessage](16)
+
+    async def read() -> None:
+        cause = None
+        with arriving, suppress(anyio.BrokenResourceError):
+            try:
+                while line := await _blocking(process.next_line):
+                    try:
+                        message = jsonrpc_message_adapter.validate_json(
+                            line.decode(errors="replace"), by_name=False
+                        )
+                    except ValueError:  # Many servers print a greeting there.
+                        log(line)
+                    else:
+                        await arriving.send(SessionMessage(message))
+            except Invalid as error:
+                cause = error
+            on_end(cause)
+
+    async def write() -> None:
+        with suppress(OSError, ValueError):  # The reader meets its end too.
+            async for each in leaving:
+                line = each.message.model_dump_json(by_alias=True, exclude_unset=True) + "\n"
+                await _blocking(process.write, line.encode())
+
+    try:
+        with received, sent, leaving:
+            async with anyio.create_task_group() as tasks:
+                tasks.start_soon(read)
+                tasks.start_soon(write)
+                yield received, sent
+                tasks.cancel_scope.cancel()
+    finally:
+        process.stop()
+
+
+@asynccontextmanager
+async def over_http(
+    url: str, headers: dict[str, str], network: Network, auth: httpx2.Auth
+) -> AsyncIterator[Any]:
+    async def bound(response: httpx2.Response) -> None:
+        assert isinstance(response.stream, httpx2.AsyncByteStream)
+        is_events = "event-stream" in response.headers.get("content-type", "")
+        response.stream = _Paced(response.stream, is_endless=is_events)
+
+    async with (
+        httpx2.AsyncClient(
+            **client_options(url, network),
+            headers=headers | {"Accept-Encoding": "identity"},
+            auth=auth,
+            timeout=httpx2.Timeout(30, read=None),
+            event_hooks={"response": [bound]},
+        ) as client,
+        streamable_http_client(
+            url, http_client=client, max_sse_event_size=MOST_MESSAGE_BYTES
+        ) as streams,
+    ):
+        yield streams
+
+
+class _Paced(httpx2.AsyncByteStream):
+    def __init__(self, stream: httpx2.AsyncByteStream, *, is_endless: bool) -> None:
+        self._stream, self._is_endless = stream, is_endless
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for piece in self._stream:
+            if (size := size + len(piece)) > MOST_MESSAGE_BYTES and not self._is_endless:
+                raise httpx2.ReadError(tr("The server sent a message of more than 16 MB."))
+            yield piece
+            await anyio.sleep(len(piece) / _BYTES_A_SECOND)
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
