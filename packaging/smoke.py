@@ -19,6 +19,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from kxen_desktop.engine.importing.records import zstd
 from tests.support.foreign import Claude, Codex
+from tests.support.mcp_server import RemoteServer, stdio
 from tests.support.model_server import Call, Finish, ModelServer
 
 PATIENCE_SECONDS = 120
@@ -148,6 +149,31 @@ def try_import_and_search(app: Installation) -> None:
     expect(len(app.ctl("search", "问题")) == 2, "the title and the message are found")
 
 
+def try_knowledge_and_mcp(app: Installation) -> None:
+    (notes := app.workspace / ".agents/notes").mkdir()
+    (notes / "a.md").write_text("---\ndescription: Adding\n---\nSums are exact.")
+    here = "--workspace", app.workspace
+    app.ctl("knowledge", "move", "notes/a", *here, "--to", "personal")
+    expect(app.ctl("knowledge", "list", *here)[0]["description"] == "Adding", "the note is listed")
+    server, remote = ModelServer(), RemoteServer()
+    session = app.ctl("session", "new", *here)["id"]
+    config = re.sub(r"http://[^\"]+", server.url, (app.root / "config.toml").read_text())
+    config += "[experimental]\nremote_mcp = true\n"
+    config += f'[embedding]\nprovider = "openai"\nbase_url = "{server.url}"\n'
+    (app.root / "config.toml").write_text(config)
+    (app.root / "mcp.json").write_text(
+        json.dumps({"mcpServers": {"a": stdio(), "b": {"url": remote.url}}})
+    )
+    server.script(*(Call(f"mcp__{it}__add", a=1, b=2) for it in "ab"), Finish())
+    app.ctl("session", "send", session, "--text", "Adding", "--yes")
+    for each in (server, remote):
+        each.close()
+    outputs = [it["output"] for it in app.ctl("session", "show", session)["messages"][-2]["parts"]]
+    expect(outputs == ["3", "3"], f"a sum over each transport, but got {outputs}")
+    expect("Sums are exact" in str(server.chats[0].body), "the note is sent")
+    expect((app.root / "embedding-cache.json").exists(), "it is embedded")
+
+
 def try_window(app: Installation, root_pattern: str, *arguments: object) -> None:
     """The window saves its place a moment after it has shown a session."""
     window = app.start("kxen-desktop", *arguments)
@@ -194,6 +220,7 @@ def main() -> None:
         try_tools(app)
         try_recovery(app)
         try_import_and_search(app)
+        try_knowledge_and_mcp(app)
         said = app.run("kxen-desktop", "--self-test")
         expect(said.strip() == "Done.", f"every screen opens, but got {said!r}")
         try_window(app, "root")

@@ -59,7 +59,7 @@ class Engine:
     def close(self, patience_seconds: float = 0) -> None:
         """End all that it has started. Blocks."""
         self.commands.stop_all()
-        self.mcp.close()
+        self.mcp.stop_all()
         self.background.finish(patience_seconds)
 
     def refresh_catalog(self) -> None:

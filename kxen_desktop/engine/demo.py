@@ -18,10 +18,19 @@ _MINUTE = 60_000
 
 def fill_with_samples(root: DataRoot) -> None:
     """Add the sample sessions to an empty root. Their workspaces are made beside it."""
-    samples = tomllib.loads(root.fs.read(resource("demo.toml")).decode())["session"]
-    session_ids = [_add_session(root, sample) for sample in samples]
+    samples = tomllib.loads(root.fs.read(resource("demo.toml")).decode())
+    session_ids = [_add_session(root, sample) for sample in samples["session"]]
+    for sample in samples["knowledge"]:
+        _add_knowledge(root, **sample)
     _add_earlier_spending(root, session_ids)
     root.preferences.set(last_session=session_ids[0])
+
+
+def _add_knowledge(root: DataRoot, workspace: str = "", **fields: str) -> None:
+    directory = workspace and root.workspaces.canonical(root.layout.root.parent / workspace)
+    root.knowledge.editor.create(directory, "project" if workspace else "personal", **fields)
+    if workspace:
+        root.settings.trust.add(directory)
 
 
 def _add_session(root: DataRoot, sample: dict[str, Any]) -> str:

@@ -38,7 +38,10 @@ class McpServers:
         self._guard = threading.RLock()
         self._links: dict[tuple[str, str], Link] = {}
         self._answers: dict[str, bool] = {}  # To starting a project's command, until the app quits.
-        self._is_closed = False
+
+    @property
+    def any_started(self) -> bool:
+        return bool(self._links)
 
     def link_of(self, server: Server) -> Link | None:
         """Reads no file, so the GUI thread may ask."""
@@ -49,7 +52,7 @@ class McpServers:
         return link.status if (link := self.link_of(server)) else Status()
 
     def may_start(self, server: Server) -> bool:
-        is_allowed = self._answers.get(server.digest) or self._root.mcp.is_approved(server)
+        is_allowed = self._answers.get(server.digest, False) or self._root.mcp.is_approved(server)
         return not server.problem and (not server.needs_approval or is_allowed)
 
     def prepare(self, session: SessionMeta, cancel: CancelToken) -> None:
@@ -90,7 +93,7 @@ class McpServers:
         """Afresh, if it is running."""
         with self._guard:
             self.stop(server)
-            if self.may_start(server) and not self._is_closed:
+            if self.may_start(server):
                 self._links[server.directory, server.name] = Link(self._root, server)
         self._root.feed.publish(ServersChanged())
 
@@ -127,12 +130,14 @@ class McpServers:
         """Stop those that were removed, changed, switched off or are no longer trusted."""
         for link in self._links.copy().values():
             with suppress(KxenError):
-                if link.server not in self._root.mcp.servers(link.server.directory):
-                    self.stop(link.server)
+                is_current = link.server in self._root.mcp.servers(link.server.directory)
+                with self._guard:
+                    if not is_current and self.link_of(link.server) is link:
+                        self.stop(link.server)
 
-    def close(self) -> None:
+    def stop_all(self) -> None:
         with self._guard:
-            self._is_closed, links, self._links = True, list(self._links.values()), {}
+            links, self._links = list(self._links.values()), {}
         for link in links:
             link.stop()
         for link in links:

@@ -21,7 +21,7 @@ from kxen_desktop.store.queue import QueueChanged
 from kxen_desktop.store.root import DataRoot
 
 # Not reads: the system would report every file that a scan of ours opens.
-_CHANGES = [
+CHANGES = [
     *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileMovedEvent),
     *(events.FileDeletedEvent, events.DirCreatedEvent, events.DirMovedEvent),
     *(events.DirDeletedEvent, events.EventsLostEvent),
@@ -50,7 +50,7 @@ class RootWatcher(events.FileSystemEventHandler):
         with self._lifecycle:
             self.stop()
             observer = Observer()
-            watch = partial(observer.schedule, self, event_filter=_CHANGES)
+            watch = partial(observer.schedule, self, event_filter=CHANGES)
             try:
                 make_folders(self._root.fs, self._root.deletions.folder)
                 self._folder = self._root.fs.resolve(self._root.sessions.folder)

@@ -10,6 +10,15 @@ from kxen_desktop.store.sessions.records import UNTITLED, SessionMeta
 
 translate = QCoreApplication.translate
 
+KNOWLEDGE_ICONS = {
+    "rule": "scale",
+    "note": "sticky-note",
+    "memory": "sticky-note",
+    "skill": "graduation-cap",
+    "command": "square-slash",
+    "invalid": "triangle-alert",
+}
+
 _LATEST_TIME = 253_402_300_799_999  # The end of year 9999; stored times may be any uint.
 
 
@@ -88,6 +97,10 @@ def attention(findings: int) -> str:
 
 def one_line(text: str, most: int = 200) -> str:
     return " ".join(text[: most * 2].split())[:most]
+
+
+def scope_name(scope: str) -> str:
+    return translate("Words", "Project") if scope == "project" else translate("Words", "Personal")
 
 
 def tool_name(name: str) -> str:

@@ -56,6 +56,10 @@
         <translation>键盘快捷键(&amp;K)</translation>
     </message>
     <message>
+        <source>&amp;Knowledge</source>
+        <translation>知识(&amp;K)</translation>
+    </message>
+    <message>
         <source>&amp;Light</source>
         <translation>浅色(&amp;L)</translation>
     </message>
@@ -152,8 +156,16 @@
         <translation>删除(&amp;L)</translation>
     </message>
     <message>
+        <source>Delete and Keep What Was Learned</source>
+        <translation>删除并保留学到的内容</translation>
+    </message>
+    <message>
         <source>Deny</source>
         <translation>拒绝</translation>
+    </message>
+    <message>
+        <source>Distil into &amp;Notes</source>
+        <translation>提炼为笔记(&amp;N)</translation>
     </message>
     <message>
         <source>F&amp;ind in This Session</source>
@@ -246,6 +258,10 @@
         <translation>允许一次</translation>
     </message>
     <message>
+        <source>Allow it until its command changes</source>
+        <translation>允许，直到命令发生变化</translation>
+    </message>
+    <message>
         <source>Allow {what} in this session</source>
         <translation>在此会话中允许{what}</translation>
     </message>
@@ -294,8 +310,20 @@
         <translation>滚动以查看全部</translation>
     </message>
     <message>
+        <source>Start this project&apos;s MCP server {name}?</source>
+        <translation>启动此项目的 MCP 服务器 {name}？</translation>
+    </message>
+    <message>
         <source>That server sees the whole address.</source>
         <translation>该服务器会看到完整的网址。</translation>
+    </message>
+    <message>
+        <source>The MCP server {name} decides what it does.</source>
+        <translation>它做什么由 MCP 服务器 {name} 决定。</translation>
+    </message>
+    <message>
+        <source>Use {tool}?</source>
+        <translation>使用 {tool}？</translation>
     </message>
     <message>
         <source>What is to be approved</source>
@@ -304,6 +332,10 @@
     <message>
         <source>this host</source>
         <translation>此主机</translation>
+    </message>
+    <message>
+        <source>this tool</source>
+        <translation>此工具</translation>
     </message>
     <message>
         <source>{count} more characters are not shown.</source>
@@ -564,6 +596,29 @@
     </message>
 </context>
 <context>
+    <name>Commands</name>
+    <message>
+        <source>For every project</source>
+        <translation>用于所有项目</translation>
+    </message>
+    <message>
+        <source>Save as a note of this project</source>
+        <translation>保存为此项目的笔记</translation>
+    </message>
+    <message>
+        <source>Save as a personal note</source>
+        <translation>保存为个人笔记</translation>
+    </message>
+    <message>
+        <source>Summarise the conversation</source>
+        <translation>总结对话</translation>
+    </message>
+    <message>
+        <source>Used once it is trusted</source>
+        <translation>信任后才会使用</translation>
+    </message>
+</context>
+<context>
     <name>Composer</name>
     <message>
         <source>Attach files</source>
@@ -594,8 +649,8 @@
         <translation>停止（Esc）</translation>
     </message>
     <message>
-        <source>Write a message, or @ to attach a file or page…</source>
-        <translation>输入消息，或用 @ 附加文件或网页…</translation>
+        <source>Write a message. @ attaches, / runs a command, # saves a note</source>
+        <translation>输入消息。@ 添加附件，/ 运行命令，# 保存笔记</translation>
     </message>
     <message>
         <source>Write the next message…</source>
@@ -927,6 +982,10 @@
         <translation>此工作区中有会话正在工作。请停止它，或稍等。</translation>
     </message>
     <message>
+        <source>A skill needs a description.</source>
+        <translation>技能需要一段描述。</translation>
+    </message>
+    <message>
         <source>A title cannot be empty.</source>
         <translation>标题不能为空。</translation>
     </message>
@@ -961,6 +1020,18 @@
     <message>
         <source>An earlier copy of this session waits to be restored. See Recovery first.</source>
         <translation>此会话有一份较早的副本正等待恢复。请先查看恢复中心。</translation>
+    </message>
+    <message>
+        <source>An earlier try ended UNKNOWN. Acknowledge it in Recovery first.</source>
+        <translation>上一次尝试的结果未知。请先在恢复中心确认。</translation>
+    </message>
+    <message>
+        <source>An entry may hold at most 256 KB.</source>
+        <translation>一个条目最多 256 KB。</translation>
+    </message>
+    <message>
+        <source>An entry needs a description and some text.</source>
+        <translation>条目需要描述和正文。</translation>
     </message>
     <message>
         <source>Another program holds {path}. Try again in a moment.</source>
@@ -999,6 +1070,10 @@
         <translation>请检查 {parent} 是否可写</translation>
     </message>
     <message>
+        <source>Choose a workspace first.</source>
+        <translation>请先选择工作区。</translation>
+    </message>
+    <message>
         <source>Conversation: {report}
 Waiting messages: {other_report}</source>
         <translation>对话：{report}
@@ -1015,6 +1090,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Count as UNKNOWN</source>
         <translation>计为未知</translation>
+    </message>
+    <message>
+        <source>Distilling it was cut off after the model had answered.</source>
+        <translation>模型已回答，但提炼过程被中断。</translation>
     </message>
     <message>
         <source>Earlier turns have no checkpoint. {note}</source>
@@ -1053,6 +1132,14 @@ Waiting messages: {other_report}</source>
         <translation>放弃</translation>
     </message>
     <message>
+        <source>Give Up</source>
+        <translation>放弃</translation>
+    </message>
+    <message>
+        <source>Give the server a name.</source>
+        <translation>请为服务器命名。</translation>
+    </message>
+    <message>
         <source>If others use this computer, consider replacing the keys.</source>
         <translation>如果还有其他人使用这台电脑，建议更换密钥。</translation>
     </message>
@@ -1085,12 +1172,32 @@ Waiting messages: {other_report}</source>
         <translation>已保持原样。</translation>
     </message>
     <message>
+        <source>It is not repeated unasked, and the session can go on.</source>
+        <translation>未经要求不会重试，会话可以继续。</translation>
+    </message>
+    <message>
         <source>It is not run again unasked, and the session can go on.</source>
         <translation>它不会被擅自再次运行，会话可以继续。</translation>
     </message>
     <message>
+        <source>It needs a registered client. Add it again with &quot;oauth&quot;: {{&quot;clientId&quot;: …}}.</source>
+        <translation>它需要已注册的客户端。请带上 &quot;oauth&quot;: {{&quot;clientId&quot;: …}} 重新添加。</translation>
+    </message>
+    <message>
+        <source>It should name each server: {{&quot;mcpServers&quot;: {{&quot;name&quot;: {{…}}}}}}</source>
+        <translation>应为每个服务器命名：{{&quot;mcpServers&quot;: {{&quot;名称&quot;: {{…}}}}}}</translation>
+    </message>
+    <message>
+        <source>It was cut off, and is finished at the next start.</source>
+        <translation>它被中断了，将在下次启动时完成。</translation>
+    </message>
+    <message>
         <source>It was stopped after {most_rounds} rounds of tools. Retry to go on.</source>
         <translation>已在 {most_rounds} 轮工具调用后停止。重试即可继续。</translation>
+    </message>
+    <message>
+        <source>Its front matter should be lines of the form key: value.</source>
+        <translation>其 front matter 应由“键: 值”形式的行组成。</translation>
     </message>
     <message>
         <source>Its messages are in a new session.</source>
@@ -1099,6 +1206,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Its record is kept, and it is counted exactly once.</source>
         <translation>其记录已保留，并且只会计入一次。</translation>
+    </message>
+    <message>
+        <source>Its record names other paths than those of this entry.</source>
+        <translation>其记录中的路径与此条目的路径不符。</translation>
     </message>
     <message>
         <source>Its schedules no longer run, and must be made again.</source>
@@ -1121,6 +1232,14 @@ Waiting messages: {other_report}</source>
         <translation>该检查点未包含以下文件，因此保持不动：{names}</translation>
     </message>
     <message>
+        <source>Line {line} of its front matter is not valid YAML.</source>
+        <translation>其 front matter 的第 {line} 行不是有效的 YAML。</translation>
+    </message>
+    <message>
+        <source>MCP servers must be added again.</source>
+        <translation>需要重新添加 MCP 服务器。</translation>
+    </message>
+    <message>
         <source>Make Private</source>
         <translation>设为私有</translation>
     </message>
@@ -1131,6 +1250,14 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Move to Trash</source>
         <translation>移到回收站</translation>
+    </message>
+    <message>
+        <source>Moving a piece of knowledge is unfinished</source>
+        <translation>一条知识的移动尚未完成</translation>
+    </message>
+    <message>
+        <source>Neither {one} nor {other} is there.</source>
+        <translation>{one} 和 {other} 都不存在。</translation>
     </message>
     <message>
         <source>No key is saved for the {name} account “{account}”.</source>
@@ -1175,6 +1302,14 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Noted. The call stays UNKNOWN in the conversation.</source>
         <translation>已记下。该调用在对话中仍标为未知。</translation>
+    </message>
+    <message>
+        <source>Noted. Those messages are not sent again.</source>
+        <translation>已记下。这些消息不会再次发送。</translation>
+    </message>
+    <message>
+        <source>Notes from a session are not all saved yet</source>
+        <translation>某个会话的笔记尚未全部保存</translation>
     </message>
     <message>
         <source>Nothing has been changed. If you have a backup of the file, put it back.</source>
@@ -1249,6 +1384,10 @@ Waiting messages: {other_report}</source>
         <translation>已抢救：{title}</translation>
     </message>
     <message>
+        <source>Save the Notes</source>
+        <translation>保存笔记</translation>
+    </message>
+    <message>
         <source>Servers on your network must be connected again.</source>
         <translation>需要重新连接局域网中的服务器。</translation>
     </message>
@@ -1259,6 +1398,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Settings</source>
         <translation>设置</translation>
+    </message>
+    <message>
+        <source>Signing in failed: {cause}</source>
+        <translation>登录失败：{cause}</translation>
     </message>
     <message>
         <source>Something is missing here: {where} of the original could not be read.</source>
@@ -1277,6 +1420,10 @@ Waiting messages: {other_report}</source>
         <translation>该草稿此后已被替换。</translation>
     </message>
     <message>
+        <source>That has been dealt with.</source>
+        <translation>这已经处理过了。</translation>
+    </message>
+    <message>
         <source>That is finished now.</source>
         <translation>现已完成。</translation>
     </message>
@@ -1291,6 +1438,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>That turn has no checkpoint: none was taken, or it has been pruned.</source>
         <translation>那一轮没有检查点：当时未创建，或已被清理。</translation>
+    </message>
+    <message>
+        <source>The MCP server {name} is not ready. Settings → MCP says why.</source>
+        <translation>MCP 服务器 {name} 尚未就绪。原因见“设置 → MCP”。</translation>
     </message>
     <message>
         <source>The account has no credit left. Top it up, or choose another model.</source>
@@ -1317,6 +1468,10 @@ Waiting messages: {other_report}</source>
         <translation>保存被舍弃消息的分支已被删除或截短。</translation>
     </message>
     <message>
+        <source>The browser did not come back within five minutes.</source>
+        <translation>浏览器在五分钟内没有返回。</translation>
+    </message>
+    <message>
         <source>The budget goes on from what is known, so it may be overspent.</source>
         <translation>预算将按已知用量继续计算，因此可能超支。</translation>
     </message>
@@ -1331,6 +1486,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The catalogue was not fetched: {cause}. The one you have stays in use.</source>
         <translation>未能获取模型目录：{cause}。将继续使用现有目录。</translation>
+    </message>
+    <message>
+        <source>The command has a quote that is not closed.</source>
+        <translation>命令中有未闭合的引号。</translation>
     </message>
     <message>
         <source>The connection was lost before the reply ended. Retry to ask again.</source>
@@ -1373,6 +1532,14 @@ Waiting messages: {other_report}</source>
         <translation>草稿已搁置。</translation>
     </message>
     <message>
+        <source>The embeddings are made, and paid for, again.</source>
+        <translation>嵌入将重新生成，并再次计费。</translation>
+    </message>
+    <message>
+        <source>The entry is moved.</source>
+        <translation>条目已移动。</translation>
+    </message>
+    <message>
         <source>The file is kept under another name. {cost}</source>
         <translation>该文件将改名保留。{cost}</translation>
     </message>
@@ -1383,6 +1550,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The files and messages as they were before it are kept.</source>
         <translation>回退之前的文件和消息均已保留。</translation>
+    </message>
+    <message>
+        <source>The files stay where they are.</source>
+        <translation>文件保留在原处。</translation>
     </message>
     <message>
         <source>The folder {folder} cannot be opened: {strerror}.</source>
@@ -1437,6 +1608,10 @@ Waiting messages: {other_report}</source>
         <translation>模型服务器没有运行。请启动它，然后重试。</translation>
     </message>
     <message>
+        <source>The model&apos;s answer was not a list of notes.</source>
+        <translation>模型的回答不是笔记列表。</translation>
+    </message>
+    <message>
         <source>The model&apos;s name</source>
         <translation>模型名称</translation>
     </message>
@@ -1453,6 +1628,10 @@ Waiting messages: {other_report}</source>
         <translation>下一条消息（来自原文件的{where}）标注的是另一个会话。</translation>
     </message>
     <message>
+        <source>The notes are saved.</source>
+        <translation>笔记已保存。</translation>
+    </message>
+    <message>
         <source>The other totals are right. kxen does not start until this is settled.</source>
         <translation>其他合计是正确的。此问题解决之前，kxen 无法启动。</translation>
     </message>
@@ -1463,6 +1642,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The permissions of auth.json allowed it.</source>
         <translation>auth.json 的权限允许这样做。</translation>
+    </message>
+    <message>
+        <source>The program {name} was not found.</source>
+        <translation>找不到程序 {name}。</translation>
     </message>
     <message>
         <source>The provider declined to answer. Rephrase the message, or choose another model.</source>
@@ -1513,6 +1696,14 @@ Waiting messages: {other_report}</source>
         <translation>回复已放入单独的会话。</translation>
     </message>
     <message>
+        <source>The request may have been billed, but no notes came of it.</source>
+        <translation>请求可能已计费，但没有得到笔记。</translation>
+    </message>
+    <message>
+        <source>The result of distilling a session is UNKNOWN</source>
+        <translation>提炼会话的结果未知</translation>
+    </message>
+    <message>
         <source>The rewind is finished.</source>
         <translation>回退已完成。</translation>
     </message>
@@ -1523,6 +1714,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The server could not be reached. Check the address and your connection.</source>
         <translation>无法连接到服务器。请检查地址和网络连接。</translation>
+    </message>
+    <message>
+        <source>The server did not answer in time.</source>
+        <translation>服务器没有及时应答。</translation>
     </message>
     <message>
         <source>The server did not answer like a model. Check the address and the protocol.</source>
@@ -1537,12 +1732,24 @@ Waiting messages: {other_report}</source>
         <translation>服务器自身出了问题。请稍等片刻再重试。</translation>
     </message>
     <message>
+        <source>The server has stopped.</source>
+        <translation>服务器已停止。</translation>
+    </message>
+    <message>
         <source>The server rejected the request. Its reason is below.</source>
         <translation>服务器拒绝了请求，原因见下方。</translation>
     </message>
     <message>
+        <source>The server sent a message of more than 16 MB.</source>
+        <translation>服务器发送了超过 16 MB 的消息。</translation>
+    </message>
+    <message>
         <source>The server stopped responding. Retry when it is ready.</source>
         <translation>服务器停止了响应。请在它就绪后重试。</translation>
+    </message>
+    <message>
+        <source>The server&apos;s sign-in address is not a web page.</source>
+        <translation>服务器的登录地址不是网页。</translation>
     </message>
     <message>
         <source>The session already holds a different message with the id {message_id}. Nothing was changed.</source>
@@ -1629,6 +1836,10 @@ Waiting messages: {other_report}</source>
         <translation>kxen 保存的 {name} 登录是订阅账户，这里不使用。</translation>
     </message>
     <message>
+        <source>There is a server called {name} already. Remove it first.</source>
+        <translation>已有名为 {name} 的服务器。请先移除它。</translation>
+    </message>
+    <message>
         <source>There is no rewind to undo.</source>
         <translation>没有可撤销的回退。</translation>
     </message>
@@ -1639,6 +1850,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>There is nothing new to compact.</source>
         <translation>没有可压缩的新内容。</translation>
+    </message>
+    <message>
+        <source>They are kept, and saving them costs nothing.</source>
+        <translation>笔记仍然保留，保存它们不产生费用。</translation>
     </message>
     <message>
         <source>This copy goes to the system trash. The session in the list stays as it is.</source>
@@ -1675,6 +1890,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>This session is being deleted.</source>
         <translation>此会话正在删除。</translation>
+    </message>
+    <message>
+        <source>This session is being distilled into notes.</source>
+        <translation>正在将此会话提炼为笔记。</translation>
     </message>
     <message>
         <source>This session is damaged, so it is read-only</source>
@@ -1749,8 +1968,24 @@ Waiting messages: {other_report}</source>
         <translation>读取任何密钥之前会再次询问你。</translation>
     </message>
     <message>
+        <source>You can close this page and return to Kxen Desktop.</source>
+        <translation>你可以关闭此页面并返回 Kxen Desktop。</translation>
+    </message>
+    <message>
+        <source>You must sign in to MCP servers again.</source>
+        <translation>需要重新登录 MCP 服务器。</translation>
+    </message>
+    <message>
+        <source>a name may have 32 letters, digits, - and single _</source>
+        <translation>名称最多 32 个字符，可含字母、数字、- 和单个 _</translation>
+    </message>
+    <message>
         <source>a page is not fetched for a message that kxen queued</source>
         <translation>不会为 kxen 排队的消息获取网页</translation>
+    </message>
+    <message>
+        <source>authServerMetadataUrl must use https.</source>
+        <translation>authServerMetadataUrl 必须使用 https。</translation>
     </message>
     <message>
         <source>budget of ${limit:,.2f} for {provider}</source>
@@ -1845,6 +2080,10 @@ Waiting messages: {other_report}</source>
         <translation>它描述的是另一个会话 {id}</translation>
     </message>
     <message>
+        <source>it does not hold embeddings</source>
+        <translation>其中不是嵌入数据</translation>
+    </message>
+    <message>
         <source>it has no {manifest}, so it is not a deleted session</source>
         <translation>它没有 {manifest}，因此不是已删除的会话</translation>
     </message>
@@ -1853,8 +2092,16 @@ Waiting messages: {other_report}</source>
         <translation>它没有 {meta}</translation>
     </message>
     <message>
+        <source>it holds too many files to look at them all</source>
+        <translation>其中文件太多，无法全部查看</translation>
+    </message>
+    <message>
         <source>it is a file, not a folder</source>
         <translation>它是文件，不是文件夹</translation>
+    </message>
+    <message>
+        <source>it is a link</source>
+        <translation>它是链接</translation>
     </message>
     <message>
         <source>it is a symbolic link</source>
@@ -1867,6 +2114,14 @@ Waiting messages: {other_report}</source>
     <message>
         <source>it is empty</source>
         <translation>它是空的</translation>
+    </message>
+    <message>
+        <source>it is larger than 1 MB</source>
+        <translation>它超过了 1 MB</translation>
+    </message>
+    <message>
+        <source>it is larger than 256 KB</source>
+        <translation>它超过了 256 KB</translation>
     </message>
     <message>
         <source>it is not a message</source>
@@ -1897,8 +2152,16 @@ Waiting messages: {other_report}</source>
         <translation>其中没有这里认识的服务商</translation>
     </message>
     <message>
+        <source>it needs either &quot;command&quot; or &quot;url&quot;</source>
+        <translation>需要 &quot;command&quot; 或 &quot;url&quot; 之一</translation>
+    </message>
+    <message>
         <source>it no longer exists</source>
         <translation>它已不存在</translation>
+    </message>
+    <message>
+        <source>it sent no embeddings</source>
+        <translation>它没有返回嵌入</translation>
     </message>
     <message>
         <source>it sent no list of models</source>
@@ -1907,6 +2170,18 @@ Waiting messages: {other_report}</source>
     <message>
         <source>it sent no reply stream</source>
         <translation>它没有返回回复流</translation>
+    </message>
+    <message>
+        <source>its address may not hold a user name</source>
+        <translation>其地址不能包含用户名</translation>
+    </message>
+    <message>
+        <source>its address must start with https:// or http://</source>
+        <translation>其地址必须以 https:// 或 http:// 开头</translation>
+    </message>
+    <message>
+        <source>its command holds a NUL character</source>
+        <translation>其命令包含 NUL 字符</translation>
     </message>
     <message>
         <source>its first line is damaged</source>
@@ -2017,6 +2292,10 @@ Waiting messages: {other_report}</source>
         <translation>只收到了保活消息</translation>
     </message>
     <message>
+        <source>remote servers are switched off</source>
+        <translation>远程服务器已关闭</translation>
+    </message>
+    <message>
         <source>roles.{role}.fallback: names no role</source>
         <translation>roles.{role}.fallback：所指的角色不存在</translation>
     </message>
@@ -2053,6 +2332,14 @@ Waiting messages: {other_report}</source>
         <translation>文件缺失，但该会话有消息</translation>
     </message>
     <message>
+        <source>the files before it already hold 2 MB</source>
+        <translation>它之前的文件已达 2 MB</translation>
+    </message>
+    <message>
+        <source>the header {header!r} holds a character that it may not</source>
+        <translation>请求头 {header!r} 含有不允许的字符</translation>
+    </message>
+    <message>
         <source>the last message was only partly saved</source>
         <translation>最后一条消息只保存了一部分</translation>
     </message>
@@ -2081,6 +2368,10 @@ Waiting messages: {other_report}</source>
         <translation>无法连接到服务器</translation>
     </message>
     <message>
+        <source>the type {kind!r} is not supported; use stdio or http</source>
+        <translation>不支持类型 {kind!r}；请使用 stdio 或 http</translation>
+    </message>
+    <message>
         <source>their file cannot be read: {reason}.</source>
         <translation>其文件无法读取：{reason}。</translation>
     </message>
@@ -2107,6 +2398,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>{folder} is a file. Choose a folder.</source>
         <translation>{folder} 是文件，请选择文件夹。</translation>
+    </message>
+    <message>
+        <source>{name} belongs to its project, and cannot be moved.</source>
+        <translation>{name} 属于其项目，无法移动。</translation>
     </message>
     <message>
         <source>{name} can be read now, so it stays.</source>
@@ -2149,12 +2444,20 @@ Waiting messages: {other_report}</source>
         <translation>{name} 已搁置。</translation>
     </message>
     <message>
+        <source>{name} was changed by something else, so it is left as it is.</source>
+        <translation>{name} 已被其他程序修改，因此保持原样。</translation>
+    </message>
+    <message>
         <source>{name} was set aside</source>
         <translation>{name} 已被搁置</translation>
     </message>
     <message>
         <source>{name}: appears twice</source>
         <translation>{name}：出现了两次</translation>
+    </message>
+    <message>
+        <source>{one} and {other} differ.</source>
+        <translation>{one} 与 {other} 不一致。</translation>
     </message>
     <message>
         <source>{parent} leads through a link, so no worktree is made there.</source>
@@ -2177,12 +2480,24 @@ Waiting messages: {other_report}</source>
         <translation>{path} 中没有 PEM 格式的证书。</translation>
     </message>
     <message>
+        <source>{path} is a link, or lies behind one.</source>
+        <translation>{path} 是链接，或位于链接之后。</translation>
+    </message>
+    <message>
         <source>{path} is a symbolic link</source>
         <translation>{path} 是符号链接</translation>
     </message>
     <message>
+        <source>{path} is part of Kxen&apos;s private data.</source>
+        <translation>{path} 属于 Kxen 的私有数据。</translation>
+    </message>
+    <message>
         <source>{path} is still being copied.</source>
         <translation>{path} 仍在复制中。</translation>
+    </message>
+    <message>
+        <source>{path} is there already.</source>
+        <translation>{path} 已存在。</translation>
     </message>
     <message>
         <source>{place} cannot be read: {cause}.</source>
@@ -2285,12 +2600,111 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
         <translation>取消</translation>
     </message>
     <message>
+        <source>Discard</source>
+        <translation>放弃</translation>
+    </message>
+    <message>
+        <source>Discard your changes?</source>
+        <translation>放弃你的修改？</translation>
+    </message>
+    <message>
         <source>Message</source>
         <translation>消息</translation>
     </message>
     <message>
         <source>Not saved</source>
         <translation>未保存</translation>
+    </message>
+    <message>
+        <source>Text</source>
+        <translation>正文</translation>
+    </message>
+</context>
+<context>
+    <name>EntryView</name>
+    <message>
+        <source>Edit…</source>
+        <translation>编辑…</translation>
+    </message>
+    <message>
+        <source>It becomes a file of this project, and goes to whoever gets that.</source>
+        <translation>它将成为此项目的文件，拿到项目的人都会得到它。</translation>
+    </message>
+    <message>
+        <source>It leaves the project, and is used in all of yours.</source>
+        <translation>它将离开此项目，并用于你的所有项目。</translation>
+    </message>
+    <message>
+        <source>Its text</source>
+        <translation>正文</translation>
+    </message>
+    <message>
+        <source>Move</source>
+        <translation>移动</translation>
+    </message>
+    <message>
+        <source>Move to Personal</source>
+        <translation>移到个人</translation>
+    </message>
+    <message>
+        <source>Move to This Project</source>
+        <translation>移到此项目</translation>
+    </message>
+    <message>
+        <source>Move to Trash</source>
+        <translation>移到回收站</translation>
+    </message>
+    <message>
+        <source>Move {file} to the trash?</source>
+        <translation>将 {file} 移到回收站？</translation>
+    </message>
+    <message>
+        <source>Move {name}?</source>
+        <translation>移动 {name}？</translation>
+    </message>
+    <message>
+        <source>Not sent here: the project has one with this id.</source>
+        <translation>此处不发送：项目中有同 id 的条目。</translation>
+    </message>
+    <message>
+        <source>Not sent until you trust the project.</source>
+        <translation>信任此项目后才会发送。</translation>
+    </message>
+    <message>
+        <source>On</source>
+        <translation>启用</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+    <message>
+        <source>Sent when it fits the message.</source>
+        <translation>与消息相关时发送。</translation>
+    </message>
+    <message>
+        <source>Sent when such a file is in play: {globs}</source>
+        <translation>涉及此类文件时发送：{globs}</translation>
+    </message>
+    <message>
+        <source>Sent with every message.</source>
+        <translation>随每条消息发送。</translation>
+    </message>
+    <message>
+        <source>Show in Folder</source>
+        <translation>在文件夹中显示</translation>
+    </message>
+    <message>
+        <source>Switched off, so it is not sent.</source>
+        <translation>已停用，不会发送。</translation>
+    </message>
+    <message>
+        <source>The model can load it.</source>
+        <translation>模型可以加载它。</translation>
+    </message>
+    <message>
+        <source>Type /{name} to use it.</source>
+        <translation>输入 /{name} 即可使用。</translation>
     </message>
 </context>
 <context>
@@ -2501,6 +2915,10 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     <message>
         <source>Edit and resend</source>
         <translation>编辑并重新发送</translation>
+    </message>
+    <message>
+        <source>Knowledge sent with it…</source>
+        <translation>随它发送的知识…</translation>
     </message>
     <message>
         <source>Next version</source>
@@ -2733,6 +3151,61 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
 </context>
 <context>
+    <name>KnowledgePage</name>
+    <message>
+        <source>Entries</source>
+        <translation>条目</translation>
+    </message>
+    <message>
+        <source>Knowledge</source>
+        <translation>知识</translation>
+    </message>
+    <message>
+        <source>Left out: {reasons}</source>
+        <translation>未载入：{reasons}</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+    <message>
+        <source>New…</source>
+        <translation>新建…</translation>
+    </message>
+    <message>
+        <source>Nothing matches.</source>
+        <translation>没有匹配项。</translation>
+    </message>
+    <message>
+        <source>Options…</source>
+        <translation>选项…</translation>
+    </message>
+    <message>
+        <source>Personal only</source>
+        <translation>仅个人</translation>
+    </message>
+    <message>
+        <source>Review…</source>
+        <translation>查看…</translation>
+    </message>
+    <message>
+        <source>Rules always reach the model, and notes when they fit. Add one here, or start a message with #.</source>
+        <translation>规则总会发给模型，笔记则在相关时发送。可在此添加，或以 # 开头输入消息。</translation>
+    </message>
+    <message>
+        <source>Search knowledge</source>
+        <translation>搜索知识</translation>
+    </message>
+    <message>
+        <source>The project&apos;s entries are not used until you trust it</source>
+        <translation>信任此项目后才会使用其条目</translation>
+    </message>
+    <message>
+        <source>off</source>
+        <translation>已停用</translation>
+    </message>
+</context>
+<context>
     <name>Launcher</name>
     <message>
         <source>Kxen Desktop (demo)</source>
@@ -2757,6 +3230,33 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>kxen is using your data</source>
         <translation>kxen 正在使用你的数据</translation>
+    </message>
+</context>
+<context>
+    <name>Learning</name>
+    <message>
+        <source>Asking the model what was learned…</source>
+        <translation>正在询问模型学到了什么…</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>New personal notes: {count}.</source>
+        <translation>新的个人笔记：{count} 条。</translation>
+    </message>
+    <message>
+        <source>Show</source>
+        <translation>查看</translation>
+    </message>
+    <message>
+        <source>The note is saved.</source>
+        <translation>笔记已保存。</translation>
+    </message>
+    <message>
+        <source>There was nothing new to learn.</source>
+        <translation>没有新的内容可学。</translation>
     </message>
 </context>
 <context>
@@ -2891,14 +3391,140 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
 </context>
 <context>
+    <name>Mcp</name>
+    <message>
+        <source>A name, unless the JSON has one</source>
+        <translation>名称（JSON 中已有则可不填）</translation>
+    </message>
+    <message>
+        <source>Add an MCP server</source>
+        <translation>添加 MCP 服务器</translation>
+    </message>
+    <message>
+        <source>Add and Start</source>
+        <translation>添加并启动</translation>
+    </message>
+    <message>
+        <source>Cannot start: {cause}</source>
+        <translation>无法启动：{cause}</translation>
+    </message>
+    <message>
+        <source>Failed: {cause}</source>
+        <translation>失败：{cause}</translation>
+    </message>
+    <message>
+        <source>It needs you to sign in</source>
+        <translation>需要你登录</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>Paste the JSON from its README, or give a command or an address. A command runs with your rights. Variables, headers and client secrets are kept in a private file.</source>
+        <translation>粘贴其 README 中的 JSON，或输入命令或地址。命令以你的权限运行。环境变量、请求头和客户端密钥保存在私有文件中。</translation>
+    </message>
+    <message>
+        <source>Running. Tools: {count}</source>
+        <translation>运行中。工具：{count} 个</translation>
+    </message>
+    <message>
+        <source>Starting…</source>
+        <translation>正在启动…</translation>
+    </message>
+    <message>
+        <source>Starts with the next message</source>
+        <translation>将随下一条消息启动</translation>
+    </message>
+    <message>
+        <source>Waits for your approval</source>
+        <translation>等待你的批准</translation>
+    </message>
+</context>
+<context>
+    <name>McpTab</name>
+    <message>
+        <source>Add…</source>
+        <translation>添加…</translation>
+    </message>
+    <message>
+        <source>Allow it until its command changes</source>
+        <translation>允许，直到命令发生变化</translation>
+    </message>
+    <message>
+        <source>Approve…</source>
+        <translation>批准…</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Details…</source>
+        <translation>详情…</translation>
+    </message>
+    <message>
+        <source>Experimental. What the model gives their tools leaves this computer.</source>
+        <translation>实验功能。模型交给其工具的内容会离开这台电脑。</translation>
+    </message>
+    <message>
+        <source>It runs with your rights, in no sandbox.</source>
+        <translation>它将以你的权限运行，没有沙箱。</translation>
+    </message>
+    <message>
+        <source>MCP servers</source>
+        <translation>MCP 服务器</translation>
+    </message>
+    <message>
+        <source>No server yet</source>
+        <translation>还没有服务器</translation>
+    </message>
+    <message>
+        <source>Paste the JSON that a server&apos;s README gives.</source>
+        <translation>粘贴服务器 README 中给出的 JSON。</translation>
+    </message>
+    <message>
+        <source>Personal only</source>
+        <translation>仅个人</translation>
+    </message>
+    <message>
+        <source>Restart</source>
+        <translation>重启</translation>
+    </message>
+    <message>
+        <source>Servers at an address</source>
+        <translation>远程服务器</translation>
+    </message>
+    <message>
+        <source>Sign In…</source>
+        <translation>登录…</translation>
+    </message>
+    <message>
+        <source>Start</source>
+        <translation>启动</translation>
+    </message>
+    <message>
+        <source>Start this project&apos;s MCP server {name}?</source>
+        <translation>启动此项目的 MCP 服务器 {name}？</translation>
+    </message>
+    <message>
+        <source>They give the model more tools. A project&apos;s own, in .mcp.json, count once it is trusted.</source>
+        <translation>它们为模型提供更多工具。项目自带的（在 .mcp.json 中）在信任后生效。</translation>
+    </message>
+    <message>
+        <source>Waiting for your browser…</source>
+        <translation>正在等待浏览器…</translation>
+    </message>
+</context>
+<context>
     <name>MentionList</name>
     <message>
         <source>Attach this page</source>
         <translation>附加此网页</translation>
     </message>
     <message>
-        <source>Files to attach</source>
-        <translation>要附加的文件</translation>
+        <source>Esc keeps it as a message.</source>
+        <translation>按 Esc 则作为消息保留。</translation>
     </message>
     <message>
         <source>Looking through the project…</source>
@@ -2913,8 +3539,8 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>只搜索前 {count} 个文件。</translation>
     </message>
     <message>
-        <source>Summarise the conversation</source>
-        <translation>总结对话</translation>
+        <source>Suggestions</source>
+        <translation>建议</translation>
     </message>
 </context>
 <context>
@@ -3074,6 +3700,65 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
 </context>
 <context>
+    <name>NewEntry</name>
+    <message>
+        <source>A rule is always sent, and a note when it fits. A command or skill runs as /name, with $ARGUMENTS for what follows.</source>
+        <translation>规则总会发送，笔记在相关时发送。命令或技能用 /名称 运行，$ARGUMENTS 代表其后的内容。</translation>
+    </message>
+    <message>
+        <source>Command</source>
+        <translation>命令</translation>
+    </message>
+    <message>
+        <source>Create</source>
+        <translation>创建</translation>
+    </message>
+    <message>
+        <source>Description</source>
+        <translation>描述</translation>
+    </message>
+    <message>
+        <source>Kind</source>
+        <translation>类型</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>Name, if you like</source>
+        <translation>名称（可选）</translation>
+    </message>
+    <message>
+        <source>New entry</source>
+        <translation>新建条目</translation>
+    </message>
+    <message>
+        <source>Note</source>
+        <translation>笔记</translation>
+    </message>
+    <message>
+        <source>Reference</source>
+        <translation>参考资料</translation>
+    </message>
+    <message>
+        <source>Rule</source>
+        <translation>规则</translation>
+    </message>
+    <message>
+        <source>Scope</source>
+        <translation>范围</translation>
+    </message>
+    <message>
+        <source>Skill</source>
+        <translation>技能</translation>
+    </message>
+    <message>
+        <source>What it is about, in one line</source>
+        <translation>用一行说明它的内容</translation>
+    </message>
+</context>
+<context>
     <name>NotificationList</name>
     <message>
         <source>Clear</source>
@@ -3152,6 +3837,85 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>What the model may do. Commands are always asked about.</source>
         <translation>模型可以做什么。运行命令总是会先询问。</translation>
+    </message>
+</context>
+<context>
+    <name>OptionsDialog</name>
+    <message>
+        <source>Address</source>
+        <translation>地址</translation>
+    </message>
+    <message>
+        <source>By their names. Nothing leaves this computer.</source>
+        <translation>按文件名匹配。没有任何内容离开这台电脑。</translation>
+    </message>
+    <message>
+        <source>Distil sessions by itself</source>
+        <translation>自动提炼会话</translation>
+    </message>
+    <message>
+        <source>Done</source>
+        <translation>完成</translation>
+    </message>
+    <message>
+        <source>Embedding model</source>
+        <translation>嵌入模型</translation>
+    </message>
+    <message>
+        <source>Embeddings</source>
+        <translation>嵌入</translation>
+    </message>
+    <message>
+        <source>Embeddings failed, so only keywords are used</source>
+        <translation>嵌入失败，因此只使用关键词</translation>
+    </message>
+    <message>
+        <source>Every 30 minutes, each active session is sent to its model for personal notes. Those are paid calls.</source>
+        <translation>每 30 分钟，将每个活跃会话发给其模型以生成个人笔记。这些调用会计费。</translation>
+    </message>
+    <message>
+        <source>It needs embeddings, and a trusted workspace.</source>
+        <translation>需要嵌入，且工作区受信任。</translation>
+    </message>
+    <message>
+        <source>Knowledge options</source>
+        <translation>知识选项</translation>
+    </message>
+    <message>
+        <source>Nothing was changed</source>
+        <translation>未做任何更改</translation>
+    </message>
+    <message>
+        <source>Off</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Suggest files as you type</source>
+        <translation>输入时推荐文件</translation>
+    </message>
+    <message>
+        <source>Suggest files by meaning too</source>
+        <translation>同时按语义推荐文件</translation>
+    </message>
+    <message>
+        <source>Suggest files by meaning?</source>
+        <translation>按语义推荐文件？</translation>
+    </message>
+    <message>
+        <source>They find notes by meaning. Your entries and messages go to that provider, as paid calls.</source>
+        <translation>用于按语义查找笔记。你的条目和消息会发给该服务商，并且计费。</translation>
+    </message>
+    <message>
+        <source>Try Again</source>
+        <translation>重试</translation>
+    </message>
+    <message>
+        <source>Turn On</source>
+        <translation>开启</translation>
+    </message>
+    <message>
+        <source>Whenever you pause in typing, the unsent draft goes to {host}. So do the paths and first {characters} characters of up to {files} files of each trusted workspace, but for hidden and ignored ones, and those whose name suggests a secret. Those are paid calls.</source>
+        <translation>每当你暂停输入，未发送的草稿就会发往 {host}。每个受信任工作区中最多 {files} 个文件的路径和前 {characters} 个字符也会发送，但不含隐藏、被忽略以及名称像是密钥的文件。这些调用会计费。</translation>
     </message>
 </context>
 <context>
@@ -3424,6 +4188,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>已删除的会话和应用自身</translation>
     </message>
     <message>
+        <source>Embeddings</source>
+        <translation>嵌入</translation>
+    </message>
+    <message>
         <source>Model UNKNOWN (spent in kxen)</source>
         <translation>模型未知（在 kxen 中产生）</translation>
     </message>
@@ -3689,16 +4457,122 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>时间</translation>
     </message>
     <message>
-        <source>Workspace</source>
-        <translation>工作区</translation>
-    </message>
-    <message>
         <source>Written by</source>
         <translation>作者</translation>
     </message>
     <message>
         <source>You</source>
         <translation>你</translation>
+    </message>
+</context>
+<context>
+    <name>SentDialog</name>
+    <message>
+        <source>As it was then, beside the conversation and your instructions.</source>
+        <translation>按当时的内容显示，不含对话和你的指令。</translation>
+    </message>
+    <message>
+        <source>Its text</source>
+        <translation>正文</translation>
+    </message>
+    <message>
+        <source>Knowledge sent with this turn</source>
+        <translation>本轮发送的知识</translation>
+    </message>
+    <message>
+        <source>None is recorded for this turn.</source>
+        <translation>本轮没有记录。</translation>
+    </message>
+    <message>
+        <source>always sent</source>
+        <translation>总是发送</translation>
+    </message>
+    <message>
+        <source>for a file in play</source>
+        <translation>因涉及的文件</translation>
+    </message>
+    <message>
+        <source>matched the message</source>
+        <translation>与消息匹配</translation>
+    </message>
+    <message>
+        <source>only named, to be loaded</source>
+        <translation>仅列出名称，按需加载</translation>
+    </message>
+    <message>
+        <source>you asked for it</source>
+        <translation>由你调用</translation>
+    </message>
+</context>
+<context>
+    <name>ServerDialog</name>
+    <message>
+        <source>All its tools</source>
+        <translation>所有工具</translation>
+    </message>
+    <message>
+        <source>Allow</source>
+        <translation>允许</translation>
+    </message>
+    <message>
+        <source>Ask</source>
+        <translation>询问</translation>
+    </message>
+    <message>
+        <source>Close</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Deny</source>
+        <translation>拒绝</translation>
+    </message>
+    <message>
+        <source>Error output</source>
+        <translation>错误输出</translation>
+    </message>
+    <message>
+        <source>It has printed nothing.</source>
+        <translation>它没有任何输出。</translation>
+    </message>
+    <message>
+        <source>It is stopped, and its secrets and sign-in are erased from this computer.</source>
+        <translation>它将被停止，其密钥和登录信息将从这台电脑上抹除。</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>Remove {name}?</source>
+        <translation>移除 {name}？</translation>
+    </message>
+    <message>
+        <source>Remove…</source>
+        <translation>移除…</translation>
+    </message>
+    <message>
+        <source>Revoke</source>
+        <translation>撤销</translation>
+    </message>
+    <message>
+        <source>Sign Out</source>
+        <translation>退出登录</translation>
+    </message>
+    <message>
+        <source>Start the server to see its tools.</source>
+        <translation>启动服务器即可查看其工具。</translation>
+    </message>
+    <message>
+        <source>Tools</source>
+        <translation>工具</translation>
+    </message>
+    <message>
+        <source>Unless a tool has its own setting.</source>
+        <translation>除非某个工具有自己的设置。</translation>
+    </message>
+    <message>
+        <source>View</source>
+        <translation>视图</translation>
     </message>
 </context>
 <context>
@@ -3848,6 +4722,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
 <context>
     <name>SidePages</name>
     <message>
+        <source>Knowledge</source>
+        <translation>知识</translation>
+    </message>
+    <message>
         <source>Recovery</source>
         <translation>恢复中心</translation>
     </message>
@@ -3990,6 +4868,13 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>With their drafts, queues and images.</source>
         <translation>含草稿、队列和图片。</translation>
+    </message>
+</context>
+<context>
+    <name>SuggestionBar</name>
+    <message>
+        <source>Attach {path}</source>
+        <translation>附加 {path}</translation>
     </message>
 </context>
 <context>
@@ -4269,16 +5154,16 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>目前无法使用的文件</translation>
     </message>
     <message>
-        <source>Instructions and notes, which kxen gives to the model</source>
-        <translation>指令和笔记，kxen 会将其提供给模型</translation>
+        <source>Instructions and notes that the model is given</source>
+        <translation>会交给模型的指令和笔记</translation>
     </message>
     <message>
         <source>Keep Trusting</source>
         <translation>继续信任</translation>
     </message>
     <message>
-        <source>MCP servers, which kxen may start</source>
-        <translation>MCP 服务器，kxen 可能会启动它们</translation>
+        <source>MCP servers. You are also asked before a command starts</source>
+        <translation>MCP 服务器。命令启动前还会再询问你</translation>
     </message>
     <message>
         <source>Nothing, at present.</source>
@@ -4651,6 +5536,14 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>有 1 项需要你处理</translation>
     </message>
     <message>
+        <source>Personal</source>
+        <translation>个人</translation>
+    </message>
+    <message>
+        <source>Project</source>
+        <translation>项目</translation>
+    </message>
+    <message>
         <source>Regenerated:</source>
         <translation>重新生成：</translation>
     </message>
@@ -4685,6 +5578,13 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>{seconds} s</source>
         <translation>{seconds} 秒</translation>
+    </message>
+</context>
+<context>
+    <name>WorkspaceField</name>
+    <message>
+        <source>Workspace</source>
+        <translation>工作区</translation>
     </message>
 </context>
 <context>

@@ -5,7 +5,17 @@ import subprocess
 import pytest
 
 from kxen_desktop import __version__
-from tests.support.data import EXPECTED, LABELS, connect, files_in, read_json, spent, texts
+from tests.support.data import (
+    BLOCKED,
+    EXPECTED,
+    LABELS,
+    RECORDED,
+    connect,
+    files_in,
+    read_json,
+    spent,
+    texts,
+)
 from tests.support.model_server import Finish, Hold, Refuse
 from tests.support.processes import KXENCTL, kxenctl, kxenctl_json
 
@@ -68,7 +78,8 @@ def test_new_prints_the_stored_meta_and_honours_data_dir(tmp_path, workspace, da
 
 
 def test_recovery_start_settles_usage(kxen_data):
-    assert kxenctl_json("recovery", "start") == {"findings": []}
+    findings = kxenctl_json("recovery", "start")["findings"]
+    assert [it["subject"] for it in findings] == [BLOCKED, RECORDED]
     assert kxenctl_json("usage") == EXPECTED["after_startup_reconcile"]["usage"]["totals"]
 
 

@@ -4,12 +4,11 @@ import pytest
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
-from tests.support.data import EXPECTED, connect, files_in, read_json, say, spent
+from tests.support.data import BLOCKED, RECORDED, connect, files_in, read_json, say, spent
 from tests.support.model_server import Drop, Finish, Refuse, unused_url
 from tests.support.processes import kxenctl, kxenctl_json
 
 NOTES = json.dumps([{"type": "pitfall", "description": "Use uv", "content": "Never pip."}])
-BLOCKED, RECORDED = EXPECTED["consolidation_attempts"]
 
 
 @pytest.fixture

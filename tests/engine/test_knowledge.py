@@ -86,7 +86,7 @@ def test_commands_expand_and_skills_load(personal, sent, use):
     write(
         personal / "commands/fix.md",
         "---\narguments: [file]\ndisable-model-invocation: true\n---\n"
-"Mend $file, $2, $HOME: $ARGUMENTS",
+        "Mend $file, $2, $HOME: $ARGUMENTS",
     )
     write(personal / "skills/ship/SKILL.md", "---\ndescription: Release it\n---\nSTEPS")
     write(personal / "skills/ship/list.txt", "LIST")

@@ -37,7 +37,7 @@ def remote(root, engine):
     running = RemoteServer()
     root.settings.set_values(("experimental",), remote_mcp=True)
     yield running
-    engine.mcp.close()
+    engine.mcp.stop_all()
     running.close()
 
 

@@ -87,8 +87,10 @@ def test_no_link_is_followed_and_a_root_inside_the_scope_stays_private(
 
 
 def test_front_matter_in_its_many_spellings():
-    text = ("---\nalways_apply: yes\nglob: '*.{ts,tsx}, src/**'\n"
-        "user-invocable: 0\ndate: 2026-03-01\nargument-hint: [file]\ndescription: 12\n---\nbody")
+    text = (
+        "---\nalways_apply: yes\nglob: '*.{ts,tsx}, src/**'\n"
+        "user-invocable: 0\ndate: 2026-03-01\nargument-hint: [file]\ndescription: 12\n---\nbody"
+    )
     it = parse_concept("project", "x", Path("x.md"), text)
     assert (it.always, it.globs, it.for_user, it.date, it.argument_hint, it.description) == (
         True,

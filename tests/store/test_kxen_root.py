@@ -7,7 +7,7 @@ import pytest
 from kxen_desktop.store.json_write import compact, pretty
 from kxen_desktop.store.sessions.export import export_markdown
 from kxen_desktop.store.sessions.log import encode_line
-from tests.support.data import EXPECTED, LABELS, SAMPLES, files_in, read_json
+from tests.support.data import BLOCKED, EXPECTED, LABELS, RECORDED, SAMPLES, files_in, read_json
 
 pytestmark = pytest.mark.usefixtures("kxen_data")
 
@@ -83,7 +83,7 @@ def test_small_files_are_written_back_byte_for_byte(stored, kxen_data, name):
 def test_start_up_settles_usage_and_leaves_the_rest_alone(stored, kxen_data):
     before = files_in(kxen_data)
     with stored:
-        assert stored.findings() == []
+        assert [it.subject for it in stored.findings()] == [BLOCKED, RECORDED]
     after = files_in(kxen_data)
     changed = {name for name in before | after if before.get(name) != after.get(name)}
     assert {name.partition("/")[0] for name in changed} == {

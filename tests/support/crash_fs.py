@@ -13,6 +13,7 @@ from kxen_desktop.disk.errors import LockBusy
 from kxen_desktop.disk.filesystem import PRIVATE_FILE, PRIVATE_FOLDER, Stamp, Trashed
 
 TOP = Path(Path.cwd().anchor)
+OTHER_DISK = TOP / "mounted"
 TRASH = TOP / "trash"
 _RANDOM_PART = re.compile(
     r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\.[0-9a-f]{32}|\.[0-9a-f]{8}(?=\.set-)"
@@ -132,6 +133,8 @@ class CrashFS:
         node.data += data
 
     def rename(self, source, target):
+        if source.is_relative_to(OTHER_DISK) != target.is_relative_to(OTHER_DISK):
+            raise _error(errno.EXDEV, source)
         self._step("rename", target)
         node, folder = self._existing(source), self._existing(target.parent)
         if (present := self._find(target)) and present.entries:

@@ -17,6 +17,7 @@ from kxen_desktop.store.settings.config import CustomProvider
 SAMPLES = Path(__file__).parent.parent / "samples"
 EXPECTED = json.loads((SAMPLES / "kxen-root.expected.json").read_text("utf-8"))
 LABELS = EXPECTED["labels"]
+BLOCKED, RECORDED = EXPECTED["consolidation_attempts"]  # The sample's two findings.
 MODEL = ModelRef(provider="custom:test", model="test-model")
 KEY = "sk-test-0123456789abcdef"
 # One grey pixel.

@@ -101,6 +101,9 @@ class Driver:
             tree.viewport(), Qt.MouseButton.LeftButton, pos=tree.visualRect(index).center()
         )
         self.wait(lambda: self.chat.session_id == session_id and self.chat.messages.loaded)
+        self.wait(
+            lambda: self.chat.transcript.visible_widgets() or not self.chat.messages.rowCount()
+        )
 
     def top_level(self, kind):
         """The visible window of this class, once there is one."""

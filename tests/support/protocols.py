@@ -14,6 +14,7 @@ from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import Compaction, Message, PathItem, new_message
 from kxen_desktop.store.settings.config import CustomProvider
+from tests.support import knowledge_protocols
 from tests.support.data import MODEL, calls, say, spent, text_message, texts
 from tests.support.foreign import Claude, run_import
 from tests.support.sweep import WORKSPACE, Protocol
@@ -587,4 +588,5 @@ PROTOCOLS = [
     OpenWorkspace,
     Import,
     ImportAgain,
+    *knowledge_protocols.PROTOCOLS,
 ]

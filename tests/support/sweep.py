@@ -13,7 +13,7 @@ from kxen_desktop.store.layout import Layout
 from kxen_desktop.store.root import DataRoot
 from tests.support.crash_fs import TOP, TRASH, CrashFS, PowerLoss, fingerprint
 
-LAYOUT = Layout(TOP / "data" / "root")
+LAYOUT = Layout(TOP / "data" / "root", personal=TOP / "data" / ".agents")
 WORKSPACE = TOP / "project"
 
 

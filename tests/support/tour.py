@@ -3,7 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QTabBar
 
-from tests.support.data import connect, pay, say, write_project_config
+from kxen_desktop.ui.transcript.controls import MessageAction
+from tests.support.data import connect, pay, say, write, write_project_config
 from tests.support.model_server import Call, Finish, Refuse
 
 DIALOGS = (
@@ -27,6 +28,9 @@ def furnish(root, server, workspace):
     connect(root, server.url)
     write_project_config(workspace, "[limits]\nglobal_concurrent = 2\n")
     root.settings.set_values(("limits",), daily_token_budget=500_000)
+    write(workspace / ".agents/rules/风格.md", "用中文回答。")
+    write(root.layout.personal / "notes/折扣.md", "折扣在结账时计算。")
+    root.mcp.add({"a": {"command": "没有"}})
     damaged, session = (root.sessions.create(directory).id for _ in range(2))
     say(root, damaged, "结账页面打不开")
     root.fs.append(root.sessions.paths(damaged).log, b"{")
@@ -64,6 +68,8 @@ def tour(app, server, session, damaged):
 
     window.files.rewind(session, app.chat.messages.entry(0).message_id)
     yield from _dialog(app, "rewind")
+    app.chat.transcript.acted.emit(0, MessageAction.SHOW_KNOWLEDGE)
+    yield from _dialog(app, "sent")
     for name in DIALOGS:
         getattr(window.commands, name).trigger()
         yield from _dialog(app, name)
@@ -82,11 +88,25 @@ def tour(app, server, session, damaged):
     for name in ("usage", "recovery"):
         app.open_page(name)
         yield name, window
+    knowledge = app.open_page("knowledge")
+    yield "knowledge", window
+    for name in ("new", "options"):
+        app.click(getattr(knowledge, f"{name}_button"))
+        yield from _dialog(app, f"knowledge-{name}")
     tabs = app.open_page("settings").findChild(QTabBar)
     for position in range(tabs.count()):
         tabs.setCurrentIndex(position)
         app.settle()
         yield f"settings-{position}", window
+    settings = window.side_pages.settings
+    settings.show_tab(settings.mcp)
+    app.settle()
+    for name, button in (
+        ("add", settings.mcp.add_button),
+        ("details", settings.mcp.card.rows[0].controls[-1]),
+    ):
+        app.click(button)
+        yield from _dialog(app, f"mcp-{name}")
 
 
 def _dialog(app, name):

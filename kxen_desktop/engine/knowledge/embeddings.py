@@ -2,7 +2,6 @@
 
 import hashlib
 import threading
-from array import array
 from dataclasses import dataclass
 
 from kxen_desktop.cancel import CancelToken
@@ -14,7 +13,7 @@ from kxen_desktop.providers.embeddings import url_and_model
 from kxen_desktop.providers.events import Embedded, Event
 from kxen_desktop.providers.request import EmbeddingRequest, Endpoint
 from kxen_desktop.store.feed import Change
-from kxen_desktop.store.knowledge.vectors import MOST_VECTORS, VectorCache, cosine
+from kxen_desktop.store.knowledge.vectors import MOST_VECTORS, Vector, VectorCache, cosine
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.config import Embedding
@@ -41,7 +40,7 @@ class Space:
     def key(self, text: str) -> str:
         return hashlib.sha256(f"{self.key_start}{text}".encode()).hexdigest()
 
-    def known(self, texts: list[str]) -> "dict[str, array[float]]":
+    def known(self, texts: list[str]) -> dict[str, Vector]:
         by_key = {self.key(it): it for it in texts}
         return {by_key[key]: vector for key, vector in self.cache.get(by_key).items()}
 

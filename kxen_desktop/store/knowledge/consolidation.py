@@ -221,10 +221,11 @@ class Consolidation(Store, SessionShare):
 
         path = self._path(attempt.session_id)
         if attempt.notes is None:
+            billed = tr("The request may have been billed, but no notes came of it.")
             found = self._place.finding(
                 FindingKind.UNKNOWN,
                 path,
-                attempt.reason or tr("The request may have been billed, but no notes came of it."),
+                f"{billed} {attempt.reason or ''}".strip(),
                 Remedy("acknowledge", tr("Acknowledge"), conclude),
                 headline=tr("The result of distilling a session is UNKNOWN"),
                 safe=tr("It is not repeated unasked, and the session can go on."),

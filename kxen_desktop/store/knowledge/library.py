@@ -33,6 +33,12 @@ class Shelf:
     size: int = 0
 
 
+def in_force_of(found: list[Concept]) -> list[Concept]:
+    """Of two with one id, the project's hides the user's."""
+    first = {it.id: it for it in reversed(found) if it.enabled and not it.problem}
+    return [it for it in found if first.get(it.id) is it]
+
+
 class Library:
     def __init__(self, place: Place, private: PrivateState, trust: Trust) -> None:
         self._fs = place.fs
@@ -63,10 +69,8 @@ class Library:
         return shelf
 
     def in_force(self, directory: str) -> list[Concept]:
-        """What may reach the model. Of two with one id, the project's hides the user's."""
-        found = self.scan(directory if self._trust.covers(directory) else None).concepts
-        first = {it.id: it for it in reversed(found) if it.enabled and not it.problem}
-        return [it for it in found if first.get(it.id) is it]
+        """What may reach the model."""
+        return in_force_of(self.scan(directory if self._trust.covers(directory) else None).concepts)
 
     def rules_above(self, directory: str, files: list[str]) -> list[Concept]:
         """The AGENTS.md of each subfolder that leads to one of `files`."""

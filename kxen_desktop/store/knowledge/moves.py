@@ -152,6 +152,7 @@ class Moves(Store):
         try:
             with self._guard, after_commit(path):
                 if claim := self._verified(path):
+                    self._fs.sync_folder(self._folder)  # Its writer may not have got that far.
                     self._carry(*claim.paths)
                     remove_file(self._fs, path)
         except KxenError as error:
@@ -180,8 +181,10 @@ class Moves(Store):
             if not (is_part_of(fs, source, destination) and is_part_of(fs, destination, source)):
                 raise Invalid(tr("{one} and {other} differ.", one=source, other=destination))
             fs.trash(source)
-        if fs.stamp(source.parent):
-            fs.sync_folder(source.parent)
+        trashes = {it.path.parent for it in fs.trashed_from(source.parent) or ()}
+        for folder in (source.parent, *trashes):
+            if fs.stamp(folder):
+                fs.sync_folder(folder)
 
     def _finding(self, path: Path) -> Finding:
         def retry() -> Resolved:

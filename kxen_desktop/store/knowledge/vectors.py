@@ -5,7 +5,7 @@ import operator
 from array import array
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from kxen_desktop.language import marked, tr
 from kxen_desktop.store.document import Document
@@ -15,11 +15,13 @@ from kxen_desktop.store.ids import is_id, now_ms
 from kxen_desktop.store.json_read import parse_value
 from kxen_desktop.store.place import Place
 
+Vector: TypeAlias = "array[float]"
+
 MOST_VECTORS, _DROPPED = 4096, 409
 
 
 class _Entry(NamedTuple):
-    vector: "array[float]"
+    vector: Vector
     used_at: int
 
 
@@ -31,7 +33,7 @@ class VectorCache(Document[dict[str, _Entry]]):
         self._used: dict[str, int] = {}
         self._is_suspect = False
 
-    def get(self, keys: Iterable[str]) -> "dict[str, array[float]]":
+    def get(self, keys: Iterable[str]) -> dict[str, Vector]:
         try:
             stored = self.read()
         except Damaged:
@@ -60,7 +62,7 @@ class VectorCache(Document[dict[str, _Entry]]):
         return super().findings() if self._is_suspect or self.block else []
 
 
-def cosine(one: "array[float]", other: "array[float]") -> float:
+def cosine(one: Vector, other: Vector) -> float:
     length = math.hypot(*one) * math.hypot(*other) if len(one) == len(other) else 0
     return float(sum(map(operator.mul, one, other)) / length) if length else 0.0
 

@@ -3,7 +3,10 @@
 import hashlib
 import json
 import re
+import shlex
+import sys
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
@@ -99,7 +102,7 @@ def spec_of(name: str, fields: object) -> Spec:
     return spec
 
 
-def pasted_servers(text: str) -> dict[str, Json]:
+def pasted_servers(text: str, name: str = "") -> dict[str, Json]:
     """In the shapes of Claude, Cursor and VS Code, also with comments or no outer braces."""
     text = well_formed(text).strip().lstrip("\ufeff").removeprefix("```json").strip("`\n ,")
     for _ in range(2):  # A comment can stand between a comma and its bracket.
@@ -109,11 +112,33 @@ def pasted_servers(text: str) -> dict[str, Json]:
         inner = found.get(wrapper) if isinstance(found, dict) else None
         if isinstance(inner, dict) and not {"command", "url"} & inner.keys():
             found = inner
+    if (
+        name
+        and isinstance(found, dict)
+        and any(isinstance(found.get(it), str) for it in ("command", "url"))
+    ):
+        found = {name: found}
     if not (
         found and isinstance(found, dict) and all(isinstance(it, dict) for it in found.values())
     ):
         raise Invalid(tr('It should name each server: {{"mcpServers": {{"name": {{…}}}}}}'))
     return {name: _tidied(fields) for name, fields in found.items()}
+
+
+def typed_server(name: str, line: str) -> dict[str, Json]:
+    """An address, or a command that may begin with variables."""
+    if not name:
+        raise Invalid(tr("Give the server a name."))
+    if re.match(r"https?://", line := well_formed(line)):
+        return {name: {"type": "http", "url": line}}
+    try:
+        words = shlex.split(line.replace("\\", "\\\\") if sys.platform == "win32" else line)
+    except ValueError:
+        raise Invalid(tr("The command has a quote that is not closed.")) from None
+    variables = list(takewhile(re.compile(r"\w+=").match, words))
+    command, *arguments = words[len(variables) :] or [""]
+    environment = dict(it.split("=", 1) for it in variables)
+    return {name: {"command": command, "args": arguments, "env": environment}}
 
 
 def _tidied(fields: Json) -> Json:

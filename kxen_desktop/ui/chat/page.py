@@ -16,6 +16,7 @@ from kxen_desktop.ui.chat.placeholder import Placeholder
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.composer.writer import Writer
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.knowledge.sent import SentDialog
 from kxen_desktop.ui.queue.panel import QueuePanel
 from kxen_desktop.ui.recovery.banner import RecoveryBanner
 from kxen_desktop.ui.recovery.trouble import Trouble
@@ -167,9 +168,7 @@ class ChatPage(QWidget):
             case MessageAction.CONNECT:
                 self.connect_requested.emit()
             case MessageAction.SHOW_MORE:
-                self.transcript.hold_still()
-                if not self.messages.show_more(row):
-                    self.messages.read_whole(row, self._open_long_text)
+                self._show_more(self.messages, row)
             case MessageAction.EDIT:
                 self._branches.edit(self.session_id, entry.message_id, entry.text)
             case MessageAction.REGENERATE:
@@ -178,10 +177,17 @@ class ChatPage(QWidget):
                 self._branches.branch(self.session_id, entry.message_id)
             case MessageAction.REWIND:
                 self.rewind_requested.emit(self.session_id, entry.message_id)
+            case MessageAction.SHOW_KNOWLEDGE:
+                SentDialog(self._context, self.session_id, entry.message_id, self).open()
             case MessageAction.WORKTREE:
                 self.worktree_requested.emit(self.session_id, entry.message_id)
             case MessageAction.PREVIOUS | MessageAction.NEXT:
                 self._open_alternative(row, 1 if action is MessageAction.NEXT else -1)
+
+    def _show_more(self, messages: TranscriptModel, row: int) -> None:
+        self.transcript.hold_still()
+        if not messages.show_more(row):
+            messages.read_whole(row, self._open_long_text)
 
     def _open_alternative(self, row: int, step: int) -> None:
         alternatives = self._alternatives[row]

@@ -23,7 +23,7 @@ class Composer(QFrame):
     edited = Signal(str)
     paged = Signal(int)  # -1 for Page Up, 1 for Page Down.
 
-    def __init__(self, mode: QWidget, meter: QWidget) -> None:
+    def __init__(self, mode: QWidget, meter: QWidget, suggestions: QWidget) -> None:
         super().__init__()
         self.setObjectName("composer")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -43,7 +43,7 @@ class Composer(QFrame):
         self.stop_button.setToolTip(tooltip(self.tr("Stop (Esc)")))
         buttons = self.model_button, self.send_button, self.stop_button
         tools = row(self.attach_button, mode, meter, Stretch, *buttons, gap=6)
-        column(self.chips, self.edit, tools, on=self, gap=2, margins=(10, 8, 8, 8))
+        column(suggestions, self.chips, self.edit, tools, on=self, gap=2, margins=(10, 8, 8, 8))
         self.setFocusProxy(self.edit)
 
         self.edit.submitted.connect(self._submit)
@@ -101,7 +101,7 @@ class Composer(QFrame):
         self.edit.setPlaceholderText(
             self.tr("Write the next message…")
             if self._running
-            else self.tr("Write a message, or @ to attach a file or page…")
+            else self.tr("Write a message. @ attaches, / runs a command, # saves a note")
         )
         self.stop_button.setVisible(self._running)
 

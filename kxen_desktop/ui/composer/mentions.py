@@ -1,4 +1,4 @@
-"""The list that opens after an `@`, with the workspace's files, or after a `/`, with commands."""
+"""The list that opens after an `@`, with the workspace's files, or after a `/` or `#`."""
 
 import re
 from collections.abc import Callable
@@ -8,9 +8,9 @@ from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel, QTextCursor
 from PySide6.QtWidgets import QFrame, QWidget
 
-from kxen_desktop.store.sessions.prompt import COMPACT_COMMAND
 from kxen_desktop.tools.listing import MOST_PATHS, Listing, best_matches, list_files
 from kxen_desktop.ui import words
+from kxen_desktop.ui.composer.commands import NOTE, Commands
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.tasks import Latest
 from kxen_desktop.ui.theme.tokens import small_font
@@ -21,6 +21,7 @@ from kxen_desktop.ui.widgets.text_input import MessageEdit, is_enter
 
 # Not inside an address such as a@b.example, but Chinese needs no space before it.
 _MENTION = re.compile(r"(?<![A-Za-z0-9_.])@([^\s@]*)$")
+_COMMAND = re.compile(r"/\S*")
 _ADDRESS = re.compile(r"@https?://.")
 _INSERTED_ROLE = Qt.ItemDataRole.UserRole
 _MOST_ROWS = 8
@@ -31,11 +32,17 @@ class MentionList(QFrame):
 
     chosen = Signal(object, str)  # A path or an address, and the text that stands for it.
 
-    def __init__(self, context: AppContext, edit: MessageEdit, page: QWidget) -> None:
+    note_chosen = Signal(str, str)  # The scope, and what was typed.
+
+    def __init__(
+        self, context: AppContext, commands: Commands, edit: MessageEdit, page: QWidget
+    ) -> None:
         super().__init__(page)
         self.setObjectName("floating")
         self._context = context
+        self._commands = commands
         self._edit = edit
+        self._declined = False  # The line that starts with # is to be a message.
         self._folder: Path | None = None
         self._listing: Listing | None = None
         self._typed: str | None = None  # What a choice replaces, its @ or / included.
@@ -43,7 +50,7 @@ class MentionList(QFrame):
         self._choose_on_arrival = False  # Enter came before the matches did.
 
         self.matches = QStandardItemModel(self)
-        self.list = RowList(self.tr("Files to attach"), self.matches)
+        self.list = RowList(self.tr("Suggestions"), self.matches)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.hint = Label(tone="muted", font=small_font())
         self.hint.setContentsMargins(8, 4, 8, 4)
@@ -56,6 +63,7 @@ class MentionList(QFrame):
         edit.focus_changed.connect(self.dismiss)
         edit.installEventFilter(self)
         self.list.clicked.connect(self._choose)
+        commands.loaded.connect(self._show_commands)
 
     def set_folder(self, folder: Path | None) -> None:
         if folder != self._folder:
@@ -65,6 +73,12 @@ class MentionList(QFrame):
     def dismiss(self) -> None:
         self._typed = self._answered = self._listing = None  # The next @ looks at the disk again.
         self.hide()
+
+    def take_note(self) -> bool:
+        """Whether the text was offered as a note, which is then saved."""
+        if is_note := self.isVisible() and (self._typed or "").startswith("#"):
+            self._choose(self.list.currentIndex())
+        return is_note
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not (isinstance(event, QKeyEvent) and self.isVisible()) or self._edit.composing:
@@ -79,6 +93,7 @@ class MentionList(QFrame):
         step = {Qt.Key.Key_Up.value: -1, Qt.Key.Key_Down.value: 1}.get(event.key())
         accepts = event.key() == Qt.Key.Key_Tab or (is_enter(event) and not event.modifiers())
         if event.key() == Qt.Key.Key_Escape:
+            self._declined = (self._typed or "").startswith("#")
             self.dismiss()
         elif step and rows:
             self.list.setCurrentIndex(
@@ -94,7 +109,8 @@ class MentionList(QFrame):
 
     def _at_cursor(self) -> str | None:
         text = self._edit.text()
-        if text.startswith("/") and text != COMPACT_COMMAND and COMPACT_COMMAND.startswith(text):
+        self._declined &= text.startswith("#")
+        if _COMMAND.fullmatch(text) or (NOTE.fullmatch(text) and not self._declined):
             return text
         cursor = self._edit.textCursor()
         cursor.movePosition(QTextCursor.MoveOperation.StartOfBlock, QTextCursor.MoveMode.KeepAnchor)
@@ -111,20 +127,11 @@ class MentionList(QFrame):
         if typed is None:
             self.dismiss()
             return
-        self._typed = typed
-        if typed.startswith("/"):
-            self._show(
-                typed,
-                [
-                    (
-                        COMPACT_COMMAND,
-                        COMPACT_COMMAND,
-                        self.tr("Summarise the conversation"),
-                        "shrink",
-                    )
-                ],
-                "",
-            )
+        is_first, self._typed = self._typed is None, typed
+        if not typed.startswith("@"):
+            if is_first:
+                self._commands.refresh()
+            self._show_commands()
             return
         if _ADDRESS.match(typed):
             self._show(typed, [(f"{typed} ", typed[1:], self.tr("Attach this page"), "globe")], "")
@@ -132,6 +139,14 @@ class MentionList(QFrame):
         if not self.isVisible():
             self._show(None, [], self.tr("Looking through the project…"))
         self._search.request()
+
+    def _show_commands(self) -> None:
+        if (typed := self._typed) and not typed.startswith("@"):
+            if rows := self._commands.offers(typed):
+                hint = self.tr("Esc keeps it as a message.") * typed.startswith("#")
+                self._show(typed, [*rows], hint)
+            else:
+                self.hide()
 
     def _prepare_search(self) -> Callable[[], tuple[Path | None, str | None, Listing, list[str]]]:
         root, folder, typed, known = self._context.root, self._folder, self._typed, self._listing
@@ -192,6 +207,10 @@ class MentionList(QFrame):
         if not (typed and index.isValid()):
             return
         inserted: str = index.data(_INSERTED_ROLE)
+        if typed.startswith("#"):
+            self.dismiss()
+            self.note_chosen.emit(inserted, typed)
+            return
         cursor = self._edit.textCursor()
         if typed.startswith("/"):
             cursor.select(QTextCursor.SelectionType.Document)

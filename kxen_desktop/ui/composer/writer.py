@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.store.feed import Change
 from kxen_desktop.store.ids import now_ms
+from kxen_desktop.store.knowledge.concepts import Scope
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.sessions.changes import SessionRepaired
 from kxen_desktop.store.sessions.prompt import COMPACT_COMMAND, Prompt
@@ -17,11 +18,13 @@ from kxen_desktop.store.settings.config import CHAT_ROLE
 from kxen_desktop.ui.chat.models import ConnectedModels
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.composer.attacher import Attacher
+from kxen_desktop.ui.composer.commands import Commands
 from kxen_desktop.ui.composer.composer import Composer
 from kxen_desktop.ui.composer.context_meter import ContextMeter
 from kxen_desktop.ui.composer.drafts import Draft, DraftKeeper
 from kxen_desktop.ui.composer.mentions import MentionList
 from kxen_desktop.ui.composer.model_picker import ModelPicker
+from kxen_desktop.ui.composer.suggestions import SuggestionBar
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.settings.options import SessionOptionsDialog
 from kxen_desktop.ui.tools.mode import ModeButton
@@ -50,19 +53,22 @@ class Writer(QObject):
         self.drafts = DraftKeeper(context, self)
         self.mode = ModeButton(context)
         self.meter = ContextMeter(context)
-        self.composer = Composer(self.mode, self.meter)
-        self.mentions = MentionList(context, self.composer.edit, page)
+        self.suggestions, self.commands = SuggestionBar(context), Commands(context, self)
+        self.composer = Composer(self.mode, self.meter, self.suggestions)
+        self.mentions = MentionList(context, self.commands, self.composer.edit, page)
         self._attacher = Attacher(context, self.drafts, self)
 
         composer = self.composer
         composer.send_requested.connect(self._send)
         composer.stop_requested.connect(lambda: runs.stop(self._session_id))
-        composer.edited.connect(lambda text: self.drafts.typed(self._session_id, text))
+        composer.edited.connect(self._note_typing)
         composer.edit.attachable_inserted.connect(self.attach_data)
         composer.chips.removed.connect(lambda it: self._attacher.detach(self._session_id, it))
         composer.attach_button.clicked.connect(self.choose_attachments)
         composer.model_button.clicked.connect(self.pick_model)
         self.mentions.chosen.connect(self._attach_mentioned)
+        self.mentions.note_chosen.connect(self._save_note)
+        self.suggestions.chosen.connect(self._attach_suggested)
         self.meter.compact_requested.connect(self.compact)
         self.drafts.replaced.connect(self._show_draft)
         self.drafts.failed.connect(self.failed)
@@ -79,6 +85,7 @@ class Writer(QObject):
     def show_session(self, session_id: str, meta: SessionMeta | None) -> None:
         self._meta = meta
         self.mentions.set_folder(Path(display_path(meta.directory)) if meta else None)
+        self.commands.set_directory(meta.directory if meta else None)
         self.composer.attach_button.setEnabled(meta is not None)
         if session_id != self._session_id:
             self.drafts.flush()
@@ -147,8 +154,23 @@ class Writer(QObject):
             else:
                 self._attacher.attach_paths(self._meta, [target], take_back)
 
+    def _attach_suggested(self, path: str) -> None:
+        if self._meta:
+            self._attach_paths([Path(display_path(self._meta.directory)) / path])
+            self.composer.setFocus()
+
+    def _note_typing(self, text: str) -> None:
+        self.drafts.typed(self._session_id, text)
+        self.suggestions.show_draft(self._meta, self.drafts.draft(self._session_id), was_typed=True)
+
+    def _save_note(self, scope: Scope, typed: str) -> None:
+        take_out = partial(self.drafts.take_out, self._session_id, Draft(typed))
+        self.commands.save_note(scope, typed, take_out)
+
     def _send(self) -> None:
         session_id = self._session_id
+        if self.commands.is_saving or self.mentions.take_note():
+            return
         if self._attacher.is_busy(session_id):
             self._send_when_attached = True
             return
@@ -189,7 +211,9 @@ class Writer(QObject):
 
     def _show_draft(self, session_id: str) -> None:
         if session_id == self._session_id:
-            self.composer.show_draft(self.drafts.draft(session_id) if session_id else Draft())
+            draft = self.drafts.draft(session_id) if session_id else Draft()
+            self.composer.show_draft(draft)
+            self.suggestions.show_draft(self._meta, draft, was_typed=False)
 
     def _show_model(self) -> None:
         model, menu = self.model, self._models.menu

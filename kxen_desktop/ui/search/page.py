@@ -17,6 +17,7 @@ from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.search.indexer import Indexer
 from kxen_desktop.ui.search.results import HIT_ROLE, HitDelegate
 from kxen_desktop.ui.sessions.model import SessionListModel
+from kxen_desktop.ui.sessions.workspace_field import WorkspaceField
 from kxen_desktop.ui.tasks import Latest
 from kxen_desktop.ui.theme.tokens import font, letters, small_font
 from kxen_desktop.ui.widgets.fields import ChoiceField
@@ -56,7 +57,7 @@ class SearchPage(QWidget):
             *((self.tr("Last {count} days").format(count=it), (it - 1, -1)) for it in (7, 30, 365)),
             (self.tr("Over a year ago"), (100_000, 364)),
         ]
-        self.workspace = ChoiceField(self.tr("Workspace"))
+        self.workspace = WorkspaceField(sessions, self.tr("All workspaces"))
         self.role = ChoiceField(self.tr("Written by"), roles)
         self.time = ChoiceField(self.tr("When"), times)
         filters = self.workspace, self.role, self.time
@@ -94,13 +95,7 @@ class SearchPage(QWidget):
         indexer.changed.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
-        directories = {it.directory for it in self._sessions.metas.values()}
-        named = sorted(
-            ((display_name(it), it) for it in directories), key=lambda it: it[0].casefold()
-        )
-        chosen = self.workspace.value
-        self.workspace.offer([(self.tr("All workspaces"), None), *named])
-        self.workspace.show_choice(chosen if chosen in directories else None)
+        self.workspace.refill(self.workspace.directory)
         self.query.selectAll()
         self._indexer.hurry()
         self._refresh()
@@ -126,7 +121,7 @@ class SearchPage(QWidget):
     def _prepare_read(self) -> Callable[[], tuple[Query, list[Hit] | str]]:
         query = Query(
             self.query.text(),
-            cast("str | None", self.workspace.value),
+            self.workspace.directory,
             cast("Role | None", self.role.value),
             *map(_start_of_day, cast("tuple[int, ...]", self.time.value or ())),
         )

@@ -1,5 +1,6 @@
 """The Settings page. It follows the files, so an edit by hand shows at once."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QShowEvent
@@ -8,6 +9,8 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from kxen_desktop.store.document import DocumentChanged
 from kxen_desktop.store.feed import Change
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.mcp.tab import McpTab
+from kxen_desktop.ui.sessions.model import SessionListModel
 from kxen_desktop.ui.settings.general import GeneralTab
 from kxen_desktop.ui.settings.limits import LimitsTab
 from kxen_desktop.ui.settings.models import ModelsTab
@@ -24,7 +27,12 @@ from kxen_desktop.ui.widgets.page import lay_out_page, scrolling
 
 
 class SettingsPage(QWidget):
-    def __init__(self, context: AppContext) -> None:
+    def __init__(
+        self,
+        context: AppContext,
+        sessions: SessionListModel,
+        latest_directory: Callable[[], str | None],
+    ) -> None:
         super().__init__()
         self.providers, self.models, self.limits = (
             ProvidersTab(context),
@@ -36,10 +44,12 @@ class SettingsPage(QWidget):
             TrustTab(context),
             StorageTab(context),
         )
+        self.mcp = McpTab(context, sessions, latest_directory)
         self._tabs: dict[Tab, str] = {
             self.providers: self.tr("Providers"),
             self.models: self.tr("Models"),
             self.limits: self.tr("Limits"),
+            self.mcp: "MCP",
             self.general: self.tr("General"),
             self.trust: self.tr("Trust"),
             self.storage: self.tr("Storage"),

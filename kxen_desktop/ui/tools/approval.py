@@ -87,13 +87,23 @@ class ApprovalCard(QFrame):
                 question.where,
             )
             where = self.tr("That server sees the whole address.")
+        elif question.effect is Effect.SERVER_CALL:
+            icon, content = "plug", question.diff
+            headline = self.tr("Use {tool}?").format(tool=words.tool_name(question.subject))
+            where = self.tr("The MCP server {name} decides what it does.").format(
+                name=question.where
+            )
+        elif question.effect is Effect.SERVER_START:
+            icon, content = "plug", question.diff
+            headline = self.tr("Start this project's MCP server {name}?").format(name=target)
+            where += "  ·  " + self.tr("It runs with your rights, in no sandbox.")
         else:
             deletes = question.subject.startswith("delete ")
             headline = (
                 self.tr("Move {file} to the trash?") if deletes else self.tr("Change {file}?")
             ).format(file=target)
             icon, content = (
-                "trash-2" if deletes else "pencil",
+                "trash" if deletes else "pencil",
                 question.diff[:_MOST_DIFF_CHARACTERS] or self.tr("(no lines differ)"),
             )
             if left_out := len(question.diff[_MOST_DIFF_CHARACTERS:]):
@@ -132,12 +142,14 @@ class ApprovalCard(QFrame):
                 self.tr("Accept edits in this session"),
                 lambda: pending.answer(Decision("allow", remember="session")),
             )
-        else:
-            what = (
-                self.tr("this host")
-                if question.effect is Effect.FETCH
-                else f"“{words.one_line(prefix, 60)} …”"
+        elif question.effect is Effect.SERVER_START:
+            menu.addAction(
+                self.tr("Allow it until its command changes"),
+                lambda: pending.answer(Decision("allow", remember="workspace")),
             )
+        else:
+            named = {Effect.FETCH: self.tr("this host"), Effect.SERVER_CALL: self.tr("this tool")}
+            what = named.get(question.effect, f"“{words.one_line(prefix, 60)} …”")
             session, workspace = (
                 it.format(what=what).replace("&", "&&")
                 for it in (

@@ -24,7 +24,7 @@ _TOOL_ICONS = {
     "read": "file-text",
     "edit": "pencil",
     "write": "file-plus",
-    "delete": "trash-2",
+    "delete": "trash",
     "grep": "search",
     "glob": "search",
     "webfetch": "globe",

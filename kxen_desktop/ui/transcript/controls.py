@@ -23,6 +23,7 @@ class MessageAction(Enum):
     BRANCH = auto()
     WORKTREE = auto()
     REWIND = auto()
+    SHOW_KNOWLEDGE = auto()
     PREVIOUS = auto()
     NEXT = auto()
 
@@ -54,11 +55,15 @@ class Footer(QWidget):
         self.rewind_button = self._button(
             self.tr("Rewind to here…"), "rotate-ccw-clock", MessageAction.REWIND
         )
+        self.knowledge_button = self._button(
+            self.tr("Knowledge sent with it…"), "book-open", MessageAction.SHOW_KNOWLEDGE
+        )
         self._branching = (
             self.edit_button,
             self.regenerate_button,
             self.branch_button,
             self.rewind_button,
+            self.knowledge_button,
         )
 
         self.pager = QWidget()
@@ -82,6 +87,7 @@ class Footer(QWidget):
         self.regenerate_button.setVisible(branching and entry.can_regenerate)
         self.branch_button.setVisible(branching)
         self.rewind_button.setVisible(branching and entry.role == "user")
+        self.knowledge_button.setVisible(branching and entry.role == "user")
         self.pager.setVisible(alternatives is not None)
         if alternatives:
             number, count = alternatives.position + 1, len(alternatives.session_ids)

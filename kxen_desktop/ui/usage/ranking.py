@@ -8,7 +8,11 @@ from PySide6.QtGui import QColor, QPainter, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QStyleOptionViewItem, QWidget
 
 from kxen_desktop.engine.usage import Spent, UsageReport, total
-from kxen_desktop.store.usage.records import CONNECTION_TEST_SCOPE, SYSTEM_SCOPE_PREFIX
+from kxen_desktop.store.usage.records import (
+    CONNECTION_TEST_SCOPE,
+    EMBEDDING_SCOPE,
+    SYSTEM_SCOPE_PREFIX,
+)
 from kxen_desktop.store.workspaces import display_name
 from kxen_desktop.ui import words
 from kxen_desktop.ui.sessions.model import SessionListModel
@@ -130,6 +134,8 @@ class Ranking(QWidget):
     def _scope_name(self, scope: str) -> str:
         if scope == CONNECTION_TEST_SCOPE:
             return self.tr("Connection tests")
+        if scope == EMBEDDING_SCOPE:
+            return self.tr("Embeddings")
         if scope.startswith(SYSTEM_SCOPE_PREFIX):
             what = scope.removeprefix(SYSTEM_SCOPE_PREFIX).replace("_", " ")
             return self.tr("Outside any session: {what}").format(what=what)

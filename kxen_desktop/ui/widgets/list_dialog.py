@@ -31,7 +31,7 @@ class ListDialog(QDialog):
         self.choose_button = Button(action, kind="primary")
         self.choose_button.setEnabled(False)
         close = Button(self.tr("Close"))
-        column(
+        self._column = column(
             Label(title, font=font(1.3, QFont.Weight.DemiBold)),
             Label(note, "muted", wrap=True),
             (card, 1),
@@ -41,10 +41,14 @@ class ListDialog(QDialog):
             gap=12,
             margins=22,
         )
+        self.choose_button.setVisible(bool(action))
         self.resize(600, 420)
         close.clicked.connect(self.reject)
         for signal in (self.choose_button.clicked, self.list.doubleClicked, self.list.confirmed):
             signal.connect(self._choose)
+
+    def add_below(self, widget: QWidget) -> None:
+        self._column.insertWidget(self._column.indexOf(self.footnote), widget, 1)
 
     def add_row(self, icon: str, title: str, aside: str, value: object) -> None:
         item = QStandardItem(title)

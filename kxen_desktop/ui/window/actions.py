@@ -40,6 +40,8 @@ class Actions(QObject):
         self.export = self._action(self.tr("&Export as Markdown…"), "Ctrl+Shift+E")
         self.copy_markdown = self._action(self.tr("Copy as Mar&kdown"), "Ctrl+Shift+C")
         self.delete = self._action(self.tr("De&lete"), f"Ctrl+Shift+{_DELETE_KEY}")
+        self.distil = self._action(self.tr("Distil into &Notes"))
+        self.distil_and_delete = self._action(self.tr("Delete and Keep What Was Learned"))
         self.rename = self._action(self.tr("&Rename"), "F2")
         self.pin = self._action(self.tr("&Pin"), "Ctrl+Shift+P")
         self.move_up = self._action(self.tr("Move &Up"), "Alt+Shift+Up")
@@ -59,6 +61,7 @@ class Actions(QObject):
         self.show_sidebar.setChecked(True)
         self.show_branches = self._action(self.tr("&Branches"), "Ctrl+Shift+B")
         self.show_changes = self._action(self.tr("C&hanges"), "Ctrl+Shift+D")
+        self.knowledge = self._action(self.tr("&Knowledge"), "Ctrl+Shift+K")
         self.usage = self._action(self.tr("&Usage"), "Ctrl+Shift+U")
         self.notifications = self._action(self.tr("N&otifications"), "Ctrl+Shift+N")
         self.recovery = self._action(self.tr("&Recovery"), "Ctrl+Shift+R")
@@ -80,7 +83,8 @@ class Actions(QObject):
         self.about.setMenuRole(QAction.MenuRole.AboutRole)
 
         listing = [self.rename, self.pin, None, self.move_up, self.move_down, None]
-        listing += [self.export, self.copy_markdown, None, self.delete]
+        listing += [self.export, self.copy_markdown, self.distil, None]
+        listing += [self.delete, self.distil_and_delete]
         self.session_menu = _filled(QMenu(window), listing)
         self._add_menu(
             self.tr("&File"),
@@ -121,6 +125,7 @@ class Actions(QObject):
             self.previous_session,
             self.next_session,
             None,
+            self.knowledge,
             self.usage,
             self.recovery,
             self.notifications,

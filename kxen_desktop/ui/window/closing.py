@@ -9,6 +9,7 @@ from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.composer.drafts import DraftKeeper
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.dialogs import confirm
+from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 
 
 class Closer(QObject):
@@ -32,6 +33,10 @@ class Closer(QObject):
         self._may_ask = True
 
     def request(self) -> None:
+        for dialog in self._window.findChildren(EditDialog):
+            if dialog.has_unsaved_text:
+                dialog.reject()  # It asks.
+                return
         if (
             not self._runs.count
             and not self._under_way
@@ -70,6 +75,7 @@ class Closer(QObject):
         self._drafts.flush()
         self._tasks.when_idle(self._drafts.flush)  # Again, for a draft that was still loading.
         self._tasks.when_idle(lambda: self._tasks.run(self._context.engine.commands.stop_all))
+        self._tasks.when_idle(lambda: self._tasks.run(self._context.engine.mcp.stop_all))
         self._tasks.when_idle(self._check_drafts)
 
     def _check_drafts(self) -> None:

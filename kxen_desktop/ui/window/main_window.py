@@ -21,6 +21,7 @@ from kxen_desktop.ui.chat.page import ChatPage
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.deletion.bin import SessionBin
+from kxen_desktop.ui.knowledge.learning import Learning
 from kxen_desktop.ui.notifications.bell import Bell
 from kxen_desktop.ui.notifications.notifier import Notifier
 from kxen_desktop.ui.notifications.watch import RunWatch
@@ -109,7 +110,10 @@ class MainWindow(QMainWindow):
         self.bin = SessionBin(context, self.runs, drafts, self.toast, self)
         self.closer = Closer(self, context, self.runs, drafts, self._memory.save)
         exporter = Exporter(context, self.toast, self)
-        SessionCommands(self.commands, self.chat, self.editor, exporter, self.bin, self.files)
+        self.learning = Learning(context, self.toast, self)
+        SessionCommands(
+            self.commands, self.chat, self.editor, exporter, self.bin, self.files, self.learning
+        )
         HelpCommands(self.commands, context.root.layout.root, self)
         OutsideChanges(context, self.sessions, self)
         SessionMarks(context, self.sessions, self.trouble, self.runs)
@@ -121,6 +125,7 @@ class MainWindow(QMainWindow):
             exporter,
             self.commands,
             self.sidebar.links,
+            self._latest_directory,
         )
         self.notifier = Notifier(context, self)
         self.bell = Bell(context)
@@ -348,9 +353,13 @@ class MainWindow(QMainWindow):
     def _show_default_model(self) -> None:
         self.welcome.show_model(self.models.menu.default if self.models.menu else None)
 
+    def _latest_directory(self) -> str | None:
+        latest = self.sessions.metas.get(self._last_session or "")
+        return latest.directory if latest else None
+
     def _new_session(self) -> None:
-        if latest := self.sessions.metas.get(self._last_session or ""):
-            self.open_folder(latest.directory)
+        if directory := self._latest_directory():
+            self.open_folder(directory)
         else:
             self._choose_folder()
 

@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from kxen_desktop.store.document import DocumentChanged
+from kxen_desktop.store.feed import Change
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.sessions.model import SessionListModel
 
@@ -24,7 +26,14 @@ class OutsideChanges(QObject):
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self._catch_up)
         self._woken.connect(self._wait_for_quiet)
+        context.changed.connect(self._follow)
         sessions.loaded.connect(lambda: context.tasks.run(self._watch))
+
+    def _follow(self, change: Change) -> None:
+        """A server stops as soon as it is removed, or its workspace loses its trust."""
+        servers = self._context.engine.mcp
+        if isinstance(change, DocumentChanged) and servers.any_started and self._context.is_open:
+            self._context.tasks.run(servers.drop_outdated)
 
     def _watch(self) -> None:
         self._context.root.place.pace.step()

@@ -1,5 +1,6 @@
 """The pages beside the chat. Each is imported and made when first opened, for a quick start."""
 
+from collections.abc import Callable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from kxen_desktop.ui.window.export import Exporter
 from kxen_desktop.ui.window.navigation import PageButton
 
 if TYPE_CHECKING:
+    from kxen_desktop.ui.knowledge.page import KnowledgePage
     from kxen_desktop.ui.recovery.page import RecoveryPage
     from kxen_desktop.ui.search.page import SearchPage
     from kxen_desktop.ui.settings.page import SettingsPage
@@ -39,6 +41,7 @@ class SidePages(QObject):
         exporter: Exporter,
         actions: Actions,
         links: QLayout,
+        latest_directory: Callable[[], str | None],
     ) -> None:
         super().__init__(actions)
         self._context = context
@@ -46,9 +49,11 @@ class SidePages(QObject):
         self._trouble = trouble
         self._indexer = indexer
         self._exporter = exporter
+        self._latest_directory = latest_directory
         self.buttons: dict[str, PageButton] = {}  # By the name of the page's property.
         for key, name, icon in (
             ("search", self.tr("Search"), "search"),
+            ("knowledge", self.tr("Knowledge"), "book-open"),
             ("usage", self.tr("Usage"), "chart-column"),
             ("recovery", self.tr("Recovery"), "life-buoy"),
             ("settings", self.tr("Settings"), "settings"),
@@ -66,6 +71,12 @@ class SidePages(QObject):
         page = SearchPage(self._context, self._sessions, self._indexer)
         page.hit_chosen.connect(self.hit_chosen)
         return page
+
+    @cached_property
+    def knowledge(self) -> "KnowledgePage":
+        from kxen_desktop.ui.knowledge.page import KnowledgePage
+
+        return KnowledgePage(self._context, self._sessions, self._latest_directory)
 
     @cached_property
     def usage(self) -> "UsagePage":
@@ -87,7 +98,7 @@ class SidePages(QObject):
     def settings(self) -> "SettingsPage":
         from kxen_desktop.ui.settings.page import SettingsPage
 
-        page = SettingsPage(self._context)
+        page = SettingsPage(self._context, self._sessions, self._latest_directory)
         page.providers.connect_requested.connect(self.connect_requested)
         page.general.appearance_chosen.connect(self.appearance_chosen)
         return page

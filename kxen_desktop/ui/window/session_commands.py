@@ -10,6 +10,7 @@ from kxen_desktop.ui import words
 from kxen_desktop.ui.changes.actions import FileActions
 from kxen_desktop.ui.chat.page import ChatPage
 from kxen_desktop.ui.deletion.bin import SessionBin
+from kxen_desktop.ui.knowledge.learning import Learning
 from kxen_desktop.ui.sessions.editor import SessionEditor
 from kxen_desktop.ui.window.actions import Actions
 from kxen_desktop.ui.window.export import Exporter
@@ -24,11 +25,13 @@ class SessionCommands(QObject):
         exporter: Exporter,
         session_bin: SessionBin,
         files: FileActions,
+        learning: Learning,
     ) -> None:
         super().__init__(chat)
         self._actions = actions
         self._chat = chat
         self._bin = session_bin
+        self._learning = learning
         for action, handler in (
             (actions.stop, chat.stop),
             (actions.allow, chat.approval.allow_button.click),
@@ -48,10 +51,14 @@ class SessionCommands(QObject):
             (actions.export, self._with_meta(exporter.to_file)),
             (actions.copy_markdown, self._with_meta(exporter.to_clipboard)),
             (actions.delete, self._delete),
+            (actions.distil, self._with_meta(lambda it: learning.distil(it.id))),
+            (actions.distil_and_delete, self._with_meta(self._distil_and_delete)),
         ):
             action.triggered.connect(handler)
         chat.rewind_requested.connect(files.rewind)
         chat.worktree_requested.connect(files.start_in_worktree)
+        chat.writer.commands.note_saved.connect(learning.tell_of_note)
+        learning.notes_requested.connect(actions.knowledge.trigger)
         chat.state_changed.connect(self._update)
         self._update()
 
@@ -63,6 +70,11 @@ class SessionCommands(QObject):
         title = words.session_title(meta) if meta else self.tr("Damaged session")
         self._bin.delete(self._chat.session_id, title)
 
+    def _distil_and_delete(self, meta: SessionMeta) -> None:
+        self._learning.distil(
+            meta.id, partial(self._bin.delete, meta.id, words.session_title(meta))
+        )
+
     def _update(self) -> None:
         it, chat = self._actions, self._chat
         for enabled, actions in (
@@ -72,6 +84,7 @@ class SessionCommands(QObject):
             (chat.meta, [it.choose_model, it.attach, it.rename, it.pin, it.move_up, it.move_down]),
             (chat.meta, [it.options, it.trust, it.new_worktree, it.undo_rewind]),
             (chat.approval.pending, [it.allow, it.deny]),
+            (chat.is_sound and not chat.is_running, [it.distil, it.distil_and_delete]),
             (chat.is_sound, [it.compact, it.export, it.copy_markdown]),
         ):
             for action in actions:

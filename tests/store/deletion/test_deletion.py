@@ -6,9 +6,11 @@ import pytest
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.sessions.fork import fork
 from tests.support.data import (
+    BLOCKED,
     EXPECTED,
     LABELS,
     MODEL,
+    RECORDED,
     SAMPLES,
     copy_sample,
     files_in,
@@ -44,13 +46,15 @@ def test_a_bundle_that_kxen_made_is_imported_at_start_up(kxen_data, root, restar
     assert SAMPLE in [job["session_id"] for job in root.schedules.read()]
     assert (kxen_data / "goals/goal_429410ae90814ea6a923b2c3d3628578.json").exists()
     assert (kxen_data / "teams" / SAMPLE / "tasks.json").exists()
-    assert (list(root.deletions.folder.iterdir()), root.findings()) == ([], [])
+    assert list(root.deletions.folder.iterdir()) == []
+    assert [it.subject for it in root.findings()] == [BLOCKED, RECORDED]
 
 
 @pytest.mark.parametrize(
     "label", ["team_and_goals", "queue", "all_part_types", "compacted_chinese", "legacy"]
 )
 def test_through_the_real_trash_and_back(kxen_data, root, trash, label):
+    root.knowledge.consolidation.settle(BLOCKED)  # As deleting it would.
     session, before = LABELS[label], comparable(kxen_data)
     root.deletions.delete(session)
     assert [it.name for it in trash.iterdir()] == [f"{session}.kxen-session"]
@@ -66,8 +70,8 @@ def test_through_the_real_trash_and_back(kxen_data, root, trash, label):
     after = comparable(kxen_data)
     if label == "all_part_types":  # Deleting counted a call that kxen had left open.
         assert after["usage.json"].pop(session) != before["usage.json"].pop(session)
-    assert after == before
-    assert (list(trash.iterdir()), root.findings()) == ([], [])
+    assert (after, list(trash.iterdir())) == (before, [])
+    assert {it.subject for it in root.findings()} == {BLOCKED, RECORDED} - {session}
 
 
 def test_spending_stays_visible_and_counts_once(root, session, trash):

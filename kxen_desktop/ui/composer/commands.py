@@ -1,0 +1,114 @@
+"""What a message can be besides text: `/name` for a command or skill, and `# text` for a note."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from kxen_desktop.engine.knowledge.invocation import offered
+from kxen_desktop.store.knowledge.concepts import Concept, Scope
+from kxen_desktop.store.sessions.prompt import COMPACT_COMMAND
+from kxen_desktop.ui import words
+from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.tasks import Latest
+
+# One line, and neither a Markdown subheading, an issue's number nor a shebang.
+NOTE = re.compile(r"#(?![#!\d])[ \t]*(\S[^\n]*)")
+_NOTE_DESCRIPTION = 60
+
+
+class Offer(NamedTuple):
+    inserted: str
+    name: str
+    aside: str
+    icon: str
+
+
+class Commands(QObject):
+    loaded = Signal()
+    note_saved = Signal()
+
+    def __init__(self, context: AppContext, parent: QObject) -> None:
+        super().__init__(parent)
+        self.is_saving = False  # A second Enter must not send the note as a message.
+        self._context = context
+        self._directory: str | None = None
+        self._known: dict[str, Concept] = {}
+        self._is_trusted = False
+        self._read = Latest(context.tasks, self, self._prepare_read, self._take)
+
+    def set_directory(self, directory: str | None) -> None:
+        if directory != self._directory:
+            self._directory, self._known, self._is_trusted = directory, {}, False
+
+    def refresh(self) -> None:
+        self._read.request()
+
+    def offers(self, typed: str) -> list[Offer]:
+        """For a note, `inserted` is its scope."""
+        if typed.startswith("#"):
+            project = Offer(
+                "project",
+                self.tr("Save as a note of this project"),
+                "" if self._is_trusted else self.tr("Used once it is trusted"),
+                "sticky-note",
+            )
+            personal = Offer(
+                "personal", self.tr("Save as a personal note"), self.tr("For every project"), "user"
+            )
+            return [project, personal] if self._is_trusted else [personal, project]
+        rows = [
+            Offer(COMPACT_COMMAND, COMPACT_COMMAND, self.tr("Summarise the conversation"), "shrink")
+        ]
+        for name, it in sorted(self._known.items()):
+            shown = words.one_line(f"/{name} {it.argument_hint}")
+            rows.append(
+                Offer(
+                    f"/{name} ",
+                    shown,
+                    words.one_line(it.description),
+                    words.KNOWLEDGE_ICONS[it.type],
+                )
+            )
+        if typed in (it.inserted.strip() for it in rows):
+            return []  # Enter sends it.
+        wanted = typed[1:].casefold()
+        return sorted(
+            (it for it in rows if wanted in it.inserted.casefold()),
+            key=lambda it: not it.inserted[1:].casefold().startswith(wanted),
+        )
+
+    def save_note(self, scope: Scope, typed: str, saved: Callable[[], object]) -> None:
+        text = typed[1:].strip()
+        create = self._context.root.knowledge.editor.create
+
+        def done(_: Concept) -> None:
+            self.is_saving = False
+            saved()
+            self.note_saved.emit()
+
+        def failed(error: Exception) -> None:
+            self.is_saving = False
+            self._context.tasks.report(error)
+
+        self.is_saving = True
+        write = partial(create, self._directory, scope, "note", text[:_NOTE_DESCRIPTION], text)
+        self._context.tasks.save(write, owner=self, done=done, failed=failed)
+
+    def _prepare_read(self) -> Callable[[], tuple[str | None, dict[str, Concept], bool]]:
+        root, directory = self._context.root, self._directory
+
+        def read() -> tuple[str | None, dict[str, Concept], bool]:
+            if directory is None:
+                return None, {}, False
+            known = offered(root.knowledge.library.in_force(directory))
+            return directory, known, root.settings.trust.covers(directory)
+
+        return read
+
+    def _take(self, result: tuple[str | None, dict[str, Concept], bool]) -> None:
+        if result[0] == self._directory:
+            _, self._known, self._is_trusted = result
+            self.loaded.emit()

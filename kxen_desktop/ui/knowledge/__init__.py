@@ -1,0 +1,1 @@
+"""The Knowledge page, and distilling sessions into notes."""

@@ -1,0 +1,65 @@
+"""A server as the screens show it, read on a worker."""
+
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from PySide6.QtCore import QCoreApplication
+
+from kxen_desktop.engine.core import Engine
+from kxen_desktop.store.mcp.servers import Policy, Server
+from kxen_desktop.tools.mcp.status import State, Status
+from kxen_desktop.ui import words
+
+translate = QCoreApplication.translate
+
+
+@dataclass(frozen=True)
+class ServerView:
+    server: Server
+    policies: dict[str, Policy]
+    status: Status
+    may_start: bool
+    is_signed_in: bool
+    output: str
+
+    @classmethod
+    def of(cls, engine: Engine, server: Server) -> "ServerView":
+        link, settings = engine.mcp.link_of(server), engine.root.mcp
+        is_signed_in = not settings.logins.findings() and bool(
+            server.spec.url and settings.logins.of(server)
+        )
+        output = link.output() if link else ""
+        status = engine.mcp.status_of(server)
+        return cls(
+            server, server.policies, status, engine.mcp.may_start(server), is_signed_in, output
+        )
+
+    @property
+    def where(self) -> str:
+        """Without an address's path and query, which often hold a key."""
+        spec = self.server.spec
+        return (
+            urlsplit(spec.target).netloc
+            if spec.url
+            else words.one_line(" ".join([spec.command or "", *spec.args]), 90)
+        )
+
+    @property
+    def state(self) -> str:
+        if problem := self.server.problem:
+            return translate("Mcp", "Cannot start: {cause}").format(cause=problem)
+        if not self.may_start:
+            return translate("Mcp", "Waits for your approval")
+        return {
+            State.OFF: translate("Mcp", "Starts with the next message"),
+            State.STARTING: translate("Mcp", "Starting…"),
+            State.READY: translate("Mcp", "Running. Tools: {count}").format(
+                count=len(self.status.tools)
+            ),
+            State.NEEDS_SIGN_IN: translate("Mcp", "It needs you to sign in"),
+            State.FAILED: translate("Mcp", "Failed: {cause}").format(cause=self.status.cause),
+        }[self.status.state]
+
+    @property
+    def is_in_trouble(self) -> bool:
+        return bool(self.server.problem) or self.status.state is State.FAILED
