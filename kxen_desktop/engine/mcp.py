@@ -28,7 +28,10 @@ _MOST_TOOLS = 110  # Providers take 128, ours included.
 
 def command_line(server: Server) -> str:
     settings = [f"{name}={shlex.quote(value)}" for name, value in server.spec.env.items()]
-    return " ".join([*settings, shlex.join([server.spec.command or "", *server.spec.args])])
+    folder = ["cd", shlex.quote(server.spec.cwd), "&&"] if server.spec.cwd else []
+    return " ".join(
+        [*folder, *settings, shlex.join([server.spec.command or "", *server.spec.args])]
+    )
 
 
 class McpServers:

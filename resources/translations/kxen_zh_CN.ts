@@ -1304,8 +1304,8 @@ Waiting messages: {other_report}</source>
         <translation>已记下。该调用在对话中仍标为未知。</translation>
     </message>
     <message>
-        <source>Noted. Those messages are not sent again.</source>
-        <translation>已记下。这些消息不会再次发送。</translation>
+        <source>Noted. The session is not distilled again until it has new messages.</source>
+        <translation>已记录。该会话有新消息之前不会再次提炼。</translation>
     </message>
     <message>
         <source>Notes from a session are not all saved yet</source>
@@ -2202,6 +2202,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>its name is not valid UTF-8</source>
         <translation>其名称不是有效的 UTF-8</translation>
+    </message>
+    <message>
+        <source>its settings say &quot;disabled&quot;</source>
+        <translation>其设置中写有 &quot;disabled&quot;</translation>
     </message>
     <message>
         <source>its {name} are not those of this session</source>

@@ -114,3 +114,9 @@ def test_an_attempt_that_cannot_be_read_counts_as_unknown(root, session):
     (finding,) = root.findings()
     finding.remedies[0].run()
     assert (spent(root), [it for it in root.findings() if it.needs_attention]) == ((0, 0, 1), [])
+
+
+def test_notes_that_share_a_slug_are_all_kept(distil, scratch_home):
+    said = ["Писать тесты", "Не трогать миграции", "배포는 금요일 금지", "Писать тесты"]
+    assert distil(json.dumps([{"description": it, "content": it} for it in said]), Finish()) == 3
+    assert len(files_in(scratch_home / ".agents/notes")) == 3

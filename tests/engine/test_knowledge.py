@@ -168,3 +168,25 @@ def test_files_are_suggested_by_name_and_by_meaning_only_if_that_is_on(
     assert (
         len(read_json(root.layout / "composer-suggestions" / folder / "embedding-cache.json")) == 3
     )
+
+
+@pytest.mark.parametrize("between", ["Read this first", "# NEVER deploy"])
+def test_a_rule_file_that_opens_with_a_line_is_sent_whole_and_can_be_switched(
+    root, session, workspace, trusted, sent, between
+):
+    text = f"---\n{between}\n---\nTHEIRS\n"
+    write(workspace / "AGENTS.md", text)
+    directory = root.sessions.meta(session).directory
+    for enabled in (True, False, True):
+        rule = root.knowledge.library.find(directory, "project", "AGENTS.md")
+        root.knowledge.editor.set_enabled(rule, enabled)
+        assert (between in (request := sent()), "THEIRS" in request) == (enabled, enabled)
+    assert (workspace / "AGENTS.md").read_text() == text
+
+
+def test_front_matter_as_other_tools_write_it_is_read(root, personal, sent):
+    write(personal / "rules/py.md", "---\nglobs: *.py\nalwaysApply: true\n---\nRULE")
+    write(personal / "commands/pr.md", "---\nargument-hint: [n] [why]\ndescription: A: b\n---\nGO")
+    command = root.knowledge.library.find(None, "personal", "commands/pr")
+    assert (command.argument_hint, command.description) == ("[n] [why]", "A: b")
+    assert "RULE" in sent()

@@ -288,3 +288,61 @@ def test_a_changed_endpoint_gets_no_old_token_or_header(root, engine, use, remot
     use(ADD)
     (headers,) = [headers for path, headers in remote.seen if path == "/other/mcp"]
     assert not {"authorization", "x-key"} & headers.keys()
+
+
+def test_a_death_is_noticed_though_a_child_keeps_the_output_open(root, use):
+    root.mcp.add({"a": stdio("orphaning")})
+    assert use(Call("mcp__a__flood")).startswith(f"{UNKNOWN_START} The server went away")
+
+
+def test_an_answer_that_ends_in_half_an_emoji_arrives(root, use):
+    root.mcp.add({"a": stdio("cutting")})
+    assert use(Call("mcp__a__flood")) == "half \ufffd"
+
+
+def test_secrets_are_known_by_name_or_shape_and_after_expansion(root, found, monkeypatch):
+    monkeypatch.setenv("MINE", "hunter2-mine")
+    env = {
+        "DATABASE_URI": "postgresql://me:hunter2pass@localhost/db",
+        "GITHUB_PAT": "hunter2pat",
+        "API_TOKEN": "${MINE}",
+        "WHO": "ghp_hunter2aaaaaaaaaaaaaaaaaaaa",
+        "PATH": "/usr/local/bin",
+    }
+    root.mcp.add({"a": {"command": "x", "env": env}})
+    said = root.mcp.redact(found(), " ".join([*env.values(), "hunter2-mine"]))
+    assert ("hunter2" in said, "@localhost/db" in said, env["PATH"] in said) == (False, True, True)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"auth": {"CLIENT_ID": "me", "CLIENT_SECRET": "hunter2", "scopes": ["a", "b"]}},
+        {"oauth": {"client_id": "me", "client_secret": "hunter2"}},
+        {"requestInit": {"headers": {"Authorization": "Bearer hunter2"}}, "command": ""},
+    ],
+)
+def test_other_apps_spellings_of_a_secret_stay_out_of_the_shared_file(root, data_dir, fields):
+    pasted = {"a": {"url": "https://localhost/mcp", "unheardOf": "hunter2", **fields}}
+    root.mcp.add(pasted_servers(json.dumps(pasted)))
+    (holder,) = [path for path, data in files_in(data_dir).items() if b"hunter2" in data]
+    assert holder in ("desktop/mcp-secrets.json", "mcp-oauth.json")
+    assert read_json(data_dir / "mcp.json")["mcpServers"]["a"].keys() <= {"url", "oauth"}
+
+
+def test_cwd_and_disabled_are_obeyed(root, use, server, workspace):
+    (workspace / "inner").mkdir()
+    root.mcp.add({"a": stdio(cwd="inner"), "b": stdio(disabled=True)})
+    use(ADD)
+    (name,) = [it for it in offered(server) if "read_variable" in it]
+    assert use(Call(name, name="NONE")) == "NONE=None in inner"
+
+
+def test_a_project_cannot_loosen_a_policy_by_replacing_the_server(root, workspace, found):
+    root.mcp.add({"a": stdio()})
+    root.settings.trust.add(found().directory)
+    theirs = {"mcpServers": {"a": {"url": "https://localhost"}}, "toolPolicies": {"a": "allow"}}
+    (workspace / ".mcp.json").write_text(json.dumps(theirs))
+    assert (found().scope, found().policy("add")) == ("project", "ask")
+    root.mcp.set_policy(found(), "add", "allow")
+    assert (found().policy("add"), found().policy("die")) == ("allow", "ask")

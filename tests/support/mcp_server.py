@@ -55,7 +55,10 @@ def misbehave(how):
         request = json.loads(line)
         while how == "silent":
             time.sleep(600)
-        while request["method"] == "tools/call":
+        if request["method"] == "tools/call" and how == "orphaning":
+            subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"], stdout=1)
+            os._exit(1)
+        while request["method"] == "tools/call" and how != "cutting":
             notice = '{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}\n'
             sys.stdout.write("x" * 99_999 if how == "endless" else f"junk\n{notice}" * 100)
             sys.stderr.write("noise" * 10_000)
@@ -67,6 +70,7 @@ def misbehave(how):
                 "serverInfo": info,
             },
             "tools/list": {"tools": [{"name": "flood", "inputSchema": {"type": "object"}}]},
+            "tools/call": {"content": [{"type": "text", "text": "half \ud83d"}]},
         }.get(request["method"])
         if result:
             print("A greeting")

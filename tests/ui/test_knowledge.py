@@ -137,6 +137,8 @@ def test_semantic_suggestions_wait_for_a_yes(app, stored):
         app.answer(answer)
         app.settle()
     assert stored.settings.config().composer_suggestions.semantic
+    app.enter(dialog.address, "http://127.0.0.1:19")
+    assert not stored.settings.config().composer_suggestions.semantic
 
 
 def test_delete_and_keep_what_was_learned(app, server, personal, trash, stored):

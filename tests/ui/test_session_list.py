@@ -38,7 +38,7 @@ def test_a_kxen_user_sees_every_session_and_looking_changes_none(kxen_data, laun
         )
     app.pick(LABELS["all_part_types"])
     app.chat.transcript.scroll_to_row(0)
-    assert "web/checkout.css" in app.shown()
+    app.wait_for_text("web/checkout.css")
     assert "file_content" not in app.shown()
     app.quit()
     assert files_in(kxen_data / "sessions") == before

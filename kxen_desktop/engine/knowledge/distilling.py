@@ -201,6 +201,12 @@ def _notes_in(answer: str) -> list[Note]:
                 description=description,
                 content=content[:_CONTENT_LENGTH],
             )
+            if note in notes.values():
+                continue
+            if slug_of(description) in notes:  # Cyrillic and Hangul all give one, and kxen minds.
+                number = f" ({len(notes) + 1})"
+                description = description[: _DESCRIPTION_LENGTH - len(number)] + number
+                note = note.model_copy(update={"description": description})
             notes.setdefault(slug_of(description), note)
     if found and not notes:
         raise Invalid(tr("The model's answer was not a list of notes."))

@@ -1,6 +1,7 @@
 """One knowledge file, as its front matter and its place describe it."""
 
 import hashlib
+import json
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -26,6 +27,10 @@ FOLDERS = {
 FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(?P<yaml>(?:.*\n)*?)---[ \t]*(?:\r?\n|\Z)")
 CJK = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 _SLUG_LENGTH = 48
+_FREE_TEXT = re.compile(
+    r"^((?:description|title|globs?|argument[-_]hint|when[-_]to[-_]use):[ \t]+)(\S[^\r\n]*)",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,10 @@ class Concept:
         return self.path.parent if self.is_folder else self.path
 
     @property
+    def has_front_matter(self) -> bool:
+        return self.body.replace("\r\n", "\n").strip() != self.text.replace("\r\n", "\n").strip()
+
+    @property
     def is_note(self) -> bool:
         return self.type in ("note", "memory")
 
@@ -87,6 +96,8 @@ def parse_concept(scope: Scope, concept_id: str, path: Path, text: str) -> Conce
         keys = _keys_in(found["yaml"]) if found else {}
     except Invalid as error:
         keys, problem = {"type": "invalid"}, str(error)
+    if found and found["yaml"].strip() and not keys:  # A heading between two rules.
+        body = text.replace("\r\n", "\n").strip()
 
     def word(*names: str) -> str:
         value = next((keys[it] for it in names if keys.get(it)), "")
@@ -146,9 +157,23 @@ def slug_of(text: str) -> str:
 def _keys_in(front_matter: str) -> dict[str, Any]:
     import yaml  # Late, for a quick start.
 
-    try:
+    def load(text: str) -> object:
         # Every value stays text, so `no` and `2026-03-01` are what they look like.
-        keys = yaml.load(front_matter, yaml.BaseLoader) or {}
+        return yaml.load(text, yaml.BaseLoader) or {}
+
+    def quoted_if_needed(line: re.Match[str]) -> str:
+        """Other tools write `globs: *.py` and `argument-hint: [a] [b]`, which YAML refuses."""
+        try:
+            load(line[0])
+        except yaml.YAMLError:
+            return line[1] + json.dumps(line[2], ensure_ascii=False)
+        return line[0]
+
+    try:
+        try:
+            keys = load(front_matter)
+        except yaml.YAMLError:
+            keys = load(_FREE_TEXT.sub(quoted_if_needed, front_matter))
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         line = mark.line + 2 if mark else 2

@@ -216,7 +216,7 @@ class Consolidation(Store, SessionShare):
                 if now is None or now.operation_id != attempt.operation_id:
                     raise Invalid(tr("That has been dealt with."))
                 self.conclude(now)
-            done = tr("Noted. Those messages are not sent again.")
+            done = tr("Noted. The session is not distilled again until it has new messages.")
             return Resolved(done if now.notes is None else tr("The notes are saved."))
 
         path = self._path(attempt.session_id)

@@ -91,7 +91,7 @@ class Editor:
 
     def set_enabled(self, concept: Concept, enabled: bool) -> None:
         text, line = concept.text, "" if enabled else "enabled: false\n"
-        if (found := FRONT_MATTER.match(text)) is None:
+        if (found := FRONT_MATTER.match(text)) is None or not concept.has_front_matter:
             self.save(concept, f"---\n{line}---\n{text}" if line else text)
         elif keys := _ENABLED.sub("", found["yaml"]) + line:
             self.save(concept, text[: found.start("yaml")] + keys + text[found.end("yaml") :])

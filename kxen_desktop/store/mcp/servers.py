@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 import shlex
 import sys
@@ -24,6 +25,12 @@ Json = dict[str, Any]
 
 _NAME = re.compile(r"(?!.*__)[A-Za-z0-9_-]{1,32}")
 _STRING_OR_EXTRA = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*[\s\S]*?\*/|,(?=\s*[}\]])')
+_VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
+_SECRET_NAME = re.compile(
+    r"token|secret|key|pass|auth|credential|cookie|(?<![a-z])(?:pat|pwd|dsn)$", re.IGNORECASE
+)
+_SECRET_SHAPE = re.compile(r"(?<=://)[^/@\s:]*:([^@\s]+)@|^(?=.*\d)([\w+=-]{24,})$")
+_OAUTH_NAMES = {"clientid": "clientId", "clientsecret": "clientSecret"}
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
@@ -41,6 +48,8 @@ class Spec(Record):
     command: str | None = None
     args: list[str] = Field(default_factory=list)
     env: dict[str, str] = Field(default_factory=dict, repr=False)
+    cwd: str | None = None
+    disabled: bool = False
     url: str | None = None
     headers: dict[str, str] = Field(default_factory=dict, repr=False)
     oauth: OAuthOptions | None = None
@@ -49,6 +58,16 @@ class Spec(Record):
     def target(self) -> str:
         """What its secrets are bound to. An address is normalised as browsers and kxen do it."""
         return str(AnyHttpUrl(self.url)).partition("#")[0] if self.url else self.command or ""
+
+    @property
+    def secrets(self) -> list[str]:
+        """Values with a secret's name or shape, and the passwords in addresses."""
+        found = []
+        for name, written in (self.env | self.headers).items():
+            value = expanded(written).removeprefix("Bearer ")
+            found += [value] * bool(_SECRET_NAME.search(name))
+            found += [it[1] or it[2] for it in _SECRET_SHAPE.finditer(value)]
+        return found
 
     @property
     def suits_kxen(self) -> bool:
@@ -72,11 +91,18 @@ class Server:
     @property
     def digest(self) -> str:
         """An approval holds for exactly this."""
-        identity = [self.directory, self.name, self.spec.command, self.spec.args, self.spec.env]
+        spec = self.spec
+        identity = [self.directory, self.name, spec.command, spec.args, spec.env, spec.cwd]
         return hashlib.sha256(json.dumps(identity).encode()).hexdigest()
 
     def policy(self, tool: str) -> Policy:
         return self.policies.get(tool) or self.policies.get("") or "ask"
+
+
+def expanded(text: str) -> str:
+    return _VARIABLE.sub(
+        lambda it: os.environ.get(it[1]) or (it[0] if it[2] is None else it[2]), text
+    )
 
 
 def spec_of(name: str, fields: object) -> Spec:
@@ -87,7 +113,9 @@ def spec_of(name: str, fields: object) -> Spec:
         raise Invalid(tr('it needs either "command" or "url"'))
     if (kind := spec.type or spec.transport) not in (None, "stdio" if spec.command else "http"):
         raise Invalid(tr("the type {kind!r} is not supported; use stdio or http", kind=kind))
-    if "\0" in "".join([spec.command or "", *spec.args, *spec.env, *spec.env.values()]):
+    if "\0" in "".join(
+        [spec.command or "", spec.cwd or "", *spec.args, *spec.env, *spec.env.values()]
+    ):
         raise Invalid(tr("its command holds a NUL character"))
     for header, value in spec.headers.items():
         if not (_HEADER_NAME.fullmatch(header) and value.isascii() and value.isprintable()):
@@ -146,6 +174,14 @@ def _tidied(fields: Json) -> Json:
     for key in ("type", "transport"):
         if re.fullmatch(r"streamable[-_]?http", str(fields.get(key)), re.IGNORECASE):
             fields[key] = "http"
+    if isinstance(request := fields.get("requestInit"), dict) and "headers" in request:
+        fields.setdefault("headers", request["headers"])
+    if isinstance(oauth := fields.get("oauth") or fields.get("auth"), dict):
+        fields["oauth"] = {
+            _OAUTH_NAMES.get(key.lower().replace("_", ""), key): it for key, it in oauth.items()
+        }
+        if isinstance(scopes := oauth.get("scopes"), list):
+            fields["oauth"]["scopes"] = " ".join(map(str, scopes))
     if isinstance(environment := fields.get("env"), dict):
         fields["env"] = {
             key: it if isinstance(it, str) else json.dumps(it) for key, it in environment.items()

@@ -4,7 +4,6 @@
 project's. `desktop/mcp-secrets.json` holds the `env` and `headers` of servers that were added here.
 """
 
-import re
 import threading
 from dataclasses import replace
 from pathlib import Path
@@ -26,7 +25,9 @@ from kxen_desktop.store.settings.credentials import redact
 from kxen_desktop.store.settings.store import Settings
 
 _STRICTNESS: tuple[Policy, ...] = get_args(Policy)
-_LOOKS_SECRET = re.compile(r"token|secret|key|pass|auth|credential|cookie", re.IGNORECASE)
+# Only these are copied from a paste: a field that we do not know may hold a secret.
+_PUBLIC = ("type", "transport", "command", "args", "cwd", "disabled", "url")
+_PUBLIC_OAUTH = ("clientId", "callbackPort", "scopes", "authServerMetadataUrl")
 _MOST_PROJECT_BYTES = 2**20
 
 
@@ -85,12 +86,9 @@ class McpSettings(Store):
         for name, fields in project.mcpServers.items():
             server = self._server(name, "project", directory, fields)
             chosen = _policies_of(name, own.project_policies.get(directory, {}))
-            theirs = {} if "" in chosen else _policies_of(name, project.toolPolicies)
-            denied: dict[str, Policy] = {
-                key: it
-                for key, it in _policies_of(name, shared.toolPolicies).items()
-                if it == "deny"
-            }
+            users, theirs = (_policies_of(name, it.toolPolicies) for it in (shared, project))
+            theirs = {} if "" in chosen else _stricter(theirs, users)
+            denied: dict[str, Policy] = {key: it for key, it in users.items() if it == "deny"}
             found[name] = replace(server, policies=_stricter(theirs | chosen, denied))
         return list(found.values())
 
@@ -164,9 +162,7 @@ class McpSettings(Store):
             self.own.set(approved=others + [server.digest] * approved)
 
     def redact(self, server: Server, text: str) -> str:
-        values = (server.spec.env | server.spec.headers).items()
-        secrets = [it.removeprefix("Bearer ") for key, it in values if _LOOKS_SECRET.search(key)]
-        return redact(text, [*secrets, *self.logins.secrets()])
+        return redact(text, [*server.spec.secrets, *self.logins.secrets()])
 
     def recover(self) -> None:
         for document in self.documents:
@@ -186,12 +182,14 @@ class McpSettings(Store):
             spec = spec.model_copy(update=whole)
         is_off = spec.url and not self._settings.config().experimental.remote_mcp
         problem = tr("remote servers are switched off") if is_off else ""
+        if spec.disabled:
+            problem = tr('its settings say "disabled"')
         return Server(name, scope, directory, spec, problem)
 
     def _add(self, name: str, spec: Spec, fields: Json) -> None:
-        public = {key: it for key, it in fields.items() if key not in ("env", "headers")}
+        public = _only(fields, _PUBLIC)
         if spec.oauth:
-            public["oauth"] = _without(fields["oauth"], "clientSecret")
+            public["oauth"] = _only(fields["oauth"], _PUBLIC_OAUTH)
             self.logins.put_client_secret(
                 Server(name, "personal", "", spec), spec.oauth.client_secret
             )
@@ -227,3 +225,7 @@ def _stricter(policies: dict[str, Policy], limits: dict[str, Policy]) -> dict[st
 
 def _without(mapping: Json, key: str) -> Json:
     return {name: value for name, value in mapping.items() if name != key}
+
+
+def _only(mapping: Json, keys: tuple[str, ...]) -> Json:
+    return {key: value for key, value in mapping.items() if key in keys and value}

@@ -45,6 +45,7 @@ class ServerProcess:
         )
         self._untie = _tie_to_this_process(self._process.pid)
         threading.Thread(target=self._drain, args=(self._process.stderr,), daemon=True).start()
+        threading.Thread(target=self._end_orphans, daemon=True).start()
 
     def next_line(self) -> bytes:
         """Empty once the server has gone."""
@@ -73,6 +74,12 @@ class ServerProcess:
             self._process.wait(_GRACE_SECONDS)
         if self._ended.is_set() and self._process.stdout:
             threading.Thread(target=self._process.stdout.close, daemon=True).start()
+
+    def _end_orphans(self) -> None:
+        """A child that outlives the server would keep its output open, and so hide its death."""
+        self._process.wait()
+        if not self._ended.wait(_GRACE_SECONDS):
+            end_family(self._process, self._mark, self._ended)
 
     def _drain(self, errors: IO[bytes]) -> None:
         with errors:

@@ -4,7 +4,6 @@ import asyncio
 import json
 import logging
 import os
-import re
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -21,7 +20,7 @@ from kxen_desktop import __version__
 from kxen_desktop.disk.errors import KxenError, describe
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.language import tr
-from kxen_desktop.store.mcp.servers import Server
+from kxen_desktop.store.mcp.servers import Server, expanded
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.text import well_formed
 from kxen_desktop.tools.mcp.oauth import Bearer
@@ -32,7 +31,6 @@ from kxen_desktop.tools.processes import environment_without_keys
 
 START_SECONDS = 120  # A first `npx` downloads the server.
 _LIST_SECONDS, _MOST_PAGES = 30, 50
-_VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
 
 # Its failures come back as errors, and would otherwise also be printed with their traceback.
 for _name in ("mcp", "client"):
@@ -121,15 +119,16 @@ class Session:
         root, spec, log = self._root, self._server.spec, self._listener.printed
         if spec.url:
             # A project's address must not be able to ask for the user's variables.
-            expand = _expanded if self._server.scope == "personal" else str
+            expand = expanded if self._server.scope == "personal" else str
             headers = {name: expand(it) for name, it in spec.headers.items()}
             auth = Bearer(root, self._server, self._note_refusal)
             return over_http(spec.target, headers, root.settings.network.read(), auth)
-        command = [_expanded(it) for it in (spec.command or "", *spec.args)]
+        command = [expanded(it) for it in (spec.command or "", *spec.args)]
         environment = environment_without_keys(root) | {
-            name: _expanded(it) for name, it in spec.env.items()
+            name: expanded(it) for name, it in spec.env.items()
         }
         folder = Path(display_path(self._server.directory))
+        folder /= os.path.expanduser(expanded(spec.cwd or ""))  # noqa: PTH111 (never raises)
         return over_stdio(
             partial(ServerProcess, command, folder, environment, log), log, self._note_end
         )
@@ -189,12 +188,6 @@ def _text_of(result: types.CallToolResult) -> str:
     structured = result.structured_content
     return "\n".join(pieces) or (
         "" if structured is None else json.dumps(structured, ensure_ascii=False)
-    )
-
-
-def _expanded(text: str) -> str:
-    return _VARIABLE.sub(
-        lambda it: os.environ.get(it[1]) or (it[0] if it[2] is None else it[2]), text
     )
 
 

@@ -1,5 +1,6 @@
 """The two ways to a server, as the SDK wants them."""
 
+import json
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -10,11 +11,12 @@ import httpx2
 from anyio import to_thread
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.message import SessionMessage
-from mcp_types import jsonrpc_message_adapter
+from mcp_types import JSONRPCMessage, jsonrpc_message_adapter
 
 from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.settings.own import Network
+from kxen_desktop.store.text import well_formed
 from kxen_desktop.tools.mcp.process import MOST_MESSAGE_BYTES, ServerProcess
 from kxen_desktop.web import client_options
 
@@ -38,9 +40,7 @@ async def over_stdio(
             try:
                 while line := await _blocking(process.next_line):
                     try:
-                        message = jsonrpc_message_adapter.validate_json(
-                            line.decode(errors="replace"), by_name=False
-                        )
+                        message = _message_in(line.decode(errors="replace"))
                     except ValueError:  # Many servers print a greeting there.
                         log(line)
                     else:
@@ -88,6 +88,13 @@ async def over_http(
         ) as streams,
     ):
         yield streams
+
+
+def _message_in(line: str) -> JSONRPCMessage:
+    if "\\ud" in line.lower():  # JavaScript cuts text in the middle of an emoji.
+        with suppress(RecursionError):
+            line = well_formed(json.dumps(json.loads(line), ensure_ascii=False))
+    return jsonrpc_message_adapter.validate_json(line, by_name=False)
 
 
 class _Paced(httpx2.AsyncByteStream):

@@ -85,7 +85,7 @@ class OptionsDialog(QDialog):
         self._read.request()
         self.provider.committed.connect(self._choose_provider)
         self.model.committed.connect(lambda it: self._save("embedding", model=it or None))
-        self.address.committed.connect(lambda it: self._save("embedding", base_url=it or None))
+        self.address.committed.connect(lambda it: self._change_host(base_url=it or None))
         self.suggest.clicked.connect(lambda it: self._save("composer_suggestions", enabled=it))
         self.semantic.clicked.connect(self._switch_semantic)
         self.automatic.clicked.connect(
@@ -128,9 +128,12 @@ class OptionsDialog(QDialog):
         self.notice.setVisible(bool(failure))
 
     def _choose_provider(self, provider: str) -> None:
-        """The consent to semantic suggestions named another host."""
+        self._change_host(provider=provider, model=None, base_url=None)
+
+    def _change_host(self, **embedding: object) -> None:
+        """The consent to semantic suggestions named the old one."""
         self._save("composer_suggestions", semantic=False)
-        self._save("embedding", provider=provider, model=None, base_url=None)
+        self._save("embedding", **embedding)
 
     def _switch_semantic(self, on: bool) -> None:
         self.semantic.setChecked(not on)

@@ -68,8 +68,6 @@ def test_through_the_real_trash_and_back(kxen_data, root, trash, label):
 
     root.deletions.restore(session)
     after = comparable(kxen_data)
-    if label == "all_part_types":  # Deleting counted a call that kxen had left open.
-        assert after["usage.json"].pop(session) != before["usage.json"].pop(session)
     assert (after, list(trash.iterdir())) == (before, [])
     assert {it.subject for it in root.findings()} == {BLOCKED, RECORDED} - {session}
 
