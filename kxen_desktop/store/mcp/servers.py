@@ -11,7 +11,7 @@ from itertools import takewhile
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import AnyHttpUrl, Field
+from pydantic import Field
 
 from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
@@ -57,6 +57,8 @@ class Spec(Record):
     @property
     def target(self) -> str:
         """What its secrets are bound to. An address is normalised as browsers and kxen do it."""
+        from pydantic import AnyHttpUrl  # Late: it costs a twentieth of the start.
+
         return str(AnyHttpUrl(self.url)).partition("#")[0] if self.url else self.command or ""
 
     @property
