@@ -18,6 +18,7 @@ from typing import Any
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from kxen_desktop.engine.importing.records import zstd
+from tests.support.agent import DEFINITION
 from tests.support.foreign import Claude, Codex
 from tests.support.mcp_server import RemoteServer, stdio
 from tests.support.model_server import Call, Finish, ModelServer
@@ -174,6 +175,22 @@ def try_knowledge_and_mcp(app: Installation) -> None:
     expect((app.root / "embedding-cache.json").exists(), "it is embedded")
 
 
+def try_unattended(app: Installation) -> None:
+    expect(app.ctl("goal", "list") == app.ctl("schedule", "list") == [], "no goal or schedule")
+    server, bundle = ModelServer(), app.scratch / "bundle.json"
+    config = re.sub(r"http://[^\"]+", server.url, (app.root / "config.toml").read_text())
+    (app.root / "config.toml").write_text(config)
+    server.script(DEFINITION.replace("[read]", "[exec]"), Finish())
+    server.script(Call("exec", command="echo from-a-tool"), Finish())
+    here = "--workspace", app.workspace
+    said = app.run("kxen-agent", "--task", "Work", "--allow-shell", *here)
+    server.close()
+    expect('"output":"exit 0\\nfrom-a-tool' in said, f"the agent's tool runs, but got {said!r}")
+    session = json.loads(said.splitlines()[0])["session_id"]
+    app.run("kxen-agent", "session", "export", session, "--output", bundle)
+    app.run("kxen-agent", "session", "import", bundle, *here, "--state-dir", app.scratch / "other")
+
+
 def try_window(app: Installation, root_pattern: str, *arguments: object) -> None:
     """The window saves its place a moment after it has shown a session."""
     window = app.start("kxen-desktop", *arguments)
@@ -214,13 +231,17 @@ def try_chinese(app: Installation) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         app = Installation(Path(sys.argv[1]), Path(scratch))
-        versions = {app.run(name, "--version").split()[-1] for name in ("kxenctl", "kxen-desktop")}
+        versions = {
+            app.run(name, "--version").split()[-1]
+            for name in ("kxenctl", "kxen-agent", "kxen-desktop")
+        }
         expect(len(versions) == 1, "one version number")
         try_kxenctl(app)
         try_tools(app)
         try_recovery(app)
         try_import_and_search(app)
         try_knowledge_and_mcp(app)
+        try_unattended(app)
         said = app.run("kxen-desktop", "--self-test")
         expect(said.strip() == "Done.", f"every screen opens, but got {said!r}")
         try_window(app, "root")

@@ -25,8 +25,10 @@ TRANSLATIONS = CHECKOUT / "resources/translations"
 IN_ENGLISH = (
     "cli/",
     "tools/",
+    "engine/agent/",
     "engine/context.py",
     "engine/diagnostics.py",
+    "engine/goals/",
     "engine/knowledge/briefing.py",
     "engine/prompt.py",
     "engine/tool_round.py",

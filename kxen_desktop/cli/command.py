@@ -1,11 +1,14 @@
 """What a kxenctl command is, and how it prints."""
 
+import signal
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
+from kxen_desktop.cancel import CancelToken
 from kxen_desktop.store.json_write import Fields, compact
 from kxen_desktop.store.root import DataRoot
 
@@ -41,8 +44,8 @@ def say(text: str, end: str = "\n") -> None:
     print(text.translate(_CONTROLS), end=end, flush=True)
 
 
-def warn(text: object) -> None:
-    print(f"kxenctl: {text}".translate(_CONTROLS), file=sys.stderr, flush=True)
+def warn(text: object, program: str = "kxenctl") -> None:
+    print(f"{program}: {text}".translate(_CONTROLS), file=sys.stderr, flush=True)
 
 
 def local_time(milliseconds: int) -> str:
@@ -50,3 +53,16 @@ def local_time(milliseconds: int) -> str:
         return f"{datetime.fromtimestamp(milliseconds / 1000):%Y-%m-%d %H:%M}"
     except (OverflowError, OSError, ValueError):
         return "unknown time".ljust(16)
+
+
+@contextmanager
+def stopped_by_signals() -> Iterator[CancelToken]:
+    """Ctrl+C acts like Stop: what has arrived is saved, and the call is counted."""
+    cancel = CancelToken()
+    numbers = (signal.SIGINT, signal.SIGTERM)
+    before = [signal.signal(number, lambda *_: cancel.cancel()) for number in numbers]
+    try:
+        yield cancel
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)

@@ -19,6 +19,7 @@ from kxen_desktop.cli import (
     search,
     sessions,
     trust,
+    unattended,
     usage,
 )
 from kxen_desktop.cli.command import FAILED, ROOT_IN_USE, Command, warn
@@ -41,8 +42,11 @@ COMMANDS = (
     *search.COMMANDS,
     *importing.COMMANDS,
     *knowledge.COMMANDS,
+    *unattended.COMMANDS,
 )
 _GROUPS = {
+    "goal": "what sessions work toward",
+    "schedule": "prompts that are sent at set times",
     "knowledge": "rules, notes, skills and commands",
     "import": "bring in the history of Claude Code or Codex",
     "session": "read and write conversations",

@@ -1,15 +1,13 @@
 """`kxenctl session`."""
 
-import signal
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from io import BufferedReader
 from pathlib import Path
 from typing import cast
 
-from kxen_desktop.cancel import CancelToken
 from kxen_desktop.cli.approving import approver
 from kxen_desktop.cli.command import (
     DONE,
@@ -19,6 +17,7 @@ from kxen_desktop.cli.command import (
     json_text,
     local_time,
     say,
+    stopped_by_signals,
     warn,
 )
 from kxen_desktop.cli.message_input import message_from, numbered_lines
@@ -129,7 +128,7 @@ def send(root: DataRoot, arguments: Namespace) -> int:
                 say(change.text, end="")
 
     root.feed.subscribe(follow)
-    with _stopped_by_signals() as cancel:
+    with stopped_by_signals() as cancel:
         prompt = Prompt(well_formed(arguments.text))
         engine = Engine(root)
         engine.approvals.approver = approver(yes=arguments.yes)
@@ -144,19 +143,6 @@ def send(root: DataRoot, arguments: Namespace) -> int:
     for finding in root.usage.findings():
         warn(f"{finding.headline}. {finding.reason}")
     return DONE if ending.answered else FAILED
-
-
-@contextmanager
-def _stopped_by_signals() -> Iterator[CancelToken]:
-    """Ctrl+C acts like Stop: what has arrived is saved, and the call is counted."""
-    cancel = CancelToken()
-    numbers = (signal.SIGINT, signal.SIGTERM)
-    before = [signal.signal(number, lambda *_: cancel.cancel()) for number in numbers]
-    try:
-        yield cancel
-    finally:
-        for number, handler in zip(numbers, before, strict=True):
-            signal.signal(number, handler)
 
 
 def _title(meta: SessionMeta) -> str:

@@ -76,6 +76,11 @@ class Chat:
             self._sessions.append(new_message(session_id, "user", prompt.parts()))
             return TurnRun(self._services, session_id, cancel, lock)
 
+    def pursue_goal(self, session_id: str, cancel: CancelToken) -> Run | None:
+        """The next turn toward the session's goal, if there is to be one."""
+        text = self._services.goals.next_prompt(session_id)
+        return None if text is None else self.send(session_id, Prompt(text), cancel)
+
     def retry(self, session_id: str, cancel: CancelToken) -> Run:
         """Ask for a reply that is missing or broke off. What there was of it stays."""
         with starting_run(self._services, session_id) as lock:

@@ -10,6 +10,8 @@ from kxen_desktop.engine.compaction import Compactor
 from kxen_desktop.engine.connect import Connector
 from kxen_desktop.engine.consent import Consent
 from kxen_desktop.engine.files import Files
+from kxen_desktop.engine.goals.grading import Grader
+from kxen_desktop.engine.goals.pursuit import GoalWork
 from kxen_desktop.engine.knowledge.briefing import Briefer
 from kxen_desktop.engine.knowledge.distilling import Distiller
 from kxen_desktop.engine.knowledge.embeddings import Embeddings
@@ -19,6 +21,7 @@ from kxen_desktop.engine.metering import Meter
 from kxen_desktop.engine.models import Models
 from kxen_desktop.engine.queue import Outbox
 from kxen_desktop.engine.run import Services
+from kxen_desktop.engine.schedules import Scheduler
 from kxen_desktop.engine.trust import Trusting
 from kxen_desktop.providers.builtin import BUILTIN_PROVIDERS, BuiltinProvider
 from kxen_desktop.providers.catalog import CATALOG_URL, fetch_catalog
@@ -44,12 +47,22 @@ class Engine:
         self.suggester = Suggester(root, self.embeddings)
         self.mcp = McpServers(root, self.approvals)
         briefer = Briefer(root, self.embeddings)
-        services = Services(
-            root, self.models, meter, compactor, self.approvals, self.commands, briefer, self.mcp
+        self.goals = GoalWork(root, Grader(root, self.models, meter))
+        self.services = services = Services(
+            root,
+            self.models,
+            meter,
+            compactor,
+            self.approvals,
+            self.commands,
+            briefer,
+            self.mcp,
+            self.goals,
         )
         self.attachments = Attachments(root)
         self.chat = Chat(services)
         self.outbox = Outbox(services, self.attachments)
+        self.scheduler = Scheduler(root, self.outbox)
         self.consent = Consent(root)
         self.connector = Connector(root.settings, self.models, meter, self.consent)
         self.files = Files(root, self.chat)

@@ -60,6 +60,8 @@ class Spending:
     output_tokens: int = 0
     calls: int = 0
     complete: bool = True
+    unreported: int = 0
+    last_input_tokens: int = 0
 
 
 class Meter:
@@ -156,6 +158,13 @@ class Meter:
             if any(budget.unacknowledged for budget in self._root.budgets.today(limits)):
                 self._root.feed.publish(TroubleChanged())
 
+    def _prepare(self, call: PaidCall) -> Attempt:
+        if call.books:
+            return call.books.prepare(call.scope, call.model)
+        is_session = not call.scope.startswith(SYSTEM_SCOPE_PREFIX)
+        goal = self._root.goals.active_in(call.scope) if is_session else None
+        return self._root.usage.prepare(call.scope, call.model, goal.id if goal else None)
+
     def _metered(
         self,
         client: ModelClient,
@@ -165,7 +174,7 @@ class Meter:
         spending: Spending,
     ) -> None:
         books = call.books or self._root.usage
-        attempt = books.prepare(call.scope, call.model)
+        attempt = self._prepare(call)
         fully_reported = False
         try:
             cancel.check()
@@ -184,6 +193,8 @@ class Meter:
                         fully_reported = event.final
                     on_event(event)
         except ModelError as error:
+            if error.did_no_work:  # It must not use up a goal's budget as an UNKNOWN.
+                attempt = attempt.model_copy(update={"goal_id": None})
             if _counts_as_free(call, error):
                 attempt = books.report(attempt, 0, 0)
                 fully_reported = True
@@ -203,6 +214,8 @@ class Meter:
                 spending.input_tokens += attempt.input
                 spending.output_tokens += attempt.output
                 spending.complete &= fully_reported
+                spending.unreported += not attempt.usage_reported
+                spending.last_input_tokens = attempt.input
 
 
 def _counts_as_free(call: PaidCall, error: ModelError) -> bool:

@@ -7,6 +7,7 @@ held in memory alone, so after a restart everything waits.
 import threading
 from collections.abc import Set
 from contextlib import suppress
+from functools import partial
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError, SaveUnconfirmed
@@ -15,7 +16,9 @@ from kxen_desktop.engine.chat import starting_run
 from kxen_desktop.engine.run import CompactionRun, Run, Services, TurnRun
 from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Damaged, Invalid
+from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.queue import QueueChanged, QueueItem
+from kxen_desktop.store.sessions.endings import Ending
 from kxen_desktop.store.sessions.errors import IdCollision
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import Message
@@ -45,7 +48,10 @@ class Outbox:
         if prompt.is_empty:
             raise Invalid(tr("The message is empty."))
         item = self._queues.enqueue(session_id, prompt, first=first)
-        self._change_released(session_id, add={item.id})
+        self.release(session_id, item.id)
+
+    def release(self, session_id: str, item_id: str) -> None:
+        self._change_released(session_id, add={item_id})
 
     def resume(self, session_id: str) -> None:
         self._change_released(session_id, add={it.id for it in self._queues.read(session_id).items})
@@ -61,10 +67,8 @@ class Outbox:
         self._change_released(session_id, remove=released - {it.id for it in waiting[1:]})
         if not waiting:
             return None
-        if waiting[0].schedule_job_id and self._root.schedules.is_dispatching(waiting[0].id):
-            raise Invalid(
-                tr("kxen has not finished handing over this scheduled message. Start kxen once.")
-            )
+        if waiting[0].schedule_job_id:  # Or its job, if cut off, would queue it again.
+            self._root.schedules.acknowledge(waiting[0].id, now_ms())
 
         with starting_run(self._services, session_id) as lock:
             left = self._queues.read(session_id).in_flight
@@ -81,9 +85,17 @@ class Outbox:
                 self._queues.drop(session_id, item.id)  # Before the call, which must never repeat.
                 last = self._root.sessions.last_message(session_id)
                 if last and last.id == item.id:
-                    return TurnRun(self._services, session_id, cancel, lock)
+                    run = TurnRun(self._services, session_id, cancel, lock)
+                    if item.schedule_job_id:
+                        run.afterwards = partial(self._note_result, item.schedule_job_id)
+                    return run
         lock.release()  # A crash left it claimed, and the conversation has gone on since.
         return None
+
+    def _note_result(self, job_id: str, ending: Ending) -> None:
+        error = None if ending.answered else ending.error or tr("The reply broke off.")
+        with suppress(KxenError):
+            self._root.schedules.change(job_id, lambda it: it.with_result(error))
 
     def _append(self, session_id: str, item: QueueItem, stored: Message | None) -> None:
         try:

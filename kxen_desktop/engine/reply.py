@@ -1,11 +1,12 @@
 """A reply being put together from a model's stream."""
 
 import time
+from typing import Protocol
 
 from kxen_desktop.engine.changes import ReplyGrew
 from kxen_desktop.engine.context import with_replay
 from kxen_desktop.engine.metering import Spending
-from kxen_desktop.engine.tool_round import not_run
+from kxen_desktop.engine.tool_round import CallJournal, not_run
 from kxen_desktop.providers.calls import CallAssembler
 from kxen_desktop.providers.errors import Problem
 from kxen_desktop.providers.events import (
@@ -20,9 +21,18 @@ from kxen_desktop.store.feed import Feed
 from kxen_desktop.store.ids import new_id, now_ms
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.sessions.endings import Ending, Outcome, reply_parts
-from kxen_desktop.store.sessions.journal import ReplyJournal
 from kxen_desktop.store.sessions.records import Message, RunStats
 from kxen_desktop.store.usage.records import saturating_sum
+
+
+class RunJournal(CallJournal, Protocol):
+    """Where a reply is recorded until it is in the log."""
+
+    message_id: str
+
+    def add(self, *, text: str = "", reasoning: str = "") -> None: ...
+
+    def keep(self, reply: Message) -> None: ...
 
 
 class Reply:
@@ -38,7 +48,7 @@ class Reply:
     def next_round(self) -> None:
         """The clock and the spending go on: they are the whole turn's."""
         self.message_id = new_id("msg")
-        self.journal: ReplyJournal | None = None
+        self.journal: RunJournal | None = None
         self.finish: Finished | None = None
         self._text: list[str] = []
         self._reasoning: list[str] = []

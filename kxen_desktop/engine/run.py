@@ -1,6 +1,6 @@
 """The one loop: project the stored facts into a request, stream, store the result."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -13,12 +13,13 @@ from kxen_desktop.engine.approvals import Approvals
 from kxen_desktop.engine.changes import ReplyStarted, TurnNote
 from kxen_desktop.engine.compaction import Compactor
 from kxen_desktop.engine.context import turns_of
+from kxen_desktop.engine.goals.pursuit import GoalWork, Pursuit
 from kxen_desktop.engine.knowledge.briefing import Briefer
 from kxen_desktop.engine.mcp import McpServers
 from kxen_desktop.engine.metering import Meter, PaidCall
 from kxen_desktop.engine.models import Models
 from kxen_desktop.engine.prompt import system_prompt
-from kxen_desktop.engine.reply import Reply
+from kxen_desktop.engine.reply import Reply, RunJournal
 from kxen_desktop.engine.tool_round import ToolRound
 from kxen_desktop.language import marked, tr
 from kxen_desktop.providers.client import load_wire
@@ -49,14 +50,16 @@ class Services:
     commands: Commands
     briefer: Briefer
     mcp: McpServers
+    goals: GoalWork
 
 
 class Run:
     """Work whose prompt is saved and whose run lock is held. Call `execute` exactly once."""
 
     def __init__(
-        self, services: Services, session_id: str, cancel: CancelToken, lock: HeldLock
+        self, services: Services, session_id: str, cancel: CancelToken, lock: HeldLock | None
     ) -> None:
+        """With no `lock`, the caller keeps holding it."""
         self.session_id = session_id
         self._services = services
         self._root = services.root
@@ -69,7 +72,8 @@ class Run:
         try:
             return self._work()
         finally:
-            self._lock.release()
+            if self._lock:
+                self._lock.release()
 
     def _work(self) -> Message:
         raise NotImplementedError
@@ -83,9 +87,15 @@ class _RoundNotStored(Exception):
 
 
 class TurnRun(Run):
-    """The closing message records a failure too; only saving it can raise."""
+    """The closing message records a failure too; only saving it can raise.
+
+    A run with another journal or other permissions overrides the steps, and keeps `_loop`.
+    """
 
     _more_tools: Sequence[Tool[Any]] = ()  # Those of the latest request that are not built in.
+    _pursuit: Pursuit | None = None
+    _rounds = 0
+    afterwards: Callable[[Ending], None] | None = None  # Once the closing message is saved.
 
     def _work(self) -> Message:
         try:
@@ -108,32 +118,37 @@ class TurnRun(Run):
         models = self._services.models.with_fallbacks(CHAT_ROLE, session)
         if not models:
             raise ModelError(Problem.NO_MODEL)
-        run_id, meter, reply = (
-            f"run-{now_ms()}-{uuid4().hex[:4]}",
-            self._services.meter,
-            self._reply,
-        )
+        self._pursuit = self._services.goals.begin_turn(session)
+        run_id = f"run-{now_ms()}-{uuid4().hex[:4]}"
         with self._root.checkpoints.turn_in(session.directory):
             self._checkpoint(session)
-            for number in range(1, MOST_ROUNDS + 1):
-                model = meter.first_that_answers(
-                    models, session.directory, partial(self._ask, session)
-                )
-                models = models[models.index(model) :]
-                if reply.finish is None:
-                    self._cancel.check()  # A connection that Stop cut can look closed.
-                ending = reply.ending_of_stream()
-                # A stream that was cut short may have cut a call short too, so none is run.
-                if not reply.has_calls or ending.outcome is not Outcome.COMPLETE:
-                    return ending
-                self._run_tools(session, reply.as_round(f"{run_id}:t{number}"))
-        return Ending(
+            round_ids = [f"{run_id}:t{number}" for number in range(1, MOST_ROUNDS + 1)]
+            ending = self._loop(session, models, round_ids)
+        return ending or Ending(
             Outcome.FAILED,
             tr(
                 "It was stopped after {most_rounds} rounds of tools. Retry to go on.",
                 most_rounds=MOST_ROUNDS,
             ),
         )
+
+    def _loop(
+        self, session: SessionMeta, models: list[ModelRef], round_ids: list[str]
+    ) -> Ending | None:
+        """None if the rounds ran out."""
+        meter, reply = self._services.meter, self._reply
+        for round_id in round_ids:
+            model = meter.first_that_answers(models, session.directory, partial(self._ask, session))
+            models = models[models.index(model) :]
+            if reply.finish is None:
+                self._cancel.check()  # A connection that Stop cut can look closed.
+            ending = reply.ending_of_stream()
+            # A stream that was cut short may have cut a call short too, so none is run.
+            if not reply.has_calls or ending.outcome is not Outcome.COMPLETE:
+                return ending
+            self._rounds += 1
+            self._run_tools(session, reply.as_round(round_id))
+        return None
 
     def _checkpoint(self, session: SessionMeta) -> None:
         """Without one, the turn still runs, and the user is told."""
@@ -158,10 +173,10 @@ class TurnRun(Run):
         if note:
             root.feed.publish(TurnNote(session.id, note))
 
-    def _run_tools(self, session: SessionMeta, planned: Message) -> None:
+    def _tool_round(self, session: SessionMeta) -> ToolRound:
         services, journal = self._services, self._reply.journal
         assert journal is not None
-        tools = ToolRound(
+        return ToolRound(
             self._root,
             services.approvals,
             services.commands,
@@ -170,6 +185,12 @@ class TurnRun(Run):
             self._cancel,
             self._more_tools,
         )
+
+    def _begin_journal(self, model: ModelRef) -> RunJournal:
+        return self._root.replies.begin(self.session_id, model)
+
+    def _run_tools(self, session: SessionMeta, planned: Message) -> None:
+        tools = self._tool_round(session)
         try:
             done, halt = tools.run(planned)
             self._store(done)
@@ -186,7 +207,7 @@ class TurnRun(Run):
         endpoint = services.models.endpoint(model)
         if reply.journal:  # That of a model which gave way to this one.
             reply.journal.settled()
-        reply.journal = root.replies.begin(session.id, model)
+        reply.journal = self._begin_journal(model)
         reply.message_id = reply.journal.message_id
         root.feed.publish(ReplyStarted(session.id, reply.message_id, model))
         services.compactor.compact_if_needed(session.id, self._cancel)
@@ -209,11 +230,15 @@ class TurnRun(Run):
         self._more_tools = knowledge_tools(briefing.concepts) + services.mcp.tools(
             session.directory
         )
+        goal = self._pursuit.brief() if self._pursuit else ""
+        if self._pursuit and goal:
+            self._more_tools = [*self._more_tools, self._pursuit.tool]
+        standing = f"{briefing.system}\n\n{goal}".strip()
         tools = tools_for(options.mode, self._more_tools) if has_tools else []
         history = briefing.applied(root.sessions.history(session.id))
         return Request(
             model.model,
-            system_prompt(session, options, has_tools=has_tools, knowledge=briefing.system),
+            system_prompt(session, options, has_tools=has_tools, knowledge=standing),
             turns_of(history, model, has_tools=has_tools),
             options.output_limit,
             options.effort,
@@ -222,7 +247,16 @@ class TurnRun(Run):
         )
 
     def _close(self, ending: Ending) -> Message:
-        return self._store(self._reply.as_message(ending))
+        message = self._store(self._reply.as_message(ending))
+        if self._pursuit and (ending.answered or self._rounds):
+            try:
+                self._pursuit.end(used_tools=self._rounds > 0)
+            except KxenError as error:  # Uncounted turns would have no end.
+                self._services.goals.hold(self.session_id)
+                self._root.feed.publish(TurnNote(self.session_id, str(error)))
+        if self.afterwards:
+            self.afterwards(ending)
+        return message
 
     def _store(self, message: Message) -> Message:
         journal = self._reply.journal

@@ -1,6 +1,6 @@
 """Running the tool calls of one reply. Each is journalled before it runs, and gets one result."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from typing import Any, Protocol
 
@@ -72,6 +72,9 @@ def not_run(raw: RawCall) -> ToolCallPart:
 
 
 class ToolRound:
+    only: Collection[str] | None = None  # The names of the tools that may be used, if not all.
+    replay: Callable[[ToolCallPart], str | None] | None = None  # The result of one that has run.
+
     def __init__(
         self,
         root: DataRoot,
@@ -119,6 +122,9 @@ class ToolRound:
 
     def _run_call(self, position: int, call: ToolCallPart) -> None:
         self._show(position)
+        if self.replay and (earlier := self.replay(call)) is not None:
+            self._finish(position, call, earlier)
+            return
         try:
             step = self._prepare(call)
             if step.question:
@@ -142,6 +148,8 @@ class ToolRound:
     def _prepare(self, call: ToolCallPart) -> Step:
         offered = tools_for(self._root.options.in_force(self._session.id).mode, self._more_tools)
         tool: Tool[Any] | None = next((it for it in offered if it.name == call.name), None)
+        if self.only is not None and call.name not in self.only:
+            raise Invalid("There is no such tool.")
         if tool is None:
             known = any(it.name == call.name for it in (*TOOLS, *self._more_tools))
             raise Invalid(

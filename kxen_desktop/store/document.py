@@ -91,6 +91,8 @@ class Document(Store, Generic[T]):
         with self._guard:
             if self.block:
                 raise Blocked(str(self.block))
+            if self.path in self._place.layout.only_read:
+                raise Invalid(tr("{name} is only read here.", name=self.path.name))
             before = self.read()
             after = change(before)
             if even_if_unchanged or after != before:

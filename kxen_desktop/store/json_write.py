@@ -81,17 +81,17 @@ def _encode(value: object, fields: Fields, newline: str) -> str:
 
 
 def _record_items(record: BaseModel, fields: Fields) -> Iterator[tuple[str, object]]:
-    for name, is_omitted in _omission_rules(type(record)):
+    for name, key, is_omitted in _omission_rules(type(record)):
         value = getattr(record, name)
         if fields is Fields.AS_READ:
             if name in record.model_fields_set:
-                yield name, value
+                yield key, value
         elif is_omitted is None or not is_omitted(value):
-            yield name, value
+            yield key, value
     if fields is not Fields.KNOWN and record.model_extra:
         yield from record.model_extra.items()
 
 
 @cache
-def _omission_rules(shape: type[BaseModel]) -> list[tuple[str, Callable[[Any], bool] | None]]:
-    return [(name, field.exclude_if) for name, field in shape.model_fields.items()]
+def _omission_rules(shape: type[BaseModel]) -> list[tuple[str, str, Callable[[Any], bool] | None]]:
+    return [(name, it.alias or name, it.exclude_if) for name, it in shape.model_fields.items()]

@@ -31,6 +31,7 @@ class Layout:
     moved: Mapping[str, Path] = field(default_factory=dict)
     # The user's own knowledge, which no variable moves.
     personal: Path = field(default_factory=lambda: Path.home() / ".agents")
+    only_read: frozenset[Path] = frozenset()  # Another root's files, without its instance lock.
 
     @classmethod
     def locate(cls, environment: Mapping[str, str], data_dir: str | None = None) -> "Layout":

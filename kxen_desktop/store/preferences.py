@@ -22,6 +22,7 @@ class Preferences(OwnRecord):
     sidebar_width: Annotated[int, Field(ge=0, le=10_000)] = 272
     side_panel: str = ""
     system_notifications: bool = True
+    stays_in_tray: bool = False
     notifications_seen_at: UInt = 0
     last_session: str | None = None
     collapsed_workspaces: list[str] = Field(default_factory=list)
@@ -31,5 +32,5 @@ class PreferencesFile(RecordFile[Preferences]):
     cost_of_setting_aside = marked("The theme and the window's place go back to their defaults.")
 
     def __init__(self, place: Place) -> None:
-        path = place.layout.desktop / "preferences.json"
+        path = place.layout / "desktop/preferences.json"
         super().__init__(place, path, Preferences, Preferences.model_construct())

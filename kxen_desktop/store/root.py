@@ -11,15 +11,12 @@ from kxen_desktop.disk.durable import make_folders, take_lock
 from kxen_desktop.disk.errors import KxenError, LockBusy
 from kxen_desktop.disk.filesystem import PRIVATE_FOLDER, FileSystem, HeldLock
 from kxen_desktop.disk.local import LocalFileSystem
+from kxen_desktop.store.agent.watch import AgentWatch
 from kxen_desktop.store.approval_rules import ApprovalRules
 from kxen_desktop.store.backups import Backups
 from kxen_desktop.store.checkpoints.rewind import Rewinds
 from kxen_desktop.store.checkpoints.store import Checkpoints
-from kxen_desktop.store.deletion.kxen_shares import (
-    Goals,
-    Schedules,
-    Teams,
-)
+from kxen_desktop.store.deletion.kxen_shares import GoalFiles, Teams
 from kxen_desktop.store.deletion.share import SessionShare
 from kxen_desktop.store.deletion.store import Deletions
 from kxen_desktop.store.disk_support import DiskSupport
@@ -29,6 +26,7 @@ from kxen_desktop.store.feed import Feed
 from kxen_desktop.store.findings import Finding, FindingKind, Store, TroubleChanged
 from kxen_desktop.store.footprint import Footprint
 from kxen_desktop.store.gitignore import IgnoreFiles
+from kxen_desktop.store.goals.store import Goals
 from kxen_desktop.store.imports import Imports
 from kxen_desktop.store.knowledge.store import Knowledge
 from kxen_desktop.store.layout import Layout
@@ -39,6 +37,7 @@ from kxen_desktop.store.preferences import PreferencesFile
 from kxen_desktop.store.private import PrivateState
 from kxen_desktop.store.queue import Queues
 from kxen_desktop.store.recovery.store import Recovery
+from kxen_desktop.store.schedules.store import Schedules
 from kxen_desktop.store.search.store import Search
 from kxen_desktop.store.sessions.calls import SeenFiles, UnknownOutcomes
 from kxen_desktop.store.sessions.drafts import Drafts
@@ -56,6 +55,8 @@ from kxen_desktop.store.workspaces import Workspaces
 class DataRoot:
     """Making one touches nothing and is enough to read. Writers `claim` and `recover` first."""
 
+    usage_kind = Usage
+
     def __init__(self, layout: Layout, fs: FileSystem | None = None) -> None:
         self.layout = layout
         self.fs = fs or LocalFileSystem()
@@ -67,7 +68,8 @@ class DataRoot:
         self.settings = Settings(place)
         self.preferences = PreferencesFile(place)
         self.workspaces = Workspaces(place, ignore_files)
-        self.usage = Usage(place)
+        self.goals = Goals(place)
+        self.usage = self.usage_kind(place, self.goals)
         self.sessions = Sessions(place)
         self.session_list = SessionList(place, self.sessions)
         self.search = Search(place, self.sessions)
@@ -92,6 +94,7 @@ class DataRoot:
             place, self.private, self.settings.trust, self.sessions, self.usage
         )
         self.mcp = McpSettings(place, self.settings)
+        self.agent_runs = AgentWatch(place)
 
         # Every store with a part of a session registers here. Goals come before usage, because
         # kxen does not start while the ledger owes a charge to a goal that is missing.
@@ -99,7 +102,7 @@ class DataRoot:
             self.queues,
             Teams(place),
             self.schedules,
-            Goals(place),
+            GoalFiles(place),
             self.deleted_spending,
             self.knowledge.consolidation,
             self.notifications,
@@ -126,12 +129,14 @@ class DataRoot:
             self.sessions,
             self.deletions,
             self.usage,
+            self.goals,
             self.deleted_spending,
             *self._in_sessions,
             self.approval_rules,
             self.schedules,
             self.knowledge,
             self.mcp,
+            self.agent_runs,
             self.notifications,
             self.options,
             self.budgets,
@@ -141,6 +146,10 @@ class DataRoot:
         )
         self._unrecovered: list[Finding] = []
         self._instance_lock: HeldLock | None = None
+
+    def for_tools(self, environment: dict[str, str]) -> dict[str, str]:
+        """What a command or an MCP server gets of an environment that has no provider's key."""
+        return environment
 
     def claim(self) -> None:
         """Make the root if need be and become its only writer, or raise RootInUse."""

@@ -72,11 +72,13 @@ def end_family(leader: "subprocess.Popen[bytes]", mark: str, ended: threading.Ev
 
 def environment_without_keys(root: DataRoot) -> dict[str, str]:
     redact = root.settings.credentials.redact
-    return {
-        name: value
-        for name, value in os.environ.items()
-        if name.upper() not in (*KEY_VARIABLES, *_OTHER_KEYS) and redact(value) == value
-    }
+    return root.for_tools(
+        {
+            name: value
+            for name, value in os.environ.items()
+            if name.upper() not in (*KEY_VARIABLES, *_OTHER_KEYS) and redact(value) == value
+        }
+    )
 
 
 class Command:

@@ -36,8 +36,10 @@ def find_a_console() -> None:
 def main() -> int:
     restore_environment()
     find_a_console()
-    if Path(sys.argv[0]).stem.lower() == "kxenctl":
+    if (name := Path(sys.argv[0]).stem.lower()) == "kxenctl":
         from kxen_desktop.cli.main import main as command
+    elif name == "kxen-agent":
+        from kxen_desktop.cli.agent.main import main as command
     else:
         from kxen_desktop.ui.main import main as command
     return command()

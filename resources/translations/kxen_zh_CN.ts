@@ -44,6 +44,10 @@
         <translation>筛选会话(&amp;F)</translation>
     </message>
     <message>
+        <source>&amp;Goal</source>
+        <translation>目标(&amp;G)</translation>
+    </message>
+    <message>
         <source>&amp;Help</source>
         <translation>帮助(&amp;H)</translation>
     </message>
@@ -126,6 +130,10 @@
     <message>
         <source>&amp;Workspace Trust…</source>
         <translation>工作区信任(&amp;W)…</translation>
+    </message>
+    <message>
+        <source>Agen&amp;t Runs</source>
+        <translation>智能体运行(&amp;T)</translation>
     </message>
     <message>
         <source>Allow Once</source>
@@ -212,6 +220,10 @@
         <translation>搜索全部(&amp;E)</translation>
     </message>
     <message>
+        <source>Sche&amp;dules</source>
+        <translation>定时任务(&amp;D)</translation>
+    </message>
+    <message>
         <source>Show the &amp;Data Folder</source>
         <translation>显示数据文件夹(&amp;D)</translation>
     </message>
@@ -237,6 +249,68 @@
     <message>
         <source>The model is writing</source>
         <translation>模型正在输出</translation>
+    </message>
+</context>
+<context>
+    <name>Agent</name>
+    <message>
+        <source>Blocked</source>
+        <translation>受阻</translation>
+    </message>
+    <message>
+        <source>Cancelled</source>
+        <translation>已取消</translation>
+    </message>
+    <message>
+        <source>Done</source>
+        <translation>完成</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>Running</source>
+        <translation>运行中</translation>
+    </message>
+    <message>
+        <source>Unfinished</source>
+        <translation>未完成</translation>
+    </message>
+</context>
+<context>
+    <name>AgentRunsPage</name>
+    <message>
+        <source>Agent runs</source>
+        <translation>智能体运行</translation>
+    </message>
+    <message>
+        <source>Agent sessions</source>
+        <translation>智能体会话</translation>
+    </message>
+    <message>
+        <source>Bundle</source>
+        <translation>导出包</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+    <message>
+        <source>Open a Bundle…</source>
+        <translation>打开导出包…</translation>
+    </message>
+    <message>
+        <source>Open a bundle</source>
+        <translation>打开导出包</translation>
+    </message>
+    <message>
+        <source>Tasks that scripts run with kxen-agent appear here, with each tool call.</source>
+        <translation>脚本用 kxen-agent 运行的任务及其每次工具调用会显示在这里。</translation>
+    </message>
+    <message>
+        <source>That bundle cannot be opened</source>
+        <translation>无法打开该导出包</translation>
     </message>
 </context>
 <context>
@@ -525,6 +599,10 @@
     <message>
         <source>Show or hide the branches</source>
         <translation>显示或隐藏分支</translation>
+    </message>
+    <message>
+        <source>Show or hide the goal</source>
+        <translation>显示或隐藏目标</translation>
     </message>
     <message>
         <source>The usage ledger cannot be read.</source>
@@ -926,6 +1004,14 @@
         <translation>有一份草稿无法读取</translation>
     </message>
     <message>
+        <source>A goal needs an objective and at least one criterion.</source>
+        <translation>目标需要一段说明和至少一条完成标准。</translation>
+    </message>
+    <message>
+        <source>A goal needs tools. Choose a mode other than Chat only.</source>
+        <translation>目标需要使用工具。请选择“仅聊天”以外的模式。</translation>
+    </message>
+    <message>
         <source>A model call is not in the usage totals yet</source>
         <translation>有一次模型调用尚未计入总用量</translation>
     </message>
@@ -994,6 +1080,10 @@
         <translation>工作树需要至少有一次提交的 git 仓库。</translation>
     </message>
     <message>
+        <source>A worktree&apos;s name may have letters, digits, - and _.</source>
+        <translation>工作树名称只能包含字母、数字、- 和 _。</translation>
+    </message>
+    <message>
         <source>API keys must be entered again, and kxen&apos;s logins made again.</source>
         <translation>需要重新输入 API 密钥，并在 kxen 中重新登录。</translation>
     </message>
@@ -1004,6 +1094,10 @@
     <message>
         <source>Acknowledge and Carry On</source>
         <translation>确认并继续</translation>
+    </message>
+    <message>
+        <source>Acknowledge its UNKNOWN grading first.</source>
+        <translation>请先确认其结果未知的评审。</translation>
     </message>
     <message>
         <source>Add it as another server</source>
@@ -1032,6 +1126,10 @@
     <message>
         <source>An entry needs a description and some text.</source>
         <translation>条目需要描述和正文。</translation>
+    </message>
+    <message>
+        <source>Another process is working on that run.</source>
+        <translation>另一个进程正在处理该运行。</translation>
     </message>
     <message>
         <source>Another program holds {path}. Try again in a moment.</source>
@@ -1140,6 +1238,18 @@ Waiting messages: {other_report}</source>
         <translation>请为服务器命名。</translation>
     </message>
     <message>
+        <source>Go on toward the goal.</source>
+        <translation>继续推进目标。</translation>
+    </message>
+    <message>
+        <source>Goal: {objective}</source>
+        <translation>目标：{objective}</translation>
+    </message>
+    <message>
+        <source>Grading was cut off. It may have been billed, and its verdict is UNKNOWN.</source>
+        <translation>评审被中断。可能已计费，其结论未知。</translation>
+    </message>
+    <message>
         <source>If others use this computer, consider replacing the keys.</source>
         <translation>如果还有其他人使用这台电脑，建议更换密钥。</translation>
     </message>
@@ -1180,8 +1290,16 @@ Waiting messages: {other_report}</source>
         <translation>它不会被擅自再次运行，会话可以继续。</translation>
     </message>
     <message>
+        <source>It is not run again. Under Agent runs you can say what happened.</source>
+        <translation>它不会再次运行。你可以在“智能体运行”中说明实际结果。</translation>
+    </message>
+    <message>
         <source>It needs a registered client. Add it again with &quot;oauth&quot;: {{&quot;clientId&quot;: …}}.</source>
         <translation>它需要已注册的客户端。请带上 &quot;oauth&quot;: {{&quot;clientId&quot;: …}} 重新添加。</translation>
+    </message>
+    <message>
+        <source>It needs five fields: minute, hour, day, month and weekday.</source>
+        <translation>需要五个字段：分、时、日、月和星期。</translation>
     </message>
     <message>
         <source>It should name each server: {{&quot;mcpServers&quot;: {{&quot;name&quot;: {{…}}}}}}</source>
@@ -1194,6 +1312,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>It was stopped after {most_rounds} rounds of tools. Retry to go on.</source>
         <translation>已在 {most_rounds} 轮工具调用后停止。重试即可继续。</translation>
+    </message>
+    <message>
+        <source>It was stopped.</source>
+        <translation>已被停止。</translation>
     </message>
     <message>
         <source>Its front matter should be lines of the form key: value.</source>
@@ -1304,8 +1426,16 @@ Waiting messages: {other_report}</source>
         <translation>已记下。该调用在对话中仍标为未知。</translation>
     </message>
     <message>
+        <source>Noted. The goal goes on when you resume it.</source>
+        <translation>已记录。点击继续后，目标会接着推进。</translation>
+    </message>
+    <message>
         <source>Noted. The session is not distilled again until it has new messages.</source>
         <translation>已记录。该会话有新消息之前不会再次提炼。</translation>
+    </message>
+    <message>
+        <source>Noted. When the run is resumed, its model is told to check.</source>
+        <translation>已记录。恢复该运行时，会告知模型先行核实。</translation>
     </message>
     <message>
         <source>Notes from a session are not all saved yet</source>
@@ -1388,6 +1518,10 @@ Waiting messages: {other_report}</source>
         <translation>保存笔记</translation>
     </message>
     <message>
+        <source>Schedules wait for your yes again.</source>
+        <translation>定时任务需要你重新确认。</translation>
+    </message>
+    <message>
         <source>Servers on your network must be connected again.</source>
         <translation>需要重新连接局域网中的服务器。</translation>
     </message>
@@ -1420,6 +1554,14 @@ Waiting messages: {other_report}</source>
         <translation>该草稿此后已被替换。</translation>
     </message>
     <message>
+        <source>That goal has ended.</source>
+        <translation>该目标已结束。</translation>
+    </message>
+    <message>
+        <source>That goal no longer exists.</source>
+        <translation>该目标已不存在。</translation>
+    </message>
+    <message>
         <source>That has been dealt with.</source>
         <translation>这已经处理过了。</translation>
     </message>
@@ -1434,6 +1576,18 @@ Waiting messages: {other_report}</source>
     <message>
         <source>That reply has been dealt with.</source>
         <translation>该回复已经处理过了。</translation>
+    </message>
+    <message>
+        <source>That run has no UNKNOWN operation {id}.</source>
+        <translation>该运行中没有结果未知的操作 {id}。</translation>
+    </message>
+    <message>
+        <source>That schedule no longer exists.</source>
+        <translation>该定时任务已不存在。</translation>
+    </message>
+    <message>
+        <source>That time never comes again.</source>
+        <translation>这个时间不会再到来。</translation>
     </message>
     <message>
         <source>That turn has no checkpoint: none was taken, or it has been pruned.</source>
@@ -1540,6 +1694,10 @@ Waiting messages: {other_report}</source>
         <translation>条目已移动。</translation>
     </message>
     <message>
+        <source>The evidence was not accepted.</source>
+        <translation>证据未被接受。</translation>
+    </message>
+    <message>
         <source>The file is kept under another name. {cost}</source>
         <translation>该文件将改名保留。{cost}</translation>
     </message>
@@ -1562,6 +1720,22 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The folder {folder} does not exist.</source>
         <translation>文件夹 {folder} 不存在。</translation>
+    </message>
+    <message>
+        <source>The goal must be set again. Usage keeps what it spent.</source>
+        <translation>需要重新设置目标。用量中仍保留其花费。</translation>
+    </message>
+    <message>
+        <source>The goal waits, and is not graded again unasked.</source>
+        <translation>目标保持等待，不会擅自重新评审。</translation>
+    </message>
+    <message>
+        <source>The goal&apos;s budget is used up. Adjust it to go on.</source>
+        <translation>目标的预算已用完。调整后可继续。</translation>
+    </message>
+    <message>
+        <source>The grader did not give one verdict for each criterion.</source>
+        <translation>评审模型没有为每条标准各给出一个结论。</translation>
     </message>
     <message>
         <source>The key holds a character that no key has.</source>
@@ -1608,6 +1782,10 @@ Waiting messages: {other_report}</source>
         <translation>模型服务器没有运行。请启动它，然后重试。</translation>
     </message>
     <message>
+        <source>The model used no tool.</source>
+        <translation>模型没有使用任何工具。</translation>
+    </message>
+    <message>
         <source>The model&apos;s answer was not a list of notes.</source>
         <translation>模型的回答不是笔记列表。</translation>
     </message>
@@ -1638,6 +1816,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The outcome of a tool call is UNKNOWN</source>
         <translation>有一次工具调用的结果未知</translation>
+    </message>
+    <message>
+        <source>The outcome of an agent&apos;s tool call is UNKNOWN</source>
+        <translation>智能体的一次工具调用结果未知</translation>
     </message>
     <message>
         <source>The permissions of auth.json allowed it.</source>
@@ -1682,6 +1864,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The record is gone, so nothing was counted.</source>
         <translation>该记录已不存在，因此没有计入。</translation>
+    </message>
+    <message>
+        <source>The reply broke off.</source>
+        <translation>回复中断了。</translation>
     </message>
     <message>
         <source>The reply ended with the reason “{finish}”.</source>
@@ -1788,6 +1974,10 @@ Waiting messages: {other_report}</source>
         <translation>会话已恢复。</translation>
     </message>
     <message>
+        <source>The session {id} is here already.</source>
+        <translation>会话 {id} 已存在。</translation>
+    </message>
+    <message>
         <source>The session {session_id} is not in the trash.</source>
         <translation>回收站中没有会话 {session_id}。</translation>
     </message>
@@ -1840,8 +2030,20 @@ Waiting messages: {other_report}</source>
         <translation>已有名为 {name} 的服务器。请先移除它。</translation>
     </message>
     <message>
+        <source>There is no agent session {id}.</source>
+        <translation>没有智能体会话 {id}。</translation>
+    </message>
+    <message>
+        <source>There is no file {path}.</source>
+        <translation>文件 {path} 不存在。</translation>
+    </message>
+    <message>
         <source>There is no rewind to undo.</source>
         <translation>没有可撤销的回退。</translation>
+    </message>
+    <message>
+        <source>There is no run {id} in that session.</source>
+        <translation>该会话中没有运行 {id}。</translation>
     </message>
     <message>
         <source>There is no session {session_id}.</source>
@@ -1884,8 +2086,16 @@ Waiting messages: {other_report}</source>
         <translation>此模型的服务商尚未在这里设置。请选择其他模型。</translation>
     </message>
     <message>
+        <source>This part of it is not valid: {cause}.</source>
+        <translation>这一部分无效：{cause}。</translation>
+    </message>
+    <message>
         <source>This server is {where}{risk}. kxen would not start with it, so it is kept apart, for Kxen Desktop alone.</source>
         <translation>此服务器{where}{risk}。kxen 遇到它将无法启动，因此它会单独保存，仅供 Kxen Desktop 使用。</translation>
+    </message>
+    <message>
+        <source>This session has a goal already. Cancel that one first.</source>
+        <translation>此会话已有目标。请先取消它。</translation>
     </message>
     <message>
         <source>This session is being deleted.</source>
@@ -1940,6 +2150,10 @@ Waiting messages: {other_report}</source>
         <translation>同时使用数据文件夹的两个程序无法互相隔离，可能损坏数据。</translation>
     </message>
     <message>
+        <source>Weekdays run from 1 for Sunday to 7, or from SUN to SAT.</source>
+        <translation>星期用 1（周日）到 7，或 SUN 到 SAT 表示。</translation>
+    </message>
+    <message>
         <source>What is left of today&apos;s budget is UNKNOWN</source>
         <translation>今天预算的余量未知</translation>
     </message>
@@ -1950,6 +2164,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Whatever has not arrived in the folder by now is left out.</source>
         <translation>到目前为止尚未进入该文件夹的内容将被略过。</translation>
+    </message>
+    <message>
+        <source>Whether a goal was reached is UNKNOWN</source>
+        <translation>目标是否达成未知</translation>
     </message>
     <message>
         <source>Work on {name} is unfinished</source>
@@ -1982,6 +2200,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>a page is not fetched for a message that kxen queued</source>
         <translation>不会为 kxen 排队的消息获取网页</translation>
+    </message>
+    <message>
+        <source>a provider&apos;s key is never passed to a tool</source>
+        <translation>服务商的密钥绝不会传给工具</translation>
     </message>
     <message>
         <source>authServerMetadataUrl must use https.</source>
@@ -2074,6 +2296,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>it describes another call, {operation_id}</source>
         <translation>它描述的是另一次调用 {operation_id}</translation>
+    </message>
+    <message>
+        <source>it describes another goal, {id}</source>
+        <translation>它描述的是另一个目标 {id}</translation>
     </message>
     <message>
         <source>it describes another session, {id}</source>
@@ -2216,8 +2442,12 @@ Waiting messages: {other_report}</source>
         <translation>其{name}无法读取：{reason}。</translation>
     </message>
     <message>
-        <source>kxen has not finished handing over this scheduled message. Start kxen once.</source>
-        <translation>kxen 尚未完成这条定时消息的交接。请启动一次 kxen。</translation>
+        <source>json needs requiredFields</source>
+        <translation>json 格式需要 requiredFields</translation>
+    </message>
+    <message>
+        <source>kxen-agent was cut off in a call of {tool}, in the session {id}.</source>
+        <translation>kxen-agent 在会话 {id} 中调用 {tool} 时被中断。</translation>
     </message>
     <message>
         <source>line {line}</source>
@@ -2274,6 +2504,14 @@ Waiting messages: {other_report}</source>
     <message>
         <source>must use https unless the server is on this computer</source>
         <translation>必须使用 https，除非服务器就在这台电脑上</translation>
+    </message>
+    <message>
+        <source>names no capability</source>
+        <translation>没有列出任何能力</translation>
+    </message>
+    <message>
+        <source>names something twice</source>
+        <translation>有重复项</translation>
     </message>
     <message>
         <source>none.</source>
@@ -2396,6 +2634,10 @@ Waiting messages: {other_report}</source>
         <translation>{deliveries} 条，全部完好。</translation>
     </message>
     <message>
+        <source>{field} does not fit the rest</source>
+        <translation>{field} 与其余内容不符</translation>
+    </message>
+    <message>
         <source>{folder} is a file, not a folder</source>
         <translation>{folder} 是文件，不是文件夹</translation>
     </message>
@@ -2438,6 +2680,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>{name} is incomplete. It may still be being copied.</source>
         <translation>{name} 不完整，可能仍在复制中。</translation>
+    </message>
+    <message>
+        <source>{name} is only read here.</source>
+        <translation>{name} 在此处只读。</translation>
     </message>
     <message>
         <source>{name} is saved, and takes changes again.</source>
@@ -3061,6 +3307,207 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     </message>
 </context>
 <context>
+    <name>GoalEditor</name>
+    <message>
+        <source>Adjust the goal</source>
+        <translation>调整目标</translation>
+    </message>
+    <message>
+        <source>Approvals still apply. Budgets are checked between calls.</source>
+        <translation>审批照常生效。预算在两次调用之间检查。</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Completion criteria</source>
+        <translation>完成标准</translation>
+    </message>
+    <message>
+        <source>Minutes</source>
+        <translation>分钟</translation>
+    </message>
+    <message>
+        <source>No limit</source>
+        <translation>不限</translation>
+    </message>
+    <message>
+        <source>Not saved</source>
+        <translation>未保存</translation>
+    </message>
+    <message>
+        <source>Objective</source>
+        <translation>目标说明</translation>
+    </message>
+    <message>
+        <source>One on each line, such as: the tests pass</source>
+        <translation>每行一条，例如：测试全部通过</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+    <message>
+        <source>Save and Resume</source>
+        <translation>保存并继续</translation>
+    </message>
+    <message>
+        <source>Saving acknowledges that a call&apos;s cost or result is UNKNOWN.</source>
+        <translation>保存即表示确认某次调用的费用或结果未知。</translation>
+    </message>
+    <message>
+        <source>Set a goal</source>
+        <translation>设置目标</translation>
+    </message>
+    <message>
+        <source>Start</source>
+        <translation>启动</translation>
+    </message>
+    <message>
+        <source>Tokens</source>
+        <translation>Token 用量</translation>
+    </message>
+    <message>
+        <source>Turns</source>
+        <translation>轮数</translation>
+    </message>
+    <message>
+        <source>What is to be reached</source>
+        <translation>要达成什么</translation>
+    </message>
+</context>
+<context>
+    <name>GoalPanel</name>
+    <message>
+        <source>Blocked</source>
+        <translation>受阻</translation>
+    </message>
+    <message>
+        <source>Cancelled</source>
+        <translation>已取消</translation>
+    </message>
+    <message>
+        <source>Goal</source>
+        <translation>目标</translation>
+    </message>
+    <message>
+        <source>Not started</source>
+        <translation>未开始</translation>
+    </message>
+    <message>
+        <source>Out of budget</source>
+        <translation>预算用尽</translation>
+    </message>
+    <message>
+        <source>Paused</source>
+        <translation>已暂停</translation>
+    </message>
+    <message>
+        <source>Reached</source>
+        <translation>已达成</translation>
+    </message>
+    <message>
+        <source>Waiting</source>
+        <translation>等待中</translation>
+    </message>
+    <message>
+        <source>Working</source>
+        <translation>进行中</translation>
+    </message>
+</context>
+<context>
+    <name>GoalView</name>
+    <message>
+        <source>A call&apos;s cost is UNKNOWN. Adjust the goal to acknowledge that.</source>
+        <translation>有一次调用的费用未知。调整目标即可确认。</translation>
+    </message>
+    <message>
+        <source>Adjust it to go on.</source>
+        <translation>调整后可继续。</translation>
+    </message>
+    <message>
+        <source>Adjust…</source>
+        <translation>调整…</translation>
+    </message>
+    <message>
+        <source>Cancel the Goal</source>
+        <translation>取消目标</translation>
+    </message>
+    <message>
+        <source>Cancel the goal</source>
+        <translation>取消目标</translation>
+    </message>
+    <message>
+        <source>Cancel this goal?</source>
+        <translation>取消此目标？</translation>
+    </message>
+    <message>
+        <source>Evidence: {text}</source>
+        <translation>证据：{text}</translation>
+    </message>
+    <message>
+        <source>It goes on when you resume it.</source>
+        <translation>点击继续后会接着推进。</translation>
+    </message>
+    <message>
+        <source>It was set in kxen, for every session.</source>
+        <translation>它是在 kxen 中为所有会话设置的。</translation>
+    </message>
+    <message>
+        <source>Met: {reason}</source>
+        <translation>已满足：{reason}</translation>
+    </message>
+    <message>
+        <source>Minutes</source>
+        <translation>分钟</translation>
+    </message>
+    <message>
+        <source>No goal yet</source>
+        <translation>还没有目标</translation>
+    </message>
+    <message>
+        <source>Not met: {reason}</source>
+        <translation>未满足：{reason}</translation>
+    </message>
+    <message>
+        <source>Pause</source>
+        <translation>暂停</translation>
+    </message>
+    <message>
+        <source>Resume</source>
+        <translation>继续</translation>
+    </message>
+    <message>
+        <source>Say what is to be reached, and the session keeps working toward it within your budget. A second call checks the result.</source>
+        <translation>说明要达成什么，会话就会在预算内持续推进。另一次调用会核查结果。</translation>
+    </message>
+    <message>
+        <source>Set a Goal…</source>
+        <translation>设置目标…</translation>
+    </message>
+    <message>
+        <source>Start</source>
+        <translation>启动</translation>
+    </message>
+    <message>
+        <source>Tokens</source>
+        <translation>Token 用量</translation>
+    </message>
+    <message>
+        <source>Turns</source>
+        <translation>轮数</translation>
+    </message>
+    <message>
+        <source>What was done stays as it is.</source>
+        <translation>已完成的工作保持不变。</translation>
+    </message>
+    <message>
+        <source>{used} of {limit}</source>
+        <translation>{used} / {limit}</translation>
+    </message>
+</context>
+<context>
     <name>HelpCommands</name>
     <message>
         <source>Your data is in {folder}.
@@ -3152,6 +3599,61 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Your history is here</source>
         <translation>历史记录已导入</translation>
+    </message>
+</context>
+<context>
+    <name>JournalView</name>
+    <message>
+        <source>Check the workspace. The model gets your words as the call&apos;s result.</source>
+        <translation>请检查工作区。你写的内容会作为该调用的结果交给模型。</translation>
+    </message>
+    <message>
+        <source>Copy the session&apos;s id</source>
+        <translation>复制会话 ID</translation>
+    </message>
+    <message>
+        <source>Details</source>
+        <translation>详情</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>It was cut off, so it may have had all, some or none of its effect.</source>
+        <translation>它被中断了，可能已全部生效、部分生效或完全没有生效。</translation>
+    </message>
+    <message>
+        <source>Running</source>
+        <translation>运行中</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+    <message>
+        <source>Say What Happened…</source>
+        <translation>说明实际结果…</translation>
+    </message>
+    <message>
+        <source>Task</source>
+        <translation>任务</translation>
+    </message>
+    <message>
+        <source>The call failed</source>
+        <translation>该调用失败了</translation>
+    </message>
+    <message>
+        <source>To go on, in its workspace:</source>
+        <translation>要继续，请在其工作区中运行：</translation>
+    </message>
+    <message>
+        <source>Tool journal</source>
+        <translation>工具日志</translation>
+    </message>
+    <message>
+        <source>UNKNOWN</source>
+        <translation>未知</translation>
     </message>
 </context>
 <context>
@@ -3659,12 +4161,24 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>正在获取…</translation>
     </message>
     <message>
+        <source>For checking that a goal is reached.</source>
+        <translation>用于核查目标是否达成。</translation>
+    </message>
+    <message>
         <source>For compacting long conversations.</source>
         <translation>用于压缩长对话。</translation>
     </message>
     <message>
         <source>For sessions that have not chosen a model.</source>
         <translation>用于尚未选择模型的会话。</translation>
+    </message>
+    <message>
+        <source>Grading</source>
+        <translation>评审</translation>
+    </message>
+    <message>
+        <source>Grading fallback</source>
+        <translation>评审备用模型</translation>
     </message>
     <message>
         <source>None</source>
@@ -4399,6 +4913,200 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
 </context>
 <context>
+    <name>Schedule</name>
+    <message>
+        <source>Cron expression</source>
+        <translation>Cron 表达式</translation>
+    </message>
+    <message>
+        <source>Custom</source>
+        <translation>自定义</translation>
+    </message>
+    <message>
+        <source>Edit the schedule</source>
+        <translation>编辑定时任务</translation>
+    </message>
+    <message>
+        <source>Every Monday</source>
+        <translation>每周一</translation>
+    </message>
+    <message>
+        <source>Every day</source>
+        <translation>每天</translation>
+    </message>
+    <message>
+        <source>Every day at {time}</source>
+        <translation>每天 {time}</translation>
+    </message>
+    <message>
+        <source>Every hour</source>
+        <translation>每小时</translation>
+    </message>
+    <message>
+        <source>Every month</source>
+        <translation>每月</translation>
+    </message>
+    <message>
+        <source>Every {count} minutes</source>
+        <translation>每 {count} 分钟</translation>
+    </message>
+    <message>
+        <source>New schedule</source>
+        <translation>新建定时任务</translation>
+    </message>
+    <message>
+        <source>Next: {times}</source>
+        <translation>接下来：{times}</translation>
+    </message>
+    <message>
+        <source>On day {day} of each month at {time}</source>
+        <translation>每月 {day} 日 {time}</translation>
+    </message>
+    <message>
+        <source>On weekdays</source>
+        <translation>工作日</translation>
+    </message>
+    <message>
+        <source>Only once</source>
+        <translation>仅一次</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+    <message>
+        <source>Session</source>
+        <translation>会话</translation>
+    </message>
+    <message>
+        <source>That time never comes again.</source>
+        <translation>这个时间不会再到来。</translation>
+    </message>
+    <message>
+        <source>The text is sent to the session as a message of yours.</source>
+        <translation>这段文字会作为你的消息发送到该会话。</translation>
+    </message>
+    <message>
+        <source>Time of day</source>
+        <translation>时间</translation>
+    </message>
+    <message>
+        <source>When</source>
+        <translation>时间</translation>
+    </message>
+    <message>
+        <source>{days} at {time}</source>
+        <translation>{days} {time}</translation>
+    </message>
+    <message>
+        <source>{when}, only: {days}</source>
+        <translation>{when}，仅限：{days}</translation>
+    </message>
+</context>
+<context>
+    <name>SchedulesPage</name>
+    <message>
+        <source>Answered</source>
+        <translation>已回复</translation>
+    </message>
+    <message>
+        <source>Each run is a paid call. Those that are overdue run at once.</source>
+        <translation>每次运行都是付费调用。已到期的会立即运行。</translation>
+    </message>
+    <message>
+        <source>Edit</source>
+        <translation>编辑</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>Have a session do something every morning.</source>
+        <translation>让会话每天早上做点事。</translation>
+    </message>
+    <message>
+        <source>Its session is gone</source>
+        <translation>其会话已不存在</translation>
+    </message>
+    <message>
+        <source>Keep running in the tray when the window is closed</source>
+        <translation>关闭窗口后继续在托盘中运行</translation>
+    </message>
+    <message>
+        <source>Let Them Run</source>
+        <translation>允许运行</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+    <message>
+        <source>New…</source>
+        <translation>新建…</translation>
+    </message>
+    <message>
+        <source>Next: {times}</source>
+        <translation>接下来：{times}</translation>
+    </message>
+    <message>
+        <source>Nothing is scheduled</source>
+        <translation>没有定时任务</translation>
+    </message>
+    <message>
+        <source>Once</source>
+        <translation>一次</translation>
+    </message>
+    <message>
+        <source>Open the session</source>
+        <translation>打开会话</translation>
+    </message>
+    <message>
+        <source>Pause</source>
+        <translation>暂停</translation>
+    </message>
+    <message>
+        <source>Paused</source>
+        <translation>已暂停</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>Remove this schedule?</source>
+        <translation>移除此定时任务？</translation>
+    </message>
+    <message>
+        <source>Resume</source>
+        <translation>继续</translation>
+    </message>
+    <message>
+        <source>Schedules</source>
+        <translation>定时任务</translation>
+    </message>
+    <message>
+        <source>Schedules run only while the app is open. Times that are missed become one run. Approvals still apply.</source>
+        <translation>定时任务只在应用打开时运行。错过的多次会合并为一次。审批照常生效。</translation>
+    </message>
+    <message>
+        <source>Schedules that were made elsewhere wait for your yes</source>
+        <translation>在别处创建的定时任务等待你确认</translation>
+    </message>
+    <message>
+        <source>The schedules cannot be read</source>
+        <translation>无法读取定时任务</translation>
+    </message>
+    <message>
+        <source>This desktop has no tray.</source>
+        <translation>此桌面没有托盘。</translation>
+    </message>
+    <message>
+        <source>Waits for your yes</source>
+        <translation>等待你确认</translation>
+    </message>
+</context>
+<context>
     <name>SearchPage</name>
     <message>
         <source>All workspaces</source>
@@ -4726,12 +5434,20 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
 <context>
     <name>SidePages</name>
     <message>
+        <source>Agent runs</source>
+        <translation>智能体运行</translation>
+    </message>
+    <message>
         <source>Knowledge</source>
         <translation>知识</translation>
     </message>
     <message>
         <source>Recovery</source>
         <translation>恢复中心</translation>
+    </message>
+    <message>
+        <source>Schedules</source>
+        <translation>定时任务</translation>
     </message>
     <message>
         <source>Search</source>
@@ -5117,6 +5833,17 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>They are in the system trash. Kxen Desktop never empties it.</source>
         <translation>它们在系统回收站中。Kxen Desktop 从不清空回收站。</translation>
+    </message>
+</context>
+<context>
+    <name>Tray</name>
+    <message>
+        <source>Quit</source>
+        <translation>退出</translation>
+    </message>
+    <message>
+        <source>Show the Window</source>
+        <translation>显示窗口</translation>
     </message>
 </context>
 <context>

@@ -6,10 +6,9 @@ import pytest
 
 from kxen_desktop import __version__
 from tests.support.data import (
-    BLOCKED,
     EXPECTED,
     LABELS,
-    RECORDED,
+    SAMPLE_FINDINGS,
     connect,
     files_in,
     read_json,
@@ -79,7 +78,7 @@ def test_new_prints_the_stored_meta_and_honours_data_dir(tmp_path, workspace, da
 
 def test_recovery_start_settles_usage(kxen_data):
     findings = kxenctl_json("recovery", "start")["findings"]
-    assert [it["subject"] for it in findings] == [BLOCKED, RECORDED]
+    assert [it["subject"] for it in findings] == SAMPLE_FINDINGS
     assert kxenctl_json("usage") == EXPECTED["after_startup_reconcile"]["usage"]["totals"]
 
 

@@ -7,7 +7,14 @@ import pytest
 from kxen_desktop.store.json_write import compact, pretty
 from kxen_desktop.store.sessions.export import export_markdown
 from kxen_desktop.store.sessions.log import encode_line
-from tests.support.data import BLOCKED, EXPECTED, LABELS, RECORDED, SAMPLES, files_in, read_json
+from tests.support.data import (
+    EXPECTED,
+    LABELS,
+    SAMPLE_FINDINGS,
+    SAMPLES,
+    files_in,
+    read_json,
+)
 
 pytestmark = pytest.mark.usefixtures("kxen_data")
 
@@ -83,13 +90,14 @@ def test_small_files_are_written_back_byte_for_byte(stored, kxen_data, name):
 def test_start_up_settles_usage_and_leaves_the_rest_alone(stored, kxen_data):
     before = files_in(kxen_data)
     with stored:
-        assert [it.subject for it in stored.findings()] == [BLOCKED, RECORDED]
+        assert [it.subject for it in stored.findings()] == SAMPLE_FINDINGS
     after = files_in(kxen_data)
     changed = {name for name in before | after if before.get(name) != after.get(name)}
     assert {name.partition("/")[0] for name in changed} == {
         "usage.json",
         "usage-trend.json",
         "usage-attempts",
+        "goals",
     }
     assert stored.usage.attempts() == []
 
@@ -97,11 +105,6 @@ def test_start_up_settles_usage_and_leaves_the_rest_alone(stored, kxen_data):
         read_json(kxen_data / "usage.json"),
         EXPECTED["after_startup_reconcile"]["usage"],
     )
-    with_goal = ledger[LABELS["team_and_goals"]]
-    owed = with_goal.pop("pending_goal_charges")
-    assert [charge["tokens"] for charge in owed] == [1280, 7421 + 356]
-    assert with_goal["metering_receipts"] == [charge["operation_id"] for charge in owed]
-    del with_goal["metering_receipts"][1]
     assert ledger == expected["scopes"]
 
 

@@ -146,3 +146,9 @@ def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return path
+
+
+# What the sample root has UNKNOWN or unfinished, by each finding's subject.
+CUT_OFF_GOAL = "goal_e494604597694af2b67fd75dd47a11fc"
+CUT_OFF_CALL = "op_d79a1465512f45f9a43a30a9ac74e261"
+SAMPLE_FINDINGS = [CUT_OFF_GOAL, BLOCKED, CUT_OFF_CALL, RECORDED]

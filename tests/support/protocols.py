@@ -7,6 +7,7 @@ from kxen_desktop.engine.core import Engine
 from kxen_desktop.engine.tool_round import ToolRound, not_run
 from kxen_desktop.engine.usage import usage_report
 from kxen_desktop.providers.calls import RawCall
+from kxen_desktop.store.goals.records import Contract
 from kxen_desktop.store.sessions.calls import NOT_RUN, UNKNOWN_OUTCOME
 from kxen_desktop.store.sessions.drafts import Attachment
 from kxen_desktop.store.sessions.endings import Ending, reply_parts
@@ -14,7 +15,7 @@ from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import Compaction, Message, PathItem, new_message
 from kxen_desktop.store.settings.config import CustomProvider
-from tests.support import knowledge_protocols
+from tests.support import knowledge_protocols, unattended_protocols
 from tests.support.data import MODEL, calls, say, spent, text_message, texts
 from tests.support.foreign import Claude, run_import
 from tests.support.sweep import WORKSPACE, Protocol
@@ -231,9 +232,8 @@ class PaidCall(Protocol):
         assert (root.usage.attempts(), troubles(root)) == ([], [])
         logged = [(it.input, it.output, int(not it.reported)) for it in root.usage.calls.all()]
         assert logged == ([] if spent(root) == nothing else [spent(root)])
-        owed = root.usage.ledger.entry("ses_a").pending_goal_charges
-        assert len(root.usage.ledger.entry("ses_a").metering_receipts) == len(owed)
-        assert len(owed) == (self.goal_id is not None and spent(root) != nothing)
+        entry = root.usage.ledger.entry("ses_a")
+        assert (entry.metering_receipts, entry.pending_goal_charges) == ([], [])
         shares = [
             it for day in root.usage.trend.read().days.values() for it in day.by_provider.values()
         ]
@@ -244,7 +244,17 @@ class PaidCall(Protocol):
 
 
 class PaidCallForGoal(PaidCall):
-    goal_id = "goal_a"
+    spare_syncs = 5
+
+    def arrange(self, root):
+        contract = Contract(objective="a", completion_criteria="b")
+        self.goal_id = root.goals.create("ses_a", contract).id
+
+    def check(self, root, done):
+        super().check(root, done)
+        goal, (spent_in, spent_out, unknown) = root.goals.get(self.goal_id), spent(root)
+        assert (goal.tokens_used, goal.unmetered_calls) == (spent_in + spent_out, unknown)
+        assert goal.metering_receipts == []
 
 
 class ChangeProvider(Protocol):
@@ -470,7 +480,7 @@ class Delete(InSession):
         root.drafts.save(self.id, "unsent")
         root.usage.ledger.count_once(root.usage.start(root.usage.prepare(self.id, MODEL)))
         root.usage.recover()
-        root.schedules.update(lambda _: [{"id": "cron_a", "session_id": self.id}])
+        root.schedules.save(self.id, "0 9 * * *", "a", once=False)
 
     def act(self, root):
         root.deletions.delete(self.id)
@@ -589,4 +599,5 @@ PROTOCOLS = [
     Import,
     ImportAgain,
     *knowledge_protocols.PROTOCOLS,
+    *unattended_protocols.PROTOCOLS,
 ]

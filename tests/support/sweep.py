@@ -33,6 +33,10 @@ class Protocol:
     def check(self, root, done):
         raise NotImplementedError
 
+    def restart(self, fs):
+        """Whatever start-up recovers from this protocol."""
+        return started(fs)
+
     def state(self):
         """Whatever `check` depends on besides `done`, such as whether a request has left."""
 
@@ -136,7 +140,7 @@ def _sweep_recovery(protocol, content, done, seen):
     for crash_at in itertools.count():
         fs = CrashFS(content, crash_at=crash_at)
         with suppress(PowerLoss), repeatable(2):
-            started(fs)
+            protocol.restart(fs)
         for disk in _unseen(fs, (done, protocol.state()), seen):
             _check(protocol, disk, done, f"power cut in recovery after {fs.steps[-3:]}")
         if not fs.crashed:
@@ -152,11 +156,11 @@ def _unseen(fs, state, seen):
 
 def _check(protocol, content, done, when):
     fs = CrashFS(content)
-    root = started(fs)
+    root = protocol.restart(fs)
     recovered = fs.content()
     try:
         again = CrashFS(recovered)
-        started(again)
+        protocol.restart(again)
         assert again.content() == recovered, "a second recovery changed something"
         leftovers = [path for path in recovered if path.is_relative_to(LAYOUT.root)]
         assert not [path for path in leftovers if path.name.endswith(".tmp")]

@@ -1,10 +1,13 @@
 """Every screen of the window in turn, each with something to show."""
 
+import json
+import shutil
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QTabBar
 
 from kxen_desktop.ui.transcript.controls import MessageAction
-from tests.support.data import connect, pay, say, write, write_project_config
+from tests.support.data import SAMPLES, connect, pay, say, write, write_project_config
 from tests.support.model_server import Call, Finish, Refuse
 
 DIALOGS = (
@@ -37,6 +40,9 @@ def furnish(root, server, workspace):
     for days_ago in range(9):
         pay(root, damaged, tokens=(9_000 + 3_100 * (days_ago % 4), 900), days_ago=days_ago)
     pay(root, damaged, tokens=None, days_ago=2)
+    root.schedules.save(session, "0 9 1 * *", "总结上个月的问题", once=False)
+    root.schedules.change(root.schedules.read()[0].id, lambda it: it.with_result(None))
+    shutil.copytree(SAMPLES / "kxen-root/agent", root.layout / "agent")
     return session, damaged
 
 
@@ -64,7 +70,7 @@ def tour(app, server, session, damaged):
         getattr(window.commands, name).trigger()
         app.settle()
         yield name, window
-    window.commands.show_branches.trigger()
+    yield from _goal(app, server)
 
     window.files.rewind(session, app.chat.messages.entry(0).message_id)
     yield from _dialog(app, "rewind")
@@ -85,9 +91,11 @@ def tour(app, server, session, damaged):
     app.type(search.query, "折扣")
     app.wait(lambda: search.hits)
     yield "search", window
-    for name in ("usage", "recovery"):
-        app.open_page(name)
+    for name in ("usage", "recovery", "agent_runs", "schedules"):
+        page = app.open_page(name)
         yield name, window
+    app.click(page.new_button)
+    yield from _dialog(app, "schedule")
     knowledge = app.open_page("knowledge")
     yield "knowledge", window
     for name in ("new", "options"):
@@ -107,6 +115,34 @@ def tour(app, server, session, damaged):
     ):
         app.click(button)
         yield from _dialog(app, f"mcp-{name}")
+
+
+def _goal(app, server):
+    window = app.window
+    window.commands.show_goal.trigger()
+    app.settle()
+    yield "no-goal", window
+    app.click(window.goal.view.new_button)
+    yield from _dialog(app, "goal-editor")
+    server.script(
+        Call("goal", action="complete", evidence="运行了全部测试，十二项通过，文档还没有更新。"),
+        Finish(),
+    )
+    verdicts = [(1, True, "十二项通过"), (2, False, "文档没有更新")]
+    scores = [dict(zip(("index", "pass", "reason"), it, strict=True)) for it in verdicts]
+    server.script(json.dumps(scores), Finish())
+    server.script("还差文档。", Finish())
+    app.click(window.goal.view.new_button)
+    editor = app.top_level(QDialog)
+    editor.objective.setText("修正折扣")
+    editor.criteria.show_text("测试通过\n文档已更新")
+    editor.limits["turns"].setText("1")
+    editor.limits["tokens"].setText("100")
+    app.click(editor.submit_button)
+    app.settle()
+    window.activateWindow()
+    yield "goal", window
+    window.commands.show_goal.trigger()
 
 
 def _dialog(app, name):

@@ -13,7 +13,7 @@ from kxen_desktop.disk.errors import describe
 from kxen_desktop.language import tr
 from kxen_desktop.store.checkpoints.git import FileChange, Git, GitFailed, NoGit, names_in
 from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import now_ms
+from kxen_desktop.store.ids import is_id, now_ms
 from kxen_desktop.store.layout import main_workspace, project_root
 from kxen_desktop.store.place import Place
 
@@ -26,7 +26,7 @@ class Worktree:
     folder: Path
 
     @classmethod
-    def create(cls, place: Place, workspace: Path) -> "Worktree":
+    def create(cls, place: Place, workspace: Path, name: str | None = None) -> "Worktree":
         """From the last commit. What is not committed stays behind."""
         workspace = main_workspace(workspace)
         git = Git(workspace)
@@ -38,7 +38,9 @@ class Worktree:
             raise Invalid(
                 tr("A worktree needs a git repository with at least one commit.")
             ) from None
-        name = f"{date.today():%m%d}-{uuid4().hex[:4]}"
+        name = f"{date.today():%m%d}-{uuid4().hex[:4]}" if name is None else name
+        if not is_id(name):
+            raise Invalid(tr("A worktree's name may have letters, digits, - and _."))
         folder = project_root(workspace) / "worktrees" / name
         make_folders(place.fs, folder.parent)
         if place.fs.resolve(folder) != folder:

@@ -1,12 +1,11 @@
-"""A session's share of the stores that only kxen acts on. Their records travel untouched."""
+"""A session's team and goals, whose files travel untouched."""
 
 from pathlib import Path
 from typing import Any
 
 from kxen_desktop.disk.durable import remove_file, sweep_temp_files
-from kxen_desktop.language import marked, tr
+from kxen_desktop.language import tr
 from kxen_desktop.store.deletion.share import Manifest, SessionShare
-from kxen_desktop.store.document import JsonDocument
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.ids import is_id
 from kxen_desktop.store.json_read import parse_value
@@ -16,7 +15,7 @@ from kxen_desktop.store.place import Place
 Records = list[dict[str, Any]]
 
 
-def _own_records(manifest: Manifest, name: str) -> Records:
+def own_records(manifest: Manifest, name: str) -> Records:
     records = manifest.share(name) or []
     for record in records if isinstance(records, list) else [None]:
         if not (
@@ -28,10 +27,6 @@ def _own_records(manifest: Manifest, name: str) -> Records:
     return list(records)
 
 
-def _without(records: Records, session_id: str) -> Records:
-    return [record for record in records if record.get("session_id") != session_id]
-
-
 class Teams(SessionShare):
     def __init__(self, place: Place) -> None:
         self._folder = place.layout / "teams"
@@ -40,34 +35,7 @@ class Teams(SessionShare):
         return {"team": self._folder / session_id}
 
 
-class Schedules(JsonDocument[Records], SessionShare):
-    cost_of_setting_aside = marked("Its schedules no longer run, and must be made again.")
-
-    def __init__(self, place: Place) -> None:
-        super().__init__(place, place.layout / "schedule.json", Records, [])
-
-    def is_dispatching(self, delivery_id: str) -> bool:
-        """kxen would deliver such a message a second time."""
-        return any(job.get("dispatch_id") == delivery_id for job in self.read())
-
-    def capture(self, session_id: str) -> dict[str, Any]:
-        return {"schedules": [job for job in self.read() if job.get("session_id") == session_id]}
-
-    def check_restore(self, manifest: Manifest) -> None:
-        if _own_records(manifest, "schedules"):
-            self.read()
-
-    def restore(self, manifest: Manifest) -> None:
-        # Jobs keep their ids, so an import that is repeated adds none twice.
-        jobs = _own_records(manifest, "schedules")
-        if jobs and not self.capture(manifest.session_id)["schedules"]:
-            self.update(lambda present: present + jobs)
-
-    def remove(self, session_id: str) -> None:
-        self.update(lambda jobs: _without(jobs, session_id))
-
-
-class Goals(SessionShare):
+class GoalFiles(SessionShare):
     def __init__(self, place: Place) -> None:
         self._place = place
         self._folder = place.layout / "goals"
@@ -76,14 +44,14 @@ class Goals(SessionShare):
         return {"goals": list(self._of(session_id).values())}
 
     def check_restore(self, manifest: Manifest) -> None:
-        for goal in _own_records(manifest, "goals"):
+        for goal in own_records(manifest, "goals"):
             present = self._place.load(self._folder / f"{goal['id']}.json", parse_value)
             if isinstance(present, dict) and present.get("session_id") != manifest.session_id:
                 raise Invalid(tr("its goal {goal} now belongs to another session", goal=goal["id"]))
 
     def restore(self, manifest: Manifest) -> None:
         sweep_temp_files(self._place.fs, self._folder)
-        for goal in _own_records(manifest, "goals"):
+        for goal in own_records(manifest, "goals"):
             path = self._folder / f"{goal['id']}.json"
             # One that is there is written again too: a crash may have left it unsynced.
             self._place.save(path, self._place.load(path, bytes) or pretty(goal))

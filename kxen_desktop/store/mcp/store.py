@@ -57,10 +57,10 @@ class McpSettings(Store):
         layout, nothing = place.layout, SharedFile.model_construct()
         self.shared = RecordFile(place, layout / "mcp.json", SharedFile, nothing)
         self.own = RecordFile(
-            place, layout.desktop / "mcp.json", OwnFile, OwnFile.model_construct()
+            place, layout / "desktop/mcp.json", OwnFile, OwnFile.model_construct()
         )
         self.secrets = RecordFile(
-            place, layout.desktop / "mcp-secrets.json", SecretsFile, SecretsFile.model_construct()
+            place, layout / "desktop/mcp-secrets.json", SecretsFile, SecretsFile.model_construct()
         )
         self.logins = Logins(place)
         for file in (self.shared, self.own, self.secrets):

@@ -172,6 +172,9 @@ class Sessions(SessionReader, Store):
     def set_sort_order(self, session_id: str, sort_order: int | None) -> SessionMeta:
         return self._edit(session_id, sort_order=sort_order)
 
+    def set_directory(self, session_id: str, directory: str) -> SessionMeta:
+        return self._edit(session_id, directory=directory)
+
     def set_model(self, session_id: str, model: ModelRef | None) -> SessionMeta:
         return self._edit(session_id, model=model)
 

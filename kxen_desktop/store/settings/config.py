@@ -16,8 +16,9 @@ from kxen_desktop.store.settings.toml_text import Keys, Table, parse_toml, with_
 from kxen_desktop.store.text import decode_text
 
 CUSTOM_PREFIX = "custom:"
-CHAT_ROLE, COMPACTION_ROLE = "chat", "compaction"
-USED_ROLES = (CHAT_ROLE, COMPACTION_ROLE)
+CHAT_ROLE, COMPACTION_ROLE, REVIEW_ROLE = "chat", "compaction", "review"
+PLANNING_ROLE, EXECUTION_ROLE = "planning", "execution"  # Those of kxen-agent.
+USED_ROLES = (CHAT_ROLE, COMPACTION_ROLE, REVIEW_ROLE, PLANNING_ROLE, EXECUTION_ROLE)
 # kxen has defaults for these, so a fallback may name one that the file does not.
 _KXEN_ROLES = {CHAT_ROLE, "execution", "research", "suggestion", "thinking", "planning", "review"}
 

@@ -80,6 +80,10 @@ class Credentials(JsonDocument[Accounts]):
     def __init__(self, place: Place) -> None:
         super().__init__(place, place.layout / "auth.json", Accounts, {})
         self._was_exposed = False
+        self.lent: Accounts = {}  # For one process, whose root only reads the file.
+
+    def read(self) -> Accounts:
+        return super().read() | self.lent if self.lent else super().read()
 
     def recover(self) -> None:
         super().recover()

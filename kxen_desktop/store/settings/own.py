@@ -45,7 +45,7 @@ class OwnProvidersFile(RecordFile[OwnProviders]):
     def __init__(self, place: Place) -> None:
         super().__init__(
             place,
-            place.layout.desktop / "providers.json",
+            place.layout / "desktop/providers.json",
             OwnProviders,
             OwnProviders.model_construct(),
         )
@@ -69,7 +69,7 @@ class NetworkFile(RecordFile[Network]):
 
     def __init__(self, place: Place) -> None:
         super().__init__(
-            place, place.layout.desktop / "network.json", Network, Network.model_construct()
+            place, place.layout / "desktop/network.json", Network, Network.model_construct()
         )
 
 

@@ -91,7 +91,7 @@ class Budgets(RecordFile[BudgetNotes]):
 
     def __init__(self, place: Place, settings: Settings, trend: TrendFile) -> None:
         super().__init__(
-            place, place.layout.desktop / "budgets.json", BudgetNotes, BudgetNotes.model_construct()
+            place, place.layout / "desktop/budgets.json", BudgetNotes, BudgetNotes.model_construct()
         )
         self._settings = settings
         self._trend = trend

@@ -21,7 +21,7 @@ class Ledger(JsonDocument[Entries]):
         with self._guard:
             entry = self.entry(attempt.session_id)
             if attempt.operation_id in entry.metering_receipts:
-                self._make_sure_it_lasts()
+                self.make_sure_it_lasts()
                 return False
             self._put(attempt.session_id, _with_attempt(entry, attempt))
             return True
@@ -34,11 +34,17 @@ class Ledger(JsonDocument[Entries]):
                 kept = [receipt for receipt in entry.metering_receipts if receipt != operation_id]
                 self._put(scope, entry.model_copy(update={"metering_receipts": kept}))
 
+    def drop_charge(self, scope: str, paid: GoalCharge) -> None:
+        with self._guard:
+            entry = self.entry(scope)
+            owed = [it for it in entry.pending_goal_charges if it != paid]
+            self._put(scope, entry.model_copy(update={"pending_goal_charges": owed}))
+
     def _put(self, scope: str, entry: LedgerEntry) -> None:
         self.update(lambda entries: {**entries, scope: entry})
 
-    def _make_sure_it_lasts(self) -> None:
-        # The write that holds the receipt may have been cut off before its sync.
+    def make_sure_it_lasts(self) -> None:
+        """The latest write may have been cut off before its sync."""
         self.update(lambda entries: entries, even_if_unchanged=True)
 
 

@@ -4,6 +4,7 @@ An attempt file is durable before a request leaves. Settling adds it to the ledg
 a receipt, deletes the file, then drops the receipt; a crash at any point is finished at start-up.
 """
 
+import threading
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -22,6 +23,7 @@ from kxen_desktop.store.findings import (
     Store,
     TroubleChanged,
 )
+from kxen_desktop.store.goals.store import Goals
 from kxen_desktop.store.ids import is_id, new_id, now_ms
 from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import pretty
@@ -45,9 +47,11 @@ _OURS = "de5c70"
 _UNKNOWN_PROVIDER = "unknown"
 
 
-def new_attempt(scope: str, model: ModelRef, goal_id: str | None = None) -> Attempt:
+def new_attempt(
+    scope: str, model: ModelRef, goal_id: str | None = None, prefix: str = "meter"
+) -> Attempt:
     return Attempt(
-        operation_id=new_id("meter")[: -len(_OURS)] + _OURS,
+        operation_id=new_id(prefix)[: -len(_OURS)] + _OURS,
         session_id=scope,
         goal_id=goal_id,
         phase="prepared",
@@ -69,7 +73,8 @@ def with_report(
 
 
 class Usage(Store):
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: Place, goals: Goals) -> None:
+        self._goals, self._charging = goals, threading.Lock()
         self.ledger = Ledger(place)
         self.trend = TrendFile(place)
         self.calls = CallLog(place)
@@ -79,11 +84,11 @@ class Usage(Store):
 
     def prepare(self, scope: str, model: ModelRef, goal_id: str | None = None) -> Attempt:
         """If this fails, nothing may be sent."""
-        return self._save(new_attempt(scope, model, goal_id))
+        return self.save(new_attempt(scope, model, goal_id))
 
     def start(self, attempt: Attempt) -> Attempt:
         """Call before the first byte is sent. From here on, a crash counts as UNKNOWN."""
-        return self._save(attempt.model_copy(update={"phase": "started"}))
+        return self.save(attempt.model_copy(update={"phase": "started"}))
 
     def report(
         self, attempt: Attempt, input_tokens: int, output_tokens: int, **detail: int | bool
@@ -92,7 +97,7 @@ class Usage(Store):
         reported = with_report(attempt, input_tokens, output_tokens, **detail)
         if reported != attempt:
             with suppress(KxenError):
-                self._save(reported)
+                self.save(reported)
         return reported
 
     def settle(self, attempt: Attempt, when: int | None = None) -> None:
@@ -116,6 +121,7 @@ class Usage(Store):
         if self.ledger.count_once(attempt):
             self._add_to_trend(attempt, day)
         self.calls.add_once(attempt, day)
+        self._charge_goals(attempt.session_id)
 
     def attempts(self) -> list[Attempt]:
         """The attempts on disk. Stray files are passed by; an unreadable attempt is a finding."""
@@ -143,6 +149,9 @@ class Usage(Store):
         self.calls.recover()
         sweep_temp_files(self._place.fs, self._folder)
         self._unsettled.clear()
+        for scope, entry in self.ledger.read_or_empty().items():
+            if entry.pending_goal_charges:
+                self._charge_goals(scope)
         for attempt in self.attempts():
             self.settle(attempt, when=min(attempt.created_at, now_ms()))
         with suppress(KxenError):
@@ -154,6 +163,10 @@ class Usage(Store):
                     is_spent = receipt.endswith(_OURS) and receipt not in self._unsettled
                     if is_spent and not consolidation_needs_receipt(self._place, receipt):
                         self.ledger.drop_receipt(scope, receipt)
+            for goal in self._goals.all():
+                if goal.metering_receipts:
+                    self.ledger.make_sure_it_lasts()
+                    self._goals.drop_receipts(goal.id, self._goal_is_paid)
 
     def check(self) -> None:
         for operation_id in [
@@ -164,6 +177,20 @@ class Usage(Store):
 
     def findings(self) -> list[Finding]:
         return [*self.ledger.findings(), *self.trend.findings(), *self._unsettled.values()]
+
+    def _charge_goals(self, scope: str) -> None:
+        """The goal's receipt goes only after the ledger's charge. One that fails stays owed."""
+        with self._charging:
+            for owed in self.ledger.entry(scope).pending_goal_charges:
+                with suppress(KxenError):
+                    self._goals.charge(owed.goal_id, owed.operation_id, owed.tokens)
+                    self.ledger.drop_charge(scope, owed)
+                    self._goals.drop_receipts(owed.goal_id, self._goal_is_paid)
+
+    def _goal_is_paid(self, operation_id: str) -> bool:
+        owed = (it for entry in self.ledger.read().values() for it in entry.pending_goal_charges)
+        is_owed = any(it.operation_id == operation_id for it in owed)
+        return not (is_owed or consolidation_needs_receipt(self._place, operation_id))
 
     def _add_to_trend(self, attempt: Attempt, day: str) -> None:
         provider = attempt.desktop.model.provider if attempt.desktop else _UNKNOWN_PROVIDER
@@ -187,7 +214,7 @@ class Usage(Store):
             )
         return [attempt] if attempt else []
 
-    def _save(self, attempt: Attempt) -> Attempt:
+    def save(self, attempt: Attempt) -> Attempt:
         self._place.save(self._path(attempt.operation_id), pretty(attempt))
         return attempt
 

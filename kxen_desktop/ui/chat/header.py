@@ -36,12 +36,16 @@ class ChatHeader(QWidget):
         self.branches_button.setToolTip(words.tooltip(self.tr("Show or hide the branches")))
         self.setMinimumHeight(HEADER_HEIGHT)
         self.changes_button = Button(self.tr("Changes"), "file-diff", "quiet", icon_only=True)
+        self.goal_button = Button("", "target", "quiet")
+        self.goal_button.setToolTip(words.tooltip(self.tr("Show or hide the goal")))
+        self.goal_button.hide()
         self.trust_mark = TrustMark(context)
         pieces = (
             self.title,
             self.folder,
             self.trust_mark,
             self.branches_button,
+            self.goal_button,
             Stretch,
             self.spent,
             self.changes_button,

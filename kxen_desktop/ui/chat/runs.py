@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
@@ -27,7 +28,7 @@ from kxen_desktop.ui.context import AppContext
 
 
 class Runs(QObject):
-    """The queue follows a run that is answered. After a Stop or a failure, it waits."""
+    """The queue, and then the goal, follow a run that is answered. After any other, they wait."""
 
     running_changed = Signal(str, bool)
     approval_changed = Signal(str)
@@ -38,7 +39,7 @@ class Runs(QObject):
     def __init__(self, context: AppContext, parent: QObject) -> None:
         super().__init__(parent)
         self._context = context
-        self._outbox = context.engine.outbox
+        self._outbox, self._goals = context.engine.outbox, context.engine.goals
         self._running: dict[str, CancelToken] = {}
         self._replies: dict[str, LiveReply] = {}
         self._submitting: set[str] = set()
@@ -85,23 +86,38 @@ class Runs(QObject):
     def resume(self, session_id: str) -> None:
         self._context.tasks.save(
             lambda: self._outbox.resume(session_id),
-            done=lambda _: self._advance(session_id),
+            done=lambda _: self.advance(session_id),
+            failed=lambda error: self.failed.emit(session_id, error),
+        )
+
+    def pursue(self, session_id: str, goal_id: str) -> None:
+        self._context.tasks.save(
+            lambda: self._goals.resume(session_id, goal_id),
+            done=lambda _: self.advance(session_id),
             failed=lambda error: self.failed.emit(session_id, error),
         )
 
     def hold_queue(self, session_id: str, held: bool) -> None:
         """While a waiting message is being edited."""
         (self._held.add if held else self._held.discard)(session_id)
-        self._advance(session_id)
+        self.advance(session_id)
 
     def stop(self, session_id: str) -> None:
         self._making_way.discard(session_id)
-        self._outbox.pause(session_id)
+        self._pause(session_id)
         self._cancel(session_id)
 
     def stop_all(self) -> None:
         for session_id in {*self._running, *self._held}:
             self.stop(session_id)
+
+    def _pause(self, session_id: str) -> None:
+        self._outbox.pause(session_id)
+        if goal_id := self._goals.hold(session_id):  # Its clock stops too.
+            pause = partial(self._context.root.goals.pause, goal_id)
+            self._context.tasks.save(
+                pause, failed=lambda error: self.failed.emit(session_id, error)
+            )
 
     def _cancel(self, session_id: str) -> None:
         if cancel := self._running.get(session_id):
@@ -127,7 +143,7 @@ class Runs(QObject):
                 self._making_way.add(session_id)
                 self._cancel(session_id)
             else:
-                self._advance(session_id)
+                self.advance(session_id)
 
         def fail(error: Exception) -> None:
             self._submitting.discard(session_id)
@@ -135,10 +151,14 @@ class Runs(QObject):
 
         self._context.tasks.save(enqueue, done=queued, failed=fail)
 
-    def _advance(self, session_id: str) -> None:
-        busy = self.is_running(session_id) or session_id in self._held
-        if self._outbox.released(session_id) and not busy:
-            self._begin(session_id, lambda cancel: self._outbox.deliver_next(session_id, cancel))
+    def advance(self, session_id: str) -> None:
+        """Start whatever is released, unless the session is busy."""
+        if self.is_running(session_id) or session_id in self._held or not self._context.is_open:
+            return
+        if self._outbox.released(session_id):
+            self._begin(session_id, partial(self._outbox.deliver_next, session_id))
+        elif self._goals.is_released(session_id):
+            self._begin(session_id, partial(self._context.engine.chat.pursue_goal, session_id))
 
     def _begin(
         self,
@@ -182,9 +202,9 @@ class Runs(QObject):
     def _end(self, session_id: str, *, answered: bool) -> None:
         was_stopped = self._running.pop(session_id).cancelled
         if not answered and session_id not in self._making_way:
-            self._outbox.pause(session_id)
+            self._pause(session_id)
         self._making_way.discard(session_id)
-        self._advance(session_id)
+        self.advance(session_id)
         if not self.is_running(session_id):
             self.running_changed.emit(session_id, False)
             if not was_stopped:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from kxen_desktop.store.records import ModelRef
-from kxen_desktop.store.settings.config import CHAT_ROLE, COMPACTION_ROLE
+from kxen_desktop.store.settings.config import CHAT_ROLE, COMPACTION_ROLE, REVIEW_ROLE
 from kxen_desktop.ui import words
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.settings.options import OptionsCard
@@ -32,6 +32,12 @@ class ModelsTab(Tab):
                 self.tr("Summaries"),
                 self.tr("For compacting long conversations."),
                 self.tr("Summary fallback"),
+            ),
+            *self._role_rows(
+                REVIEW_ROLE,
+                self.tr("Grading"),
+                self.tr("For checking that a goal is reached."),
+                self.tr("Grading fallback"),
             ),
         ]
         self._roles_card = Card(*rows)

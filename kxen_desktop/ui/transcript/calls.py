@@ -32,6 +32,7 @@ _TOOL_ICONS = {
     "task": "terminal",
     "todo": "list-checks",
     "knowledge": "book-open",
+    "goal": "target",
     "mcp": "plug",
     **dict.fromkeys(("bash", "shell", "shell_command", "exec_command"), "terminal"),  # Imported.
 }

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QLocale, Qt, Signal
 from PySide6.QtWidgets import QFrame, QTabBar
 
+from kxen_desktop.store.errors import Invalid
 from kxen_desktop.ui.theme.tokens import letters
 from kxen_desktop.ui.widgets.labels import restyle
 from kxen_desktop.ui.widgets.layouts import column
@@ -54,7 +55,9 @@ class NumberField(TextField):
         text = "" if number is None else f"{number:f}".rstrip("0").rstrip(".")
         self.show_text(text.replace(".", QLocale().decimalPoint()))
 
-    def _commit(self, text: str) -> None:
+    def number(self) -> float | None:
+        """As it is typed now. Raises Invalid, in words for the user."""
+        text = self.text().strip()
         number = self._parsed(text)
         restyle(self, "invalid", bool(text) and number is None)
         if text and number is None:
@@ -63,11 +66,18 @@ class NumberField(TextField):
                 if self._whole
                 else self.tr("{name} must be a number from {least} up, such as {example}.")
             )
-            self.refused.emit(
+            raise Invalid(
                 wanted.format(
                     name=self.accessibleName(), least=self._least, example=QLocale().toString(2.5)
                 )
             )
+        return number
+
+    def _commit(self, text: str) -> None:
+        try:
+            number = self.number()
+        except Invalid as error:
+            self.refused.emit(str(error))
             return
         self.setModified(False)
         self.committed.emit(number)

@@ -61,6 +61,9 @@ class Actions(QObject):
         self.show_sidebar.setChecked(True)
         self.show_branches = self._action(self.tr("&Branches"), "Ctrl+Shift+B")
         self.show_changes = self._action(self.tr("C&hanges"), "Ctrl+Shift+D")
+        self.show_goal = self._action(self.tr("&Goal"), "Ctrl+Shift+G")
+        self.schedules = self._action(self.tr("Sche&dules"))
+        self.agent_runs = self._action(self.tr("Agen&t Runs"))
         self.knowledge = self._action(self.tr("&Knowledge"), "Ctrl+Shift+K")
         self.usage = self._action(self.tr("&Usage"), "Ctrl+Shift+U")
         self.notifications = self._action(self.tr("N&otifications"), "Ctrl+Shift+N")
@@ -126,6 +129,8 @@ class Actions(QObject):
             self.next_session,
             None,
             self.knowledge,
+            self.schedules,
+            self.agent_runs,
             self.usage,
             self.recovery,
             self.notifications,
@@ -133,6 +138,7 @@ class Actions(QObject):
             self.show_sidebar,
             self.show_branches,
             self.show_changes,
+            self.show_goal,
         )
         view.addMenu(self.tr("&Appearance")).addActions(group.actions())
         if sys.platform == "darwin":

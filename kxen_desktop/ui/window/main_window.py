@@ -21,6 +21,7 @@ from kxen_desktop.ui.chat.page import ChatPage
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.deletion.bin import SessionBin
+from kxen_desktop.ui.goals.panel import GoalPanel
 from kxen_desktop.ui.knowledge.learning import Learning
 from kxen_desktop.ui.notifications.bell import Bell
 from kxen_desktop.ui.notifications.notifier import Notifier
@@ -28,6 +29,7 @@ from kxen_desktop.ui.notifications.watch import RunWatch
 from kxen_desktop.ui.palette.popup import Palette
 from kxen_desktop.ui.recovery.bar import TroubleBar
 from kxen_desktop.ui.recovery.trouble import Trouble
+from kxen_desktop.ui.schedules.clock import ScheduleClock
 from kxen_desktop.ui.search.indexer import Indexer
 from kxen_desktop.ui.sessions.editor import SessionEditor
 from kxen_desktop.ui.sessions.marks import SessionMarks
@@ -48,6 +50,7 @@ from kxen_desktop.ui.window.outside_changes import OutsideChanges
 from kxen_desktop.ui.window.pages import SidePages
 from kxen_desktop.ui.window.session_commands import SessionCommands
 from kxen_desktop.ui.window.side_panel import SidePanel
+from kxen_desktop.ui.window.tray import Tray
 from kxen_desktop.ui.window.welcome import WelcomePage
 
 
@@ -90,8 +93,10 @@ class MainWindow(QMainWindow):
         self.toast = Toast(above_pages)
         self.files = FileActions(context, self.toast, self)
         self.changes = ChangesPanel(context, self.files)
+        self.goal = GoalPanel(context, self.runs, self.chat.header.goal_button)
         self.side_panel = SidePanel(
-            {"changes": self.changes, "branches": self.branches}, preferences.side_panel
+            {"changes": self.changes, "branches": self.branches, "goal": self.goal},
+            preferences.side_panel,
         )
         self._columns = Columns(
             self.sidebar,
@@ -127,6 +132,8 @@ class MainWindow(QMainWindow):
             self.sidebar.links,
             self._latest_directory,
         )
+        self.schedule_clock = ScheduleClock(context, self.runs, self)
+        self.tray = Tray(context, preferences, self)
         self.notifier = Notifier(context, self)
         self.bell = Bell(context)
         self.sidebar.top.insertWidget(1, self.bell)
@@ -187,7 +194,9 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.closer.finished:
             event.ignore()
-            QTimer.singleShot(0, self.closer, self.closer.request)
+            # A quit that the system asks for is not spontaneous; the window's own button is.
+            stays = event.spontaneous() and self.tray.keeps_app_open
+            QTimer.singleShot(0, self.closer, self.hide if stays else self.closer.request)
             return
         self.closed.emit()
 
@@ -256,6 +265,14 @@ class MainWindow(QMainWindow):
         self.chat.session_requested.connect(self.open_session)
         self.chat.header.branches_button.clicked.connect(commands.show_branches.trigger)
         self.chat.header.changes_button.clicked.connect(commands.show_changes.trigger)
+        self.chat.header.goal_button.clicked.connect(commands.show_goal.trigger)
+        self.sessions.completed.connect(self.schedule_clock.tick)
+        self.schedule_clock.unconfirmed_counted.connect(
+            self.side_pages.buttons["schedules"].set_count
+        )
+        self.tray.show_requested.connect(self.bring_to_front)
+        self.tray.quit_requested.connect(self.bring_to_front)  # It may have a question.
+        self.tray.quit_requested.connect(self.close)
         self.runs.running_changed.connect(self.sessions.set_running)
         self.models.changed.connect(self._show_default_model)
         self.sidebar.session_picked.connect(self.open_session)
@@ -284,6 +301,7 @@ class MainWindow(QMainWindow):
             (commands.rename, self._rename),
             (commands.show_branches, lambda: self.side_panel.toggle("branches")),
             (commands.show_changes, lambda: self.side_panel.toggle("changes")),
+            (commands.show_goal, lambda: self.side_panel.toggle("goal")),
             (commands.focus_composer, self._focus_composer),
             (commands.filter_sessions, self._focus_filter),
             (commands.previous_session, lambda: self.sidebar.step(-1)),
@@ -301,6 +319,7 @@ class MainWindow(QMainWindow):
         self.chat.show_lineage(lineage)
         self.branches.show_family(lineage.family(session_id), session_id)
         self.changes.show_session(meta)
+        self.goal.show_session(session_id)
         self.side_panel.set_available(bool(session_id))
         # Qt reads "[*]" in a title as its own placeholder, unless it is doubled.
         title = words.session_title(meta).replace("[*]", "[*][*]") if meta else ""

@@ -18,8 +18,10 @@ from kxen_desktop.ui.window.export import Exporter
 from kxen_desktop.ui.window.navigation import PageButton
 
 if TYPE_CHECKING:
+    from kxen_desktop.ui.agent.page import AgentRunsPage
     from kxen_desktop.ui.knowledge.page import KnowledgePage
     from kxen_desktop.ui.recovery.page import RecoveryPage
+    from kxen_desktop.ui.schedules.page import SchedulesPage
     from kxen_desktop.ui.search.page import SearchPage
     from kxen_desktop.ui.settings.page import SettingsPage
     from kxen_desktop.ui.usage.page import UsagePage
@@ -54,6 +56,8 @@ class SidePages(QObject):
         for key, name, icon in (
             ("search", self.tr("Search"), "search"),
             ("knowledge", self.tr("Knowledge"), "book-open"),
+            ("schedules", self.tr("Schedules"), "calendar-clock"),
+            ("agent_runs", self.tr("Agent runs"), "square-terminal"),
             ("usage", self.tr("Usage"), "chart-column"),
             ("recovery", self.tr("Recovery"), "life-buoy"),
             ("settings", self.tr("Settings"), "settings"),
@@ -77,6 +81,20 @@ class SidePages(QObject):
         from kxen_desktop.ui.knowledge.page import KnowledgePage
 
         return KnowledgePage(self._context, self._sessions, self._latest_directory)
+
+    @cached_property
+    def schedules(self) -> "SchedulesPage":
+        from kxen_desktop.ui.schedules.page import SchedulesPage
+
+        page = SchedulesPage(self._context, self._sessions)
+        page.session_requested.connect(self.session_requested)
+        return page
+
+    @cached_property
+    def agent_runs(self) -> "AgentRunsPage":
+        from kxen_desktop.ui.agent.page import AgentRunsPage
+
+        return AgentRunsPage(self._context)
 
     @cached_property
     def usage(self) -> "UsagePage":

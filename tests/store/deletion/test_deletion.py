@@ -10,7 +10,7 @@ from tests.support.data import (
     EXPECTED,
     LABELS,
     MODEL,
-    RECORDED,
+    SAMPLE_FINDINGS,
     SAMPLES,
     copy_sample,
     files_in,
@@ -43,11 +43,11 @@ def test_a_bundle_that_kxen_made_is_imported_at_start_up(kxen_data, root, restar
     assert root.sessions.meta(SAMPLE).title == expected["title"]
     assert [it.text for it in root.queues.read(SAMPLE).items] == ["顺便补一个并发测试"]
     assert root.usage.ledger.entry(SAMPLE).input == 20663
-    assert SAMPLE in [job["session_id"] for job in root.schedules.read()]
+    assert SAMPLE in [job.session_id for job in root.schedules.read()]
     assert (kxen_data / "goals/goal_429410ae90814ea6a923b2c3d3628578.json").exists()
     assert (kxen_data / "teams" / SAMPLE / "tasks.json").exists()
     assert list(root.deletions.folder.iterdir()) == []
-    assert [it.subject for it in root.findings()] == [BLOCKED, RECORDED]
+    assert [it.subject for it in root.findings()] == SAMPLE_FINDINGS
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_through_the_real_trash_and_back(kxen_data, root, trash, label):
     root.deletions.restore(session)
     after = comparable(kxen_data)
     assert (after, list(trash.iterdir())) == (before, [])
-    assert {it.subject for it in root.findings()} == {BLOCKED, RECORDED} - {session}
+    assert {it.subject for it in root.findings()} == {*SAMPLE_FINDINGS} - {session}
 
 
 def test_spending_stays_visible_and_counts_once(root, session, trash):

@@ -1,0 +1,116 @@
+"""`kxen-agent`: one task with no window, for scripts and CI."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from kxen_desktop.cancel import Cancelled
+from kxen_desktop.cli.agent import commands
+from kxen_desktop.cli.agent.arguments import parse
+from kxen_desktop.cli.agent.setup import open_root, policy_of, read_file, take_keys
+from kxen_desktop.cli.command import DONE, FAILED, json_text, say, stopped_by_signals, warn
+from kxen_desktop.disk.console import use_utf8_output
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.engine.agent.locking import parse_definition
+from kxen_desktop.engine.agent.runner import Runner
+from kxen_desktop.store.agent.root import AgentRoot
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.text import decode_text, well_formed
+
+_COMMANDS = {
+    "agent validate": commands.validate,
+    "session list": commands.list_sessions,
+    "session show": commands.show_session,
+    "session fork": commands.fork_session,
+    "session export": commands.export,
+    "session import": commands.import_bundle,
+    "run show": commands.show_run,
+    "run resolve": commands.resolve,
+}
+
+
+class Printer:
+    """A reader that has gone, as with `| head`, does not cut the run off."""
+
+    def __init__(self, *, as_text: bool) -> None:
+        self._as_text = as_text
+        self._streamed = ""  # Since the last tool call.
+
+    def __call__(self, line: dict[str, Any]) -> None:
+        try:
+            if self._as_text:
+                self._for_people(line)
+            else:
+                print(json_text(line), flush=True)
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+    def _for_people(self, line: dict[str, Any]) -> None:
+        match line:
+            case {"event": {"kind": "text", "text": text}}:
+                self._streamed += text
+                say(text, end="")
+            case {"event": {"kind": "tool_call"}} if self._streamed:
+                self._streamed = ""
+                say("")
+            case {"type": "run_finished", "result": {"finalText": text}}:
+                say("" if self._streamed else text)
+            case {"type": "session_created", "session_id": session_id}:
+                warn(f"session {session_id}", "kxen-agent")
+            case {"type": "error", "message": message}:
+                warn(message, "kxen-agent")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    use_utf8_output()
+    arguments = parse(list(sys.argv[1:] if argv is None else argv))
+    emit, root = Printer(as_text=arguments.format == "text"), None
+    try:
+        root = open_root(arguments)
+        if arguments.command:
+            Printer(as_text=False)(_COMMANDS[arguments.command](root, arguments))
+        else:
+            _run(root, arguments, emit)
+        return DONE
+    except (KxenError, OSError) as error:
+        message = str(error)
+    except (KeyboardInterrupt, Cancelled):
+        message = "Interrupted."
+    except Exception as error:  # noqa: BLE001 (scripts are promised a last line, not a traceback)
+        message = f"Unexpected error: {type(error).__name__}."
+        if root:
+            with suppress(KxenError):
+                root.error_log.write(root.error_log.describe(error))
+                message += f" The details are in {root.error_log.path}."
+    emit({"type": "error", "message": well_formed(message)})
+    return FAILED
+
+
+def _run(root: AgentRoot, arguments: Namespace, emit: Printer) -> None:
+    task, policy = _task(root, arguments), policy_of(root, arguments)
+    definition = arguments.agent and read_file(root, arguments.agent, parse_definition)
+    take_keys(root, arguments, policy)
+    with stopped_by_signals() as cancel:
+        runner = Runner(root, policy, emit, cancel)
+        if arguments.resume:
+            run = runner.resume(
+                arguments.resume, task, arguments.workspace, may_move=arguments.rebind_workspace
+            )
+        else:
+            run = runner.start(task or "", definition, arguments.workspace)
+    if run.status != "completed":
+        raise Invalid(run.error or f"The run is {run.status}.")
+
+
+def _task(root: AgentRoot, arguments: Namespace) -> str | None:
+    if len(arguments.task) + len(arguments.task_file) + arguments.stdin > 1:
+        raise Invalid("Give only one of --task, --task-file and --stdin.")
+    tasks: list[str] = [*arguments.task, *(read_file(root, it, str) for it in arguments.task_file)]
+    if arguments.stdin:
+        tasks.append(decode_text(sys.stdin.buffer.read()))
+    if tasks and not tasks[0].strip():
+        raise Invalid("The task is empty.")
+    return well_formed(tasks[0]) if tasks else None

@@ -1,0 +1,1 @@
+"""`kxen-agent`, which runs one task with no window."""

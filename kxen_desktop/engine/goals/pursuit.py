@@ -1,0 +1,132 @@
+"""Working toward a goal, turn after turn.
+
+A session goes on by itself only while it is released, by Start or Resume. That is held in memory
+alone, so after a restart every goal waits.
+"""
+
+from functools import partial
+from typing import Any, Literal
+
+from pydantic import Field
+
+from kxen_desktop.engine.goals.grading import Grader
+from kxen_desktop.language import marked, tr
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.goals.records import Goal, GradingError
+from kxen_desktop.store.goals.store import GoalChanged
+from kxen_desktop.store.ids import now_ms
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.store.text import well_formed
+from kxen_desktop.tools.interface import Arguments, Setting, Step, Tool
+
+_IDLE = marked("The model used no tool.")
+_REJECTED = marked("The evidence was not accepted.")
+_BRIEF = (
+    "The user has set a goal, and may be away. Work toward it with your tools.\n\n"
+    "Objective: {objective}\n\nIt is reached when:\n{criteria}\n{constraints}\n"
+    "Once every criterion holds, call the goal tool with the evidence. If you cannot go on "
+    "without the user, call it with the reason."
+)
+
+
+class GoalArguments(Arguments):
+    action: Literal["complete", "blocked"]
+    evidence: str = Field("", description="For each criterion, what you ran or read and its result")
+    reason: str = Field("", description="What you need from the user")
+
+
+class Pursuit:
+    """One turn that began while a goal was active."""
+
+    def __init__(self, root: DataRoot, grader: Grader, session: SessionMeta, goal: Goal) -> None:
+        self._goals, self._grader = root.goals, grader
+        self._session, self._goal_id = session, goal.id
+        self._was_rejected = False
+        self.tool: Tool[Any] = Tool(
+            "goal",
+            "Claim that the goal is reached, which another model checks, or say it is blocked.",
+            GoalArguments,
+            lambda arguments, setting: Step(partial(self._use, arguments, setting)),
+            "action",
+        )
+
+    def brief(self) -> str:
+        """Before each request. Raises once the goal allows no more."""
+        goal = self._goals.change(self._goal_id, lambda it: it.within_budget(now_ms()))
+        if goal.status == "budget_limited":
+            raise Invalid(tr("The goal's budget is used up. Adjust it to go on."))
+        terms = goal.contract
+        return (goal.status == "active") * _BRIEF.format(
+            objective=terms.objective,
+            criteria="\n".join(f"- {it}" for it in terms.criteria),
+            constraints=f"\nConstraints: {terms.constraints}\n" if terms.constraints else "",
+        )
+
+    def end(self, *, used_tools: bool) -> None:
+        obstacle = tr(_REJECTED) if self._was_rejected else None if used_tools else tr(_IDLE)
+        self._goals.change(self._goal_id, lambda it: it.after_turn(obstacle, now_ms()))
+
+    def _use(self, arguments: GoalArguments, setting: Setting) -> str:
+        if arguments.action == "blocked":
+            reason = well_formed(arguments.reason).strip()
+            if not reason:
+                raise Invalid("Give the reason.")
+            self._goals.change(
+                self._goal_id, lambda it: it.blocked(reason) if it.status == "active" else it
+            )
+            return "The goal waits for the user. Tell them what you need."
+        self._was_rejected = True
+        evidence = well_formed(arguments.evidence)
+        goal = self._grader.grade(self._goal_id, self._session, evidence, setting.cancel)
+        if goal.status == "complete":
+            return "The goal is reached. Sum up briefly for the user."
+        attempt = goal.completion_attempt
+        if attempt and isinstance(attempt.outcome, GradingError):
+            raise Invalid(attempt.outcome.message)
+        unmet = [it for it in (attempt.scores if attempt else []) if not it.is_met]
+        lines = (f"- {it.criterion}: {it.reason}" for it in unmet)
+        return "\n".join(["Not accepted. Go on, then give new evidence.", *lines])
+
+
+class GoalWork:
+    def __init__(self, root: DataRoot, grader: Grader) -> None:
+        self._root, self._grader = root, grader
+        self._released: dict[str, str] = {}  # A goal's id by its session's.
+
+    def is_released(self, session_id: str) -> bool:
+        """Reads no file, so the GUI thread may ask."""
+        return session_id in self._released
+
+    def resume(self, session_id: str, goal_id: str) -> None:
+        if self._root.options.in_force(session_id).mode == "chat":
+            raise Invalid(tr("A goal needs tools. Choose a mode other than Chat only."))
+        goal = self._root.goals.resume(goal_id)
+        if goal.status == "active":
+            self._released[session_id] = goal_id
+            self._root.feed.publish(GoalChanged(goal))
+
+    def hold(self, session_id: str) -> str | None:
+        """The goal that the session was working toward. Reads no file."""
+        return self._released.pop(session_id, None)
+
+    def next_prompt(self, session_id: str) -> str | None:
+        """None once the session is to stop."""
+        goal = self._in_force(session_id)
+        if goal is None or self._released.get(session_id) != goal.id:
+            self.hold(session_id)
+            return None
+        if goal.turns_used:
+            return tr("Go on toward the goal.")
+        return tr("Goal: {objective}", objective=goal.contract.objective)
+
+    def begin_turn(self, session: SessionMeta) -> Pursuit | None:
+        goal = self._in_force(session.id)
+        return Pursuit(self._root, self._grader, session, goal) if goal else None
+
+    def _in_force(self, session_id: str) -> Goal | None:
+        goals = self._root.goals
+        if (goal := goals.active_in(session_id)) and goal.is_exhausted(now := now_ms()):
+            goals.change(goal.id, lambda it: it.within_budget(now))
+            return None
+        return goal

@@ -1,0 +1,130 @@
+"""The agent's state root. Many processes share it, and each only reads the user's settings."""
+
+import os
+import re
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from kxen_desktop.disk.durable import locked, make_folders, sweep_temp_files
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.disk.filesystem import PRIVATE_FOLDER, FileSystem
+from kxen_desktop.store.agent.store import AgentStore
+from kxen_desktop.store.ids import now_ms
+from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.errors import SessionBusy
+from kxen_desktop.store.usage.records import Attempt
+from kxen_desktop.store.usage.store import Usage
+
+_READ = (
+    "config.toml",
+    "auth.json",
+    "trusted.json",
+    "models-catalog.json",
+    "mcp.json",
+    "desktop/budgets.json",
+    "desktop/mcp.json",
+    "desktop/mcp-secrets.json",
+    "desktop/network.json",
+    "desktop/preferences.json",
+    "desktop/providers.json",
+)
+_SHARED = ("usage-trend.json", "mcp-oauth.json")  # A refresh token that is used must be replaced.
+_SENSITIVE = re.compile(
+    r"TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|PRIVATE_KEY|ACCESS_KEY|API_KEY|^(?:"
+    r"AWS_CONFIG_FILE|AZURE_CONFIG_DIR|(?:CLOUDSDK|DOCKER)_CONFIG|(?:GIT|SSH)_ASKPASS|"
+    r"SSH_AUTH_SOCK|SSH_AGENT_PID|GPG_AGENT_INFO|GNUPGHOME|GIT_CONFIG_(?:GLOBAL|SYSTEM)|"
+    r"GITHUB_(?:ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)|KUBECONFIG|NETRC|NPM_CONFIG_USERCONFIG)$",
+    re.IGNORECASE,
+)
+_LEDGER_WAIT_SECONDS = 60
+_DAY_MS = 86_400_000
+
+
+def agent_layout(user: Layout, state: Path | None, given: dict[str, Path]) -> Layout:
+    """`given` replaces files of the user's, by name."""
+    state = state or user / "agent"
+    borrowed = {name: user / name for name in _READ} | given
+    moved = {
+        **borrowed,
+        **{name: user / name for name in _SHARED},
+        "usage.json": state / "usage-attempts.usage.json",
+        "user": user.root,  # So that it is private state too.
+    }
+    return Layout(
+        state, moved=moved, personal=user.personal, only_read=frozenset(borrowed.values())
+    )
+
+
+class RunUsage(Usage):
+    """Every call is the run's, and processes take turns at the ledger."""
+
+    run_id = ""
+
+    def prepare(self, scope: str, model: ModelRef, goal_id: str | None = None) -> Attempt:
+        return super().prepare(self.run_id, model)
+
+    def save(self, attempt: Attempt) -> Attempt:
+        """In turn too, so that a temp file met under the lock is a dead process's."""
+        with locked(self._place.fs, self._lock, _LEDGER_WAIT_SECONDS):
+            return super().save(attempt)
+
+    def settle(self, attempt: Attempt, when: int | None = None) -> None:
+        # Without the lock, the attempt stays for the next process.
+        with suppress(KxenError), locked(self._place.fs, self._lock, _LEDGER_WAIT_SECONDS):
+            super().settle(attempt, when)
+
+    def settle_leftovers(self, store: AgentStore) -> None:
+        """Those of runs whose process has gone. Call before taking a run's lock."""
+        fs = self._place.fs
+        with locked(fs, self._lock, _LEDGER_WAIT_SECONDS):
+            sweep_temp_files(fs, self._folder)
+            for document in (self.ledger, self.trend, self.calls):
+                document.recover()
+            for run_id in {it.session_id for it in self.attempts()}:
+                owners = [
+                    it
+                    for it in fs.names(store.sessions.folder)
+                    if "." not in it and fs.stamp(store.run_folder(it, run_id))
+                ]
+                with suppress(SessionBusy), ExitStack() as held:
+                    for owner in owners:
+                        held.enter_context(store.holding(owner, run_id, wait_seconds=0))
+                    # Read anew, as it may have reported since. With no run to ask, age must tell.
+                    for attempt in self.attempts():
+                        is_old = attempt.created_at < now_ms() - _DAY_MS
+                        if attempt.session_id == run_id and (owners or is_old):
+                            super().settle(attempt, min(attempt.created_at, now_ms()))
+
+    @property
+    def _lock(self) -> Path:
+        return self._place.layout / "usage-attempts.usage.json.lock"
+
+
+class AgentRoot(DataRoot):
+    usage_kind = RunUsage
+    usage: RunUsage
+
+    def __init__(self, layout: Layout, fs: FileSystem | None = None) -> None:
+        super().__init__(layout, fs)
+        self.agent = AgentStore(self.place, self.sessions)
+        self.passed_variables: list[str] = []
+
+    def make(self) -> None:
+        for folder in (self.layout.root, self.layout / "sessions", self.layout / "tool-home"):
+            make_folders(self.fs, folder)
+            with suppress(OSError):  # Some file systems have no modes.
+                self.fs.chmod(folder, PRIVATE_FOLDER)
+
+    def recover(self) -> None:
+        """Clear up after processes that have gone, and after no other."""
+        self.agent.sweep_temp_files()
+        self.usage.settle_leftovers(self.agent)
+
+    def for_tools(self, environment: dict[str, str]) -> dict[str, str]:
+        home, passed = self.layout / "tool-home", [it.upper() for it in self.passed_variables]
+        kept = {name: it for name, it in environment.items() if not _SENSITIVE.search(name)}
+        kept |= {name: it for name, it in os.environ.items() if name.upper() in passed}
+        homes = {f"XDG_{it.upper()}_HOME": str(home / it) for it in ("config", "data", "state")}
+        return kept | homes | dict.fromkeys(("HOME", "USERPROFILE"), str(home))

@@ -1,0 +1,189 @@
+"""A goal as kxen stores it, and the rules that need no disk."""
+
+import hashlib
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, StrictBool
+
+from kxen_desktop.store.records import Id, OmitEmpty, OmitNone, OwnRecord, Record, UInt
+from kxen_desktop.store.usage.records import saturating_sum
+
+Status = Literal[
+    "draft", "queued", "active", "paused", "complete", "blocked", "budget_limited", "canceled"
+]
+Limit = Literal["tokens", "turns", "wall_clock_ms"]
+Count = Annotated[int, Field(ge=0, lt=2**32)]
+
+LIMITS: tuple[Limit, ...] = ("tokens", "turns", "wall_clock_ms")
+TURNS_TO_BLOCK = 3
+_LIST_MARK = re.compile(r"^(?:[-*]\s+(?:\[[ xX]\]\s*)?)?(?:\d{1,3}[.)]\s+)?")
+
+
+class Budget(Record):
+    tokens: UInt | None = None
+    turns: Count | None = None
+    wall_clock_ms: UInt | None = None
+
+
+class Identity(Record):
+    contract_sha256: str
+    evidence_sha256: str
+
+
+class Contract(Record):
+    objective: str
+    completion_criteria: str
+    constraints: str | None = None
+    budget: Budget = Field(default_factory=Budget)
+
+    @property
+    def criteria(self) -> list[str]:
+        lines = (_LIST_MARK.sub("", it.strip()) for it in self.completion_criteria.split("\n"))
+        return list(filter(None, lines))
+
+    def identity(self, evidence: str) -> Identity:
+        digest = hashlib.sha256(b"kxen-goal-completion-contract-v1\0")
+        for text in (self.objective, self.completion_criteria, self.constraints):
+            data = (text or "").encode()
+            digest.update(b"\0" if text is None else b"\1" + len(data).to_bytes(8, "big") + data)
+        return Identity(
+            contract_sha256=digest.hexdigest(),
+            evidence_sha256=hashlib.sha256(evidence.encode()).hexdigest(),
+        )
+
+
+class Score(Record):
+    criterion: str
+    is_met: StrictBool = Field(alias="pass")
+    reason: str
+
+
+class Scores(Record):
+    kind: Literal["scores"] = "scores"
+    scores: list[Score]
+
+
+class GradingError(Record):
+    kind: Literal["error"] = "error"
+    message: str
+
+
+class GradingUsage(Record):
+    kind: Literal["known", "unknown"]
+    input: OmitNone[UInt] = None
+    output: OmitNone[UInt] = None
+
+
+class Completion(Record):
+    operation_id: Id
+    identity: Identity
+    phase: Literal["claimed", "prepared", "scored", "unknown"]
+    outcome: OmitNone[Annotated[Scores | GradingError, Field(discriminator="kind")]] = None
+    usage: OmitNone[GradingUsage] = None
+    created_at: UInt
+    updated_at: UInt
+
+    @property
+    def scores(self) -> list[Score]:
+        return self.outcome.scores if isinstance(self.outcome, Scores) else []
+
+    @property
+    def passes(self) -> bool:
+        return bool(self.scores) and all(it.is_met for it in self.scores)
+
+
+class Graded(OwnRecord):
+    """Our addition: what was graded before the latest attempt, and so is not paid for again."""
+
+    identities: list[Identity]
+
+
+class Goal(Record):
+    id: Id
+    contract: Contract
+    status: Status
+    created_at: UInt
+    updated_at: UInt
+    activated_at: UInt | None = None
+    turns_used: Count = 0
+    tokens_used: UInt = 0
+    unmetered_calls: OmitEmpty[UInt] = 0
+    acknowledged_unmetered_calls: OmitEmpty[UInt] = 0
+    last_block_reason: str | None = None
+    consecutive_blocks: UInt = 0
+    block_reason: str | None = None
+    verification_evidence: str | None = None
+    session_id: str | None = None
+    paused_ms: UInt = 0
+    paused_at: UInt | None = None
+    metering_receipts: OmitEmpty[list[str]] = Field(default_factory=list)
+    completion_attempt: OmitNone[Completion] = None
+    desktop: OmitNone[Graded] = None
+
+    @property
+    def is_over(self) -> bool:
+        return self.status in ("complete", "canceled")
+
+    @property
+    def grading_is_unknown(self) -> bool:
+        return self.completion_attempt is not None and self.completion_attempt.phase == "unknown"
+
+    @property
+    def graded(self) -> list[Identity]:
+        return self.desktop.identities if self.desktop else []
+
+    def but(self, **values: object) -> Self:
+        return self.model_copy(update=values)
+
+    def used(self, limit: Limit, now: int) -> int:
+        if limit != "wall_clock_ms":
+            return self.tokens_used if limit == "tokens" else self.turns_used
+        if self.status in ("draft", "queued"):
+            return 0
+        until = self.paused_at or (self.updated_at if self.is_over else now)
+        return max(until - (self.activated_at or self.created_at) - self.paused_ms, 0)
+
+    def is_exhausted(self, now: int) -> bool:
+        """With a token limit, an UNKNOWN call may have used all that was left."""
+        budget = self.contract.budget
+        return (budget.tokens is not None and self.unmetered_calls > 0) or any(
+            (most := getattr(budget, it)) is not None and self.used(it, now) >= most
+            for it in LIMITS
+        )
+
+    def within_budget(self, now: int) -> Self:
+        must_stop = self.status == "active" and self.is_exhausted(now)
+        return self.but(status="budget_limited") if must_stop else self
+
+    def unblocked(self) -> Self:
+        return self.but(last_block_reason=None, consecutive_blocks=0, block_reason=None)
+
+    def charged(self, operation_id: str, tokens: int | None, now: int) -> Self:
+        if operation_id in self.metering_receipts:
+            return self
+        return self.but(
+            tokens_used=saturating_sum(self.tokens_used, tokens or 0),
+            unmetered_calls=saturating_sum(self.unmetered_calls, tokens is None),
+            metering_receipts=[*self.metering_receipts, operation_id],
+        ).within_budget(now)
+
+    def after_turn(self, obstacle: str | None, now: int) -> Self:
+        if self.status == "canceled":
+            return self
+        goal = self.but(turns_used=min(self.turns_used + 1, 2**32 - 1)).within_budget(now)
+        if goal.status != "active":
+            return goal
+        if obstacle is None:
+            return goal.unblocked()
+        # A model rewords its reason each time, so any obstacle continues the count.
+        goal = goal.but(last_block_reason=obstacle, consecutive_blocks=goal.consecutive_blocks + 1)
+        return goal.blocked(obstacle) if goal.consecutive_blocks >= TURNS_TO_BLOCK else goal
+
+    def blocked(self, reason: str) -> Self:
+        return self.but(
+            status="blocked",
+            block_reason=reason,
+            last_block_reason=reason,
+            consecutive_blocks=TURNS_TO_BLOCK,
+        )

@@ -1,0 +1,157 @@
+"""Prompts that are sent at set times: `schedule.json`.
+
+A job is given a `dispatch_id`, which becomes its queued message's id, and loses it once that
+message is in the queue. A crash in between repeats those steps with the same id.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import Field, StrictBool
+
+from kxen_desktop.language import marked, tr
+from kxen_desktop.store.deletion.kxen_shares import own_records
+from kxen_desktop.store.deletion.share import Manifest, SessionShare
+from kxen_desktop.store.document import JsonDocument, RecordFile
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.findings import Finding
+from kxen_desktop.store.ids import new_id, now_ms
+from kxen_desktop.store.json_read import validate_record
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.records import Id, OmitNone, OwnRecord, Record, UInt
+from kxen_desktop.store.schedules.cron import Cron
+from kxen_desktop.store.text import well_formed
+
+_RESULTS_KEPT = 10
+
+
+class Result(Record):
+    at: UInt
+    ok: StrictBool
+    error: OmitNone[str] = None
+
+
+class Job(Record):
+    id: Id
+    cron: str
+    prompt: str
+    session_id: str
+    once: StrictBool
+    next_fire: UInt
+    enabled: StrictBool = True
+    history: list[Result] = Field(default_factory=list)  # Newest first.
+    dispatch_id: OmitNone[Id] = None
+
+    def with_result(self, error: str | None) -> "Job":
+        result = Result(at=now_ms(), ok=error is None, error=error)
+        return self.model_copy(update={"history": [result, *self.history][:_RESULTS_KEPT]})
+
+
+class Confirmed(OwnRecord):
+    """The jobs that were made here or agreed to. No other runs."""
+
+    ids: list[str] = Field(default_factory=list)
+
+
+class Schedules(JsonDocument[list[Job]], SessionShare):
+    cost_of_setting_aside = marked("Its schedules no longer run, and must be made again.")
+
+    def __init__(self, place: Place) -> None:
+        super().__init__(place, place.layout / "schedule.json", list[Job], [])
+        path = place.layout.desktop / "schedules.json"
+        self.confirmed = RecordFile(place, path, Confirmed, Confirmed.model_construct())
+        self.confirmed.cost_of_setting_aside = marked("Schedules wait for your yes again.")
+
+    def unconfirmed(self) -> list[Job]:
+        agreed = self.confirmed.read_or_empty().ids
+        return [it for it in self.read() if it.id not in agreed]
+
+    def confirm(self, ids: list[str]) -> None:
+        with self._guard:
+            self.confirmed.set(ids=list(dict.fromkeys([*self.confirmed.read().ids, *ids])))
+
+    def save(
+        self, session_id: str, cron: str, prompt: str, *, once: bool, job_id: str | None = None
+    ) -> str:
+        """A new job, or with `job_id` a change to that one. Returns its id."""
+        if not prompt.strip():
+            raise Invalid(tr("The message is empty."))
+        values: dict[str, Any] = {
+            "cron": str(Cron(cron)),
+            "prompt": well_formed(prompt),
+            "session_id": session_id,
+            "once": once,
+            "next_fire": _next_fire(cron, now_ms()),
+        }
+        job = Job(id=job_id or new_id("cron"), **values)
+        with self._guard:
+            if job_id and all(it.id != job_id for it in self.read()):
+                raise Invalid(tr("That schedule no longer exists."))
+            self.confirm([job.id])
+            if job_id:
+                self.change(job_id, lambda it: it.model_copy(update=values))
+            else:
+                self.update(lambda jobs: [*jobs, job])
+        return job.id
+
+    def set_enabled(self, job_id: str, enabled: bool) -> None:
+        def switched(job: Job) -> Job:
+            when = _next_fire(job.cron, now_ms()) if enabled else job.next_fire
+            return job.model_copy(update={"enabled": enabled, "next_fire": when})
+
+        self.change(job_id, switched)
+
+    def change(self, job_id: str, how: Callable[[Job], Job | None]) -> None:
+        """None removes it."""
+        self.update(
+            lambda jobs: list(filter(None, (how(it) if it.id == job_id else it for it in jobs)))
+        )
+
+    def acknowledge(self, dispatch_id: str, now: int) -> None:
+        """Call once its message is in the queue. Times that were missed are passed over."""
+
+        def acknowledged(job: Job) -> Job | None:
+            if job.once:
+                return None
+            job = job.model_copy(update={"dispatch_id": None})
+            try:
+                return job.model_copy(update={"next_fire": _next_fire(job.cron, now)})
+            except Invalid as error:
+                return job.model_copy(update={"enabled": False}).with_result(str(error))
+
+        for job in self.read():
+            if job.dispatch_id == dispatch_id:
+                self.change(job.id, acknowledged)
+
+    def recover(self) -> None:
+        super().recover()
+        self.confirmed.recover()
+
+    def findings(self) -> list[Finding]:
+        return super().findings() + self.confirmed.findings()
+
+    def capture(self, session_id: str) -> dict[str, Any]:
+        return {"schedules": [job for job in self.read() if job.session_id == session_id]}
+
+    def check_restore(self, manifest: Manifest) -> None:
+        if _jobs_in(manifest):
+            self.read()
+
+    def restore(self, manifest: Manifest) -> None:
+        # Jobs keep their ids, so an import that is repeated adds none twice.
+        jobs = _jobs_in(manifest)
+        if jobs and not self.capture(manifest.session_id)["schedules"]:
+            self.update(lambda present: present + jobs)
+
+    def remove(self, session_id: str) -> None:
+        self.update(lambda jobs: [it for it in jobs if it.session_id != session_id])
+
+
+def _jobs_in(manifest: Manifest) -> list[Job]:
+    return [validate_record(Job, it) for it in own_records(manifest, "schedules")]
+
+
+def _next_fire(cron: str, now: int) -> int:
+    if (when := Cron(cron).after(now)) is None:
+        raise Invalid(tr("That time never comes again."))
+    return when

@@ -1,0 +1,1 @@
+"""Goals: what a session works toward, within a budget."""

@@ -1,0 +1,170 @@
+import json
+
+import pytest
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.goals.records import Budget, Contract
+from kxen_desktop.store.json_write import pretty
+from kxen_desktop.store.sessions.endings import split_ending
+from tests.support.data import EXPECTED, calls, connect, read_json, spent
+from tests.support.model_server import Call, Drop, Finish, unused_url
+from tests.support.processes import kxenctl, kxenctl_json
+
+EVIDENCE = "ran pytest: 12 passed in 0.4s"
+WORK = Call("glob", pattern="*")
+
+
+def claim(evidence=EVIDENCE):
+    return Call("goal", action="complete", evidence=evidence), Finish()
+
+
+def verdict(passes):
+    return json.dumps([{"index": 1, "pass": passes, "reason": "seen"}]), Finish()
+
+
+@pytest.fixture
+def start(root, engine, session, server):
+    connect(root, server.url)
+
+    def run(**budget):
+        terms = Contract(
+            objective="Fix login", completion_criteria="- [ ] tests pass", budget=Budget(**budget)
+        )
+        goal = root.goals.create(session, terms)
+        engine.goals.resume(session, goal.id)
+        return goal.id
+
+    return run
+
+
+@pytest.fixture
+def work(root, engine, session):
+    """As the window does. Returns the goal once the session stops."""
+
+    def run():
+        while turn := engine.chat.pursue_goal(session, CancelToken()):
+            if not split_ending(turn.execute())[1].answered:
+                break
+        return root.goals.shown_in(session)
+
+    return run
+
+
+def test_the_hashes_are_kxens():
+    identity = Contract(objective="Fix login", completion_criteria="tests pass").identity(EVIDENCE)
+    assert (identity.contract_sha256[:12], identity.evidence_sha256[:12]) == (
+        "c12b198af34c",
+        "6807b6d6d548",
+    )
+
+
+def test_it_works_on_until_the_grader_agrees(root, server, start, work, data_dir):
+    goal_id = start()
+    for steps in ((WORK, Finish()), ("Half way", Finish()), claim(), verdict(True)):
+        server.script(*steps)
+    goal = work()
+    assert (goal.status, goal.turns_used, goal.verification_evidence) == ("complete", 2, EVIDENCE)
+    assert (goal.tokens_used, spent(root)) == (4 * 15, (50, 25, 0))  # Not the summing up.
+    assert "Fix login" in server.chats[0].body["messages"][0]["content"]
+    assert "1. tests pass" in server.chats[3].texts[0][1]
+    stored = read_json(data_dir / f"goals/{goal_id}.json")
+    assert stored["completion_attempt"]["outcome"]["scores"] == [
+        {"criterion": "tests pass", "pass": True, "reason": "seen"}
+    ]
+    assert stored["completion_attempt"]["usage"] == {"kind": "known", "input": 10, "output": 5}
+    assert "metering_receipts" not in stored
+    assert [list(it) for it in read_json(data_dir / "usage.json").values()] == [
+        ["input", "output", "unmetered_calls"]
+    ]
+
+
+def test_the_same_evidence_is_never_paid_for_twice(root, session, server, start, work):
+    start(turns=1)
+    other = "read the log, which shows no failure"
+    for steps in (claim("done"), claim(), verdict(False), claim(), claim(other), ("?", Finish())):
+        server.script(*steps)
+    server.script(*claim())
+    assert work().status == "budget_limited"
+    graded = [it for it in server.chats if "tools" not in it.body]
+    empty, refused, again, garbled, earlier = (it.output for it in calls(root, session))
+    assert (len(graded), again) == (2, refused)
+    assert ("concrete" in empty, "tests pass: seen" in refused) == (True, True)
+    assert ("one verdict" in garbled, "graded before" in earlier) == (True, True)
+
+
+@pytest.mark.parametrize(("budget", "requests"), [({"tokens": 30}, 2), ({"turns": 1}, 4)])
+def test_a_budget_stops_it_and_adjusting_goes_on(
+    root, engine, session, server, start, work, budget, requests
+):
+    goal_id = start(**budget)
+    for _ in range(3):
+        server.script(WORK, Finish())
+    goal = work()
+    assert (goal.status, len(server.chats)) == ("budget_limited", requests)
+    engine.goals.resume(session, goal_id)
+    assert (work().status, len(server.chats)) == ("budget_limited", requests)
+    root.goals.adjust(goal_id, goal.contract.model_copy(update={"budget": Budget()}))
+    engine.goals.resume(session, goal_id)
+    assert (work().status, work().block_reason) == ("blocked", "The model used no tool.")
+
+
+def test_time_counts_but_not_while_it_is_paused(root, start, work, server, monkeypatch):
+    goal = root.goals.pause(start(wall_clock_ms=60_000))
+    later = goal.paused_at + 3_600_000
+    for module in ("store.goals.store", "engine.goals.pursuit"):
+        monkeypatch.setattr(f"kxen_desktop.{module}.now_ms", lambda: later)
+    assert root.goals.resume(goal.id).status == "active"
+    later += 60_000
+    assert (work().status, server.chats) == ("budget_limited", [])
+
+
+def test_an_unknown_cost_closes_a_token_budget_but_a_dead_server_does_not(
+    root, server, start, work
+):
+    goal_id = start(tokens=10_000)
+    connect(root, unused_url())
+    assert (work().status, server.chats) == ("active", [])
+    connect(root, server.url)
+    server.script("half", Drop())
+    assert (work().status, work().unmetered_calls) == ("budget_limited", 1)
+    goal = root.goals.adjust(goal_id)
+    assert (goal.status, goal.acknowledged_unmetered_calls) == ("active", 1)
+
+
+def test_the_model_can_ask_for_the_user(server, start, work):
+    start()
+    server.script(Call("goal", action="blocked", reason="I need the password"), Finish())
+    assert (work().status, work().block_reason) == ("blocked", "I need the password")
+
+
+def test_a_goal_needs_terms_tools_and_a_free_session(root, session, start):
+    with pytest.raises(Invalid, match="at least one"):
+        root.goals.create(session, Contract(objective="a", completion_criteria=" \n"))
+    root.options.set(session, mode="chat")
+    with pytest.raises(Invalid, match="needs tools"):
+        start()
+    with pytest.raises(Invalid, match="already"):
+        start()
+
+
+def test_kxens_goals_end_as_kxen_leaves_them(kxen_data, stored):
+    for goal in stored.goals.all():
+        assert pretty(goal) == (kxen_data / f"goals/{goal.id}.json").read_bytes()
+    (kxen_data / "goals/goal_bad.json").write_text("{")
+    kxenctl("recovery", "start")
+    found = {
+        it["id"]: {
+            "completion_phase": it.get("completion_attempt", {}).get("phase"),
+            "unmetered_calls": it.get("unmetered_calls", 0),
+            **{key: it[key] for key in ("session_id", "status", "tokens_used", "turns_used")},
+        }
+        for it in kxenctl_json("goal", "list")
+    }
+    assert found == EXPECTED["after_startup_reconcile"]["goals"]
+    damaged, unknown = sorted(stored.goals.findings(), key=lambda it: it.kind)
+    kxenctl("recovery", "resolve", unknown.id, "acknowledge")
+    assert (stored.goals.get(unknown.subject).status, stored.goals.findings()) == (
+        "active",
+        [damaged],
+    )
