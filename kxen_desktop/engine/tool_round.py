@@ -31,6 +31,7 @@ from kxen_desktop.tools.toolbox import TOOLS, tools_for
 from kxen_desktop.tools.workspace import Workspace
 
 _SUMMARY_BYTES = 80
+_MORE_SUMMARIES = {"goal": "action", "knowledge": "id"}  # Of tools that a turn makes for itself.
 
 
 class CallJournal(Protocol):
@@ -62,7 +63,9 @@ def not_run(raw: RawCall) -> ToolCallPart:
     arguments: Any = text
     with suppress(Invalid, ValueError):
         arguments = normalise(parse_value(text.encode()) if text.strip() else {}, depth=6)
-    field = next((tool.summary_field for tool in TOOLS if tool.name == name), "")
+    field = next(
+        (tool.summary_field for tool in TOOLS if tool.name == name), _MORE_SUMMARIES.get(name, "")
+    )
     summary = arguments.get(field) if isinstance(arguments, dict) else None
     line = (summary if isinstance(summary, str) else text).strip().partition("\n")[0].encode()
     shown = line[:_SUMMARY_BYTES].decode(errors="ignore") + "…" * (len(line) > _SUMMARY_BYTES)

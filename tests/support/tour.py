@@ -34,7 +34,8 @@ def furnish(root, server, workspace):
     write(workspace / ".agents/rules/风格.md", "用中文回答。")
     write(root.layout.personal / "notes/折扣.md", "折扣在结账时计算。")
     root.mcp.add({"a": {"command": "没有"}})
-    damaged, session = (root.sessions.create(directory).id for _ in range(2))
+    damaged, with_goal, session = (root.sessions.create(directory).id for _ in range(3))
+    root.sessions.rename(with_goal, "修正折扣")
     say(root, damaged, "结账页面打不开")
     root.fs.append(root.sessions.paths(damaged).log, b"{")
     for days_ago in range(9):
@@ -43,14 +44,16 @@ def furnish(root, server, workspace):
     root.schedules.save(session, "0 9 1 * *", "总结上个月的问题", once=False)
     root.schedules.change(root.schedules.read()[0].id, lambda it: it.with_result(None))
     shutil.copytree(SAMPLES / "kxen-root/agent", root.layout / "agent")
-    return session, damaged
+    return session, damaged, with_goal
 
 
-def tour(app, server, session, damaged):
+def tour(app, server, session, damaged, with_goal):
     """Yields each screen's name and its top-level widget."""
     window = app.window
     window.show_page(window.welcome)
     yield "welcome", window
+    app.pick(with_goal)
+    yield from _goal(app, server)
     app.pick(session)
     yield "empty", window
 
@@ -70,7 +73,7 @@ def tour(app, server, session, damaged):
         getattr(window.commands, name).trigger()
         app.settle()
         yield name, window
-    yield from _goal(app, server)
+    window.commands.show_branches.trigger()
 
     window.files.rewind(session, app.chat.messages.entry(0).message_id)
     yield from _dialog(app, "rewind")
@@ -141,6 +144,7 @@ def _goal(app, server):
     app.click(editor.submit_button)
     app.settle()
     window.activateWindow()
+    window.toast.hide()
     yield "goal", window
     window.commands.show_goal.trigger()
 

@@ -15,10 +15,9 @@ from kxen_desktop.store.agent.root import AgentRoot, agent_layout
 from kxen_desktop.store.agent.store import read_bundle
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.goals.records import Contract
-from kxen_desktop.store.json_write import pretty
 from kxen_desktop.tools.interface import Arguments, Step, Tool
 from tests.support.agent import DEFINITION
-from tests.support.data import SAMPLES, connect, spent, texts
+from tests.support.data import MODEL, SAMPLES, calls, connect, spent, texts
 from tests.support.sweep import WORKSPACE, Protocol
 
 EVIDENCE = "ran pytest: 12 passed in 0.4s"
@@ -116,17 +115,16 @@ class AgentRun(InStateRoot):
 
     @contextmanager
     def runner(self, root, effects):
-        def stream(request):
-            if any(it.calls for it in request.turns):
-                yield TextDelta("Done")
-            else:
-                yield CallDelta(0, f"call_{len(effects)}", "read", "{}")
-            yield Finished(at_output_limit=False)
+        def call(_, paid, on_event, *__):  # Paying has a protocol of its own.
+            has_result = any(it.calls for it in paid.request.turns)
+            asks = CallDelta(0, f"call_{len(effects)}", "read", "{}")
+            on_event(TextDelta("Done") if has_result else asks)
+            on_event(Finished(at_output_limit=False))
 
         tool = Tool("read", "", Arguments, lambda *_: Step(lambda: effects.append(1) or "ok"))
         bound = Binding(root=str(WORKSPACE), identity="a")
         with (
-            answering(stream),
+            mock.patch("kxen_desktop.engine.metering.Meter.call", call),
             mock.patch("kxen_desktop.tools.toolbox.TOOLS", (tool,)),
             mock.patch("kxen_desktop.engine.agent.runner.capture", return_value=bound),
         ):
@@ -154,8 +152,33 @@ class AgentRun(InStateRoot):
             if not state.agent.run(session_id, run_id).settled:
                 runner.resume(session_id, None, WORKSPACE, may_move=False)
         run = state.agent.run(session_id, run_id)
-        assert (run.settled, len(effects) <= 1, state.usage.attempts()) == (True, True, [])
-        assert texts(state, session_id) == ["task", "Done"][: 1 + (run.status == "completed")]
+        assert (run.settled, len(effects) <= 1) == (True, True)
+        said = [it.id.removeprefix(run_id) for it in state.sessions.messages(session_id)]
+        assert (said[0], said[-1] == "_final") == ("_input", run.status == "completed")
+        assert len(calls(state, session_id)) == len(state.agent.journal(run).operations)
+
+
+class AgentPaidCall(InStateRoot):
+    spare_syncs = 0
+
+    def arrange(self, root):
+        (state := state_root(root)).make()
+        root.place.save(state.agent.run_folder("ses_a", "run_a") / "tools.lock", b"")
+
+    def act(self, root):
+        self.has_left, usage = False, state_root(root).usage
+        usage.run_id = "run_a"
+        attempt = usage.start(usage.prepare("ses_a", MODEL))
+        self.has_left = True
+        usage.settle(usage.report(attempt, 10, 5))
+
+    def state(self):
+        return self.has_left
+
+    def check(self, root, done):
+        state = state_root(root)
+        assert spent(state) in ((0, 0, 1), (10, 5, 0) if self.has_left else (0, 0, 0))
+        assert (state.usage.attempts(), spent(root)) == ([], (0, 0, 0))
 
 
 class ImportBundle(InStateRoot):
@@ -177,9 +200,7 @@ class ImportBundle(InStateRoot):
             assert not done
             store.take_in(self.bundle, self.BOUND)
         again = store.bundle(self.bundle.session.id)
-        assert pretty([again.messages, again.runs[again.dcp.runIds[0]]]) == pretty(
-            [self.bundle.messages, self.bundle.runs[again.dcp.runIds[0]]]
-        )
+        assert (again.messages, again.runs) == (self.bundle.messages, self.bundle.runs)
 
 
-PROTOCOLS = [GradeGoal, Dispatch, AgentRun, ImportBundle]
+PROTOCOLS = [GradeGoal, Dispatch, AgentRun, AgentPaidCall, ImportBundle]

@@ -34,7 +34,7 @@ def test_a_goal_runs_to_its_budget_and_after_adjusting_to_its_verdict(app, serve
     assert (view.gauges["turns"].figure.text(), len(server.chats)) == ("1 of 1", 1)
     server.script(Call("goal", action="complete", evidence="pytest printed: 12 passed"), Finish())
     server.script(json.dumps([{"index": 1, "pass": True, "reason": "12 passed"}]), Finish())
-    app.click(view.adjust_button)
+    app.click(view.go_on_button)
     app.click(app.top_level(GoalEditor).submit_button)
     app.wait(lambda: view.notice.headline.text() == "Reached")
     app.settle()

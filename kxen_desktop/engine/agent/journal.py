@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from itertools import count
 
+from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.tool_round import not_run
 from kxen_desktop.providers.calls import RawCall
 from kxen_desktop.store.agent.records import Operation, RunState
@@ -19,6 +20,7 @@ _CUT_OFF = "The process ended after the tool had started, and before its result 
 class OperationJournal:
     def __init__(self, store: AgentStore, run: RunState, tell: Tell) -> None:
         self.message_id = f"{run.runId}_final"
+        self.failure: KxenError | None = None
         self._store, self._run, self._tell = store, run, tell
         self._resumed = self.operations  # Until the first round is over.
         self._replays: dict[str | None, str | None] = {}
@@ -41,7 +43,7 @@ class OperationJournal:
 
         if its_own:
             sessions.append(its_own[-1])  # Its writer may have been killed before syncing it.
-        self._store.change_journal(run, lambda all_: list(map(reconciled, all_)))
+        self._change(lambda all_: list(map(reconciled, all_)))
         if unknown := [it.operationId for it in self.operations if it.phase == "outcome_unknown"]:
             return unknown
         if parts := [_as_part(it) for it in self.operations if it.phase == "outcome_known"]:
@@ -82,7 +84,7 @@ class OperationJournal:
         return self._replays.get(call.id)
 
     def started(self, position: int, call: ToolCallPart) -> None:
-        self._store.change_journal(self._run, lambda all_: [*all_, _operation_for(call)])
+        self._change(lambda all_: [*all_, _operation_for(call)])
         self._announce(call)
 
     def finished(self, position: int, call: ToolCallPart) -> None:
@@ -91,9 +93,7 @@ class OperationJournal:
         done = (begun[0] if begun else _operation_for(call)).known(
             call.output, is_error=call.failed
         )
-        self._store.change_journal(
-            self._run, lambda all_: [*(it for it in all_ if it not in begun), done]
-        )
+        self._change(lambda all_: [*(it for it in all_ if it not in begun), done])
         if not begun:
             self._announce(call)
         self._tell(
@@ -101,8 +101,7 @@ class OperationJournal:
         )
 
     def settled(self) -> None:
-        self._store.change_journal(
-            self._run,
+        self._change(
             lambda all_: [
                 it.but(phase="settled") if it.phase == "outcome_known" else it for it in all_
             ],
@@ -119,6 +118,13 @@ class OperationJournal:
 
     def keep(self, reply: Message) -> None:
         """Its results are in `tools.json` already."""
+
+    def _change(self, how: Callable[[list[Operation]], list[Operation]]) -> None:
+        try:
+            self._store.change_journal(self._run, how)
+        except KxenError as error:
+            self.failure = error
+            raise
 
     def _announce(self, call: ToolCallPart) -> None:
         about = {"name": call.name, "summary": call.input, "arguments": _arguments(call)}

@@ -149,6 +149,11 @@ class AgentTurn(TurnRun):
     def _run_tools(self, session: SessionMeta, planned: Message) -> None:
         super()._run_tools(session, self._journal.planned(planned))
 
+    def _store(self, message: Message) -> Message:
+        if self._journal.failure:  # The run stays open, and resuming goes by the journal.
+            raise self._journal.failure
+        return super()._store(message)
+
     def _close(self, ending: Ending) -> Message:
         return self._reply.as_message(ending)
 

@@ -20,7 +20,7 @@ from kxen_desktop.ui.tasks import Latest
 from kxen_desktop.ui.theme.tokens import HEADER_HEIGHT, PAGE_MARGIN, font, small_font
 from kxen_desktop.ui.trust.mark import TrustMark
 from kxen_desktop.ui.widgets.buttons import Button
-from kxen_desktop.ui.widgets.labels import ElidedLabel, Label
+from kxen_desktop.ui.widgets.labels import ElidedLabel
 from kxen_desktop.ui.widgets.layouts import Stretch, row
 
 
@@ -31,7 +31,7 @@ class ChatHeader(QWidget):
         self._session_id = ""
         self.title = ElidedLabel(font=font(1.05, QFont.Weight.DemiBold))
         self.folder = ElidedLabel(tone="muted")
-        self.spent = Label(tone="muted", font=small_font())
+        self.spent = ElidedLabel(tone="muted", font=small_font())
         self.branches_button = Button("", "git-branch", "quiet")
         self.branches_button.setToolTip(words.tooltip(self.tr("Show or hide the branches")))
         self.setMinimumHeight(HEADER_HEIGHT)

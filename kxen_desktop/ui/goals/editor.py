@@ -12,7 +12,7 @@ from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.json_read import validate_record
 from kxen_desktop.store.text import well_formed
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.theme.tokens import font, small_font
+from kxen_desktop.ui.theme.tokens import font, letters, small_font
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.fields import NoteField, NumberField
 from kxen_desktop.ui.widgets.labels import Label
@@ -45,6 +45,9 @@ class GoalEditor(QDialog):
             limit: NumberField(name, self.tr("No limit"), least=1)
             for limit, name in zip(LIMITS, names, strict=True)
         }
+        for field in self.limits.values():
+            field.setMinimumWidth(letters(10))
+            field.setMaximumWidth(letters(60))
         self.notice = Notice()
         action = self.tr("Save and Resume") if self._goes_on else self.tr("Save")
         self.submit_button = Button(action if goal else self.tr("Start"), kind="primary")
@@ -62,7 +65,7 @@ class GoalEditor(QDialog):
             Label(self.windowTitle(), font=font(1.3, QFont.Weight.DemiBold)),
             named(self.objective),
             named(self.criteria, self.criteria.edit.accessibleName()),
-            row(*map(named, self.limits.values()), Stretch, gap=12),
+            row(*((named(it), 1) for it in self.limits.values()), gap=12),
             Label(hint, "muted", small_font(), wrap=True),
             gap=12,
         )

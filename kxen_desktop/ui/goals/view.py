@@ -48,10 +48,11 @@ class GoalView(QWidget):
         self.new_button = Button(self.tr("Set a Goal…"), "target", "primary")
         self.resume_button = Button("", kind="primary")
         self.pause_button = Button(self.tr("Pause"), "pause")
-        self.adjust_button = Button(self.tr("Adjust…"))
-        self.cancel_button = Button(self.tr("Cancel the goal"), "x", "quiet", icon_only=True)
+        self.adjust_button = Button(self.tr("Adjust…"), "pencil", "quiet", icon_only=True)
+        self.go_on_button = Button(self.tr("Adjust…"), kind="primary")
+        self.cancel_button = Button(self.tr("Cancel the goal"), "ban", "quiet", icon_only=True)
         content, scroll = QWidget(), QScrollArea(widgetResizable=True)
-        gauges = column(*self.gauges.values(), gap=14)
+        gauges = column(*self.gauges.values(), gap=14, margins=(0, 8, 0, 0))
         pieces = self.objective, self.notice, self._criteria, gauges, self.note
         column(*pieces, Stretch, on=content, gap=14, margins=(8, 8, 8, 0))
         scroll.setFrameShape(QFrame.Shape.NoFrame)
@@ -60,13 +61,18 @@ class GoalView(QWidget):
         scroll.setWidget(content)
         for widget in (scroll.viewport(), content):
             widget.setAutoFillBackground(False)
-        buttons = self.adjust_button, self.pause_button, self.resume_button, self.new_button
-        column((scroll, 1), row(self.cancel_button, Stretch, *buttons, gap=6), on=self)
+        buttons = self.go_on_button, self.pause_button, self.resume_button, self.new_button
+        column(
+            (scroll, 1),
+            row(self.adjust_button, self.cancel_button, Stretch, *buttons, gap=2),
+            on=self,
+        )
 
         self._clock = QTimer(self, interval=_REFRESH_MS)
         self._clock.timeout.connect(self._show_progress)
         self.new_button.clicked.connect(lambda: self._edit(None))
-        self.adjust_button.clicked.connect(lambda: self._edit(self._goal))
+        for button in (self.adjust_button, self.go_on_button):
+            button.clicked.connect(lambda: self._edit(self._goal))
         self.resume_button.clicked.connect(self._resume)
         self.pause_button.clicked.connect(lambda: self._stop(cancel=False))
         self.cancel_button.clicked.connect(self._confirm_cancel)
@@ -83,9 +89,9 @@ class GoalView(QWidget):
         self.new_button.setVisible(not is_open)
         self.pause_button.setVisible(is_working)
         self.resume_button.setVisible(is_open and not (is_working or needs_adjusting))
-        restyle(self.adjust_button, "kind", "primary" if needs_adjusting else "plain")
-        for widget in (self.adjust_button, self.cancel_button):
-            widget.setVisible(is_open)
+        self.go_on_button.setVisible(is_open and needs_adjusting)
+        self.adjust_button.setVisible(is_open and not needs_adjusting)
+        self.cancel_button.setVisible(is_open)
         for gauge in self.gauges.values():
             gauge.setVisible(goal is not None)
         self.objective.setText(goal.contract.objective if goal else self.tr("No goal yet"))
@@ -143,7 +149,7 @@ class GoalView(QWidget):
                 holder.setLayout(self._criterion(criterion, by_text.get(criterion)))
 
     def _criterion(self, text: str, score: Score | None) -> QLayout:
-        texts = column(Label(text, wrap=True), gap=2)
+        texts = column(label := Label(text, wrap=True), gap=2)
         mark = IconLabel("circle")
         if score:
             mark.set_icon(
@@ -152,7 +158,8 @@ class GoalView(QWidget):
             verdict = self.tr("Met: {reason}") if score.is_met else self.tr("Not met: {reason}")
             said = verdict.format(reason=words.one_line(score.reason, 400))
             texts.addWidget(Label(said, "muted", small_font(), wrap=True))
-        return row(column(mark, Stretch), (texts, 1), gap=8)
+        level = max(label.fontMetrics().height() - mark.height(), 0) // 2 + 1
+        return row(column(level, mark, Stretch, gap=0), (texts, 1), gap=8)
 
     def _show_progress(self) -> None:
         if goal := self._goal:

@@ -1,6 +1,6 @@
 """The window's right side, which shows one of the open session's panels at a time."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from kxen_desktop.ui.widgets.buttons import Button
@@ -20,6 +20,7 @@ class SidePanel(QFrame):
         self._keys = list(panels)
         self._is_available = False
         self._tabs = Segments(self.tr("Panel"), *(it.accessibleName() for it in panels.values()))
+        self._tabs.setElideMode(Qt.TextElideMode.ElideRight)
         self._stack = QStackedWidget()
         for panel in panels.values():
             self._stack.addWidget(panel)
