@@ -95,6 +95,7 @@ class TurnRun(Run):
     _more_tools: Sequence[Tool[Any]] = ()  # Those of the latest request that are not built in.
     _pursuit: Pursuit | None = None
     _rounds = 0
+    _a_tool_worked = False
     afterwards: Callable[[Ending], None] | None = None  # Once the closing message is saved.
 
     def _work(self) -> Message:
@@ -197,6 +198,11 @@ class TurnRun(Run):
         except Exception as error:
             raise _RoundNotStored(error) from error
         self._reply.next_round()
+        self._a_tool_worked |= any(
+            isinstance(it, ToolCallPart) and not it.failed for it in done.parts
+        )
+        if self._pursuit:
+            self._pursuit.after_round()
         if halt:
             raise halt
         self._cancel.check()
@@ -222,7 +228,11 @@ class TurnRun(Run):
     def _request(self, session: SessionMeta, model: ModelRef) -> Request:
         root, services = self._root, self._services
         options = root.options.in_force(session.id)
-        has_tools = options.mode != "chat" and services.models.takes_tools(model)
+        goal = self._pursuit.brief() if self._pursuit else ""
+        is_summing_up = self._pursuit is not None and self._pursuit.is_summing_up
+        has_tools = (
+            options.mode != "chat" and services.models.takes_tools(model) and not is_summing_up
+        )
         if has_tools and options.mode != "plan":
             services.mcp.prepare(session, self._cancel)
         briefing = services.briefer.brief(session, has_tools=has_tools)
@@ -230,7 +240,6 @@ class TurnRun(Run):
         self._more_tools = knowledge_tools(briefing.concepts) + services.mcp.tools(
             session.directory
         )
-        goal = self._pursuit.brief() if self._pursuit else ""
         if self._pursuit and goal:
             self._more_tools = [*self._more_tools, self._pursuit.tool]
         standing = f"{briefing.system}\n\n{goal}".strip()
@@ -250,7 +259,7 @@ class TurnRun(Run):
         message = self._store(self._reply.as_message(ending))
         if self._pursuit and (ending.answered or self._rounds):
             try:
-                self._pursuit.end(used_tools=self._rounds > 0)
+                self._pursuit.end(used_tools=self._a_tool_worked)
             except KxenError as error:  # Uncounted turns would have no end.
                 self._services.goals.hold(self.session_id)
                 self._root.feed.publish(TurnNote(self.session_id, str(error)))

@@ -36,17 +36,17 @@ class Scheduler:
     def _dispatch(self, job: Job, now: int) -> None:
         sessions, queues = self._root.sessions, self._root.queues
         sessions.check_live(job.session_id)
-        queued = queues.read(job.session_id).items
+        queued, text = queues.read(job.session_id).items, f"[cron {job.id}] {job.prompt}"
         # An earlier firing that still waits stands for this one too.
         waiting = (
             it.id
             for it in queued
-            if it.schedule_job_id == job.id and not sessions.find(job.session_id, it.id)
+            if (it.schedule_job_id, it.text) == (job.id, text)
+            and not sessions.find(job.session_id, it.id)
         )
         item_id = job.dispatch_id or next(waiting, None) or new_id("queue")
         self._schedules.change(job.id, lambda it: it.model_copy(update={"dispatch_id": item_id}))
         if all(it.id != item_id for it in queued) and not sessions.find(job.session_id, item_id):
-            text = f"[cron {job.id}] {job.prompt}"
             item = QueueItem(id=item_id, text=text, schedule_job_id=job.id)
             queues.put_back(job.session_id, item, None, len(queued))
         self._schedules.acknowledge(item_id, now)

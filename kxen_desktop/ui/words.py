@@ -1,5 +1,6 @@
 """Stored values in the user's words."""
 
+import re
 from html import escape
 
 from PySide6.QtCore import QCoreApplication, QDate, QDateTime, QLocale, Qt
@@ -24,7 +25,7 @@ _LATEST_TIME = 253_402_300_799_999  # The end of year 9999; stored times may be 
 
 def session_title(meta: SessionMeta, *, bare: bool = False) -> str:
     """A branch of a branch has a prefix for each. Only its own is shown, and none if `bare`."""
-    title = " ".join(meta.title.split())
+    title = " ".join(as_said(meta.title).split())
     kinds = {
         TITLE_PREFIXES["manual"].strip(): translate("Words", "Branch:"),
         TITLE_PREFIXES["edit"].strip(): translate("Words", "Edit:"),
@@ -36,6 +37,14 @@ def session_title(meta: SessionMeta, *, bare: bool = False) -> str:
     if title in (UNTITLED, ""):
         title = translate("Words", "New session")
     return title if bare else lead + title
+
+
+def as_said(text: str) -> str:
+    """A schedule's message begins with its job's id, which means nothing to a reader."""
+    found = re.match(r"\[cron cron_\w*(?:\] |$)", text)
+    return (
+        translate("Words", "Scheduled: {text}").format(text=text[found.end() :]) if found else text
+    )
 
 
 def spending(tokens: int, unknown_calls: int) -> str:

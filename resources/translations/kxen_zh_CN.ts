@@ -1782,8 +1782,8 @@ Waiting messages: {other_report}</source>
         <translation>模型服务器没有运行。请启动它，然后重试。</translation>
     </message>
     <message>
-        <source>The model used no tool.</source>
-        <translation>模型没有使用任何工具。</translation>
+        <source>The model used no tool, or none worked.</source>
+        <translation>模型没有使用任何工具，或工具都失败了。</translation>
     </message>
     <message>
         <source>The model&apos;s answer was not a list of notes.</source>
@@ -6277,6 +6277,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Regenerated:</source>
         <translation>重新生成：</translation>
+    </message>
+    <message>
+        <source>Scheduled: {text}</source>
+        <translation>定时：{text}</translation>
     </message>
     <message>
         <source>UNKNOWN</source>

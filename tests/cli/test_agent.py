@@ -97,6 +97,7 @@ def test_a_run_beside_the_app_and_its_next(task, server, workspace, data_dir):
         ("[lsp]", "", "lsp is not offered"),
         ("[exec]", "", "does not allow exec"),
         ("[read]", "  colour: no\n", "spec.colour: is not allowed"),
+        ("[read]", "  objective: 12:30\n", "a key comes twice"),
         ("[read", "", "not valid YAML"),
         ("[read]", "  output: {format: json, requiredFields: [a]}\n", "not one JSON object"),
         ("[read]", "  execution: {maxWallClockMs: 1}\n", "time limit"),
@@ -232,3 +233,13 @@ def test_a_session_is_bound_to_its_repository_and_branch(task, workspace, tmp_pa
     agent(*again, moved, "--rebind-workspace")
     git(moved, "checkout", "-b", "other")
     assert "branch" in agent(*again, moved, status=1)[0]["message"]
+
+
+def test_a_kill_in_the_last_turn_uses_up_none(task, server, workspace, data_dir):
+    server.script(hold := Hold())
+    process = launch(*task(more="  execution: {maxTurns: 1}\n"))
+    assert hold.reached.wait(60)
+    process.kill()
+    session = lines_of(process, None)[0]["session_id"]
+    result = agent("--resume", session, "--workspace", workspace)[-1]["result"]
+    assert (result["turns"], ledger(data_dir)) == (1, [10, 5, 1])

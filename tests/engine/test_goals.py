@@ -80,17 +80,19 @@ def test_it_works_on_until_the_grader_agrees(root, server, start, work, data_dir
 
 
 def test_the_same_evidence_is_never_paid_for_twice(root, session, server, start, work):
-    start(turns=1)
+    goal_id = start(turns=2)
     other = "read the log, which shows no failure"
-    for steps in (claim("done"), claim(), verdict(False), claim(), claim(other), ("?", Finish())):
+    for steps in (claim(), verdict(False), claim(), ("Not yet", Finish())):
         server.script(*steps)
-    server.script(*claim())
+    for steps in (claim(other), ("?", Finish()), claim("done"), claim()):
+        server.script(*steps)
     assert work().status == "budget_limited"
-    graded = [it for it in server.chats if "tools" not in it.body]
-    empty, refused, again, garbled, earlier = (it.output for it in calls(root, session))
+    graded = [it for it in server.chats if "Evidence:" in it.texts[0][1]]
+    refused, again, garbled, empty, earlier = (it.output for it in calls(root, session))
     assert (len(graded), again) == (2, refused)
     assert ("concrete" in empty, "tests pass: seen" in refused) == (True, True)
     assert ("one verdict" in garbled, "graded before" in earlier) == (True, True)
+    assert root.goals.adjust(goal_id).completion_attempt is None
 
 
 @pytest.mark.parametrize(("budget", "requests"), [({"tokens": 30}, 2), ({"turns": 1}, 4)])
@@ -106,7 +108,10 @@ def test_a_budget_stops_it_and_adjusting_goes_on(
     assert (work().status, len(server.chats)) == ("budget_limited", requests)
     root.goals.adjust(goal_id, goal.contract.model_copy(update={"budget": Budget()}))
     engine.goals.resume(session, goal_id)
-    assert (work().status, work().block_reason) == ("blocked", "The model used no tool.")
+    assert (work().status, work().block_reason) == (
+        "blocked",
+        "The model used no tool, or none worked.",
+    )
 
 
 def test_time_counts_but_not_while_it_is_paused(root, start, work, server, monkeypatch):
@@ -168,3 +173,39 @@ def test_kxens_goals_end_as_kxen_leaves_them(kxen_data, stored):
         "active",
         [damaged],
     )
+
+
+def test_once_it_is_blocked_the_model_gets_one_more_request(server, start, work):
+    start()
+    for number in range(3):
+        server.script(*claim(f"{EVIDENCE}, {number} times"))
+        server.script(*verdict(False))
+    for _ in range(5):
+        server.script(WORK, Finish())
+    assert (work().status, len(server.chats)) == ("blocked", 7)
+    assert "tools" not in server.chats[-1].body
+
+
+def test_failing_tools_are_no_progress(server, start, work):
+    start()
+    for _ in range(5):
+        server.script(Call("read", path="missing"), Finish())
+        server.script("I cannot", Finish())
+    assert (work().status, len(server.chats)) == ("blocked", 6)
+
+
+def test_a_goal_that_waits_is_not_pursued_by_a_message(engine, session, server, start, send, work):
+    start()
+    engine.goals.hold(session)
+    assert send("What time is it?").answered
+    assert ("Fix login" in str(server.chats[0].body), work().turns_used) == (False, 0)
+
+
+def test_a_pass_that_was_cut_off_is_not_paid_for_again(root, engine, session, server, start, work):
+    goal_id = start()
+    for steps in (claim(), verdict(True), ("Done", Finish()), claim(f"Again: {EVIDENCE}")):
+        server.script(*steps)
+    work()
+    root.goals.change(goal_id, lambda it: it.but(status="active", verification_evidence=None))
+    engine.goals.resume(session, goal_id)
+    assert (work().status, len(server.chats)) == ("complete", 5)

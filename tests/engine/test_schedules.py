@@ -111,3 +111,13 @@ def test_a_damaged_file_is_a_finding_and_is_kept(root, session, data_dir):
         root.schedules.save(session, "0 9 * * *", "a", once=False)
     assert [it.subject for it in root.findings()] == ["schedule.json"]
     assert "cannot be read" in kxenctl("schedule", "list", status=1).stderr
+
+
+def test_an_edited_schedule_sends_its_new_text(root, engine, session):
+    job_id = None
+    for weeks, text in enumerate(("old", "new"), 1):
+        job_id = root.schedules.save(session, "0 9 * * *", text, once=False, job_id=job_id)
+        engine.outbox.pause(session)
+        engine.scheduler.tick(now_ms() + weeks * WEEK)
+    released = engine.outbox.released(session)
+    assert [it.text[-3:] for it in root.queues.read(session).items if it.id in released] == ["new"]

@@ -107,7 +107,7 @@ class InStateRoot(Protocol):
 class AgentRun(InStateRoot):
     """A model that asks for one side effect unless it sees a result. It is resumed to its end."""
 
-    spare_syncs = 0
+    spare_syncs = 20
 
     def arrange(self, root):
         connect(root, "http://127.0.0.1:1")
@@ -159,7 +159,7 @@ class AgentRun(InStateRoot):
 
 
 class AgentPaidCall(InStateRoot):
-    spare_syncs = 0
+    spare_syncs = 5
 
     def arrange(self, root):
         (state := state_root(root)).make()
@@ -167,7 +167,7 @@ class AgentPaidCall(InStateRoot):
 
     def act(self, root):
         self.has_left, usage = False, state_root(root).usage
-        usage.run_id = "run_a"
+        usage.run_id, self.had_error = "run_a", bool(root.fs.fail_at)
         attempt = usage.start(usage.prepare("ses_a", MODEL))
         self.has_left = True
         usage.settle(usage.report(attempt, 10, 5))
@@ -178,11 +178,13 @@ class AgentPaidCall(InStateRoot):
     def check(self, root, done):
         state = state_root(root)
         assert spent(state) in ((0, 0, 1), (10, 5, 0) if self.has_left else (0, 0, 0))
-        assert (state.usage.attempts(), spent(root)) == ([], (0, 0, 0))
+        assert spent(state) == (10, 5, 0) or not done or self.had_error
+        assert (state.usage.attempts(), state.usage.findings(), spent(root)) == ([], [], (0, 0, 0))
+        assert len(state.usage.calls.all()) == any(spent(state))
 
 
 class ImportBundle(InStateRoot):
-    spare_syncs = 0
+    spare_syncs = 8
     BOUND = Binding(root=str(WORKSPACE), identity="a")
 
     def arrange(self, root):

@@ -30,7 +30,7 @@ def test_a_newcomer_imports_continues_and_sees_the_tokens(
         .reply("Fixed")
     )
     log.save(claude / "projects/shop/a.jsonl")
-    (claude / "projects/shop/<b>.jsonl").write_text("{")
+    (claude / "projects/shop/&lt;.jsonl").write_text("{")
     Codex(cwd="/gone/blog", start=START + 10**9).turn("hi").save(
         scratch_home / ".codex/sessions/a.jsonl"
     )
@@ -53,7 +53,7 @@ def test_a_newcomer_imports_continues_and_sees_the_tokens(
     app.press(dialog.preview, Qt.Key.Key_Space)
     go_on(app, dialog)
     assert "New sessions: 1." in dialog.note.text()
-    assert "<b>.jsonl\nIt is not a transcript of Claude Code" in dialog.skipped.toPlainText()
+    assert "&lt;.jsonl\nIt is not a transcript of Claude Code" in dialog.skipped.toPlainText()
     go_on(app, dialog)
     app.wait_for_text("Fixed")
     assert (app.listed(), files_in(claude)) == ({"shop": ["Fix the cart"]}, before)

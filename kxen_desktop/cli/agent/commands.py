@@ -9,11 +9,13 @@ from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.agent.binding import capture
 from kxen_desktop.engine.agent.locking import parse_definition
 from kxen_desktop.store.agent.definition import hash_of
+from kxen_desktop.store.agent.records import Bundle
 from kxen_desktop.store.agent.root import AgentRoot
 from kxen_desktop.store.agent.store import read_bundle
 from kxen_desktop.store.checkpoints.worktrees import Worktree
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.ids import new_id, now_ms
+from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.sessions.errors import NoSuchMessage
 from kxen_desktop.store.sessions.fork import fork
@@ -71,7 +73,14 @@ def fork_session(root: AgentRoot, arguments: Namespace) -> Line:
 
 def export(root: AgentRoot, arguments: Namespace) -> Line:
     text = pretty(root.agent.bundle(arguments.session)).decode()
-    replace_file(root.fs, arguments.output, root.settings.credentials.redact(text).encode())
+    data = root.settings.credentials.redact(text).encode()
+    try:
+        parse_record(Bundle, data)
+    except Invalid:
+        raise Invalid(
+            "The agent's definition holds one of your keys, so it is not exported."
+        ) from None
+    replace_file(root.fs, arguments.output, data)
     return {
         "type": "session_exported",
         "sessionId": arguments.session,

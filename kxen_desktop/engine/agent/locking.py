@@ -1,6 +1,8 @@
 """Making the lock: a definition, read or drafted, frozen together with a policy."""
 
 import re
+from collections.abc import Hashable
+from typing import Any
 
 import yaml
 
@@ -32,12 +34,19 @@ _DRAFTING = (
 
 
 class _Loader(yaml.SafeLoader):
-    """As in YAML 1.2, which kxen reads, `no` and `2026-03-01` are text."""
+    """As kxen reads it: `no`, `12:30` and `2026-03-01` are text, and no key comes twice."""
 
     yaml_implicit_resolvers = {  # noqa: RUF012 (PyYAML's own way)
-        first: [it for it in found if it[0].endswith((":int", ":null", ":merge"))]
+        first: [it for it in found if it[0].endswith(":null")]
+        + [("tag:yaml.org,2002:int", re.compile(r"(?:0|-?[1-9]\d*)$"))]
         for first, found in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        mapping = super().construct_mapping(node, deep)
+        if len(mapping) != len(node.value):
+            raise Invalid(f"a key comes twice from line {node.start_mark.line + 1} on")
+        return mapping
 
 
 def parse_definition(text: str) -> Definition:

@@ -169,7 +169,9 @@ class Runner:
         parts, ending = split_ending(closing)
         text = "".join(it.text for it in parts if isinstance(it, TextPart)) * ending.answered
         status, cause = _verdict(ending, text, spec.output)
-        run = self._store.save_run(turn.run, status=status, finalText=text, error=cause)
+        run = self._store.save_run(
+            turn.run, status=status, finalText=text, error=cause, turns=turn.turns
+        )
         tell(_last_event(run, closing, turn))
         return self._settle(session, run, closing)
 

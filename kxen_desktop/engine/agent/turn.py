@@ -89,6 +89,7 @@ class AgentTurn(TurnRun):
         super().__init__(services, run.sessionId, cancel, None)
         self.run, self.spending = run, self._reply.spending
         self._agent_store, self._journal = root.agent, journal
+        self._earlier = run.turns
         self._spec, self._capabilities = spec, capabilities
 
     def _converse(self) -> Ending:
@@ -109,15 +110,15 @@ class AgentTurn(TurnRun):
         return ending or Ending(Outcome.FAILED, limit)
 
     def _begin_journal(self, model: ModelRef) -> OperationJournal:
+        """A turn is counted once it is over, so that a crash uses up none."""
         self.run = self._agent_store.save_run(
-            self.run, status="running", model=model, error=None, turns=self._turn
+            self.run, status="running", model=model, error=None, turns=self._earlier + self._rounds
         )
         return self._journal
 
     @property
-    def _turn(self) -> int:
-        """A model that gives way to its fallback uses up none."""
-        return self.run.turns + (self._reply.journal is None)
+    def turns(self) -> int:
+        return self._earlier + self._rounds + (self._reply.journal is not None)
 
     def _request(self, session: SessionMeta, model: ModelRef) -> Request:
         services, history = self._services, self._root.sessions.history(session.id)

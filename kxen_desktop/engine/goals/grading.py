@@ -61,19 +61,26 @@ class Grader:
         identity, earlier = goal.contract.identity(evidence), goal.completion_attempt
         if goal.status != "active" or (earlier and earlier.phase != "scored"):
             raise Invalid("The goal cannot be graded now. Stop, and tell the user.")
-        if identity in goal.graded:
+        # It passed before a crash, and only the last step is missing.
+        has_passed = (
+            earlier is not None
+            and earlier.passes
+            and earlier.identity.contract_sha256 == identity.contract_sha256
+        )
+        if identity in goal.graded and not has_passed:
             raise Invalid("That evidence was graded before, and not accepted.")
-        if earlier is None or earlier.identity != identity:
+        if not has_passed and (earlier is None or earlier.identity != identity):
             models = self._models.with_fallbacks(REVIEW_ROLE, session)
             ask = partial(self._ask, goal, session, evidence, cancel)
             self._meter.first_that_answers(models, session.directory, ask)
 
         def concluded(it: Goal) -> Goal:
-            # A verdict that is paid for counts, even if it used up the budget.
-            is_open = it.status in ("active", "budget_limited")
-            if is_open and it.completion_attempt and it.completion_attempt.passes:
-                return it.but(status="complete", verification_evidence=evidence)
-            return it
+            # A verdict that is paid for counts, even if the goal was stopped meanwhile.
+            attempt = it.completion_attempt
+            if it.is_over or attempt is None or not attempt.passes:
+                return it
+            graded = evidence if attempt.identity == identity else None
+            return it.but(status="complete", verification_evidence=graded)
 
         return goals.change(goal_id, concluded)
 

@@ -9,10 +9,11 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from kxen_desktop.cancel import Cancelled
 from kxen_desktop.engine.goals.grading import Grader
 from kxen_desktop.language import marked, tr
 from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.goals.records import Goal, GradingError
+from kxen_desktop.store.goals.records import TURNS_TO_BLOCK, Goal, GradingError
 from kxen_desktop.store.goals.store import GoalChanged
 from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.root import DataRoot
@@ -20,7 +21,7 @@ from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.text import well_formed
 from kxen_desktop.tools.interface import Arguments, Setting, Step, Tool
 
-_IDLE = marked("The model used no tool.")
+_IDLE = marked("The model used no tool, or none worked.")
 _REJECTED = marked("The evidence was not accepted.")
 _BRIEF = (
     "The user has set a goal, and may be away. Work toward it with your tools.\n\n"
@@ -37,12 +38,13 @@ class GoalArguments(Arguments):
 
 
 class Pursuit:
-    """One turn that began while a goal was active."""
+    """One turn that began while its session was working toward a goal."""
 
     def __init__(self, root: DataRoot, grader: Grader, session: SessionMeta, goal: Goal) -> None:
         self._goals, self._grader = root.goals, grader
         self._session, self._goal_id = session, goal.id
-        self._was_rejected = False
+        self._rejections = 0
+        self.is_summing_up = self._is_spent = False
         self.tool: Tool[Any] = Tool(
             "goal",
             "Claim that the goal is reached, which another model checks, or say it is blocked.",
@@ -52,19 +54,24 @@ class Pursuit:
         )
 
     def brief(self) -> str:
-        """Before each request. Raises once the goal allows no more."""
+        """Before each request. Once the goal has stopped, the model gets one more, to sum up."""
         goal = self._goals.change(self._goal_id, lambda it: it.within_budget(now_ms()))
         if goal.status == "budget_limited":
             raise Invalid(tr("The goal's budget is used up. Adjust it to go on."))
-        terms = goal.contract
+        if self._is_spent or goal.status in ("paused", "canceled"):
+            raise Cancelled
+        terms, self.is_summing_up = goal.contract, goal.status != "active"
         return (goal.status == "active") * _BRIEF.format(
             objective=terms.objective,
             criteria="\n".join(f"- {it}" for it in terms.criteria),
             constraints=f"\nConstraints: {terms.constraints}\n" if terms.constraints else "",
         )
 
+    def after_round(self) -> None:
+        self._is_spent = self.is_summing_up
+
     def end(self, *, used_tools: bool) -> None:
-        obstacle = tr(_REJECTED) if self._was_rejected else None if used_tools else tr(_IDLE)
+        obstacle = tr(_REJECTED) if self._rejections else None if used_tools else tr(_IDLE)
         self._goals.change(self._goal_id, lambda it: it.after_turn(obstacle, now_ms()))
 
     def _use(self, arguments: GoalArguments, setting: Setting) -> str:
@@ -72,21 +79,26 @@ class Pursuit:
             reason = well_formed(arguments.reason).strip()
             if not reason:
                 raise Invalid("Give the reason.")
-            self._goals.change(
-                self._goal_id, lambda it: it.blocked(reason) if it.status == "active" else it
-            )
+            self._block(reason)
             return "The goal waits for the user. Tell them what you need."
-        self._was_rejected = True
+        self._rejections += 1  # Unless it turns out to be the last claim.
         evidence = well_formed(arguments.evidence)
         goal = self._grader.grade(self._goal_id, self._session, evidence, setting.cancel)
         if goal.status == "complete":
             return "The goal is reached. Sum up briefly for the user."
+        if self._rejections >= TURNS_TO_BLOCK:
+            self._block(tr(_REJECTED))
         attempt = goal.completion_attempt
         if attempt and isinstance(attempt.outcome, GradingError):
             raise Invalid(attempt.outcome.message)
         unmet = [it for it in (attempt.scores if attempt else []) if not it.is_met]
         lines = (f"- {it.criterion}: {it.reason}" for it in unmet)
         return "\n".join(["Not accepted. Go on, then give new evidence.", *lines])
+
+    def _block(self, reason: str) -> None:
+        self._goals.change(
+            self._goal_id, lambda it: it.blocked(reason) if it.status == "active" else it
+        )
 
 
 class GoalWork:
@@ -112,8 +124,7 @@ class GoalWork:
 
     def next_prompt(self, session_id: str) -> str | None:
         """None once the session is to stop."""
-        goal = self._in_force(session_id)
-        if goal is None or self._released.get(session_id) != goal.id:
+        if (goal := self._in_force(session_id)) is None:
             self.hold(session_id)
             return None
         if goal.turns_used:
@@ -126,7 +137,10 @@ class GoalWork:
 
     def _in_force(self, session_id: str) -> Goal | None:
         goals = self._root.goals
-        if (goal := goals.active_in(session_id)) and goal.is_exhausted(now := now_ms()):
+        goal = goals.active_in(session_id) if self.is_released(session_id) else None
+        if goal is None or goal.id != self._released.get(session_id):
+            return None
+        if goal.is_exhausted(now := now_ms()):
             goals.change(goal.id, lambda it: it.within_budget(now))
             return None
         return goal

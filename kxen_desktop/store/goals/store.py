@@ -20,7 +20,7 @@ from kxen_desktop.store.findings import (
     Store,
     TroubleChanged,
 )
-from kxen_desktop.store.goals.records import Contract, Goal
+from kxen_desktop.store.goals.records import Contract, Goal, GradingError
 from kxen_desktop.store.ids import is_id, new_id, now_ms
 from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import pretty
@@ -144,6 +144,10 @@ class Goals(Store):
             if goal.grading_is_unknown:
                 goal = goal.but(completion_attempt=None).unblocked()
                 goal = goal.but(status="active") if goal.status == "blocked" else goal
+            if goal.completion_attempt and isinstance(
+                goal.completion_attempt.outcome, GradingError
+            ):
+                goal = goal.but(completion_attempt=None)  # So that it can be graded after all.
             known = goal.acknowledged_unmetered_calls + goal.unmetered_calls
             goal = goal.but(contract=terms, unmetered_calls=0, acknowledged_unmetered_calls=known)
             return goal.but(status="active") if goal.status == "budget_limited" else goal

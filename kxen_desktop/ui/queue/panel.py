@@ -22,7 +22,7 @@ from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel, Label
 from kxen_desktop.ui.widgets.layouts import chain_tabs, column, is_roomy, row
 from kxen_desktop.ui.widgets.strip import Strip
-from kxen_desktop.ui.words import tooltip
+from kxen_desktop.ui.words import as_said, tooltip
 
 _ROWS_IN_SIGHT = 4
 
@@ -37,7 +37,7 @@ class QueueRow(QWidget):
     def __init__(self, item: QueueItem) -> None:
         super().__init__()
         self.item = item
-        self.label = ElidedLabel(" ".join(item.text[:300].split()) or self.tr("(no text)"))
+        self.label = ElidedLabel(" ".join(as_said(item.text[:300]).split()) or self.tr("(no text)"))
         self.label.setToolTip(tooltip(item.text[:1000]))
         self.icon = IconLabel("clock", size=14)
         attached = len(item.context) + len(item.images)

@@ -39,7 +39,7 @@ from kxen_desktop.ui.transcript.entries import (
 from kxen_desktop.ui.transcript.highlight import as_html
 from kxen_desktop.ui.transcript.markdown import markdown_blocks
 from kxen_desktop.ui.transcript.pictures import decode_picture
-from kxen_desktop.ui.words import one_line
+from kxen_desktop.ui.words import as_said, one_line
 
 translate = QCoreApplication.translate
 
@@ -152,7 +152,7 @@ def _blocks(part: Part, role: str, cut: _Cutter) -> Iterator[Block]:
         if role == "assistant":
             yield from markdown_blocks(cut(part.text), part.text)
         elif role == "user":
-            yield Bubble(as_html(cut(part.text)))
+            yield Bubble(as_html(as_said(cut(part.text))))
         else:
             yield Alert("muted", cut(part.text))
     elif isinstance(part, ReasoningPart) and part.text.strip():
