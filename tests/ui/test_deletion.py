@@ -69,6 +69,7 @@ def test_a_trash_that_refuses_loses_nothing(app, app_fs, server, stored, session
     app_fs.fail("trash", ".kxen-session", errno.EACCES)
     delete(app)
     app.answer("OK")
+    app.settle()
     app.turn("more")
     assert texts(stored, session) == ["question", "OK", "more", "OK"]
 

@@ -9,7 +9,16 @@ from kxen_desktop.ui.composer.model_picker import ModelPicker
 from kxen_desktop.ui.sessions.delegate import plus_area
 from kxen_desktop.ui.sessions.model import ATTENTION_ROLE
 from kxen_desktop.ui.widgets.text_input import LineEdit
-from tests.support.data import BLOCKED, EXPECTED, LABELS, files_in, read_json, say, text_message
+from tests.support.data import (
+    BLOCKED,
+    CUT_OFF_GOAL,
+    EXPECTED,
+    LABELS,
+    files_in,
+    read_json,
+    say,
+    text_message,
+)
 from tests.support.model_server import Drop, Finish, Hold
 
 
@@ -34,7 +43,7 @@ def test_a_kxen_user_sees_every_session_and_looking_changes_none(kxen_data, laun
         app.settle()
         assert (app.chat.messages.rowCount(), app.chat.banner.isVisible()) == (
             expected["count"],
-            session == BLOCKED,
+            session in (BLOCKED, EXPECTED["goals"][CUT_OFF_GOAL]["session_id"]),
         )
     app.pick(LABELS["all_part_types"])
     app.chat.transcript.scroll_to_row(0)

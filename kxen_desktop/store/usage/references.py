@@ -11,7 +11,8 @@ from kxen_desktop.store.usage.records import Attempt
 
 def with_verdict_usage(place: Place, attempt: Attempt) -> Attempt:
     """A goal's grading call may have left its counts in the goal and not in the attempt."""
-    if attempt.usage_reported or attempt.goal_id is None:
+    is_grading = attempt.goal_id is not None and attempt.operation_id.startswith("judge")
+    if attempt.usage_reported or not is_grading:
         return attempt
     goal: Any = place.load(place.layout / "goals" / f"{attempt.goal_id}.json", parse_value)
     match goal:
