@@ -601,8 +601,8 @@
         <translation>显示或隐藏分支</translation>
     </message>
     <message>
-        <source>Show or hide the goal</source>
-        <translation>显示或隐藏目标</translation>
+        <source>Show the goal</source>
+        <translation>显示目标</translation>
     </message>
     <message>
         <source>The usage ledger cannot be read.</source>

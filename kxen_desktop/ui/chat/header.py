@@ -37,7 +37,7 @@ class ChatHeader(QWidget):
         self.setMinimumHeight(HEADER_HEIGHT)
         self.changes_button = Button(self.tr("Changes"), "file-diff", "quiet", icon_only=True)
         self.goal_button = Button("", "target", "quiet")
-        self.goal_button.setToolTip(words.tooltip(self.tr("Show or hide the goal")))
+        self.goal_button.setToolTip(words.tooltip(self.tr("Show the goal")))
         self.goal_button.hide()
         self.trust_mark = TrustMark(context)
         pieces = (

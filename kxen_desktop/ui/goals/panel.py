@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.store.feed import Change
@@ -49,6 +49,9 @@ class GoalPanel(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._show()
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._show()
+
     def _follow(self, change: Change) -> None:
         if isinstance(change, GoalChanged | TroubleChanged) and self._context.is_open:
             self._read.request()
@@ -66,7 +69,9 @@ class GoalPanel(QWidget):
         goal = self.goal
         is_working = self._context.engine.goals.is_released(self._session_id)
         state = self._state(goal, is_working) if goal else ""
-        self._button.setVisible(goal is not None and goal.status != "canceled")
+        self._button.setVisible(
+            goal is not None and goal.status != "canceled" and not self.isVisible()
+        )
         self._button.set_face(state, "target")
         if self.isVisible():
             self.view.show_goal(self._session_id, goal, state, is_working=is_working)
