@@ -31,7 +31,8 @@ from kxen_desktop.tools.toolbox import TOOLS, tools_for
 from kxen_desktop.tools.workspace import Workspace
 
 _SUMMARY_BYTES = 80
-_MORE_SUMMARIES = {"goal": "action", "knowledge": "id"}  # Of tools that a turn makes for itself.
+# Of the tools that a turn makes for itself.
+_MORE_SUMMARIES = {"goal": ["evidence", "reason"], "knowledge": ["id"]}
 
 
 class CallJournal(Protocol):
@@ -63,10 +64,9 @@ def not_run(raw: RawCall) -> ToolCallPart:
     arguments: Any = text
     with suppress(Invalid, ValueError):
         arguments = normalise(parse_value(text.encode()) if text.strip() else {}, depth=6)
-    field = next(
-        (tool.summary_field for tool in TOOLS if tool.name == name), _MORE_SUMMARIES.get(name, "")
-    )
-    summary = arguments.get(field) if isinstance(arguments, dict) else None
+    fields = [it.summary_field for it in TOOLS if it.name == name] + _MORE_SUMMARIES.get(name, [])
+    given = [arguments.get(it) for it in fields] if isinstance(arguments, dict) else []
+    summary = next((it for it in given if it), next(iter(given), None))
     line = (summary if isinstance(summary, str) else text).strip().partition("\n")[0].encode()
     shown = line[:_SUMMARY_BYTES].decode(errors="ignore") + "…" * (len(line) > _SUMMARY_BYTES)
     return ToolCallPart(

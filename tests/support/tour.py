@@ -128,7 +128,7 @@ def _goal(app, server):
     app.click(window.goal.view.new_button)
     yield from _dialog(app, "goal-editor")
     server.script(
-        Call("goal", action="complete", evidence="运行了全部测试，十二项通过，文档还没有更新。"),
+        Call("goal", action="complete", evidence="十二项通过，用时 0.42，覆盖 98.5%"),
         Finish(),
     )
     verdicts = [(1, True, "十二项通过"), (2, False, "文档没有更新")]
