@@ -191,6 +191,21 @@ def try_unattended(app: Installation) -> None:
     app.run("kxen-agent", "session", "import", bundle, *here, "--state-dir", app.scratch / "other")
 
 
+def try_team_and_workflow(app: Installation) -> None:
+    server, session = ModelServer(), app.ctl("session", "new", "--workspace", app.workspace)["id"]
+    config = re.sub(r"http://[^\"]+", server.url, (app.root / "config.toml").read_text())
+    (app.root / "config.toml").write_text(config)
+    server.script("Reported", Finish(), to="You are ana")
+    spawn = Call("team", action="spawn", name="ana", text="Work")
+    server.script(spawn, Call("team", action="wait"), Finish())
+    app.ctl("session", "send", session, "--text", "Form a team", "--yes")
+    expect(len(app.ctl("team", "show", session)["members"]) == 1, "a teammate")
+    (script := app.scratch / "script.js").write_text("return await agent('a') + 6 * 7")
+    result = app.ctl("workflow", "run", script, "--session", session, "--run-id", "a")["result"]
+    server.close()
+    expect(result == "OK42", f"a script's result, but got {result!r}")
+
+
 def try_window(app: Installation, root_pattern: str, *arguments: object) -> None:
     """The window saves its place a moment after it has shown a session."""
     window = app.start("kxen-desktop", *arguments)
@@ -242,6 +257,7 @@ def main() -> None:
         try_import_and_search(app)
         try_knowledge_and_mcp(app)
         try_unattended(app)
+        try_team_and_workflow(app)
         said = app.run("kxen-desktop", "--self-test")
         expect(said.strip() == "Done.", f"every screen opens, but got {said!r}")
         try_window(app, "root")

@@ -23,6 +23,10 @@ TRANSLATIONS = CHECKOUT / "resources/translations"
 
 # Their words are for a model, a script or a bug report. Elsewhere a line can say `# English`.
 IN_ENGLISH = (
+    "engine/teams/member.py",
+    "engine/teams/tool.py",
+    "engine/workflows/calls.py",
+    "engine/workflows/tool.py",
     "cli/",
     "tools/",
     "engine/agent/",

@@ -17,7 +17,12 @@ def approver(*, yes: bool) -> Approver:
 
 def _ask(pending: Pending, cancel: CancelToken) -> Decision:
     question = pending.question
-    warn(with_visible_controls(f"{question.subject}\n({question.where})\n{question.diff}".rstrip()))
+    asker = f"{question.asker}: " * bool(question.asker)
+    warn(
+        with_visible_controls(
+            f"{asker}{question.subject}\n({question.where})\n{question.diff}".rstrip()
+        )
+    )
     warn("Allow this? Type y, or a note to deny it.")
 
     def listen() -> None:

@@ -18,6 +18,7 @@ from kxen_desktop.cli import (
     rewind,
     search,
     sessions,
+    teams,
     trust,
     unattended,
     usage,
@@ -43,8 +44,11 @@ COMMANDS = (
     *importing.COMMANDS,
     *knowledge.COMMANDS,
     *unattended.COMMANDS,
+    *teams.COMMANDS,
 )
 _GROUPS = {
+    "team": "several models on one session's job",
+    "workflow": "scripts that fan work out to models and tools",
     "goal": "what sessions work toward",
     "schedule": "prompts that are sent at set times",
     "knowledge": "rules, notes, skills and commands",

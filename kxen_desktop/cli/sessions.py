@@ -135,6 +135,8 @@ def send(root: DataRoot, arguments: Namespace) -> int:
         try:
             message = engine.chat.send(arguments.id, prompt, cancel).execute()
         finally:
+            if engine.crew.made and engine.crew.made.is_at_work():
+                warn("The turn is over, so its teammates are stopped. They can be resumed.")
             engine.close(_EMBEDDING_SECONDS)
     print(json_text(message) if arguments.json else "", flush=True)
     ending = split_ending(message)[1]

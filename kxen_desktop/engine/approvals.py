@@ -2,6 +2,8 @@
 
 import re
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
@@ -31,6 +33,9 @@ class Decision:
     @property
     def allows(self) -> bool:
         return self.verdict in ("allow", "rule_allow")
+
+
+_ASK = Decision("deny")  # Known by identity: neither the mode nor a rule decides.
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,26 +115,44 @@ class Approvals:
         self.approver: Approver = nobody
         self._root = root
         self._session_rules: dict[str, list[str]] = {}  # Never stored, as in kxen.
+        self._turns: dict[str, threading.RLock] = {}
 
     def decide(
         self, session: SessionMeta, question: Question, cancel: CancelToken
     ) -> Decision | None:
         """None if the mode lets it pass unasked. The mode is read anew for each call."""
-        mode = self._root.options.in_force(session.id).mode
-        if question.effect is Effect.EDIT:
-            if mode == "accept":
-                return None
-        elif prefix := self._rule_for(session, question.subject):
-            return Decision("rule_allow", prefix=prefix)
-        decision = self.ask(session, question, cancel)
-        if decision.allows and decision.remember:
-            self._remember(session, question, decision)
-        return decision
+        if (settled := self._unasked(session, question)) is not _ASK:
+            return settled
+        with self._turn(session.id, cancel):
+            if (settled := self._unasked(session, question)) is not _ASK:
+                return settled  # The answer to the question before covers this one.
+            decision = self.ask(session, question, cancel)
+            if decision.allows and decision.remember:
+                self._remember(session, question, decision)
+            return decision
 
     def ask(self, session: SessionMeta, question: Question, cancel: CancelToken) -> Decision:
         """Whatever the mode and the rules say."""
         seconds = min(self._root.settings.config().approval_timeout_seconds, threading.TIMEOUT_MAX)
-        return self.approver(Pending(session.id, question, seconds or None), cancel)
+        with self._turn(session.id, cancel):
+            return self.approver(Pending(session.id, question, seconds or None), cancel)
+
+    @contextmanager
+    def _turn(self, session_id: str, cancel: CancelToken) -> Iterator[None]:
+        """A session shows one question at a time, however many models work in it."""
+        turn = self._turns.setdefault(session_id, threading.RLock())
+        while not turn.acquire(timeout=0.05):
+            cancel.check()
+        try:
+            yield
+        finally:
+            turn.release()
+
+    def _unasked(self, session: SessionMeta, question: Question) -> Decision | None:
+        if question.effect is Effect.EDIT:
+            return None if self._root.options.in_force(session.id).mode == "accept" else _ASK
+        prefix = self._rule_for(session, question.subject)
+        return Decision("rule_allow", prefix=prefix) if prefix else _ASK
 
     def _rule_for(self, session: SessionMeta, subject: str) -> str | None:
         for prefix in self._session_rules.get(session.id, []):

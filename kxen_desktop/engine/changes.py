@@ -67,3 +67,24 @@ class TurnNote(Change):
 
     session_id: str
     text: str
+
+
+@dataclass(frozen=True, slots=True)
+class CrewChanged(Change):
+    """A teammate has started or ended work, or has mail for the lead."""
+
+    session_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class MemberSaid(Change):
+    """What a teammate's run announces. It is wrapped, or it would pass for the session's own."""
+
+    session_id: str
+    name: str
+    change: Change
+
+
+@dataclass(frozen=True, slots=True)
+class WorkflowChanged(Change):
+    session_id: str

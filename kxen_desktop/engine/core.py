@@ -1,6 +1,7 @@
 """Everything the window and the command line work through, built on one data root."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from kxen_desktop.engine.approvals import Approvals
 from kxen_desktop.engine.attachments import Attachments
@@ -25,8 +26,13 @@ from kxen_desktop.engine.schedules import Scheduler
 from kxen_desktop.engine.trust import Trusting
 from kxen_desktop.providers.builtin import BUILTIN_PROVIDERS, BuiltinProvider
 from kxen_desktop.providers.catalog import CATALOG_URL, fetch_catalog
+from kxen_desktop.store.late import Once
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.tools.processes import Commands
+
+if TYPE_CHECKING:
+    from kxen_desktop.engine.teams.crew import Crew
+    from kxen_desktop.engine.workflows.tool import Workflows
 
 
 class Engine:
@@ -68,9 +74,23 @@ class Engine:
         self.files = Files(root, self.chat)
         self.trusting = Trusting(root)
         self.catalog_url = catalog_url
+        self.crew, self.workflows = Once(self._make_crew), Once(self._make_workflows)
+        services.extensions.extend([self.crew, self.workflows])
+
+    def _make_crew(self) -> "Crew":
+        from kxen_desktop.engine.teams.crew import Crew
+
+        return Crew(self.services, self.background)
+
+    def _make_workflows(self) -> "Workflows":
+        from kxen_desktop.engine.workflows.tool import Workflows
+
+        return Workflows(self.services)
 
     def close(self, patience_seconds: float = 0) -> None:
         """End all that it has started. Blocks."""
+        if crew := self.crew.made:
+            crew.end_all()
         self.commands.stop_all()
         self.mcp.stop_all()
         self.background.finish(patience_seconds)

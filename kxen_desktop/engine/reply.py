@@ -40,7 +40,7 @@ class Reply:
         self.model: ModelRef | None = None
         self.spending = Spending()
         self._session_id = session_id
-        self._feed = feed
+        self.feed = feed
         self._began: float | None = None
         self._first_token: float | None = None
         self.next_round()
@@ -108,7 +108,7 @@ class Reply:
         self._first_token = self._first_token or time.monotonic()
         assert self.journal is not None
         self.journal.add(text=piece.text, reasoning=piece.reasoning)
-        self._feed.publish(piece)
+        self.feed.publish(piece)
 
     def _stats(self) -> RunStats:
         began = self._began or time.monotonic()

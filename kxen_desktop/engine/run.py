@@ -1,7 +1,7 @@
 """The one loop: project the stored facts into a request, stream, store the result."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 from uuid import uuid4
@@ -51,6 +51,18 @@ class Services:
     briefer: Briefer
     mcp: McpServers
     goals: GoalWork
+    # What starts other runs. Each is built on the rest, when a turn first needs it.
+    extensions: list[Callable[[], "Extension"]] = field(default_factory=list)
+
+
+class Extension:
+    """A feature's part in a session's own turn."""
+
+    def before_request(self, session: SessionMeta) -> None:
+        """No journal is open, so it may add to the conversation."""
+
+    def tools(self, session: SessionMeta) -> list[Tool[Any]]:
+        return []
 
 
 class Run:
@@ -213,10 +225,11 @@ class TurnRun(Run):
         endpoint = services.models.endpoint(model)
         if reply.journal:  # That of a model which gave way to this one.
             reply.journal.settled()
+        self._before_request(session)
         reply.journal = self._begin_journal(model)
         reply.message_id = reply.journal.message_id
-        root.feed.publish(ReplyStarted(session.id, reply.message_id, model))
-        services.compactor.compact_if_needed(session.id, self._cancel)
+        reply.feed.publish(ReplyStarted(session.id, reply.message_id, model))
+        self._make_room(session)
 
         request = self._request(session, model)
         call = PaidCall(session.id, model, endpoint, request, session.directory)
@@ -224,6 +237,13 @@ class TurnRun(Run):
         load_wire(endpoint.protocol, root.place.pace)
         reply.start_clock()
         services.meter.call_through_rate_limits(call, reply.take, self._cancel, reply.spending)
+
+    def _before_request(self, session: SessionMeta) -> None:
+        for extension in self._services.extensions:
+            extension().before_request(session)
+
+    def _make_room(self, session: SessionMeta) -> None:
+        self._services.compactor.compact_if_needed(session.id, self._cancel)
 
     def _request(self, session: SessionMeta, model: ModelRef) -> Request:
         root, services = self._root, self._services
@@ -237,9 +257,11 @@ class TurnRun(Run):
             services.mcp.prepare(session, self._cancel)
         briefing = services.briefer.brief(session, has_tools=has_tools)
         root.knowledge.sent.add(session.id, briefing.prompt_id, briefing.pieces)
-        self._more_tools = knowledge_tools(briefing.concepts) + services.mcp.tools(
-            session.directory
-        )
+        self._more_tools = [
+            *knowledge_tools(briefing.concepts),
+            *(tool for it in services.extensions for tool in it().tools(session)),
+            *services.mcp.tools(session.directory),
+        ]
         if self._pursuit and goal:
             self._more_tools = [*self._more_tools, self._pursuit.tool]
         standing = f"{briefing.system}\n\n{goal}".strip()
@@ -267,10 +289,13 @@ class TurnRun(Run):
             self.afterwards(ending)
         return message
 
+    def _save(self, message: Message) -> None:
+        self._root.sessions.append(message)
+
     def _store(self, message: Message) -> Message:
         journal = self._reply.journal
         try:
-            self._root.sessions.append(message)
+            self._save(message)
         except KxenError:
             if journal:
                 journal.keep(message)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from kxen_desktop.cancel import Cancelled, CancelToken
@@ -11,11 +12,12 @@ from kxen_desktop.engine.changes import CallOutput, CallsChanged
 from kxen_desktop.language import tr
 from kxen_desktop.providers.calls import RawCall
 from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import now_ms
+from kxen_desktop.store.feed import Feed
+from kxen_desktop.store.ids import new_id, now_ms
 from kxen_desktop.store.json_read import parse_value
 from kxen_desktop.store.records import normalise
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.sessions.calls import NOT_RUN
+from kxen_desktop.store.sessions.calls import NOT_RUN, Seen, SeenInSession
 from kxen_desktop.store.sessions.records import (
     ApprovalPart,
     Message,
@@ -32,7 +34,12 @@ from kxen_desktop.tools.workspace import Workspace
 
 _SUMMARY_BYTES = 80
 # Of the tools that a turn makes for itself.
-_MORE_SUMMARIES = {"goal": ["evidence", "reason"], "knowledge": ["id"]}
+_MORE_SUMMARIES = {
+    "goal": ["evidence", "reason"],
+    "knowledge": ["id"],
+    "team": ["title", "name", "action"],
+    "workflow": ["name", "run_id", "script"],
+}
 
 
 class CallJournal(Protocol):
@@ -50,6 +57,38 @@ class CallJournal(Protocol):
     def finished(self, position: int, call: ToolCallPart) -> None: ...
 
     def settled(self) -> None: ...
+
+
+class NoJournal:
+    """For work that is journalled as a whole, by whoever started it."""
+
+    def __init__(self) -> None:
+        self.message_id = new_id("msg")
+
+    def add(self, *, text: str = "", reasoning: str = "") -> None: ...
+
+    def prepared(self, round_: Message) -> None: ...
+
+    def approving(self, approval: Message) -> None: ...
+
+    def started(self, position: int, call: ToolCallPart) -> None: ...
+
+    def finished(self, position: int, call: ToolCallPart) -> None: ...
+
+    def keep(self, reply: Message) -> None: ...
+
+    def settled(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Aside:
+    """How work beside a session's own turn differs from it."""
+
+    asker: str
+    keep_approval: Callable[[Message], object]
+    feed: Feed = field(default_factory=Feed)
+    seen: Seen = field(default_factory=Seen)
+    tools: Callable[[], Sequence[Tool[Any]]] | None = None  # If not those of the session's mode.
 
 
 class _Halt(Exception):
@@ -87,7 +126,11 @@ class ToolRound:
         journal: CallJournal,
         cancel: CancelToken,
         more_tools: Sequence[Tool[Any]] = (),
+        aside: Aside | None = None,
     ) -> None:
+        self._aside = aside = aside or Aside(
+            "", self._log_approval, root.feed, SeenInSession(root.place, root.sessions, session.id)
+        )
         self._more_tools = more_tools
         self._root = root
         self._approvals = approvals
@@ -104,7 +147,9 @@ class ToolRound:
             commands,
             cancel,
             self._require,
-            lambda text: root.feed.publish(CallOutput(session.id, redact(text))),
+            lambda text: aside.feed.publish(CallOutput(session.id, redact(text))),
+            aside.seen,
+            aside.keep_approval,
         )
 
     def run(self, planned: Message) -> tuple[Message, Exception | None]:
@@ -149,7 +194,7 @@ class ToolRound:
             self._finish(position, call.model_copy(update={"finished_at": now_ms()}), output)
 
     def _prepare(self, call: ToolCallPart) -> Step:
-        offered = tools_for(self._root.options.in_force(self._session.id).mode, self._more_tools)
+        offered = self._aside.tools() if self._aside.tools else self._tools_of_mode()
         tool: Tool[Any] | None = next((it for it in offered if it.name == call.name), None)
         if self.only is not None and call.name not in self.only:
             raise Invalid("There is no such tool.")
@@ -162,7 +207,16 @@ class ToolRound:
             raise Invalid("The arguments are not a whole JSON object, so it was not run.")
         return tool.prepare(tool.parse(call.args), self._setting)
 
+    def _tools_of_mode(self) -> list[Tool[Any]]:
+        return tools_for(self._root.options.in_force(self._session.id).mode, self._more_tools)
+
+    def _log_approval(self, approval: Message) -> None:
+        with self._root.sessions.alive(self._session.id):  # A workflow's calls ask side by side.
+            self._journal.approving(approval)
+            self._root.sessions.append(approval)
+
     def _require(self, question: Question) -> None:
+        question = replace(question, asker=self._aside.asker)
         decision = self._approvals.decide(self._session, question, self._cancel)
         if decision is None:
             return
@@ -170,8 +224,7 @@ class ToolRound:
             command=question.subject, reason=_reason(question, decision), decision=decision.verdict
         )
         approval = new_message(self._session.id, "assistant", [part])
-        self._record(lambda: self._journal.approving(approval))
-        self._record(lambda: self._root.sessions.append(approval))
+        self._record(lambda: self._aside.keep_approval(approval))
         self._cancel.check()
         if decision.verdict == "timeout":
             raise _Halt(Invalid(tr("An approval was not answered in time. Retry to carry on.")))
@@ -192,7 +245,7 @@ class ToolRound:
 
     def _show(self, position: int) -> None:
         calls = tuple(it for it in self._parts[: position + 1] if isinstance(it, ToolCallPart))
-        self._root.feed.publish(CallsChanged(self._session.id, self._round_id, calls))
+        self._aside.feed.publish(CallsChanged(self._session.id, self._round_id, calls))
 
 
 def _as_error(error: Exception) -> str:

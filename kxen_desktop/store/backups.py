@@ -45,6 +45,15 @@ def back_up_log(place: Place, log: Path, session_id: str) -> Path:
     return copy
 
 
+def back_up(place: Place, path: Path) -> Path:
+    """A copy of a file that is about to be repaired, out of kxen's sight."""
+    name = place.layout.subject(path).replace("\\", "/").split("/")[-2:]
+    copy = _other_copies(place) / f"{'.'.join(name)[-160:]}.{uuid4().hex[:8]}{_LOG_COPY}"
+    make_folders(place.fs, copy.parent)
+    replace_file(place.fs, copy, pieces_of(place.fs, path))
+    return copy
+
+
 def trash_remedy(place: Place, path: Path, effect: str) -> Remedy:
     return Remedy("trash", tr("Move to Trash"), partial(_trash, place, path), effect)
 
@@ -54,7 +63,8 @@ class Backups(Store):
         self._place = place
 
     def recover(self) -> None:
-        sweep_temp_files(self._place.fs, _log_copies(self._place))
+        for folder in (_log_copies(self._place), _other_copies(self._place)):
+            sweep_temp_files(self._place.fs, folder)
 
     def findings(self) -> list[Finding]:
         return [self._finding(path) for path in self._paths()]
@@ -62,7 +72,8 @@ class Backups(Store):
     def _paths(self) -> Iterator[Path]:
         layout = self._place.layout
         folders = (layout.root, layout.desktop, *(it.parent for it in layout.moved.values()))
-        wanted = {**dict.fromkeys(folders, SET_ASIDE), _log_copies(self._place): _LOG_COPY}
+        copies = _log_copies(self._place), _other_copies(self._place)
+        wanted = dict.fromkeys(folders, SET_ASIDE) | dict.fromkeys(copies, _LOG_COPY)
         for folder, suffix in wanted.items():
             with suppress(OSError):
                 yield from (
@@ -71,11 +82,13 @@ class Backups(Store):
 
     def _finding(self, path: Path) -> Finding:
         effect = tr("The copy goes to the system trash. Nothing else depends on it.")
-        session_id = path.name.partition(".")[0] if path.suffix == _LOG_COPY else None
-        if session_id:
+        session_id = (
+            path.name.partition(".")[0] if path.parent == _log_copies(self._place) else None
+        )
+        if path.suffix == _LOG_COPY:
             headline, reason = (
                 tr("A backup from a repair"),
-                tr("It holds the messages exactly as they were before."),
+                tr("It holds the file exactly as it was before."),
             )
         else:
             headline = tr("{name} was set aside", name=path.name.rsplit(".", 2)[0])
@@ -83,6 +96,10 @@ class Backups(Store):
         remedy = trash_remedy(self._place, path, effect)
         finding = self._place.finding(FindingKind.BACKUP, path, reason, remedy, headline=headline)
         return replace(finding, session_id=session_id)
+
+
+def _other_copies(place: Place) -> Path:
+    return place.layout.desktop / "backups"
 
 
 def _log_copies(place: Place) -> Path:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.durable import make_folders, take_lock
@@ -16,7 +16,7 @@ from kxen_desktop.store.approval_rules import ApprovalRules
 from kxen_desktop.store.backups import Backups
 from kxen_desktop.store.checkpoints.rewind import Rewinds
 from kxen_desktop.store.checkpoints.store import Checkpoints
-from kxen_desktop.store.deletion.kxen_shares import GoalFiles, Teams
+from kxen_desktop.store.deletion.kxen_shares import GoalFiles, TeamFiles
 from kxen_desktop.store.deletion.share import SessionShare
 from kxen_desktop.store.deletion.store import Deletions
 from kxen_desktop.store.disk_support import DiskSupport
@@ -29,6 +29,7 @@ from kxen_desktop.store.gitignore import IgnoreFiles
 from kxen_desktop.store.goals.store import Goals
 from kxen_desktop.store.imports import Imports
 from kxen_desktop.store.knowledge.store import Knowledge
+from kxen_desktop.store.late import LateStore
 from kxen_desktop.store.layout import Layout
 from kxen_desktop.store.mcp.store import McpSettings
 from kxen_desktop.store.notifications import Notifications
@@ -39,7 +40,7 @@ from kxen_desktop.store.queue import Queues
 from kxen_desktop.store.recovery.store import Recovery
 from kxen_desktop.store.schedules.store import Schedules
 from kxen_desktop.store.search.store import Search
-from kxen_desktop.store.sessions.calls import SeenFiles, UnknownOutcomes
+from kxen_desktop.store.sessions.calls import UnknownOutcomes
 from kxen_desktop.store.sessions.drafts import Drafts
 from kxen_desktop.store.sessions.first_rows import SessionList
 from kxen_desktop.store.sessions.replies import ReplyJournals
@@ -50,6 +51,10 @@ from kxen_desktop.store.usage.budgets import Budgets
 from kxen_desktop.store.usage.deleted import DeletedSpending
 from kxen_desktop.store.usage.store import Usage
 from kxen_desktop.store.workspaces import Workspaces
+
+if TYPE_CHECKING:
+    from kxen_desktop.store.teams.store import Teams
+    from kxen_desktop.store.workflows.store import Workflows
 
 
 class DataRoot:
@@ -74,7 +79,6 @@ class DataRoot:
         self.session_list = SessionList(place, self.sessions)
         self.search = Search(place, self.sessions)
         self.unknown_outcomes = UnknownOutcomes(place, self.sessions)
-        self.seen_files = SeenFiles(place, self.sessions)
         self.replies = ReplyJournals(place, self.sessions, self.unknown_outcomes)
         self.queues = Queues(place, self.sessions)
         self.drafts = Drafts(place, self.sessions, self.queues)
@@ -95,12 +99,14 @@ class DataRoot:
         )
         self.mcp = McpSettings(place, self.settings)
         self.agent_runs = AgentWatch(place)
+        self.teams = LateStore(place, layout / "teams", self._make_teams)
+        self.workflows = LateStore(place, layout / "workflow-journals", self._make_workflows)
 
         # Every store with a part of a session registers here. Goals come before usage, because
         # kxen does not start while the ledger owes a charge to a goal that is missing.
         shares: tuple[SessionShare, ...] = (
             self.queues,
-            Teams(place),
+            TeamFiles(place),
             self.schedules,
             GoalFiles(place),
             self.deleted_spending,
@@ -118,6 +124,8 @@ class DataRoot:
             self.unknown_outcomes,
             self.replies,
             self.rewinds,
+            self.teams,
+            self.workflows,
         )
         # Every store registers here, in the order of start-up recovery.
         self._stores: tuple[Store, ...] = (
@@ -210,6 +218,16 @@ class DataRoot:
                     found.append(self._store_failure(error))
         unique = {finding.id: self._without_secrets(finding) for finding in found}
         return sorted(unique.values(), key=lambda finding: list(FindingKind).index(finding.kind))
+
+    def _make_teams(self) -> "Teams":
+        from kxen_desktop.store.teams.store import Teams
+
+        return Teams(self.place, self.sessions, self.unknown_outcomes)
+
+    def _make_workflows(self) -> "Workflows":
+        from kxen_desktop.store.workflows.store import Workflows
+
+        return Workflows(self.place, self.sessions)
 
     def _recover(self, stores: Iterable[Store]) -> None:
         for store in stores:

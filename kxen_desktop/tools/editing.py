@@ -58,7 +58,7 @@ class _Target:
         self.name = setting.workspace.name_of(self.path)
         self.stamp = self._fs.stamp(self.path)
         self.data = b"" if may_be_new and self.stamp is None else read_bytes(setting, self.path)
-        seen = setting.root.seen_files.digest(setting.session_id, self.name)
+        seen = setting.seen.digest(self.name)
         if may_be_new and self.data and seen is None:
             raise Invalid(f"{self.name} exists. Read it before you replace it.")
         if self.stamp and seen not in (None, digest_of(self.data)):
@@ -106,7 +106,7 @@ class _Target:
 
     def note(self, data: bytes | None) -> None:
         digest = None if data is None else digest_of(data)
-        self._setting.root.seen_files.note(self._setting.session_id, self.name, digest)
+        self._setting.seen.note(self.name, digest)
 
     def _back_up(self) -> None:
         folder = project_root(main_workspace(self._setting.workspace.folder)) / "backups"

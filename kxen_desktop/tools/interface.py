@@ -10,6 +10,8 @@ from pydantic import BaseModel, ConfigDict
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.store.json_read import validate_record
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.calls import Seen
+from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.tools.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -40,6 +42,7 @@ class Question:
     subject: str  # The exact command, or the tool and its file or host. Rules match this.
     where: str  # A folder, or a whole address.
     diff: str = ""  # Or a call's arguments.
+    asker: str = ""  # Who wants it, unless that is the session's own model.
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ class Setting:
     cancel: CancelToken
     require: Callable[[Question], None]  # Raises unless it is allowed.
     show_output: Callable[[str], None]
+    seen: Seen
+    keep_approval: Callable[[Message], object]  # For a tool that makes calls of its own.
 
 
 @dataclass(frozen=True)

@@ -75,7 +75,7 @@ def _read(arguments: ReadArguments, setting: Setting) -> str:
     path = setting.workspace.resolve(arguments.path)
     data, name = read_bytes(setting, path), setting.workspace.name_of(path)
     lines = lines_of(as_text(name, data).text)
-    setting.root.seen_files.note(setting.session_id, name, digest_of(data))
+    setting.seen.note(name, digest_of(data))
     first, shown, size = arguments.offset or 1, [], 0
     for number, line in enumerate(
         lines[first - 1 :][: min(arguments.limit or _MOST_LINES, _MOST_LINES)], first

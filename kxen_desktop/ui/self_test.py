@@ -8,7 +8,9 @@ from kxen_desktop.ui.window.main_window import MainWindow
 
 def open_late_screens(window: MainWindow, context: AppContext) -> None:
     commands = window.commands
-    window.goal.view.hide()
+    for panel in (window.goal, window.team):
+        panel.view.hide()
+    window.chat.workflow.card.hide()
     pages = [getattr(commands, key) for key in window.side_pages.buttons]
     waiting = [*pages, commands.connect_model, commands.import_history]
     context.tasks.unhandled.connect(lambda error: print(f"Failed: {error!r}", flush=True))

@@ -112,6 +112,16 @@ def scope_name(scope: str) -> str:
     return translate("Words", "Project") if scope == "project" else translate("Words", "Personal")
 
 
+def working_roles() -> list[tuple[str, str]]:
+    return [
+        (translate("Words", "Execution"), "execution"),
+        (translate("Words", "Planning"), "planning"),
+        (translate("Words", "Review"), "review"),
+        (translate("Words", "Research"), "research"),
+        (translate("Words", "Thinking"), "thinking"),
+    ]
+
+
 def tool_name(name: str) -> str:
     return one_line(name[5:].replace("__", " › ", 1) if name.startswith("mcp__") else name)
 

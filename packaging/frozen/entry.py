@@ -34,6 +34,10 @@ def find_a_console() -> None:
 
 
 def main() -> int:
+    if sys.argv[1:] == ["--run-workflow-script"]:
+        from kxen_desktop.tools.sandbox.child import main as run_script
+
+        return run_script()
     restore_environment()
     find_a_console()
     if (name := Path(sys.argv[0]).stem.lower()) == "kxenctl":

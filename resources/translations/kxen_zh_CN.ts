@@ -120,6 +120,10 @@
         <translation>停止(&amp;S)</translation>
     </message>
     <message>
+        <source>&amp;Team</source>
+        <translation>团队(&amp;T)</translation>
+    </message>
+    <message>
         <source>&amp;Usage</source>
         <translation>用量(&amp;U)</translation>
     </message>
@@ -412,6 +416,10 @@
         <translation>此工具</translation>
     </message>
     <message>
+        <source>{asker} asks: {question}</source>
+        <translation>{asker} 请求：{question}</translation>
+    </message>
+    <message>
         <source>{count} more characters are not shown.</source>
         <translation>另有 {count} 个字符未显示。</translation>
     </message>
@@ -605,6 +613,10 @@
         <translation>显示目标</translation>
     </message>
     <message>
+        <source>Show the team</source>
+        <translation>显示团队</translation>
+    </message>
+    <message>
         <source>The usage ledger cannot be read.</source>
         <translation>无法读取用量账本。</translation>
     </message>
@@ -646,6 +658,10 @@
         <translation>仍有回复正在生成</translation>
     </message>
     <message>
+        <source>A team is still at work</source>
+        <translation>团队仍在工作</translation>
+    </message>
+    <message>
         <source>If you quit now, the text that you have not sent is lost.</source>
         <translation>如果现在退出，尚未发送的文字将会丢失。</translation>
     </message>
@@ -660,6 +676,10 @@
     <message>
         <source>Quitting stops it. What has arrived is saved and marked as interrupted.</source>
         <translation>退出会停止它。已收到的内容会保存，并标记为已中断。</translation>
+    </message>
+    <message>
+        <source>Quitting stops it. You can resume each teammate later.</source>
+        <translation>退出会停止团队。之后可以逐个恢复队友。</translation>
     </message>
     <message>
         <source>Stop and Quit</source>
@@ -1020,6 +1040,10 @@
         <translation>有一次模型调用可能已计费，但其记录无法读取</translation>
     </message>
     <message>
+        <source>A name may have up to 64 letters from A to Z, digits, - and _.</source>
+        <translation>名字最多 64 个字符，只能用字母 A 到 Z、数字、- 和 _。</translation>
+    </message>
+    <message>
         <source>A number that is infinite or not a number cannot be stored.</source>
         <translation>无法存储无穷大或非数字的数值。</translation>
     </message>
@@ -1072,6 +1096,14 @@
         <translation>技能需要一段描述。</translation>
     </message>
     <message>
+        <source>A task needs a title.</source>
+        <translation>任务需要标题。</translation>
+    </message>
+    <message>
+        <source>A team has at most {most} members at work.</source>
+        <translation>一个团队最多有 {most} 名成员同时工作。</translation>
+    </message>
+    <message>
         <source>A title cannot be empty.</source>
         <translation>标题不能为空。</translation>
     </message>
@@ -1106,6 +1138,10 @@
     <message>
         <source>Add the line {line} to {path}, so that git leaves your private data alone. Kxen Desktop could not: {error}</source>
         <translation>请在 {path} 中添加一行 {line}，让 git 忽略你的私有数据。Kxen Desktop 未能添加：{error}</translation>
+    </message>
+    <message>
+        <source>Allow It Again</source>
+        <translation>允许再次执行</translation>
     </message>
     <message>
         <source>An approval was not answered in time. Retry to carry on.</source>
@@ -1214,12 +1250,20 @@ Waiting messages: {other_report}</source>
         <translation>每份副本都按原样保留。</translation>
     </message>
     <message>
+        <source>Every earlier line is whole. Repair keeps a backup.</source>
+        <translation>之前的每一行都完整。修复会保留备份。</translation>
+    </message>
+    <message>
         <source>Everything else works. To be safe, set KXEN_DATA_DIR to a folder on a local disk.</source>
         <translation>其他功能均正常。为稳妥起见，请将 KXEN_DATA_DIR 设为本地磁盘上的文件夹。</translation>
     </message>
     <message>
         <source>Files have changed since you looked. Look again.</source>
         <translation>你查看之后文件又有更改，请重新查看。</translation>
+    </message>
+    <message>
+        <source>Finished calls are kept. A resumed run does not repeat this one unasked.</source>
+        <translation>已完成的调用已保留。恢复运行时不会擅自重复这一次调用。</translation>
     </message>
     <message>
         <source>Free some disk space</source>
@@ -1266,8 +1310,8 @@ Waiting messages: {other_report}</source>
         <translation>它将计为一次未知调用，其记录会被搁置。</translation>
     </message>
     <message>
-        <source>It holds the messages exactly as they were before.</source>
-        <translation>其中是消息在修复前的原样内容。</translation>
+        <source>It holds the file exactly as it was before.</source>
+        <translation>它原样保存了修复前的文件。</translation>
     </message>
     <message>
         <source>It is finished or undone at the next start.</source>
@@ -1282,6 +1326,10 @@ Waiting messages: {other_report}</source>
         <translation>已保持原样。</translation>
     </message>
     <message>
+        <source>It is made again when the workflow is resumed.</source>
+        <translation>恢复工作流时会再次执行它。</translation>
+    </message>
+    <message>
         <source>It is not repeated unasked, and the session can go on.</source>
         <translation>未经要求不会重试，会话可以继续。</translation>
     </message>
@@ -1294,6 +1342,10 @@ Waiting messages: {other_report}</source>
         <translation>它不会再次运行。你可以在“智能体运行”中说明实际结果。</translation>
     </message>
     <message>
+        <source>It may be paid for twice, or have its effect twice.</source>
+        <translation>它可能被付费两次，或生效两次。</translation>
+    </message>
+    <message>
         <source>It needs a registered client. Add it again with &quot;oauth&quot;: {{&quot;clientId&quot;: …}}.</source>
         <translation>它需要已注册的客户端。请带上 &quot;oauth&quot;: {{&quot;clientId&quot;: …}} 重新添加。</translation>
     </message>
@@ -1302,12 +1354,20 @@ Waiting messages: {other_report}</source>
         <translation>需要五个字段：分、时、日、月和星期。</translation>
     </message>
     <message>
+        <source>It reached its limit of rounds of tools.</source>
+        <translation>它已达到工具轮数的上限。</translation>
+    </message>
+    <message>
         <source>It should name each server: {{&quot;mcpServers&quot;: {{&quot;name&quot;: {{…}}}}}}</source>
         <translation>应为每个服务器命名：{{&quot;mcpServers&quot;: {{&quot;名称&quot;: {{…}}}}}}</translation>
     </message>
     <message>
         <source>It was cut off, and is finished at the next start.</source>
         <translation>它被中断了，将在下次启动时完成。</translation>
+    </message>
+    <message>
+        <source>It was started and never finished, so it may have been paid for or taken effect.</source>
+        <translation>它已开始但没有结束，因此可能已付费或已生效。</translation>
     </message>
     <message>
         <source>It was stopped after {most_rounds} rounds of tools. Retry to go on.</source>
@@ -1422,6 +1482,10 @@ Waiting messages: {other_report}</source>
         <translation>以下内容是仓库、无法读取或超过 20 MB，不在检查点中：{names}</translation>
     </message>
     <message>
+        <source>Noted. It is not made again.</source>
+        <translation>已记下。不会再次执行。</translation>
+    </message>
+    <message>
         <source>Noted. The call stays UNKNOWN in the conversation.</source>
         <translation>已记下。该调用在对话中仍标为未知。</translation>
     </message>
@@ -1518,6 +1582,10 @@ Waiting messages: {other_report}</source>
         <translation>保存笔记</translation>
     </message>
     <message>
+        <source>Say what the teammate is to do.</source>
+        <translation>请说明队友要做什么。</translation>
+    </message>
+    <message>
         <source>Schedules wait for your yes again.</source>
         <translation>定时任务需要你重新确认。</translation>
     </message>
@@ -1544,6 +1612,14 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Sub-agents&apos; tokens are counted and their answers kept, but not their own steps.</source>
         <translation>子代理的 token 已计入，其回答也已保留，但不含它们自己的步骤。</translation>
+    </message>
+    <message>
+        <source>Task {id} is over already.</source>
+        <translation>任务 {id} 已经结束。</translation>
+    </message>
+    <message>
+        <source>Task {id} was given up, so nothing can wait for it.</source>
+        <translation>任务 {id} 已被放弃，不能再等待它。</translation>
     </message>
     <message>
         <source>Text that is not valid Unicode cannot be stored.</source>
@@ -1592,6 +1668,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>That turn has no checkpoint: none was taken, or it has been pruned.</source>
         <translation>那一轮没有检查点：当时未创建，或已被清理。</translation>
+    </message>
+    <message>
+        <source>That workflow is running already.</source>
+        <translation>该工作流已在运行。</translation>
     </message>
     <message>
         <source>The MCP server {name} is not ready. Settings → MCP says why.</source>
@@ -1802,6 +1882,10 @@ Waiting messages: {other_report}</source>
         <translation>{directory} 的名称不是有效的 UTF-8，请重命名。</translation>
     </message>
     <message>
+        <source>The name “{name}” is taken.</source>
+        <translation>名字“{name}”已被占用。</translation>
+    </message>
+    <message>
         <source>The next message, from {where} of the original, names another session.</source>
         <translation>下一条消息（来自原文件的{where}）标注的是另一个会话。</translation>
     </message>
@@ -1816,6 +1900,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The outcome of a tool call is UNKNOWN</source>
         <translation>有一次工具调用的结果未知</translation>
+    </message>
+    <message>
+        <source>The outcome of a workflow&apos;s call is UNKNOWN</source>
+        <translation>工作流的一次调用结果未知</translation>
     </message>
     <message>
         <source>The outcome of an agent&apos;s tool call is UNKNOWN</source>
@@ -1892,6 +1980,22 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The rewind is finished.</source>
         <translation>回退已完成。</translation>
+    </message>
+    <message>
+        <source>The script failed: {cause}.</source>
+        <translation>脚本失败：{cause}。</translation>
+    </message>
+    <message>
+        <source>The script was stopped at its memory limit of {megabytes} MB (sandbox.memory_limit_mb in config.toml).</source>
+        <translation>脚本达到 {megabytes} MB 的内存上限，已被停止（config.toml 中的 sandbox.memory_limit_mb）。</translation>
+    </message>
+    <message>
+        <source>The script was stopped at its time limit of {seconds} s (sandbox.workflow_timeout_seconds in config.toml).</source>
+        <translation>脚本达到 {seconds} 秒的时间上限，已被停止（config.toml 中的 sandbox.workflow_timeout_seconds）。</translation>
+    </message>
+    <message>
+        <source>The script&apos;s process ended without a result.</source>
+        <translation>脚本的进程已结束，但没有结果。</translation>
     </message>
     <message>
         <source>The search index cannot be used: {cause}. Your sessions are not affected.</source>
@@ -1982,6 +2086,10 @@ Waiting messages: {other_report}</source>
         <translation>回收站中没有会话 {session_id}。</translation>
     </message>
     <message>
+        <source>The session&apos;s goal has used up its budget.</source>
+        <translation>本会话的目标已用完预算。</translation>
+    </message>
+    <message>
         <source>The settings are consistent again.</source>
         <translation>设置已恢复一致。</translation>
     </message>
@@ -1998,6 +2106,18 @@ Waiting messages: {other_report}</source>
         <translation>将使用系统的代理和证书。</translation>
     </message>
     <message>
+        <source>The team has no member “{name}”.</source>
+        <translation>团队中没有成员“{name}”。</translation>
+    </message>
+    <message>
+        <source>The team has taken {most} turns since you last spoke.</source>
+        <translation>自你上次发言以来，团队已进行了 {most} 轮。</translation>
+    </message>
+    <message>
+        <source>The teammate goes on without that reply.</source>
+        <translation>队友会在没有该回复的情况下继续。</translation>
+    </message>
+    <message>
         <source>The theme and the window&apos;s place go back to their defaults.</source>
         <translation>主题和窗口位置将恢复默认。</translation>
     </message>
@@ -2008,6 +2128,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The waiting messages cannot be read</source>
         <translation>无法读取等待中的消息</translation>
+    </message>
+    <message>
+        <source>The workflow</source>
+        <translation>工作流</translation>
     </message>
     <message>
         <source>The workspace {workspace} no longer exists.</source>
@@ -2048,6 +2172,14 @@ Waiting messages: {other_report}</source>
     <message>
         <source>There is no session {session_id}.</source>
         <translation>没有会话 {session_id}。</translation>
+    </message>
+    <message>
+        <source>There is no task {id}.</source>
+        <translation>没有任务 {id}。</translation>
+    </message>
+    <message>
+        <source>There is no workflow to resume.</source>
+        <translation>没有可恢复的工作流。</translation>
     </message>
     <message>
         <source>There is nothing new to compact.</source>
@@ -2194,6 +2326,14 @@ Waiting messages: {other_report}</source>
         <translation>需要重新登录 MCP 服务器。</translation>
     </message>
     <message>
+        <source>a delivery id is used twice</source>
+        <translation>有一个投递 ID 被用了两次</translation>
+    </message>
+    <message>
+        <source>a finished call has no result</source>
+        <translation>已完成的调用没有结果</translation>
+    </message>
+    <message>
         <source>a name may have 32 letters, digits, - and single _</source>
         <translation>名称最多 32 个字符，可含字母、数字、- 和单个 _</translation>
     </message>
@@ -2268,6 +2408,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>holds a number that is out of range</source>
         <translation>含有超出范围的数字</translation>
+    </message>
+    <message>
+        <source>is a reserved name</source>
+        <translation>是保留名称</translation>
     </message>
     <message>
         <source>is left out for the default account</source>
@@ -2418,6 +2562,10 @@ Waiting messages: {other_report}</source>
         <translation>其目标 {goal} 现在属于另一个会话</translation>
     </message>
     <message>
+        <source>its last line was only partly saved</source>
+        <translation>最后一行只保存了一部分</translation>
+    </message>
+    <message>
         <source>its log is empty, although it had messages.</source>
         <translation>其日志是空的，但它曾有消息。</translation>
     </message>
@@ -2554,6 +2702,14 @@ Waiting messages: {other_report}</source>
         <translation>列出文件需要超过 {listing_seconds} 秒</translation>
     </message>
     <message>
+        <source>task {id} has no title, no assignee or a wrong dependency</source>
+        <translation>任务 {id} 缺少标题或负责人，或依赖有误</translation>
+    </message>
+    <message>
+        <source>tasks depend on each other in a circle</source>
+        <translation>任务之间循环依赖</translation>
+    </message>
+    <message>
         <source>the .agents/kxen/config.toml of {workspace}</source>
         <translation> {workspace} 的 .agents/kxen/config.toml </translation>
     </message>
@@ -2626,6 +2782,14 @@ Waiting messages: {other_report}</source>
         <translation>此版本不知道 {relative} 应放在哪里</translation>
     </message>
     <message>
+        <source>two members have one name</source>
+        <translation>两名成员同名</translation>
+    </message>
+    <message>
+        <source>two tasks have one id</source>
+        <translation>两个任务的 ID 相同</translation>
+    </message>
+    <message>
         <source>{calls} calls compacted only a part. Send /compact again for more.</source>
         <translation>{calls} 次调用只压缩了一部分。再次发送 /compact 可继续压缩。</translation>
     </message>
@@ -2674,12 +2838,32 @@ Waiting messages: {other_report}</source>
         <translation>{name} 与写入的内容不同，因此保持不动。</translation>
     </message>
     <message>
+        <source>{name} has left the team.</source>
+        <translation>{name} 已离开团队。</translation>
+    </message>
+    <message>
+        <source>{name} has no plan waiting.</source>
+        <translation>{name} 没有待审的计划。</translation>
+    </message>
+    <message>
+        <source>{name} has not been stopped.</source>
+        <translation>{name} 并未停止。</translation>
+    </message>
+    <message>
+        <source>{name} has stopped. {cause}</source>
+        <translation>{name} 已停止。{cause}</translation>
+    </message>
+    <message>
         <source>{name} is in the system trash.</source>
         <translation>{name} 已在系统回收站中。</translation>
     </message>
     <message>
         <source>{name} is incomplete. It may still be being copied.</source>
         <translation>{name} 不完整，可能仍在复制中。</translation>
+    </message>
+    <message>
+        <source>{name} is not working on task {id}.</source>
+        <translation>{name} 并未在做任务 {id}。</translation>
     </message>
     <message>
         <source>{name} is only read here.</source>
@@ -2692,6 +2876,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>{name} is set aside.</source>
         <translation>{name} 已搁置。</translation>
+    </message>
+    <message>
+        <source>{name} is still at work. Try again in a moment.</source>
+        <translation>{name} 仍在工作。请稍后再试。</translation>
     </message>
     <message>
         <source>{name} was changed by something else, so it is left as it is.</source>
@@ -4023,6 +4211,61 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
 </context>
 <context>
+    <name>MemberDialog</name>
+    <message>
+        <source>Approve</source>
+        <translation>批准</translation>
+    </message>
+    <message>
+        <source>Ask for Changes…</source>
+        <translation>要求修改…</translation>
+    </message>
+    <message>
+        <source>It revises its plan, and still may only read.</source>
+        <translation>它会修改计划，并且仍然只能读取。</translation>
+    </message>
+    <message>
+        <source>It waits for a verdict on its plan</source>
+        <translation>它的计划正在等待审批</translation>
+    </message>
+    <message>
+        <source>Its tasks go back on the board. Its transcript stays.</source>
+        <translation>它的任务会放回任务板。对话记录会保留。</translation>
+    </message>
+    <message>
+        <source>Message {name}…</source>
+        <translation>给 {name} 发消息…</translation>
+    </message>
+    <message>
+        <source>Observer</source>
+        <translation>观察者</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>Remove {name} from the team?</source>
+        <translation>将 {name} 移出团队？</translation>
+    </message>
+    <message>
+        <source>Resume</source>
+        <translation>继续</translation>
+    </message>
+    <message>
+        <source>Send</source>
+        <translation>发送</translation>
+    </message>
+    <message>
+        <source>Stop</source>
+        <translation>停止</translation>
+    </message>
+    <message>
+        <source>What should change?</source>
+        <translation>需要改什么？</translation>
+    </message>
+</context>
+<context>
     <name>MentionList</name>
     <message>
         <source>Attach this page</source>
@@ -4047,6 +4290,17 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Suggestions</source>
         <translation>建议</translation>
+    </message>
+</context>
+<context>
+    <name>MessageBar</name>
+    <message>
+        <source>Message</source>
+        <translation>消息</translation>
+    </message>
+    <message>
+        <source>Send</source>
+        <translation>发送</translation>
     </message>
 </context>
 <context>
@@ -4173,12 +4427,24 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>用于尚未选择模型的会话。</translation>
     </message>
     <message>
+        <source>For teammates, the agents of a workflow, and bots.</source>
+        <translation>用于队友、工作流中的智能体和机器人。</translation>
+    </message>
+    <message>
         <source>Grading</source>
         <translation>评审</translation>
     </message>
     <message>
         <source>Grading fallback</source>
         <translation>评审备用模型</translation>
+    </message>
+    <message>
+        <source>Helper fallback</source>
+        <translation>助手的备用模型</translation>
+    </message>
+    <message>
+        <source>Helpers</source>
+        <translation>助手</translation>
     </message>
     <message>
         <source>None</source>
@@ -5598,6 +5864,195 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
 </context>
 <context>
+    <name>Team</name>
+    <message>
+        <source>A free teammate takes the next task.</source>
+        <translation>空闲的队友会领取下一个任务。</translation>
+    </message>
+    <message>
+        <source>Add</source>
+        <translation>添加</translation>
+    </message>
+    <message>
+        <source>Add a task</source>
+        <translation>添加任务</translation>
+    </message>
+    <message>
+        <source>Add a teammate</source>
+        <translation>添加队友</translation>
+    </message>
+    <message>
+        <source>Has a plan</source>
+        <translation>有计划待审</translation>
+    </message>
+    <message>
+        <source>Idle</source>
+        <translation>空闲</translation>
+    </message>
+    <message>
+        <source>It may only read until its plan is approved</source>
+        <translation>计划获批之前只能读取</translation>
+    </message>
+    <message>
+        <source>It starts at once, and this session pays for its calls.</source>
+        <translation>它会立即开始，调用费用计入本会话。</translation>
+    </message>
+    <message>
+        <source>Left</source>
+        <translation>已离开</translation>
+    </message>
+    <message>
+        <source>Model</source>
+        <translation>模型</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>Nothing</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>Observer</source>
+        <translation>观察者</translation>
+    </message>
+    <message>
+        <source>Role</source>
+        <translation>角色</translation>
+    </message>
+    <message>
+        <source>Start</source>
+        <translation>启动</translation>
+    </message>
+    <message>
+        <source>Stopped</source>
+        <translation>已停止</translation>
+    </message>
+    <message>
+        <source>Stopped by an error</source>
+        <translation>因错误停止</translation>
+    </message>
+    <message>
+        <source>The role&apos;s model</source>
+        <translation>该角色的模型</translation>
+    </message>
+    <message>
+        <source>Waiting, from {sender}: {text}</source>
+        <translation>待读，来自 {sender}：{text}</translation>
+    </message>
+    <message>
+        <source>Waits for</source>
+        <translation>等待</translation>
+    </message>
+    <message>
+        <source>What it is to do</source>
+        <translation>它要做什么</translation>
+    </message>
+    <message>
+        <source>Working</source>
+        <translation>进行中</translation>
+    </message>
+</context>
+<context>
+    <name>TeamPanel</name>
+    <message>
+        <source>Team</source>
+        <translation>团队</translation>
+    </message>
+    <message>
+        <source>{count} working</source>
+        <translation>{count} 名工作中</translation>
+    </message>
+</context>
+<context>
+    <name>TeamView</name>
+    <message>
+        <source>A free teammate takes the next task.</source>
+        <translation>空闲的队友会领取下一个任务。</translation>
+    </message>
+    <message>
+        <source>Add a task…</source>
+        <translation>添加任务…</translation>
+    </message>
+    <message>
+        <source>Add a teammate</source>
+        <translation>添加队友</translation>
+    </message>
+    <message>
+        <source>Add…</source>
+        <translation>添加…</translation>
+    </message>
+    <message>
+        <source>After {tasks}</source>
+        <translation>等待 {tasks}</translation>
+    </message>
+    <message>
+        <source>Cancel the Task</source>
+        <translation>取消任务</translation>
+    </message>
+    <message>
+        <source>Cancelled</source>
+        <translation>已取消</translation>
+    </message>
+    <message>
+        <source>Deliver</source>
+        <translation>送达</translation>
+    </message>
+    <message>
+        <source>Done</source>
+        <translation>完成</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>Free</source>
+        <translation>待领取</translation>
+    </message>
+    <message>
+        <source>Mail for the lead: {count}</source>
+        <translation>给负责人的消息：{count}</translation>
+    </message>
+    <message>
+        <source>Mark as Done</source>
+        <translation>标记为完成</translation>
+    </message>
+    <message>
+        <source>Members</source>
+        <translation>成员</translation>
+    </message>
+    <message>
+        <source>Put Back on the Board</source>
+        <translation>放回任务板</translation>
+    </message>
+    <message>
+        <source>Resume All</source>
+        <translation>全部恢复</translation>
+    </message>
+    <message>
+        <source>Stop All</source>
+        <translation>全部停止</translation>
+    </message>
+    <message>
+        <source>Stopped</source>
+        <translation>已停止</translation>
+    </message>
+    <message>
+        <source>Tasks</source>
+        <translation>任务</translation>
+    </message>
+    <message>
+        <source>Teammates are models that work on this session&apos;s job at the same time, each with a role and a history of its own. Add one here, or ask the model to form a team.</source>
+        <translation>队友是同时处理本会话工作的多个模型，各有自己的角色和历史。可以在这里添加，也可以让模型组建团队。</translation>
+    </message>
+    <message>
+        <source>The team cannot be read</source>
+        <translation>无法读取团队</translation>
+    </message>
+</context>
+<context>
     <name>Toast</name>
     <message>
         <source>Dismiss</source>
@@ -6247,6 +6702,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>编辑：</translation>
     </message>
     <message>
+        <source>Execution</source>
+        <translation>执行</translation>
+    </message>
+    <message>
         <source>MMM d</source>
         <translation>M月d日</translation>
     </message>
@@ -6271,6 +6730,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>个人</translation>
     </message>
     <message>
+        <source>Planning</source>
+        <translation>规划</translation>
+    </message>
+    <message>
         <source>Project</source>
         <translation>项目</translation>
     </message>
@@ -6279,8 +6742,20 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>重新生成：</translation>
     </message>
     <message>
+        <source>Research</source>
+        <translation>调研</translation>
+    </message>
+    <message>
+        <source>Review</source>
+        <translation>审查</translation>
+    </message>
+    <message>
         <source>Scheduled: {text}</source>
         <translation>定时：{text}</translation>
+    </message>
+    <message>
+        <source>Thinking</source>
+        <translation>思考</translation>
     </message>
     <message>
         <source>UNKNOWN</source>
@@ -6313,6 +6788,81 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>{seconds} s</source>
         <translation>{seconds} 秒</translation>
+    </message>
+</context>
+<context>
+    <name>WorkflowCard</name>
+    <message>
+        <source>Calls that failed or were cut off: {count}</source>
+        <translation>失败或被中断的调用：{count}</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Done</source>
+        <translation>完成</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>Finished</source>
+        <translation>已结束</translation>
+    </message>
+    <message>
+        <source>From the journal</source>
+        <translation>来自日志</translation>
+    </message>
+    <message>
+        <source>Resume</source>
+        <translation>继续</translation>
+    </message>
+    <message>
+        <source>Run Them Again</source>
+        <translation>再次执行</translation>
+    </message>
+    <message>
+        <source>Running</source>
+        <translation>运行中</translation>
+    </message>
+    <message>
+        <source>Show the script</source>
+        <translation>显示脚本</translation>
+    </message>
+    <message>
+        <source>Skip Them</source>
+        <translation>跳过</translation>
+    </message>
+    <message>
+        <source>Stopped</source>
+        <translation>已停止</translation>
+    </message>
+    <message>
+        <source>The workflow&apos;s calls</source>
+        <translation>工作流的调用</translation>
+    </message>
+    <message>
+        <source>They may have been paid for, or have taken effect. If you skip them, the script gets an error for each. Finished calls are replayed free.</source>
+        <translation>它们可能已付费或已生效。如果跳过，脚本会为每一个收到错误。已完成的调用会免费重放。</translation>
+    </message>
+    <message>
+        <source>UNKNOWN</source>
+        <translation>未知</translation>
+    </message>
+    <message>
+        <source>Workflow</source>
+        <translation>工作流</translation>
+    </message>
+    <message>
+        <source>{done} of {count} done</source>
+        <translation>已完成 {done}/{count}</translation>
     </message>
 </context>
 <context>

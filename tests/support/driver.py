@@ -1,5 +1,8 @@
 """Drives the real window the way a user does."""
 
+import shutil
+from shutil import ignore_patterns
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QInputMethodEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
@@ -155,6 +158,14 @@ class Driver:
         box = self.top_level(QMessageBox)
         (button,) = [it for it in box.buttons() if it.text().replace("&", "") == button_text]
         self.click(button)
+
+    def crash(self):
+        """Leave the root as a kill at this moment would. Nothing may be writing just now."""
+        root = self.context.root.layout.root
+        copy = shutil.copytree(root, root.with_name("crashed"), ignore=ignore_patterns("*.lock"))
+        self.quit()
+        shutil.rmtree(root)
+        copy.rename(root)
 
     def quit(self):
         if self.exit_status is None:

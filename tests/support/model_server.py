@@ -97,6 +97,7 @@ class ModelServer:
         self.pages = {}  # JSON by path, for whatever else is fetched.
         self.on_request = lambda request: None
         self._scripts = deque()
+        self._addressed = {}
         self._holds = []
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.owner = self
@@ -113,12 +114,21 @@ class ModelServer:
     def embedded(self):
         return [it for request in self.requests for it in (request.body or {}).get("input", ())]
 
-    def script(self, *steps):
-        """Queue the answer to one request. With none queued, the model says OK."""
-        self._holds += [step for step in steps if isinstance(step, Hold)]
-        self._scripts.append(steps)
+    def script(self, *steps, to=None):
+        """Queue the answer to one request. With none queued, the model says OK.
 
-    def next_script(self):
+        Where several models ask at once, `to` is a text in the system prompt or first message.
+        """
+        self._holds += [step for step in steps if isinstance(step, Hold)]
+        (self._addressed.setdefault(to, deque()) if to else self._scripts).append(steps)
+
+    def asked_by(self, to):
+        return [it for it in self.chats if to in _opening(it.body)]
+
+    def next_script(self, body):
+        for to, scripts in self._addressed.copy().items():
+            if to in _opening(body):
+                return scripts.popleft() if scripts else ("OK", Finish())
         return self._scripts.popleft() if self._scripts else ("OK", Finish())
 
     def close(self):
@@ -166,7 +176,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._refuse(Refuse(400, fault))
             return
         self.streaming, self.calls = False, 0
-        for step in server.next_script():
+        for step in server.next_script(body):
             if isinstance(step, Refuse):
                 self._refuse(step)
                 return
@@ -284,6 +294,12 @@ def _anthropic_events(step, calls):
     else:
         delta = {"type": "text_delta", "text": step}
     return [{"type": "content_block_delta", "index": 0, "delta": delta}]
+
+
+def _opening(body):
+    first = next(it for it in body["messages"] if it["role"] == "user")
+    system = [it["content"] for it in body["messages"] if it["role"] == "system"]
+    return "\n".join(map(_text_of, [body.get("system"), *system, first["content"]]))
 
 
 def _text_of(content):

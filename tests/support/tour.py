@@ -54,6 +54,7 @@ def tour(app, server, session, damaged, with_goal):
     yield "welcome", window
     app.pick(with_goal)
     yield from _goal(app, server)
+    yield from _team_and_workflow(app, server)
     app.pick(session)
     yield "empty", window
 
@@ -147,6 +148,40 @@ def _goal(app, server):
     window.toast.hide()
     yield "goal", window
     window.commands.show_goal.trigger()
+
+
+def _team_and_workflow(app, server):
+    window = app.window
+    window.commands.show_team.trigger()
+    app.settle()
+    yield "no-team", window
+    app.click((view := window.team.view).add_button)
+    yield from _dialog(app, "add-teammate")
+    script = """const meta = {phases: [{title: "阅读"}, {title: "汇总"}]}; phase("阅读");
+        await agent("检查 购物车.py"); return await agent("检查 结账.py")"""
+    server.script("先改解析器，再补测试。", Finish(), to="You are a1")
+    server.script(Refuse(500, "出错"), to="You are b2")
+    server.script("没有问题", Finish(), to="检查 购物车")
+    server.script(Refuse(500, "出错"), to="检查 结账")
+    server.script(
+        Call("team", action="spawn", name="a1", text="移植解析器", plan_approval=True),
+        Call("team", action="spawn", name="b2", text="审查改动", role="review"),
+        Call("team", action="add_task", title="移植解析器"),
+        Call("team", action="add_task", title="审查改动", depends_on=[1]),
+        Call("workflow", name="检查代码", script=script),
+        Finish(),
+    )
+    server.script("团队已经开始。", Finish())
+    app.turn("组建团队")
+    yield "team", window
+    view.members.picked.emit(view.member_rows.index(0, 0))
+    app.settle()
+    yield "teammate", (dialog := app.top_level(QDialog))
+    dialog.close()
+    window.activateWindow()
+    app.click(view.add_task_button)
+    yield from _dialog(app, "add-task")
+    window.commands.show_team.trigger()
 
 
 def _dialog(app, name):

@@ -85,7 +85,7 @@ class AgentTurn(TurnRun):
     ) -> None:
         approvals = PolicyApprovals(root, run)
         servers = AuditedServers(root, approvals, capabilities)
-        services = replace(services, approvals=approvals, mcp=servers)
+        services = replace(services, approvals=approvals, mcp=servers, extensions=[])
         super().__init__(services, run.sessionId, cancel, None)
         self.run, self.spending = run, self._reply.spending
         self._agent_store, self._journal = root.agent, journal

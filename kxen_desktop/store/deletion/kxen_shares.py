@@ -27,7 +27,7 @@ def own_records(manifest: Manifest, name: str) -> Records:
     return list(records)
 
 
-class Teams(SessionShare):
+class TeamFiles(SessionShare):
     def __init__(self, place: Place) -> None:
         self._folder = place.layout / "teams"
 

@@ -75,11 +75,14 @@ class Deletions(Store):
         self._shares = shares
         self._guard = threading.RLock()
         self._stuck: dict[Path, Finding] = {}
+        # For what runs without the run lock. Raising refuses the deletion.
+        self.end_side_work: Callable[[str], None] = lambda _: None
 
     def delete(self, session_id: str) -> None:
         """Stop the session's run first: this waits for it to save its reply and end."""
         run_lock = self._sessions.hold_for_run(session_id, _RUN_WAIT_SECONDS)
         try:
+            self.end_side_work(session_id)
             with self._guard:
                 try:
                     self._move_to_trash(session_id)

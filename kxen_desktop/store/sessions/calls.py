@@ -3,7 +3,6 @@
 import threading
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 from pydantic import Field
 
@@ -125,29 +124,41 @@ class UnknownOutcomes(Store):
         return stored.by_message if stored else {}
 
 
-class SeenFiles:
-    """What each file held when the model last read or wrote it: `files-read.json`."""
+class Seen:
+    """What each file held when one model last read or wrote it."""
 
-    def __init__(self, place: Place, sessions: Sessions) -> None:
-        self._place = place
-        self._sessions = sessions
+    def __init__(self) -> None:
+        self._digests: dict[str, str | None] = {}
 
-    def digest(self, session_id: str, name: str) -> str | None:
-        return self._load(session_id).get(name)
+    def digest(self, name: str) -> str | None:
+        return self._digests.get(name)
 
-    def note(self, session_id: str, name: str, digest: str | None) -> None:
-        before = self._load(session_id)
-        if before.get(name) != digest:
-            others = [it for it in before.items() if it[0] != name][-_MOST_FILES:]
-            digests = dict(others) | ({name: digest} if digest else {})
-            with suppress(KxenError), self._sessions.alive(session_id):  # The call has its result.
-                self._place.save(self._path(session_id), pretty(FilesRead(digests=digests)))
+    def note(self, name: str, digest: str | None) -> None:
+        self._digests[name] = digest
 
-    def _load(self, session_id: str) -> dict[str, str]:
+
+class SeenInSession(Seen):
+    """That of a session's own model outlasts the turn, in `files-read.json`."""
+
+    def __init__(self, place: Place, sessions: Sessions, session_id: str) -> None:
+        self._place, self._sessions, self._session_id = place, sessions, session_id
+        self._path = sessions.paths(session_id).desktop / "files-read.json"
+
+    def digest(self, name: str) -> str | None:
+        return self._load().get(name)
+
+    def note(self, name: str, digest: str | None) -> None:
+        with (
+            suppress(KxenError),
+            self._sessions.alive(self._session_id),
+        ):  # The call has its result.
+            if (before := self._load()).get(name) != digest:
+                others = [it for it in before.items() if it[0] != name][-_MOST_FILES:]
+                digests = dict(others) | ({name: digest} if digest else {})
+                self._place.save(self._path, pretty(FilesRead(digests=digests)))
+
+    def _load(self) -> dict[str, str]:
         with suppress(Damaged):
-            if stored := self._place.load(self._path(session_id), partial(parse_record, FilesRead)):
+            if stored := self._place.load(self._path, partial(parse_record, FilesRead)):
                 return stored.digests
         return {}
-
-    def _path(self, session_id: str) -> Path:
-        return self._sessions.paths(session_id).desktop / "files-read.json"

@@ -58,3 +58,8 @@ def split_ending(message: Message) -> tuple[list[Part], Ending]:
         before = TextPart(text=last.removesuffix(Outcome.INTERRUPTED.value).rstrip())
         return [*parts[:-1], before], Ending(Outcome.INTERRUPTED)
     return parts, Ending()
+
+
+def text_of(message: Message) -> str:
+    """What it says, without the marker."""
+    return "\n\n".join(it.text for it in split_ending(message)[0] if isinstance(it, TextPart))

@@ -74,7 +74,7 @@ class ReplyJournals(Store):
             for path in self._journals(session_id):
                 try:
                     if (reply := self._reply_to_append(session_id, path)) and (
-                        calls := _unknown_calls(reply)
+                        calls := unknown_calls(reply)
                     ):
                         with (
                             suppress(SessionBusy),
@@ -111,7 +111,7 @@ class ReplyJournals(Store):
 
     def _put_back(self, reply: Message) -> None:
         self._sessions.append(reply)  # If it is there, this makes sure that it lasts.
-        if calls := _unknown_calls(reply):
+        if calls := unknown_calls(reply):
             self._unknown.add(reply.session_id, reply.id, calls)
 
     def _note(self, session_id: str, path: Path, error: KxenError) -> None:
@@ -158,6 +158,6 @@ class ReplyJournals(Store):
         return Resolved(tr("The reply is in a session of its own."), session_id=branch.id)
 
 
-def _unknown_calls(message: Message) -> str:
+def unknown_calls(message: Message) -> str:
     calls = (it for it in message.parts if isinstance(it, ToolCallPart))
     return "\n".join(f"{it.name}: {it.input}" for it in calls if it.output == UNKNOWN_OUTCOME)

@@ -17,10 +17,12 @@ from kxen_desktop.store.text import decode_text
 
 CUSTOM_PREFIX = "custom:"
 CHAT_ROLE, COMPACTION_ROLE, REVIEW_ROLE = "chat", "compaction", "review"
-PLANNING_ROLE, EXECUTION_ROLE = "planning", "execution"  # Those of kxen-agent.
-USED_ROLES = (CHAT_ROLE, COMPACTION_ROLE, REVIEW_ROLE, PLANNING_ROLE, EXECUTION_ROLE)
+PLANNING_ROLE, EXECUTION_ROLE = "planning", "execution"
+# Those that teammates, a workflow's agents and bots choose from.
+WORKING_ROLES = (EXECUTION_ROLE, PLANNING_ROLE, REVIEW_ROLE, "research", "thinking")
+USED_ROLES = (CHAT_ROLE, COMPACTION_ROLE, *WORKING_ROLES)
 # kxen has defaults for these, so a fallback may name one that the file does not.
-_KXEN_ROLES = {CHAT_ROLE, "execution", "research", "suggestion", "thinking", "planning", "review"}
+_KXEN_ROLES = {CHAT_ROLE, "suggestion", *WORKING_ROLES}
 
 WireProtocol = Literal["openai", "anthropic"]
 
@@ -118,6 +120,11 @@ class Experimental(Record):
     remote_mcp: StrictBool = False
 
 
+class Sandbox(Record):
+    workflow_timeout_seconds: UInt = 0  # 0 is the default, as for the next.
+    memory_limit_mb: UInt = 0
+
+
 class Config(Record):
     """The keys that Kxen Desktop acts on. The others are kept and not judged."""
 
@@ -128,6 +135,7 @@ class Config(Record):
     embedding: Embedding = Field(default_factory=Embedding)
     composer_suggestions: Suggestions = Field(default_factory=Suggestions)
     experimental: Experimental = Field(default_factory=Experimental)
+    sandbox: Sandbox = Field(default_factory=Sandbox)
     roles: dict[Identity, RoleBinding] = Field(default_factory=dict)
     custom_providers: dict[Annotated[str, AfterValidator(check_name)], SharedProvider] = Field(
         default_factory=dict

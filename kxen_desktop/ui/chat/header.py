@@ -39,6 +39,9 @@ class ChatHeader(QWidget):
         self.goal_button = Button("", "target", "quiet")
         self.goal_button.setToolTip(words.tooltip(self.tr("Show the goal")))
         self.goal_button.hide()
+        self.team_button = Button("", "users", "quiet")
+        self.team_button.setToolTip(words.tooltip(self.tr("Show the team")))
+        self.team_button.hide()
         self.trust_mark = TrustMark(context)
         pieces = (
             self.title,
@@ -46,6 +49,7 @@ class ChatHeader(QWidget):
             self.trust_mark,
             self.branches_button,
             self.goal_button,
+            self.team_button,
             Stretch,
             self.spent,
             self.changes_button,

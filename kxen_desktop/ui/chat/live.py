@@ -8,6 +8,7 @@ from kxen_desktop.engine.changes import (
     Compacting,
     RateLimited,
     ReplyGrew,
+    ReplyStarted,
     Throttled,
 )
 from kxen_desktop.store.feed import Change
@@ -45,3 +46,13 @@ class LiveReply:
             case CallOutput(_, text):
                 return replace(self, output=text)
         return self
+
+
+class LiveReplies(dict[object, LiveReply]):
+    """Those of runs beside a session's own, by whatever tells the runs apart."""
+
+    def take(self, key: object, change: Change) -> None:
+        if isinstance(change, ReplyStarted):
+            self[key] = LiveReply(change.message_id, change.model)
+        elif key in self:
+            self[key] = self[key].after(change)

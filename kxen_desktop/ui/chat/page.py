@@ -30,6 +30,7 @@ from kxen_desktop.ui.transcript.picture_dialog import PictureDialog
 from kxen_desktop.ui.transcript.view import TranscriptView
 from kxen_desktop.ui.widgets.layouts import centred, column, is_roomy, rule
 from kxen_desktop.ui.widgets.text_input import holds_files_or_image
+from kxen_desktop.ui.workflows.strip import WorkflowStrip
 
 
 class ChatPage(QWidget):
@@ -68,7 +69,8 @@ class ChatPage(QWidget):
         self.writer = Writer(context, runs, models, self)
         self.composer = self.writer.composer
         self._branches = BranchMaker(context, runs, self)
-        strips = self.checklist, self.background, self.approval, self.queue
+        self.workflow = WorkflowStrip(context, runs)
+        strips = self.workflow, self.checklist, self.background, self.approval, self.queue
         below = column(
             self.banner, self.notice, *strips, self.composer, gap=8, margins=(0, 4, 0, 18)
         )
@@ -120,7 +122,7 @@ class ChatPage(QWidget):
             self.transcript.set_model(self.messages)
             if previous is not None:
                 previous.deleteLater()
-            for part in (self.queue, self.banner, self.checklist, self.background):
+            for part in (self.queue, self.banner, self.checklist, self.background, self.workflow):
                 part.show_session(session_id)
         self.writer.show_session(session_id, meta)
         self.header.show_session(session_id, meta)
@@ -214,7 +216,7 @@ class ChatPage(QWidget):
 
     def _make_room_for_approval(self) -> None:
         is_cramped = self.approval.pending is not None and not is_roomy(self)
-        for strip in (self.checklist, self.background, self.queue):
+        for strip in (self.workflow, self.checklist, self.background, self.queue):
             strip.give_way(is_cramped)
 
     def _reread(self) -> None:

@@ -12,6 +12,7 @@ from kxen_desktop.engine.changes import (
     CallOutput,
     CallsChanged,
     Compacting,
+    CrewChanged,
     RateLimited,
     ReplyGrew,
     ReplyStarted,
@@ -28,11 +29,12 @@ from kxen_desktop.ui.context import AppContext
 
 
 class Runs(QObject):
-    """The queue, and then the goal, follow a run that is answered. After any other, they wait."""
+    """The queue, team mail and the goal follow an answered run. After any other, they wait."""
 
     running_changed = Signal(str, bool)
     approval_changed = Signal(str)
     reply_changed = Signal(str)
+    team_changed = Signal(str)
     ended = Signal(str, bool)  # Unless it was stopped; with whether it was answered.
     failed = Signal(str, object)  # The session, and an error that no stored message records.
 
@@ -52,6 +54,10 @@ class Runs(QObject):
     @property
     def count(self) -> int:
         return len(self._running)
+
+    def has_team_at_work(self, session_id: str | None = None) -> bool:
+        crew = self._context.engine.crew.made
+        return crew is not None and crew.is_at_work(session_id)
 
     def is_running(self, session_id: str) -> bool:
         return session_id in self._running
@@ -80,8 +86,11 @@ class Runs(QObject):
             )
 
     def retry(self, session_id: str) -> None:
+        self.start(session_id, partial(self._context.engine.chat.retry, session_id))
+
+    def start(self, session_id: str, begin: Callable[[CancelToken], Run | None]) -> None:
         if not self.is_running(session_id):
-            self._begin(session_id, lambda it: self._context.engine.chat.retry(session_id, it))
+            self._begin(session_id, begin)
 
     def resume(self, session_id: str) -> None:
         self._context.tasks.save(
@@ -103,6 +112,12 @@ class Runs(QObject):
         self.advance(session_id)
 
     def stop(self, session_id: str) -> None:
+        """Everything in the session that could spend."""
+        if crew := self._context.engine.crew.made:
+            crew.stop(session_id)
+        self.stop_turn(session_id)
+
+    def stop_turn(self, session_id: str) -> None:
         self._making_way.discard(session_id)
         self._pause(session_id)
         self._cancel(session_id)
@@ -113,6 +128,8 @@ class Runs(QObject):
 
     def _pause(self, session_id: str) -> None:
         self._outbox.pause(session_id)
+        if crew := self._context.engine.crew.made:
+            crew.hold_lead(session_id)
         if goal_id := self._goals.hold(session_id):  # Its clock stops too.
             pause = partial(self._context.root.goals.pause, goal_id)
             self._context.tasks.save(
@@ -157,7 +174,9 @@ class Runs(QObject):
             return
         if self._outbox.released(session_id):
             self._begin(session_id, partial(self._outbox.deliver_next, session_id))
-        elif self._goals.is_released(session_id):
+        elif (crew := self._context.engine.crew.made) and crew.calls_lead(session_id):
+            self._begin(session_id, partial(crew.wake_lead, session_id))
+        elif self._goals.is_released(session_id) and not self.has_team_at_work(session_id):
             self._begin(session_id, partial(self._context.engine.chat.pursue_goal, session_id))
 
     def _begin(
@@ -218,9 +237,8 @@ class Runs(QObject):
             case ApprovalChanged(session_id, pending):
                 self.approvals.pop(session_id, None)
                 self.approvals |= {session_id: pending} if pending else {}
-                self._change_reply(
-                    session_id, lambda it: replace(it, awaits_approval=bool(pending))
-                )
+                is_its_own = pending is not None and not pending.question.asker
+                self._change_reply(session_id, lambda it: replace(it, awaits_approval=is_its_own))
                 self.approval_changed.emit(session_id)
             case (
                 ReplyGrew()
@@ -231,6 +249,9 @@ class Runs(QObject):
                 | CallOutput()
             ):
                 self._change_reply(change.session_id, lambda it: it.after(change))
+            case CrewChanged(session_id):
+                self.advance(session_id)
+                self.team_changed.emit(session_id)
             case MessageAppended(_, message):
                 reply = self._replies.get(message.session_id)
                 if reply and reply.message_id == message.id:

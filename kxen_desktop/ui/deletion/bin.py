@@ -32,7 +32,7 @@ class SessionBin(QObject):
 
     def delete(self, session_id: str, title: str) -> None:
         """It can be undone, so only a running session is asked about."""
-        if not self._runs.is_running(session_id):
+        if not (self._runs.is_running(session_id) or self._runs.has_team_at_work(session_id)):
             self._delete(session_id, title)
             return
         confirm(

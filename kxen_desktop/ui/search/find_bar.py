@@ -12,6 +12,7 @@ from kxen_desktop.store.search.text import folded
 from kxen_desktop.ui import words
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import PAGE_MARGIN, small_font
+from kxen_desktop.ui.transcript.model import TranscriptModel
 from kxen_desktop.ui.transcript.view import TranscriptView
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import Label
@@ -72,7 +73,9 @@ class FindBar(QWidget):
     def refresh(self) -> None:
         """Call when the messages have changed."""
         model, text = self._view.model(), self.query.text()
-        if self.isHidden() or model is None or not model.loaded or model.is_preview:
+        if self.isHidden() or not isinstance(model, TranscriptModel):
+            return
+        if not model.loaded or model.is_preview:
             return
         if self._wanted_message:
             self._go_to(model.row_of(self._wanted_message))

@@ -3,7 +3,12 @@
 from functools import partial
 
 from kxen_desktop.store.records import ModelRef
-from kxen_desktop.store.settings.config import CHAT_ROLE, COMPACTION_ROLE, REVIEW_ROLE
+from kxen_desktop.store.settings.config import (
+    CHAT_ROLE,
+    COMPACTION_ROLE,
+    EXECUTION_ROLE,
+    REVIEW_ROLE,
+)
 from kxen_desktop.ui import words
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.settings.options import OptionsCard
@@ -38,6 +43,12 @@ class ModelsTab(Tab):
                 self.tr("Grading"),
                 self.tr("For checking that a goal is reached."),
                 self.tr("Grading fallback"),
+            ),
+            *self._role_rows(
+                EXECUTION_ROLE,
+                self.tr("Helpers"),
+                self.tr("For teammates, the agents of a workflow, and bots."),
+                self.tr("Helper fallback"),
             ),
         ]
         self._roles_card = Card(*rows)

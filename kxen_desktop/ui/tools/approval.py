@@ -110,6 +110,9 @@ class ApprovalCard(QFrame):
                 where += "  ·  " + self.tr("{count} more characters are not shown.").format(
                     count=words.count(left_out)
                 )
+        if question.asker:
+            asker = words.one_line(with_visible_controls(question.asker), 40)
+            headline = self.tr("{asker} asks: {question}").format(asker=asker, question=headline)
         self._icon.set_icon(icon, "accent")
         self.headline.setText(headline)
         self.where.setText(where)

@@ -33,6 +33,8 @@ _TOOL_ICONS = {
     "todo": "list-checks",
     "knowledge": "book-open",
     "goal": "target",
+    "team": "users",
+    "workflow": "workflow",
     "mcp": "plug",
     **dict.fromkeys(("bash", "shell", "shell_command", "exec_command"), "terminal"),  # Imported.
 }

@@ -5,14 +5,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import (
-    QAbstractListModel,
     QModelIndex,
     QObject,
     QPersistentModelIndex,
-    Qt,
     QTimer,
     Signal,
 )
@@ -31,8 +28,9 @@ from kxen_desktop.store.sessions.records import Compaction, Message
 from kxen_desktop.ui.chat.live import LiveReply
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest, breathe
+from kxen_desktop.ui.tasks import Latest
 from kxen_desktop.ui.transcript.entries import Entry, Remark
+from kxen_desktop.ui.transcript.entry_model import EntryModel
 from kxen_desktop.ui.transcript.present import (
     CHARACTERS_AT_FIRST,
     present,
@@ -42,7 +40,6 @@ from kxen_desktop.ui.transcript.present import (
 
 Index = QModelIndex | QPersistentModelIndex
 
-ENTRY_ROLE = Qt.ItemDataRole.UserRole + 1
 _PAGE = 16
 _PAGE_BYTES = 2**20  # A page that is larger is read a row at a time, as each comes into sight.
 _ENTRIES_KEPT, _BYTES_KEPT, _FEWEST_KEPT = 400, 48 * 2**20, 24
@@ -64,19 +61,14 @@ class _Tail:
     is_preview: bool = False
 
 
-class TranscriptModel(QAbstractListModel):
+class TranscriptModel(EntryModel):
     """The stored rows, then the reply being written, if there is one."""
 
     refreshed = Signal()
-    came_back = Signal()
-    renumbered = Signal(int)  # By so many rows, as the earlier messages arrive above a preview.
 
     def __init__(self, context: AppContext, runs: Runs, session_id: str, parent: QObject) -> None:
-        super().__init__(parent)
-        self.session_id = session_id
-        self.go_first = context.tasks.go_first
+        super().__init__(context.tasks, session_id, parent)
         self.loaded = False
-        self.is_preview = False  # Only the newest messages, while a long log is being verified.
         self.trouble: KxenError | None = None
         self._context = context
         self._runs = runs
@@ -88,9 +80,6 @@ class TranscriptModel(QAbstractListModel):
         self._limits: dict[str, int] = {}
         self._requested: set[range] = set()
         self._tail = Latest(context.tasks, self, self._prepare_tail, self._apply_tail)
-        self._breather = Latest(
-            context.tasks, self, lambda: breathe, lambda _: self.came_back.emit()
-        )
         self._frame = QTimer(self, singleShot=True, interval=_STREAM_FRAME_MS)
         self._frame.timeout.connect(self.refresh)
         context.changed.connect(self._follow)
@@ -105,13 +94,6 @@ class TranscriptModel(QAbstractListModel):
     def rowCount(self, parent: Index = _NO_PARENT) -> int:
         return 0 if parent.isValid() else self._stored + (self._live is not None)
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        entry = self.entry(index.row()) if index.isValid() else None
-        if role == ENTRY_ROLE:
-            return entry
-        wants_text = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
-        return entry.text if entry and wants_text else None
-
     def entry(self, row: int) -> Entry | None:
         """None until the row has been read; `dataChanged` says when it has."""
         if row >= self._stored:
@@ -122,10 +104,6 @@ class TranscriptModel(QAbstractListModel):
         if row >= 0 and not any(row in rows for rows in self._requested):
             self._read_page(row)
         return None
-
-    def come_back(self) -> None:
-        """Emit `came_back` once the window has had a turn at its other work."""
-        self._breather.request()
 
     def row_of(self, message_id: str) -> int | None:
         return self._log.rows.get(message_id) if self._log else None

@@ -1,5 +1,6 @@
 """Turn a stored message into the entry that shows it. Runs on a worker."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,7 +9,7 @@ from PySide6.QtCore import QCoreApplication, QSize
 from kxen_desktop.engine.chat import awaits_reply
 from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import Problem
-from kxen_desktop.store.sessions.endings import Ending, Outcome, split_ending
+from kxen_desktop.store.sessions.endings import Ending, Outcome, split_ending, text_of
 from kxen_desktop.store.sessions.log import Gap
 from kxen_desktop.store.sessions.records import (
     ApprovalPart,
@@ -45,6 +46,7 @@ translate = QCoreApplication.translate
 
 # Laying text out blocks the GUI thread, about a millisecond a kilobyte, so long text is cut.
 CHARACTERS_AT_FIRST = 16_000
+_TEAM_MAIL = re.compile(r"\[teammate ([\w-]+)\] ")
 _THUMBNAIL = QSize(720, 480)  # Twice what is shown, for dense screens.
 _SUMMARY_CHARACTERS = 200
 _CONNECTION_PROBLEMS = (
@@ -79,6 +81,10 @@ def present(
         return Entry("", "gap", (alert,), text=alert.headline)
     parts, ending = split_ending(row)
     cut = _Cutter(limit)
+    if row.role == "user" and (mail := _TEAM_MAIL.match(text := text_of(row))):
+        said = text[mail.end() :]
+        fold = Fold("users", mail[1], one_line(said), "", as_html(cut(said)))
+        return Entry(row.id, "system", (fold,), text=text, awaits_reply=True, is_stored=True)
     blocks = [block for part in parts for block in _blocks(part, row.role, cut)]
     if ending.outcome is not Outcome.COMPLETE:
         blocks.append(_ending_block(ending))

@@ -14,9 +14,9 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QWidget
 from kxen_desktop.ui.theme.tokens import PAGE_MARGIN, READING_WIDTH
 from kxen_desktop.ui.transcript.controls import Offers
 from kxen_desktop.ui.transcript.entries import Entry
+from kxen_desktop.ui.transcript.entry_model import EntryModel
 from kxen_desktop.ui.transcript.heights import RowHeights
 from kxen_desktop.ui.transcript.message_widget import MessageWidget
-from kxen_desktop.ui.transcript.model import TranscriptModel
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import restyle
 from kxen_desktop.ui.widgets.layouts import chain_tabs
@@ -35,7 +35,7 @@ class TranscriptView(QAbstractScrollArea):
     def __init__(self) -> None:
         super().__init__()
         self.following = True  # Whether the view stays at the end as it grows.
-        self._model: TranscriptModel | None = None
+        self._model: EntryModel | None = None
         self._anchor = (0, -_TOP_MARGIN)  # The top edge is this many pixels into this row.
         self._widgets: dict[int, MessageWidget] = {}
         self._unready: dict[int, MessageWidget] = {}
@@ -63,10 +63,10 @@ class TranscriptView(QAbstractScrollArea):
         self.latest_button.hide()
         self.latest_button.clicked.connect(self.scroll_to_end)
 
-    def model(self) -> TranscriptModel | None:
+    def model(self) -> EntryModel | None:
         return self._model
 
-    def set_model(self, model: TranscriptModel) -> None:
+    def set_model(self, model: EntryModel) -> None:
         if self._model is not None:
             self._model.disconnect(self)
             if not (self.following or self._model.is_preview):
@@ -193,7 +193,7 @@ class TranscriptView(QAbstractScrollArea):
         if self._is_unfinished:
             self._model.come_back()
 
-    def _lay_out(self, model: TranscriptModel) -> None:
+    def _lay_out(self, model: EntryModel) -> None:
         count, room = model.rowCount(), self.viewport().height()
         if not count:  # Not read yet: the place to return to must not be lost.
             self._recycle(keep=range(0))
@@ -222,7 +222,7 @@ class TranscriptView(QAbstractScrollArea):
         """Widgets are reused, so Qt's own order is that of their making."""
         chain_tabs(self, *(it for widget in self.visible_widgets() for it in widget.controls()))
 
-    def _seek_mark(self, model: TranscriptModel, room: int) -> None:
+    def _seek_mark(self, model: EntryModel, room: int) -> None:
         row = self._marked_row
         if self._seeks_mark and row is not None and row < model.rowCount() and model.entry(row):
             self._measure(row)

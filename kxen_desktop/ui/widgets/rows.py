@@ -1,5 +1,8 @@
 """How a row of a list is drawn: an optional icon, a title, and a quiet aside."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 from PySide6.QtCore import (
     QAbstractItemModel,
     QEvent,
@@ -11,7 +14,15 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetrics,
+    QKeyEvent,
+    QPainter,
+    QStandardItem,
+    QStandardItemModel,
+)
 from PySide6.QtWidgets import (
     QApplication,
     QLineEdit,
@@ -32,6 +43,24 @@ ASIDE_ROLE = Qt.ItemDataRole.UserRole + 101
 
 _ICON_COLUMN = 26
 _ROW_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+
+
+@dataclass(frozen=True)
+class Row:
+    icon: str
+    title: str
+    aside: str = ""
+
+
+def show_rows(model: QStandardItemModel, rows: Sequence[Row]) -> None:
+    """In place, so that the selection and the scroll position stay."""
+    model.setRowCount(len(rows))
+    for number, row in enumerate(rows):
+        if (item := model.item(number)) is None:
+            model.setItem(number, item := QStandardItem())
+        item.setText(" ".join(row.title[:400].split()))
+        item.setData(row.icon, ICON_ROLE)
+        item.setData(row.aside, ASIDE_ROLE)
 
 
 class RowDelegate(QStyledItemDelegate):

@@ -62,6 +62,7 @@ class Actions(QObject):
         self.show_branches = self._action(self.tr("&Branches"), "Ctrl+Shift+B")
         self.show_changes = self._action(self.tr("C&hanges"), "Ctrl+Shift+D")
         self.show_goal = self._action(self.tr("&Goal"), "Ctrl+Shift+G")
+        self.show_team = self._action(self.tr("&Team"), "Ctrl+Shift+T")
         self.schedules = self._action(self.tr("Sche&dules"))
         self.agent_runs = self._action(self.tr("Agen&t Runs"))
         self.knowledge = self._action(self.tr("&Knowledge"), "Ctrl+Shift+K")
@@ -139,6 +140,7 @@ class Actions(QObject):
             self.show_branches,
             self.show_changes,
             self.show_goal,
+            self.show_team,
         )
         view.addMenu(self.tr("&Appearance")).addActions(group.actions())
         if sys.platform == "darwin":

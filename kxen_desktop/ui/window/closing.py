@@ -37,6 +37,11 @@ class Closer(QObject):
             if dialog.has_unsaved_text:
                 dialog.reject()  # It asks.
                 return
+        if not self._under_way and self._runs.has_team_at_work():
+            title = self.tr("A team is still at work")
+            text = self.tr("Quitting stops it. You can resume each teammate later.")
+            confirm(self._window, title, text, self.tr("Stop and Quit"), self._begin)
+            return
         if (
             not self._runs.count
             and not self._under_way
@@ -71,6 +76,8 @@ class Closer(QObject):
                 dialog.reject()
         self._window.setEnabled(False)
         self._context.closing.emit()
+        if crew := self._context.engine.crew.made:
+            self._tasks.run(crew.end_all)
         self._save_state()
         self._drafts.flush()
         self._tasks.when_idle(self._drafts.flush)  # Again, for a draft that was still loading.

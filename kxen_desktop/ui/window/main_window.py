@@ -35,6 +35,7 @@ from kxen_desktop.ui.sessions.editor import SessionEditor
 from kxen_desktop.ui.sessions.marks import SessionMarks
 from kxen_desktop.ui.sessions.model import SessionListModel
 from kxen_desktop.ui.sessions.sidebar import Sidebar
+from kxen_desktop.ui.teams.panel import TeamPanel
 from kxen_desktop.ui.theme.appearance import Theme
 from kxen_desktop.ui.trust.dialog import review_trust
 from kxen_desktop.ui.widgets.file_dialogs import choose_folder
@@ -94,8 +95,14 @@ class MainWindow(QMainWindow):
         self.files = FileActions(context, self.toast, self)
         self.changes = ChangesPanel(context, self.files)
         self.goal = GoalPanel(context, self.runs, self.chat.header.goal_button)
+        self.team = TeamPanel(context, self.runs, self.models, self.chat.header.team_button)
         self.side_panel = SidePanel(
-            {"changes": self.changes, "branches": self.branches, "goal": self.goal},
+            {
+                "changes": self.changes,
+                "branches": self.branches,
+                "goal": self.goal,
+                "team": self.team,
+            },
             preferences.side_panel,
         )
         self._columns = Columns(
@@ -266,6 +273,7 @@ class MainWindow(QMainWindow):
         self.chat.header.branches_button.clicked.connect(commands.show_branches.trigger)
         self.chat.header.changes_button.clicked.connect(commands.show_changes.trigger)
         self.chat.header.goal_button.clicked.connect(commands.show_goal.trigger)
+        self.chat.header.team_button.clicked.connect(commands.show_team.trigger)
         self.sessions.completed.connect(self.schedule_clock.tick)
         self.schedule_clock.unconfirmed_counted.connect(
             self.side_pages.buttons["schedules"].set_count
@@ -273,7 +281,8 @@ class MainWindow(QMainWindow):
         self.tray.show_requested.connect(self.bring_to_front)
         self.tray.quit_requested.connect(self.bring_to_front)  # It may have a question.
         self.tray.quit_requested.connect(self.close)
-        self.runs.running_changed.connect(self.sessions.set_running)
+        for signal in (self.runs.running_changed, self.runs.team_changed):
+            signal.connect(self._mark_running)
         self.models.changed.connect(self._show_default_model)
         self.sidebar.session_picked.connect(self.open_session)
         self.sidebar.session_confirmed.connect(self._focus_composer)
@@ -302,6 +311,7 @@ class MainWindow(QMainWindow):
             (commands.show_branches, lambda: self.side_panel.toggle("branches")),
             (commands.show_changes, lambda: self.side_panel.toggle("changes")),
             (commands.show_goal, lambda: self.side_panel.toggle("goal")),
+            (commands.show_team, lambda: self.side_panel.toggle("team")),
             (commands.focus_composer, self._focus_composer),
             (commands.filter_sessions, self._focus_filter),
             (commands.previous_session, lambda: self.sidebar.step(-1)),
@@ -320,6 +330,7 @@ class MainWindow(QMainWindow):
         self.branches.show_family(lineage.family(session_id), session_id)
         self.changes.show_session(meta)
         self.goal.show_session(session_id)
+        self.team.show_session(session_id)
         self.side_panel.set_available(bool(session_id))
         # Qt reads "[*]" in a title as its own placeholder, unless it is doubled.
         title = words.session_title(meta).replace("[*]", "[*][*]") if meta else ""
@@ -368,6 +379,10 @@ class MainWindow(QMainWindow):
             self.open_session(successor)
         else:
             self._show_welcome()
+
+    def _mark_running(self, session_id: str) -> None:
+        is_busy = self.runs.is_running(session_id) or self.runs.has_team_at_work(session_id)
+        self.sessions.set_running(session_id, is_busy)
 
     def _show_default_model(self) -> None:
         self.welcome.show_model(self.models.menu.default if self.models.menu else None)

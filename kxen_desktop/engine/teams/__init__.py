@@ -1,0 +1,1 @@
+"""Teammates at work."""

@@ -1,0 +1,1 @@
+"""Scripts that fan work out to models and tools."""

@@ -1,0 +1,182 @@
+"""The `workflow` tool, and the other two ways to run a script: Resume, and `kxenctl`."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from pydantic import Field
+
+from kxen_desktop.cancel import Cancelled, CancelToken
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.disk.filesystem import HeldLock
+from kxen_desktop.engine.changes import ReplyStarted, WorkflowChanged
+from kxen_desktop.engine.chat import starting_run
+from kxen_desktop.engine.run import Extension, Run, Services, TurnRun
+from kxen_desktop.engine.workflows.execution import Execution
+from kxen_desktop.language import tr
+from kxen_desktop.providers.events import CallDelta
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.ids import new_id
+from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.sessions.calls import Seen, SeenInSession
+from kxen_desktop.store.sessions.endings import Ending
+from kxen_desktop.store.sessions.records import Message, SessionMeta
+from kxen_desktop.store.text import well_formed
+from kxen_desktop.store.workflows.store import Progress
+from kxen_desktop.tools.interface import Arguments, Setting, Step, Tool
+
+_DESCRIPTION = """\
+Fan work out to sub-agents with a script: the body of an async JavaScript function, which must \
+return its result. Each agent costs money: use it for wide jobs, or when the user asks. It has \
+only: await agent(prompt, {role, label}), up to 32, each with your tools but none of this \
+conversation; await tool(name, args), up to 64; await parallel([() => …], {concurrency}), where a \
+failure becomes {__failed, error}; phase(name); log(text). To resume, give the run_id and no \
+script: finished calls are replayed free. A changed script pays for everything again."""
+
+
+class WorkflowArguments(Arguments):
+    name: str = Field("", description="A few words for the user.")
+    script: str = ""
+    run_id: str = ""
+
+
+class Workflows(Extension):
+    def __init__(self, services: Services) -> None:
+        self._services, self._root = services, services.root
+        self._store = self._root.workflows()
+        self._live: dict[str, Progress] = {}
+        self.tool = Tool("workflow", _DESCRIPTION, WorkflowArguments, self._prepare)
+
+    def tools(self, session: SessionMeta) -> list[Tool[Any]]:
+        return [self.tool]
+
+    def shown(self, session_id: str) -> Progress | None:
+        """The one that is running, or else the latest, as its journal has it."""
+        if live := self._live.get(session_id):
+            return live
+        if (latest := self._store.latest(session_id)) is None:
+            return None
+        entries = {}
+        with suppress(KxenError):
+            entries = self._store.journal(session_id, latest.run_id).read()
+        calls = []
+        for call in latest.calls:
+            if call.state == "running":
+                if (entry := entries.get(call.key)) is None:
+                    continue
+                state = "unknown" if entry.result is None else "done"
+                call = call.model_copy(update={"state": state})
+            calls.append(call)
+        state = "stopped" if latest.state == "running" else latest.state
+        return latest.model_copy(update={"state": state, "calls": calls})
+
+    def unfinished(self, session_id: str) -> list[str]:
+        """The keys of the latest run's calls that are made again only if the user says so."""
+        if (latest := self._store.latest(session_id)) is None:
+            return []
+        return [it.key for it in self._store.journal(session_id, latest.run_id).unfinished()]
+
+    def dismiss(self, session_id: str) -> None:
+        self._store.save_latest(session_id, None)
+        self._root.feed.publish(WorkflowChanged(session_id))
+
+    def resume(self, session_id: str, again: list[str], cancel: CancelToken) -> Run:
+        with starting_run(self._services, session_id) as lock:
+            if (latest := self._store.latest(session_id)) is None:
+                raise Invalid(tr("There is no workflow to resume."))
+            self._store.settle(self._store.journal(session_id, latest.run_id), again, "again")
+            return _ResumedTurn(self._services, session_id, cancel, lock, self.tool, latest)
+
+    def run_alone(
+        self, session_id: str, progress: Progress, cancel: CancelToken
+    ) -> tuple[str, str]:
+        """Its result and summary. Only its approvals enter the conversation."""
+        root = self._root
+        with starting_run(self._services, session_id) as lock:
+            seen = SeenInSession(root.place, root.sessions, session_id)
+            execution = self._execution(session_id, progress, seen, root.sessions.append)
+            result = self._execute(session_id, execution, cancel)
+        lock.release()
+        return result, _summary(execution.progress)
+
+    def _prepare(self, given: WorkflowArguments, setting: Setting) -> Step:
+        session_id, script, name = setting.session_id, well_formed(given.script), given.name
+        if not script.strip():
+            latest = self._store.latest(session_id)
+            if latest is None or latest.run_id != given.run_id:
+                raise Invalid("Give a script, or the run_id of the latest workflow.")
+            script, name = latest.script, latest.name
+        run_id = well_formed(given.run_id) or new_id("wf")
+        progress = Progress(run_id=run_id, name=well_formed(name)[:200], script=script)
+        execution = self._execution(session_id, progress, setting.seen, setting.keep_approval)
+
+        def run() -> str:
+            try:
+                result = self._execute(session_id, execution, setting.cancel)
+            except (KxenError, Cancelled) as error:
+                cause = str(error) or "The user cancelled it."
+                raise Invalid(f"{cause}\n\n{_summary(execution.progress)}") from None
+            return f"{result}\n\n{_summary(execution.progress)}"
+
+        return Step(run)
+
+    def _execution(
+        self,
+        session_id: str,
+        progress: Progress,
+        seen: Seen,
+        keep_approval: Callable[[Message], object],
+    ) -> Execution:
+        session, show = self._root.sessions.meta(session_id), partial(self._show, session_id)
+        return Execution(self._services, session, progress, show, seen, keep_approval)
+
+    def _execute(self, session_id: str, execution: Execution, cancel: CancelToken) -> str:
+        try:
+            return execution.run(cancel)
+        finally:
+            self._live.pop(session_id, None)
+            self._root.feed.publish(WorkflowChanged(session_id))
+
+    def _show(self, session_id: str, progress: Progress) -> None:
+        self._live[session_id] = progress
+        self._root.feed.publish(WorkflowChanged(session_id))
+
+
+class _ResumedTurn(TurnRun):
+    """Its first round is the user's, and no model is asked for it. The model gets the result."""
+
+    def __init__(
+        self,
+        services: Services,
+        session_id: str,
+        cancel: CancelToken,
+        lock: HeldLock,
+        tool: Tool[Any],
+        latest: Progress,
+    ) -> None:
+        super().__init__(services, session_id, cancel, lock)
+        self._more_tools = [tool]
+        self._arguments = json.dumps({"name": latest.name, "run_id": latest.run_id})
+
+    def _loop(
+        self, session: SessionMeta, models: list[ModelRef], round_ids: list[str]
+    ) -> Ending | None:
+        reply = self._reply
+        reply.journal = self._begin_journal(models[0])
+        reply.message_id = reply.journal.message_id
+        reply.feed.publish(ReplyStarted(session.id, reply.message_id, models[0]))
+        reply.take(CallDelta(0, new_id("call"), "workflow", self._arguments))
+        self._run_tools(session, reply.as_round(round_ids[0]))
+        return super()._loop(session, models, round_ids[1:])
+
+
+def _summary(progress: Progress) -> str:
+    lines = [f"Workflow {progress.run_id}: {progress.state}"]
+    for phase in dict.fromkeys(["", *progress.phases, *(it.phase for it in progress.calls)]):
+        lines += [f"Phase: {phase}"] * bool(phase)
+        lines += [
+            f"- {it.kind} {it.title}: {it.state}" for it in progress.calls if it.phase == phase
+        ]
+    return "\n".join([*lines, *(f"Log: {it}" for it in progress.log[-20:])])

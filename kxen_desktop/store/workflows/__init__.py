@@ -1,0 +1,1 @@
+"""What workflows have paid for: `workflow-journals/`."""

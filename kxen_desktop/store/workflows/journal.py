@@ -1,0 +1,90 @@
+"""One run's journal. A call is `started` before it is made, and `done` with its result after.
+
+What kxen's lines cannot say goes in their `desktop` field, which kxen ignores.
+"""
+
+import hashlib
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from kxen_desktop.language import tr
+from kxen_desktop.store.ids import now_ms
+from kxen_desktop.store.json_read import parse_record, validate_record
+from kxen_desktop.store.json_write import compact
+from kxen_desktop.store.line_file import LineFile
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.records import OmitEmpty, OmitNone, OwnRecord, Record, UInt
+
+# What is known of a call that has no result. With `again`, the next run may make it.
+Fate = Literal["failed", "acknowledged", "again"]
+
+
+class Note(OwnRecord):
+    session_id: OmitEmpty[str] = ""
+    title: OmitEmpty[str] = ""
+    fate: OmitNone[Fate] = None
+    error: OmitEmpty[str] = ""
+
+
+class Entry(Record):
+    desktop: OmitNone[Note] = None
+    key: str
+    occurrence: UInt
+    phase: Literal["started", "done"] = "done"
+    result: OmitNone[str] = None
+    schema_: Literal[2] = Field(alias="schema")
+    ts: UInt  # Seconds.
+
+    @model_validator(mode="after")
+    def _has_result(self) -> Self:
+        if self.phase == "done" and self.result is None:
+            raise ValueError(tr("a finished call has no result"))
+        return self
+
+    @property
+    def fate(self) -> Fate | None:
+        return self.desktop.fate if self.desktop else None
+
+
+def digest(*parts: str) -> str:
+    return hashlib.sha256(b"".join(it.encode() + b"\0" for it in parts)).hexdigest()
+
+
+def call_key(name: str, script: str, role: str, prompt: str, label: str, occurrence: int) -> str:
+    """`name` is the journal's."""
+    return digest(digest(name, digest(script)), role, prompt, label, str(occurrence))
+
+
+class Journal(LineFile[dict[str, Entry]]):
+    """It reads as each call's latest line. A result, once there, stays."""
+
+    def __init__(self, place: Place, path: Path) -> None:
+        super().__init__(place, path, {}, _with_line)
+        self.name = path.stem
+        self.lock_path = path.with_name(f"{path.name}.lock")
+
+    def start(self, key: str, occurrence: int, note: Note) -> None:
+        self._add(key=key, occurrence=occurrence, phase="started", desktop=note)
+
+    def finish(self, key: str, occurrence: int, result: str) -> None:
+        self._add(key=key, occurrence=occurrence, result=result)
+
+    def settle(self, key: str, fate: Fate, error: str = "") -> None:
+        if (entry := self.read().get(key)) and entry.phase == "started":
+            note = (entry.desktop or Note()).model_copy(update={"fate": fate, "error": error})
+            self.start(key, entry.occurrence, note)
+
+    def unfinished(self) -> list[Entry]:
+        """The calls that a resumed run would neither replay nor make."""
+        return [it for it in self.read().values() if it.phase == "started" and it.fate != "again"]
+
+    def _add(self, **fields: object) -> None:
+        self.append(compact(validate_record(Entry, fields | {"schema": 2, "ts": now_ms() // 1000})))
+
+
+def _with_line(entries: dict[str, Entry], line: bytes) -> dict[str, Entry]:
+    entry = parse_record(Entry, line)
+    is_done = entry.key in entries and entries[entry.key].phase == "done"
+    return entries if is_done else entries | {entry.key: entry}

@@ -1,0 +1,1 @@
+"""Running JavaScript in a child process that can reach nothing but its parent."""

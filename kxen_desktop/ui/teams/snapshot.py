@@ -1,0 +1,57 @@
+"""What the Team panel shows, read on a worker."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from kxen_desktop.engine.teams.crew import Crew
+from kxen_desktop.store.errors import Damaged
+from kxen_desktop.store.sessions.endings import split_ending
+from kxen_desktop.store.teams.records import LEAD, Member, Task
+from kxen_desktop.store.teams.team import Team
+
+State = Literal["working", "idle", "plan", "stopped", "left"]
+
+
+@dataclass(frozen=True)
+class ShownMember:
+    member: Member
+    state: State
+    is_awake: bool
+    mail: int = 0
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    members: list[ShownMember] = field(default_factory=list)
+    tasks: list[Task] = field(default_factory=list)
+    mail_for_lead: int = 0
+    damage: str = ""
+
+
+def take_snapshot(crew: Crew, session_id: str) -> Snapshot | None:
+    team, awake = crew.team(session_id), crew.awake(session_id)
+    try:
+        members = [_shown(team, it, it.name in awake) for it in team.members]
+        snapshot = Snapshot(members, team.tasks.read(), len(team.inbox(LEAD).read().waiting))
+    except Damaged as damage:
+        return Snapshot(damage=str(damage))
+    return snapshot if snapshot != Snapshot() else None
+
+
+def _shown(team: Team, member: Member, is_awake: bool) -> ShownMember:
+    if member.status in ("failed", "shutdown"):
+        return ShownMember(member, "left", False)
+    try:
+        history, mail = team.history(member.name).read(), team.inbox(member.name).read().queued
+    except Damaged as damage:
+        return ShownMember(member, "stopped", is_awake, problem=str(damage))
+    last = history[-1] if history and history[-1].id.endswith(":final") else None
+    ending = split_ending(last)[1] if last else None
+    state: State = "idle" if is_awake else "stopped"
+    if is_awake and member.status == "working":
+        state = "working"
+    elif not member.approved and ending and ending.answered:
+        state = "plan"
+    problem = ending.error if ending and state == "stopped" else ""
+    return ShownMember(member, state, is_awake, len(mail), problem)

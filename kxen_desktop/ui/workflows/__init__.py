@@ -1,0 +1,1 @@
+"""A workflow's progress, at the foot of the transcript."""
