@@ -73,6 +73,8 @@ class Chat:
         with starting_run(self._services, session_id) as lock:
             if prompt.asks_to_compact:
                 return CompactionRun(self._services, session_id, cancel, lock)
+            for extension in self._services.extensions:  # Older mail goes in first.
+                extension().before_request(self._sessions.meta(session_id))
             self._sessions.append(new_message(session_id, "user", prompt.parts()))
             return TurnRun(self._services, session_id, cancel, lock)
 

@@ -258,4 +258,4 @@ def test_an_inbox_in_the_older_form_is_delivered(team, root, session, send):
     write(team.folder / "inboxes/lead.json", '{"from":"a","text":"b"}\n{"from":"c","text":"d"}\n')
     send()
     send()
-    assert texts(root, session)[1:] == ["[teammate a] b", "[teammate c] d", "OK", "question", "OK"]
+    assert texts(root, session) == ["[teammate a] b", "[teammate c] d", *["question", "OK"] * 2]

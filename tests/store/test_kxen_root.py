@@ -98,6 +98,7 @@ def test_start_up_settles_usage_and_leaves_the_rest_alone(stored, kxen_data):
         "usage-trend.json",
         "usage-attempts",
         "goals",
+        "teams",
     }
     assert stored.usage.attempts() == []
 

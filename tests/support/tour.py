@@ -160,9 +160,9 @@ def _team_and_workflow(app, server):
     script = """const meta = {phases: [{title: "阅读"}, {title: "汇总"}]}; phase("阅读");
         await agent("检查 购物车.py"); return await agent("检查 结账.py")"""
     server.script("先改解析器，再补测试。", Finish(), to="You are a1")
-    server.script(Refuse(500, "出错"), to="You are b2")
+    server.script(Refuse(429, "出错", {"Retry-After": "99"}), to="You are b2")
     server.script("没有问题", Finish(), to="检查 购物车")
-    server.script(Refuse(500, "出错"), to="检查 结账")
+    server.script(Refuse(429, "出错", {"Retry-After": "99"}), to="检查 结账")
     server.script(
         Call("team", action="spawn", name="a1", text="移植解析器", plan_approval=True),
         Call("team", action="spawn", name="b2", text="审查改动", role="review"),

@@ -120,7 +120,7 @@ class Script:
                     megabytes=self._megabytes,
                 )
             )
-        cause = said.text[:2000].rstrip(". 。")
+        cause = said.text[:2000].removeprefix("Error: ").rstrip(". 。")
         if place := re.search(r"(?:anonymous \(|^\s*at )<input>:(\d+)", said.name, re.MULTILINE):
             where = tr("line {line}", line=max(int(place[1]) - _LINES_BEFORE_SCRIPT, 1))
             cause = f"{cause} ({where})"

@@ -41,7 +41,14 @@ Index = QModelIndex | QPersistentModelIndex
 ICON_ROLE = Qt.ItemDataRole.UserRole + 100
 ASIDE_ROLE = Qt.ItemDataRole.UserRole + 101
 
+_TONE_ROLE = Qt.ItemDataRole.UserRole + 102
 _ICON_COLUMN = 26
+_TONES: dict[str, Tone] = {
+    "circle-check": "success",
+    "circle-x": "danger",
+    "circle-alert": "warning",
+    **dict.fromkeys(("circle", "circle-pause", "circle-slash", "log-out", "archive"), "muted"),
+}
 _ROW_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
@@ -61,6 +68,7 @@ def show_rows(model: QStandardItemModel, rows: Sequence[Row]) -> None:
         item.setText(" ".join(row.title[:400].split()))
         item.setData(row.icon, ICON_ROLE)
         item.setData(row.aside, ASIDE_ROLE)
+        item.setData(_TONES.get(row.icon), _TONE_ROLE)
 
 
 class RowDelegate(QStyledItemDelegate):
@@ -71,7 +79,9 @@ class RowDelegate(QStyledItemDelegate):
         painter.save()
         self.paint_background(painter, option)
         area = option.rect.adjusted(2, 0, -8, 0)
-        area = paint_leading_icon(painter, area, index.data(ICON_ROLE), "accent")
+        area = paint_leading_icon(
+            painter, area, index.data(ICON_ROLE), index.data(_TONE_ROLE) or "accent"
+        )
         area = paint_aside(painter, area, index.data(ASIDE_ROLE))
         paint_title(painter, area, index.data(), font(), "text")
         painter.restore()

@@ -1,11 +1,16 @@
 """The window's right side, which shows one of the open session's panels at a time."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QIcon, QResizeEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
+from kxen_desktop.ui.theme.icons import icon
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.fields import Segments
 from kxen_desktop.ui.widgets.layouts import Stretch, column, row
+
+_ICONS = {"changes": "file-diff", "branches": "git-branch", "goal": "target", "team": "users"}
+_BESIDE_TABS = 56  # The margins and the button.
 
 
 class SidePanel(QFrame):
@@ -19,7 +24,8 @@ class SidePanel(QFrame):
         self.wanted = wanted if wanted in panels else ""
         self._keys = list(panels)
         self._is_available = False
-        self._tabs = Segments(self.tr("Panel"), *(it.accessibleName() for it in panels.values()))
+        self._names = [it.accessibleName() for it in panels.values()]
+        self._tabs = Segments(self.tr("Panel"), *self._names)
         self._tabs.setElideMode(Qt.TextElideMode.ElideRight)
         self._stack = QStackedWidget()
         for panel in panels.values():
@@ -35,6 +41,26 @@ class SidePanel(QFrame):
     def set_available(self, available: bool) -> None:
         self._is_available = available
         self._update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_tabs()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and self.isVisible():
+            self._fit_tabs()
+        super().changeEvent(event)
+
+    def _fit_tabs(self) -> None:
+        """Where the names do not fit, each tab is its icon."""
+        tabs = self._tabs
+        for has_room in (True, False):
+            for position, (key, name) in enumerate(zip(self._keys, self._names, strict=True)):
+                tabs.setTabText(position, name * has_room)
+                tabs.setTabIcon(position, QIcon() if has_room else icon(_ICONS[key]))
+                tabs.setTabToolTip(position, name * (not has_room))
+                tabs.setAccessibleTabName(position, name)
+            if tabs.sizeHint().width() <= self.width() - _BESIDE_TABS:
+                break
 
     def _want(self, key: str) -> None:
         if key != self.wanted:
