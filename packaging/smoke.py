@@ -24,6 +24,7 @@ from tests.support.mcp_server import RemoteServer, stdio
 from tests.support.model_server import Call, Finish, ModelServer
 
 PATIENCE_SECONDS = 120
+SAMPLES = Path(__file__).resolve().parent.parent / "tests/samples"
 
 
 class Installation:
@@ -206,6 +207,21 @@ def try_team_and_workflow(app: Installation) -> None:
     expect(result == "OK42", f"a script's result, but got {result!r}")
 
 
+def try_bots(app: Installation) -> None:
+    """On kxen's own sample, whose routine needs the time zones."""
+    shutil.copytree(SAMPLES / "kxen-root/bots", app.root / "bots")
+    server = ModelServer()
+    config = re.sub(r"http://[^\"]+", server.url, (app.root / "config.toml").read_text())
+    (app.root / "config.toml").write_text(config)
+    done = app.ctl("bot", "run", app.ctl("bot", "list")[0]["id"], "--text", "Work")
+    server.close()
+    expect(done["id"] == app.ctl("bot", "runs")[0]["id"], "the run is listed")
+    (routine,) = (app.root / "bots/routines").iterdir()
+    local = {"version": 1, "confirmed": [routine.name]}
+    (app.root / "desktop/bots.json").write_text(json.dumps(local))
+    app.environment["PYTHONTZPATH"] = ""  # As on Windows, which has no zones of its own.
+
+
 def try_window(app: Installation, root_pattern: str, *arguments: object) -> None:
     """The window saves its place a moment after it has shown a session."""
     window = app.start("kxen-desktop", *arguments)
@@ -258,8 +274,11 @@ def main() -> None:
         try_knowledge_and_mcp(app)
         try_unattended(app)
         try_team_and_workflow(app)
+        try_bots(app)
         said = app.run("kxen-desktop", "--self-test")
         expect(said.strip() == "Done.", f"every screen opens, but got {said!r}")
+        events = next((app.root / "bots/routines").glob("*/events.jsonl")).read_text("utf-8")
+        expect('"paused"' not in events, "the routine's time zone is known")
         try_window(app, "root")
         try_window(app, "kxen-demo-*/root", "--demo")
         try_chinese(app)

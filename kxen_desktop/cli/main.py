@@ -10,6 +10,7 @@ from typing import Any
 from kxen_desktop import __version__
 from kxen_desktop.cancel import Cancelled
 from kxen_desktop.cli import (
+    bots,
     branches,
     deletion,
     importing,
@@ -45,10 +46,12 @@ COMMANDS = (
     *knowledge.COMMANDS,
     *unattended.COMMANDS,
     *teams.COMMANDS,
+    *bots.COMMANDS,
 )
 _GROUPS = {
     "team": "several models on one session's job",
     "workflow": "scripts that fan work out to models and tools",
+    "bot": "saved agents for repeated work",
     "goal": "what sessions work toward",
     "schedule": "prompts that are sent at set times",
     "knowledge": "rules, notes, skills and commands",

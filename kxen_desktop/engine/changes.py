@@ -88,3 +88,20 @@ class MemberSaid(Change):
 @dataclass(frozen=True, slots=True)
 class WorkflowChanged(Change):
     session_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class BotSaid(Change):
+    """What a bot's run or its builder announces, wrapped likewise."""
+
+    id: str
+    change: Change
+
+
+@dataclass(frozen=True, slots=True)
+class BotRunRested(Change):
+    """A run has ended, or waits for the user."""
+
+    run_id: str
+    bot_name: str
+    status: str

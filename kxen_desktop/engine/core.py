@@ -31,6 +31,7 @@ from kxen_desktop.store.root import DataRoot
 from kxen_desktop.tools.processes import Commands
 
 if TYPE_CHECKING:
+    from kxen_desktop.engine.bots.runtime import BotRuntime
     from kxen_desktop.engine.teams.crew import Crew
     from kxen_desktop.engine.workflows.tool import Workflows
 
@@ -75,7 +76,13 @@ class Engine:
         self.trusting = Trusting(root)
         self.catalog_url = catalog_url
         self.crew, self.workflows = Once(self._make_crew), Once(self._make_workflows)
+        self.bots = Once(self._make_bots)
         services.extensions.extend([self.crew, self.workflows])
+
+    def _make_bots(self) -> "BotRuntime":
+        from kxen_desktop.engine.bots.runtime import BotRuntime
+
+        return BotRuntime(self.services, self.background)
 
     def _make_crew(self) -> "Crew":
         from kxen_desktop.engine.teams.crew import Crew

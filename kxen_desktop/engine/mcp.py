@@ -3,7 +3,7 @@
 import shlex
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -58,12 +58,19 @@ class McpServers:
         is_allowed = self._answers.get(server.digest, False) or self._root.mcp.is_approved(server)
         return not server.problem and (not server.needs_approval or is_allowed)
 
-    def prepare(self, session: SessionMeta, cancel: CancelToken) -> None:
-        """Before each request. A server that is not there in time is left out, and named."""
+    def prepare(
+        self, session: SessionMeta, cancel: CancelToken, only: Collection[str] | None = None
+    ) -> None:
+        """Before each request. A server that is not there in time is left out, and named.
+
+        With `only`, just the servers of those names are started, and nobody is asked.
+        """
         self.drop_outdated()
         servers = [it for it in self._root.mcp.servers(session.directory) if _is_wanted(it)]
+        servers = [it for it in servers if only is None or it.name in only]
         for server in servers:
-            self._ask_about(server, session, cancel)
+            if only is None:
+                self._ask_about(server, session, cancel)
             link = self.link_of(server)
             if self.may_start(server) and (
                 link is None or (link.was_ready and link.status.state is State.FAILED)
@@ -84,10 +91,11 @@ class McpServers:
                 )
                 self._root.feed.publish(TurnNote(session.id, note))
 
-    def tools(self, directory: str) -> list[Tool[Any]]:
+    def tools(self, directory: str, only: Collection[str] | None = None) -> list[Tool[Any]]:
         tools = []
         for server in self._root.mcp.servers(directory):
-            if (link := self.link_of(server)) and self.may_start(server):
+            is_wanted = only is None or server.name in only
+            if is_wanted and (link := self.link_of(server)) and self.may_start(server):
                 offered = [it for it in link.status.tools if server.policy(it.name) != "deny"]
                 tools += [as_tool(link, it, partial(self._policy_now, server)) for it in offered]
         return tools[:_MOST_TOOLS]

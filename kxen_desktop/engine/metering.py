@@ -18,7 +18,7 @@ from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.config import Limits
 from kxen_desktop.store.usage.budgets import OverBudget
-from kxen_desktop.store.usage.records import SYSTEM_SCOPE_PREFIX, Attempt
+from kxen_desktop.store.usage.records import BOTS_SCOPE, SYSTEM_SCOPE_PREFIX, Attempt
 
 _RATE_LIMIT_PAUSES = (1.0, 4.0)  # Three tries in all.
 _LONGEST_PAUSE = 60.0
@@ -220,4 +220,5 @@ class Meter:
 
 def _counts_as_free(call: PaidCall, error: ModelError) -> bool:
     """kxen leaves a refused system call UNKNOWN, and both apps keep the one ledger."""
-    return error.turned_away and not call.scope.startswith(SYSTEM_SCOPE_PREFIX)
+    is_kxens = call.scope.startswith(SYSTEM_SCOPE_PREFIX) and call.scope != BOTS_SCOPE
+    return error.turned_away and not is_kxens

@@ -43,14 +43,16 @@ class SideRun(TurnRun):
         brief: str,
         history: list[Message],
         aside: Aside,
+        goal_id: str | None = None,
     ) -> None:
+        """`goal_id` is the goal that the work was started for, whose budget ends it."""
         super().__init__(services, session.id, cancel, None)
         self.history = history
         self._reply = Reply(session.id, aside.feed)
         self.spending = self._reply.spending
         self._session, self._models, self._brief, self._aside = session, models, brief, aside
         self._may_have_cost = False
-        self._goal = self._root.goals.active_in(session.id)
+        self._goal_id = goal_id
 
     @property
     def has_done_nothing(self) -> bool:
@@ -78,8 +80,7 @@ class SideRun(TurnRun):
             self._may_have_cost |= self.spending.calls > calls and not was_free
 
     def _before_request(self, session: SessionMeta) -> None:
-        goal = self._goal and self._root.goals.get(self._goal.id)
-        if goal and goal.status == "budget_limited":
+        if self._root.goals.is_spent(self._goal_id):
             raise Invalid(tr("The session's goal has used up its budget."))
 
     def _make_room(self, session: SessionMeta) -> None:

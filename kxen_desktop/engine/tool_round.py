@@ -33,8 +33,16 @@ from kxen_desktop.tools.toolbox import TOOLS, tools_for
 from kxen_desktop.tools.workspace import Workspace
 
 _SUMMARY_BYTES = 80
+CUT_SHORT = "ERROR: the tool was cut short, perhaps half done."
 # Of the tools that a turn makes for itself.
 _MORE_SUMMARIES = {
+    "ask_owner": ["question"],
+    "bot_artifact": ["name"],
+    "bot_memory": ["text", "action"],
+    "bot_message": ["text"],
+    "bot_task": ["title"],
+    "draft": ["display_name", "objective"],
+    "git_log": ["since"],
     "goal": ["evidence", "reason"],
     "knowledge": ["id"],
     "team": ["title", "name", "action"],
@@ -185,7 +193,7 @@ class ToolRound:
         self._record(lambda: self._journal.started(position, call))
         self._parts[position] = call
         self._show(position)
-        output = "ERROR: the tool was cut short, perhaps half done."
+        output = CUT_SHORT
         try:
             output = step.run()
         except (KxenError, OSError) as error:

@@ -41,6 +41,13 @@ def parse_as(shape: TypeAdapter[T], data: bytes) -> T:
     return result
 
 
+def validate_as(shape: TypeAdapter[T], value: object) -> T:
+    try:
+        return shape.validate_python(value)
+    except ValidationError as error:
+        raise _explained(error) from None
+
+
 def parse_value(data: bytes) -> Any:
     return _parse(data)[0]
 

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -26,7 +27,7 @@ class TornTail(Damaged):
 class LineFile(Generic[T]):
     """Its lines are folded into a value, which is trusted while the stamp stays as it was left.
 
-    `fold` raises Invalid to refuse a line. It must not alter the value that it is given.
+    `fold` raises Invalid to refuse a line. It is given a copy, which it may alter.
     """
 
     def __init__(self, place: Place, path: Path, empty: T, fold: Callable[[T, bytes], T]) -> None:
@@ -57,7 +58,7 @@ class LineFile(Generic[T]):
         with self.guard:
             if self._block:
                 raise Blocked(str(self._block))
-            after, before = self._fold(self.read(), line), self._known[0]
+            after, before = self._fold(copy(self.read()), line), self._known[0]
             try:
                 if before is None:
                     self._place.save(self.path, line + b"\n")
@@ -120,7 +121,7 @@ class LineFile(Generic[T]):
         return []
 
     def _folded(self, data: bytes) -> T | Damaged:
-        value, (*lines, tail) = self._empty, data.split(b"\n")
+        value, (*lines, tail) = copy(self._empty), data.split(b"\n")
         for number, line in enumerate(lines, 1):
             self._place.pace.step()
             try:

@@ -53,6 +53,7 @@ from kxen_desktop.store.usage.store import Usage
 from kxen_desktop.store.workspaces import Workspaces
 
 if TYPE_CHECKING:
+    from kxen_desktop.store.bots.store import Bots
     from kxen_desktop.store.teams.store import Teams
     from kxen_desktop.store.workflows.store import Workflows
 
@@ -101,6 +102,7 @@ class DataRoot:
         self.agent_runs = AgentWatch(place)
         self.teams = LateStore(place, layout / "teams", self._make_teams)
         self.workflows = LateStore(place, layout / "workflow-journals", self._make_workflows)
+        self.bots = LateStore(place, layout / "bots", self._make_bots)
 
         # Every store with a part of a session registers here. Goals come before usage, because
         # kxen does not start while the ledger owes a charge to a goal that is missing.
@@ -126,6 +128,7 @@ class DataRoot:
             self.rewinds,
             self.teams,
             self.workflows,
+            self.bots,
         )
         # Every store registers here, in the order of start-up recovery.
         self._stores: tuple[Store, ...] = (
@@ -228,6 +231,11 @@ class DataRoot:
         from kxen_desktop.store.workflows.store import Workflows
 
         return Workflows(self.place, self.sessions)
+
+    def _make_bots(self) -> "Bots":
+        from kxen_desktop.store.bots.store import Bots
+
+        return Bots(self.place, self.workspaces, lambda: self._instance_lock is not None)
 
     def _recover(self, stores: Iterable[Store]) -> None:
         for store in stores:

@@ -144,6 +144,10 @@
         <translation>允许一次</translation>
     </message>
     <message>
+        <source>B&amp;ots</source>
+        <translation>机器人(&amp;O)</translation>
+    </message>
+    <message>
         <source>C&amp;hanges</source>
         <translation>更改(&amp;H)</translation>
     </message>
@@ -474,6 +478,653 @@
     </message>
 </context>
 <context>
+    <name>BotDetail</name>
+    <message>
+        <source>Archive</source>
+        <translation>归档</translation>
+    </message>
+    <message>
+        <source>Bot</source>
+        <translation>机器人</translation>
+    </message>
+    <message>
+        <source>Chat</source>
+        <translation>聊天</translation>
+    </message>
+    <message>
+        <source>Each message starts a run…</source>
+        <translation>每条消息都会启动一次运行…</translation>
+    </message>
+    <message>
+        <source>Edit</source>
+        <translation>编辑</translation>
+    </message>
+    <message>
+        <source>Files</source>
+        <translation>文件</translation>
+    </message>
+    <message>
+        <source>Its open runs are cancelled, and its routines are paused. Nothing is erased.</source>
+        <translation>它未结束的运行会被取消，例行任务会暂停。不会抹除任何内容。</translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>记忆</translation>
+    </message>
+    <message>
+        <source>Move to Trash</source>
+        <translation>移到回收站</translation>
+    </message>
+    <message>
+        <source>Overview</source>
+        <translation>概览</translation>
+    </message>
+    <message>
+        <source>Pause</source>
+        <translation>暂停</translation>
+    </message>
+    <message>
+        <source>Restore</source>
+        <translation>恢复</translation>
+    </message>
+    <message>
+        <source>Resume</source>
+        <translation>继续</translation>
+    </message>
+    <message>
+        <source>Routines</source>
+        <translation>例行任务</translation>
+    </message>
+    <message>
+        <source>Run</source>
+        <translation>运行</translation>
+    </message>
+    <message>
+        <source>Runs</source>
+        <translation>运行记录</translation>
+    </message>
+    <message>
+        <source>Run…</source>
+        <translation>运行…</translation>
+    </message>
+    <message>
+        <source>Talk It Over…</source>
+        <translation>通过对话修改…</translation>
+    </message>
+    <message>
+        <source>What should it do this time?</source>
+        <translation>这次要它做什么？</translation>
+    </message>
+</context>
+<context>
+    <name>BotEditor</name>
+    <message>
+        <source>A run that reaches one of these limits fails.</source>
+        <translation>达到任一上限的运行会失败。</translation>
+    </message>
+    <message>
+        <source>A short list of risks</source>
+        <translation>一份简短的风险清单</translation>
+    </message>
+    <message>
+        <source>Asks you</source>
+        <translation>何时询问你</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Choose a folder…</source>
+        <translation>选择文件夹…</translation>
+    </message>
+    <message>
+        <source>Discard</source>
+        <translation>放弃</translation>
+    </message>
+    <message>
+        <source>Discard your changes?</source>
+        <translation>放弃你的修改？</translation>
+    </message>
+    <message>
+        <source>Edit the bot</source>
+        <translation>编辑机器人</translation>
+    </message>
+    <message>
+        <source>Folder</source>
+        <translation>文件夹</translation>
+    </message>
+    <message>
+        <source>How to go about it</source>
+        <translation>该怎么做</translation>
+    </message>
+    <message>
+        <source>Instructions</source>
+        <translation>指令</translation>
+    </message>
+    <message>
+        <source>Is given its memory in each run</source>
+        <translation>每次运行时都带上它的记忆</translation>
+    </message>
+    <message>
+        <source>It has done well if</source>
+        <translation>成功标准</translation>
+    </message>
+    <message>
+        <source>Its keys, parted by commas</source>
+        <translation>它的键，用逗号分隔</translation>
+    </message>
+    <message>
+        <source>Job</source>
+        <translation>工作</translation>
+    </message>
+    <message>
+        <source>Limits</source>
+        <translation>限额</translation>
+    </message>
+    <message>
+        <source>May change</source>
+        <translation>可以修改</translation>
+    </message>
+    <message>
+        <source>May join groups</source>
+        <translation>可以加入群组</translation>
+    </message>
+    <message>
+        <source>May read</source>
+        <translation>可以读取</translation>
+    </message>
+    <message>
+        <source>May talk to {bot} directly</source>
+        <translation>可以直接与 {bot} 对话</translation>
+    </message>
+    <message>
+        <source>Morning review</source>
+        <translation>晨间审查</translation>
+    </message>
+    <message>
+        <source>Must hand back a JSON object</source>
+        <translation>必须返回 JSON 对象</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>New bot</source>
+        <translation>新机器人</translation>
+    </message>
+    <message>
+        <source>No limit</source>
+        <translation>不限</translation>
+    </message>
+    <message>
+        <source>None</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>Not saved</source>
+        <translation>未保存</translation>
+    </message>
+    <message>
+        <source>Nothing</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>One criterion on each line</source>
+        <translation>每行一条标准</translation>
+    </message>
+    <message>
+        <source>One that is not known here</source>
+        <translation>本机不知道的文件夹</translation>
+    </message>
+    <message>
+        <source>Paths in the folder, parted by commas. A dot is all of it.</source>
+        <translation>文件夹内的路径，用逗号分隔。一个点表示全部。</translation>
+    </message>
+    <message>
+        <source>Permissions</source>
+        <translation>权限</translation>
+    </message>
+    <message>
+        <source>Review yesterday&apos;s commits</source>
+        <translation>审查昨天的提交</translation>
+    </message>
+    <message>
+        <source>Save the Draft</source>
+        <translation>保存草稿</translation>
+    </message>
+    <message>
+        <source>The role that picks its model</source>
+        <translation>决定其模型的角色</translation>
+    </message>
+    <message>
+        <source>What it hands back</source>
+        <translation>交付内容</translation>
+    </message>
+    <message>
+        <source>What it is for</source>
+        <translation>用途</translation>
+    </message>
+</context>
+<context>
+    <name>BotWatch</name>
+    <message>
+        <source>A run of {bot} has failed</source>
+        <translation>{bot} 的一次运行失败了</translation>
+    </message>
+    <message>
+        <source>A run of {bot} is blocked</source>
+        <translation>{bot} 的一次运行被阻止</translation>
+    </message>
+    <message>
+        <source>{bot} has a question for you</source>
+        <translation>{bot} 有问题要问你</translation>
+    </message>
+    <message>
+        <source>{bot} has finished a run</source>
+        <translation>{bot} 完成了一次运行</translation>
+    </message>
+    <message>
+        <source>{bot} waits for your approval</source>
+        <translation>{bot} 正在等待你的批准</translation>
+    </message>
+</context>
+<context>
+    <name>Bots</name>
+    <message>
+        <source>Active</source>
+        <translation>已启用</translation>
+    </message>
+    <message>
+        <source>Add to its memory</source>
+        <translation>写入它的记忆</translation>
+    </message>
+    <message>
+        <source>Add…</source>
+        <translation>添加…</translation>
+    </message>
+    <message>
+        <source>Archived</source>
+        <translation>已归档</translation>
+    </message>
+    <message>
+        <source>Ask other bots</source>
+        <translation>询问其他机器人</translation>
+    </message>
+    <message>
+        <source>Asks you</source>
+        <translation>何时询问你</translation>
+    </message>
+    <message>
+        <source>Before changes and MCP tools</source>
+        <translation>修改文件和使用 MCP 工具之前</translation>
+    </message>
+    <message>
+        <source>Before every tool</source>
+        <translation>每次使用工具之前</translation>
+    </message>
+    <message>
+        <source>Blocked</source>
+        <translation>受阻</translation>
+    </message>
+    <message>
+        <source>By hand</source>
+        <translation>手动编辑</translation>
+    </message>
+    <message>
+        <source>Cancelled</source>
+        <translation>已取消</translation>
+    </message>
+    <message>
+        <source>Conversation</source>
+        <translation>对话</translation>
+    </message>
+    <message>
+        <source>Delete files</source>
+        <translation>删除文件</translation>
+    </message>
+    <message>
+        <source>Denied</source>
+        <translation>已拒绝</translation>
+    </message>
+    <message>
+        <source>Design a bot</source>
+        <translation type="unfinished">设计机器人</translation>
+    </message>
+    <message>
+        <source>Direct</source>
+        <translation>直接对话</translation>
+    </message>
+    <message>
+        <source>Done</source>
+        <translation>完成</translation>
+    </message>
+    <message>
+        <source>Draft</source>
+        <translation>草稿</translation>
+    </message>
+    <message>
+        <source>Each is checked against its checksum when you open or save it.</source>
+        <translation>打开或保存时，都会核对校验和。</translation>
+    </message>
+    <message>
+        <source>Each run keeps its input, every tool call and its result.</source>
+        <translation>每次运行都会保留输入、每次工具调用和结果。</translation>
+    </message>
+    <message>
+        <source>Edit files</source>
+        <translation>编辑文件</translation>
+    </message>
+    <message>
+        <source>Edit the routine</source>
+        <translation>编辑例行任务</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>Fetch any web page</source>
+        <translation>获取任意网页</translation>
+    </message>
+    <message>
+        <source>Folder</source>
+        <translation>文件夹</translation>
+    </message>
+    <message>
+        <source>Group</source>
+        <translation>群组</translation>
+    </message>
+    <message>
+        <source>Hand tasks to bots</source>
+        <translation>把任务交给机器人</translation>
+    </message>
+    <message>
+        <source>Has a question</source>
+        <translation>有问题要问</translation>
+    </message>
+    <message>
+        <source>In groups</source>
+        <translation>在群组中</translation>
+    </message>
+    <message>
+        <source>In the trash</source>
+        <translation>在回收站中</translation>
+    </message>
+    <message>
+        <source>It has left no files</source>
+        <translation>它没有留下文件</translation>
+    </message>
+    <message>
+        <source>It has not run yet</source>
+        <translation>它还没有运行过</translation>
+    </message>
+    <message>
+        <source>It is not text. Save it, and open it elsewhere.</source>
+        <translation>这不是文本。请保存后用其他程序打开。</translation>
+    </message>
+    <message>
+        <source>It is told the newest of these in each run.</source>
+        <translation>每次运行时，它会得知其中最新的内容。</translation>
+    </message>
+    <message>
+        <source>It remembers nothing</source>
+        <translation>它没有任何记忆</translation>
+    </message>
+    <message>
+        <source>Keep a checklist</source>
+        <translation>维护待办清单</translation>
+    </message>
+    <message>
+        <source>Leave files for you</source>
+        <translation>给你留下文件</translation>
+    </message>
+    <message>
+        <source>Limits for each run</source>
+        <translation>每次运行的上限</translation>
+    </message>
+    <message>
+        <source>List files</source>
+        <translation>列出文件</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+    <message>
+        <source>Make up for a time that was missed, once</source>
+        <translation>错过的时间补跑一次</translation>
+    </message>
+    <message>
+        <source>May read and change: {paths}</source>
+        <translation>可以读取和修改：{paths}</translation>
+    </message>
+    <message>
+        <source>May read: {paths}</source>
+        <translation>可以读取：{paths}</translation>
+    </message>
+    <message>
+        <source>Minutes</source>
+        <translation>分钟</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>Needs approval</source>
+        <translation>需要批准</translation>
+    </message>
+    <message>
+        <source>Never: those are refused</source>
+        <translation>从不：这些操作一律拒绝</translation>
+    </message>
+    <message>
+        <source>New Routine…</source>
+        <translation>新建例行任务…</translation>
+    </message>
+    <message>
+        <source>New routine</source>
+        <translation>新建例行任务</translation>
+    </message>
+    <message>
+        <source>No</source>
+        <translation>否</translation>
+    </message>
+    <message>
+        <source>No routines</source>
+        <translation>没有例行任务</translation>
+    </message>
+    <message>
+        <source>None</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>None, so its file tools are off</source>
+        <translation>无，因此文件工具不可用</translation>
+    </message>
+    <message>
+        <source>Once</source>
+        <translation>一次</translation>
+    </message>
+    <message>
+        <source>One that is not known here</source>
+        <translation>本机不知道的文件夹</translation>
+    </message>
+    <message>
+        <source>Open the run</source>
+        <translation>打开这次运行</translation>
+    </message>
+    <message>
+        <source>Paused</source>
+        <translation>已暂停</translation>
+    </message>
+    <message>
+        <source>Read files and git history</source>
+        <translation>读取文件和 git 历史</translation>
+    </message>
+    <message>
+        <source>Routine</source>
+        <translation>例行任务</translation>
+    </message>
+    <message>
+        <source>Routines run only while the app is open. Each run is paid for.</source>
+        <translation>例行任务只在应用打开时运行。每次运行都会付费。</translation>
+    </message>
+    <message>
+        <source>Run</source>
+        <translation>运行</translation>
+    </message>
+    <message>
+        <source>Run in the bot&apos;s chat, and see what was said there</source>
+        <translation>在机器人的聊天中运行，并能看到那里的内容</translation>
+    </message>
+    <message>
+        <source>Running</source>
+        <translation>运行中</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+    <message>
+        <source>Search files</source>
+        <translation>搜索文件</translation>
+    </message>
+    <message>
+        <source>Show more</source>
+        <translation>显示更多</translation>
+    </message>
+    <message>
+        <source>Starting</source>
+        <translation>正在启动</translation>
+    </message>
+    <message>
+        <source>Talks to other bots</source>
+        <translation>与其他机器人对话</translation>
+    </message>
+    <message>
+        <source>Test</source>
+        <translation>测试</translation>
+    </message>
+    <message>
+        <source>The message is empty.</source>
+        <translation>消息是空的。</translation>
+    </message>
+    <message>
+        <source>The text is the bot&apos;s input each time.</source>
+        <translation>这段文字是机器人每次的输入。</translation>
+    </message>
+    <message>
+        <source>There is no draft to publish.</source>
+        <translation>没有可发布的草稿。</translation>
+    </message>
+    <message>
+        <source>Time zone</source>
+        <translation>时区</translation>
+    </message>
+    <message>
+        <source>Tokens</source>
+        <translation>Token 用量</translation>
+    </message>
+    <message>
+        <source>Tool calls</source>
+        <translation>工具调用</translation>
+    </message>
+    <message>
+        <source>Tools</source>
+        <translation>工具</translation>
+    </message>
+    <message>
+        <source>Turns</source>
+        <translation>轮数</translation>
+    </message>
+    <message>
+        <source>Waits for Resume</source>
+        <translation>等待恢复</translation>
+    </message>
+    <message>
+        <source>Write files</source>
+        <translation>写入文件</translation>
+    </message>
+    <message>
+        <source>everything</source>
+        <translation>全部</translation>
+    </message>
+</context>
+<context>
+    <name>BotsPage</name>
+    <message>
+        <source>A bot is a saved agent for work that comes back, such as reviewing yesterday&apos;s commits every morning. It can do only what you grant it.</source>
+        <translation>机器人是保存下来的智能体，用于反复出现的工作，例如每天早上审查昨天的提交。它只能做你授权的事。</translation>
+    </message>
+    <message>
+        <source>Archived and trashed</source>
+        <translation>已归档和已删除</translation>
+    </message>
+    <message>
+        <source>Bots</source>
+        <translation>机器人</translation>
+    </message>
+    <message>
+        <source>Conversations</source>
+        <translation>对话</translation>
+    </message>
+    <message>
+        <source>Describe One…</source>
+        <translation>描述一个…</translation>
+    </message>
+    <message>
+        <source>Let Them Run</source>
+        <translation>允许运行</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+    <message>
+        <source>New conversation…</source>
+        <translation>新建对话…</translation>
+    </message>
+    <message>
+        <source>New…</source>
+        <translation>新建…</translation>
+    </message>
+    <message>
+        <source>No bots yet</source>
+        <translation>还没有机器人</translation>
+    </message>
+    <message>
+        <source>None</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>Open</source>
+        <translation>打开</translation>
+    </message>
+    <message>
+        <source>Open {bot}</source>
+        <translation>打开 {bot}</translation>
+    </message>
+    <message>
+        <source>Routines that were made elsewhere wait for your yes</source>
+        <translation>在别处创建的例行任务正在等待你同意</translation>
+    </message>
+    <message>
+        <source>Up to six bots can work something out together.</source>
+        <translation>最多六个机器人可以一起商量。</translation>
+    </message>
+    <message>
+        <source>Waiting for you</source>
+        <translation>等你处理</translation>
+    </message>
+    <message>
+        <source>{names}. Each run is paid for.</source>
+        <translation>{names}。每次运行都会付费。</translation>
+    </message>
+</context>
+<context>
     <name>BranchMaker</name>
     <message>
         <source>Edit and resend</source>
@@ -533,6 +1184,29 @@
     <message>
         <source>Regenerated at message {number}</source>
         <translation>在第 {number} 条消息处重新生成</translation>
+    </message>
+</context>
+<context>
+    <name>BuilderView</name>
+    <message>
+        <source>A model writes the draft. Nothing runs until you test it.</source>
+        <translation>由模型撰写草稿。在你测试之前，不会运行任何东西。</translation>
+    </message>
+    <message>
+        <source>New bot</source>
+        <translation>新机器人</translation>
+    </message>
+    <message>
+        <source>Say what it should do, such as: review yesterday&apos;s commits</source>
+        <translation>说说它该做什么，例如：审查昨天的提交</translation>
+    </message>
+    <message>
+        <source>Stop</source>
+        <translation>停止</translation>
+    </message>
+    <message>
+        <source>The reply failed</source>
+        <translation>回复失败</translation>
     </message>
 </context>
 <context>
@@ -646,6 +1320,10 @@
 <context>
     <name>Closer</name>
     <message>
+        <source>A bot is still at work</source>
+        <translation>有机器人仍在工作</translation>
+    </message>
+    <message>
         <source>A command is still running</source>
         <translation>仍有命令在运行</translation>
     </message>
@@ -672,6 +1350,10 @@
     <message>
         <source>Quitting stops it.</source>
         <translation>退出会停止它。</translation>
+    </message>
+    <message>
+        <source>Quitting stops it. Its run waits for Resume on the Bots page.</source>
+        <translation>退出会停止它。它的运行会在机器人页面等待恢复。</translation>
     </message>
     <message>
         <source>Quitting stops it. What has arrived is saved and marked as interrupted.</source>
@@ -1000,6 +1682,26 @@
         <translation>修复时留下的备份</translation>
     </message>
     <message>
+        <source>A bot may have one folder, and no secrets in its memory.</source>
+        <translation>机器人只能有一个文件夹，记忆中也不能有机密。</translation>
+    </message>
+    <message>
+        <source>A bot&apos;s conversation or routine is blocked</source>
+        <translation>机器人的一个对话或例行任务被阻止</translation>
+    </message>
+    <message>
+        <source>A bot&apos;s file may have up to 25 MB.</source>
+        <translation>机器人的文件最大为 25 MB。</translation>
+    </message>
+    <message>
+        <source>A bot&apos;s run is blocked</source>
+        <translation>机器人的一次运行被阻止</translation>
+    </message>
+    <message>
+        <source>A call gave no count, so what is left of its tokens is UNKNOWN.</source>
+        <translation>有一次调用没有返回用量，因此剩余的 token 未知。</translation>
+    </message>
+    <message>
         <source>A call today gave no count, so what is left of the {name} is UNKNOWN. Acknowledge it on the Usage page to carry on.</source>
         <translation>今天有一次调用没有返回用量，因此{name}的余量未知。请在用量页面确认后继续。</translation>
     </message>
@@ -1024,12 +1726,28 @@
         <translation>有一份草稿无法读取</translation>
     </message>
     <message>
+        <source>A file needs a short name with no slash in it.</source>
+        <translation>文件需要一个不含斜杠的简短名称。</translation>
+    </message>
+    <message>
+        <source>A file that a bot made is damaged</source>
+        <translation>机器人生成的一个文件已损坏</translation>
+    </message>
+    <message>
         <source>A goal needs an objective and at least one criterion.</source>
         <translation>目标需要一段说明和至少一条完成标准。</translation>
     </message>
     <message>
         <source>A goal needs tools. Choose a mode other than Chat only.</source>
         <translation>目标需要使用工具。请选择“仅聊天”以外的模式。</translation>
+    </message>
+    <message>
+        <source>A limit must be above 0.</source>
+        <translation>上限必须大于 0。</translation>
+    </message>
+    <message>
+        <source>A memory may not hold “{word}”, as it could be a secret.</source>
+        <translation>记忆中不能含有“{word}”，因为它可能是机密。</translation>
     </message>
     <message>
         <source>A model call is not in the usage totals yet</source>
@@ -1108,6 +1826,10 @@
         <translation>标题不能为空。</translation>
     </message>
     <message>
+        <source>A tool of “{bot}” was cut off, so it may have had all, some or none of its effect.</source>
+        <translation>“{bot}”的一个工具被中断，因此它可能全部、部分或完全没有生效。</translation>
+    </message>
+    <message>
         <source>A worktree needs a git repository with at least one commit.</source>
         <translation>工作树需要至少有一次提交的 git 仓库。</translation>
     </message>
@@ -1176,6 +1898,10 @@
         <translation>另一个程序正在更改此会话。请重试。</translation>
     </message>
     <message>
+        <source>Another request has been stored under the key {key}.</source>
+        <translation>键 {key} 下已存有另一个请求。</translation>
+    </message>
+    <message>
         <source>Another server is already called “{name}”. Choose another name.</source>
         <translation>已有名为“{name}”的服务器，请换一个名称。</translation>
     </message>
@@ -1204,8 +1930,20 @@
         <translation>请检查 {parent} 是否可写</translation>
     </message>
     <message>
+        <source>Choose a folder: MCP servers need one.</source>
+        <translation>请选择文件夹：MCP 服务器需要它。</translation>
+    </message>
+    <message>
         <source>Choose a workspace first.</source>
         <translation>请先选择工作区。</translation>
+    </message>
+    <message>
+        <source>Choose from {least} to {most} bots.</source>
+        <translation>请选择 {least} 到 {most} 个机器人。</translation>
+    </message>
+    <message>
+        <source>Clear</source>
+        <translation>清除</translation>
     </message>
     <message>
         <source>Conversation: {report}
@@ -1278,6 +2016,18 @@ Waiting messages: {other_report}</source>
         <translation>放弃</translation>
     </message>
     <message>
+        <source>Give it a name of up to 120 characters.</source>
+        <translation>请给它起一个不超过 120 个字符的名字。</translation>
+    </message>
+    <message>
+        <source>Give the bot its instructions.</source>
+        <translation>请给机器人写下指令。</translation>
+    </message>
+    <message>
+        <source>Give the routine a name.</source>
+        <translation>请给例行任务起个名字。</translation>
+    </message>
+    <message>
         <source>Give the server a name.</source>
         <translation>请为服务器命名。</translation>
     </message>
@@ -1302,12 +2052,20 @@ Waiting messages: {other_report}</source>
         <translation>输入/输出错误</translation>
     </message>
     <message>
+        <source>It can still be read. It cannot go on, so make a new one.</source>
+        <translation>它仍然可以阅读，但无法继续，请新建一个。</translation>
+    </message>
+    <message>
         <source>It could not be read, and is kept under another name.</source>
         <translation>它无法读取，已改名保留。</translation>
     </message>
     <message>
         <source>It counts as one UNKNOWN call, and its record is set aside.</source>
         <translation>它将计为一次未知调用，其记录会被搁置。</translation>
+    </message>
+    <message>
+        <source>It has not passed a test.</source>
+        <translation>它还没有通过测试。</translation>
     </message>
     <message>
         <source>It holds the file exactly as it was before.</source>
@@ -1330,6 +2088,10 @@ Waiting messages: {other_report}</source>
         <translation>恢复工作流时会再次执行它。</translation>
     </message>
     <message>
+        <source>It is never tried again by itself. Check what it did, then start a new run.</source>
+        <translation>它绝不会自行重试。请检查它做了什么，再开始新的运行。</translation>
+    </message>
+    <message>
         <source>It is not repeated unasked, and the session can go on.</source>
         <translation>未经要求不会重试，会话可以继续。</translation>
     </message>
@@ -1342,8 +2104,20 @@ Waiting messages: {other_report}</source>
         <translation>它不会再次运行。你可以在“智能体运行”中说明实际结果。</translation>
     </message>
     <message>
+        <source>It is not shown or saved. You can move it to the trash on the Bots page.</source>
+        <translation>它不会被显示或保存。你可以在机器人页面把它移到回收站。</translation>
+    </message>
+    <message>
+        <source>It is not the JSON object that the bot&apos;s contract asks for.</source>
+        <translation>这不是机器人的约定所要求的 JSON 对象。</translation>
+    </message>
+    <message>
         <source>It may be paid for twice, or have its effect twice.</source>
         <translation>它可能被付费两次，或生效两次。</translation>
+    </message>
+    <message>
+        <source>It names a tool that no bot can have.</source>
+        <translation>它列出了机器人不能拥有的工具。</translation>
     </message>
     <message>
         <source>It needs a registered client. Add it again with &quot;oauth&quot;: {{&quot;clientId&quot;: …}}.</source>
@@ -1356,6 +2130,18 @@ Waiting messages: {other_report}</source>
     <message>
         <source>It reached its limit of rounds of tools.</source>
         <translation>它已达到工具轮数的上限。</translation>
+    </message>
+    <message>
+        <source>It reached its limit of {most} tokens.</source>
+        <translation>它已达到 {most} token 的上限。</translation>
+    </message>
+    <message>
+        <source>It reached its limit of {most} turns.</source>
+        <translation>它已达到 {most} 轮的上限。</translation>
+    </message>
+    <message>
+        <source>It reached its time limit.</source>
+        <translation>它已达到时间上限。</translation>
     </message>
     <message>
         <source>It should name each server: {{&quot;mcpServers&quot;: {{&quot;name&quot;: {{…}}}}}}</source>
@@ -1378,12 +2164,32 @@ Waiting messages: {other_report}</source>
         <translation>已被停止。</translation>
     </message>
     <message>
+        <source>It would go over its limit of {most} tool calls.</source>
+        <translation>它将超出 {most} 次工具调用的上限。</translation>
+    </message>
+    <message>
+        <source>Its bot is no longer active.</source>
+        <translation>它的机器人已不再启用。</translation>
+    </message>
+    <message>
+        <source>Its folder is not known here. Edit the bot, and choose it.</source>
+        <translation>本机不知道它的文件夹。请编辑机器人并选择文件夹。</translation>
+    </message>
+    <message>
         <source>Its front matter should be lines of the form key: value.</source>
         <translation>其 front matter 应由“键: 值”形式的行组成。</translation>
     </message>
     <message>
+        <source>Its memory is full, at {most} items.</source>
+        <translation>它的记忆已满，共 {most} 条。</translation>
+    </message>
+    <message>
         <source>Its messages are in a new session.</source>
         <translation>其消息已放入新会话。</translation>
+    </message>
+    <message>
+        <source>Its permissions have not been granted.</source>
+        <translation>它的权限尚未授予。</translation>
     </message>
     <message>
         <source>Its record is kept, and it is counted exactly once.</source>
@@ -1392,6 +2198,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Its record names other paths than those of this entry.</source>
         <translation>其记录中的路径与此条目的路径不符。</translation>
+    </message>
+    <message>
+        <source>Its revisions are kept. Either action leaves it paused.</source>
+        <translation>它的修订版都已保留。两种操作都会让它处于暂停状态。</translation>
     </message>
     <message>
         <source>Its schedules no longer run, and must be made again.</source>
@@ -1462,6 +2272,10 @@ Waiting messages: {other_report}</source>
         <translation>这条回复之前没有你的消息。</translation>
     </message>
     <message>
+        <source>No model is connected.</source>
+        <translation>没有连接任何模型。</translation>
+    </message>
+    <message>
         <source>No model is connected. Connect one, then retry.</source>
         <translation>尚未连接模型。请连接一个，然后重试。</translation>
     </message>
@@ -1482,6 +2296,10 @@ Waiting messages: {other_report}</source>
         <translation>以下内容是仓库、无法读取或超过 20 MB，不在检查点中：{names}</translation>
     </message>
     <message>
+        <source>Noted.</source>
+        <translation>已记下。</translation>
+    </message>
+    <message>
         <source>Noted. It is not made again.</source>
         <translation>已记下。不会再次执行。</translation>
     </message>
@@ -1492,6 +2310,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Noted. The goal goes on when you resume it.</source>
         <translation>已记录。点击继续后，目标会接着推进。</translation>
+    </message>
+    <message>
+        <source>Noted. The run stays blocked.</source>
+        <translation>已记下。这次运行仍保持阻止状态。</translation>
     </message>
     <message>
         <source>Noted. The session is not distilled again until it has new messages.</source>
@@ -1518,6 +2340,10 @@ Waiting messages: {other_report}</source>
         <translation>在修正这些设置或撤销信任之前，不会从那里发送任何内容。</translation>
     </message>
     <message>
+        <source>Nothing is tried again by itself.</source>
+        <translation>不会自行重试任何操作。</translation>
+    </message>
+    <message>
         <source>Nothing more is sent against that budget until you carry on.</source>
         <translation>在你选择继续之前，不会再发送计入该预算的请求。</translation>
     </message>
@@ -1528,6 +2354,14 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Nothing was removed.</source>
         <translation>没有移除任何内容。</translation>
+    </message>
+    <message>
+        <source>One of its MCP servers is not set up.</source>
+        <translation>它的某个 MCP 服务器尚未设置。</translation>
+    </message>
+    <message>
+        <source>Only JSON can have required fields.</source>
+        <translation>只有 JSON 才能有必填字段。</translation>
     </message>
     <message>
         <source>Only you can read auth.json.</source>
@@ -1562,6 +2396,14 @@ Waiting messages: {other_report}</source>
         <translation>仍然恢复</translation>
     </message>
     <message>
+        <source>Routines wait for your yes again.</source>
+        <translation>例行任务会再次等待你同意。</translation>
+    </message>
+    <message>
+        <source>Runs that failed in a row: {count}.</source>
+        <translation>连续失败的运行：{count}。</translation>
+    </message>
+    <message>
         <source>Salvage</source>
         <translation>抢救</translation>
     </message>
@@ -1580,6 +2422,18 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Save the Notes</source>
         <translation>保存笔记</translation>
+    </message>
+    <message>
+        <source>Say how to tell that it has done well.</source>
+        <translation>请说明怎样才算做得好。</translation>
+    </message>
+    <message>
+        <source>Say what the bot is for.</source>
+        <translation>请说明机器人的用途。</translation>
+    </message>
+    <message>
+        <source>Say what the bot is to hand back.</source>
+        <translation>请说明机器人要交付什么。</translation>
     </message>
     <message>
         <source>Say what the teammate is to do.</source>
@@ -1610,6 +2464,10 @@ Waiting messages: {other_report}</source>
         <translation>此处有内容缺失：原文件的{where}无法读取。</translation>
     </message>
     <message>
+        <source>Something that a bot did is in doubt</source>
+        <translation>机器人做过的某件事存疑</translation>
+    </message>
+    <message>
         <source>Sub-agents&apos; tokens are counted and their answers kept, but not their own steps.</source>
         <translation>子代理的 token 已计入，其回答也已保留，但不含它们自己的步骤。</translation>
     </message>
@@ -1630,6 +2488,10 @@ Waiting messages: {other_report}</source>
         <translation>该草稿此后已被替换。</translation>
     </message>
     <message>
+        <source>That file is gone, or in the trash.</source>
+        <translation>该文件已不存在，或在回收站中。</translation>
+    </message>
+    <message>
         <source>That goal has ended.</source>
         <translation>该目标已结束。</translation>
     </message>
@@ -1644,6 +2506,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>That is finished now.</source>
         <translation>现已完成。</translation>
+    </message>
+    <message>
+        <source>That is no longer in its memory.</source>
+        <translation>它的记忆中已没有这一条。</translation>
     </message>
     <message>
         <source>That message is no longer waiting: it has been sent or removed.</source>
@@ -1674,6 +2540,10 @@ Waiting messages: {other_report}</source>
         <translation>该工作流已在运行。</translation>
     </message>
     <message>
+        <source>The JSON object lacks {fields}.</source>
+        <translation>JSON 对象缺少 {fields}。</translation>
+    </message>
+    <message>
         <source>The MCP server {name} is not ready. Settings → MCP says why.</source>
         <translation>MCP 服务器 {name} 尚未就绪。原因见“设置 → MCP”。</translation>
     </message>
@@ -1696,6 +2566,18 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The app was cut off while it ran, so it may have had all, some or none of its effect.</source>
         <translation>它运行时应用被中断，因此可能已全部生效、部分生效或完全未生效。</translation>
+    </message>
+    <message>
+        <source>The app was not running at that time.</source>
+        <translation>当时应用没有在运行。</translation>
+    </message>
+    <message>
+        <source>The bot is paused, and can be resumed.</source>
+        <translation>机器人已暂停，可以恢复。</translation>
+    </message>
+    <message>
+        <source>The bot “{bot}” is blocked</source>
+        <translation>机器人“{bot}”被阻止</translation>
     </message>
     <message>
         <source>The branch that held the dropped messages has been deleted or cut.</source>
@@ -1734,6 +2616,10 @@ Waiting messages: {other_report}</source>
         <translation>对话此后已有新的进展。</translation>
     </message>
     <message>
+        <source>The conversation is paused, or over.</source>
+        <translation>对话已暂停或已结束。</translation>
+    </message>
+    <message>
         <source>The conversation is too long for this model. Send /compact, or choose a model with a larger context.</source>
         <translation>对话对此模型来说太长了。请发送 /compact，或选择上下文更大的模型。</translation>
     </message>
@@ -1760,6 +2646,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The disk did not confirm the last change to {name}: {cause}. To keep it safe, nothing more is written there. Check the disk and its free space, then choose Repair.</source>
         <translation>磁盘没有确认对 {name} 的最近一次更改：{cause}。为保安全，不再向其中写入。请检查磁盘及其剩余空间，然后选择“修复”。</translation>
+    </message>
+    <message>
+        <source>The draft has changed since. Review it again.</source>
+        <translation>草稿在此之后有改动。请重新审阅。</translation>
     </message>
     <message>
         <source>The draft is set aside.</source>
@@ -1898,6 +2788,10 @@ Waiting messages: {other_report}</source>
         <translation>其他合计是正确的。此问题解决之前，kxen 无法启动。</translation>
     </message>
     <message>
+        <source>The outcome of a bot&apos;s tool call is UNKNOWN</source>
+        <translation>机器人的一次工具调用结果未知</translation>
+    </message>
+    <message>
         <source>The outcome of a tool call is UNKNOWN</source>
         <translation>有一次工具调用的结果未知</translation>
     </message>
@@ -1980,6 +2874,18 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The rewind is finished.</source>
         <translation>回退已完成。</translation>
+    </message>
+    <message>
+        <source>The routine is paused, or its last run is not over.</source>
+        <translation>例行任务已暂停，或上一次运行尚未结束。</translation>
+    </message>
+    <message>
+        <source>The run before it was not over.</source>
+        <translation>上一次运行尚未结束。</translation>
+    </message>
+    <message>
+        <source>The run no longer waits for that.</source>
+        <translation>这次运行已不再等待它。</translation>
     </message>
     <message>
         <source>The script failed: {cause}.</source>
@@ -2182,8 +3088,16 @@ Waiting messages: {other_report}</source>
         <translation>没有可恢复的工作流。</translation>
     </message>
     <message>
+        <source>There is no {id}.</source>
+        <translation>没有 {id}。</translation>
+    </message>
+    <message>
         <source>There is nothing new to compact.</source>
         <translation>没有可压缩的新内容。</translation>
+    </message>
+    <message>
+        <source>There is nothing to remember.</source>
+        <translation>没有可记住的内容。</translation>
     </message>
     <message>
         <source>They are kept, and saving them costs nothing.</source>
@@ -2322,8 +3236,16 @@ Waiting messages: {other_report}</source>
         <translation>你可以关闭此页面并返回 Kxen Desktop。</translation>
     </message>
     <message>
+        <source>You cancelled it.</source>
+        <translation>你取消了它。</translation>
+    </message>
+    <message>
         <source>You must sign in to MCP servers again.</source>
         <translation>需要重新登录 MCP 服务器。</translation>
+    </message>
+    <message>
+        <source>You paused it.</source>
+        <translation>你暂停了它。</translation>
     </message>
     <message>
         <source>a delivery id is used twice</source>
@@ -2502,6 +3424,14 @@ Waiting messages: {other_report}</source>
         <translation>这不是 {tool} 的对话记录</translation>
     </message>
     <message>
+        <source>it is not what the bot wrote</source>
+        <translation>它与机器人写入的内容不符</translation>
+    </message>
+    <message>
+        <source>it is out of order, or belongs to another stream</source>
+        <translation>顺序不对，或属于另一个事件流</translation>
+    </message>
+    <message>
         <source>it is part of Kxen&apos;s private data</source>
         <translation>它属于 Kxen 的私有数据</translation>
     </message>
@@ -2530,6 +3460,10 @@ Waiting messages: {other_report}</source>
         <translation>它已不存在</translation>
     </message>
     <message>
+        <source>it repeats a key or an id</source>
+        <translation>有重复的键或 ID</translation>
+    </message>
+    <message>
         <source>it sent no embeddings</source>
         <translation>它没有返回嵌入</translation>
     </message>
@@ -2548,6 +3482,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>its address must start with https:// or http://</source>
         <translation>其地址必须以 https:// 或 http:// 开头</translation>
+    </message>
+    <message>
+        <source>its checksum does not match</source>
+        <translation>校验和不符</translation>
     </message>
     <message>
         <source>its command holds a NUL character</source>
@@ -2996,12 +3934,59 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
         <translation>{whole:,} 条消息完好</translation>
     </message>
     <message>
+        <source>“{bot}” is not published, or not active.</source>
+        <translation>“{bot}”尚未发布或未启用。</translation>
+    </message>
+    <message>
+        <source>“{bot}” is paused, because its last runs failed.</source>
+        <translation>“{bot}”最近几次运行都失败了，已被暂停。</translation>
+    </message>
+    <message>
+        <source>“{bot}” may not join groups.</source>
+        <translation>“{bot}”不能加入群组。</translation>
+    </message>
+    <message>
+        <source>“{bot}” may not talk to the other bot directly.</source>
+        <translation>“{bot}”不能直接与另一个机器人对话。</translation>
+    </message>
+    <message>
+        <source>“{event}” cannot follow “{status}”</source>
+        <translation>“{status}”之后不能出现“{event}”</translation>
+    </message>
+    <message>
+        <source>“{event}” contradicts what came before it</source>
+        <translation>“{event}”与之前的记录矛盾</translation>
+    </message>
+    <message>
         <source>“{name}” has credentials for another address, and they are not sent to this one. {advice}.</source>
         <translation>“{name}”的凭据属于另一个地址，不会发送到此地址。{advice}。</translation>
     </message>
     <message>
         <source>“{name}” is a login of kxen&apos;s, which is kept. Choose another name.</source>
         <translation>“{name}”是 kxen 的登录，会被保留。请换一个名称。</translation>
+    </message>
+    <message>
+        <source>“{name}” is not a time zone, such as Europe/Paris.</source>
+        <translation>“{name}”不是时区。示例：Asia/Shanghai。</translation>
+    </message>
+    <message>
+        <source>“{path}” is not a path inside the folder.</source>
+        <translation>“{path}”不是文件夹内的路径。</translation>
+    </message>
+    <message>
+        <source>“{start}…” is longer than {most} characters.</source>
+        <translation>“{start}…”超过了 {most} 个字符。</translation>
+    </message>
+</context>
+<context>
+    <name>Detail</name>
+    <message>
+        <source>All bots</source>
+        <translation>所有机器人</translation>
+    </message>
+    <message>
+        <source>More</source>
+        <translation>更多</translation>
     </message>
 </context>
 <context>
@@ -3292,6 +4277,33 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     <message>
         <source>it is empty</source>
         <translation>它是空的</translation>
+    </message>
+</context>
+<context>
+    <name>FilesTab</name>
+    <message>
+        <source>In the trash</source>
+        <translation>在回收站中</translation>
+    </message>
+    <message>
+        <source>Move to the trash</source>
+        <translation>移到回收站</translation>
+    </message>
+    <message>
+        <source>Preview</source>
+        <translation>预览</translation>
+    </message>
+    <message>
+        <source>Restore</source>
+        <translation>恢复</translation>
+    </message>
+    <message>
+        <source>Save the file</source>
+        <translation>保存文件</translation>
+    </message>
+    <message>
+        <source>Save…</source>
+        <translation>保存…</translation>
     </message>
 </context>
 <context>
@@ -3693,6 +4705,37 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     <message>
         <source>{used} of {limit}</source>
         <translation>{used} / {limit}</translation>
+    </message>
+</context>
+<context>
+    <name>GroupDetail</name>
+    <message>
+        <source>Archive</source>
+        <translation>归档</translation>
+    </message>
+    <message>
+        <source>Archive this conversation?</source>
+        <translation>归档这个对话？</translation>
+    </message>
+    <message>
+        <source>Its open runs are cancelled. It can still be read, but not continued.</source>
+        <translation>其中未结束的运行会被取消。对话仍可阅读，但不能继续。</translation>
+    </message>
+    <message>
+        <source>Name a bot with @, or write @everyone…</source>
+        <translation>用 @ 点名机器人，或写 @所有人…</translation>
+    </message>
+    <message>
+        <source>Pause</source>
+        <translation>暂停</translation>
+    </message>
+    <message>
+        <source>Resume</source>
+        <translation>继续</translation>
+    </message>
+    <message>
+        <source>Who Takes Part…</source>
+        <translation>参与者…</translation>
     </message>
 </context>
 <context>
@@ -4266,6 +5309,60 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
 </context>
 <context>
+    <name>MembersDialog</name>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Moderator</source>
+        <translation>主持人</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+    <message>
+        <source>Two to six bots. A message that names none with @ goes to the moderator.</source>
+        <translation>两到六个机器人。没有用 @ 点名的消息会发给主持人。</translation>
+    </message>
+    <message>
+        <source>Use the direct conversation of these two</source>
+        <translation>使用这两个机器人的直接对话</translation>
+    </message>
+    <message>
+        <source>Who takes part</source>
+        <translation>参与者</translation>
+    </message>
+</context>
+<context>
+    <name>MemoryTab</name>
+    <message>
+        <source>Edit</source>
+        <translation>编辑</translation>
+    </message>
+    <message>
+        <source>Have it forget this?</source>
+        <translation>让它忘掉这一条？</translation>
+    </message>
+    <message>
+        <source>Keep secrets out of it.</source>
+        <translation>请不要写入机密。</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+    <message>
+        <source>Something to remember</source>
+        <translation>要记住的内容</translation>
+    </message>
+</context>
+<context>
     <name>MentionList</name>
     <message>
         <source>Attach this page</source>
@@ -4710,6 +5807,77 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
 </context>
 <context>
+    <name>Overview</name>
+    <message>
+        <source>Instructions</source>
+        <translation>指令</translation>
+    </message>
+    <message>
+        <source>It has done well if</source>
+        <translation>成功标准</translation>
+    </message>
+    <message>
+        <source>It takes the place of any draft that there is.</source>
+        <translation>它会取代现有的草稿。</translation>
+    </message>
+    <message>
+        <source>Make It the Draft</source>
+        <translation>设为草稿</translation>
+    </message>
+    <message>
+        <source>Make it the draft</source>
+        <translation>设为草稿</translation>
+    </message>
+    <message>
+        <source>Make this revision the draft?</source>
+        <translation>将此修订版设为草稿？</translation>
+    </message>
+    <message>
+        <source>None is published yet</source>
+        <translation>尚未发布任何修订版</translation>
+    </message>
+    <message>
+        <source>Not said yet</source>
+        <translation>尚未填写</translation>
+    </message>
+    <message>
+        <source>Permissions</source>
+        <translation>权限</translation>
+    </message>
+    <message>
+        <source>Revision {number}</source>
+        <translation>修订版 {number}</translation>
+    </message>
+    <message>
+        <source>Revisions</source>
+        <translation>修订版</translation>
+    </message>
+    <message>
+        <source>Show</source>
+        <translation>查看</translation>
+    </message>
+    <message>
+        <source>Test and Publish…</source>
+        <translation>测试并发布…</translation>
+    </message>
+    <message>
+        <source>The draft is not published</source>
+        <translation>草稿尚未发布</translation>
+    </message>
+    <message>
+        <source>Until then, it runs as shown below.</source>
+        <translation>在此之前，它按下面的内容运行。</translation>
+    </message>
+    <message>
+        <source>What it hands back</source>
+        <translation>交付内容</translation>
+    </message>
+    <message>
+        <source>What it is for</source>
+        <translation>用途</translation>
+    </message>
+</context>
+<context>
     <name>Palette</name>
     <message>
         <source>Command palette</source>
@@ -4888,6 +6056,53 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
 </context>
 <context>
+    <name>PublishDialog</name>
+    <message>
+        <source>Close</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Grant and Test</source>
+        <translation>授权并测试</translation>
+    </message>
+    <message>
+        <source>Judge the test</source>
+        <translation>评判测试</translation>
+    </message>
+    <message>
+        <source>Publish</source>
+        <translation>发布</translation>
+    </message>
+    <message>
+        <source>Review its permissions</source>
+        <translation>审阅它的权限</translation>
+    </message>
+    <message>
+        <source>Test Again…</source>
+        <translation>再次测试…</translation>
+    </message>
+    <message>
+        <source>Test and publish</source>
+        <translation>测试并发布</translation>
+    </message>
+    <message>
+        <source>The test is a real run with these permissions, and is paid for.</source>
+        <translation>测试是带着这些权限的真实运行，会产生费用。</translation>
+    </message>
+    <message>
+        <source>The test&apos;s input</source>
+        <translation>测试的输入</translation>
+    </message>
+    <message>
+        <source>Tick what the result meets:</source>
+        <translation>勾选结果满足的标准：</translation>
+    </message>
+    <message>
+        <source>What to ask of it in the test</source>
+        <translation>测试时要它做什么</translation>
+    </message>
+</context>
+<context>
     <name>QueuePanel</name>
     <message>
         <source>1 message waiting</source>
@@ -4962,6 +6177,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>A deleted session</source>
         <translation>已删除的会话</translation>
+    </message>
+    <message>
+        <source>Bots</source>
+        <translation>机器人</translation>
     </message>
     <message>
         <source>Connection tests</source>
@@ -5161,6 +6380,112 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Copy selection</source>
         <translation>复制所选内容</translation>
+    </message>
+</context>
+<context>
+    <name>RoutinesTab</name>
+    <message>
+        <source>Done</source>
+        <translation>完成</translation>
+    </message>
+    <message>
+        <source>Edit</source>
+        <translation>编辑</translation>
+    </message>
+    <message>
+        <source>It is not due again.</source>
+        <translation>不会再次到期。</translation>
+    </message>
+    <message>
+        <source>Next: {times}</source>
+        <translation>接下来：{times}</translation>
+    </message>
+    <message>
+        <source>Pause</source>
+        <translation>暂停</translation>
+    </message>
+    <message>
+        <source>Paused</source>
+        <translation>已暂停</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>Remove this routine?</source>
+        <translation>移除这个例行任务？</translation>
+    </message>
+    <message>
+        <source>Resume</source>
+        <translation>继续</translation>
+    </message>
+    <message>
+        <source>Run it now</source>
+        <translation>立即运行</translation>
+    </message>
+    <message>
+        <source>Skipped</source>
+        <translation>已跳过</translation>
+    </message>
+    <message>
+        <source>Started</source>
+        <translation>已开始</translation>
+    </message>
+    <message>
+        <source>Waits for your yes</source>
+        <translation>等待你确认</translation>
+    </message>
+</context>
+<context>
+    <name>RunView</name>
+    <message>
+        <source>Allow Once</source>
+        <translation>允许一次</translation>
+    </message>
+    <message>
+        <source>Allow this? {call}</source>
+        <translation>允许吗？{call}</translation>
+    </message>
+    <message>
+        <source>Cancel the Run</source>
+        <translation>取消运行</translation>
+    </message>
+    <message>
+        <source>Deny</source>
+        <translation>拒绝</translation>
+    </message>
+    <message>
+        <source>Denying ends the run.</source>
+        <translation>拒绝会结束这次运行。</translation>
+    </message>
+    <message>
+        <source>It is never tried again by itself. Check what it did, then start a new run.</source>
+        <translation>它绝不会自行重试。请检查它做了什么，再开始新的运行。</translation>
+    </message>
+    <message>
+        <source>Resume</source>
+        <translation>继续</translation>
+    </message>
+    <message>
+        <source>Revision {number}</source>
+        <translation>修订版 {number}</translation>
+    </message>
+    <message>
+        <source>The outcome of a tool call is UNKNOWN</source>
+        <translation>有一次工具调用的结果未知</translation>
+    </message>
+    <message>
+        <source>This run cannot be read. Recovery says why.</source>
+        <translation>无法读取这次运行。原因见恢复中心。</translation>
+    </message>
+    <message>
+        <source>What is to be approved</source>
+        <translation>待批准的内容</translation>
+    </message>
+    <message>
+        <source>Your answer…</source>
+        <translation>你的回答…</translation>
     </message>
 </context>
 <context>
@@ -5702,6 +7027,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Agent runs</source>
         <translation>智能体运行</translation>
+    </message>
+    <message>
+        <source>Bots</source>
+        <translation>机器人</translation>
     </message>
     <message>
         <source>Knowledge</source>

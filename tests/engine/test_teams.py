@@ -7,7 +7,7 @@ from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.goals.records import Budget, Contract
 from kxen_desktop.store.sessions.endings import text_of
 from kxen_desktop.store.teams import board
-from tests.support.data import SAMPLES, connect, read_json, spent, texts, write
+from tests.support.data import SAMPLES, calls, connect, read_json, spent, texts, write
 from tests.support.model_server import Call, Finish, Hold, Refuse
 from tests.support.processes import kxenctl, kxenctl_json, wait_until
 
@@ -222,6 +222,9 @@ def test_a_member_stops_at_the_budget_of_the_goal(crew, team, root, server, sess
     crew.spawn(session, "ana", "execution", "Look")
     rest(crew)
     assert (len(server.chats), "budget" in mail(team)[0][1]) == (1, True)
+    crew.spawn(session, "bo", "execution", "Look")
+    rest(crew)
+    assert (crew.wake_lead(session, CancelToken()), len(server.chats)) == (None, 1)
 
 
 @pytest.mark.parametrize("name", ["lead", "Ana", "../x", "", "nul", "安娜"])
@@ -259,3 +262,41 @@ def test_an_inbox_in_the_older_form_is_delivered(team, root, session, send):
     send()
     send()
     assert texts(root, session) == ["[teammate a] b", "[teammate c] d", *["question", "OK"] * 2]
+
+
+def test_old_mail_does_not_wake_the_lead_when_the_board_changes(crew, team, session):
+    team.send("ana", "lead", "From before the restart")
+    crew.change_tasks(session, lambda it: board.created(it, "a", []))
+    assert not crew.calls_lead(session)
+
+
+@pytest.mark.parametrize("how", ["stop", "dismiss"])
+def test_the_lead_cannot_start_whom_the_user_has_ended(crew, server, root, session, send, how):
+    server.script("My plan", Finish(), to=ANA)
+    crew.spawn(session, "ana", "execution", "Plan", plan=True)
+    rest(crew)
+    server.on_request = lambda _: getattr(crew, how)(session, "ana")
+    server.script(
+        *(Call("team", action=it, name="ana", text="Go") for it in ("approve", "resume")), Finish()
+    )
+    send()
+    assert ["Only the user" in it.output for it in calls(root, session)] == [True, True]
+    assert len(server.asked_by(ANA)) == 1
+
+
+def test_taking_a_task_away_stops_whoever_is_at_work_on_it(crew, team, server, session):
+    server.script(Call("team", action="claim"), Finish(), to=ANA)
+    server.script(hold := Hold(), to=ANA)
+    crew.change_tasks(session, lambda it: board.created(it, "Deploy", []))
+    crew.spawn(session, "ana", "execution", "Work")
+    assert hold.reached.wait(60)
+    crew.change_tasks(session, lambda it: board.decided(it, 1, "release"))
+    rest(crew)
+    assert (team.member("ana").status, team.tasks.read()[0].status) == ("blocked", "pending")
+
+
+def test_the_lead_hears_of_a_reply_that_broke_off(crew, team, server, session):
+    server.script("Half", to=ANA)
+    crew.spawn(session, "ana", "execution", "Work")
+    rest(crew)
+    assert mail(team) == [("ana", "[stopped by an error] The reply broke off.")]

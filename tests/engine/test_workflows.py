@@ -7,6 +7,7 @@ import pytest
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.approvals import Decision
+from kxen_desktop.store.goals.records import Budget, Contract
 from kxen_desktop.store.workflows.journal import call_key, digest
 from kxen_desktop.store.workflows.store import Progress
 from tests.support.data import calls, connect, decisions, spent, write
@@ -186,3 +187,33 @@ def test_a_damaged_journal_is_a_finding_and_pays_for_nothing(run, root, server, 
     with pytest.raises(KxenError, match="line 1"):
         run(FAN)
     assert ([it.kind for it in root.findings()], server.chats) == (["damaged"], [])
+
+
+def test_answers_are_replayed_in_the_order_in_which_they_came(run, root, server, session):
+    journal = root.workflows().journal(session, "nightly")
+    server.script(hold := Hold(), "A", Finish(), to="<a>")
+    server.script("B", Finish(), to="<b>")
+    root.feed.subscribe(
+        lambda _: any(it.result for it in journal.read().values()) and hold.release()
+    )
+    script = """const came = [];
+        await parallel(["<a>", "<b>"].map(it => async () => came.push(await agent(it))));
+        return await agent(came.join("")) + came.join("")"""
+    assert (run(script), run(script), len(server.chats)) == ("OKBA", "OKBA", 3)
+
+
+def test_the_same_script_sent_again_resumes_an_unfinished_run(use, server, root):
+    server.script("Half", to="<b>")  # The stream ends with no word of finishing.
+    server.script("A", Finish(), to="<a>")
+    call = Call("workflow", script="return await agent('<a>') + await agent('<b>')")
+    assert ("broke off" in use(call), "UNKNOWN" in use(call)) == (True, True)
+    assert (len(server.asked_by("<a>")), len(server.asked_by("<b>"))) == (1, 1)
+    assert [it.kind for it in root.findings()] == ["unknown"]
+
+
+def test_agents_stop_at_the_budget_of_the_goal(run, root, server, session):
+    contract = Contract(objective="a", completion_criteria="b", budget=Budget(tokens=10))
+    root.goals.resume(root.goals.create(session, contract).id)
+    with pytest.raises(KxenError, match="budget"):
+        run("return await agent('a') + await agent('b')")
+    assert len(server.chats) == 1

@@ -13,6 +13,7 @@ from kxen_desktop.disk.local import LocalFileSystem
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.sessions.records import TextPart, new_message
 from kxen_desktop.store.settings.config import CustomProvider
+from tests.support.bots import BLOCKED_RUN
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 EXPECTED = json.loads((SAMPLES / "kxen-root.expected.json").read_text("utf-8"))
@@ -151,4 +152,4 @@ def write(path, content):
 # What the sample root has UNKNOWN or unfinished, by each finding's subject.
 CUT_OFF_GOAL = "goal_e494604597694af2b67fd75dd47a11fc"
 CUT_OFF_CALL = "op_d79a1465512f45f9a43a30a9ac74e261"
-SAMPLE_FINDINGS = [CUT_OFF_GOAL, BLOCKED, CUT_OFF_CALL, RECORDED]
+SAMPLE_FINDINGS = [CUT_OFF_GOAL, BLOCKED_RUN, BLOCKED, CUT_OFF_CALL, RECORDED]

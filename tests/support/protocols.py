@@ -15,7 +15,7 @@ from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import Compaction, Message, PathItem, new_message
 from kxen_desktop.store.settings.config import CustomProvider
-from tests.support import knowledge_protocols, team_protocols, unattended_protocols
+from tests.support import bot_protocols, knowledge_protocols, team_protocols, unattended_protocols
 from tests.support.data import MODEL, calls, say, spent, text_message, texts
 from tests.support.foreign import Claude, run_import
 from tests.support.sweep import WORKSPACE, Protocol
@@ -601,4 +601,5 @@ PROTOCOLS = [
     *knowledge_protocols.PROTOCOLS,
     *unattended_protocols.PROTOCOLS,
     *team_protocols.PROTOCOLS,
+    *bot_protocols.PROTOCOLS,
 ]

@@ -87,7 +87,7 @@ class MemberWakes(InTeam):
 
 
 class MailToLead(InTeam):
-    spare_syncs = 1
+    spare_syncs = 2
 
     def furnish(self, team):
         team.send("ana", "lead", "the report")
@@ -121,7 +121,7 @@ class OneToolCall:
     """In place of the child process, which a thousand disks could not each afford."""
 
     def __init__(self, *_):
-        self.to_say, self.answers = [Said("tool", "{}", "read")], []
+        self.to_say = [Said("idle", ""), Said("tool", "{}", "read")]
 
     def __enter__(self):
         return self

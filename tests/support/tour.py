@@ -55,6 +55,7 @@ def tour(app, server, session, damaged, with_goal):
     app.pick(with_goal)
     yield from _goal(app, server)
     yield from _team_and_workflow(app, server)
+    yield from _bots(app, server)
     app.pick(session)
     yield "empty", window
 
@@ -175,13 +176,76 @@ def _team_and_workflow(app, server):
     app.turn("组建团队")
     yield "team", window
     view.members.picked.emit(view.member_rows.index(0, 0))
-    app.settle()
-    yield "teammate", (dialog := app.top_level(QDialog))
-    dialog.close()
-    window.activateWindow()
+    yield from _window(app, "teammate")
     app.click(view.add_task_button)
     yield from _dialog(app, "add-task")
     window.commands.show_team.trigger()
+
+
+def _bots(app, server):
+    window, page = app.window, app.open_page("bots")
+    yield "no-bots", window
+    app.click(page.describe_button)
+    yield from _window(app, "builder")
+    app.click(page.new_button)
+    editor = app.top_level(QDialog)
+    for field, text in (
+        (editor.name, "晨间审查"),
+        (editor.objective, "审查昨天的提交"),
+        (editor.instructions.edit, "按模块分组，先说风险。"),
+        (editor.output, "一份风险清单"),
+        (editor.criteria.edit, "每个提交都提到了"),
+    ):
+        app.type(field, text)
+    editor.tools["write"].setChecked(True)
+    editor.paths["write"].setText("笔记")
+    for position in range(editor.tabs.count()):
+        editor.tabs.setCurrentIndex(position)
+        yield f"bot-editor-{position}", editor
+    app.click(editor.save_button)
+    app.settle()
+    app.click((detail := page.detail).overview.publish_button)
+    yield "bot-permissions", (publishing := app.top_level(QDialog))
+    server.script(Call("bot_artifact", name="报告.md", content="没有风险"), Finish())
+    server.script("昨天有三个提交，没有风险。", Finish())
+    app.click(publishing.test_button)
+    app.settle()
+    publishing.criteria["每个提交都提到了"].setChecked(True)
+    yield "bot-test", publishing
+    app.click(publishing.publish_button)
+    app.settle()
+    detail.show_tab(detail.routines)
+    app.click(detail.routines.new_button)
+    app.type((routine := app.top_level(QDialog)).name, "每天早上")
+    app.type(routine.edit, "审查昨天的提交")
+    yield "routine", routine
+    app.click(routine.submit_button)
+    detail.show_tab(detail.chat)
+    server.script("好的。", Finish())
+    server.script(Call("write", path="笔记/风险.md", content="没有风险\n"), Finish())
+    for text in ("你好", "请记下来"):
+        app.type(detail.chat.bar.edit, text)
+        app.click(detail.chat.bar.send_button)
+        app.settle()
+    app.click(detail.chat.runs.rows[0].controls[0])
+    yield from _window(app, "bot-run")
+    for position in range(detail.tabs.count()):
+        detail.tabs.setCurrentIndex(position)
+        app.settle()
+        yield f"bot-{position}", window
+    app.click(detail.back_button)
+    app.settle()
+    yield "bots", window
+    page.group_button.click()
+    yield from _dialog(app, "members")
+
+
+def _window(app, name):
+    app.settle()
+    yield name, (dialog := app.top_level(QDialog))
+    dialog.close()
+    app.window.activateWindow()
+    app.settle()
 
 
 def _dialog(app, name):

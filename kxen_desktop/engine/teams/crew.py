@@ -60,6 +60,8 @@ class Crew(Extension):
         self._wakes: Counter[str] = Counter()
         self._calling: set[str] = set()  # Sessions whose lead has new mail.
         self._held: set[str] = set()  # Sessions whose lead is not to be woken.
+        self._stopped: set[tuple[str, str]] = set()  # By the user, who has not spoken since.
+        self._goals: dict[str, str] = {}  # What each team has worked for since the user spoke.
         self._root.deletions.end_side_work = self.end_all
 
     def awake(self, session_id: str) -> set[str]:
@@ -82,10 +84,15 @@ class Crew(Extension):
         """One member or all. Returns at once, so the GUI thread may call it."""
         for (its_id, its_name), presence in self._present(session_id):
             if name in (None, its_name):
+                self._stopped.add((its_id, its_name))
                 presence.cancel.cancel()
                 self._background.start(partial(self._rest_if_idle, its_id, its_name, presence))
             if name is None:
                 self.hold_lead(its_id)
+
+    def is_left_to_user(self, session_id: str, name: str) -> bool:
+        """Whether the lead may not start it, because the user has stopped it or the whole team."""
+        return session_id in self._held or (session_id, name) in self._stopped
 
     def end_all(self, session_id: str | None = None) -> None:
         """Stop, and wait until nothing more is written."""
@@ -118,12 +125,20 @@ class Crew(Extension):
 
     def send(self, session_id: str, sender: str, to: str, text: str) -> None:
         self.team(session_id).send(sender, to, text)
+        if to == LEAD:
+            self._calling.add(session_id)
         self.stir(session_id)
 
     def change_tasks(
         self, session_id: str, how: Callable[[board.Board], board.Board]
     ) -> board.Board:
-        tasks = self.team(session_id).change_tasks(how)
+        """As the lead or the user. Whoever is at work on a task that is taken away is stopped."""
+        with (team := self.team(session_id)).changing():
+            before, tasks = team.tasks.read(), team.change_tasks(how)
+            for old, new in zip(before, tasks, strict=False):
+                presence = self._awake.get((session_id, old.assignee or ""))
+                if presence and presence.is_working and new.assignee != old.assignee:
+                    self.stop(session_id, old.assignee)
         self.stir(session_id)
         return tasks
 
@@ -171,7 +186,9 @@ class Crew(Extension):
     def heard_from_user(self, session_id: str) -> None:
         """The GUI thread may call it."""
         self._wakes.pop(session_id, None)
+        self._goals.pop(session_id, None)
         self._held.discard(session_id)
+        self._stopped = {it for it in self._stopped.copy() if it[0] != session_id}
 
     def stir(self, session_id: str) -> None:
         """Call when mail or tasks have changed. Whoever has something to do sets to work."""
@@ -182,13 +199,13 @@ class Crew(Extension):
                 if is_idle and self._has_work(team, team.member(name)):
                     presence.is_working = True
                     self._background.start(partial(self._work, team, name, presence))
-            if team.inbox(LEAD).read_or_empty().waiting:
-                self._calling.add(session_id)
         self._root.feed.publish(CrewChanged(session_id))
 
     def wake_lead(self, session_id: str, cancel: CancelToken) -> Run | None:
         """A turn of the session's own model, on the mail that waits for it."""
         self._calling.discard(session_id)
+        if self._root.goals.is_spent(self._goal_of(session_id)):
+            return None
         with starting_run(self._services, session_id) as lock:
             if self.team(session_id).deliver_to_lead():
                 return TurnRun(self._services, session_id, cancel, lock)
@@ -200,6 +217,7 @@ class Crew(Extension):
         if last and last.role == "user" and not text_of(last).startswith("[teammate "):
             self.heard_from_user(session.id)
         self._calling.discard(session.id)
+        self._goal_of(session.id)
         with suppress(Damaged):  # It is a finding, and the session goes on without its team.
             if (team := self.team(session.id)).inbox(LEAD).read().waiting:
                 team.deliver_to_lead()
@@ -209,6 +227,11 @@ class Crew(Extension):
 
     def _present(self, session_id: str | None) -> list[tuple[tuple[str, str], _Presence]]:
         return [it for it in self._awake.copy().items() if session_id in (None, it[0][0])]
+
+    def _goal_of(self, session_id: str) -> str | None:
+        if goal := self._root.goals.active_in(session_id):
+            self._goals[session_id] = goal.id
+        return self._goals.get(session_id)
 
     def _check_room(self, session_id: str) -> None:
         if len(self.awake(session_id)) >= MOST_AWAKE:
@@ -237,9 +260,17 @@ class Crew(Extension):
                         break
                     member, tool = team.member(name), member_tool(self, name)
                     run = MemberRun(
-                        self._services, team, member, tool, presence.seen, presence.cancel
+                        self._services,
+                        team,
+                        member,
+                        tool,
+                        presence.seen,
+                        presence.cancel,
+                        self._goal_of(team.session_id),
                     )
                     is_answered = split_ending(run.execute())[1].answered
+                    if team.inbox(LEAD).read_or_empty().waiting and not presence.cancel.cancelled:
+                        self._calling.add(team.session_id)
                     self.stir(team.session_id)
                     if not is_answered:
                         break

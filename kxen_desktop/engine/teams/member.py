@@ -45,6 +45,7 @@ class MemberRun(SideRun):
         tool: Tool[Any],
         seen: Seen,
         cancel: CancelToken,
+        goal_id: str | None,
     ) -> None:
         root, name = services.root, member.name
         session, history = root.sessions.meta(team.session_id), list(team.history(name).read())
@@ -54,7 +55,7 @@ class MemberRun(SideRun):
         brief += f"\n\n{_PLAN_FIRST}" * (not member.approved)
         (feed := Feed()).subscribe(lambda it: root.feed.publish(MemberSaid(session.id, name, it)))
         aside = Aside(name, self._keep_approval, feed, seen)
-        super().__init__(services, session, cancel, models, brief, history, aside)
+        super().__init__(services, session, cancel, models, brief, history, aside, goal_id)
         self._team, self._member, self._tool = team, member, tool
         wake = max(latest_wake(history), latest_wake(history, "assistant") + 1)
         self._id_start = f"{name}:w{wake}"

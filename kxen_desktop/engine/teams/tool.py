@@ -9,7 +9,7 @@ from pydantic import Field
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.settings.config import EXECUTION_ROLE
 from kxen_desktop.store.teams import board
-from kxen_desktop.store.teams.records import AWAKE, LEAD
+from kxen_desktop.store.teams.records import AWAKE, LEAD, LEFT
 from kxen_desktop.store.text import well_formed
 from kxen_desktop.tools.interface import Arguments, Setting, Step, Tool
 
@@ -62,7 +62,14 @@ class LeadArguments(_Shared):
 
 def lead_tool(crew: "Crew") -> Tool[Any]:
     def prepare(given: LeadArguments, setting: Setting) -> Step:
-        return Step(lambda: _lead(crew, given, setting))
+        def run() -> str:
+            try:
+                return _lead(crew, given, setting)
+            finally:
+                if setting.cancel.cancelled:  # Stop may have come before the member was there.
+                    crew.stop(setting.session_id)
+
+        return Step(run)
 
     return Tool("team", _FOR_LEAD, LeadArguments, prepare)
 
@@ -76,6 +83,12 @@ def member_tool(crew: "Crew", name: str) -> Tool[Any]:
 
 def _lead(crew: "Crew", given: LeadArguments, setting: Setting) -> str:
     session_id, name = setting.session_id, given.name
+    if given.action in ("spawn", "approve", "reject", "resume"):
+        has_left = any(
+            it.name == name and it.status in LEFT for it in crew.team(session_id).members
+        )
+        if has_left or crew.is_left_to_user(session_id, name):
+            raise Invalid(f"The user has stopped or removed {name}. Only the user can start it.")
     match given.action:
         case "spawn":
             crew.spawn(session_id, name, given.role, given.text, plan=given.plan_approval)
@@ -119,7 +132,8 @@ def _anyone(crew: "Crew", session_id: str, by: str | None, action: str, given: _
             task = board.find(team.change_tasks(partial(board.claimed, name=by)), free.id)
         else:
             change = partial(board.decided, task_id=given.task, action=action, by=by)
-            task = board.find(team.change_tasks(change), given.task)
+            tasks = team.change_tasks(change) if by else crew.change_tasks(session_id, change)
+            task = board.find(tasks, given.task)
     crew.stir(session_id)
     return f"Task {task.id} is {task.status}: {task.title}"
 
@@ -139,7 +153,8 @@ def _listing(crew: "Crew", session_id: str) -> str:
     lines = []
     for member in team.members:
         status = "blocked" if member.status in AWAKE and member.name not in awake else member.status
-        lines.append(f"{member.name} ({member.role}): {status}")
+        by_user = status == "blocked" and crew.is_left_to_user(session_id, member.name)
+        lines.append(f"{member.name} ({member.role}): {status}{', by the user' * by_user}")
     for task in team.tasks.read():
         about = [task.status, task.assignee, task.depends_on and f"after {task.depends_on}"]
         lines.append(f"Task {task.id} ({', '.join(str(it) for it in about if it)}): {task.title}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from kxen_desktop.cancel import Cancelled, CancelToken
+from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.run import Services
 from kxen_desktop.engine.side_run import SideRun
@@ -10,7 +10,7 @@ from kxen_desktop.engine.tool_round import Aside, NoJournal, ToolRound, not_run
 from kxen_desktop.language import tr
 from kxen_desktop.providers.calls import RawCall
 from kxen_desktop.store.sessions.calls import UNKNOWN_START, Seen
-from kxen_desktop.store.sessions.endings import Outcome, split_ending, text_of
+from kxen_desktop.store.sessions.endings import split_ending, text_of
 from kxen_desktop.store.sessions.records import (
     Message,
     SessionMeta,
@@ -55,6 +55,7 @@ class Caller:
     ) -> None:
         self._services, self._session, self._cancel = services, session, cancel
         self._seen, self._keep_approval = seen, keep_approval
+        self._goal = services.root.goals.active_in(session.id)
 
     def agent(self, call: Said, start: Callable[[], None]) -> str:
         services, session = self._services, self._session
@@ -66,16 +67,16 @@ class Caller:
             _BRIEF,
             [new_message(session.id, "user", [TextPart(text=call.text)])],
             Aside(call.label or tr("The workflow"), self._keep_approval),
+            self._goal.id if self._goal else None,
         )
         start()
         closing = run.execute()
         if (ending := split_ending(closing)[1]).answered:
             return text_of(closing)
-        if ending.outcome is Outcome.INTERRUPTED and not run.has_done_nothing:
-            raise Cancelled
-        raise CallFailed(
-            ending.error or tr("The reply broke off."), did_nothing=run.has_done_nothing
-        )
+        if ending.error or run.has_done_nothing:
+            cause = ending.in_words or tr("The reply broke off.")
+            raise CallFailed(cause, did_nothing=run.has_done_nothing)
+        raise KxenError(tr("The reply broke off."))
 
     def tool(self, call: Said, start: Callable[[], None]) -> str:
         services, session = self._services, self._session

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Any, Literal
 
 from kxen_desktop.cancel import Cancelled, CancelToken
@@ -48,6 +49,7 @@ class Execution:
         self._occurrences: Counter[tuple[str, str, str]] = Counter()
         self._kinds: Counter[str] = Counter()
         self._calls: list[Future[None]] = []
+        self._replays: dict[str, Callable[[], None]] = {}
         self._phase = ""
 
     def run(self, cancel: CancelToken) -> str:
@@ -92,7 +94,11 @@ class Execution:
 
     def _take(self, said: Said, script: Script, pool: ThreadPoolExecutor) -> None:
         progress, text = self.progress, said.text[:500]
-        if said.kind == "log":
+        if said.kind == "idle" and self._replays:
+            # One at a time, as they first came: later prompts may depend on that order.
+            key = next(it for it in self._journal.read() if it in self._replays)
+            self._replays.pop(key)()
+        elif said.kind == "log":
             self._change(is_kept=False, log=[*progress.log, text][-_MOST_SHOWN:])
         elif said.kind == "phase":
             self._phase = text
@@ -118,11 +124,11 @@ class Execution:
         entry, state = self._journal.read().get(key), "running"
         if entry and entry.result is not None:
             state = "replayed"
-            script.answer(said, entry.result)
+            self._replays[key] = partial(script.answer, said, entry.result)
         elif entry and entry.fate != "again":
             error = entry.desktop.error if entry.desktop else ""
             state = "failed" if entry.fate == "failed" else "unknown"
-            script.answer(said, error or _UNKNOWN, failed=True)
+            self._replays[key] = partial(script.answer, said, error or _UNKNOWN, failed=True)
         shown = {"key": key, "kind": kind, "title": _title(said), "phase": self._phase}
         with self._guard:
             call = ShownCall.model_validate(shown | {"state": state})
@@ -144,7 +150,9 @@ class Execution:
 
         try:
             text = make(said, start)
-            journal.finish(key, occurrence, text)
+            with self._guard:  # The script hears of them in the journal's order.
+                journal.finish(key, occurrence, text)
+                script.answer(said, text)
             state = "done"
         except CallFailed as failure:
             text = str(failure)
@@ -158,7 +166,8 @@ class Execution:
             with self._guard:
                 ended = call.model_copy(update={"state": state})
                 self._change(calls=[ended if it is call else it for it in self.progress.calls])
-            script.answer(said, text, failed=state != "done")
+            if state != "done":
+                script.answer(said, text, failed=True)
 
     def _change(self, *, is_kept: bool = True, **values: object) -> None:
         with self._guard:

@@ -32,8 +32,9 @@ Fan work out to sub-agents with a script: the body of an async JavaScript functi
 return its result. Each agent costs money: use it for wide jobs, or when the user asks. It has \
 only: await agent(prompt, {role, label}), up to 32, each with your tools but none of this \
 conversation; await tool(name, args), up to 64; await parallel([() => …], {concurrency}), where a \
-failure becomes {__failed, error}; phase(name); log(text). To resume, give the run_id and no \
-script: finished calls are replayed free. A changed script pays for everything again."""
+failure becomes {__failed, error}; phase(name); log(text). Leave out the script to resume the \
+latest: finished calls are replayed free. A changed script, or a prompt that depends on the time \
+or on chance, pays again."""
 
 
 class WorkflowArguments(Arguments):
@@ -103,12 +104,14 @@ class Workflows(Extension):
 
     def _prepare(self, given: WorkflowArguments, setting: Setting) -> Step:
         session_id, script, name = setting.session_id, well_formed(given.script), given.name
+        latest, run_id = self._store.latest(session_id), well_formed(given.run_id)
         if not script.strip():
-            latest = self._store.latest(session_id)
-            if latest is None or latest.run_id != given.run_id:
-                raise Invalid("Give a script, or the run_id of the latest workflow.")
-            script, name = latest.script, latest.name
-        run_id = well_formed(given.run_id) or new_id("wf")
+            if latest is None or run_id not in ("", latest.run_id):
+                raise Invalid("Give a script, or nothing to resume the latest workflow.")
+            script, name, run_id = latest.script, latest.name, latest.run_id
+        elif latest and latest.state != "done" and latest.script == script:
+            run_id = run_id or latest.run_id  # After a crash, the model has never seen its id.
+        run_id = run_id or new_id("wf")
         progress = Progress(run_id=run_id, name=well_formed(name)[:200], script=script)
         execution = self._execution(session_id, progress, setting.seen, setting.keep_approval)
 

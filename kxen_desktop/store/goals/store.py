@@ -72,6 +72,10 @@ class Goals(Store):
         goal = self.shown_in(session_id)
         return goal if goal and goal.status == "active" else None
 
+    def is_spent(self, goal_id: str | None) -> bool:
+        goal = self.get(goal_id) if goal_id else None
+        return goal is not None and goal.status == "budget_limited"
+
     def create(self, session_id: str, contract: Contract) -> Goal:
         _check(contract)
         with self._guard:

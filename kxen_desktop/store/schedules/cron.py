@@ -1,10 +1,10 @@
-"""Cron expressions as kxen reads them, in local time.
+"""Cron expressions as kxen reads them, in local time unless a zone is given.
 
 It is not crontab: 1 is Sunday, and the day of the month and the weekday must both match.
 """
 
 import re
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 
 from cronsim import CronSim, CronSimError
 
@@ -25,7 +25,8 @@ _CLOCK_SHIFT = timedelta(hours=2)  # The most that summer time moves a clock.
 
 
 class Cron:
-    def __init__(self, expression: str) -> None:
+    def __init__(self, expression: str, zone: tzinfo | None = None) -> None:
+        self._zone = zone
         text = expression.strip().upper()
         fields = _SHORTHANDS.get(text, text).replace("?", "*").split()
         if not 5 <= len(fields) <= 7:
@@ -50,14 +51,19 @@ class Cron:
         """A time that the clocks skip comes an hour late. One that they repeat comes once,
         unless it is for every hour.
         """
-        now, found = datetime.fromtimestamp(milliseconds / 1000), list[int]()
+        now, found = (
+            datetime.fromtimestamp(milliseconds / 1000, self._zone).replace(tzinfo=None),
+            list[int](),
+        )
         if not (years := [it for it in self._years if it >= now.year]):
             return None
         until = datetime.max
         for wall in self._from(max(now, datetime(years[0], 1, 1)) - _CLOCK_SHIFT):
             if wall > until or wall.year > years[-1]:
                 break
-            readings = [wall, wall.replace(fold=1)][: 1 + self._is_hourly]
+            readings = [
+                wall.replace(tzinfo=self._zone, fold=it) for it in range(1 + self._is_hourly)
+            ]
             stamps = (round(it.timestamp() * 1000) for it in readings if it.year in years)
             found += [it for it in stamps if it > milliseconds]
             until = min(until, wall + _CLOCK_SHIFT) if found else until

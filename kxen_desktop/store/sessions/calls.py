@@ -1,6 +1,7 @@
 """What a session's tool calls leave beside its log, in `sessions/<id>/desktop/`."""
 
 import threading
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
@@ -127,14 +128,14 @@ class UnknownOutcomes(Store):
 class Seen:
     """What each file held when one model last read or wrote it."""
 
-    def __init__(self) -> None:
-        self._digests: dict[str, str | None] = {}
+    def __init__(self, digests: Mapping[str, str] | None = None) -> None:
+        self.digests = dict(digests or {})
 
     def digest(self, name: str) -> str | None:
-        return self._digests.get(name)
+        return self.digests.get(name) or None
 
     def note(self, name: str, digest: str | None) -> None:
-        self._digests[name] = digest
+        self.digests[name] = digest or ""
 
 
 class SeenInSession(Seen):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
+from kxen_desktop.language import tr
 from kxen_desktop.store.sessions.records import Message, Part, ReasoningPart, TextPart
 
 _ERROR_START, _ERROR_END = "(错误: ", ")"
@@ -31,6 +32,12 @@ class Ending:
     def answered(self) -> bool:
         """Whether the model said all that it was going to."""
         return self.outcome in (Outcome.COMPLETE, Outcome.OUTPUT_LIMIT, Outcome.COMPACTED)
+
+    @property
+    def in_words(self) -> str:
+        """The error in the user's language. A provider's is stored in English."""
+        advice, _, detail = self.error.partition("\n")
+        return f"{tr(advice) if '{' not in advice else advice} {detail}".strip()
 
     @property
     def marker(self) -> str:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from kxen_desktop.store.feed import Change
 
+PLAN, FAILURE = "[plan for approval] ", "[stopped by an error] "  # English, to begin a report.
+
 
 @dataclass(frozen=True, slots=True)
 class TeamChanged(Change):

@@ -16,6 +16,7 @@ OBSERVER = "observer"  # A role that gets a copy of the others' mail.
 MOST_MAIL = 4000  # Characters.
 
 Status = Literal["working", "idle", "awaiting_plan_approval", "blocked", "failed", "shutdown"]
+LEFT = ("failed", "shutdown")
 AWAKE = ("working", "idle", "awaiting_plan_approval")
 
 

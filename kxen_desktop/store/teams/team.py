@@ -19,12 +19,13 @@ from kxen_desktop.store.json_write import compact, pretty
 from kxen_desktop.store.line_file import LineFile
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import ModelRef, normalise
-from kxen_desktop.store.sessions.endings import split_ending, text_of
+from kxen_desktop.store.sessions.endings import Outcome, split_ending, text_of
 from kxen_desktop.store.sessions.records import Message, TextPart
 from kxen_desktop.store.sessions.store import Sessions
-from kxen_desktop.store.teams import TeamChanged, board
+from kxen_desktop.store.teams import FAILURE, PLAN, TeamChanged, board
 from kxen_desktop.store.teams.records import (
     LEAD,
+    LEFT,
     OBSERVED,
     OBSERVER,
     RESERVED,
@@ -129,11 +130,11 @@ class Team:
         if not text.strip():
             raise Invalid(tr("The message is empty."))
         with self.changing():
-            if to != LEAD and self.member(to).status in ("failed", "shutdown"):
+            if to != LEAD and self.member(to).status in LEFT:
                 raise Invalid(tr("{name} has left the team.", name=to))
             self._post(to, sender, text, new_id("msg"), now_ms())
             for it in self.members:
-                is_present = it.status not in ("failed", "shutdown")
+                is_present = it.status not in LEFT
                 if it.role == OBSERVER and is_present and it.name not in (sender, to):
                     copy = f"{sender} → {to}: {text}"
                     self._post(it.name, OBSERVED, copy, new_id("msg"), now_ms())
@@ -141,7 +142,7 @@ class Team:
     def decide_plan(self, name: str, *, approved: bool, feedback: str) -> None:
         """Commit point: the pending verdict, which start-up finishes."""
         with self.changing():
-            if (member := self.member(name)).approved or member.status == "working":
+            if (member := self.member(name)).approved or member.status in ("working", *LEFT):
                 raise Invalid(tr("{name} has no plan waiting.", name=name))
             if not member.pending_verdict:
                 verdict = Verdict(
@@ -190,9 +191,10 @@ class Team:
         with self.changing():
             self.remember(name, closing)
             if ending.answered:
-                report = "[plan for approval] " * (not self.member(name).approved) + said  # English
+                report = PLAN * (not self.member(name).approved) + said
             else:
-                report = ending.error and f"[stopped by an error] {ending.error}"  # English
+                cause = ending.error or tr("The reply broke off.")
+                report = "" if ending.outcome is Outcome.INTERRUPTED else FAILURE + cause
             identity = hashlib.sha256(f"{self.session_id} {closing.id}".encode()).hexdigest()
             if report and not self._sessions.find(self.session_id, f"msg_{identity[:32]}"):
                 self._post(LEAD, name, report, f"msg_{identity[:32]}", closing.created_at)

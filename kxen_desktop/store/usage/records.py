@@ -18,6 +18,7 @@ from kxen_desktop.store.records import (
 
 SYSTEM_SCOPE_PREFIX = "system_"
 UNREADABLE_SCOPE = "system_unreadable_attempt"
+BOTS_SCOPE = "system_bots"
 EMBEDDING_SCOPE = "system_embeddings"
 CONNECTION_TEST_SCOPE = "system_provider_verify"
 

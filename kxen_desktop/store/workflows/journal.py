@@ -58,7 +58,7 @@ def call_key(name: str, script: str, role: str, prompt: str, label: str, occurre
 
 
 class Journal(LineFile[dict[str, Entry]]):
-    """It reads as each call's latest line. A result, once there, stays."""
+    """It reads as each call's latest line, in the order of those. A result, once there, stays."""
 
     def __init__(self, place: Place, path: Path) -> None:
         super().__init__(place, path, {}, _with_line)
@@ -86,5 +86,7 @@ class Journal(LineFile[dict[str, Entry]]):
 
 def _with_line(entries: dict[str, Entry], line: bytes) -> dict[str, Entry]:
     entry = parse_record(Entry, line)
-    is_done = entry.key in entries and entries[entry.key].phase == "done"
-    return entries if is_done else entries | {entry.key: entry}
+    if entry.key not in entries or entries[entry.key].phase != "done":
+        entries.pop(entry.key, None)
+        entries[entry.key] = entry
+    return entries

@@ -56,6 +56,7 @@ def _run(lines: "queue.Queue[str]") -> None:
                 pass
             if not open_calls:
                 _fail("it waits for something that can never happen")  # English
+            _send('{"kind": "idle"}')
             open_calls -= 1
     except (quickjs.JSException, MemoryError) as error:
         _fail(str(error))

@@ -29,7 +29,7 @@ class ScriptFailed(KxenError):
 
 @dataclass(frozen=True)
 class Said:
-    kind: str  # agent, tool, phase, log or result.
+    kind: str  # agent, tool, phase, log, result, or idle once it has dealt with an answer.
     text: str
     name: str = ""
     label: str = ""

@@ -90,11 +90,16 @@ class ChatPage(QWidget):
         runs.failed.connect(self._note_failure)
         runs.running_changed.connect(self._update)
         runs.approval_changed.connect(self._update)
+        runs.team_changed.connect(self._update)
         models.changed.connect(self._update)
 
     @property
     def is_running(self) -> bool:
         return self._runs.is_running(self.session_id)
+
+    @property
+    def has_team_at_work(self) -> bool:
+        return self._runs.has_team_at_work(self.session_id)
 
     @property
     def is_sound(self) -> bool:
@@ -227,7 +232,11 @@ class ChatPage(QWidget):
         messages = self.messages
         if messages is None:
             return
-        self.composer.set_state(running=self.is_running, blocked=messages.trouble is not None)
+        self.composer.set_state(
+            running=self.is_running,
+            blocked=messages.trouble is not None,
+            has_team=self.has_team_at_work,
+        )
         was_in_card = self.approval.isAncestorOf(self.focusWidget() or self)
         self.approval.show_pending(self._runs.approvals.get(self.session_id))
         self._make_room_for_approval()

@@ -89,7 +89,10 @@ class Runs(QObject):
         self.start(session_id, partial(self._context.engine.chat.retry, session_id))
 
     def start(self, session_id: str, begin: Callable[[CancelToken], Run | None]) -> None:
+        """At the user's wish."""
         if not self.is_running(session_id):
+            if crew := self._context.engine.crew.made:
+                crew.heard_from_user(session_id)
             self._begin(session_id, begin)
 
     def resume(self, session_id: str) -> None:
@@ -113,9 +116,9 @@ class Runs(QObject):
 
     def stop(self, session_id: str) -> None:
         """Everything in the session that could spend."""
+        self.stop_turn(session_id)
         if crew := self._context.engine.crew.made:
             crew.stop(session_id)
-        self.stop_turn(session_id)
 
     def stop_turn(self, session_id: str) -> None:
         self._making_way.discard(session_id)

@@ -28,6 +28,7 @@ class Composer(QFrame):
         self.setObjectName("composer")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._running = False
+        self._has_team = False
         self._blocked = False
         self._setting_text = False
 
@@ -66,7 +67,8 @@ class Composer(QFrame):
             self._setting_text = False
         self._update_buttons()
 
-    def set_state(self, *, running: bool, blocked: bool) -> None:
+    def set_state(self, *, running: bool, blocked: bool, has_team: bool) -> None:
+        self._has_team = has_team  # At work.
         if running != self._running:
             self.edit.viewport().update()  # Qt does not repaint a placeholder that changes.
         self._running, self._blocked = running, blocked
@@ -103,7 +105,7 @@ class Composer(QFrame):
             if self._running
             else self.tr("Write a message. @ attaches, / runs a command, # saves a note")
         )
-        self.stop_button.setVisible(self._running)
+        self.stop_button.setVisible(self._running or self._has_team)
 
     def _show_focus(self, focused: bool) -> None:
         restyle(self, "focused", focused)

@@ -27,7 +27,7 @@ class Notifier(QObject):
         root = self._context.root
 
         def record() -> tuple[bool, str | None]:
-            root.notifications.add(text, session_id)
+            root.notifications.add(text, session_id or None)
             return root.preferences.read_or_empty().system_notifications, shutil.which(
                 "notify-send"
             )

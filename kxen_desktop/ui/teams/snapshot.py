@@ -6,7 +6,7 @@ from typing import Literal
 from kxen_desktop.engine.teams.crew import Crew
 from kxen_desktop.store.errors import Damaged
 from kxen_desktop.store.sessions.endings import split_ending
-from kxen_desktop.store.teams.records import LEAD, Member, Task
+from kxen_desktop.store.teams.records import LEAD, LEFT, Member, Task
 from kxen_desktop.store.teams.team import Team
 
 State = Literal["working", "idle", "plan", "stopped", "left"]
@@ -40,7 +40,7 @@ def take_snapshot(crew: Crew, session_id: str) -> Snapshot | None:
 
 
 def _shown(team: Team, member: Member, is_awake: bool) -> ShownMember:
-    if member.status in ("failed", "shutdown"):
+    if member.status in LEFT:
         return ShownMember(member, "left", False)
     try:
         history, mail = team.history(member.name).read(), team.inbox(member.name).read().queued
@@ -53,5 +53,5 @@ def _shown(team: Team, member: Member, is_awake: bool) -> ShownMember:
         state = "working"
     elif not member.approved and ending and ending.answered:
         state = "plan"
-    problem = ending.error if ending and state == "stopped" else ""
+    problem = ending.in_words if ending and state == "stopped" else ""
     return ShownMember(member, state, is_awake, len(mail), problem)

@@ -152,7 +152,6 @@ class TeamView(QWidget):
 
     def _change_tasks(self, change: Callable[[board.Board], board.Board]) -> None:
         crew = self._context.engine.crew()
-        crew.heard_from_user(self._session_id)
         self._context.tasks.save(partial(crew.change_tasks, self._session_id, change))
 
     def _resume_all(self) -> None:
@@ -163,5 +162,4 @@ class TeamView(QWidget):
 
     def _deliver(self) -> None:
         crew = self._context.engine.crew()
-        crew.heard_from_user(self._session_id)
         self._runs.start(self._session_id, partial(crew.wake_lead, self._session_id))

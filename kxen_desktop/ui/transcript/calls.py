@@ -34,6 +34,8 @@ _TOOL_ICONS = {
     "knowledge": "book-open",
     "goal": "target",
     "team": "users",
+    "git_log": "git-commit-horizontal",
+    "ask_owner": "message-circle",
     "workflow": "workflow",
     "mcp": "plug",
     **dict.fromkeys(("bash", "shell", "shell_command", "exec_command"), "terminal"),  # Imported.

@@ -24,8 +24,10 @@ from kxen_desktop.store.sessions.records import (
     TextPart,
     ToolCallPart,
 )
+from kxen_desktop.store.teams import FAILURE, PLAN
 from kxen_desktop.ui import words
 from kxen_desktop.ui.chat.live import LiveReply
+from kxen_desktop.ui.theme.tokens import Tone
 from kxen_desktop.ui.transcript.calls import approval_block, call_block, live_call_blocks
 from kxen_desktop.ui.transcript.entries import (
     Activity,
@@ -82,8 +84,7 @@ def present(
     parts, ending = split_ending(row)
     cut = _Cutter(limit)
     if row.role == "user" and (mail := _TEAM_MAIL.match(text := text_of(row))):
-        said = text[mail.end() :]
-        fold = Fold("users", mail[1], one_line(said), "", as_html(cut(said)))
+        fold = _report(mail[1], text[mail.end() :], cut)
         return Entry(row.id, "system", (fold,), text=text, awaits_reply=True, is_stored=True)
     blocks = [block for part in parts for block in _blocks(part, row.role, cut)]
     if ending.outcome is not Outcome.COMPLETE:
@@ -177,6 +178,17 @@ def _blocks(part: Part, role: str, cut: _Cutter) -> Iterator[Block]:
                 icon = _SOURCE_ICONS[item.type]
                 text = item.path if isinstance(item, PathItem) else item.url
             yield Remark(icon, one_line(text), on_right=role == "user")
+
+
+def _report(sender: str, text: str, cut: _Cutter) -> Fold:
+    aside = ""
+    tone: Tone = "muted"
+    if text.startswith(PLAN):
+        aside, text = translate("Transcript", "Plan"), text.removeprefix(PLAN)
+    elif text.startswith(FAILURE):
+        aside, tone = translate("Transcript", "Failed"), "danger"
+        text = Ending(Outcome.FAILED, text.removeprefix(FAILURE)).in_words
+    return Fold("users", sender, one_line(text), aside, as_html(cut(text)), tone=tone)
 
 
 def _picture(part: ImagePart, *, on_right: bool) -> Block:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStyleOptionViewItem, QWidget
 
 from kxen_desktop.engine.usage import Spent, UsageReport, total
 from kxen_desktop.store.usage.records import (
+    BOTS_SCOPE,
     CONNECTION_TEST_SCOPE,
     EMBEDDING_SCOPE,
     SYSTEM_SCOPE_PREFIX,
@@ -134,6 +135,8 @@ class Ranking(QWidget):
     def _scope_name(self, scope: str) -> str:
         if scope == CONNECTION_TEST_SCOPE:
             return self.tr("Connection tests")
+        if scope == BOTS_SCOPE:
+            return self.tr("Bots")
         if scope == EMBEDDING_SCOPE:
             return self.tr("Embeddings")
         if scope.startswith(SYSTEM_SCOPE_PREFIX):

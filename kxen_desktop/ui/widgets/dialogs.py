@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QLabel, QMessageBox, QWidget
 
 from kxen_desktop.ui.theme.tokens import font, letters
+from kxen_desktop.ui.widgets.layouts import column
 
 
 def message_box(parent: QWidget | None, title: str, text: str, details: str = "") -> QMessageBox:
@@ -34,3 +35,14 @@ def confirm(
     box.finished.connect(lambda: then() if box.clickedButton() is accept else None)
     box.open()
     return box
+
+
+def own_window(parent: QWidget, title: str, content: QWidget) -> QDialog:
+    """Beside the main window, which stays usable."""
+    dialog = QDialog(window := parent.window())
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setWindowTitle(title)
+    column(content, on=dialog)
+    dialog.resize(720, min(620, window.height()))
+    dialog.show()
+    return dialog

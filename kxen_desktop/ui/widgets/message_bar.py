@@ -40,7 +40,7 @@ class MessageBar(QFrame):
         return well_formed(self.edit.text()).strip()
 
     def _send(self) -> None:
-        if self.edit.isReadOnly() or not (text := self.text()):
+        if self.edit.isReadOnly() or not self.send_button.isEnabled() or not (text := self.text()):
             return
 
         def done(_: object) -> None:

@@ -64,6 +64,7 @@ class Actions(QObject):
         self.show_goal = self._action(self.tr("&Goal"), "Ctrl+Shift+G")
         self.show_team = self._action(self.tr("&Team"), "Ctrl+Shift+T")
         self.schedules = self._action(self.tr("Sche&dules"))
+        self.bots = self._action(self.tr("B&ots"))
         self.agent_runs = self._action(self.tr("Agen&t Runs"))
         self.knowledge = self._action(self.tr("&Knowledge"), "Ctrl+Shift+K")
         self.usage = self._action(self.tr("&Usage"), "Ctrl+Shift+U")
@@ -131,6 +132,7 @@ class Actions(QObject):
             None,
             self.knowledge,
             self.schedules,
+            self.bots,
             self.agent_runs,
             self.usage,
             self.recovery,

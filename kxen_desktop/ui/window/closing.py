@@ -9,7 +9,6 @@ from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.composer.drafts import DraftKeeper
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.dialogs import confirm
-from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 
 
 class Closer(QObject):
@@ -33,10 +32,15 @@ class Closer(QObject):
         self._may_ask = True
 
     def request(self) -> None:
-        for dialog in self._window.findChildren(EditDialog):
-            if dialog.has_unsaved_text:
+        for dialog in self._window.findChildren(QDialog):
+            if getattr(dialog, "has_unsaved_text", False):
                 dialog.reject()  # It asks.
                 return
+        if not self._under_way and (bots := self._context.engine.bots.made) and bots.is_at_work:
+            title = self.tr("A bot is still at work")
+            text = self.tr("Quitting stops it. Its run waits for Resume on the Bots page.")
+            confirm(self._window, title, text, self.tr("Stop and Quit"), self._begin)
+            return
         if not self._under_way and self._runs.has_team_at_work():
             title = self.tr("A team is still at work")
             text = self.tr("Quitting stops it. You can resume each teammate later.")

@@ -46,7 +46,7 @@ class Exporter(QObject):
             partial(export_markdown, self._root.sessions, meta.id),
         )
 
-    def save(self, title: str, name: str, content: Callable[[], Iterable[str]]) -> None:
+    def save(self, title: str, name: str, content: Callable[[], Iterable[str | bytes]]) -> None:
         """Ask where, then write what `content` gives on a worker."""
 
         def suggestion() -> Path:
@@ -58,7 +58,7 @@ class Exporter(QObject):
 
         self._tasks.read(suggestion, owner=self, done=ask)
 
-    def _write(self, content: Callable[[], Iterable[str]], path: Path) -> None:
+    def _write(self, content: Callable[[], Iterable[str | bytes]], path: Path) -> None:
         def write() -> None:
             if self._root.private.contains(path):
                 raise Invalid(
@@ -66,7 +66,9 @@ class Exporter(QObject):
                         "Files", "That folder holds Kxen's own data. Choose another."
                     )
                 )
-            pieces = (piece.encode(errors="replace") for piece in content())
+            pieces = (
+                it if isinstance(it, bytes) else it.encode(errors="replace") for it in content()
+            )
             replace_file(self._root.fs, self._root.fs.resolve(path), pieces, _SHAREABLE)
 
         said = self.tr("Exported to {name}.").format(name=path.name)

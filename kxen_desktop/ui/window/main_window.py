@@ -142,6 +142,7 @@ class MainWindow(QMainWindow):
         self.schedule_clock = ScheduleClock(context, self.runs, self)
         self.tray = Tray(context, preferences, self)
         self.notifier = Notifier(context, self)
+        self.side_pages.bot_watch.news.connect(lambda it: self.notifier.notify(it, ""))
         self.bell = Bell(context)
         self.sidebar.top.insertWidget(1, self.bell)
         RunWatch(

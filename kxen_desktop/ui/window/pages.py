@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLayout, QWidget
 
 from kxen_desktop.store.findings import Finding
+from kxen_desktop.ui.bots.watch import BotWatch
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.recovery.trouble import Trouble
 from kxen_desktop.ui.search.indexer import Indexer
@@ -19,6 +20,7 @@ from kxen_desktop.ui.window.navigation import PageButton
 
 if TYPE_CHECKING:
     from kxen_desktop.ui.agent.page import AgentRunsPage
+    from kxen_desktop.ui.bots.page import BotsPage
     from kxen_desktop.ui.knowledge.page import KnowledgePage
     from kxen_desktop.ui.recovery.page import RecoveryPage
     from kxen_desktop.ui.schedules.page import SchedulesPage
@@ -57,6 +59,7 @@ class SidePages(QObject):
             ("search", self.tr("Search"), "search"),
             ("knowledge", self.tr("Knowledge"), "book-open"),
             ("schedules", self.tr("Schedules"), "calendar-clock"),
+            ("bots", self.tr("Bots"), "bot"),
             ("agent_runs", self.tr("Agent runs"), "square-terminal"),
             ("usage", self.tr("Usage"), "chart-column"),
             ("recovery", self.tr("Recovery"), "life-buoy"),
@@ -66,6 +69,9 @@ class SidePages(QObject):
             action.triggered.connect(partial(self._request, key))
             self.buttons[key] = PageButton(name, icon, action)
             links.addWidget(self.buttons[key])
+        self.bot_watch = BotWatch(context, self)
+        self.bot_watch.counted.connect(self.buttons["bots"].set_count)
+        sessions.completed.connect(self.bot_watch.tick)
         trouble.changed.connect(lambda: self.buttons["recovery"].set_count(len(trouble.pressing)))
 
     @cached_property
@@ -89,6 +95,12 @@ class SidePages(QObject):
         page = SchedulesPage(self._context, self._sessions)
         page.session_requested.connect(self.session_requested)
         return page
+
+    @cached_property
+    def bots(self) -> "BotsPage":
+        from kxen_desktop.ui.bots.page import BotsPage
+
+        return BotsPage(self._context, self._exporter, self.bot_watch.replies)
 
     @cached_property
     def agent_runs(self) -> "AgentRunsPage":

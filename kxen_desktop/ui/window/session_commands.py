@@ -78,7 +78,7 @@ class SessionCommands(QObject):
     def _update(self) -> None:
         it, chat = self._actions, self._chat
         for enabled, actions in (
-            (chat.is_running, [it.stop]),
+            (chat.is_running or chat.has_team_at_work, [it.stop]),
             (chat.can_retry, [it.retry]),
             (chat.session_id, [it.focus_composer, it.delete, it.find_here]),
             (chat.meta, [it.choose_model, it.attach, it.rename, it.pin, it.move_up, it.move_down]),

@@ -1,0 +1,116 @@
+"""`kxenctl bot`."""
+
+import sys
+import time
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING, Any
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.cli.approving import approver
+from kxen_desktop.cli.command import (
+    DONE,
+    FAILED,
+    Command,
+    json_text,
+    local_time,
+    say,
+    stopped_by_signals,
+    warn,
+)
+from kxen_desktop.engine.approvals import Pending
+from kxen_desktop.engine.core import Engine
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.tools.interface import Effect, Question
+
+if TYPE_CHECKING:
+    from kxen_desktop.engine.bots.runtime import BotRuntime
+    from kxen_desktop.store.bots.run import BotRun
+    from kxen_desktop.store.bots.streams import Streams
+
+
+def list_bots(root: DataRoot, arguments: Namespace) -> int:
+    bots = _readable(root.bots().bots)
+    if arguments.json:
+        print(json_text([{"id": it.id, "name": it.name, "status": it.status} for it in bots]))
+    else:
+        for it in bots:
+            say(f"{it.id}  {it.status:<8}  {' '.join(it.name.split())}")
+    return DONE
+
+
+def list_runs(root: DataRoot, arguments: Namespace) -> int:
+    runs = _readable(root.bots().runs)[::-1]
+    if arguments.json:
+        print(json_text([_outline(it) for it in runs]))
+    else:
+        for it in runs:
+            name = " ".join(root.bots().name_of(it.spec.bot_id).split())
+            say(f"{it.id}  {local_time(it.created_at_ms)}  {it.status:<17}  {name}")
+    return DONE
+
+
+def run_bot(root: DataRoot, arguments: Namespace) -> int:
+    from kxen_desktop.store.bots.values import in_words  # Late, for the other commands' sake.
+
+    engine = Engine(root)
+    with stopped_by_signals() as cancel:
+        try:
+            run_id = engine.bots().start(arguments.id, arguments.text)
+            run = _see_through(engine.bots(), run_id, cancel, yes=arguments.yes)
+        finally:
+            engine.close()
+    if arguments.json:
+        details = {
+            it: getattr(run, it) for it in ("result", "usage", "error_code", "error_message")
+        }
+        print(json_text(_outline(run) | details | {"artifacts": list(run.artifacts.values())}))
+    elif run.result:
+        say(in_words(run.result))
+    if run.status == "completed":
+        return DONE
+    warn(f"The run {run.id} is {run.status}. {run.error_message or run.error_code or ''}".strip())
+    return FAILED
+
+
+def _see_through(bots: "BotRuntime", run_id: str, cancel: CancelToken, *, yes: bool) -> "BotRun":
+    """Also the runs of other bots that it has started, unless they ask something."""
+    while True:
+        if cancel.cancelled:
+            bots.cancel(run_id)
+        with bots.acting():
+            run, is_at_work = bots.store.runs.get(run_id), bots.is_at_work
+        if run.status == "approval_required" and run.approval:
+            subject, _, detail = run.approval.summary.partition("\n")
+            question = Question(Effect.NONE, subject, bots.store.name_of(run.spec.bot_id), detail)
+            decision = approver(yes=yes)(Pending("", question, None), cancel)
+            bots.decide(run_id, run.approval.approval_id, approved=decision.allows)
+        elif run.status == "input_required" and run.question:
+            warn(run.question.prompt)
+            typed = sys.stdin.readline().strip() if sys.stdin and sys.stdin.isatty() else ""
+            bots.answer(run_id, run.question.request_id, typed or "Nobody is there to answer.")
+        elif not is_at_work or (cancel.cancelled and not run.is_open):
+            return run
+        time.sleep(0.05)
+
+
+def _outline(run: "BotRun") -> dict[str, object]:
+    return {"id": run.id, "bot_id": run.spec.bot_id, "status": run.status}
+
+
+def _readable(streams: "Streams[Any]") -> list[Any]:
+    for finding in (it for stream in streams for it in stream.findings()):
+        warn(f"{finding.subject} is left out. {finding.reason}")
+    return streams.all()
+
+
+def _run_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", help="a bot's id, as `bot list` prints it")
+    parser.add_argument("--text", required=True, help="its input")
+    parser.add_argument("--yes", action="store_true", help="approve whatever would be asked")
+
+
+COMMANDS = (
+    Command("bot list", "list the bots", list_bots),
+    Command("bot runs", "list the runs of every bot, newest first", list_runs),
+    Command("bot run", "run a bot's published revision", run_bot, _run_arguments, writes=True),
+)

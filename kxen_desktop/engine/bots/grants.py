@@ -1,0 +1,72 @@
+"""The part of a folder that a revision grants, and its git history."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from kxen_desktop.store.bots.definition import PathGrant
+from kxen_desktop.store.checkpoints.git import Git
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.tools.interface import Arguments, Setting, Step, Tool
+from kxen_desktop.tools.workspace import Workspace
+
+_MOST_COMMITS = 100
+_GIT_SECONDS = 60
+
+
+class Granted(Workspace):
+    """What may be written may be read. Links count by where they lead."""
+
+    def __init__(
+        self, root: DataRoot, directory: str, grants: list[PathGrant], *, to_write: bool
+    ) -> None:
+        super().__init__(root, directory)
+        kinds = ("write",) if to_write else ("read", "write")
+        self.paths = [self.folder / it.relative_path for it in grants if it.access in kinds]
+        self._to_write = to_write
+
+    def resolve(self, given: str) -> Path:
+        if "\0" not in given and not self._is_granted(self._fs.resolve(self.folder / given)):
+            raise Invalid(f"This bot has not been granted {given} for that.")
+        return super().resolve(given)
+
+    def allows(self, resolved: Path) -> bool:
+        return self._is_granted(resolved) and super().allows(resolved)
+
+    def _is_granted(self, path: Path) -> bool:
+        """A search may start above what is granted, and finds only that."""
+        is_above = not self._to_write and any(path in it.parents for it in self.paths)
+        is_above = is_above and bool((stamp := self._fs.stamp(path)) and stamp.is_folder)
+        return is_above or any(map(path.is_relative_to, self.paths))
+
+
+class LogArguments(Arguments):
+    since: str = Field("", description="Such as “yesterday 00:00” or “2 weeks ago”")
+    until: str = ""
+    with_diffs: bool = False
+
+
+def _log(given: LogArguments, setting: Setting) -> Step:
+    workspace = setting.workspace
+    assert isinstance(workspace, Granted)
+    names = [workspace.name_of(it) for it in workspace.paths if workspace.allows(it)]
+    if not names or "\0" in given.since + given.until:
+        raise Invalid("There is nothing of which this bot may read the history.")
+    # A repository's own settings could otherwise name programs for git to run.
+    plain = "--no-ext-diff", "--no-textconv", "--no-show-signature", "--no-color", "--no-follow"
+    times = [f"--{key}={it}" for key, it in (("since", given.since), ("until", given.until)) if it]
+    shape = "--pretty=medium", "--date=iso", "--patch" if given.with_diffs else "--stat"
+    arguments = *plain, *shape, *times, f"--max-count={_MOST_COMMITS}", "--", *names
+
+    def run() -> str:
+        git = Git(
+            workspace.folder, environment={"GIT_LITERAL_PATHSPECS": "1", "GIT_NO_LAZY_FETCH": "1"}
+        )
+        said = git("log", *arguments, seconds=_GIT_SECONDS, cancel=setting.cancel)
+        return said.decode(errors="replace") or "(no commits)"
+
+    return Step(run)
+
+
+GIT_LOG = Tool("git_log", "Read the folder's latest commits, newest first.", LogArguments, _log)

@@ -1,0 +1,198 @@
+"""A run's stream as the loop's journal, and as the history that its model sees.
+
+A reply that asks for tools is stored as a `tool_intent` turn before any runs. So a run that waits
+for the user, or was cut off, carries on from that reply, and does not pay for it again.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import count
+
+from kxen_desktop.cancel import Cancelled
+from kxen_desktop.engine.tool_round import CUT_SHORT, NoJournal, not_run
+from kxen_desktop.providers.calls import RawCall
+from kxen_desktop.store.bots.operations import (
+    Intent,
+    Operation,
+    OutcomeKnown,
+    Output,
+    Prepared,
+    Succeeded,
+)
+from kxen_desktop.store.bots.run import BotRun, Operated, Turn, TurnRecorded, stepped
+from kxen_desktop.store.bots.stream import Stream
+from kxen_desktop.store.bots.values import (
+    RUNTIME,
+    Data,
+    Part,
+    Tagged,
+    Text,
+    ToolCall,
+    ToolResult,
+    derived,
+    hash_of,
+    in_words,
+)
+from kxen_desktop.store.ids import new_id
+from kxen_desktop.store.json_write import compact
+from kxen_desktop.store.sessions import records
+from kxen_desktop.store.sessions.calls import UNKNOWN_OUTCOME, UNKNOWN_START
+from kxen_desktop.store.sessions.endings import text_of
+from kxen_desktop.store.sessions.records import Message, TextPart, ToolCallPart
+from kxen_desktop.store.usage.records import BOTS_SCOPE
+
+_WITHOUT_EFFECT = ("read", "glob", "grep", "git_log", "todo", "ask_owner")
+
+
+class Suspended(Cancelled):
+    """The run waits for the user, or is in doubt. Its thread ends."""
+
+
+def noted(schema: str, fields: dict[str, str]) -> TurnRecorded:
+    parts: list[Part] = [Data(schema_id=schema, fields=fields)]
+    return TurnRecorded(record=Turn(record_id=new_id("turn"), kind="checkpoint", parts=parts))
+
+
+def recorded(reply: Message, kind: str, record_id: str) -> TurnRecorded:
+    parts: list[Part] = [Text(text=text)] if (text := text_of(reply)) else []
+    calls = [it for it in reply.parts if isinstance(it, ToolCallPart)]
+    for call in calls:
+        intent = _intent(call)
+        parts.append(
+            ToolCall(
+                call_id=intent.call_id,
+                tool_name=intent.capability_id,
+                arguments_json=intent.arguments_json,
+            )
+        )
+    if kind == "response":
+        parts += [
+            ToolResult(call_id=it.id or "", content=it.output, is_error=it.failed) for it in calls
+        ]
+    turn = Turn.model_validate({"record_id": record_id, "kind": kind, "parts": parts})
+    return TurnRecorded(record=turn)
+
+
+def history_of(run: BotRun) -> list[Message]:
+    """Without a round that is not over."""
+    turns = [it for it in run.turns.values() if it.kind in ("request", "response")]
+    return [_message(run, it) for it in turns]
+
+
+def open_round(run: BotRun) -> Message | None:
+    """With the results that there are so far."""
+    turns = [it for it in run.turns.values() if it.kind in ("tool_intent", "response")]
+    return _message(run, turns[-1]) if turns and turns[-1].kind == "tool_intent" else None
+
+
+def as_part(operation: Operation) -> ToolCallPart:
+    intent = operation.intent
+    call = not_run(RawCall(None, intent.call_id, intent.capability_id, intent.arguments_json))
+    output = UNKNOWN_OUTCOME if operation.phase == "outcome_marked_unknown" else operation.output
+    return call if output is None else call.model_copy(update={"output": output})
+
+
+class StreamJournal(NoJournal):
+    def __init__(self, stream: Stream[BotRun]) -> None:
+        super().__init__()
+        self.current: Operation | None = None  # That of the call which is being prepared or run.
+        self.doubt = ""  # Why a call has no outcome, if one has none.
+        self._stream = stream
+
+    def write(self, events: Sequence[Tagged] | Callable[[BotRun], Sequence[Tagged]]) -> BotRun:
+        return self._stream.append(RUNTIME, events)
+
+    def plan(self, reply: Message, number: int, *more: Tagged) -> Message:
+        """Store a reply and prepare its calls, in one batch. They get new ids."""
+        run, events, parts = self._stream.read(), list(more), list[records.Part]()
+        left_open, taken = [it for it in run.operations.values() if it.is_open], set(run.operations)
+        for part in reply.parts:
+            if isinstance(part, ToolCallPart):
+                same = (it for it in left_open if _is_same(as_part(it), part))
+                if earlier := next(same, None):  # kxen had prepared it.
+                    left_open.remove(earlier)
+                    part = part.model_copy(update={"id": earlier.intent.call_id})
+                else:
+                    part = part.model_copy(update={"id": new_id("call")})
+                    events.append(_prepared(run.id, _intent(part), taken))
+            parts.append(part)
+        reply = reply.model_copy(update={"parts": parts})
+        self.write(
+            [recorded(reply, "tool_intent", derived("turn", run.id, f"intent {number}")), *events]
+        )
+        return reply
+
+    def replay(self, call: ToolCallPart) -> str | None:
+        operations = self._stream.read().operations.values()
+        self.current = next(it for it in operations if it.intent.call_id == call.id)
+        return self.current.output
+
+    def started(self, position: int, call: ToolCallPart) -> None:
+        assert self.current is not None
+        self.write([stepped(self.current, "started")])
+
+    def finished(self, position: int, call: ToolCallPart) -> None:
+        assert self.current is not None
+        operation = self._stream.read().operations[self.current.id]
+        is_in_doubt = call.output == CUT_SHORT or call.output.startswith(UNKNOWN_START)
+        if operation.phase == "started" and is_in_doubt and call.name not in _WITHOUT_EFFECT:
+            self.doubt = call.output.removeprefix("ERROR: ")
+            raise Suspended
+        outcome = Succeeded(value=Output(output=call.output, is_error=call.failed))
+        known = Operated(
+            operation_id=operation.id,
+            event=OutcomeKnown(generation=operation.generation, outcome=outcome),
+        )
+        steps = [stepped(operation, "started"), known, stepped(operation, "settled")]
+        phases = (
+            "prepared",
+            "started",
+            "outcome_recorded",
+        )  # One that was refused is only prepared.
+        self.write(steps[phases.index(operation.phase) :] if operation.phase in phases else [])
+
+
+def _intent(call: ToolCallPart) -> Intent:
+    return Intent(
+        call_id=call.id or "",
+        capability_id=re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:128] or "unnamed",
+        arguments_json=compact(call.args).decode(),
+    )
+
+
+def _prepared(run_id: str, intent: Intent, taken: set[str]) -> Operated:
+    first = derived("op", run_id, intent.capability_id, intent.arguments_json)
+    ids = (derived("op", first, str(it)) if it > 1 else first for it in count(1))
+    taken.add(its_id := next(it for it in ids if it not in taken))
+    step = Prepared(
+        operation_id=its_id,
+        generation=derived("gen", its_id, "1"),
+        intent=intent,
+        intent_hash=hash_of(intent),
+    )
+    return Operated(operation_id=its_id, event=step)
+
+
+def _is_same(one: ToolCallPart, other: ToolCallPart) -> bool:
+    return (one.name, one.args) == (other.name, other.args)
+
+
+def _message(run: BotRun, turn: Turn) -> Message:
+    parts: list[records.Part] = [TextPart(text=text)] if (text := in_words(turn.parts)) else []
+    results = {it.call_id: it.content for it in turn.parts if isinstance(it, ToolResult)}
+    operations = {it.intent.call_id: it for it in run.operations.values()}
+    for it in turn.parts:
+        if isinstance(it, ToolCall):
+            call = not_run(RawCall(None, it.call_id, it.tool_name, it.arguments_json))
+            if it.call_id in results:
+                call = call.model_copy(update={"output": results[it.call_id]})
+            elif it.call_id in operations:
+                call = as_part(operations[it.call_id])
+            parts.append(call)
+    return Message(
+        id=turn.record_id,
+        session_id=BOTS_SCOPE,
+        role="user" if turn.kind == "request" else "assistant",
+        parts=parts,
+        created_at=turn.created_at_ms,
+    )

@@ -1,0 +1,49 @@
+"""Making a run of a revision. Nothing is paid until the runtime is told to let it go."""
+
+from kxen_desktop.language import tr
+from kxen_desktop.store.bots.definition import Bot, Revision
+from kxen_desktop.store.bots.run import Permission, Queued, Spec, Trigger
+from kxen_desktop.store.bots.store import Bots
+from kxen_desktop.store.bots.values import Actor, Budget, Part
+from kxen_desktop.store.errors import Invalid
+
+
+def current_revision(bot: Bot) -> Revision:
+    if bot.status != "active" or not bot.revisions:
+        raise Invalid(tr("“{bot}” is not published, or not active.", bot=bot.name))
+    return bot.revisions[-1]
+
+
+def spec_of(
+    run_id: str,
+    bot_id: str,
+    revision: Revision,
+    trigger: Trigger,
+    given: list[Part],
+    budget: Budget | None = None,
+) -> Spec:
+    definition = revision.definition
+    return Spec(
+        run_id=run_id,
+        bot_id=bot_id,
+        revision_id=revision.revision_id,
+        revision_hash=revision.content_hash,
+        mrm_role=definition.mrm_role,
+        trigger=trigger,
+        input=given,
+        permission=Permission(
+            capabilities=definition.capabilities,
+            resources=definition.resources,
+            approval=definition.approval,
+            budget=definition.run_budget.within(budget),
+        ),
+    )
+
+
+def queue(store: Bots, actor: Actor, spec: Spec, key: str = "") -> None:
+    """One that is there already is only made to last."""
+    stream = store.runs[spec.run_id]
+    if stream.read().status:
+        stream.confirm()
+    else:
+        stream.append(actor, [Queued(spec=spec)], key)

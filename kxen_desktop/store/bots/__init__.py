@@ -1,0 +1,13 @@
+"""Saved agents, and all that they do: `bots/`. Everything but an artifact is a stream of events."""
+
+from dataclasses import dataclass
+
+from kxen_desktop.store.feed import Change
+
+
+@dataclass(frozen=True, slots=True)
+class BotsChanged(Change):
+    """Declared here, so that the window can follow it without loading the store."""
+
+    kind: str = ""  # Of the stream, if it is one that changed.
+    id: str = ""

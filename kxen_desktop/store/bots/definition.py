@@ -1,0 +1,274 @@
+"""What a bot is, and the stream of its drafts and revisions."""
+
+import hashlib
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath, PureWindowsPath
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from kxen_desktop.language import tr
+from kxen_desktop.store.bots.stream import Kind
+from kxen_desktop.store.bots.values import (
+    MOST_CHILD_TASKS,
+    MOST_DEPTH,
+    MOST_HOPS,
+    Blocked,
+    Budget,
+    Byte,
+    Hash,
+    IdSet,
+    Plain,
+    State,
+    Tagged,
+    check,
+    hash_of,
+    now,
+)
+from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.records import Id, UInt
+
+FILE_TOOLS = ("read", "glob", "grep", "edit", "write", "delete")
+CAPABILITIES = (
+    *FILE_TOOLS,
+    "webfetch",
+    "todo",
+    "bot_message",
+    "bot_task",
+    "bot_memory",
+    "bot_artifact",
+)
+KXEN_CAPABILITIES = ("websearch", "tool_search")  # They are kept, and give no tool here.
+JSON = "application/json"
+
+Approval = Literal["manual_when_required", "always_manual", "deny_controlled_effects"]
+
+
+class Contract(Plain):
+    description: str = ""
+    content_type: str = "text/plain"
+    required_fields: list[Id] = Field(default_factory=list)
+
+
+class PathGrant(Plain):
+    relative_path: str
+    access: Literal["read", "write", "execute"]
+
+
+class WorkspaceGrant(Plain):
+    workspace_id: Id
+    paths: list[PathGrant]
+
+
+class Resources(Plain):
+    workspaces: list[WorkspaceGrant] = Field(default_factory=list)
+    connectors: IdSet = Field(default_factory=list)
+
+
+class Context(Plain):
+    max_conversation_messages: UInt = 100
+    max_memory_items: UInt = 50
+    max_run_turns: UInt = 32
+
+
+class MemoryPolicy(Plain):
+    enabled: bool = True
+    max_items: UInt = 1000
+    allow_sensitive: bool = False
+
+
+class Communication(Plain):
+    allow_direct: bool = False
+    allow_groups: bool = True
+    allowed_peers: IdSet = Field(default_factory=list)
+
+
+class FailurePolicy(Plain):
+    max_pure_retries: Byte = 1
+    auto_pause_after_failures: Byte = 3
+
+
+class Definition(Plain):
+    display_name: str
+    description: str = ""
+    objective: str = ""
+    success_criteria: list[str] = Field(default_factory=list)
+    instructions: str = ""
+    input_contract: Contract = Field(default_factory=Contract)
+    output_contract: Contract = Field(default_factory=Contract)
+    mrm_role: Id = "execution"
+    capabilities: IdSet = Field(default_factory=list)
+    resources: Resources = Field(default_factory=Resources)
+    approval: Approval = "manual_when_required"
+    budget: Budget = Field(default_factory=Budget)
+    context: Context = Field(default_factory=Context)
+    memory: MemoryPolicy = Field(default_factory=MemoryPolicy)
+    communication: Communication = Field(default_factory=Communication)
+    failure: FailurePolicy = Field(default_factory=FailurePolicy)
+
+    @property
+    def permission_hash(self) -> str:
+        names = "capabilities", "resources", "approval", "communication", "memory"
+        return hash_of({it: getattr(self, it) for it in names})
+
+    @property
+    def run_budget(self) -> Budget:
+        most = Budget(
+            max_turns=self.context.max_run_turns,
+            max_child_tasks=MOST_CHILD_TASKS,
+            max_delegation_depth=MOST_DEPTH,
+            max_message_hops=MOST_HOPS,
+        )
+        return most.within(self.budget)
+
+    def check_draft(self) -> None:
+        """kxen would refuse what this does."""
+        name = self.display_name
+        if not 1 <= len(name) <= 120 or name != name.strip():
+            raise Invalid(tr("Give it a name of up to 120 characters."))
+        for text, most in (
+            (self.description, 2000),
+            (self.objective, 8000),
+            (self.instructions, 32_000),
+        ):
+            if len(text) > most:
+                raise Invalid(
+                    tr("“{start}…” is longer than {most} characters.", start=text[:20], most=most)
+                )
+        limits = [it for key, it in self.budget if key != "max_delegation_depth"]
+        if 0 in (*limits, self.context.max_run_turns, self.context.max_conversation_messages):
+            raise Invalid(tr("A limit must be above 0."))
+        for contract in (self.input_contract, self.output_contract):
+            if contract.required_fields and contract.content_type != JSON:
+                raise Invalid(tr("Only JSON can have required fields."))
+        if len(workspaces := self.resources.workspaces) > 1 or self.memory.allow_sensitive:
+            raise Invalid(tr("A bot may have one folder, and no secrets in its memory."))
+        if self.resources.connectors and not workspaces:
+            raise Invalid(tr("Choose a folder: MCP servers need one."))
+        for path in (it.relative_path for each in workspaces for it in each.paths):
+            readings = PurePosixPath(path), PureWindowsPath(path)
+            if not path or any(it.anchor or ".." in it.parts for it in readings):
+                raise Invalid(tr("“{path}” is not a path inside the folder.", path=path))
+
+    def check_complete(self) -> None:
+        """For testing and publishing."""
+        self.check_draft()
+        for text, mistake in (
+            (self.objective, tr("Say what the bot is for.")),
+            (self.instructions, tr("Give the bot its instructions.")),
+            (self.output_contract.description, tr("Say what the bot is to hand back.")),
+            *(
+                (it, tr("Say how to tell that it has done well."))
+                for it in self.success_criteria or [""]
+            ),
+        ):
+            if not text.strip():
+                raise Invalid(mistake)
+
+
+def workspace_id(directory: str) -> str:
+    return f"workspace_{hashlib.sha256(directory.encode()).hexdigest()}"
+
+
+class Draft(Plain):
+    version: UInt
+    definition: Definition
+    content_hash: Hash
+    updated_at_ms: UInt = now()
+
+
+class Revision(Plain):
+    revision_id: Id
+    revision_number: UInt
+    definition: Definition
+    content_hash: Hash
+    created_at_ms: UInt = now()
+
+
+class Created(Tagged):
+    type: Literal["created"] = "created"
+    bot_id: Id
+    draft: Draft
+    at_ms: UInt = now()
+
+
+class DraftReplaced(Tagged):
+    type: Literal["draft_replaced"] = "draft_replaced"
+    draft: Draft
+    at_ms: UInt = now()
+
+
+class Published(Tagged):
+    type: Literal["revision_published"] = "revision_published"
+    revision: Revision
+    at_ms: UInt = now()
+
+
+Move = Literal["paused", "resumed", "archived", "trashed", "restored", "recovery_cleared"]
+
+
+class Moved(Tagged):
+    type: Move
+    at_ms: UInt = now()
+
+
+EDITABLE = ("draft", "active", "paused")
+MOVES = {  # To what, and from what.
+    "paused": ("paused", ("active",)),
+    "resumed": ("active", ("paused",)),
+    "archived": ("archived", ("active", "paused")),
+    "trashed": ("trashed", (*EDITABLE, "archived")),
+    "blocked": ("blocked", (*EDITABLE, "archived")),
+    "restored": ("paused", ("trashed",)),
+    "recovery_cleared": ("paused", ("blocked",)),
+}
+
+
+@dataclass
+class Bot(State):
+    draft: Draft | None = None
+    draft_version: int = 0
+    revisions: list[Revision] = field(default_factory=list)
+    definitions: dict[str, Definition] = field(default_factory=dict)  # Every draft, by its hash.
+    blocked_reason: str | None = None
+    resumed_at_ms: int = 0
+
+    @property
+    def definition(self) -> Definition:
+        """The newest, published or not."""
+        return self.draft.definition if self.draft else self.revisions[-1].definition
+
+    @property
+    def name(self) -> str:
+        return (self.revisions[-1].definition if self.revisions else self.definition).display_name
+
+
+def _apply(bot: Bot, event: Created | DraftReplaced | Published | Moved | Blocked) -> None:
+    if isinstance(event, Created | DraftReplaced):
+        draft = event.draft
+        if isinstance(event, Created):
+            bot.require(event.type, "")
+            check(event.bot_id == bot.id and draft.version == 1, event.type)
+            bot.status = "draft"
+        bot.require(event.type, *EDITABLE)
+        check(draft.version > bot.draft_version, event.type)
+        check(draft.content_hash == hash_of(draft.definition), event.type)
+        bot.draft, bot.draft_version = draft, draft.version
+        bot.definitions[draft.content_hash] = draft.definition
+    elif isinstance(event, Published):
+        revision = event.revision
+        bot.require(event.type, *EDITABLE)
+        check(bot.draft and bot.draft.content_hash == revision.content_hash, event.type)
+        check(revision.content_hash == hash_of(revision.definition), event.type)
+        check(revision.revision_number == len(bot.revisions) + 1, event.type)
+        bot.revisions.append(revision)
+        bot.draft, bot.status = None, "active" if bot.status == "draft" else bot.status
+    else:
+        status, allowed = MOVES[event.type]
+        bot.require(event.type, *allowed)
+        bot.status, bot.blocked_reason = status, getattr(event, "reason", None)
+        bot.resumed_at_ms = event.at_ms if status == "active" else bot.resumed_at_ms
+
+
+_Events = Created | DraftReplaced | Published | Moved | Blocked
+BOT = Kind("bot", "bevt", Annotated[_Events, Field(discriminator="type")], Bot, _apply)

@@ -1,0 +1,111 @@
+"""A run's tool journal: each call is prepared, started, given its outcome and settled."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from kxen_desktop.store.bots.values import Hash, Plain, Tagged, check, hash_of, now
+from kxen_desktop.store.records import Id, UInt
+
+
+class Intent(Plain):
+    call_id: Id
+    capability_id: Id
+    arguments_json: str
+
+
+class Proof(Plain):
+    kind: str
+    id: str
+    content_hash: Hash | None = None
+
+
+class Output(Plain):
+    output: str
+    is_error: bool
+
+
+class Succeeded(Tagged):
+    """A tool's own error too."""
+
+    status: Literal["succeeded"] = "succeeded"
+    value: Output
+
+
+class Broke(Tagged):
+    status: Literal["failed"] = "failed"
+    code: str
+    message: str
+
+
+class Prepared(Tagged):
+    type: Literal["prepared"] = "prepared"
+    operation_id: Id
+    generation: Id
+    intent: Intent
+    intent_hash: Hash
+    at_ms: UInt = now()
+
+
+class Stepped(Tagged):
+    type: Literal["started", "settled", "canceled_before_start"]
+    generation: Id
+    at_ms: UInt = now()
+
+
+class OutcomeKnown(Tagged):
+    type: Literal["outcome_recorded"] = "outcome_recorded"
+    generation: Id
+    outcome: Annotated[Succeeded | Broke, Field(discriminator="status")]
+    evidence: list[Proof] = Field(default_factory=list)
+
+
+class OutcomeUnknown(Tagged):
+    type: Literal["outcome_marked_unknown"] = "outcome_marked_unknown"
+    generation: Id
+    reason: str
+    evidence: list[Proof] = Field(default_factory=list)
+
+
+Step = Annotated[Prepared | Stepped | OutcomeKnown | OutcomeUnknown, Field(discriminator="type")]
+
+_MAY_FOLLOW = {
+    "started": ("prepared",),
+    "canceled_before_start": ("prepared",),
+    "outcome_recorded": ("started", "outcome_marked_unknown"),
+    "outcome_marked_unknown": ("started",),
+    "settled": ("outcome_recorded",),
+}
+
+
+@dataclass(frozen=True)
+class Operation:
+    id: str
+    generation: str
+    intent: Intent
+    phase: str = "prepared"  # The type of its latest step.
+    output: str | None = None  # As the model gets it.
+    unknown_reason: str = ""
+
+    @property
+    def is_open(self) -> bool:
+        return self.phase not in ("settled", "canceled_before_start")
+
+
+def after(operation: Operation | None, step: Step) -> Operation:
+    if isinstance(step, Prepared):
+        check(operation is None and step.intent_hash == hash_of(step.intent), step.type)
+        return Operation(step.operation_id, step.generation, step.intent)
+    check(operation and operation.generation == step.generation, step.type)
+    assert operation is not None
+    check(operation.phase in _MAY_FOLLOW[step.type], step.type)
+    operation = replace(operation, phase=step.type)
+    if isinstance(step, OutcomeUnknown):
+        return replace(operation, unknown_reason=step.reason)
+    if isinstance(step, OutcomeKnown):
+        if isinstance(outcome := step.outcome, Broke):
+            return replace(operation, output=f"ERROR: {outcome.message}")
+        lacks_mark = outcome.value.is_error and not outcome.value.output.startswith("ERROR: ")
+        return replace(operation, output="ERROR: " * lacks_mark + outcome.value.output)
+    return operation

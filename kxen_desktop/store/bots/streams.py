@@ -1,0 +1,59 @@
+"""All the streams of one kind. One that is damaged hides no other."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Generic
+
+from kxen_desktop.language import tr
+from kxen_desktop.store.bots.stream import Kind, S, Stream
+from kxen_desktop.store.errors import Damaged, Invalid
+from kxen_desktop.store.ids import is_id
+from kxen_desktop.store.place import Place
+
+BUILDERS = "builder-sessions"
+
+
+class Streams(Generic[S]):
+    def __init__(self, place: Place, kind: Kind[S], *folders: Path) -> None:
+        """New ones go into the first folder."""
+        self._place, self._kind, self._folders = place, kind, folders
+        self._guard = threading.Lock()
+        self._streams: dict[str, Stream[S]] = {}
+
+    def __getitem__(self, its_id: str) -> Stream[S]:
+        if not is_id(its_id) or its_id == BUILDERS:
+            raise Invalid(tr("There is no {id}.", id=its_id))
+        with self._guard:
+            if its_id not in self._streams:
+                folders = [it / its_id for it in self._folders]
+                folder = next((it for it in folders[1:] if self._place.fs.stamp(it)), folders[0])
+                self._streams[its_id] = Stream(self._place, self._kind, folder, its_id)
+            return self._streams[its_id]
+
+    def __iter__(self) -> Iterator[Stream[S]]:
+        for folder in self._folders:
+            for name in self._place.fs.names(folder):
+                if name in self._streams or self._is_stream(folder / name):
+                    yield self[name]
+
+    def get(self, its_id: str) -> S:
+        if not (state := self[its_id].read()).status:
+            raise Invalid(tr("There is no {id}.", id=its_id))
+        return state
+
+    def find(self, its_id: str) -> S | None:
+        """None also if it cannot be read."""
+        with suppress(Invalid, Damaged):
+            return self.get(its_id)
+        return None
+
+    def all(self) -> list[S]:
+        """Those that can be read, oldest first."""
+        states = (state for it in self if (state := self.find(it.id)))
+        return sorted(states, key=lambda it: it.created_at_ms)
+
+    def _is_stream(self, path: Path) -> bool:
+        stamp = self._place.fs.stamp(path) if is_id(path.name) and path.name != BUILDERS else None
+        return stamp is not None and stamp.is_folder

@@ -1,0 +1,117 @@
+"""Designing a bot by talking about it."""
+
+from functools import partial
+
+from PySide6.QtGui import QFont, QHideEvent
+from PySide6.QtWidgets import QWidget
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.engine.bots.designing import BuilderTurn, remarks_of, say_to_builder
+from kxen_desktop.engine.changes import BotSaid
+from kxen_desktop.store.bots.definition import Bot, Definition
+from kxen_desktop.store.feed import Change
+from kxen_desktop.store.sessions.records import Message
+from kxen_desktop.ui import words
+from kxen_desktop.ui.bots.desk import Desk, Following
+from kxen_desktop.ui.chat.live import LiveReply
+from kxen_desktop.ui.theme.tokens import font, small_font
+from kxen_desktop.ui.transcript.side_transcript import SideTranscript
+from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.widgets.labels import ElidedLabel
+from kxen_desktop.ui.widgets.layouts import column, row, rule
+from kxen_desktop.ui.widgets.message_bar import MessageBar
+from kxen_desktop.ui.widgets.notice import Notice
+
+
+class BuilderView(QWidget):
+    """A bot that is not there yet is made with the first message."""
+
+    def __init__(self, desk: Desk, bot_id: str) -> None:
+        super().__init__()
+        self._desk, self._id, self._publishing = desk, bot_id, desk.bots.publishing
+        self._cancel: CancelToken | None = None
+        self._new_name = self.tr("New bot")
+        self.title = ElidedLabel(self._new_name, font=font(1.1, QFont.Weight.DemiBold))
+        self.about = ElidedLabel(tone="muted", font=small_font())
+        self.stop_button, self.notice = Button(self.tr("Stop"), "square"), Notice()
+        self.transcript = SideTranscript(desk.tasks, self._remarks, self._live)
+        example = self.tr("Say what it should do, such as: review yesterday's commits")
+        self.bar = MessageBar(desk.tasks, example, self._save)
+        column(
+            row(
+                (column(self.title, self.about, gap=2), 1),
+                self.stop_button,
+                margins=(20, 12, 20, 10),
+            ),
+            rule(),
+            (self.transcript, 1),
+            column(self.notice, self.bar, gap=8, margins=(20, 4, 20, 16)),
+            on=self,
+            gap=0,
+        )
+        self.stop_button.hide()
+        self.setFocusProxy(self.bar)
+        Following(desk, self, partial(desk.store.bots.find, bot_id), self._show)
+        self.bar.sent.connect(self._ask)
+        self.stop_button.clicked.connect(self._stop)
+        desk.context.changed.connect(self._follow)
+        desk.context.closing.connect(self._stop)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self._stop()
+
+    def _remarks(self) -> list[Message]:
+        builder = self._publishing.builder_of(self._id)
+        return remarks_of(builder) if builder else []
+
+    def _live(self) -> LiveReply | None:
+        return self._desk.replies.get(self._id) if self._cancel else None
+
+    def _show(self, bot: Bot | None) -> None:
+        usual = self.tr("A model writes the draft. Nothing runs until you test it.")
+        self.title.setText(bot.definition.display_name if bot else self._new_name)
+        self.about.setText(words.one_line(bot.definition.objective if bot else "") or usual)
+        self.transcript.refresh()
+
+    def _save(self, text: str) -> None:
+        if not self._desk.store.bots[self._id].read().status:
+            self._publishing.save_draft(self._id, Definition(display_name=self._new_name))
+        say_to_builder(self._publishing, self._id, text)
+
+    def _ask(self) -> None:
+        cancel = self._cancel = CancelToken()
+        services, publishing, bot_id = (
+            self._desk.context.engine.services,
+            self._publishing,
+            self._id,
+        )
+
+        def ended(result: object) -> None:
+            self._cancel = None
+            self._desk.replies.pop(bot_id, None)
+            self._set_busy(False)
+            self.transcript.refresh()
+            if isinstance(result, Exception):
+                self.notice.show_text("danger", self.tr("The reply failed"), str(result))
+
+        self.notice.hide()
+        self._set_busy(True)
+        self._desk.tasks.run(
+            lambda: BuilderTurn(services, publishing, bot_id, cancel).execute(),
+            owner=self,
+            done=ended,
+            failed=ended,
+        )
+
+    def _set_busy(self, busy: bool) -> None:
+        self.stop_button.setVisible(busy)
+        self.bar.send_button.setEnabled(not busy)
+
+    def _stop(self) -> None:
+        if self._cancel:
+            self._cancel.cancel()
+
+    def _follow(self, change: Change) -> None:
+        if isinstance(change, BotSaid) and change.id == self._id and self._desk.context.is_open:
+            self.transcript.refresh_soon()

@@ -1,0 +1,68 @@
+"""What every part of the Bots page is given."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QWidget
+
+from kxen_desktop.store.bots import BotsChanged
+from kxen_desktop.store.feed import Change
+from kxen_desktop.ui.chat.live import LiveReplies
+from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.widgets.edit_dialog import EditDialog
+from kxen_desktop.ui.window.export import Exporter
+
+T = TypeVar("T")
+
+
+class Desk:
+    def __init__(self, context: AppContext, exporter: Exporter, replies: LiveReplies) -> None:
+        self.context, self.exporter, self.replies = context, exporter, replies
+        self.tasks = context.tasks
+        self.bots = context.engine.bots()
+        self.store = self.bots.store
+
+    def change(self, work: Callable[[], T]) -> Callable[[], T]:
+        """`work`, and then whatever follows from it. For a worker."""
+
+        def changed() -> T:
+            with self.bots.acting():
+                return work()
+
+        return changed
+
+    def do(self, work: Callable[[], object]) -> None:
+        self.tasks.save(self.change(work))
+
+    def submit(
+        self, dialog: EditDialog, work: Callable[[], T], then: Callable[[T], object] = bool
+    ) -> None:
+        def done(result: T) -> None:
+            dialog.accept()
+            then(result)
+
+        self.tasks.save(self.change(work), owner=dialog, done=done, failed=dialog.fail)
+
+
+class Following(QObject):
+    """Reads anew when the bots change, while its widget is in sight."""
+
+    def __init__(
+        self, desk: Desk, widget: QWidget, read: Callable[[], T], show: Callable[[T], object]
+    ) -> None:
+        super().__init__(widget)
+        self._context, self._widget = desk.context, widget
+        self.request = Latest(desk.tasks, self, lambda: read, show).request
+        widget.installEventFilter(self)
+        desk.context.changed.connect(self._follow)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show:
+            self.request()
+        return False
+
+    def _follow(self, change: Change) -> None:
+        if isinstance(change, BotsChanged) and self._widget.isVisible() and self._context.is_open:
+            self.request()

@@ -1,0 +1,210 @@
+"""A conversation with one bot or several, and choosing who is in one."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
+
+from kxen_desktop.engine.bots.dispatch import unanswered
+from kxen_desktop.store.bots.conversation import Conversation, Post
+from kxen_desktop.store.bots.values import AsBot, Attached, in_words
+from kxen_desktop.store.sessions.records import Message, TextPart
+from kxen_desktop.store.usage.records import BOTS_SCOPE
+from kxen_desktop.ui import words
+from kxen_desktop.ui.bots.desk import Desk, Following
+from kxen_desktop.ui.bots.run_view import open_run
+from kxen_desktop.ui.bots.wording import DOT, run_look
+from kxen_desktop.ui.theme.tokens import font
+from kxen_desktop.ui.transcript.entries import Entry, Remark
+from kxen_desktop.ui.transcript.present import present
+from kxen_desktop.ui.transcript.side_transcript import SideTranscript
+from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.widgets.cards import Act, ActionCard, Line
+from kxen_desktop.ui.widgets.fields import ChoiceField
+from kxen_desktop.ui.widgets.labels import Label
+from kxen_desktop.ui.widgets.layouts import Stretch, centred, column, row
+from kxen_desktop.ui.widgets.message_bar import MessageBar
+from kxen_desktop.ui.widgets.notice import Notice
+from kxen_desktop.ui.widgets.page import scrolling
+
+translate = words.translate
+_MOST_POSTS, _MOST_RUNS = 500, 3
+
+
+class TalkView(QWidget):
+    """`find` gives the conversation, and `make` its id once there must be one. Both on a worker."""
+
+    def __init__(
+        self,
+        desk: Desk,
+        find: Callable[[], Conversation | None],
+        make: Callable[[], str],
+        hint: str,
+    ) -> None:
+        super().__init__()
+        self._desk, self._find = desk, find
+        self._entries: dict[str, Entry] = {}
+        self.transcript, self.runs = SideTranscript(desk.tasks, self._rows), ActionCard()
+        self.bar = MessageBar(
+            desk.tasks, hint, lambda text: desk.change(lambda: desk.bots.talks.say(make(), text))()
+        )
+        below = column(self.runs, self.bar, gap=8, margins=(0, 4, 0, 18))
+        column((self.transcript, 1), centred(below), on=self, gap=0)
+        self.runs.hide()
+        self.setFocusProxy(self.bar)
+        Following(desk, self, self._open_runs, self._show)
+
+    def _rows(self) -> list[Entry]:
+        if (talk := self._find()) is None:
+            return []
+        for post in (posts := list(talk.messages.values())[-_MOST_POSTS:]):
+            if post.message_id not in self._entries:
+                self._entries[post.message_id] = self._entry(talk, post)
+        return [self._entries[it.message_id] for it in posts]
+
+    def _entry(self, talk: Conversation, post: Post) -> Entry:
+        store, speaker = self._desk.store, post.actor.id if isinstance(post.actor, AsBot) else ""
+        text, run = in_words(post.parts), store.runs.find(post.origin_run_id or "")
+        if (
+            run
+            and not run.is_open
+            and run.status != "completed"
+            and text.startswith(f"[{run.status}]")
+        ):
+            text = DOT.join(filter(None, (run_look(run, is_stopped=False)[1], run.error_message)))
+        message = Message(
+            id=post.message_id,
+            session_id=BOTS_SCOPE,
+            role="assistant" if speaker else "user",
+            parts=[TextPart(text=text)],
+            created_at=post.created_at_ms,
+        )
+        names = " → ".join(store.name_of(it) for it in (speaker, post.target_bot_id) if it)
+        task = talk.tasks.get(post.task_id or "")
+        above = [Remark("bot", names + (f"{DOT}{task.title}" if task else ""), "accent")]
+        files = [
+            Remark("paperclip", it.artifact.display_name)
+            for it in post.parts
+            if isinstance(it, Attached)
+        ]
+        entry, is_named = present(message), bool(speaker) and talk.kind != "human_bot"
+        return replace(entry, blocks=(*above * is_named, *entry.blocks, *files))
+
+    def _open_runs(self) -> list[Line]:
+        desk, talk, lines = self._desk, self._find(), []
+        for run_id in unanswered(talk) if talk else []:
+            if (run := desk.store.runs.find(run_id)) and run.is_open:
+                state = run_look(run, is_stopped=desk.bots.waits_for_resume(run))[1]
+                show = Act(
+                    translate("Bots", "Open the run"),
+                    partial(open_run, desk, run_id, self),
+                    "chevron-right",
+                )
+                lines.append(Line(f"{desk.store.name_of(run.spec.bot_id)}{DOT}{state}", "", [show]))
+        return lines[:_MOST_RUNS]
+
+    def _show(self, lines: list[Line]) -> None:
+        self.runs.show_lines(lines)
+        self.runs.setVisible(bool(lines))
+        self.transcript.refresh()
+
+
+def choose_members(
+    desk: Desk, talk: Conversation | None, parent: QWidget, then: Callable[[str], object]
+) -> None:
+    def read() -> dict[str, str]:
+        present = talk.bots if talk else []
+        return {
+            it.id: it.name
+            for it in desk.store.bots.all()
+            if it.status == "active" or it.id in present
+        }
+
+    desk.tasks.read(
+        read,
+        owner=parent,
+        done=lambda it: MembersDialog(desk, talk, it, then, parent.window()).open(),
+    )
+
+
+class MembersDialog(QDialog):
+    def __init__(
+        self,
+        desk: Desk,
+        talk: Conversation | None,
+        names: dict[str, str],
+        then: Callable[[str], object],
+        parent: QWidget,
+    ) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(self.tr("Who takes part"))
+        self._desk, self._talk, self._names, self._then = desk, talk, names, then
+        self.boxes = {
+            key: QCheckBox(words.one_line(it, 40).replace("&", "&&")) for key, it in names.items()
+        }
+        self.moderator, self.notice = ChoiceField(self.tr("Moderator")), Notice()
+        self.direct = QCheckBox(self.tr("Use the direct conversation of these two"))
+        note = self.tr("Two to six bots. A message that names none with @ goes to the moderator.")
+        self.save_button, cancel = (
+            Button(self.tr("Save"), kind="primary"),
+            Button(self.tr("Cancel")),
+        )
+        column(
+            Label(self.windowTitle(), font=font(1.2, QFont.Weight.DemiBold)),
+            Label(note, "muted", wrap=True),
+            (scrolling(column(*self.boxes.values(), gap=8)), 1),
+            row(Label(self.moderator.accessibleName()), self.moderator, Stretch, gap=8),
+            self.direct,
+            self.notice,
+            row(Stretch, cancel, self.save_button, gap=8),
+            on=self,
+            gap=10,
+            margins=20,
+        )
+        self.resize(560, 460)
+        for bot_id, box in self.boxes.items():
+            box.setChecked(talk is not None and bot_id in talk.bots)
+            box.toggled.connect(self._update)
+        self._update()
+        if talk:
+            self.moderator.show_choice(talk.moderator)
+        self.save_button.clicked.connect(self._save)
+        cancel.clicked.connect(self.reject)
+
+    def _chosen(self) -> list[str]:
+        return [key for key, it in self.boxes.items() if it.isChecked()]
+
+    def _update(self) -> None:
+        before, chosen = self.moderator.value, self._chosen()
+        self.moderator.offer([(self._names[it], it) for it in chosen])
+        self.moderator.show_choice(before if before in chosen else next(iter(chosen), None))
+        self.direct.setVisible(len(chosen) == 2 and self._talk is None)
+
+    def _save(self) -> None:
+        chosen = sorted(self._chosen(), key=lambda it: it != self.moderator.value)
+        is_direct, talks, talk = (
+            self.direct.isVisible() and self.direct.isChecked(),
+            self._desk.bots.talks,
+            self._talk,
+        )
+
+        def save() -> str:
+            if talk is None:
+                return talks.start("bot_direct" if is_direct else "bot_group", chosen)
+            talks.regroup(talk.id, chosen)
+            return talk.id
+
+        def saved(talk_id: str) -> None:
+            self.accept()
+            self._then(talk_id)
+
+        def fail(error: Exception) -> None:
+            self.save_button.setEnabled(True)
+            self.notice.show_text("danger", str(error))
+
+        self.save_button.setEnabled(False)
+        self._desk.tasks.save(self._desk.change(save), owner=self, done=saved, failed=fail)
