@@ -36,7 +36,7 @@ class LineFile(Generic[T]):
         self._place, self._fs = place, place.fs
         self._empty, self._fold = empty, fold
         self._known: tuple[Stamp | None, T | Damaged] = (None, empty)
-        self._block: SaveUnconfirmed | None = None
+        self.block: SaveUnconfirmed | None = None
 
     def read(self) -> T:
         with self.guard:
@@ -56,8 +56,8 @@ class LineFile(Generic[T]):
     def append(self, line: bytes) -> T:
         """Commit point: its first byte, or for the first line the file's rename."""
         with self.guard:
-            if self._block:
-                raise Blocked(str(self._block))
+            if self.block:
+                raise Blocked(str(self.block))
             after, before = self._fold(copy(self.read()), line), self._known[0]
             try:
                 if before is None:
@@ -65,7 +65,7 @@ class LineFile(Generic[T]):
                 else:
                     append_to_file(self._fs, self.path, line + b"\n")
             except SaveUnconfirmed as failure:
-                self._block = failure
+                self.block = failure
                 self._place.feed.publish(TroubleChanged())
                 raise
             with suppress(OSError):
@@ -77,8 +77,8 @@ class LineFile(Generic[T]):
     def confirm(self) -> None:
         """Make what is there last: its writer may have been killed before syncing it."""
         with self.guard, before_commit(self.path):
-            if self._block:
-                raise Blocked(str(self._block))
+            if self.block:
+                raise Blocked(str(self.block))
             self._fs.sync_file(self.path)
             self._fs.sync_folder(self.path.parent)
 
@@ -103,14 +103,14 @@ class LineFile(Generic[T]):
             kept = back_up(self._place, self.path) if keeps_copy and whole != data else None
             if data:
                 self._place.save(self.path, whole)
-            self._block = None
+            self.block = None
         self._place.feed.publish(TroubleChanged())
         return Resolved(tr("{name} is saved, and takes changes again.", name=self.path.name), kept)
 
     def findings(self, repair: Callable[[], Resolved] | None = None) -> list[Finding]:
         remedy, finding = Remedy("repair", tr("Repair"), repair or self.repair), self._place.finding
-        if self._block:
-            return [finding(FindingKind.BLOCKED, self.path, self._block, remedy)]
+        if self.block:
+            return [finding(FindingKind.BLOCKED, self.path, self.block, remedy)]
         try:
             self.read()
         except TornTail as damage:

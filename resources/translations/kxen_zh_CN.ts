@@ -790,7 +790,7 @@
     </message>
     <message>
         <source>Design a bot</source>
-        <translation type="unfinished">设计机器人</translation>
+        <translation>设计机器人</translation>
     </message>
     <message>
         <source>Direct</source>

@@ -69,6 +69,8 @@ class RepairStream(Protocol):
 
     def check(self, root, done):
         kinds = [it.kind for it in root.findings()]
+        backups = [it.evidence.path for it in root.findings() if it.kind == "backup"]
+        assert all(root.fs.read(it).endswith(b"torn") for it in backups)
         assert kinds == ["backup"] or ("damaged" in kinds and not done)
         assert len(repaired(root).memories["bot_a"].read().items) == 1
 
@@ -111,7 +113,7 @@ class WithBot(Protocol):
 class RunOfBot(WithBot):
     """It is resumed to its end, unless its tool is in doubt."""
 
-    spare_syncs = 2
+    spare_syncs = 9
 
     def act(self, root):
         self.effects = []
@@ -166,7 +168,7 @@ class FireRoutine(WithBot):
 class DeliverToBot(WithBot):
     """From the owner's message to its run, and from that run's end to its result."""
 
-    spare_syncs = 4
+    spare_syncs = 5
 
     def furnish(self, bots):
         self.id = bots.talks.own_of("bot_a")
@@ -198,7 +200,7 @@ class DeliverToBot(WithBot):
 
 
 class PublishBot(Protocol):
-    spare_syncs = 0
+    spare_syncs = 1
 
     def arrange(self, root):
         connect(root, "http://127.0.0.1:1")

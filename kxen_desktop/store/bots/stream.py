@@ -12,6 +12,7 @@ from typing import Any, Generic, Literal, TypeVar
 from pydantic import Field, TypeAdapter
 
 from kxen_desktop.disk.durable import before_commit, locked, make_folders, move, replace_file
+from kxen_desktop.disk.errors import NotSaved, SaveUnconfirmed
 from kxen_desktop.disk.trees import remove_tree
 from kxen_desktop.language import tr
 from kxen_desktop.store.bots import BotsChanged
@@ -99,7 +100,6 @@ class Stream(Generic[S]):
         empty = _Log(kind.state(id=its_id))
         self._file = LineFile(place, folder / "events.jsonl", empty, self._with_line)
         self.path = self._file.path
-        self._may_vanish = False  # The disk did not confirm its folder.
 
     def read(self) -> S:
         """Its status is empty if it does not exist."""
@@ -119,8 +119,6 @@ class Stream(Generic[S]):
             if self._place.fs.stamp(self.folder) is None:
                 self._append(actor, events, key, self._create)
             else:
-                if self._may_vanish:
-                    self.confirm()
                 with locked(self._place.fs, self.folder / "events.lock", _LOCK_SECONDS):
                     self._append(actor, events, key, self._file.append)
             return self.read()
@@ -130,7 +128,6 @@ class Stream(Generic[S]):
         self._file.confirm()
         with before_commit(self.folder):
             self._place.fs.sync_folder(self.folder.parent)
-        self._may_vanish = False
 
     def findings(self) -> list[Finding]:
         return self._file.findings(self._repair)
@@ -178,9 +175,16 @@ class Stream(Generic[S]):
             with before_commit(self.path):
                 fs.create(staged / "events.lock", b"")
             replace_file(fs, staged / self.path.name, line + b"\n")
-            self._may_vanish = True
             move(fs, staged, self.folder)
-            self._may_vanish = False
+        except SaveUnconfirmed as failure:
+            # Syncing again would prove nothing, so it is taken back, or else nothing builds on it.
+            try:
+                if fs.stamp(self.folder):
+                    fs.rename(self.folder, staged)
+            except OSError:
+                self._file.block = failure
+                raise failure from None
+            raise NotSaved(self.path, failure.cause) from failure
         finally:
             with suppress(OSError):
                 remove_tree(fs, staged)

@@ -83,6 +83,7 @@ class RunView(QWidget):
         )
         for widget in (*buttons, self.detail, self.bar):
             widget.hide()
+        self.transcript.setFocus()  # Or Enter would cancel the run.
         self._arm = QTimer(self, singleShot=True, interval=_UNARMED_MS)
         self._arm.timeout.connect(lambda: self.allow_button.setEnabled(True))
         Following(desk, self, self._read, self._show)
