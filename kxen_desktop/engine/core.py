@@ -26,7 +26,7 @@ from kxen_desktop.engine.schedules import Scheduler
 from kxen_desktop.engine.trust import Trusting
 from kxen_desktop.providers.builtin import BUILTIN_PROVIDERS, BuiltinProvider
 from kxen_desktop.providers.catalog import CATALOG_URL, fetch_catalog
-from kxen_desktop.store.late import Once
+from kxen_desktop.store.lazy import Once
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.tools.processes import Commands
 

@@ -20,7 +20,7 @@ from kxen_desktop.engine.metering import Meter, PaidCall
 from kxen_desktop.engine.models import Models
 from kxen_desktop.engine.prompt import system_prompt
 from kxen_desktop.engine.reply import Reply, RunJournal
-from kxen_desktop.engine.tool_round import ToolRound
+from kxen_desktop.engine.tool_round import Aside, ToolRound
 from kxen_desktop.language import marked, tr
 from kxen_desktop.providers.client import load_wire
 from kxen_desktop.providers.errors import ModelError, Problem
@@ -106,6 +106,7 @@ class TurnRun(Run):
 
     _more_tools: Sequence[Tool[Any]] = ()  # Those of the latest request that are not built in.
     _pursuit: Pursuit | None = None
+    _aside: Aside | None = None
     _rounds = 0
     _a_tool_worked = False
     afterwards: Callable[[Ending], None] | None = None  # Once the closing message is saved.
@@ -197,6 +198,7 @@ class TurnRun(Run):
             journal,
             self._cancel,
             self._more_tools,
+            self._aside,
         )
 
     def _begin_journal(self, model: ModelRef) -> RunJournal:

@@ -9,7 +9,7 @@ from kxen_desktop.engine.context import as_plain_text, turns_of
 from kxen_desktop.engine.prompt import system_prompt
 from kxen_desktop.engine.reply import Reply, RunJournal
 from kxen_desktop.engine.run import MOST_ROUNDS, Services, TurnRun
-from kxen_desktop.engine.tool_round import Aside, NoJournal, ToolRound
+from kxen_desktop.engine.tool_round import Aside, NoJournal
 from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.request import Request, ToolSpec
@@ -50,7 +50,8 @@ class SideRun(TurnRun):
         self.history = history
         self._reply = Reply(session.id, aside.feed)
         self.spending = self._reply.spending
-        self._session, self._models, self._brief, self._aside = session, models, brief, aside
+        self._session, self._models, self._brief = session, models, brief
+        self._aside, self._seen = replace(aside, tools=self._offered), aside.seen
         self._may_have_cost = False
         self._goal_id = goal_id
 
@@ -128,20 +129,6 @@ class SideRun(TurnRun):
             options.effort,
             [ToolSpec(it.name, it.description, it.schema()) for it in tools],
             self.session_id,
-        )
-
-    def _tool_round(self, session: SessionMeta) -> ToolRound:
-        services, journal = self._services, self._reply.journal
-        assert journal is not None
-        return ToolRound(
-            self._root,
-            services.approvals,
-            services.commands,
-            session,
-            journal,
-            self._cancel,
-            self._more_tools,
-            replace(self._aside, tools=self._offered),
         )
 
     def _save(self, message: Message) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.durable import make_folders, take_lock
@@ -29,8 +29,8 @@ from kxen_desktop.store.gitignore import IgnoreFiles
 from kxen_desktop.store.goals.store import Goals
 from kxen_desktop.store.imports import Imports
 from kxen_desktop.store.knowledge.store import Knowledge
-from kxen_desktop.store.late import LateStore
 from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.lazy import LazyStore
 from kxen_desktop.store.mcp.store import McpSettings
 from kxen_desktop.store.notifications import Notifications
 from kxen_desktop.store.place import Place
@@ -57,6 +57,8 @@ if TYPE_CHECKING:
     from kxen_desktop.store.teams.store import Teams
     from kxen_desktop.store.workflows.store import Workflows
 
+S = TypeVar("S", bound=Store)
+
 
 class DataRoot:
     """Making one touches nothing and is enough to read. Writers `claim` and `recover` first."""
@@ -68,93 +70,61 @@ class DataRoot:
         self.fs = fs or LocalFileSystem()
         self.feed = Feed()
         self.place = place = Place(self.fs, layout, self.feed)
-        ignore_files = IgnoreFiles(place)
+        self._stores: list[Store] = []
+        self._late_stores: list[Store] = []
+        self._shares: list[SessionShare] = []
+        add = self._add
 
-        self.disk_support = DiskSupport(place)
-        self.settings = Settings(place)
-        self.preferences = PreferencesFile(place)
-        self.workspaces = Workspaces(place, ignore_files)
+        # Every store is registered here, and only here. This is the order of start-up recovery.
+        self.disk_support = add(DiskSupport(place))
+        ignore_files = add(IgnoreFiles(place))
+        self.settings = add(Settings(place))
+        self.preferences = add(PreferencesFile(place))
+        self.workspaces = add(Workspaces(place, ignore_files))
+        self.sessions = sessions = add(Sessions(place))
+        self.deletions = add(Deletions(place, sessions, self._shares))
         self.goals = Goals(place)
-        self.usage = self.usage_kind(place, self.goals)
-        self.sessions = Sessions(place)
-        self.session_list = SessionList(place, self.sessions)
-        self.search = Search(place, self.sessions)
-        self.unknown_outcomes = UnknownOutcomes(place, self.sessions)
-        self.replies = ReplyJournals(place, self.sessions, self.unknown_outcomes)
-        self.queues = Queues(place, self.sessions)
-        self.drafts = Drafts(place, self.sessions, self.queues)
-        self.schedules = Schedules(place)
-        self.deleted_spending = DeletedSpending(place, self.usage)
+        self.usage = add(self.usage_kind(place, self.goals))
+        # Restored before spending: kxen does not start while a charge is owed to a missing goal.
+        add(self.goals, share=GoalFiles(place))
+        self.deleted_spending = add(DeletedSpending(place, self.usage))
         self.private = PrivateState(place)
-        self.checkpoints = Checkpoints(place, self.private, self.sessions)
-        self.rewinds = Rewinds(place, self.sessions, self.checkpoints)
-        self.approval_rules = ApprovalRules(place, self.settings.trust)
+        self.checkpoints = Checkpoints(place, self.private, sessions)
+        self.queues = add(Queues(place, sessions), is_late=True)
+        self.drafts = add(Drafts(place, sessions, self.queues), is_late=True)
+        self.unknown_outcomes = add(UnknownOutcomes(place, sessions), is_late=True)
+        self.replies = add(ReplyJournals(place, sessions, self.unknown_outcomes), is_late=True)
+        self.rewinds = add(Rewinds(place, sessions, self.checkpoints), is_late=True)
+        self.teams = add(
+            LazyStore(place, layout / "teams", self._make_teams),
+            share=TeamFiles(place),
+            is_late=True,
+        )
+        self.workflows = add(
+            LazyStore(place, layout / "workflow-journals", self._make_workflows), is_late=True
+        )
+        self.bots = add(LazyStore(place, layout / "bots", self._make_bots), is_late=True)
+        self.approval_rules = add(ApprovalRules(place, self.settings.trust))
+        self.schedules = add(Schedules(place))
+        self.knowledge = Knowledge(place, self.private, self.settings.trust, sessions, self.usage)
+        add(self.knowledge, share=self.knowledge.consolidation)
+        self.mcp = add(McpSettings(place, self.settings))
+        self.agent_runs = add(AgentWatch(place))
+        self.notifications = add(Notifications(place))
+        self.options = add(Options(place, sessions))
+        self.budgets = add(Budgets(place, self.settings, self.usage.trend))
+        self.imports = add(Imports(place))
+        self.recovery = add(
+            Recovery(place, sessions, self.queues, self.replies, self.deletions.delete)
+        )
+        add(Backups(place))
+
+        # These have nothing to recover or to report.
+        self.session_list = SessionList(place, sessions)
+        self.search = Search(place, sessions)
         self.error_log = ErrorLog(place, self.settings.credentials)
-        self.notifications = Notifications(place)
-        self.options = Options(place, self.sessions)
-        self.budgets = Budgets(place, self.settings, self.usage.trend)
-        self.imports = Imports(place)
         self.footprint = Footprint(place)
-        self.knowledge = Knowledge(
-            place, self.private, self.settings.trust, self.sessions, self.usage
-        )
-        self.mcp = McpSettings(place, self.settings)
-        self.agent_runs = AgentWatch(place)
-        self.teams = LateStore(place, layout / "teams", self._make_teams)
-        self.workflows = LateStore(place, layout / "workflow-journals", self._make_workflows)
-        self.bots = LateStore(place, layout / "bots", self._make_bots)
 
-        # Every store with a part of a session registers here. Goals come before usage, because
-        # kxen does not start while the ledger owes a charge to a goal that is missing.
-        shares: tuple[SessionShare, ...] = (
-            self.queues,
-            TeamFiles(place),
-            self.schedules,
-            GoalFiles(place),
-            self.deleted_spending,
-            self.knowledge.consolidation,
-            self.notifications,
-        )
-        self.deletions = Deletions(place, self.sessions, shares)
-        self.recovery = Recovery(
-            place, self.sessions, self.queues, self.replies, self.deletions.delete
-        )
-
-        self._in_sessions: tuple[Store, ...] = (
-            self.queues,
-            self.drafts,
-            self.unknown_outcomes,
-            self.replies,
-            self.rewinds,
-            self.teams,
-            self.workflows,
-            self.bots,
-        )
-        # Every store registers here, in the order of start-up recovery.
-        self._stores: tuple[Store, ...] = (
-            self.disk_support,
-            ignore_files,
-            self.settings,
-            self.preferences,
-            self.workspaces,
-            self.sessions,
-            self.deletions,
-            self.usage,
-            self.goals,
-            self.deleted_spending,
-            *self._in_sessions,
-            self.approval_rules,
-            self.schedules,
-            self.knowledge,
-            self.mcp,
-            self.agent_runs,
-            self.notifications,
-            self.options,
-            self.budgets,
-            self.imports,
-            self.recovery,
-            Backups(place),
-        )
         self._unrecovered: list[Finding] = []
         self._instance_lock: HeldLock | None = None
 
@@ -182,13 +152,13 @@ class DataRoot:
     def recover_root(self) -> None:
         """The first half, after which everything can be read."""
         self._unrecovered = []
-        self._recover([it for it in self._stores if it not in self._in_sessions])
+        self._recover([it for it in self._stores if it not in self._late_stores])
 
     def recover_sessions(self) -> None:
         """The second half looks into each session's own folder. No write may come before it."""
         self.place.pace.step()
         with self.sessions.listed_once():
-            self._recover(self._in_sessions)
+            self._recover(self._late_stores)
         self.feed.publish(TroubleChanged())
 
     def check(self) -> None:
@@ -221,6 +191,14 @@ class DataRoot:
                     found.append(self._store_failure(error))
         unique = {finding.id: self._without_secrets(finding) for finding in found}
         return sorted(unique.values(), key=lambda finding: list(FindingKind).index(finding.kind))
+
+    def _add(self, store: S, *, share: SessionShare | None = None, is_late: bool = False) -> S:
+        """One that looks into every session or run is late: it recovers once the window is open."""
+        self._stores.append(store)
+        self._late_stores += [store] * is_late
+        if share := store if isinstance(store, SessionShare) else share:
+            self._shares.append(share)
+        return store
 
     def _make_teams(self) -> "Teams":
         from kxen_desktop.store.teams.store import Teams

@@ -1120,6 +1120,10 @@
         <translation>等你处理</translation>
     </message>
     <message>
+        <source>Your bots</source>
+        <translation>你的机器人</translation>
+    </message>
+    <message>
         <source>{names}. Each run is paid for.</source>
         <translation>{names}。每次运行都会付费。</translation>
     </message>

@@ -1,5 +1,6 @@
 """Short ways to make and read test data."""
 
+import hashlib
 import json
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from kxen_desktop.disk.local import LocalFileSystem
+from kxen_desktop.store.json_write import compact
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.sessions.records import TextPart, new_message
 from kxen_desktop.store.settings.config import CustomProvider
@@ -153,3 +155,8 @@ def write(path, content):
 CUT_OFF_GOAL = "goal_e494604597694af2b67fd75dd47a11fc"
 CUT_OFF_CALL = "op_d79a1465512f45f9a43a30a9ac74e261"
 SAMPLE_FINDINGS = [CUT_OFF_GOAL, BLOCKED_RUN, BLOCKED, CUT_OFF_CALL, RECORDED]
+
+
+def content_of(message):
+    """What stays the same when a rewind moves it to a branch, where it has another id."""
+    return f"{message.created_at}-{hashlib.sha256(compact(message.parts)).hexdigest()}"

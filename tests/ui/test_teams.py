@@ -53,7 +53,7 @@ def test_a_team_of_three_from_the_start_through_a_crash_to_the_end(
     bo_starts.release()
     app.wait(reading.reached.is_set)
     app.wait(lambda: sum("[teammate" in it for it in texts(stored, session)) == 2)
-    app.wait(lambda: not app.chat.is_running and not app.window.team.snapshot.mail_for_lead)
+    app.wait(lambda: not app.chat.is_running and not app.window.team.snapshot.value.mail_for_lead)
     app.wait(
         lambda: (
             rows(view.member_rows) == [("ana", "Working"), ("bo", "Working"), ("cy", "Has a plan")]

@@ -65,7 +65,7 @@ def test_after_a_restart_a_goal_waits_for_resume(root, session, server, launch):
     assert (app.chat.header.goal_button.accessibleName(), len(server.chats)) == ("Waiting", 1)
     app.click(app.chat.header.goal_button)
     app.click(app.window.goal.view.resume_button)
-    app.wait(lambda: app.window.goal.goal.status == "blocked")
+    app.wait(lambda: app.window.goal.goal.value.status == "blocked")
 
 
 def test_a_schedule_is_made_fires_and_is_removed(app, server, stored, monkeypatch):

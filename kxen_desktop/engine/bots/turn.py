@@ -217,7 +217,7 @@ class BotTurn(SideRun):
             # What it had seen is kept, so that only the change that was shown can be made.
             if tool.effect is Effect.EDIT:
                 self._remember_target(question, setting)
-            seen = noted(SEEN, dict(self._aside.seen.digests))
+            seen = noted(SEEN, dict(self._seen.digests))
             self.journal.write([seen, ApprovalAsked(request=request)])
             raise Suspended
         return Step(step.run)
@@ -225,7 +225,7 @@ class BotTurn(SideRun):
     def _remember_target(self, question: Question, setting: Setting) -> None:
         name = question.subject.partition(" ")[2]
         if data := self._root.place.load(setting.workspace.folder / name, bytes):
-            self._aside.seen.note(name, digest_of(data))
+            self._seen.note(name, digest_of(data))
 
     def _tool_round(self, session: SessionMeta) -> ToolRound:
         tools = super()._tool_round(session)
@@ -245,9 +245,7 @@ class BotTurn(SideRun):
         calls = {it.id for it in message.parts if isinstance(it, ToolCallPart)}
         run = self._stream.read()
         if not any(it.is_open and it.intent.call_id in calls for it in run.operations.values()):
-            self.journal.write(
-                [self._response(message), noted(SEEN, dict(self._aside.seen.digests))]
-            )
+            self.journal.write([self._response(message), noted(SEEN, dict(self._seen.digests))])
             super()._save(message)
 
     def _close(self, ending: Ending) -> Message:

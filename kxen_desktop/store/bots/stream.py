@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,7 +12,6 @@ from pydantic import Field, TypeAdapter
 
 from kxen_desktop.disk.durable import before_commit, locked, make_folders, move, replace_file
 from kxen_desktop.disk.errors import NotSaved, SaveUnconfirmed
-from kxen_desktop.disk.trees import remove_tree
 from kxen_desktop.language import tr
 from kxen_desktop.store.bots import BotsChanged
 from kxen_desktop.store.bots.values import Actor, Plain, Ref, State, Tagged, derived, hash_of
@@ -166,7 +164,10 @@ class Stream(Generic[S]):
             self.confirm()
 
     def _create(self, line: bytes) -> None:
-        """The folder appears with its first batch in it: an empty one would stop kxen's lists."""
+        """The folder appears with its first batch in it: an empty one would stop kxen's lists.
+
+        Start-up clears away what a failure leaves staged.
+        """
         fs, staged = self._place.fs, self._place.layout / "bots" / STAGING / new_id("stream")
         self._with_line(copy(self._file.read()), line)
         try:
@@ -185,9 +186,6 @@ class Stream(Generic[S]):
                 self._file.block = failure
                 raise failure from None
             raise NotSaved(self.path, failure.cause) from failure
-        finally:
-            with suppress(OSError):
-                remove_tree(fs, staged)
 
     def _repair(self) -> Resolved:
         with self._file.guard, locked(self._place.fs, self.folder / "events.lock", _LOCK_SECONDS):

@@ -61,7 +61,7 @@ class BotsPage(QStackedWidget):
             self._sections[card].hide()
         first, *rest = self._sections.values()
         body = scrolling(
-            column(self.notice, first, column(self.bots, margins=(0, 0, 0, 16)), *rest)
+            column(self.notice, first, titled(self.tr("Your bots"), "", self.bots), *rest)
         )
         self._list = QWidget()
         lay_out_page(self._list, self.tr("Bots"), [self.describe_button, self.new_button], body)

@@ -1,6 +1,5 @@
 """The Goal panel, and the button in the header that says how the open session's goal stands."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -13,7 +12,7 @@ from kxen_desktop.store.goals.records import Goal
 from kxen_desktop.store.goals.store import GoalChanged
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.session_value import SessionValue
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.layouts import column
 
@@ -25,10 +24,9 @@ class GoalPanel(QWidget):
     def __init__(self, context: AppContext, runs: Runs, button: Button) -> None:
         super().__init__()
         self.setAccessibleName(self.tr("Goal"))
-        self.goal: Goal | None = None
         self._context, self._runs, self._button = context, runs, button
-        self._session_id = ""
-        self._read = Latest(context.tasks, self, self._prepare_read, self._take)
+        self.goal = SessionValue(context, self, context.root.goals.shown_in, self._show)
+        self.show_session = self.goal.show_session
         context.changed.connect(self._follow)
         runs.running_changed.connect(self._show)
 
@@ -40,12 +38,6 @@ class GoalPanel(QWidget):
         view.show()
         return view
 
-    def show_session(self, session_id: str) -> None:
-        if session_id != self._session_id:
-            self._session_id, self.goal = session_id, None
-            self._show()
-            self._read.request()
-
     def showEvent(self, event: QShowEvent) -> None:
         self._show()
 
@@ -53,28 +45,19 @@ class GoalPanel(QWidget):
         self._show()
 
     def _follow(self, change: Change) -> None:
-        if isinstance(change, GoalChanged | TroubleChanged) and self._context.is_open:
-            self._read.request()
-
-    def _prepare_read(self) -> Callable[[], tuple[str, Goal | None]]:
-        session_id, goals = self._session_id, self._context.root.goals
-        return lambda: (session_id, goals.shown_in(session_id) if session_id else None)
-
-    def _take(self, result: tuple[str, Goal | None]) -> None:
-        if result[0] == self._session_id:
-            self.goal = result[1]
-            self._show()
+        if isinstance(change, GoalChanged | TroubleChanged):
+            self.goal.refresh()
 
     def _show(self) -> None:
-        goal = self.goal
-        is_working = self._context.engine.goals.is_released(self._session_id)
+        goal = self.goal.value
+        is_working = self._context.engine.goals.is_released(self.goal.session_id)
         state = self._state(goal, is_working) if goal else ""
         self._button.setVisible(
             goal is not None and goal.status != "canceled" and not self.isVisible()
         )
         self._button.set_face(state, "target")
         if self.isVisible():
-            self.view.show_goal(self._session_id, goal, state, is_working=is_working)
+            self.view.show_goal(self.goal.session_id, goal, state, is_working=is_working)
 
     def _state(self, goal: Goal, is_working: bool) -> str:
         return {

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QMenu
 
 from kxen_desktop.ui.sessions.delegate import SessionDelegate
 from kxen_desktop.ui.sessions.editor import SessionEditor
+from kxen_desktop.ui.sessions.links import Links
 from kxen_desktop.ui.sessions.model import (
     DIRECTORY_ROLE,
     SESSION_ROLE,
@@ -50,7 +51,8 @@ class Sidebar(QFrame):
         self.hint = Label(self.tr("Loading…"), "muted", wrap=True)
         self.hint.setContentsMargins(10, 8, 10, 0)
         self.open_folder_button = Button(self.tr("Open a folder…"), "folder-open", "row")
-        self.links = column(self.open_folder_button, gap=0)
+        self.links = Links()
+        self.links.add(self.open_folder_button)
         self.top = row((self.filter, 1), self.new_button, gap=6)
         column(
             self.top,
@@ -81,6 +83,9 @@ class Sidebar(QFrame):
         self.tree.dropped.connect(editor.move_beside)
         delegate.renamed.connect(editor.rename)
         delegate.closeEditor.connect(self._leave_editor, Qt.ConnectionType.QueuedConnection)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.links.fit(self.height())
 
     def select(self, session_id: str) -> None:
         """Mark the open session, and bring it into sight."""

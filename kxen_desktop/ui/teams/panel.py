@@ -1,6 +1,5 @@
 """Follows the open session's team, for the panel and for the button in the header."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -15,7 +14,7 @@ from kxen_desktop.ui.chat.live import LiveReplies
 from kxen_desktop.ui.chat.models import ConnectedModels
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.session_value import SessionValue
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.layouts import column
 
@@ -30,11 +29,10 @@ class TeamPanel(QWidget):
     ) -> None:
         super().__init__()
         self.setAccessibleName(self.tr("Team"))
-        self.snapshot: Snapshot | None = None
         self._context, self._runs, self._models, self._button = context, runs, models, button
-        self._session_id = ""
         self._replies = LiveReplies()
-        self._read = Latest(context.tasks, self, self._prepare_read, self._take)
+        self.snapshot = SessionValue(context, self, self._read, self._show)
+        self.show_session = self.snapshot.show_session
         context.changed.connect(self._follow)
         runs.running_changed.connect(self._show)
 
@@ -46,12 +44,6 @@ class TeamPanel(QWidget):
         view.show()
         return view
 
-    def show_session(self, session_id: str) -> None:
-        if session_id != self._session_id:
-            self._session_id, self.snapshot = session_id, None
-            self._show()
-            self._read.request()
-
     def showEvent(self, event: QShowEvent) -> None:
         self._show()
 
@@ -61,31 +53,24 @@ class TeamPanel(QWidget):
     def _follow(self, change: Change) -> None:
         if isinstance(change, MemberSaid):
             self._replies.take((change.session_id, change.name), change.change)
-        is_ours = change in (CrewChanged(self._session_id), TeamChanged(self._session_id))
-        if self._context.is_open and (is_ours or (self.snapshot and change == TroubleChanged())):
-            self._read.request()
+        is_ours = change in (
+            CrewChanged(self.snapshot.session_id),
+            TeamChanged(self.snapshot.session_id),
+        )
+        if is_ours or (self.snapshot.value and change == TroubleChanged()):
+            self.snapshot.refresh()
 
-    def _prepare_read(self) -> "Callable[[], tuple[str, Snapshot | None]]":
-        session_id, engine = self._session_id, self._context.engine
+    def _read(self, session_id: str) -> "Snapshot | None":
+        if not self._context.root.teams.has_data:
+            return None
+        from kxen_desktop.ui.teams.snapshot import take_snapshot  # Late, for a quick start.
 
-        def read() -> "tuple[str, Snapshot | None]":
-            if not (session_id and engine.root.teams.has_data):
-                return session_id, None
-            from kxen_desktop.ui.teams.snapshot import take_snapshot
-
-            return session_id, take_snapshot(engine.crew(), session_id)
-
-        return read
-
-    def _take(self, result: "tuple[str, Snapshot | None]") -> None:
-        if result[0] == self._session_id:
-            self.snapshot = result[1]
-            self._show()
+        return take_snapshot(self._context.engine.crew(), session_id)
 
     def _show(self) -> None:
-        states = [it.state for it in self.snapshot.members] if self.snapshot else []
+        states = [it.state for it in shown.members] if (shown := self.snapshot.value) else []
         self._button.setVisible(any(it != "left" for it in states) and not self.isVisible())
         working = self.tr("{count} working").format(count=states.count("working"))
         self._button.set_face(working if "working" in states else self.tr("Team"), "users")
         if self.isVisible():
-            self.view.show_team(self._session_id, self.snapshot)
+            self.view.show_team(self.snapshot.session_id, self.snapshot.value)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QPushButton
 
 from kxen_desktop.ui.theme.icons import blank_icon, icon
 from kxen_desktop.ui.theme.tokens import Tone
+from kxen_desktop.ui.widgets.labels import restyle
 from kxen_desktop.ui.widgets.text_input import is_enter
 from kxen_desktop.ui.words import tooltip
 
@@ -33,7 +34,7 @@ class Button(QPushButton):
         self.set_face(text, icon_name)
 
     def set_face(self, text: str, icon_name: str = "") -> None:
-        self._icon_name = icon_name
+        self._text, self._icon_name = text, icon_name
         self.setAccessibleName(text)
         if self._icon_only:
             self.setToolTip(tooltip(text))
@@ -41,6 +42,14 @@ class Button(QPushButton):
             gap = " " if icon_name else ""
             self.setText(gap + text.replace("&", "&&"))
         self._paint_icon()
+
+    def set_icon_only(self, icon_only: bool) -> None:
+        self._icon_only, name = icon_only, self.accessibleName()
+        self.setText("")
+        self.setToolTip("")
+        self.set_face(self._text, self._icon_name)
+        self.setAccessibleName(name)
+        restyle(self, "iconOnly", icon_only)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if is_enter(event) and not event.isAutoRepeat():

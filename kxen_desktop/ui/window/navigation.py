@@ -36,6 +36,9 @@ class PageButton(Button):
             badge = QRect(self.width() - width - 8, (self.height() - height) // 2, width, height)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colours().of(self._tone)))
+            if self.property("iconOnly"):
+                painter.drawEllipse(self.width() // 2 + 6, 5, 8, 8)
+                return
             painter.drawRoundedRect(badge, height / 2, height / 2)
             painter.setPen(QColor(colours().page))
             painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, str(self.count))

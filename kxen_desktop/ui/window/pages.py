@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.store.findings import Finding
 from kxen_desktop.ui.bots.watch import BotWatch
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.recovery.trouble import Trouble
 from kxen_desktop.ui.search.indexer import Indexer
+from kxen_desktop.ui.sessions.links import Links
 from kxen_desktop.ui.sessions.model import SessionListModel
 from kxen_desktop.ui.window.actions import Actions
 from kxen_desktop.ui.window.export import Exporter
@@ -44,7 +45,7 @@ class SidePages(QObject):
         indexer: Indexer,
         exporter: Exporter,
         actions: Actions,
-        links: QLayout,
+        links: Links,
         latest_directory: Callable[[], str | None],
     ) -> None:
         super().__init__(actions)
@@ -68,7 +69,7 @@ class SidePages(QObject):
             action: QAction = getattr(actions, key)
             action.triggered.connect(partial(self._request, key))
             self.buttons[key] = PageButton(name, icon, action)
-            links.addWidget(self.buttons[key])
+            links.add(self.buttons[key])
         self.bot_watch = BotWatch(context, self)
         self.bot_watch.counted.connect(self.buttons["bots"].set_count)
         sessions.completed.connect(self.bot_watch.tick)

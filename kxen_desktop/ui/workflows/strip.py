@@ -1,6 +1,5 @@
 """Follows the open session's latest workflow, and makes its card when there first is one."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -8,7 +7,7 @@ from kxen_desktop.engine.changes import WorkflowChanged
 from kxen_desktop.store.feed import Change
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.session_value import SessionValue
 from kxen_desktop.ui.widgets.layouts import column
 from kxen_desktop.ui.widgets.strip import Strip
 
@@ -22,10 +21,9 @@ class WorkflowStrip(Strip):
 
     def __init__(self, context: AppContext, runs: Runs) -> None:
         super().__init__()
-        self.progress: Progress | None = None
         self._context, self._runs = context, runs
-        self._session_id = ""
-        self._read = Latest(context.tasks, self, self._prepare_read, self._take)
+        self.progress = SessionValue(context, self, self._read, self._show)
+        self.show_session = self.progress.show_session
         context.changed.connect(self._follow)
         runs.running_changed.connect(self._show)
 
@@ -37,35 +35,19 @@ class WorkflowStrip(Strip):
         card.show()
         return card
 
-    def show_session(self, session_id: str) -> None:
-        self._session_id, self.progress = session_id, None
-        self._show()
-        if session_id:
-            self._read.request()
-
     def _follow(self, change: Change) -> None:
-        if change == WorkflowChanged(self._session_id) and self._context.is_open:
-            self._read.request()
+        if change == WorkflowChanged(self.progress.session_id):
+            self.progress.refresh()
 
-    def _prepare_read(self) -> "Callable[[], tuple[str, Progress | None]]":
-        session_id, engine = self._session_id, self._context.engine
-
-        def read() -> "tuple[str, Progress | None]":
-            may_have_one = session_id and engine.root.workflows.has_data
-            return session_id, engine.workflows().shown(session_id) if may_have_one else None
-
-        return read
-
-    def _take(self, result: "tuple[str, Progress | None]") -> None:
-        if result[0] == self._session_id:
-            self.progress = result[1]
-            self._show()
+    def _read(self, session_id: str) -> "Progress | None":
+        engine = self._context.engine
+        return engine.workflows().shown(session_id) if engine.root.workflows.has_data else None
 
     def _show(self) -> None:
-        it = self.progress
+        it = self.progress.value
         is_wanted = it is not None and (
             it.state != "done" or any(call.state in ("failed", "unknown") for call in it.calls)
         )
         if it and is_wanted:
-            self.card.show_progress(self._session_id, it)
+            self.card.show_progress(self.progress.session_id, it)
         self.set_wanted(is_wanted)

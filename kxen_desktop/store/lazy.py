@@ -27,7 +27,7 @@ class Once(Generic[T]):
             return self.made
 
 
-class LateStore(Once[S], Store):
+class LazyStore(Once[S], Store):
     def __init__(self, place: Place, folder: Path, make: Callable[[], S]) -> None:
         super().__init__(make)
         self._fs, self._folder = place.fs, folder
