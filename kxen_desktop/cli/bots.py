@@ -3,6 +3,7 @@
 import sys
 import time
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from kxen_desktop.cancel import CancelToken
@@ -25,11 +26,12 @@ from kxen_desktop.tools.interface import Effect, Question
 if TYPE_CHECKING:
     from kxen_desktop.engine.bots.runtime import BotRuntime
     from kxen_desktop.store.bots.run import BotRun
-    from kxen_desktop.store.bots.streams import Streams
+    from kxen_desktop.store.bots.stream import Stream
 
 
 def list_bots(root: DataRoot, arguments: Namespace) -> int:
-    bots = _readable(root.bots().bots)
+    _warn_of(root.bots().bots)
+    bots = root.bots().bots.all()
     if arguments.json:
         print(json_text([{"id": it.id, "name": it.name, "status": it.status} for it in bots]))
     else:
@@ -39,12 +41,15 @@ def list_bots(root: DataRoot, arguments: Namespace) -> int:
 
 
 def list_runs(root: DataRoot, arguments: Namespace) -> int:
-    runs = _readable(root.bots().runs)[::-1]
+    store = root.bots()
+    runs = store.outlines.all()[::-1]
+    sound = {it.id for it in runs}
+    _warn_of(it for it in store.runs if it.id not in sound)
     if arguments.json:
-        print(json_text([_outline(it) for it in runs]))
+        print(json_text([{"id": it.id, "bot_id": it.bot_id, "status": it.status} for it in runs]))
     else:
         for it in runs:
-            name = " ".join(root.bots().name_of(it.spec.bot_id).split())
+            name = " ".join(store.name_of(it.bot_id).split())
             say(f"{it.id}  {local_time(it.created_at_ms)}  {it.status:<17}  {name}")
     return DONE
 
@@ -63,7 +68,8 @@ def run_bot(root: DataRoot, arguments: Namespace) -> int:
         details = {
             it: getattr(run, it) for it in ("result", "usage", "error_code", "error_message")
         }
-        print(json_text(_outline(run) | details | {"artifacts": list(run.artifacts.values())}))
+        outline = {"id": run.id, "bot_id": run.spec.bot_id, "status": run.status}
+        print(json_text(outline | details | {"artifacts": list(run.artifacts.values())}))
     elif run.result:
         say(in_words(run.result))
     if run.status == "completed":
@@ -93,14 +99,9 @@ def _see_through(bots: "BotRuntime", run_id: str, cancel: CancelToken, *, yes: b
         time.sleep(0.05)
 
 
-def _outline(run: "BotRun") -> dict[str, object]:
-    return {"id": run.id, "bot_id": run.spec.bot_id, "status": run.status}
-
-
-def _readable(streams: "Streams[Any]") -> list[Any]:
+def _warn_of(streams: "Iterable[Stream[Any]]") -> None:
     for finding in (it for stream in streams for it in stream.findings()):
         warn(f"{finding.subject} is left out. {finding.reason}")
-    return streams.all()
 
 
 def _run_arguments(parser: ArgumentParser) -> None:

@@ -74,6 +74,11 @@ class LineFile(Generic[T]):
                     self._known = stamp, after
             return after
 
+    def forget(self) -> None:
+        """Free its memory. The next read verifies it anew."""
+        with self.guard:
+            self._known = (None, self._empty)
+
     def confirm(self) -> None:
         """Make what is there last: its writer may have been killed before syncing it."""
         with self.guard, before_commit(self.path):

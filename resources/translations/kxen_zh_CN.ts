@@ -737,10 +737,6 @@
         <translation>已启用</translation>
     </message>
     <message>
-        <source>Add to its memory</source>
-        <translation>写入它的记忆</translation>
-    </message>
-    <message>
         <source>Add…</source>
         <translation>添加…</translation>
     </message>
@@ -853,6 +849,10 @@
         <translation>在回收站中</translation>
     </message>
     <message>
+        <source>Is given its memory in each run</source>
+        <translation>每次运行时都带上它的记忆</translation>
+    </message>
+    <message>
         <source>It has left no files</source>
         <translation>它没有留下文件</translation>
     </message>
@@ -875,6 +875,10 @@
     <message>
         <source>Keep a checklist</source>
         <translation>维护待办清单</translation>
+    </message>
+    <message>
+        <source>Keep its own memories</source>
+        <translation>维护它自己的记忆</translation>
     </message>
     <message>
         <source>Leave files for you</source>
@@ -903,6 +907,14 @@
     <message>
         <source>May read: {paths}</source>
         <translation>可以读取：{paths}</translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>记忆</translation>
+    </message>
+    <message>
+        <source>Messages that wait their turn: {count}</source>
+        <translation>排队等待的消息：{count}</translation>
     </message>
     <message>
         <source>Minutes</source>
@@ -1754,6 +1766,10 @@
         <translation>记忆中不能含有“{word}”，因为它可能是机密。</translation>
     </message>
     <message>
+        <source>A message was not delivered. {cause}</source>
+        <translation>有一条消息未能送达。{cause}</translation>
+    </message>
+    <message>
         <source>A model call is not in the usage totals yet</source>
         <translation>有一次模型调用尚未计入总用量</translation>
     </message>
@@ -2208,6 +2224,10 @@ Waiting messages: {other_report}</source>
         <translation>它的修订版都已保留。两种操作都会让它处于暂停状态。</translation>
     </message>
     <message>
+        <source>Its run cannot be read, so the outcome is UNKNOWN.</source>
+        <translation>无法读取它的运行，因此结果未知。</translation>
+    </message>
+    <message>
         <source>Its schedules no longer run, and must be made again.</source>
         <translation>其中的定时任务将不再运行，需要重新创建。</translation>
     </message>
@@ -2574,6 +2594,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The app was not running at that time.</source>
         <translation>当时应用没有在运行。</translation>
+    </message>
+    <message>
+        <source>The bot has left the conversation.</source>
+        <translation>机器人已离开该对话。</translation>
     </message>
     <message>
         <source>The bot is paused, and can be resumed.</source>
@@ -3194,6 +3218,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Two copies of a session differ</source>
         <translation>同一会话的两份副本不一致</translation>
+    </message>
+    <message>
+        <source>Two of them have one name, so they could not be told apart.</source>
+        <translation>其中两个同名，无法区分。</translation>
     </message>
     <message>
         <source>Two programs that use the data folder at once are not kept apart, and could damage it.</source>

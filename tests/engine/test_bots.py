@@ -2,10 +2,15 @@ import pytest
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.bots.designing import BuilderTurn, say_to_builder
+from kxen_desktop.engine.bots.journal import StreamJournal, _intent, _prepared
+from kxen_desktop.engine.bots.queueing import queue, spec_of
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.store.bots.definition import JSON, Communication, Contract, Definition
-from kxen_desktop.store.bots.values import Budget, in_words
+from kxen_desktop.store.bots.memory import remember
+from kxen_desktop.store.bots.run import Started, Trigger
+from kxen_desktop.store.bots.values import OWNER, Budget, Ref, Text, in_words
 from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.sessions.records import ToolCallPart
 from tests.support.bots import definition, granting, plan, published
 from tests.support.data import commit_all, connect, spent, write
 from tests.support.mcp_server import stdio
@@ -71,7 +76,7 @@ def test_a_run_is_metered_and_journals_each_call(bots, root, server, workspace):
 
 
 def test_a_bot_can_do_only_what_its_published_revision_grants(bots, root, server, workspace):
-    for name in ("src/a", "private/b", "out/c"):
+    for name in ("src/a", "private/b", "out/c", "src/.aws/private"):
         write(workspace / name, "needle")
     commit_all(workspace)
     resources = granting(bots, workspace, read="src", write="out")
@@ -182,8 +187,15 @@ def test_a_run_fails_at_its_budget(bots, server, limit, words):
 
 
 def test_a_token_budget_is_closed_by_a_call_that_gave_no_count(bots, server):
-    server.script(Call("none"), Raw({"choices": [{"delta": {}, "finish_reason": "tool_calls"}]}))
-    assert "UNKNOWN" in run(bots, published(bots, budget=Budget(max_tokens=999))).error_message
+    no_count = Raw({"choices": [{"delta": {}, "finish_reason": "tool_calls"}]})
+    server.script(Call("todo", todos=[]), no_count)
+    bot = published(
+        bots, budget=Budget(max_tokens=999), capabilities=["todo"], approval="always_manual"
+    )
+    assert ("UNKNOWN" in approve(bots, run(bots, bot)).error_message, len(server.chats)) == (
+        True,
+        1,
+    )
 
 
 def test_the_contracts_are_enforced(bots, server):
@@ -324,7 +336,7 @@ def test_a_conversation_runs_its_messages_in_turn_and_a_restart_sends_none(
 ):
     talk = bots.talks.own_of(published(bots))
     server.script(hold := Hold())
-    for text in ("One", "Two"):
+    for text in ("One", "Two", "Three"):
         say(bots, talk, text)
     assert hold.reached.wait(60)
     bots = restarted(engine, restart)
@@ -338,7 +350,8 @@ def test_a_conversation_runs_its_messages_in_turn_and_a_restart_sends_none(
     bots.resume(second.id)
     rest(bots)
     assert "[owner] One\n[bot Ann] OK\n\n[owner] Two" in server.chats[-1].texts[0][1]
-    assert [it[0] for it in said(bots, talk)] == ["instruction"] * 2 + ["notice"] * 2
+    assert "Three" not in str(server.chats[-1].texts)
+    assert [it[0] for it in said(bots, talk)] == ["instruction"] * 3 + ["notice"] * 2
 
 
 def test_a_group_s_message_goes_to_those_named_or_else_the_moderator(bots, server):
@@ -346,7 +359,7 @@ def test_a_group_s_message_goes_to_those_named_or_else_the_moderator(bots, serve
     with pytest.raises(Invalid, match="2 to 6"):
         bots.talks.start("bot_group", ids)
     talk = bots.talks.start("bot_group", ids[:6])
-    for text in ("Hello", "@bob lee, you?"):
+    for text in ("Hello, sales@bob.example", "@bob lee, you?"):
         say(bots, talk, text)
         rest(bots)
     assert [it.spec.bot_id for it in bots.store.runs.all()] == [ids[0], ids[2]]
@@ -403,3 +416,130 @@ def test_the_command_runs_a_bot_and_denies_unless_told_yes(bots, root, server, w
     assert (done["status"], done["result"]) == ("completed", [{"kind": "text", "text": "OK"}])
     assert (workspace / "a").read_text() == "b"
     assert "no bot_none" in kxenctl("bot", "run", "bot_none", "--text", "a", status=1).stderr
+
+
+def damage(stream):
+    stream.path.write_bytes(stream.path.read_bytes().replace(b'"first_seq":1,', b'"first_seq":7,'))
+
+
+def test_a_run_that_kxen_left_in_mid_round_is_shown_what_it_has_done(bots, server):
+    bot = bots.store.bots.get(published(bots))
+    queue(
+        bots.store,
+        OWNER,
+        spec_of("r", bot.id, bot.revisions[0], Trigger(kind="manual"), [Text(text="Go")]),
+    )
+    journal = StreamJournal(bots.store.runs["r"])
+    call = ToolCallPart(name="bot_memory", input="", output="Kept", args={}, id="c")
+    journal.write([Started(), _prepared("r", _intent(call), set())])
+    journal.replay(call)
+    journal.finished(0, call)
+    bots.resume("r")
+    rest(bots)
+    assert server.chats[0].texts[-1] == ("tool", "Kept")
+
+
+def test_a_damaged_run_does_not_stop_its_routine(bots, server):
+    routine = bots.routines.save(plan(published(bots)))
+    server.script(Call("ask_owner", question="?"), Finish())
+    bots.start_routine(routine)
+    rest(bots)
+    damage(*bots.store.runs)
+    bots.tick(bots.store.routines.get(routine).next_at_ms)
+    rest(bots)
+    assert [it.status for it in bots.store.routines.get(routine).occurrences.values()] == [
+        "failed",
+        "completed",
+    ]
+
+
+def test_a_damaged_bot_holds_up_no_other_and_the_group_is_told(bots):
+    ann, bob = (published(bots, it) for it in ("Ann", "Bob"))
+    talk = bots.talks.start("bot_group", [ann, bob])
+    damage(bots.store.bots[ann])
+    say(bots, talk, "@everyone")
+    rest(bots)
+    assert [it[1][:27] for it in said(bots, talk)[1:]] == ["A message was not delivered", "OK"]
+
+
+def test_the_run_of_a_bot_that_leaves_a_group_is_cancelled(bots, server):
+    ids = [published(bots, it) for it in ("Ann", "Bob", "Cy")]
+    server.script(hold := Hold())
+    say(bots, talk := bots.talks.start("bot_group", ids), "Go")
+    assert hold.reached.wait(60)
+    with bots.acting():
+        bots.talks.regroup(talk, ids[1:])
+    rest(bots)
+    assert [it.status for it in bots.store.runs.all()] == ["canceled"]
+
+
+def test_a_task_that_is_handed_on_ends_with_the_real_answer(bots, server):
+    ids = [published(bots, it, capabilities=["bot_task"]) for it in ("Ann", "Bob", "Cy")]
+    for speaker, other in ((ANN, "Bob"), (BOB, "Cy")):
+        task = Call("bot_task", to=other, title="Count", text="Count", expected_output="A number")
+        server.script(task, Finish(), to=speaker)
+        server.script("I have asked", Finish(), to=speaker)
+    server.script("It is 7", Finish(), to=BOB)
+    say(bots, talk := bots.talks.start("bot_group", ids), "How many?")
+    rest(bots)
+    assert (
+        in_words(next(iter(bots.store.conversations.get(talk).tasks.values())).result) == "It is 7"
+    )
+    assert server.asked_by(ANN)[-1].texts[0][1].endswith("[bot Bob] It is 7")
+
+
+def test_what_a_bot_learns_from_a_peer_reaches_the_chat_that_asked(bots, server):
+    for name, own, other in (("Ann", "bot_a", "bot_b"), ("Bob", "bot_b", "bot_a")):
+        peers = Communication(allow_direct=True, allowed_peers=[other])
+        published(bots, name, own, capabilities=["bot_message"], communication=peers)
+    server.script(Call("bot_message", to="Bob", text="?"), Finish(), to=ANN)
+    server.script("Asked", Finish(), to=ANN)
+    server.script("Bob says 7", Finish(), to=ANN)
+    server.script(hold := Hold(), "7", Finish(), to=BOB)
+    say(bots, talk := bots.talks.own_of("bot_a"), "How many?")
+    wait_until(lambda: len(said(bots, talk)) == 2)
+    hold.release()
+    rest(bots)
+    assert said(bots, talk)[-1] == ("notice", "Bob says 7")
+    assert "How many?" in server.asked_by(ANN)[-1].texts[0][1]
+
+
+def test_a_bot_cannot_change_what_its_owner_had_it_remember(bots, server):
+    bot = published(bots, capabilities=["bot_memory"])
+    item = remember(
+        bots.store.memories[bot], OWNER, "constraint", "Never", Ref(kind="bot", id=bot), 9
+    )
+    server.script(Call("bot_memory", action="remove", item_id=item), Finish())
+    assert "only your owner" in outputs(run(bots, bot))[0]
+
+
+def test_a_routine_s_result_waits_for_a_paused_chat_and_an_archived_one_pauses_it(bots, server):
+    talk = bots.talks.own_of(bot := published(bots))
+    routine = bots.routines.save(
+        plan(bot).but(context_mode="continue_conversation", target_conversation_id=talk)
+    )
+    server.script(hold := Hold(), "Result", Finish())
+    bots.start_routine(routine)
+    bots.talks.set_paused(talk, True)
+    hold.release()
+    rest(bots)
+    for change in (lambda: bots.talks.set_paused(talk, False), lambda: bots.talks.archive(talk)):
+        with bots.acting():
+            change()
+    assert (said(bots, talk)[-1], bots.store.routines.get(routine).status) == (
+        ("notice", "Result"),
+        "paused",
+    )
+
+
+def test_ended_runs_are_not_read_again_unless_they_change(bots, root, restart, monkeypatch):
+    monkeypatch.setattr("kxen_desktop.store.bots.outlines._WORTH_SAVING", 1)
+    done = run(bots, published(bots))
+    assert root.findings() == []
+    again, read = restart(), []
+    real = again.fs.read
+    monkeypatch.setattr(again.fs, "read", lambda it: read.append(it) or real(it))
+    stream = again.bots().runs[done.id]
+    assert (again.findings(), stream.path in read) == ([], False)
+    damage(stream)
+    assert [it.kind for it in again.findings()] == ["damaged"]

@@ -9,7 +9,7 @@ from kxen_desktop.store.bots.conversation import Conversation, Post
 from kxen_desktop.store.bots.definition import JSON, Contract, Definition
 from kxen_desktop.store.bots.run import Spec
 from kxen_desktop.store.bots.store import Bots
-from kxen_desktop.store.bots.values import AsBot, Data, Part, Text, in_words
+from kxen_desktop.store.bots.values import MOST_HOPS, AsBot, Data, Part, Text, in_words
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.text import well_formed
 
@@ -44,10 +44,15 @@ def opening(store: Bots, spec: Spec, definition: Definition) -> str:
     trigger = trigger_of(talk, spec)
     first = talk.members[spec.bot_id].history_visible_from_seq if spec.bot_id in talk.members else 0
     posts = [it for it in talk.messages.values() if talk.sequences[it.message_id] >= first]
-    posts = [it for it in posts if it != trigger][-definition.context.max_conversation_messages :]
+    its_own = [talk.deliveries.envelopes[it] for it in talk.deliveries.waiting]
+    to_come = {it.payload.message_id for it in its_own if it.recipient == AsBot(id=spec.bot_id)}
+    posts = [it for it in posts if it != trigger and it.message_id not in to_come]
+    posts = posts[-definition.context.max_conversation_messages :]
     lines = [f"[{_speaker(store, it)}] {in_words(it.parts)}" for it in posts]
     others = ", ".join(store.name_of(it) for it in talk.bots if it != spec.bot_id)
+    first_run = origin_of(store, talk, spec)
     paragraphs = [
+        f"You are carrying on with this: {in_words(first_run.input)}" * (first_run != spec),
         others and f"Also in this conversation: {others}.",
         "\n".join(["The conversation so far:", *lines]) * bool(lines),
         f"[{_speaker(store, trigger) if trigger else 'owner'}] {in_words(spec.input)}",
@@ -58,6 +63,20 @@ def opening(store: Bots, spec: Spec, definition: Definition) -> str:
 def trigger_of(talk: Conversation, spec: Spec) -> Post | None:
     envelope = talk.deliveries.envelopes.get(spec.trigger.source_id or "")
     return talk.messages.get(envelope.payload.message_id) if envelope else None
+
+
+def origin_of(store: Bots, talk: Conversation, spec: Spec) -> Spec:
+    """A run that an answer has started carries on the run that asked, and so on back."""
+    for _ in range(MOST_HOPS):
+        answer = trigger_of(talk, spec)
+        question = talk.messages.get(answer.reply_to_message_id or "") if answer else None
+        asker = store.runs.find(question.origin_run_id or "") if question else None
+        if not (
+            answer and answer.kind == "response" and asker and asker.spec.bot_id == spec.bot_id
+        ):
+            break
+        spec = asker.spec
+    return spec
 
 
 def by_contract(contract: Contract, text: str, schema_id: str) -> list[Part]:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 
-from kxen_desktop.engine.bots.briefing import trigger_of
 from kxen_desktop.engine.bots.queueing import current_revision
 from kxen_desktop.language import tr
 from kxen_desktop.store.bots.conversation import (
@@ -19,19 +18,13 @@ from kxen_desktop.store.bots.conversation import (
     Recast,
     Shape,
     Switched,
-    Task,
-    TaskCreated,
     TaskMoved,
 )
 from kxen_desktop.store.bots.deliveries import Enqueued, Envelope, Payload, Refused, fingerprint
-from kxen_desktop.store.bots.run import Spec
 from kxen_desktop.store.bots.store import Bots
 from kxen_desktop.store.bots.values import (
-    MOST_DEPTH,
-    MOST_HOPS,
     OWNER,
     AsBot,
-    MessagePart,
     Tagged,
     Text,
     derived,
@@ -39,9 +32,6 @@ from kxen_desktop.store.bots.values import (
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.ids import new_id
 from kxen_desktop.store.text import well_formed
-
-# Hops bound a chain's length. Each bot may write to several, so its breadth needs a bound too.
-MOST_BOT_MAIL = 32
 
 
 def posting(post: Post, recipients: list[str]) -> list[Tagged]:
@@ -58,19 +48,10 @@ def posting(post: Post, recipients: list[str]) -> list[Tagged]:
     return [Posted(message=post), *(Delivery(event=Enqueued(envelope=it)) for it in envelopes)]
 
 
-def may_go_on(talk: Conversation, spec: Spec, hops: int, origin: str | None) -> bool:
-    """Whether one bot may start another's run."""
-    mail = sum(
-        bool(it.target_bot_id) and it.correlation_id == origin for it in talk.messages.values()
-    )
-    most_hops = min(spec.permission.budget.max_message_hops or MOST_HOPS, MOST_HOPS)
-    return hops <= most_hops and mail < MOST_BOT_MAIL
-
-
 class Conversations:
     def __init__(self, store: Bots, posted: Callable[[str], None]) -> None:
         """`posted` is told of each message that is to start runs."""
-        self._store, self._posted = store, posted
+        self._store, self.posted = store, posted
 
     def with_bot(self, bot_id: str) -> Conversation | None:
         talks = reversed(self._store.conversations.all())
@@ -86,6 +67,7 @@ class Conversations:
         least, most = {"human_bot": (1, 1), "bot_direct": (2, 2)}.get(kind, (2, MOST_MEMBERS))
         if not least <= len(set(bot_ids)) == len(bot_ids) <= most:
             raise Invalid(tr("Choose from {least} to {most} bots.", least=least, most=most))
+        self._check_names(bot_ids)
         for bot_id in bot_ids:
             self.check_eligible(kind, bot_id, bot_ids)
         is_direct = kind == "bot_direct"
@@ -114,9 +96,11 @@ class Conversations:
         message_id = new_id("bmsg")
 
         def said(talk: Conversation) -> list[Tagged]:
-            _check_active(talk)
+            check_active(talk)
             is_group = talk.kind != "human_bot"
-            everyone = is_group and re.search(r"@(everyone\b|所有人)", text) is not None
+            everyone = (
+                is_group and re.search(r"(?<![A-Za-z0-9_])@(everyone\b|所有人)", text) is not None
+            )
             named = self._named_in(text, talk.bots) if is_group and not everyone else []
             recipients = talk.bots if everyone else named or [talk.moderator or talk.bots[0]]
             for bot_id in [] if everyone else recipients:
@@ -132,61 +116,8 @@ class Conversations:
             )
             return posting(post, recipients)
 
-        self._posted(message_id)
+        self.posted(message_id)
         self._store.conversations[talk_id].append(OWNER, said)
-
-    def peers_of(self, spec: Spec) -> dict[str, str]:
-        """The ids of the bots that a run may write to, by name."""
-        talk = self._store.conversations.find(spec.conversation_id or "")
-        if talk and talk.kind != "human_bot":
-            ids = talk.bots
-        else:
-            definition = self._store.bots.get(spec.bot_id).definitions[spec.revision_hash]
-            ids = definition.communication.allowed_peers * definition.communication.allow_direct
-        ids = ids * (spec.trigger.kind != "builder_test")
-        return {self._store.name_of(it): it for it in ids if it != spec.bot_id}
-
-    def request(
-        self, spec: Spec, message_id: str, to: str, text: str, task: tuple[str, str] | None
-    ) -> None:
-        """As a bot. `task` is a title, and what is expected back."""
-        if (target := self.peers_of(spec).get(to.removeprefix("@"))) is None:
-            raise Invalid(f"You cannot reach a bot named {to}.")  # English
-        here = self._store.conversations.find(spec.conversation_id or "")
-        cause = trigger_of(here, spec) if here else None
-        if here and here.kind != "human_bot":
-            talk_id = here.id
-        else:
-            talk_id = self._direct(spec.bot_id, target)
-        parts: list[MessagePart] = [Text(text=well_formed(text))]
-        hops, depth = (cause.hop_count, cause.delegation_depth) if cause else (0, 0)
-        origin = (cause.correlation_id or cause.message_id) if cause else spec.run_id
-
-        def requested(talk: Conversation) -> list[Tagged]:
-            _check_active(talk)
-            self.check_eligible(talk.kind, target, talk.bots)
-            if not may_go_on(talk, spec, hops + 1, origin) or (
-                task and not _may_delegate(talk, spec, depth)
-            ):
-                raise Invalid("This exchange has reached its limit. Finish alone.")  # English
-            post = Post(
-                message_id=message_id,
-                conversation_id=talk_id,
-                actor=AsBot(id=spec.bot_id),
-                kind="request",
-                parts=parts,
-                target_bot_id=target,
-                task_id=derived("btask", message_id) if task else None,
-                origin_run_id=spec.run_id,
-                correlation_id=origin,
-                delegation_depth=depth + bool(task),
-                hop_count=hops + 1,
-            )
-            created = [_task_for(post, spec, *task)] if task else []
-            return [*created, *posting(post, [target])]
-
-        self._posted(message_id)
-        self._store.conversations[talk_id].append(AsBot(id=spec.bot_id), requested)
 
     def set_paused(self, talk_id: str, paused: bool) -> None:
         switch = Switched(type="paused" if paused else "resumed")
@@ -217,6 +148,7 @@ class Conversations:
         def regrouped(talk: Conversation) -> list[Tagged]:
             if not 2 <= len(bot_ids) <= MOST_MEMBERS:
                 raise Invalid(tr("Choose from {least} to {most} bots.", least=2, most=MOST_MEMBERS))
+            self._check_names(bot_ids)
             # The old moderator stays until there is a new one, and there are never too many.
             leaving = [it for it in talk.bots if it not in bot_ids]
             joining, events = [it for it in bot_ids if it not in talk.bots], list[Tagged]()
@@ -243,48 +175,22 @@ class Conversations:
 
         self._store.conversations[talk_id].append(OWNER, regrouped)
 
-    def _direct(self, one: str, other: str) -> str:
-        """A bot does not reopen what the owner has archived."""
-        its_id = derived("bconv", "owner", *sorted((one, other)))
-        return (
-            its_id
-            if self._store.conversations.find(its_id)
-            else self.start("bot_direct", [one, other])
-        )
+    def _check_names(self, bot_ids: list[str]) -> None:
+        if len({self._store.name_of(it).casefold() for it in bot_ids}) < len(bot_ids):
+            raise Invalid(tr("Two of them have one name, so they could not be told apart."))
 
     def _named_in(self, text: str, bot_ids: list[str]) -> list[str]:
         """The longest name wins, so that “@Ann Lee” is not for “Ann” too."""
         names = {self._store.name_of(it).casefold(): it for it in bot_ids}
         pattern = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-        return list({names[it]: None for it in re.findall(f"@({pattern})", text.casefold())})
+        return list(
+            {
+                names[it]: None
+                for it in re.findall(rf"(?<![a-z0-9_])@({pattern})(?![a-z0-9_])", text.casefold())
+            }
+        )
 
 
-def _check_active(talk: Conversation) -> None:
+def check_active(talk: Conversation) -> None:
     if talk.status != "active":
         raise Invalid(tr("The conversation is paused, or over."))
-
-
-def _may_delegate(talk: Conversation, spec: Spec, depth: int) -> bool:
-    budget = spec.permission.budget
-    made = sum(it.origin_run_id == spec.run_id for it in talk.tasks.values())
-    deepest = MOST_DEPTH if budget.max_delegation_depth is None else budget.max_delegation_depth
-    return depth < min(deepest, MOST_DEPTH) and made < (budget.max_child_tasks or MOST_BOT_MAIL)
-
-
-def _task_for(post: Post, spec: Spec, title: str, expected: str) -> TaskCreated:
-    assert post.task_id
-    assert post.target_bot_id
-    task = Task(
-        task_id=post.task_id,
-        conversation_id=post.conversation_id,
-        originator=post.actor,
-        owner_bot_id=post.target_bot_id,
-        title=well_formed(title),
-        input=post.parts,
-        expected_output=well_formed(expected),
-        origin_run_id=spec.run_id,
-        delegation_depth=post.delegation_depth,
-        hop_count=post.hop_count,
-        budget=spec.permission.budget,
-    )
-    return TaskCreated(task=task)

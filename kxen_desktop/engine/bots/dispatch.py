@@ -1,10 +1,13 @@
 """From a conversation's deliveries to runs, and their results back. Each step may be redone."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from kxen_desktop.engine.bots.briefing import trigger_of
-from kxen_desktop.engine.bots.conversations import Conversations, may_go_on, posting
+from kxen_desktop.engine.bots.briefing import origin_of, trigger_of
+from kxen_desktop.engine.bots.conversations import Conversations, posting
+from kxen_desktop.engine.bots.mail import may_go_on
 from kxen_desktop.engine.bots.queueing import queue, spec_of
+from kxen_desktop.language import tr
 from kxen_desktop.store.bots.conversation import (
     OPEN_TASK,
     Conversation,
@@ -14,7 +17,7 @@ from kxen_desktop.store.bots.conversation import (
     TaskMoved,
 )
 from kxen_desktop.store.bots.deliveries import Envelope, Handled, Refused, Token
-from kxen_desktop.store.bots.run import BotRun, Trigger
+from kxen_desktop.store.bots.run import BotRun, Spec, Trigger
 from kxen_desktop.store.bots.store import Bots
 from kxen_desktop.store.bots.values import (
     MOST_HOPS,
@@ -28,7 +31,7 @@ from kxen_desktop.store.bots.values import (
     Text,
     derived,
 )
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.ids import new_id
 
 
@@ -57,11 +60,20 @@ def dispatch(store: Bots, talks: Conversations, talk_id: str) -> Iterator[tuple[
             stream.append(RUNTIME, [Delivery(event=Handled(type="claimed", token=token))])
         try:
             if bot_id not in talk.bots:
-                raise Invalid("it has left the conversation")  # English
+                raise Invalid(tr("The bot has left the conversation."))
             talks.check_eligible(talk.kind, bot_id, talk.bots)
-        except Invalid as error:
+        except (Invalid, Damaged) as error:
             refusal = Refused(delivery_id=ids[0], generation=token.generation, reason=str(error))
-            stream.append(RUNTIME, [Delivery(event=refusal), *_moving(talk, envelope, "rejected")])
+            said = tr("A message was not delivered. {cause}", cause=error)
+            post = Post(
+                message_id=new_id("bmsg"),
+                conversation_id=talk_id,
+                actor=RUNTIME,
+                kind="status",
+                parts=[Text(text=said)],
+            )
+            moved = _moving(talk, envelope, "rejected")
+            stream.append(RUNTIME, [Delivery(event=refusal), *moved, *posting(post, [])])
             continue
         run_id = _queue(store, talk, envelope, bot_id)
         linked = DeliveryLinked(delivery_id=ids[0], run_id=run_id)
@@ -70,49 +82,73 @@ def dispatch(store: Bots, talks: Conversations, talk_id: str) -> Iterator[tuple[
         yield run_id, envelope.payload.message_id
 
 
-def post_result(store: Bots, run: BotRun) -> str:
-    """Of a run that is over. A bot's request is answered with a run of that bot. Returns its id."""
-    spec, message_id = run.spec, result_id(run.id)
-    parts: list[MessagePart] = [it for it in run.result if isinstance(it, Text | Data)]
-    parts += [Attached(artifact=it) for it in run.artifacts.values()]
-    if run.status != "completed":
-        parts = [Text(text=f"[{run.status}] {run.error_message or ''}".strip())]
+def post_result(store: Bots, run: BotRun) -> None:
+    """Of a run that is over. It goes to whoever first asked, unless the run has asked on."""
+    stream, actor = store.conversations[run.spec.conversation_id or ""], AsBot(id=run.spec.bot_id)
+    first = origin_of(store, stream.read(), run.spec)
+    if (elsewhere := first.conversation_id) not in (None, stream.id) and run.status == "completed":
+        relayed = Post(
+            message_id=derived("bmsg", run.id, "relay"),
+            conversation_id=elsewhere or "",
+            actor=actor,
+            kind="notice",
+            parts=_result(run),
+            origin_run_id=run.id,
+        )
+        post_once(store, relayed)
+    stream.append(actor, partial(_ending, run, first))
+
+
+def post_once(store: Bots, post: Post) -> None:
+    """To no recipient, and only while the conversation is active."""
 
     def posted(talk: Conversation) -> list[Tagged]:
-        task = talk.tasks.get(spec.task_id or "")
-        must_wait = task and run.status == "completed" and talk.has_open_children(task.task_id)
-        if talk.status != "active" or message_id in talk.messages or must_wait:
-            return []
-        cause = trigger_of(talk, spec)
-        hops = min(cause.hop_count + 1 if cause else 1, MOST_HOPS + 1)
-        asker = cause.actor if cause and cause.kind == "request" else None
-        origin = cause.correlation_id if cause else None
-        is_awaited = run.status in ("completed", "failed") and may_go_on(talk, spec, hops, origin)
-        target = asker.id if isinstance(asker, AsBot) and is_awaited else None
-        post = Post(
-            message_id=message_id,
-            conversation_id=talk.id,
-            actor=AsBot(id=spec.bot_id),
-            kind="response" if target else "notice" if run.status == "completed" else "status",
-            parts=parts,
-            target_bot_id=target,
-            reply_to_message_id=cause.message_id if cause else None,
-            origin_run_id=run.id,
-            causation_id=spec.trigger.source_id,
-            correlation_id=origin,
-            delegation_depth=cause.delegation_depth if cause else 0,
-            hop_count=min(hops, MOST_HOPS),
+        return posting(post, []) * (
+            talk.status == "active" and post.message_id not in talk.messages
         )
-        events = posting(post, [target] if target else [])
-        if task and task.status in OPEN_TASK:
-            moved = {"task_id": task.task_id, "status": run.status}
-            events.append(
-                TaskMoved.model_validate(moved | {"result": parts * (run.status == "completed")})
-            )
-        return events
 
-    store.conversations[spec.conversation_id or ""].append(AsBot(id=spec.bot_id), posted)
-    return message_id
+    store.conversations[post.conversation_id].append(post.actor, posted)
+
+
+def _result(run: BotRun) -> list[MessagePart]:
+    if run.status != "completed":
+        return [Text(text=f"[{run.status}] {run.error_message or ''}".strip())]
+    files = [Attached(artifact=it) for it in run.artifacts.values()]
+    return [*(it for it in run.result if isinstance(it, Text | Data)), *files]
+
+
+def _ending(run: BotRun, first: Spec, talk: Conversation) -> list[Tagged]:
+    task, is_done = talk.tasks.get(first.task_id or ""), run.status == "completed"
+    must_wait = task and is_done and talk.has_open_children(task.task_id)
+    if talk.status != "active" or result_id(run.id) in talk.messages or must_wait:
+        return []
+    cause, asked = trigger_of(talk, run.spec), trigger_of(talk, first)
+    hops, origin = (cause.hop_count + 1, cause.correlation_id) if cause else (1, None)
+    sent = (it for it in talk.messages.values() if it.origin_run_id == run.id)
+    has_asked_on = is_done and any(it.kind == "request" for it in sent)
+    may_answer = run.status in ("completed", "failed") and may_go_on(talk, run.spec, hops, origin)
+    asker = asked.actor if asked and asked.kind == "request" and not has_asked_on else None
+    target = asker.id if isinstance(asker, AsBot) and may_answer else None
+    answered = asked if target else cause
+    post = Post(
+        message_id=result_id(run.id),
+        conversation_id=talk.id,
+        actor=AsBot(id=run.spec.bot_id),
+        kind="response" if target else "notice" if is_done else "status",
+        parts=_result(run),
+        target_bot_id=target,
+        reply_to_message_id=answered.message_id if answered else None,
+        origin_run_id=run.id,
+        causation_id=run.spec.trigger.source_id,
+        correlation_id=origin,
+        delegation_depth=asked.delegation_depth if asked else 0,
+        hop_count=min(hops, MOST_HOPS),
+    )
+    events = posting(post, [target] if target else [])
+    if task and task.status in OPEN_TASK and not has_asked_on:
+        moved = {"task_id": task.task_id, "status": run.status, "result": post.parts * is_done}
+        events.append(TaskMoved.model_validate(moved))
+    return events
 
 
 def _queue(store: Bots, talk: Conversation, envelope: Envelope, bot_id: str) -> str:

@@ -1,17 +1,18 @@
 """The part of a folder that a revision grants, and its git history."""
 
+from functools import partial
 from pathlib import Path
 
 from pydantic import Field
 
 from kxen_desktop.store.bots.definition import PathGrant
-from kxen_desktop.store.checkpoints.git import Git
+from kxen_desktop.store.checkpoints.git import Git, names_in
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.tools.interface import Arguments, Setting, Step, Tool
 from kxen_desktop.tools.workspace import Workspace
 
-_MOST_COMMITS = 100
+_MOST_COMMITS, _MOST_PATHS = 100, 200
 _GIT_SECONDS = 60
 
 
@@ -56,15 +57,28 @@ def _log(given: LogArguments, setting: Setting) -> Step:
     # A repository's own settings could otherwise name programs for git to run.
     plain = "--no-ext-diff", "--no-textconv", "--no-show-signature", "--no-color", "--no-follow"
     times = [f"--{key}={it}" for key, it in (("since", given.since), ("until", given.until)) if it]
-    shape = "--pretty=medium", "--date=iso", "--patch" if given.with_diffs else "--stat"
-    arguments = *plain, *shape, *times, f"--max-count={_MOST_COMMITS}", "--", *names
+    which = *plain, "--no-renames", "--relative", *times, f"--max-count={_MOST_COMMITS}"
+    git = partial(
+        Git(workspace.folder, environment={"GIT_NO_LAZY_FETCH": "1"}),
+        "log",
+        *which,
+        seconds=_GIT_SECONDS,
+        cancel=setting.cancel,
+    )
 
     def run() -> str:
-        git = Git(
-            workspace.folder, environment={"GIT_LITERAL_PATHSPECS": "1", "GIT_NO_LAZY_FETCH": "1"}
-        )
-        said = git("log", *arguments, seconds=_GIT_SECONDS, cancel=setting.cancel)
-        return said.decode(errors="replace") or "(no commits)"
+        # Leaving a file out can bring older commits within the count, so look until none is new.
+        paths = [f":(literal){it}" for it in names]
+        while changed := set(names_in(git("--format=", "--name-only", "-z", "--", *paths))):
+            if not (
+                hidden := [it for it in changed if not workspace.allows(workspace.folder / it)]
+            ):
+                break
+            paths += [f":(exclude,literal){it}" for it in hidden]
+            if len(paths) > _MOST_PATHS:
+                raise Invalid("Too many of the files in that history are off limits.")
+        shape = "--pretty=medium", "--date=iso", "--patch" if given.with_diffs else "--stat"
+        return git(*shape, "--", *paths).decode(errors="replace") or "(no commits)"
 
     return Step(run)
 

@@ -85,6 +85,14 @@ def open_round(run: BotRun) -> Message | None:
     return _message(run, turns[-1]) if turns and turns[-1].kind == "tool_intent" else None
 
 
+def untold(run: BotRun) -> list[Operation]:
+    """Those that are in no turn: kxen stores a round only once it is over."""
+    told = {
+        it.call_id for turn in run.turns.values() for it in turn.parts if isinstance(it, ToolCall)
+    }
+    return [it for it in run.operations.values() if it.intent.call_id not in told]
+
+
 def as_part(operation: Operation) -> ToolCallPart:
     intent = operation.intent
     call = not_run(RawCall(None, intent.call_id, intent.capability_id, intent.arguments_json))

@@ -3,8 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 
-from kxen_desktop.engine.bots.conversations import posting
-from kxen_desktop.engine.bots.dispatch import post_result
+from kxen_desktop.engine.bots.dispatch import post_once, post_result
 from kxen_desktop.engine.bots.queueing import current_revision, queue, spec_of
 from kxen_desktop.language import tr
 from kxen_desktop.store.bots.conversation import Post
@@ -23,11 +22,12 @@ from kxen_desktop.store.bots.routine import (
     WentWell,
     WentWrong,
 )
-from kxen_desktop.store.bots.run import BotRun, Trigger
+from kxen_desktop.store.bots.run import Trigger
 from kxen_desktop.store.bots.store import Bots
 from kxen_desktop.store.bots.values import OWNER, Data, System, Tagged, Text, derived
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.ids import new_id, now_ms
+from kxen_desktop.store.line_file import TornTail
 
 _SCHEDULER = System(actor="scheduler")
 
@@ -108,10 +108,10 @@ class Routines:
     def settle(self, routine: Routine) -> Iterator[tuple[str, str]]:
         """Yields each run that is queued, with its occurrence, and takes in those that are over."""
         for it in routine.unfinished if routine.status in ("active", "paused") else []:
-            if it.status == "recorded":
+            if it.status == "run_linked":
+                self._take_in(routine.id, it)
+            elif self._store.bots.get(routine.plan.bot_id).status == "active":
                 yield self._queue(routine, it), it.occurrence_id
-            elif (run := self._store.runs.find(it.run_id or "")) and not run.is_open:
-                self._take_in(routine.id, it.occurrence_id, run)
 
     def _revision_id(self, plan: Plan) -> str:
         current = current_revision(self._store.bots.get(plan.bot_id))
@@ -131,13 +131,7 @@ class Routines:
                 kind="status",
                 parts=[each for each in plan.input if isinstance(each, Text | Data)],
             )
-            store.conversations[talk_id].append(
-                _SCHEDULER,
-                lambda talk: (
-                    posting(post, [])
-                    * (talk.status == "active" and post.message_id not in talk.messages)
-                ),
-            )
+            post_once(store, post)
         run_id = derived("brun", it.occurrence_id, revision.revision_id, "0")
         trigger = Trigger(kind="routine", source_id=routine.id, occurrence_id=it.occurrence_id)
         spec = spec_of(run_id, plan.bot_id, revision, trigger, plan.input, plan.budget_override)
@@ -147,12 +141,28 @@ class Routines:
         self._streams[routine.id].append(_SCHEDULER, [linked])
         return run_id
 
-    def _take_in(self, routine_id: str, occurrence_id: str, run: BotRun) -> None:
+    def _take_in(self, routine_id: str, it: Occurrence) -> None:
+        try:
+            run = self._store.runs.get(it.run_id or "")
+        except TornTail:  # It can be repaired.
+            return
+        except (Damaged, Invalid):
+            error: str | None = tr("Its run cannot be read, so the outcome is UNKNOWN.")
+        else:
+            talk = self._store.conversations.find(run.spec.conversation_id or "")
+            if run.is_open or (talk and talk.status == "paused"):
+                return
+            if talk:
+                post_result(self._store, run)
+            error = None if run.status == "completed" else run.error_message or run.status
+
         def taken_in(routine: Routine) -> list[Tagged]:
-            if run.status == "completed":
-                return [WentWell(occurrence_id=occurrence_id)]
-            failed = WentWrong(occurrence_id=occurrence_id, error=run.error_message or run.status)
-            count = routine.failures + 1
+            if error is None:
+                return [WentWell(occurrence_id=it.occurrence_id)]
+            failed, count = (
+                WentWrong(occurrence_id=it.occurrence_id, error=error),
+                routine.failures + 1,
+            )
             if routine.status == "active" and count >= routine.plan.failure_threshold:
                 return [
                     failed,
@@ -160,8 +170,6 @@ class Routines:
                 ]
             return [failed]
 
-        if run.spec.conversation_id:
-            post_result(self._store, run)
         self._streams[routine_id].append(_SCHEDULER, taken_in)
 
 

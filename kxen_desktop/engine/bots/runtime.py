@@ -28,6 +28,7 @@ from kxen_desktop.store.bots.definition import Move, Moved
 from kxen_desktop.store.bots.routine import Routine
 from kxen_desktop.store.bots.run import (
     CUT_OFF,
+    OPEN,
     WAITING,
     ApprovalGiven,
     BotRun,
@@ -155,13 +156,6 @@ class BotRuntime:
             for move in ways.get(self.store.bots.get(bot_id).status, []):
                 self.store.bots[bot_id].append(OWNER, [Moved(type=move)])
 
-    def archive_talk(self, talk_id: str) -> None:
-        with self.acting():
-            self.talks.archive(talk_id)
-            for run in self.store.open_runs():
-                if run.spec.conversation_id == talk_id:
-                    self._cancel(run.id, tr("You cancelled it."))
-
     def confirm_routines(self, routine_ids: list[str]) -> None:
         self.store.note("confirmed", *routine_ids)
         self.tick(now_ms())
@@ -244,10 +238,20 @@ class BotRuntime:
         testable = ("draft", "paused") * (run.spec.trigger.kind == "builder_test")
         if not self._is_active(run.spec.bot_id, *testable):
             self._cancel(run.id, tr("Its bot is no longer active."))
+        elif self._is_shut_out(run.spec.bot_id, run.spec.conversation_id):
+            self._cancel(run.id, tr("The bot has left the conversation."))
+
+    def _is_shut_out(self, bot_id: str, talk_id: str | None) -> bool:
+        talk = self.store.conversations.find(talk_id or "")
+        return bool(talk and (talk.status in ("archived", "blocked") or bot_id not in talk.bots))
 
     def _settle_routine(self, routine: Routine) -> None:
         if routine.status == "active" and not self._is_active(routine.plan.bot_id):
             self.routines.pause(routine.id, tr("Its bot is no longer active."))
+        elif routine.status == "active" and self._is_shut_out(
+            routine.plan.bot_id, routine.plan.target_conversation_id
+        ):
+            self.routines.pause(routine.id, tr("The bot has left the conversation."))
         self._release_if_asked(self.routines.settle(routine))
 
     def _settle_talk(self, talk: Conversation) -> None:
@@ -278,10 +282,12 @@ class BotRuntime:
                     turn.execute()
                     doubt = turn.journal.doubt
         finally:
+            with self._apart():
+                self.store.reconcile(run_id, doubt or CUT_OFF)
+                self._pause_if_failing(stream.read())
             with self._guard:
-                with self._apart():
-                    self.store.reconcile(run_id, doubt or CUT_OFF)
-                    self._pause_if_failing(stream.read())
+                with self._apart():  # Cancel may have come since.
+                    self.store.reconcile(run_id)
                 self.store.at_work.discard(run_id)
                 del self._working[run_id]
                 if closing.cancelled:
@@ -310,14 +316,11 @@ class BotRuntime:
             return
         most = bot.revisions[-1].definition.failure.auto_pause_after_failures
         since = max(bot.resumed_at_ms, bot.revisions[-1].created_at_ms)
-        ended = [
-            it.status
-            for it in self.store.runs.all()
-            if it.spec.bot_id == bot.id and it.created_at_ms >= since and not it.is_open
-            if it.spec.trigger.kind != "builder_test"
-        ]
+        runs = [it for it in self.store.outlines.all() if it.bot_id == bot.id and not it.is_test]
+        ended = [it.status for it in runs if it.created_at_ms >= since and it.status not in OPEN]
         if 0 < most <= len(ended) and set(ended[-most:]) <= {"failed", "blocked"}:
-            self.store.bots[bot.id].append(RUNTIME, [Moved(type="paused")])
+            paused = Moved(type="paused")
+            self.store.bots[bot.id].append(RUNTIME, lambda it: [paused] * (it.status == "active"))
             note = tr("“{bot}” is paused, because its last runs failed.", bot=bot.name)
             self._services.root.notifications.add(note)
             self._feed.publish(TurnNote(BOTS_SCOPE, note))

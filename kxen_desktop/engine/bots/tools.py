@@ -7,6 +7,7 @@ from pydantic import Field
 
 from kxen_desktop.engine.bots.conversations import Conversations
 from kxen_desktop.engine.bots.journal import StreamJournal, Suspended
+from kxen_desktop.engine.bots.mail import Mail
 from kxen_desktop.store.bots.definition import Definition
 from kxen_desktop.store.bots.memory import MemoryKind, remember, revise
 from kxen_desktop.store.bots.run import ArtifactCommitted, InputAsked, InputRequest, Spec
@@ -53,11 +54,11 @@ class OwnTools:
         spec: Spec,
         definition: Definition,
     ) -> None:
-        self._store, self._talks, self._journal = store, talks, journal
+        self._store, self._mail, self._journal = store, Mail(store, talks), journal
         self._spec, self._definition = spec, definition
 
     def granted(self) -> list[Tool[Any]]:
-        peers = ", ".join(self._talks.peers_of(self._spec))
+        peers = ", ".join(self._mail.peers_of(self._spec))
         later = f"Its answer comes in a later run, so do not wait. You can reach: {peers}."
         tools = [
             _tool(
@@ -99,6 +100,8 @@ class OwnTools:
         if given.action == "add":
             source, most = Ref(kind="bot_run", id=spec.run_id), self._definition.memory.max_items
             return f"Kept as {remember(stream, actor, given.kind, given.text, source, most)}."
+        if (item := stream.read().items.get(given.item_id)) and item.provenance.kind != "bot_run":
+            raise Invalid("Your owner wrote that, and only your owner can change it.")
         revise(stream, actor, given.item_id, given.text if given.action == "revise" else None)
         return "Done."
 
@@ -117,7 +120,7 @@ class OwnTools:
 
     def _message(self, given: MessageArguments) -> str:
         task = (given.title, given.expected_output) if isinstance(given, TaskArguments) else None
-        self._talks.request(self._spec, self._id("bmsg"), given.to, given.text, task)
+        self._mail.request(self._spec, self._id("bmsg"), given.to, given.text, task)
         return f"Sent to {given.to}."
 
 

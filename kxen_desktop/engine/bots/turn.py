@@ -17,10 +17,12 @@ from kxen_desktop.engine.bots.grants import GIT_LOG, Granted
 from kxen_desktop.engine.bots.journal import (
     StreamJournal,
     Suspended,
+    as_part,
     history_of,
     noted,
     open_round,
     recorded,
+    untold,
 )
 from kxen_desktop.engine.bots.tools import OwnTools
 from kxen_desktop.engine.changes import BotSaid
@@ -107,7 +109,8 @@ class BotTurn(SideRun):
         self._before, self._began = run, time.monotonic()
         self._turns = sum(it.role == "assistant" for it in self.history)
         self._tools: list[Tool[Any]] = []
-        self._code, self._was_counted = "model_error", True
+        self._code = "model_error"
+        self._was_counted = run.notes.get(SPENT, {}).get("uncounted") != "1"  # The last whole call.
 
     def _converse(self) -> Ending:
         limit = self._permission.budget.max_wall_clock_ms
@@ -133,6 +136,11 @@ class BotTurn(SideRun):
                 record_id = derived("turn", self._spec.run_id, "context")
                 self.journal.write([recorded(request, "request", record_id)])
             self.history.insert(0, request)
+        if done := [as_part(it) for it in untold(self._before) if it.phase == "settled"]:
+            round_ = new_message(BOTS_SCOPE, "assistant", [*done])
+            self.journal.write([recorded(round_, "response", round_.id)])
+            self.history.append(round_)
+            self._turns += 1
         ours = {derived("input", it) for it in self._before.operations}
         for request_id, answer in self._before.answers.items():
             if request_id not in ours:  # To a question that was asked in kxen.
@@ -162,7 +170,7 @@ class BotTurn(SideRun):
                 raise OverLimit(
                     tr("It reached its limit of {most} tokens.", most=budget.max_tokens)
                 )
-            if self._rounds and not self._was_counted:
+            if not self._was_counted:
                 raise OverLimit(
                     tr("A call gave no count, so what is left of its tokens is UNKNOWN.")
                 )
@@ -295,6 +303,5 @@ class BotTurn(SideRun):
 
     def _spent(self, in_flight: int = 0) -> Tagged:
         unknown = self._before.unknown_calls + self.spending.unreported + in_flight
-        return noted(
-            SPENT, {key: str(it) for key, it in [*self._usage(), ("unknown_calls", unknown)]}
-        )
+        more = {"unknown_calls": unknown, "uncounted": int(not self._was_counted)}
+        return noted(SPENT, {key: str(it) for key, it in (dict(self._usage()) | more).items()})

@@ -97,7 +97,7 @@ class Stream(Generic[S]):
         self._place, self._kind = place, kind
         empty = _Log(kind.state(id=its_id))
         self._file = LineFile(place, folder / "events.jsonl", empty, self._with_line)
-        self.path = self._file.path
+        self.path, self.forget = self._file.path, self._file.forget
 
     def read(self) -> S:
         """Its status is empty if it does not exist."""
@@ -126,6 +126,10 @@ class Stream(Generic[S]):
         self._file.confirm()
         with before_commit(self.folder):
             self._place.fs.sync_folder(self.folder.parent)
+
+    @property
+    def is_blocked(self) -> bool:
+        return self._file.block is not None
 
     def findings(self) -> list[Finding]:
         return self._file.findings(self._repair)

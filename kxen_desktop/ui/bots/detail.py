@@ -225,6 +225,6 @@ class GroupDetail(Detail):
         self.more_button.setVisible(bool(self.offers()))
 
     def _archive(self) -> None:
-        archive = partial(self._desk.do, partial(self._desk.bots.archive_talk, self._id))
+        archive = partial(self._desk.do, partial(self._desk.bots.talks.archive, self._id))
         effect = self.tr("Its open runs are cancelled. It can still be read, but not continued.")
         confirm(self, self.tr("Archive this conversation?"), effect, self.tr("Archive"), archive)

@@ -7,13 +7,13 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QWidget
 
-from kxen_desktop.engine.bots.journal import as_part, history_of, open_round
+from kxen_desktop.engine.bots.journal import as_part, history_of, open_round, untold
 from kxen_desktop.engine.changes import BotSaid
 from kxen_desktop.store.bots.run import BotRun
 from kxen_desktop.store.bots.values import in_words
 from kxen_desktop.store.feed import Change
 from kxen_desktop.store.sessions.endings import text_of
-from kxen_desktop.store.sessions.records import Message, Part, Role, TextPart, ToolCallPart
+from kxen_desktop.store.sessions.records import Message, Part, Role, TextPart
 from kxen_desktop.store.text import with_visible_controls
 from kxen_desktop.store.usage.records import BOTS_SCOPE
 from kxen_desktop.ui import words
@@ -113,9 +113,7 @@ class RunView(QWidget):
             return [made] if parts else []
 
         rounds = [it for it in (*history_of(run), open_round(run)) if it and it.role != "user"]
-        told = {it.id for each in rounds for it in each.parts if isinstance(it, ToolCallPart)}
-        untold = [it for it in run.operations.values() if it.intent.call_id not in told]
-        rounds += made("journal", "assistant", [as_part(it) for it in untold])
+        rounds += made("journal", "assistant", [as_part(it) for it in untold(run)])
         if run.result and not (rounds and text_of(rounds[-1])):
             rounds += made("result", "assistant", [TextPart(text=in_words(run.result))])
         files = [

@@ -87,8 +87,10 @@ class RunsTab(CardTab):
         super().__init__(desk, bot_id, translate("Bots", "It has not run yet"), note)
 
     def read(self) -> list[Line]:
-        runs = [it for it in reversed(self.desk.store.runs.all()) if it.spec.bot_id == self.bot_id]
-        return [run_line(self.desk, it, self) for it in runs[: self._most + 1]]
+        store = self.desk.store
+        ids = [it.id for it in reversed(store.outlines.all()) if it.bot_id == self.bot_id]
+        runs = filter(None, map(store.runs.find, ids[: self._most + 1]))
+        return [run_line(self.desk, it, self) for it in runs]
 
 
 class MemoryTab(CardTab):
@@ -153,7 +155,7 @@ class FilesTab(CardTab):
 
     def read(self) -> list[Line]:
         store, lines = self.desk.store, []
-        runs = [it for it in store.runs.all() if it.spec.bot_id == self.bot_id]
+        runs = [it for it in store.outlines.all() if it.bot_id == self.bot_id]
         owners = {self.bot_id, *(it.id for it in runs)}
         for is_trashed in (False, True):
             kept = store.artifacts.all(trashed=is_trashed)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from kxen_desktop.engine.bots.dispatch import unanswered
 from kxen_desktop.store.bots.conversation import Conversation, Post
-from kxen_desktop.store.bots.values import AsBot, Attached, in_words
+from kxen_desktop.store.bots.values import RUNTIME, AsBot, Attached, in_words
 from kxen_desktop.store.sessions.records import Message, TextPart
 from kxen_desktop.store.usage.records import BOTS_SCOPE
 from kxen_desktop.ui import words
@@ -78,7 +78,7 @@ class TalkView(QWidget):
         message = Message(
             id=post.message_id,
             session_id=BOTS_SCOPE,
-            role="assistant" if speaker else "user",
+            role="assistant" if speaker else "system" if post.actor == RUNTIME else "user",
             parts=[TextPart(text=text)],
             created_at=post.created_at_ms,
         )
@@ -104,7 +104,9 @@ class TalkView(QWidget):
                     "chevron-right",
                 )
                 lines.append(Line(f"{desk.store.name_of(run.spec.bot_id)}{DOT}{state}", "", [show]))
-        return lines[:_MOST_RUNS]
+        count = len(talk.deliveries.waiting) if talk else 0
+        waiting = translate("Bots", "Messages that wait their turn: {count}").format(count=count)
+        return lines[:_MOST_RUNS] + [Line(waiting)] * bool(count)
 
     def _show(self, lines: list[Line]) -> None:
         self.runs.show_lines(lines)

@@ -67,7 +67,7 @@ def tool_names() -> dict[str, str]:
         "webfetch": translate("Bots", "Fetch any web page"),
         "todo": translate("Bots", "Keep a checklist"),
         "bot_artifact": translate("Bots", "Leave files for you"),
-        "bot_memory": translate("Bots", "Add to its memory"),
+        "bot_memory": translate("Bots", "Keep its own memories"),
         "bot_message": translate("Bots", "Ask other bots"),
         "bot_task": translate("Bots", "Hand tasks to bots"),
     }
@@ -101,6 +101,7 @@ def permissions(store: Bots, definition: Definition) -> list[Line]:
         for key, name in limit_names().items()
         if (most := getattr(definition.run_budget, key))
     ]
+    remembers = translate("Bots", "Is given its memory in each run")
     talk = definition.communication
     peers = [translate("Bots", "In groups")] * talk.allow_groups
     peers += [store.name_of(it) for it in talk.allowed_peers * talk.allow_direct]
@@ -108,6 +109,7 @@ def permissions(store: Bots, definition: Definition) -> list[Line]:
         Line(translate("Bots", "Tools"), DOT.join(tools) or nothing),
         Line(translate("Bots", "Folder"), _folder(store, definition)),
         Line(translate("Bots", "Asks you"), approval_names()[definition.approval]),
+        Line(translate("Bots", "Memory"), remembers if definition.memory.enabled else nothing),
         Line(translate("Bots", "Talks to other bots"), DOT.join(peers) or translate("Bots", "No")),
         Line(translate("Bots", "Limits for each run"), DOT.join(limits)),
     ]

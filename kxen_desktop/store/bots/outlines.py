@@ -1,0 +1,80 @@
+"""A line about each run, so that thousands need not be read again: `cache/bot-runs.json`."""
+
+import threading
+from contextlib import suppress
+from functools import partial
+
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.store.bots.run import OPEN, BotRun
+from kxen_desktop.store.bots.stream import Stream
+from kxen_desktop.store.bots.streams import Streams
+from kxen_desktop.store.json_read import parse_record
+from kxen_desktop.store.json_write import compact
+from kxen_desktop.store.place import Place
+from kxen_desktop.store.records import OwnRecord, Record, UInt
+
+_WORTH_SAVING = 20  # Runs that the file lacks.
+
+
+class Outline(Record):
+    id: str
+    bot_id: str
+    status: str
+    created_at_ms: UInt
+    is_test: bool
+    stamp: str
+
+
+class _Saved(OwnRecord):
+    runs: list[Outline]
+
+
+class Outlines:
+    """One is trusted while its stream's stamp stays the same."""
+
+    def __init__(self, place: Place, runs: Streams[BotRun]) -> None:
+        self._place, self._runs = place, runs
+        self._path = place.layout / "cache" / "bot-runs.json"
+        self._guard = threading.Lock()
+        self._known: dict[str, Outline] | None = None
+        self._unsaved = 0
+
+    def all(self) -> list[Outline]:
+        """Of the runs that can be read, oldest first."""
+        with self._guard:
+            known = self._load() if self._known is None else self._known
+            found = filter(None, (self._outline(it, known.get(it.id)) for it in self._runs))
+            outlines = sorted(found, key=lambda it: it.created_at_ms)
+            self._known = {it.id: it for it in outlines}
+            if self._unsaved >= _WORTH_SAVING:
+                self._unsaved = 0
+                with suppress(KxenError):
+                    self._place.save(self._path, compact(_Saved(runs=outlines)))
+            return outlines
+
+    def _outline(self, stream: Stream[BotRun], known: Outline | None) -> Outline | None:
+        try:
+            stamp = str(self._place.fs.stamp(stream.path))
+        except OSError:
+            return None
+        if known and known.stamp == stamp:
+            return known
+        if (run := self._runs.find(stream.id)) is None:
+            return None
+        if run.status not in OPEN:
+            self._unsaved += 1
+            stream.forget()
+        return Outline(
+            id=run.id,
+            bot_id=run.spec.bot_id,
+            status=run.status,
+            created_at_ms=run.created_at_ms,
+            is_test=run.spec.trigger.kind == "builder_test",
+            stamp=stamp,
+        )
+
+    def _load(self) -> dict[str, Outline]:
+        with suppress(KxenError):
+            if saved := self._place.load(self._path, partial(parse_record, _Saved)):
+                return {it.id: it for it in saved.runs}
+        return {}
