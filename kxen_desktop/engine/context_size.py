@@ -1,6 +1,6 @@
 """How full the model's context is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kxen_desktop.engine.models import Models
 from kxen_desktop.store.sessions.endings import Outcome, split_ending
@@ -19,6 +19,7 @@ _USUAL_LIMIT = 128_000
 _COMPACT_AT = 0.8
 _IMAGE_TOKENS = 1_500
 _MESSAGE_TOKENS = 4
+TOOLS_TOKENS = 1_900  # About what the built-in tools and their instructions add to a request.
 _COUNTED_UP_TO = 4  # Times the limit. Beyond that a larger figure would change nothing.
 
 
@@ -26,6 +27,7 @@ _COUNTED_UP_TO = 4  # Times the limit. Beyond that a larger figure would change 
 class ContextUse:
     tokens: int  # The provider's last count, plus an estimate of what came after it.
     limit: int | None
+    is_counted: bool = False  # Or it is an estimate of the messages alone.
 
     @property
     def working_limit(self) -> int:
@@ -60,7 +62,7 @@ def context_use(sessions: SessionReader, models: Models, session_id: str) -> Con
     counted: int | None = None  # The total if the reply just seen had the request to itself.
     for message in sessions.backwards(session_id):
         if counted is not None and message.role == "user":
-            return ContextUse(counted, limit)
+            return ContextUse(counted, limit, is_counted=True)
         if compaction and message.id == compaction.upto_message_id:
             return ContextUse(tokens + estimate_tokens(compaction.summary), limit)
         is_current = message.created_at > (compaction.created_at if compaction else copied_until)
@@ -69,6 +71,11 @@ def context_use(sessions: SessionReader, models: Models, session_id: str) -> Con
         if ContextUse(tokens, limit).far_too_long:
             break
     return ContextUse(tokens, limit)
+
+
+def with_tools(use: ContextUse) -> ContextUse:
+    is_estimate = use.tokens and not use.is_counted
+    return replace(use, tokens=use.tokens + TOOLS_TOKENS) if is_estimate else use
 
 
 def _reported(message: Message) -> int:

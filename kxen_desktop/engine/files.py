@@ -21,6 +21,7 @@ from kxen_desktop.store.layout import main_workspace, worktree_around
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.errors import NoSuchMessage
 from kxen_desktop.store.sessions.records import Message, SessionMeta
+from kxen_desktop.store.teams import mail_in
 
 
 class Span(Enum):
@@ -63,7 +64,7 @@ class Files:
                 old, new, worktree.git.changes(old, new), "", partial(worktree.git.patch, old, new)
             )
         labels = self._root.checkpoints.of(session.directory).labels()
-        prompts = (it for it in self._sessions.backwards(session_id) if it.role == "user")
+        prompts = (it for it in self._sessions.backwards(session_id) if _begins_turn(it, labels))
         if (newest := next(prompts, None)) is None:
             return Difference()
         if span is Span.TURN:
@@ -72,7 +73,7 @@ class Files:
         first_row = min((rows[label] for label in labels if label in rows), default=rows[newest.id])
         earlier = self._sessions.backwards(session_id, first_row + 1)
         difference = self._since(session, next(earlier), labels)
-        if any(it.role == "user" for it in earlier):
+        if any(_begins_turn(it, labels) for it in earlier):
             return replace(
                 difference,
                 note=tr("Earlier turns have no checkpoint. {note}", note=difference.note).strip(),
@@ -86,13 +87,11 @@ class Files:
             raise NoSuchMessage(message_id)
         row = index.rows[message_id]
         try:
-            prompt = next(
-                (it for it in self._sessions.backwards(session_id, row + 1) if it.role == "user"),
-                None,
-            )
+            labels = self._root.checkpoints.of(session.directory).labels()
+            earlier = self._sessions.backwards(session_id, row + 1)
+            prompt = next((it for it in earlier if _begins_turn(it, labels)), None)
             if prompt is None:
                 raise Invalid(tr("No message of yours comes before this one."))
-            labels = self._root.checkpoints.of(session.directory).labels()
             return RewindPreview(len(index) - row - 1, self._since(session, prompt, labels))
         except KxenError as obstacle:
             return RewindPreview(len(index) - row - 1, None, str(obstacle))
@@ -173,3 +172,8 @@ class Files:
             )
         patch = partial(shadow.git.patch, earlier, snapshot.tree)
         return Difference(earlier, snapshot.tree, changes, "\n".join(notes).strip(), patch, names)
+
+
+def _begins_turn(message: Message, labels: dict[str, str]) -> bool:
+    """A teammate's mail may also come in the middle of one."""
+    return message.role == "user" and (message.id in labels or not mail_in(message))

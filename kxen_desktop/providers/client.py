@@ -1,6 +1,7 @@
 """The one way in to the providers: either wire format, the same events and the same errors."""
 
 import json
+import re
 import sys
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -145,7 +146,10 @@ class ModelClient:
         cause = error if isinstance(error, httpx2.HTTPError) else error.__cause__
         if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
             local = is_loopback(self._endpoint.base_url) and "SSL" not in str(cause)
-            return self._error(Problem.NOT_RUNNING if local else Problem.UNREACHABLE, str(cause))
+            return self._error(
+                Problem.NOT_RUNNING if local else Problem.UNREACHABLE,
+                re.sub(r"^\[\w+ -?\d+\] ", "", str(cause)),
+            )
         if isinstance(cause, httpx2.TimeoutException):
             return self._error(Problem.STALLED, str(cause))
         if isinstance(cause, httpx2.RequestError):

@@ -1,10 +1,12 @@
+import json
+
 import pytest
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.context_size import context_use
+from kxen_desktop.engine.context_size import ContextUse, context_use, estimate_tokens, with_tools
 from kxen_desktop.store.sessions.endings import Outcome
-from tests.support.data import MODEL, spent, texts
+from tests.support.data import MODEL, connect, spent, texts
 from tests.support.model_server import Finish, Refuse
 
 pytestmark = pytest.mark.usefixtures("connected")
@@ -62,3 +64,10 @@ def test_a_branch_does_not_pay_for_its_parents_summary_again(engine, root, sessi
     before = list(server.chats)
     engine.chat.retry(branch.id, CancelToken()).execute()
     assert [it.texts for it in server.chats[len(before) :]] == [before[-1].texts]
+
+
+def test_the_estimate_for_the_tools_is_near_what_is_sent(root, server, send):
+    connect(root, server.url)
+    send("a")
+    sent = estimate_tokens(json.dumps(server.chats[0].body, ensure_ascii=False))
+    assert with_tools(ContextUse(1, None)).tokens == pytest.approx(sent, rel=0.2)

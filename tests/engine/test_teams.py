@@ -2,12 +2,13 @@ import pytest
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.approvals import Decision
+from kxen_desktop.engine.files import Span
 from kxen_desktop.engine.teams import crew as crew_module
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.goals.records import Budget, Contract
 from kxen_desktop.store.sessions.endings import text_of
 from kxen_desktop.store.teams import board
-from tests.support.data import SAMPLES, calls, connect, read_json, spent, texts, write
+from tests.support.data import SAMPLES, calls, connect, needs_git, read_json, spent, texts, write
 from tests.support.model_server import Call, Finish, Hold, Refuse
 from tests.support.processes import kxenctl, kxenctl_json, wait_until
 
@@ -50,6 +51,7 @@ def test_the_sample_reads_as_kxen_reads_it_and_is_written_back_unchanged(kxen_da
         "members": [[it.name, it.status] for it in team.members],
         "tasks": [[it.id, it.status] for it in team.tasks.read()],
     }
+    assert [it.sender for it in team.unread("coder")] == ["lead", "reviewer"]
     for document in (team.roster, team.tasks, *map(team.inbox, inboxes)):
         before = document.path.read_bytes()
         document.update(lambda it: it, even_if_unchanged=True)
@@ -300,3 +302,11 @@ def test_the_lead_hears_of_a_reply_that_broke_off(crew, team, server, session):
     crew.spawn(session, "ana", "execution", "Work")
     rest(crew)
     assert mail(team) == [("ana", "[stopped by an error] The reply broke off.")]
+
+
+def test_mail_in_the_middle_of_a_turn_does_not_hide_its_changes(engine, use, server, session):
+    needs_git()
+    server.script("Done", Finish(), to=ANA)
+    spawn = Call("team", action="spawn", name="ana", text="Work")
+    use(Call("write", path="a", content="b"), spawn, Call("team", action="wait"))
+    assert [it.path for it in engine.files.changes(session, Span.TURN).changes] == ["a"]

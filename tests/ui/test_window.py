@@ -265,3 +265,14 @@ def test_in_a_narrow_window_the_sidebar_gives_way_to_a_panel_and_comes_back(app)
         app.settle()
         assert (window.sidebar.isVisible(), window.side_panel.isVisible()) == shown
     assert window.width() == letters(120)
+
+
+def test_a_small_window_gives_its_room_to_the_sessions_and_the_title(app):
+    window = app.window
+    window.resize(900, 600)
+    window.commands.show_team.trigger()
+    app.wait(lambda: window.side_pages.buttons["bots"].property("iconOnly"))
+    assert (
+        app.chat.header.folder.isVisible(),
+        window.side_pages.buttons["bots"].accessibleName(),
+    ) == (False, "Bots")

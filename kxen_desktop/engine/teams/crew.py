@@ -25,10 +25,10 @@ from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.sessions.calls import Seen
-from kxen_desktop.store.sessions.endings import split_ending, text_of
+from kxen_desktop.store.sessions.endings import split_ending
 from kxen_desktop.store.sessions.errors import SessionBusy
 from kxen_desktop.store.sessions.records import SessionMeta
-from kxen_desktop.store.teams import board
+from kxen_desktop.store.teams import board, mail_in
 from kxen_desktop.store.teams.records import AWAKE, LEAD, OBSERVER, Member
 from kxen_desktop.store.teams.team import Team
 from kxen_desktop.store.text import well_formed
@@ -214,7 +214,7 @@ class Crew(Extension):
 
     def before_request(self, session: SessionMeta) -> None:
         last = self._root.sessions.last_message(session.id)
-        if last and last.role == "user" and not text_of(last).startswith("[teammate "):
+        if last and last.role == "user" and not mail_in(last):
             self.heard_from_user(session.id)
         self._calling.discard(session.id)
         self._goal_of(session.id)

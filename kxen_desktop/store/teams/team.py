@@ -185,6 +185,16 @@ class Team:
                 text = "\n".join(f"[{it.sender}] {it.text}" for it in batch)
                 self.tell(name, _batch_id(name, batch), text)
 
+    def unread(self, name: str) -> list[Mail]:
+        """The mail that is not in its history yet."""
+        inbox = self.inbox(name).read()
+        return inbox.queued if self._has_read(name, inbox.in_flight) else inbox.waiting
+
+    def _has_read(self, name: str, batch: list[Mail]) -> bool:
+        return bool(batch) and any(
+            it.id == _batch_id(name, batch) for it in self.history(name).read()
+        )
+
     def finish(self, name: str, closing: Message) -> None:
         """Store a member's closing message, report it and acknowledge its mail. May be repeated."""
         ending, said = split_ending(closing)[1], text_of(closing)
@@ -199,8 +209,7 @@ class Team:
             if report and not self._sessions.find(self.session_id, f"msg_{identity[:32]}"):
                 self._post(LEAD, name, report, f"msg_{identity[:32]}", closing.created_at)
             batch, history = self.inbox(name).read().in_flight, self.history(name).read()
-            is_answered = batch and any(it.id == _batch_id(name, batch) for it in history)
-            if ending.answered and is_answered and history[-1].id == closing.id:
+            if ending.answered and self._has_read(name, batch) and history[-1].id == closing.id:
                 self._acknowledge(name, batch)
 
     def deliver_to_lead(self) -> bool:

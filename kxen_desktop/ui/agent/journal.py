@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtGui import QFont, QStandardItem, QStandardItemModel
+from PySide6.QtGui import QFont, QStandardItemModel
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from kxen_desktop.disk.paths import display_path
@@ -20,7 +20,7 @@ from kxen_desktop.ui.widgets.code_view import CodeView
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from kxen_desktop.ui.widgets.labels import ElidedLabel
 from kxen_desktop.ui.widgets.layouts import Stretch, column, row
-from kxen_desktop.ui.widgets.rows import ASIDE_ROLE, ICON_ROLE, RowList
+from kxen_desktop.ui.widgets.rows import Row, RowList, show_rows
 
 translate = words.translate
 
@@ -76,12 +76,7 @@ class JournalView(QWidget):
         session, updated = shown.session, words.day_and_time(shown.session.updatedAtMs)
         self.title.setText(session.agent.definition.metadata.name)
         self.about.setText(f"{updated}  ·  {shown.bundle or display_path(session.workspace.root)}")
-        self.rows.setRowCount(len(self.steps))
-        for number, step in enumerate(self.steps):
-            item = QStandardItem(words.one_line(step.title))
-            item.setData(step.icon, ICON_ROLE)
-            item.setData(step.aside, ASIDE_ROLE)
-            self.rows.setItem(number, item)
+        show_rows(self.rows, [Row(it.icon, it.title, it.aside) for it in self.steps])
         if follows_end:
             unknown = (number for number, it in enumerate(self.steps) if it.to_resolve)
             place = next(unknown, len(self.steps) - 1)

@@ -4,11 +4,10 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QHideEvent, QShowEvent, QStandardItem, QStandardItemModel
+from PySide6.QtGui import QHideEvent, QShowEvent, QStandardItemModel
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.store.findings import TroubleChanged
-from kxen_desktop.ui import words
 from kxen_desktop.ui.agent.journal import JournalView, status_of
 from kxen_desktop.ui.agent.listing import Shown, in_bundle, in_state_root
 from kxen_desktop.ui.context import AppContext
@@ -20,7 +19,7 @@ from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import column, row
 from kxen_desktop.ui.widgets.notice import Notice
 from kxen_desktop.ui.widgets.page import lay_out_page
-from kxen_desktop.ui.widgets.rows import ASIDE_ROLE, ICON_ROLE, RowList
+from kxen_desktop.ui.widgets.rows import Row, RowList, show_rows
 
 _REREAD_MS = 1000
 
@@ -74,9 +73,7 @@ class AgentRunsPage(QWidget):
         if [it.is_live for it in shown] != [it.is_live for it in self.shown]:
             self._context.root.feed.publish(TroubleChanged())  # One may have died in a call.
         self.shown = shown
-        self.rows.setRowCount(len(shown))
-        for number, each in enumerate(shown):
-            self.rows.setItem(number, self._item(each))
+        show_rows(self.rows, [self._row(it) for it in shown])
         for widget in (self.list, self.journal):
             widget.setVisible(bool(shown))
         self.hint.setVisible(not shown)
@@ -84,17 +81,14 @@ class AgentRunsPage(QWidget):
         self.list.setCurrentIndex(self.rows.index(next(places, 0), 0))
         self._show_current()
 
-    def _item(self, shown: Shown) -> QStandardItem:
+    def _row(self, shown: Shown) -> Row:
         title, icon, aside = shown.session.agent.definition.metadata.name, "bot", ""
         if shown.runs:
             title = shown.runs[0].state.input
             icon, aside = status_of(shown.runs[-1].state, is_live=shown.is_live)
         if shown.bundle:
             icon, aside = "package", self.tr("Bundle")
-        item = QStandardItem(words.one_line(title))
-        item.setData(icon, ICON_ROLE)
-        item.setData(aside, ASIDE_ROLE)
-        return item
+        return Row(icon, title, aside)
 
     def _show_current(self) -> None:
         if 0 <= (place := self.list.currentIndex().row()) < len(self.shown):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from PySide6.QtGui import QFont
+from PySide6.QtGui import QFont, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.disk.paths import display_path
@@ -17,7 +17,7 @@ from kxen_desktop.store.workspaces import display_name
 from kxen_desktop.ui import words
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.tasks import Latest
-from kxen_desktop.ui.theme.tokens import HEADER_HEIGHT, PAGE_MARGIN, font, small_font
+from kxen_desktop.ui.theme.tokens import HEADER_HEIGHT, PAGE_MARGIN, font, letters, small_font
 from kxen_desktop.ui.trust.mark import TrustMark
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import ElidedLabel
@@ -77,6 +77,13 @@ class ChatHeader(QWidget):
             self.branches_button.set_face(
                 text if len(present) > 1 else self.tr("Branch"), "git-branch"
             )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Beside a panel, the title and the spending matter more than the other words."""
+        if (is_narrow := self.width() < letters(84)) != self.folder.isHidden():
+            self.folder.setHidden(is_narrow)
+            for button in (self.branches_button, self.team_button):
+                button.set_icon_only(is_narrow)
 
     def _follow(self, change: Change) -> None:
         if change == DocumentChanged(self._ledger.path):

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QMenu
 
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.context_size import ContextUse, context_use
+from kxen_desktop.engine.context_size import ContextUse, context_use, with_tools
 from kxen_desktop.store.feed import Change
 from kxen_desktop.store.sessions.changes import HistoryChanged
 from kxen_desktop.ui import words
@@ -66,7 +66,9 @@ class ContextMeter(Button):
 
         def read() -> tuple[str, ContextUse | None]:
             try:
-                return session_id, context_use(engine.root.sessions, engine.models, session_id)
+                use = context_use(engine.root.sessions, engine.models, session_id)
+                has_tools = engine.root.options.in_force(session_id).mode != "chat"
+                return session_id, with_tools(use) if has_tools else use
             except KxenError:  # The page says what is wrong.
                 return session_id, None
 

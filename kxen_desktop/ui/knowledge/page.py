@@ -63,8 +63,9 @@ class KnowledgePage(QWidget):
         self.left_out = Label(tone="warning", font=small_font(), wrap=True)
         self.untrusted, self.trust_button = Notice(), Button(self.tr("Review…"))
         self.untrusted.add_buttons(self.trust_button)
-        listing = column(self.query, (self.list, 1), self.left_out, gap=8)
-        panes = row((listing, 2), (self.entry, 3), (self.hint, 3), gap=16)
+        self._listing = QWidget()
+        column(self.query, (self.list, 1), self.left_out, on=self._listing, gap=8)
+        panes = row((self._listing, 2), (self.entry, 3), (self.hint, 3), gap=16)
         body = QWidget()
         column(self.untrusted, (panes, 1), on=body, margins=(PAGE_MARGIN, 14, PAGE_MARGIN, 16))
         lay_out_page(
@@ -138,6 +139,7 @@ class KnowledgePage(QWidget):
             + "; …" * (len(reasons) > 3)
         )
         self.left_out.setVisible(bool(reasons))
+        self._listing.setVisible(bool(shelf.concepts or reasons))
         is_new, self._shelf = shelf.concepts != self._shelf.concepts, shelf
         if is_new or not self.shown:
             self._fill()

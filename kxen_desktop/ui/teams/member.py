@@ -108,7 +108,7 @@ class MemberDialog(QDialog):
     def _history(self) -> list[Message | Entry]:
         team, name = self._crew.team(self.key[0]), self.key[1]
         try:
-            history, waiting = team.history(name).read(), team.inbox(name).read().queued
+            history, waiting = team.history(name).read(), team.unread(name)
         except Damaged:  # The notice says why.
             return []
         rows: list[Message | Entry] = list(history)

@@ -17,7 +17,6 @@ class ShownMember:
     member: Member
     state: State
     is_awake: bool
-    mail: int = 0
     problem: str = ""
 
 
@@ -43,7 +42,7 @@ def _shown(team: Team, member: Member, is_awake: bool) -> ShownMember:
     if member.status in LEFT:
         return ShownMember(member, "left", False)
     try:
-        history, mail = team.history(member.name).read(), team.inbox(member.name).read().queued
+        history = team.history(member.name).read()
     except Damaged as damage:
         return ShownMember(member, "stopped", is_awake, problem=str(damage))
     last = history[-1] if history and history[-1].id.endswith(":final") else None
@@ -54,4 +53,4 @@ def _shown(team: Team, member: Member, is_awake: bool) -> ShownMember:
     elif not member.approved and ending and ending.answered:
         state = "plan"
     problem = ending.in_words if ending and state == "stopped" else ""
-    return ShownMember(member, state, is_awake, len(mail), problem)
+    return ShownMember(member, state, is_awake, problem)

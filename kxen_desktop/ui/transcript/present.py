@@ -1,6 +1,5 @@
 """Turn a stored message into the entry that shows it. Runs on a worker."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,7 +8,7 @@ from PySide6.QtCore import QCoreApplication, QSize
 from kxen_desktop.engine.chat import awaits_reply
 from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import Problem
-from kxen_desktop.store.sessions.endings import Ending, Outcome, split_ending, text_of
+from kxen_desktop.store.sessions.endings import Ending, Outcome, split_ending
 from kxen_desktop.store.sessions.log import Gap
 from kxen_desktop.store.sessions.records import (
     ApprovalPart,
@@ -24,7 +23,7 @@ from kxen_desktop.store.sessions.records import (
     TextPart,
     ToolCallPart,
 )
-from kxen_desktop.store.teams import FAILURE, PLAN
+from kxen_desktop.store.teams import FAILURE, PLAN, mail_in
 from kxen_desktop.ui import words
 from kxen_desktop.ui.chat.live import LiveReply
 from kxen_desktop.ui.theme.tokens import Tone
@@ -48,7 +47,6 @@ translate = QCoreApplication.translate
 
 # Laying text out blocks the GUI thread, about a millisecond a kilobyte, so long text is cut.
 CHARACTERS_AT_FIRST = 16_000
-_TEAM_MAIL = re.compile(r"\[teammate ([\w-]+)\] ")
 _THUMBNAIL = QSize(720, 480)  # Twice what is shown, for dense screens.
 _SUMMARY_CHARACTERS = 200
 _CONNECTION_PROBLEMS = (
@@ -83,8 +81,8 @@ def present(
         return Entry("", "gap", (alert,), text=alert.headline)
     parts, ending = split_ending(row)
     cut = _Cutter(limit)
-    if row.role == "user" and (mail := _TEAM_MAIL.match(text := text_of(row))):
-        fold = _report(mail[1], text[mail.end() :], cut)
+    if mail := mail_in(row):
+        fold, text = _report(*mail, cut), mail[1]
         return Entry(row.id, "system", (fold,), text=text, awaits_reply=True, is_stored=True)
     blocks = [block for part in parts for block in _blocks(part, row.role, cut)]
     if ending.outcome is not Outcome.COMPLETE:
