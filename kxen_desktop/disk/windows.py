@@ -15,14 +15,15 @@ from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
-from kxen_desktop.disk.paths import extended_windows_path
+from kxen_desktop.disk.paths import display_path, extended_windows_path
 
 _SHARE_ALL = 0x7  # With deletion, or a reader would make a rename fail.
 _OPENS_FOLDERS, _OPENS_LINKS = 0x02000000, 0x00200000
 _RIGHT_TO_DELETE, _RENAME_REQUEST, _REPLACE_AS_POSIX = 0x10000, 22, 0x3
 _CANNOT_FLUSH = (1, 5, 50, 87)  # Invalid function, denied, not supported, invalid parameter.
 _ACCESS_LIST, _NOT_INHERITED = 0x4, 0x80000000
-_LONGEST_PLAIN_PATH = 240
+_LONGEST_PLAIN_PATH, _LONGEST_PATH = 240, 32_768
+_FIXED_DRIVE = 3
 # Everyone, Users, Authenticated Users, Interactive, Guests, Anonymous and Domain Users.
 _GRANT_TO_OTHERS = re.compile(r"\(A;[^)]*;(WD|BU|AU|IU|BG|AN|DU)\)")
 
@@ -91,6 +92,13 @@ def others_can_read(path: Path) -> bool:
     convert = _security.ConvertSecurityDescriptorToStringSecurityDescriptorW
     _check(convert(descriptor, 1, _ACCESS_LIST, byref(text), None))
     return bool(_GRANT_TO_OTHERS.search(_taken(text)))
+
+
+def has_recycle_bin(path: Path) -> bool:
+    """Network drives and USB sticks have none."""
+    volume = ctypes.create_unicode_buffer(_LONGEST_PATH)
+    _check(_kernel.GetVolumePathNameW(display_path(str(path.absolute())), volume, _LONGEST_PATH))
+    return bool(_kernel.GetDriveTypeW(volume) == _FIXED_DRIVE)
 
 
 def _replace_as_posix_does(source: Path, target: Path) -> None:

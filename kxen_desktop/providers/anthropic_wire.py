@@ -153,6 +153,7 @@ def _client(connection: Connection) -> anthropic.Anthropic:
         max_retries=0,  # A retry can cost money, so it is a new attempt.
         open_telemetry=False,
     )
+    client._custom_headers = {}  # From the environment: never sent, and they may not even encode.
     connection.headers["anthropic-version"] = "2023-06-01"
     if endpoint.key and not _is_anthropic(connection):
         connection.headers["X-Api-Key"] = endpoint.key  # Some servers read only this one.

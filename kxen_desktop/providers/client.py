@@ -14,7 +14,7 @@ from kxen_desktop.pace import Pace, long_lived
 from kxen_desktop.providers.embeddings import embed
 from kxen_desktop.providers.errors import ModelError, Problem, problem_of
 from kxen_desktop.providers.events import Event, Finished, ReasoningDelta, TextDelta
-from kxen_desktop.providers.loose_json import pick, pick_count, pick_list, pick_text
+from kxen_desktop.providers.loose_json import json_or_none, pick, pick_count, pick_list, pick_text
 from kxen_desktop.providers.request import EmbeddingRequest, Endpoint, Request
 from kxen_desktop.providers.surrogates import SurrogateJoiner
 from kxen_desktop.store.settings.config import WireProtocol
@@ -116,6 +116,8 @@ class ModelClient:
     def list_models(self) -> dict[str, int | None]:
         with self._explained():
             listing = self._wire.list_models(self._connection)
+        if isinstance(listing, str):  # Some call their JSON plain text.
+            listing = json_or_none(listing)
         if not isinstance(listing, dict | list):
             raise self._error(Problem.NOT_A_MODEL, tr("it sent no list of models"))
         sizes = {
@@ -158,6 +160,8 @@ class ModelClient:
             return self._error(Problem.NOT_A_MODEL, str(error))
 
         body = getattr(error, "body", None)
+        if isinstance(error, httpx2.HTTPStatusError):
+            body = json_or_none(error.response.text)
         said = pick_text(body, "error", "message") or pick_text(body, "message")
         said = said or pick_text(body, 0, "error", "message") or str(pick(body, "error") or error)
         response: httpx2.Response | None = getattr(error, "response", None)

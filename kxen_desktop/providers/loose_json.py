@@ -1,5 +1,6 @@
 """Picking values out of what servers send, which keeps to no schema."""
 
+import json
 from typing import Any
 
 
@@ -25,3 +26,10 @@ def pick_count(value: Any, *path: str | int) -> int:
 def pick_list(value: Any, *path: str | int) -> list[Any]:
     found = pick(value, *path)
     return found if isinstance(found, list) else []
+
+
+def json_or_none(text: str) -> object:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None

@@ -85,7 +85,7 @@ def list_models(connection: Connection) -> object:
 
 
 def _client(connection: Connection) -> openai.OpenAI:
-    return openai.OpenAI(
+    client = openai.OpenAI(
         api_key="set by the connection",  # English
         base_url=connection.endpoint.base_url,
         default_query=connection.endpoint.query,
@@ -93,6 +93,8 @@ def _client(connection: Connection) -> openai.OpenAI:
         timeout=connection.timeout,
         max_retries=0,  # A retry can cost money, so it is a new attempt.
     )
+    client._custom_headers = {}  # From the environment: never sent, and they may not even encode.
+    return client
 
 
 def _messages(turn: Turn) -> Iterator[dict[str, Any]]:

@@ -14,6 +14,7 @@ import httpx2
 from kxen_desktop import __version__
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.language import tr
+from kxen_desktop.providers import sse
 from kxen_desktop.providers.request import Endpoint
 from kxen_desktop.web import http_client
 
@@ -103,26 +104,17 @@ class _WatchedStream(httpx2.SyncByteStream):
         self._is_events = is_events
 
     def __iter__(self) -> Iterator[bytes]:
-        rest = b""
-        for piece in self._stream:
-            self._connection.check_progress()
-            if not self._is_events:
-                yield piece
-                continue
-            *lines, rest = (rest + piece).split(b"\n")
-            yield b"".join(map(self._mended, lines))
-        if rest:
-            yield self._mended(rest)
+        if not self._is_events:
+            yield from self._pieces()
+            return
+        for name, data in sse.events_in(self._pieces()):
+            self._connection.heard_events = True
+            yield sse.written(name, data)
 
     def close(self) -> None:
         self._stream.close()
 
-    def _mended(self, line: bytes) -> bytes:
-        """What servers really send, and the SDKs would give up a good reply over."""
-        field, _, value = line.decode(errors="replace").partition(":")
-        if field == "error":  # llama.cpp.
-            return f'event: error\ndata: {{"error":{value.strip()}}}\n'.encode()
-        if field != "data":
-            return line.decode(errors="replace").encode() + b"\n"
-        self._connection.heard_events = True
-        return f"data:{value}\n".encode() if value.strip() else b":\n"
+    def _pieces(self) -> Iterator[bytes]:
+        for piece in self._stream:
+            self._connection.check_progress()
+            yield piece

@@ -2232,6 +2232,10 @@ Waiting messages: {other_report}</source>
         <translation>其中的定时任务将不再运行，需要重新创建。</translation>
     </message>
     <message>
+        <source>Its sign-in service cannot be reached just now.</source>
+        <translation>暂时无法连接它的登录服务。</translation>
+    </message>
+    <message>
         <source>Its text is kept.</source>
         <translation>其文字已保留。</translation>
     </message>
@@ -3746,6 +3750,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>their file is not what was written. A restart lifts the block.</source>
         <translation>其文件与写入的内容不符。重启可解除锁定。</translation>
+    </message>
+    <message>
+        <source>this drive has no Recycle Bin</source>
+        <translation>此驱动器没有回收站</translation>
     </message>
     <message>
         <source>this version does not know where {relative} belongs</source>

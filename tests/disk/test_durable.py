@@ -131,3 +131,11 @@ def test_a_sharing_violation_that_lasts_is_an_error_with_the_old_file_intact(tar
     with pytest.raises(NotSaved, match="in use"):
         replace_file(LocalFileSystem(), target, b"new")
     assert [path.read_bytes() for path in target.parent.iterdir()] == [b"old"]
+
+
+def test_an_empty_data_home_means_the_usual_trash(trash, scratch_home, workspace, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", "")
+    monkeypatch.chdir(workspace)
+    (workspace / "a").touch()
+    LocalFileSystem().trash(workspace / "a")
+    assert (scratch_home / ".local/share/Trash/files/a").exists()

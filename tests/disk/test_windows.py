@@ -83,3 +83,15 @@ def test_output_is_utf8_whatever_the_code_page(tmp_path, monkeypatch):
     (tmp_path / "项目").mkdir()
     output = kxenctl("session", "new", "--workspace", tmp_path / "项目", "--json").stdout
     assert ("项目" in output, "\r" in output) == (True, False)
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows erases what it cannot recycle")
+def test_a_drive_without_a_recycle_bin_keeps_its_file(tmp_path, monkeypatch):
+    from kxen_desktop.disk import windows
+
+    fs.create(tmp_path / "a", b"")
+    assert windows.has_recycle_bin(tmp_path / "a")
+    monkeypatch.setattr(windows._kernel, "GetDriveTypeW", lambda _: 4)  # A network drive.
+    with pytest.raises(OSError, match="Recycle Bin"):
+        fs.trash(tmp_path / "a")
+    assert fs.stamp(tmp_path / "a")

@@ -137,7 +137,7 @@ def test_after_a_failure_keywords_serve_and_nothing_is_repeated(
         2,
         1,
     )
-    assert "HTTP 500" in engine.embeddings.failure()
+    assert "HTTP 500, broken" in engine.embeddings.failure()
 
 
 def test_files_are_suggested_by_name_and_by_meaning_only_if_that_is_on(

@@ -346,3 +346,47 @@ def test_a_project_cannot_loosen_a_policy_by_replacing_the_server(root, workspac
     assert (found().scope, found().policy("add")) == ("project", "ask")
     root.mcp.set_policy(found(), "add", "allow")
     assert (found().policy("add"), found().policy("die")) == ("allow", "ask")
+
+
+@pytest.mark.parametrize(
+    ("answer", "told"),
+    [
+        ((403, "text/plain", "no scope"), "ERROR: This was not run: HTTP 403 no scope"),
+        ((429, "text/plain", ""), "ERROR: This was not run: HTTP 429"),
+        ((400, "text/plain", "No valid session ID"), "ERROR: The server had restarted"),
+        ((404, "text/plain", ""), "ERROR: The server had restarted"),
+        ((502, "text/html", "<h1>"), UNKNOWN_START),
+        ((202, None, ""), UNKNOWN_START),
+        ((200, "text/html", "<h1>"), UNKNOWN_START),
+        ((200, "application/json", "{"), UNKNOWN_START),
+    ],
+)
+def test_only_a_refusal_proves_that_a_call_did_not_run(
+    root, engine, use, remote, found, answer, told
+):
+    root.mcp.add({"a": {"url": remote.url}})
+    assert use(ADD) == "3"
+    remote.next_answer = answer
+    assert use(ADD).startswith(told)
+    if "restarted" in told:
+        wait_until(lambda: engine.mcp.status_of(found()).state is State.FAILED)
+    assert use(ADD) == "3"
+
+
+def test_an_outage_of_the_sign_in_service_asks_for_no_sign_in(root, engine, use, remote, found):
+    remote.oauth = True
+    root.mcp.add({"a": {"url": remote.url}})
+    engine.mcp.sign_in(found(), browse, CancelToken())
+    assert use(ADD) == "3"
+    remote.tokens, remote.can_grant = set(), False
+    assert "cannot be reached" in use(ADD)
+    wait_until(lambda: engine.mcp.status_of(found()).state is State.FAILED)
+    remote.can_grant = True
+    assert use(ADD) == "3"
+
+
+def test_a_server_of_the_newer_protocol_can_add_a_tool(root, engine, use, remote, found):
+    remote.next_answer = (404, "text/plain", "")  # To the older protocol's greeting.
+    root.mcp.add({"a": {"url": remote.url}})
+    use(Call("mcp__a__grow"))
+    wait_until(lambda: "grown" in [it.name for it in engine.mcp.status_of(found()).tools])

@@ -1,15 +1,16 @@
 """How servers really report usage and reasoning."""
 
+import json
 from contextlib import closing
 
 import pytest
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.providers.client import ModelClient
+from kxen_desktop.providers.client import ModelClient, list_models
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.events import Finished, ReasoningDelta, TextDelta, UsageReport
 from kxen_desktop.providers.request import Endpoint, FinishedCall, Request, Turn
-from tests.support.model_server import Drop, Finish, Hold, Raw
+from tests.support.model_server import Drop, Finish, Hold, Page, Raw
 
 HELLO = [Turn("user", "hello")]
 COUNTS = {"prompt_tokens": 9, "completion_tokens": 2}
@@ -124,3 +125,36 @@ def test_unusable_network_settings_are_named_before_anything_is_sent(monkeypatch
     with pytest.raises(ModelError, match="ALL_PROXY") as raised:
         ModelClient(endpoint, CancelToken(), 1)
     assert "password" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "filler", [b"event: ping\n\n", b"retry: 3000\n\n", b"id: 7\n\n", b"event: ping\ndata: up\n\n"]
+)
+def test_an_event_that_says_nothing_does_not_end_a_reply(server, protocol, filler):
+    received = events(server, protocol, "a", Raw(filler), "b", Finish())
+    assert [it.text for it in received if isinstance(it, TextDelta)] == ["a", "b"]
+
+
+@pytest.mark.parametrize("end", ["\n\n", "\r\n\r\n", "\r\r", "\n", ""])
+def test_an_event_needs_neither_a_name_nor_a_last_blank_line(server, end):
+    delta = {"type": "content_block_delta", "delta": {"type": "text_delta", "text": "a"}}
+    sent = f"\ufeffdata: {json.dumps(delta)}\n\ndata: {json.dumps(delta)}{end}".encode()
+    pieces = (Raw(sent[at : at + 1]) for at in range(len(sent)))
+    assert events(server, "anthropic", *pieces) == [TextDelta("a")] * 2
+
+
+def test_half_a_last_event_is_left_out(server):
+    assert events(server, "openai", "a", Raw(b'data: {"choi')) == [TextDelta("a")]
+
+
+def test_headers_meant_for_other_programs_break_nothing(server, protocol, monkeypatch):
+    monkeypatch.setenv(f"{protocol.upper()}_CUSTOM_HEADERS", "X-Team: 团队")
+    assert Finished() in events(server, protocol, "a", Finish())
+    assert "x-team" not in server.chats[0].headers
+
+
+def test_a_list_of_models_may_call_itself_plain_text(server):
+    server.pages["/v1/models"] = Page(
+        b'{"data": [{"id": "m"}]}', headers={"Content-Type": "text/plain"}
+    )
+    assert list_models(Endpoint("custom:x", "openai", server.url), CancelToken()) == {"m": None}

@@ -2,7 +2,9 @@ import errno
 import hashlib
 import json
 import os
+import shutil
 import tempfile
+import threading
 from pathlib import Path
 
 import pytest
@@ -12,10 +14,11 @@ from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.knowledge import vectors
 from kxen_desktop.store.knowledge.concepts import parse_concept, slug_of
 from kxen_desktop.store.knowledge.ranking import bm25
+from kxen_desktop.store.knowledge.watcher import KnowledgeWatcher
 from kxen_desktop.store.layout import Layout
 from kxen_desktop.store.root import DataRoot
 from tests.support.data import files_in, make_link, read_json, write
-from tests.support.processes import kxenctl, kxenctl_json
+from tests.support.processes import kxenctl, kxenctl_json, wait_until
 
 SKILL = "---\nname: ship\ndescription: Release it\n---\nSteps"
 
@@ -249,3 +252,25 @@ def test_a_claim_in_the_project_is_not_read(claim, restart, workspace, personal)
         write(workspace / folder / claim.name, claim.read_bytes())
     claim.unlink()
     assert (restart().findings(), files_in(personal)) == ([], {})
+
+
+def test_a_folder_that_was_made_again_is_still_watched(root, personal):
+    woken = threading.Event()
+    watcher = KnowledgeWatcher(root, woken.set)
+    write(personal / "notes/a.md", "a")
+    watcher.follow(None)
+    try:
+        shutil.rmtree(personal / "notes")
+        (personal / "notes").mkdir()
+
+        def hears_an_edit():
+            watcher.follow(None)
+            woken.wait(0.2)
+            woken.clear()
+            write(personal / "notes/b.md", "b")
+            return woken.wait(0.5)
+
+        wait_until(hears_an_edit)
+        assert hears_an_edit()
+    finally:
+        watcher.stop()

@@ -20,6 +20,7 @@ def stdio(*arguments, **fields):
 def made_server():
     import anyio
     from mcp.server import MCPServer
+    from mcp.server.mcpserver import Context
 
     server = MCPServer("test", log_level="CRITICAL")
 
@@ -46,6 +47,12 @@ def made_server():
         child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
         return f"{os.getpid()} {child.pid}"
 
+    @server.tool()
+    async def grow(context: Context) -> str:
+        server.add_tool(add, name="grown")
+        await context.notify_tools_changed()
+        return ""
+
     return server
 
 
@@ -69,7 +76,7 @@ def misbehave(how):
                 "capabilities": {"tools": {}},
                 "serverInfo": info,
             },
-            "tools/list": {"tools": [{"name": "flood", "inputSchema": {"type": "object"}}]},
+            "tools/list": {"tools": [{"name": "flood", "inputSchema": {}}, {"name": "bare"}]},
             "tools/call": {"content": [{"type": "text", "text": "half \ud83d"}]},
         }.get(request["method"])
         if result:
@@ -85,6 +92,8 @@ class RemoteServer:
 
         self.oauth, self.lifetime = oauth, 3600
         self.tokens, self.refresh_tokens, self.grants, self.seen = set(), set(), [], []
+        self.next_answer = None  # A status, a type and a body, in place of the next call's.
+        self.can_grant = True
         self._app = made_server().streamable_http_app()
         listener = socket.create_server(("127.0.0.1", 0))
         self.origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
@@ -102,12 +111,16 @@ class RemoteServer:
 
     async def _serve(self, scope, receive, send):
         from starlette.requests import Request
+        from starlette.responses import Response
 
         if scope["type"] == "http":
             request = Request(scope, receive)
             self.seen.append((request.url.path, dict(request.headers)))
             if self.oauth and (response := await self._guard(request)):
                 return await response(scope, receive, send)
+            if self.next_answer and request.method == "POST":
+                (status, kind, body), self.next_answer = self.next_answer, None
+                return await Response(body, status, media_type=kind)(scope, receive, send)
             scope = scope | {"path": "/mcp"}
         return await self._app(scope, receive, send)
 
@@ -150,6 +163,8 @@ class RemoteServer:
         return JSONResponse({}, 401, {"WWW-Authenticate": where})
 
     def _grant(self, form):
+        if not self.can_grant:
+            return {}, 503
         if form["grant_type"] == "authorization_code":
             digest = hashlib.sha256(form["code_verifier"].encode()).digest()
             is_good = (

@@ -35,8 +35,12 @@ _REFRESHING = threading.Lock()  # A refresh token may be good for one use only.
 class Bearer(httpx2.Auth):
     """A request that was answered with 401 has done nothing, so it is sent once more."""
 
-    def __init__(self, root: DataRoot, server: Server, on_refusal: Callable[[], None]) -> None:
+    def __init__(
+        self, root: DataRoot, server: Server, on_refusal: Callable[[KxenError | None], None]
+    ) -> None:
+        """`on_refusal` gets the cause if signing in again would not help."""
         self._root, self._server, self._on_refusal = root, server, on_refusal
+        self._outage: KxenError | None = None
 
     async def async_auth_flow(
         self, request: httpx2.Request
@@ -51,7 +55,7 @@ class Bearer(httpx2.Auth):
             if (yield request).status_code != HTTPStatus.UNAUTHORIZED:
                 return
             refused = token or ""
-        self._on_refusal()
+        self._on_refusal(self._outage)
 
     def _token(self, refused: str | None) -> str | None:
         logins, server = self._root.mcp.logins, self._server
@@ -62,11 +66,14 @@ class Bearer(httpx2.Auth):
                 login.expires_at is not None and login.expires_at < time.time() + _EARLY_SECONDS
             )
             if (is_stale or login.access_token == refused) and login.refresh_token:
+                self._outage = None
                 try:
                     fresh = anyio.run(
                         _STEPS.refresh, _context(self._root, server), _as_tokens(login, server)
                     )
                     logins.put(server, login := _as_login(fresh, login.refresh_token))
+                except oauth.OAuthUnavailableError:
+                    self._outage = KxenError(tr("Its sign-in service cannot be reached just now."))
                 except (oauth.OAuthError, ValueError) as error:
                     if getattr(error, "error_code", None) == "invalid_grant":
                         logins.put(server, None)

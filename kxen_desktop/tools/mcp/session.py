@@ -14,6 +14,7 @@ from typing import Any
 import anyio
 import mcp_types as types
 from mcp import Client
+from mcp.client.subscriptions import ListenNotSupportedError, SubscriptionLost
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
 
 from kxen_desktop import __version__
@@ -26,11 +27,18 @@ from kxen_desktop.store.text import well_formed
 from kxen_desktop.tools.mcp.oauth import Bearer
 from kxen_desktop.tools.mcp.process import ServerProcess
 from kxen_desktop.tools.mcp.status import Listener, NoAnswer, ServerTool
-from kxen_desktop.tools.mcp.transports import over_http, over_stdio
+from kxen_desktop.tools.mcp.transports import NOT_RUN, over_http, over_stdio
 from kxen_desktop.tools.processes import environment_without_keys
 
 START_SECONDS = 120  # A first `npx` downloads the server.
 _LIST_SECONDS, _MOST_PAGES = 30, 50
+# The SDK makes these up too, for an answer that it could not read.
+_MAY_HAVE_RUN = (
+    types.INTERNAL_ERROR,
+    types.PARSE_ERROR,
+    types.INVALID_REQUEST,
+    types.CONNECTION_CLOSED,
+)
 
 # Its failures come back as errors, and would otherwise also be printed with their traceback.
 for _name in ("mcp", "client"):
@@ -104,16 +112,24 @@ class Session:
             validate_tool_results=False,
         )
         with anyio.fail_after(START_SECONDS) as start:
-            async with client:
+            async with client, anyio.create_task_group() as tasks:
                 tools = await self._list(client)
                 start.deadline, self._client = float("inf"), client
+                tasks.start_soon(self._listen, client)
                 while True:
                     self._listener.listed(tools)
                     await self._stale.wait()
                     await anyio.sleep(0.1)
                     self._stale.clear()
-                    with suppress(MCPError), anyio.move_on_after(_LIST_SECONDS):
+                    with suppress(MCPError, ValueError), anyio.move_on_after(_LIST_SECONDS):
                         tools = await self._list(client)
+
+    async def _listen(self, client: Client) -> None:
+        """Since the protocol of 2026, a server tells of new tools only when it is asked to."""
+        with suppress(ListenNotSupportedError, SubscriptionLost, MCPError):
+            async with client.listen(tools_list_changed=True) as changes:
+                async for _ in changes:
+                    self._stale.set()
 
     def _transport(self) -> Any:
         root, spec, log = self._root, self._server.spec, self._listener.printed
@@ -133,9 +149,9 @@ class Session:
             partial(ServerProcess, command, folder, environment, log), log, self._note_end
         )
 
-    def _note_refusal(self) -> None:
-        self._was_refused = True
-        self._note_end(None)
+    def _note_refusal(self, outage: KxenError | None) -> None:
+        self._was_refused = outage is None
+        self._note_end(outage)
 
     def _note_end(self, cause: BaseException | None) -> None:
         self._cause = self._cause or cause or KxenError(tr("The server has stopped."))
@@ -171,7 +187,9 @@ class Session:
         except MCPError as error:
             if self._was_refused:
                 return "ERROR: This was not run. The user must sign in to the server again."
-            if error.code == types.INTERNAL_ERROR:
+            if error.code == NOT_RUN:
+                return f"ERROR: This was not run: {self._cause or error}"
+            if error.code in _MAY_HAVE_RUN:
                 raise NoAnswer(f"The server failed ({str(error)[:500]})") from None
             return f"ERROR: {error}"
         except Exception:  # noqa: BLE001 (whatever it was, the call has left)

@@ -4,6 +4,7 @@ import json
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
+from http import HTTPStatus
 from typing import Any
 
 import anyio
@@ -11,7 +12,7 @@ import httpx2
 from anyio import to_thread
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.message import SessionMessage
-from mcp_types import JSONRPCMessage, jsonrpc_message_adapter
+from mcp_types import JSONRPCMessage, JSONRPCResponse, jsonrpc_message_adapter
 
 from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
@@ -20,6 +21,7 @@ from kxen_desktop.store.text import well_formed
 from kxen_desktop.tools.mcp.process import MOST_MESSAGE_BYTES, ServerProcess
 from kxen_desktop.web import client_options
 
+NOT_RUN = -1400  # Our own error code, outside the range that the protocol keeps.
 _BYTES_A_SECOND = 2 * 2**20  # Reading faster would let a flood slow the window.
 _blocking = partial(to_thread.run_sync, abandon_on_cancel=True)
 
@@ -44,7 +46,7 @@ async def over_stdio(
                     except ValueError:  # Many servers print a greeting there.
                         log(line)
                     else:
-                        await arriving.send(SessionMessage(message))
+                        await arriving.send(_with_schemas(SessionMessage(message)))
             except Invalid as error:
                 cause = error
             on_end(cause)
@@ -74,20 +76,61 @@ async def over_http(
         assert isinstance(response.stream, httpx2.AsyncByteStream)
         is_events = "event-stream" in response.headers.get("content-type", "")
         response.stream = _Paced(response.stream, is_endless=is_events)
+        if response.is_client_error and b'"tools/call"' in response.request.content:
+            await _spell_out_refusal(response)
 
-    async with (
-        httpx2.AsyncClient(
-            **client_options(url, network),
-            headers=headers | {"Accept-Encoding": "identity"},
-            auth=auth,
-            timeout=httpx2.Timeout(30, read=None),
-            event_hooks={"response": [bound]},
-        ) as client,
-        streamable_http_client(
-            url, http_client=client, max_sse_event_size=MOST_MESSAGE_BYTES
-        ) as streams,
-    ):
-        yield streams
+    async def pass_on(source: Any) -> None:
+        with arriving, suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
+            async for each in source:
+                await arriving.send(_with_schemas(each))
+
+    arriving, received = anyio.create_memory_object_stream[SessionMessage | Exception]()
+
+    with arriving, received:
+        async with (
+            httpx2.AsyncClient(
+                **client_options(url, network),
+                headers=headers | {"Accept-Encoding": "identity"},
+                auth=auth,
+                timeout=httpx2.Timeout(30, read=None),
+                event_hooks={"response": [bound]},
+            ) as client,
+            streamable_http_client(
+                url, http_client=client, max_sse_event_size=MOST_MESSAGE_BYTES
+            ) as (source, sent),
+            anyio.create_task_group() as tasks,
+        ):
+            tasks.start_soon(pass_on, source)
+            yield received, sent
+            tasks.cancel_scope.cancel()
+
+
+async def _spell_out_refusal(response: httpx2.Response) -> None:
+    """The SDK makes a 4xx look like a failure in the middle of the call, and drops its status."""
+    assert isinstance(response.stream, httpx2.AsyncByteStream)
+    said = b"".join([it async for it in response.stream])[:500].decode(errors="replace")
+    await response.stream.aclose()
+    status = response.status_code
+    if status == HTTPStatus.BAD_REQUEST and "session" in said.lower():
+        response.status_code = HTTPStatus.NOT_FOUND  # What it should say of one that it forgot.
+    error = {"code": NOT_RUN, "message": f"HTTP {status} {said}".strip()}
+    response.headers["content-type"] = "application/json"
+    response.headers.pop("content-encoding", None)
+    answer = {"jsonrpc": "2.0", "id": None, "error": error}
+    response.stream = httpx2.ByteStream(json.dumps(answer).encode())
+
+
+def _with_schemas(arrival: SessionMessage | Exception) -> SessionMessage | Exception:
+    """The SDK would refuse a whole list for one tool that does not say it takes an object."""
+    match arrival:
+        case SessionMessage(message=JSONRPCResponse(result={"tools": list(tools)})):
+            for tool in tools:
+                if isinstance(tool, dict):
+                    given = tool.get("inputSchema")
+                    tool["inputSchema"] = given if isinstance(given, dict) else {}
+                    tool["inputSchema"]["type"] = "object"
+                    tool.pop("outputSchema", None)
+    return arrival
 
 
 def _message_in(line: str) -> JSONRPCMessage:
