@@ -21,8 +21,7 @@ def restore(root: DataRoot, arguments: Namespace) -> int:
 
 
 def _trouble(root: DataRoot, session_id: str) -> list[str]:
-    root.sessions.paths(session_id)  # Refuses what is not an id.
-    return [it.reason for it in root.deletions.findings() if f"/{session_id}." in it.subject]
+    return [it.reason for it in root.deletions.trouble_with(session_id)]
 
 
 def _report(root: DataRoot, arguments: Namespace, outcome: str) -> int:

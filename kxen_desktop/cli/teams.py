@@ -35,7 +35,7 @@ def run_workflow(root: DataRoot, arguments: Namespace) -> int:
 
     path = Path(arguments.file)
     try:
-        script = decode_text(path.read_bytes())
+        script = decode_text(root.fs.read(path))
     except (OSError, Invalid) as error:
         cause = describe(error) if isinstance(error, OSError) else error
         raise Invalid(f"{path} cannot be read: {cause}.") from None

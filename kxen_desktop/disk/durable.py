@@ -11,7 +11,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from kxen_desktop.disk.errors import NotSaved, SaveUnconfirmed
-from kxen_desktop.disk.filesystem import PRIVATE_FILE, FileSystem, HeldLock
+from kxen_desktop.disk.filesystem import PRIVATE_FILE, PRIVATE_FOLDER, FileSystem, HeldLock
 from kxen_desktop.language import tr
 
 _TEMP_NAME = re.compile(r"\.(.+)\.[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\.tmp")
@@ -133,3 +133,9 @@ def sweep_temp_files(fs: FileSystem, folder: Path, of: str | None = None) -> Non
         for name in fs.names(folder):
             if name[0] == "." and (temp := _TEMP_NAME.fullmatch(name)) and of in (None, temp[1]):
                 fs.unlink(folder / name)
+
+
+def make_private_folder(fs: FileSystem, folder: Path) -> None:
+    make_folders(fs, folder)
+    with suppress(OSError):  # Some file systems have no modes.
+        fs.chmod(folder, PRIVATE_FOLDER)

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.filesystem import HeldLock
-from kxen_desktop.engine.run import CompactionRun, Run, Services, TurnRun
+from kxen_desktop.engine.run import CompactionRun, Run, TurnRun
+from kxen_desktop.engine.services import Services
 from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.sessions.endings import split_ending

@@ -5,15 +5,14 @@ from itertools import takewhile
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.engine.asking import Query
 from kxen_desktop.engine.changes import Compacting
 from kxen_desktop.engine.context import as_plain_text
 from kxen_desktop.engine.context_size import ContextUse, context_use, estimate_tokens
-from kxen_desktop.engine.metering import Meter, PaidCall, Spending
+from kxen_desktop.engine.metering import Meter, Spending
 from kxen_desktop.engine.models import Models
 from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import ModelError, Problem
-from kxen_desktop.providers.events import Event, Finished, TextDelta
-from kxen_desktop.providers.request import Request, Turn
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.records import ModelRef
@@ -133,23 +132,14 @@ class Compactor:
         cancel: CancelToken,
         spending: Spending,
     ) -> tuple[ModelRef, str]:
-        events: list[Event] = []
-
-        def ask(model: ModelRef) -> None:
-            request = Request(model.model, _INSTRUCTIONS, [Turn("user", text)])
-            call = PaidCall(
-                session.id, model, self._models.endpoint(model), request, session.directory
-            )
-            self._meter.call_through_rate_limits(call, events.append, cancel, spending)
-
-        model = self._meter.first_that_answers(models, session.directory, ask)
-        if Finished(at_output_limit=False) not in events:
+        query = Query(self._meter, self._models, session, _INSTRUCTIONS, text, cancel)
+        answer = query.ask_first_of(models, spending)
+        if not answer.is_whole:
             cancel.check()
             raise ModelError(Problem.DROPPED, tr("The summary was cut short, so it is not used."))
-        summary = "".join(event.text for event in events if isinstance(event, TextDelta)).strip()
-        if not summary:
+        if not (summary := answer.text.strip()):
             raise ModelError(Problem.EMPTY)
-        return model, summary
+        return answer.model, summary
 
 
 def _first_stretch(messages: Iterator[Message], most_tokens: int) -> tuple[str, str]:

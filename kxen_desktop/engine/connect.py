@@ -23,7 +23,7 @@ from kxen_desktop.store.settings.config import (
     check_identity,
     check_name,
 )
-from kxen_desktop.store.settings.credentials import ApiKey, OAuthLogin, accounts_of
+from kxen_desktop.store.settings.credentials import ApiKey, OAuthLogin, accounts_of, with_key
 from kxen_desktop.store.settings.endpoints import (
     check_address,
     is_local,
@@ -142,9 +142,8 @@ class Connector:
             known = self._settings.listed_models.read_or_empty().by_provider.get(model.provider, [])
             if endpoint.key:
                 accounts = accounts_of(self._settings.accounts(), model.provider)
-                before = accounts.get(model.account) or ApiKey(key="")
-                key = before.model_copy(update={"key": endpoint.key, "region": connection.region})
-                assert isinstance(key, ApiKey)
+                key = with_key(accounts.get(model.account), endpoint.key)
+                key = key.model_copy(update={"region": connection.region})
                 self._settings.set_api_key(model.provider, model.account, key)
             if connection.key:
                 self._consent.release(model.provider, model.account)
@@ -156,8 +155,11 @@ class Connector:
                 models=_unique(*(existing.models if existing else []), model.model, *listed),
                 protocol=connection.protocol,
             )
-            if existing and existing.query_params:
-                provider = provider.model_copy(update={"query_params": existing.query_params})
+            if existing:
+                fields = existing.model_dump(exclude_unset=True) | provider.model_dump(
+                    exclude_unset=True
+                )
+                provider = CustomProvider.model_validate(fields)
             self._settings.save_custom_provider(
                 connection.name, provider, connection.key, model.account
             )

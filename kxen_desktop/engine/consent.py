@@ -13,7 +13,7 @@ from kxen_desktop.providers.loose_json import pick, pick_text
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.json_read import parse_value
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.settings.credentials import KEY_VARIABLES, ApiKey, accounts_of
+from kxen_desktop.store.settings.credentials import KEY_VARIABLES, accounts_of, with_key
 from kxen_desktop.store.text import decode_text
 
 # The tool, its file, the provider, and the field that holds a key if the tool ever keeps one.
@@ -82,8 +82,7 @@ class Consent:
             settings.consents.update(lambda ids: [it for it in ids if it != source.id])
             raise
         before = accounts_of(settings.accounts(), source.provider).get(source.account)
-        region = before.region if isinstance(before, ApiKey) else None
-        settings.set_api_key(source.provider, source.account, ApiKey(key=key, region=region))
+        settings.set_api_key(source.provider, source.account, with_key(before, key))
 
     def refuse(self, source: Source) -> None:
         """Also revokes a yes, and removes the key that was copied."""

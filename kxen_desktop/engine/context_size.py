@@ -15,7 +15,7 @@ from kxen_desktop.store.sessions.records import (
 from kxen_desktop.store.settings.config import CHAT_ROLE
 
 # Where the limit is UNKNOWN, compaction goes by the smallest that current hosted models have.
-_USUAL_LIMIT = 128_000
+USUAL_LIMIT = 128_000
 _COMPACT_AT = 0.8
 _IMAGE_TOKENS = 1_500
 _MESSAGE_TOKENS = 4
@@ -31,7 +31,7 @@ class ContextUse:
 
     @property
     def working_limit(self) -> int:
-        return self.limit or _USUAL_LIMIT
+        return self.limit or USUAL_LIMIT
 
     @property
     def compacts_at(self) -> int:

@@ -1,8 +1,10 @@
 """Everything the window and the command line work through, built on one data root."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING
 
+from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.approvals import Approvals
 from kxen_desktop.engine.attachments import Attachments
 from kxen_desktop.engine.background import Background
@@ -21,8 +23,9 @@ from kxen_desktop.engine.mcp import McpServers
 from kxen_desktop.engine.metering import Meter
 from kxen_desktop.engine.models import Models
 from kxen_desktop.engine.queue import Outbox
-from kxen_desktop.engine.run import Services
+from kxen_desktop.engine.run import Run
 from kxen_desktop.engine.schedules import Scheduler
+from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.trust import Trusting
 from kxen_desktop.providers.builtin import BUILTIN_PROVIDERS, BuiltinProvider
 from kxen_desktop.providers.catalog import CATALOG_URL, fetch_catalog
@@ -93,6 +96,24 @@ class Engine:
         from kxen_desktop.engine.workflows.tool import Workflows
 
         return Workflows(self.services)
+
+    def next_work(self, session_id: str) -> Callable[[CancelToken], Run | None] | None:
+        """What an idle session goes on to: its queue, else its team's mail, else its goal."""
+        crew = self.crew.made
+        if self.outbox.released(session_id):
+            return partial(self.outbox.deliver_next, session_id)
+        if crew and crew.calls_lead(session_id):
+            return partial(crew.wake_lead, session_id)
+        if self.goals.is_released(session_id) and not (crew and crew.is_at_work(session_id)):
+            return partial(self.chat.pursue_goal, session_id)
+        return None
+
+    def hold(self, session_id: str) -> str | None:
+        """Make all three wait for the user. Returns the goal that was being worked on."""
+        self.outbox.pause(session_id)
+        if crew := self.crew.made:
+            crew.hold_lead(session_id)
+        return self.goals.hold(session_id)
 
     def close(self, patience_seconds: float = 0) -> None:
         """End all that it has started. Blocks."""

@@ -13,7 +13,8 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError, SaveUnconfirmed
 from kxen_desktop.engine.attachments import Attachments
 from kxen_desktop.engine.chat import starting_run
-from kxen_desktop.engine.run import CompactionRun, Run, Services, TurnRun
+from kxen_desktop.engine.run import CompactionRun, Run, TurnRun
+from kxen_desktop.engine.services import Services
 from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.ids import now_ms

@@ -1,7 +1,6 @@
 """The one loop: project the stored facts into a request, stream, store the result."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 from uuid import uuid4
@@ -9,17 +8,13 @@ from uuid import uuid4
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.filesystem import HeldLock
-from kxen_desktop.engine.approvals import Approvals
 from kxen_desktop.engine.changes import ReplyStarted, TurnNote
-from kxen_desktop.engine.compaction import Compactor
 from kxen_desktop.engine.context import turns_of
-from kxen_desktop.engine.goals.pursuit import GoalWork, Pursuit
-from kxen_desktop.engine.knowledge.briefing import Briefer
-from kxen_desktop.engine.mcp import McpServers
-from kxen_desktop.engine.metering import Meter, PaidCall
-from kxen_desktop.engine.models import Models
+from kxen_desktop.engine.goals.pursuit import Pursuit
+from kxen_desktop.engine.metering import PaidCall
 from kxen_desktop.engine.prompt import system_prompt
 from kxen_desktop.engine.reply import Reply, RunJournal
+from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.tool_round import Aside, ToolRound
 from kxen_desktop.language import marked, tr
 from kxen_desktop.providers.client import load_wire
@@ -27,42 +22,17 @@ from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.request import Request, ToolSpec
 from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.records import ModelRef
-from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.endings import Ending, Outcome
+from kxen_desktop.store.sessions.reader import History
 from kxen_desktop.store.sessions.records import Message, SessionMeta, ToolCallPart
 from kxen_desktop.store.settings.config import CHAT_ROLE
+from kxen_desktop.store.settings.options import ReplyOptions
 from kxen_desktop.tools.interface import Tool
 from kxen_desktop.tools.knowledge import knowledge_tools
-from kxen_desktop.tools.processes import Commands
 from kxen_desktop.tools.toolbox import tools_for
 
 MOST_ROUNDS = 100
 _UNEXPECTED = marked("Kxen Desktop met an unexpected error. The details are in its error log.")
-
-
-@dataclass(frozen=True)
-class Services:
-    root: DataRoot
-    models: Models
-    meter: Meter
-    compactor: Compactor
-    approvals: Approvals
-    commands: Commands
-    briefer: Briefer
-    mcp: McpServers
-    goals: GoalWork
-    # What starts other runs. Each is built on the rest, when a turn first needs it.
-    extensions: list[Callable[[], "Extension"]] = field(default_factory=list)
-
-
-class Extension:
-    """A feature's part in a session's own turn."""
-
-    def before_request(self, session: SessionMeta) -> None:
-        """No journal is open, so it may add to the conversation."""
-
-    def tools(self, session: SessionMeta) -> list[Tool[Any]]:
-        return []
 
 
 class Run:
@@ -252,11 +222,7 @@ class TurnRun(Run):
         options = root.options.in_force(session.id)
         goal = self._pursuit.brief() if self._pursuit else ""
         is_summing_up = self._pursuit is not None and self._pursuit.is_summing_up
-        has_tools = (
-            options.mode != "chat" and services.models.takes_tools(model) and not is_summing_up
-        )
-        if has_tools and options.mode != "plan":
-            services.mcp.prepare(session, self._cancel)
+        has_tools = not is_summing_up and self._prepare_tools(session, model, options)
         briefing = services.briefer.brief(session, has_tools=has_tools)
         root.knowledge.sent.add(session.id, briefing.prompt_id, briefing.pieces)
         self._more_tools = [
@@ -269,14 +235,32 @@ class TurnRun(Run):
         standing = f"{briefing.system}\n\n{goal}".strip()
         tools = tools_for(options.mode, self._more_tools) if has_tools else []
         history = briefing.applied(root.sessions.history(session.id))
+        system = system_prompt(session, options, has_tools=has_tools, knowledge=standing)
+        return self._as_request(model, system, history, tools, options)
+
+    def _prepare_tools(self, session: SessionMeta, model: ModelRef, options: ReplyOptions) -> bool:
+        """Whether the model is to have any."""
+        has_tools = options.mode != "chat" and self._services.models.takes_tools(model)
+        if has_tools and options.mode != "plan":
+            self._services.mcp.prepare(session, self._cancel)
+        return has_tools
+
+    def _as_request(
+        self,
+        model: ModelRef,
+        system: str,
+        history: History,
+        tools: Sequence[Tool[Any]],
+        options: ReplyOptions,
+    ) -> Request:
         return Request(
             model.model,
-            system_prompt(session, options, has_tools=has_tools, knowledge=standing),
-            turns_of(history, model, has_tools=has_tools),
+            system,
+            turns_of(history, model, has_tools=bool(tools)),
             options.output_limit,
             options.effort,
-            [ToolSpec(tool.name, tool.description, tool.schema()) for tool in tools],
-            session.id,
+            [ToolSpec(it.name, it.description, it.schema()) for it in tools],
+            self.session_id,
         )
 
     def _close(self, ending: Ending) -> Message:

@@ -5,14 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.context import as_plain_text, turns_of
+from kxen_desktop.engine.context import as_plain_text
+from kxen_desktop.engine.context_size import USUAL_LIMIT
 from kxen_desktop.engine.prompt import system_prompt
 from kxen_desktop.engine.reply import Reply, RunJournal
-from kxen_desktop.engine.run import MOST_ROUNDS, Services, TurnRun
+from kxen_desktop.engine.run import MOST_ROUNDS, TurnRun
+from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.tool_round import Aside, NoJournal
 from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import ModelError, Problem
-from kxen_desktop.providers.request import Request, ToolSpec
+from kxen_desktop.providers.request import Request
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.ids import new_id
 from kxen_desktop.store.records import ModelRef
@@ -23,7 +25,6 @@ from kxen_desktop.tools.interface import Tool
 from kxen_desktop.tools.knowledge import knowledge_tools
 from kxen_desktop.tools.toolbox import tools_for
 
-_USUAL_CONTEXT = 128_000  # Tokens.
 _BYTES_PER_TOKEN = 2.5  # Fewer than is usual, which leaves room for the prompt and the reply.
 _LEFT_OUT = "Your earlier messages no longer fit, and are left out."  # English
 
@@ -98,9 +99,7 @@ class SideRun(TurnRun):
 
     def _request(self, session: SessionMeta, model: ModelRef) -> Request:
         services, options = self._services, self._root.options.in_force(session.id)
-        has_tools = options.mode != "chat" and services.models.takes_tools(model)
-        if has_tools and options.mode != "plan":
-            services.mcp.prepare(session, self._cancel)
+        has_tools = self._prepare_tools(session, model, options)
         briefing = services.briefer.brief(session, has_tools=has_tools)
         self._more_tools = [
             *knowledge_tools(briefing.concepts),
@@ -112,7 +111,7 @@ class SideRun(TurnRun):
         return self._request_with(system, model, self._offered() if has_tools else [])
 
     def _request_with(self, system: str, model: ModelRef, tools: Sequence[Tool[Any]]) -> Request:
-        room = (self._services.models.context_limit(model) or _USUAL_CONTEXT) * _BYTES_PER_TOKEN
+        room = (self._services.models.context_limit(model) or USUAL_LIMIT) * _BYTES_PER_TOKEN
         kept: list[Message] = []
         for message in reversed(self.history):
             room -= len(as_plain_text(message).encode())
@@ -121,15 +120,7 @@ class SideRun(TurnRun):
             kept.append(message)
         history = History(_LEFT_OUT if len(kept) < len(self.history) else None, reversed(kept))
         options = self._root.options.in_force(self.session_id)
-        return Request(
-            model.model,
-            system,
-            turns_of(history, model, has_tools=bool(tools)),
-            options.output_limit,
-            options.effort,
-            [ToolSpec(it.name, it.description, it.schema()) for it in tools],
-            self.session_id,
-        )
+        return self._as_request(model, system, history, tools, options)
 
     def _save(self, message: Message) -> None:
         self.history.append(message)

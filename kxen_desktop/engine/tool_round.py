@@ -17,7 +17,7 @@ from kxen_desktop.store.ids import new_id, now_ms
 from kxen_desktop.store.json_read import parse_value
 from kxen_desktop.store.records import normalise
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.sessions.calls import NOT_RUN, Seen, SeenInSession
+from kxen_desktop.store.sessions.calls import NOT_RUN
 from kxen_desktop.store.sessions.records import (
     ApprovalPart,
     Message,
@@ -26,6 +26,7 @@ from kxen_desktop.store.sessions.records import (
     ToolCallPart,
     new_message,
 )
+from kxen_desktop.store.sessions.seen import Seen, SeenInSession
 from kxen_desktop.store.text import well_formed
 from kxen_desktop.tools.interface import Effect, Question, Setting, Step, Tool, bounded
 from kxen_desktop.tools.processes import Commands

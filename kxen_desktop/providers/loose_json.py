@@ -33,3 +33,9 @@ def json_or_none(text: str) -> object:
         return json.loads(text)
     except (ValueError, RecursionError):
         return None
+
+
+def json_within(text: str, brackets: str) -> Any:
+    """What lies between the outermost `[]` or `{}` of a model's answer, or None."""
+    start, end = text.find(brackets[0]), text.rfind(brackets[1])
+    return json_or_none(text[start : end + 1]) if start >= 0 else None

@@ -7,9 +7,14 @@ from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
-from kxen_desktop.disk.durable import make_folders, move, replace_file, sweep_temp_files
+from kxen_desktop.disk.durable import (
+    make_folders,
+    make_private_folder,
+    move,
+    replace_file,
+    sweep_temp_files,
+)
 from kxen_desktop.disk.errors import describe
-from kxen_desktop.disk.filesystem import PRIVATE_FOLDER
 from kxen_desktop.disk.trees import pieces_of
 from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
@@ -26,9 +31,11 @@ from kxen_desktop.store.place import Place
 SET_ASIDE, _LOG_COPY = ".set-aside", ".bak"
 
 
-def set_aside(place: Place, path: Path, folder: Path | None = None) -> Path:
-    """Rename a file out of the way, beside itself or into `folder`."""
-    kept = (folder or path.parent) / f"{path.name}.{uuid4().hex[:8]}{SET_ASIDE}"
+def set_aside(place: Place, path: Path) -> Path:
+    """Rename a file out of the way, to where it is listed. A project's stays beside itself."""
+    stays = path.parent in _listed_folders(place) or not path.is_relative_to(place.layout.root)
+    folder = path.parent if stays else place.layout.desktop
+    kept = folder / f"{path.name}.{uuid4().hex[:8]}{SET_ASIDE}"
     make_folders(place.fs, kept.parent)
     move(place.fs, path, kept)
     place.feed.publish(TroubleChanged())
@@ -37,9 +44,7 @@ def set_aside(place: Place, path: Path, folder: Path | None = None) -> Path:
 
 def back_up_log(place: Place, log: Path, session_id: str) -> Path:
     folder = _log_copies(place)
-    make_folders(place.fs, folder)
-    with suppress(OSError):  # Some file systems have no modes.
-        place.fs.chmod(folder, PRIVATE_FOLDER)
+    make_private_folder(place.fs, folder)
     copy = folder / f"{session_id}.messages.{uuid4()}{_LOG_COPY}"
     replace_file(place.fs, copy, pieces_of(place.fs, log))
     return copy
@@ -70,8 +75,7 @@ class Backups(Store):
         return [self._finding(path) for path in self._paths()]
 
     def _paths(self) -> Iterator[Path]:
-        layout = self._place.layout
-        folders = (layout.root, layout.desktop, *(it.parent for it in layout.moved.values()))
+        folders = _listed_folders(self._place)
         copies = _log_copies(self._place), _other_copies(self._place)
         wanted = dict.fromkeys(folders, SET_ASIDE) | dict.fromkeys(copies, _LOG_COPY)
         for folder, suffix in wanted.items():
@@ -96,6 +100,11 @@ class Backups(Store):
         remedy = trash_remedy(self._place, path, effect)
         finding = self._place.finding(FindingKind.BACKUP, path, reason, remedy, headline=headline)
         return replace(finding, session_id=session_id)
+
+
+def _listed_folders(place: Place) -> list[Path]:
+    layout = place.layout
+    return [layout.root, layout.desktop, *(it.parent for it in layout.moved.values())]
 
 
 def _other_copies(place: Place) -> Path:

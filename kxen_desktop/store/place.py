@@ -1,7 +1,9 @@
 """What every store is given: a disk, the layout and the feed."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,9 +15,12 @@ from kxen_desktop.pace import Pace
 from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.feed import Feed
 from kxen_desktop.store.findings import Evidence, Finding, FindingKind, Remedy
+from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.records import Record
 
 T = TypeVar("T")
+R = TypeVar("R", bound=Record)
 
 _USUAL_WORDS = {
     FindingKind.DAMAGED: (
@@ -56,6 +61,15 @@ class Place:
             raise Damaged(path, describe(error)) from error
         except Invalid as error:
             raise Damaged(path, str(error)) from None
+
+    def record(self, path: Path, shape: type[R]) -> R | None:
+        return self.load(path, partial(parse_record, shape))
+
+    def hint(self, path: Path, shape: type[R]) -> R | None:
+        """A record that can be done without: a damaged one counts as missing, and is replaced."""
+        with suppress(Damaged):
+            return self.record(path, shape)
+        return None
 
     def save(self, path: Path, data: bytes, mode: int = PRIVATE_FILE) -> None:
         """Replace a small file. One that is not confirmed is written afresh, once.

@@ -96,7 +96,7 @@ class Queues(Store, SessionShare):
     def stored_context(self, session_id: str, item: QueueItem) -> str | None:
         """What the item's references held. None if kxen queued it, and so has not read them."""
         path = self._context_path(session_id, item.id)
-        stored = self._place.load(path, partial(parse_record, QueuedContext))
+        stored = self._place.record(path, QueuedContext)
         return stored.context if stored else None
 
     def edit(self, session_id: str, item_id: str, text: str) -> None:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.disk.durable import make_folders, take_lock
+from kxen_desktop.disk.durable import make_private_folder, take_lock
 from kxen_desktop.disk.errors import KxenError, LockBusy
-from kxen_desktop.disk.filesystem import PRIVATE_FOLDER, FileSystem, HeldLock
+from kxen_desktop.disk.filesystem import FileSystem, HeldLock
 from kxen_desktop.disk.local import LocalFileSystem
 from kxen_desktop.store.agent.watch import AgentWatch
 from kxen_desktop.store.approval_rules import ApprovalRules
@@ -75,7 +75,7 @@ class DataRoot:
         self._shares: list[SessionShare] = []
         add = self._add
 
-        # Every store is registered here, and only here. This is the order of start-up recovery.
+        # Each store is registered here, in the order of start-up recovery.
         self.disk_support = add(DiskSupport(place))
         ignore_files = add(IgnoreFiles(place))
         self.settings = add(Settings(place))
@@ -135,9 +135,7 @@ class DataRoot:
     def claim(self) -> None:
         """Make the root if need be and become its only writer, or raise RootInUse."""
         for folder in (self.layout.root, self.layout / "cache"):
-            make_folders(self.fs, folder)
-            with suppress(OSError):  # Some file systems have no modes.
-                self.fs.chmod(folder, PRIVATE_FOLDER)
+            make_private_folder(self.fs, folder)
         try:
             # A killed holder's lock lives on for a moment in any child that it was starting.
             self._instance_lock = take_lock(self.fs, self.layout / "instance.lock", 0.3)

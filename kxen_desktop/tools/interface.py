@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.store.json_read import validate_record
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.sessions.calls import Seen
 from kxen_desktop.store.sessions.records import Message
+from kxen_desktop.store.sessions.seen import Seen
 from kxen_desktop.tools.workspace import Workspace
 
 if TYPE_CHECKING:

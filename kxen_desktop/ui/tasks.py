@@ -42,6 +42,19 @@ class Tasks(QObject):
     def idle(self) -> bool:
         return not self._pending
 
+    def after_saves(
+        self,
+        work: Callable[[], T],
+        *,
+        owner: QObject | None = None,
+        done: Callable[[T], object] | None = None,
+        failed: Callable[[Exception], object] | None = None,
+    ) -> None:
+        """A long write. It follows the saves under way, and recovery, but holds up no later one."""
+        self.save(
+            lambda: None, done=lambda _: self.run(work, owner=owner, done=done, failed=failed)
+        )
+
     def go_first(self) -> None:
         """Bulk work waits until the GUI thread has done what it is doing."""
         self._pace.hurry()

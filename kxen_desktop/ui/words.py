@@ -6,8 +6,9 @@ from html import escape
 from PySide6.QtCore import QCoreApplication, QDate, QDateTime, QLocale, Qt
 
 from kxen_desktop.engine.usage import Spent
-from kxen_desktop.store.sessions.fork import TITLE_PREFIXES
+from kxen_desktop.store.sessions.fork import PARENT_TITLE_LENGTH, TITLE_PREFIXES
 from kxen_desktop.store.sessions.records import UNTITLED, SessionMeta
+from kxen_desktop.store.sessions.revisions import TITLE_LENGTH
 
 translate = QCoreApplication.translate
 
@@ -36,7 +37,15 @@ def session_title(meta: SessionMeta, *, bare: bool = False) -> str:
         lead, title = lead or f"{kinds[word]} ", title.partition(" ")[2]
     if title in (UNTITLED, ""):
         title = translate("Words", "New session")
+    elif _is_cut(meta.title) and not title.endswith(("…", ".", "?", "!", "。", "？", "！")):
+        title += "…"
     return title if bare else lead + title
+
+
+def _is_cut(title: str) -> bool:
+    """The format takes so many characters of the first message, or of the parent's title."""
+    prefix = next(filter(title.startswith, TITLE_PREFIXES.values()), "")
+    return len(title) == (len(prefix) + PARENT_TITLE_LENGTH if prefix else TITLE_LENGTH)
 
 
 def as_said(text: str) -> str:

@@ -571,20 +571,8 @@
         <translation>何时询问你</translation>
     </message>
     <message>
-        <source>Cancel</source>
-        <translation>取消</translation>
-    </message>
-    <message>
         <source>Choose a folder…</source>
         <translation>选择文件夹…</translation>
-    </message>
-    <message>
-        <source>Discard</source>
-        <translation>放弃</translation>
-    </message>
-    <message>
-        <source>Discard your changes?</source>
-        <translation>放弃你的修改？</translation>
     </message>
     <message>
         <source>Edit the bot</source>
@@ -661,10 +649,6 @@
     <message>
         <source>None</source>
         <translation>无</translation>
-    </message>
-    <message>
-        <source>Not saved</source>
-        <translation>未保存</translation>
     </message>
     <message>
         <source>Nothing</source>
@@ -3376,6 +3360,10 @@ Waiting messages: {other_report}</source>
         <translation>对默认账户应省略</translation>
     </message>
     <message>
+        <source>is longer than {most} bytes</source>
+        <translation>超过 {most} 字节</translation>
+    </message>
+    <message>
         <source>is missing</source>
         <translation>缺失</translation>
     </message>
@@ -4059,24 +4047,8 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
 <context>
     <name>EditDialog</name>
     <message>
-        <source>Cancel</source>
-        <translation>取消</translation>
-    </message>
-    <message>
-        <source>Discard</source>
-        <translation>放弃</translation>
-    </message>
-    <message>
-        <source>Discard your changes?</source>
-        <translation>放弃你的修改？</translation>
-    </message>
-    <message>
         <source>Message</source>
         <translation>消息</translation>
-    </message>
-    <message>
-        <source>Not saved</source>
-        <translation>未保存</translation>
     </message>
     <message>
         <source>Text</source>
@@ -4432,6 +4404,25 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     </message>
 </context>
 <context>
+    <name>FormDialog</name>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Discard</source>
+        <translation>放弃</translation>
+    </message>
+    <message>
+        <source>Discard your changes?</source>
+        <translation>放弃你的更改？</translation>
+    </message>
+    <message>
+        <source>Not saved</source>
+        <translation>未保存</translation>
+    </message>
+</context>
+<context>
     <name>GeneralTab</name>
     <message>
         <source>A change shows at the next start.</source>
@@ -4557,12 +4548,12 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
         <translation>审批照常生效。预算在两次调用之间检查。</translation>
     </message>
     <message>
-        <source>Cancel</source>
-        <translation>取消</translation>
-    </message>
-    <message>
         <source>Completion criteria</source>
         <translation>完成标准</translation>
+    </message>
+    <message>
+        <source>Constraints</source>
+        <translation>约束</translation>
     </message>
     <message>
         <source>Minutes</source>
@@ -4573,16 +4564,16 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
         <translation>不限</translation>
     </message>
     <message>
-        <source>Not saved</source>
-        <translation>未保存</translation>
-    </message>
-    <message>
         <source>Objective</source>
         <translation>目标说明</translation>
     </message>
     <message>
         <source>One on each line, such as: the tests pass</source>
         <translation>每行一条，例如：测试全部通过</translation>
+    </message>
+    <message>
+        <source>Optional, such as: leave the public API as it is</source>
+        <translation>可选，例如：不要改动公开 API</translation>
     </message>
     <message>
         <source>Save</source>
@@ -5350,10 +5341,6 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
 </context>
 <context>
     <name>MembersDialog</name>
-    <message>
-        <source>Cancel</source>
-        <translation>取消</translation>
-    </message>
     <message>
         <source>Moderator</source>
         <translation>主持人</translation>

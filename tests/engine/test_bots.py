@@ -1,14 +1,18 @@
+import json
+
 import pytest
 
 from kxen_desktop.cancel import CancelToken
+from kxen_desktop.engine.bots.conversations import posting
 from kxen_desktop.engine.bots.designing import BuilderTurn, say_to_builder
 from kxen_desktop.engine.bots.journal import StreamJournal, _intent, _prepared
 from kxen_desktop.engine.bots.queueing import queue, spec_of
 from kxen_desktop.engine.core import Engine
+from kxen_desktop.store.bots.conversation import Post, Switched, TaskMoved
 from kxen_desktop.store.bots.definition import JSON, Communication, Contract, Definition
 from kxen_desktop.store.bots.memory import remember
 from kxen_desktop.store.bots.run import Started, Trigger
-from kxen_desktop.store.bots.values import OWNER, Budget, Ref, Text, in_words
+from kxen_desktop.store.bots.values import OWNER, RUNTIME, Budget, Ref, Text, in_words
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.sessions.records import ToolCallPart
 from tests.support.bots import definition, granting, plan, published
@@ -543,3 +547,52 @@ def test_ended_runs_are_not_read_again_unless_they_change(bots, root, restart, m
     assert (again.findings(), stream.path in read) == ([], False)
     damage(stream)
     assert [it.kind for it in again.findings()] == ["damaged"]
+
+
+def test_a_task_that_kxen_left_waiting_ends_by_way_of_working(bots, server, workspace):
+    ann = published(bots, "Ann", capabilities=["bot_task"])
+    bob = published(bots, "Bob", capabilities=FILES, resources=granting(bots, workspace))
+    task = Call("bot_task", to="Bob", title="T", text="x", expected_output="y")
+    server.script(task, Finish(), to=ANN)
+    server.script(Call("write", path="a", content="b"), Finish(), to=BOB)
+    talk = bots.talks.start("bot_group", [ann, bob])
+    with bots.acting():
+        bots.talks.say(talk, "go")
+    rest(bots)
+    (waiting,), stream = bots.store.open_runs(), bots.store.conversations[talk]
+    stream.append(RUNTIME, [TaskMoved(task_id=waiting.spec.task_id, status="approval_required")])
+    approve(bots, waiting)
+    events = [
+        it["payload"]
+        for line in stream.path.read_bytes().splitlines()
+        for it in json.loads(line)["events"]
+    ]
+    moves = [it["status"] for it in events if it["type"] == "task_status_changed"]
+    assert moves == ["working", "approval_required", "working", "completed"]
+
+
+def test_reopening_revives_no_request_that_kxen_archived(bots):
+    for name, own, peer in (("Ann", "bot_a", "bot_b"), ("Bob", "bot_b", "bot_a")):
+        published(
+            bots, name, own, communication=Communication(allow_direct=True, allowed_peers=[peer])
+        )
+    talk = bots.talks.start("bot_direct", ["bot_a", "bot_b"])
+    post = Post(
+        message_id="m",
+        conversation_id=talk,
+        actor=OWNER,
+        kind="instruction",
+        parts=[Text(text="old")],
+    )
+    bots.store.conversations[talk].append(
+        OWNER, [*posting(post, ["bot_b"]), Switched(type="archived")]
+    )
+    with bots.acting():
+        bots.talks.start("bot_direct", ["bot_a", "bot_b"])
+    assert (bots.store.conversations.get(talk).status, bots.store.runs.all()) == ("active", [])
+
+
+@pytest.mark.parametrize("zone", ["localtime", "right/UTC", "Mars/Base"])
+def test_a_routine_takes_only_a_real_time_zone(bots, zone):
+    with pytest.raises(Invalid, match="not a time zone"):
+        bots.routines.save(plan(published(bots), zone=zone))

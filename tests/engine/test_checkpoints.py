@@ -386,3 +386,30 @@ def test_a_worktree_comes_back_twice_despite_a_nested_repository(engine, session
     assert [(workspace / name).read_text() for name in "ab"] == ["two", "two"]
     patch = engine.files.remove_worktree(apart.id)
     assert patch.with_suffix(".skipped.txt").read_text().startswith("nested/\t")
+
+
+def test_what_kxens_git_converted_or_left_out_is_not_rewound(
+    root, engine, session, shadow, workspace
+):
+    def kxens_git(*arguments):
+        converting = "-c", "core.autocrlf=true", "-c", "filter.big.clean=echo pointer"
+        git(workspace, *converting, f"--git-dir={shadow.path}", "--work-tree=.", *arguments)
+
+    (workspace / ".gitattributes").write_bytes(b"*.dat filter=big\n")
+    (workspace / ".gitignore").write_bytes(b"*.cfg\n.agents\n")
+    theirs = {"a.dat": b"whole", "a.bat": b"a\r\n", "a.cfg": b"mine"}
+    for name, content in (theirs | {"plain": b"before"}).items():
+        (workspace / name).write_bytes(content)
+    commit_all(workspace)
+    git(workspace, "add", "--force", "a.cfg")
+    shadow.snapshot()
+    prompt = say(root, session, "prompt").id
+    kxens_git("add", "-A")
+    kxens_git("commit", "-m", prompt)
+    assert git(workspace, f"--git-dir={shadow.path}", "show", "HEAD:a.dat").strip() == "pointer"
+
+    (workspace / "plain").write_bytes(b"after")
+    difference = engine.files.preview(session, prompt).files
+    assert "a.bat, a.cfg, a.dat" in difference.note
+    engine.files.rewind(session, prompt, difference)
+    assert (theirs | {"plain": b"before"}).items() <= files_in(workspace).items()

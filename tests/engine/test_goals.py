@@ -7,7 +7,7 @@ from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.goals.records import Budget, Contract
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.sessions.endings import split_ending
-from tests.support.data import EXPECTED, calls, connect, read_json, spent
+from tests.support.data import EXPECTED, MODEL, calls, connect, read_json, spent
 from tests.support.model_server import Call, Drop, Finish, unused_url
 from tests.support.processes import kxenctl, kxenctl_json
 
@@ -209,3 +209,14 @@ def test_a_pass_that_was_cut_off_is_not_paid_for_again(root, engine, session, se
     root.goals.change(goal_id, lambda it: it.but(status="active", verification_evidence=None))
     engine.goals.resume(session, goal_id)
     assert (work().status, len(server.chats)) == ("complete", 5)
+
+
+def test_a_goal_that_is_set_aside_is_owed_nothing_and_is_listed(root, session, start):
+    goal = start()
+    attempt = root.usage.start(root.usage.prepare(session, MODEL, goal))
+    (root.layout / "goals" / f"{goal}.json").write_text("{")
+    root.usage.settle(root.usage.report(attempt, 5, 5))
+    assert root.usage.ledger.entry(session).pending_goal_charges
+    root.goals.findings()[0].remedies[0].run()
+    assert not root.usage.ledger.entry(session).pending_goal_charges
+    assert [it.kind for it in root.findings()] == ["backup"]

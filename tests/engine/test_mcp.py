@@ -390,3 +390,17 @@ def test_a_server_of_the_newer_protocol_can_add_a_tool(root, engine, use, remote
     root.mcp.add({"a": {"url": remote.url}})
     use(Call("mcp__a__grow"))
     wait_until(lambda: "grown" in [it.name for it in engine.mcp.status_of(found()).tools])
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"command": "x", "disabled": True},
+        {"command": "x", "cwd": "inner"},
+        {"command": "x", "args": ["${HOME}"]},
+        {"url": "https://localhost/mcp", "oauth": {"authServerMetadataUrl": "https://"}},
+    ],
+)
+def test_a_server_that_kxen_would_misread_stays_out_of_its_file(root, found, fields):
+    root.mcp.add({"a": fields})
+    assert (root.mcp.shared.read().mcpServers, found().name) == ({}, "a")

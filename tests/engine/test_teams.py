@@ -8,7 +8,17 @@ from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.goals.records import Budget, Contract
 from kxen_desktop.store.sessions.endings import text_of
 from kxen_desktop.store.teams import board
-from tests.support.data import SAMPLES, calls, connect, needs_git, read_json, spent, texts, write
+from tests.support.data import (
+    MODEL,
+    SAMPLES,
+    calls,
+    connect,
+    needs_git,
+    read_json,
+    spent,
+    texts,
+    write,
+)
 from tests.support.model_server import Call, Finish, Hold, Refuse
 from tests.support.processes import kxenctl, kxenctl_json, wait_until
 
@@ -310,3 +320,11 @@ def test_mail_in_the_middle_of_a_turn_does_not_hide_its_changes(engine, use, ser
     spawn = Call("team", action="spawn", name="ana", text="Work")
     use(Call("write", path="a", content="b"), spawn, Call("team", action="wait"))
     assert [it.path for it in engine.files.changes(session, Span.TURN).changes] == ["a"]
+
+
+def test_a_batch_of_mail_stays_within_kxens_limit(team):
+    team.add_member("ana", "execution", MODEL, "Work", plan=False)
+    for _ in range(2):
+        team.send("lead", "ana", "字" * 4000)
+    team.take_mail("ana")
+    assert len(team.inbox("ana").read().in_flight) == 1

@@ -274,3 +274,9 @@ def test_a_folder_that_was_made_again_is_still_watched(root, personal):
         assert hears_an_edit()
     finally:
         watcher.stop()
+
+
+def test_a_singular_folder_gives_the_type_and_null_is_no_value(personal, find):
+    write(personal / "rule/a.md", "---\nglobs: null\ndescription: ~\n---\nBe brief")
+    concept = find("a", "personal")
+    assert (concept.type, concept.globs, concept.description) == ("rule", (), "Be brief")

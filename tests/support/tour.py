@@ -202,7 +202,7 @@ def _bots(app, server):
     for position in range(editor.tabs.count()):
         editor.tabs.setCurrentIndex(position)
         yield f"bot-editor-{position}", editor
-    app.click(editor.save_button)
+    app.click(editor.submit_button)
     app.settle()
     app.click((detail := page.detail).overview.publish_button)
     yield "bot-permissions", (publishing := app.top_level(QDialog))

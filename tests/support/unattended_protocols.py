@@ -4,7 +4,7 @@ from contextlib import contextmanager, suppress
 from unittest import mock
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.agent.locking import parse_definition
+from kxen_desktop.engine.agent.drafting import parse_definition
 from kxen_desktop.engine.agent.runner import Runner
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.engine.goals.grading import Grader

@@ -44,7 +44,7 @@ def test_a_bot_from_creation_through_a_routine_a_crash_and_recovery_to_a_finishe
     assert names(page.bots) == ["No bots yet"]
     app.click(page.new_button)
     editor = app.top_level(BotEditor)
-    app.click(editor.save_button)
+    app.click(editor.submit_button)
     app.wait(lambda: "name" in editor.notice.detail.text())
     for field in (
         editor.name,
@@ -57,7 +57,7 @@ def test_a_bot_from_creation_through_a_routine_a_crash_and_recovery_to_a_finishe
     for name in ("write", "webfetch"):
         editor.tools[name].setChecked(True)
     editor.paths["write"].setText("notes")
-    app.click(editor.save_button)
+    app.click(editor.submit_button)
     app.settle()
 
     app.click(page.detail.overview.publish_button)
@@ -143,7 +143,7 @@ def test_kxen_s_bots_are_shown_and_looking_changes_nothing(
     act(app, files.card, 0, 1)
     app.choose_file(tmp_path / "saved.md")
     app.click(detail.edit_button)
-    app.click(app.top_level(BotEditor).save_button)
+    app.click(app.top_level(BotEditor).submit_button)
     app.settle()
     assert (tmp_path / "saved.md").read_bytes() in before.values()
     assert files_in(kxen_data / "bots") == before
@@ -199,7 +199,7 @@ def test_a_group_is_formed_and_a_question_is_answered(root, server, launch):
     members = app.top_level(MembersDialog)
     for box in members.boxes.values():
         box.setChecked(True)
-    app.click(members.save_button)
+    app.click(members.submit_button)
     app.settle()
     server.script(Call("ask_owner", question="Which?"), Finish())
     app.type((chat := page.detail.chat).bar.edit, "@Bob look")

@@ -51,6 +51,7 @@ def test_edit_and_resend_then_page_between_the_versions(app, server, stored, ses
 
 
 def test_regenerate_twice_gives_three_replies_and_a_double_click_pays_once(app, server, stored):
+    app.window.resize(1180, 760)
     app.turn("question")
     for reply in ("two", "three"):
         server.script(reply, Finish())

@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
+from kxen_desktop.engine.context_size import TOOLS_TOKENS
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from tests.support.data import texts
 from tests.support.model_server import Finish, Hold, Refuse
@@ -85,7 +86,7 @@ def test_compacting_shows_the_summary_and_keeps_every_message(app, server):
     app.press(app.edit, Qt.Key.Key_Return)
     app.settle()
     assert all(it in app.shown() for it in ("question", "answer", "Summary", "was compacted"))
-    assert meter.use.tokens < 20
+    assert meter.use.tokens - TOOLS_TOKENS < 20
     assert app.edit.text() == ""
 
 

@@ -2,9 +2,11 @@ import json
 from unittest import mock
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QSystemTrayIcon
 
-from kxen_desktop.store.goals.records import Contract
+from kxen_desktop.store.goals.records import Budget, Contract
 from kxen_desktop.store.schedules.cron import Cron
 from kxen_desktop.ui.goals.editor import GoalEditor
 from kxen_desktop.ui.schedules.editor import ScheduleEditor
@@ -148,3 +150,24 @@ def test_an_agents_journal_is_followed_resolved_and_a_bundle_opens(kxen_data, la
     app.choose_file(next(SAMPLES.glob("export/*.agent-bundle.json")))
     app.wait(lambda: len(page.shown) == 2)
     assert (journal.steps[4].aside, journal.resolve_button.isVisible()) == ("UNKNOWN", False)
+
+
+def test_the_goal_editor_keeps_what_was_not_touched_and_asks_before_discarding(
+    root, session, launch, stored
+):
+    budget = Budget.model_validate({"wall_clock_ms": 90_500, "theirs": 3})
+    root.goals.create(session, Contract(objective="a", completion_criteria="b", budget=budget))
+    app = launch()
+    app.window.commands.show_goal.trigger()
+    app.settle()
+    app.click(app.window.goal.view.adjust_button)
+    editor = app.top_level(GoalEditor)
+    assert not editor.has_unsaved_text
+    app.type(editor.constraints, "No new files")
+    assert editor.has_unsaved_text
+    editor.activateWindow()
+    app.wait(editor.isActiveWindow)
+    QTest.keyClick(editor.criteria.edit, Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier)
+    app.settle()
+    terms = stored.goals.shown_in(session).contract
+    assert (terms.constraints, terms.budget) == ("No new files", budget)

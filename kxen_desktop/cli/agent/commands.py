@@ -7,7 +7,7 @@ from kxen_desktop.cli.agent.setup import read_file
 from kxen_desktop.disk.durable import replace_file
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.agent.binding import capture
-from kxen_desktop.engine.agent.locking import parse_definition
+from kxen_desktop.engine.agent.drafting import parse_definition
 from kxen_desktop.store.agent.definition import hash_of
 from kxen_desktop.store.agent.records import Bundle
 from kxen_desktop.store.agent.root import AgentRoot

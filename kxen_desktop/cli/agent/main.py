@@ -14,7 +14,7 @@ from kxen_desktop.cli.agent.setup import open_root, policy_of, read_file, take_k
 from kxen_desktop.cli.command import DONE, FAILED, json_text, say, stopped_by_signals, warn
 from kxen_desktop.disk.console import use_utf8_output
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.agent.locking import parse_definition
+from kxen_desktop.engine.agent.drafting import parse_definition
 from kxen_desktop.engine.agent.runner import Runner
 from kxen_desktop.store.agent.root import AgentRoot
 from kxen_desktop.store.errors import Invalid

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.agent.binding import capture, check_same
+from kxen_desktop.engine.agent.drafting import draft
 from kxen_desktop.engine.agent.journal import OperationJournal
-from kxen_desktop.engine.agent.locking import available, draft, lock_of
+from kxen_desktop.engine.agent.locking import available, lock_of
 from kxen_desktop.engine.agent.turn import AgentTurn
 from kxen_desktop.engine.changes import Compacting
 from kxen_desktop.engine.core import Engine

@@ -8,13 +8,13 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.agent.journal import OperationJournal
 from kxen_desktop.engine.approvals import Approvals, Decision
-from kxen_desktop.engine.context import turns_of
 from kxen_desktop.engine.mcp import McpServers
 from kxen_desktop.engine.prompt import system_prompt
-from kxen_desktop.engine.run import Services, TurnRun
+from kxen_desktop.engine.run import TurnRun
+from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.tool_round import ToolRound
 from kxen_desktop.providers.errors import ModelError, Problem
-from kxen_desktop.providers.request import Request, ToolSpec
+from kxen_desktop.providers.request import Request
 from kxen_desktop.store.agent.definition import Spec
 from kxen_desktop.store.agent.records import RunState
 from kxen_desktop.store.agent.root import AgentRoot
@@ -134,13 +134,8 @@ class AgentTurn(TurnRun):
         for name in self._spec.capabilities.required:
             if name.startswith("mcp__") and all(it.name != name for it in tools):
                 raise Invalid(f"The required capability {name} is not offered.")
-        return Request(
-            model.model,
-            system_prompt(session, ReplyOptions(), has_tools=True, knowledge=standing.strip()),
-            turns_of(history, model, has_tools=bool(tools)),
-            tools=[ToolSpec(it.name, it.description, it.schema()) for it in tools],
-            conversation=session.id,
-        )
+        system = system_prompt(session, ReplyOptions(), has_tools=True, knowledge=standing.strip())
+        return self._as_request(model, system, history, tools, ReplyOptions())
 
     def _tool_round(self, session: SessionMeta) -> ToolRound:
         tools = super()._tool_round(session)

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.language import tr
+from kxen_desktop.providers.loose_json import json_within
 from kxen_desktop.store.bots.conversation import Conversation, Post
 from kxen_desktop.store.bots.definition import JSON, Contract, Definition
 from kxen_desktop.store.bots.run import Spec
@@ -83,10 +84,8 @@ def by_contract(contract: Contract, text: str, schema_id: str) -> list[Part]:
     text = well_formed(text)
     if contract.content_type != JSON:
         return [Text(text=text)]
-    try:
-        found = json.loads(text[text.index("{") : text.rindex("}") + 1])
-    except (ValueError, RecursionError):
-        raise Invalid(tr("It is not the JSON object that the bot's contract asks for.")) from None
+    if (found := json_within(text, "{}")) is None:
+        raise Invalid(tr("It is not the JSON object that the bot's contract asks for."))
     if missing := [it for it in contract.required_fields if found.get(it) is None]:
         raise Invalid(tr("The JSON object lacks {fields}.", fields=", ".join(missing)))
     fields = {

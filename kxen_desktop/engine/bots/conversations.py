@@ -78,8 +78,13 @@ class Conversations:
             members=[Member(bot_id=it) for it in bot_ids],
             moderator_bot_id=bot_ids[0] if kind == "bot_group" else None,
         )
-        steps: dict[str, list[Tagged]] = {"": [opened], "archived": [Switched(type="reopened")]}
-        self._store.conversations[its_id].append(OWNER, lambda it: steps.get(it.status, []))
+
+        def started(talk: Conversation) -> list[Tagged]:
+            if talk.status == "archived":
+                return [Switched(type="reopened"), *_cleared(talk)]
+            return [] if talk.status else [opened]
+
+        self._store.conversations[its_id].append(OWNER, started)
         return its_id
 
     def check_eligible(self, kind: Shape, bot_id: str, members: list[str]) -> None:
@@ -124,23 +129,8 @@ class Conversations:
         self._store.conversations[talk_id].append(OWNER, [switch])
 
     def archive(self, talk_id: str) -> None:
-        def archived(talk: Conversation) -> list[Tagged]:
-            claim, reason = talk.deliveries.claim, "archived"
-            refusals = [Refused(delivery_id=it, reason=reason) for it in talk.deliveries.waiting]
-            refusals += [
-                Refused(
-                    delivery_id=it, generation=claim.generation if claim else None, reason=reason
-                )
-                for it in talk.deliveries.in_flight
-            ]
-            tasks = (it.task_id for it in talk.tasks.values() if it.status in OPEN_TASK)
-            return [
-                *(Delivery(event=it) for it in refusals),
-                *(TaskMoved(task_id=it, status="canceled") for it in tasks),
-                Switched(type="archived"),
-            ]
-
-        self._store.conversations[talk_id].append(OWNER, archived)
+        archived = Switched(type="archived")
+        self._store.conversations[talk_id].append(OWNER, lambda it: [*_cleared(it), archived])
 
     def regroup(self, talk_id: str, bot_ids: list[str]) -> None:
         """The first becomes the moderator. One that joins sees nothing from before."""
@@ -194,3 +184,18 @@ class Conversations:
 def check_active(talk: Conversation) -> None:
     if talk.status != "active":
         raise Invalid(tr("The conversation is paused, or over."))
+
+
+def _cleared(talk: Conversation) -> list[Tagged]:
+    """Ends all that is open, so that none of it runs by itself later."""
+    claim, reason = talk.deliveries.claim, "archived"
+    refusals = [Refused(delivery_id=it, reason=reason) for it in talk.deliveries.waiting]
+    refusals += [
+        Refused(delivery_id=it, generation=claim.generation if claim else None, reason=reason)
+        for it in talk.deliveries.in_flight
+    ]
+    tasks = (it.task_id for it in talk.tasks.values() if it.status in OPEN_TASK)
+    return [
+        *(Delivery(event=it) for it in refusals),
+        *(TaskMoved(task_id=it, status="canceled") for it in tasks),
+    ]

@@ -6,7 +6,7 @@ from typing import Any
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.bots.publishing import Publishing
 from kxen_desktop.engine.bots.turn import announcing, bot_session
-from kxen_desktop.engine.run import Services
+from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.side_run import SideRun
 from kxen_desktop.engine.tool_round import Aside
 from kxen_desktop.language import tr

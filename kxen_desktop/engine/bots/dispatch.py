@@ -145,7 +145,10 @@ def _ending(run: BotRun, first: Spec, talk: Conversation) -> list[Tagged]:
         hop_count=min(hops, MOST_HOPS),
     )
     events = posting(post, [target] if target else [])
-    if task and task.status in OPEN_TASK and not has_asked_on:
+    is_its_own = task and task.owner_bot_id == run.spec.bot_id
+    if task and is_its_own and task.status in OPEN_TASK and not has_asked_on:
+        if task.status != "working" and run.status in ("completed", "failed"):
+            events.append(TaskMoved(task_id=task.task_id, status="working"))  # As kxen demands.
         moved = {"task_id": task.task_id, "status": run.status, "result": post.parts * is_done}
         events.append(TaskMoved.model_validate(moved))
     return events
@@ -160,7 +163,10 @@ def _queue(store: Bots, talk: Conversation, envelope: Envelope, bot_id: str) -> 
         talk.messages[envelope.payload.message_id],
         talk.tasks.get(envelope.payload.task_id or ""),
     )
-    given: list[Part] = [it for it in post.parts if isinstance(it, Text | Data)]
+    given: list[Part] = [
+        Text(text=f"Attached: {it.artifact.display_name}") if isinstance(it, Attached) else it
+        for it in post.parts
+    ]
     if task:
         given.append(Text(text=f"Task: {task.title}\nExpected: {task.expected_output}"))
     trigger = Trigger(kind="bot_request", source_id=delivery_id)

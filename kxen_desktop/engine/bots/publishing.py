@@ -3,7 +3,7 @@
 from kxen_desktop.engine.bots.briefing import by_contract
 from kxen_desktop.engine.bots.queueing import queue, spec_of
 from kxen_desktop.engine.bots.turn import bot_session
-from kxen_desktop.engine.run import Services
+from kxen_desktop.engine.services import Services
 from kxen_desktop.language import tr
 from kxen_desktop.store.bots import builder as events
 from kxen_desktop.store.bots.builder import Builder, BuilderDraft, Verdict

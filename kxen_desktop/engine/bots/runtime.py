@@ -20,7 +20,7 @@ from kxen_desktop.engine.bots.queueing import current_revision, queue, spec_of
 from kxen_desktop.engine.bots.routines import Routines
 from kxen_desktop.engine.bots.turn import BotTurn
 from kxen_desktop.engine.changes import BotRunRested, TurnNote
-from kxen_desktop.engine.run import Services
+from kxen_desktop.engine.services import Services
 from kxen_desktop.language import tr
 from kxen_desktop.store.bots import BotsChanged
 from kxen_desktop.store.bots.conversation import Conversation

@@ -26,7 +26,7 @@ from kxen_desktop.engine.bots.journal import (
 )
 from kxen_desktop.engine.bots.tools import OwnTools
 from kxen_desktop.engine.changes import BotSaid
-from kxen_desktop.engine.run import Services
+from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.side_run import SideRun
 from kxen_desktop.engine.tool_round import Aside, ToolRound
 from kxen_desktop.language import tr
@@ -47,7 +47,6 @@ from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.feed import Feed
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.records import ModelRef
-from kxen_desktop.store.sessions.calls import Seen
 from kxen_desktop.store.sessions.endings import Ending, Outcome, text_of
 from kxen_desktop.store.sessions.records import (
     Message,
@@ -56,6 +55,7 @@ from kxen_desktop.store.sessions.records import (
     ToolCallPart,
     new_message,
 )
+from kxen_desktop.store.sessions.seen import Seen
 from kxen_desktop.store.text import well_formed
 from kxen_desktop.store.usage.records import BOTS_SCOPE, saturating_sum
 from kxen_desktop.tools.interface import Effect, Question, Setting, Step, Tool, bounded

@@ -1,19 +1,16 @@
 """The second call, which grades each criterion. Its every step is in the goal's file first."""
 
-import json
 import re
-from dataclasses import replace
 from functools import partial
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.metering import Meter, PaidCall, Spending
+from kxen_desktop.engine.asking import Query
+from kxen_desktop.engine.metering import Meter
 from kxen_desktop.engine.models import Models
 from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import ModelError
-from kxen_desktop.providers.events import Event, TextDelta
-from kxen_desktop.providers.loose_json import pick, pick_text
-from kxen_desktop.providers.request import Request, Turn
+from kxen_desktop.providers.loose_json import json_within, pick, pick_text
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.goals.records import (
     Completion,
@@ -87,23 +84,22 @@ class Grader:
     def _ask(
         self, goal: Goal, session: SessionMeta, evidence: str, cancel: CancelToken, model: ModelRef
     ) -> None:
-        criteria, events = goal.contract.criteria, list[Event]()
+        criteria = goal.contract.criteria
         numbered = "\n".join(f"{number}. {it}" for number, it in enumerate(criteria, 1))
         text = (
             f"Objective: {goal.contract.objective}\n\nCriteria:\n{numbered}\n\n"
             f"Evidence:\n{evidence[:_EVIDENCE_SEEN]}"
         )
-        request = Request(model.model, _INSTRUCTIONS, [Turn("user", text)])
-        call = PaidCall(session.id, model, self._models.endpoint(model), request, session.directory)
+        query = Query(self._meter, self._models, session, _INSTRUCTIONS, text, cancel)
         books = _GoalBooks(self._root, goal, goal.contract.identity(evidence))
+        call = query.call(model, books)
         try:
-            self._meter.call(replace(call, books=books), events.append, cancel, Spending())
+            answer = query.ask_once(call).text
         except (KxenError, Cancelled) as error:
             is_free = isinstance(error, ModelError) and error.did_no_work
             cause = str(error) or tr("It was stopped.")
             books.conclude(None if is_free else GradingError(message=cause))
             raise
-        answer = "".join(it.text for it in events if isinstance(it, TextDelta))
         books.conclude(_scores_in(answer, criteria))
 
 
@@ -169,10 +165,7 @@ class _GoalBooks:
 
 
 def _scores_in(answer: str, criteria: list[str]) -> Scores | GradingError:
-    try:
-        found = json.loads(answer[answer.index("[") : answer.rindex("]") + 1])
-    except (ValueError, RecursionError):
-        found = []
+    found = json_within(answer, "[]") or []
     is_in_order = [pick(it, "index") for it in found] == list(range(1, len(criteria) + 1))
     if not (is_in_order and all(isinstance(it.get("pass"), bool) for it in found)):
         return GradingError(message=tr("The grader did not give one verdict for each criterion."))

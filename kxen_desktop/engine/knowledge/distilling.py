@@ -1,18 +1,16 @@
 """Asking the model what a session taught, and keeping that as personal notes."""
 
-import json
 from contextlib import suppress
 from itertools import islice
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.metering import Meter, PaidCall, Spending
+from kxen_desktop.engine.asking import Query
+from kxen_desktop.engine.metering import Meter
 from kxen_desktop.engine.models import Models
 from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import ModelError, Problem
-from kxen_desktop.providers.events import Event, TextDelta
-from kxen_desktop.providers.loose_json import pick_text
-from kxen_desktop.providers.request import Request, Turn
+from kxen_desktop.providers.loose_json import json_within, pick_text
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.knowledge.concepts import slug_of
@@ -160,13 +158,10 @@ class Distiller:
     ) -> Distillation:
         if (model := self._models.for_role(CHAT_ROLE, session)) is None:
             raise ModelError(Problem.NO_MODEL)
-        request, events = Request(model.model, _INSTRUCTIONS, [Turn("user", text)]), list[Event]()
-        call = PaidCall(
-            session.id, model, self._models.endpoint(model), request, session.directory, books
-        )
+        query = Query(self._meter, self._models, session, _INSTRUCTIONS, text, cancel)
+        call = query.call(model, books)
         try:
-            self._meter.call(call, events.append, cancel, Spending())
-            answer = "".join(it.text for it in events if isinstance(it, TextDelta))
+            answer = query.ask_once(call).text
             notes = _notes_in(self._root.settings.credentials.redact(answer))
         except (KxenError, Cancelled) as error:
             if books.saved is None or (isinstance(error, ModelError) and error.did_no_work):
@@ -185,9 +180,7 @@ def _said_in(message: Message) -> str:
 
 def _notes_in(answer: str) -> list[Note]:
     """What is too long is cut: refusing it would waste a reply that is paid for."""
-    try:
-        found = json.loads(answer[answer.index("[") : answer.rindex("]") + 1])
-    except (ValueError, RecursionError):
+    if (found := json_within(answer, "[]")) is None:
         found = [None]
     notes: dict[str, Note] = {}
     for each in found:

@@ -17,17 +17,18 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.background import Background
 from kxen_desktop.engine.changes import CrewChanged, TurnNote
 from kxen_desktop.engine.chat import awaits_reply, starting_run
-from kxen_desktop.engine.run import Extension, Run, Services, TurnRun
+from kxen_desktop.engine.run import Run, TurnRun
+from kxen_desktop.engine.services import Extension, Services
 from kxen_desktop.engine.teams.member import MemberRun, latest_wake
 from kxen_desktop.engine.teams.tool import lead_tool, member_tool
 from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.records import ModelRef
-from kxen_desktop.store.sessions.calls import Seen
 from kxen_desktop.store.sessions.endings import split_ending
 from kxen_desktop.store.sessions.errors import SessionBusy
 from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.store.sessions.seen import Seen
 from kxen_desktop.store.teams import board, mail_in
 from kxen_desktop.store.teams.records import AWAKE, LEAD, OBSERVER, Member
 from kxen_desktop.store.teams.team import Team
@@ -62,7 +63,7 @@ class Crew(Extension):
         self._held: set[str] = set()  # Sessions whose lead is not to be woken.
         self._stopped: set[tuple[str, str]] = set()  # By the user, who has not spoken since.
         self._goals: dict[str, str] = {}  # What each team has worked for since the user spoke.
-        self._root.deletions.end_side_work = self.end_all
+        self._root.deletions.before_each.append(self.end_all)
 
     def awake(self, session_id: str) -> set[str]:
         """The GUI thread may ask."""

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.run import Services
+from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.side_run import SideRun
 from kxen_desktop.engine.tool_round import Aside, NoJournal, ToolRound, not_run
 from kxen_desktop.language import tr
 from kxen_desktop.providers.calls import RawCall
-from kxen_desktop.store.sessions.calls import UNKNOWN_START, Seen
+from kxen_desktop.store.sessions.calls import UNKNOWN_START
 from kxen_desktop.store.sessions.endings import split_ending, text_of
 from kxen_desktop.store.sessions.records import (
     Message,
@@ -18,6 +18,7 @@ from kxen_desktop.store.sessions.records import (
     ToolCallPart,
     new_message,
 )
+from kxen_desktop.store.sessions.seen import Seen
 from kxen_desktop.tools.sandbox.script import Said
 
 _BRIEF = (

@@ -10,12 +10,12 @@ from typing import Any, Literal
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.run import Services
+from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.tool_round import not_run
 from kxen_desktop.engine.workflows.calls import Caller, CallFailed
 from kxen_desktop.providers.calls import RawCall
-from kxen_desktop.store.sessions.calls import Seen
 from kxen_desktop.store.sessions.records import Message, SessionMeta
+from kxen_desktop.store.sessions.seen import Seen
 from kxen_desktop.store.settings.config import WORKING_ROLES
 from kxen_desktop.store.workflows.journal import Note, call_key
 from kxen_desktop.store.workflows.store import CallState, Progress, ShownCall

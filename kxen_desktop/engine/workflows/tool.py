@@ -13,16 +13,17 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.filesystem import HeldLock
 from kxen_desktop.engine.changes import ReplyStarted, WorkflowChanged
 from kxen_desktop.engine.chat import starting_run
-from kxen_desktop.engine.run import Extension, Run, Services, TurnRun
+from kxen_desktop.engine.run import Run, TurnRun
+from kxen_desktop.engine.services import Extension, Services
 from kxen_desktop.engine.workflows.execution import Execution
 from kxen_desktop.language import tr
 from kxen_desktop.providers.events import CallDelta
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.ids import new_id
 from kxen_desktop.store.records import ModelRef
-from kxen_desktop.store.sessions.calls import Seen, SeenInSession
 from kxen_desktop.store.sessions.endings import Ending
 from kxen_desktop.store.sessions.records import Message, SessionMeta
+from kxen_desktop.store.sessions.seen import Seen, SeenInSession
 from kxen_desktop.store.text import well_formed
 from kxen_desktop.store.workflows.store import Progress
 from kxen_desktop.tools.interface import Arguments, Setting, Step, Tool

@@ -38,7 +38,14 @@ def _not_a_key(name: str) -> str:
     return name
 
 
-Name = Annotated[str, Field(pattern=r"^[^\s\x00-\x1f\x7f-\x9f]{1,256}$")]
+def _short(name: str) -> str:
+    if len(name.encode()) > _NAME_BYTES:
+        raise ValueError(tr("is longer than {most} bytes", most=_NAME_BYTES))
+    return name
+
+
+_NAME_BYTES = 256
+Name = Annotated[str, Field(pattern=r"^[^\s\x00-\x1f\x7f-\x9f]+$"), AfterValidator(_short)]
 Prose = Annotated[str, Field(max_length=8000, pattern=r"\S")]
 _Few = Field(max_length=128)
 _Distinct = AfterValidator(distinct)

@@ -5,9 +5,9 @@ import re
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from kxen_desktop.disk.durable import locked, make_folders, sweep_temp_files
+from kxen_desktop.disk.durable import locked, make_private_folder, sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.disk.filesystem import PRIVATE_FOLDER, FileSystem
+from kxen_desktop.disk.filesystem import FileSystem
 from kxen_desktop.store.agent.store import AgentStore
 from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.layout import Layout
@@ -113,9 +113,7 @@ class AgentRoot(DataRoot):
 
     def make(self) -> None:
         for folder in (self.layout.root, self.layout / "sessions", self.layout / "tool-home"):
-            make_folders(self.fs, folder)
-            with suppress(OSError):  # Some file systems have no modes.
-                self.fs.chmod(folder, PRIVATE_FOLDER)
+            make_private_folder(self.fs, folder)
 
     def recover(self) -> None:
         """Clear up after processes that have gone, and after no other."""

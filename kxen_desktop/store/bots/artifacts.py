@@ -1,6 +1,5 @@
 """Files that bots leave: `artifacts/<id>/`. One exists once its manifest does."""
 
-from functools import partial
 from pathlib import Path
 
 from pydantic import Field
@@ -12,7 +11,6 @@ from kxen_desktop.store.bots.values import ArtifactRef, Hash, IdSet, Plain, Ref,
 from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.findings import Finding, FindingKind, TroubleChanged
 from kxen_desktop.store.ids import is_id
-from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import Id, UInt
@@ -123,7 +121,7 @@ class Artifacts:
             return damage
 
     def _manifest(self, folder: Path) -> Manifest | None:
-        manifest = self._place.load(folder / "manifest.json", partial(parse_record, Manifest))
+        manifest = self._place.record(folder / "manifest.json", Manifest)
         if manifest and manifest.artifact_id != folder.name:
             raise Damaged(folder / "manifest.json", tr("it is not what the bot wrote"))
         return manifest

@@ -2,13 +2,11 @@
 
 import threading
 from contextlib import suppress
-from functools import partial
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.bots.run import OPEN, BotRun
 from kxen_desktop.store.bots.stream import Stream
 from kxen_desktop.store.bots.streams import Streams
-from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import compact
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import OwnRecord, Record, UInt
@@ -74,7 +72,5 @@ class Outlines:
         )
 
     def _load(self) -> dict[str, Outline]:
-        with suppress(KxenError):
-            if saved := self._place.load(self._path, partial(parse_record, _Saved)):
-                return {it.id: it for it in saved.runs}
-        return {}
+        saved = self._place.hint(self._path, _Saved)
+        return {it.id: it for it in saved.runs} if saved else {}

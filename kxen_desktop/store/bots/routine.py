@@ -1,5 +1,6 @@
 """The stream of a routine: when a bot runs by itself, and each time that it has."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -14,6 +15,7 @@ from kxen_desktop.store.records import Id, UInt
 from kxen_desktop.store.schedules.cron import Cron
 
 _MOST_COUNTED = 100
+_NOT_ZONES = ("localtime", "posixrules", "Factory", "posix", "right")  # Files beside the real ones.
 
 
 class AtTime(Tagged):
@@ -27,10 +29,10 @@ class ByCron(Tagged):
 
 
 def zone_named(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise Invalid(tr("“{name}” is not a time zone, such as Europe/Paris.", name=name)) from None
+    if name.partition("/")[0] not in _NOT_ZONES:
+        with suppress(ZoneInfoNotFoundError, ValueError, OSError):
+            return ZoneInfo(name)
+    raise Invalid(tr("“{name}” is not a time zone, such as Europe/Paris.", name=name))
 
 
 class Timetable(Plain):

@@ -3,15 +3,13 @@
 import tempfile
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 from pydantic import Field
 
 from kxen_desktop.disk.filesystem import Stamp
 from kxen_desktop.store.checkpoints.git import ABSENT, Git, GitFailed, listing_of, names_in
-from kxen_desktop.store.errors import Damaged
-from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import OwnRecord
@@ -23,6 +21,7 @@ _MOST_TREES = 200
 class Notes(OwnRecord):
     left_out: dict[str, list[str]] = Field(default_factory=dict)  # By tree.
     owner_only: list[str] = Field(default_factory=list)  # Files that others could not read.
+    ours: list[str] = Field(default_factory=list)  # The checkpoints' trees that kxen did not make.
 
 
 class Coverage:
@@ -62,17 +61,21 @@ class Coverage:
         after = Notes(
             left_out=dict(list(by_tree.items())[-_MOST_TREES:]),
             owner_only=sorted({well_formed(name) for name, it in private.items() if it}),
+            ours=before.ours,
         )
         if after != before:
             self._place.save(self._path, pretty(after))
 
+    def note_as_ours(self, tree: str, earlier: list[str]) -> None:
+        if tree not in (notes := self.notes()).ours:
+            ours = [*(it for it in notes.ours if it in earlier), tree]
+            self._place.save(self._path, pretty(notes.model_copy(update={"ours": ours})))
+
     def notes(self) -> Notes:
-        with suppress(Damaged):
-            return self._place.load(self._path, partial(parse_record, Notes)) or Notes()
-        return Notes()
+        return self._place.hint(self._path, Notes) or Notes()
 
     def unknown_then(self, earlier: str, present: str) -> set[str]:
-        """Files that look new, but that the earlier tree left out, so may have been there."""
+        """Changed files of which the earlier tree cannot say what they held, if anything."""
         changes = self._git.changes(earlier, present)
         added = [it.path for it in changes if it.old_mode == ABSENT]
         left_out = self.notes().left_out.get(earlier, [])
@@ -80,7 +83,24 @@ class Coverage:
         found = {it for it in added if well_formed(it) in left_out or it.startswith(folders)}
         if added and any(Path(it.path).name == ".gitignore" for it in changes):
             found |= self._ignored_by(earlier, added)
+        if changes and earlier not in self.notes().ours:
+            found |= set(added) & set(self.tracked_but_ignored())
+            found |= self._converted(
+                [it.path for it in changes if it.old_mode != ABSENT], earlier, present
+            )
         return found
+
+    def _converted(self, names: list[str], earlier: str, present: str) -> set[str]:
+        """kxen stores files as the user's git does: through filters, and without their CRs."""
+        asked = "filter", "ident", "working-tree-encoding", "eol"
+        told = names_in(self._git("check-attr", "-z", "--stdin", *asked, stdin=listing_of(names)))
+        pairs = zip(told[::3], told[2::3], strict=True)
+        filtered = {name for name, it in pairs if it not in ("unspecified", "unset", "lf")}
+        return filtered | (set(names) & (self._with_cr(present) - self._with_cr(earlier)))
+
+    def _with_cr(self, tree: str) -> set[str]:
+        listing = self._git("grep", "-z", "-l", "-I", "-F", "-e", "\r", tree, fine=1)
+        return {it.partition(":")[2] for it in names_in(listing)}
 
     def _ignored_by(self, tree: str, names: list[str]) -> set[str]:
         everything = names_in(self._git("ls-tree", "-r", "-z", "--name-only", tree))

@@ -28,7 +28,6 @@ from kxen_desktop.store.findings import (
     TroubleChanged,
 )
 from kxen_desktop.store.ids import new_id, now_ms
-from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import OwnRecord, Record, UInt
@@ -123,7 +122,7 @@ class Rewinds(Store):
         return [Point(**{name: getattr(last, name) for name in Point.model_fields}), *last.earlier]
 
     def last(self, session_id: str) -> Journal | None:
-        return self._place.load(self._path(session_id), partial(parse_record, Journal))
+        return self._place.record(self._path(session_id), Journal)
 
     def check_finished(self, session_id: str) -> None:
         if session_id in self._stuck:

@@ -15,8 +15,13 @@ from pathlib import Path
 from stat import S_ISDIR, S_ISLNK, S_ISREG
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.disk.durable import before_commit, is_temp_name, make_folders, move
-from kxen_desktop.disk.filesystem import PRIVATE_FOLDER
+from kxen_desktop.disk.durable import (
+    before_commit,
+    is_temp_name,
+    make_folders,
+    make_private_folder,
+    move,
+)
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.disk.trees import remove_tree, sync_tree
 from kxen_desktop.language import tr
@@ -102,14 +107,19 @@ class Shadow:
             "GIT_ATTR_NOSYSTEM": "1",
         }
         self._bare = Git(self.path.parent, (), alone)
-        self.git = Git(
-            self.workspace,
-            (
-                *(word for it in _SETTINGS for word in ("-c", it)),
-                f"--git-dir={self.path}",
-                f"--work-tree={self.workspace}",
-            ),
-            {**alone, **_IDENTITY, "GIT_INDEX_FILE": str(self._index)},
+        # Files are read through a repository of ours, or kxen's git would obey our attributes.
+        self._own = self.path / "desktop.git"
+        shared = {
+            "GIT_INDEX_FILE": str(self._index),
+            "GIT_OBJECT_DIRECTORY": str(self.path / "objects"),
+        }
+        options = (
+            *(word for it in _SETTINGS for word in ("-c", it)),
+            f"--work-tree={self.workspace}",
+        )
+        self.git, self._reader = (
+            Git(self.workspace, (*options, f"--git-dir={it}"), alone | _IDENTITY | shared)
+            for it in (self.path, self._own)
         )
         self.coverage = Coverage(place, self.git, self.path)
 
@@ -126,6 +136,7 @@ class Shadow:
             if not afresh and any(label == it for _, _, it in history):
                 return None
             snapshot = self.snapshot(cancel)
+            self.coverage.note_as_ours(snapshot.tree, [it[1] for it in history])
             parent = ("-p", history[-1][0]) if history else ()
             commit = self.git.line(
                 "commit-tree", snapshot.tree, *parent, stdin=label.encode() + b"\n"
@@ -163,12 +174,14 @@ class Shadow:
                 raise GitFailed(
                     tr("The workspace {workspace} no longer exists.", workspace=self.workspace)
                 )
-            if not self._fs.stamp(self.path / "HEAD"):
-                self._create()
-            with suppress(OSError):  # Some file systems have no modes.
-                self._fs.chmod(self.path, PRIVATE_FOLDER)
-            if self._place.load(self.path / "info/attributes", bytes) != _ATTRIBUTES:
-                self._place.save(self.path / "info/attributes", _ATTRIBUTES)
+            for repository in (self.path, self._own):
+                if not self._fs.stamp(repository / "HEAD"):
+                    self._create(repository)
+            make_private_folder(self._fs, self.path)
+            if self._place.load(self._own / "info/attributes", bytes) != _ATTRIBUTES:
+                self._place.save(self._own / "info/attributes", _ATTRIBUTES)
+            if self._place.load(self.path / "info/attributes", bytes) == _ATTRIBUTES:
+                self._fs.unlink(self.path / "info/attributes")
             # Under the instance lock and this one, any lock of git's was left by a crash.
             for folder in (self.path, self.path / "refs/heads", self.path / "refs/desktop"):
                 for name in self._fs.names(folder):
@@ -176,14 +189,14 @@ class Shadow:
                         self._fs.unlink(folder / name)
             yield
 
-    def _create(self) -> None:
-        make_folders(self._fs, self.path.parent)
-        unfinished = self.path.with_suffix(".tmp")
+    def _create(self, repository: Path) -> None:
+        make_folders(self._fs, repository.parent)
+        unfinished = repository.with_suffix(".tmp")
         remove_tree(self._fs, unfinished)
-        remove_tree(self._fs, self.path)  # Without a HEAD it is one whose making was cut off.
+        remove_tree(self._fs, repository)  # Without a HEAD it is one whose making was cut off.
         self._bare("init", "--quiet", "--bare", "--template=", str(unfinished))
         sync_tree(self._fs, unfinished)
-        move(self._fs, unfinished, self.path)
+        move(self._fs, unfinished, repository)
 
     def _history(self) -> list[tuple[str, str, str]]:
         """Commit, tree and label, oldest first."""
@@ -230,8 +243,8 @@ class Shadow:
         ):
             if names:
                 listing = listing_of(names)
-                self.git("update-index", *how, "-z", "--stdin", stdin=listing, cancel=cancel)
-        tree = self.git.line("write-tree")
+                self._reader("update-index", *how, "-z", "--stdin", stdin=listing, cancel=cancel)
+        tree = self._reader.line("write-tree")
         self.coverage.note(tree, not_covered, owner_only)
         return Snapshot(tree, not_covered)
 
@@ -252,7 +265,7 @@ class Shadow:
         )
         with suppress(GitTooSlow):
             if not self._too_slow:
-                listing = self.git(
+                listing = self._reader(
                     "ls-files", "-z", *which, seconds=_LISTING_SECONDS, cancel=cancel
                 )
                 names = list(dict.fromkeys(names_in(listing) + self.coverage.tracked_but_ignored()))

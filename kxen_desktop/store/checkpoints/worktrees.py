@@ -50,7 +50,9 @@ class Worktree:
                     parent=folder.parent,
                 )
             )
-        git("worktree", "add", "--quiet", "-b", f"kxen/{name}", str(folder), "HEAD")
+        branch = f"kxen/{name}"  # One outlives its worktree, and is then taken up again.
+        start = (branch,) if git("branch", "--list", branch) else ("-b", branch, "HEAD")
+        git("worktree", "add", "--quiet", str(folder), *start)
         return cls(place, folder)
 
     @property

@@ -1,7 +1,6 @@
 """A `<id>.kxen-session` folder: one whole session, outside the stores."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
 
 from kxen_desktop.disk.durable import before_commit, make_folders, replace_file, sweep_temp_files
@@ -11,7 +10,6 @@ from kxen_desktop.disk.trees import pieces_of, private_mode, same_file, walk
 from kxen_desktop.language import tr
 from kxen_desktop.store.deletion.share import Contents, Manifest, SessionShare
 from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.sessions.paths import SessionPaths
 from kxen_desktop.store.sessions.records import SessionMeta
@@ -71,7 +69,7 @@ class Bundle:
         self.path = path
         self._place = place
         self._fs = place.fs
-        manifest = place.load(path / MANIFEST, partial(parse_record, Manifest))
+        manifest = place.record(path / MANIFEST, Manifest)
         if manifest is None:
             raise Damaged(
                 path, tr("it has no {manifest}, so it is not a deleted session", manifest=MANIFEST)
@@ -82,7 +80,7 @@ class Bundle:
     def meta(self) -> SessionMeta | None:
         """None if it cannot be read: a damaged session goes to the trash and back as it is."""
         try:
-            return self._place.load(self.path / META, partial(parse_record, SessionMeta))
+            return self._place.record(self.path / META, SessionMeta)
         except Damaged:
             return None
 

@@ -76,13 +76,14 @@ class Deletions(Store):
         self._guard = threading.RLock()
         self._stuck: dict[Path, Finding] = {}
         # For what runs without the run lock. Raising refuses the deletion.
-        self.end_side_work: Callable[[str], None] = lambda _: None
+        self.before_each: list[Callable[[str], None]] = []  # They end work beside the session.
 
     def delete(self, session_id: str) -> None:
         """Stop the session's run first: this waits for it to save its reply and end."""
         run_lock = self._sessions.hold_for_run(session_id, _RUN_WAIT_SECONDS)
         try:
-            self.end_side_work(session_id)
+            for end_side_work in self.before_each:
+                end_side_work(session_id)
             with self._guard:
                 try:
                     self._move_to_trash(session_id)
@@ -180,6 +181,10 @@ class Deletions(Store):
                     self._note(path, Invalid(tr("It is finished or undone at the next start.")))
                 elif name.endswith(SUFFIX) and not self._fs.stamp(path.with_suffix(_TOMBSTONE)):
                     self._attempt(path, partial(self._check_bundle, path))
+
+    def trouble_with(self, session_id: str) -> list[Finding]:
+        self._sessions.paths(session_id)  # Refuses what is not an id.
+        return [it for it in self.findings() if f"/{session_id}." in it.subject]
 
     def findings(self) -> list[Finding]:
         return [found for path, found in self._stuck.copy().items() if self._fs.stamp(path)]

@@ -40,7 +40,7 @@ class Contract(Record):
     @property
     def criteria(self) -> list[str]:
         lines = (_LIST_MARK.sub("", it.strip()) for it in self.completion_criteria.split("\n"))
-        return list(filter(None, lines))
+        return [it for it in lines if it.strip("-*")]
 
     def identity(self, evidence: str) -> Identity:
         digest = hashlib.sha256(b"kxen-goal-completion-contract-v1\0")

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 
 from kxen_desktop.disk.durable import sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
@@ -37,6 +36,12 @@ class GoalChanged(Change):
 
 class _GoalFile(Document[Goal | None]):
     cost_of_setting_aside = marked("The goal must be set again. Usage keeps what it spent.")
+    after_setting_aside: Callable[[], None]
+
+    def _set_aside(self) -> Resolved:
+        resolved = super()._set_aside()
+        self.after_setting_aside()
+        return resolved
 
 
 class Goals(Store):
@@ -45,6 +50,7 @@ class Goals(Store):
         self._folder = place.layout / "goals"
         self._guard = threading.RLock()
         self._files: dict[str, _GoalFile] = {}
+        self.on_loss: Callable[[], None] = lambda: None  # A damaged goal has been set aside.
 
     def get(self, goal_id: str) -> Goal | None:
         return self._file(goal_id).read() if is_id(goal_id) else None
@@ -215,7 +221,11 @@ class Goals(Store):
                 raise Damaged(path, tr("it describes another goal, {id}", id=goal.id))
             return goal
 
-        make = partial(_GoalFile, self._place, path, None, decode, pretty)
+        def make() -> _GoalFile:
+            file = _GoalFile(self._place, path, None, decode, pretty)
+            file.after_setting_aside = self.on_loss
+            return file
+
         return self._files.get(goal_id) or self._files.setdefault(goal_id, make())
 
 

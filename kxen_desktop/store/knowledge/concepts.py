@@ -113,7 +113,8 @@ def parse_concept(scope: Scope, concept_id: str, path: Path, text: str) -> Conce
         return said in ("true", "yes", "1") or (default and said not in ("false", "no", "0"))
 
     lines = (it.strip().lstrip("#").strip() for it in body.split("\n", 200)[:200])
-    by_place = next((kind for kind, it in FOLDERS.items() if concept_id.startswith(f"{it}/")), "")
+    folder = concept_id.partition("/")[0].removesuffix("s") if "/" in concept_id else ""
+    by_place = folder if folder in FOLDERS else ""
     kind = word("type", "kind").lower() or by_place or ("skill" if path.name == SKILL_FILE else "")
     if path.name in ("index.md", "log.md") and not problem:
         kind = path.stem
@@ -180,4 +181,6 @@ def _keys_in(front_matter: str) -> dict[str, Any]:
         raise Invalid(tr("Line {line} of its front matter is not valid YAML.", line=line)) from None
     if not isinstance(keys, dict):
         raise Invalid(tr("Its front matter should be lines of the form key: value."))
-    return {str(key).replace("-", "_"): value for key, value in keys.items()}
+    return {
+        str(key).replace("-", "_"): "" if it in ("null", "~") else it for key, it in keys.items()
+    }

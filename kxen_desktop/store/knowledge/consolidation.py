@@ -30,7 +30,6 @@ from kxen_desktop.store.findings import (
     TroubleChanged,
 )
 from kxen_desktop.store.ids import is_id, now_ms
-from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.knowledge.editing import Editor
 from kxen_desktop.store.place import Place
@@ -112,7 +111,7 @@ class Consolidation(Store, SessionShare):
 
     def attempt(self, session_id: str) -> Distillation | None:
         path = self._path(session_id)
-        attempt = self._place.load(path, partial(parse_record, Distillation))
+        attempt = self._place.record(path, Distillation)
         if attempt and attempt.session_id != session_id:
             raise Damaged(path, tr("it describes another session, {id}", id=attempt.session_id))
         return attempt
@@ -253,7 +252,7 @@ class Consolidation(Store, SessionShare):
                 operation_id=f"meter_{session_id}"[:128], session_id=session_id, created_at=now_ms()
             )
             self._usage.count(unknown)
-            kept = set_aside(self._place, damage.path, self._place.layout.desktop)
+            kept = set_aside(self._place, damage.path)
             return Resolved(tr("The call is counted."), kept)
 
         effect = tr("It counts as one UNKNOWN call, and its record is set aside.")

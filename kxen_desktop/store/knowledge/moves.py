@@ -7,7 +7,6 @@ read from the data root alone, and their paths are worked out again before any i
 import errno
 import hashlib
 import threading
-from functools import partial
 from pathlib import Path, PurePath
 from typing import Literal
 
@@ -27,7 +26,6 @@ from kxen_desktop.store.findings import (
     TroubleChanged,
 )
 from kxen_desktop.store.ids import new_id
-from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.knowledge.concepts import Concept, Scope
 from kxen_desktop.store.knowledge.editing import KnowledgeChanged
@@ -136,7 +134,7 @@ class Moves(Store):
         )
 
     def _verified(self, path: Path) -> Claim | None:
-        if (claim := self._place.load(path, partial(parse_record, Claim))) is None:
+        if (claim := self._place.record(path, Claim)) is None:
             return None
         relative = PurePath(claim.relative)
         names_it = relative.as_posix() in (claim.entry_slug, f"{claim.entry_slug}.md")
@@ -193,7 +191,7 @@ class Moves(Store):
             return Resolved(tr("The entry is moved."))
 
         def give_up() -> Resolved:
-            kept = set_aside(self._place, path, self._place.layout.desktop)
+            kept = set_aside(self._place, path)
             return Resolved(tr("The files stay where they are."), kept)
 
         return self._place.finding(

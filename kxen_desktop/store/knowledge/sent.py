@@ -5,12 +5,10 @@ A turn's file lists its pieces. Their texts are files of their own, so a rule is
 
 import hashlib
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.knowledge.concepts import Scope
 from kxen_desktop.store.place import Place
@@ -65,7 +63,7 @@ class SentKnowledge:
         return pieces
 
     def _stored(self, path: Path) -> list[_Stored]:
-        turn = self._place.load(path, partial(parse_record, _Turn))
+        turn = self._place.record(path, _Turn)
         return turn.pieces if turn else []
 
     def _path(self, session_id: str, prompt_id: str) -> Path:

@@ -18,6 +18,7 @@ from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.json_read import parse_value, validate_record
 from kxen_desktop.store.knowledge.concepts import Scope
 from kxen_desktop.store.records import Record
+from kxen_desktop.store.settings.endpoints import is_web_address
 from kxen_desktop.store.text import well_formed
 
 Policy = Literal["allow", "ask", "deny"]
@@ -73,8 +74,12 @@ class Spec(Record):
 
     @property
     def suits_kxen(self) -> bool:
+        """It would refuse its whole file over an address, and run the others wrongly."""
         addresses = filter(None, (self.url, self.oauth.metadata_url if self.oauth else None))
-        return all(it.lower().startswith("https://") for it in addresses)
+        has_variable = any("${" in it for it in (self.command or "", *self.args))
+        return not (self.disabled or self.cwd or has_variable) and all(
+            it.lower().startswith("https://") and is_web_address(it) for it in addresses
+        )
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,11 @@
 """What a session's tool calls leave beside its log, in `sessions/<id>/desktop/`."""
 
 import threading
-from collections.abc import Mapping
-from contextlib import suppress
 from functools import partial
 
 from pydantic import Field
 
 from kxen_desktop.disk.durable import remove_file
-from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Damaged
 from kxen_desktop.store.findings import (
@@ -20,7 +17,6 @@ from kxen_desktop.store.findings import (
     Store,
     TroubleChanged,
 )
-from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import OwnRecord
@@ -33,15 +29,10 @@ UNKNOWN_BECAUSE = UNKNOWN_START + (  # English
     "none of its effect. Check before relying on it, and do not repeat it unless the user asks."
 )
 UNKNOWN_OUTCOME = UNKNOWN_BECAUSE.format("The app was cut off")  # English
-_MOST_FILES = 500
 
 
 class UnknownCalls(OwnRecord):
     by_message: dict[str, str] = Field(default_factory=dict)  # Each with its tool and summary.
-
-
-class FilesRead(OwnRecord):
-    digests: dict[str, str] = Field(default_factory=dict)
 
 
 class UnknownOutcomes(Store):
@@ -119,47 +110,7 @@ class UnknownOutcomes(Store):
     def _load(self, session_id: str) -> dict[str, str]:
         path = self._sessions.paths(session_id).desktop / "unknown-calls.json"
         try:
-            stored = self._place.load(path, partial(parse_record, UnknownCalls))
+            stored = self._place.record(path, UnknownCalls)
         except Damaged:
             return {"": tr("(its record cannot be read)")}
         return stored.by_message if stored else {}
-
-
-class Seen:
-    """What each file held when one model last read or wrote it."""
-
-    def __init__(self, digests: Mapping[str, str] | None = None) -> None:
-        self.digests = dict(digests or {})
-
-    def digest(self, name: str) -> str | None:
-        return self.digests.get(name) or None
-
-    def note(self, name: str, digest: str | None) -> None:
-        self.digests[name] = digest or ""
-
-
-class SeenInSession(Seen):
-    """That of a session's own model outlasts the turn, in `files-read.json`."""
-
-    def __init__(self, place: Place, sessions: Sessions, session_id: str) -> None:
-        self._place, self._sessions, self._session_id = place, sessions, session_id
-        self._path = sessions.paths(session_id).desktop / "files-read.json"
-
-    def digest(self, name: str) -> str | None:
-        return self._load().get(name)
-
-    def note(self, name: str, digest: str | None) -> None:
-        with (
-            suppress(KxenError),
-            self._sessions.alive(self._session_id),
-        ):  # The call has its result.
-            if (before := self._load()).get(name) != digest:
-                others = [it for it in before.items() if it[0] != name][-_MOST_FILES:]
-                digests = dict(others) | ({name: digest} if digest else {})
-                self._place.save(self._path, pretty(FilesRead(digests=digests)))
-
-    def _load(self) -> dict[str, str]:
-        with suppress(Damaged):
-            if stored := self._place.load(self._path, partial(parse_record, FilesRead)):
-                return stored.digests
-        return {}

@@ -23,7 +23,6 @@ from kxen_desktop.store.findings import (
     TroubleChanged,
 )
 from kxen_desktop.store.ids import now_ms
-from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.queue import Queues
@@ -126,7 +125,7 @@ class Drafts(Store):
 
     def _read(self, path: Path, shape: type[R]) -> R | None:
         try:
-            draft = self._place.load(path, partial(parse_record, shape))
+            draft = self._place.record(path, shape)
         except Damaged as damage:
             remedy = Remedy("set-aside", tr("Set Aside"), partial(self._set_aside, path))
             self._damage[path] = self._place.finding(

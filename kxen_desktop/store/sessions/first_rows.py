@@ -4,13 +4,11 @@ It holds only ids. The metas come from their own files, so a stale one shows not
 """
 
 from contextlib import suppress
-from functools import partial
 
 from pydantic import Field
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.ids import is_id
-from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import Id, OwnRecord
@@ -46,10 +44,8 @@ class SessionList:
         return catalog
 
     def _remembered(self) -> list[str]:
-        with suppress(KxenError):
-            if stored := self._place.load(self._path, partial(parse_record, FirstSessions)):
-                return stored.ids
-        return []
+        stored = self._place.hint(self._path, FirstSessions)
+        return stored.ids if stored else []
 
     def _last_written(self) -> list[str]:
         def written_at(session_id: str) -> int:

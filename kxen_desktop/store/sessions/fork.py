@@ -13,7 +13,7 @@ TITLE_PREFIXES: dict[ForkKind, str] = {
     "edit": "编辑分支: ",
     "rerun": "重新生成: ",
 }
-_PARENT_TITLE_LENGTH = 24
+PARENT_TITLE_LENGTH = 24
 
 
 def fork(
@@ -67,7 +67,7 @@ def fork(
 
 
 def branch_title(kind: ForkKind, parent: SessionMeta) -> str:
-    return TITLE_PREFIXES[kind] + parent.title[:_PARENT_TITLE_LENGTH]
+    return TITLE_PREFIXES[kind] + parent.title[:PARENT_TITLE_LENGTH]
 
 
 def _top_of(sessions: Sessions, meta: SessionMeta) -> str:

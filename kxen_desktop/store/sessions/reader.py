@@ -164,9 +164,7 @@ class SessionReader:
         return cursor_of(self.messages(session_id))
 
     def compaction(self, session_id: str) -> Compaction | None:
-        return self._place.load(
-            self.paths(session_id).compaction, partial(parse_record, Compaction)
-        )
+        return self._place.record(self.paths(session_id).compaction, Compaction)
 
     def history(self, session_id: str) -> History:
         index = self.sound_index(session_id)

@@ -4,7 +4,7 @@ from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.records import UINT_MAX
 from kxen_desktop.store.sessions.records import UNTITLED, Message, SessionMeta, TextPart
 
-_TITLE_LENGTH = 30
+TITLE_LENGTH = 30
 
 
 def advanced(meta: SessionMeta, lines_before: int, now: int | None = None) -> SessionMeta:
@@ -25,7 +25,7 @@ def titled(meta: SessionMeta, message: Message) -> SessionMeta:
         and isinstance(first, TextPart)
         and first.text
     ):
-        return meta.model_copy(update={"title": first.text[:_TITLE_LENGTH]})
+        return meta.model_copy(update={"title": first.text[:TITLE_LENGTH]})
     return meta
 
 

@@ -10,7 +10,7 @@ from kxen_desktop.disk.durable import (
     append_to_file,
     before_commit,
     locked,
-    make_folders,
+    make_private_folder,
     move,
     remove_file,
     replace_file,
@@ -18,7 +18,7 @@ from kxen_desktop.disk.durable import (
     take_lock,
 )
 from kxen_desktop.disk.errors import KxenError, LockBusy, NotSaved, SaveUnconfirmed
-from kxen_desktop.disk.filesystem import PRIVATE_FOLDER, HeldLock, Stamp
+from kxen_desktop.disk.filesystem import HeldLock, Stamp
 from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Blocked, Damaged, Invalid
 from kxen_desktop.store.findings import Store, TroubleChanged
@@ -82,9 +82,7 @@ class Sessions(SessionReader, Store):
         The meta waits under another name until the log is durable. So a crash never leaves a log
         on its own, and one that is found so has truly lost its meta.
         """
-        make_folders(self._fs, self.folder)
-        with suppress(OSError):  # Some file systems have no modes.
-            self._fs.chmod(self.folder, PRIVATE_FOLDER)
+        make_private_folder(self._fs, self.folder)
         paths = self.paths(meta.id)
         with self.changing(meta.id):
             try:

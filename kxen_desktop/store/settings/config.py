@@ -61,7 +61,7 @@ class RoleBinding(Record):
 
 class CustomProvider(Record):
     base_url: Annotated[str, AfterValidator(check_address)]
-    models: Annotated[list[Identity], Field(min_length=1)]
+    models: Annotated[list[str], Field(min_length=1)]
     protocol: WireProtocol = "openai"
     capabilities: Annotated[list[Literal["text", "vision", "audio"]], Field(min_length=1)] = Field(
         default=["text"]

@@ -146,3 +146,8 @@ class Consents(JsonDocument[list[str]]):
 
     def __init__(self, place: Place) -> None:
         super().__init__(place, place.layout / "credential-consent.json", list[str], [])
+
+
+def with_key(before: object, key: str) -> ApiKey:
+    """A new key keeps whatever else its entry held."""
+    return before.model_copy(update={"key": key}) if isinstance(before, ApiKey) else ApiKey(key=key)

@@ -5,6 +5,8 @@ from ipaddress import IPv4Address, IPv6Address, ip_network
 from socket import inet_aton
 from urllib.parse import urlsplit
 
+from pydantic_core import Url
+
 from kxen_desktop.language import tr
 
 _ENDS_IN_NUMBER = re.compile(r"(^|\.)(\d+|0x[0-9a-f]*)\.?$")
@@ -69,7 +71,17 @@ def check_address(url: str) -> str:
         raise ValueError(tr("may not hold a user name, a query or a fragment"))
     if any(it.isspace() or not it.isprintable() or it in '<>\\^|"%' for it in parts.netloc):
         raise ValueError(tr("is not a valid address"))
+    if not is_web_address(url):
+        raise ValueError(tr("is not a valid address"))
     return url
+
+
+def is_web_address(url: str) -> bool:
+    """By the same parser that kxen uses."""
+    try:
+        return Url(url).scheme in ("http", "https")
+    except ValueError:
+        return False
 
 
 def _host(url: str) -> str:

@@ -10,7 +10,6 @@ from pydantic import Field
 
 from kxen_desktop.disk.durable import remove_file, sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import compact
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import OmitNone, OwnRecord, Record
@@ -80,7 +79,7 @@ class ProviderJournal:
             remove_file(self._place.fs, self.path)
 
     def read(self) -> Transaction | None:
-        return self._place.load(self.path, partial(parse_record, Transaction))
+        return self._place.record(self.path, Transaction)
 
     def recover(self) -> None:
         sweep_temp_files(self._place.fs, self.path.parent, of=self.path.name)

@@ -31,6 +31,7 @@ from kxen_desktop.store.settings.credentials import (
     Credentials,
     account_key,
     accounts_of,
+    with_key,
 )
 from kxen_desktop.store.settings.endpoints import kxens_objection
 from kxen_desktop.store.settings.own import (
@@ -131,8 +132,9 @@ class Settings(Store):
         self, name: str, provider: CustomProvider, key: str | None, account: str | None = None
     ) -> None:
         """Add or change an endpoint. With no `key`, any saved one stays."""
-        new = {account_key(CUSTOM_PREFIX + name, account): ApiKey(key=key)} if key else {}
+        entry = account_key(CUSTOM_PREFIX + name, account)
         with self._editing():
+            new = {entry: with_key(self.credentials.read().get(entry), key)} if key else {}
             values = provider.model_dump(exclude_unset=True)
             own = _without(self.own_providers.read().providers, {name})
             if kxens_objection(provider.base_url):

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -174,9 +175,8 @@ class Team:
         def claimed(inbox: Inbox) -> Inbox:
             if inbox.in_flight:
                 return inbox
-            size, count = 0, 0
-            while count < len(inbox.queued) and size < _BATCH_BYTES:
-                size, count = size + len(inbox.queued[count].text.encode()), count + 1
+            sizes = accumulate(len(f"[{it.sender}] {it.text}\n".encode()) for it in inbox.queued)
+            count = max(1, sum(it <= _BATCH_BYTES for it in sizes))
             moved = {"in_flight": inbox.queued[:count], "queued": inbox.queued[count:]}
             return inbox.model_copy(update=moved)
 

@@ -25,7 +25,6 @@ from kxen_desktop.store.findings import (
 )
 from kxen_desktop.store.goals.store import Goals
 from kxen_desktop.store.ids import is_id, new_id, now_ms
-from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import ModelRef
@@ -81,6 +80,7 @@ class Usage(Store):
         self._place = place
         self._folder = place.layout / "usage-attempts"
         self._unsettled: dict[str, Finding] = {}
+        goals.on_loss = self._charge_all_goals  # kxen will not start owing a goal that is gone.
 
     def prepare(self, scope: str, model: ModelRef, goal_id: str | None = None) -> Attempt:
         """If this fails, nothing may be sent."""
@@ -149,9 +149,7 @@ class Usage(Store):
         self.calls.recover()
         sweep_temp_files(self._place.fs, self._folder)
         self._unsettled.clear()
-        for scope, entry in self.ledger.read_or_empty().items():
-            if entry.pending_goal_charges:
-                self._charge_goals(scope)
+        self._charge_all_goals()
         for attempt in self.attempts():
             self.settle(attempt, when=min(attempt.created_at, now_ms()))
         with suppress(KxenError):
@@ -177,6 +175,11 @@ class Usage(Store):
 
     def findings(self) -> list[Finding]:
         return [*self.ledger.findings(), *self.trend.findings(), *self._unsettled.values()]
+
+    def _charge_all_goals(self) -> None:
+        for scope, entry in self.ledger.read_or_empty().items():
+            if entry.pending_goal_charges:
+                self._charge_goals(scope)
 
     def _charge_goals(self, scope: str) -> None:
         """The goal's receipt goes only after the ledger's charge. One that fails stays owed."""
@@ -206,7 +209,7 @@ class Usage(Store):
 
     def _load(self, operation_id: str) -> list[Attempt]:
         path = self._path(operation_id)
-        attempt = self._place.load(path, partial(parse_record, Attempt))
+        attempt = self._place.record(path, Attempt)
         if attempt and attempt.operation_id != operation_id:
             raise Damaged(
                 path,
@@ -268,7 +271,7 @@ class Usage(Store):
         unknown = Attempt(operation_id=operation_id, session_id=scope, created_at=now)
         if self.ledger.count_once(unknown):
             self._add_to_trend(unknown, day_of(now))
-        kept = set_aside(self._place, self._path(operation_id), self._place.layout.desktop)
+        kept = set_aside(self._place, self._path(operation_id))
         self._unsettled.pop(operation_id, None)
         self._place.feed.publish(TroubleChanged())
         if not self._receipt_is_needed(unknown):

@@ -14,7 +14,7 @@ from pydantic import Field
 from kxen_desktop.disk.durable import locked, remove_file, sweep_temp_files, take_lock
 from kxen_desktop.disk.errors import KxenError, LockBusy
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Damaged, Invalid
+from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.findings import (
     Finding,
     FindingKind,
@@ -24,7 +24,6 @@ from kxen_desktop.store.findings import (
     TroubleChanged,
 )
 from kxen_desktop.store.ids import now_ms
-from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import OwnRecord, Record
@@ -94,9 +93,7 @@ class Workflows(Store):
 
     def latest(self, session_id: str) -> Progress | None:
         """For display and Resume only. The journal alone decides what is paid for."""
-        with suppress(Damaged):
-            return self._place.load(self._path(session_id), partial(parse_record, Progress))
-        return None
+        return self._place.hint(self._path(session_id), Progress)
 
     def save_latest(self, session_id: str, progress: Progress | None) -> None:
         with self._sessions.alive(session_id):

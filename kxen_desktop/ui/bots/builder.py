@@ -12,7 +12,7 @@ from kxen_desktop.store.bots.definition import Bot, Definition
 from kxen_desktop.store.feed import Change
 from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.ui import words
-from kxen_desktop.ui.bots.desk import Desk, Following
+from kxen_desktop.ui.bots.desk import Desk
 from kxen_desktop.ui.chat.live import LiveReply
 from kxen_desktop.ui.theme.tokens import font, small_font
 from kxen_desktop.ui.transcript.side_transcript import SideTranscript
@@ -51,7 +51,7 @@ class BuilderView(QWidget):
         )
         self.stop_button.hide()
         self.setFocusProxy(self.bar)
-        Following(desk, self, partial(desk.store.bots.find, bot_id), self._show)
+        desk.follow(self, partial(desk.store.bots.find, bot_id), self._show)
         self.bar.sent.connect(self._ask)
         self.stop_button.clicked.connect(self._stop)
         desk.context.changed.connect(self._follow)

@@ -3,14 +3,12 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.store.bots import BotsChanged
-from kxen_desktop.store.feed import Change
 from kxen_desktop.ui.chat.live import LiveReplies
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.following import Following
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from kxen_desktop.ui.window.export import Exporter
 
@@ -45,24 +43,7 @@ class Desk:
 
         self.tasks.save(self.change(work), owner=dialog, done=done, failed=dialog.fail)
 
-
-class Following(QObject):
-    """Reads anew when the bots change, while its widget is in sight."""
-
-    def __init__(
-        self, desk: Desk, widget: QWidget, read: Callable[[], T], show: Callable[[T], object]
-    ) -> None:
-        super().__init__(widget)
-        self._context, self._widget = desk.context, widget
-        self.request = Latest(desk.tasks, self, lambda: read, show).request
-        widget.installEventFilter(self)
-        desk.context.changed.connect(self._follow)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Show:
-            self.request()
-        return False
-
-    def _follow(self, change: Change) -> None:
-        if isinstance(change, BotsChanged) and self._widget.isVisible() and self._context.is_open:
-            self.request()
+    def follow(
+        self, widget: QWidget, read: Callable[[], T], show: Callable[[T], object]
+    ) -> Following:
+        return Following(self.context, widget, BotsChanged, lambda: read, show)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QMenu, QStackedWidget, QWidget
 from kxen_desktop.store.bots.conversation import Conversation
 from kxen_desktop.store.bots.definition import EDITABLE, MOVES, Bot, Move
 from kxen_desktop.ui.bots.builder import BuilderView
-from kxen_desktop.ui.bots.desk import Desk, Following
+from kxen_desktop.ui.bots.desk import Desk
 from kxen_desktop.ui.bots.editor import edit_bot
 from kxen_desktop.ui.bots.overview import Overview
 from kxen_desktop.ui.bots.routines import RoutinesTab
@@ -110,7 +110,7 @@ class BotDetail(Detail):
         self.lay_out(
             [self.revive_button, self.run_button, self.edit_button], tabs, (self._stack, 1)
         )
-        Following(desk, self, partial(desk.store.bots.find, bot_id), self._show)
+        desk.follow(self, partial(desk.store.bots.find, bot_id), self._show)
         self.tabs.currentChanged.connect(self._stack.setCurrentIndex)
         self.edit_button.clicked.connect(
             lambda: edit_bot(desk, bot_id, self, lambda _: self.show_tab(self.overview))
@@ -194,7 +194,7 @@ class GroupDetail(Detail):
         )
         self.lay_out([], (self.chat, 1))
         self.setFocusProxy(self.chat)
-        Following(desk, self, self._read, self._show)
+        desk.follow(self, self._read, self._show)
 
     def offers(self) -> dict[str, Callable[[], object]]:
         talks, do, talk = self._desk.bots.talks, self._desk.do, self.talk

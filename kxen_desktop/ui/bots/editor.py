@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QStackedWidget, QWidget
 
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.store.bots.definition import (
@@ -28,12 +27,11 @@ from kxen_desktop.ui.bots.desk import Desk
 from kxen_desktop.ui.bots.wording import approval_names, limit_names, tool_names
 from kxen_desktop.ui.theme.tokens import font, small_font
 from kxen_desktop.ui.widgets.buttons import Button
-from kxen_desktop.ui.widgets.dialogs import confirm
 from kxen_desktop.ui.widgets.fields import ChoiceField, NoteField, NumberField, Segments
 from kxen_desktop.ui.widgets.file_dialogs import choose_folder
+from kxen_desktop.ui.widgets.form_dialog import FormDialog
 from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import Item, Stretch, column, row, rule
-from kxen_desktop.ui.widgets.notice import Notice
 from kxen_desktop.ui.widgets.page import scrolling
 from kxen_desktop.ui.widgets.text_input import LineEdit
 
@@ -74,56 +72,39 @@ def edit_bot(
     desk.tasks.read(read, owner=parent, done=show)
 
 
-class BotEditor(QDialog):
+class BotEditor(FormDialog):
     def __init__(
         self, desk: Desk, bot_id: str, before: Definition, choices: Choices, parent: QWidget
     ) -> None:
         super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(self.tr("Edit the bot") if before.display_name else self.tr("New bot"))
         self._desk, self._id, self._before, self._choices = desk, bot_id, before, choices
         self.tabs = Segments(
             self.windowTitle(), self.tr("Job"), self.tr("Permissions"), self.tr("Limits")
         )
-        stack, self.notice = QStackedWidget(), Notice()
+        stack = QStackedWidget()
         for form in (self._job_form(), self._permissions_form(), self._limits_form()):
             stack.addWidget(scrolling(form))
-        self.save_button, cancel = (
-            Button(self.tr("Save the Draft"), kind="primary"),
-            Button(self.tr("Cancel")),
-        )
         title = Label(self.windowTitle(), font=font(1.2, QFont.Weight.DemiBold))
         column(
             row(title, Stretch, self.tabs, margins=(20, 14, 20, 10)),
             rule(),
             (stack, 1),
             rule(),
-            column(
-                self.notice, row(Stretch, cancel, self.save_button, gap=8), margins=(20, 10, 20, 12)
-            ),
+            self._foot(self.tr("Save the Draft"), margins=(20, 10, 20, 12)),
             on=self,
             gap=0,
         )
         self.resize(740, min(660, parent.height()))
         self._at_first = self._definition()
         self.tabs.currentChanged.connect(stack.setCurrentIndex)
-        self.save_button.clicked.connect(self._save)
-        cancel.clicked.connect(self.reject)
         self.name.setFocus()
 
-    @property
-    def has_unsaved_text(self) -> bool:
+    def _is_changed(self) -> bool:
         try:
-            return self.isVisible() and self._definition() != self._at_first
+            return self._definition() != self._at_first
         except Invalid:
             return True
-
-    def reject(self) -> None:
-        if self.has_unsaved_text:
-            discard = partial(self.done, QDialog.DialogCode.Rejected)
-            confirm(self, self.tr("Discard your changes?"), "", self.tr("Discard"), discard)
-        else:
-            super().reject()
 
     def _job_form(self) -> QLayout:
         before = self._before
@@ -319,11 +300,7 @@ class BotEditor(QDialog):
         ]
         return [WorkspaceGrant(workspace_id=chosen, paths=paths + kept)]
 
-    def _save(self) -> None:
-        def fail(error: Exception) -> None:
-            self.save_button.setEnabled(True)
-            self.notice.show_text("danger", self.tr("Not saved"), str(error))
-
+    def _submit(self) -> None:
         def save() -> None:
             if folder:
                 self._desk.store.note("folders", folder)
@@ -332,10 +309,9 @@ class BotEditor(QDialog):
         try:
             definition, folder = self._definition(), self._folders.get(str(self.folder.value))
         except Invalid as error:
-            fail(error)
+            self.fail(error)
             return
-        self.save_button.setEnabled(False)
-        self._desk.tasks.save(save, owner=self, done=lambda _: self.accept(), failed=fail)
+        self._desk.tasks.save(save, owner=self, done=lambda _: self.accept(), failed=self.fail)
 
 
 def _line(name: str, text: str, example: str) -> LineEdit:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.store.bots.definition import EDITABLE, Bot, Definition, Revision
 from kxen_desktop.ui import words
-from kxen_desktop.ui.bots.desk import Desk, Following
+from kxen_desktop.ui.bots.desk import Desk
 from kxen_desktop.ui.bots.publish import publish_bot
 from kxen_desktop.ui.bots.wording import permissions
 from kxen_desktop.ui.transcript.long_text import LongTextDialog
@@ -41,7 +41,7 @@ class Overview(QWidget):
             titled(self.tr("Revisions"), "", self.revisions),
         )
         column(scrolling(content), on=self)
-        Following(desk, self, self._read, self._show)
+        desk.follow(self, self._read, self._show)
         self.publish_button.clicked.connect(lambda: publish_bot(desk, bot_id, self))
 
     def _read(self) -> _Shown | None:

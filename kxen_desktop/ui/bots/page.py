@@ -9,7 +9,7 @@ from kxen_desktop.store.bots.definition import EDITABLE, Bot
 from kxen_desktop.store.bots.values import in_words
 from kxen_desktop.store.ids import new_id
 from kxen_desktop.ui import words
-from kxen_desktop.ui.bots.desk import Desk, Following
+from kxen_desktop.ui.bots.desk import Desk
 from kxen_desktop.ui.bots.detail import BotDetail, Detail, GroupDetail, open_builder
 from kxen_desktop.ui.bots.editor import edit_bot
 from kxen_desktop.ui.bots.tabs import run_line
@@ -67,7 +67,7 @@ class BotsPage(QStackedWidget):
         lay_out_page(self._list, self.tr("Bots"), [self.describe_button, self.new_button], body)
         self.addWidget(self._list)
         self.setFocusProxy(self.new_button)
-        Following(desk, self._list, self._read, self._show)
+        desk.follow(self._list, self._read, self._show)
         self.new_button.clicked.connect(lambda: edit_bot(desk, None, self, self.open_bot))
         self.describe_button.clicked.connect(self._describe)
         self.group_button.clicked.connect(lambda: choose_members(desk, None, self, self.open_talk))

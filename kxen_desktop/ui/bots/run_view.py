@@ -17,7 +17,7 @@ from kxen_desktop.store.sessions.records import Message, Part, Role, TextPart
 from kxen_desktop.store.text import with_visible_controls
 from kxen_desktop.store.usage.records import BOTS_SCOPE
 from kxen_desktop.ui import words
-from kxen_desktop.ui.bots.desk import Desk, Following
+from kxen_desktop.ui.bots.desk import Desk
 from kxen_desktop.ui.bots.wording import DOT, run_cause, run_look
 from kxen_desktop.ui.chat.live import LiveReply
 from kxen_desktop.ui.theme.tokens import font, small_font
@@ -86,7 +86,7 @@ class RunView(QWidget):
         self.transcript.setFocus()  # Or Enter would cancel the run.
         self._arm = QTimer(self, singleShot=True, interval=_UNARMED_MS)
         self._arm.timeout.connect(lambda: self.allow_button.setEnabled(True))
-        Following(desk, self, self._read, self._show)
+        desk.follow(self, self._read, self._show)
         desk.context.changed.connect(self._follow)
         self.cancel_button.clicked.connect(lambda: desk.do(partial(desk.bots.cancel, run_id)))
         self.resume_button.clicked.connect(lambda: desk.do(partial(desk.bots.resume, run_id)))

@@ -13,7 +13,7 @@ from kxen_desktop.store.bots.values import OWNER, Ref, in_words
 from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.text import decode_text
 from kxen_desktop.ui import words
-from kxen_desktop.ui.bots.desk import Desk, Following
+from kxen_desktop.ui.bots.desk import Desk
 from kxen_desktop.ui.bots.run_view import open_run
 from kxen_desktop.ui.bots.wording import DOT, run_cause, run_look
 from kxen_desktop.ui.theme.tokens import small_font
@@ -45,7 +45,7 @@ class CardTab(QWidget):
         self.new_button.setVisible(new is not None)
         self.more_button.hide()
         self.card.show_lines([Line(translate("Bots", "Loading…"))])
-        self._following = Following(desk, self, self._read, self._show)
+        self._following = desk.follow(self, self._read, self._show)
         self.new_button.clicked.connect(lambda: new and new.run())
         self.more_button.clicked.connect(self._show_more)
 

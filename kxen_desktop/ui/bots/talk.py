@@ -4,9 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from kxen_desktop.engine.bots.dispatch import unanswered
 from kxen_desktop.store.bots.conversation import Conversation, Post
@@ -14,20 +13,19 @@ from kxen_desktop.store.bots.values import RUNTIME, AsBot, Attached, in_words
 from kxen_desktop.store.sessions.records import Message, TextPart
 from kxen_desktop.store.usage.records import BOTS_SCOPE
 from kxen_desktop.ui import words
-from kxen_desktop.ui.bots.desk import Desk, Following
+from kxen_desktop.ui.bots.desk import Desk
 from kxen_desktop.ui.bots.run_view import open_run
 from kxen_desktop.ui.bots.wording import DOT, run_look
 from kxen_desktop.ui.theme.tokens import font
 from kxen_desktop.ui.transcript.entries import Entry, Remark
 from kxen_desktop.ui.transcript.present import present
 from kxen_desktop.ui.transcript.side_transcript import SideTranscript
-from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.cards import Act, ActionCard, Line
 from kxen_desktop.ui.widgets.fields import ChoiceField
+from kxen_desktop.ui.widgets.form_dialog import FormDialog
 from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import Stretch, centred, column, row
 from kxen_desktop.ui.widgets.message_bar import MessageBar
-from kxen_desktop.ui.widgets.notice import Notice
 from kxen_desktop.ui.widgets.page import scrolling
 
 translate = words.translate
@@ -55,7 +53,7 @@ class TalkView(QWidget):
         column((self.transcript, 1), centred(below), on=self, gap=0)
         self.runs.hide()
         self.setFocusProxy(self.bar)
-        Following(desk, self, self._open_runs, self._show)
+        desk.follow(self, self._open_runs, self._show)
 
     def _rows(self) -> list[Entry]:
         if (talk := self._find()) is None:
@@ -132,7 +130,7 @@ def choose_members(
     )
 
 
-class MembersDialog(QDialog):
+class MembersDialog(FormDialog):
     def __init__(
         self,
         desk: Desk,
@@ -142,27 +140,21 @@ class MembersDialog(QDialog):
         parent: QWidget,
     ) -> None:
         super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(self.tr("Who takes part"))
         self._desk, self._talk, self._names, self._then = desk, talk, names, then
         self.boxes = {
             key: QCheckBox(words.one_line(it, 40).replace("&", "&&")) for key, it in names.items()
         }
-        self.moderator, self.notice = ChoiceField(self.tr("Moderator")), Notice()
+        self.moderator = ChoiceField(self.tr("Moderator"))
         self.direct = QCheckBox(self.tr("Use the direct conversation of these two"))
         note = self.tr("Two to six bots. A message that names none with @ goes to the moderator.")
-        self.save_button, cancel = (
-            Button(self.tr("Save"), kind="primary"),
-            Button(self.tr("Cancel")),
-        )
         column(
             Label(self.windowTitle(), font=font(1.2, QFont.Weight.DemiBold)),
             Label(note, "muted", wrap=True),
             (scrolling(column(*self.boxes.values(), gap=8)), 1),
             row(Label(self.moderator.accessibleName()), self.moderator, Stretch, gap=8),
             self.direct,
-            self.notice,
-            row(Stretch, cancel, self.save_button, gap=8),
+            self._foot(self.tr("Save")),
             on=self,
             gap=10,
             margins=20,
@@ -174,8 +166,6 @@ class MembersDialog(QDialog):
         self._update()
         if talk:
             self.moderator.show_choice(talk.moderator)
-        self.save_button.clicked.connect(self._save)
-        cancel.clicked.connect(self.reject)
 
     def _chosen(self) -> list[str]:
         return [key for key, it in self.boxes.items() if it.isChecked()]
@@ -186,7 +176,7 @@ class MembersDialog(QDialog):
         self.moderator.show_choice(before if before in chosen else next(iter(chosen), None))
         self.direct.setVisible(len(chosen) == 2 and self._talk is None)
 
-    def _save(self) -> None:
+    def _submit(self) -> None:
         chosen = sorted(self._chosen(), key=lambda it: it != self.moderator.value)
         is_direct, talks, talk = (
             self.direct.isVisible() and self.direct.isChecked(),
@@ -204,9 +194,4 @@ class MembersDialog(QDialog):
             self.accept()
             self._then(talk_id)
 
-        def fail(error: Exception) -> None:
-            self.save_button.setEnabled(True)
-            self.notice.show_text("danger", str(error))
-
-        self.save_button.setEnabled(False)
-        self._desk.tasks.save(self._desk.change(save), owner=self, done=saved, failed=fail)
+        self._desk.tasks.save(self._desk.change(save), owner=self, done=saved, failed=self.fail)

@@ -61,5 +61,4 @@ class BranchMaker(QObject):
             self._busy = False
             (dialog.fail if dialog and isValid(dialog) else self._context.tasks.report)(error)
 
-        # Copying a long log takes a while, which must not hold up saves.
-        self._context.tasks.run(work, owner=self, done=done, failed=failed)
+        self._context.tasks.after_saves(work, owner=self, done=done, failed=failed)

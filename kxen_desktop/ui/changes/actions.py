@@ -60,7 +60,7 @@ class FileActions(QObject):
 
         self._toast.say(self.tr("Making a worktree…"))
         work = partial(self._files.start_in_worktree, session_id, message_id)
-        self._context.tasks.run(work, owner=self, done=done, failed=self._fail)
+        self._context.tasks.after_saves(work, owner=self, done=done, failed=self._fail)
 
     def bring_back(self, session_id: str) -> None:
         def done(count: int) -> None:
@@ -116,7 +116,7 @@ class FileActions(QObject):
                 names = well_formed("\n".join([cause, *journal.left_alone[:20]]))
                 message_box(self._window, self.tr("Some files were left alone"), names).open()
 
-        self._context.tasks.run(work, owner=self, done=done, failed=self._fail)
+        self._context.tasks.after_saves(work, owner=self, done=done, failed=self._fail)
 
     def _fail(self, error: Exception) -> None:
         self._toast.hide()

@@ -82,7 +82,7 @@ class ChatHeader(QWidget):
         """Beside a panel, the title and the spending matter more than the other words."""
         if (is_narrow := self.width() < letters(84)) != self.folder.isHidden():
             self.folder.setHidden(is_narrow)
-            for button in (self.branches_button, self.team_button):
+            for button in (self.branches_button, self.goal_button, self.team_button):
                 button.set_icon_only(is_narrow)
 
     def _follow(self, change: Change) -> None:

@@ -130,10 +130,7 @@ class Runs(QObject):
             self.stop(session_id)
 
     def _pause(self, session_id: str) -> None:
-        self._outbox.pause(session_id)
-        if crew := self._context.engine.crew.made:
-            crew.hold_lead(session_id)
-        if goal_id := self._goals.hold(session_id):  # Its clock stops too.
+        if goal_id := self._context.engine.hold(session_id):  # Its clock stops too.
             pause = partial(self._context.root.goals.pause, goal_id)
             self._context.tasks.save(
                 pause, failed=lambda error: self.failed.emit(session_id, error)
@@ -175,12 +172,8 @@ class Runs(QObject):
         """Start whatever is released, unless the session is busy."""
         if self.is_running(session_id) or session_id in self._held or not self._context.is_open:
             return
-        if self._outbox.released(session_id):
-            self._begin(session_id, partial(self._outbox.deliver_next, session_id))
-        elif (crew := self._context.engine.crew.made) and crew.calls_lead(session_id):
-            self._begin(session_id, partial(crew.wake_lead, session_id))
-        elif self._goals.is_released(session_id) and not self.has_team_at_work(session_id):
-            self._begin(session_id, partial(self._context.engine.chat.pursue_goal, session_id))
+        if begin := self._context.engine.next_work(session_id):
+            self._begin(session_id, begin)
 
     def _begin(
         self,

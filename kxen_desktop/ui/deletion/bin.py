@@ -45,7 +45,9 @@ class SessionBin(QObject):
 
     def restore(self, session_id: str) -> None:
         work = partial(self._deletions.restore, session_id)
-        self._context.tasks.run(work, owner=self, done=lambda _: self.restored.emit(session_id))
+        self._context.tasks.after_saves(
+            work, owner=self, done=lambda _: self.restored.emit(session_id)
+        )
 
     def show_recent(self) -> None:
         dialog = RecentlyDeletedDialog(self._context, self._window)
@@ -75,14 +77,11 @@ class SessionBin(QObject):
             self._deleting.discard(session_id)
             tasks.report(error)
 
-        # After the saves that are under way, so that the draft travels too.
-        tasks.save(
-            lambda: None, done=lambda _: tasks.run(delete, owner=self, done=done, failed=failed)
-        )
+        tasks.after_saves(delete, owner=self, done=done, failed=failed)  # The draft travels too.
 
     def _pick_bundle(self) -> None:
         def restore(folder: Path) -> None:
             work = partial(self._deletions.restore_from, folder)
-            self._context.tasks.run(work, owner=self, done=self.restored.emit)
+            self._context.tasks.after_saves(work, owner=self, done=self.restored.emit)
 
         choose_folder(self._window, self.tr("Choose a .kxen-session folder"), Path.home(), restore)

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.goals.records import LIMITS, Budget, Contract, Goal, Limit
@@ -13,11 +13,10 @@ from kxen_desktop.store.json_read import validate_record
 from kxen_desktop.store.text import well_formed
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import font, letters, small_font
-from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.fields import NoteField, NumberField
+from kxen_desktop.ui.widgets.form_dialog import FormDialog
 from kxen_desktop.ui.widgets.labels import Label
-from kxen_desktop.ui.widgets.layouts import Stretch, column, row
-from kxen_desktop.ui.widgets.notice import Notice
+from kxen_desktop.ui.widgets.layouts import column, row
 from kxen_desktop.ui.widgets.page import scrolling
 from kxen_desktop.ui.widgets.text_input import LineEdit
 
@@ -25,20 +24,22 @@ _UNITS: dict[Limit, int] = {"tokens": 1, "turns": 1, "wall_clock_ms": 60_000}
 _USUAL_TURNS = 20
 
 
-class GoalEditor(QDialog):
+class GoalEditor(FormDialog):
     started = Signal(str)  # With the id of a goal that is to be worked on now.
 
     def __init__(
         self, context: AppContext, session_id: str, goal: Goal | None, parent: QWidget
     ) -> None:
         super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(self.tr("Adjust the goal") if goal else self.tr("Set a goal"))
         self._context, self._session_id, self._goal = context, session_id, goal
         self._goes_on = goal is None or goal.status == "budget_limited" or goal.grading_is_unknown
         self.objective = LineEdit(self.tr("Objective"), self.tr("What is to be reached"))
         self.criteria = NoteField(
             self.tr("Completion criteria"), self.tr("One on each line, such as: the tests pass")
+        )
+        self.constraints = LineEdit(
+            self.tr("Constraints"), self.tr("Optional, such as: leave the public API as it is")
         )
         names = self.tr("Tokens"), self.tr("Turns"), self.tr("Minutes")
         self.limits = {
@@ -48,10 +49,7 @@ class GoalEditor(QDialog):
         for field in self.limits.values():
             field.setMinimumWidth(letters(10))
             field.setMaximumWidth(letters(60))
-        self.notice = Notice()
         action = self.tr("Save and Resume") if self._goes_on else self.tr("Save")
-        self.submit_button = Button(action if goal else self.tr("Start"), kind="primary")
-        cancel = Button(self.tr("Cancel"))
 
         def named(field: QWidget, name: str = "") -> QWidget:
             label, holder = Label(name or field.accessibleName(), font=small_font()), QWidget()
@@ -65,19 +63,25 @@ class GoalEditor(QDialog):
             Label(self.windowTitle(), font=font(1.3, QFont.Weight.DemiBold)),
             named(self.objective),
             named(self.criteria, self.criteria.edit.accessibleName()),
+            named(self.constraints),
             row(*((named(it), 1) for it in self.limits.values()), gap=12),
             Label(hint, "muted", small_font(), wrap=True),
             gap=12,
         )
-        foot = column(
-            self.notice, row(Stretch, cancel, self.submit_button), margins=(22, 0, 22, 18)
-        )
+        foot = self._foot(action if goal else self.tr("Start"), margins=(22, 0, 22, 18))
         column((scrolling(form), 1), foot, on=self, gap=0)
-        self.resize(620, 430)
+        self.resize(620, 440)
         self._fill(goal)
+        self._at_first = self._texts()
         self.objective.setFocus()
-        self.submit_button.clicked.connect(self._submit)
-        cancel.clicked.connect(self.reject)
+
+    def _is_changed(self) -> bool:
+        return self._texts() != self._at_first
+
+    def _texts(self) -> list[str]:
+        return [
+            well_formed(it.text()) for it in (self.objective, self.criteria.edit, self.constraints)
+        ]
 
     def _fill(self, goal: Goal | None) -> None:
         if goal is None:
@@ -85,6 +89,7 @@ class GoalEditor(QDialog):
             return
         self.objective.setText(goal.contract.objective)
         self.criteria.show_text(goal.contract.completion_criteria)
+        self.constraints.setText(goal.contract.constraints or "")
         for limit, field in self.limits.items():
             if (most := getattr(goal.contract.budget, limit)) is not None:
                 room = 2 * goal.used(limit, now_ms()) * (goal.status == "budget_limited")
@@ -97,16 +102,23 @@ class GoalEditor(QDialog):
                 self.started.emit(goal.id)
 
         try:
-            numbers = {limit: field.number() for limit, field in self.limits.items()}
-            budget = {limit: it and int(it) * _UNITS[limit] for limit, it in numbers.items()}
+            budget = dict(self._goal.contract.budget) if self._goal else {}
+            for limit, field in self.limits.items():
+                number, unit = field.number(), _UNITS[limit]
+                if number != -(
+                    -(budget.get(limit) or 0) // unit
+                ):  # Or it stays as exact as it was.
+                    budget[limit] = number and int(number) * unit
             before = dict(self._goal.contract) if self._goal else {}
+            objective, criteria, constraints = self._texts()
             terms = {
-                "objective": well_formed(self.objective.text()),
-                "completion_criteria": well_formed(self.criteria.edit.text()),
+                "objective": objective,
+                "completion_criteria": criteria,
+                "constraints": constraints if constraints.strip() else None,
                 "budget": validate_record(Budget, budget),
             }
         except Invalid as error:
-            self._fail(error)
+            self.fail(error)
             return
         goals, contract = self._context.root.goals, validate_record(Contract, before | terms)
         save = (
@@ -114,9 +126,4 @@ class GoalEditor(QDialog):
             if self._goal
             else partial(goals.create, self._session_id, contract)
         )
-        self.submit_button.setEnabled(False)
-        self._context.tasks.save(save, owner=self, done=done, failed=self._fail)
-
-    def _fail(self, error: Exception) -> None:
-        self.submit_button.setEnabled(True)
-        self.notice.show_text("danger", self.tr("Not saved"), str(error))
+        self._context.tasks.save(save, owner=self, done=done, failed=self.fail)

@@ -141,7 +141,7 @@ class ImportDialog(QDialog):
         self._start(
             self.tr("Importing… If you cancel, what is imported by then stays."), cancel, 1000
         )
-        self._context.tasks.run(work, owner=self, done=self._show_report, failed=self._fail)
+        self._context.tasks.after_saves(work, owner=self, done=self._show_report, failed=self._fail)
 
     def _show_report(self, report: Report) -> None:
         self._working = None

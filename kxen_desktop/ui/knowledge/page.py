@@ -7,19 +7,18 @@ from PySide6.QtGui import QShowEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.store.document import DocumentChanged
-from kxen_desktop.store.feed import Change
 from kxen_desktop.store.knowledge.concepts import Concept
 from kxen_desktop.store.knowledge.editing import KnowledgeChanged
 from kxen_desktop.store.knowledge.library import Shelf, in_force_of
 from kxen_desktop.store.knowledge.watcher import KnowledgeWatcher
 from kxen_desktop.ui import words
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.following import Following
 from kxen_desktop.ui.knowledge.entry import EntryView
 from kxen_desktop.ui.knowledge.new_entry import new_entry_dialog
 from kxen_desktop.ui.knowledge.options import OptionsDialog
 from kxen_desktop.ui.sessions.model import SessionListModel
 from kxen_desktop.ui.sessions.workspace_field import WorkspaceField
-from kxen_desktop.ui.tasks import Latest
 from kxen_desktop.ui.theme.tokens import PAGE_MARGIN, small_font
 from kxen_desktop.ui.trust.dialog import review_trust
 from kxen_desktop.ui.widgets.buttons import Button
@@ -77,11 +76,13 @@ class KnowledgePage(QWidget):
         self.setFocusProxy(self.query)
         self.entry.hide()
 
-        self._read = Latest(context.tasks, self, self._prepare_read, self._take)
+        self._read = Following(
+            context, self, KnowledgeChanged | DocumentChanged, self._prepare_read, self._take
+        )
         self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)
-        self._quiet.timeout.connect(self._refresh)
+        self._quiet.timeout.connect(self._read.request)
         self._touched.connect(self._wait_for_quiet)
-        self.workspace.committed.connect(self._refresh)
+        self.workspace.committed.connect(self._read.request)
         self.query.textChanged.connect(self._fill)
         self.list.selectionModel().currentChanged.connect(self._show_current)
         self.list.confirmed.connect(self.entry.edit_button.click)
@@ -92,25 +93,15 @@ class KnowledgePage(QWidget):
         self.trust_button.clicked.connect(
             lambda: review_trust(context, self, self.workspace.directory or "")
         )
-        context.changed.connect(self._follow)
         context.on_close(self._watcher.stop)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
             self.workspace.refill(self._latest_directory())
-        self._refresh()
-
-    def _follow(self, change: Change) -> None:
-        if isinstance(change, KnowledgeChanged | DocumentChanged):
-            self._refresh()
 
     def _wait_for_quiet(self) -> None:
         if not self._quiet.isActive():
             self._quiet.start()
-
-    def _refresh(self) -> None:
-        if self.isVisible() and self._context.is_open:
-            self._read.request()
 
     def _prepare_read(self) -> Callable[[], tuple[Shelf, bool]]:
         root, directory = self._context.root, self.workspace.directory

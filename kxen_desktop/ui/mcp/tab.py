@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QCheckBox
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.mcp import command_line
-from kxen_desktop.store.feed import Change
 from kxen_desktop.store.mcp.servers import Server
 from kxen_desktop.store.text import with_visible_controls
 from kxen_desktop.tools.mcp.status import ServersChanged, State
 from kxen_desktop.ui import words
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.following import Following
 from kxen_desktop.ui.mcp.add import add_server_dialog
 from kxen_desktop.ui.mcp.details import ServerDialog
 from kxen_desktop.ui.mcp.view import ServerView
@@ -24,7 +24,6 @@ from kxen_desktop.ui.sessions.model import SessionListModel
 from kxen_desktop.ui.sessions.workspace_field import WorkspaceField
 from kxen_desktop.ui.settings.snapshot import Snapshot
 from kxen_desktop.ui.settings.tab import Tab
-from kxen_desktop.ui.tasks import Latest
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.cards import Card, CardRow, titled
 from kxen_desktop.ui.widgets.dialogs import confirm
@@ -71,8 +70,8 @@ class McpTab(Tab):
             Card(remote),
             on=self,
         )
-        self._read = Latest(context.tasks, self, self._prepare_read, self._show)
-        self.workspace.committed.connect(self._refresh)
+        self._read = Following(context, self, ServersChanged, self._prepare_read, self._show)
+        self.workspace.committed.connect(self._read.request)
         self.add_button.clicked.connect(
             lambda: add_server_dialog(context, self._start_added, self).open()
         )
@@ -82,30 +81,20 @@ class McpTab(Tab):
             )
         )
         self._browser_needed.connect(lambda url: QDesktopServices.openUrl(QUrl(url)))
-        context.changed.connect(self._follow)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.remote.setChecked(
             snapshot.config is not None and snapshot.config.experimental.remote_mcp
         )
-        self._refresh()
+        self._read.request()
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
             self.workspace.refill(self._latest_directory())
-        self._refresh()
 
     @property
     def _directory(self) -> str:
         return self.workspace.directory or str(Path.home())
-
-    def _follow(self, change: Change) -> None:
-        if isinstance(change, ServersChanged):
-            self._refresh()
-
-    def _refresh(self) -> None:
-        if self.isVisible():
-            self._read.request()
 
     def _prepare_read(self) -> Callable[[], tuple[list[ServerView], str]]:
         engine, settings, directory = self.context.engine, self.context.root.mcp, self._directory
@@ -187,7 +176,7 @@ class McpTab(Tab):
     def _sign_in(self, server: Server) -> None:
         def end(result: object) -> None:
             del self._signing_in[server.name]
-            self._refresh()
+            self._read.request()
             if isinstance(result, KxenError):
                 self.failed.emit(str(result))
 
@@ -195,4 +184,4 @@ class McpTab(Tab):
         self.context.closing.connect(lambda: cancel.cancel())
         work = partial(self._servers.sign_in, server, self._browser_needed.emit, cancel)
         self.context.tasks.run(work, owner=self, done=end, failed=end)
-        self._refresh()
+        self._read.request()

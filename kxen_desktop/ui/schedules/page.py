@@ -9,15 +9,14 @@ from PySide6.QtWidgets import QCheckBox, QSystemTrayIcon, QWidget
 
 from kxen_desktop.store.document import DocumentChanged
 from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.feed import Change
 from kxen_desktop.store.schedules.cron import Cron
 from kxen_desktop.store.schedules.store import Job
 from kxen_desktop.ui import words
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.following import Following
 from kxen_desktop.ui.schedules.editor import ScheduleEditor
 from kxen_desktop.ui.schedules.wording import in_words
 from kxen_desktop.ui.sessions.model import SessionListModel
-from kxen_desktop.ui.tasks import Latest
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.cards import Card, CardRow
 from kxen_desktop.ui.widgets.dialogs import confirm
@@ -63,20 +62,14 @@ class SchedulesPage(QWidget):
         self.setFocusProxy(self.new_button)
 
         save = context.tasks.save
-        self._read = Latest(context.tasks, self, lambda: self._listing, self._show)
+        self._read = Following(context, self, DocumentChanged, lambda: self._listing, self._show)
         self.new_button.clicked.connect(lambda: self._edit(None))
         self.confirm_button.clicked.connect(self._confirm)
         self.tray.clicked.connect(lambda it: save(partial(self._preferences.set, stays_in_tray=it)))
-        context.changed.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._shown = None  # Titles and the time have moved on.
         self.new_button.setEnabled(bool(self._sessions.metas))
-        self._read.request()
-
-    def _follow(self, change: Change) -> None:
-        if isinstance(change, DocumentChanged) and self.isVisible() and self._context.is_open:
-            self._read.request()
 
     def _listing(self) -> _Listing:
         stays = self._preferences.read_or_empty().stays_in_tray

@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from kxen_desktop.store.document import DocumentChanged
-from kxen_desktop.store.feed import Change
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.following import Following
 from kxen_desktop.ui.mcp.tab import McpTab
 from kxen_desktop.ui.sessions.model import SessionListModel
 from kxen_desktop.ui.settings.general import GeneralTab
@@ -19,7 +18,6 @@ from kxen_desktop.ui.settings.snapshot import Snapshot, read_snapshot
 from kxen_desktop.ui.settings.storage import StorageTab
 from kxen_desktop.ui.settings.tab import Tab
 from kxen_desktop.ui.settings.trust import TrustTab
-from kxen_desktop.ui.tasks import Latest
 from kxen_desktop.ui.widgets.fields import Segments
 from kxen_desktop.ui.widgets.layouts import centred, column
 from kxen_desktop.ui.widgets.notice import Notice
@@ -57,8 +55,12 @@ class SettingsPage(QWidget):
         self._bar = Segments(self.tr("Settings"), *self._tabs.values())
         self._stack = QStackedWidget()
         self.notice = Notice()
-        self._read = Latest(
-            context.tasks, self, lambda: partial(read_snapshot, context.engine), self._show
+        self._read = Following(
+            context,
+            self,
+            DocumentChanged,
+            lambda: partial(read_snapshot, context.engine),
+            self._show,
         )
         for tab in self._tabs:
             self._stack.addWidget(scrolling(column(tab)))
@@ -71,17 +73,9 @@ class SettingsPage(QWidget):
         self.setFocusProxy(self._bar)
         self._bar.currentChanged.connect(self._stack.setCurrentIndex)
         self._bar.currentChanged.connect(self.notice.hide)
-        context.changed.connect(self._follow)
 
     def show_tab(self, tab: Tab) -> None:
         self._bar.setCurrentIndex(list(self._tabs).index(tab))
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._read.request()
-
-    def _follow(self, change: Change) -> None:
-        if isinstance(change, DocumentChanged) and self.isVisible():
-            self._read.request()
 
     def _fail(self, cause: str) -> None:
         self.notice.show_text("danger", self.tr("Nothing was changed"), cause)

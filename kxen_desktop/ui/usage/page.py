@@ -2,18 +2,16 @@
 
 from functools import partial
 
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.engine.usage import Cell, UsageReport, usage_csv, usage_report
 from kxen_desktop.store.document import DocumentChanged
-from kxen_desktop.store.feed import Change
 from kxen_desktop.store.findings import FindingKind
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.following import Following
 from kxen_desktop.ui.recovery.remedies import RemedyButtons
 from kxen_desktop.ui.recovery.trouble import Trouble
 from kxen_desktop.ui.sessions.model import SessionListModel
-from kxen_desktop.ui.tasks import Latest
 from kxen_desktop.ui.theme.tokens import small_font
 from kxen_desktop.ui.usage.chart import UsageChart
 from kxen_desktop.ui.usage.legend import Legend
@@ -84,27 +82,15 @@ class UsagePage(QWidget):
         content = column(self.warning, self.totals, self._budget_box, daily, self.ranking, gap=6)
         lay_out_page(self, self.tr("Usage"), [self.export_button], scrolling(content, 860))
 
-        self._read = Latest(
-            context.tasks, self, lambda: partial(usage_report, context.root), self._show
+        self._read = Following(
+            context, self, DocumentChanged, lambda: partial(usage_report, context.root), self._show
         )
         for segments in (self.range, self.grouping, self.view):
             segments.currentChanged.connect(self._show_days)
         self.export_button.clicked.connect(self._export)
-        context.changed.connect(self._follow)
-        trouble.changed.connect(self._refresh)
+        trouble.changed.connect(self._read.request)
         sessions.completed.connect(lambda: self.ranking.show_report(self.report))
         self._show_days()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._refresh()
-
-    def _follow(self, change: Change) -> None:
-        if isinstance(change, DocumentChanged):
-            self._refresh()
-
-    def _refresh(self) -> None:
-        if self.isVisible():
-            self._read.request()
 
     def _show(self, report: UsageReport) -> None:
         self._show_warnings(report)

@@ -9,6 +9,7 @@ from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.composer.drafts import DraftKeeper
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.dialogs import confirm
+from kxen_desktop.ui.widgets.form_dialog import FormDialog
 
 
 class Closer(QObject):
@@ -32,8 +33,8 @@ class Closer(QObject):
         self._may_ask = True
 
     def request(self) -> None:
-        for dialog in self._window.findChildren(QDialog):
-            if getattr(dialog, "has_unsaved_text", False):
+        for dialog in self._window.findChildren(FormDialog):
+            if dialog.has_unsaved_text:
                 dialog.reject()  # It asks.
                 return
         if not self._under_way and (bots := self._context.engine.bots.made) and bots.is_at_work:

@@ -39,7 +39,7 @@ class Exporter(QObject):
         )
 
     def to_file(self, meta: SessionMeta) -> None:
-        name = export_file_name(words.session_title(meta))
+        name = export_file_name(words.session_title(meta).removesuffix("…"))
         self.save(
             self.tr("Export as Markdown"),
             name,

@@ -27,7 +27,7 @@ def test_an_unreadable_draft_is_reported_and_kept_when_typing_goes_on(root, sess
     assert root.findings()[0].kind == "damaged"
     root.drafts.save(session, "second")
     assert root.drafts.load(session) == "second"
-    assert [path.read_bytes() for path in folder.glob("*.set-aside")] == [b'{"text": "hal']
+    assert [it.evidence.path.read_bytes() for it in root.findings()] == [b'{"text": "hal']
 
 
 def test_a_cut_off_reply_comes_back_once_marked_as_interrupted(root, restart, session):

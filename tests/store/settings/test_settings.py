@@ -259,3 +259,19 @@ def test_keys_that_others_could_read_are_made_private_with_a_warning(root, resta
         0o600,
         "Other users could read your API keys",
     )
+
+
+@pytest.mark.parametrize("url", ["http://[::1]8080/v1", "https://xn--a.example/v1"])
+def test_an_address_that_kxen_cannot_parse_is_refused(url):
+    with pytest.raises(ValueError, match="not a valid address"):
+        CustomProvider(base_url=url, models=["m"])
+
+
+def test_a_new_key_keeps_the_rest_of_its_entry_and_a_model_may_have_a_space(root, data_dir):
+    entry = {"type": "api", "key": "old", "theirs": 1}
+    (data_dir / "auth.json").write_text(json.dumps({"custom:lab": entry}))
+    provider = CustomProvider(base_url="http://127.0.0.1:1/v1", models=["My Model"])
+    root.settings.save_custom_provider("lab", provider, "new")
+    assert (
+        read_json(data_dir / "auth.json")["custom:lab"].items() >= (entry | {"key": "new"}).items()
+    )
