@@ -1,15 +1,16 @@
 """What the stores may ask of a disk. Tests swap in one that loses power."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 from typing import BinaryIO, Protocol
+
+from kxen_desktop.values import value_class
 
 PRIVATE_FILE = 0o600
 PRIVATE_FOLDER = 0o700
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Stamp:
     """A file's identity and state. While it stays equal, the content is taken to be the same."""
 
@@ -21,7 +22,7 @@ class Stamp:
     changed_ns: int
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Trashed:
     path: Path  # Where it lies in the trash.
     record: Path | None  # The trash's own note of it, to be removed with it.

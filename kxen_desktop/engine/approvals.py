@@ -13,6 +13,7 @@ from kxen_desktop.store.feed import Change, Feed
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.tools.interface import Effect, Question
+from kxen_desktop.values import value_class
 
 Verdict = Literal["allow", "rule_allow", "deny", "timeout", "cancel"]
 
@@ -23,7 +24,7 @@ _RUNNERS = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@value_class
 class Decision:
     verdict: Verdict
     note: str = ""
@@ -60,7 +61,7 @@ class Pending:
         return self._answers[0]
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class ApprovalChanged(Change):
     session_id: str
     pending: Pending | None

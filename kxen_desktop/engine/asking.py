@@ -1,7 +1,5 @@
 """One paid question outside a conversation: no tools, and the answer in one piece."""
 
-from dataclasses import dataclass
-
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.metering import Books, Meter, PaidCall, Spending
 from kxen_desktop.engine.models import Models
@@ -9,16 +7,17 @@ from kxen_desktop.providers.events import Event, Finished, TextDelta
 from kxen_desktop.providers.request import Request, Turn
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.values import value_class
 
 
-@dataclass(frozen=True)
+@value_class
 class Answer:
     model: ModelRef
     text: str
     is_whole: bool
 
 
-@dataclass(frozen=True)
+@value_class
 class Query:
     meter: Meter
     models: Models

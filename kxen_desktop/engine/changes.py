@@ -1,39 +1,38 @@
 """What a run announces on the feed."""
 
-from dataclasses import dataclass
-
 from kxen_desktop.store.feed import Change
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.sessions.records import ToolCallPart
+from kxen_desktop.values import value_class
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class ReplyStarted(Change):
     session_id: str
     message_id: str
     model: ModelRef
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class ReplyGrew(Change):
     session_id: str
     text: str = ""
     reasoning: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class RateLimited(Change):
     session_id: str
     wait_seconds: float
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Compacting(Change):
     session_id: str
     active: bool
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Throttled(Change):
     """A call waits for one of the user's own limits, or has stopped waiting."""
 
@@ -41,12 +40,12 @@ class Throttled(Change):
     active: bool
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class BudgetWarning(Change):
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class CallsChanged(Change):
     """The reply's tool calls as far as they have come. From here on it has its round's id."""
 
@@ -55,13 +54,13 @@ class CallsChanged(Change):
     calls: tuple[ToolCallPart, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class CallOutput(Change):
     session_id: str
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class TurnNote(Change):
     """What a turn goes without, such as a checkpoint or an MCP server."""
 
@@ -69,14 +68,14 @@ class TurnNote(Change):
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class CrewChanged(Change):
     """A teammate has started or ended work, or has mail for the lead."""
 
     session_id: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class MemberSaid(Change):
     """What a teammate's run announces. It is wrapped, or it would pass for the session's own."""
 
@@ -85,12 +84,12 @@ class MemberSaid(Change):
     change: Change
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class WorkflowChanged(Change):
     session_id: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class BotSaid(Change):
     """What a bot's run or its builder announces, wrapped likewise."""
 
@@ -98,7 +97,7 @@ class BotSaid(Change):
     change: Change
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class BotRunRested(Change):
     """A run has ended, or waits for the user."""
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from urllib.parse import urlsplit
 
 from kxen_desktop.cancel import CancelToken
@@ -31,6 +31,7 @@ from kxen_desktop.store.settings.endpoints import (
 )
 from kxen_desktop.store.settings.store import Settings
 from kxen_desktop.store.usage.records import CONNECTION_TEST_SCOPE
+from kxen_desktop.values import value_class
 
 _TEST_OUTPUT_TOKENS = 16
 _ENDS_A_TEST = (Problem.WRONG_KEY, Problem.NOT_RUNNING, Problem.UNREACHABLE)
@@ -57,7 +58,7 @@ class RiskyEndpoint(Invalid):
         )
 
 
-@dataclass(frozen=True)
+@value_class
 class Connection:
     """What the user filled in. An empty `key` means the saved one, or none."""
 
@@ -73,7 +74,7 @@ class Connection:
     risk_accepted: bool = False
 
 
-@dataclass(frozen=True)
+@value_class
 class SavedConnections:
     """What a form may show of the settings. It holds no key."""
 
@@ -83,7 +84,7 @@ class SavedConnections:
     models: dict[str, list[str]] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@value_class
 class Tested:
     model: str | None  # None if the server has several, and the user must choose.
     listed: Listed

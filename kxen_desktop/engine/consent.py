@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from kxen_desktop.store.json_read import parse_value
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.credentials import KEY_VARIABLES, accounts_of, with_key
 from kxen_desktop.store.text import decode_text
+from kxen_desktop.values import value_class
 
 # The tool, its file, the provider, and the field that holds a key if the tool ever keeps one.
 _FILES = (
@@ -31,7 +32,7 @@ class Answer(Enum):
     NO = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Source:
     id: str  # Our own: kxen's four would let kxen import more than was agreed.
     provider: str

@@ -1,6 +1,6 @@
 """How full the model's context is."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from kxen_desktop.engine.models import Models
 from kxen_desktop.store.sessions.endings import Outcome, split_ending
@@ -13,6 +13,7 @@ from kxen_desktop.store.sessions.records import (
     ToolCallPart,
 )
 from kxen_desktop.store.settings.config import CHAT_ROLE
+from kxen_desktop.values import value_class
 
 # Where the limit is UNKNOWN, compaction goes by the smallest that current hosted models have.
 USUAL_LIMIT = 128_000
@@ -23,7 +24,7 @@ TOOLS_TOKENS = 1_900  # About what the built-in tools and their instructions add
 _COUNTED_UP_TO = 4  # Times the limit. Beyond that a larger figure would change nothing.
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class ContextUse:
     tokens: int  # The provider's last count, plus an estimate of what came after it.
     limit: int | None

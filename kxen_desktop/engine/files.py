@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
@@ -22,6 +22,7 @@ from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.errors import NoSuchMessage
 from kxen_desktop.store.sessions.records import Message, SessionMeta
 from kxen_desktop.store.teams import mail_in
+from kxen_desktop.values import value_class
 
 
 class Span(Enum):
@@ -30,7 +31,7 @@ class Span(Enum):
     WORKTREE = auto()
 
 
-@dataclass(frozen=True)
+@value_class
 class Difference:
     """Between an earlier state of the files and the present, whoever made it."""
 
@@ -42,7 +43,7 @@ class Difference:
     spared: list[str] = field(default_factory=list)  # What they held earlier is not known.
 
 
-@dataclass(frozen=True)
+@value_class
 class RewindPreview:
     dropped: int
     files: Difference | None  # None if they cannot be rewound, for the reason below.

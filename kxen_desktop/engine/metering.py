@@ -19,6 +19,7 @@ from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.config import Limits
 from kxen_desktop.store.usage.budgets import OverBudget
 from kxen_desktop.store.usage.records import BOTS_SCOPE, SYSTEM_SCOPE_PREFIX, Attempt
+from kxen_desktop.values import value_class
 
 _RATE_LIMIT_PAUSES = (1.0, 4.0)  # Three tries in all.
 _LONGEST_PAUSE = 60.0
@@ -42,7 +43,7 @@ class Books(Protocol):
     def settle(self, attempt: Attempt) -> None: ...
 
 
-@dataclass(frozen=True)
+@value_class
 class PaidCall:
     scope: str  # A session id, or a `system_` scope.
     model: ModelRef

@@ -1,7 +1,6 @@
 """Which models the user has connected, and where each one is."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from kxen_desktop.language import tr
 from kxen_desktop.providers.builtin import BuiltinProvider
@@ -13,9 +12,10 @@ from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.settings.config import CHAT_ROLE, CUSTOM_PREFIX
 from kxen_desktop.store.settings.credentials import ApiKey, OAuthLogin, accounts_of
 from kxen_desktop.store.settings.store import Settings
+from kxen_desktop.values import value_class
 
 
-@dataclass(frozen=True)
+@value_class
 class ModelMenu:
     """What the user can choose from. Building it contacts nothing."""
 

@@ -1,7 +1,7 @@
 """What every kind of run works with, and how a feature joins a session's turn."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from kxen_desktop.engine.approvals import Approvals
@@ -15,9 +15,10 @@ from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.tools.interface import Tool
 from kxen_desktop.tools.processes import Commands
+from kxen_desktop.values import value_class
 
 
-@dataclass(frozen=True)
+@value_class
 class Services:
     root: DataRoot
     models: Models

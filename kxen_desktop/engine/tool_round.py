@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any, Protocol
 
 from kxen_desktop.cancel import Cancelled, CancelToken
@@ -32,6 +32,7 @@ from kxen_desktop.tools.interface import Effect, Question, Setting, Step, Tool, 
 from kxen_desktop.tools.processes import Commands
 from kxen_desktop.tools.toolbox import TOOLS, tools_for
 from kxen_desktop.tools.workspace import Workspace
+from kxen_desktop.values import value_class
 
 _SUMMARY_BYTES = 80
 CUT_SHORT = "ERROR: the tool was cut short, perhaps half done."
@@ -89,7 +90,7 @@ class NoJournal:
     def settled(self) -> None: ...
 
 
-@dataclass(frozen=True)
+@value_class
 class Aside:
     """How work beside a session's own turn differs from it."""
 

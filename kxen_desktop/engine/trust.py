@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from kxen_desktop.store.json_read import parse_value
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.toml_text import Table, parse_toml
 from kxen_desktop.store.text import decode_text, well_formed, with_visible_controls
+from kxen_desktop.values import value_class
 
 _MOST_BYTES = 2**20
 
@@ -27,7 +27,7 @@ class Grant(Enum):
     UNREADABLE = auto()
 
 
-@dataclass(frozen=True)
+@value_class
 class TrustState:
     directory: str
     trusted: bool

@@ -5,7 +5,7 @@ import io
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import TypeVar
 
 from kxen_desktop.disk.errors import KxenError
@@ -16,11 +16,12 @@ from kxen_desktop.store.settings.config import Limits
 from kxen_desktop.store.usage.budgets import Budget
 from kxen_desktop.store.usage.calls import Call
 from kxen_desktop.store.usage.records import SYSTEM_SCOPE_PREFIX, LedgerEntry, ProviderDay
+from kxen_desktop.values import value_class
 
 K = TypeVar("K")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Spent:
     input: int = 0
     output: int = 0
@@ -65,7 +66,7 @@ class Spent:
         )
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Cell:
     day: str
     provider: str
@@ -74,7 +75,7 @@ class Cell:
     imported_from: str = ""  # The other program's name. These are in no total and no budget.
 
 
-@dataclass(frozen=True)
+@value_class
 class UsageReport:
     by_scope: dict[str, Spent] | None = None  # None if the ledger cannot be read.
     deleted: set[str] = field(default_factory=set)

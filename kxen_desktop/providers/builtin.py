@@ -1,11 +1,10 @@
 """The providers that need no entry in `config.toml`, under the ids that kxen gives them."""
 
-from dataclasses import dataclass
-
 from kxen_desktop.store.settings.config import WireProtocol
+from kxen_desktop.values import value_class
 
 
-@dataclass(frozen=True)
+@value_class
 class BuiltinProvider:
     id: str
     name: str

@@ -1,19 +1,19 @@
 """What a model's stream says, whatever its wire format."""
 
-from dataclasses import dataclass
+from kxen_desktop.values import value_class
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class TextDelta:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class ReasoningDelta:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class CallDelta:
     """A piece of a tool call. Servers leave out any of these."""
 
@@ -23,14 +23,14 @@ class CallDelta:
     arguments: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Replay:
     """What the provider wants back, unchanged, with this reply's tool results. It is JSON."""
 
     data: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class UsageReport:
     """The request's totals so far. Input includes cached tokens, and output reasoning."""
 
@@ -41,14 +41,14 @@ class UsageReport:
     cache_write: int = 0
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Finished:
     """The server said why it stopped. A stream that ends without this may be incomplete."""
 
     at_output_limit: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Embedded:
     vectors: list[list[float]]  # One for each text, in their order.
 

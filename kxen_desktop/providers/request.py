@@ -7,9 +7,10 @@ from urllib.parse import urlsplit
 from kxen_desktop.store.settings.config import WireProtocol
 from kxen_desktop.store.settings.options import Effort
 from kxen_desktop.store.settings.own import Network
+from kxen_desktop.values import value_class
 
 
-@dataclass(frozen=True)
+@value_class
 class Endpoint:
     provider: str
     protocol: WireProtocol
@@ -23,13 +24,13 @@ class Endpoint:
         return urlsplit(self.base_url).netloc
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Image:
     media_type: str
     base64: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class FinishedCall:
     id: str
     name: str
@@ -48,14 +49,14 @@ class Turn:
     replay: dict[str, Any] = field(default_factory=dict)  # Only ever what this very model sent.
 
 
-@dataclass(frozen=True)
+@value_class
 class ToolSpec:
     name: str
     description: str
     parameters: dict[str, Any]  # A JSON schema.
 
 
-@dataclass(frozen=True)
+@value_class
 class Request:
     model: str
     system: str
@@ -66,7 +67,7 @@ class Request:
     conversation: str = ""  # Set if the same start will be sent again, and so is worth caching.
 
 
-@dataclass(frozen=True)
+@value_class
 class EmbeddingRequest:
     model: str
     url: str

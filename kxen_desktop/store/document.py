@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
@@ -30,6 +30,7 @@ from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import Record
 from kxen_desktop.store.text import decode_text, encoding_of
+from kxen_desktop.values import value_class
 
 T = TypeVar("T")
 R = TypeVar("R", bound=Record)
@@ -37,7 +38,7 @@ R = TypeVar("R", bound=Record)
 _EXCERPT_CHARACTERS = 240
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class DocumentChanged(Change):
     path: Path
 

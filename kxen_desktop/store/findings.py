@@ -2,11 +2,12 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from pathlib import Path
 
 from kxen_desktop.store.feed import Change
+from kxen_desktop.values import value_class
 
 
 class FindingKind(StrEnum):
@@ -22,7 +23,7 @@ class FindingKind(StrEnum):
     BACKUP = "backup"  # Nothing is wrong. A copy is kept until the user lets it go.
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Evidence:
     path: Path
     line: int | None = None
@@ -30,14 +31,14 @@ class Evidence:
     verdict: str = ""  # The format's own word for it.
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Resolved:
     text: str
     path: Path | None = None  # A copy that was kept.
     session_id: str | None = None  # A session that was made.
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Remedy:
     """Provably safe. `run` blocks, and checks again whatever made it so."""
 
@@ -47,7 +48,7 @@ class Remedy:
     effect: str = ""  # If given, the user confirms it first.
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Finding:
     """Only the excerpt may hold message text, and nothing may hold a secret."""
 
@@ -71,7 +72,7 @@ class Finding:
         return self.kind is not FindingKind.BACKUP
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class TroubleChanged(Change):
     """A store's findings may differ from what it last reported."""
 

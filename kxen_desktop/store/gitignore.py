@@ -1,7 +1,6 @@
 """Keep private folders out of git, changing nothing else in the ignore file."""
 
 import codecs
-from dataclasses import dataclass
 from pathlib import Path
 
 from kxen_desktop.disk.durable import sweep_temp_files
@@ -19,9 +18,10 @@ from kxen_desktop.store.findings import (
 )
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.text import encoding_of
+from kxen_desktop.values import value_class
 
 
-@dataclass(frozen=True)
+@value_class
 class Rule:
     line: bytes
     older_spellings: tuple[bytes, ...]

@@ -1,11 +1,12 @@
 """Where everything lives."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 
 from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
+from kxen_desktop.values import value_class
 
 # kxen lets these move single entries out of the root.
 _OVERRIDES = {
@@ -24,7 +25,7 @@ _OVERRIDES = {
 }
 
 
-@dataclass(frozen=True)
+@value_class
 class Layout:
     root: Path
     is_default: bool = False

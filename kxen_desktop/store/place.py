@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -18,6 +18,7 @@ from kxen_desktop.store.findings import Evidence, Finding, FindingKind, Remedy
 from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.layout import Layout
 from kxen_desktop.store.records import Record
+from kxen_desktop.values import value_class
 
 T = TypeVar("T")
 R = TypeVar("R", bound=Record)
@@ -44,7 +45,7 @@ _USUAL_WORDS = {
 }
 
 
-@dataclass(frozen=True)
+@value_class
 class Place:
     fs: FileSystem
     layout: Layout

@@ -9,7 +9,6 @@ import hashlib
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -32,11 +31,12 @@ from kxen_desktop.store.records import OmitNone, OwnRecord, Record, UInt
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import ContextItem, InlineImage
 from kxen_desktop.store.sessions.store import Sessions
+from kxen_desktop.values import value_class
 
 _SUFFIX = ".queue.json"
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class QueueChanged(Change):
     session_id: str
 

@@ -2,10 +2,10 @@
 
 import codecs
 import re
-from dataclasses import dataclass
 
 from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
+from kxen_desktop.values import value_class
 
 GBK = "gb18030"  # Its superset.
 _MARKS = {
@@ -19,7 +19,7 @@ _INVISIBLE = re.compile(
 _CONTROL = re.compile(r"[\x00-\x06\x0e-\x19]")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class SavedText:
     """A file's text, and what it takes to save it the same way again."""
 

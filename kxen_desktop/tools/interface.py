@@ -1,7 +1,6 @@
 """What a tool is. It first says what a call would do, and acts only once that is allowed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -13,6 +12,7 @@ from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.store.sessions.seen import Seen
 from kxen_desktop.tools.workspace import Workspace
+from kxen_desktop.values import value_class
 
 if TYPE_CHECKING:
     from kxen_desktop.tools.processes import Commands
@@ -36,7 +36,7 @@ class Effect(Enum):
     SERVER_START = auto()
 
 
-@dataclass(frozen=True)
+@value_class
 class Question:
     effect: Effect
     subject: str  # The exact command, or the tool and its file or host. Rules match this.
@@ -45,7 +45,7 @@ class Question:
     asker: str = ""  # Who wants it, unless that is the session's own model.
 
 
-@dataclass(frozen=True)
+@value_class
 class Setting:
     """Where a call takes place."""
 
@@ -60,13 +60,13 @@ class Setting:
     keep_approval: Callable[[Message], object]  # For a tool that makes calls of its own.
 
 
-@dataclass(frozen=True)
+@value_class
 class Step:
     run: Callable[[], str]
     question: Question | None = None
 
 
-@dataclass(frozen=True)
+@value_class
 class Tool(Generic[A]):
     """`prepare` changes nothing. A KxenError from it, or from `run`, is told to the model."""
 

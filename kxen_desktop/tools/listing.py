@@ -5,13 +5,13 @@ import re
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kxen_desktop.disk.filesystem import FileSystem, Stamp
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.text import encoding_of, well_formed
+from kxen_desktop.values import value_class
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -22,7 +22,7 @@ MOST_PATHS = 50_000
 Rules = tuple[tuple[Path, "GitIgnoreSpec"], ...]  # Each with its folder; the innermost is first.
 
 
-@dataclass(frozen=True)
+@value_class
 class Listing:
     paths: list[str]  # Relative, with forward slashes. A folder's ends in one.
     complete: bool

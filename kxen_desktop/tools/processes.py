@@ -9,7 +9,6 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from kxen_desktop.disk.programs import apart
@@ -17,6 +16,7 @@ from kxen_desktop.store.feed import Change
 from kxen_desktop.store.ids import new_id
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.credentials import KEY_VARIABLES
+from kxen_desktop.values import value_class
 
 _HEAD_BYTES, _TAIL_BYTES = 8_000, 18_000
 _GRACE_SECONDS = 1.0
@@ -39,7 +39,7 @@ _TERMINAL_CODES = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class CommandsChanged(Change):
     session_id: str
 

@@ -21,18 +21,19 @@ from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.imports import Tool
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.text import well_formed
+from kxen_desktop.values import value_class
 
 _FIRST_RECORDS = 30
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Skipped:
     path: Path
     reason: str
     lines: int = 0  # None but these were lost. 0 is for the whole file.
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Found:
     tool: Tool
     path: Path

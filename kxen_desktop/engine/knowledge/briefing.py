@@ -7,7 +7,7 @@ entry that is switched off, or a workspace that loses its trust, is no longer se
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from html import escape
 from itertools import islice
 from pathlib import Path
@@ -30,6 +30,7 @@ from kxen_desktop.store.sessions.records import (
     SessionMeta,
     ToolCallPart,
 )
+from kxen_desktop.values import value_class
 
 _MOST_NOTES, _NOTE_LENGTH, _MOST_LISTED, _MOST_SKILLS = 8, 500, 12, 100
 _RECENT_MESSAGES, _RECENT_PROMPTS, _TASK_LENGTH = 60, 3, 4000
@@ -38,7 +39,7 @@ _SKILLS = "When a task fits one of these, first load it with the knowledge tool.
 _NOTES = "The app chose these from the user's saved knowledge. Use those that apply."
 
 
-@dataclass(frozen=True)
+@value_class
 class Briefing:
     concepts: list[Concept]  # All that are in force.
     prompt_id: str

@@ -2,7 +2,6 @@
 
 import hashlib
 import threading
-from dataclasses import dataclass
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
@@ -18,17 +17,18 @@ from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.config import Embedding
 from kxen_desktop.store.usage.records import EMBEDDING_SCOPE
+from kxen_desktop.values import value_class
 
 _BATCH = 64
 _MOST_DOCUMENTS = MOST_VECTORS // 2  # More would push each other out, and be paid for again.
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class EmbeddingsChanged(Change):
     """They have failed, or are being tried again."""
 
 
-@dataclass(frozen=True)
+@value_class
 class Space:
     """A cache with its way of making keys, and who pays for filling it."""
 

@@ -3,7 +3,6 @@
 import re
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from kxen_desktop.cancel import CancelToken
@@ -16,6 +15,7 @@ from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.text import encoding_of, well_formed
 from kxen_desktop.tools.listing import list_files
 from kxen_desktop.tools.workspace import Workspace
+from kxen_desktop.values import value_class
 
 MOST_SUGGESTIONS = 4
 MOST_EMBEDDED, SUMMARY_CHARACTERS = 200, 300
@@ -26,7 +26,7 @@ _SENSITIVE = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@value_class
 class _Files:
     directory: str
     listed_at: float

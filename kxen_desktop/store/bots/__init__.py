@@ -1,11 +1,10 @@
 """Saved agents, and all that they do: `bots/`. Everything but an artifact is a stream of events."""
 
-from dataclasses import dataclass
-
 from kxen_desktop.store.feed import Change
+from kxen_desktop.values import value_class
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class BotsChanged(Change):
     """Declared here, so that the window can follow it without loading the store."""
 

@@ -1,12 +1,13 @@
 """A run's tool journal: each call is prepared, started, given its outcome and settled."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from kxen_desktop.store.bots.values import Hash, Plain, Tagged, check, hash_of, now
 from kxen_desktop.store.records import Id, UInt
+from kxen_desktop.values import value_class
 
 
 class Intent(Plain):
@@ -79,7 +80,7 @@ _MAY_FOLLOW = {
 }
 
 
-@dataclass(frozen=True)
+@value_class
 class Operation:
     id: str
     generation: str

@@ -23,6 +23,7 @@ from kxen_desktop.store.json_write import compact
 from kxen_desktop.store.line_file import LineFile
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import Id, UInt
+from kxen_desktop.values import value_class
 
 S = TypeVar("S", bound=State)
 
@@ -32,7 +33,7 @@ _TIMES = re.compile(rb'"(?:(?:created|updated|granted|recorded|opened|resolved)_
 _ONE_EVENT_A_KEY = ("bevt", "mevt", "recevt")
 
 
-@dataclass(frozen=True)
+@value_class
 class Kind(Generic[S]):
     name: Any  # As in a `Ref`.
     event_prefix: str

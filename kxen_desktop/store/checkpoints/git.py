@@ -7,7 +7,7 @@ import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import IO
 
@@ -15,6 +15,7 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError, describe
 from kxen_desktop.disk.programs import apart
 from kxen_desktop.language import tr
+from kxen_desktop.values import value_class
 
 ABSENT, LINK, EXECUTABLE, NESTED = "000000", "120000", "100755", "160000"
 
@@ -40,7 +41,7 @@ class GitTooSlow(GitFailed):
     pass
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class FileChange:
     path: str
     old_mode: str
@@ -57,7 +58,7 @@ def listing_of(names: Sequence[str]) -> bytes:
     return b"".join(os.fsencode(name) + b"\0" for name in names)
 
 
-@dataclass(frozen=True)
+@value_class
 class Git:
     folder: Path
     options: Sequence[str] = ()

@@ -7,7 +7,7 @@ Undo is the same protocol run the other way.
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -35,11 +35,12 @@ from kxen_desktop.store.sessions.errors import NoSuchMessage
 from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.store.sessions.store import Sessions
+from kxen_desktop.values import value_class
 
 POINTS_KEPT = 20
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Rewound(Change):
     session_id: str
 

@@ -10,7 +10,7 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from stat import S_ISDIR, S_ISLNK, S_ISREG
 
@@ -37,6 +37,7 @@ from kxen_desktop.store.checkpoints.git import (
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.private import PrivateState
 from kxen_desktop.store.text import well_formed
+from kxen_desktop.values import value_class
 
 MOST_FILES = 50_000
 MOST_FILE_BYTES = 20 * 2**20
@@ -71,7 +72,7 @@ class TooLarge(GitFailed):
         )
 
 
-@dataclass(frozen=True)
+@value_class
 class Snapshot:
     tree: str
     not_covered: list[str] = field(default_factory=list)  # Nested repositories and huge files.

@@ -3,7 +3,6 @@
 import os
 import tempfile
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from uuid import uuid4
@@ -16,11 +15,12 @@ from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.ids import is_id, now_ms
 from kxen_desktop.store.layout import main_workspace, project_root
 from kxen_desktop.store.place import Place
+from kxen_desktop.values import value_class
 
 _BROUGHT_BACK = "refs/worktree/kxen-brought-back"  # Each worktree has its own.
 
 
-@dataclass(frozen=True)
+@value_class
 class Worktree:
     place: Place
     folder: Path

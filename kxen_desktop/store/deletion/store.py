@@ -8,7 +8,6 @@ failure or crash brings the session back.
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -52,12 +51,13 @@ from kxen_desktop.store.place import Place
 from kxen_desktop.store.recovery.salvage import salvage
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.sessions.store import Sessions
+from kxen_desktop.values import value_class
 
 _TOMBSTONE = ".deleting"
 _RUN_WAIT_SECONDS = 12  # Stop cannot cut a connection that is still being made.
 
 
-@dataclass(frozen=True)
+@value_class
 class DeletedSession:
     session_id: str
     meta: SessionMeta | None

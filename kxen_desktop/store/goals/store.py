@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from kxen_desktop.disk.durable import sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
@@ -25,11 +25,12 @@ from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.text import decode_text
+from kxen_desktop.values import value_class
 
 _CUT_OFF = marked("Grading was cut off. It may have been billed, and its verdict is UNKNOWN.")
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class GoalChanged(Change):
     goal: Goal
 

@@ -3,13 +3,14 @@
 import hashlib
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any, Literal
 
 from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.text import well_formed
+from kxen_desktop.values import value_class
 
 Scope = Literal["project", "personal"]
 
@@ -33,7 +34,7 @@ _FREE_TEXT = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@value_class
 class Concept:
     scope: Scope
     id: str

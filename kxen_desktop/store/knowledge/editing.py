@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
@@ -25,12 +24,13 @@ from kxen_desktop.store.knowledge.concepts import (
 from kxen_desktop.store.knowledge.library import MOST_FILE_BYTES, Library
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.text import SavedText, well_formed
+from kxen_desktop.values import value_class
 
 _ORDINARY_FILE = 0o644
 _ENABLED = re.compile(r"^enabled[ \t]*:.*\n", re.MULTILINE)
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class KnowledgeChanged(Change):
     """Some file of some scope may differ."""
 

@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 import sys
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import takewhile
 from typing import Any, Literal
 from urllib.parse import urlsplit
@@ -20,6 +20,7 @@ from kxen_desktop.store.knowledge.concepts import Scope
 from kxen_desktop.store.records import Record
 from kxen_desktop.store.settings.endpoints import is_web_address
 from kxen_desktop.store.text import well_formed
+from kxen_desktop.values import value_class
 
 Policy = Literal["allow", "ask", "deny"]
 Json = dict[str, Any]
@@ -82,7 +83,7 @@ class Spec(Record):
         )
 
 
-@dataclass(frozen=True)
+@value_class
 class Server:
     name: str
     scope: Scope

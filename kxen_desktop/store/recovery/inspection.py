@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,11 +23,12 @@ from kxen_desktop.store.sessions.log import (
 from kxen_desktop.store.sessions.reader import LOG_MISSING
 from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.store.sessions.store import Block, Sessions
+from kxen_desktop.values import value_class
 
 META_MISSING = marked("the file is missing, although the session has messages")
 
 
-@dataclass(frozen=True)
+@value_class
 class LogState:
     status: Literal["healthy", "repairable_tail", "corrupt"]
     records: int = 0  # Lines that end in a line feed.
@@ -50,7 +51,7 @@ class LogState:
         return {"status": self.status, "records": self.records, **tail}
 
 
-@dataclass(frozen=True)
+@value_class
 class QueueState:
     deliveries: int | None = None  # None if there is no file.
     damage: Damaged | None = None
@@ -65,7 +66,7 @@ class QueueState:
         return {"status": "healthy", "deliveries": self.deliveries}
 
 
-@dataclass(frozen=True)
+@value_class
 class Report:
     session_id: str
     log: LogState

@@ -8,7 +8,6 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import BinaryIO
 
 from kxen_desktop.cancel import CancelToken
@@ -20,6 +19,7 @@ from kxen_desktop.store.search.text import folded, text_of
 from kxen_desktop.store.sessions.log import MOST_LINE_BYTES, check_line
 from kxen_desktop.store.sessions.reader import SessionReader
 from kxen_desktop.store.sessions.records import UNTITLED, SessionMeta
+from kxen_desktop.values import value_class
 
 Progress = Callable[[int, int], None]  # Bytes done, and in all.
 
@@ -28,7 +28,7 @@ _BATCH_BYTES = 2**20
 _PADDING = "  "  # So that even the last character starts a trigram.
 
 
-@dataclass(frozen=True)
+@value_class
 class _Stale:
     session_id: str
     stamps: str

@@ -2,20 +2,20 @@
 
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from kxen_desktop.store.search.indexing import LATEST_TIME
 from kxen_desktop.store.search.text import folded
 from kxen_desktop.store.sessions.records import Role
 from kxen_desktop.store.text import well_formed
+from kxen_desktop.values import value_class
 
 _READ_DIRECTLY = 1_500
 _MOST_TRIGRAMS, _MOST_EXPANSIONS = 12, 1_000
 _FILTERS = "(:directory IS NULL OR s.directory = :directory) AND {time} BETWEEN :since AND :until"
 
 
-@dataclass(frozen=True)
+@value_class
 class Query:
     text: str  # Plain text, whatever it looks like.
     directory: str | None = None

@@ -4,7 +4,6 @@ import sqlite3
 import threading
 from collections.abc import Generator
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from itertools import islice
 
 from kxen_desktop.cancel import CancelToken
@@ -25,9 +24,10 @@ from kxen_desktop.store.sessions.changes import (
 from kxen_desktop.store.sessions.log import check_line, read_rows
 from kxen_desktop.store.sessions.reader import SessionReader
 from kxen_desktop.store.sessions.records import Message, Role
+from kxen_desktop.values import value_class
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Hit:
     session_id: str
     message_id: str | None  # None for a title.
@@ -37,7 +37,7 @@ class Hit:
     spans: list[tuple[int, int]]
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class IndexDiscarded(Change):
     """It was missing or damaged, and has to be built again."""
 

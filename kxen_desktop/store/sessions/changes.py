@@ -1,45 +1,44 @@
 """What the session store announces."""
 
-from dataclasses import dataclass
-
 from kxen_desktop.store.feed import Change
 from kxen_desktop.store.sessions.records import Message, SessionMeta
+from kxen_desktop.values import value_class
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class MetaSaved(Change):
     meta: SessionMeta
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class MessageAppended(Change):
     row: int
     message: Message
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class HistoryChanged(Change):
     """The log or its compaction changed other than by our own append."""
 
     session_id: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class SessionRemoved(Change):
     session_id: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class MetaDamaged(Change):
     session_id: str
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class SessionBlocked(Change):
     session_id: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class SessionRepaired(Change):
     session_id: str

@@ -8,7 +8,6 @@ step of a tool call is synced at once.
 
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from kxen_desktop.disk.durable import before_commit, remove_file
@@ -22,6 +21,7 @@ from kxen_desktop.store.records import ModelRef, OmitEmpty, OmitNone, OwnRecord,
 from kxen_desktop.store.sessions.calls import UNKNOWN_OUTCOME
 from kxen_desktop.store.sessions.endings import Ending, Outcome, reply_parts
 from kxen_desktop.store.sessions.records import Message, RunStats, ToolCallPart
+from kxen_desktop.values import value_class
 
 _SYNC_SECONDS = 1.0
 _NOT_MEASURED = RunStats.model_construct(
@@ -101,7 +101,7 @@ class ReplyJournal:
                 self._synced_at = time.monotonic()
 
 
-@dataclass(frozen=True)
+@value_class
 class CutOffReply:
     """What a journal that was left behind holds."""
 

@@ -1,12 +1,12 @@
 """Families of branches, worked out from metas that may name missing parents or form loops."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 
 from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.values import value_class
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Member:
     """One row of a family's graph, in depth-first order."""
 
@@ -17,7 +17,7 @@ class Member:
     closes_loop: bool  # Its own parent lies below it.
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Alternatives:
     """The sessions that go on differently from one point."""
 

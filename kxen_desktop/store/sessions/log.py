@@ -15,6 +15,7 @@ from kxen_desktop.store.errors import Damaged, Invalid
 from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import Fields, compact
 from kxen_desktop.store.sessions.records import Message
+from kxen_desktop.values import value_class
 
 MOST_LINE_BYTES = 128 * 2**20
 
@@ -22,7 +23,7 @@ _SCAN_TRIES = 4
 _NEWEST_MESSAGES, _NEWEST_BYTES = 16, 2**16
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Gap:
     """A line that holds no valid message."""
 

@@ -4,7 +4,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from kxen_desktop.store.sessions.log import Gap, LogIndex, cursor_of, read_newes
 from kxen_desktop.store.sessions.paths import SessionPaths
 from kxen_desktop.store.sessions.records import Compaction, Message, SessionMeta
 from kxen_desktop.store.text import decode_text
+from kxen_desktop.values import value_class
 
 LOG_MISSING = marked("the file is missing, although the session had messages")
 _INDEXES_KEPT, _ROWS_KEPT = 32, 500_000
@@ -25,13 +26,13 @@ _QUICK_BYTES = 500_000
 _BACKWARD_PAGE = 8
 
 
-@dataclass(frozen=True)
+@value_class
 class Catalog:
     sessions: list[SessionMeta] = field(default_factory=list)  # Newest first.
     damaged: dict[str, Damaged] = field(default_factory=dict)  # By session id.
 
 
-@dataclass(frozen=True)
+@value_class
 class History:
     """What the model is to see: the summary of what was compacted, then the rest."""
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from kxen_desktop.disk.durable import (
@@ -45,9 +44,10 @@ from kxen_desktop.store.sessions.paths import WAITING_META
 from kxen_desktop.store.sessions.reader import SessionReader
 from kxen_desktop.store.sessions.records import UNTITLED, Compaction, Message, SessionMeta
 from kxen_desktop.store.sessions.revisions import advanced, caught_up, titled
+from kxen_desktop.values import value_class
 
 
-@dataclass(frozen=True)
+@value_class
 class Block:
     """A write that the disk did not confirm. Held in memory only, as in kxen."""
 

@@ -1,6 +1,5 @@
 """`config.toml`. People edit it, so a rewrite keeps its comments, layout and unknown keys."""
 
-from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, StrictBool, model_validator
@@ -14,6 +13,7 @@ from kxen_desktop.store.records import ModelRef, OmitEmpty, Record, UInt
 from kxen_desktop.store.settings.endpoints import check_address, check_endpoint
 from kxen_desktop.store.settings.toml_text import Keys, Table, parse_toml, with_line, with_values
 from kxen_desktop.store.text import decode_text
+from kxen_desktop.values import value_class
 
 CUSTOM_PREFIX = "custom:"
 CHAT_ROLE, COMPACTION_ROLE, REVIEW_ROLE = "chat", "compaction", "review"
@@ -164,7 +164,7 @@ class Config(Record):
         return unknown + [f"roles.{role}" for role in self.roles if role not in used]
 
 
-@dataclass(frozen=True)
+@value_class
 class ConfigText:
     text: str
     table: Table

@@ -5,7 +5,7 @@ acknowledges that call. `desktop/budgets.json` remembers that, and which warning
 """
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from pydantic import Field
@@ -21,6 +21,7 @@ from kxen_desktop.store.settings.config import CUSTOM_PREFIX, Limits
 from kxen_desktop.store.settings.store import Settings
 from kxen_desktop.store.usage.trend import TrendFile, day_of
 from kxen_desktop.store.workspaces import display_name
+from kxen_desktop.values import value_class
 
 WARN_AT = 0.8
 
@@ -35,7 +36,7 @@ class BudgetNotes(OwnRecord):
     warned: list[str] = Field(default_factory=list)
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Budget:
     provider: str | None  # None for the token budget, which covers them all.
     limit: float  # Tokens, or dollars.

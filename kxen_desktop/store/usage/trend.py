@@ -5,7 +5,6 @@ It has no receipts, so it may miss a call after a crash, but it never counts one
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from datetime import date
 from functools import reduce
 
@@ -15,12 +14,13 @@ from kxen_desktop.store.document import JsonDocument
 from kxen_desktop.store.findings import Finding, FindingKind, TroubleChanged
 from kxen_desktop.store.place import Place
 from kxen_desktop.store.usage.records import Day, ProviderDay, Trend, saturating_sum
+from kxen_desktop.values import value_class
 
 _DAYS_KEPT = 90
 _LOCK_WAIT_SECONDS = 5
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Observation:
     day: str
     provider: str

@@ -1,10 +1,10 @@
 """What is known of a server, in types that need no SDK."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Protocol
 
 from kxen_desktop.store.feed import Change
+from kxen_desktop.values import value_class
 
 
 class State(Enum):
@@ -15,21 +15,21 @@ class State(Enum):
     FAILED = auto()
 
 
-@dataclass(frozen=True)
+@value_class
 class ServerTool:
     name: str
     description: str
     schema: dict[str, Any]
 
 
-@dataclass(frozen=True)
+@value_class
 class Status:
     state: State = State.OFF
     tools: tuple[ServerTool, ...] = ()
     cause: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class ServersChanged(Change):
     """The status of one may differ."""
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,7 @@ from kxen_desktop.store.text import well_formed
 from kxen_desktop.tools.interface import Arguments, Effect, Question, Setting, Step, Tool
 from kxen_desktop.tools.mcp.link import Link
 from kxen_desktop.tools.mcp.status import ServerTool
+from kxen_desktop.values import value_class
 
 _LONGEST_NAME, _LONGEST_DESCRIPTION, _LARGEST_SCHEMA = 64, 2_000, 30_000
 
@@ -22,7 +23,7 @@ class _AsGiven(Arguments):
     given: dict[str, Any]
 
 
-@dataclass(frozen=True)
+@value_class
 class _ServersTool(Tool[_AsGiven]):
     given_schema: dict[str, Any] = field(default_factory=dict)
 

@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Self
 
 from kxen_desktop.assets import resource
@@ -17,6 +17,7 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.programs import apart
 from kxen_desktop.language import tr
 from kxen_desktop.store.text import well_formed
+from kxen_desktop.values import value_class
 
 CHILD_FLAG = "--run-workflow-script"  # An installed program is its own child.
 _LINES_BEFORE_SCRIPT = 2  # Those of the function that QuickJS puts around it.
@@ -27,7 +28,7 @@ class ScriptFailed(KxenError):
     pass
 
 
-@dataclass(frozen=True)
+@value_class
 class Said:
     kind: str  # agent, tool, phase, log, result, or idle once it has dealt with an answer.
     text: str

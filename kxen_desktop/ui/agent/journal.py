@@ -1,7 +1,6 @@
 """One agent session: each run's task, tool calls and answer, with the chosen one in full."""
 
 import json
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtGui import QFont, QStandardItemModel
@@ -21,11 +20,12 @@ from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from kxen_desktop.ui.widgets.labels import ElidedLabel
 from kxen_desktop.ui.widgets.layouts import Stretch, column, row
 from kxen_desktop.ui.widgets.rows import Row, RowList, show_rows
+from kxen_desktop.values import value_class
 
 translate = words.translate
 
 
-@dataclass(frozen=True)
+@value_class
 class Step:
     icon: str
     title: str

@@ -1,7 +1,6 @@
 """The form for a bot's draft. What it has no field for stays as it is."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -34,12 +33,13 @@ from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import Item, Stretch, column, row, rule
 from kxen_desktop.ui.widgets.page import scrolling
 from kxen_desktop.ui.widgets.text_input import LineEdit
+from kxen_desktop.values import value_class
 
 _MINUTE_MS = 60_000
 _READING = ["glob", "grep", "read"]
 
 
-@dataclass(frozen=True)
+@value_class
 class Choices:
     folders: list[str]
     servers: list[str]

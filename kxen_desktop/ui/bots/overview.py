@@ -1,6 +1,5 @@
 """A bot at a glance: what it does, what it may do, its draft and its revisions."""
 
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -17,9 +16,10 @@ from kxen_desktop.ui.widgets.dialogs import confirm
 from kxen_desktop.ui.widgets.layouts import column
 from kxen_desktop.ui.widgets.notice import Notice
 from kxen_desktop.ui.widgets.page import scrolling
+from kxen_desktop.values import value_class
 
 
-@dataclass(frozen=True)
+@value_class
 class _Shown:
     bot: Bot
     job: list[Line]

@@ -1,6 +1,5 @@
 """The Bots page: what waits for the user, the bots, and their conversations."""
 
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -23,11 +22,12 @@ from kxen_desktop.ui.widgets.layouts import column
 from kxen_desktop.ui.widgets.notice import Notice
 from kxen_desktop.ui.widgets.page import lay_out_page, scrolling
 from kxen_desktop.ui.window.export import Exporter
+from kxen_desktop.values import value_class
 
 _MOST_WAITING = 20
 
 
-@dataclass(frozen=True)
+@value_class
 class _Listing:
     waiting: list[Line]
     bots: list[Line]

@@ -1,6 +1,5 @@
 """One run: what it was asked, each tool call, its result, and whatever it waits for."""
 
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
@@ -30,11 +29,12 @@ from kxen_desktop.ui.widgets.labels import ElidedLabel
 from kxen_desktop.ui.widgets.layouts import column, row, rule
 from kxen_desktop.ui.widgets.message_bar import MessageBar
 from kxen_desktop.ui.widgets.notice import Notice
+from kxen_desktop.values import value_class
 
 _UNARMED_MS = 400  # A double click on one question must not answer the next.
 
 
-@dataclass(frozen=True)
+@value_class
 class _Shown:
     run: BotRun
     is_stopped: bool

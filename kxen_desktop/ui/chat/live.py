@@ -1,6 +1,6 @@
 """A reply that is not stored yet, as the feed has told of it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from kxen_desktop.engine.changes import (
     CallOutput,
@@ -14,9 +14,10 @@ from kxen_desktop.engine.changes import (
 from kxen_desktop.store.feed import Change
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.sessions.records import ToolCallPart
+from kxen_desktop.values import value_class
 
 
-@dataclass(frozen=True)
+@value_class
 class LiveReply:
     message_id: str
     model: ModelRef

@@ -1,7 +1,7 @@
 """Each session's unsent text and attachments: in memory, and saved a moment after they change."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,11 +11,12 @@ from kxen_desktop.store.feed import Change
 from kxen_desktop.store.sessions.changes import SessionRemoved
 from kxen_desktop.store.sessions.drafts import Attachment
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.values import value_class
 
 _SAVE_DELAY_MS = 400
 
 
-@dataclass(frozen=True)
+@value_class
 class Draft:
     text: str = ""
     attachments: tuple[Attachment, ...] = ()

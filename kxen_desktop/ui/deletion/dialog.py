@@ -1,7 +1,6 @@
 """Recently deleted: this root's sessions in the system trash."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 
 from PySide6.QtCore import QCoreApplication, Signal
 from PySide6.QtWidgets import QWidget
@@ -14,11 +13,12 @@ from kxen_desktop.ui import words
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.list_dialog import ListDialog
+from kxen_desktop.values import value_class
 
 translate = QCoreApplication.translate
 
 
-@dataclass(frozen=True)
+@value_class
 class _Trash:
     sessions: list[DeletedSession] | None
     spent: Totals | None

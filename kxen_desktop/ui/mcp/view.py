@@ -1,6 +1,5 @@
 """A server as the screens show it, read on a worker."""
 
-from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from PySide6.QtCore import QCoreApplication
@@ -9,11 +8,12 @@ from kxen_desktop.engine.core import Engine
 from kxen_desktop.store.mcp.servers import Policy, Server
 from kxen_desktop.tools.mcp.status import State, Status
 from kxen_desktop.ui import words
+from kxen_desktop.values import value_class
 
 translate = QCoreApplication.translate
 
 
-@dataclass(frozen=True)
+@value_class
 class ServerView:
     server: Server
     policies: dict[str, Policy]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -23,11 +23,12 @@ from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel, Label
 from kxen_desktop.ui.widgets.layouts import chain_tabs, column, is_roomy, row
 from kxen_desktop.ui.widgets.strip import Strip
 from kxen_desktop.ui.words import as_said, tooltip
+from kxen_desktop.values import value_class
 
 _ROWS_IN_SIGHT = 4
 
 
-@dataclass(frozen=True)
+@value_class
 class _Waiting:
     session_id: str = ""
     queue: Queue = field(default_factory=Queue)

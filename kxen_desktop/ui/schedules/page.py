@@ -1,6 +1,6 @@
 """The Schedules page."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -23,11 +23,12 @@ from kxen_desktop.ui.widgets.dialogs import confirm
 from kxen_desktop.ui.widgets.layouts import column
 from kxen_desktop.ui.widgets.notice import Notice
 from kxen_desktop.ui.widgets.page import lay_out_page, scrolling
+from kxen_desktop.values import value_class
 
 _RESULTS_SHOWN = 3
 
 
-@dataclass(frozen=True)
+@value_class
 class _Listing:
     jobs: list[Job] = field(default_factory=list)
     unconfirmed: list[str] = field(default_factory=list)

@@ -32,7 +32,7 @@ MARK_ROLE = _FIRST_ROLE + 6  # The name of an icon.
 
 ASKING = "hand"  # The one mark that shows in place of the running dot.
 
-_ROWS_AT_ONCE = 250
+_ROWS_AT_ONCE = 100
 _GROUP_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsDropEnabled
 _DAMAGED_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _SESSION_FLAGS = _DAMAGED_FLAGS | Qt.ItemFlag.ItemIsEditable | Qt.ItemFlag.ItemIsDragEnabled

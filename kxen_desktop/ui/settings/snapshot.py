@@ -1,7 +1,6 @@
 """The settings as they are on disk, read on a worker. It holds no key."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 
 from kxen_desktop.engine.consent import Source
 from kxen_desktop.engine.core import Engine
@@ -13,9 +12,10 @@ from kxen_desktop.store.settings.config import CUSTOM_PREFIX, Config, CustomProv
 from kxen_desktop.store.settings.credentials import OAuthLogin, accounts_of
 from kxen_desktop.store.settings.options import ReplyOptions
 from kxen_desktop.store.settings.own import Network
+from kxen_desktop.values import value_class
 
 
-@dataclass(frozen=True)
+@value_class
 class Account:
     provider: str
     name: str | None = None
@@ -23,7 +23,7 @@ class Account:
     is_login: bool = False
 
 
-@dataclass(frozen=True)
+@value_class
 class Snapshot:
     config: Config | None  # None while it cannot be read.
     accounts: list[Account]

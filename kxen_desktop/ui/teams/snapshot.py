@@ -1,6 +1,6 @@
 """What the Team panel shows, read on a worker."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
 from kxen_desktop.engine.teams.crew import Crew
@@ -8,11 +8,12 @@ from kxen_desktop.store.errors import Damaged
 from kxen_desktop.store.sessions.endings import split_ending
 from kxen_desktop.store.teams.records import LEAD, LEFT, Member, Task
 from kxen_desktop.store.teams.team import Team
+from kxen_desktop.values import value_class
 
 State = Literal["working", "idle", "plan", "stopped", "left"]
 
 
-@dataclass(frozen=True)
+@value_class
 class ShownMember:
     member: Member
     state: State
@@ -20,7 +21,7 @@ class ShownMember:
     problem: str = ""
 
 
-@dataclass(frozen=True)
+@value_class
 class Snapshot:
     members: list[ShownMember] = field(default_factory=list)
     tasks: list[Task] = field(default_factory=list)

@@ -1,11 +1,12 @@
 """The design's few values. Every colour pair that carries text meets WCAG AA."""
 
-from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
 from PySide6.QtCore import QLocale
 from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QGuiApplication, QPalette
+
+from kxen_desktop.values import value_class
 
 READING_WIDTH = 760
 PAGE_MARGIN = 24
@@ -26,7 +27,7 @@ _CHINESE_FONTS = (
 Tone = Literal["text", "muted", "accent", "danger", "warning", "success", "on_accent"]
 
 
-@dataclass(frozen=True)
+@value_class
 class Colours:
     page: str
     sidebar: str

@@ -1,6 +1,6 @@
 """What can be done with a message: the line below it, and its context menu."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, auto
 
 from PySide6.QtCore import Signal
@@ -12,6 +12,7 @@ from kxen_desktop.ui.transcript.entries import Entry
 from kxen_desktop.ui.widgets.buttons import Button, CopyButton
 from kxen_desktop.ui.widgets.labels import ElidedLabel, Label
 from kxen_desktop.ui.widgets.layouts import Stretch, row
+from kxen_desktop.values import value_class
 
 
 class MessageAction(Enum):
@@ -28,7 +29,7 @@ class MessageAction(Enum):
     NEXT = auto()
 
 
-@dataclass(frozen=True)
+@value_class
 class Offers:
     """What the session allows just now."""
 

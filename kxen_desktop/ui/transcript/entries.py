@@ -1,26 +1,27 @@
 """What a row of the transcript shows. Entries are made on workers and never changed."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from PySide6.QtGui import QImage
 
 from kxen_desktop.ui.theme.tokens import Tone
+from kxen_desktop.values import value_class
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Prose:
     html: str  # Built here from escaped text; it names no resource.
     is_table: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Bubble:
     """What the user wrote, as they wrote it."""
 
     html: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Code:
     language: str
     text: str
@@ -28,14 +29,14 @@ class Code:
     depth: int = 0  # How many lists and quotes it sits in.
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Picture:
     data: str  # Base64.
     thumbnail: QImage = field(compare=False)
     on_right: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Fold:
     """Reasoning or a tool call: one line until it is opened."""
 
@@ -48,7 +49,7 @@ class Fold:
     tone: Tone = "muted"
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Remark:
     """A quiet line, such as an approval or an attachment."""
 
@@ -58,7 +59,7 @@ class Remark:
     on_right: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Alert:
     tone: Tone
     headline: str
@@ -66,7 +67,7 @@ class Alert:
     icon: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Activity:
     """The model is at work."""
 
@@ -76,7 +77,7 @@ class Activity:
 Block = Prose | Bubble | Code | Picture | Fold | Remark | Alert | Activity
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Entry:
     message_id: str  # Empty for a damaged line.
     role: str

@@ -3,7 +3,6 @@
 from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import (
@@ -37,6 +36,7 @@ from kxen_desktop.ui.transcript.present import (
     present_live,
     unconfirmed,
 )
+from kxen_desktop.values import value_class
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -48,7 +48,7 @@ MOST_CHARACTERS = 4 * CHARACTERS_AT_FIRST
 _NO_PARENT = QModelIndex()
 
 
-@dataclass(frozen=True)
+@value_class
 class _Tail:
     """The end of the log and the live reply, read together so that they change together."""
 

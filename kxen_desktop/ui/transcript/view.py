@@ -25,7 +25,7 @@ _TOP_MARGIN = 20
 _LINE_STEP = 32
 _READ_AHEAD_ROWS = 6
 _SPARE_WIDGETS = 12
-_BUILDING_SECONDS = 0.010  # Rows that are not built by then wait for the next pass.
+_BUILDING_SECONDS = 0.007  # Rows that are not built by then wait for the next pass.
 
 
 class TranscriptView(QAbstractScrollArea):

@@ -1,7 +1,7 @@
 """A card of rows, each with its name and explanation on the left and its controls on the right."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
@@ -12,6 +12,7 @@ from kxen_desktop.ui.widgets.buttons import Button, Kind
 from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import Item, Stretch, column, empty, row, rule
 from kxen_desktop.ui.widgets.page import heading
+from kxen_desktop.values import value_class
 
 
 class CardRow(QWidget):
@@ -69,7 +70,7 @@ def titled(title: str, note: str, *content: Item, tools: tuple[QWidget, ...] = (
     return column(top, *notes, *content, gap=8, margins=(0, 0, 0, 16))
 
 
-@dataclass(frozen=True)
+@value_class
 class Act:
     """A button. With an icon it shows only that."""
 
@@ -78,7 +79,7 @@ class Act:
     icon: str = ""
 
 
-@dataclass(frozen=True)
+@value_class
 class Line:
     name: str
     hint: str = ""
