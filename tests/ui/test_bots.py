@@ -197,6 +197,7 @@ def test_a_group_is_formed_and_a_question_is_answered(root, server, launch):
     app = launch()
     app.click((page := app.open_page("bots")).group_button)
     members = app.top_level(MembersDialog)
+    assert not members.moderator.isEnabled()
     for box in members.boxes.values():
         box.setChecked(True)
     app.click(members.submit_button)

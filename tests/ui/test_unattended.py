@@ -4,7 +4,7 @@ from unittest import mock
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QSystemTrayIcon
+from PySide6.QtWidgets import QScrollArea, QSystemTrayIcon
 
 from kxen_desktop.store.goals.records import Budget, Contract
 from kxen_desktop.store.schedules.cron import Cron
@@ -21,6 +21,7 @@ def set_goal(app, turns):
     app.window.commands.show_goal.trigger()
     app.click((view := app.window.goal.view).new_button)
     editor = app.top_level(GoalEditor)
+    assert not editor.findChild(QScrollArea).verticalScrollBar().maximum()
     app.click(editor.submit_button)
     app.wait(lambda: "objective" in editor.notice.detail.text())
     app.type(editor.objective, "Fix login")

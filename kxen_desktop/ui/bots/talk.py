@@ -174,6 +174,7 @@ class MembersDialog(FormDialog):
         before, chosen = self.moderator.value, self._chosen()
         self.moderator.offer([(self._names[it], it) for it in chosen])
         self.moderator.show_choice(before if before in chosen else next(iter(chosen), None))
+        self.moderator.setEnabled(bool(chosen))
         self.direct.setVisible(len(chosen) == 2 and self._talk is None)
 
     def _submit(self) -> None:

@@ -12,16 +12,21 @@ from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.json_read import validate_record
 from kxen_desktop.store.text import well_formed
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.theme.tokens import font, letters, small_font
+from kxen_desktop.ui.theme.tokens import PAGE_MARGIN, font, letters, small_font
 from kxen_desktop.ui.widgets.fields import NoteField, NumberField
 from kxen_desktop.ui.widgets.form_dialog import FormDialog
 from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import column, row
-from kxen_desktop.ui.widgets.page import scrolling
+from kxen_desktop.ui.widgets.page import height_inside, scrolling
 from kxen_desktop.ui.widgets.text_input import LineEdit
 
 _UNITS: dict[Limit, int] = {"tokens": 1, "turns": 1, "wall_clock_ms": 60_000}
 _USUAL_TURNS = 20
+
+
+def _in_units(amount: int, limit: Limit) -> int:
+    """Rounded up."""
+    return -(-amount // _UNITS[limit])
 
 
 class GoalEditor(FormDialog):
@@ -68,9 +73,11 @@ class GoalEditor(FormDialog):
             Label(hint, "muted", small_font(), wrap=True),
             gap=12,
         )
-        foot = self._foot(action if goal else self.tr("Start"), margins=(22, 0, 22, 18))
-        column((scrolling(form), 1), foot, on=self, gap=0)
-        self.resize(620, 440)
+        foot = self._foot(
+            action if goal else self.tr("Start"), margins=(PAGE_MARGIN, 0, PAGE_MARGIN, 18)
+        )
+        column(((area := scrolling(form)), 1), foot, on=self, gap=0)
+        self.resize(620, min(height_inside(area, 620) + foot.sizeHint().height(), 580))
         self._fill(goal)
         self._at_first = self._texts()
         self.objective.setFocus()
@@ -93,7 +100,7 @@ class GoalEditor(FormDialog):
         for limit, field in self.limits.items():
             if (most := getattr(goal.contract.budget, limit)) is not None:
                 room = 2 * goal.used(limit, now_ms()) * (goal.status == "budget_limited")
-                field.show_number(-(-max(most, room) // _UNITS[limit]))
+                field.show_number(_in_units(max(most, room), limit))
 
     def _submit(self) -> None:
         def done(goal: Goal) -> None:
@@ -105,9 +112,8 @@ class GoalEditor(FormDialog):
             budget = dict(self._goal.contract.budget) if self._goal else {}
             for limit, field in self.limits.items():
                 number, unit = field.number(), _UNITS[limit]
-                if number != -(
-                    -(budget.get(limit) or 0) // unit
-                ):  # Or it stays as exact as it was.
+                shown = _in_units(budget.get(limit) or 0, limit)
+                if number != shown:  # Or it stays as exact as it was.
                     budget[limit] = number and int(number) * unit
             before = dict(self._goal.contract) if self._goal else {}
             objective, criteria, constraints = self._texts()
