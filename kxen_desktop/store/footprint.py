@@ -43,6 +43,7 @@ class Footprint:
         self._kinds = {layout / name: kind for kind, names in _KINDS.items() for name in names}
         self._kinds |= {
             layout / "sessions" / ".recovery": Kind.BACKUPS,
+            layout.desktop / "backups": Kind.BACKUPS,
             layout.desktop / "calls": Kind.USAGE,
             layout.desktop / "imports.jsonl": Kind.USAGE,
         }

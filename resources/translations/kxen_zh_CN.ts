@@ -5560,11 +5560,11 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
     <message>
         <source>Grading fallback</source>
-        <translation>评审备用模型</translation>
+        <translation>评审备用</translation>
     </message>
     <message>
         <source>Helper fallback</source>
-        <translation>助手的备用模型</translation>
+        <translation>助手备用</translation>
     </message>
     <message>
         <source>Helpers</source>
@@ -7196,8 +7196,8 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>大小</translation>
     </message>
     <message>
-        <source>Such as kxen&apos;s goals, teams and bots.</source>
-        <translation>例如 kxen 的目标、团队和机器人。</translation>
+        <source>Such as goals, teams, bots and agent runs.</source>
+        <translation>例如目标、团队、机器人和智能体运行。</translation>
     </message>
     <message>
         <source>The only part that can be cleared with no loss.</source>
@@ -7378,6 +7378,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Members</source>
         <translation>成员</translation>
+    </message>
+    <message>
+        <source>No team yet</source>
+        <translation>还没有团队</translation>
     </message>
     <message>
         <source>Put Back on the Board</source>

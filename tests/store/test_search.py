@@ -171,3 +171,11 @@ def test_the_command_reads_beside_the_app_and_takes_any_text(root, session):
     assert "\x1b" not in kxenctl("search", "push").stdout
     assert kxenctl_json("search", "push", "--role", "assistant") == []
     assert "nothing to search" in kxenctl("search", " ", status=1).stderr
+
+
+def test_a_snippet_shows_a_tools_arguments_without_their_json(root, session, find):
+    call = ToolCallPart(
+        name="todo", input='{"items": ["mend"]}', args={"items": ["mend"]}, output=""
+    )
+    root.sessions.append(new_message(session, "assistant", [call]))
+    assert [it.snippet for it in find("mend")] == ["todo mend"]

@@ -26,7 +26,10 @@ def text_of(message: Message) -> str:
         if isinstance(part, TextPart | ReasoningPart):
             pieces.append(part.text)
         elif isinstance(part, ToolCallPart):
-            pieces += dict.fromkeys([part.name, *_values(part.input), *_values(part.args)])
+            # A summary that is only its arguments as JSON would put braces into snippets.
+            is_echo = part.args is not None and str(part.input).startswith('{"')
+            summary = None if is_echo else part.input
+            pieces += dict.fromkeys([part.name, *_values(summary), *_values(part.args)])
             pieces.append(part.output)
         elif isinstance(part, ApprovalPart):
             pieces.append(part.command)

@@ -26,7 +26,6 @@ from kxen_desktop.ui.widgets.form_dialog import FormDialog
 from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import Stretch, centred, column, row
 from kxen_desktop.ui.widgets.message_bar import MessageBar
-from kxen_desktop.ui.widgets.page import scrolling
 
 translate = words.translate
 _MOST_POSTS, _MOST_RUNS = 500, 3
@@ -148,18 +147,15 @@ class MembersDialog(FormDialog):
         self.moderator = ChoiceField(self.tr("Moderator"))
         self.direct = QCheckBox(self.tr("Use the direct conversation of these two"))
         note = self.tr("Two to six bots. A message that names none with @ goes to the moderator.")
-        column(
+        form = column(
             Label(self.windowTitle(), font=font(1.2, QFont.Weight.DemiBold)),
             Label(note, "muted", wrap=True),
-            (scrolling(column(*self.boxes.values(), gap=8)), 1),
+            *self.boxes.values(),
             row(Label(self.moderator.accessibleName()), self.moderator, Stretch, gap=8),
             self.direct,
-            self._foot(self.tr("Save")),
-            on=self,
-            gap=10,
-            margins=20,
+            gap=12,
         )
-        self.resize(560, 460)
+        self._lay_out(form, self.tr("Save"), 560)
         for bot_id, box in self.boxes.items():
             box.setChecked(talk is not None and bot_id in talk.bots)
             box.toggled.connect(self._update)

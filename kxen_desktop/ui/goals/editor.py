@@ -12,12 +12,11 @@ from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.json_read import validate_record
 from kxen_desktop.store.text import well_formed
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.theme.tokens import PAGE_MARGIN, font, letters, small_font
+from kxen_desktop.ui.theme.tokens import font, letters, small_font
 from kxen_desktop.ui.widgets.fields import NoteField, NumberField
 from kxen_desktop.ui.widgets.form_dialog import FormDialog
 from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import column, row
-from kxen_desktop.ui.widgets.page import height_inside, scrolling
 from kxen_desktop.ui.widgets.text_input import LineEdit
 
 _UNITS: dict[Limit, int] = {"tokens": 1, "turns": 1, "wall_clock_ms": 60_000}
@@ -73,11 +72,7 @@ class GoalEditor(FormDialog):
             Label(hint, "muted", small_font(), wrap=True),
             gap=12,
         )
-        foot = self._foot(
-            action if goal else self.tr("Start"), margins=(PAGE_MARGIN, 0, PAGE_MARGIN, 18)
-        )
-        column(((area := scrolling(form)), 1), foot, on=self, gap=0)
-        self.resize(620, min(height_inside(area, 620) + foot.sizeHint().height(), 580))
+        self._lay_out(form, action if goal else self.tr("Start"), 620)
         self._fill(goal)
         self._at_first = self._texts()
         self.objective.setFocus()

@@ -31,7 +31,7 @@ class StorageTab(Tab):
             Kind.BACKUPS: (self.tr("Backups"), self.tr("From repairs. Recovery lists them.")),
             Kind.USAGE: (self.tr("Usage"), ""),
             Kind.SETTINGS: (self.tr("Settings and keys"), ""),
-            Kind.OTHER: (self.tr("Other"), self.tr("Such as kxen's goals, teams and bots.")),
+            Kind.OTHER: (self.tr("Other"), self.tr("Such as goals, teams, bots and agent runs.")),
             Kind.CACHES: (
                 self.tr("Caches"),
                 self.tr("The only part that can be cleared with no loss."),

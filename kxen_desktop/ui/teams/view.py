@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtGui import QStandardItemModel
+from PySide6.QtGui import QFont, QStandardItemModel
 from PySide6.QtWidgets import QMenu, QWidget
 
 from kxen_desktop.store.teams import board
@@ -17,7 +17,7 @@ from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.teams.editors import add_task, add_teammate
 from kxen_desktop.ui.teams.member import MemberDialog, look_of
 from kxen_desktop.ui.teams.snapshot import Snapshot
-from kxen_desktop.ui.theme.tokens import small_font
+from kxen_desktop.ui.theme.tokens import font, small_font
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import Stretch, column, row
@@ -36,14 +36,18 @@ class TeamView(QWidget):
         self._session_id, self._shown = "", Snapshot()
         self.notice, self.deliver_button = Notice(), Button(self.tr("Deliver"))
         self.notice.add_buttons(self.deliver_button)
-        self.hint = Label(
+        about = Label(
             self.tr(
                 "Teammates are models that work on this session's job at the same time, each with "
                 "a role and a history of its own. Add one here, or ask the model to form a team."
             ),
             "muted",
+            small_font(),
             wrap=True,
         )
+        self.hint = QWidget()
+        headline = Label(self.tr("No team yet"), font=font(1.05, QFont.Weight.DemiBold))
+        column(headline, about, on=self.hint, gap=22, margins=(8, 2, 8, 0))
         self.members = RowList(self.tr("Members"), member_rows := QStandardItemModel(self))
         self.tasks = RowList(self.tr("Tasks"), task_rows := QStandardItemModel(self))
         self.member_rows, self.task_rows = member_rows, task_rows
@@ -58,7 +62,7 @@ class TeamView(QWidget):
         self.stop_button = Button(self.tr("Stop All"))
         self.resume_button = Button(self.tr("Resume All"))
         foot = row(self.stop_button, self.resume_button, Stretch, self.add_button, gap=4)
-        pieces = self.notice, column(self.hint, margins=(8, 0, 8, 0)), self.members
+        pieces = self.notice, self.hint, self.members
         column(*pieces, (self._board, 1000), Stretch, foot, on=self, gap=8, margins=(0, 6, 0, 0))
 
         self.members.picked.connect(self._open_member)

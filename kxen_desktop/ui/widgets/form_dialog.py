@@ -6,11 +6,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
+from kxen_desktop.ui.theme.tokens import PAGE_MARGIN
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.dialogs import confirm
 from kxen_desktop.ui.widgets.layouts import Stretch, column, row
 from kxen_desktop.ui.widgets.notice import Notice
+from kxen_desktop.ui.widgets.page import scrolling
 from kxen_desktop.ui.words import translate
+
+_TALLEST = 580
 
 
 class FormDialog(QDialog):
@@ -45,6 +49,17 @@ class FormDialog(QDialog):
         question = translate("FormDialog", "Discard your changes?")
         discard = partial(self.done, QDialog.DialogCode.Rejected)
         confirm(self, question, "", translate("FormDialog", "Discard"), discard)
+
+    def _lay_out(self, form: QLayout, action: str, width: int) -> None:
+        """Above the buttons, and tall enough to need no scrolling where a small screen allows."""
+        area = scrolling(form)
+        foot = self._foot(action, margins=(PAGE_MARGIN, 0, PAGE_MARGIN, 18))
+        column((area, 1), foot, on=self, gap=0)
+        content = area.widget()
+        assert content is not None
+        content.ensurePolished()
+        height = max(content.heightForWidth(width), content.minimumSizeHint().height())
+        self.resize(width, min(height + foot.sizeHint().height(), _TALLEST))
 
     def _foot(self, action: str, margins: int | tuple[int, int, int, int] = 0) -> QLayout:
         self.submit_button.set_face(action)

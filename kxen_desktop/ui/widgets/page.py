@@ -23,14 +23,6 @@ def scrolling(content: QLayout, width: int = READING_WIDTH, *, midway: bool = Fa
     return area
 
 
-def height_inside(area: QScrollArea, width: int) -> int:
-    """The height at which it need not scroll. Its own size hint stops at 24 lines."""
-    holder = area.widget()
-    assert holder is not None
-    holder.ensurePolished()
-    return max(holder.heightForWidth(width), holder.minimumSizeHint().height())
-
-
 def lay_out_page(page: QWidget, title: str, tools: list[Item], body: QWidget) -> None:
     page.setAccessibleName(title)
     bar = QWidget()
