@@ -53,6 +53,7 @@ def test_one_day_is_read_out_by_keyboard_and_pointer(root, launch, qtbot):
     pay(root, "ses_a", tokens=(90, 10), days_ago=1)
     pay(root, "ses_a", tokens=None, days_ago=1)
     app = launch()
+    app.window.resize(800, 600)  # So low that the scroll bar is there throughout, and no bar moves.
     page = app.open_page("usage")
     chart, yesterday = page.chart, page.chart.stacks.days[-2]
     ((_, bar),) = chart.segments(yesterday)
@@ -63,7 +64,8 @@ def test_one_day_is_read_out_by_keyboard_and_pointer(root, launch, qtbot):
         "cost UNKNOWN; test: ≥ 100 tokens  ·  1 UNKNOWN call"
     )
     chart.clearFocus()
-    qtbot.mouseMove(chart, bar.center().toPoint())
+    assert chart.day is None
+    qtbot.mouseMove(chart, chart.slot(yesterday).center().toPoint())
     app.wait(lambda: chart.day == yesterday)
 
 
