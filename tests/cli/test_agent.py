@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from kxen_desktop.cli.agent.arguments import parse
 from kxen_desktop.store.agent.definition import Policy, hash_of
 from kxen_desktop.store.json_write import pretty
 from tests.support.agent import DEFINITION, agent, launch, lines_of
@@ -106,6 +107,20 @@ def test_a_run_beside_the_app_and_its_next(task, server, workspace, data_dir):
 def test_a_failure_is_the_last_line(task, capabilities, more, cause):
     last = agent(*task(capabilities, more), status=1)[-1]
     assert (last["type"], cause in last["message"]) == ("error", True), last
+
+
+@pytest.mark.parametrize(
+    ("words", "command", "task"),
+    [
+        ("--allow-mcp --format=text --state-dir here session list", "session list", None),
+        ("--state-dir here run --task run", "", ["run"]),
+        ("--task run --state-dir here", "", ["run"]),
+    ],
+)
+def test_options_may_stand_before_the_command(words, command, task):
+    given = parse(words.split())
+    assert (given.command, given.state_dir.name) == (command, "here")
+    assert getattr(given, "task", None) == task
 
 
 def test_wrong_arguments_exit_2_but_two_tasks_1(task):

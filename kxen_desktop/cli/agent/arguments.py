@@ -17,6 +17,7 @@ _COMMANDS = {
     "run resolve": ("say how an UNKNOWN operation ended", "session run operation"),
 }
 _TEXT_OPTIONS = ("--task", "--output")
+_SWITCHES = ("--allow-mcp", "--allow-shell", "--consume-auth-file", "--stdin")
 
 
 def _path(text: str) -> Path:
@@ -30,8 +31,7 @@ _path.__name__ = "path"  # argparse names it in its error.
 
 def parse(argv: Sequence[str]) -> Namespace:
     """`command` is empty for a run. Exits 2 on wrong arguments."""
-    command = " ".join(argv[:2]) if " ".join(argv[:2]) in _COMMANDS else ""
-    rest = list(argv[2:] if command else argv[argv[:1] == ["run"] :])
+    command, rest = _split(list(argv))
     for place, word in enumerate(rest[:-1]):
         if word in _TEXT_OPTIONS and rest[place + 1].startswith("-"):  # Such as a list item.
             rest[place : place + 2] = [f"{word}={rest[place + 1]}", "\0"]
@@ -44,6 +44,17 @@ def parse(argv: Sequence[str]) -> Namespace:
         if not (arguments.resume or arguments.task or arguments.task_file or arguments.stdin):
             parser.error("give --task, --task-file, --stdin or --resume")
     return arguments
+
+
+def _split(argv: list[str]) -> tuple[str, list[str]]:
+    """The command's name, and all else. Options may stand before it."""
+    place = 0
+    while place < len(argv) and argv[place].startswith("-"):
+        place += 1 if argv[place] in _SWITCHES or "=" in argv[place] else 2
+    before, after = argv[:place], argv[place:]
+    if (command := " ".join(after[:2])) in _COMMANDS:
+        return command, before + after[2:]
+    return "", before + after[after[:1] == ["run"] :]
 
 
 def _parser(command: str) -> ArgumentParser:
