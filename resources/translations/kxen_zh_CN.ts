@@ -1367,6 +1367,10 @@
         <source>Stop and Quit</source>
         <translation>停止并退出</translation>
     </message>
+    <message>
+        <source>Work is still under way</source>
+        <translation>仍有工作在进行</translation>
+    </message>
 </context>
 <context>
     <name>CodeWidget</name>

@@ -1,5 +1,5 @@
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QMessageBox
 
 from kxen_desktop.store.sessions.endings import text_of
 from kxen_desktop.ui.teams.member import MemberDialog
@@ -188,3 +188,18 @@ def test_an_endless_script_is_cancelled_and_dismissed(app, server):
     app.click(card.dismiss_button)
     app.settle()
     assert not card.isVisible()
+
+
+def test_quitting_names_all_that_it_would_stop(app, server):
+    server.script(Call("team", action="spawn", name="ana", text="Work"), Finish())
+    server.script("half", Hold())
+    server.script(Hold(), to=ANA)
+    app.send("Form a team")
+    app.wait_for_text("half")
+    app.wait(lambda: server.asked_by(ANA))
+    app.window.close()
+    said = app.top_level(QMessageBox).informativeText()
+    assert "A reply is" in said
+    assert "A team is" in said
+    app.answer("Stop and Quit")
+    app.wait(lambda: app.exit_status == 0)

@@ -1,6 +1,6 @@
 """Closing the window: runs are stopped and every accepted write is finished first."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QDialog, QWidget
@@ -37,39 +37,40 @@ class Closer(QObject):
             if dialog.has_unsaved_text:
                 dialog.reject()  # It asks.
                 return
-        if not self._under_way and (bots := self._context.engine.bots.made) and bots.is_at_work:
-            title = self.tr("A bot is still at work")
-            text = self.tr("Quitting stops it. Its run waits for Resume on the Bots page.")
-            confirm(self._window, title, text, self.tr("Stop and Quit"), self._begin)
-            return
-        if not self._under_way and self._runs.has_team_at_work():
-            title = self.tr("A team is still at work")
-            text = self.tr("Quitting stops it. You can resume each teammate later.")
-            confirm(self._window, title, text, self.tr("Stop and Quit"), self._begin)
-            return
-        if (
-            not self._runs.count
-            and not self._under_way
-            and self._context.engine.commands.any_running
-        ):
-            title, text = self.tr("A command is still running"), self.tr("Quitting stops it.")
-            confirm(self._window, title, text, self.tr("Stop and Quit"), self._begin)
-            return
-        if not self._runs.count or self._under_way:
+        if self._under_way or not (work := list(self._work_under_way())):
             self._begin()
             return
-        confirm(
-            self._window,
-            self.tr("A reply is still being written"),
-            self.tr("Quitting stops it. What has arrived is saved and marked as interrupted."),
-            self.tr("Stop and Quit"),
-            self._begin,
-        )
+        title, text = work[0]
+        if len(work) > 1:
+            title = self.tr("Work is still under way")
+            text = "\n\n".join("\n".join(it) for it in work)
+        confirm(self._window, title, text, self.tr("Stop and Quit"), self._begin)
 
     def insist(self) -> None:
         """Close without a question, as when the system shuts down."""
         self._may_ask = False
         self._begin()
+
+    def _work_under_way(self) -> Iterator[tuple[str, str]]:
+        """What it is, and what becomes of it."""
+        engine = self._context.engine
+        if self._runs.count:
+            yield (
+                self.tr("A reply is still being written"),
+                self.tr("Quitting stops it. What has arrived is saved and marked as interrupted."),
+            )
+        elif engine.commands.any_running:
+            yield self.tr("A command is still running"), self.tr("Quitting stops it.")
+        if self._runs.has_team_at_work():
+            yield (
+                self.tr("A team is still at work"),
+                self.tr("Quitting stops it. You can resume each teammate later."),
+            )
+        if (bots := engine.bots.made) and bots.is_at_work:
+            yield (
+                self.tr("A bot is still at work"),
+                self.tr("Quitting stops it. Its run waits for Resume on the Bots page."),
+            )
 
     def _begin(self) -> None:
         if self._under_way:
