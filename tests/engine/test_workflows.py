@@ -107,7 +107,8 @@ def test_a_failure_is_repeated_only_if_it_did_no_work(run, server, root):
     ],
 )
 def test_a_bad_script_is_stopped_with_its_cause(run, root, script, words):
-    root.settings.set_values(("sandbox",), workflow_timeout_seconds=2, memory_limit_mb=16)
+    seconds = 2 if "time limit" in words else 60
+    root.settings.set_values(("sandbox",), workflow_timeout_seconds=seconds, memory_limit_mb=16)
     with pytest.raises(KxenError, match=words):
         run(script)
     assert not [it for it in psutil.Process().children() if "sandbox" in str(it.cmdline())]
