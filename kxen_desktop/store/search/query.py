@@ -51,15 +51,15 @@ def candidates(db: sqlite3.Connection, query: Query) -> Iterator[Candidate]:
     """A common needle fills a page from the newest messages. The trigrams are for a rare one."""
     seen: set[int] = set()
 
-    def unseen(trigrams: str | None, most: int) -> Iterator[Candidate]:
-        for candidate in _matching(db, query, trigrams, most):
+    def unseen(trigrams: str | None, most: int, skipped: int = 0) -> Iterator[Candidate]:
+        for candidate in _matching(db, query, trigrams, most, skipped):
             if candidate.key not in seen:
                 seen.add(candidate.key)
                 yield candidate
 
     yield from unseen(None, _READ_DIRECTLY)
     if len(seen) > 1:  # At that rate, a little more reading fills a page.
-        yield from unseen(None, _READ_DIRECTLY * 30)
+        yield from unseen(None, _READ_DIRECTLY * 30, skipped=_READ_DIRECTLY)
     if (trigrams := _trigrams(db, query.needle)) != "":
         yield from unseen(trigrams, -1)
 
@@ -74,20 +74,22 @@ def family_of(db: sqlite3.Connection, session_id: str) -> str:
 
 
 def _matching(
-    db: sqlite3.Connection, query: Query, trigrams: str | None, most: int
+    db: sqlite3.Connection, query: Query, trigrams: str | None, most: int, skipped: int
 ) -> Iterator[Candidate]:
     source = "messages m INDEXED BY by_time"
     if trigrams:
         source = "trigrams(:trigrams) CROSS JOIN messages m ON m.key = trigrams.rowid"
-    # The inner query sorts small rows. The outer reads texts only until the caller has enough.
+    # The inner query sorts small rows. The outer reads texts only until the caller has enough,
+    # and as bytes, which SQLite compares faster.
     rows = db.execute(
         f"""SELECT c.* FROM (
             SELECT m.key, s.id, m.start, m.size FROM {source} CROSS JOIN sessions s
             WHERE s.key = m.session AND (:role IS NULL OR m.role = :role)
                 AND {_FILTERS.format(time="m.created_at")}
-            ORDER BY m.created_at DESC, s.created_at, m.key DESC LIMIT :most OFFSET 0
-        ) c CROSS JOIN texts t WHERE t.key = c.key AND instr(t.text, :needle)""",
-        vars(query) | {"needle": query.needle, "trigrams": trigrams, "most": most},
+            ORDER BY m.created_at DESC, s.created_at, m.key DESC LIMIT :most OFFSET :skipped
+        ) c CROSS JOIN texts t WHERE t.key = c.key AND instr(CAST(t.text AS BLOB), :needle)""",
+        vars(query)
+        | {"needle": query.needle.encode(), "trigrams": trigrams, "most": most, "skipped": skipped},
     )
     return map(Candidate._make, rows)
 
