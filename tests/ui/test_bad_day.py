@@ -67,14 +67,16 @@ def test_nothing_shown_is_lost_and_nothing_is_repeated(engine, root, server, tmp
             ) as app,
             ThreadPoolExecutor() as pool,
         ):
-            assert "ready\n" in iter(app.stdout.readline, "")
-            assert len(server.requests) == requests, "nothing resumes unasked"
-            said = pool.submit(app.stdout.read)
-            print(file=app.stdin, flush=True)
-            wait_until(lambda before=requests: len(server.requests) > before)
-            time.sleep(chance.uniform(0, 4))
-            assert app.poll() is None
-            app.kill()
+            try:
+                assert "ready\n" in iter(app.stdout.readline, "")
+                assert len(server.requests) == requests, "nothing resumes unasked"
+                said = pool.submit(app.stdout.read)
+                print(file=app.stdin, flush=True)
+                wait_until(lambda before=requests: len(server.requests) > before)
+                time.sleep(chance.uniform(0, 4))
+                assert app.poll() is None
+            finally:
+                app.kill()
         shown.update(re.findall(r"shown (\S+)\n", said.result()))
         sent.update(re.findall(r"sent (\S+)\n", said.result()))
         time.sleep(0.2)  # For requests that were on their way.
