@@ -23,7 +23,6 @@ from kxen_desktop.disk.filesystem import (
     Trashed,
 )
 from kxen_desktop.disk.trash import trashed_from
-from kxen_desktop.language import tr
 
 if sys.platform == "win32":
     from kxen_desktop.disk import windows
@@ -127,12 +126,12 @@ class LocalFileSystem:
         _despite_sharing_violations(native(path).rmdir)
 
     def trash(self, path: Path) -> None:
-        if sys.platform == "win32" and not windows.has_recycle_bin(path):
-            # send2trash would erase it without a word.
-            raise OSError(errno.ENOTSUP, tr("this drive has no Recycle Bin"), str(path))
+        if sys.platform == "win32":
+            windows.recycle(path)
+            return
         if os.environ.get("XDG_DATA_HOME") == "":  # It would make ./Trash of that.
             del os.environ["XDG_DATA_HOME"]
-        from send2trash import send2trash  # Late: it loads system frameworks on macOS and Windows.
+        from send2trash import send2trash  # Late: it loads system frameworks on macOS.
 
         send2trash(path)
 

@@ -6,6 +6,7 @@ assert sys.platform == "win32"
 
 import _winapi
 import ctypes
+import errno
 import msvcrt
 import os
 import re
@@ -16,6 +17,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from kxen_desktop.disk.paths import display_path, extended_windows_path
+from kxen_desktop.language import tr
 
 _SHARE_ALL = 0x7  # With deletion, or a reader would make a rename fail.
 _OPENS_FOLDERS, _OPENS_LINKS = 0x02000000, 0x00200000
@@ -23,7 +25,7 @@ _RIGHT_TO_DELETE, _RENAME_REQUEST, _REPLACE_AS_POSIX = 0x10000, 22, 0x3
 _CANNOT_FLUSH = (1, 5, 50, 87)  # Invalid function, denied, not supported, invalid parameter.
 _ACCESS_LIST, _NOT_INHERITED = 0x4, 0x80000000
 _LONGEST_PLAIN_PATH, _LONGEST_PATH = 240, 32_768
-_FIXED_DRIVE = 3
+_FIXED_DRIVE, _NOT_IMPLEMENTED = 3, 0x80004001
 # Everyone, Users, Authenticated Users, Interactive, Guests, Anonymous and Domain Users.
 _GRANT_TO_OTHERS = re.compile(r"\(A;[^)]*;(WD|BU|AU|IU|BG|AN|DU)\)")
 
@@ -92,6 +94,20 @@ def others_can_read(path: Path) -> bool:
     convert = _security.ConvertSecurityDescriptorToStringSecurityDescriptorW
     _check(convert(descriptor, 1, _ACCESS_LIST, byref(text), None))
     return bool(_GRANT_TO_OTHERS.search(_taken(text)))
+
+
+def recycle(path: Path) -> None:
+    if not has_recycle_bin(path):  # send2trash would erase it without a word.
+        raise OSError(errno.ENOTSUP, tr("this drive has no Recycle Bin"), str(path))
+    import pywintypes  # Late, like the rest: they load COM.
+    from send2trash.win import legacy, modern
+
+    try:
+        modern.send2trash(path)
+    except pywintypes.com_error as error:  # It converts only those of the deletion itself.
+        if error.hresult & 0xFFFFFFFF != _NOT_IMPLEMENTED:
+            raise OSError(None, error.strerror, str(path), error.hresult) from error
+        legacy.send2trash(path)
 
 
 def has_recycle_bin(path: Path) -> bool:

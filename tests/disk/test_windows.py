@@ -2,6 +2,7 @@
 
 import sys
 import threading
+from unittest import mock
 
 import pytest
 
@@ -93,5 +94,19 @@ def test_a_drive_without_a_recycle_bin_keeps_its_file(tmp_path, monkeypatch):
     assert windows.has_recycle_bin(tmp_path / "a")
     monkeypatch.setattr(windows._kernel, "GetDriveTypeW", lambda _: 4)  # A network drive.
     with pytest.raises(OSError, match="Recycle Bin"):
+        fs.trash(tmp_path / "a")
+    assert fs.stamp(tmp_path / "a")
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows recycles through COM")
+def test_a_shell_that_fails_is_an_os_error_and_the_file_stays(tmp_path):
+    import pywintypes
+
+    fs.create(tmp_path / "a", b"")
+    failure = pywintypes.com_error(-2147221164, "Class not registered", None, None)
+    with (
+        mock.patch("pythoncom.CoCreateInstance", side_effect=failure),
+        pytest.raises(OSError, match="not registered"),
+    ):
         fs.trash(tmp_path / "a")
     assert fs.stamp(tmp_path / "a")

@@ -261,6 +261,7 @@ def test_a_folder_that_was_made_again_is_still_watched(root, personal):
     watcher.follow(None)
     try:
         shutil.rmtree(personal / "notes")
+        wait_until(lambda: not any(personal.glob("note*")))  # Windows waits for the watch.
         (personal / "notes").mkdir()
 
         def hears_an_edit():
