@@ -18,7 +18,7 @@ from kxen_desktop.store.knowledge.watcher import KnowledgeWatcher
 from kxen_desktop.store.layout import Layout
 from kxen_desktop.store.root import DataRoot
 from tests.support.data import files_in, make_link, read_json, write
-from tests.support.processes import kxenctl, kxenctl_json, wait_until
+from tests.support.processes import UNDER_WINE, kxenctl, kxenctl_json, wait_until
 
 SKILL = "---\nname: ship\ndescription: Release it\n---\nSteps"
 
@@ -254,6 +254,7 @@ def test_a_claim_in_the_project_is_not_read(claim, restart, workspace, personal)
     assert (restart().findings(), files_in(personal)) == ([], {})
 
 
+@pytest.mark.skipif(UNDER_WINE, reason="Wine removes no folder while it is watched")
 def test_a_folder_that_was_made_again_is_still_watched(root, personal):
     woken = threading.Event()
     watcher = KnowledgeWatcher(root, woken.set)
