@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QInputMethodEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
+from kxen_desktop.disk.local import LocalFileSystem
 from kxen_desktop.ui.sessions.model import SESSION_ROLE
 from kxen_desktop.ui.transcript.rich_text import RichText
 from kxen_desktop.ui.widgets.labels import Label
@@ -166,6 +167,8 @@ class Driver:
         self.quit()
         shutil.rmtree(root)
         copy.rename(root)
+        if (keys := root / "auth.json").exists():  # On Windows, a copy has lost its access list.
+            LocalFileSystem().chmod(keys, 0o600)
 
     def quit(self):
         if self.exit_status is None:
