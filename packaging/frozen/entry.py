@@ -18,7 +18,9 @@ def restore_environment() -> None:
         if original := users.pop("LD_LIBRARY_PATH_ORIG", None):
             users["LD_LIBRARY_PATH"] = original
     elif sys.platform == "win32":
-        os.add_dll_directory(vars(sys)["_MEIPASS"])
+        os.add_dll_directory(bundle := vars(sys)["_MEIPASS"])
+        folders = users.get("PATH", "").split(os.pathsep)  # pywin32's is added before any hook.
+        users["PATH"] = os.pathsep.join(it for it in folders if not it.startswith(bundle))
         ctypes.windll.kernel32.SetDllDirectoryW(None)
     for name in os.environ.keys() - users.keys():
         del os.environ[name]

@@ -42,7 +42,7 @@ class ShortcutsDialog(QDialog):
         area.setAccessibleName(self.windowTitle())
         area.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         column(area, on=self)
-        self.resize(letters(80), min(parent.height() - 40, 700))
+        self.resize(min(letters(80), parent.width()), min(parent.height() - 40, 700))
 
 
 def _row(name: str, keys: list[str]) -> CardRow:
