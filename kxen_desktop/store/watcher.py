@@ -86,7 +86,7 @@ class RootWatcher:
         if bundles or lost_track:
             self._root.deletions.recover()
         for session_id in set(filter(None, map(_session_of, touched))):
-            self._root.sessions.notice_changes(session_id)
+            self._root.deletions.notice_changes(session_id)
             if f"{session_id}.queue.json" in touched:
                 self._root.feed.publish(QueueChanged(session_id))
 

@@ -3,6 +3,7 @@
 import errno
 import shutil
 import sys
+import threading
 
 from PySide6.QtTest import QAbstractItemModelTester
 from PySide6.QtWidgets import QApplication
@@ -72,6 +73,23 @@ def test_a_trash_that_refuses_loses_nothing(app, app_fs, server, stored, session
     app.settle()
     app.turn("more")
     assert texts(stored, session) == ["question", "OK", "more", "OK"]
+
+
+def test_a_session_stays_open_if_the_watcher_looks_amid_a_refused_deletion(app, app_fs, session):
+    app.turn("question")
+    look = threading.Thread(target=app.context.root.deletions.notice_changes, args=(session,))
+
+    def refuse(path):
+        look.start()
+        look.join(0.3)
+        raise OSError(errno.EACCES, "no", str(path))
+
+    app_fs.trash = refuse
+    delete(app)
+    app.answer("OK")
+    look.join()
+    app.settle()
+    assert app.chat.session_id == session
 
 
 def test_restore_from_a_folder(app):

@@ -93,6 +93,11 @@ class Deletions(Store):
         finally:
             run_lock.release()
 
+    def notice_changes(self, session_id: str) -> None:
+        """Not amid a deletion: the files are gone then, but come back if the trash refuses."""
+        with self._guard:
+            self._sessions.notice_changes(session_id)
+
     def in_trash(self) -> list[DeletedSession] | None:
         """Newest first, and without the sessions that are live. None if it cannot be read."""
         deleted = self._bundles_in_trash()
