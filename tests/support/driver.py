@@ -163,7 +163,9 @@ class Driver:
     def crash(self):
         """Leave the root as a kill at this moment would. Nothing may be writing just now."""
         root = self.context.root.layout.root
-        copy = shutil.copytree(root, root.with_name("crashed"), ignore=ignore_patterns("*.lock"))
+        # The index is written in the background, so no copy of it is sound. It is built anew.
+        in_use = ignore_patterns("*.lock", "search.sqlite*")
+        copy = shutil.copytree(root, root.with_name("crashed"), ignore=in_use)
         self.quit()
         shutil.rmtree(root)
         copy.rename(root)
