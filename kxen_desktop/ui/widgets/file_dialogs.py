@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QToolButton, QWidget
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QListView, QToolButton, QWidget
 
 from kxen_desktop.ui.theme.icons import icon
 
@@ -57,3 +57,24 @@ def _open(dialog: QFileDialog) -> None:
     for button in dialog.findChildren(QToolButton):
         if name := _ICONS.get(button.objectName()):
             button.setIcon(icon(name, "text"))
+    field = dialog.findChild(QLineEdit, "fileNameEdit")
+    rows = dialog.findChild(QListView, "listView")
+    if field and rows:
+        _keep_what_is_typed(field, rows)
+
+
+def _keep_what_is_typed(field: QLineEdit, rows: QListView) -> None:
+    """Let keys that arrive ahead of the focus count like any others.
+
+    Qt selects the row that the text names. If the field lacks the focus, it also keeps the rows
+    of earlier keys and writes them back into the field, and then closes without a choice.
+    """
+    selection = rows.selectionModel()
+
+    def before_qt_selects() -> None:
+        if not field.hasFocus():
+            selection.blockSignals(True)
+            selection.clear()
+
+    field.textEdited.connect(before_qt_selects)
+    field.textChanged.connect(lambda: selection.blockSignals(False))
