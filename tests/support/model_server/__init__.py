@@ -1,0 +1,25 @@
+"""A scripted model on loopback that speaks three protocols, and is as strict as a real one.
+
+Its rules come from the providers' own SDKs and documents, never from the product, which they judge.
+"""
+
+from .families import FAMILIES, Family
+from .received import Received
+from .server import ModelServer, unused_url
+from .steps import Call, Drop, Finish, Hold, Page, Raw, Refuse, Think
+
+__all__ = [
+    "FAMILIES",
+    "Call",
+    "Drop",
+    "Family",
+    "Finish",
+    "Hold",
+    "ModelServer",
+    "Page",
+    "Raw",
+    "Received",
+    "Refuse",
+    "Think",
+    "unused_url",
+]
