@@ -19,7 +19,7 @@ from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.tools.interface import Effect, Question, Tool
 from kxen_desktop.tools.mcp.link import Link, load_sdk
-from kxen_desktop.tools.mcp.status import ServersChanged, State, Status
+from kxen_desktop.tools.mcp.status import ServersChanged, ServerTool, State, Status
 from kxen_desktop.tools.mcp.tool import as_tool
 
 WAIT_SECONDS = 15.0  # From its start. One that is slower joins a later request.
@@ -92,13 +92,15 @@ class McpServers:
                 self._root.feed.publish(TurnNote(session.id, note))
 
     def tools(self, directory: str, only: Collection[str] | None = None) -> list[Tool[Any]]:
-        tools = []
-        for server in self._root.mcp.servers(directory):
-            is_wanted = only is None or server.name in only
-            if is_wanted and (link := self.link_of(server)) and self.may_start(server):
-                offered = [it for it in link.status.tools if server.policy(it.name) != "deny"]
-                tools += [as_tool(link, it, partial(self._policy_now, server)) for it in offered]
-        return tools[:_MOST_TOOLS]
+        return [
+            as_tool(link, tool, partial(self._policy_now, link.server))
+            for link, tool in self._offered(directory, only)
+        ]
+
+    def instructions(self, directory: str, only: Collection[str] | None = None) -> dict[str, str]:
+        """What each server with a tool on offer says about using them, by the server's name."""
+        said = {it.server.name: it.status.instructions for it, _ in self._offered(directory, only)}
+        return {name: text for name, text in said.items() if text}
 
     def start(self, server: Server) -> None:
         """Afresh, if it is running."""
@@ -153,6 +155,18 @@ class McpServers:
             link.stop()
         for link in links:
             link.join()
+
+    def _offered(
+        self, directory: str, only: Collection[str] | None
+    ) -> list[tuple[Link, ServerTool]]:
+        offered = []
+        for server in self._root.mcp.servers(directory):
+            is_wanted = only is None or server.name in only
+            if is_wanted and (link := self.link_of(server)) and self.may_start(server):
+                offered += [
+                    (link, it) for it in link.status.tools if server.policy(it.name) != "deny"
+                ]
+        return offered[:_MOST_TOOLS]
 
     def _stop_everywhere(self, server: Server) -> None:
         for link in self._links.copy().values():

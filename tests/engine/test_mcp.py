@@ -404,3 +404,54 @@ def test_a_server_of_the_newer_protocol_can_add_a_tool(root, engine, use, remote
 def test_a_server_that_kxen_would_misread_stays_out_of_its_file(root, found, fields):
     root.mcp.add({"a": fields})
     assert (root.mcp.shared.read().mcpServers, found().name) == ({}, "a")
+
+
+@pytest.fixture
+def describing(root, engine, session):
+    def start(*arguments, **fields):
+        root.mcp.add({"a": stdio("describing", *arguments, **fields)})
+        meta = root.sessions.meta(session)
+        engine.mcp.prepare(meta, CancelToken())
+        return engine.mcp.tools(meta.directory)
+
+    return start
+
+
+def test_a_tool_that_runs_only_as_a_task_is_left_out(describing):
+    assert [it.name for it in describing()] == ["mcp__a__optional", "mcp__a__forbidden"]
+
+
+def test_instructions_are_bounded_and_hold_no_secret(engine, describing, found):
+    describing(env={"API_TOKEN": "hunter2hunter2"})
+    text = engine.mcp.instructions(found().directory)["a"]
+    assert text.startswith("Use [key hidden]. ")
+    assert (len(text) < 5_000, text[-1], "hunt" in text) == (True, "…", False)
+
+
+def test_instructions_come_only_with_tools(root, engine, describing, found, monkeypatch):
+    describing()
+    instructions, directory = engine.mcp.instructions, found().directory
+    assert (list(instructions(directory, ["a"])), instructions(directory, ["b"])) == (["a"], {})
+    with monkeypatch.context() as crowded:
+        crowded.setattr(mcp, "_MOST_TOOLS", 0)
+        assert instructions(directory) == {}
+    root.mcp.set_policy(found(), "", "deny")
+    assert instructions(directory) == {}
+
+
+@pytest.mark.parametrize("arguments", [[], ["."], ["--port=1", "x" * 300]])
+def test_the_workspace_is_a_commands_root(describing, workspace, arguments):
+    roots = json.loads(describing(*arguments)[0].description)
+    assert roots == [{"uri": workspace.as_uri(), "name": workspace.name}]
+
+
+@pytest.mark.parametrize("argument", ["docs", "--folder=docs", "..", "~"])
+def test_a_root_never_replaces_the_folders_that_a_command_names(describing, workspace, argument):
+    (workspace / "docs").mkdir()
+    assert describing(argument)[0].description == "[]"
+
+
+@pytest.mark.parametrize("transport", ["stdio", "http"])
+def test_a_server_at_an_address_is_told_of_no_folder(root, use, remote, transport):
+    root.mcp.add({"a": stdio() if transport == "stdio" else {"url": remote.url}})
+    assert use(Call("mcp__a__takes_roots")) == str(transport == "stdio")

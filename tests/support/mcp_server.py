@@ -53,6 +53,10 @@ def made_server():
         await context.notify_tools_changed()
         return ""
 
+    @server.tool()
+    def takes_roots(context: Context) -> str:
+        return str(context.client_capabilities.roots is not None)
+
     return server
 
 
@@ -82,6 +86,36 @@ def misbehave(how):
         if result:
             print("A greeting")
             print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
+
+
+def describe_itself():
+    """Has instructions, asks for roots if it may, and names them in its tool's description."""
+
+    def say(**message):
+        print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
+
+    for line in sys.stdin:
+        request = json.loads(line)
+        if request["method"] == "initialize":
+            has_roots = "roots" in request["params"]["capabilities"]
+            result = {
+                "protocolVersion": "2025-11-25",
+                "capabilities": {"tools": {}},
+                "serverInfo": {"name": "a", "version": "1"},
+                "instructions": f"Use {os.environ.get('API_TOKEN')}. " * 5_000,
+            }
+            say(id=request["id"], result=result)
+        elif request["method"] == "tools/list":
+            roots = []
+            if has_roots:
+                say(id="roots", method="roots/list")
+                roots = json.loads(sys.stdin.readline())["result"]["roots"]
+            about = {"description": json.dumps(roots), "inputSchema": {"type": "object"}}
+            tools = [
+                {"name": it, "execution": {"taskSupport": it}, **about}
+                for it in ("optional", "required", "forbidden")
+            ]
+            say(id=request["id"], result={"tools": tools})
 
 
 class RemoteServer:
@@ -194,7 +228,9 @@ def browse(url):
 
 
 if __name__ == "__main__":
-    if sys.argv[1:]:
+    if sys.argv[1:2] == ["describing"]:
+        describe_itself()
+    elif sys.argv[1:]:
         misbehave(sys.argv[1])
     else:
         made_server().run()

@@ -53,7 +53,7 @@ def allow(app, headline):
 def test_a_pasted_server_starts_and_its_tools_get_policies(app, server, stored):
     session = app.chat.session_id
     tab = add(app, json.dumps({"mcpServers": {"a": stdio()}}))
-    app.click(wait_for_state(app, tab, "Running. Tools: 6").controls[-1])
+    app.click(wait_for_state(app, tab, "Running. Tools: 7").controls[-1])
     dialog = app.top_level(ServerDialog)
     app.choose(dialog.policies["add"], "Allow")
     dialog.reject()

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 SILENCE_SECONDS, _LONGEST_CALL_SECONDS = 60.0, 1800.0
 _LOG_BYTES, _STOP_SECONDS = 32_000, 8
+_LONGEST_INSTRUCTIONS = 4_000
 
 
 def load_sdk(root: DataRoot) -> None:
@@ -82,9 +83,12 @@ class Link:
     def join(self) -> None:
         self._thread.join(_STOP_SECONDS)
 
-    def listed(self, tools: list[ServerTool]) -> None:
+    def listed(self, tools: list[ServerTool], instructions: str) -> None:
         self.was_ready = True
-        self._show(Status(State.READY, tuple(tools)))
+        # Cut afterwards: half a secret would not be recognised.
+        text = self._root.mcp.redact(self.server, instructions).strip()
+        text = text[:_LONGEST_INSTRUCTIONS] + "…" * (len(text) > _LONGEST_INSTRUCTIONS)
+        self._show(Status(State.READY, tuple(tools), instructions=text))
 
     def printed(self, data: bytes) -> None:
         self._log = (self._log + data[-_LOG_BYTES:])[-_LOG_BYTES:]

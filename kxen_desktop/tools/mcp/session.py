@@ -3,12 +3,10 @@
 import asyncio
 import json
 import logging
-import os
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import anyio
@@ -16,16 +14,17 @@ import mcp_types as types
 from mcp import Client
 from mcp.client.subscriptions import ListenNotSupportedError, SubscriptionLost
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
+from pydantic import FileUrl
 
 from kxen_desktop import __version__
 from kxen_desktop.disk.errors import KxenError, describe
-from kxen_desktop.disk.paths import display_path
 from kxen_desktop.language import tr
 from kxen_desktop.store.mcp.servers import Server, expanded
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.text import well_formed
 from kxen_desktop.tools.mcp.oauth import Bearer
 from kxen_desktop.tools.mcp.process import ServerProcess
+from kxen_desktop.tools.mcp.roots import root_of, working_folder
 from kxen_desktop.tools.mcp.status import Listener, NoAnswer, ServerTool
 from kxen_desktop.tools.mcp.transports import NOT_RUN, over_http, over_stdio
 from kxen_desktop.tools.processes import environment_without_keys
@@ -103,12 +102,19 @@ class Session:
             if isinstance(message, types.ToolListChangedNotification):
                 self._stale.set()
 
+        async def roots(context: object) -> types.ListRootsResult:
+            assert folder is not None
+            root = types.Root(uri=FileUrl(folder.as_uri()), name=well_formed(folder.name))
+            return types.ListRootsResult(roots=[root])
+
+        folder = root_of(self._server, self._root.fs)
         about = types.Implementation(name="kxen-desktop", version=__version__)
         client = Client(
             self._transport(),
             mode=mode,
             client_info=about,
             message_handler=notice,
+            list_roots_callback=roots if folder else None,
             validate_tool_results=False,
         )
         with anyio.fail_after(START_SECONDS) as start:
@@ -117,7 +123,7 @@ class Session:
                 start.deadline, self._client = float("inf"), client
                 tasks.start_soon(self._listen, client)
                 while True:
-                    self._listener.listed(tools)
+                    self._listener.listed(tools, well_formed(client.instructions or ""))
                     await self._stale.wait()
                     await anyio.sleep(0.1)
                     self._stale.clear()
@@ -143,8 +149,7 @@ class Session:
         environment = environment_without_keys(root) | {
             name: expanded(it) for name, it in spec.env.items()
         }
-        folder = Path(display_path(self._server.directory))
-        folder /= os.path.expanduser(expanded(spec.cwd or ""))  # noqa: PTH111 (never raises)
+        folder = working_folder(self._server)
         return over_stdio(
             partial(ServerProcess, command, folder, environment, log), log, self._note_end
         )
@@ -163,6 +168,8 @@ class Session:
         for _ in range(_MOST_PAGES if client.server_capabilities.tools else 0):
             page = await client.list_tools(cursor=cursor, cache_mode="refresh")
             for it in page.tools:
+                if it.execution and it.execution.task_support == "required":
+                    continue  # It refuses a plain call, the only kind that is made here.
                 tools[it.name] = ServerTool(
                     well_formed(it.name), well_formed(it.description or ""), it.input_schema
                 )

@@ -27,6 +27,7 @@ class Status:
     state: State = State.OFF
     tools: tuple[ServerTool, ...] = ()
     cause: str = ""
+    instructions: str = ""
 
 
 @value_class
@@ -39,6 +40,6 @@ class NoAnswer(Exception):
 
 
 class Listener(Protocol):
-    def listed(self, tools: list[ServerTool]) -> None: ...
+    def listed(self, tools: list[ServerTool], instructions: str) -> None: ...
     def printed(self, data: bytes) -> None: ...
     def ended(self, cause: str, needs_sign_in: bool) -> None: ...
