@@ -12,6 +12,7 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.imports import TOOL_NAMES, ImportedSpending, Tool
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.settings.catalog import Rates
 from kxen_desktop.store.settings.config import Limits
 from kxen_desktop.store.usage.budgets import Budget
 from kxen_desktop.store.usage.calls import Call
@@ -30,7 +31,7 @@ class Spent:
     cut_short: int = 0  # Calls whose count stopped before they did.
     dollars: float | None = None  # None if no part of it has a price.
     estimated: bool = False
-    unpriced: bool = False
+    unpriced: bool = False  # Some of its cost is not known.
 
     @property
     def tokens(self) -> int:
@@ -182,9 +183,8 @@ def usage_csv(cells: Iterable[Cell]) -> str:
         )
         basis = "estimate" if spent.estimated else "your prices"  # English
         cost = ("UNKNOWN", "") if spent.dollars is None else (f"{spent.dollars:.6f}", basis)
-        writer.writerow(
-            [*names, *counts, str(spent.is_lower_bound).upper(), *cost, cell.imported_from]
-        )
+        is_lower_bound = spent.is_lower_bound or (spent.unpriced and spent.dollars is not None)
+        writer.writerow([*names, *counts, str(is_lower_bound).upper(), *cost, cell.imported_from])
     return "\ufeff" + text.getvalue()
 
 
@@ -205,7 +205,13 @@ def _imported_cells(root: DataRoot, limits: Limits) -> list[Cell]:
     cells = []
     for (day, model, tool), spendings in sums.items():
         spent = total(Spent(it.input, it.output, it.cache_read) for it in spendings)
-        priced = _with_cost(spent, sum(it.cache_write for it in spendings), model, root, limits)
+        price = root.settings.catalog.price(model.provider, model.model)
+        written = sum(it.cache_write for it in spendings)
+        priced = _with_cost(spent, written, model.provider, price, limits)
+        # Sums do not tell whether a call was long enough for a dearer tier, only that none was.
+        largest = max(it.input for it in spendings)
+        if priced.estimated and price and price.for_call(largest) is not price:
+            priced = replace(priced, unpriced=True)
         cells.append(Cell(day, model.provider, model.model or None, priced, TOOL_NAMES[tool]))
     return cells
 
@@ -215,21 +221,23 @@ def _spent_on(call: Call, root: DataRoot, limits: Limits) -> Spent:
     if not call.reported:
         return Spent(unknown_calls=1)
     spent = Spent(call.input, call.output, detail.cache_read, cut_short=int(detail.is_partial))
-    return _with_cost(spent, detail.cache_write, detail.model, root, limits)
+    price = root.settings.catalog.price(detail.model.provider, detail.model.model)
+    rates = price.for_call(call.input) if price else None
+    return _with_cost(spent, detail.cache_write, detail.model.provider, rates, limits)
 
 
 def _with_cost(
-    spent: Spent, cache_write: int, model: ModelRef, root: DataRoot, limits: Limits
+    spent: Spent, cache_write: int, provider: str, rates: Rates | None, limits: Limits
 ) -> Spent:
-    if (own := _own_price(spent, model.provider, limits)) is not None:
+    if (own := _own_price(spent, provider, limits)) is not None:
         return _priced(spent, own)
-    if (price := root.settings.catalog.price(model.provider, model.model)) is None:
+    if rates is None:
         return _priced(spent, None)
     millionths = (
-        max(spent.input - spent.cached - cache_write, 0) * price.input
-        + spent.cached * (price.input if price.cache_read is None else price.cache_read)
-        + cache_write * (price.input if price.cache_write is None else price.cache_write)
-        + spent.output * price.output
+        max(spent.input - spent.cached - cache_write, 0) * rates.input
+        + spent.cached * (rates.input if rates.cache_read is None else rates.cache_read)
+        + cache_write * (rates.input if rates.cache_write is None else rates.cache_write)
+        + spent.output * rates.output
     )
     return replace(_priced(spent, millionths / 1e6), estimated=True)
 

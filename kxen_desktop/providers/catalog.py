@@ -10,7 +10,14 @@ from kxen_desktop.providers.loose_json import pick, pick_count, pick_list, pick_
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.json_read import parse_value, validate_record
-from kxen_desktop.store.settings.catalog import CatalogModel, CatalogProvider, Price, Prices
+from kxen_desktop.store.settings.catalog import (
+    CatalogModel,
+    CatalogProvider,
+    Price,
+    Prices,
+    Rates,
+    Tier,
+)
 from kxen_desktop.store.settings.own import Network
 from kxen_desktop.web import http_client, load_http
 
@@ -23,7 +30,7 @@ def fetch_catalog(
     url: str, network: Network, providers: list[BuiltinProvider]
 ) -> tuple[list[CatalogProvider], Prices]:
     everything = _download(url, network)
-    entries, prices = [], {}
+    entries, prices, input_limits = [], {}, {}
     for provider in providers:
         models = pick(everything, _THEIR_IDS.get(provider.id, provider.id), "models")
         if isinstance(models, dict) and models:
@@ -42,9 +49,14 @@ def fetch_catalog(
             prices[provider.id] = {
                 name: price for name, it in models.items() if (price := _price(it))
             }
+            input_limits[provider.id] = {
+                name: limit
+                for name, it in models.items()
+                if (limit := pick_count(it, "limit", "input"))
+            }
     if not entries:
         raise _not_fetched(tr("it lists no provider that is known here"))
-    return entries, Prices(by_provider=prices)
+    return entries, Prices(by_provider=prices, input_limits=input_limits)
 
 
 def _download(url: str, network: Network) -> Any:
@@ -85,10 +97,25 @@ def _model(name: str, fields: object) -> CatalogModel:
 
 
 def _price(fields: object) -> Price | None:
+    cost = pick(fields, "cost")
+    if (usual := _rates(cost)) is None:
+        return None
+    # The older field is still sent beside the tiers, even where they begin above 200,000.
+    by_size = {
+        size: it
+        for it in pick_list(cost, "tiers")
+        if pick(it, "tier", "type") in ("context", None)
+        and (size := pick_count(it, "tier", "size"))
+    } or {200_000: pick(cost, "context_over_200k")}
+    tiers = [
+        Tier(above=size, **dict(rates)) for size, it in by_size.items() if (rates := _rates(it))
+    ]
+    return Price(tiers=tiers, **dict(usual))
+
+
+def _rates(cost: object) -> Rates | None:
     with suppress(Invalid):
-        price = validate_record(
-            Price, {name: pick(fields, "cost", name) for name in Price.model_fields}
-        )
+        rates = validate_record(Rates, {name: pick(cost, name) for name in Rates.model_fields})
         # The catalogue gives 0 for subscriptions and for prices that it does not know.
-        return price if price.input or price.output else None
+        return rates if rates.input or rates.output else None
     return None

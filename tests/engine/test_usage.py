@@ -6,6 +6,7 @@ import pytest
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.engine.usage import total, usage_csv, usage_report
+from kxen_desktop.store.imports import Import, ImportedSpending
 from kxen_desktop.store.records import ModelRef
 from tests.support.data import EXPECTED, MODEL, connect, pay, read_json
 from tests.support.model_server import Drop, Finish, Raw, unused_url
@@ -20,6 +21,32 @@ CATALOG = {
                 "limit": {"context": 256000},
                 "cost": {"input": 2, "output": 10, "cache_read": 0.5},
             }
+        }
+    },
+    "openai": {
+        "models": {
+            "tiered": {
+                "limit": {"context": 400_000, "input": 272_000},
+                "cost": {
+                    "input": 1,
+                    "output": 10,
+                    "tiers": [
+                        {"tier": {"type": "context", "size": 500_000}, "input": 4, "output": 40},
+                        {"tier": {"size": 272_000}, "input": 2, "output": 20, "cache_read": 0.5},
+                        {"tier": {"type": "batch", "size": 1}, "input": 9, "output": 9},
+                        {"tier": {"type": "context", "size": 2}, "input": "much"},
+                        None,
+                    ],
+                    "context_over_200k": {"input": 2, "output": 20},
+                },
+            },
+            "older": {
+                "cost": {
+                    "input": 1,
+                    "output": 10,
+                    "context_over_200k": {"input": 3, "output": 30, "cache_write": 5},
+                }
+            },
         }
     },
     "groq": {"models": {"free": {"cost": {"input": 0, "output": 0}}, "odd": None}},
@@ -101,6 +128,58 @@ def test_the_catalogue_is_in_kxens_format_and_survives_being_offline(root, engin
     with pytest.raises(KxenError, match="stays in use"):
         Engine(root, catalog_url=unused_url()).refresh_catalog()
     assert engine.models.context_limit(GROK) == 256000
+
+
+@pytest.mark.usefixtures("catalog")
+@pytest.mark.parametrize(
+    ("model", "tokens", "cached", "dollars"),
+    [
+        ("tiered", 272_000, {}, 0.272 + 0.01),
+        ("tiered", 300_000, {"cache_read": 200_000}, 0.2 + 0.1 + 0.02),
+        ("tiered", 600_000, {}, 2.4 + 0.04),
+        ("older", 200_000, {}, 0.2 + 0.01),
+        ("older", 300_000, {"cache_write": 100_000}, 0.6 + 0.5 + 0.03),
+    ],
+)
+def test_each_call_is_priced_by_its_own_size(root, model, tokens, cached, dollars):
+    for _ in range(2):
+        pay(root, "ses_a", ModelRef(provider="openai", model=model), (tokens, 1000), **cached)
+    (cell,) = usage_report(root).cells
+    assert cell.spent.dollars == pytest.approx(2 * dollars)
+    assert not cell.spent.cost_is_lower_bound
+
+
+@pytest.mark.usefixtures("catalog")
+@pytest.mark.parametrize(("tokens", "may_be_more"), [(150_000, False), (300_000, True)])
+def test_an_imported_sum_is_not_taken_for_one_long_call(root, monkeypatch, tokens, may_be_more):
+    model = ModelRef(provider="openai", model="older")
+    spending = ImportedSpending(
+        day="2026-01-01", model=model, input=tokens, cache_read=0, cache_write=0, output=0
+    )
+    line = Import.model_construct(tool="codex", spent=[spending])
+    monkeypatch.setattr(root.imports, "all", lambda: [line, line])
+    spent = usage_report(root).imported
+    assert spent.dollars == pytest.approx(2 * tokens / 1e6)
+    assert (spent.cost_is_lower_bound, spent.is_lower_bound) == (may_be_more, False)
+    (row,) = csv.DictReader(io.StringIO(usage_csv(usage_report(root).cells)))
+    assert row["is_lower_bound"] == str(may_be_more).upper()
+
+
+@pytest.mark.usefixtures("catalog")
+def test_the_input_limit_is_kept_out_of_the_file_that_kxen_rewrites(root):
+    catalog = root.settings.catalog
+    models = [ModelRef(provider="openai", model=it) for it in ("tiered", "older", "absent")]
+    assert [catalog.input_limit(it) for it in (GROK, *models)] == [256_000, 272_000, None, None]
+    assert b"272000" not in catalog.models.path.read_bytes()
+
+
+def test_prices_from_before_there_were_tiers_still_count(root):
+    path = root.settings.catalog.prices.path
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text('{"version":1,"by_provider":{"xai":{"grok":{"input":2.0,"output":10.0}}}}')
+    pay(root, "ses_a", GROK, (1_000_000, 0))
+    assert usage_report(root).cells[0].spent.dollars == 2
+    assert root.settings.catalog.input_limit(GROK) is None
 
 
 def test_no_name_becomes_a_formula_in_the_csv(root):

@@ -1,4 +1,4 @@
-"""`models-catalog.json`, and the prices that its format has no room for.
+"""`models-catalog.json`, and the prices and input limits that its format has no room for.
 
 Both are caches, so damage is no finding and a refresh replaces it.
 """
@@ -32,7 +32,7 @@ class CatalogProvider(Record):
     source: str
 
 
-class Price(Record):
+class Rates(Record):
     """In dollars a million tokens."""
 
     input: Dollars
@@ -41,8 +41,24 @@ class Price(Record):
     cache_write: Dollars | None = None
 
 
+class Tier(Rates):
+    """For the whole of a call whose input, cached or not, is more than `above` tokens."""
+
+    above: UInt
+
+
+class Price(Rates):
+    tiers: list[Tier] = Field(default_factory=list)
+
+    def for_call(self, input_tokens: int) -> Rates:
+        reached = [it for it in self.tiers if input_tokens > it.above]
+        return max(reached, key=lambda it: it.above) if reached else self
+
+
 class Prices(OwnRecord):
     by_provider: dict[str, dict[str, Price]] = Field(default_factory=dict)
+    # Here, since kxen drops the fields that it does not know when it refreshes the catalogue.
+    input_limits: dict[str, dict[str, UInt]] = Field(default_factory=dict)
 
 
 class ModelCatalog:
@@ -62,6 +78,12 @@ class ModelCatalog:
 
     def entry(self, model: ModelRef) -> CatalogModel | None:
         return next((it for it in self.of(model.provider) if it.id == model.model), None)
+
+    def input_limit(self, model: ModelRef) -> int | None:
+        """In tokens. Some models take less than their context, of which they keep part to reply."""
+        limits = self.prices.read_or_empty().input_limits.get(model.provider, {})
+        entry = self.entry(model)
+        return limits.get(model.model) or (entry.context if entry else None) or None
 
     def price(self, provider: str, model: str) -> Price | None:
         return self.prices.read_or_empty().by_provider.get(provider, {}).get(model)
