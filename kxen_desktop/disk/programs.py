@@ -2,13 +2,16 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 _SHELL_SECONDS = 10
+_APPLES_GIT = Path("/usr/bin/git") if sys.platform == "darwin" else None
 
 
 def apart() -> dict[str, Any]:
@@ -16,6 +19,29 @@ def apart() -> dict[str, Any]:
     if sys.platform == "win32":
         return {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
     return {"start_new_session": True}
+
+
+def find_git() -> str | None:
+    """Passes over macOS's own while it would only open a dialog to install the developer tools."""
+    found = shutil.which("git")
+    if not (found and _APPLES_GIT and Path(found).resolve() == _APPLES_GIT) or _has_developer_git():
+        return found
+    others = [it for it in os.get_exec_path() if Path(it, "git").resolve() != _APPLES_GIT]
+    return shutil.which("git", path=os.pathsep.join(others))
+
+
+def _has_developer_git() -> bool:
+    """Asked each time, since the tools may be installed while the app runs."""
+    with suppress(OSError, subprocess.SubprocessError):
+        folder = subprocess.check_output(
+            ["xcode-select", "--print-path"],
+            stdin=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            timeout=_SHELL_SECONDS,
+        )
+        # It goes on naming a folder that has been removed.
+        return Path(os.fsdecode(folder.strip()), "usr/bin/git").exists()
+    return False
 
 
 def adopt_login_path() -> None:

@@ -1,6 +1,5 @@
 """What a session has changed in its workspace, and the ways to take that back."""
 
-import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import field, replace
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.paths import display_path
+from kxen_desktop.disk.programs import find_git
 from kxen_desktop.engine.chat import Chat
 from kxen_desktop.language import tr
 from kxen_desktop.store.checkpoints.git import FileChange, NoGit
@@ -150,7 +150,7 @@ class Files:
     def _since(self, session: SessionMeta, prompt: Message, labels: dict[str, str]) -> Difference:
         shadow = self._root.checkpoints.of(session.directory)
         if (commit := self._root.checkpoints.before(session, prompt, labels)) is None:
-            if shutil.which("git") is None:
+            if find_git() is None:
                 raise NoGit
             raise Invalid(tr("That turn has no checkpoint: none was taken, or it has been pruned."))
         earlier, snapshot = shadow.tree_of(commit), shadow.snapshot()

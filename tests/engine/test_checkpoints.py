@@ -1,6 +1,8 @@
 """Checkpoints, rewinding and worktrees, with real git."""
 
 import hashlib
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +11,7 @@ import psutil
 import pytest
 
 from kxen_desktop.cancel import CancelToken
+from kxen_desktop.disk import programs
 from kxen_desktop.engine.changes import TurnNote
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.engine.files import Span
@@ -220,6 +223,49 @@ def test_without_git_chat_works_and_says_what_is_off(use, notes, monkeypatch, tm
     monkeypatch.setenv("PATH", str(tmp_path))
     assert use(Call("write", path="a", content="1")) == "wrote 1 bytes"
     assert "git is not installed" in notes[0]
+
+
+def test_git_is_kept_from_the_users_settings_as_it_documents(root, workspace, monkeypatch):
+    monkeypatch.setattr(os, "devnull", "nul")  # Which Git for Windows may refuse to read.
+    shadow = root.checkpoints.of(str(workspace))
+    assert shadow.git.environment["GIT_CONFIG_GLOBAL"] == "/dev/null"
+
+
+@pytest.fixture
+def mac(tmp_path, monkeypatch):
+    """A PATH with Apple's stand-in for git, which notes that it ran, and `xcode-select`."""
+    (folder := tmp_path / "bin").mkdir()
+    scripts = {
+        "git": f': > "{folder}/ran"; exec "{shutil.which("git")}" "$@"',
+        "xcode-select": '[ -n "$DEVELOPER_DIR" ] && echo "$DEVELOPER_DIR" || exit 2',
+    }
+    for name, script in scripts.items():
+        (folder / name).write_text(f"#!/bin/sh\n{script}\n")
+        (folder / name).chmod(0o755)
+    monkeypatch.setattr(programs, "_APPLES_GIT", folder / "git", raising=False)
+    monkeypatch.setenv("PATH", str(folder))
+    monkeypatch.delenv("DEVELOPER_DIR", raising=False)
+    return folder
+
+
+@posix
+@pytest.mark.parametrize("tools", ["", "/removed/by/an/upgrade"])
+def test_apples_stand_in_is_not_taken_for_git(mac, use, notes, monkeypatch, tools):
+    monkeypatch.setenv("DEVELOPER_DIR", tools)
+    assert use(Call("write", path="a", content="1")) == "wrote 1 bytes"
+    assert not (mac / "ran").exists()
+    assert "git is not installed" in notes[0]
+
+
+@posix
+def test_git_is_found_behind_the_stand_in_or_once_the_tools_are_there(mac, tmp_path, monkeypatch):
+    (real := tmp_path / "tools/usr/bin").mkdir(parents=True)
+    shutil.copy(mac / "git", real)
+    assert programs.find_git() is None
+    monkeypatch.setenv("PATH", f"{mac}:{real}")
+    assert programs.find_git() == str(real / "git")
+    monkeypatch.setenv("DEVELOPER_DIR", str(tmp_path / "tools"))
+    assert programs.find_git() == str(mac / "git")
 
 
 def test_kxenctl_rewind_needs_yes_to_discard_files(root, session, workspace, turn):

@@ -1,7 +1,6 @@
 """Running git, and reading the differences that it reports."""
 
 import os
-import shutil
 import subprocess
 import tempfile
 import time
@@ -13,7 +12,7 @@ from typing import IO
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError, describe
-from kxen_desktop.disk.programs import apart
+from kxen_desktop.disk.programs import apart, find_git
 from kxen_desktop.language import tr
 from kxen_desktop.values import value_class
 
@@ -124,7 +123,7 @@ class Git:
         return patch[start : start + _MOST_PATCH_BYTES].decode(errors="replace") + cut
 
     def _start(self, arguments: Sequence[str], source: IO[bytes]) -> "subprocess.Popen[bytes]":
-        if (program := shutil.which("git")) is None:
+        if (program := find_git()) is None:
             raise NoGit
         inherited = {name: it for name, it in os.environ.items() if not name.startswith("GIT_")}
         try:

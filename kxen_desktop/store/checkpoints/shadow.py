@@ -104,7 +104,7 @@ class Shadow:
         self._too_slow = False
         alone = {
             "GIT_CONFIG_NOSYSTEM": "1",
-            "GIT_CONFIG_GLOBAL": os.devnull,
+            "GIT_CONFIG_GLOBAL": "/dev/null",  # On Windows too, where git may refuse "nul".
             "GIT_ATTR_NOSYSTEM": "1",
         }
         self._bare = Git(self.path.parent, (), alone)
