@@ -16,6 +16,7 @@ from kxen_desktop.store.feed import Change
 from kxen_desktop.store.ids import new_id
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.credentials import KEY_VARIABLES
+from kxen_desktop.tools.cmd.launch import Launch
 from kxen_desktop.values import value_class
 
 _HEAD_BYTES, _TAIL_BYTES = 8_000, 18_000
@@ -91,6 +92,10 @@ class Command:
         self._head, self._tail, self._size = b"", b"", 0
         self._guard = threading.Lock()
         self._ended = threading.Event()
+        self._launch = Launch(text, folder, environment) if sys.platform == "win32" else None
+        if self._launch:
+            text, folder = self._launch.line, self._launch.folder
+            environment = self._launch.environment
         self._process = subprocess.Popen(
             text,
             shell=True,
@@ -152,6 +157,8 @@ class Command:
                     self._tail = (self._tail + piece[room:])[-_TAIL_BYTES:]
         self._process.wait()
         self._ended.set()
+        if self._launch:
+            self._launch.clear()
         on_end()
 
 

@@ -7,8 +7,9 @@ from typing import Literal
 from pydantic import Field
 
 from kxen_desktop.store.errors import Invalid
+from kxen_desktop.tools.cmd.lines import statements
 from kxen_desktop.tools.interface import Arguments, Effect, Question, Setting, Step, Tool
-from kxen_desktop.tools.processes import Command
+from kxen_desktop.tools.processes import Command, shell_name
 
 _USUAL_MS, _LONGEST_MS = 120_000, 1_800_000
 _MOST_IN_BACKGROUND = 8
@@ -34,6 +35,8 @@ def _exec(arguments: ExecArguments, setting: Setting) -> Step:
         raise Invalid(f"{arguments.path} is not a folder.")
     if "\0" in arguments.command or not arguments.command.strip():
         raise Invalid("A command cannot be blank or hold a NUL character.")
+    if shell_name() == "cmd.exe":
+        statements(arguments.command)  # What it refuses is not asked about.
     running = [it for it in setting.commands.in_background(setting.session_id) if it.is_running]
     if arguments.background and len(running) >= _MOST_IN_BACKGROUND:
         raise Invalid(f"{len(running)} commands are running in the background. Kill one first.")

@@ -210,3 +210,9 @@ def test_a_fetch_has_limits(use, server):
     big, image, loop, file = use(*(Call("webfetch", url=it) for it in urls))
     assert (len(big) < 30_000, big.endswith("left out)")) == (True, True)
     assert ("not text" in image, "too many" in loop, "not an http" in file) == (True, True, True)
+
+
+def test_the_user_is_not_asked_about_what_cmd_cannot_run(use, answers, monkeypatch):
+    monkeypatch.setattr("kxen_desktop.tools.shell.shell_name", lambda: "cmd.exe")
+    assert "Nothing was run" in use(Call("exec", command='echo "a\nb"'))
+    assert answers.asked == []

@@ -15,6 +15,7 @@ from kxen_desktop.disk.programs import apart
 from kxen_desktop.language import tr
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.ids import new_id
+from kxen_desktop.tools.cmd.launch import Launch, is_share
 from kxen_desktop.tools.processes import MARK, end_family
 
 MOST_MESSAGE_BYTES = 16 * 2**20
@@ -34,8 +35,14 @@ class ServerProcess:
         if (program := shutil.which(named, path=environment.get("PATH"))) is None:
             raise Invalid(tr("The program {name} was not found.", name=command[0]))
         self._mark, self._log, self._ended = new_id("mcp"), log, threading.Event()
+        arguments = [program, *command[1:]]
+        self._launch = None
+        if is_share(folder) and program.lower().endswith((".cmd", ".bat")):  # As npx is.
+            self._launch = Launch(subprocess.list2cmdline(arguments), folder, environment)
+            folder, environment = self._launch.folder, self._launch.environment
         self._process = subprocess.Popen(
-            [program, *command[1:]],
+            self._launch.line if self._launch else arguments,
+            shell=bool(self._launch),
             cwd=folder,
             env=environment | {MARK: self._mark},
             stdin=subprocess.PIPE,
@@ -72,6 +79,8 @@ class ServerProcess:
         self._untie()
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_GRACE_SECONDS)
+        if self._launch:
+            self._launch.clear()
         if self._ended.is_set() and self._process.stdout:
             threading.Thread(target=self._process.stdout.close, daemon=True).start()
 
