@@ -1,8 +1,10 @@
 """The one way onto the network, with the user's proxy and certificates."""
 
+import sys
 import threading
 from typing import TYPE_CHECKING, Any
 
+from kxen_desktop.pace import Pace, long_lived
 from kxen_desktop.store.settings.endpoints import is_local
 from kxen_desktop.store.settings.own import Network
 
@@ -13,10 +15,12 @@ if TYPE_CHECKING:
 IMPORTING = threading.Lock()
 
 
-def load_http() -> None:
+def load_http(pace: Pace | None = None) -> None:
     """Call before `import httpx2`, which is slow, and so is left until it is needed."""
     with IMPORTING:
-        import httpx2  # noqa: F401
+        if "httpx2" not in sys.modules:
+            with long_lived(), (pace or Pace()).between_modules():
+                import httpx2  # noqa: F401
 
 
 def http_client(url: str, network: Network, **options: Any) -> "httpx2.Client":

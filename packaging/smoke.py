@@ -21,7 +21,7 @@ from kxen_desktop.engine.importing.records import zstd
 from tests.support.agent import DEFINITION
 from tests.support.foreign import Claude, Codex
 from tests.support.mcp_server import RemoteServer, stdio
-from tests.support.model_server import Call, Finish, ModelServer
+from tests.support.model_server import Call, Finish, ModelServer, obey_the_test
 
 PATIENCE_SECONDS = 120
 SAMPLES = Path(__file__).resolve().parent.parent / "tests/samples"
@@ -74,17 +74,17 @@ def try_kxenctl(app: Installation) -> None:
     line = {"role": "assistant", "parts": [{"type": "text", "text": "```python\npass\n```"}]}
     app.run("kxenctl", "session", "append", session, stdin=json.dumps(line))
     server = ModelServer()
-    for protocol in ("openai", "anthropic"):
-        (app.root / "config.toml").write_text(
-            '[roles.chat]\nprovider = "custom:a"\nmodel = "m"\n[custom_providers.a]\n'
-            f'base_url = "{server.url}"\nmodels = ["m"]\nprotocol = "{protocol}"\n'
-        )
+    for protocol in ("openai", "openai-responses", "anthropic"):
+        address = ("--protocol", protocol, "--base-url", server.url)
+        app.ctl("provider", "add", "a", *address, "--model", "m", "--use")
         reply = app.ctl("session", "send", session, "--text", "Hello")
         expect(reply["parts"] == [{"type": "text", "text": "OK"}], f"a reply over {protocol}")
+    obey_the_test(server)
+    expect(app.ctl("provider", "test")["shortcomings"] == [], "a connection test passes")
     server.close()
-    expect(len(app.ctl("session", "show", session)["messages"]) == 5, "five messages")
+    expect(len(app.ctl("session", "show", session)["messages"]) == 7, "seven messages")
     expect(len(app.ctl("session", "list")) == 1, "one session")
-    expect(app.ctl("usage")["input"] == 20, "both turns are counted")
+    expect(app.ctl("usage")["input"] == 50, "the turns and the test are counted")
     branch = app.ctl("session", "fork", session, "--at", reply["id"])["id"]
     expect("parent-session" in app.run("kxenctl", "session", "export", branch), "an export")
     app.ctl("session", "delete", branch)

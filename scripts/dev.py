@@ -4,6 +4,8 @@
   run [ARGS]    open the app; ARGS go to kxen-desktop
   ctl [ARGS]    run kxenctl
   test [ARGS]   run the tests; ARGS go to pytest
+  live PROVIDER MODEL [MODEL]
+                try real turns with a real provider, which costs a few cents
   sweep         run the crash sweep and count the states that it checks
   bench         measure speed against its targets; --json for scripts
   check         ruff, mypy, import-linter and the translations
@@ -160,6 +162,13 @@ def test(arguments: list[str]) -> None:
     become(PYTHON, "-m", "pytest", *arguments, cwd=CHECKOUT)
 
 
+def live(arguments: list[str]) -> None:
+    if len(arguments) < 2:
+        raise SystemExit("Name a provider, or PROTOCOL=URL, and a model: live openai gpt-5.6-luna")
+    os.environ["KXEN_TEST_LIVE"] = " ".join(arguments)
+    test(["tests/live", "-v", "--tb=line"])  # A long traceback would print the key.
+
+
 def sweep(_: list[str]) -> None:
     ensure_environment()
     call(PYTHON, "-m", "tests.support.count_states")
@@ -227,7 +236,7 @@ def lock(arguments: list[str]) -> None:
 
 COMMANDS: dict[str, Callable[[list[str]], None]] = {
     command.__name__: command
-    for command in (run, ctl, test, sweep, bench, check, translate, package, smoke, lock)
+    for command in (run, ctl, test, live, sweep, bench, check, translate, package, smoke, lock)
 }
 
 

@@ -40,6 +40,7 @@ IN_ENGLISH = (
     "engine/knowledge/briefing.py",
     "engine/prompt.py",
     "engine/tool_round.py",
+    "engine/turns.py",
     "providers/builtin.py",
     "store/search/database.py",
     "store/search/indexing.py",

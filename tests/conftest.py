@@ -115,6 +115,6 @@ def server():
     running.close()
 
 
-@pytest.fixture(params=["openai", "anthropic"])
+@pytest.fixture(params=["openai", "openai-responses", "anthropic"])
 def protocol(request):
     return request.param

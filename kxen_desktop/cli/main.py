@@ -15,6 +15,7 @@ from kxen_desktop.cli import (
     deletion,
     importing,
     knowledge,
+    providers,
     recovery,
     rewind,
     search,
@@ -40,6 +41,7 @@ COMMANDS = (
     *deletion.COMMANDS,
     *recovery.COMMANDS,
     *usage.COMMANDS,
+    *providers.COMMANDS,
     *trust.COMMANDS,
     *search.COMMANDS,
     *importing.COMMANDS,
@@ -49,6 +51,7 @@ COMMANDS = (
     *bots.COMMANDS,
 )
 _GROUPS = {
+    "provider": "connect and test models",
     "team": "several models on one session's job",
     "workflow": "scripts that fan work out to models and tools",
     "bot": "saved agents for repeated work",

@@ -1,5 +1,7 @@
 """One paid question outside a conversation: no tools, and the answer in one piece."""
 
+from dataclasses import replace
+
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.metering import Books, Meter, PaidCall, Spending
 from kxen_desktop.engine.models import Models
@@ -44,6 +46,8 @@ class Query:
 
     def call(self, model: ModelRef, books: Books | None = None) -> PaidCall:
         request = Request(model.model, self.instructions, [Turn("user", self.text)])
+        if not self.models.takes_reasoning_options(model):
+            request = replace(request, takes_reasoning_options=False)
         endpoint = self.models.endpoint(model)
         return PaidCall(self.session.id, model, endpoint, request, self.session.directory, books)
 

@@ -1,16 +1,18 @@
 """Summarising older messages for the model. The log itself keeps every one."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import takewhile
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.asking import Query
 from kxen_desktop.engine.changes import Compacting
-from kxen_desktop.engine.context import as_plain_text
-from kxen_desktop.engine.context_size import ContextUse, context_use, estimate_tokens
+from kxen_desktop.engine.context_size import ContextUse, context_use
 from kxen_desktop.engine.metering import Meter, Spending
 from kxen_desktop.engine.models import Models
+from kxen_desktop.engine.tokens import estimate_tokens
+from kxen_desktop.engine.turns import as_plain_text
 from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.store.errors import Invalid
@@ -18,7 +20,7 @@ from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.records import Compaction, Message, SessionMeta, ToolCallPart
-from kxen_desktop.store.settings.config import COMPACTION_ROLE
+from kxen_desktop.store.settings.config import CHAT_ROLE, COMPACTION_ROLE
 
 _SHARE_OF_CONTEXT = 0.6  # The rest is for the summary so far, the answer and a poor estimate.
 _MOST_CALLS = 8
@@ -40,6 +42,8 @@ class Compactor:
         """Before a turn. The prompt that it answers, and what follows, stay word for word."""
         sessions = self._root.sessions
         use = context_use(sessions, self._models, session_id)
+        if use.tokens >= use.compacts_at and self._looked_at_context(session_id, cancel):
+            use = context_use(sessions, self._models, session_id)
         if use.tokens >= use.compacts_at and self._take_parents_summary(session_id):
             use = context_use(sessions, self._models, session_id)
         if use.tokens < use.compacts_at:
@@ -66,6 +70,15 @@ class Compactor:
         if model is None:
             raise Invalid(tr("There is nothing new to compact."))
         return model
+
+    def _looked_at_context(self, session_id: str, cancel: CancelToken) -> bool:
+        """The user may have given a local model more since its size was noted."""
+        model = self._models.for_role(CHAT_ROLE, self._root.sessions.meta(session_id))
+        with suppress(ModelError):
+            if model:
+                endpoint = self._models.endpoint(model)
+                return bool(self._meter.local_contexts.refresh(model, endpoint, cancel))
+        return False
 
     def _take_parents_summary(self, session_id: str) -> bool:
         """A branch does not pay for a summary of messages that its parent has summarised."""

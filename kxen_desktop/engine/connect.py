@@ -6,15 +6,18 @@ from dataclasses import field, replace
 from urllib.parse import urlsplit
 
 from kxen_desktop.cancel import CancelToken
+from kxen_desktop.engine.connection_check import ConnectionCheck, Shortcoming, Verdict
 from kxen_desktop.engine.consent import Consent
-from kxen_desktop.engine.metering import Meter, PaidCall, Spending
+from kxen_desktop.engine.metering import Meter
 from kxen_desktop.engine.models import Models
 from kxen_desktop.language import tr
 from kxen_desktop.providers.client import list_models
 from kxen_desktop.providers.errors import ModelError, Problem
-from kxen_desktop.providers.request import Endpoint, Request, Turn
+from kxen_desktop.providers.profiles import profile_of
+from kxen_desktop.providers.request import Endpoint
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.config import (
     CHAT_ROLE,
     CUSTOM_PREFIX,
@@ -29,13 +32,10 @@ from kxen_desktop.store.settings.endpoints import (
     is_local,
     kxens_objection,
 )
-from kxen_desktop.store.settings.store import Settings
-from kxen_desktop.store.usage.records import CONNECTION_TEST_SCOPE
 from kxen_desktop.values import value_class
 
-_TEST_OUTPUT_TOKENS = 16
 _ENDS_A_TEST = (Problem.WRONG_KEY, Problem.NOT_RUNNING, Problem.UNREACHABLE)
-_PASTED_ROUTE = re.compile(r"(/chat/completions|/messages|/models)?/*$")
+_PASTED_ROUTE = re.compile(r"(/chat/completions|/responses|/messages|/models)?/*$")
 _ACCOUNT_BESIDE_LOGIN = "api"
 DEFAULT_ACCOUNT = "default"
 
@@ -72,6 +72,8 @@ class Connection:
     changes_saved: bool = False  # Whether `name` was picked from the saved endpoints.
     account: str | None = None  # As the user names it. None picks one that replaces no login.
     risk_accepted: bool = False
+    workspace: str = ""  # Anthropic's. Empty keeps that of the saved key.
+    context_window: int | None = None
 
 
 @value_class
@@ -88,12 +90,13 @@ class SavedConnections:
 class Tested:
     model: str | None  # None if the server has several, and the user must choose.
     listed: Listed
+    shortcomings: list[Shortcoming] = field(default_factory=list)
 
 
 class Connector:
-    def __init__(self, settings: Settings, models: Models, meter: Meter, consent: Consent) -> None:
+    def __init__(self, root: DataRoot, models: Models, meter: Meter, consent: Consent) -> None:
         self._consent = consent
-        self._settings = settings
+        self._settings, self._options = root.settings, root.options
         self._models = models
         self._meter = meter
 
@@ -117,7 +120,7 @@ class Connector:
         return list_models(self._endpoint(self._prepared(connection)), cancel)
 
     def test(self, connection: Connection, cancel: CancelToken) -> Tested:
-        """Ask the model for one word, which is metered. Raises what a chat would meet."""
+        """Have the model call a tool, which is metered. Raises what a chat would meet."""
         connection = self._prepared(connection)
         endpoint = self._endpoint(connection)
         listed: Listed = {}
@@ -130,10 +133,31 @@ class Connector:
         if not connection.model and len(listed) != 1:
             return Tested(None, listed)
         model = self._model(replace(connection, model=connection.model or next(iter(listed))))
-        request = Request(model.model, "", [Turn("user", "Say OK.")], _TEST_OUTPUT_TOKENS)
-        call = PaidCall(CONNECTION_TEST_SCOPE, model, endpoint, request)
-        self._meter.call(call, lambda _: None, cancel, Spending())
-        return Tested(model.model, listed)
+        verdict = self._check(model, endpoint, listed, cancel)
+        if size := _listed_size(listed, model.model):
+            listed[model.model] = size
+        return Tested(model.model, listed, verdict.shortcomings)
+
+    def test_saved(self, model: ModelRef, cancel: CancelToken) -> Verdict:
+        endpoint, listed = self._models.endpoint(model), Listed()
+        try:
+            listed = list_models(endpoint, cancel)
+        except ModelError as error:
+            if error.problem in _ENDS_A_TEST:
+                raise
+        verdict = self._check(model, endpoint, listed, cancel)
+        if size := _listed_size(listed, model.model):
+            self._settings.remember_limits(model.provider, {model.model: size})
+        return verdict
+
+    def address_of(self, model: ModelRef) -> str:
+        return self._models.endpoint(model).base_url
+
+    def _check(
+        self, model: ModelRef, endpoint: Endpoint, listed: Listed, cancel: CancelToken
+    ) -> Verdict:
+        check = ConnectionCheck(self._meter, model, endpoint, self._options.default.read(), cancel)
+        return check.run(_listed_size(listed, model.model) or self._models.context_limit(model))
 
     def save(self, connection: Connection, listed: Listed, *, as_default: bool) -> ModelRef:
         """Contacts nothing. `listed` is what the model picker will offer besides."""
@@ -144,34 +168,27 @@ class Connector:
             if endpoint.key:
                 accounts = accounts_of(self._settings.accounts(), model.provider)
                 key = with_key(accounts.get(model.account), endpoint.key)
-                key = key.model_copy(update={"region": connection.region})
+                key = key.model_copy(
+                    update={"region": connection.region, "workspace": endpoint.workspace}
+                )
                 self._settings.set_api_key(model.provider, model.account, key)
             if connection.key:
                 self._consent.release(model.provider, model.account)
             self._settings.remember_models(model.provider, _unique(model.model, *listed, *known))
         else:
             existing = self._settings.endpoints().get(connection.name)
-            provider = CustomProvider(
-                base_url=connection.base_url,
-                models=_unique(*(existing.models if existing else []), model.model, *listed),
-                protocol=connection.protocol,
-            )
-            if existing:
-                fields = existing.model_dump(exclude_unset=True) | provider.model_dump(
-                    exclude_unset=True
-                )
-                provider = CustomProvider.model_validate(fields)
             self._settings.save_custom_provider(
-                connection.name, provider, connection.key, model.account
+                connection.name,
+                _custom_provider(connection, existing, listed),
+                endpoint.key if connection.key or connection.workspace else None,
+                model.account,
+                endpoint.workspace,
             )
-        self._settings.remember_limits(model.provider, {k: v for k, v in listed.items() if v})
-        # A server that is saved again may have been set up for tools since.
-        listed_models = self._settings.listed_models
-        listed_models.set(
-            without_tools=[
-                it for it in listed_models.read().without_tools if it.provider != model.provider
-            ]
+        sizes: Listed = {model.model: None} if connection.context_window else {}
+        self._settings.remember_limits(
+            model.provider, sizes | {k: v for k, v in listed.items() if v}
         )
+        self._settings.forget_refusals(model.provider)
         if as_default:
             self._settings.set_role(CHAT_ROLE, model)
         return model
@@ -184,7 +201,7 @@ class Connector:
         taken = self._settings.endpoints()
         wanted = (connection.base_url, connection.protocol)
         name, number = connection.name, 1
-        while name in taken and (taken[name].base_url, taken[name].protocol) != wanted:
+        while name in taken and (taken[name].base_url, taken[name].wire_protocol) != wanted:
             if typed.name.strip():
                 raise Invalid(
                     tr("Another server is already called “{name}”. Choose another name.", name=name)
@@ -223,6 +240,8 @@ class Connector:
             if account and not (saved or connection.key):
                 raise Invalid(tr("Enter the API key of the account “{account}”.", account=account))
         key = connection.key or (saved.key.strip() if saved else None)
+        kept = saved.workspace if saved and not connection.key else None
+        workspace = connection.workspace or kept
         if connection.builtin:
             builtin = self._models.builtin[provider]
             if builtin.needs_key and not key:
@@ -230,10 +249,11 @@ class Connector:
             base_url = builtin.base_url(connection.region)
             return Endpoint(
                 provider,
-                builtin.protocol,
+                profile_of(provider, connection.model).protocol,
                 base_url,
                 key if builtin.needs_key else None,
                 network=network,
+                workspace=workspace,
             )
 
         _checked(tr("The address"), connection.base_url, check_address)
@@ -255,7 +275,9 @@ class Connector:
             )
         if kxens_objection(connection.base_url) and not (same_host or connection.risk_accepted):
             raise RiskyEndpoint(connection.base_url)
-        return Endpoint(provider, connection.protocol, connection.base_url, key, query, network)
+        return Endpoint(
+            provider, connection.protocol, connection.base_url, key, query, network, workspace
+        )
 
     def _saved_key(self, provider: str) -> tuple[str | None, ApiKey | None]:
         """The first account that has an API key, and that key."""
@@ -273,6 +295,19 @@ class Connector:
         return account
 
 
+def _custom_provider(
+    connection: Connection, existing: CustomProvider | None, listed: Listed
+) -> CustomProvider:
+    """With every key of the saved one that the form does not have."""
+    fields = existing.model_dump(exclude_unset=True) if existing else {}
+    fields["base_url"] = connection.base_url
+    fields["models"] = _unique(*fields.get("models", []), connection.model, *listed)
+    if connection.context_window:
+        size = {connection.model: connection.context_window}
+        fields["context_windows"] = fields.get("context_windows", {}) | size
+    return CustomProvider.model_validate(fields).speaking(connection.protocol)
+
+
 def _tidied(connection: Connection) -> Connection:
     """Forgive what pasting adds: spaces, a route after the address, no scheme, no name."""
     url = _PASTED_ROUTE.sub("", connection.base_url.strip(), count=1)
@@ -281,18 +316,30 @@ def _tidied(connection: Connection) -> Connection:
         if url and "://" not in url:
             url = f"http://{url}" if is_local(f"//{url}") else f"https://{url}"
         parts = urlsplit(url)
-        if parts.netloc and not parts.path and connection.protocol == "openai" and is_local(url):
+        if parts.netloc and not parts.path and connection.protocol != "anthropic" and is_local(url):
             url += "/v1"  # Where every local server keeps this protocol.
         name = name or re.sub(r"[^\w.-]+", "-", parts.netloc).strip("-")
     except ValueError:
         raise Invalid(tr("The address is not valid.")) from None
+    if len(connection.key.strip().splitlines()) > 1:
+        raise Invalid(tr("The key may not hold several lines."))
     return replace(
         connection,
         model=connection.model.strip(),
         key=connection.key.strip(),
+        workspace=connection.workspace.strip(),
         account="-".join((connection.account or "").split()) or None,
         name=name,
         base_url=url,
+    )
+
+
+def _listed_size(listed: Listed, model: str) -> int | None:
+    """A server with one model, such as llama.cpp, answers to any name."""
+    return (
+        next(iter(listed.values()))
+        if len(listed) == 1 and model not in listed
+        else listed.get(model)
     )
 
 

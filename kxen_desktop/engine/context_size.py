@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from kxen_desktop.engine.models import Models
+from kxen_desktop.engine.tokens import IMAGE_TOKENS, MESSAGE_TOKENS, estimate_tokens
+from kxen_desktop.store.sessions.detail import detail_of
 from kxen_desktop.store.sessions.endings import Outcome, split_ending
 from kxen_desktop.store.sessions.reader import SessionReader
 from kxen_desktop.store.sessions.records import (
@@ -18,8 +20,6 @@ from kxen_desktop.values import value_class
 # Where the limit is UNKNOWN, compaction goes by the smallest that current hosted models have.
 USUAL_LIMIT = 128_000
 _COMPACT_AT = 0.8
-_IMAGE_TOKENS = 1_500
-_MESSAGE_TOKENS = 4
 TOOLS_TOKENS = 1_900  # About what the built-in tools and their instructions add to a request.
 _COUNTED_UP_TO = 4  # Times the limit. Beyond that a larger figure would change nothing.
 
@@ -43,12 +43,6 @@ class ContextUse:
         return self.tokens > self.working_limit * _COUNTED_UP_TO
 
 
-def estimate_tokens(text: str) -> int:
-    """About four characters a token in English and code, and one in Chinese."""
-    plain = len(text.encode("ascii", "ignore"))
-    return -(-plain // 4) + len(text) - plain
-
-
 def context_use(sessions: SessionReader, models: Models, session_id: str) -> ContextUse:
     """Reads back only as far as the last count or compaction."""
     session = sessions.meta(session_id)
@@ -67,6 +61,10 @@ def context_use(sessions: SessionReader, models: Models, session_id: str) -> Con
         if compaction and message.id == compaction.upto_message_id:
             return ContextUse(tokens + estimate_tokens(compaction.summary), limit)
         is_current = message.created_at > (compaction.created_at if compaction else copied_until)
+        if is_current and (detail := detail_of(message)) and detail.context_tokens:
+            results = (it.output for it in message.parts if isinstance(it, ToolCallPart))
+            tokens += detail.context_tokens + sum(map(estimate_tokens, results))
+            return ContextUse(tokens, limit, is_counted=True)
         counted = tokens + count if is_current and (count := _reported(message)) else None
         tokens += _estimated(message)
         if ContextUse(tokens, limit).far_too_long:
@@ -91,12 +89,12 @@ def _reported(message: Message) -> int:
 
 
 def _estimated(message: Message) -> int:
-    tokens = _MESSAGE_TOKENS
+    tokens = MESSAGE_TOKENS
     for part in split_ending(message)[0]:
         if isinstance(part, TextPart | ContextPart):
             tokens += estimate_tokens(part.text)
         elif isinstance(part, ToolCallPart):
             tokens += estimate_tokens(f"{part.arguments}{part.output}")
         elif isinstance(part, ImagePart):
-            tokens += _IMAGE_TOKENS
+            tokens += IMAGE_TOKENS
     return tokens

@@ -74,7 +74,7 @@ class Engine:
         self.outbox = Outbox(services, self.attachments)
         self.scheduler = Scheduler(root, self.outbox)
         self.consent = Consent(root)
-        self.connector = Connector(root.settings, self.models, meter, self.consent)
+        self.connector = Connector(root, self.models, meter, self.consent)
         self.files = Files(root, self.chat)
         self.trusting = Trusting(root)
         self.catalog_url = catalog_url

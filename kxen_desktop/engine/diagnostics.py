@@ -12,7 +12,7 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.findings import FindingKind
 from kxen_desktop.store.root import DataRoot
 
-LIBRARIES = ("PySide6-Essentials", "pydantic", "filelock", "watchdog", "openai", "anthropic")
+LIBRARIES = ("PySide6-Essentials", "pydantic", "filelock", "watchdog", "httpx2")
 # An exception's own words may quote a message, so only its place and its type are kept.
 _HARMLESS = re.compile(r'  File "[^"]+", line \d+, in [\w<>]+$|[\w.]+(Error|Exception)(?=:|$)')
 _LOG_LINES = 60

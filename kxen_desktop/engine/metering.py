@@ -9,6 +9,7 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.admission import Admission
 from kxen_desktop.engine.changes import BudgetWarning, RateLimited, Throttled
+from kxen_desktop.engine.local_context import LocalContexts
 from kxen_desktop.providers.client import ModelClient
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.events import Event, UsageReport
@@ -68,6 +69,7 @@ class Spending:
 class Meter:
     def __init__(self, root: DataRoot) -> None:
         self._root = root
+        self.local_contexts = LocalContexts(root)
         self._admission, self._admission_aside = Admission(), Admission()
 
     def first_that_answers(
@@ -124,6 +126,8 @@ class Meter:
         limits = root.settings.config(call.directory).limits
         stall_seconds = root.preferences.read_or_empty().stall_timeout_seconds
         root.budgets.check_room(call.directory, provider)
+        if isinstance(call.request, Request):
+            self.local_contexts.check_fits(call.model, call.endpoint, call.request, cancel)
         # Embeddings wait their turn apart, so that no reply ever waits for them.
         is_aside = isinstance(call.request, EmbeddingRequest)
         admission = self._admission_aside if is_aside else self._admission
@@ -199,14 +203,8 @@ class Meter:
             if _counts_as_free(call, error):
                 attempt = books.report(attempt, 0, 0)
                 fully_reported = True
-            if error.problem is Problem.NO_TOOLS:
-                with suppress(KxenError):
-                    self._root.settings.remember_lack_of_tools(call.model)
-            if limit := error.context_limit:
-                with suppress(KxenError):
-                    self._root.settings.remember_limits(
-                        call.model.provider, {call.model.model: limit}
-                    )
+            with suppress(KxenError):
+                self._learn_from(error, call.model)
             raise
         finally:
             books.settle(attempt)
@@ -217,6 +215,15 @@ class Meter:
                 spending.complete &= fully_reported
                 spending.unreported += not attempt.usage_reported
                 spending.last_input_tokens = attempt.input
+
+    def _learn_from(self, error: ModelError, model: ModelRef) -> None:
+        settings = self._root.settings
+        if error.problem is Problem.NO_TOOLS:
+            settings.remember_lack_of_tools(model)
+        elif error.problem is Problem.NO_REASONING_OPTIONS:
+            settings.remember_refused_reasoning_options(model)
+        elif error.context_limit:
+            settings.remember_limits(model.provider, {model.model: error.context_limit})
 
 
 def _counts_as_free(call: PaidCall, error: ModelError) -> bool:

@@ -1,16 +1,20 @@
 """Which models the user has connected, and where each one is."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 
 from kxen_desktop.language import tr
 from kxen_desktop.providers.builtin import BuiltinProvider
 from kxen_desktop.providers.errors import ModelError, Problem
+from kxen_desktop.providers.profiles import profile_of
 from kxen_desktop.providers.request import Endpoint
 from kxen_desktop.store.errors import Damaged
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.sessions.records import SessionMeta
-from kxen_desktop.store.settings.config import CHAT_ROLE, CUSTOM_PREFIX
+from kxen_desktop.store.settings.config import CHAT_ROLE, CUSTOM_PREFIX, CustomProvider
 from kxen_desktop.store.settings.credentials import ApiKey, OAuthLogin, accounts_of
+from kxen_desktop.store.settings.endpoints import is_local
 from kxen_desktop.store.settings.store import Settings
 from kxen_desktop.values import value_class
 
@@ -44,30 +48,36 @@ class Models:
         return models or self.with_fallbacks(CHAT_ROLE, session)
 
     def endpoint(self, model: ModelRef) -> Endpoint:
-        provider, network = model.provider, self._settings.network.read()
-        if provider.startswith(CUSTOM_PREFIX):
-            custom = self._settings.endpoints().get(provider[len(CUSTOM_PREFIX) :])
-            if custom:
-                key = self._api_key(model, required=model.account is not None)
-                secret = key.key if key else None
-                return Endpoint(
-                    provider, custom.protocol, custom.base_url, secret, custom.query_params, network
-                )
-        elif builtin := self.builtin.get(provider):
-            key = self._api_key(model, required=True) if builtin.needs_key else None
-            base_url = builtin.base_url(key.region if key else None)
-            return Endpoint(
-                provider, builtin.protocol, base_url, key.key if key else None, network=network
+        if (endpoint := self._keyless_endpoint(model)) is None:
+            raise ModelError(
+                Problem.UNKNOWN_PROVIDER,
+                tr("The provider is “{provider}”.", provider=model.provider),
             )
-        raise ModelError(
-            Problem.UNKNOWN_PROVIDER, tr("The provider is “{provider}”.", provider=provider)
-        )
+        endpoint = replace(endpoint, network=self._settings.network.read())
+        builtin = self.builtin.get(model.provider)
+        if builtin and not builtin.needs_key:
+            return endpoint
+        if (key := self._api_key(model, required=bool(builtin or model.account))) is None:
+            return endpoint
+        base_url = builtin.base_url(key.region) if builtin else endpoint.base_url
+        return replace(endpoint, base_url=base_url, key=key.key, workspace=key.workspace)
 
     def context_limit(self, model: ModelRef) -> int | None:
-        """In tokens: what the provider said, else what kxen's catalogue says."""
+        """The most input tokens. What the user or the server said comes before any table."""
         said = self._settings.listed_models.read_or_empty().context_limits.get(model.provider, {})
-        catalogued = self._settings.catalog.entry(model)
-        return said.get(model.model) or (catalogued.context if catalogued else None) or None
+        endpoint = custom = None
+        with suppress(Damaged):  # It is a finding, and a send names it.
+            endpoint, custom = self._keyless_endpoint(model), self._custom(model)
+        given = [said.get(model.model), custom.context_windows.get(model.model) if custom else None]
+        if any(given):
+            return min(filter(None, given))
+        # A local server loads a model with whatever size it likes.
+        is_hosted = endpoint and not is_local(endpoint.base_url)
+        usual = endpoint.profile(model.model).context if endpoint and is_hosted else None
+        return self._settings.catalog.input_limit(model) or usual
+
+    def takes_reasoning_options(self, model: ModelRef) -> bool:
+        return model not in self._settings.listed_models.read_or_empty().without_reasoning_options
 
     def takes_tools(self, model: ModelRef) -> bool:
         return model not in self._settings.listed_models.read_or_empty().without_tools
@@ -107,6 +117,20 @@ class Models:
     def key_of(self, model: ModelRef, *, required: bool) -> str | None:
         key = self._api_key(model, required=required)
         return key.key if key else None
+
+    def _custom(self, model: ModelRef) -> CustomProvider | None:
+        if not model.provider.startswith(CUSTOM_PREFIX):
+            return None
+        return self._settings.endpoints().get(model.provider.removeprefix(CUSTOM_PREFIX))
+
+    def _keyless_endpoint(self, model: ModelRef) -> Endpoint | None:
+        if custom := self._custom(model):
+            query = custom.query_params
+            return Endpoint(model.provider, custom.wire_protocol, custom.base_url, query=query)
+        if builtin := self.builtin.get(model.provider):
+            protocol = profile_of(builtin.id, model.model).protocol
+            return Endpoint(builtin.id, protocol, builtin.base_url())
+        return None
 
     def _api_key(self, model: ModelRef, *, required: bool) -> ApiKey | None:
         accounts = accounts_of(self._settings.accounts(), model.provider)

@@ -1,13 +1,16 @@
-"""The system prompt. It changes as little as it can, so that providers can cache it."""
+"""What the model is told beside the conversation."""
 
 import platform
+from collections.abc import Callable, Iterable
+from dataclasses import field
 from datetime import date
 
 from kxen_desktop.disk.paths import display_path
-from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.store.sessions.detail import Passage
 from kxen_desktop.store.settings.options import ReplyOptions
 from kxen_desktop.store.workspaces import display_name
 from kxen_desktop.tools.processes import shell_name
+from kxen_desktop.values import value_class
 
 _WITH_TOOLS = """\
 The workspace is {folder}, on {system} with {shell}. Paths are relative to it.
@@ -27,25 +30,41 @@ _PLANNING = (
 _WITHOUT_TOOLS = "You see only what is in this conversation: you cannot open files or run commands."
 
 
-def system_prompt(
-    session: SessionMeta, options: ReplyOptions, *, has_tools: bool, knowledge: str = ""
-) -> str:
-    opening = (
-        "You are the assistant in Kxen Desktop, working with the user on their project "
-        f"“{display_name(session.directory)}”. Answer in the user's language, briefly, "
-        "in Markdown. "
-        f"Today is {date.today().isoformat()}."
-    )
-    place = {
-        "folder": display_path(session.directory),
-        "system": platform.system(),
-        "shell": shell_name(),
-    }
-    paragraphs = [
-        opening,
-        _WITH_TOOLS.format(**place) if has_tools else _WITHOUT_TOOLS,
-        _PLANNING * (has_tools and options.mode == "plan"),
-        knowledge,
-        options.instructions and f"The user's standing instructions:\n\n{options.instructions}",
+@value_class
+class Guidance:
+    """All that holds now. The request adds only what the model has not been told yet."""
+
+    standing: list[Passage]  # For the system prompt.
+    timely: list[Passage] = field(default_factory=list)  # For the present task.
+    is_withdrawn: Callable[[str], bool] = bool  # Whether a passage's source may no longer be sent.
+
+
+def passages(**texts: str | None) -> list[Passage]:
+    return [Passage(key=key, text=text) for key, text in texts.items() if text]
+
+
+def server_passages(instructions: dict[str, str]) -> list[Passage]:
+    return [
+        Passage(key=f"mcp {name}", text=f"The MCP server {name} says this of its tools:\n{text}")
+        for name, text in instructions.items()
     ]
-    return "\n\n".join(filter(None, paragraphs))
+
+
+def system_passages(
+    directory: str, options: ReplyOptions, *, has_tools: bool, more: Iterable[Passage] = ()
+) -> list[Passage]:
+    place = {"folder": display_path(directory), "system": platform.system(), "shell": shell_name()}
+    instructions = options.instructions
+    return [
+        *passages(
+            role="You are the assistant in Kxen Desktop, working with the user on their project "
+            f"“{display_name(directory)}”. Answer in the user's language, briefly, in Markdown.",
+            date=f"Today is {date.today().isoformat()}.",
+            tools=_WITH_TOOLS.format(**place) if has_tools else _WITHOUT_TOOLS,
+            mode=_PLANNING * (has_tools and options.mode == "plan"),
+        ),
+        *more,
+        *passages(
+            instructions=instructions and f"The user's standing instructions:\n\n{instructions}"
+        ),
+    ]

@@ -1,27 +1,32 @@
 """A reply being put together from a model's stream."""
 
+import json
 import time
 from typing import Protocol
 
 from kxen_desktop.engine.changes import ReplyGrew
-from kxen_desktop.engine.context import with_replay
+from kxen_desktop.engine.context import Context
 from kxen_desktop.engine.metering import Spending
 from kxen_desktop.engine.tool_round import CallJournal, not_run
-from kxen_desktop.providers.calls import CallAssembler
+from kxen_desktop.engine.turns import spelt_arguments
+from kxen_desktop.providers.calls import CallAssembler, RawCall, unwrapped
 from kxen_desktop.providers.errors import Problem
 from kxen_desktop.providers.events import (
     CallDelta,
     Event,
     Finished,
+    Native,
     ReasoningDelta,
-    Replay,
     TextDelta,
+    UsageReport,
 )
 from kxen_desktop.store.feed import Feed
 from kxen_desktop.store.ids import new_id, now_ms
 from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.sessions.detail import MessageDetail, Received, ReceivedCall, with_detail
 from kxen_desktop.store.sessions.endings import Ending, Outcome, reply_parts
-from kxen_desktop.store.sessions.records import Message, RunStats
+from kxen_desktop.store.sessions.records import Message, RunStats, ToolCallPart
+from kxen_desktop.store.text import well_formed
 from kxen_desktop.store.usage.records import saturating_sum
 
 
@@ -53,7 +58,14 @@ class Reply:
         self._text: list[str] = []
         self._reasoning: list[str] = []
         self._calls = CallAssembler()
-        self._replay: str | None = None
+        self._native: object = None
+        self._context: Context | None = None
+        self._protocol = ""
+        self._context_tokens = 0
+
+    def answers(self, context: Context, protocol: str) -> None:
+        """Call before the request leaves."""
+        self._context, self._protocol = context, protocol
 
     @property
     def has_calls(self) -> bool:
@@ -67,8 +79,10 @@ class Reply:
             self.finish = event
         elif isinstance(event, CallDelta):
             self._calls.take(event)
-        elif isinstance(event, Replay):
-            self._replay = event.data
+        elif isinstance(event, Native):
+            self._native = event.content
+        elif isinstance(event, UsageReport) and event.final and event.input_tokens:
+            self._context_tokens = saturating_sum(event.input_tokens, event.output_tokens)
         elif isinstance(event, TextDelta):
             self._text.append(event.text)
             self._grow(ReplyGrew(self._session_id, text=event.text))
@@ -87,22 +101,38 @@ class Reply:
         return Ending()
 
     def as_message(self, ending: Ending) -> Message:
-        return Message(
-            id=self.message_id,
-            session_id=self._session_id,
-            role="assistant",
-            parts=reply_parts("".join(self._reasoning), "".join(self._text), ending),
-            model=self.model,
-            stats=self._stats() if self.spending.calls else None,
-            created_at=now_ms(),
-        )
+        """Without calls: a reply that ends a turn ran none."""
+        message = self._message(self.message_id, ending, [])
+        stats = self._stats() if self.spending.calls else None
+        return message.model_copy(update={"stats": stats})
 
     def as_round(self, round_id: str) -> Message:
-        message = self.as_message(Ending())
-        parts = [*message.parts, *map(not_run, self._calls.calls)]
-        return with_replay(
-            message.model_copy(update={"id": round_id, "parts": parts, "stats": None}), self._replay
+        return self._message(round_id, Ending(), list(map(not_run, self._calls.calls)))
+
+    def _message(self, its_id: str, ending: Ending, calls: list[ToolCallPart]) -> Message:
+        message = Message(
+            id=its_id,
+            session_id=self._session_id,
+            role="assistant",
+            parts=[*reply_parts("".join(self._reasoning), "".join(self._text), ending), *calls],
+            model=self.model,
+            created_at=now_ms(),
         )
+        return with_detail(message, self._detail(ending, calls))
+
+    def _detail(self, ending: Ending, calls: list[ToolCallPart]) -> MessageDetail | None:
+        if self._context is None:
+            return None
+        received = None
+        if ending.outcome is Outcome.COMPLETE and (calls or self._native):
+            received = Received(
+                protocol=self._protocol,
+                after=self._context.digest,
+                native=_as_text(self._native),
+                calls=list(map(_as_received, self._calls.calls, calls)),
+            )
+        learnt = {"received": received, "context_tokens": self._context_tokens}
+        return self._context.news.model_copy(update=learnt)
 
     def _grow(self, piece: ReplyGrew) -> None:
         self._first_token = self._first_token or time.monotonic()
@@ -121,3 +151,17 @@ class Reply:
             tokens_per_sec=saturating_sum(int(self.spending.output_tokens / seconds)),
             usage_complete=self.spending.complete,
         )
+
+
+def _as_received(raw: RawCall, call: ToolCallPart) -> ReceivedCall:
+    """Arguments that are no JSON object are not given back: servers refuse their own mistakes."""
+    spelt = well_formed(unwrapped(raw.arguments)).strip() if isinstance(call.args, dict) else ""
+    return ReceivedCall(
+        id=call.id or "",
+        arguments="" if spelt == spelt_arguments(call) else spelt,
+        signature=_as_text(raw.signature),
+    )
+
+
+def _as_text(value: object) -> str:
+    return well_formed(json.dumps(value, ensure_ascii=False)) if value else ""

@@ -1,6 +1,7 @@
 """The one loop: project the stored facts into a request, stream, store the result."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 from uuid import uuid4
@@ -9,19 +10,19 @@ from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.filesystem import HeldLock
 from kxen_desktop.engine.changes import ReplyStarted, TurnNote
-from kxen_desktop.engine.context import turns_of
+from kxen_desktop.engine.context import context_for
 from kxen_desktop.engine.goals.pursuit import Pursuit
 from kxen_desktop.engine.metering import PaidCall
-from kxen_desktop.engine.prompt import system_prompt
+from kxen_desktop.engine.prompt import Guidance, passages, server_passages, system_passages
 from kxen_desktop.engine.reply import Reply, RunJournal
 from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.tool_round import Aside, ToolRound
 from kxen_desktop.language import marked, tr
-from kxen_desktop.providers.client import load_wire
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.request import Request, ToolSpec
 from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.sessions.detail import Passage
 from kxen_desktop.store.sessions.endings import Ending, Outcome
 from kxen_desktop.store.sessions.reader import History
 from kxen_desktop.store.sessions.records import Message, SessionMeta, ToolCallPart
@@ -30,6 +31,7 @@ from kxen_desktop.store.settings.options import ReplyOptions
 from kxen_desktop.tools.interface import Tool
 from kxen_desktop.tools.knowledge import knowledge_tools
 from kxen_desktop.tools.toolbox import tools_for
+from kxen_desktop.web import load_http
 
 MOST_ROUNDS = 100
 _UNEXPECTED = marked("Kxen Desktop met an unexpected error. The details are in its error log.")
@@ -206,7 +208,7 @@ class TurnRun(Run):
         request = self._request(session, model)
         call = PaidCall(session.id, model, endpoint, request, session.directory)
         # Before the clock starts: it is no part of the model's time.
-        load_wire(endpoint.protocol, root.place.pace)
+        load_http(root.place.pace)
         reply.start_clock()
         services.meter.call_through_rate_limits(call, reply.take, self._cancel, reply.spending)
 
@@ -232,11 +234,26 @@ class TurnRun(Run):
         ]
         if self._pursuit and goal:
             self._more_tools = [*self._more_tools, self._pursuit.tool]
-        standing = f"{briefing.system}\n\n{goal}".strip()
         tools = tools_for(options.mode, self._more_tools) if has_tools else []
-        history = briefing.applied(root.sessions.history(session.id))
-        system = system_prompt(session, options, has_tools=has_tools, knowledge=standing)
-        return self._as_request(model, system, history, tools, options)
+        guidance = self._guidance(session, options, briefing.guidance, tools, passages(goal=goal))
+        return self._as_request(model, guidance, root.sessions.history(session.id), tools, options)
+
+    def _guidance(
+        self,
+        session: SessionMeta,
+        options: ReplyOptions,
+        knowledge: Guidance,
+        tools: Sequence[Tool[Any]],
+        own: list[Passage],
+    ) -> Guidance:
+        servers = {
+            name: text
+            for name, text in self._services.mcp.instructions(session.directory).items()
+            if any(it.name.startswith(f"mcp__{name}__") for it in tools)
+        }
+        more = [*knowledge.standing, *server_passages(servers), *own]
+        standing = system_passages(session.directory, options, has_tools=bool(tools), more=more)
+        return replace(knowledge, standing=standing)
 
     def _prepare_tools(self, session: SessionMeta, model: ModelRef, options: ReplyOptions) -> bool:
         """Whether the model is to have any."""
@@ -248,19 +265,25 @@ class TurnRun(Run):
     def _as_request(
         self,
         model: ModelRef,
-        system: str,
+        guidance: Guidance,
         history: History,
         tools: Sequence[Tool[Any]],
         options: ReplyOptions,
     ) -> Request:
+        models = self._services.models
+        endpoint = models.endpoint(model)
+        specs = [ToolSpec(it.name, it.description, it.schema()) for it in tools]
+        context = context_for(history, guidance, specs, model, endpoint)
+        self._reply.answers(context, endpoint.protocol)
         return Request(
             model.model,
-            system,
-            turns_of(history, model, has_tools=bool(tools)),
+            context.system,
+            context.turns,
             options.output_limit,
             options.effort,
-            [ToolSpec(it.name, it.description, it.schema()) for it in tools],
+            specs,
             self.session_id,
+            models.takes_reasoning_options(model),
         )
 
     def _close(self, ending: Ending) -> Message:

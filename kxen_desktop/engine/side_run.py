@@ -1,17 +1,20 @@
 """The one loop for a model that works beside a session, on a history of its own."""
 
+import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.context import as_plain_text
 from kxen_desktop.engine.context_size import USUAL_LIMIT
-from kxen_desktop.engine.prompt import system_prompt
+from kxen_desktop.engine.prompt import Guidance, passages
 from kxen_desktop.engine.reply import Reply, RunJournal
 from kxen_desktop.engine.run import MOST_ROUNDS, TurnRun
 from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.tool_round import Aside, NoJournal
+from kxen_desktop.engine.turns import as_plain_text
 from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.request import Request
@@ -106,21 +109,27 @@ class SideRun(TurnRun):
             *self._own_tools(),
             *services.mcp.tools(session.directory),
         ]
-        standing = f"{briefing.system}\n\n{self._brief}".strip()
-        system = system_prompt(session, options, has_tools=has_tools, knowledge=standing)
-        return self._request_with(system, model, self._offered() if has_tools else [])
+        tools = self._offered() if has_tools else []
+        knowledge = replace(briefing.guidance, timely=[])  # That is for the session's own task.
+        guidance = self._guidance(session, options, knowledge, tools, passages(brief=self._brief))
+        return self._request_with(guidance, model, tools)
 
-    def _request_with(self, system: str, model: ModelRef, tools: Sequence[Tool[Any]]) -> Request:
+    def _request_with(
+        self, guidance: Guidance, model: ModelRef, tools: Sequence[Tool[Any]]
+    ) -> Request:
         room = (self._services.models.context_limit(model) or USUAL_LIMIT) * _BYTES_PER_TOKEN
-        kept: list[Message] = []
-        for message in reversed(self.history):
-            room -= len(as_plain_text(message).encode())
-            if room < 0 and kept:
-                break
-            kept.append(message)
-        history = History(_LEFT_OUT if len(kept) < len(self.history) else None, reversed(kept))
+        first = _first_that_fits([len(as_plain_text(it).encode()) for it in self.history], room)
+        history = History(_LEFT_OUT if first else None, iter(self.history[first:]))
         options = self._root.options.in_force(self.session_id)
-        return self._as_request(model, system, history, tools, options)
+        return self._as_request(model, guidance, history, tools, options)
 
     def _save(self, message: Message) -> None:
         self.history.append(message)
+
+
+def _first_that_fits(sizes: list[int], room: float) -> int:
+    """A third of the room is cleared at a time, so that most requests keep the last one's start."""
+    excess, step = sum(sizes) - room, room / 3
+    cleared = math.ceil(excess / step) * step if excess > 0 else 0
+    starts = list(accumulate(sizes, initial=0))
+    return max(min(bisect_left(starts, cleared), len(sizes) - 1), 0)

@@ -10,7 +10,7 @@ from kxen_desktop.disk.errors import KxenError, describe
 from kxen_desktop.engine.approvals import Approvals, Decision
 from kxen_desktop.engine.changes import CallOutput, CallsChanged
 from kxen_desktop.language import tr
-from kxen_desktop.providers.calls import RawCall
+from kxen_desktop.providers.calls import RawCall, unwrapped
 from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.feed import Feed
 from kxen_desktop.store.ids import new_id, now_ms
@@ -109,7 +109,7 @@ class _Halt(Exception):
 
 
 def not_run(raw: RawCall) -> ToolCallPart:
-    name, text = well_formed(raw.name), well_formed(raw.arguments)
+    name, text = well_formed(raw.name), well_formed(unwrapped(raw.arguments))
     arguments: Any = text
     with suppress(Invalid, ValueError):
         arguments = normalise(parse_value(text.encode()) if text.strip() else {}, depth=6)

@@ -1,6 +1,7 @@
 """The providers that need no entry in `config.toml`, under the ids that kxen gives them."""
 
-from kxen_desktop.store.settings.config import WireProtocol
+from urllib.parse import urlsplit
+
 from kxen_desktop.values import value_class
 
 
@@ -9,7 +10,6 @@ class BuiltinProvider:
     id: str
     name: str
     regions: dict[str | None, str]  # Base URLs. The first is the default.
-    protocol: WireProtocol = "openai"
     needs_key: bool = True
 
     def base_url(self, region: str | None = None) -> str:
@@ -17,7 +17,7 @@ class BuiltinProvider:
 
 
 BUILTIN_PROVIDERS = (
-    BuiltinProvider("anthropic", "Anthropic", {None: "https://api.anthropic.com"}, "anthropic"),
+    BuiltinProvider("anthropic", "Anthropic", {None: "https://api.anthropic.com"}),
     BuiltinProvider("openai", "OpenAI", {None: "https://api.openai.com/v1"}),
     BuiltinProvider(
         "google", "Google Gemini", {None: "https://generativelanguage.googleapis.com/v1beta/openai"}
@@ -46,3 +46,8 @@ BUILTIN_PROVIDERS = (
     ),
     BuiltinProvider("ollama", "Ollama", {None: "http://localhost:11434/v1"}, needs_key=False),
 )
+_BY_HOST = {urlsplit(url).netloc: it.id for it in BUILTIN_PROVIDERS for url in it.regions.values()}
+
+
+def provider_at(host: str) -> str | None:
+    return _BY_HOST.get(host)

@@ -1,9 +1,11 @@
 """Putting tool calls together from their pieces, however a server numbers them."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from kxen_desktop.providers.events import CallDelta
+from kxen_desktop.providers.loose_json import json_or_none
 
 
 @dataclass
@@ -12,6 +14,7 @@ class RawCall:
     id: str = ""
     name: str = ""
     arguments: str = ""
+    signature: Any = field(default=None, compare=False)
 
 
 class CallAssembler:
@@ -26,6 +29,7 @@ class CallAssembler:
         if call is None:
             self.calls.append(call := RawCall(delta.index))
         call.id = call.id or delta.id
+        call.signature = call.signature or delta.signature
         if delta.name != call.name:  # Some repeat it in every piece, and some split it.
             call.name += delta.name
         if call.arguments == "{}" and delta.arguments.startswith("{"):
@@ -54,6 +58,13 @@ class CallAssembler:
             and (has_other_id or (starts_anew and _is_whole(call.arguments)))
         )
         return None if is_another else call
+
+
+def unwrapped(arguments: str) -> str:
+    """Local models often encode the arguments' JSON as a JSON string, once or more."""
+    while arguments.lstrip().startswith('"') and isinstance(inner := json_or_none(arguments), str):
+        arguments = inner
+    return arguments
 
 
 def _is_whole(arguments: str) -> bool:

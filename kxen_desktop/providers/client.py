@@ -1,27 +1,29 @@
-"""The one way in to the providers: either wire format, the same events and the same errors."""
+"""The one way in to the providers: any wire format, the same events and the same errors."""
 
 import json
 import re
-import sys
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Protocol
 from urllib.parse import urlsplit
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.language import tr
-from kxen_desktop.pace import Pace, long_lived
 from kxen_desktop.providers.embeddings import embed
-from kxen_desktop.providers.errors import ModelError, Problem, problem_of
+from kxen_desktop.providers.errors import ModelError, Problem, ServerSaid, problem_of
 from kxen_desktop.providers.events import Event, Finished, ReasoningDelta, TextDelta
+from kxen_desktop.providers.local_servers import LoadedContext, loaded_context
 from kxen_desktop.providers.loose_json import json_or_none, pick, pick_count, pick_list, pick_text
+from kxen_desktop.providers.profiles import Profile
 from kxen_desktop.providers.request import EmbeddingRequest, Endpoint, Request
 from kxen_desktop.providers.surrogates import SurrogateJoiner
+from kxen_desktop.providers.think_tags import ThinkTagSplitter
+from kxen_desktop.providers.wires import anthropic, chat, responses
 from kxen_desktop.store.settings.config import WireProtocol
 from kxen_desktop.store.settings.credentials import redact
 from kxen_desktop.store.settings.endpoints import is_loopback
 from kxen_desktop.store.text import well_formed
-from kxen_desktop.web import IMPORTING
+from kxen_desktop.web import load_http
 
 if TYPE_CHECKING:
     from kxen_desktop.providers.transport import Connection
@@ -29,36 +31,28 @@ if TYPE_CHECKING:
 _LIST_SECONDS = 20.0
 # Each server has its own name for it.
 _CONTEXT_FIELDS = (
+    ("max_input_tokens",),
     ("context_length",),
     ("context_window",),
     ("max_context_length",),
-    ("max_input_tokens",),
     ("max_model_len",),
     ("meta", "n_ctx"),
 )
 
 
 class Wire(Protocol):
-    SDK_ERROR: type[Exception]
-
-    def stream(self, connection: "Connection", request: Request) -> Iterator[Event]: ...
+    def stream(
+        self, connection: "Connection", request: Request, profile: Profile
+    ) -> Iterator[Event]: ...
 
     def list_models(self, connection: "Connection") -> object: ...
 
 
-def load_wire(protocol: WireProtocol, pace: Pace | None = None) -> Wire:
-    """An SDK takes seconds to import, so it is loaded on first use, on a worker."""
-    with IMPORTING, ExitStack() as first_time:
-        if f"{__package__}.{protocol}_wire" not in sys.modules:
-            first_time.enter_context(long_lived())
-            first_time.enter_context((pace or Pace()).between_modules())
-        if protocol == "anthropic":
-            from kxen_desktop.providers import anthropic_wire
-
-            return anthropic_wire
-        from kxen_desktop.providers import openai_wire
-
-        return openai_wire
+_WIRES: dict[WireProtocol, Wire] = {
+    "openai": chat,
+    "openai-responses": responses,
+    "anthropic": anthropic,
+}
 
 
 def list_models(endpoint: Endpoint, cancel: CancelToken) -> dict[str, int | None]:
@@ -68,15 +62,16 @@ def list_models(endpoint: Endpoint, cancel: CancelToken) -> dict[str, int | None
 
 
 class ModelClient:
-    """Making one loads its SDK and contacts nothing, so what fails here has cost nothing."""
+    """Making one contacts nothing, so what fails here has cost nothing."""
 
     def __init__(self, endpoint: Endpoint, cancel: CancelToken, stall_seconds: float) -> None:
         self._endpoint = endpoint
         self._cancel = cancel
-        self._wire = load_wire(endpoint.protocol)
+        self._wire = _WIRES[endpoint.protocol]
+        load_http()
         from kxen_desktop.providers.transport import Connection
 
-        key = endpoint.key or ""
+        key = (endpoint.key or "") + (endpoint.workspace or "")
         if not (key.isascii() and key.isprintable()):
             raise ModelError(Problem.WRONG_KEY, tr("The key holds a character that no key has."))
         try:
@@ -91,24 +86,20 @@ class ModelClient:
             with self._explained():
                 yield from embed(self._connection, request)
             return
-        joiners: dict[type[TextDelta | ReasoningDelta], SurrogateJoiner]
-        joiners = {ReasoningDelta: SurrogateJoiner(), TextDelta: SurrogateJoiner()}
+        profile = self._endpoint.profile(request.model)
+        texts = _Texts(splits_tags=profile.think_tags)
         heard = finished = False
         try:
             with self._explained():
-                for event in self._wire.stream(self._connection, request):
+                for event in self._wire.stream(self._connection, request, profile):
                     heard, finished = True, finished or isinstance(event, Finished)
                     self._connection.note_progress()
-                    if not isinstance(event, TextDelta | ReasoningDelta):
-                        yield event
-                    elif text := joiners[type(event)].feed(event.text):
-                        yield type(event)(text)
+                    yield from texts.feed(event)
         except (ModelError, Cancelled):
             if not finished:  # A reply that is whole must not invite paying for it again.
+                yield from texts.flush()
                 raise
-        for delta, joiner in joiners.items():
-            if text := joiner.flush():
-                yield delta(text)
+        yield from texts.flush()
         if not (heard or self._connection.heard_events):
             self._cancel.check()
             raise self._error(Problem.NOT_A_MODEL, tr("it sent no reply stream"))
@@ -116,8 +107,6 @@ class ModelClient:
     def list_models(self) -> dict[str, int | None]:
         with self._explained():
             listing = self._wire.list_models(self._connection)
-        if isinstance(listing, str):  # Some call their JSON plain text.
-            listing = json_or_none(listing)
         if not isinstance(listing, dict | list):
             raise self._error(Problem.NOT_A_MODEL, tr("it sent no list of models"))
         sizes = {
@@ -125,6 +114,10 @@ class ModelClient:
             for entry in pick_list(listing, "data") or pick_list(listing)
         }
         return {name: size for name, size in sizes.items() if name.split() == [name]}
+
+    def loaded_context(self, model: str) -> LoadedContext | None:
+        with self._explained():
+            return loaded_context(self._connection, model)
 
     def close(self) -> None:
         self._connection.close()
@@ -136,43 +129,34 @@ class ModelClient:
         try:
             with self._cancel.interrupting(self._connection.cut):
                 yield
-        except (self._wire.SDK_ERROR, httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
+        except (ServerSaid, httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
             if self._cancel.cancelled:
                 raise Cancelled from None
-            # Not chained: the SDK's error may quote the key.
+            # Not chained: the error may quote the key.
             raise self._explain(error) from None
 
     def _explain(self, error: Exception) -> ModelError:
         import httpx2
 
-        cause = error if isinstance(error, httpx2.HTTPError) else error.__cause__
-        if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
-            local = is_loopback(self._endpoint.base_url) and "SSL" not in str(cause)
+        if isinstance(error, ServerSaid):
+            return self._refusal(error)
+        if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+            local = is_loopback(self._endpoint.base_url) and "SSL" not in str(error)
             return self._error(
                 Problem.NOT_RUNNING if local else Problem.UNREACHABLE,
-                re.sub(r"^\[\w+ -?\d+\] ", "", str(cause)),
+                re.sub(r"^\[\w+ -?\d+\] ", "", str(error)),
             )
-        if isinstance(cause, httpx2.TimeoutException):
-            return self._error(Problem.STALLED, str(cause))
-        if isinstance(cause, httpx2.RequestError):
-            return self._error(Problem.DROPPED, str(cause))
-        if isinstance(error, ValueError | httpx2.InvalidURL):
-            return self._error(Problem.NOT_A_MODEL, str(error))
+        if isinstance(error, httpx2.TimeoutException):
+            return self._error(Problem.STALLED, str(error))
+        if isinstance(error, httpx2.RequestError):
+            return self._error(Problem.DROPPED, str(error))
+        return self._error(Problem.NOT_A_MODEL, str(error))
 
-        body = getattr(error, "body", None)
-        if isinstance(error, httpx2.HTTPStatusError):
-            body = json_or_none(error.response.text)
-        said = pick_text(body, "error", "message") or pick_text(body, "message")
-        said = said or pick_text(body, 0, "error", "message") or str(pick(body, "error") or error)
-        response: httpx2.Response | None = getattr(error, "response", None)
-        everything = f"{said} {json.dumps(body, ensure_ascii=False, default=str)}"
-        if response is None or response.is_success:
-            return self._error(problem_of(None, everything), said)
-        status = response.status_code
-        problem = problem_of(status, everything)
-        error = self._error(problem, f"HTTP {status}, {said}")
-        error.status = status
-        error.retry_after = _seconds(response.headers.get("retry-after", ""))
+    def _refusal(self, refusal: ServerSaid) -> ModelError:
+        said, status = _message_in(refusal.body), refusal.status
+        problem = problem_of(status, f"{said} {json.dumps(refusal.body, ensure_ascii=False)}")
+        error = self._error(problem, f"HTTP {status}, {said}" if status else said)
+        error.status, error.retry_after = status, _seconds(refusal.retry_after)
         return error
 
     def _error(self, problem: Problem, detail: str) -> ModelError:
@@ -182,6 +166,39 @@ class ModelClient:
             urlsplit(self._endpoint.network.proxy_url).password or "",
         ]
         return ModelError(problem, well_formed(redact(f"{self._endpoint.host}: {detail}", secrets)))
+
+
+class _Texts:
+    """Makes the pieces of text well-formed, and tells reasoning from the answer."""
+
+    def __init__(self, *, splits_tags: bool) -> None:
+        self._reasoning, self._answer = SurrogateJoiner(), SurrogateJoiner()
+        self._splitter = ThinkTagSplitter() if splits_tags else None
+
+    def feed(self, event: Event) -> Iterable[Event]:
+        if isinstance(event, ReasoningDelta):
+            return [ReasoningDelta(text)] if (text := self._reasoning.feed(event.text)) else []
+        if isinstance(event, TextDelta):
+            return self._split(self._answer.feed(event.text))
+        return [event]
+
+    def flush(self) -> Iterator[Event]:
+        if text := self._reasoning.flush():
+            yield ReasoningDelta(text)
+        yield from self._split(self._answer.flush())
+        yield from self._splitter.flush() if self._splitter else ()
+
+    def _split(self, text: str) -> Iterable[Event]:
+        return self._splitter.feed(text) if self._splitter else [TextDelta(text)] * bool(text)
+
+
+def _message_in(body: object) -> str:
+    """Each server keeps it somewhere else. OpenRouter wraps that of the provider behind it."""
+    body = pick(body, 0) or body
+    if raw := pick(body, "error", "metadata", "raw"):
+        return _message_in((isinstance(raw, str) and json_or_none(raw)) or raw)
+    said = pick_text(body, "error", "message") or pick_text(body, "message")
+    return said or str(pick(body, "error") or pick(body, "detail") or body)
 
 
 def _context_size(entry: object) -> int | None:

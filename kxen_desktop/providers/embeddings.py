@@ -28,8 +28,7 @@ def url_and_model(settings: Embedding) -> tuple[str, str]:
 
 def embed(connection: "Connection", request: EmbeddingRequest) -> Iterator[Event]:
     body = {"model": request.model, "input": request.texts}
-    response = connection.http.post(request.url, json=body, timeout=connection.timeout)
-    answer = response.raise_for_status().json()
+    answer = connection.json(request.url, body)
     counted = pick(answer, "usage") or answer
     if tokens := pick_count(counted, "prompt_tokens") or pick_count(counted, "prompt_eval_count"):
         yield UsageReport(tokens, 0, final=True)

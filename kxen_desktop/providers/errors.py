@@ -13,11 +13,28 @@ _TOO_LONG = re.compile(
     r"|range of input length",
     re.IGNORECASE,
 )
-_CONTEXT_LIMIT = re.compile(r"context (?:length is |size \()(\d{3,9})\b|> (\d{3,9}) maximum")
+_CONTEXT_LIMIT = re.compile(
+    r"(?:context (?:length is |size \()|n_ctx: )(\d{3,9})\b|> (\d{3,9}) maximum"
+)
 _NO_TOOLS = re.compile(
     r"(not|n't) support (tool|function)|support tool use|requires --(jinja|enable-auto-tool)",
     re.IGNORECASE,
 )
+_NEEDS_RESPONSES = re.compile(r"(use|only supported in) /?v1/responses", re.IGNORECASE)
+_NO_REASONING_OPTIONS = re.compile(
+    r"(not|n't) support (thinking|reasoning|parameter .?reasoning)|generate reasoning summaries"
+    r"|(unsupported|unknown|unrecognized|invalid)[^.]{,40}reasoning[._ ]?(effort|summary)"
+    r"|reasoning[._ ]?(effort|summary)\W{,3} ?(is not|must be|does not)"
+    r"|encrypted content is not supported|thinking(\.type\.\w+)?\W{,3} ?is not supported",
+    re.IGNORECASE,
+)
+_STALE_REASONING = re.compile(
+    r"invalid .?signature|invalid_encrypted_content|(corrupted|invalid) thought.?signature"
+    r"|thought signature is not valid|blocks in the latest assistant message cannot be modified",
+    re.IGNORECASE,
+)
+_NO_IMAGES = re.compile(r"\bimages?\b|image_url|\bvision\b|multimodal", re.IGNORECASE)
+_NEEDS_WORKSPACE = re.compile(r"anthropic-workspace-id", re.IGNORECASE)
 _NO_CREDIT = re.compile(
     r"insufficient[ _](quota|balance|credit)|credit balance|exceeded_current_quota|余额不足",
     re.IGNORECASE,
@@ -47,6 +64,22 @@ class Problem(Enum):
         "or choose a model with a larger context."
     )
     NO_TOOLS = marked("This model cannot use tools. Retry to ask it without them.")
+    NO_IMAGES = marked("The model did not take an image. Retry to ask it without the images.")
+    NO_REASONING_OPTIONS = marked(
+        "This model refused the reasoning settings. Retry to ask it without them."
+    )
+    STALE_REASONING = marked(
+        "The provider no longer accepts the model's earlier reasoning. Retry to go on without it."
+    )
+    NEEDS_RESPONSES = marked(
+        "This model needs the protocol “OpenAI Responses”. Connect it again, and choose that."
+    )
+    NEEDS_WORKSPACE = marked(
+        "This key needs the id of its Anthropic workspace. Connect the model again, and enter it."
+    )
+    CONTEXT_TOO_SMALL = marked(
+        "The server would cut this conversation to fit its context, so it was not sent."
+    )
     NOT_FOUND = marked("The server does not know this model or address. Check both.")
     REJECTED = marked("The server rejected the request. Its reason is below.")
     FILTERED = marked(
@@ -64,7 +97,17 @@ class Problem(Enum):
     NOT_A_MODEL = marked(
         "The server did not answer like a model. Check the address and the protocol."
     )
+    CUT_OFF = marked("The provider ended the reply before it was whole. Retry to ask again.")
     EMPTY = marked("The model sent an empty reply. Retry, or choose another model.")
+
+
+_KNOWN_BY_WORDS = (
+    (_NEEDS_RESPONSES, Problem.NEEDS_RESPONSES),
+    (_NO_TOOLS, Problem.NO_TOOLS),
+    (_STALE_REASONING, Problem.STALE_REASONING),
+    (_NO_REASONING_OPTIONS, Problem.NO_REASONING_OPTIONS),
+    (_NO_IMAGES, Problem.NO_IMAGES),
+)
 
 
 class ModelError(KxenError):
@@ -89,6 +132,7 @@ class ModelError(KxenError):
             Problem.UNKNOWN_PROVIDER,
             Problem.NOT_RUNNING,
             Problem.UNREACHABLE,
+            Problem.CONTEXT_TOO_SMALL,
         )
         return self.turned_away or self.problem in never_left
 
@@ -98,18 +142,28 @@ class ModelError(KxenError):
         return self.status in (401, 403, 429)
 
 
+class ServerSaid(Exception):
+    """An error in the server's own words, which may quote a key. It never leaves the client."""
+
+    def __init__(self, body: object, status: int | None = None, retry_after: str = "") -> None:
+        self.body, self.status, self.retry_after = body, status, retry_after
+
+
 def problem_of(status: int | None, said: str) -> Problem:
     """`status` is None for an error inside a stream that began well."""
     if status == 402 or _NO_CREDIT.search(said):
         return Problem.NO_CREDIT
+    if _NEEDS_WORKSPACE.search(said):
+        return Problem.NEEDS_WORKSPACE
     if status == 401 or _BAD_KEY.search(said):
         return Problem.WRONG_KEY
     if status == 429 or (status is None and _RATE_LIMIT.search(said)):
         return Problem.RATE_LIMIT
     if status == 413 or _TOO_LONG.search(said):
         return Problem.TOO_LONG
-    if _NO_TOOLS.search(said):
-        return Problem.NO_TOOLS
+    for words, problem in _KNOWN_BY_WORDS:
+        if words.search(said):
+            return problem
     if status is None or status >= 500:
         return Problem.SERVER
     if status < 400:

@@ -1,5 +1,7 @@
 """What a model's stream says, whatever its wire format."""
 
+from typing import Any
+
 from kxen_desktop.values import value_class
 
 
@@ -21,13 +23,17 @@ class CallDelta:
     id: str = ""
     name: str = ""
     arguments: str = ""
+    signature: Any = None
 
 
 @value_class
-class Replay:
-    """What the provider wants back, unchanged, with this reply's tool results. It is JSON."""
+class Native:
+    """The reply in its protocol's own shape, for a reply that holds more than text and calls.
 
-    data: str
+    Only the protocol that made it can read it. It leaves out what the calls' pieces said.
+    """
+
+    content: Any
 
 
 @value_class
@@ -53,4 +59,4 @@ class Embedded:
     vectors: list[list[float]]  # One for each text, in their order.
 
 
-Event = Embedded | TextDelta | ReasoningDelta | CallDelta | Replay | UsageReport | Finished
+Event = Embedded | TextDelta | ReasoningDelta | CallDelta | Native | UsageReport | Finished

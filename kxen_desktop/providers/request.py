@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
+from kxen_desktop.providers.builtin import provider_at
+from kxen_desktop.providers.profiles import Profile, profile_of
 from kxen_desktop.store.settings.config import WireProtocol
 from kxen_desktop.store.settings.options import Effort
 from kxen_desktop.store.settings.own import Network
@@ -18,10 +20,15 @@ class Endpoint:
     key: str | None = field(default=None, repr=False)
     query: dict[str, str] = field(default_factory=dict, repr=False)
     network: Network = field(default_factory=Network)
+    workspace: str | None = None  # Anthropic's, for a key that is not tied to one.
 
     @property
     def host(self) -> str:
         return urlsplit(self.base_url).netloc
+
+    def profile(self, model: str) -> Profile:
+        """A server that the user added at a built-in provider's address is that provider."""
+        return profile_of(provider_at(self.host) or self.provider, model)
 
 
 @value_class
@@ -29,24 +36,29 @@ class Image:
     media_type: str
     base64: str
 
+    @property
+    def url(self) -> str:
+        return f"data:{self.media_type};base64,{self.base64}"
+
 
 @value_class
 class FinishedCall:
     id: str
     name: str
-    arguments: dict[str, Any]
+    arguments: str  # A JSON object.
     output: str
+    signature: Any = None  # What came with the call, and must go back with it.
 
 
 @dataclass
 class Turn:
-    """One side's say. It is never empty, and its calls come after its text."""
+    """One side's say. It is never empty."""
 
     role: Literal["user", "assistant"]
     text: str = ""
     images: list[Image] = field(default_factory=list)
     calls: list[FinishedCall] = field(default_factory=list)
-    replay: dict[str, Any] = field(default_factory=dict)  # Only ever what this very model sent.
+    native: Any = None  # A `Native`'s content, and only ever one that this very model sent.
 
 
 @value_class
@@ -65,6 +77,7 @@ class Request:
     effort: Effort | None = None
     tools: list[ToolSpec] = field(default_factory=list)
     conversation: str = ""  # Set if the same start will be sent again, and so is worth caching.
+    takes_reasoning_options: bool = True  # False once the provider has refused them.
 
 
 @value_class

@@ -1,11 +1,8 @@
-"""Server-sent events as servers really send them, put into the one form that both SDKs take."""
+"""Server-sent events as servers really send them, which is looser than the standard."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from kxen_desktop.providers.loose_json import json_or_none
-
-_LINE_END = re.compile(rb"\r\n|\n|\r(?!\Z)")  # A last CR may be half of a CRLF.
 
 
 def events_in(pieces: Iterable[bytes]) -> Iterator[tuple[str, str]]:
@@ -27,18 +24,19 @@ def events_in(pieces: Iterable[bytes]) -> Iterator[tuple[str, str]]:
         yield name, last
 
 
-def written(name: str, data: str) -> bytes:
-    """One SDK gives up over an event without data, and the other skips one without a name."""
-    if name == "ping" or not data.strip():
-        return b""
-    lines = "".join(f"data: {line}\n" for line in data.split("\n"))
-    return f"event: {name or 'message'}\n{lines}\n".encode()
-
-
 def _lines(pieces: Iterable[bytes]) -> Iterator[str]:
-    rest = b""
-    for piece in pieces:
-        *lines, rest = _LINE_END.split(rest + piece)
-        yield from (it.decode(errors="replace").removeprefix("\ufeff") for it in lines)
-    if rest:
-        yield rest.decode(errors="replace").removesuffix("\r")
+    begun, after_cr = bytearray(), False
+    for piece in filter(None, pieces):
+        # A CR that ended the piece before may be half of a CRLF.
+        for part in (piece.removeprefix(b"\n") if after_cr else piece).splitlines(keepends=True):
+            begun += part
+            if part.endswith((b"\r", b"\n")):
+                yield _text(begun)
+                begun.clear()
+        after_cr = piece.endswith(b"\r")
+    if begun:
+        yield _text(begun)
+
+
+def _text(line: bytearray) -> str:
+    return line.rstrip(b"\r\n").decode("utf-8-sig", errors="replace")

@@ -1,10 +1,11 @@
-"""The HTTP connection under both SDKs: one that Stop can cut, and that sends only what we chose."""
+"""The HTTP connection to a model server. Stop can cut it, and it never repeats a request."""
 
+import json
 import socket
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -15,6 +16,8 @@ from kxen_desktop import __version__
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.language import tr
 from kxen_desktop.providers import sse
+from kxen_desktop.providers.errors import ServerSaid
+from kxen_desktop.providers.loose_json import json_or_none, pick
 from kxen_desktop.providers.request import Endpoint
 from kxen_desktop.web import http_client
 
@@ -22,31 +25,49 @@ _CONNECT_SECONDS = 10.0
 _SLICE_SECONDS = 0.2
 # Keep-alive pings buy a slow model more time, but not for ever.
 _PINGS_ONLY_FACTOR = 3
-# The SDKs add headers from environment variables that were meant for other programs and hosts.
-_PASSED_HEADERS = {"host", "accept", "content-type", "content-length"}
+_MOST_ERROR_BYTES = 100_000
 
 
 class Connection:
     def __init__(self, endpoint: Endpoint, cancel: CancelToken, stall_seconds: float) -> None:
         self.endpoint = endpoint
         self.heard_events = False
-        self.headers = {"User-Agent": f"kxen-desktop/{__version__}"}
+        headers = {"User-Agent": f"kxen-desktop/{__version__}"}
         if endpoint.key:
-            self.headers["Authorization"] = f"Bearer {endpoint.key}"
-        self.timeout = httpx2.Timeout(stall_seconds, connect=min(_CONNECT_SECONDS, stall_seconds))
-        hooks: Any = {"request": [self._before_request], "response": [self._after_headers]}
-        self.http = http_client(endpoint.base_url, endpoint.network, event_hooks=hooks)
+            headers["Authorization"] = f"Bearer {endpoint.key}"
+        timeout = httpx2.Timeout(stall_seconds, connect=min(_CONNECT_SECONDS, stall_seconds))
+        self._http = http_client(
+            endpoint.base_url, endpoint.network, headers=headers, timeout=timeout
+        )
         self._cancel = cancel
         self._patience = stall_seconds * _PINGS_ONLY_FACTOR
         self._last_progress = time.monotonic()
         self._sockets: list[socket.socket] = []
 
+    def json(self, url: str, body: object = None, headers: Mapping[str, str] = {}) -> Any:
+        """A GET, or with `body` a POST. None if the answer is not JSON."""
+        with self._answer(url, body, {"Accept": "application/json", **headers}) as response:
+            return json_or_none(b"".join(self._pieces(response)).decode(errors="replace"))
+
+    def events(self, url: str, body: object, headers: Mapping[str, str] = {}) -> Iterator[Any]:
+        """The JSON of each event. One that reports an error is raised."""
+        # A compressed stream would arrive in lumps.
+        wanted = {"Accept": "text/event-stream", "Accept-Encoding": "identity", **headers}
+        with self._answer(url, body, wanted) as response:
+            for name, data in sse.events_in(self._pieces(response)):
+                self.heard_events = True
+                if data.strip() == "[DONE]":
+                    return
+                if name == "ping" or not data.strip():
+                    continue
+                if (event := json_or_none(data)) is None and name != "error":
+                    raise ValueError(tr("it sent an event that is not JSON"))
+                if "error" in (name, pick(event, "type")) or pick(event, "error"):
+                    raise ServerSaid(event or data)
+                yield event
+
     def note_progress(self) -> None:
         self._last_progress = time.monotonic()
-
-    def check_progress(self) -> None:
-        if time.monotonic() - self._last_progress > self._patience:
-            raise httpx2.ReadTimeout(tr("only keep-alive messages arrived"))
 
     def cut(self) -> None:
         """Wake the thread that is blocked on this connection."""
@@ -55,21 +76,48 @@ class Connection:
                 open_socket.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:
-        self.http.close()
+        self._http.close()
         for open_socket in self._sockets:
             open_socket.close()
 
-    def _before_request(self, request: httpx2.Request) -> None:
-        for name in set(request.headers) - _PASSED_HEADERS:
-            del request.headers[name]
-        request.headers.update(self.headers)
-        request.extensions["trace"] = self._trace
+    @contextmanager
+    def _answer(
+        self, url: str, body: object, headers: Mapping[str, str]
+    ) -> Iterator[httpx2.Response]:
+        content = None
+        if body is not None:
+            content = json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode()
+            headers = {"Content-Type": "application/json", **headers}
+        self.note_progress()
+        with self._http.stream(
+            "POST" if content else "GET",
+            httpx2.URL(url).copy_merge_params(self.endpoint.query),
+            content=content,
+            headers=headers,
+            extensions={"trace": self._trace},
+        ) as response:
+            if not response.is_success:
+                raise self._refusal(response)
+            yield response
 
-    def _after_headers(self, response: httpx2.Response) -> None:
-        assert isinstance(response.stream, httpx2.SyncByteStream)
-        is_text = "content-encoding" not in response.headers
-        is_events = is_text and "event-stream" in response.headers.get("content-type", "")
-        response.stream = _WatchedStream(response.stream, self, is_events)
+    def _refusal(self, response: httpx2.Response) -> ServerSaid:
+        data = b""
+        with suppress(httpx2.HTTPError):  # The status says enough.
+            for piece in self._pieces(response):
+                if len(data := data + piece) > _MOST_ERROR_BYTES:
+                    break
+        text = data.decode(errors="replace")
+        return ServerSaid(
+            json_or_none(text) or text or response.reason_phrase,
+            response.status_code,
+            response.headers.get("retry-after", ""),
+        )
+
+    def _pieces(self, response: httpx2.Response) -> Iterator[bytes]:
+        for piece in response.iter_bytes():
+            if time.monotonic() - self._last_progress > self._patience:
+                raise httpx2.ReadTimeout(tr("only keep-alive messages arrived"))
+            yield piece
 
     def _trace(self, event: str, details: dict[str, Any]) -> None:
         if event.endswith("connect_tcp.complete"):
@@ -93,28 +141,3 @@ class Connection:
                 if time.monotonic() > deadline:
                     raise
         return b""
-
-
-class _WatchedStream(httpx2.SyncByteStream):
-    def __init__(
-        self, stream: httpx2.SyncByteStream, connection: Connection, is_events: bool
-    ) -> None:
-        self._stream = stream
-        self._connection = connection
-        self._is_events = is_events
-
-    def __iter__(self) -> Iterator[bytes]:
-        if not self._is_events:
-            yield from self._pieces()
-            return
-        for name, data in sse.events_in(self._pieces()):
-            self._connection.heard_events = True
-            yield sse.written(name, data)
-
-    def close(self) -> None:
-        self._stream.close()
-
-    def _pieces(self) -> Iterator[bytes]:
-        for piece in self._stream:
-            self._connection.check_progress()
-            yield piece

@@ -1463,16 +1463,20 @@
         <translation>连接模型</translation>
     </message>
     <message>
-        <source>Connected. {model} answered.</source>
-        <translation>已连接，{model} 已响应。</translation>
+        <source>Connected, but {model} is not ready for work on a project.</source>
+        <translation>已连接，但 {model} 还不能用于项目工作。</translation>
+    </message>
+    <message>
+        <source>Connected. {model} called a tool and used its result.</source>
+        <translation>已连接。{model} 调用了工具并使用了其结果。</translation>
     </message>
     <message>
         <source>Models found: {count}. Choose one.</source>
         <translation>找到 {count} 个模型，请选择一个。</translation>
     </message>
     <message>
-        <source>Nothing is contacted until you list, test or send. A test asks the model for one word, and is counted like any other call. Your key is saved on this computer.</source>
-        <translation>在你列出模型、测试或发送之前，不会联系任何服务器。测试会让模型回答一个词，并像其他调用一样计入用量。你的密钥保存在这台电脑上。</translation>
+        <source>Nothing is contacted until you list, test or send. A test has the model call a tool, and costs about 5,000 tokens. Your key is saved on this computer.</source>
+        <translation>在你列出模型、测试或发送之前，不会联系任何服务器。测试会让模型调用一次工具，约消耗 5,000 个 token。密钥保存在这台电脑上。</translation>
     </message>
     <message>
         <source>Save</source>
@@ -1554,6 +1558,14 @@
         <translation>名称</translation>
     </message>
     <message>
+        <source>Only if the key is not tied to one</source>
+        <translation>仅当密钥未绑定工作区时填写</translation>
+    </message>
+    <message>
+        <source>OpenAI Responses</source>
+        <translation>OpenAI Responses 协议</translation>
+    </message>
+    <message>
         <source>OpenAI-compatible</source>
         <translation>兼容 OpenAI</translation>
     </message>
@@ -1584,6 +1596,10 @@
     <message>
         <source>Type its name, or list them</source>
         <translation>输入名称，或列出模型</translation>
+    </message>
+    <message>
+        <source>Workspace id</source>
+        <translation>工作区 ID</translation>
     </message>
 </context>
 <context>
@@ -1942,6 +1958,10 @@
         <translation>请选择文件夹：MCP 服务器需要它。</translation>
     </message>
     <message>
+        <source>Choose a larger model that supports tools, or use this one in Chat only mode.</source>
+        <translation>请选择支持工具的更大模型，或在“仅聊天”模式下使用它。</translation>
+    </message>
+    <message>
         <source>Choose a workspace first.</source>
         <translation>请先选择工作区。</translation>
     </message>
@@ -2028,6 +2048,10 @@ Waiting messages: {other_report}</source>
         <translation>请给它起一个不超过 120 个字符的名字。</translation>
     </message>
     <message>
+        <source>Give it more on its server (-c in llama.cpp), or choose another model.</source>
+        <translation>请在服务器上调大上下文（llama.cpp 用 -c），或选择其他模型。</translation>
+    </message>
+    <message>
         <source>Give the bot its instructions.</source>
         <translation>请给机器人写下指令。</translation>
     </message>
@@ -2056,8 +2080,16 @@ Waiting messages: {other_report}</source>
         <translation>如果还有其他人使用这台电脑，建议更换密钥。</translation>
     </message>
     <message>
+        <source>In LM Studio, load the model again with a larger Context Length.</source>
+        <translation>请在 LM Studio 中用更大的 Context Length 重新加载模型。</translation>
+    </message>
+    <message>
         <source>Input/output error</source>
         <translation>输入/输出错误</translation>
+    </message>
+    <message>
+        <source>It called a tool, but its answer did not use the result.</source>
+        <translation>它调用了工具，但回答没有用到结果。</translation>
     </message>
     <message>
         <source>It can still be read. It cannot go on, so make a new one.</source>
@@ -2070,6 +2102,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>It counts as one UNKNOWN call, and its record is set aside.</source>
         <translation>它将计为一次未知调用，其记录会被搁置。</translation>
+    </message>
+    <message>
+        <source>It did not call a tool when asked to, so it cannot work on files.</source>
+        <translation>它没有按要求调用工具，因此无法处理文件。</translation>
     </message>
     <message>
         <source>It has not passed a test.</source>
@@ -2132,6 +2168,10 @@ Waiting messages: {other_report}</source>
         <translation>它需要已注册的客户端。请带上 &quot;oauth&quot;: {{&quot;clientId&quot;: …}} 重新添加。</translation>
     </message>
     <message>
+        <source>It needs about {needed:,} tokens, and the model is loaded with {tokens:,}.</source>
+        <translation>需要约 {needed:,} 个 token，而模型加载时只有 {tokens:,} 个。</translation>
+    </message>
+    <message>
         <source>It needs five fields: minute, hour, day, month and weekday.</source>
         <translation>需要五个字段：分、时、日、月和星期。</translation>
     </message>
@@ -2178,6 +2218,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Its bot is no longer active.</source>
         <translation>它的机器人已不再启用。</translation>
+    </message>
+    <message>
+        <source>Its context is {tokens:,} tokens, and work on a project needs {least:,} or more.</source>
+        <translation>它的上下文为 {tokens:,} 个 token，而项目工作至少需要 {least:,} 个。</translation>
     </message>
     <message>
         <source>Its folder is not known here. Edit the bot, and choose it.</source>
@@ -2398,6 +2442,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Permission denied</source>
         <translation>没有权限</translation>
+    </message>
+    <message>
+        <source>Raise Context length in Ollama&apos;s settings, or start it with OLLAMA_CONTEXT_LENGTH=64000.</source>
+        <translation>请在 Ollama 的设置中调大 Context length，或用 OLLAMA_CONTEXT_LENGTH=64000 启动它。</translation>
     </message>
     <message>
         <source>Read-only file system</source>
@@ -2732,6 +2780,10 @@ Waiting messages: {other_report}</source>
         <translation>密钥中含有不该出现的字符。</translation>
     </message>
     <message>
+        <source>The key may not hold several lines.</source>
+        <translation>密钥不能包含多行内容。</translation>
+    </message>
+    <message>
         <source>The last message has its reply, so there is nothing to retry.</source>
         <translation>最后一条消息已有回复，无需重试。</translation>
     </message>
@@ -2762,6 +2814,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The message is empty.</source>
         <translation>消息是空的。</translation>
+    </message>
+    <message>
+        <source>The model did not take an image. Retry to ask it without the images.</source>
+        <translation>模型不接受图片。重试将不带图片再问一次。</translation>
     </message>
     <message>
         <source>The model sent an empty reply. Retry, or choose another model.</source>
@@ -2840,8 +2896,16 @@ Waiting messages: {other_report}</source>
         <translation>服务商不接受此 API 密钥。请用有效的密钥重新连接模型。</translation>
     </message>
     <message>
+        <source>The provider ended the reply before it was whole. Retry to ask again.</source>
+        <translation>提供商在回复完成前结束了它。重试可再问一次。</translation>
+    </message>
+    <message>
         <source>The provider is “{provider}”.</source>
         <translation>服务商是“{provider}”。</translation>
+    </message>
+    <message>
+        <source>The provider no longer accepts the model&apos;s earlier reasoning. Retry to go on without it.</source>
+        <translation>提供商不再接受模型之前的推理内容。重试将不带这些内容继续。</translation>
     </message>
     <message>
         <source>The provider refused access. Check that your key may use this model.</source>
@@ -2956,12 +3020,20 @@ Waiting messages: {other_report}</source>
         <translation>服务器拒绝了请求，原因见下方。</translation>
     </message>
     <message>
+        <source>The server says that this model cannot use tools.</source>
+        <translation>服务器表示此模型不能使用工具。</translation>
+    </message>
+    <message>
         <source>The server sent a message of more than 16 MB.</source>
         <translation>服务器发送了超过 16 MB 的消息。</translation>
     </message>
     <message>
         <source>The server stopped responding. Retry when it is ready.</source>
         <translation>服务器停止了响应。请在它就绪后重试。</translation>
+    </message>
+    <message>
+        <source>The server would cut this conversation to fit its context, so it was not sent.</source>
+        <translation>服务器会截断这段对话以适应其上下文，因此没有发送。</translation>
     </message>
     <message>
         <source>The server&apos;s sign-in address is not a web page.</source>
@@ -3140,12 +3212,24 @@ Waiting messages: {other_report}</source>
         <translation>此磁盘不保存权限。请把数据文件夹移到支持权限的磁盘。</translation>
     </message>
     <message>
+        <source>This key needs the id of its Anthropic workspace. Connect the model again, and enter it.</source>
+        <translation>此密钥需要其 Anthropic 工作区的 ID。请重新连接模型并填写。</translation>
+    </message>
+    <message>
         <source>This model cannot use tools. Retry to ask it without them.</source>
         <translation>此模型不能使用工具。重试将不带工具再次提问。</translation>
     </message>
     <message>
         <source>This model has no API key. Connect it with a key, or choose another model.</source>
         <translation>此模型没有 API 密钥。请用密钥连接，或选择其他模型。</translation>
+    </message>
+    <message>
+        <source>This model needs the protocol “OpenAI Responses”. Connect it again, and choose that.</source>
+        <translation>此模型需要“OpenAI Responses 协议”。请重新连接并选择该协议。</translation>
+    </message>
+    <message>
+        <source>This model refused the reasoning settings. Retry to ask it without them.</source>
+        <translation>此模型拒绝了推理设置。重试将不带这些设置再问一次。</translation>
     </message>
     <message>
         <source>This model&apos;s provider is not set up here. Choose another model.</source>
@@ -3384,6 +3468,10 @@ Waiting messages: {other_report}</source>
         <translation>不允许出现在这里</translation>
     </message>
     <message>
+        <source>is written &quot;openai&quot; here, with the line responses = true</source>
+        <translation>在这里应写作 &quot;openai&quot;，并加上一行 responses = true</translation>
+    </message>
+    <message>
         <source>it cannot be decompressed</source>
         <translation>无法解压</translation>
     </message>
@@ -3490,6 +3578,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>it repeats a key or an id</source>
         <translation>有重复的键或 ID</translation>
+    </message>
+    <message>
+        <source>it sent an event that is not JSON</source>
+        <translation>它发送了不是 JSON 的事件</translation>
     </message>
     <message>
         <source>it sent no embeddings</source>

@@ -21,7 +21,7 @@ from tests.support.data import (
     write,
 )
 from tests.support.mcp_server import stdio
-from tests.support.model_server import Call, Finish, Hold
+from tests.support.model_server import Call, Finish, Hold, Raw
 from tests.support.processes import kxenctl, kxenctl_json
 
 ((SAMPLE, ABOUT),) = EXPECTED["agent_sessions"].items()
@@ -186,8 +186,9 @@ def test_a_call_that_is_killed_is_unknown_until_it_is_resolved(task, server, wor
         "import os, kxen_desktop.engine.agent.journal as it\n"
         "it.OperationJournal.finished = lambda *_: os._exit(9)"
     )
-    for _ in range(2):  # The resumed model asks for it again.
-        server.script(APPEND, Finish())
+    call = {"id": "call_1", "function": {"name": APPEND.name, "arguments": APPEND.arguments}}
+    for _ in range(2):  # The resumed model asks for it again, under the same id.
+        server.script(Raw({"choices": [{"delta": {"tool_calls": [call]}}]}), Finish())
     started = lines_of(launch(*task("[exec]"), "--allow-shell", before=dies), 9)[1]
     names = started["session_id"], started["run_id"]
     (finding,) = kxenctl_json("recovery", "list")

@@ -165,6 +165,6 @@ def test_a_turn_that_is_cut_off_comes_back_with_exactly_one_unknown(stored, serv
 def test_it_loads_neither_qt_nor_an_sdk(session):
     code = (
         "import sys; from kxen_desktop.cli.main import main; main(['usage']);"
-        "sys.exit(bool({'PySide6', 'openai', 'anthropic'} & set(sys.modules)))"
+        "sys.exit(bool({'PySide6', 'httpx2'} & set(sys.modules)))"
     )
     assert subprocess.run([KXENCTL[0], "-c", code], capture_output=True).returncode == 0

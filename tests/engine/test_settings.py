@@ -102,8 +102,9 @@ def test_options_reach_the_request_and_a_branch(engine, root, session, server, s
     root.options.set(session, effort="high", instructions="Use Rust.")
     send()
     body = server.chats[0].body
-    assert (body["max_tokens"], "Be brief.\\n\\nUse Rust." in json.dumps(body)) == (9000, True)
-    assert body.get("reasoning_effort") == "high" or body["thinking"]["budget_tokens"] == 6750
+    limit = body.get("max_tokens") or body["max_output_tokens"]
+    assert (limit, server.chats[0].system.endswith("Be brief.\n\nUse Rust.")) == (9000, True)
+    assert server.chats[0].effort == "high" or body["thinking"]["budget_tokens"] == 6750
     branch = engine.chat.branch(session, root.sessions.last_message(session).id)
     assert root.options.in_force(branch.id) == root.options.in_force(session)
 

@@ -123,7 +123,7 @@ def test_a_partial_call_never_runs(server, send, workspace, answers, end):
 
 
 @pytest.mark.usefixtures("answers")
-def test_signed_thinking_is_replayed_within_its_turn_and_to_no_one_else(
+def test_signed_thinking_is_replayed_to_its_model_and_to_no_one_else(
     root, session, server, send, restart
 ):
     connect(root, server.url, "anthropic")
@@ -140,8 +140,8 @@ def test_signed_thinking_is_replayed_within_its_turn_and_to_no_one_else(
     engine.chat.send(session, Prompt("next"), CancelToken()).execute()
     thought = {"type": "thinking", "thinking": "hmm ", "signature": "SIG"}
     replayed = [it.body["messages"][1]["content"][0] == thought for it in server.chats[1:]]
-    assert replayed == [True, True, True, False, False]
-    assert "SIG" not in json.dumps([it.body for it in server.chats[4:]])
+    assert replayed == [True, True, True, False, True]
+    assert "SIG" not in json.dumps(server.chats[4].body)
 
 
 def test_reasoning_goes_back_with_its_calls_in_the_openai_format(use, server):

@@ -80,24 +80,32 @@ def test_after_a_stop_before_the_first_token_the_next_request_is_valid(
     server.script(hold := Hold())
     assert send_and_stop(hold.reached, "first").outcome is Outcome.INTERRUPTED
     assert send("second").outcome is Outcome.COMPLETE
-    assert server.chats[1].texts == [("user", "first\n\nsecond")]
+    assert [text for _, text in server.chats[1].texts] == [
+        "first",
+        "[The reply broke off.]",
+        "second",
+    ]
     assert texts(root, session) == ["first", "(已中断)", "second", "OK"]
 
 
-def test_an_image_with_no_text_goes_with_its_own_turn_only(root, engine, server, session, send):
+def test_an_image_with_no_text_is_there_for_a_later_question(root, engine, server, session, send):
     root.sessions.append(
         new_message(session, "user", [ImagePart(media_type="image/png", data=PNG)])
     )
     engine.chat.retry(session, CancelToken()).execute()
     assert send("and now?").outcome is Outcome.COMPLETE
-    assert [PNG in str(request.body) for request in server.chats] == [True, False]
+    assert [PNG in str(request.body) for request in server.chats] == [True, True]
     assert texts(root, session) == ["", "OK", "and now?", "OK"]
 
 
 def test_a_stream_that_closes_without_a_reason_is_kept_and_marked(
     root, server, session, send, protocol
 ):
-    if protocol == "openai":
+    counted = (30, 2, 0)
+    if protocol == "openai-responses":  # Its usage comes only with its reason.
+        nothing = usage = {"type": "response.in_progress"}
+        counted = (0, 0, 1)
+    elif protocol == "openai":
         nothing, usage = (
             {"choices": []},
             {"choices": [], "usage": {"prompt_tokens": 30, "completion_tokens": 2}},
@@ -108,7 +116,7 @@ def test_a_stream_that_closes_without_a_reason_is_kept_and_marked(
     server.script(Raw(nothing), "so far", Raw(nothing), Raw(usage))
     assert send().outcome is Outcome.POSSIBLY_INCOMPLETE
     assert texts(root, session)[1] == "so far|(possibly incomplete)"
-    assert (spent(root), len(server.chats)) == ((30, 2, 0), 1)
+    assert (spent(root), len(server.chats)) == (counted, 1)
 
 
 def test_a_stop_before_usage_is_exactly_one_unknown(root, restart, server, session, send_and_stop):

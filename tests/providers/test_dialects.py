@@ -66,7 +66,7 @@ def test_anthropic_usage_is_cumulative_and_includes_the_cache(server):
 def test_tool_calls_are_replayed_with_their_results(server):
     turns = [
         *HELLO,
-        Turn("assistant", calls=[FinishedCall("c1", "read", {"path": "a"}, "text")]),
+        Turn("assistant", calls=[FinishedCall("c1", "read", '{"path": "a"}', "text")]),
         *HELLO,
     ]
     events(server, "openai", Finish(), turns=turns)

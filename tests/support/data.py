@@ -53,8 +53,8 @@ def texts(root, session_id):
 
 
 def connect(root, url, protocol="openai"):
-    provider = CustomProvider(base_url=url, models=[MODEL.model, "other-model"], protocol=protocol)
-    root.settings.save_custom_provider("test", provider, KEY)
+    provider = CustomProvider(base_url=url, models=[MODEL.model, "other-model"])
+    root.settings.save_custom_provider("test", provider.speaking(protocol), KEY)
     root.settings.set_role("chat", MODEL)
 
 

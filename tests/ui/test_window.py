@@ -11,7 +11,7 @@ from kxen_desktop.ui.connect.dialog import ConnectDialog
 from kxen_desktop.ui.theme.tokens import DARK, LIGHT, colours, letters
 from kxen_desktop.ui.widgets.buttons import Button
 from tests.support.data import KEY, connect, spent, texts
-from tests.support.model_server import Hold, unused_url
+from tests.support.model_server import Hold, obey_the_test, unused_url
 from tests.support.processes import DESKTOP, wait_until
 
 
@@ -32,7 +32,11 @@ def test_the_first_run_from_a_folder_to_a_reply(launch, server, workspace, store
     assert server.requests == []
     app.click(dialog.test_button)
     app.settle()
-    assert dialog.status.headline.text() == "Connected. test-model answered."
+    assert "did not call a tool" in dialog.status.detail.text()
+    obey_the_test(server)
+    app.click(dialog.test_button)
+    app.settle()
+    assert dialog.status.headline.text().startswith("Connected. test-model called a tool")
     app.click(dialog.save_button)
     app.settle()
     assert "test-model" in welcome.model_step.detail.text()
@@ -45,7 +49,7 @@ def test_the_first_run_from_a_folder_to_a_reply(launch, server, workspace, store
     app.send("Hello")
     app.settle()
     assert texts(stored, app.chat.session_id) == ["Hello", "OK"]
-    assert (spent(stored), stored.usage.totals().sessions) == ((20, 10, 0), 1)
+    assert (spent(stored), stored.usage.totals().sessions) == ((40, 20, 0), 1)
 
 
 def test_a_failed_connection_test_says_what_to_do_and_saves_nothing(launch, stored):

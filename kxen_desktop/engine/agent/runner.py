@@ -181,6 +181,7 @@ class Runner:
     ) -> RunState:
         if run.finalText:
             detail = {"model": run.model, "stats": closing.stats if closing else None}
+            detail |= (closing and closing.model_extra) or {}
             self._say(run, f"{run.runId}_final", "assistant", run.finalText, **detail)
         run = self._store.save_run(run, settled=True)
         self._store.save_session(session)

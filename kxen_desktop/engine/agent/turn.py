@@ -9,7 +9,7 @@ from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.agent.journal import OperationJournal
 from kxen_desktop.engine.approvals import Approvals, Decision
 from kxen_desktop.engine.mcp import McpServers
-from kxen_desktop.engine.prompt import system_prompt
+from kxen_desktop.engine.prompt import Guidance, passages
 from kxen_desktop.engine.run import TurnRun
 from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.tool_round import ToolRound
@@ -124,18 +124,19 @@ class AgentTurn(TurnRun):
         services, history = self._services, self._root.sessions.history(session.id)
         if any(it.startswith("mcp__") for it in self._capabilities):
             services.mcp.prepare(session, self._cancel)
-        more, standing = services.mcp.tools(session.directory), _brief(self._spec)
+        more, knowledge = services.mcp.tools(session.directory), Guidance([])
         if "knowledge" in self._capabilities:
             briefing = services.briefer.brief(session, has_tools=True)
             more += knowledge_tools(briefing.concepts)
-            history, standing = briefing.applied(history), f"{briefing.system}\n\n{standing}"
+            knowledge = briefing.guidance
         self._more_tools = more
         tools = [it for it in tools_for(None, more) if it.name in self._capabilities]
         for name in self._spec.capabilities.required:
             if name.startswith("mcp__") and all(it.name != name for it in tools):
                 raise Invalid(f"The required capability {name} is not offered.")
-        system = system_prompt(session, ReplyOptions(), has_tools=True, knowledge=standing.strip())
-        return self._as_request(model, system, history, tools, ReplyOptions())
+        own = passages(brief=_brief(self._spec))
+        guidance = self._guidance(session, ReplyOptions(), knowledge, tools, own)
+        return self._as_request(model, guidance, history, tools, ReplyOptions())
 
     def _tool_round(self, session: SessionMeta) -> ToolRound:
         tools = super()._tool_round(session)

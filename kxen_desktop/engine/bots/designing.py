@@ -6,6 +6,7 @@ from typing import Any
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.bots.publishing import Publishing
 from kxen_desktop.engine.bots.turn import announcing, bot_session
+from kxen_desktop.engine.prompt import Guidance, passages
 from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.side_run import SideRun
 from kxen_desktop.engine.tool_round import Aside
@@ -33,7 +34,7 @@ language. Call `draft` as soon as you can, with only the fields that change, and
 what is unclear. A bot needs a name, an objective, instructions, a description of its output, \
 and success criteria. Give it the fewest capabilities that do the job, out of: {capabilities}. \
 `read` includes git history, and no bot can run commands. The user chooses its folder with \
-Edit, then tests and publishes it, and adds a routine for a schedule. The draft so far: {draft}"""
+Edit, then tests and publishes it, and adds a routine for a schedule."""
 
 
 class DraftArguments(Arguments):
@@ -95,9 +96,10 @@ class BuilderTurn(SideRun):
 
     def _request(self, session: SessionMeta, model: ModelRef) -> Request:
         draft = compact(self._bots.get(self._bot_id).definition).decode()
-        system = _INSTRUCTIONS.format(capabilities=", ".join(CAPABILITIES), draft=draft)
+        role = _INSTRUCTIONS.format(capabilities=", ".join(CAPABILITIES))
+        guidance = Guidance(passages(role=role, draft=f"The draft so far: {draft}"))
         tools = self._offered() if self._services.models.takes_tools(model) else []
-        return self._request_with(system, model, tools)
+        return self._request_with(guidance, model, tools)
 
     def _draft(self, given: DraftArguments) -> str:
         before, values = (

@@ -26,6 +26,7 @@ from kxen_desktop.engine.bots.journal import (
 )
 from kxen_desktop.engine.bots.tools import OwnTools
 from kxen_desktop.engine.changes import BotSaid
+from kxen_desktop.engine.prompt import Guidance, server_passages
 from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.side_run import SideRun
 from kxen_desktop.engine.tool_round import Aside, ToolRound
@@ -187,9 +188,13 @@ class BotTurn(SideRun):
 
     def _request(self, session: SessionMeta, model: ModelRef) -> Request:
         self._gather_tools()
-        system = briefing.system_prompt(self._bots, self._spec, self._definition, self._folder)
+        standing = briefing.system_passages(self._bots, self._spec, self._definition, self._folder)
         tools = self._tools if self._services.models.takes_tools(model) else []
-        return self._request_with(system, model, tools)
+        if tools and (connectors := self._permission.resources.connectors):
+            standing += server_passages(
+                self._services.mcp.instructions(session.directory, connectors)
+            )
+        return self._request_with(Guidance(standing), model, tools)
 
     def _gather_tools(self) -> None:
         permission, mcp = self._permission, self._services.mcp

@@ -1,13 +1,13 @@
 """The knowledge that goes with one turn.
 
-What is the same for every turn joins the system prompt. What depends on the prompt joins that
-prompt, so that providers can still cache the conversation before it. Nothing joins the log, so an
-entry that is switched off, or a workspace that loses its trust, is no longer sent.
+What is the same for every turn is for the system prompt, and what depends on the task is appended.
+Each passage names its source, so that an entry which is switched off, or whose workspace loses its
+trust, is no longer sent.
 """
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from functools import cache, partial
 from html import escape
 from itertools import islice
 from pathlib import Path
@@ -16,15 +16,16 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.knowledge.embeddings import Embeddings, fused
 from kxen_desktop.engine.knowledge.invocation import invoked, with_needs
+from kxen_desktop.engine.prompt import Guidance
+from kxen_desktop.engine.turns import as_plain_text
 from kxen_desktop.providers.loose_json import pick_text
 from kxen_desktop.store.knowledge.concepts import Concept
 from kxen_desktop.store.knowledge.ranking import bm25
 from kxen_desktop.store.knowledge.sent import Piece, Why
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.detail import Passage
 from kxen_desktop.store.sessions.prompt import Prompt
-from kxen_desktop.store.sessions.reader import History
 from kxen_desktop.store.sessions.records import (
-    ContextPart,
     Message,
     PathItem,
     SessionMeta,
@@ -36,42 +37,14 @@ _MOST_NOTES, _NOTE_LENGTH, _MOST_LISTED, _MOST_SKILLS = 8, 500, 12, 100
 _RECENT_MESSAGES, _RECENT_PROMPTS, _TASK_LENGTH = 60, 3, 4000
 _RULES = "Follow these rules of the user and the project."
 _SKILLS = "When a task fits one of these, first load it with the knowledge tool."
-_NOTES = "The app chose these from the user's saved knowledge. Use those that apply."
 
 
 @value_class
 class Briefing:
     concepts: list[Concept]  # All that are in force.
     prompt_id: str
-    standing: list[Piece]
-    for_prompt: list[Piece]
-    invocation: list[Piece]
-
-    @property
-    def pieces(self) -> list[Piece]:
-        return self.standing + self.for_prompt + self.invocation
-
-    @property
-    def system(self) -> str:
-        rules, listed = (
-            [it for it in self.standing if it.why == why] for why in ("always", "listed")
-        )
-        return "\n\n".join(filter(None, (_under(_RULES, rules), _under(_SKILLS, listed))))
-
-    def applied(self, history: History) -> History:
-        def with_knowledge(message: Message) -> Message:
-            if message.role != "user":
-                return message
-            texts = [it.text for it in _invocation(Prompt.of(message).text, self.concepts)]
-            texts += [_under(_NOTES, self.for_prompt)] * (message.id == self.prompt_id)
-            parts = [*message.parts, *(ContextPart(text=it) for it in texts if it)]
-            return message.model_copy(update={"parts": parts})
-
-        return (
-            replace(history, messages=map(with_knowledge, history.messages))
-            if self.concepts or self.for_prompt
-            else history
-        )
+    pieces: list[Piece]  # What bears on the latest prompt.
+    guidance: Guidance
 
 
 class Briefer:
@@ -82,7 +55,15 @@ class Briefer:
     def brief(self, session: SessionMeta, *, has_tools: bool) -> Briefing:
         library, prompts = self._root.knowledge.library, list[Message]()
         files: list[str] = []
+        unanswered = 0  # How many prompts came since a model last said anything.
         for message in islice(self._root.sessions.backwards(session.id), 1000):
+            if (
+                not unanswered
+                and prompts
+                and message.role == "assistant"
+                and as_plain_text(message)
+            ):
+                unanswered = len(prompts)
             files += _files_in(message, session.directory) if len(files) < _RECENT_MESSAGES else ()
             prompts += [message] * (message.role == "user")
             if len(prompts) == _RECENT_PROMPTS:
@@ -110,13 +91,28 @@ class Briefer:
         ]
         for_prompt = [_whole(it, "file", it.body) for it in by_file]
         for_prompt += [_whole(it, "relevant", _note_text(it)) for it in notes]
-        return Briefing(
-            concepts,
-            prompts[0].id if prompts else "",
-            standing + list(map(_line, skills)),
-            for_prompt + list(map(_line, listed)),
-            _invocation(tasks[0], concepts) if tasks else [],
+        for_prompt += map(_line, listed)
+        named = list(map(_line, skills))
+        # A prompt's time is the same in a branch, unlike its id.
+        invocations = [
+            (f"{prompt.created_at} ", _invocation(task, concepts))
+            for prompt, task in islice(zip(prompts, tasks, strict=True), unanswered or None)
+        ]
+        timely = [_passage(it, start) for start, each in reversed(invocations) for it in each]
+        guidance = Guidance(
+            _under(_RULES, standing) + _under(_SKILLS, named),
+            timely + list(map(_passage, for_prompt)),
+            cache(partial(self._is_withdrawn, session.directory, concepts)),
         )
+        pieces = standing + named + for_prompt + (invocations[0][1] if invocations else [])
+        return Briefing(concepts, prompts[0].id if prompts else "", pieces, guidance)
+
+    def _is_withdrawn(self, directory: str, in_force: list[Concept], source: str) -> bool:
+        scope, _, its_id = source.partition(":")
+        if any((it.scope, it.id) == (scope, its_id) for it in in_force):
+            return False
+        nested = self._root.knowledge.library.rules_above(directory, [its_id])
+        return not any((it.scope, it.id) == (scope, its_id) for it in nested)
 
     def _ranked(self, concepts: list[Concept], tasks: list[str], files: list[str]) -> list[Concept]:
         """A prompt's own embedding is too late for its first request, so an earlier one serves."""
@@ -187,5 +183,10 @@ def _line(concept: Concept) -> Piece:
     return Piece(concept.scope, concept.id, "listed", f"- {concept.type} {concept.id}: {about}")
 
 
-def _under(heading: str, pieces: list[Piece]) -> str:
-    return "\n".join([heading, *(it.text for it in pieces)]) if pieces else ""
+def _passage(piece: Piece, occasion: str = "") -> Passage:
+    source = f"{piece.scope}:{piece.id}"
+    return Passage(key=f"{occasion}{piece.why} {source}", text=piece.text, source=source)
+
+
+def _under(heading: str, pieces: list[Piece]) -> list[Passage]:
+    return [Passage(key=heading, text=heading), *map(_passage, pieces)] if pieces else []

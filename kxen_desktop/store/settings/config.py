@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, StrictBool, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_validator
 
 from kxen_desktop.language import marked, tr
 from kxen_desktop.store.document import Document
@@ -24,7 +24,8 @@ USED_ROLES = (CHAT_ROLE, COMPACTION_ROLE, *WORKING_ROLES)
 # kxen has defaults for these, so a fallback may name one that the file does not.
 _KXEN_ROLES = {CHAT_ROLE, "suggestion", *WORKING_ROLES}
 
-WireProtocol = Literal["openai", "anthropic"]
+WireProtocol = Literal["openai", "openai-responses", "anthropic"]
+LARGEST_CONTEXT = 100_000_000
 
 
 def check_identity(text: str) -> str:
@@ -45,6 +46,12 @@ def _check_account(text: str) -> str:
     return check_name(text)
 
 
+def _check_protocol(value: object) -> object:
+    if value == "openai-responses":
+        raise ValueError(tr('is written "openai" here, with the line responses = true'))
+    return value
+
+
 Identity = Annotated[str, AfterValidator(check_identity)]
 
 
@@ -62,11 +69,25 @@ class RoleBinding(Record):
 class CustomProvider(Record):
     base_url: Annotated[str, AfterValidator(check_address)]
     models: Annotated[list[str], Field(min_length=1)]
-    protocol: WireProtocol = "openai"
+    protocol: Annotated[Literal["openai", "anthropic"], BeforeValidator(_check_protocol)] = "openai"
     capabilities: Annotated[list[Literal["text", "vision", "audio"]], Field(min_length=1)] = Field(
         default=["text"]
     )
     query_params: OmitEmpty[dict[Identity, str]] = Field(default_factory=dict)
+    # kxen ignores these two. It would not start with a third protocol.
+    responses: OmitEmpty[StrictBool] = False
+    context_windows: OmitEmpty[dict[str, Annotated[int, Field(gt=0, le=LARGEST_CONTEXT)]]] = Field(
+        default_factory=dict
+    )
+
+    @property
+    def wire_protocol(self) -> WireProtocol:
+        return "openai-responses" if self.responses and self.protocol == "openai" else self.protocol
+
+    def speaking(self, protocol: WireProtocol) -> Self:
+        stored = "anthropic" if protocol == "anthropic" else "openai"
+        responses = protocol == "openai-responses"
+        return self.model_copy(update={"protocol": stored, "responses": responses})
 
 
 class SharedProvider(CustomProvider):

@@ -37,6 +37,7 @@ class ApiKey(Record):
     type: Literal["api"] = "api"
     key: str = Field(repr=False)
     region: OmitNone[str] = None
+    workspace: OmitNone[str] = None  # Anthropic's, for a key that is not tied to one.
 
 
 class OAuthLogin(Record):

@@ -7,7 +7,7 @@ from pydantic import Field
 from kxen_desktop.language import marked
 from kxen_desktop.store.document import RecordFile
 from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import ModelRef, OwnRecord, UInt
+from kxen_desktop.store.records import ModelRef, OmitEmpty, OwnRecord, UInt
 from kxen_desktop.store.settings.config import CustomProvider
 
 
@@ -22,6 +22,7 @@ class ListedModels(OwnRecord):
 
     by_provider: dict[str, list[str]] = Field(default_factory=dict)  # Built-in providers only.
     without_tools: list[ModelRef] = Field(default_factory=list)
+    without_reasoning_options: OmitEmpty[list[ModelRef]] = Field(default_factory=list)
     context_limits: dict[str, dict[str, UInt]] = Field(default_factory=dict)
 
 

@@ -1,7 +1,7 @@
 """Every change to the settings passes here, so that none can slip by an open journal."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
@@ -20,6 +20,7 @@ from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.settings.catalog import ModelCatalog
 from kxen_desktop.store.settings.config import (
     CUSTOM_PREFIX,
+    USED_ROLES,
     Config,
     ConfigFile,
     CustomProvider,
@@ -105,6 +106,15 @@ class Settings(Store):
             )
         )
 
+    def use_for_every_role(self, model: ModelRef) -> None:
+        """A role that exists only as another's fallback keeps its model."""
+
+        def edits(config: Config) -> list[Edit]:
+            own = [it for it in config.roles if not it.endswith("-fallback")]
+            return [_binding(role, model) for role in dict.fromkeys([*USED_ROLES, *own])]
+
+        self._edit_config(edits)
+
     def set_fallback(self, role: str, model: ModelRef | None) -> None:
         """The format has a fallback name another role, so one is made for it."""
         spare = f"{role}-fallback"
@@ -129,13 +139,21 @@ class Settings(Store):
                 self.credentials.update(lambda accounts: _without(accounts, {name}))
 
     def save_custom_provider(
-        self, name: str, provider: CustomProvider, key: str | None, account: str | None = None
+        self,
+        name: str,
+        provider: CustomProvider,
+        key: str | None,
+        account: str | None = None,
+        workspace: str | None = None,
     ) -> None:
         """Add or change an endpoint. With no `key`, any saved one stays."""
         entry = account_key(CUSTOM_PREFIX + name, account)
         with self._editing():
             new = {entry: with_key(self.credentials.read().get(entry), key)} if key else {}
+            new = {name: it.model_copy(update={"workspace": workspace}) for name, it in new.items()}
+            # None removes a key that is back at its default.
             values = provider.model_dump(exclude_unset=True)
+            values |= {it: None for it in ("responses", "context_windows") if it not in values}
             own = _without(self.own_providers.read().providers, {name})
             if kxens_objection(provider.base_url):
                 edit: Edit = (("custom_providers",), {name: None})
@@ -169,12 +187,30 @@ class Settings(Store):
     def remember_lack_of_tools(self, model: ModelRef) -> None:
         self.listed_models.set(without_tools=[*self.listed_models.read().without_tools, model])
 
-    def remember_limits(self, provider: str, limits: dict[str, int]) -> None:
-        def changed(known: ListedModels) -> ListedModels:
-            merged = {provider: known.context_limits.get(provider, {}) | limits}
-            return known.model_copy(update={"context_limits": known.context_limits | merged})
+    def remember_refused_reasoning_options(self, model: ModelRef) -> None:
+        known = self.listed_models.read().without_reasoning_options
+        self.listed_models.set(without_reasoning_options=[*known, model])
 
-        if limits:
+    def forget_refusals(self, provider: str) -> None:
+        """A server that is connected again may have been set up differently since."""
+        known = self.listed_models.read()
+        self.listed_models.set(
+            without_tools=[it for it in known.without_tools if it.provider != provider],
+            without_reasoning_options=[
+                it for it in known.without_reasoning_options if it.provider != provider
+            ],
+        )
+
+    def remember_limits(self, provider: str, limits: Mapping[str, int | None]) -> None:
+        """None forgets a model's limit."""
+        known = self.listed_models.read().context_limits.get(provider, {})
+
+        def changed(listed: ListedModels) -> ListedModels:
+            merged = {**listed.context_limits.get(provider, {}), **limits}
+            kept = {provider: {model: it for model, it in merged.items() if it}}
+            return listed.model_copy(update={"context_limits": listed.context_limits | kept})
+
+        if any(known.get(model) != it for model, it in limits.items()):
             self.listed_models.update(changed)
 
     def recover(self) -> None:

@@ -43,7 +43,11 @@ def choice_groups(
     ]
     own = {
         name: Connection(
-            None, name=name, base_url=custom.base_url, protocol=custom.protocol, changes_saved=True
+            None,
+            name=name,
+            base_url=custom.base_url,
+            protocol=custom.wire_protocol,
+            changes_saved=True,
         )
         for name, custom in saved.custom.items()
     }

@@ -60,8 +60,8 @@ class ConnectDialog(QDialog):
         self.save_button = Button(self.tr("Save"), kind="primary")
         self.save_button.setDefault(True)
         privacy = self.tr(
-            "Nothing is contacted until you list, test or send. A test asks the model for one "
-            "word, and is counted like any other call. Your key is saved on this computer."
+            "Nothing is contacted until you list, test or send. A test has the model call a tool, "
+            "and costs about 5,000 tokens. Your key is saved on this computer."
         )
         layout = column(
             Label(self.windowTitle(), font=font(1.3, QFont.Weight.DemiBold)),
@@ -149,9 +149,13 @@ class ConnectDialog(QDialog):
             self.form.show_models(result.listed)
         self.form.model.setCurrentText(result.model)
         self.save_button.setFocus()
-        self.status.show_text(
-            "success", self.tr("Connected. {model} answered.").format(model=result.model)
-        )
+        if result.shortcomings:
+            headline = self.tr("Connected, but {model} is not ready for work on a project.")
+            detail = "\n\n".join(f"{it.what} {it.remedy}" for it in result.shortcomings)
+            self.status.show_text("warning", headline.format(model=result.model), detail)
+        else:
+            headline = self.tr("Connected. {model} called a tool and used its result.")
+            self.status.show_text("success", headline.format(model=result.model))
 
     def _ask(
         self, waiting: str, work: Callable[[Connection, CancelToken], T], done: Callable[[T], None]

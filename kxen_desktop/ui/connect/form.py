@@ -28,6 +28,7 @@ class ConnectionForm(QWidget):
         self.address = LineEdit(self.tr("Address"), "https://llm.example.com/v1")
         self.protocol = ComboBox(self.tr("Protocol"))
         self.protocol.addItem(self.tr("OpenAI-compatible"), "openai")
+        self.protocol.addItem(self.tr("OpenAI Responses"), "openai-responses")
         self.protocol.addItem(self.tr("Anthropic-compatible"), "anthropic")
         self.name = LineEdit(self.tr("Name"), self.tr("Optional; shown beside its models"))
         self.account = ComboBox(self.tr("Account"), editable=True)
@@ -35,6 +36,9 @@ class ConnectionForm(QWidget):
         self.account.setToolTip(tooltip(self.tr("Type a new name to add an account.")))
         self.key = LineEdit(self.tr("API key"))
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
+        self.workspace = LineEdit(
+            self.tr("Workspace id"), self.tr("Only if the key is not tied to one")
+        )
         self.model = ComboBox(self.tr("Model"), editable=True)
         assert self.model.edit is not None
         self.model.edit.setPlaceholderText(self.tr("Type its name, or list them"))
@@ -54,6 +58,7 @@ class ConnectionForm(QWidget):
             self.name,
             self.account,
             self.key,
+            self.workspace,
         ):
             self._form.addRow(self._label(field), field)
         self._form.addRow(self._label(self.model), row((self.model, 1), self.list_button, gap=8))
@@ -61,7 +66,7 @@ class ConnectionForm(QWidget):
         self.provider.currentIndexChanged.connect(self._start_over)
         for box in (self.region, self.protocol):
             box.currentIndexChanged.connect(self.edited)
-        for line in (self.address, self.name, self.key):
+        for line in (self.address, self.name, self.key, self.workspace):
             line.textChanged.connect(self.edited)
         self.address.textEdited.connect(self._forget_listing)
         self.account.editTextChanged.connect(self._follow_account)
@@ -92,6 +97,7 @@ class ConnectionForm(QWidget):
             self._choice().start,
             model=self.model.currentText(),
             key=self.key.text(),
+            workspace=self.workspace.text(),
             account=self.account.currentText() or None,
             region=self.region.currentData(),
             name=self.name.text(),
@@ -126,6 +132,7 @@ class ConnectionForm(QWidget):
         self.protocol.setCurrentIndex(self.protocol.findData(start.protocol))
         self.name.setText(start.name)
         self.key.clear()  # A key typed for one provider must never reach another.
+        self.workspace.clear()
         self.account.clear()
         self.account.addItems(list(self._saved.accounts.get(choice.provider, {})))
         self._follow_account()
@@ -138,6 +145,7 @@ class ConnectionForm(QWidget):
             (self.name, choice.asks_name),
             (self.account, self.account.count() > 0),
             (self.key, is_custom or choice.needs_key),
+            (self.workspace, start.builtin == "anthropic"),
         ):
             self._form.setRowVisible(field, shown)
         self.edited.emit()

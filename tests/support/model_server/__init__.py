@@ -5,7 +5,7 @@ Its rules come from the providers' own SDKs and documents, never from the produc
 
 from .families import FAMILIES, Family
 from .received import Received
-from .server import ModelServer, unused_url
+from .server import ModelServer, obey_the_test, unused_url
 from .steps import Call, Drop, Finish, Hold, Page, Raw, Refuse, Think
 
 __all__ = [
@@ -21,5 +21,6 @@ __all__ = [
     "Received",
     "Refuse",
     "Think",
+    "obey_the_test",
     "unused_url",
 ]

@@ -54,7 +54,8 @@ class Handler(BaseHTTPRequestHandler):
             server.refusals.append(fault.message)
             self._send_json(fault.status, server.imitated.error(fault))
         else:
-            self._play(server, request, server.next_script(body))
+            steps = [it(request) if callable(it) else it for it in server.next_script(body)]
+            self._play(server, request, steps)
 
     def _answer_own_api(self, server, request):
         if answer := server.imitated.own_api.get((self.command, request.route)):

@@ -1,5 +1,6 @@
 """The server that a test scripts, and what it remembers of its requests."""
 
+import re
 import socket
 import threading
 from collections import deque
@@ -9,7 +10,7 @@ from .families import ANY_PROVIDER, FAMILIES
 from .handler import Handler
 from .issued import Issued
 from .received import opening_of
-from .steps import Finish, Hold
+from .steps import Call, Finish, Hold, Think
 
 
 class ModelServer:
@@ -76,6 +77,12 @@ class ModelServer:
             hold.release()
         self._http.shutdown()
         self._http.server_close()
+
+
+def obey_the_test(server):
+    """Answer a connection test as a capable model would."""
+    server.script(Think("Read it."), Call("read", path="word.txt"), Finish())
+    server.script(lambda request: re.search(r"\bkx\d{4}\b", str(request.body))[0], Finish())
 
 
 def unused_url():

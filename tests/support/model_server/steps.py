@@ -1,4 +1,7 @@
-"""A script is a list of steps: a string is a piece of text, and these classes do the rest."""
+"""A script is a list of steps: a string is a piece of text, and these classes do the rest.
+
+A function is given the request, and returns a step.
+"""
 
 import json
 import threading

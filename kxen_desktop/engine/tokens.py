@@ -1,0 +1,23 @@
+"""Estimating tokens where no provider has counted them."""
+
+import json
+
+from kxen_desktop.providers.request import Request
+
+IMAGE_TOKENS = 1_500
+MESSAGE_TOKENS = 4
+
+
+def estimate_tokens(text: str) -> int:
+    """About four characters a token in English and code, and one in Chinese."""
+    plain = len(text.encode("ascii", "ignore"))
+    return -(-plain // 4) + len(text) - plain
+
+
+def estimate_request(request: Request) -> int:
+    texts = [request.system]
+    texts += [f"{it.name} {it.description} {json.dumps(it.parameters)}" for it in request.tools]
+    for turn in request.turns:
+        texts += [turn.text, *(it.name + it.arguments + it.output for it in turn.calls)]
+    images = sum(len(it.images) for it in request.turns)
+    return sum(estimate_tokens(it) + MESSAGE_TOKENS for it in texts) + images * IMAGE_TOKENS
