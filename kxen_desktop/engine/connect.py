@@ -184,7 +184,7 @@ class Connector:
                 model.account,
                 endpoint.workspace,
             )
-        sizes: Listed = {model.model: None} if connection.context_window else {}
+        sizes: Listed = {} if listed else {model.model: None}  # What was learnt may be outdated.
         self._settings.remember_limits(
             model.provider, sizes | {k: v for k, v in listed.items() if v}
         )

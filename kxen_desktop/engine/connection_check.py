@@ -18,6 +18,7 @@ from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.sessions.endings import Outcome, text_of
 from kxen_desktop.store.sessions.reader import History
 from kxen_desktop.store.sessions.records import Message, TextPart, ToolCallPart, new_message
+from kxen_desktop.store.settings.endpoints import is_local
 from kxen_desktop.store.settings.options import ReplyOptions
 from kxen_desktop.store.usage.records import CONNECTION_TEST_SCOPE
 from kxen_desktop.tools.toolbox import tools_for
@@ -25,6 +26,7 @@ from kxen_desktop.values import value_class
 
 SMALLEST_USEFUL_CONTEXT = 16_000
 _OUTPUT_TOKENS = 4_096  # A model that thinks needs room for that.
+_FIRST_LOCAL_OUTPUT_TOKENS = 160  # A small model may ramble, for minutes on a slow computer.
 _MOST_REQUESTS = 4  # It may well look for the file first.
 _TASK = "Read the file word.txt with your read tool, then tell me the word in it."  # English
 _NOT_JSON = "ERROR: The arguments are not JSON."  # English
@@ -60,6 +62,7 @@ class ConnectionCheck:
         self._meter, self._model, self._endpoint = meter, model, endpoint
         self._options, self._cancel = ReplyOptions(effort=options.effort), cancel
         self._takes_reasoning_options = True
+        self._output = _FIRST_LOCAL_OUTPUT_TOKENS if is_local(endpoint.base_url) else _OUTPUT_TOKENS
 
     def run(self, context: int | None) -> Verdict:
         """`context` is the size that is known so far. Raises what a turn would meet."""
@@ -120,7 +123,7 @@ class ConnectionCheck:
             self._model.model,
             context.system,
             context.turns,
-            _OUTPUT_TOKENS,
+            self._output,
             self._options.effort,
             tools,
             CONNECTION_TEST_SCOPE,
@@ -140,6 +143,17 @@ class ConnectionCheck:
             ):
                 raise
             self._takes_reasoning_options = False  # As a turn's Retry would.
+            return self._answer(messages)
+        ending = reply.ending_of_stream()
+        was_thinking = (
+            reply.has_calls or reply.has_reasoning or not text_of(reply.as_message(ending))
+        )
+        if (
+            ending.outcome is Outcome.OUTPUT_LIMIT
+            and was_thinking
+            and self._output < _OUTPUT_TOKENS
+        ):
+            self._output = _OUTPUT_TOKENS
             return self._answer(messages)
         return reply
 

@@ -143,6 +143,15 @@ def test_a_connection_test_reports_a_model_that_cannot_use_tools(
     assert (lack in found.what, "Chat only" in found.remedy) == (True, True)
 
 
+def test_a_local_model_gets_room_to_think_but_not_to_ramble(engine, server, connection):
+    server.script("On and on", Finish(at_limit=True))
+    server.script(Think("On and on"), Finish(at_limit=True))
+    obey_the_test(server)
+    verdicts = [engine.connector.test(connection("groq"), CancelToken()) for _ in range(2)]
+    assert [len(it.shortcomings) for it in verdicts] == [1, 0]
+    assert [it.body["max_tokens"] for it in server.chats] == [160, 160, 4096, 4096]
+
+
 @pytest.mark.parametrize("context", [2_048, 4_096])
 @pytest.mark.parametrize(
     ("name", "remedy"), [("ollama", "OLLAMA_CONTEXT_LENGTH"), ("lm-studio", "Context Length")]
