@@ -1,7 +1,5 @@
 """One paid question outside a conversation: no tools, and the answer in one piece."""
 
-from dataclasses import replace
-
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.metering import Books, Meter, PaidCall, Spending
 from kxen_desktop.engine.models import Models
@@ -45,9 +43,8 @@ class Query:
         return _answer(call.model, events)
 
     def call(self, model: ModelRef, books: Books | None = None) -> PaidCall:
-        request = Request(model.model, self.instructions, [Turn("user", self.text)])
-        if not self.models.takes_reasoning_options(model):
-            request = replace(request, takes_reasoning_options=False)
+        turns, refused = [Turn("user", self.text)], self.models.refused_options(model)
+        request = Request(model.model, self.instructions, turns, refused=refused)
         endpoint = self.models.endpoint(model)
         return PaidCall(self.session.id, model, endpoint, request, self.session.directory, books)
 

@@ -99,6 +99,7 @@ class Connector:
         self._settings, self._options = root.settings, root.options
         self._models = models
         self._meter = meter
+        self._tested: set[ModelRef] = set()  # What they refused is fresh, so saving keeps it.
 
     def saved(self) -> SavedConnections:
         custom = self._settings.endpoints()
@@ -156,6 +157,8 @@ class Connector:
     def _check(
         self, model: ModelRef, endpoint: Endpoint, listed: Listed, cancel: CancelToken
     ) -> Verdict:
+        self._settings.forget_refusals(model.provider)
+        self._tested.add(model)
         check = ConnectionCheck(self._meter, model, endpoint, self._options.default.read(), cancel)
         return check.run(_listed_size(listed, model.model) or self._models.context_limit(model))
 
@@ -188,7 +191,9 @@ class Connector:
         self._settings.remember_limits(
             model.provider, sizes | {k: v for k, v in listed.items() if v}
         )
-        self._settings.forget_refusals(model.provider)
+        if model not in self._tested:
+            self._settings.forget_refusals(model.provider)
+        self._tested.discard(model)
         if as_default:
             self._settings.set_role(CHAT_ROLE, model)
         return model

@@ -20,6 +20,7 @@ from kxen_desktop.store.sessions.reader import History
 from kxen_desktop.store.sessions.records import Message, TextPart, ToolCallPart, new_message
 from kxen_desktop.store.settings.endpoints import is_local
 from kxen_desktop.store.settings.options import ReplyOptions
+from kxen_desktop.store.settings.own import Option
 from kxen_desktop.store.usage.records import CONNECTION_TEST_SCOPE
 from kxen_desktop.tools.toolbox import tools_for
 from kxen_desktop.values import value_class
@@ -61,7 +62,7 @@ class ConnectionCheck:
     ) -> None:
         self._meter, self._model, self._endpoint = meter, model, endpoint
         self._options, self._cancel = ReplyOptions(effort=options.effort), cancel
-        self._takes_reasoning_options = True
+        self._refused: frozenset[Option] = frozenset()
         self._output = _FIRST_LOCAL_OUTPUT_TOKENS if is_local(endpoint.base_url) else _OUTPUT_TOKENS
 
     def run(self, context: int | None) -> Verdict:
@@ -127,7 +128,7 @@ class ConnectionCheck:
             self._options.effort,
             tools,
             CONNECTION_TEST_SCOPE,
-            self._takes_reasoning_options,
+            self._refused,
         )
         reply = Reply(CONNECTION_TEST_SCOPE, Feed())
         reply.model, reply.journal = self._model, NoJournal()
@@ -137,12 +138,9 @@ class ConnectionCheck:
         try:
             self._meter.call(call, reply.take, self._cancel, reply.spending)
         except ModelError as error:
-            if (
-                error.problem is not Problem.NO_REASONING_OPTIONS
-                or not request.takes_reasoning_options
-            ):
+            if error.refused_option is None or error.refused_option in self._refused:
                 raise
-            self._takes_reasoning_options = False  # As a turn's Retry would.
+            self._refused |= {error.refused_option}  # The meter has noted it for later turns.
             return self._answer(messages)
         ending = reply.ending_of_stream()
         was_thinking = (

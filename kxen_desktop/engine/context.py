@@ -2,8 +2,8 @@
 
 What was sent stays as it was sent, and what is new is appended. Providers cache such a start, and
 Claude refuses its own signed reasoning after any other. The start changes only with the model, the
-tools, a compaction, or knowledge that the user withdraws. Reasoning that is bound to the old start
-is then left out.
+tools, a compaction, knowledge that the user withdraws, or an edit to a command that was used.
+Reasoning that is bound to the old start is then left out.
 """
 
 import hashlib
@@ -18,12 +18,13 @@ from kxen_desktop.providers.request import Endpoint, ToolSpec, Turn
 from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.sessions.detail import MessageDetail, Passage, SystemPrompt, detail_of
 from kxen_desktop.store.sessions.endings import split_ending
+from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.reader import History
 from kxen_desktop.store.sessions.records import Message, ToolCallPart
 from kxen_desktop.values import value_class
 
 _UPDATES = "The app adds this, to replace what your instructions said of the same things."
-_ADDITIONS = "The app chose this from the user's saved knowledge. Use what applies."
+_ADDITIONS = "The app chose this from the user's knowledge. Use what applies, in its latest form."
 _NO_REPLY = "[The reply broke off.]"
 _QUOTED_LENGTH = 120
 
@@ -34,6 +35,7 @@ class Context:
     turns: list[Turn]
     news: MessageDetail  # What it is the first to hold. The reply must keep this.
     digest: str
+    counted: tuple[int, int]  # So many of its turns have so many tokens, by the provider's count.
 
 
 def context_for(
@@ -50,7 +52,7 @@ def context_for(
     turns = Turns([basis, system], profile)
     if history.summary is not None:
         turns.add(Turn("user", f"[earlier summary]\n{history.summary}"))
-    first_image, first_replay = _after_refusals(messages)
+    (first_image, first_replay), counted = _after_refusals(messages), (0, 0)
     for at, (message, detail) in enumerate(zip(messages, details, strict=True)):
         received = None
         if detail:
@@ -65,60 +67,66 @@ def context_for(
         if _was_retried(messages, at):
             continue
         turn = turn_of(message, has_images=at >= first_image, received=received)
+        if message.role == "user":
+            turn.text = "\n\n".join([turn.text, *guidance.expand(Prompt.of(message).text)])
         if detail and not (turn.text or turn.calls):
             turn = Turn("assistant", _NO_REPLY)  # Or the next message would rewrite the last.
         turns.add(turn if tools else without_calls(turn))
+        if detail and detail.context_tokens and at >= told.since:
+            counted = len(turns.all), detail.context_tokens
     turns.add(told.before_reply(told.news, len(messages)))
     digest = turns.end_for_a_reply()
-    return Context(system, turns.all, told.news, digest)
+    return Context(system, turns.all, told.news, digest, counted)
 
 
 class _Told:
-    """What earlier requests told the model, and what this one must add."""
+    """What the model was told since its system prompt was made, and what must be added now."""
 
     def __init__(self, details: list[MessageDetail | None], guidance: Guidance, basis: str) -> None:
-        self._is_withdrawn = guidance.is_withdrawn
-        self._since = max((at for at, it in enumerate(details) if it and it.system), default=0)
-        since = [it for it in details[self._since :] if it]
+        self.since = max((at for at, it in enumerate(details) if it and it.system), default=0)
+        since = [it for it in details[self.since :] if it]
         system = since[0].system if since else None
         standing = [*(system.passages if system else ()), *(p for it in since for p in it.updates)]
-        added = {(p.key, p.text) for it in details if it for p in it.additions}
-        additions = [it for it in guidance.timely if (it.key, it.text) not in added]
-        if system and system.basis == basis and self._allowed(standing) == standing:
-            updates = _updates({it.key: it for it in standing}, guidance.standing)
-            self.news = MessageDetail(updates=updates, additions=additions)
-        else:
-            self._since, system = (
-                len(details),
-                SystemPrompt(basis=basis, passages=guidance.standing),
+        added = [p for it in since for p in it.additions]
+        is_withdrawn = any(
+            it.source and guidance.is_withdrawn(it.source) for it in standing + added
+        )
+        if system and system.basis == basis and not is_withdrawn:
+            keys = {it.key for it in guidance.standing}
+            ended = [it for it in _latest(standing).values() if it.text and it.key not in keys]
+            updates = [Passage(key=it.key, text="") for it in ended]
+            self.news = MessageDetail(
+                updates=updates + _untold(guidance.standing, standing),
+                additions=_untold(guidance.timely, added),
             )
-            self.news = MessageDetail(system=system, additions=additions)
+        else:
+            self.since, system = len(details), SystemPrompt(basis=basis, passages=guidance.standing)
+            self.news = MessageDetail(system=system, additions=guidance.timely)
         self.system: SystemPrompt = system
-        self._latest = {it.key: it.text for it in system.passages}
+        self._said = _latest(system.passages)
 
     def before_reply(self, detail: MessageDetail, at: int) -> Turn:
-        """Call in order. Updates to an earlier system prompt are part of the present one."""
-        updates = [self._worded(it) for it in detail.updates if at >= self._since]
-        additions = [it.text for it in self._allowed(detail.additions)]
+        """Call in order. What went with an earlier system prompt has gone with it."""
         blocks = [
-            "\n".join(["<context>", heading, *texts, "</context>"])
-            for heading, texts in ((_UPDATES, updates), (_ADDITIONS, additions))
-            if texts
+            "\n".join(["<context>", heading, *map(self._worded, passages), "</context>"])
+            for heading, passages in ((_UPDATES, detail.updates), (_ADDITIONS, detail.additions))
+            if passages and at >= self.since
         ]
         return Turn("user", "\n\n".join(blocks))
 
-    def _worded(self, update: Passage) -> str:
-        before, self._latest[update.key] = self._latest.get(update.key, ""), update.text
-        return update.text or f"This no longer applies: “{before[:_QUOTED_LENGTH]}…”"
-
-    def _allowed(self, passages: Iterable[Passage]) -> list[Passage]:
-        return [it for it in passages if not (it.source and self._is_withdrawn(it.source))]
+    def _worded(self, passage: Passage) -> str:
+        before, self._said[passage.key] = self._said.get(passage.key), passage
+        quoted = before.text[:_QUOTED_LENGTH] if before else ""
+        return passage.text or f"This no longer applies: “{quoted}…”"
 
 
-def _updates(told: dict[str, Passage], wanted: list[Passage]) -> list[Passage]:
-    keys = {it.key for it in wanted}
-    ended = [Passage(key=key, text="") for key, it in told.items() if it.text and key not in keys]
-    return ended + [it for it in wanted if it.key not in told or told[it.key].text != it.text]
+def _latest(passages: Iterable[Passage]) -> dict[str, Passage]:
+    return {it.key: it for it in passages}
+
+
+def _untold(wanted: list[Passage], told: list[Passage]) -> list[Passage]:
+    latest = _latest(told)
+    return [it for it in wanted if latest.get(it.key) != it]
 
 
 def _was_retried(messages: list[Message], at: int) -> bool:

@@ -4,7 +4,7 @@ from contextlib import closing, suppress
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.tokens import estimate_request
+from kxen_desktop.engine.tokens import estimate_uncounted
 from kxen_desktop.language import tr
 from kxen_desktop.providers.client import ModelClient
 from kxen_desktop.providers.errors import ModelError, Problem
@@ -56,7 +56,8 @@ class LocalContexts:
     ) -> None:
         if not (is_local(endpoint.base_url) and self._cuts.get(endpoint.base_url, True)):
             return
-        needed = int(estimate_request(request) * _POOR_ESTIMATE) + _ROOM_TO_ANSWER
+        uncounted = int(estimate_uncounted(request) * _POOR_ESTIMATE)
+        needed = request.counted[1] + uncounted + _ROOM_TO_ANSWER
         is_known = model.provider == "ollama" or endpoint.base_url in self._cuts
         if needed <= _SMALLEST_DEFAULT and not is_known:
             return

@@ -220,8 +220,8 @@ class Meter:
         settings = self._root.settings
         if error.problem is Problem.NO_TOOLS:
             settings.remember_lack_of_tools(model)
-        elif error.problem is Problem.NO_REASONING_OPTIONS:
-            settings.remember_refused_reasoning_options(model)
+        elif error.refused_option:
+            settings.remember_refusal(model, error.refused_option)
         elif error.context_limit:
             settings.remember_limits(model.provider, {model.model: error.context_limit})
 

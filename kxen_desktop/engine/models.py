@@ -15,6 +15,7 @@ from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.settings.config import CHAT_ROLE, CUSTOM_PREFIX, CustomProvider
 from kxen_desktop.store.settings.credentials import ApiKey, OAuthLogin, accounts_of
 from kxen_desktop.store.settings.endpoints import is_local
+from kxen_desktop.store.settings.own import Option
 from kxen_desktop.store.settings.store import Settings
 from kxen_desktop.values import value_class
 
@@ -76,8 +77,9 @@ class Models:
         usual = endpoint.profile(model.model).context if endpoint and is_hosted else None
         return self._settings.catalog.input_limit(model) or usual
 
-    def takes_reasoning_options(self, model: ModelRef) -> bool:
-        return model not in self._settings.listed_models.read_or_empty().without_reasoning_options
+    def refused_options(self, model: ModelRef) -> frozenset[Option]:
+        known = self._settings.listed_models.read_or_empty().without_options
+        return frozenset(option for option, models in known.items() if model in models)
 
     def takes_tools(self, model: ModelRef) -> bool:
         return model not in self._settings.listed_models.read_or_empty().without_tools

@@ -37,6 +37,7 @@ class Guidance:
     standing: list[Passage]  # For the system prompt.
     timely: list[Passage] = field(default_factory=list)  # For the present task.
     is_withdrawn: Callable[[str], bool] = bool  # Whether a passage's source may no longer be sent.
+    expand: Callable[[str], list[str]] = lambda prompt: []  # What a `/name` in it stands for.
 
 
 def passages(**texts: str | None) -> list[Passage]:

@@ -283,7 +283,8 @@ class TurnRun(Run):
             options.effort,
             specs,
             self.session_id,
-            models.takes_reasoning_options(model),
+            models.refused_options(model),
+            context.counted,
         )
 
     def _close(self, ending: Ending) -> Message:

@@ -14,10 +14,13 @@ def estimate_tokens(text: str) -> int:
     return -(-plain // 4) + len(text) - plain
 
 
-def estimate_request(request: Request) -> int:
-    texts = [request.system]
-    texts += [f"{it.name} {it.description} {json.dumps(it.parameters)}" for it in request.tools]
-    for turn in request.turns:
+def estimate_uncounted(request: Request) -> int:
+    """The tokens of all that the provider has not counted in an earlier request."""
+    first = request.counted[0]
+    texts = [it.output for it in request.turns[first - 1].calls] if first else [request.system]
+    tools = [] if first else request.tools
+    texts += [f"{it.name} {it.description} {json.dumps(it.parameters)}" for it in tools]
+    for turn in request.turns[first:]:
         texts += [turn.text, *(it.name + it.arguments + it.output for it in turn.calls)]
-    images = sum(len(it.images) for it in request.turns)
+    images = sum(len(it.images) for it in request.turns[first:])
     return sum(estimate_tokens(it) + MESSAGE_TOKENS for it in texts) + images * IMAGE_TOKENS

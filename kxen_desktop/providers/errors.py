@@ -5,10 +5,11 @@ from enum import Enum
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import marked, tr
+from kxen_desktop.store.settings.own import Option
 
 _MAX_DETAIL = 600
 _TOO_LONG = re.compile(
-    r"context[ _-]?(length|size|window)|prompt is too long|too many (input )?tokens"
+    r"context[ _-]?(length|size|window|limit)|prompt is too long|too many (input )?tokens"
     r"|maximum (number of tokens|prompt length)|input (is )?too long|exceeded model token limit"
     r"|range of input length",
     re.IGNORECASE,
@@ -22,18 +23,21 @@ _NO_TOOLS = re.compile(
 )
 _NEEDS_RESPONSES = re.compile(r"(use|only supported in) /?v1/responses", re.IGNORECASE)
 _NO_REASONING_OPTIONS = re.compile(
-    r"(not|n't) support (thinking|reasoning|parameter .?reasoning)|generate reasoning summaries"
-    r"|(unsupported|unknown|unrecognized|invalid)[^.]{,40}reasoning[._ ]?(effort|summary)"
-    r"|reasoning[._ ]?(effort|summary)\W{,3} ?(is not|must be|does not)"
+    r"(not|n't) support (thinking|reasoning|parameter .?reasoning)"
+    r"|(unsupported|unknown|unrecognized|invalid)[^.]{,40}reasoning[._ ]?effort"
+    r"|reasoning[._ ]?effort\W{,3} ?(is not|must be|does not)"
     r"|encrypted content is not supported|thinking(\.type\.\w+)?\W{,3} ?is not supported",
     re.IGNORECASE,
 )
+_NO_SUMMARIES = re.compile(r"reasoning[. ]summar(y|ies)", re.IGNORECASE)
 _STALE_REASONING = re.compile(
+    r"invalid .?data.? in .?redacted_thinking|not decrypt the provided encrypted_content|"
     r"invalid .?signature|invalid_encrypted_content|(corrupted|invalid) thought.?signature"
     r"|thought signature is not valid|blocks in the latest assistant message cannot be modified",
     re.IGNORECASE,
 )
-_NO_IMAGES = re.compile(r"\bimages?\b|image_url|\bvision\b|multimodal", re.IGNORECASE)
+# Whole words only: a model's name may hold one.
+_NO_IMAGES = re.compile(r"(?<![\w/-])(images?|image_url|vision|multimodal)(?![\w-])", re.IGNORECASE)
 _NEEDS_WORKSPACE = re.compile(r"anthropic-workspace-id", re.IGNORECASE)
 _NO_CREDIT = re.compile(
     r"insufficient[ _](quota|balance|credit)|credit balance|exceeded_current_quota|余额不足",
@@ -67,6 +71,9 @@ class Problem(Enum):
     NO_IMAGES = marked("The model did not take an image. Retry to ask it without the images.")
     NO_REASONING_OPTIONS = marked(
         "This model refused the reasoning settings. Retry to ask it without them."
+    )
+    NO_SUMMARIES = marked(
+        "The provider does not show this model's reasoning to your account. Retry to go without."
     )
     STALE_REASONING = marked(
         "The provider no longer accepts the model's earlier reasoning. Retry to go on without it."
@@ -105,6 +112,7 @@ _KNOWN_BY_WORDS = (
     (_NEEDS_RESPONSES, Problem.NEEDS_RESPONSES),
     (_NO_TOOLS, Problem.NO_TOOLS),
     (_STALE_REASONING, Problem.STALE_REASONING),
+    (_NO_SUMMARIES, Problem.NO_SUMMARIES),
     (_NO_REASONING_OPTIONS, Problem.NO_REASONING_OPTIONS),
     (_NO_IMAGES, Problem.NO_IMAGES),
 )
@@ -123,6 +131,12 @@ class ModelError(KxenError):
         self.problem = problem
         named = _CONTEXT_LIMIT.search(detail) if problem is Problem.TOO_LONG else None
         self.context_limit = int(named[1] or named[2]) if named else None
+
+    @property
+    def refused_option(self) -> Option | None:
+        if self.problem is Problem.NO_SUMMARIES:
+            return "summaries"
+        return "reasoning" if self.problem is Problem.NO_REASONING_OPTIONS else None
 
     @property
     def did_no_work(self) -> bool:

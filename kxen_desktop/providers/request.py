@@ -8,7 +8,7 @@ from kxen_desktop.providers.builtin import provider_at
 from kxen_desktop.providers.profiles import Profile, profile_of
 from kxen_desktop.store.settings.config import WireProtocol
 from kxen_desktop.store.settings.options import Effort
-from kxen_desktop.store.settings.own import Network
+from kxen_desktop.store.settings.own import Network, Option
 from kxen_desktop.values import value_class
 
 
@@ -77,7 +77,8 @@ class Request:
     effort: Effort | None = None
     tools: list[ToolSpec] = field(default_factory=list)
     conversation: str = ""  # Set if the same start will be sent again, and so is worth caching.
-    takes_reasoning_options: bool = True  # False once the provider has refused them.
+    refused: frozenset[Option] = frozenset()  # What the provider has refused before.
+    counted: tuple[int, int] = (0, 0)  # So many of its turns are known to have so many tokens.
 
 
 @value_class

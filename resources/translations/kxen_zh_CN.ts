@@ -2896,6 +2896,10 @@ Waiting messages: {other_report}</source>
         <translation>服务商不接受此 API 密钥。请用有效的密钥重新连接模型。</translation>
     </message>
     <message>
+        <source>The provider does not show this model&apos;s reasoning to your account. Retry to go without.</source>
+        <translation>提供商不向你的账户显示此模型的推理内容。重试将不再请求它。</translation>
+    </message>
+    <message>
         <source>The provider ended the reply before it was whole. Retry to ask again.</source>
         <translation>提供商在回复完成前结束了它。重试可再问一次。</translation>
     </message>

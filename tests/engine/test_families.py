@@ -193,6 +193,26 @@ def test_openai_is_asked_over_responses_and_stores_nothing(server, choose, send,
     assert {it["strict"] for it in second.body["tools"]} == {False}
 
 
+def test_what_a_test_learns_holds_for_the_first_message(root, engine, server, connection, send):
+    root.options.default.set(effort="high")
+    server.script(
+        Refuse(400, "Your organization must be verified to generate reasoning summaries.")
+    )
+    obey_the_test(server)
+    tested = engine.connector.test(connection("openai"), CancelToken())
+    engine.connector.save(connection("openai"), tested.listed, as_default=True)
+    assert (tested.shortcomings, send().answered) == ([], True)
+    assert server.chats[-1].body["reasoning"] == {"effort": "high"}
+
+
+def test_ollamas_own_count_is_believed_over_an_estimate(server, choose, send):
+    choose("ollama")
+    server.context = 32_768
+    for count in range(1, 7):
+        server.script("好", Finish(2_000 + 3_250 * count))
+        assert send("字" * 5_000).answered
+
+
 def test_a_model_that_needs_responses_says_so(engine, server, connection):
     typed = replace(connection("openai"), builtin=None)
     with pytest.raises(ModelError) as raised:

@@ -1,5 +1,6 @@
 """What was sent stays as it was sent. Where it cannot, the request is still valid."""
 
+import re
 from datetime import date
 
 import pytest
@@ -67,10 +68,20 @@ def test_midnight_new_instructions_and_other_notes_are_appended(
         assert sent.count(once) == 1, once
 
 
+def test_a_note_that_changes_back_is_told_again_and_no_other_model_gets_the_old(
+    root, session, personal, turn
+):
+    for style in ("TABS", "SPACES", "TABS"):
+        write(personal / "notes/style.md", f"---\ndescription: question\n---\n{style}")
+        sent = turn()
+    assert re.findall("TABS|SPACES", sent) == ["TABS", "SPACES", "TABS"]
+    root.sessions.set_model(session, MODEL)
+    assert re.findall("TABS|SPACES", turn()) == ["TABS"]
+
+
 def test_a_restart_and_a_branch_send_the_same_start(restart, session, server, personal, turn):
     write(personal / "commands/fix.md", "Mend $ARGUMENTS")
     turn("/fix a.py")
-    write(personal / "commands/fix.md", "Repair $ARGUMENTS")
     engine = Engine(restart())
     branch = engine.chat.branch(session, engine.root.sessions.last_message(session).id)
     engine.chat.send(branch.id, Prompt("next"), CancelToken()).execute()

@@ -49,7 +49,7 @@ def test_a_project_says_nothing_until_it_is_trusted(root, session, workspace, pe
         write(workspace / name, "THEIRS question")
     assert ("THEIRS" in (text := sent("/go question")), "MINE" in text) == (False, True)
     root.settings.trust.add(directory := root.sessions.meta(session).directory)
-    assert ((text := sent("/go question")).count("THEIRS"), "MINE" in text) == (5, False)
+    assert ((text := sent()).count("THEIRS"), "MINE" in text) == (5, False)
     root.settings.trust.remove(directory)
     assert "THEIRS" not in sent()
 

@@ -3,7 +3,7 @@
 import pytest
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.providers.errors import Problem
+from kxen_desktop.providers.errors import Problem, problem_of
 from kxen_desktop.store.sessions.endings import Outcome, split_ending
 from kxen_desktop.store.sessions.prompt import Prompt
 from tests.support.data import calls, connect, spent, texts
@@ -33,3 +33,21 @@ def test_a_cut_reply_keeps_its_text_and_usage_and_runs_no_call(
     assert reason in ending.error
     assert texts(root, session)[1].startswith("So far|")
     assert (calls(root, session), spent(root)) == ([], (30, 4, 0))
+
+
+@pytest.mark.parametrize(
+    ("status", "said", "problem"),
+    [
+        (
+            400,
+            "input length and `max_tokens` exceed context limit: 188240 + 32000",
+            Problem.TOO_LONG,
+        ),
+        (404, "moonshot-v1-8k-vision-preview is not found", Problem.NOT_FOUND),
+        (500, "image input is not supported", Problem.NO_IMAGES),
+        (400, "Invalid `data` in `redacted_thinking` block", Problem.STALE_REASONING),
+        (400, "Unsupported parameter: 'reasoning.effort'", Problem.NO_REASONING_OPTIONS),
+    ],
+)
+def test_a_refusal_is_sorted_by_what_would_mend_it(status, said, problem):
+    assert problem_of(status, said) is problem

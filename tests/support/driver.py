@@ -12,7 +12,7 @@ from kxen_desktop.ui.sessions.model import SESSION_ROLE
 from kxen_desktop.ui.transcript.rich_text import RichText
 from kxen_desktop.ui.widgets.labels import Label
 
-PATIENCE_MS = 30_000  # The first turn imports an SDK.
+PATIENCE_MS = 30_000
 
 
 class Driver:

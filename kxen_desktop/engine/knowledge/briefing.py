@@ -17,7 +17,6 @@ from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.knowledge.embeddings import Embeddings, fused
 from kxen_desktop.engine.knowledge.invocation import invoked, with_needs
 from kxen_desktop.engine.prompt import Guidance
-from kxen_desktop.engine.turns import as_plain_text
 from kxen_desktop.providers.loose_json import pick_text
 from kxen_desktop.store.knowledge.concepts import Concept
 from kxen_desktop.store.knowledge.ranking import bm25
@@ -55,15 +54,7 @@ class Briefer:
     def brief(self, session: SessionMeta, *, has_tools: bool) -> Briefing:
         library, prompts = self._root.knowledge.library, list[Message]()
         files: list[str] = []
-        unanswered = 0  # How many prompts came since a model last said anything.
         for message in islice(self._root.sessions.backwards(session.id), 1000):
-            if (
-                not unanswered
-                and prompts
-                and message.role == "assistant"
-                and as_plain_text(message)
-            ):
-                unanswered = len(prompts)
             files += _files_in(message, session.directory) if len(files) < _RECENT_MESSAGES else ()
             prompts += [message] * (message.role == "user")
             if len(prompts) == _RECENT_PROMPTS:
@@ -93,18 +84,13 @@ class Briefer:
         for_prompt += [_whole(it, "relevant", _note_text(it)) for it in notes]
         for_prompt += map(_line, listed)
         named = list(map(_line, skills))
-        # A prompt's time is the same in a branch, unlike its id.
-        invocations = [
-            (f"{prompt.created_at} ", _invocation(task, concepts))
-            for prompt, task in islice(zip(prompts, tasks, strict=True), unanswered or None)
-        ]
-        timely = [_passage(it, start) for start, each in reversed(invocations) for it in each]
         guidance = Guidance(
             _under(_RULES, standing) + _under(_SKILLS, named),
-            timely + list(map(_passage, for_prompt)),
+            list(map(_passage, for_prompt)),
             cache(partial(self._is_withdrawn, session.directory, concepts)),
+            lambda text: [it.text for it in _invocation(text, concepts)],
         )
-        pieces = standing + named + for_prompt + (invocations[0][1] if invocations else [])
+        pieces = standing + named + for_prompt + (_invocation(tasks[0], concepts) if tasks else [])
         return Briefing(concepts, prompts[0].id if prompts else "", pieces, guidance)
 
     def _is_withdrawn(self, directory: str, in_force: list[Concept], source: str) -> bool:
@@ -183,9 +169,9 @@ def _line(concept: Concept) -> Piece:
     return Piece(concept.scope, concept.id, "listed", f"- {concept.type} {concept.id}: {about}")
 
 
-def _passage(piece: Piece, occasion: str = "") -> Passage:
+def _passage(piece: Piece) -> Passage:
     source = f"{piece.scope}:{piece.id}"
-    return Passage(key=f"{occasion}{piece.why} {source}", text=piece.text, source=source)
+    return Passage(key=f"{piece.why} {source}", text=piece.text, source=source)
 
 
 def _under(heading: str, pieces: list[Piece]) -> list[Passage]:

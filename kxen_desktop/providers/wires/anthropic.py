@@ -120,7 +120,7 @@ def _said(turn: Turn) -> list[Json]:
 def _thinking(request: Request, profile: Profile, output_limit: int) -> Json:
     effort = effort_of(request, profile)
     if profile.thinking == "adaptive":
-        if not (effort or (profile.thinks_unasked and request.takes_reasoning_options)):
+        if not (effort or (profile.thinks_unasked and not request.refused)):
             return {}
         thinking = {"thinking": {"type": "adaptive", "display": "summarized"}}
         return {**thinking, "output_config": {"effort": effort}} if effort else thinking

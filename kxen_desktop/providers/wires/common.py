@@ -18,7 +18,7 @@ def url_below(endpoint: Endpoint, path: str) -> str:
 
 
 def effort_of(request: Request, profile: Profile) -> Effort | None:
-    return profile.nearest_effort(request.effort) if request.takes_reasoning_options else None
+    return None if "reasoning" in request.refused else profile.nearest_effort(request.effort)
 
 
 def extend(whole: Json, name: str, piece: object) -> None:

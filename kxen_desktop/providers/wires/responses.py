@@ -105,10 +105,12 @@ def _body(request: Request, profile: Profile) -> Json:
     if request.conversation and profile.takes_cache_key:
         body["prompt_cache_key"] = request.conversation
     effort = effort_of(request, profile)
-    if request.takes_reasoning_options and profile.efforts:
+    if profile.efforts and "reasoning" not in request.refused:
         body["include"] = ["reasoning.encrypted_content"]
-        if effort or profile.thinks_unasked:
-            body["reasoning"] = {"summary": "auto", **({"effort": effort} if effort else {})}
+        is_summarised = (effort or profile.thinks_unasked) and "summaries" not in request.refused
+        wanted = {"effort": effort, "summary": "auto" if is_summarised else None}
+        if reasoning := {name: it for name, it in wanted.items() if it}:
+            body["reasoning"] = reasoning
     return body
 
 

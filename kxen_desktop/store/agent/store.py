@@ -31,6 +31,7 @@ from kxen_desktop.store.ids import is_id, now_ms
 from kxen_desktop.store.json_read import parse_record
 from kxen_desktop.store.json_write import compact, pretty
 from kxen_desktop.store.place import Place
+from kxen_desktop.store.sessions.detail import without_passages
 from kxen_desktop.store.sessions.errors import SessionBusy
 from kxen_desktop.store.sessions.store import Sessions
 from kxen_desktop.store.text import decode_text
@@ -170,7 +171,7 @@ class AgentStore:
             return Bundle(
                 schemaVersion=1,
                 session=self.sessions.meta(session_id),
-                messages=list(self.sessions.messages(session_id)),
+                messages=list(map(without_passages, self.sessions.messages(session_id))),
                 dcp=(session := self.session(session_id)),
                 runs=self.runs(session),
             )

@@ -63,3 +63,12 @@ def detail_of(message: Message) -> MessageDetail | None:
 
 def with_detail(message: Message, detail: MessageDetail | None) -> Message:
     return message.model_copy(update={"desktop": detail.model_dump()}) if detail else message
+
+
+def without_passages(message: Message) -> Message:
+    """For a copy that leaves this computer: they quote the user's personal knowledge."""
+    if (detail := detail_of(message)) is None:
+        return message
+    return with_detail(
+        message, detail.model_copy(update={"system": None, "updates": [], "additions": []})
+    )

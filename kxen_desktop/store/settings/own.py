@@ -10,6 +10,8 @@ from kxen_desktop.store.place import Place
 from kxen_desktop.store.records import ModelRef, OmitEmpty, OwnRecord, UInt
 from kxen_desktop.store.settings.config import CustomProvider
 
+Option = Literal["reasoning", "summaries"]  # Parts of a request that a provider may refuse.
+
 
 class OwnProviders(OwnRecord):
     """Endpoints with which kxen would not start."""
@@ -22,7 +24,7 @@ class ListedModels(OwnRecord):
 
     by_provider: dict[str, list[str]] = Field(default_factory=dict)  # Built-in providers only.
     without_tools: list[ModelRef] = Field(default_factory=list)
-    without_reasoning_options: OmitEmpty[list[ModelRef]] = Field(default_factory=list)
+    without_options: OmitEmpty[dict[Option, list[ModelRef]]] = Field(default_factory=dict)
     context_limits: dict[str, dict[str, UInt]] = Field(default_factory=dict)
 
 

@@ -39,6 +39,7 @@ from kxen_desktop.store.settings.own import (
     ListedModels,
     ListedModelsFile,
     NetworkFile,
+    Option,
     OwnProvidersFile,
     RefusalsFile,
 )
@@ -187,19 +188,21 @@ class Settings(Store):
     def remember_lack_of_tools(self, model: ModelRef) -> None:
         self.listed_models.set(without_tools=[*self.listed_models.read().without_tools, model])
 
-    def remember_refused_reasoning_options(self, model: ModelRef) -> None:
-        known = self.listed_models.read().without_reasoning_options
-        self.listed_models.set(without_reasoning_options=[*known, model])
+    def remember_refusal(self, model: ModelRef, option: Option) -> None:
+        known = self.listed_models.read().without_options
+        self.listed_models.set(without_options=known | {option: [*known.get(option, []), model]})
 
     def forget_refusals(self, provider: str) -> None:
         """A server that is connected again may have been set up differently since."""
+
+        def others(models: list[ModelRef]) -> list[ModelRef]:
+            return [it for it in models if it.provider != provider]
+
         known = self.listed_models.read()
-        self.listed_models.set(
-            without_tools=[it for it in known.without_tools if it.provider != provider],
-            without_reasoning_options=[
-                it for it in known.without_reasoning_options if it.provider != provider
-            ],
-        )
+        tools = others(known.without_tools)
+        options = {option: others(it) for option, it in known.without_options.items()}
+        if (tools, options) != (known.without_tools, known.without_options):
+            self.listed_models.set(without_tools=tools, without_options=options)
 
     def remember_limits(self, provider: str, limits: Mapping[str, int | None]) -> None:
         """None forgets a model's limit."""
