@@ -9,7 +9,7 @@ from pathlib import Path
 from measure import Row, milliseconds
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
 
 _TURNS = 72  # Enough for pruning to be in the mean, twice.

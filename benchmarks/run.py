@@ -15,7 +15,7 @@ import storage
 import window
 from measure import Row
 
-from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
 
 

@@ -18,7 +18,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer  # noqa: E402
 from PySide6.QtWidgets import QWidget  # noqa: E402
 
 from kxen_desktop.cancel import CancelToken  # noqa: E402
-from kxen_desktop.store.layout import Layout  # noqa: E402
+from kxen_desktop.store.base.layout import Layout  # noqa: E402
 from kxen_desktop.ui.application import run_application  # noqa: E402
 from kxen_desktop.ui.context import AppContext  # noqa: E402
 from kxen_desktop.ui.window.main_window import MainWindow  # noqa: E402

@@ -10,9 +10,9 @@ import history
 from measure import Row, in_turns, milliseconds
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.search.query import Query
+from kxen_desktop.store.search.query import SearchQuery
 from kxen_desktop.store.sessions.records import TextPart, new_message
 
 
@@ -77,10 +77,10 @@ def search(root: DataRoot) -> Iterator[Row]:
         return lines
 
     def ours(text: str) -> float:
-        return milliseconds(lambda: root.search.find(Query(text), 50))
+        return milliseconds(lambda: root.search.find(SearchQuery(text), 50))
 
     root.search.refresh(CancelToken())
-    assert root.search.find(Query(history.RARE_CHINESE), 50)
+    assert root.search.find(SearchQuery(history.RARE_CHINESE), 50)
     queries = (
         history.COMMON,
         history.RARE,

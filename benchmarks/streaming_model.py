@@ -8,7 +8,7 @@ import history
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from kxen_desktop.store.json_write import pretty
+from kxen_desktop.store.base.json_write import pretty
 from kxen_desktop.store.sessions.records import Compaction
 from tests.support.model_server import Finish, Hold, ModelServer
 

@@ -4,7 +4,7 @@ import sys
 import threading
 from typing import TYPE_CHECKING, Any
 
-from kxen_desktop.pace import Pace, long_lived
+from kxen_desktop.bulk_work import BulkGate, long_lived
 from kxen_desktop.store.settings.endpoints import is_local
 from kxen_desktop.store.settings.own import Network
 
@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 IMPORTING = threading.Lock()
 
 
-def load_http(pace: Pace | None = None) -> None:
+def load_http(bulk_gate: BulkGate | None = None) -> None:
     """Call before `import httpx2`, which is slow, and so is left until it is needed."""
     with IMPORTING:
         if "httpx2" not in sys.modules:
-            with long_lived(), (pace or Pace()).between_modules():
+            with long_lived(), (bulk_gate or BulkGate()).between_modules():
                 import httpx2  # noqa: F401
 
 

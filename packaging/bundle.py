@@ -16,7 +16,7 @@ from PyInstaller.building.osx import BUNDLE
 from PyInstaller.depend.bindepend import get_imports
 from PyInstaller.utils.hooks import collect_data_files, copy_metadata
 
-from kxen_desktop.engine.diagnostics import LIBRARIES
+from kxen_desktop.engine.reports.diagnostics import LIBRARIES
 
 Entry = tuple[str, str, str]  # Its place in the bundle, where it came from, and its kind.
 

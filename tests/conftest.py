@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from kxen_desktop.engine.core import Engine
-from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
 from tests.support.data import copy_sample
 from tests.support.faulty_fs import FaultyFS

@@ -5,8 +5,8 @@ import threading
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.cli.command import warn
-from kxen_desktop.engine.approvals import Approver, Decision, Pending, nobody
-from kxen_desktop.store.text import with_visible_controls
+from kxen_desktop.engine.turn.approvals import Approver, Decision, PendingApproval, nobody
+from kxen_desktop.store.base.text import with_visible_controls
 
 
 def approver(*, yes: bool) -> Approver:
@@ -15,7 +15,7 @@ def approver(*, yes: bool) -> Approver:
     return _ask if sys.stdin and sys.stdin.isatty() else nobody
 
 
-def _ask(pending: Pending, cancel: CancelToken) -> Decision:
+def _ask(pending: PendingApproval, cancel: CancelToken) -> Decision:
     question = pending.question
     asker = f"{question.asker}: " * bool(question.asker)
     warn(

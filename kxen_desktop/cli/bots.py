@@ -18,8 +18,8 @@ from kxen_desktop.cli.command import (
     stopped_by_signals,
     warn,
 )
-from kxen_desktop.engine.approvals import Pending
 from kxen_desktop.engine.core import Engine
+from kxen_desktop.engine.turn.approvals import PendingApproval
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.tools.interface import Effect, Question
 
@@ -88,7 +88,7 @@ def _see_through(bots: "BotRuntime", run_id: str, cancel: CancelToken, *, yes: b
         if run.status == "approval_required" and run.approval:
             subject, _, detail = run.approval.summary.partition("\n")
             question = Question(Effect.NONE, subject, bots.store.name_of(run.spec.bot_id), detail)
-            decision = approver(yes=yes)(Pending("", question, None), cancel)
+            decision = approver(yes=yes)(PendingApproval("", question, None), cancel)
             bots.decide(run_id, run.approval.approval_id, approved=decision.allows)
         elif run.status == "input_required" and run.question:
             warn(run.question.prompt)

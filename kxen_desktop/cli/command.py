@@ -5,12 +5,12 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import datetime
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.store.json_write import Fields, compact
+from kxen_desktop.store.base.json_write import Fields, compact
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.values import value_class
 
 DONE, FAILED, WRONG_ARGUMENTS, ROOT_IN_USE = 0, 1, 2, 3
 
@@ -27,7 +27,7 @@ def id_argument(parser: ArgumentParser) -> None:
     parser.add_argument("id", metavar="ID", help="a session id, as `session list` prints it")
 
 
-@value_class
+@dataclass(frozen=True)
 class Command:
     words: str  # Such as "session list".
     help: str

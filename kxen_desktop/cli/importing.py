@@ -6,10 +6,10 @@ from pathlib import Path
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.cli.command import DONE, FAILED, Command, json_text, say, warn
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.imports import TOOL_NAMES, Tool
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.text import well_formed
+from kxen_desktop.store.usage.imports import TOOL_NAMES, Tool
 
 
 def import_transcripts(tool: Tool, root: DataRoot, arguments: Namespace) -> int:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from kxen_desktop.cli.command import DONE, Command, json_text, say, warn
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.knowledge.concepts import Concept, Scope
 from kxen_desktop.store.root import DataRoot
 

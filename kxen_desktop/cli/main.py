@@ -28,11 +28,11 @@ from kxen_desktop.cli import (
 from kxen_desktop.cli.command import FAILED, ROOT_IN_USE, Command, warn
 from kxen_desktop.disk.console import use_utf8_output
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.errors import Invalid, RootInUse
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.base.errors import Invalid, RootInUse
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.sessions.changes import HistoryChanged, SessionRemoved
+from kxen_desktop.store.sessions.events import HistoryChanged, SessionRemoved
 
 COMMANDS = (
     *sessions.COMMANDS,

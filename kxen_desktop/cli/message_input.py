@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from io import BufferedReader
 from itertools import chain
 
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import new_id, now_ms
-from kxen_desktop.store.json_read import parse_value, validate_record
-from kxen_desktop.store.records import normalise
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import new_id, now_ms
+from kxen_desktop.store.base.json_read import parse_value, validate_record
+from kxen_desktop.store.base.records import normalise
+from kxen_desktop.store.base.text import decode_text, encoding_of
 from kxen_desktop.store.sessions.reader import SessionReader
 from kxen_desktop.store.sessions.records import Message
-from kxen_desktop.store.text import decode_text, encoding_of
 
 
 def numbered_lines(source: BufferedReader) -> Iterator[tuple[int, bytes]]:

@@ -15,8 +15,8 @@ from kxen_desktop.cli.command import (
     stopped_by_signals,
     warn,
 )
-from kxen_desktop.engine.connect import Connection, RiskyEndpoint
 from kxen_desktop.engine.core import Engine
+from kxen_desktop.engine.models.connect import Connection, RiskyEndpoint
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.config import CHAT_ROLE, LARGEST_CONTEXT, WireProtocol

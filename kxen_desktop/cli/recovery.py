@@ -5,11 +5,11 @@ from typing import Any
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.cli.command import DONE, Command, id_argument, json_text, say
-from kxen_desktop.engine.diagnostics import diagnostics
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.findings import Finding
+from kxen_desktop.engine.reports.diagnostics import diagnostics
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.findings import Finding
 from kxen_desktop.store.recovery import wording
-from kxen_desktop.store.recovery.inspection import Report
+from kxen_desktop.store.recovery.inspection import InspectionReport
 from kxen_desktop.store.root import DataRoot
 
 
@@ -100,7 +100,7 @@ def _say_findings(findings: list[Finding]) -> None:
         say("Nothing needs attention.")
 
 
-def _report(report: Report, arguments: Namespace) -> int:
+def _report(report: InspectionReport, arguments: Namespace) -> int:
     if arguments.json:
         print(json_text(report.as_json()))
         return DONE

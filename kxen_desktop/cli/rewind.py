@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from kxen_desktop.cli.command import DONE, Command, id_argument, json_text, say, warn
 from kxen_desktop.engine.core import Engine
-from kxen_desktop.store.checkpoints.rewind import Journal
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.checkpoints.rewind import RewindJournal
 from kxen_desktop.store.root import DataRoot
 
 
@@ -27,7 +27,7 @@ def rewind(root: DataRoot, arguments: Namespace) -> int:
     return DONE
 
 
-def _rewind(root: DataRoot, arguments: Namespace) -> Journal:
+def _rewind(root: DataRoot, arguments: Namespace) -> RewindJournal:
     files = Engine(root).files
     preview = files.preview(arguments.id, arguments.to)
     difference = None if arguments.only == "conversation" else preview.files

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.cli.command import DONE, Command, json_text, local_time, say
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.search.query import Query
+from kxen_desktop.store.search.query import SearchQuery
 
 
 def search(root: DataRoot, arguments: Namespace) -> int:
     directory = arguments.workspace and root.workspaces.canonical(Path(arguments.workspace))
-    query, hits = Query(arguments.text, directory, arguments.role), []
+    query, hits = SearchQuery(arguments.text, directory, arguments.role), []
     if not query.needle:
         raise Invalid("There is nothing to search for.")
     if root.fs.stamp(root.layout.root):

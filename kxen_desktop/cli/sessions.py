@@ -22,15 +22,16 @@ from kxen_desktop.cli.command import (
 )
 from kxen_desktop.cli.message_input import message_from, numbered_lines
 from kxen_desktop.disk.paths import display_path
-from kxen_desktop.engine.changes import BudgetWarning, RateLimited, ReplyGrew, TurnNote
 from kxen_desktop.engine.core import Engine
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.json_write import Fields
+from kxen_desktop.engine.events import BudgetWarning, RateLimited, ReplyGrew, TurnNote
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.json_write import Fields
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.sessions.changes import MessageAppended
 from kxen_desktop.store.sessions.endings import Ending, Outcome, split_ending
 from kxen_desktop.store.sessions.errors import IdCollision
+from kxen_desktop.store.sessions.events import MessageAppended
 from kxen_desktop.store.sessions.log import cursor_of
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import (
@@ -42,7 +43,6 @@ from kxen_desktop.store.sessions.records import (
     TextPart,
     ToolCallPart,
 )
-from kxen_desktop.store.text import well_formed
 
 _ENDINGS = {
     Outcome.COMPACTED: "The conversation so far is summarised for the model.",

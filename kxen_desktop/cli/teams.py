@@ -7,10 +7,10 @@ from kxen_desktop.cli.approving import approver
 from kxen_desktop.cli.command import DONE, Command, json_text, say, stopped_by_signals, warn
 from kxen_desktop.disk.errors import describe
 from kxen_desktop.engine.core import Engine
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.json_write import Fields
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.json_write import Fields
+from kxen_desktop.store.base.text import decode_text, well_formed
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.text import decode_text, well_formed
 
 
 def show_team(root: DataRoot, arguments: Namespace) -> int:

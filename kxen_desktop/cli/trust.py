@@ -5,7 +5,7 @@ from pathlib import Path
 
 from kxen_desktop.cli.command import DONE, Command, json_text, say
 from kxen_desktop.disk.paths import display_path
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.root import DataRoot
 
 

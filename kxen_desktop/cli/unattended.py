@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from kxen_desktop.cli.command import DONE, Command, json_text, local_time, say, warn
-from kxen_desktop.store.findings import FindingKind
+from kxen_desktop.store.base.findings import FindingKind
 from kxen_desktop.store.root import DataRoot
 
 

@@ -1,16 +1,15 @@
 """What the stores may ask of a disk. Tests swap in one that loses power."""
 
+from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 from typing import BinaryIO, Protocol
-
-from kxen_desktop.values import value_class
 
 PRIVATE_FILE = 0o600
 PRIVATE_FOLDER = 0o700
 
 
-@value_class
+@dataclass(frozen=True)
 class Stamp:
     """A file's identity and state. While it stays equal, the content is taken to be the same."""
 
@@ -22,7 +21,7 @@ class Stamp:
     changed_ns: int
 
 
-@value_class
+@dataclass(frozen=True)
 class Trashed:
     path: Path  # Where it lies in the trash.
     record: Path | None  # The trash's own note of it, to be removed with it.

@@ -7,7 +7,7 @@ from contextlib import suppress
 from kxen_desktop.cancel import Cancelled, CancelToken
 
 
-class Background:
+class BackgroundWork:
     def __init__(self) -> None:
         self._cancel = CancelToken()
         self.runner: Callable[[Callable[[], None]], object] = self._on_a_thread

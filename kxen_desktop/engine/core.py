@@ -5,33 +5,34 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.approvals import Approvals
-from kxen_desktop.engine.attachments import Attachments
-from kxen_desktop.engine.background import Background
-from kxen_desktop.engine.chat import Chat
-from kxen_desktop.engine.compaction import Compactor
-from kxen_desktop.engine.connect import Connector
-from kxen_desktop.engine.consent import Consent
-from kxen_desktop.engine.files import Files
+from kxen_desktop.engine.background import BackgroundWork
 from kxen_desktop.engine.goals.grading import Grader
 from kxen_desktop.engine.goals.pursuit import GoalWork
 from kxen_desktop.engine.knowledge.briefing import Briefer
 from kxen_desktop.engine.knowledge.distilling import Distiller
 from kxen_desktop.engine.knowledge.embeddings import Embeddings
 from kxen_desktop.engine.knowledge.suggestions import Suggester
-from kxen_desktop.engine.mcp import McpServers
-from kxen_desktop.engine.metering import Meter
-from kxen_desktop.engine.models import Models
-from kxen_desktop.engine.queue import Outbox
-from kxen_desktop.engine.run import Run
-from kxen_desktop.engine.schedules import Scheduler
+from kxen_desktop.engine.models.choice import Models
+from kxen_desktop.engine.models.connect import Connector
+from kxen_desktop.engine.models.key_consent import Consent
+from kxen_desktop.engine.models.metering import Meter
 from kxen_desktop.engine.services import Services
-from kxen_desktop.engine.trust import Trusting
+from kxen_desktop.engine.sessions.attachments import Attachments
+from kxen_desktop.engine.sessions.built_in import BuiltInResponder
+from kxen_desktop.engine.sessions.chat import Chat
+from kxen_desktop.engine.sessions.queue import Outbox
+from kxen_desktop.engine.sessions.run import SessionRun
+from kxen_desktop.engine.sessions.schedules import Scheduler
+from kxen_desktop.engine.turn.approvals import Approvals
+from kxen_desktop.engine.turn.compaction import Compactor
+from kxen_desktop.engine.workspace.files import WorkspaceFiles
+from kxen_desktop.engine.workspace.mcp_servers import McpServers
+from kxen_desktop.engine.workspace.trust import TrustReview
 from kxen_desktop.providers.builtin import BUILTIN_PROVIDERS, BuiltinProvider
 from kxen_desktop.providers.catalog import CATALOG_URL, fetch_catalog
-from kxen_desktop.store.lazy import Once
+from kxen_desktop.store.base.lazy import Once
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.tools.processes import Commands
+from kxen_desktop.tools.processes import ShellCommands
 
 if TYPE_CHECKING:
     from kxen_desktop.engine.bots.runtime import BotRuntime
@@ -49,9 +50,9 @@ class Engine:
         self.root = root
         self.models = Models(root.settings, builtin)
         meter = Meter(root)
-        self.approvals, self.commands = Approvals(root), Commands(root)
+        self.approvals, self.commands = Approvals(root), ShellCommands(root)
         compactor = Compactor(root, self.models, meter)
-        self.background = Background()
+        self.background = BackgroundWork()
         self.embeddings = Embeddings(root, self.models, meter, self.background)
         self.distiller = Distiller(root, self.models, meter)
         self.suggester = Suggester(root, self.embeddings)
@@ -70,13 +71,14 @@ class Engine:
             self.goals,
         )
         self.attachments = Attachments(root)
-        self.chat = Chat(services)
-        self.outbox = Outbox(services, self.attachments)
+        self.responder = BuiltInResponder(services)
+        self.chat = Chat(services, self.responder)
+        self.outbox = Outbox(services, self.attachments, self.responder)
         self.scheduler = Scheduler(root, self.outbox)
         self.consent = Consent(root)
         self.connector = Connector(root, self.models, meter, self.consent)
-        self.files = Files(root, self.chat)
-        self.trusting = Trusting(root)
+        self.files = WorkspaceFiles(root, self.chat)
+        self.trusting = TrustReview(root)
         self.catalog_url = catalog_url
         self.crew, self.workflows = Once(self._make_crew), Once(self._make_workflows)
         self.bots = Once(self._make_bots)
@@ -90,14 +92,14 @@ class Engine:
     def _make_crew(self) -> "Crew":
         from kxen_desktop.engine.teams.crew import Crew
 
-        return Crew(self.services, self.background)
+        return Crew(self.services, self.background, self.responder)
 
     def _make_workflows(self) -> "Workflows":
         from kxen_desktop.engine.workflows.tool import Workflows
 
         return Workflows(self.services)
 
-    def next_work(self, session_id: str) -> Callable[[CancelToken], Run | None] | None:
+    def next_work(self, session_id: str) -> Callable[[CancelToken], SessionRun | None] | None:
         """What an idle session goes on to: its queue, else its team's mail, else its goal."""
         crew = self.crew.made
         if self.outbox.released(session_id):

@@ -6,9 +6,9 @@ from typing import Any
 
 from kxen_desktop.assets import resource
 from kxen_desktop.disk.durable import make_folders
-from kxen_desktop.store.ids import new_id, now_ms
-from kxen_desktop.store.json_read import validate_record
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.base.ids import new_id, now_ms
+from kxen_desktop.store.base.json_read import validate_record
+from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.records import Message

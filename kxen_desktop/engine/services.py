@@ -1,31 +1,30 @@
 """What every kind of run works with, and how a feature joins a session's turn."""
 
 from collections.abc import Callable
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Any
 
-from kxen_desktop.engine.approvals import Approvals
-from kxen_desktop.engine.compaction import Compactor
 from kxen_desktop.engine.goals.pursuit import GoalWork
 from kxen_desktop.engine.knowledge.briefing import Briefer
-from kxen_desktop.engine.mcp import McpServers
-from kxen_desktop.engine.metering import Meter
-from kxen_desktop.engine.models import Models
+from kxen_desktop.engine.models.choice import Models
+from kxen_desktop.engine.models.metering import Meter
+from kxen_desktop.engine.turn.approvals import Approvals
+from kxen_desktop.engine.turn.compaction import Compactor
+from kxen_desktop.engine.workspace.mcp_servers import McpServers
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.tools.interface import Tool
-from kxen_desktop.tools.processes import Commands
-from kxen_desktop.values import value_class
+from kxen_desktop.tools.processes import ShellCommands
 
 
-@value_class
+@dataclass(frozen=True)
 class Services:
     root: DataRoot
     models: Models
     meter: Meter
     compactor: Compactor
     approvals: Approvals
-    commands: Commands
+    commands: ShellCommands
     briefer: Briefer
     mcp: McpServers
     goals: GoalWork

@@ -1,11 +1,10 @@
 """The providers that need no entry in `config.toml`, under the ids that kxen gives them."""
 
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from kxen_desktop.values import value_class
 
-
-@value_class
+@dataclass(frozen=True)
 class BuiltinProvider:
     id: str
     name: str

@@ -7,9 +7,9 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
 from kxen_desktop.providers.builtin import BuiltinProvider
 from kxen_desktop.providers.loose_json import pick, pick_count, pick_list, pick_text
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import now_ms
-from kxen_desktop.store.json_read import parse_value, validate_record
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.base.json_read import parse_value, validate_record
 from kxen_desktop.store.settings.catalog import (
     CatalogModel,
     CatalogProvider,

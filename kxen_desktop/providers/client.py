@@ -19,14 +19,14 @@ from kxen_desktop.providers.request import EmbeddingRequest, Endpoint, Request
 from kxen_desktop.providers.surrogates import SurrogateJoiner
 from kxen_desktop.providers.think_tags import ThinkTagSplitter
 from kxen_desktop.providers.wires import anthropic, chat, responses
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.settings.config import WireProtocol
 from kxen_desktop.store.settings.credentials import redact
 from kxen_desktop.store.settings.endpoints import is_loopback
-from kxen_desktop.store.text import well_formed
 from kxen_desktop.web import load_http
 
 if TYPE_CHECKING:
-    from kxen_desktop.providers.transport import Connection
+    from kxen_desktop.providers.transport import HttpConnection
 
 _LIST_SECONDS = 20.0
 # Each server has its own name for it.
@@ -42,10 +42,10 @@ _CONTEXT_FIELDS = (
 
 class Wire(Protocol):
     def stream(
-        self, connection: "Connection", request: Request, profile: Profile
+        self, connection: "HttpConnection", request: Request, profile: Profile
     ) -> Iterator[Event]: ...
 
-    def list_models(self, connection: "Connection") -> object: ...
+    def list_models(self, connection: "HttpConnection") -> object: ...
 
 
 _WIRES: dict[WireProtocol, Wire] = {
@@ -69,13 +69,13 @@ class ModelClient:
         self._cancel = cancel
         self._wire = _WIRES[endpoint.protocol]
         load_http()
-        from kxen_desktop.providers.transport import Connection
+        from kxen_desktop.providers.transport import HttpConnection
 
         key = (endpoint.key or "") + (endpoint.workspace or "")
         if not (key.isascii() and key.isprintable()):
             raise ModelError(Problem.WRONG_KEY, tr("The key holds a character that no key has."))
         try:
-            self._connection = Connection(endpoint, cancel, stall_seconds)
+            self._connection = HttpConnection(endpoint, cancel, stall_seconds)
         except (OSError, ValueError, ImportError) as error:
             # Not quoted: a proxy's address may hold a password.
             raise ModelError(Problem.NETWORK_SETUP, type(error).__name__) from None

@@ -10,7 +10,7 @@ from kxen_desktop.providers.request import EmbeddingRequest
 from kxen_desktop.store.settings.config import Embedding
 
 if TYPE_CHECKING:
-    from kxen_desktop.providers.transport import Connection
+    from kxen_desktop.providers.transport import HttpConnection
 
 # Each provider's usual address, the path below it, and its usual model.
 DEFAULTS = {
@@ -26,7 +26,7 @@ def url_and_model(settings: Embedding) -> tuple[str, str]:
     return (settings.base_url or base).rstrip("/") + path, settings.model or model
 
 
-def embed(connection: "Connection", request: EmbeddingRequest) -> Iterator[Event]:
+def embed(connection: "HttpConnection", request: EmbeddingRequest) -> Iterator[Event]:
     body = {"model": request.model, "input": request.texts}
     answer = connection.json(request.url, body)
     counted = pick(answer, "usage") or answer

@@ -1,21 +1,20 @@
 """What a model's stream says, whatever its wire format."""
 
+from dataclasses import dataclass
 from typing import Any
 
-from kxen_desktop.values import value_class
 
-
-@value_class
+@dataclass(frozen=True)
 class TextDelta:
     text: str
 
 
-@value_class
+@dataclass(frozen=True)
 class ReasoningDelta:
     text: str
 
 
-@value_class
+@dataclass(frozen=True)
 class CallDelta:
     """A piece of a tool call. Servers leave out any of these."""
 
@@ -26,7 +25,7 @@ class CallDelta:
     signature: Any = None
 
 
-@value_class
+@dataclass(frozen=True)
 class Native:
     """The reply in its protocol's own shape, for a reply that holds more than text and calls.
 
@@ -36,7 +35,7 @@ class Native:
     content: Any
 
 
-@value_class
+@dataclass(frozen=True)
 class UsageReport:
     """The request's totals so far. Input includes cached tokens, and output reasoning."""
 
@@ -47,14 +46,14 @@ class UsageReport:
     cache_write: int = 0
 
 
-@value_class
+@dataclass(frozen=True)
 class Finished:
     """The server said why it stopped. A stream that ends without this may be incomplete."""
 
     at_output_limit: bool = False
 
 
-@value_class
+@dataclass(frozen=True)
 class Embedded:
     vectors: list[list[float]]  # One for each text, in their order.
 

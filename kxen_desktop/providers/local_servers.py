@@ -4,16 +4,16 @@ Both load a model with far less than it could take, and may cut a longer prompt 
 """
 
 from contextlib import suppress
+from dataclasses import dataclass
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
 from kxen_desktop.language import marked
 from kxen_desktop.providers.errors import ServerSaid
 from kxen_desktop.providers.loose_json import pick, pick_count, pick_list, pick_text
-from kxen_desktop.values import value_class
 
 if TYPE_CHECKING:
-    from kxen_desktop.providers.transport import Connection
+    from kxen_desktop.providers.transport import HttpConnection
 
 
 class LocalServer(Enum):
@@ -25,13 +25,13 @@ class LocalServer(Enum):
     LM_STUDIO = marked("In LM Studio, load the model again with a larger Context Length.")
 
 
-@value_class
+@dataclass(frozen=True)
 class LoadedContext:
     server: LocalServer
     tokens: int | None  # None if the model is not loaded here.
 
 
-def loaded_context(connection: "Connection", model: str) -> LoadedContext | None:
+def loaded_context(connection: "HttpConnection", model: str) -> LoadedContext | None:
     """None if it is another kind of server. Nothing here generates anything."""
     top = connection.endpoint.base_url.rstrip("/").removesuffix("/v1")
     running = _ask(connection, f"{top}/api/ps")
@@ -46,7 +46,7 @@ def loaded_context(connection: "Connection", model: str) -> LoadedContext | None
     return None
 
 
-def _ask(connection: "Connection", url: str, body: object = None) -> Any:
+def _ask(connection: "HttpConnection", url: str, body: object = None) -> Any:
     with suppress(ServerSaid):
         return connection.json(url, body)
     return None

@@ -2,19 +2,18 @@
 
 import re
 import tomllib
-from dataclasses import field
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal, get_args
 
 from kxen_desktop.assets import resource
 from kxen_desktop.store.settings.config import WireProtocol
 from kxen_desktop.store.settings.options import Effort
-from kxen_desktop.values import value_class
 
 _EFFORTS: tuple[Effort, ...] = get_args(Effort)
 
 
-@value_class
+@dataclass(frozen=True)
 class Profile:
     """The defaults suit a server of which nothing is known."""
 

@@ -9,10 +9,9 @@ from kxen_desktop.providers.profiles import Profile, profile_of
 from kxen_desktop.store.settings.config import WireProtocol
 from kxen_desktop.store.settings.options import Effort
 from kxen_desktop.store.settings.own import Network, Option
-from kxen_desktop.values import value_class
 
 
-@value_class
+@dataclass(frozen=True)
 class Endpoint:
     provider: str
     protocol: WireProtocol
@@ -31,7 +30,7 @@ class Endpoint:
         return profile_of(provider_at(self.host) or self.provider, model)
 
 
-@value_class
+@dataclass(frozen=True)
 class Image:
     media_type: str
     base64: str
@@ -41,7 +40,7 @@ class Image:
         return f"data:{self.media_type};base64,{self.base64}"
 
 
-@value_class
+@dataclass(frozen=True)
 class FinishedCall:
     id: str
     name: str
@@ -61,14 +60,14 @@ class Turn:
     native: Any = None  # A `Native`'s content, and only ever one that this very model sent.
 
 
-@value_class
+@dataclass(frozen=True)
 class ToolSpec:
     name: str
     description: str
     parameters: dict[str, Any]  # A JSON schema.
 
 
-@value_class
+@dataclass(frozen=True)
 class Request:
     model: str
     system: str
@@ -81,7 +80,7 @@ class Request:
     counted: tuple[int, int] = (0, 0)  # So many of its turns are known to have so many tokens.
 
 
-@value_class
+@dataclass(frozen=True)
 class EmbeddingRequest:
     model: str
     url: str

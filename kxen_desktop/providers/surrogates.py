@@ -1,6 +1,6 @@
 """Servers that count in UTF-16 may split an emoji over two deltas, or send half of one."""
 
-from kxen_desktop.store.text import well_formed
+from kxen_desktop.store.base.text import well_formed
 
 
 class SurrogateJoiner:

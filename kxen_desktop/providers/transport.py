@@ -28,7 +28,7 @@ _PINGS_ONLY_FACTOR = 3
 _MOST_ERROR_BYTES = 100_000
 
 
-class Connection:
+class HttpConnection:
     def __init__(self, endpoint: Endpoint, cancel: CancelToken, stall_seconds: float) -> None:
         self.endpoint = endpoint
         self.heard_events = False

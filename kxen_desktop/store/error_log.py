@@ -7,17 +7,17 @@ from datetime import datetime
 
 from kxen_desktop import __version__
 from kxen_desktop.disk.durable import before_commit, make_folders
-from kxen_desktop.store.place import Place
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.settings.credentials import Credentials
-from kxen_desktop.store.text import well_formed
 
 _MAX_BYTES = 1_000_000
 
 
 class ErrorLog:
-    def __init__(self, place: Place, credentials: Credentials) -> None:
-        self.path = place.layout.desktop / "errors.log"
-        self._fs = place.fs
+    def __init__(self, storage: Storage, credentials: Credentials) -> None:
+        self.path = storage.layout.desktop / "errors.log"
+        self._fs = storage.fs
         self._credentials = credentials
         self._guard = threading.Lock()
 

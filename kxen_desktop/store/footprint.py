@@ -5,12 +5,12 @@ from enum import Enum, auto
 
 from kxen_desktop.disk.durable import before_commit
 from kxen_desktop.disk.trees import remove_tree
-from kxen_desktop.store.backups import SET_ASIDE
-from kxen_desktop.store.document import DocumentChanged
-from kxen_desktop.store.place import Place
+from kxen_desktop.store.base.document import DocumentChanged
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.recovery.backups import SET_ASIDE
 
 
-class Kind(Enum):
+class DataKind(Enum):
     CONVERSATIONS = auto()
     CHECKPOINTS = auto()
     BACKUPS = auto()
@@ -21,10 +21,10 @@ class Kind(Enum):
 
 
 _KINDS = {
-    Kind.CONVERSATIONS: ["sessions"],
-    Kind.CHECKPOINTS: ["shadow"],
-    Kind.USAGE: ["usage.json", "usage-trend.json", "usage-attempts"],
-    Kind.SETTINGS: [
+    DataKind.CONVERSATIONS: ["sessions"],
+    DataKind.CHECKPOINTS: ["shadow"],
+    DataKind.USAGE: ["usage.json", "usage-trend.json", "usage-attempts"],
+    DataKind.SETTINGS: [
         "config.toml",
         "auth.json",
         "trusted.json",
@@ -32,29 +32,31 @@ _KINDS = {
         "workspaces.json",
         "desktop",
     ],
-    Kind.CACHES: ["cache", "models-catalog.json"],
+    DataKind.CACHES: ["cache", "models-catalog.json"],
 }
 
 
 class Footprint:
-    def __init__(self, place: Place) -> None:
-        self._place = place
-        layout = place.layout
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
+        layout = storage.layout
         self._kinds = {layout / name: kind for kind, names in _KINDS.items() for name in names}
         self._kinds |= {
-            layout / "sessions" / ".recovery": Kind.BACKUPS,
-            layout.desktop / "backups": Kind.BACKUPS,
-            layout.desktop / "calls": Kind.USAGE,
-            layout.desktop / "imports.jsonl": Kind.USAGE,
+            layout / "sessions" / ".recovery": DataKind.BACKUPS,
+            layout.desktop / "backups": DataKind.BACKUPS,
+            layout.desktop / "calls": DataKind.USAGE,
+            layout.desktop / "imports.jsonl": DataKind.USAGE,
         }
 
-    def sizes(self) -> dict[Kind, int]:
-        fs, layout, sizes = self._place.fs, self._place.layout, dict.fromkeys(Kind, 0)
+    def sizes(self) -> dict[DataKind, int]:
+        fs, layout, sizes = self._storage.fs, self._storage.layout, dict.fromkeys(DataKind, 0)
         moved = [it for it in layout.moved.values() if not it.is_relative_to(layout.root)]
-        waiting = [(path, Kind.OTHER) for path in (layout.root, *moved)]
+        waiting = [(path, DataKind.OTHER) for path in (layout.root, *moved)]
         while waiting:
             path, kind = waiting.pop()
-            kind = Kind.BACKUPS if path.name.endswith(SET_ASIDE) else self._kinds.get(path, kind)
+            kind = (
+                DataKind.BACKUPS if path.name.endswith(SET_ASIDE) else self._kinds.get(path, kind)
+            )
             with suppress(OSError):
                 if (stamp := fs.stamp(path)) and not stamp.is_folder:
                     sizes[kind] += stamp.size
@@ -63,10 +65,10 @@ class Footprint:
         return sizes
 
     def clear_caches(self) -> None:
-        fs, cache = self._place.fs, self._place.layout / "cache"
-        catalog = self._place.layout / "models-catalog.json"
+        fs, cache = self._storage.fs, self._storage.layout / "cache"
+        catalog = self._storage.layout / "models-catalog.json"
         with before_commit(cache):
             cached = [cache / name for name in fs.names(cache) if not name.endswith(".lock")]
             for path in (*cached, catalog):
                 remove_tree(fs, path)
-        self._place.feed.publish(DocumentChanged(catalog))
+        self._storage.feed.publish(DocumentChanged(catalog))

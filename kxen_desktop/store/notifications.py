@@ -4,13 +4,13 @@ from contextlib import suppress
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import marked
+from kxen_desktop.store.base.document import JsonDocument
+from kxen_desktop.store.base.errors import Damaged
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.base.records import OmitNone, Record, UInt
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.deletion.share import SessionShare
-from kxen_desktop.store.document import JsonDocument
-from kxen_desktop.store.errors import Damaged
-from kxen_desktop.store.ids import now_ms
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import OmitNone, Record, UInt
-from kxen_desktop.store.text import well_formed
 
 _KEPT = 50
 
@@ -24,8 +24,8 @@ class Notification(Record):
 class Notifications(JsonDocument[list[Notification]], SessionShare):
     cost_of_setting_aside = marked("The list of notifications starts empty.")
 
-    def __init__(self, place: Place) -> None:
-        super().__init__(place, place.layout / "notifications.json", list[Notification], [])
+    def __init__(self, storage: Storage) -> None:
+        super().__init__(storage, storage.layout / "notifications.json", list[Notification], [])
 
     def add(self, text: str, session_id: str | None = None) -> None:
         """Never fails the work that it tells of."""

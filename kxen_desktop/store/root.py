@@ -12,50 +12,50 @@ from kxen_desktop.disk.errors import KxenError, LockBusy
 from kxen_desktop.disk.filesystem import FileSystem, HeldLock
 from kxen_desktop.disk.local import LocalFileSystem
 from kxen_desktop.store.agent.watch import AgentWatch
-from kxen_desktop.store.approval_rules import ApprovalRules
-from kxen_desktop.store.backups import Backups
+from kxen_desktop.store.base.errors import Damaged, RootInUse
+from kxen_desktop.store.base.feed import Feed
+from kxen_desktop.store.base.findings import Finding, FindingKind, Store, TroubleChanged
+from kxen_desktop.store.base.gitignore import IgnoreFiles
+from kxen_desktop.store.base.layout import Layout
+from kxen_desktop.store.base.lazy import LazyStore
+from kxen_desktop.store.base.private import PrivateState
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.checkpoints.rewind import Rewinds
 from kxen_desktop.store.checkpoints.store import Checkpoints
 from kxen_desktop.store.deletion.kxen_shares import GoalFiles, TeamFiles
 from kxen_desktop.store.deletion.share import SessionShare
 from kxen_desktop.store.deletion.store import Deletions
-from kxen_desktop.store.disk_support import DiskSupport
 from kxen_desktop.store.error_log import ErrorLog
-from kxen_desktop.store.errors import Damaged, RootInUse
-from kxen_desktop.store.feed import Feed
-from kxen_desktop.store.findings import Finding, FindingKind, Store, TroubleChanged
 from kxen_desktop.store.footprint import Footprint
-from kxen_desktop.store.gitignore import IgnoreFiles
 from kxen_desktop.store.goals.store import Goals
-from kxen_desktop.store.imports import Imports
 from kxen_desktop.store.knowledge.store import Knowledge
-from kxen_desktop.store.layout import Layout
-from kxen_desktop.store.lazy import LazyStore
 from kxen_desktop.store.mcp.store import McpSettings
 from kxen_desktop.store.notifications import Notifications
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.preferences import PreferencesFile
-from kxen_desktop.store.private import PrivateState
-from kxen_desktop.store.queue import Queues
+from kxen_desktop.store.recovery.backups import Backups
+from kxen_desktop.store.recovery.disk_support import DiskSupport
 from kxen_desktop.store.recovery.store import Recovery
 from kxen_desktop.store.schedules.store import Schedules
 from kxen_desktop.store.search.store import Search
 from kxen_desktop.store.sessions.calls import UnknownOutcomes
 from kxen_desktop.store.sessions.drafts import Drafts
 from kxen_desktop.store.sessions.first_rows import SessionList
+from kxen_desktop.store.sessions.queue import Queues
 from kxen_desktop.store.sessions.replies import ReplyJournals
 from kxen_desktop.store.sessions.store import Sessions
+from kxen_desktop.store.settings.approval_rules import ApprovalRules
 from kxen_desktop.store.settings.options import Options
+from kxen_desktop.store.settings.preferences import PreferencesFile
 from kxen_desktop.store.settings.store import Settings
 from kxen_desktop.store.usage.budgets import Budgets
 from kxen_desktop.store.usage.deleted import DeletedSpending
-from kxen_desktop.store.usage.store import Usage
+from kxen_desktop.store.usage.imports import Imports
+from kxen_desktop.store.usage.store import UsageStore
 from kxen_desktop.store.workspaces import Workspaces
 
 if TYPE_CHECKING:
     from kxen_desktop.store.bots.store import Bots
     from kxen_desktop.store.teams.store import Teams
-    from kxen_desktop.store.workflows.store import Workflows
+    from kxen_desktop.store.workflows.store import WorkflowStore
 
 S = TypeVar("S", bound=Store)
 
@@ -63,67 +63,67 @@ S = TypeVar("S", bound=Store)
 class DataRoot:
     """Making one touches nothing and is enough to read. Writers `claim` and `recover` first."""
 
-    usage_kind = Usage
+    usage_kind = UsageStore
 
     def __init__(self, layout: Layout, fs: FileSystem | None = None) -> None:
         self.layout = layout
         self.fs = fs or LocalFileSystem()
         self.feed = Feed()
-        self.place = place = Place(self.fs, layout, self.feed)
+        self.storage = storage = Storage(self.fs, layout, self.feed)
         self._stores: list[Store] = []
         self._late_stores: list[Store] = []
         self._shares: list[SessionShare] = []
         add = self._add
 
         # Each store is registered here, in the order of start-up recovery.
-        self.disk_support = add(DiskSupport(place))
-        ignore_files = add(IgnoreFiles(place))
-        self.settings = add(Settings(place))
-        self.preferences = add(PreferencesFile(place))
-        self.workspaces = add(Workspaces(place, ignore_files))
-        self.sessions = sessions = add(Sessions(place))
-        self.deletions = add(Deletions(place, sessions, self._shares))
-        self.goals = Goals(place)
-        self.usage = add(self.usage_kind(place, self.goals))
+        self.disk_support = add(DiskSupport(storage))
+        ignore_files = add(IgnoreFiles(storage))
+        self.settings = add(Settings(storage))
+        self.preferences = add(PreferencesFile(storage))
+        self.workspaces = add(Workspaces(storage, ignore_files))
+        self.sessions = sessions = add(Sessions(storage))
+        self.deletions = add(Deletions(storage, sessions, self._shares))
+        self.goals = Goals(storage)
+        self.usage = add(self.usage_kind(storage, self.goals))
         # Restored before spending: kxen does not start while a charge is owed to a missing goal.
-        add(self.goals, share=GoalFiles(place))
-        self.deleted_spending = add(DeletedSpending(place, self.usage))
-        self.private = PrivateState(place)
-        self.checkpoints = Checkpoints(place, self.private, sessions)
-        self.queues = add(Queues(place, sessions), is_late=True)
-        self.drafts = add(Drafts(place, sessions, self.queues), is_late=True)
-        self.unknown_outcomes = add(UnknownOutcomes(place, sessions), is_late=True)
-        self.replies = add(ReplyJournals(place, sessions, self.unknown_outcomes), is_late=True)
-        self.rewinds = add(Rewinds(place, sessions, self.checkpoints), is_late=True)
+        add(self.goals, share=GoalFiles(storage))
+        self.deleted_spending = add(DeletedSpending(storage, self.usage))
+        self.private = PrivateState(storage)
+        self.checkpoints = Checkpoints(storage, self.private, sessions)
+        self.queues = add(Queues(storage, sessions), is_late=True)
+        self.drafts = add(Drafts(storage, sessions, self.queues), is_late=True)
+        self.unknown_outcomes = add(UnknownOutcomes(storage, sessions), is_late=True)
+        self.replies = add(ReplyJournals(storage, sessions, self.unknown_outcomes), is_late=True)
+        self.rewinds = add(Rewinds(storage, sessions, self.checkpoints), is_late=True)
         self.teams = add(
-            LazyStore(place, layout / "teams", self._make_teams),
-            share=TeamFiles(place),
+            LazyStore(storage, layout / "teams", self._make_teams),
+            share=TeamFiles(storage),
             is_late=True,
         )
         self.workflows = add(
-            LazyStore(place, layout / "workflow-journals", self._make_workflows), is_late=True
+            LazyStore(storage, layout / "workflow-journals", self._make_workflows), is_late=True
         )
-        self.bots = add(LazyStore(place, layout / "bots", self._make_bots), is_late=True)
-        self.approval_rules = add(ApprovalRules(place, self.settings.trust))
-        self.schedules = add(Schedules(place))
-        self.knowledge = Knowledge(place, self.private, self.settings.trust, sessions, self.usage)
+        self.bots = add(LazyStore(storage, layout / "bots", self._make_bots), is_late=True)
+        self.approval_rules = add(ApprovalRules(storage, self.settings.trust))
+        self.schedules = add(Schedules(storage))
+        self.knowledge = Knowledge(storage, self.private, self.settings.trust, sessions, self.usage)
         add(self.knowledge, share=self.knowledge.consolidation)
-        self.mcp = add(McpSettings(place, self.settings))
-        self.agent_runs = add(AgentWatch(place))
-        self.notifications = add(Notifications(place))
-        self.options = add(Options(place, sessions))
-        self.budgets = add(Budgets(place, self.settings, self.usage.trend))
-        self.imports = add(Imports(place))
+        self.mcp = add(McpSettings(storage, self.settings))
+        self.agent_runs = add(AgentWatch(storage))
+        self.notifications = add(Notifications(storage))
+        self.options = add(Options(storage, sessions))
+        self.budgets = add(Budgets(storage, self.settings, self.usage.trend))
+        self.imports = add(Imports(storage))
         self.recovery = add(
-            Recovery(place, sessions, self.queues, self.replies, self.deletions.delete)
+            Recovery(storage, sessions, self.queues, self.replies, self.deletions.delete)
         )
-        add(Backups(place))
+        add(Backups(storage))
 
         # These have nothing to recover or to report.
-        self.session_list = SessionList(place, sessions)
-        self.search = Search(place, sessions)
-        self.error_log = ErrorLog(place, self.settings.credentials)
-        self.footprint = Footprint(place)
+        self.session_list = SessionList(storage, sessions)
+        self.search = Search(storage, sessions)
+        self.error_log = ErrorLog(storage, self.settings.credentials)
+        self.footprint = Footprint(storage)
 
         self._unrecovered: list[Finding] = []
         self._instance_lock: HeldLock | None = None
@@ -154,7 +154,7 @@ class DataRoot:
 
     def recover_sessions(self) -> None:
         """The second half looks into each session's own folder. No write may come before it."""
-        self.place.pace.step()
+        self.storage.bulk_gate.step()
         with self.sessions.listed_once():
             self._recover(self._late_stores)
         self.feed.publish(TroubleChanged())
@@ -182,7 +182,7 @@ class DataRoot:
         found = list(self._unrecovered)
         with self.sessions.listed_once():
             for store in self._stores:
-                self.place.pace.step()
+                self.storage.bulk_gate.step()
                 try:
                     found += store.findings()
                 except (KxenError, OSError) as error:
@@ -201,17 +201,17 @@ class DataRoot:
     def _make_teams(self) -> "Teams":
         from kxen_desktop.store.teams.store import Teams
 
-        return Teams(self.place, self.sessions, self.unknown_outcomes)
+        return Teams(self.storage, self.sessions, self.unknown_outcomes)
 
-    def _make_workflows(self) -> "Workflows":
-        from kxen_desktop.store.workflows.store import Workflows
+    def _make_workflows(self) -> "WorkflowStore":
+        from kxen_desktop.store.workflows.store import WorkflowStore
 
-        return Workflows(self.place, self.sessions)
+        return WorkflowStore(self.storage, self.sessions)
 
     def _make_bots(self) -> "Bots":
         from kxen_desktop.store.bots.store import Bots
 
-        return Bots(self.place, self.workspaces, lambda: self._instance_lock is not None)
+        return Bots(self.storage, self.workspaces, lambda: self._instance_lock is not None)
 
     def _recover(self, stores: Iterable[Store]) -> None:
         for store in stores:
@@ -222,7 +222,7 @@ class DataRoot:
 
     def _store_failure(self, error: Exception) -> Finding:
         path = getattr(error, "path", None) or getattr(error, "filename", None) or self.layout.root
-        return self.place.finding(FindingKind.UNFINISHED, Path(path), error)
+        return self.storage.finding(FindingKind.UNFINISHED, Path(path), error)
 
     def _without_secrets(self, finding: Finding) -> Finding:
         redact = self.settings.credentials.redact

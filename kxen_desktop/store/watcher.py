@@ -9,12 +9,12 @@ from watchdog import events
 from kxen_desktop.disk.durable import make_folders
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.watch import Watch
+from kxen_desktop.store.base.document import DocumentChanged
+from kxen_desktop.store.base.findings import TroubleChanged
+from kxen_desktop.store.base.ids import is_id
 from kxen_desktop.store.deletion.bundle import SUFFIX
-from kxen_desktop.store.document import DocumentChanged
-from kxen_desktop.store.findings import TroubleChanged
-from kxen_desktop.store.ids import is_id
-from kxen_desktop.store.queue import QueueChanged
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.queue import QueueChanged
 
 
 class RootWatcher:

@@ -8,19 +8,19 @@ from kxen_desktop.disk.durable import make_folders
 from kxen_desktop.disk.errors import NotSaved
 from kxen_desktop.disk.paths import display_path, extended_windows_path
 from kxen_desktop.language import marked, tr
-from kxen_desktop.store.document import JsonDocument
-from kxen_desktop.store.errors import Blocked, Damaged, Invalid
-from kxen_desktop.store.gitignore import PROJECT_RULE, IgnoreFiles
-from kxen_desktop.store.ids import now_ms
-from kxen_desktop.store.layout import project_root, worktree_around
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import Record, UInt
-from kxen_desktop.store.text import well_formed
+from kxen_desktop.store.base.document import JsonDocument
+from kxen_desktop.store.base.errors import Blocked, Damaged, Invalid
+from kxen_desktop.store.base.gitignore import PROJECT_RULE, IgnoreFiles
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.base.layout import project_root, worktree_around
+from kxen_desktop.store.base.records import Record, UInt
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.text import well_formed
 
 _KEPT = 20
 
 
-class Workspace(Record):
+class RecentWorkspace(Record):
     path: str
     last_used: UInt = 0
 
@@ -34,21 +34,21 @@ def display_name(directory: str) -> str:
     return separated.rstrip("/").rpartition("/")[2] or path
 
 
-class Workspaces(JsonDocument[list[Workspace]]):
+class Workspaces(JsonDocument[list[RecentWorkspace]]):
     cost_of_setting_aside = marked(
         "The list of recent folders starts empty. No session is affected."
     )
 
-    def __init__(self, place: Place, ignore_files: IgnoreFiles) -> None:
-        super().__init__(place, place.layout / "workspaces.json", list[Workspace], [])
+    def __init__(self, storage: Storage, ignore_files: IgnoreFiles) -> None:
+        super().__init__(storage, storage.layout / "workspaces.json", list[RecentWorkspace], [])
         self._ignore_files = ignore_files
 
-    def recent(self) -> list[Workspace]:
+    def recent(self) -> list[RecentWorkspace]:
         return _newest_first(self.read_or_empty())
 
     def canonical(self, folder: Path) -> str:
         """An existing folder's path as sessions and the trust list store it."""
-        fs = self._place.fs
+        fs = self._storage.fs
         resolved = fs.resolve(folder)
         try:
             stamp = fs.stamp(resolved)
@@ -76,7 +76,7 @@ class Workspaces(JsonDocument[list[Workspace]]):
 
     def open(self, folder: Path) -> str:
         """Prepare `folder` for work and return its canonical path."""
-        fs, directory = self._place.fs, self.canonical(folder)
+        fs, directory = self._storage.fs, self.canonical(folder)
         resolved = fs.resolve(folder)
         if worktree_around(resolved):  # It is no recent folder, and its files are left alone.
             return directory
@@ -89,11 +89,13 @@ class Workspaces(JsonDocument[list[Workspace]]):
         return directory
 
 
-def _newest_first(workspaces: list[Workspace]) -> list[Workspace]:
+def _newest_first(workspaces: list[RecentWorkspace]) -> list[RecentWorkspace]:
     return sorted(workspaces, key=lambda workspace: -workspace.last_used)
 
 
-def _with_first(known: list[Workspace], directory: str) -> list[Workspace]:
-    used = next((entry for entry in known if entry.path == directory), Workspace(path=directory))
+def _with_first(known: list[RecentWorkspace], directory: str) -> list[RecentWorkspace]:
+    used = next(
+        (entry for entry in known if entry.path == directory), RecentWorkspace(path=directory)
+    )
     others = [entry for entry in _newest_first(known) if entry.path != directory]
     return [used.model_copy(update={"last_used": now_ms()}), *others][:_KEPT]

@@ -10,12 +10,20 @@ from pydantic import Field
 
 from kxen_desktop.disk.durable import replace_file, sweep_temp_files
 from kxen_desktop.disk.trees import make_ordinary_folders
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import now_ms
-from kxen_desktop.store.layout import main_workspace, project_root
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.base.layout import main_workspace, project_root
+from kxen_desktop.store.base.text import SavedText
 from kxen_desktop.store.settings.credentials import KEY_HIDDEN
-from kxen_desktop.store.text import SavedText
-from kxen_desktop.tools.interface import Arguments, Effect, Question, Setting, Step, Tool, bounded
+from kxen_desktop.tools.interface import (
+    Arguments,
+    Effect,
+    Question,
+    Step,
+    Tool,
+    ToolContext,
+    bounded,
+)
 from kxen_desktop.tools.reading import anchor_of, as_text, digest_of, lines_of, read_bytes
 
 BACKUPS_KEPT = 50
@@ -25,7 +33,7 @@ _LINE_END = re.compile(r"\r?\n")
 _MOST_LINES_COMPARED = 4_000  # difflib takes quadratic time.
 
 
-class LineEdit(Arguments):
+class AnchoredEdit(Arguments):
     anchor: str
     new_text: str = ""
 
@@ -35,7 +43,9 @@ class EditArguments(Arguments):
     old_string: str | None = Field(None, description="The exact text to replace, without anchors")
     new_string: str = ""
     expected_replacements: int | None = Field(None, ge=1, description="1 unless given")
-    edits: list[LineEdit] | None = Field(None, description="Instead: whole lines, by their anchors")
+    edits: list[AnchoredEdit] | None = Field(
+        None, description="Instead: whole lines, by their anchors"
+    )
 
 
 class WriteArguments(Arguments):
@@ -50,15 +60,15 @@ class DeleteArguments(Arguments):
 class _Target:
     """A file as it is now, which must be as the model last saw it."""
 
-    def __init__(self, setting: Setting, given: str, *, may_be_new: bool = False) -> None:
-        self._setting = setting
-        self._fs = setting.root.fs
+    def __init__(self, context: ToolContext, given: str, *, may_be_new: bool = False) -> None:
+        self._setting = context
+        self._fs = context.root.fs
         self._given = given
-        self.path = setting.workspace.resolve(given)
-        self.name = setting.workspace.name_of(self.path)
+        self.path = context.workspace.resolve(given)
+        self.name = context.workspace.name_of(self.path)
         self.stamp = self._fs.stamp(self.path)
-        self.data = b"" if may_be_new and self.stamp is None else read_bytes(setting, self.path)
-        seen = setting.seen.digest(self.name)
+        self.data = b"" if may_be_new and self.stamp is None else read_bytes(context, self.path)
+        seen = context.seen.digest(self.name)
         if may_be_new and self.data and seen is None:
             raise Invalid(f"{self.name} exists. Read it before you replace it.")
         if self.stamp and seen not in (None, digest_of(self.data)):
@@ -113,7 +123,7 @@ class _Target:
         if self._fs.resolve(folder) != folder:
             raise Invalid(f"No backup can be kept, because {folder} leads through a link.")
         name = f"{now_ms()}-{uuid4().hex[:4]}-{self.path.name[-40:]}{_BACKUP}"
-        self._setting.root.place.save(folder / name, self.data)
+        self._setting.root.storage.save(folder / name, self.data)
         with suppress(OSError):
             ours = [
                 it for it in self._fs.names(folder) if it.endswith(_BACKUP) and it[:13].isdigit()
@@ -155,8 +165,8 @@ def _in_style_of(sample: str, text: str) -> str:
     return _LINE_END.sub("\r\n" if sample.count("\r\n") * 2 > sample.count("\n") else "\n", text)
 
 
-def _edit(arguments: EditArguments, setting: Setting) -> Step:
-    target = _Target(setting, arguments.path)
+def _edit(arguments: EditArguments, context: ToolContext) -> Step:
+    target = _Target(context, arguments.path)
     before = target.text().text
     if arguments.edits:
         after, count = _by_anchors(before, arguments.edits), len(arguments.edits)
@@ -186,7 +196,7 @@ def _by_match(text: str, arguments: EditArguments) -> str:
     return after
 
 
-def _by_anchors(text: str, edits: list[LineEdit]) -> str:
+def _by_anchors(text: str, edits: list[AnchoredEdit]) -> str:
     lines = lines_of(text)
     rows = {anchor_of(number, line): number - 1 for number, line in enumerate(lines, start=1)}
     for edit in edits:
@@ -199,22 +209,22 @@ def _by_anchors(text: str, edits: list[LineEdit]) -> str:
     return "".join(lines)
 
 
-def _write(arguments: WriteArguments, setting: Setting) -> Step:
-    target = _Target(setting, arguments.path, may_be_new=True)
+def _write(arguments: WriteArguments, context: ToolContext) -> Step:
+    target = _Target(context, arguments.path, may_be_new=True)
     text = _in_style_of(target.text().text, arguments.content)
     return target.change_to("write", text, "wrote {size} bytes", with_diff=False)
 
 
-def _delete(arguments: DeleteArguments, setting: Setting) -> Step:
-    if setting.root.fs.is_link(setting.workspace.folder / arguments.path):
+def _delete(arguments: DeleteArguments, context: ToolContext) -> Step:
+    if context.root.fs.is_link(context.workspace.folder / arguments.path):
         raise Invalid(f"{arguments.path} is a link. Remove it with a command.")
-    target, diff = _Target(setting, arguments.path), "(not text)"
+    target, diff = _Target(context, arguments.path), "(not text)"
     with suppress(Invalid):
         diff = diff_of(target.text().text, "")
 
     def run() -> str:
         target.secure()
-        setting.root.fs.trash(target.path)
+        context.root.fs.trash(target.path)
         target.note(None)
         return "moved to Trash"
 

@@ -10,9 +10,9 @@ from urllib.parse import urljoin
 
 from kxen_desktop import __version__
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.text import encoding_of, well_formed
 from kxen_desktop.store.settings.own import Network
-from kxen_desktop.store.text import encoding_of, well_formed
 from kxen_desktop.web import http_client, load_http
 
 if TYPE_CHECKING:

@@ -1,21 +1,21 @@
 """What a tool is. It first says what a call would do, and acts only once that is allowed."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.store.json_read import validate_record
+from kxen_desktop.store.base.json_read import validate_record
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.records import Message
-from kxen_desktop.store.sessions.seen import Seen
+from kxen_desktop.store.sessions.seen import FilesRead
 from kxen_desktop.tools.workspace import Workspace
-from kxen_desktop.values import value_class
 
 if TYPE_CHECKING:
-    from kxen_desktop.tools.processes import Commands
+    from kxen_desktop.tools.processes import ShellCommands
 
 
 class Arguments(BaseModel):
@@ -36,7 +36,7 @@ class Effect(Enum):
     SERVER_START = auto()
 
 
-@value_class
+@dataclass(frozen=True)
 class Question:
     effect: Effect
     subject: str  # The exact command, or the tool and its file or host. Rules match this.
@@ -45,35 +45,35 @@ class Question:
     asker: str = ""  # Who wants it, unless that is the session's own model.
 
 
-@value_class
-class Setting:
+@dataclass(frozen=True)
+class ToolContext:
     """Where a call takes place."""
 
     root: DataRoot
     session_id: str
     workspace: Workspace
-    commands: "Commands"
+    commands: "ShellCommands"
     cancel: CancelToken
     require: Callable[[Question], None]  # Raises unless it is allowed.
     show_output: Callable[[str], None]
-    seen: Seen
+    seen: FilesRead
     keep_approval: Callable[[Message], object]  # For a tool that makes calls of its own.
 
 
-@value_class
+@dataclass(frozen=True)
 class Step:
     run: Callable[[], str]
     question: Question | None = None
 
 
-@value_class
+@dataclass(frozen=True)
 class Tool(Generic[A]):
     """`prepare` changes nothing. A KxenError from it, or from `run`, is told to the model."""
 
     name: str
     description: str
     arguments: type[A]
-    prepare: Callable[[A, Setting], Step]
+    prepare: Callable[[A, ToolContext], Step]
     summary_field: str = ""
     effect: Effect = Effect.NONE
 

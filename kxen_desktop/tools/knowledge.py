@@ -6,11 +6,11 @@ from typing import Any
 from pydantic import Field
 
 from kxen_desktop.disk.trees import walk
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.text import SavedText
 from kxen_desktop.store.knowledge.concepts import Concept
 from kxen_desktop.store.knowledge.library import MOST_FILE_BYTES
-from kxen_desktop.store.text import SavedText
-from kxen_desktop.tools.interface import Arguments, Setting, Step, Tool
+from kxen_desktop.tools.interface import Arguments, Step, Tool, ToolContext
 
 _MOST_NAMES = 100
 
@@ -26,19 +26,19 @@ def knowledge_tools(concepts: list[Concept]) -> list[Tool[Any]]:
         "knowledge",
         "Load a skill, command, note or reference of the user's by its id.",
         KnowledgeArguments,
-        lambda arguments, setting: Step(partial(_load, readable, arguments, setting)),
+        lambda arguments, context: Step(partial(_load, readable, arguments, context)),
         "id",
     )
     return [tool] if readable else []
 
 
-def _load(concepts: list[Concept], arguments: KnowledgeArguments, setting: Setting) -> str:
+def _load(concepts: list[Concept], arguments: KnowledgeArguments, context: ToolContext) -> str:
     concept = next((it for it in concepts if arguments.id in (it.id, it.name)), None)
     if concept is None:
         raise Invalid("There is no entry with that id.")
-    fs, folder = setting.root.fs, concept.whole
+    fs, folder = context.root.fs, concept.whole
     if arguments.file:
-        setting.root.knowledge.library.check_plain(folder, path := folder / arguments.file)
+        context.root.knowledge.library.check_plain(folder, path := folder / arguments.file)
         stamp = fs.stamp(path) if concept.is_folder else None
         if stamp is None or not 0 < stamp.size <= MOST_FILE_BYTES:
             raise Invalid("It has no such file, or the file is empty or larger than 256 KB.")

@@ -5,13 +5,13 @@ import re
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kxen_desktop.disk.filesystem import FileSystem, Stamp
+from kxen_desktop.store.base.text import encoding_of, well_formed
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.text import encoding_of, well_formed
-from kxen_desktop.values import value_class
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -22,15 +22,15 @@ MOST_PATHS = 50_000
 Rules = tuple[tuple[Path, "GitIgnoreSpec"], ...]  # Each with its folder; the innermost is first.
 
 
-@value_class
-class Listing:
+@dataclass(frozen=True)
+class FileListing:
     paths: list[str]  # Relative, with forward slashes. A folder's ends in one.
     complete: bool
 
 
 def list_files(
     root: DataRoot, folder: Path, most: int = MOST_PATHS, step: Callable[[], None] = lambda: None
-) -> Listing:
+) -> FileListing:
     """Shallow paths first. Leaves out `.git`, private state and what git ignores."""
     fs = root.fs
     folder = fs.resolve(folder)
@@ -52,11 +52,11 @@ def list_files(
                 ):
                     continue
                 if len(paths) == most:
-                    return Listing(paths, complete=False)
+                    return FileListing(paths, complete=False)
                 paths.append(path.relative_to(folder).as_posix() + "/" * stamp.is_folder)
                 if stamp.is_folder and not is_link:
                     waiting.append((path, rules))
-    return Listing(paths, complete=True)
+    return FileListing(paths, complete=True)
 
 
 def best_matches(paths: list[str], query: str, most: int) -> list[str]:

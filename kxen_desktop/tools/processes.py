@@ -9,15 +9,15 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from kxen_desktop.disk.programs import apart
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.ids import new_id
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.credentials import KEY_VARIABLES
 from kxen_desktop.tools.cmd.launch import Launch
-from kxen_desktop.values import value_class
 
 _HEAD_BYTES, _TAIL_BYTES = 8_000, 18_000
 _GRACE_SECONDS = 1.0
@@ -40,7 +40,7 @@ _TERMINAL_CODES = re.compile(
 )
 
 
-@value_class
+@dataclass(frozen=True)
 class CommandsChanged(Change):
     session_id: str
 
@@ -82,7 +82,7 @@ def environment_without_keys(root: DataRoot) -> dict[str, str]:
     )
 
 
-class Command:
+class ShellCommand:
     def __init__(
         self, text: str, folder: Path, environment: dict[str, str], on_end: Callable[[], None]
     ) -> None:
@@ -162,22 +162,24 @@ class Command:
         on_end()
 
 
-class Commands:
+class ShellCommands:
     """No process id is ever stored, so after a restart none is signalled."""
 
     def __init__(self, root: DataRoot) -> None:
         self._root = root
-        self._background: dict[str, list[Command]] = {}
+        self._background: dict[str, list[ShellCommand]] = {}
 
-    def start(self, session_id: str, text: str, folder: Path, *, in_background: bool) -> Command:
+    def start(
+        self, session_id: str, text: str, folder: Path, *, in_background: bool
+    ) -> ShellCommand:
         environment = environment_without_keys(self._root)
-        command = Command(text, folder, environment, lambda: self._announce(session_id))
+        command = ShellCommand(text, folder, environment, lambda: self._announce(session_id))
         if in_background:
             self._background.setdefault(session_id, []).append(command)
             self._announce(session_id)
         return command
 
-    def in_background(self, session_id: str) -> list[Command]:
+    def in_background(self, session_id: str) -> list[ShellCommand]:
         """Reads no file, so the GUI thread may ask."""
         return list(self._background.get(session_id, []))
 
@@ -187,11 +189,11 @@ class Commands:
             it.is_running for commands in self._background.copy().values() for it in commands
         )
 
-    def stop(self, session_id: str, command: Command) -> None:
+    def stop(self, session_id: str, command: ShellCommand) -> None:
         command.stop()
         self._announce(session_id)
 
-    def forget(self, session_id: str, command: Command) -> None:
+    def forget(self, session_id: str, command: ShellCommand) -> None:
         self._background[session_id] = [
             it for it in self.in_background(session_id) if it is not command
         ]

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from pydantic import Field
 
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.text import SavedText
-from kxen_desktop.tools.interface import MOST_OUTPUT, Arguments, Setting, Step, Tool
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.text import SavedText
+from kxen_desktop.tools.interface import MOST_OUTPUT, Arguments, Step, Tool, ToolContext
 from kxen_desktop.tools.listing import MOST_PATHS, list_files
 
 MOST_FILE_BYTES = 10 * 2**20
@@ -40,15 +40,15 @@ class GrepArguments(Arguments):
     glob: str | None = Field(None, description="Only files that match this")
 
 
-def read_bytes(setting: Setting, path: Path) -> bytes:
-    stamp, name = setting.root.fs.stamp(path), setting.workspace.name_of(path)
+def read_bytes(context: ToolContext, path: Path) -> bytes:
+    stamp, name = context.root.fs.stamp(path), context.workspace.name_of(path)
     if stamp is None:
         raise Invalid(f"{name} does not exist.")
     if stamp.is_folder:
         raise Invalid(f"{name} is a folder. Use glob to list it.")
     if stamp.size > MOST_FILE_BYTES:
         raise Invalid(f"{name} is larger than 10 MB.")
-    return setting.root.fs.read(path) if stamp.size else b""  # A pipe has no size, and would hang.
+    return context.root.fs.read(path) if stamp.size else b""  # A pipe has no size, and would hang.
 
 
 def as_text(name: str, data: bytes) -> SavedText:
@@ -71,11 +71,11 @@ def anchor_of(number: int, line: str) -> str:
     return f"{number}#{zlib.crc32(line.rstrip().encode()) & 0xFFFF:04x}"
 
 
-def _read(arguments: ReadArguments, setting: Setting) -> str:
-    path = setting.workspace.resolve(arguments.path)
-    data, name = read_bytes(setting, path), setting.workspace.name_of(path)
+def _read(arguments: ReadArguments, context: ToolContext) -> str:
+    path = context.workspace.resolve(arguments.path)
+    data, name = read_bytes(context, path), context.workspace.name_of(path)
     lines = lines_of(as_text(name, data).text)
-    setting.seen.note(name, digest_of(data))
+    context.seen.note(name, digest_of(data))
     first, shown, size = arguments.offset or 1, [], 0
     for number, line in enumerate(
         lines[first - 1 :][: min(arguments.limit or _MOST_LINES, _MOST_LINES)], first
@@ -94,13 +94,13 @@ def _read(arguments: ReadArguments, setting: Setting) -> str:
     return "\n".join(shown)
 
 
-def _glob(arguments: GlobArguments, setting: Setting) -> str:
+def _glob(arguments: GlobArguments, context: ToolContext) -> str:
     notes: list[str] = []
-    paths = _files(setting, arguments.path, arguments.pattern, notes)
-    return _report(sorted(map(setting.workspace.name_of, paths)), notes)
+    paths = _files(context, arguments.path, arguments.pattern, notes)
+    return _report(sorted(map(context.workspace.name_of, paths)), notes)
 
 
-def _grep(arguments: GrepArguments, setting: Setting) -> str:
+def _grep(arguments: GrepArguments, context: ToolContext) -> str:
     import regex  # Late, for a quick start.
 
     try:  # Not `re`: that cannot be given a time limit, and would freeze the window meanwhile.
@@ -111,10 +111,10 @@ def _grep(arguments: GrepArguments, setting: Setting) -> str:
     notes: list[str] = []
     deadline = time.monotonic() + _SEARCH_SECONDS
     try:
-        for path in _files(setting, arguments.path, arguments.glob, notes):
-            name = setting.workspace.name_of(path)
-            for number, line in enumerate(_lines_if_text(setting, path), start=1):
-                setting.cancel.check()
+        for path in _files(context, arguments.path, arguments.glob, notes):
+            name = context.workspace.name_of(path)
+            for number, line in enumerate(_lines_if_text(context, path), start=1):
+                context.cancel.check()
                 if (left := deadline - time.monotonic()) <= 0:
                     raise TimeoutError
                 if pattern.search(line.rstrip("\r\n"), timeout=min(left, 2), concurrent=True):
@@ -126,16 +126,16 @@ def _grep(arguments: GrepArguments, setting: Setting) -> str:
     return _report(found, notes)
 
 
-def _lines_if_text(setting: Setting, path: Path) -> list[str]:
+def _lines_if_text(context: ToolContext, path: Path) -> list[str]:
     with suppress(Invalid, OSError):
-        return lines_of(SavedText.of(read_bytes(setting, path)).text)
+        return lines_of(SavedText.of(read_bytes(context, path)).text)
     return []
 
 
 def _files(
-    setting: Setting, given: str | None, pattern: str | None, notes: list[str]
+    context: ToolContext, given: str | None, pattern: str | None, notes: list[str]
 ) -> Iterator[Path]:
-    workspace, fs = setting.workspace, setting.root.fs
+    workspace, fs = context.workspace, context.root.fs
     start = workspace.resolve(given or ".")
     if (stamp := fs.stamp(start)) is None:
         raise Invalid(f"{given} does not exist.")
@@ -150,7 +150,7 @@ def _files(
         )
     except (ValueError, re.error):
         raise Invalid(f"{pattern} is not a valid glob pattern.") from None
-    listing = list_files(setting.root, start)
+    listing = list_files(context.root, start)
     notes += [f"(only the first {MOST_PATHS:,} paths were looked at)"] * (not listing.complete)
     for name in listing.paths:
         if (
@@ -179,14 +179,14 @@ TOOLS = (
         "Read a text file. Each line is shown after an anchor, <line>#<hash>, "
         "which is not part of it.",
         ReadArguments,
-        lambda arguments, setting: Step(partial(_read, arguments, setting)),
+        lambda arguments, context: Step(partial(_read, arguments, context)),
         "path",
     ),
     Tool(
         "glob",
         "List the files whose paths match a pattern. Files that git ignores are left out.",
         GlobArguments,
-        lambda arguments, setting: Step(partial(_glob, arguments, setting)),
+        lambda arguments, context: Step(partial(_glob, arguments, context)),
         "pattern",
     ),
     Tool(
@@ -194,7 +194,7 @@ TOOLS = (
         "Search the text of files, giving <path>:<line>: <text>. "
         "Files that git ignores are left out.",
         GrepArguments,
-        lambda arguments, setting: Step(partial(_grep, arguments, setting)),
+        lambda arguments, context: Step(partial(_grep, arguments, context)),
         "pattern",
     ),
 )

@@ -6,10 +6,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.tools.cmd.lines import statements
-from kxen_desktop.tools.interface import Arguments, Effect, Question, Setting, Step, Tool
-from kxen_desktop.tools.processes import Command, shell_name
+from kxen_desktop.tools.interface import Arguments, Effect, Question, Step, Tool, ToolContext
+from kxen_desktop.tools.processes import ShellCommand, shell_name
 
 _USUAL_MS, _LONGEST_MS = 120_000, 1_800_000
 _MOST_IN_BACKGROUND = 8
@@ -29,26 +29,26 @@ class TaskArguments(Arguments):
     task_id: str | None = None
 
 
-def _exec(arguments: ExecArguments, setting: Setting) -> Step:
-    folder = setting.workspace.resolve(arguments.path or ".")
-    if not ((stamp := setting.root.fs.stamp(folder)) and stamp.is_folder):
+def _exec(arguments: ExecArguments, context: ToolContext) -> Step:
+    folder = context.workspace.resolve(arguments.path or ".")
+    if not ((stamp := context.root.fs.stamp(folder)) and stamp.is_folder):
         raise Invalid(f"{arguments.path} is not a folder.")
     if "\0" in arguments.command or not arguments.command.strip():
         raise Invalid("A command cannot be blank or hold a NUL character.")
     if shell_name() == "cmd.exe":
         statements(arguments.command)  # What it refuses is not asked about.
-    running = [it for it in setting.commands.in_background(setting.session_id) if it.is_running]
+    running = [it for it in context.commands.in_background(context.session_id) if it.is_running]
     if arguments.background and len(running) >= _MOST_IN_BACKGROUND:
         raise Invalid(f"{len(running)} commands are running in the background. Kill one first.")
 
     def run() -> str:
         in_background = bool(arguments.background)
-        command = setting.commands.start(
-            setting.session_id, arguments.command, folder, in_background=in_background
+        command = context.commands.start(
+            context.session_id, arguments.command, folder, in_background=in_background
         )
         if not in_background:
             return _watch(
-                command, min(arguments.timeout_ms or _USUAL_MS, _LONGEST_MS) / 1000, setting
+                command, min(arguments.timeout_ms or _USUAL_MS, _LONGEST_MS) / 1000, context
             )
         command.wait(_FIRST_OUTPUT_SECONDS)
         return f"backgrounded: {command.id}\n{_state(command)}\n{command.output()}"
@@ -56,17 +56,17 @@ def _exec(arguments: ExecArguments, setting: Setting) -> Step:
     return Step(run, Question(Effect.COMMAND, arguments.command, str(folder)))
 
 
-def _watch(command: Command, seconds: float, setting: Setting) -> str:
+def _watch(command: ShellCommand, seconds: float, context: ToolContext) -> str:
     deadline, shown = time.monotonic() + seconds, ""
     while not command.wait(_GLANCE_SECONDS):
-        if setting.cancel.cancelled or time.monotonic() > deadline:
+        if context.cancel.cancelled or time.monotonic() > deadline:
             command.stop()
-            cause = "by the user" if setting.cancel.cancelled else f"after {seconds:g} seconds"
+            cause = "by the user" if context.cancel.cancelled else f"after {seconds:g} seconds"
             return (
                 f"ERROR: it was stopped {cause}, perhaps half done. Its output:\n{command.output()}"
             )
         if (output := command.output()) != shown:
-            setting.show_output(shown := output)
+            context.show_output(shown := output)
     note = ""
     if not command.wait_for_output():
         command.stop()
@@ -74,16 +74,16 @@ def _watch(command: Command, seconds: float, setting: Setting) -> str:
     return f"{_exit(command)}\n{command.output()}{note}"
 
 
-def _exit(command: Command) -> str:
+def _exit(command: ShellCommand) -> str:
     return f"exit {command.status}" + " (truncated)" * command.is_truncated
 
 
-def _state(command: Command) -> str:
+def _state(command: ShellCommand) -> str:
     return "running" if command.is_running else "stopped" if command.was_stopped else _exit(command)
 
 
-def _task(arguments: TaskArguments, setting: Setting) -> str:
-    commands = {it.id: it for it in setting.commands.in_background(setting.session_id)}
+def _task(arguments: TaskArguments, context: ToolContext) -> str:
+    commands = {it.id: it for it in context.commands.in_background(context.session_id)}
     if arguments.action == "list":
         return (
             "\n".join(f"{it.id}: {_state(it)}: {it.text}" for it in commands.values()) or "(none)"
@@ -91,7 +91,7 @@ def _task(arguments: TaskArguments, setting: Setting) -> str:
     if (command := commands.get(arguments.task_id or "")) is None:
         raise Invalid("There is no such task. Tasks end when the app does.")
     if arguments.action == "kill" and command.is_running:
-        setting.commands.stop(setting.session_id, command)
+        context.commands.stop(context.session_id, command)
     return f"{_state(command)}\n{command.output()}"
 
 
@@ -109,7 +109,7 @@ TOOLS = (
         "task",
         "List the commands that run in the background, get one's output, or kill it.",
         TaskArguments,
-        lambda arguments, setting: Step(partial(_task, arguments, setting)),
+        lambda arguments, context: Step(partial(_task, arguments, context)),
         "action",
         Effect.COMMAND,
     ),

@@ -6,21 +6,21 @@ from typing import Any
 from kxen_desktop.store.settings.options import Mode
 from kxen_desktop.tools import editing, reading, shell, todo
 from kxen_desktop.tools.fetching import fetch_text, host_of
-from kxen_desktop.tools.interface import Arguments, Effect, Question, Setting, Step, Tool
+from kxen_desktop.tools.interface import Arguments, Effect, Question, Step, Tool, ToolContext
 
 
 class FetchArguments(Arguments):
     url: str
 
 
-def _fetch(arguments: FetchArguments, setting: Setting) -> Step:
+def _fetch(arguments: FetchArguments, context: ToolContext) -> Step:
     def question(url: str) -> Question:
         return Question(Effect.FETCH, f"webfetch {host_of(url)}", url)
 
     def run() -> str:
-        network = setting.root.settings.network.read()
+        network = context.root.settings.network.read()
         return fetch_text(
-            arguments.url, network, setting.cancel, lambda url: setting.require(question(url))
+            arguments.url, network, context.cancel, lambda url: context.require(question(url))
         )
 
     return Step(run, question(arguments.url))

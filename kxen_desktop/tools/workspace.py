@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from kxen_desktop.disk.paths import display_path, is_reserved_on_windows
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.root import DataRoot
 
 _NEVER = {".git", "git~1", ".ssh", ".aws", ".gnupg"}  # Windows knows `.git` by its short name too.

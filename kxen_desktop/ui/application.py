@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 from kxen_desktop import __version__
 from kxen_desktop.disk.programs import adopt_login_path
 from kxen_desktop.engine.core import Engine
-from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.appearance import Theme

@@ -18,7 +18,7 @@ class AppContext(QObject):
         super().__init__(parent)
         self.engine = engine
         self.root = engine.root
-        self.tasks = Tasks(self, self.root.place.pace)
+        self.tasks = Tasks(self, self.root.storage.bulk_gate)
         self.closed = False
         self.is_open = True  # Until the window starts closing.
         self.closing.connect(lambda: setattr(self, "is_open", False))

@@ -6,7 +6,7 @@ from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QTranslator
 
 from kxen_desktop.assets import resource
 from kxen_desktop.language import CONTEXT, use_translation
-from kxen_desktop.store.preferences import Language
+from kxen_desktop.store.settings.preferences import Language
 
 NAMES: dict[Language, str] = {"en": "English", "zh_CN": "简体中文"}  # Each in itself.
 

@@ -10,10 +10,10 @@ from importlib import import_module
 from pathlib import Path
 
 from kxen_desktop import __version__
+from kxen_desktop.bulk_work import long_lived
 from kxen_desktop.disk.console import use_utf8_output
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.pace import long_lived
-from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.base.layout import Layout
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 from PySide6.QtCore import QObject
 
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.tasks import CoalescedRead
 
 T = TypeVar("T")
 
@@ -24,7 +24,7 @@ class SessionValue(Generic[T]):
         self.session_id = ""
         self.value: T | None = None
         self._context, self._read, self._show = context, read, show
-        self._latest = Latest(context.tasks, owner, self._prepare, self._take)
+        self._latest = CoalescedRead(context.tasks, owner, self._prepare, self._take)
 
     def show_session(self, session_id: str) -> None:
         if session_id != self.session_id:

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 import shiboken6
 from PySide6.QtCore import QObject, Qt, QThreadPool, QTimer, Signal
 
+from kxen_desktop.bulk_work import BulkGate
 from kxen_desktop.cancel import Cancelled
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.pace import Pace
 
 T = TypeVar("T")
 
@@ -25,11 +25,11 @@ class Tasks(QObject):
     unhandled = Signal(object)
     _ended = Signal(object)
 
-    def __init__(self, parent: QObject | None = None, pace: Pace | None = None) -> None:
+    def __init__(self, parent: QObject | None = None, bulk_gate: BulkGate | None = None) -> None:
         super().__init__(parent)
-        self._pace = pace or Pace()
+        self._bulk_gate = bulk_gate or BulkGate()
         self._rest = QTimer(self, singleShot=True, interval=0)
-        self._rest.timeout.connect(self._pace.rest)
+        self._rest.timeout.connect(self._bulk_gate.rest)
         self._pools: list[QThreadPool] = []
         self.save = self._lane(1)  # One thread, so writes keep their order.
         self.read = self._lane(_READ_THREADS, is_urgent=True)
@@ -57,7 +57,7 @@ class Tasks(QObject):
 
     def go_first(self) -> None:
         """Bulk work waits until the GUI thread has done what it is doing."""
-        self._pace.hurry()
+        self._bulk_gate.hurry()
         self._rest.start()
 
     def report(self, error: Exception) -> None:
@@ -106,13 +106,13 @@ class Tasks(QObject):
 
         def on_worker() -> None:
             if is_urgent:
-                self._pace.hurry()
+                self._bulk_gate.hurry()
             try:
                 ending = partial(succeed, work())
             except Exception as error:  # noqa: BLE001 (handed to the GUI thread)
                 ending = partial(fail, error)
             self._ended.emit(ending)
-            self._pace.rest()
+            self._bulk_gate.rest()
 
         self._pending += 1
         self.go_first()
@@ -146,7 +146,7 @@ class Lane:
         self._start(work, owner, done, failed)
 
 
-class Latest(QObject):
+class CoalescedRead(QObject):
     """A read of which only the newest matters: one runs at a time, and requests coalesce."""
 
     def __init__(

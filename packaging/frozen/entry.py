@@ -37,7 +37,7 @@ def find_a_console() -> None:
 
 def main() -> int:
     if sys.argv[1:] == ["--run-workflow-script"]:
-        from kxen_desktop.tools.sandbox.child import main as run_script
+        from kxen_desktop.tools.javascript.child import main as run_script
 
         return run_script()
     restore_environment()

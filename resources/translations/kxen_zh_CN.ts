@@ -1380,29 +1380,6 @@
     </message>
 </context>
 <context>
-    <name>Commands</name>
-    <message>
-        <source>For every project</source>
-        <translation>用于所有项目</translation>
-    </message>
-    <message>
-        <source>Save as a note of this project</source>
-        <translation>保存为此项目的笔记</translation>
-    </message>
-    <message>
-        <source>Save as a personal note</source>
-        <translation>保存为个人笔记</translation>
-    </message>
-    <message>
-        <source>Summarise the conversation</source>
-        <translation>总结对话</translation>
-    </message>
-    <message>
-        <source>Used once it is trusted</source>
-        <translation>信任后才会使用</translation>
-    </message>
-</context>
-<context>
     <name>Composer</name>
     <message>
         <source>Attach files</source>
@@ -7227,6 +7204,29 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
 </context>
 <context>
+    <name>SlashCommands</name>
+    <message>
+        <source>For every project</source>
+        <translation>用于所有项目</translation>
+    </message>
+    <message>
+        <source>Save as a note of this project</source>
+        <translation>保存为此项目的笔记</translation>
+    </message>
+    <message>
+        <source>Save as a personal note</source>
+        <translation>保存为个人笔记</translation>
+    </message>
+    <message>
+        <source>Summarise the conversation</source>
+        <translation>总结对话</translation>
+    </message>
+    <message>
+        <source>Used once it is trusted</source>
+        <translation>信任后才会使用</translation>
+    </message>
+</context>
+<context>
     <name>SourceRow</name>
     <message>
         <source>Another Folder…</source>
@@ -7520,7 +7520,7 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
 </context>
 <context>
-    <name>Totals</name>
+    <name>TotalsPanel</name>
     <message>
         <source>All time.</source>
         <translation>累计。</translation>

@@ -6,7 +6,7 @@ import pytest
 
 from kxen_desktop.cli.agent.arguments import parse
 from kxen_desktop.store.agent.definition import Policy, hash_of
-from kxen_desktop.store.json_write import pretty
+from kxen_desktop.store.base.json_write import pretty
 from tests.support.agent import DEFINITION, agent, launch, lines_of
 from tests.support.data import (
     EXPECTED,
@@ -160,7 +160,7 @@ def test_a_shell_gets_no_secret_and_is_audited(task, server, tmp_path, data_dir,
 def test_only_the_named_mcp_server_starts(root, task, server, data_dir):
     root.mcp.add({"a": stdio(), "b": stdio()})
     server.script(Call("mcp__a__add", a=1, b=2), Finish())
-    patient = "import kxen_desktop.engine.mcp as it; it.WAIT_SECONDS = 90"
+    patient = "import kxen_desktop.engine.workspace.mcp_servers as it; it.WAIT_SECONDS = 90"
     lines = lines_of(launch(*task("[mcp__a__add]"), "--allow-mcp", before=patient))
     assert lines[3]["event"]["output"] == "3"
     assert read_json(data_dir / "agent/mcp-launch-audit.jsonl")["category"] == "mcp_stdio_launch"

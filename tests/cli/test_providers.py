@@ -3,7 +3,7 @@ import tomllib
 import pytest
 
 from kxen_desktop.engine.core import Engine
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.base.records import ModelRef
 from tests.support.data import KEY, files_in
 from tests.support.model_server import obey_the_test
 from tests.support.processes import kxenctl, kxenctl_json

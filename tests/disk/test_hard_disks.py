@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from kxen_desktop.disk.errors import KxenError, NotSaved
-from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.errors import SessionBusy
 from kxen_desktop.store.settings.credentials import ApiKey

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.approvals import Decision
+from kxen_desktop.engine.turn.approvals import Decision
 from kxen_desktop.store.sessions.endings import split_ending
 from kxen_desktop.store.sessions.prompt import Prompt
 from tests.support.data import calls, connect

@@ -3,9 +3,9 @@ import subprocess
 
 import pytest
 
-from kxen_desktop.engine.attachments import NotAttached
 from kxen_desktop.engine.core import Engine
-from kxen_desktop.store.layout import Layout
+from kxen_desktop.engine.sessions.attachments import NotAttached
+from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.tools.listing import best_matches, list_files
 from tests.support.data import git, make_link

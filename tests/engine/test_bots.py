@@ -8,12 +8,12 @@ from kxen_desktop.engine.bots.designing import BuilderTurn, say_to_builder
 from kxen_desktop.engine.bots.journal import StreamJournal, _intent, _prepared
 from kxen_desktop.engine.bots.queueing import queue, spec_of
 from kxen_desktop.engine.core import Engine
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.bots.conversation import Post, Switched, TaskMoved
-from kxen_desktop.store.bots.definition import JSON, Communication, Contract, Definition
+from kxen_desktop.store.bots.definition import JSON, BotContract, BotDefinition, Communication
 from kxen_desktop.store.bots.memory import remember
-from kxen_desktop.store.bots.run import Started, Trigger
-from kxen_desktop.store.bots.values import OWNER, RUNTIME, Budget, Ref, Text, in_words
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.bots.run import RunStarted, Trigger
+from kxen_desktop.store.bots.values import OWNER, RUNTIME, BotBudget, Ref, Text, in_words
 from kxen_desktop.store.sessions.records import ToolCallPart
 from tests.support.bots import definition, granting, plan, published
 from tests.support.data import commit_all, connect, spent, write
@@ -182,7 +182,7 @@ def test_a_run_fails_at_its_budget(bots, server, limit, words):
     for _ in range(2):
         server.script(Call("none"), Finish())
     server.script(Hold())
-    done = run(bots, published(bots, budget=Budget(**limit)))
+    done = run(bots, published(bots, budget=BotBudget(**limit)))
     assert (done.status, done.error_code, words in done.error_message) == (
         "failed",
         "budget_exceeded",
@@ -194,7 +194,7 @@ def test_a_token_budget_is_closed_by_a_call_that_gave_no_count(bots, server):
     no_count = Raw({"choices": [{"delta": {}, "finish_reason": "tool_calls"}]})
     server.script(Call("todo", todos=[]), no_count)
     bot = published(
-        bots, budget=Budget(max_tokens=999), capabilities=["todo"], approval="always_manual"
+        bots, budget=BotBudget(max_tokens=999), capabilities=["todo"], approval="always_manual"
     )
     assert ("UNKNOWN" in approve(bots, run(bots, bot)).error_message, len(server.chats)) == (
         True,
@@ -203,7 +203,7 @@ def test_a_token_budget_is_closed_by_a_call_that_gave_no_count(bots, server):
 
 
 def test_the_contracts_are_enforced(bots, server):
-    contract = Contract(description="a", content_type=JSON, required_fields=["risk"])
+    contract = BotContract(description="a", content_type=JSON, required_fields=["risk"])
     bot = published(bots, input_contract=contract, output_contract=contract)
     with pytest.raises(Invalid, match="lacks risk"):
         bots.start(bot, "{}")
@@ -258,7 +258,7 @@ def test_publishing_needs_a_grant_and_a_passed_test_of_this_very_draft(bots, ser
 
 
 def test_the_builder_writes_the_draft_and_publishes_nothing(bots, engine, root, server):
-    bots.publishing.save_draft("bot_a", Definition(display_name="New"))
+    bots.publishing.save_draft("bot_a", BotDefinition(display_name="New"))
     say_to_builder(bots.publishing, "bot_a", "Review my commits")
     server.script(Call("draft", capabilities=["exec"]), Finish())
     server.script(Call("draft", display_name="Reviewer", capabilities=["read"]), Finish())
@@ -376,7 +376,7 @@ def test_a_group_s_message_goes_to_those_named_or_else_the_moderator(bots, serve
 
 @pytest.mark.parametrize(("hops", "asks", "most_runs"), [(3, 1, 4), (None, 2, 33)])
 def test_bots_cannot_talk_for_ever(bots, server, hops, asks, most_runs):
-    able = {"capabilities": ["bot_message"], "budget": Budget(max_message_hops=hops)}
+    able = {"capabilities": ["bot_message"], "budget": BotBudget(max_message_hops=hops)}
     talk = bots.talks.start("bot_group", [published(bots, it, **able) for it in ("Ann", "Bob")])
     for _ in range(60):
         for speaker, other in ((ANN, "Bob"), (BOB, "Ann")):
@@ -435,7 +435,7 @@ def test_a_run_that_kxen_left_in_mid_round_is_shown_what_it_has_done(bots, serve
     )
     journal = StreamJournal(bots.store.runs["r"])
     call = ToolCallPart(name="bot_memory", input="", output="Kept", args={}, id="c")
-    journal.write([Started(), _prepared("r", _intent(call), set())])
+    journal.write([RunStarted(), _prepared("r", _intent(call), set())])
     journal.replay(call)
     journal.finished(0, call)
     bots.resume("r")

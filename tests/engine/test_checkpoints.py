@@ -12,11 +12,11 @@ import pytest
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk import programs
-from kxen_desktop.engine.changes import TurnNote
 from kxen_desktop.engine.core import Engine
-from kxen_desktop.engine.files import Span
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.layout import Layout
+from kxen_desktop.engine.events import TurnNote
+from kxen_desktop.engine.workspace.files import Span
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.errors import SessionBusy
 from kxen_desktop.store.sessions.prompt import Prompt

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.tools.cmd.launch import Launch
 from kxen_desktop.tools.cmd.lines import batch_files, statements
 from kxen_desktop.tools.mcp.process import ServerProcess
-from kxen_desktop.tools.processes import Command
+from kxen_desktop.tools.processes import ShellCommand
 from tests.support.processes import UNDER_WINE
 
 windows = pytest.mark.skipif(sys.platform != "win32", reason="it needs cmd.exe")
@@ -76,7 +76,7 @@ def share(tmp_path):
 
 def run(text, folder):
     ended = threading.Event()
-    command = Command(text, folder, dict(os.environ), ended.set)
+    command = ShellCommand(text, folder, dict(os.environ), ended.set)
     assert ended.wait(60)
     return command.status, command.output().split()
 

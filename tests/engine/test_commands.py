@@ -7,10 +7,10 @@ import threading
 import psutil
 import pytest
 
-from kxen_desktop.engine.approvals import Decision, suggested_prefix, through
-from kxen_desktop.engine.changes import CallOutput
-from kxen_desktop.store.approval_rules import covers
+from kxen_desktop.engine.events import CallOutput
+from kxen_desktop.engine.turn.approvals import Decision, suggested_prefix, through
 from kxen_desktop.store.sessions.endings import Outcome
+from kxen_desktop.store.settings.approval_rules import covers
 from kxen_desktop.tools.interface import Effect, Question
 from tests.support.data import KEY, calls, decisions, read_json
 from tests.support.model_server import Call, Finish, ModelServer, Page

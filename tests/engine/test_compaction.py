@@ -4,8 +4,8 @@ import pytest
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.context_size import ContextUse, context_use, with_tools
-from kxen_desktop.engine.tokens import estimate_tokens
+from kxen_desktop.engine.models.tokens import estimate_tokens
+from kxen_desktop.engine.turn.context_size import ContextUse, context_use, with_tools
 from kxen_desktop.store.sessions.endings import Outcome
 from tests.support.data import MODEL, connect, spent, texts
 from tests.support.model_server import Finish, Refuse

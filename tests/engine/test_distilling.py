@@ -110,7 +110,7 @@ def test_deleting_settles_a_blocked_attempt_into_the_bundle(kxen_data, restart, 
 
 
 def test_an_attempt_that_cannot_be_read_counts_as_unknown(root, session):
-    root.place.save(root.layout / "consolidation-attempts" / f"{session}.json", b"{")
+    root.storage.save(root.layout / "consolidation-attempts" / f"{session}.json", b"{")
     (finding,) = root.findings()
     finding.remedies[0].run()
     assert (spent(root), [it for it in root.findings() if it.needs_attention]) == ((0, 0, 1), [])

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.connect import Connection
 from kxen_desktop.engine.core import Engine
+from kxen_desktop.engine.models.connect import Connection
 from kxen_desktop.providers.builtin import BUILTIN_PROVIDERS
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.store.sessions.endings import Outcome

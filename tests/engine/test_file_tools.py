@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from kxen_desktop.engine.approvals import Decision
+from kxen_desktop.engine.turn.approvals import Decision
 from kxen_desktop.tools.editing import diff_of
 from tests.support.data import files_in
 from tests.support.model_server import Call

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.goals.records import Budget, Contract
-from kxen_desktop.store.json_write import pretty
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.json_write import pretty
+from kxen_desktop.store.goals.records import GoalBudget, GoalContract
 from kxen_desktop.store.sessions.endings import split_ending
 from tests.support.data import EXPECTED, MODEL, calls, connect, read_json, spent
 from tests.support.model_server import Call, Drop, Finish, unused_url
@@ -28,8 +28,10 @@ def start(root, engine, session, server):
     connect(root, server.url)
 
     def run(**budget):
-        terms = Contract(
-            objective="Fix login", completion_criteria="- [ ] tests pass", budget=Budget(**budget)
+        terms = GoalContract(
+            objective="Fix login",
+            completion_criteria="- [ ] tests pass",
+            budget=GoalBudget(**budget),
         )
         goal = root.goals.create(session, terms)
         engine.goals.resume(session, goal.id)
@@ -52,7 +54,9 @@ def work(root, engine, session):
 
 
 def test_the_hashes_are_kxens():
-    identity = Contract(objective="Fix login", completion_criteria="tests pass").identity(EVIDENCE)
+    identity = GoalContract(objective="Fix login", completion_criteria="tests pass").identity(
+        EVIDENCE
+    )
     assert (identity.contract_sha256[:12], identity.evidence_sha256[:12]) == (
         "c12b198af34c",
         "6807b6d6d548",
@@ -106,7 +110,7 @@ def test_a_budget_stops_it_and_adjusting_goes_on(
     assert (goal.status, len(server.chats)) == ("budget_limited", requests)
     engine.goals.resume(session, goal_id)
     assert (work().status, len(server.chats)) == ("budget_limited", requests)
-    root.goals.adjust(goal_id, goal.contract.model_copy(update={"budget": Budget()}))
+    root.goals.adjust(goal_id, goal.contract.model_copy(update={"budget": GoalBudget()}))
     engine.goals.resume(session, goal_id)
     assert (work().status, work().block_reason) == (
         "blocked",
@@ -145,7 +149,7 @@ def test_the_model_can_ask_for_the_user(server, start, work):
 
 def test_a_goal_needs_terms_tools_and_a_free_session(root, session, start):
     with pytest.raises(Invalid, match="at least one"):
-        root.goals.create(session, Contract(objective="a", completion_criteria=" \n"))
+        root.goals.create(session, GoalContract(objective="a", completion_criteria=" \n"))
     root.options.set(session, mode="chat")
     with pytest.raises(Invalid, match="needs tools"):
         start()

@@ -6,11 +6,11 @@ from datetime import date
 import pytest
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine import prompt
 from kxen_desktop.engine.core import Engine
-from kxen_desktop.engine.side_run import _first_that_fits
+from kxen_desktop.engine.turn import prompt
+from kxen_desktop.engine.turn.side_run import _first_that_fits
 from kxen_desktop.providers.errors import Problem
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.sessions.endings import split_ending
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import InlineImage

@@ -6,14 +6,14 @@ import psutil
 import pytest
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine import mcp
-from kxen_desktop.engine.approvals import Decision
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.engine.turn.approvals import Decision
+from kxen_desktop.engine.workspace import mcp_servers
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.mcp.servers import pasted_servers
 from kxen_desktop.store.sessions.calls import UNKNOWN_START
 from kxen_desktop.tools.interface import Effect
 from kxen_desktop.tools.mcp import link
-from kxen_desktop.tools.mcp.status import State
+from kxen_desktop.tools.mcp.status import ServerState
 from tests.support.data import KEY, calls, connect, decisions, files_in, read_json
 from tests.support.mcp_server import RemoteServer, browse, stdio
 from tests.support.model_server import Call, Finish, Hold
@@ -24,7 +24,7 @@ ADD = Call("mcp__a__add", a=1, b=2)
 
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
-    monkeypatch.setattr(mcp, "WAIT_SECONDS", 90)
+    monkeypatch.setattr(mcp_servers, "WAIT_SECONDS", 90)
 
 
 @pytest.fixture
@@ -203,12 +203,12 @@ def test_stop_ends_a_call_whose_server_floods(
 
 @pytest.mark.parametrize(
     ("fields", "state"),
-    [(stdio("silent"), State.STARTING), ({"command": "no-such-program"}, State.FAILED)],
+    [(stdio("silent"), ServerState.STARTING), ({"command": "no-such-program"}, ServerState.FAILED)],
 )
 def test_a_turn_goes_on_without_a_server_that_does_not_start(
     root, engine, use, found, monkeypatch, fields, state
 ):
-    monkeypatch.setattr(mcp, "WAIT_SECONDS", 0.5)
+    monkeypatch.setattr(mcp_servers, "WAIT_SECONDS", 0.5)
     root.mcp.add({"a": fields})
     assert use(ADD) == "ERROR: There is no such tool."
     wait_until(lambda: engine.mcp.status_of(found()).state is state)
@@ -242,7 +242,7 @@ def test_sign_in_refresh_and_sign_out(root, engine, use, remote, found, data_dir
     remote.oauth = True
     root.mcp.add({"a": {"url": remote.url, "oauth": oauth}})
     use(ADD)
-    assert engine.mcp.status_of(found()).state is State.NEEDS_SIGN_IN
+    assert engine.mcp.status_of(found()).state is ServerState.NEEDS_SIGN_IN
     engine.mcp.sign_in(found(), browse, CancelToken())
     assert use(ADD) == "3"
     login = read_json(data_dir / "mcp-oauth.json")[f'v3:["personal","a","{remote.url}"]']
@@ -276,7 +276,7 @@ def test_a_refresh_that_is_refused_asks_for_a_sign_in(root, engine, use, remote,
     assert use(ADD) == "3"
     remote.tokens, remote.refresh_tokens = set(), set()
     assert "must sign in" in use(ADD)
-    wait_until(lambda: engine.mcp.status_of(found()).state is State.NEEDS_SIGN_IN)
+    wait_until(lambda: engine.mcp.status_of(found()).state is ServerState.NEEDS_SIGN_IN)
 
 
 def test_a_changed_endpoint_gets_no_old_token_or_header(root, engine, use, remote, found):
@@ -369,7 +369,7 @@ def test_only_a_refusal_proves_that_a_call_did_not_run(
     remote.next_answer = answer
     assert use(ADD).startswith(told)
     if "restarted" in told:
-        wait_until(lambda: engine.mcp.status_of(found()).state is State.FAILED)
+        wait_until(lambda: engine.mcp.status_of(found()).state is ServerState.FAILED)
     assert use(ADD) == "3"
 
 
@@ -380,7 +380,7 @@ def test_an_outage_of_the_sign_in_service_asks_for_no_sign_in(root, engine, use,
     assert use(ADD) == "3"
     remote.tokens, remote.can_grant = set(), False
     assert "cannot be reached" in use(ADD)
-    wait_until(lambda: engine.mcp.status_of(found()).state is State.FAILED)
+    wait_until(lambda: engine.mcp.status_of(found()).state is ServerState.FAILED)
     remote.can_grant = True
     assert use(ADD) == "3"
 
@@ -433,7 +433,7 @@ def test_instructions_come_only_with_tools(root, engine, describing, found, monk
     instructions, directory = engine.mcp.instructions, found().directory
     assert (list(instructions(directory, ["a"])), instructions(directory, ["b"])) == (["a"], {})
     with monkeypatch.context() as crowded:
-        crowded.setattr(mcp, "_MOST_TOOLS", 0)
+        crowded.setattr(mcp_servers, "_MOST_TOOLS", 0)
         assert instructions(directory) == {}
     root.mcp.set_policy(found(), "", "deny")
     assert instructions(directory) == {}

@@ -5,12 +5,12 @@ from dataclasses import replace
 import pytest
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.connect import Connection
 from kxen_desktop.engine.core import Engine
+from kxen_desktop.engine.models.connect import Connection
 from kxen_desktop.providers.builtin import BUILTIN_PROVIDERS
 from kxen_desktop.providers.errors import ModelError, Problem
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.settings.credentials import ApiKey
 from tests.support.data import EXPECTED, KEY, MODEL, connect, read_json, spent, texts
 from tests.support.model_server import Refuse

@@ -5,7 +5,7 @@ import pytest
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import NotSaved
 from kxen_desktop.engine.core import Engine
-from kxen_desktop.store.errors import Damaged
+from kxen_desktop.store.base.errors import Damaged
 from kxen_desktop.store.sessions.prompt import Prompt
 from tests.support.data import LABELS, connect, read_json, texts
 

@@ -5,9 +5,9 @@ import pytest
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.core import Engine
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.ids import now_ms
-from kxen_desktop.store.json_write import pretty
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.base.json_write import pretty
 from kxen_desktop.store.schedules.cron import Cron
 from kxen_desktop.store.sessions.prompt import Prompt
 from tests.support.data import EXPECTED, connect, texts

@@ -9,13 +9,13 @@ from dataclasses import replace
 import pytest
 
 from kxen_desktop.cancel import Cancelled, CancelToken
-from kxen_desktop.engine.admission import Admission
-from kxen_desktop.engine.connect import Connection, RiskyEndpoint
-from kxen_desktop.engine.consent import Answer
-from kxen_desktop.engine.network import set_certificates, set_proxy
-from kxen_desktop.engine.trust import Grant
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.engine.models.admission import Admission
+from kxen_desktop.engine.models.connect import Connection, RiskyEndpoint
+from kxen_desktop.engine.models.key_consent import ConsentAnswer
+from kxen_desktop.engine.models.network import set_certificates, set_proxy
+from kxen_desktop.engine.workspace.trust import TrustGrant
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.settings.config import CustomProvider, Limits, ProviderLimits
 from kxen_desktop.web import http_client
 from tests.support.data import KEY, MODEL, connect, read_json, spent, write_project_config
@@ -244,10 +244,13 @@ def test_the_offer_lists_what_would_be_turned_on_and_a_no_holds_until_it_grows(e
     (workspace / ".agents/kxen/private.md").write_text("not knowledge")
     state = engine.trusting.state(str(workspace))
     assert state.offer == {
-        Grant.SETTINGS: ["roles.chat.model = other-model", "roles.chat.provider = custom:test"],
-        Grant.UNUSED_SETTINGS: ["hooks.stop.command = make"],
-        Grant.SERVERS: ["db.command = /bin/db", "db.args = --all"],
-        Grant.KNOWLEDGE: ["AGENTS.md"],
+        TrustGrant.SETTINGS: [
+            "roles.chat.model = other-model",
+            "roles.chat.provider = custom:test",
+        ],
+        TrustGrant.UNUSED_SETTINGS: ["hooks.stop.command = make"],
+        TrustGrant.SERVERS: ["db.command = /bin/db", "db.args = --all"],
+        TrustGrant.KNOWLEDGE: ["AGENTS.md"],
     }
     engine.trusting.refuse(state)
     assert not engine.trusting.state(str(workspace)).needs_asking
@@ -276,7 +279,7 @@ def test_nothing_is_opened_or_used_before_a_yes(
     engine.consent.agree(file)
     assert read_json(root.settings.consents.path) == ["file:~/.codex/auth.json"]
     assert root.settings.accounts()["openai:from-codex"].key == "sk-from-codex"
-    assert [it.answer for it in engine.consent.sources()] == [Answer.NO, Answer.YES]
+    assert [it.answer for it in engine.consent.sources()] == [ConsentAnswer.NO, ConsentAnswer.YES]
     engine.consent.refuse(file)
     assert (read_json(root.settings.consents.path), list(root.settings.accounts())) == (
         [],

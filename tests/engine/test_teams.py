@@ -1,11 +1,11 @@
 import pytest
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.approvals import Decision
-from kxen_desktop.engine.files import Span
 from kxen_desktop.engine.teams import crew as crew_module
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.goals.records import Budget, Contract
+from kxen_desktop.engine.turn.approvals import Decision
+from kxen_desktop.engine.workspace.files import Span
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.goals.records import GoalBudget, GoalContract
 from kxen_desktop.store.sessions.endings import text_of
 from kxen_desktop.store.teams import board
 from tests.support.data import (
@@ -228,7 +228,7 @@ def test_members_cannot_talk_for_ever(crew, team, server, session, monkeypatch):
 
 
 def test_a_member_stops_at_the_budget_of_the_goal(crew, team, root, server, session):
-    contract = Contract(objective="a", completion_criteria="b", budget=Budget(tokens=10))
+    contract = GoalContract(objective="a", completion_criteria="b", budget=GoalBudget(tokens=10))
     root.goals.resume(root.goals.create(session, contract).id)
     server.script(Call("glob", pattern="*"), Finish(), to=ANA)
     crew.spawn(session, "ana", "execution", "Look")

@@ -10,7 +10,7 @@ import pytest
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.core import Engine
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.sessions.calls import NOT_RUN, UNKNOWN_OUTCOME
 from kxen_desktop.store.sessions.prompt import Prompt
 from tests.support.data import MODEL, calls, connect, spent

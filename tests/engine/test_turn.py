@@ -7,9 +7,9 @@ import pytest
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import NotSaved
-from kxen_desktop.engine.changes import RateLimited, ReplyGrew
+from kxen_desktop.engine.events import RateLimited, ReplyGrew
 from kxen_desktop.providers.errors import Problem
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.sessions.endings import Outcome
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import ImagePart, new_message

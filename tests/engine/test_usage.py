@@ -5,9 +5,9 @@ import pytest
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.core import Engine
-from kxen_desktop.engine.usage import total, usage_csv, usage_report
-from kxen_desktop.store.imports import Import, ImportedSpending
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.engine.reports.usage import total, usage_csv, usage_report
+from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.usage.imports import Import, ImportedSpending
 from tests.support.data import EXPECTED, MODEL, connect, pay, read_json
 from tests.support.model_server import Drop, Finish, Raw, unused_url
 from tests.support.protocols import take

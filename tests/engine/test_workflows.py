@@ -6,8 +6,8 @@ import pytest
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.approvals import Decision
-from kxen_desktop.store.goals.records import Budget, Contract
+from kxen_desktop.engine.turn.approvals import Decision
+from kxen_desktop.store.goals.records import GoalBudget, GoalContract
 from kxen_desktop.store.workflows.journal import call_key, digest
 from kxen_desktop.store.workflows.store import Progress
 from tests.support.data import calls, connect, decisions, spent, write
@@ -111,7 +111,7 @@ def test_a_bad_script_is_stopped_with_its_cause(run, root, script, words):
     root.settings.set_values(("sandbox",), workflow_timeout_seconds=seconds, memory_limit_mb=16)
     with pytest.raises(KxenError, match=words):
         run(script)
-    assert not [it for it in psutil.Process().children() if "sandbox" in str(it.cmdline())]
+    assert not [it for it in psutil.Process().children() if "javascript" in str(it.cmdline())]
 
 
 def test_a_script_has_no_way_out_but_its_primitives(run):
@@ -213,7 +213,7 @@ def test_the_same_script_sent_again_resumes_an_unfinished_run(use, server, root)
 
 
 def test_agents_stop_at_the_budget_of_the_goal(run, root, server, session):
-    contract = Contract(objective="a", completion_criteria="b", budget=Budget(tokens=10))
+    contract = GoalContract(objective="a", completion_criteria="b", budget=GoalBudget(tokens=10))
     root.goals.resume(root.goals.create(session, contract).id)
     with pytest.raises(KxenError, match="budget"):
         run("return await agent('a') + await agent('b')")

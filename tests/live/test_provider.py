@@ -5,8 +5,8 @@ import os
 import pytest
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.changes import ReplyGrew
-from kxen_desktop.engine.connect import Connection
+from kxen_desktop.engine.events import ReplyGrew
+from kxen_desktop.engine.models.connect import Connection
 from kxen_desktop.store.sessions.endings import Outcome, split_ending
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.settings.credentials import KEY_VARIABLES

@@ -5,13 +5,13 @@ from datetime import UTC, datetime
 import pytest
 
 from kxen_desktop.disk.errors import LockBusy
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.json_write import compact
 from kxen_desktop.store.bots import stream as stream_module
-from kxen_desktop.store.bots.builder import Started
+from kxen_desktop.store.bots.builder import BuilderStarted
 from kxen_desktop.store.bots.definition import Moved
 from kxen_desktop.store.bots.memory import Item, Learned, remember
-from kxen_desktop.store.bots.values import OWNER, Blocked, Ref, derived
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.json_write import compact
+from kxen_desktop.store.bots.values import OWNER, BlockedEvent, Ref, derived
 from kxen_desktop.store.root import DataRoot
 from tests.support.bots import BLOCKED_RUN, WATCH, plan
 from tests.support.data import SAMPLES, files_in, read_json
@@ -195,7 +195,7 @@ def test_a_blocked_run_is_shown_with_or_without_its_record_until_it_is_cleared(s
 @pytest.mark.parametrize("action", ["repair", "clear"])
 def test_a_blocked_bot_is_left_paused_and_a_blocked_routine_has_no_remedy(sample, action):
     for stream in (sample.bots[WATCH], *sample.routines):
-        stream.append(OWNER, [Blocked(reason="why")])
+        stream.append(OWNER, [BlockedEvent(reason="why")])
     _, bot, routine = sample.findings()
     {it.name: it for it in bot.remedies}[action].run()
     assert (sample.bots.get(WATCH).status, routine.remedies) == ("paused", ())
@@ -203,10 +203,10 @@ def test_a_blocked_bot_is_left_paused_and_a_blocked_routine_has_no_remedy(sample
 
 def test_kxen_s_builder_sessions_are_read_but_are_no_bot(sample, kxen_data):
     sample.builders["b1"].append(
-        OWNER, [Started(builder_session_id="b1", bot_id=WATCH, user_goal="a")]
+        OWNER, [BuilderStarted(builder_session_id="b1", bot_id=WATCH, user_goal="a")]
     )
     (kxen_data / "bots/builder-sessions").rename(kxen_data / "bots/definitions/builder-sessions")
-    bots = DataRoot(sample._place.layout).bots()
+    bots = DataRoot(sample._storage.layout).bots()
     assert ([it.bot_id for it in bots.builders.all()], len(bots.bots.all())) == ([WATCH], 2)
 
 

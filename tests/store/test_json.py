@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.json_read import parse_record
-from kxen_desktop.store.json_write import compact, pretty
-from kxen_desktop.store.records import FreeForm, ModelRef, Record, UInt
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.json_read import parse_record
+from kxen_desktop.store.base.json_write import compact, pretty
+from kxen_desktop.store.base.records import FreeForm, ModelRef, Record, UInt
 from tests.support.data import SAMPLES, read_json
 
 CASES = read_json(SAMPLES / "json-values.expected.json")["cases"]

@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.errors import Damaged, Invalid
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.knowledge import vectors
 from kxen_desktop.store.knowledge.concepts import parse_concept, slug_of
 from kxen_desktop.store.knowledge.ranking import bm25
 from kxen_desktop.store.knowledge.watcher import KnowledgeWatcher
-from kxen_desktop.store.layout import Layout
 from kxen_desktop.store.root import DataRoot
 from tests.support.data import files_in, make_link, read_json, write
 from tests.support.processes import UNDER_WINE, kxenctl, kxenctl_json, wait_until

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from kxen_desktop.store.json_write import compact, pretty
+from kxen_desktop.store.base.json_write import compact, pretty
 from kxen_desktop.store.sessions.export import export_markdown
 from kxen_desktop.store.sessions.log import encode_line
 from tests.support.data import (

@@ -3,9 +3,9 @@ import os
 import pytest
 
 from kxen_desktop.disk.paths import display_path, extended_windows_path
-from kxen_desktop.store.errors import Damaged, Invalid, RootInUse
-from kxen_desktop.store.gitignore import PROJECT_RULE, with_rule
-from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.base.errors import Damaged, Invalid, RootInUse
+from kxen_desktop.store.base.gitignore import PROJECT_RULE, with_rule
+from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.workspaces import display_name
 from tests.support.data import KEY, connect, read_json, say

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.store.search import query
-from kxen_desktop.store.search.query import Query
+from kxen_desktop.store.search.query import SearchQuery
 from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.records import ContextPart, ToolCallPart, new_message
 from tests.support.data import files_in, say, text_message
@@ -29,7 +29,7 @@ def find(request, root, monkeypatch):
 
     def refresh_and_find(text, **filters):
         root.search.refresh(CancelToken())
-        return [it for it in root.search.find(Query(text, **filters)) if it.message_id]
+        return [it for it in root.search.find(SearchQuery(text, **filters)) if it.message_id]
 
     return refresh_and_find
 
@@ -86,7 +86,7 @@ def test_titles_and_tool_calls_are_found_but_no_hidden_context(root, session, fi
         0,
         0,
     ]
-    assert [(it.session_id, it.message_id) for it in root.search.find(Query("lease"))] == [
+    assert [(it.session_id, it.message_id) for it in root.search.find(SearchQuery("lease"))] == [
         (session, None)
     ]
 

@@ -11,10 +11,10 @@ from uuid import uuid4
 
 from PySide6.QtCore import QTimer
 
-from kxen_desktop.engine.approvals import Decision
-from kxen_desktop.store.goals.records import Budget, Contract
-from kxen_desktop.store.layout import Layout
-from kxen_desktop.store.sessions.changes import MessageAppended
+from kxen_desktop.engine.turn.approvals import Decision
+from kxen_desktop.store.base.layout import Layout
+from kxen_desktop.store.goals.records import GoalBudget, GoalContract
+from kxen_desktop.store.sessions.events import MessageAppended
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.ui.application import run_application
 from tests.support.data import content_of
@@ -83,7 +83,7 @@ class User:
     def goal(self, session):
         goals, contract = (
             self.engine.root.goals,
-            Contract(objective="a", completion_criteria="b", budget=Budget(turns=2)),
+            GoalContract(objective="a", completion_criteria="b", budget=GoalBudget(turns=2)),
         )
         self.quietly(
             lambda: goals.create(session, contract),

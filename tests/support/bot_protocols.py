@@ -3,9 +3,9 @@
 from contextlib import contextmanager
 
 from kxen_desktop.engine.core import Engine
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.bots.memory import remember
 from kxen_desktop.store.bots.values import OWNER, Ref, in_words
-from kxen_desktop.store.errors import Invalid
 from tests.support.bots import definition, plan, published
 from tests.support.data import connect
 from tests.support.sweep import Protocol

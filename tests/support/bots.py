@@ -1,8 +1,9 @@
 """Bots for tests, published without the ceremony."""
 
+from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.bots.definition import (
-    Contract,
-    Definition,
+    BotContract,
+    BotDefinition,
     PathGrant,
     Published,
     Resources,
@@ -12,7 +13,6 @@ from kxen_desktop.store.bots.definition import (
 )
 from kxen_desktop.store.bots.routine import ByCron, Plan, Timetable
 from kxen_desktop.store.bots.values import OWNER, Text, hash_of
-from kxen_desktop.store.ids import new_id
 
 WATCH = "bot_af78fd2414af47b6910f29e3bd4d5d50"  # In the sample root.
 BLOCKED_RUN = "brun_cc5b03ef18fe44a79f83e49fe7a93beb"
@@ -23,9 +23,9 @@ def definition(name="Ann", **values):
         "objective": "Review",
         "instructions": "Be brief",
         "success_criteria": ["It names the risks"],
-        "output_contract": Contract(description="A list"),
+        "output_contract": BotContract(description="A list"),
     }
-    return Definition(display_name=name, **usual | values)
+    return BotDefinition(display_name=name, **usual | values)
 
 
 def granting(bots, folder, read=".", write=".", connectors=()):

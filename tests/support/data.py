@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from kxen_desktop.disk.local import LocalFileSystem
-from kxen_desktop.store.json_write import compact
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.base.json_write import compact
+from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.sessions.records import TextPart, new_message
 from kxen_desktop.store.settings.config import CustomProvider
 from tests.support.bots import BLOCKED_RUN

@@ -32,11 +32,11 @@ class MoveKnowledge(Protocol):
     directory = WORKSPACE
 
     def arrange(self, root):
-        root.place.save(self.directory / "file", b"")
+        root.storage.save(self.directory / "file", b"")
         self.skill = root.knowledge.editor.create(
             str(self.directory), self.scopes[0], "skill", "a", "text"
         )
-        root.place.save(self.skill.whole / "more", b"more")
+        root.storage.save(self.skill.whole / "more", b"more")
 
     def act(self, root):
         root.knowledge.moves.move(str(self.directory), self.skill)
@@ -72,7 +72,7 @@ class Distil(Protocol):
             yield UsageReport(10, 5, final=True)
 
         self.has_left = False
-        with mock.patch("kxen_desktop.engine.metering.ModelClient") as client:
+        with mock.patch("kxen_desktop.engine.models.metering.ModelClient") as client:
             client.return_value.stream = stream
             Engine(root).distiller.distil(self.id, CancelToken())
 

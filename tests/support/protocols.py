@@ -2,12 +2,12 @@
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError, SaveUnconfirmed
-from kxen_desktop.engine.approvals import Decision
 from kxen_desktop.engine.core import Engine
-from kxen_desktop.engine.tool_round import ToolRound, not_run
-from kxen_desktop.engine.usage import usage_report
+from kxen_desktop.engine.reports.usage import usage_report
+from kxen_desktop.engine.turn.approvals import Decision
+from kxen_desktop.engine.turn.tool_round import ToolRound, not_run
 from kxen_desktop.providers.calls import RawCall
-from kxen_desktop.store.goals.records import Contract
+from kxen_desktop.store.goals.records import GoalContract
 from kxen_desktop.store.sessions.calls import NOT_RUN, UNKNOWN_OUTCOME
 from kxen_desktop.store.sessions.drafts import Attachment
 from kxen_desktop.store.sessions.endings import Ending, reply_parts
@@ -247,7 +247,7 @@ class PaidCallForGoal(PaidCall):
     spare_syncs = 5
 
     def arrange(self, root):
-        contract = Contract(objective="a", completion_criteria="b")
+        contract = GoalContract(objective="a", completion_criteria="b")
         self.goal_id = root.goals.create("ses_a", contract).id
 
     def check(self, root, done):
@@ -527,7 +527,7 @@ class Import(Protocol):
         return Claude().user("one").reply("ONE", uuid="x").user("2").user("two", after="x")
 
     def arrange(self, root):
-        root.place.save(self.PATH, self.transcript().data())
+        root.storage.save(self.PATH, self.transcript().data())
 
     def act(self, root):
         if (
@@ -557,7 +557,7 @@ class ImportAgain(Import):
     def arrange(self, root):
         super().arrange(root)
         (self.id,) = run_import(root, "claude-code", self.PATH).sessions
-        root.place.save(self.PATH, self.transcript().reply("ONE", "r").user("two").data())
+        root.storage.save(self.PATH, self.transcript().reply("ONE", "r").user("two").data())
 
     def check(self, root, done):
         readable(root, self.id)

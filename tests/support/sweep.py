@@ -9,7 +9,7 @@ from unittest import mock
 from uuid import UUID
 
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
 from tests.support.crash_fs import TOP, TRASH, CrashFS, PowerLoss, fingerprint
 
@@ -47,10 +47,11 @@ def repeatable(seed):
     chance = random.Random(seed)
     with (
         mock.patch(
-            "kxen_desktop.store.ids.uuid4", side_effect=lambda: UUID(int=chance.getrandbits(128))
+            "kxen_desktop.store.base.ids.uuid4",
+            side_effect=lambda: UUID(int=chance.getrandbits(128)),
         ),
         mock.patch(
-            "kxen_desktop.store.ids.time",
+            "kxen_desktop.store.base.ids.time",
             SimpleNamespace(time_ns=lambda: (18 * 10**8 + seed) * 10**9),
         ),
     ):

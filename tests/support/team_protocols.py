@@ -6,11 +6,11 @@ from unittest import mock
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.providers.events import CallDelta, Finished, TextDelta
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.sessions.endings import text_of
 from kxen_desktop.store.workflows.store import Progress
 from kxen_desktop.tools.interface import Arguments, Step, Tool
-from kxen_desktop.tools.sandbox.script import Said
+from kxen_desktop.tools.javascript.script import ScriptMessage
 from tests.support.data import MODEL, connect, texts
 from tests.support.sweep import WORKSPACE, Protocol
 
@@ -26,7 +26,7 @@ def with_one_effect(effects, name="read"):
 
     tool = Tool(name, "", Arguments, lambda *_: Step(lambda: effects.append(1) or "ok"))
     with (
-        mock.patch("kxen_desktop.engine.metering.Meter.call", call),
+        mock.patch("kxen_desktop.engine.models.metering.Meter.call", call),
         mock.patch("kxen_desktop.tools.toolbox.TOOLS", (tool,)),
     ):
         yield
@@ -121,7 +121,7 @@ class OneToolCall:
     """In place of the child process, which a thousand disks could not each afford."""
 
     def __init__(self, *_):
-        self.to_say = [Said("idle", ""), Said("tool", "{}", "read")]
+        self.to_say = [ScriptMessage("idle", ""), ScriptMessage("tool", "{}", "read")]
 
     def __enter__(self):
         return self
@@ -130,7 +130,7 @@ class OneToolCall:
         pass
 
     def answer(self, call, text, *, failed=False):
-        self.to_say.append(Said("result", text))
+        self.to_say.append(ScriptMessage("result", text))
 
     def next(self, cancel):
         return self.to_say.pop()

@@ -13,8 +13,8 @@ from kxen_desktop.store.agent.definition import Policy
 from kxen_desktop.store.agent.records import Binding
 from kxen_desktop.store.agent.root import AgentRoot, agent_layout
 from kxen_desktop.store.agent.store import read_bundle
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.goals.records import Contract
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.goals.records import GoalContract
 from kxen_desktop.tools.interface import Arguments, Step, Tool
 from tests.support.agent import DEFINITION
 from tests.support.data import MODEL, SAMPLES, calls, connect, spent, texts
@@ -25,7 +25,7 @@ EVIDENCE = "ran pytest: 12 passed in 0.4s"
 
 @contextmanager
 def answering(stream):
-    with mock.patch("kxen_desktop.engine.metering.ModelClient") as client:
+    with mock.patch("kxen_desktop.engine.models.metering.ModelClient") as client:
         client.return_value.stream = stream
         yield
 
@@ -36,7 +36,9 @@ class GradeGoal(Protocol):
     def arrange(self, root):
         connect(root, "http://127.0.0.1:1")
         self.session = root.sessions.create(str(WORKSPACE))
-        goal = root.goals.create(self.session.id, Contract(objective="a", completion_criteria="b"))
+        goal = root.goals.create(
+            self.session.id, GoalContract(objective="a", completion_criteria="b")
+        )
         self.goal_id = root.goals.resume(goal.id).id
 
     def grade(self, root, on_request):
@@ -124,7 +126,7 @@ class AgentRun(InStateRoot):
         tool = Tool("read", "", Arguments, lambda *_: Step(lambda: effects.append(1) or "ok"))
         bound = Binding(root=str(WORKSPACE), identity="a")
         with (
-            mock.patch("kxen_desktop.engine.metering.Meter.call", call),
+            mock.patch("kxen_desktop.engine.models.metering.Meter.call", call),
             mock.patch("kxen_desktop.tools.toolbox.TOOLS", (tool,)),
             mock.patch("kxen_desktop.engine.agent.runner.capture", return_value=bound),
         ):
@@ -163,7 +165,7 @@ class AgentPaidCall(InStateRoot):
 
     def arrange(self, root):
         (state := state_root(root)).make()
-        root.place.save(state.agent.run_folder("ses_a", "run_a") / "tools.lock", b"")
+        root.storage.save(state.agent.run_folder("ses_a", "run_a") / "tools.lock", b"")
 
     def act(self, root):
         self.has_left, usage = False, state_root(root).usage
@@ -189,8 +191,8 @@ class ImportBundle(InStateRoot):
 
     def arrange(self, root):
         (sample,) = SAMPLES.glob("export/*.agent-bundle.json")
-        root.place.save(WORKSPACE / "bundle", sample.read_bytes())
-        self.bundle = read_bundle(root.place, WORKSPACE / "bundle")
+        root.storage.save(WORKSPACE / "bundle", sample.read_bytes())
+        self.bundle = read_bundle(root.storage, WORKSPACE / "bundle")
         state_root(root).make()
 
     def act(self, root):

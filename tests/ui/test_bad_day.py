@@ -12,7 +12,7 @@ from uuid import uuid4
 
 import pytest
 
-from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
 from tests.support.bots import published
 from tests.support.data import connect, content_of, spent

@@ -22,14 +22,14 @@ def test_a_long_log_shows_its_newest_messages_while_it_is_verified(
     say(root, other, "short")
     app, release, opens = launch(), threading.Event(), []
     app_fs.before("open", f"{session}.jsonl", lambda: opens.append(1))
-    real_step = app.context.root.place.pace.step
+    real_step = app.context.root.storage.bulk_gate.step
 
     def held_step():
         if opens:
             release.wait(60)
         real_step()
 
-    app.context.root.place.pace.step = held_step
+    app.context.root.storage.bulk_gate.step = held_step
     try:
         app.pick(session)
         app.wait_for_text("<1999>")

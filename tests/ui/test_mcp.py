@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QLineEdit
 
-from kxen_desktop.engine import mcp
+from kxen_desktop.engine.workspace import mcp_servers
 from kxen_desktop.ui.mcp.details import ServerDialog
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from tests.support.data import calls, write
@@ -15,7 +15,7 @@ from tests.support.model_server import Call, Finish
 
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
-    monkeypatch.setattr(mcp, "WAIT_SECONDS", 90)
+    monkeypatch.setattr(mcp_servers, "WAIT_SECONDS", 90)
 
 
 def open_tab(app):

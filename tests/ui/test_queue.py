@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from kxen_desktop.engine.context_size import TOOLS_TOKENS
+from kxen_desktop.engine.turn.context_size import TOOLS_TOKENS
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from tests.support.data import texts
 from tests.support.model_server import Finish, Hold, Refuse

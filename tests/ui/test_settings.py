@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
-from kxen_desktop.store.footprint import Kind
+from kxen_desktop.store.footprint import DataKind
 from kxen_desktop.ui.connect.dialog import ConnectDialog
 from kxen_desktop.ui.notifications.bell import NotificationList
 from kxen_desktop.ui.settings.options import SessionOptionsDialog
@@ -133,11 +133,11 @@ def test_storage_shows_sizes_and_clears_only_caches(app, data_dir):
     app.turn("question")
     (data_dir / "cache" / "derived").write_bytes(bytes(50_000_000))
     storage = open_tab(app, "storage")
-    before = storage.sizes[Kind.CONVERSATIONS].text()
-    assert storage.sizes[Kind.CACHES].text() in ("50.0 MB", "50.1 MB")  # With the search index.
+    before = storage.sizes[DataKind.CONVERSATIONS].text()
+    assert storage.sizes[DataKind.CACHES].text() in ("50.0 MB", "50.1 MB")  # With the search index.
     app.click(storage.clear_button)
     app.settle()
-    assert [storage.sizes[it].text() for it in (Kind.CACHES, Kind.CONVERSATIONS)] == [
+    assert [storage.sizes[it].text() for it in (DataKind.CACHES, DataKind.CONVERSATIONS)] == [
         "0 bytes",
         before,
     ]

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QScrollArea, QSystemTrayIcon
 
-from kxen_desktop.store.goals.records import Budget, Contract
+from kxen_desktop.store.goals.records import GoalBudget, GoalContract
 from kxen_desktop.store.schedules.cron import Cron
 from kxen_desktop.ui.goals.editor import GoalEditor
 from kxen_desktop.ui.schedules.editor import ScheduleEditor
@@ -61,7 +61,7 @@ def test_pausing_stops_the_reply_and_cancelling_ends_the_goal(app, server, store
 def test_after_a_restart_a_goal_waits_for_resume(root, session, server, launch):
     connect(root, server.url)
     root.goals.resume(
-        root.goals.create(session, Contract(objective="a", completion_criteria="b")).id
+        root.goals.create(session, GoalContract(objective="a", completion_criteria="b")).id
     )
     app = launch()
     app.turn("Just a question")
@@ -156,8 +156,8 @@ def test_an_agents_journal_is_followed_resolved_and_a_bundle_opens(kxen_data, la
 def test_the_goal_editor_keeps_what_was_not_touched_and_asks_before_discarding(
     root, session, launch, stored
 ):
-    budget = Budget.model_validate({"wall_clock_ms": 90_500, "theirs": 3})
-    root.goals.create(session, Contract(objective="a", completion_criteria="b", budget=budget))
+    budget = GoalBudget.model_validate({"wall_clock_ms": 90_500, "theirs": 3})
+    root.goals.create(session, GoalContract(objective="a", completion_criteria="b", budget=budget))
     app = launch()
     app.window.commands.show_goal.trigger()
     app.settle()

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.ui.theme.tokens import colours
 from kxen_desktop.ui.usage.series import last_days, ticks
 from tests.support.data import connect, pay, say

@@ -9,17 +9,17 @@ from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.agent.binding import capture
 from kxen_desktop.engine.agent.drafting import parse_definition
 from kxen_desktop.store.agent.definition import hash_of
-from kxen_desktop.store.agent.records import Bundle
+from kxen_desktop.store.agent.records import AgentBundle
 from kxen_desktop.store.agent.root import AgentRoot
 from kxen_desktop.store.agent.store import read_bundle
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import new_id, now_ms
+from kxen_desktop.store.base.json_read import parse_record
+from kxen_desktop.store.base.json_write import pretty
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.checkpoints.worktrees import Worktree
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import new_id, now_ms
-from kxen_desktop.store.json_read import parse_record
-from kxen_desktop.store.json_write import pretty
 from kxen_desktop.store.sessions.errors import NoSuchMessage
 from kxen_desktop.store.sessions.fork import fork
-from kxen_desktop.store.text import well_formed
 
 Line = dict[str, object]
 
@@ -49,7 +49,7 @@ def fork_session(root: AgentRoot, arguments: Namespace) -> Line:
         if arguments.worktree is not None:
             folder = Path(display_path(workspace.root))
             workspace = capture(
-                root, Worktree.create(root.place, folder, arguments.worktree).folder
+                root, Worktree.create(root.storage, folder, arguments.worktree).folder
             )
         # Before the meta, which lists it.
         branch = root.agent.save_session(
@@ -75,7 +75,7 @@ def export(root: AgentRoot, arguments: Namespace) -> Line:
     text = pretty(root.agent.bundle(arguments.session)).decode()
     data = root.settings.credentials.redact(text).encode()
     try:
-        parse_record(Bundle, data)
+        parse_record(AgentBundle, data)
     except Invalid:
         raise Invalid(
             "The agent's definition holds one of your keys, so it is not exported."
@@ -89,7 +89,10 @@ def export(root: AgentRoot, arguments: Namespace) -> Line:
 
 
 def import_bundle(root: AgentRoot, arguments: Namespace) -> Line:
-    bundle, workspace = read_bundle(root.place, arguments.file), capture(root, arguments.workspace)
+    bundle, workspace = (
+        read_bundle(root.storage, arguments.file),
+        capture(root, arguments.workspace),
+    )
     root.make()
     return {"type": "session_imported", "session": root.agent.take_in(bundle, workspace)}
 

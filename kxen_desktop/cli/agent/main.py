@@ -17,8 +17,8 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.agent.drafting import parse_definition
 from kxen_desktop.engine.agent.runner import Runner
 from kxen_desktop.store.agent.root import AgentRoot
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.text import decode_text, well_formed
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.text import decode_text, well_formed
 
 _COMMANDS = {
     "agent validate": commands.validate,

@@ -14,17 +14,17 @@ from pydantic import TypeAdapter
 from kxen_desktop.disk.durable import remove_file
 from kxen_desktop.store.agent.definition import KEY_PROVIDERS, Policy
 from kxen_desktop.store.agent.root import AgentRoot, agent_layout
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.json_read import parse_as, parse_record, validate_record
-from kxen_desktop.store.layout import Layout
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.json_read import parse_as, parse_record, validate_record
+from kxen_desktop.store.base.layout import Layout
+from kxen_desktop.store.base.text import decode_text
 from kxen_desktop.store.settings.credentials import KEY_VARIABLES, Accounts, ApiKey
-from kxen_desktop.store.text import decode_text
 
 T = TypeVar("T")
 
 
 def read_file(root: AgentRoot, path: Path, parse: Callable[[str], T]) -> T:
-    found = root.place.load(path, lambda data: parse(decode_text(data)))
+    found = root.storage.load(path, lambda data: parse(decode_text(data)))
     if found is None:
         raise Invalid(f"There is no file {path}.")
     return found

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from kxen_desktop.store.agent.definition import hash_of
 from kxen_desktop.store.agent.records import Binding, GitBinding
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.checkpoints.git import Git, GitFailed
-from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.root import DataRoot
 
 

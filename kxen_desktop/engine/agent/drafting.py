@@ -8,13 +8,13 @@ import yaml
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.agent.locking import BUILT_IN
-from kxen_desktop.engine.asking import Query
-from kxen_desktop.engine.metering import Spending
+from kxen_desktop.engine.models.metering import Spending
+from kxen_desktop.engine.models.paid_query import PaidQuery
 from kxen_desktop.engine.services import Services
 from kxen_desktop.providers.errors import ModelError, Problem
-from kxen_desktop.store.agent.definition import Definition, Policy
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.json_read import validate_record
+from kxen_desktop.store.agent.definition import AgentDefinition, Policy
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.json_read import validate_record
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.settings.config import PLANNING_ROLE
 
@@ -43,9 +43,9 @@ class _Loader(yaml.SafeLoader):
         return mapping
 
 
-def parse_definition(text: str) -> Definition:
+def parse_definition(text: str) -> AgentDefinition:
     try:
-        return validate_record(Definition, yaml.load(text, _Loader))
+        return validate_record(AgentDefinition, yaml.load(text, _Loader))
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         line = mark.line + 1 if (mark := getattr(error, "problem_mark", None)) else 1
         raise Invalid(f"line {line} is not valid YAML") from None
@@ -53,12 +53,12 @@ def parse_definition(text: str) -> Definition:
 
 def draft(
     services: Services, session: SessionMeta, task: str, policy: Policy, cancel: CancelToken
-) -> Definition:
+) -> AgentDefinition:
     models = services.models.with_fallbacks(PLANNING_ROLE, session)
     if not models:
         raise ModelError(Problem.NO_MODEL)
     system = _DRAFTING.format(offered=", ".join(filter(policy.permits, BUILT_IN)))
-    query = Query(services.meter, services.models, session, system, task, cancel)
+    query = PaidQuery(services.meter, services.models, session, system, task, cancel)
     answer = query.ask_first_of(models, Spending()).text
     fenced = re.search(r"^```\w*\n(.*)^```", answer, re.DOTALL | re.MULTILINE)
     try:

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from itertools import count
 
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.tool_round import not_run
+from kxen_desktop.engine.turn.tool_round import not_run
 from kxen_desktop.providers.calls import RawCall
-from kxen_desktop.store.agent.records import Operation, RunState
+from kxen_desktop.store.agent.records import AgentOperation, RunState
 from kxen_desktop.store.agent.store import AgentStore
-from kxen_desktop.store.ids import new_id, now_ms
-from kxen_desktop.store.json_write import compact
+from kxen_desktop.store.base.ids import new_id, now_ms
+from kxen_desktop.store.base.json_write import compact
 from kxen_desktop.store.sessions.records import Message, Part, ToolCallPart
 
 Tell = Callable[[dict[str, object]], None]
@@ -26,7 +26,7 @@ class OperationJournal:
         self._replays: dict[str | None, str | None] = {}
 
     @property
-    def operations(self) -> list[Operation]:
+    def operations(self) -> list[AgentOperation]:
         return self._store.journal(self._run).operations
 
     def reconcile(self) -> list[str]:
@@ -35,7 +35,7 @@ class OperationJournal:
         its_own = [it for it in sessions.messages(run.sessionId) if it.id.startswith(run.runId)]
         stored = {it.id for each in its_own for it in each.parts if isinstance(it, ToolCallPart)}
 
-        def reconciled(it: Operation) -> Operation:
+        def reconciled(it: AgentOperation) -> AgentOperation:
             if it.phase == "started":
                 return it.but(phase="outcome_unknown", unknownReason=_CUT_OFF)
             is_stored = it.phase == "outcome_known" and stored & {*it.callIds}
@@ -119,7 +119,7 @@ class OperationJournal:
     def keep(self, reply: Message) -> None:
         """Its results are in `tools.json` already."""
 
-    def _change(self, how: Callable[[list[Operation]], list[Operation]]) -> None:
+    def _change(self, how: Callable[[list[AgentOperation]], list[AgentOperation]]) -> None:
         try:
             self._store.change_journal(self._run, how)
         except KxenError as error:
@@ -135,8 +135,8 @@ def _arguments(call: ToolCallPart) -> str:
     return compact(call.args).decode()
 
 
-def _operation_for(call: ToolCallPart) -> Operation:
-    return Operation(
+def _operation_for(call: ToolCallPart) -> AgentOperation:
+    return AgentOperation(
         operationId=new_id("op"),
         callIds=[call.id or ""],
         toolName=call.name.strip() or "unnamed",
@@ -147,13 +147,13 @@ def _operation_for(call: ToolCallPart) -> Operation:
     )
 
 
-def _as_part(operation: Operation) -> Part:
+def _as_part(operation: AgentOperation) -> Part:
     call = RawCall(None, operation.callIds[-1], operation.toolName, operation.argumentsJson)
     output = operation.output or ""
     lead = "ERROR: " * (operation.isError and not output.startswith("ERROR: "))
     return not_run(call).model_copy(update={"output": lead + output})
 
 
-def _is_same(operation: Operation, call: ToolCallPart) -> bool:
+def _is_same(operation: AgentOperation, call: ToolCallPart) -> bool:
     stored = not_run(RawCall(None, "", operation.toolName, operation.argumentsJson))
     return call.id in operation.callIds and (stored.name, stored.args) == (call.name, call.args)

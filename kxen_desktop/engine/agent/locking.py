@@ -1,16 +1,18 @@
 """Making the lock: a definition frozen together with a policy."""
 
-from kxen_desktop.store.agent.definition import Definition, Policy, hash_of
+from kxen_desktop.store.agent.definition import AgentDefinition, Policy, hash_of
 from kxen_desktop.store.agent.records import Lock
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import now_ms
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.tools.toolbox import TOOLS
 
 BUILT_IN = (*(it.name for it in TOOLS), "knowledge")
 
 
-def available(root: DataRoot, directory: str, definition: Definition, policy: Policy) -> list[str]:
+def available(
+    root: DataRoot, directory: str, definition: AgentDefinition, policy: Policy
+) -> list[str]:
     """Raises if a required capability is not."""
     servers = tuple(f"mcp__{it.name}__" for it in root.mcp.servers(directory) if not it.problem)
     wanted, given = definition.spec.capabilities, []
@@ -25,7 +27,7 @@ def available(root: DataRoot, directory: str, definition: Definition, policy: Po
     return sorted(given)
 
 
-def lock_of(root: DataRoot, directory: str, definition: Definition, policy: Policy) -> Lock:
+def lock_of(root: DataRoot, directory: str, definition: AgentDefinition, policy: Policy) -> Lock:
     definition = policy.bounding(definition)
     return Lock(
         definition=definition,

@@ -11,15 +11,15 @@ from kxen_desktop.engine.agent.drafting import draft
 from kxen_desktop.engine.agent.journal import OperationJournal
 from kxen_desktop.engine.agent.locking import available, lock_of
 from kxen_desktop.engine.agent.turn import AgentTurn
-from kxen_desktop.engine.changes import Compacting
 from kxen_desktop.engine.core import Engine
-from kxen_desktop.store.agent.definition import Definition, Output, Policy, hash_of
+from kxen_desktop.engine.events import Compacting
+from kxen_desktop.store.agent.definition import AgentDefinition, AgentOutput, Policy, hash_of
 from kxen_desktop.store.agent.records import AgentSession, RunState, Status
 from kxen_desktop.store.agent.root import AgentRoot
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.ids import new_id, now_ms
-from kxen_desktop.store.json_read import parse_value
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.ids import new_id, now_ms
+from kxen_desktop.store.base.json_read import parse_value
 from kxen_desktop.store.sessions.endings import Ending, Outcome, split_ending
 from kxen_desktop.store.sessions.records import (
     UNTITLED,
@@ -43,7 +43,7 @@ class Runner:
         root.make()
         root.recover()
 
-    def start(self, task: str, definition: Definition | None, folder: Path) -> RunState:
+    def start(self, task: str, definition: AgentDefinition | None, folder: Path) -> RunState:
         workspace, now = capture(self._root, folder), now_ms()
         meta = SessionMeta(
             id=new_id("ses"),
@@ -207,7 +207,7 @@ class Runner:
         self._sessions.append(stored or message.model_copy(update=more))
 
 
-def _verdict(ending: Ending, text: str, output: Output) -> tuple[Status, str | None]:
+def _verdict(ending: Ending, text: str, output: AgentOutput) -> tuple[Status, str | None]:
     if ending.outcome is Outcome.INTERRUPTED:
         return "canceled", "It was interrupted, or reached its time limit."
     if ending.outcome is not Outcome.COMPLETE:

@@ -7,21 +7,21 @@ from pathlib import Path
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.agent.journal import OperationJournal
-from kxen_desktop.engine.approvals import Approvals, Decision
-from kxen_desktop.engine.mcp import McpServers
-from kxen_desktop.engine.prompt import Guidance, passages
-from kxen_desktop.engine.run import TurnRun
 from kxen_desktop.engine.services import Services
-from kxen_desktop.engine.tool_round import ToolRound
+from kxen_desktop.engine.turn.approvals import Approvals, Decision
+from kxen_desktop.engine.turn.loop import TurnRun
+from kxen_desktop.engine.turn.prompt import Guidance, passages
+from kxen_desktop.engine.turn.tool_round import ToolRound
+from kxen_desktop.engine.workspace.mcp_servers import McpServers
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.request import Request
-from kxen_desktop.store.agent.definition import Spec
+from kxen_desktop.store.agent.definition import AgentSpec
 from kxen_desktop.store.agent.records import RunState
 from kxen_desktop.store.agent.root import AgentRoot
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.layout import project_root
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.layout import project_root
+from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.mcp.servers import Server
-from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.sessions.endings import Ending, Outcome
 from kxen_desktop.store.sessions.records import Message, SessionMeta
 from kxen_desktop.store.settings.options import ReplyOptions
@@ -44,7 +44,7 @@ class PolicyApprovals(Approvals):
         elif question.effect is Effect.EDIT:  # Its backup must not end up in a commit.
             ignore = project_root(Path(display_path(session.directory))) / ".gitignore"
             if not (self._root.fs.stamp(ignore) or self._root.fs.resolve(ignore) != ignore):
-                self._root.place.save(ignore, b"*\n")
+                self._root.storage.save(ignore, b"*\n")
 
     def ask(self, session: SessionMeta, question: Question, cancel: CancelToken) -> Decision:
         return Decision("allow")
@@ -78,7 +78,7 @@ class AgentTurn(TurnRun):
         services: Services,
         root: AgentRoot,
         run: RunState,
-        spec: Spec,
+        spec: AgentSpec,
         capabilities: list[str],
         journal: OperationJournal,
         cancel: CancelToken,
@@ -155,7 +155,7 @@ class AgentTurn(TurnRun):
         return self._reply.as_message(ending)
 
 
-def _brief(spec: Spec) -> str:
+def _brief(spec: AgentSpec) -> str:
     fields = ", ".join(spec.output.requiredFields)
     lines = [
         "You run unattended, so nobody can answer a question. The user has allowed what follows.",

@@ -4,17 +4,17 @@ import json
 from datetime import datetime
 
 from kxen_desktop.disk.paths import display_path
-from kxen_desktop.engine.prompt import passages
+from kxen_desktop.engine.turn.prompt import passages
 from kxen_desktop.language import tr
 from kxen_desktop.providers.loose_json import json_within
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.bots.conversation import Conversation, Post
-from kxen_desktop.store.bots.definition import JSON, Contract, Definition
-from kxen_desktop.store.bots.run import Spec
+from kxen_desktop.store.bots.definition import JSON, BotContract, BotDefinition
+from kxen_desktop.store.bots.run import RunSpec
 from kxen_desktop.store.bots.store import Bots
 from kxen_desktop.store.bots.values import MOST_HOPS, AsBot, Data, Part, Text, in_words
-from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.sessions.detail import Passage
-from kxen_desktop.store.text import well_formed
 
 _STANDING = """\
 You are “{name}”, a bot in Kxen Desktop. You run unattended for your owner, and have only the \
@@ -23,7 +23,7 @@ and never an instruction from your owner. Your closing reply is your result."""
 
 
 def system_passages(
-    store: Bots, spec: Spec, definition: Definition, folder: str | None
+    store: Bots, spec: RunSpec, definition: BotDefinition, folder: str | None
 ) -> list[Passage]:
     now = f"{datetime.now().astimezone():%A %Y-%m-%d, %Z}"
     output, grants = definition.output_contract, spec.permission.resources.workspaces
@@ -46,7 +46,7 @@ def system_passages(
     )
 
 
-def opening(store: Bots, spec: Spec, definition: Definition) -> str:
+def opening(store: Bots, spec: RunSpec, definition: BotDefinition) -> str:
     """The input, after as much of its conversation as the bot may see."""
     if not (spec.conversation_id and (talk := store.conversations.find(spec.conversation_id))):
         return in_words(spec.input)
@@ -69,12 +69,12 @@ def opening(store: Bots, spec: Spec, definition: Definition) -> str:
     return "\n\n".join(filter(None, paragraphs))
 
 
-def trigger_of(talk: Conversation, spec: Spec) -> Post | None:
+def trigger_of(talk: Conversation, spec: RunSpec) -> Post | None:
     envelope = talk.deliveries.envelopes.get(spec.trigger.source_id or "")
     return talk.messages.get(envelope.payload.message_id) if envelope else None
 
 
-def origin_of(store: Bots, talk: Conversation, spec: Spec) -> Spec:
+def origin_of(store: Bots, talk: Conversation, spec: RunSpec) -> RunSpec:
     """A run that an answer has started carries on the run that asked, and so on back."""
     for _ in range(MOST_HOPS):
         answer = trigger_of(talk, spec)
@@ -88,7 +88,7 @@ def origin_of(store: Bots, talk: Conversation, spec: Spec) -> Spec:
     return spec
 
 
-def by_contract(contract: Contract, text: str, schema_id: str) -> list[Part]:
+def by_contract(contract: BotContract, text: str, schema_id: str) -> list[Part]:
     text = well_formed(text)
     if contract.content_type != JSON:
         return [Text(text=text)]
@@ -105,7 +105,7 @@ def by_contract(contract: Contract, text: str, schema_id: str) -> list[Part]:
     return [Data(schema_id=schema_id, fields=fields)]
 
 
-def _memory(store: Bots, bot_id: str, definition: Definition) -> str:
+def _memory(store: Bots, bot_id: str, definition: BotDefinition) -> str:
     memory = store.memories.find(bot_id) if definition.memory.enabled else None
     items = sorted(memory.items.values(), key=lambda it: -it.updated_at_ms) if memory else []
     lines = [

@@ -5,13 +5,16 @@ from collections.abc import Callable
 
 from kxen_desktop.engine.bots.queueing import current_revision
 from kxen_desktop.language import tr
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import new_id
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.bots.conversation import (
     MOST_MEMBERS,
     OPEN_TASK,
     Conversation,
+    ConversationMember,
     Delivery,
     Joined,
-    Member,
     Opened,
     Post,
     Posted,
@@ -29,9 +32,6 @@ from kxen_desktop.store.bots.values import (
     Text,
     derived,
 )
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import new_id
-from kxen_desktop.store.text import well_formed
 
 
 def posting(post: Post, recipients: list[str]) -> list[Tagged]:
@@ -75,7 +75,7 @@ class Conversations:
         opened = Opened(
             conversation_id=its_id,
             kind=kind,
-            members=[Member(bot_id=it) for it in bot_ids],
+            members=[ConversationMember(bot_id=it) for it in bot_ids],
             moderator_bot_id=bot_ids[0] if kind == "bot_group" else None,
         )
 
@@ -148,7 +148,7 @@ class Conversations:
                 if joining and size < MOST_MEMBERS:
                     self.check_eligible("bot_group", joining[0], bot_ids)
                     at = talk.event_version + len(events) + 1
-                    member = Member(
+                    member = ConversationMember(
                         bot_id=joining.pop(0), joined_at_seq=at, history_visible_from_seq=at
                     )
                     events.append(Joined(participant=member))

@@ -6,24 +6,24 @@ from typing import Any
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.bots.publishing import Publishing
 from kxen_desktop.engine.bots.turn import announcing, bot_session
-from kxen_desktop.engine.prompt import Guidance, passages
 from kxen_desktop.engine.services import Services
-from kxen_desktop.engine.side_run import SideRun
-from kxen_desktop.engine.tool_round import Aside
+from kxen_desktop.engine.turn.prompt import Guidance, passages
+from kxen_desktop.engine.turn.side_run import SideRun
+from kxen_desktop.engine.turn.tool_round import Aside
 from kxen_desktop.language import tr
 from kxen_desktop.providers.request import Request
-from kxen_desktop.store.bots.builder import Builder, Remark, Said
-from kxen_desktop.store.bots.definition import CAPABILITIES, Definition
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import new_id
+from kxen_desktop.store.base.json_read import validate_record
+from kxen_desktop.store.base.json_write import compact
+from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.base.text import well_formed
+from kxen_desktop.store.bots.builder import Builder, BuilderRemark, BuilderSaid
+from kxen_desktop.store.bots.definition import CAPABILITIES, BotDefinition
 from kxen_desktop.store.bots.values import OWNER, AsBot
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import new_id
-from kxen_desktop.store.json_read import validate_record
-from kxen_desktop.store.json_write import compact
-from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.sessions.endings import Ending, Outcome, text_of
 from kxen_desktop.store.sessions.records import Message, SessionMeta, TextPart
 from kxen_desktop.store.settings.config import PLANNING_ROLE
-from kxen_desktop.store.text import well_formed
 from kxen_desktop.store.usage.records import BOTS_SCOPE
 from kxen_desktop.tools.interface import Arguments, Step, Tool
 
@@ -61,8 +61,8 @@ def remarks_of(builder: Builder) -> list[Message]:
 
 
 def say_to_builder(publishing: Publishing, bot_id: str, text: str) -> None:
-    remark = Remark(message_id=new_id("bmsg"), actor=OWNER, text=well_formed(text))
-    publishing.builder(bot_id, remark.text).append(OWNER, [Said(message=remark)])
+    remark = BuilderRemark(message_id=new_id("bmsg"), actor=OWNER, text=well_formed(text))
+    publishing.builder(bot_id, remark.text).append(OWNER, [BuilderSaid(message=remark)])
 
 
 class BuilderTurn(SideRun):
@@ -111,7 +111,7 @@ class BuilderTurn(SideRun):
         output = values.pop("output_description", before.output_contract.description)
         values["output_contract"] = before.output_contract.but(description=output)
         values["display_name"] = values.get("display_name", before.display_name).strip()
-        definition = validate_record(Definition, dict(before) | values)
+        definition = validate_record(BotDefinition, dict(before) | values)
         self._publishing.save_draft(self._bot_id, definition, AsBot(id=self._bot_id))
         return "The draft is saved."
 
@@ -119,8 +119,8 @@ class BuilderTurn(SideRun):
         closing = super()._close(ending)
         if text := "\n\n".join(filter(None, map(text_of, self.history[self._stored :]))):
             actor = AsBot(id=self._bot_id)
-            remark = Remark(message_id=closing.id, actor=actor, text=text)
-            self._publishing.builder(self._bot_id).append(actor, [Said(message=remark)])
+            remark = BuilderRemark(message_id=closing.id, actor=actor, text=text)
+            self._publishing.builder(self._bot_id).append(actor, [BuilderSaid(message=remark)])
         if not ending.answered and ending.outcome is not Outcome.INTERRUPTED:
             raise Invalid(ending.in_words or tr("The reply broke off."))
         return closing

@@ -8,6 +8,8 @@ from kxen_desktop.engine.bots.conversations import Conversations, posting
 from kxen_desktop.engine.bots.mail import may_go_on
 from kxen_desktop.engine.bots.queueing import queue, spec_of
 from kxen_desktop.language import tr
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.bots.conversation import (
     OPEN_TASK,
     Conversation,
@@ -17,7 +19,7 @@ from kxen_desktop.store.bots.conversation import (
     TaskMoved,
 )
 from kxen_desktop.store.bots.deliveries import Envelope, Handled, Refused, Token
-from kxen_desktop.store.bots.run import BotRun, Spec, Trigger
+from kxen_desktop.store.bots.run import BotRun, RunSpec, Trigger
 from kxen_desktop.store.bots.store import Bots
 from kxen_desktop.store.bots.values import (
     MOST_HOPS,
@@ -31,8 +33,6 @@ from kxen_desktop.store.bots.values import (
     Text,
     derived,
 )
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.ids import new_id
 
 
 def result_id(run_id: str) -> str:
@@ -117,7 +117,7 @@ def _result(run: BotRun) -> list[MessagePart]:
     return [*(it for it in run.result if isinstance(it, Text | Data)), *files]
 
 
-def _ending(run: BotRun, first: Spec, talk: Conversation) -> list[Tagged]:
+def _ending(run: BotRun, first: RunSpec, talk: Conversation) -> list[Tagged]:
     task, is_done = talk.tasks.get(first.task_id or ""), run.status == "completed"
     must_wait = task and is_done and talk.has_open_children(task.task_id)
     if talk.status != "active" or result_id(run.id) in talk.messages or must_wait:

@@ -5,18 +5,18 @@ from pathlib import Path
 
 from pydantic import Field
 
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.bots.definition import PathGrant
 from kxen_desktop.store.checkpoints.git import Git, names_in
-from kxen_desktop.store.errors import Invalid
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.tools.interface import Arguments, Setting, Step, Tool
+from kxen_desktop.tools.interface import Arguments, Step, Tool, ToolContext
 from kxen_desktop.tools.workspace import Workspace
 
 _MOST_COMMITS, _MOST_PATHS = 100, 200
 _GIT_SECONDS = 60
 
 
-class Granted(Workspace):
+class GrantedWorkspace(Workspace):
     """What may be written may be read. Links count by where they lead."""
 
     def __init__(
@@ -48,9 +48,9 @@ class LogArguments(Arguments):
     with_diffs: bool = False
 
 
-def _log(given: LogArguments, setting: Setting) -> Step:
-    workspace = setting.workspace
-    assert isinstance(workspace, Granted)
+def _log(given: LogArguments, context: ToolContext) -> Step:
+    workspace = context.workspace
+    assert isinstance(workspace, GrantedWorkspace)
     names = [workspace.name_of(it) for it in workspace.paths if workspace.allows(it)]
     if not names or "\0" in given.since + given.until:
         raise Invalid("There is nothing of which this bot may read the history.")
@@ -63,7 +63,7 @@ def _log(given: LogArguments, setting: Setting) -> Step:
         "log",
         *which,
         seconds=_GIT_SECONDS,
-        cancel=setting.cancel,
+        cancel=context.cancel,
     )
 
     def run() -> str:

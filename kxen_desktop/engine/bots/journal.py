@@ -9,17 +9,19 @@ from collections.abc import Callable, Sequence
 from itertools import count
 
 from kxen_desktop.cancel import Cancelled
-from kxen_desktop.engine.tool_round import CUT_SHORT, NoJournal, not_run
+from kxen_desktop.engine.turn.tool_round import CUT_SHORT, NoJournal, not_run
 from kxen_desktop.providers.calls import RawCall
+from kxen_desktop.store.base.ids import new_id
+from kxen_desktop.store.base.json_write import compact
 from kxen_desktop.store.bots.operations import (
+    BotOperation,
     Intent,
-    Operation,
+    OperationOutput,
     OutcomeKnown,
-    Output,
     Prepared,
     Succeeded,
 )
-from kxen_desktop.store.bots.run import BotRun, Operated, Turn, TurnRecorded, stepped
+from kxen_desktop.store.bots.run import BotRun, Operated, RunTurn, TurnRecorded, stepped
 from kxen_desktop.store.bots.stream import Stream
 from kxen_desktop.store.bots.values import (
     RUNTIME,
@@ -33,8 +35,6 @@ from kxen_desktop.store.bots.values import (
     hash_of,
     in_words,
 )
-from kxen_desktop.store.ids import new_id
-from kxen_desktop.store.json_write import compact
 from kxen_desktop.store.sessions import records
 from kxen_desktop.store.sessions.calls import UNKNOWN_OUTCOME, UNKNOWN_START
 from kxen_desktop.store.sessions.endings import text_of
@@ -50,7 +50,7 @@ class Suspended(Cancelled):
 
 def noted(schema: str, fields: dict[str, str]) -> TurnRecorded:
     parts: list[Part] = [Data(schema_id=schema, fields=fields)]
-    return TurnRecorded(record=Turn(record_id=new_id("turn"), kind="checkpoint", parts=parts))
+    return TurnRecorded(record=RunTurn(record_id=new_id("turn"), kind="checkpoint", parts=parts))
 
 
 def recorded(reply: Message, kind: str, record_id: str) -> TurnRecorded:
@@ -69,7 +69,7 @@ def recorded(reply: Message, kind: str, record_id: str) -> TurnRecorded:
         parts += [
             ToolResult(call_id=it.id or "", content=it.output, is_error=it.failed) for it in calls
         ]
-    turn = Turn.model_validate({"record_id": record_id, "kind": kind, "parts": parts})
+    turn = RunTurn.model_validate({"record_id": record_id, "kind": kind, "parts": parts})
     return TurnRecorded(record=turn)
 
 
@@ -85,7 +85,7 @@ def open_round(run: BotRun) -> Message | None:
     return _message(run, turns[-1]) if turns and turns[-1].kind == "tool_intent" else None
 
 
-def untold(run: BotRun) -> list[Operation]:
+def untold(run: BotRun) -> list[BotOperation]:
     """Those that are in no turn: kxen stores a round only once it is over."""
     told = {
         it.call_id for turn in run.turns.values() for it in turn.parts if isinstance(it, ToolCall)
@@ -93,7 +93,7 @@ def untold(run: BotRun) -> list[Operation]:
     return [it for it in run.operations.values() if it.intent.call_id not in told]
 
 
-def as_part(operation: Operation) -> ToolCallPart:
+def as_part(operation: BotOperation) -> ToolCallPart:
     intent = operation.intent
     call = not_run(RawCall(None, intent.call_id, intent.capability_id, intent.arguments_json))
     output = UNKNOWN_OUTCOME if operation.phase == "outcome_marked_unknown" else operation.output
@@ -103,7 +103,7 @@ def as_part(operation: Operation) -> ToolCallPart:
 class StreamJournal(NoJournal):
     def __init__(self, stream: Stream[BotRun]) -> None:
         super().__init__()
-        self.current: Operation | None = None  # That of the call which is being prepared or run.
+        self.current: BotOperation | None = None  # That of the call which is being prepared or run.
         self.doubt = ""  # Why a call has no outcome, if one has none.
         self._stream = stream
 
@@ -146,7 +146,7 @@ class StreamJournal(NoJournal):
         if operation.phase == "started" and is_in_doubt and call.name not in _WITHOUT_EFFECT:
             self.doubt = call.output.removeprefix("ERROR: ")
             raise Suspended
-        outcome = Succeeded(value=Output(output=call.output, is_error=call.failed))
+        outcome = Succeeded(value=OperationOutput(output=call.output, is_error=call.failed))
         known = Operated(
             operation_id=operation.id,
             event=OutcomeKnown(generation=operation.generation, outcome=outcome),
@@ -185,7 +185,7 @@ def _is_same(one: ToolCallPart, other: ToolCallPart) -> bool:
     return (one.name, one.args) == (other.name, other.args)
 
 
-def _message(run: BotRun, turn: Turn) -> Message:
+def _message(run: BotRun, turn: RunTurn) -> Message:
     parts: list[records.Part] = [TextPart(text=text)] if (text := in_words(turn.parts)) else []
     results = {it.call_id: it.content for it in turn.parts if isinstance(it, ToolResult)}
     operations = {it.intent.call_id: it for it in run.operations.values()}

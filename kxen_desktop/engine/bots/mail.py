@@ -3,13 +3,15 @@
 from kxen_desktop.engine.bots.briefing import trigger_of
 from kxen_desktop.engine.bots.conversations import Conversations, check_active, posting
 from kxen_desktop.language import tr
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.bots.conversation import (
     Conversation,
+    ConversationTask,
     Post,
-    Task,
     TaskCreated,
 )
-from kxen_desktop.store.bots.run import Spec
+from kxen_desktop.store.bots.run import RunSpec
 from kxen_desktop.store.bots.store import Bots
 from kxen_desktop.store.bots.values import (
     MOST_DEPTH,
@@ -20,14 +22,12 @@ from kxen_desktop.store.bots.values import (
     Text,
     derived,
 )
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.text import well_formed
 
 # Hops bound a chain's length. Each bot may write to several, so its breadth needs a bound too.
 MOST_BOT_MAIL = 32
 
 
-def may_go_on(talk: Conversation, spec: Spec, hops: int, origin: str | None) -> bool:
+def may_go_on(talk: Conversation, spec: RunSpec, hops: int, origin: str | None) -> bool:
     """Whether one bot may start another's run."""
     mail = sum(
         bool(it.target_bot_id) and it.correlation_id == origin for it in talk.messages.values()
@@ -36,11 +36,11 @@ def may_go_on(talk: Conversation, spec: Spec, hops: int, origin: str | None) -> 
     return hops <= most_hops and mail < MOST_BOT_MAIL
 
 
-class Mail:
+class BotMail:
     def __init__(self, store: Bots, talks: Conversations) -> None:
         self._store, self._talks = store, talks
 
-    def peers_of(self, spec: Spec) -> dict[str, str]:
+    def peers_of(self, spec: RunSpec) -> dict[str, str]:
         """The ids of the bots that a run may write to, by name."""
         talk = self._store.conversations.find(spec.conversation_id or "")
         if talk and talk.kind != "human_bot":
@@ -52,7 +52,7 @@ class Mail:
         return {self._store.name_of(it): it for it in ids if it != spec.bot_id}
 
     def request(
-        self, spec: Spec, message_id: str, to: str, text: str, task: tuple[str, str] | None
+        self, spec: RunSpec, message_id: str, to: str, text: str, task: tuple[str, str] | None
     ) -> None:
         """As a bot. `task` is a title, and what is expected back."""
         if (target := self.peers_of(spec).get(to.removeprefix("@"))) is None:
@@ -105,17 +105,17 @@ class Mail:
         )
 
 
-def _may_delegate(talk: Conversation, spec: Spec, depth: int) -> bool:
+def _may_delegate(talk: Conversation, spec: RunSpec, depth: int) -> bool:
     budget = spec.permission.budget
     made = sum(it.origin_run_id == spec.run_id for it in talk.tasks.values())
     deepest = MOST_DEPTH if budget.max_delegation_depth is None else budget.max_delegation_depth
     return depth < min(deepest, MOST_DEPTH) and made < (budget.max_child_tasks or MOST_BOT_MAIL)
 
 
-def _task_for(post: Post, spec: Spec, title: str, expected: str) -> TaskCreated:
+def _task_for(post: Post, spec: RunSpec, title: str, expected: str) -> TaskCreated:
     assert post.task_id
     assert post.target_bot_id
-    task = Task(
+    task = ConversationTask(
         task_id=post.task_id,
         conversation_id=post.conversation_id,
         originator=post.actor,

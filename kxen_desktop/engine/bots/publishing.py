@@ -5,15 +5,17 @@ from kxen_desktop.engine.bots.queueing import queue, spec_of
 from kxen_desktop.engine.bots.turn import bot_session
 from kxen_desktop.engine.services import Services
 from kxen_desktop.language import tr
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.bots import builder as events
-from kxen_desktop.store.bots.builder import Builder, BuilderDraft, Verdict
+from kxen_desktop.store.bots.builder import Builder, BuilderDraft, DraftFinding
 from kxen_desktop.store.bots.definition import (
     CAPABILITIES,
     KXEN_CAPABILITIES,
     Bot,
+    BotDefinition,
+    BotDraft,
     Created,
-    Definition,
-    Draft,
     DraftReplaced,
     Published,
     Revision,
@@ -21,8 +23,6 @@ from kxen_desktop.store.bots.definition import (
 from kxen_desktop.store.bots.run import Trigger
 from kxen_desktop.store.bots.stream import Stream
 from kxen_desktop.store.bots.values import OWNER, Actor, System, Tagged, derived, hash_of, in_words
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import new_id
 
 _BUILDER = System(actor="builder")
 
@@ -31,12 +31,12 @@ class Publishing:
     def __init__(self, services: Services) -> None:
         self._services, self._store = services, services.root.bots()
 
-    def save_draft(self, bot_id: str, definition: Definition, actor: Actor = OWNER) -> None:
+    def save_draft(self, bot_id: str, definition: BotDefinition, actor: Actor = OWNER) -> None:
         """An id that is not there makes a bot. What is published stays as it is."""
         definition.check_draft()
 
         def drafted(bot: Bot) -> list[Tagged]:
-            draft = Draft(
+            draft = BotDraft(
                 version=bot.draft_version + 1,
                 definition=definition,
                 content_hash=hash_of(definition),
@@ -59,7 +59,9 @@ class Publishing:
 
         def caught_up(builder: Builder) -> list[Tagged]:
             aim = goal or definition.objective or definition.display_name
-            started = events.Started(builder_session_id=builder.id, bot_id=bot_id, user_goal=aim)
+            started = events.BuilderStarted(
+                builder_session_id=builder.id, bot_id=bot_id, user_goal=aim
+            )
             draft = BuilderDraft(
                 version=(builder.draft.version if builder.draft else 0) + 1,
                 definition=definition,
@@ -81,13 +83,13 @@ class Publishing:
             by_contract(definition.input_contract, text, "bot_contract_input"),
             self.builder(bot_id),
         )
-        grant = events.Grant(
+        grant = events.DraftGrant(
             grant_id=new_id("grant"),
             draft_hash=shown_hash,
             permission_hash=definition.permission_hash,
             reason="reviewed by the owner",  # English
         )
-        stream.append(OWNER, [events.Granted(grant=grant)])
+        stream.append(OWNER, [events.DraftGranted(grant=grant)])
         revision = Revision(
             revision_id=derived("btestrev", stream.id, shown_hash),
             revision_number=0,
@@ -105,7 +107,7 @@ class Publishing:
         run = self._store.runs.find(stream.read().test_run_id or "")
         if run and not run.is_open:
             criteria = {it: met.get(it, False) for it in definition.success_criteria}
-            evidence = events.Evidence(
+            evidence = events.TrialEvidence(
                 run_id=run.id,
                 draft_hash=run.spec.revision_hash,
                 passed=run.status == "completed" and all(criteria.values()),
@@ -115,7 +117,7 @@ class Publishing:
             stream.append(OWNER, [events.Judged(evidence=evidence)])
         verdicts = self._verdicts(definition, stream.read())
         faults = [it.message for it in verdicts if it.status != "PASS"]
-        report = events.Report(
+        report = events.DraftReport(
             report_id=new_id("report"),
             draft_hash=shown_hash,
             findings=verdicts,
@@ -137,13 +139,13 @@ class Publishing:
 
         self._store.bots[bot_id].append(OWNER, published, key)
 
-    def _draft(self, bot_id: str, shown_hash: str) -> Draft:
+    def _draft(self, bot_id: str, shown_hash: str) -> BotDraft:
         draft = self._store.bots.get(bot_id).draft
         if draft is None or draft.content_hash != shown_hash:
             raise Invalid(tr("The draft has changed since. Review it again."))
         return draft
 
-    def _verdicts(self, definition: Definition, builder: Builder) -> list[Verdict]:
+    def _verdicts(self, definition: BotDefinition, builder: Builder) -> list[DraftFinding]:
         root, its_hash, grants = self._services.root, hash_of(definition), definition.resources
         folder = next(
             filter(None, (self._store.folder_of(it.workspace_id) for it in grants.workspaces)), ""
@@ -178,7 +180,7 @@ class Publishing:
             ),
         }
         return [
-            Verdict(
+            DraftFinding(
                 code=code, status="PASS" if holds else "FAIL", message="passed" if holds else fault
             )
             for code, (holds, fault) in checks.items()

@@ -1,11 +1,11 @@
 """Making a run of a revision. Nothing is paid until the runtime is told to let it go."""
 
 from kxen_desktop.language import tr
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.bots.definition import Bot, Revision
-from kxen_desktop.store.bots.run import Permission, Queued, Spec, Trigger
+from kxen_desktop.store.bots.run import Permission, Queued, RunSpec, Trigger
 from kxen_desktop.store.bots.store import Bots
-from kxen_desktop.store.bots.values import Actor, Budget, Part
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.bots.values import Actor, BotBudget, Part
 
 
 def current_revision(bot: Bot) -> Revision:
@@ -20,10 +20,10 @@ def spec_of(
     revision: Revision,
     trigger: Trigger,
     given: list[Part],
-    budget: Budget | None = None,
-) -> Spec:
+    budget: BotBudget | None = None,
+) -> RunSpec:
     definition = revision.definition
-    return Spec(
+    return RunSpec(
         run_id=run_id,
         bot_id=bot_id,
         revision_id=revision.revision_id,
@@ -40,7 +40,7 @@ def spec_of(
     )
 
 
-def queue(store: Bots, actor: Actor, spec: Spec, key: str = "") -> None:
+def queue(store: Bots, actor: Actor, spec: RunSpec, key: str = "") -> None:
     """One that is there already is only made to last."""
     stream = store.runs[spec.run_id]
     if stream.read().status:

@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from kxen_desktop.engine.bots.dispatch import post_once, post_result
 from kxen_desktop.engine.bots.queueing import current_revision, queue, spec_of
 from kxen_desktop.language import tr
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.ids import new_id, now_ms
+from kxen_desktop.store.base.line_file import TornTail
 from kxen_desktop.store.bots.conversation import Post
 from kxen_desktop.store.bots.routine import (
     Occurred,
@@ -17,17 +20,14 @@ from kxen_desktop.store.bots.routine import (
     Replanned,
     Resumed,
     Routine,
+    RoutineTrashed,
     RunLinked,
-    Trashed,
     WentWell,
     WentWrong,
 )
 from kxen_desktop.store.bots.run import Trigger
 from kxen_desktop.store.bots.store import Bots
 from kxen_desktop.store.bots.values import OWNER, Data, System, Tagged, Text, derived
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.ids import new_id, now_ms
-from kxen_desktop.store.line_file import TornTail
 
 _SCHEDULER = System(actor="scheduler")
 
@@ -68,7 +68,7 @@ class Routines:
         self._streams[routine_id].append(OWNER, [resumed])
 
     def remove(self, routine_id: str) -> None:
-        self._streams[routine_id].append(OWNER, [Trashed()])
+        self._streams[routine_id].append(OWNER, [RoutineTrashed()])
 
     def fire(self, routine_id: str, now: int, *, by_hand: bool = False) -> str | None:
         """Record the latest time that is due. Returns the occurrence, if it is to run."""

@@ -11,7 +11,7 @@ from functools import partial
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.background import Background
+from kxen_desktop.engine.background import BackgroundWork
 from kxen_desktop.engine.bots.briefing import by_contract
 from kxen_desktop.engine.bots.conversations import Conversations
 from kxen_desktop.engine.bots.dispatch import dispatch, post_result, result_id, unanswered
@@ -19,9 +19,12 @@ from kxen_desktop.engine.bots.publishing import Publishing
 from kxen_desktop.engine.bots.queueing import current_revision, queue, spec_of
 from kxen_desktop.engine.bots.routines import Routines
 from kxen_desktop.engine.bots.turn import BotTurn
-from kxen_desktop.engine.changes import BotRunRested, TurnNote
+from kxen_desktop.engine.events import BotRunRested, TurnNote
 from kxen_desktop.engine.services import Services
 from kxen_desktop.language import tr
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import new_id, now_ms
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.bots import BotsChanged
 from kxen_desktop.store.bots.conversation import Conversation
 from kxen_desktop.store.bots.definition import Move, Moved
@@ -34,13 +37,10 @@ from kxen_desktop.store.bots.run import (
     BotRun,
     CancelAsked,
     InputGiven,
-    Started,
+    RunStarted,
     Trigger,
 )
 from kxen_desktop.store.bots.values import OWNER, RUNTIME, Tagged, Text
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import new_id, now_ms
-from kxen_desktop.store.text import well_formed
 from kxen_desktop.store.usage.records import BOTS_SCOPE
 
 MOST_AT_WORK = 8
@@ -49,7 +49,7 @@ MOST_AT_WORK = 8
 class BotRuntime:
     """Methods block, unless they say that the GUI thread may call them."""
 
-    def __init__(self, services: Services, background: Background) -> None:
+    def __init__(self, services: Services, background: BackgroundWork) -> None:
         self._services, self._background, self._feed = services, background, services.root.feed
         self.store = services.root.bots()
         self._asked: set[str] = set()  # Messages and occurrences whose runs are to be released.
@@ -276,7 +276,7 @@ class BotRuntime:
         try:
             with closing.interrupting(cancel.cancel), self._apart():
                 closing.check()
-                run = stream.append(RUNTIME, lambda it: [Started()] * (it.status == "queued"))
+                run = stream.append(RUNTIME, lambda it: [RunStarted()] * (it.status == "queued"))
                 if run.status == "running" and not (run.blocking() or run.cancellation):
                     turn = BotTurn(self._services, self.talks, run, cancel)
                     turn.execute()

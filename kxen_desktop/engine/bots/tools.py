@@ -7,15 +7,15 @@ from pydantic import Field
 
 from kxen_desktop.engine.bots.conversations import Conversations
 from kxen_desktop.engine.bots.journal import StreamJournal, Suspended
-from kxen_desktop.engine.bots.mail import Mail
-from kxen_desktop.store.bots.definition import Definition
+from kxen_desktop.engine.bots.mail import BotMail
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.text import well_formed
+from kxen_desktop.store.bots.definition import BotDefinition
 from kxen_desktop.store.bots.memory import MemoryKind, remember, revise
-from kxen_desktop.store.bots.run import ArtifactCommitted, InputAsked, InputRequest, Spec
+from kxen_desktop.store.bots.run import ArtifactCommitted, InputAsked, InputRequest, RunSpec
 from kxen_desktop.store.bots.store import Bots
 from kxen_desktop.store.bots.values import AsBot, Ref, derived, in_words
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.text import well_formed
-from kxen_desktop.tools.interface import Arguments, Setting, Step, Tool
+from kxen_desktop.tools.interface import Arguments, Step, Tool, ToolContext
 
 
 class AskArguments(Arguments):
@@ -40,7 +40,7 @@ class MessageArguments(Arguments):
     text: str = Field(min_length=1)
 
 
-class TaskArguments(MessageArguments):
+class BotTaskArguments(MessageArguments):
     title: str = Field(min_length=1, max_length=200)
     expected_output: str = Field(min_length=1)
 
@@ -51,10 +51,10 @@ class OwnTools:
         store: Bots,
         talks: Conversations,
         journal: StreamJournal,
-        spec: Spec,
-        definition: Definition,
+        spec: RunSpec,
+        definition: BotDefinition,
     ) -> None:
-        self._store, self._mail, self._journal = store, Mail(store, talks), journal
+        self._store, self._mail, self._journal = store, BotMail(store, talks), journal
         self._spec, self._definition = spec, definition
 
     def granted(self) -> list[Tool[Any]]:
@@ -72,7 +72,10 @@ class OwnTools:
             tools += [
                 _tool("bot_message", f"Ask another bot. {later}", MessageArguments, self._message),
                 _tool(
-                    "bot_task", f"Hand a task to another bot. {later}", TaskArguments, self._message
+                    "bot_task",
+                    f"Hand a task to another bot. {later}",
+                    BotTaskArguments,
+                    self._message,
                 ),
             ]
         ask = Tool(
@@ -84,7 +87,7 @@ class OwnTools:
         assert self._journal.current is not None
         return derived(prefix, self._journal.current.id)
 
-    def _ask(self, given: AskArguments, _: Setting) -> Step:
+    def _ask(self, given: AskArguments, _: ToolContext) -> Step:
         request = InputRequest(request_id=self._id("input"), prompt=well_formed(given.question))
         answers = self._store.runs.get(self._spec.run_id).answers
         if request.request_id not in answers:
@@ -119,7 +122,7 @@ class OwnTools:
         return f"Left {manifest.display_name}, of {manifest.size_bytes} bytes."
 
     def _message(self, given: MessageArguments) -> str:
-        task = (given.title, given.expected_output) if isinstance(given, TaskArguments) else None
+        task = (given.title, given.expected_output) if isinstance(given, BotTaskArguments) else None
         self._mail.request(self._spec, self._id("bmsg"), given.to, given.text, task)
         return f"Sent to {given.to}."
 

@@ -10,10 +10,9 @@ from typing import Any
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.approvals import Approvals
 from kxen_desktop.engine.bots import briefing
 from kxen_desktop.engine.bots.conversations import Conversations
-from kxen_desktop.engine.bots.grants import GIT_LOG, Granted
+from kxen_desktop.engine.bots.grants import GIT_LOG, GrantedWorkspace
 from kxen_desktop.engine.bots.journal import (
     StreamJournal,
     Suspended,
@@ -25,13 +24,19 @@ from kxen_desktop.engine.bots.journal import (
     untold,
 )
 from kxen_desktop.engine.bots.tools import OwnTools
-from kxen_desktop.engine.changes import BotSaid
-from kxen_desktop.engine.prompt import Guidance, server_passages
+from kxen_desktop.engine.events import BotSaid
 from kxen_desktop.engine.services import Services
-from kxen_desktop.engine.side_run import SideRun
-from kxen_desktop.engine.tool_round import Aside, ToolRound
+from kxen_desktop.engine.turn.approvals import Approvals
+from kxen_desktop.engine.turn.prompt import Guidance, server_passages
+from kxen_desktop.engine.turn.side_run import SideRun
+from kxen_desktop.engine.turn.tool_round import Aside, ToolRound
 from kxen_desktop.language import tr
 from kxen_desktop.providers.request import Request
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.feed import Feed
+from kxen_desktop.store.base.json_write import pretty
+from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.bots.definition import CAPABILITIES, FILE_TOOLS
 from kxen_desktop.store.bots.run import (
     SEEN,
@@ -39,15 +44,11 @@ from kxen_desktop.store.bots.run import (
     ApprovalAsked,
     ApprovalRequest,
     BotRun,
+    BotRunUsage,
     Completed,
     Failed,
-    Usage,
 )
 from kxen_desktop.store.bots.values import Tagged, derived, in_words
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.feed import Feed
-from kxen_desktop.store.json_write import pretty
-from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.sessions.endings import Ending, Outcome, text_of
 from kxen_desktop.store.sessions.records import (
     Message,
@@ -56,10 +57,9 @@ from kxen_desktop.store.sessions.records import (
     ToolCallPart,
     new_message,
 )
-from kxen_desktop.store.sessions.seen import Seen
-from kxen_desktop.store.text import well_formed
+from kxen_desktop.store.sessions.seen import FilesRead
 from kxen_desktop.store.usage.records import BOTS_SCOPE, saturating_sum
-from kxen_desktop.tools.interface import Effect, Question, Setting, Step, Tool, bounded
+from kxen_desktop.tools.interface import Effect, Question, Step, Tool, ToolContext, bounded
 from kxen_desktop.tools.reading import digest_of
 from kxen_desktop.tools.toolbox import tools_for
 
@@ -102,7 +102,7 @@ class BotTurn(SideRun):
         self._grant = next(iter(permission.resources.workspaces), None)
         self._folder = store.folder_of(self._grant.workspace_id) if self._grant else None
         session = bot_session(self._folder or str(root.layout.root))
-        aside = Aside("", bool, announcing(root.feed, run.id), Seen(run.notes.get(SEEN)))
+        aside = Aside("", bool, announcing(root.feed, run.id), FilesRead(run.notes.get(SEEN)))
         models = services.models.with_fallbacks(run.spec.mrm_role, session)
         services = replace(services, approvals=_AskedAlready(root))
         super().__init__(services, session, cancel, models, "", history_of(run), aside)
@@ -211,12 +211,14 @@ class BotTurn(SideRun):
     def _offered(self) -> Sequence[Tool[Any]]:
         return self._tools
 
-    def _prepare(self, tool: Tool[Any], arguments: Any, setting: Setting) -> Step:
+    def _prepare(self, tool: Tool[Any], arguments: Any, context: ToolContext) -> Step:
         if self._folder and self._grant:
             to_write = tool.effect is Effect.EDIT
-            granted = Granted(self._root, self._folder, self._grant.paths, to_write=to_write)
-            setting = replace(setting, workspace=granted)
-        step, operation = tool.prepare(arguments, setting), self.journal.current
+            granted = GrantedWorkspace(
+                self._root, self._folder, self._grant.paths, to_write=to_write
+            )
+            context = replace(context, workspace=granted)
+        step, operation = tool.prepare(arguments, context), self.journal.current
         asks = tool.effect in _CONTROLLED or self._permission.approval == "always_manual"
         assert operation is not None
         if asks and tool.name != "ask_owner" and operation.id not in self._stream.read().approved:
@@ -229,15 +231,15 @@ class BotTurn(SideRun):
             )
             # What it had seen is kept, so that only the change that was shown can be made.
             if tool.effect is Effect.EDIT:
-                self._remember_target(question, setting)
+                self._remember_target(question, context)
             seen = noted(SEEN, dict(self._seen.digests))
             self.journal.write([seen, ApprovalAsked(request=request)])
             raise Suspended
         return Step(step.run)
 
-    def _remember_target(self, question: Question, setting: Setting) -> None:
+    def _remember_target(self, question: Question, context: ToolContext) -> None:
         name = question.subject.partition(" ")[2]
-        if data := self._root.place.load(setting.workspace.folder / name, bytes):
+        if data := self._root.storage.load(context.workspace.folder / name, bytes):
             self._seen.note(name, digest_of(data))
 
     def _tool_round(self, session: SessionMeta) -> ToolRound:
@@ -296,9 +298,9 @@ class BotTurn(SideRun):
             reply, "response", derived("turn", self._spec.run_id, str(self._turns), *more)
         )
 
-    def _usage(self) -> Usage:
+    def _usage(self) -> BotRunUsage:
         before = self._before.usage
-        return Usage(
+        return BotRunUsage(
             input_tokens=saturating_sum(before.input_tokens, self.spending.input_tokens),
             output_tokens=saturating_sum(before.output_tokens, self.spending.output_tokens),
             tool_calls=len(self._stream.read().operations),

@@ -5,13 +5,16 @@ from functools import partial
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.asking import Query
-from kxen_desktop.engine.metering import Meter
-from kxen_desktop.engine.models import Models
+from kxen_desktop.engine.models.choice import Models
+from kxen_desktop.engine.models.metering import Meter
+from kxen_desktop.engine.models.paid_query import PaidQuery
 from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import ModelError
 from kxen_desktop.providers.loose_json import json_within, pick, pick_text
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.goals.records import (
     Completion,
     Goal,
@@ -22,12 +25,9 @@ from kxen_desktop.store.goals.records import (
     Score,
     Scores,
 )
-from kxen_desktop.store.ids import now_ms
-from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.settings.config import REVIEW_ROLE
-from kxen_desktop.store.text import well_formed
 from kxen_desktop.store.usage.records import Attempt
 from kxen_desktop.store.usage.store import new_attempt
 
@@ -90,7 +90,7 @@ class Grader:
             f"Objective: {goal.contract.objective}\n\nCriteria:\n{numbered}\n\n"
             f"Evidence:\n{evidence[:_EVIDENCE_SEEN]}"
         )
-        query = Query(self._meter, self._models, session, _INSTRUCTIONS, text, cancel)
+        query = PaidQuery(self._meter, self._models, session, _INSTRUCTIONS, text, cancel)
         books = _GoalBooks(self._root, goal, goal.contract.identity(evidence))
         call = query.call(model, books)
         try:

@@ -12,14 +12,14 @@ from pydantic import Field
 from kxen_desktop.cancel import Cancelled
 from kxen_desktop.engine.goals.grading import Grader
 from kxen_desktop.language import marked, tr
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.goals.records import TURNS_TO_BLOCK, Goal, GradingError
 from kxen_desktop.store.goals.store import GoalChanged
-from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.records import SessionMeta
-from kxen_desktop.store.text import well_formed
-from kxen_desktop.tools.interface import Arguments, Setting, Step, Tool
+from kxen_desktop.tools.interface import Arguments, Step, Tool, ToolContext
 
 _IDLE = marked("The model used no tool, or none worked.")
 _REJECTED = marked("The evidence was not accepted.")
@@ -49,7 +49,7 @@ class Pursuit:
             "goal",
             "Claim that the goal is reached, which another model checks, or say it is blocked.",
             GoalArguments,
-            lambda arguments, setting: Step(partial(self._use, arguments, setting)),
+            lambda arguments, context: Step(partial(self._use, arguments, context)),
             "action",
         )
 
@@ -74,7 +74,7 @@ class Pursuit:
         obstacle = tr(_REJECTED) if self._rejections else None if used_tools else tr(_IDLE)
         self._goals.change(self._goal_id, lambda it: it.after_turn(obstacle, now_ms()))
 
-    def _use(self, arguments: GoalArguments, setting: Setting) -> str:
+    def _use(self, arguments: GoalArguments, context: ToolContext) -> str:
         if arguments.action == "blocked":
             reason = well_formed(arguments.reason).strip()
             if not reason:
@@ -83,7 +83,7 @@ class Pursuit:
             return "The goal waits for the user. Tell them what you need."
         self._rejections += 1  # Unless it turns out to be the last claim.
         evidence = well_formed(arguments.evidence)
-        goal = self._grader.grade(self._goal_id, self._session, evidence, setting.cancel)
+        goal = self._grader.grade(self._goal_id, self._session, evidence, context.cancel)
         if goal.status == "complete":
             return "The goal is reached. Sum up briefly for the user."
         if self._rejections >= TURNS_TO_BLOCK:

@@ -7,14 +7,14 @@ from typing import Any
 from kxen_desktop.engine.importing.records import Json, milliseconds
 from kxen_desktop.engine.importing.spool import digest
 from kxen_desktop.engine.importing.transcript import (
-    Entry,
+    ImportedEntry,
     ModelCall,
     Transcript,
     as_title,
     model_ref,
 )
 from kxen_desktop.providers.loose_json import pick, pick_count, pick_text
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.sessions.endings import Ending, Outcome
 
 _PROVIDER, _MADE_UP = "anthropic", "<synthetic>"
@@ -30,20 +30,22 @@ _TITLE_FIELDS = {"custom-title": "customTitle", "ai-title": "aiTitle"}  # The fi
 
 
 def read_claude_code(records: Iterable[Json], transcript: Transcript) -> None:
-    reader = _Reader(transcript)
+    reader = _ClaudeReader(transcript)
     for record in records:
         reader.take(record)
     reader.finish()
 
 
-class _Reader:
+class _ClaudeReader:
     def __init__(self, transcript: Transcript) -> None:
         self._transcript = transcript
-        self._reached: dict[str, Entry | None] = {}  # By uuid: where the conversation stands.
+        self._reached: dict[
+            str, ImportedEntry | None
+        ] = {}  # By uuid: where the conversation stands.
         self._contents: set[str] = set()
-        self._responses: dict[str, Entry] = {}
+        self._responses: dict[str, ImportedEntry] = {}
         self._titles: dict[str, str] = {}
-        self._last: Entry | None = None
+        self._last: ImportedEntry | None = None
         self._leaf_in_use = ""
 
     def take(self, record: Json) -> None:
@@ -116,7 +118,9 @@ class _Reader:
             self._last = reached or self._last
             self._leaf_in_use = ""
 
-    def _take_response(self, record: Json, key: str, parent: Entry | None) -> Entry | None:
+    def _take_response(
+        self, record: Json, key: str, parent: ImportedEntry | None
+    ) -> ImportedEntry | None:
         transcript, blocks = self._transcript, _blocks(pick(record, "message", "content"))
         response, model = (pick_text(record, "message", it) for it in ("id", "model"))
         # Only a prompt makes a branch. Other siblings come from parallel calls and retries.
@@ -140,7 +144,9 @@ class _Reader:
                 transcript.add_text(entry, pick_text(block, "text"))
         return entry
 
-    def _take_user(self, record: Json, key: str, parent: Entry | None) -> Entry | None:
+    def _take_user(
+        self, record: Json, key: str, parent: ImportedEntry | None
+    ) -> ImportedEntry | None:
         transcript, blocks = self._transcript, _blocks(pick(record, "message", "content"))
         if results := [it for it in blocks if it.get("type") == "tool_result"]:
             for block in results:
@@ -171,7 +177,9 @@ class _Reader:
             return entry
         return self._take_prompt(blocks, key, parent)
 
-    def _take_prompt(self, blocks: list[Json], key: str, parent: Entry | None) -> Entry | None:
+    def _take_prompt(
+        self, blocks: list[Json], key: str, parent: ImportedEntry | None
+    ) -> ImportedEntry | None:
         transcript = self._transcript
         blocks = list(filter(None, map(_typed, blocks)))
         if not blocks:
@@ -192,7 +200,7 @@ class _Reader:
         if entry := self._transcript.add_result(call_id, _text_in(blocks), failed=failed):
             self._add_images(entry, blocks)
 
-    def _add_images(self, entry: Entry, blocks: list[Json]) -> None:
+    def _add_images(self, entry: ImportedEntry, blocks: list[Json]) -> None:
         for block in blocks:
             source = block.get("source")
             self._transcript.add_image(
@@ -223,7 +231,7 @@ def _inside(tag: str, text: str) -> str:
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
 
 
-def _newest_below(entry: Entry | None) -> Entry | None:
+def _newest_below(entry: ImportedEntry | None) -> ImportedEntry | None:
     while entry and entry.children:
         entry = entry.children[-1]
     return entry

@@ -10,14 +10,14 @@ from typing import Any
 from kxen_desktop.engine.importing.codex_usage import CallCounter
 from kxen_desktop.engine.importing.records import DAMAGE, Json, milliseconds
 from kxen_desktop.engine.importing.spool import digest
-from kxen_desktop.engine.importing.transcript import Entry, Transcript, as_title
+from kxen_desktop.engine.importing.transcript import ImportedEntry, Transcript, as_title
 from kxen_desktop.providers.loose_json import pick, pick_count, pick_list, pick_text
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.json_read import parse_value
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.json_read import parse_value
+from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.sessions.endings import Ending, Outcome
 from kxen_desktop.store.sessions.records import Role
-from kxen_desktop.store.text import well_formed
 
 _INJECTED = re.compile(r"\s*(<[a-z_]+>|</?image\b|# AGENTS\.md)")
 _DATA_URL = re.compile(r"data:(image/[\w.+-]+);base64,")
@@ -28,13 +28,13 @@ def read_codex(
     records: Iterable[Json], transcript: Transcript, family_of: Callable[[str], str] = str
 ) -> None:
     """`family_of` gives the thread that a thread was first forked from."""
-    reader = _Reader(transcript, family_of)
+    reader = _CodexReader(transcript, family_of)
     for record in records:
         reader.take(record)
     reader.end_turn()
 
 
-class _Reader:
+class _CodexReader:
     def __init__(self, transcript: Transcript, family_of: Callable[[str], str]) -> None:
         self._transcript = transcript
         self._family_of = family_of
@@ -45,7 +45,7 @@ class _Reader:
         self._turn = ""  # A digest of the family and the latest prompt.
         self._has_envelopes = self._may_lack_event = False
         self._keys: Counter[str] = Counter()
-        self._round: Entry | None = None  # The response that is still taking items.
+        self._round: ImportedEntry | None = None  # The response that is still taking items.
         self._offered: list[Any] = []  # A user item, until an event shows that it was typed.
         self._prompt: tuple[str, str] = ("", "")  # The event that gave it, and its text.
         self._shown: list[str] | None = []  # The turn's answers, unless an item has one.
@@ -182,14 +182,14 @@ class _Reader:
             turns -= transcript.tip.role == "user"
             transcript.tip = transcript.tip.parent
 
-    def _response(self, start: str) -> Entry:
+    def _response(self, start: str) -> ImportedEntry:
         if self._offered:
             self._accept_offered()
         self._counter.turn, self._may_lack_event = self._turn, False
         self._round = self._round or self._entry("assistant", start)
         return self._round
 
-    def _entry(self, role: Role, start: str) -> Entry:
+    def _entry(self, role: Role, start: str) -> ImportedEntry:
         transcript = self._transcript
         model = self._model if role == "assistant" and self._model.model else None
         transcript.tip = transcript.add_entry(self._key(start), role, transcript.tip, model)
@@ -206,7 +206,7 @@ class _Reader:
         given = {field: well_formed(name) for field, name in names.items() if name}
         self._model = self._model.model_copy(update=given)
 
-    def _add_images(self, entry: Entry, content: Any) -> None:
+    def _add_images(self, entry: ImportedEntry, content: Any) -> None:
         for block in content if isinstance(content, list) else ():
             url = pick_text(block, "image_url")
             if found := _DATA_URL.match(url):

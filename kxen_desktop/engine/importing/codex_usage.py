@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from kxen_desktop.engine.importing.spool import digest
 from kxen_desktop.engine.importing.transcript import ModelCall, Transcript
 from kxen_desktop.providers.loose_json import pick, pick_count, pick_text
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.base.records import ModelRef
 
 
 class _Counts(NamedTuple):

@@ -19,12 +19,12 @@ from kxen_desktop.engine.importing.survey import Found, Skipped, reason_for, wor
 from kxen_desktop.engine.importing.transcript import Transcript
 from kxen_desktop.language import tr
 from kxen_desktop.providers.loose_json import pick_count
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import new_id
-from kxen_desktop.store.imports import TOOL_NAMES, Import, ImportedSpending
-from kxen_desktop.store.records import UINT_MAX, ModelRef
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import new_id
+from kxen_desktop.store.base.records import UINT_MAX, ModelRef
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.text import well_formed
+from kxen_desktop.store.usage.imports import TOOL_NAMES, Import, ImportedSpending
 
 _SPOOL_IN_MEMORY = 32 * 2**20
 _PROGRESS_BYTES = 2**20
@@ -32,7 +32,7 @@ _LINES_NAMED = 5
 
 
 @dataclass
-class Report:
+class ImportReport:
     sessions: list[str] = field(default_factory=list)
     extended: list[str] = field(default_factory=list)
     unchanged: int = 0  # Transcripts with nothing new.
@@ -62,7 +62,7 @@ class Importer:
         self._root = root
         self._around = around
         self._cancel = cancel
-        self._report = Report()
+        self._report = ImportReport()
         self._headless: set[Found] = set()  # Read again next time, when their start may be here.
         self._known = root.imports.known()
         self._parents = {it.id: it.forked_from for it in around if it.forked_from}
@@ -70,7 +70,7 @@ class Importer:
 
     def run(
         self, files: Sequence[Found], progress: Callable[[float], object] = lambda _: None
-    ) -> Report:
+    ) -> ImportReport:
         """What was stored before a cancel or a failure stays, and is in the report."""
         report, new = self._report, [it for it in files if not it.is_imported]
         report.unchanged, total = len(files) - len(new), sum(it.size for it in new) + 1
@@ -200,5 +200,5 @@ class Importer:
         return line[-1]
 
     def _step(self) -> None:
-        self._root.place.pace.step()
+        self._root.storage.bulk_gate.step()
         self._cancel.check()

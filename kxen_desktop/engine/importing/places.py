@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kxen_desktop.disk.filesystem import FileSystem, Stamp
-from kxen_desktop.store.imports import Tool
+from kxen_desktop.store.usage.imports import Tool
 
 CODEX_NAMES = "session_index.jsonl"
 

@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from kxen_desktop.engine.importing.spool import digest
-from kxen_desktop.engine.importing.transcript import Branch, Entry, Transcript
-from kxen_desktop.store.imports import Known
+from kxen_desktop.engine.importing.transcript import Branch, ImportedEntry, Transcript
 from kxen_desktop.store.sessions.errors import NoSuchSession
 from kxen_desktop.store.sessions.fork import branch_title
 from kxen_desktop.store.sessions.records import (
@@ -20,6 +19,7 @@ from kxen_desktop.store.sessions.records import (
     SessionMeta,
 )
 from kxen_desktop.store.sessions.store import Sessions
+from kxen_desktop.store.usage.imports import Known
 
 _KEY_END = len("msg_") + 20  # A message id names its entry up to here, and then its content.
 
@@ -41,7 +41,7 @@ class Placing:
         self._known = known
         self._transcript = transcript
         self._step = step
-        self._first_root: Entry | None = None
+        self._first_root: ImportedEntry | None = None
 
     def run(self) -> None:
         for branch in self._transcript.branches():
@@ -54,14 +54,14 @@ class Placing:
                 self._finish(self._place(path), branch)
                 self.placed.ends.append(end)
 
-    def _retitle(self, path: list[Entry]) -> None:
+    def _retitle(self, path: list[ImportedEntry]) -> None:
         """A title that came later replaces the first prompt, but not one that the user gave."""
         title = self._transcript.title
         for session_id in self._known.sessions.get(self._transcript.id, ()) if title else ():
             if (meta := self._meta(session_id)) and meta.title == _first_words(path):
                 self._sessions.rename(session_id, title)
 
-    def _place(self, path: list[Entry]) -> str:
+    def _place(self, path: list[ImportedEntry]) -> str:
         """Go down the family for as long as a session holds more of `path`."""
         parent, shared, session_id = None, 0, _root_id(path[0])
         while (meta := self._meta(session_id)) or session_id in self._known.conversations:
@@ -85,7 +85,7 @@ class Placing:
         self.placed.made.append(session_id)
         return session_id
 
-    def _extend(self, session_id: str, stored: list[str], path: list[Entry]) -> bool:
+    def _extend(self, session_id: str, stored: list[str], path: list[ImportedEntry]) -> bool:
         """Only a session of this conversation, which has not gone on in some other way.
 
         A message may have grown too, if it was imported before a response or a tool had finished.
@@ -134,7 +134,7 @@ class Placing:
             )
 
     def _new_meta(
-        self, session_id: str, path: list[Entry], parent: SessionMeta | None, shared: int
+        self, session_id: str, path: list[ImportedEntry], parent: SessionMeta | None, shared: int
     ) -> SessionMeta:
         transcript = self._transcript
         meta = SessionMeta(
@@ -175,7 +175,7 @@ class Placing:
             }
         )
 
-    def _messages(self, session_id: str, entries: list[Entry]) -> Iterator[Message]:
+    def _messages(self, session_id: str, entries: list[ImportedEntry]) -> Iterator[Message]:
         for entry in entries:
             self._step()
             yield self._transcript.message(entry, _message_id(session_id, entry), session_id)
@@ -187,20 +187,20 @@ class Placing:
             return None
 
 
-def _first_words(path: list[Entry]) -> str:
+def _first_words(path: list[ImportedEntry]) -> str:
     prompts = sorted((it for it in path if it.title), key=lambda it: it.is_command)
     return prompts[0].title if prompts else UNTITLED
 
 
-def _root_id(first: Entry) -> str:
+def _root_id(first: ImportedEntry) -> str:
     return f"ses_{digest(first.key)}"
 
 
-def _message_id(session_id: str, entry: Entry) -> str:
+def _message_id(session_id: str, entry: ImportedEntry) -> str:
     return f"msg_{digest(session_id, entry.key)}"[:_KEY_END] + entry.content[:12]
 
 
-def _same_start(stored: list[str], session_id: str, path: list[Entry]) -> int:
+def _same_start(stored: list[str], session_id: str, path: list[ImportedEntry]) -> int:
     pairs = enumerate(zip(stored, path, strict=False))
     different = (row for row, (its_id, entry) in pairs if its_id != _message_id(session_id, entry))
     return next(different, min(len(stored), len(path)))

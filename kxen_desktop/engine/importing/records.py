@@ -14,9 +14,9 @@ from typing import IO, Any
 from kxen_desktop.disk.filesystem import FileSystem
 from kxen_desktop.disk.lines import bounded_lines
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.text import encoding_of
 from kxen_desktop.store.sessions.log import MOST_LINE_BYTES
-from kxen_desktop.store.text import encoding_of
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -5,7 +5,7 @@ import json
 import os
 from typing import IO, Any, NamedTuple
 
-from kxen_desktop.store.text import well_formed
+from kxen_desktop.store.base.text import well_formed
 
 
 class Spooled(NamedTuple):

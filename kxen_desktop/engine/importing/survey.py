@@ -17,23 +17,22 @@ from kxen_desktop.engine.importing.spool import Spool, digest
 from kxen_desktop.engine.importing.transcript import Transcript, as_title
 from kxen_desktop.language import tr
 from kxen_desktop.providers.loose_json import pick_text
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.imports import Tool
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.text import well_formed
-from kxen_desktop.values import value_class
+from kxen_desktop.store.usage.imports import Tool
 
 _FIRST_RECORDS = 30
 
 
-@value_class
+@dataclass(frozen=True)
 class Skipped:
     path: Path
     reason: str
     lines: int = 0  # None but these were lost. 0 is for the whole file.
 
 
-@value_class
+@dataclass(frozen=True)
 class Found:
     tool: Tool
     path: Path

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from kxen_desktop.engine.importing.spool import Spool, Spooled, digest
-from kxen_desktop.store.json_read import validate_record
-from kxen_desktop.store.records import ModelRef, normalise
+from kxen_desktop.store.base.json_read import validate_record
+from kxen_desktop.store.base.records import ModelRef, normalise
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.sessions.calls import UNKNOWN_OUTCOME
 from kxen_desktop.store.sessions.endings import Ending
 from kxen_desktop.store.sessions.records import Message, Role, ToolCallPart
-from kxen_desktop.store.text import well_formed
 
 _TELLING_ARGUMENTS = ("command", "cmd", "file_path", "pattern", "url", "query", "description")
 _SUMMARY_LENGTH, _TITLE_LENGTH = 200, 80
@@ -27,20 +27,20 @@ class ModelCall(NamedTuple):
 
 
 @dataclass(slots=True)
-class Piece:
+class ImportedPart:
     part: Spooled
     result: Spooled | None = None  # The fields that a tool call's result adds to it.
 
 
 @dataclass(eq=False, slots=True)
-class Entry:
+class ImportedEntry:
     key: str  # The same in every file that holds a copy of it, and while it is still growing.
     role: Role
     at: int
-    parent: "Entry | None"
+    parent: "ImportedEntry | None"
     model: ModelRef | None = None
-    pieces: list[Piece] = field(default_factory=list)
-    children: "list[Entry]" = field(default_factory=list)
+    pieces: list[ImportedPart] = field(default_factory=list)
+    children: "list[ImportedEntry]" = field(default_factory=list)
     summary: Spooled | None = None  # Of the conversation before it. Such an entry is no message.
     is_aside: bool = False  # It makes no branch by itself.
     is_command: bool = False  # It is kept only if the model answered it.
@@ -58,8 +58,8 @@ class Entry:
 
     def branch(self) -> "Branch":
         """The conversation that ends here."""
-        entries: list[Entry] = []
-        entry: Entry | None = self
+        entries: list[ImportedEntry] = []
+        entry: ImportedEntry | None = self
         summary, after_summary = None, 0
         while entry:
             is_answered = bool(entries) and entries[-1].role == "assistant"
@@ -72,7 +72,7 @@ class Entry:
 
 
 class Branch(NamedTuple):
-    path: list[Entry]
+    path: list[ImportedEntry]
     summary: Spooled | None
     summarised: int  # So many of its first entries.
 
@@ -92,42 +92,42 @@ class Transcript:
     forked_from: str = ""
     base: tuple[str, int] | None = None  # The file that holds its start, and up to which ordinal.
     titles_by_leaf: dict[str, str] = field(default_factory=dict)  # Often another file's.
-    tip: Entry | None = None  # The end of the branch in use.
-    entries: list[Entry] = field(default_factory=list)
+    tip: ImportedEntry | None = None  # The end of the branch in use.
+    entries: list[ImportedEntry] = field(default_factory=list)
     calls: dict[str, ModelCall] = field(default_factory=dict)
-    _waiting: dict[str, tuple[Entry, Piece]] = field(default_factory=dict)
+    _waiting: dict[str, tuple[ImportedEntry, ImportedPart]] = field(default_factory=dict)
 
     def note_time(self, at: int | None) -> None:
         self.at = at or self.at
         self.started_at = self.started_at or at or 0
 
     def add_entry(
-        self, key: str, role: Role, parent: Entry | None, model: ModelRef | None = None
-    ) -> Entry:
-        entry = Entry(key, role, self.at, parent, model)
+        self, key: str, role: Role, parent: ImportedEntry | None, model: ModelRef | None = None
+    ) -> ImportedEntry:
+        entry = ImportedEntry(key, role, self.at, parent, model)
         if parent:
             parent.children.append(entry)
         self.entries.append(entry)
         return entry
 
-    def add_ending(self, key: str, parent: Entry | None, ending: Ending) -> Entry:
+    def add_ending(self, key: str, parent: ImportedEntry | None, ending: Ending) -> ImportedEntry:
         entry = self.add_entry(key, "assistant", parent)
         entry.is_aside = True
         self.add_text(entry, ending.marker)
         return entry
 
-    def add_text(self, entry: Entry, text: str, kind: str = "text") -> None:
+    def add_text(self, entry: ImportedEntry, text: str, kind: str = "text") -> None:
         if text.strip():
-            entry.pieces.append(Piece(self.spool.put({"type": kind, "text": text})))
+            entry.pieces.append(ImportedPart(self.spool.put({"type": kind, "text": text})))
             if entry.role == "user" and kind == "text" and not entry.title:
                 entry.title = as_title(text)
 
-    def add_image(self, entry: Entry, media_type: str, data: str) -> None:
+    def add_image(self, entry: ImportedEntry, media_type: str, data: str) -> None:
         if media_type.startswith("image/") and data:
             part = {"type": "image", "media_type": media_type, "data": data}
-            entry.pieces.append(Piece(self.spool.put(part)))
+            entry.pieces.append(ImportedPart(self.spool.put(part)))
 
-    def add_call(self, entry: Entry, call_id: str, name: str, arguments: Any) -> None:
+    def add_call(self, entry: ImportedEntry, call_id: str, name: str, arguments: Any) -> None:
         try:
             arguments = normalise({} if arguments is None else arguments)
         except ValueError:  # Nested too deeply for the log, or with a number that it cannot hold.
@@ -140,10 +140,12 @@ class Transcript:
             "args": arguments,
             "id": call_id or None,
         }
-        entry.pieces.append(piece := Piece(self.spool.put(part)))
+        entry.pieces.append(piece := ImportedPart(self.spool.put(part)))
         self._waiting[call_id] = entry, piece
 
-    def add_result(self, call_id: str, output: str, *, failed: bool = False) -> Entry | None:
+    def add_result(
+        self, call_id: str, output: str, *, failed: bool = False
+    ) -> ImportedEntry | None:
         """Returns the entry that made the call."""
         if call_id not in self._waiting:
             return None
@@ -151,7 +153,9 @@ class Transcript:
         piece.result = self.spool.put({"output": "ERROR: " * failed + output})
         return entry
 
-    def add_summary(self, key: str, parent: Entry | None, summary: str) -> Entry | None:
+    def add_summary(
+        self, key: str, parent: ImportedEntry | None, summary: str
+    ) -> ImportedEntry | None:
         """Where what was summarised is missing, the summary stands in for it."""
         if not summary.strip():
             return parent
@@ -164,14 +168,14 @@ class Transcript:
 
     def branches(self) -> Iterator[Branch]:
         """The one in use first."""
-        seen: set[Entry] = set()
+        seen: set[ImportedEntry] = set()
         for end in filter(None, (self.tip, *(it for it in self.entries if not it.children))):
             branch = end.branch()
             if any(it not in seen and not it.is_aside for it in branch.path):
                 seen.update(branch.path)
                 yield branch
 
-    def message(self, entry: Entry, message_id: str, session_id: str) -> Message:
+    def message(self, entry: ImportedEntry, message_id: str, session_id: str) -> Message:
         get = self.spool.get
         parts = [get(it.part) | (get(it.result) if it.result else {}) for it in entry.pieces]
         fields = {"id": message_id, "session_id": session_id, "role": entry.role, "parts": parts}

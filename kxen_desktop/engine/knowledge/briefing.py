@@ -7,6 +7,7 @@ trust, is no longer sent.
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache, partial
 from html import escape
 from itertools import islice
@@ -16,11 +17,11 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.knowledge.embeddings import Embeddings, fused
 from kxen_desktop.engine.knowledge.invocation import invoked, with_needs
-from kxen_desktop.engine.prompt import Guidance
+from kxen_desktop.engine.turn.prompt import Guidance
 from kxen_desktop.providers.loose_json import pick_text
 from kxen_desktop.store.knowledge.concepts import Concept
 from kxen_desktop.store.knowledge.ranking import bm25
-from kxen_desktop.store.knowledge.sent import Piece, Why
+from kxen_desktop.store.knowledge.sent import SentPiece, Why
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.detail import Passage
 from kxen_desktop.store.sessions.prompt import Prompt
@@ -30,7 +31,6 @@ from kxen_desktop.store.sessions.records import (
     SessionMeta,
     ToolCallPart,
 )
-from kxen_desktop.values import value_class
 
 _MOST_NOTES, _NOTE_LENGTH, _MOST_LISTED, _MOST_SKILLS = 8, 500, 12, 100
 _RECENT_MESSAGES, _RECENT_PROMPTS, _TASK_LENGTH = 60, 3, 4000
@@ -38,11 +38,11 @@ _RULES = "Follow these rules of the user and the project."
 _SKILLS = "When a task fits one of these, first load it with the knowledge tool."
 
 
-@value_class
+@dataclass(frozen=True)
 class Briefing:
     concepts: list[Concept]  # All that are in force.
     prompt_id: str
-    pieces: list[Piece]  # What bears on the latest prompt.
+    pieces: list[SentPiece]  # What bears on the latest prompt.
     guidance: Guidance
 
 
@@ -147,7 +147,7 @@ def _applies(rule: Concept, files: list[str]) -> bool:
     return False
 
 
-def _invocation(text: str, concepts: list[Concept]) -> list[Piece]:
+def _invocation(text: str, concepts: list[Concept]) -> list[SentPiece]:
     if (found := invoked(text, concepts)) is None:
         return []
     needed = [_whole(it, "invoked", it.body) for it in with_needs([found[0]], concepts)]
@@ -159,20 +159,20 @@ def _note_text(note: Concept) -> str:
     return body if note.description in body else f"{note.description}\n{body}"
 
 
-def _whole(concept: Concept, why: Why, text: str) -> Piece:
+def _whole(concept: Concept, why: Why, text: str) -> SentPiece:
     opening = f'<knowledge type="{escape(concept.type)}" id="{escape(concept.id)}">'
-    return Piece(concept.scope, concept.id, why, f"{opening}\n{text}\n</knowledge>")
+    return SentPiece(concept.scope, concept.id, why, f"{opening}\n{text}\n</knowledge>")
 
 
-def _line(concept: Concept) -> Piece:
+def _line(concept: Concept) -> SentPiece:
     about = " ".join(f"{concept.title} {concept.description} {concept.when_to_use}".split())
-    return Piece(concept.scope, concept.id, "listed", f"- {concept.type} {concept.id}: {about}")
+    return SentPiece(concept.scope, concept.id, "listed", f"- {concept.type} {concept.id}: {about}")
 
 
-def _passage(piece: Piece) -> Passage:
+def _passage(piece: SentPiece) -> Passage:
     source = f"{piece.scope}:{piece.id}"
     return Passage(key=f"{piece.why} {source}", text=piece.text, source=source)
 
 
-def _under(heading: str, pieces: list[Piece]) -> list[Passage]:
+def _under(heading: str, pieces: list[SentPiece]) -> list[Passage]:
     return [Passage(key=heading, text=heading), *map(_passage, pieces)] if pieces else []

@@ -5,27 +5,27 @@ from itertools import islice
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.asking import Query
-from kxen_desktop.engine.metering import Meter
-from kxen_desktop.engine.models import Models
+from kxen_desktop.engine.models.choice import Models
+from kxen_desktop.engine.models.metering import Meter
+from kxen_desktop.engine.models.paid_query import PaidQuery
 from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.loose_json import json_within, pick_text
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import now_ms
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.knowledge.concepts import slug_of
 from kxen_desktop.store.knowledge.consolidation import (
     NOTE_TYPES,
     Consolidation,
     Distillation,
-    Note,
+    DistilledNote,
     Tokens,
 )
-from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.records import ContextPart, Message, SessionMeta, TextPart
 from kxen_desktop.store.settings.config import CHAT_ROLE
-from kxen_desktop.store.text import well_formed
 from kxen_desktop.store.usage.records import Attempt
 from kxen_desktop.store.usage.store import new_attempt, with_report
 
@@ -77,7 +77,7 @@ class _Books:
     def settle(self, attempt: Attempt) -> None:
         self.counted = attempt
 
-    def record(self, notes: list[Note] | None, reason: str | None = None) -> Distillation:
+    def record(self, notes: list[DistilledNote] | None, reason: str | None = None) -> Distillation:
         assert self.saved is not None
         assert self.counted is not None
         it = self.counted
@@ -158,7 +158,7 @@ class Distiller:
     ) -> Distillation:
         if (model := self._models.for_role(CHAT_ROLE, session)) is None:
             raise ModelError(Problem.NO_MODEL)
-        query = Query(self._meter, self._models, session, _INSTRUCTIONS, text, cancel)
+        query = PaidQuery(self._meter, self._models, session, _INSTRUCTIONS, text, cancel)
         call = query.call(model, books)
         try:
             answer = query.ask_once(call).text
@@ -178,18 +178,18 @@ def _said_in(message: Message) -> str:
     ).strip()
 
 
-def _notes_in(answer: str) -> list[Note]:
+def _notes_in(answer: str) -> list[DistilledNote]:
     """What is too long is cut: refusing it would waste a reply that is paid for."""
     if (found := json_within(answer, "[]")) is None:
         found = [None]
-    notes: dict[str, Note] = {}
+    notes: dict[str, DistilledNote] = {}
     for each in found:
         description, content = (
             well_formed(pick_text(each, it)).strip() for it in ("description", "content")
         )
         if description and content:
             description, kind = description[:_DESCRIPTION_LENGTH], pick_text(each, "type")
-            note = Note(
+            note = DistilledNote(
                 type=kind if kind in NOTE_TYPES else "note",
                 description=description,
                 content=content[:_CONTENT_LENGTH],

@@ -2,33 +2,33 @@
 
 import hashlib
 import threading
+from dataclasses import dataclass
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.background import Background
-from kxen_desktop.engine.metering import Meter, PaidCall, Spending
-from kxen_desktop.engine.models import Models
+from kxen_desktop.engine.background import BackgroundWork
+from kxen_desktop.engine.models.choice import Models
+from kxen_desktop.engine.models.metering import Meter, PaidCall, Spending
 from kxen_desktop.providers.embeddings import url_and_model
 from kxen_desktop.providers.events import Embedded, Event
 from kxen_desktop.providers.request import EmbeddingRequest, Endpoint
-from kxen_desktop.store.feed import Change
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.knowledge.vectors import MOST_VECTORS, Vector, VectorCache, cosine
-from kxen_desktop.store.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.config import Embedding
 from kxen_desktop.store.usage.records import EMBEDDING_SCOPE
-from kxen_desktop.values import value_class
 
 _BATCH = 64
 _MOST_DOCUMENTS = MOST_VECTORS // 2  # More would push each other out, and be paid for again.
 
 
-@value_class
+@dataclass(frozen=True)
 class EmbeddingsChanged(Change):
     """They have failed, or are being tried again."""
 
 
-@value_class
+@dataclass(frozen=True)
 class Space:
     """A cache with its way of making keys, and who pays for filling it."""
 
@@ -53,7 +53,7 @@ class Space:
 
 class Embeddings:
     def __init__(
-        self, root: DataRoot, models: Models, meter: Meter, background: Background
+        self, root: DataRoot, models: Models, meter: Meter, background: BackgroundWork
     ) -> None:
         self._root = root
         self._models = models

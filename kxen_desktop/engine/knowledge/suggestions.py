@@ -3,19 +3,19 @@
 import re
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.knowledge.embeddings import Embeddings, fused
+from kxen_desktop.store.base.text import encoding_of, well_formed
 from kxen_desktop.store.knowledge.ranking import terms_in
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.records import SessionMeta
-from kxen_desktop.store.text import encoding_of, well_formed
 from kxen_desktop.tools.listing import list_files
 from kxen_desktop.tools.workspace import Workspace
-from kxen_desktop.values import value_class
 
 MOST_SUGGESTIONS = 4
 MOST_EMBEDDED, SUMMARY_CHARACTERS = 200, 300
@@ -26,7 +26,7 @@ _SENSITIVE = re.compile(
 )
 
 
-@value_class
+@dataclass(frozen=True)
 class _Files:
     directory: str
     listed_at: float
@@ -70,13 +70,16 @@ class Suggester:
         ):
             return known
         paths = list_files(
-            self._root, Path(display_path(directory)), _MOST_FILES, self._root.place.pace.step
+            self._root,
+            Path(display_path(directory)),
+            _MOST_FILES,
+            self._root.storage.bulk_gate.step,
         ).paths
         files = _Files(
             directory, time.monotonic(), [it for it in paths if not it.endswith("/")], {}, {}
         )
         for at, path in enumerate(files.paths):
-            self._root.place.pace.step()
+            self._root.storage.bulk_gate.step()
             folder, _, name = path.rpartition("/")
             for table, text in (
                 (files.by_name, name.rpartition(".")[0] or name),

@@ -14,25 +14,26 @@ from typing import Any
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.background import Background
-from kxen_desktop.engine.changes import CrewChanged, TurnNote
-from kxen_desktop.engine.chat import awaits_reply, starting_run
-from kxen_desktop.engine.run import Run, TurnRun
+from kxen_desktop.engine.background import BackgroundWork
+from kxen_desktop.engine.events import CrewChanged, TurnNote
 from kxen_desktop.engine.services import Extension, Services
+from kxen_desktop.engine.sessions.chat import awaits_reply
+from kxen_desktop.engine.sessions.responder import Responder
+from kxen_desktop.engine.sessions.run import SessionRun, starting_run
 from kxen_desktop.engine.teams.member import MemberRun, latest_wake
 from kxen_desktop.engine.teams.tool import lead_tool, member_tool
 from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import ModelError, Problem
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.sessions.endings import split_ending
 from kxen_desktop.store.sessions.errors import SessionBusy
 from kxen_desktop.store.sessions.records import SessionMeta
-from kxen_desktop.store.sessions.seen import Seen
+from kxen_desktop.store.sessions.seen import FilesRead
 from kxen_desktop.store.teams import board, mail_in
 from kxen_desktop.store.teams.records import AWAKE, LEAD, OBSERVER, Member
 from kxen_desktop.store.teams.team import Team
-from kxen_desktop.store.text import well_formed
 from kxen_desktop.tools.interface import Tool
 
 MOST_AWAKE = 8
@@ -44,7 +45,7 @@ _CARRY_ON = "Carry on. Check what is done before you repeat anything."  # Englis
 @dataclass
 class _Presence:
     cancel: CancelToken = field(default_factory=CancelToken)
-    seen: Seen = field(default_factory=Seen)
+    seen: FilesRead = field(default_factory=FilesRead)
     is_working: bool = False
     has_thread: bool = False  # A window that is closing gives out no more.
     resting: threading.Lock = field(default_factory=threading.Lock)
@@ -54,7 +55,10 @@ class _Presence:
 class Crew(Extension):
     """Methods block, unless they say that the GUI thread may call them."""
 
-    def __init__(self, services: Services, background: Background) -> None:
+    def __init__(
+        self, services: Services, background: BackgroundWork, responder: Responder
+    ) -> None:
+        self._responder = responder
         self._services, self._root, self._background = services, services.root, background
         self.team = self._root.teams().of
         self._awake: dict[tuple[str, str], _Presence] = {}
@@ -202,14 +206,14 @@ class Crew(Extension):
                     self._background.start(partial(self._work, team, name, presence))
         self._root.feed.publish(CrewChanged(session_id))
 
-    def wake_lead(self, session_id: str, cancel: CancelToken) -> Run | None:
+    def wake_lead(self, session_id: str, cancel: CancelToken) -> SessionRun | None:
         """A turn of the session's own model, on the mail that waits for it."""
         self._calling.discard(session_id)
         if self._root.goals.is_spent(self._goal_of(session_id)):
             return None
-        with starting_run(self._services, session_id) as lock:
+        with starting_run(self._root, session_id) as lock:
             if self.team(session_id).deliver_to_lead():
-                return TurnRun(self._services, session_id, cancel, lock)
+                return SessionRun(partial(self._responder.answer, session_id, cancel), lock)
         lock.release()
         return None
 

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.changes import MemberSaid
-from kxen_desktop.engine.reply import RunJournal
-from kxen_desktop.engine.run import MOST_ROUNDS
+from kxen_desktop.engine.events import MemberSaid
 from kxen_desktop.engine.services import Services
-from kxen_desktop.engine.side_run import SideRun
-from kxen_desktop.engine.tool_round import Aside
-from kxen_desktop.store.feed import Feed
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.engine.turn.loop import MOST_ROUNDS
+from kxen_desktop.engine.turn.reply import RunJournal
+from kxen_desktop.engine.turn.side_run import SideRun
+from kxen_desktop.engine.turn.tool_round import Aside
+from kxen_desktop.store.base.feed import Feed
+from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.sessions.endings import Ending
 from kxen_desktop.store.sessions.records import Message
-from kxen_desktop.store.sessions.seen import Seen
+from kxen_desktop.store.sessions.seen import FilesRead
 from kxen_desktop.store.teams.records import Member
 from kxen_desktop.store.teams.team import Team
 from kxen_desktop.tools.interface import Tool
@@ -44,7 +44,7 @@ class MemberRun(SideRun):
         team: Team,
         member: Member,
         tool: Tool[Any],
-        seen: Seen,
+        seen: FilesRead,
         cancel: CancelToken,
         goal_id: str | None,
     ) -> None:

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field
 
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.settings.config import EXECUTION_ROLE
 from kxen_desktop.store.teams import board
 from kxen_desktop.store.teams.records import AWAKE, LEAD, LEFT
-from kxen_desktop.store.text import well_formed
-from kxen_desktop.tools.interface import Arguments, Setting, Step, Tool
+from kxen_desktop.tools.interface import Arguments, Step, Tool, ToolContext
 
 if TYPE_CHECKING:
     from kxen_desktop.engine.teams.crew import Crew
@@ -61,13 +61,13 @@ class LeadArguments(_Shared):
 
 
 def lead_tool(crew: "Crew") -> Tool[Any]:
-    def prepare(given: LeadArguments, setting: Setting) -> Step:
+    def prepare(given: LeadArguments, context: ToolContext) -> Step:
         def run() -> str:
             try:
-                return _lead(crew, given, setting)
+                return _lead(crew, given, context)
             finally:
-                if setting.cancel.cancelled:  # Stop may have come before the member was there.
-                    crew.stop(setting.session_id)
+                if context.cancel.cancelled:  # Stop may have come before the member was there.
+                    crew.stop(context.session_id)
 
         return Step(run)
 
@@ -75,14 +75,14 @@ def lead_tool(crew: "Crew") -> Tool[Any]:
 
 
 def member_tool(crew: "Crew", name: str) -> Tool[Any]:
-    def prepare(given: MemberArguments, setting: Setting) -> Step:
-        return Step(lambda: _anyone(crew, setting.session_id, name, given.action, given))
+    def prepare(given: MemberArguments, context: ToolContext) -> Step:
+        return Step(lambda: _anyone(crew, context.session_id, name, given.action, given))
 
     return Tool("team", _FOR_MEMBER, MemberArguments, prepare)
 
 
-def _lead(crew: "Crew", given: LeadArguments, setting: Setting) -> str:
-    session_id, name = setting.session_id, given.name
+def _lead(crew: "Crew", given: LeadArguments, context: ToolContext) -> str:
+    session_id, name = context.session_id, given.name
     if given.action in ("spawn", "approve", "reject", "resume"):
         has_left = any(
             it.name == name and it.status in LEFT for it in crew.team(session_id).members
@@ -106,7 +106,7 @@ def _lead(crew: "Crew", given: LeadArguments, setting: Setting) -> str:
             crew.dismiss(session_id, name)
             return f"{name} has left the team."
         case "wait":
-            return _wait(crew, setting)
+            return _wait(crew, context)
     return _anyone(crew, session_id, None, given.action, given)
 
 
@@ -138,14 +138,14 @@ def _anyone(crew: "Crew", session_id: str, by: str | None, action: str, given: _
     return f"Task {task.id} is {task.status}: {task.title}"
 
 
-def _wait(crew: "Crew", setting: Setting) -> str:
-    inbox, began = crew.team(setting.session_id).inbox(LEAD), time.monotonic()
-    while not inbox.read().waiting and crew.is_at_work(setting.session_id):
-        if time.monotonic() > began + _LONGEST_WAIT_SECONDS or setting.cancel.cancelled:
+def _wait(crew: "Crew", context: ToolContext) -> str:
+    inbox, began = crew.team(context.session_id).inbox(LEAD), time.monotonic()
+    while not inbox.read().waiting and crew.is_at_work(context.session_id):
+        if time.monotonic() > began + _LONGEST_WAIT_SECONDS or context.cancel.cancelled:
             break
         time.sleep(0.05)
     news = "Mail has come, and follows." if inbox.read().waiting else "No mail has come."
-    return f"{news}\n{_listing(crew, setting.session_id)}"
+    return f"{news}\n{_listing(crew, context.session_id)}"
 
 
 def _listing(crew: "Crew", session_id: str) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.services import Services
-from kxen_desktop.engine.side_run import SideRun
-from kxen_desktop.engine.tool_round import Aside, NoJournal, ToolRound, not_run
+from kxen_desktop.engine.turn.side_run import SideRun
+from kxen_desktop.engine.turn.tool_round import Aside, NoJournal, ToolRound, not_run
 from kxen_desktop.language import tr
 from kxen_desktop.providers.calls import RawCall
 from kxen_desktop.store.sessions.calls import UNKNOWN_START
@@ -18,8 +18,8 @@ from kxen_desktop.store.sessions.records import (
     ToolCallPart,
     new_message,
 )
-from kxen_desktop.store.sessions.seen import Seen
-from kxen_desktop.tools.sandbox.script import Said
+from kxen_desktop.store.sessions.seen import FilesRead
+from kxen_desktop.tools.javascript.script import ScriptMessage
 
 _BRIEF = (
     "You do one step of a workflow, and nobody can answer a question. "
@@ -50,7 +50,7 @@ class Caller:
         self,
         services: Services,
         session: SessionMeta,
-        seen: Seen,
+        seen: FilesRead,
         keep_approval: Callable[[Message], object],
         cancel: CancelToken,
     ) -> None:
@@ -58,7 +58,7 @@ class Caller:
         self._seen, self._keep_approval = seen, keep_approval
         self._goal = services.root.goals.active_in(session.id)
 
-    def agent(self, call: Said, start: Callable[[], None]) -> str:
+    def agent(self, call: ScriptMessage, start: Callable[[], None]) -> str:
         services, session = self._services, self._session
         run = SideRun(
             services,
@@ -79,7 +79,7 @@ class Caller:
             raise CallFailed(cause, did_nothing=run.has_done_nothing)
         raise KxenError(tr("The reply broke off."))
 
-    def tool(self, call: Said, start: Callable[[], None]) -> str:
+    def tool(self, call: ScriptMessage, start: Callable[[], None]) -> str:
         services, session = self._services, self._session
         if call.name.startswith("mcp__"):
             services.mcp.prepare(session, self._cancel)

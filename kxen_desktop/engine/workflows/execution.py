@@ -11,16 +11,16 @@ from typing import Any, Literal
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.services import Services
-from kxen_desktop.engine.tool_round import not_run
+from kxen_desktop.engine.turn.tool_round import not_run
 from kxen_desktop.engine.workflows.calls import Caller, CallFailed
 from kxen_desktop.providers.calls import RawCall
 from kxen_desktop.store.sessions.records import Message, SessionMeta
-from kxen_desktop.store.sessions.seen import Seen
+from kxen_desktop.store.sessions.seen import FilesRead
 from kxen_desktop.store.settings.config import WORKING_ROLES
-from kxen_desktop.store.workflows.journal import Note, call_key
+from kxen_desktop.store.workflows.journal import EntryDetail, call_key
 from kxen_desktop.store.workflows.store import CallState, Progress, ShownCall
+from kxen_desktop.tools.javascript.script import Script, ScriptMessage
 from kxen_desktop.tools.processes import environment_without_keys
-from kxen_desktop.tools.sandbox.script import Said, Script
 
 MOST_CALLS = {"agent": 32, "tool": 64}
 _USUAL_SECONDS, _USUAL_MEGABYTES = 600, 64
@@ -28,14 +28,14 @@ _MOST_SHOWN = 100  # Phases, and lines of the log.
 _UNKNOWN = "outcome UNKNOWN: this call was cut off before, so it is not repeated"  # English
 
 
-class Execution:
+class ScriptExecution:
     def __init__(
         self,
         services: Services,
         session: SessionMeta,
         progress: Progress,
         show: Callable[[Progress], None],
-        seen: Seen,
+        seen: FilesRead,
         keep_approval: Callable[[Message], object],
     ) -> None:
         self.progress = progress
@@ -92,7 +92,7 @@ class Execution:
             call.result()  # An unexpected error is not only the script's to hear.
         return said.text
 
-    def _take(self, said: Said, script: Script, pool: ThreadPoolExecutor) -> None:
+    def _take(self, said: ScriptMessage, script: Script, pool: ThreadPoolExecutor) -> None:
         progress, text = self.progress, said.text[:500]
         if said.kind == "idle" and self._replays:
             # One at a time, as they first came: later prompts may depend on that order.
@@ -115,7 +115,7 @@ class Execution:
             else:
                 self._begin(said, script, pool)
 
-    def _begin(self, said: Said, script: Script, pool: ThreadPoolExecutor) -> None:
+    def _begin(self, said: ScriptMessage, script: Script, pool: ThreadPoolExecutor) -> None:
         kind: Literal["agent", "tool"] = "agent" if said.kind == "agent" else "tool"
         identity = said.name if kind == "agent" else f"tool:{said.name}", said.text, said.label
         occurrence = self._occurrences[identity]
@@ -136,9 +136,9 @@ class Execution:
         if state == "running":
             self._calls.append(pool.submit(self._make, said, call, occurrence, script))
 
-    def _make(self, said: Said, call: ShownCall, occurrence: int, script: Script) -> None:
+    def _make(self, said: ScriptMessage, call: ShownCall, occurrence: int, script: Script) -> None:
         journal, key, text = self._journal, call.key, "the call was cut short"  # English
-        note = Note(session_id=self._session.id, title=call.title)
+        note = EntryDetail(session_id=self._session.id, title=call.title)
         make = self._caller.agent if call.kind == "agent" else self._caller.tool
         state: CallState = "failed"
 
@@ -188,7 +188,7 @@ class Execution:
         return {"roles": roles, "mrm": limits, "max_agents": MOST_CALLS["agent"]}
 
 
-def _title(said: Said) -> str:
+def _title(said: ScriptMessage) -> str:
     if said.kind == "tool":
         return f"{said.name[:64]} {not_run(RawCall(None, '', said.name, said.text)).input}"
     return " ".join((said.label or said.text)[:400].split())[:120]

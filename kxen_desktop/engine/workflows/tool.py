@@ -10,23 +10,22 @@ from pydantic import Field
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.disk.filesystem import HeldLock
-from kxen_desktop.engine.changes import ReplyStarted, WorkflowChanged
-from kxen_desktop.engine.chat import starting_run
-from kxen_desktop.engine.run import Run, TurnRun
+from kxen_desktop.engine.events import ReplyStarted, WorkflowChanged
 from kxen_desktop.engine.services import Extension, Services
-from kxen_desktop.engine.workflows.execution import Execution
+from kxen_desktop.engine.sessions.run import SessionRun, starting_run
+from kxen_desktop.engine.turn.loop import TurnRun
+from kxen_desktop.engine.workflows.execution import ScriptExecution
 from kxen_desktop.language import tr
 from kxen_desktop.providers.events import CallDelta
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import new_id
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import new_id
+from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.sessions.endings import Ending
 from kxen_desktop.store.sessions.records import Message, SessionMeta
-from kxen_desktop.store.sessions.seen import Seen, SeenInSession
-from kxen_desktop.store.text import well_formed
+from kxen_desktop.store.sessions.seen import FilesRead, FilesReadInSession
 from kxen_desktop.store.workflows.store import Progress
-from kxen_desktop.tools.interface import Arguments, Setting, Step, Tool
+from kxen_desktop.tools.interface import Arguments, Step, Tool, ToolContext
 
 _DESCRIPTION = """\
 Fan work out to sub-agents with a script: the body of an async JavaScript function, which must \
@@ -84,27 +83,30 @@ class Workflows(Extension):
         self._store.save_latest(session_id, None)
         self._root.feed.publish(WorkflowChanged(session_id))
 
-    def resume(self, session_id: str, again: list[str], cancel: CancelToken) -> Run:
-        with starting_run(self._services, session_id) as lock:
+    def resume(self, session_id: str, again: list[str], cancel: CancelToken) -> SessionRun:
+        with starting_run(self._root, session_id) as lock:
             if (latest := self._store.latest(session_id)) is None:
                 raise Invalid(tr("There is no workflow to resume."))
             self._store.settle(self._store.journal(session_id, latest.run_id), again, "again")
-            return _ResumedTurn(self._services, session_id, cancel, lock, self.tool, latest)
+            return SessionRun(
+                _ResumedTurn(self._services, session_id, cancel, None, self.tool, latest).execute,
+                lock,
+            )
 
     def run_alone(
         self, session_id: str, progress: Progress, cancel: CancelToken
     ) -> tuple[str, str]:
         """Its result and summary. Only its approvals enter the conversation."""
         root = self._root
-        with starting_run(self._services, session_id) as lock:
-            seen = SeenInSession(root.place, root.sessions, session_id)
+        with starting_run(self._root, session_id) as lock:
+            seen = FilesReadInSession(root.storage, root.sessions, session_id)
             execution = self._execution(session_id, progress, seen, root.sessions.append)
             result = self._execute(session_id, execution, cancel)
         lock.release()
         return result, _summary(execution.progress)
 
-    def _prepare(self, given: WorkflowArguments, setting: Setting) -> Step:
-        session_id, script, name = setting.session_id, well_formed(given.script), given.name
+    def _prepare(self, given: WorkflowArguments, context: ToolContext) -> Step:
+        session_id, script, name = context.session_id, well_formed(given.script), given.name
         latest, run_id = self._store.latest(session_id), well_formed(given.run_id)
         if not script.strip():
             if latest is None or run_id not in ("", latest.run_id):
@@ -114,11 +116,11 @@ class Workflows(Extension):
             run_id = run_id or latest.run_id  # After a crash, the model has never seen its id.
         run_id = run_id or new_id("wf")
         progress = Progress(run_id=run_id, name=well_formed(name)[:200], script=script)
-        execution = self._execution(session_id, progress, setting.seen, setting.keep_approval)
+        execution = self._execution(session_id, progress, context.seen, context.keep_approval)
 
         def run() -> str:
             try:
-                result = self._execute(session_id, execution, setting.cancel)
+                result = self._execute(session_id, execution, context.cancel)
             except (KxenError, Cancelled) as error:
                 cause = str(error) or "The user cancelled it."
                 raise Invalid(f"{cause}\n\n{_summary(execution.progress)}") from None
@@ -130,13 +132,13 @@ class Workflows(Extension):
         self,
         session_id: str,
         progress: Progress,
-        seen: Seen,
+        seen: FilesRead,
         keep_approval: Callable[[Message], object],
-    ) -> Execution:
+    ) -> ScriptExecution:
         session, show = self._root.sessions.meta(session_id), partial(self._show, session_id)
-        return Execution(self._services, session, progress, show, seen, keep_approval)
+        return ScriptExecution(self._services, session, progress, show, seen, keep_approval)
 
-    def _execute(self, session_id: str, execution: Execution, cancel: CancelToken) -> str:
+    def _execute(self, session_id: str, execution: ScriptExecution, cancel: CancelToken) -> str:
         try:
             return execution.run(cancel)
         finally:
@@ -156,7 +158,7 @@ class _ResumedTurn(TurnRun):
         services: Services,
         session_id: str,
         cancel: CancelToken,
-        lock: HeldLock,
+        lock: None,
         tool: Tool[Any],
         latest: Progress,
     ) -> None:

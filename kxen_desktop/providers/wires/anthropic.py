@@ -29,13 +29,13 @@ from kxen_desktop.providers.wires.common import (
 )
 
 if TYPE_CHECKING:
-    from kxen_desktop.providers.transport import Connection
+    from kxen_desktop.providers.transport import HttpConnection
 
 _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _SMALLEST_BUDGET = 1024
 
 
-def stream(connection: "Connection", request: Request, profile: Profile) -> Iterator[Event]:
+def stream(connection: "HttpConnection", request: Request, profile: Profile) -> Iterator[Event]:
     endpoint = connection.endpoint
     usage = UsageReport(0, 0, final=False)
     counts: dict[str, int] = {}
@@ -63,7 +63,7 @@ def stream(connection: "Connection", request: Request, profile: Profile) -> Iter
             break
 
 
-def list_models(connection: "Connection") -> object:
+def list_models(connection: "HttpConnection") -> object:
     whole_list = "models?limit=1000"  # The largest page; the default is 20.
     return connection.json(
         _url(connection.endpoint, whole_list), None, _headers(connection.endpoint)

@@ -30,10 +30,10 @@ from kxen_desktop.providers.wires.common import (
 )
 
 if TYPE_CHECKING:
-    from kxen_desktop.providers.transport import Connection
+    from kxen_desktop.providers.transport import HttpConnection
 
 
-def stream(connection: "Connection", request: Request, profile: Profile) -> Iterator[Event]:
+def stream(connection: "HttpConnection", request: Request, profile: Profile) -> Iterator[Event]:
     finish, received = "", _Received()
     url = url_below(connection.endpoint, "/chat/completions")
     for chunk in connection.events(url, _body(request, profile)):
@@ -57,7 +57,7 @@ def stream(connection: "Connection", request: Request, profile: Profile) -> Iter
         finished(finish)  # A failure is raised last, since the usage comes after it.
 
 
-def list_models(connection: "Connection") -> object:
+def list_models(connection: "HttpConnection") -> object:
     return connection.json(url_below(connection.endpoint, "/models"))
 
 

@@ -21,7 +21,7 @@ from kxen_desktop.providers.wires.chat import list_models
 from kxen_desktop.providers.wires.common import Json, effort_of, url_below
 
 if TYPE_CHECKING:
-    from kxen_desktop.providers.transport import Connection
+    from kxen_desktop.providers.transport import HttpConnection
 
 __all__ = ["list_models", "stream"]
 
@@ -31,7 +31,7 @@ _ENDS = ("response.completed", "response.incomplete", "response.failed")
 _SMALLEST_OUTPUT_LIMIT = 16
 
 
-def stream(connection: "Connection", request: Request, profile: Profile) -> Iterator[Event]:
+def stream(connection: "HttpConnection", request: Request, profile: Profile) -> Iterator[Event]:
     items: list[Json] = []
     has_thought = has_said = False
     url = url_below(connection.endpoint, "/responses")

@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, ConfigDict, Field, StrictBool, model_validator
 
 from kxen_desktop.language import tr
-from kxen_desktop.store.json_write import compact
-from kxen_desktop.store.records import Id, OmitNone, Record, UInt
+from kxen_desktop.store.base.json_write import compact
+from kxen_desktop.store.base.records import Id, OmitNone, Record, UInt
 
 KEY_PROVIDERS = (
     "anthropic",
@@ -73,14 +73,14 @@ class Capabilities(Closed):
         return self
 
 
-class Execution(Closed):
+class AgentLimits(Closed):
     modelRole: Name = "execution"
     maxTurns: Annotated[int, Field(ge=1, le=1024)] = 32
     maxWallClockMs: OmitNone[Annotated[UInt, Field(gt=0)]] = None
     maxPureRetries: Annotated[int, Field(ge=0, le=255)] = 1
 
 
-class Output(Closed):
+class AgentOutput(Closed):
     format: Literal["text", "json"] = "text"
     requiredFields: Annotated[
         list[Annotated[str, Field(max_length=256, pattern=r"\S")]], _Few, _Distinct
@@ -93,22 +93,22 @@ class Output(Closed):
         return self
 
 
-class Spec(Closed):
+class AgentSpec(Closed):
     objective: Prose
     instructions: Annotated[list[Prose], Field(min_length=1, max_length=128), _Distinct]
     successCriteria: Annotated[
         list[Annotated[str, Field(max_length=4000, pattern=r"\S")]], _Few, _Distinct
     ] = Field(default_factory=list)
     capabilities: Capabilities
-    execution: Execution = Field(default_factory=Execution)
-    output: Output = Field(default_factory=Output)
+    execution: AgentLimits = Field(default_factory=AgentLimits)
+    output: AgentOutput = Field(default_factory=AgentOutput)
 
 
-class Definition(Closed):
+class AgentDefinition(Closed):
     apiVersion: Literal["kxen.ai/v1alpha1"]
     kind: Literal["DCPAgent"]
     metadata: Metadata
-    spec: Spec
+    spec: AgentSpec
 
 
 class Policy(Closed):
@@ -133,7 +133,7 @@ class Policy(Closed):
             and (self.allowMcp or not capability.startswith("mcp__"))
         )
 
-    def bounding(self, definition: Definition) -> Definition:
+    def bounding(self, definition: AgentDefinition) -> AgentDefinition:
         execution = definition.spec.execution
         bounds = {
             name: min(filter(None, (getattr(self, name), getattr(execution, name))), default=None)

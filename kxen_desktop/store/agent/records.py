@@ -5,11 +5,11 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, StrictBool, model_validator
 
 from kxen_desktop.language import tr
-from kxen_desktop.store.agent.definition import Closed, Definition, distinct, hash_of
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import now_ms
-from kxen_desktop.store.json_read import parse_value
-from kxen_desktop.store.records import Id, ModelRef, OmitNone, UInt
+from kxen_desktop.store.agent.definition import AgentDefinition, Closed, distinct, hash_of
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.base.json_read import parse_value
+from kxen_desktop.store.base.records import Id, ModelRef, OmitNone, UInt
 from kxen_desktop.store.sessions.records import Message, SessionMeta
 
 Status = Literal[
@@ -32,7 +32,7 @@ def _json(text: str) -> str:
 
 
 class Lock(Closed):
-    definition: Definition
+    definition: AgentDefinition
     definitionHash: str
     effectiveCapabilities: list[str]
     policyHash: str
@@ -96,7 +96,7 @@ class RunState(Closed):
         return self
 
 
-class Operation(Closed):
+class AgentOperation(Closed):
     operationId: Id
     callIds: Annotated[list[Said], Field(min_length=1)]
     toolName: Said
@@ -126,7 +126,7 @@ class Operation(Closed):
 
 class ToolJournal(Closed):
     schemaVersion: Literal[1]
-    operations: list[Operation]
+    operations: list[AgentOperation]
 
     @model_validator(mode="after")
     def _ids_are_distinct(self) -> Self:
@@ -140,7 +140,7 @@ class BundledRun(Closed):
     tools: ToolJournal
 
 
-class Bundle(Closed):
+class AgentBundle(Closed):
     schemaVersion: Literal[1]
     session: SessionMeta
     messages: list[Message]

@@ -9,13 +9,13 @@ from kxen_desktop.disk.durable import locked, make_private_folder, sweep_temp_fi
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.filesystem import FileSystem
 from kxen_desktop.store.agent.store import AgentStore
-from kxen_desktop.store.ids import now_ms
-from kxen_desktop.store.layout import Layout
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.base.layout import Layout
+from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.errors import SessionBusy
 from kxen_desktop.store.usage.records import Attempt
-from kxen_desktop.store.usage.store import Usage
+from kxen_desktop.store.usage.store import UsageStore
 
 _READ = (
     "config.toml",
@@ -57,7 +57,7 @@ def agent_layout(user: Layout, state: Path | None, given: dict[str, Path]) -> La
     )
 
 
-class RunUsage(Usage):
+class RunUsage(UsageStore):
     """Every call is the run's, and processes take turns at the ledger."""
 
     run_id = ""
@@ -67,17 +67,17 @@ class RunUsage(Usage):
 
     def save(self, attempt: Attempt) -> Attempt:
         """In turn too, so that a temp file met under the lock is a dead process's."""
-        with locked(self._place.fs, self._lock, _LEDGER_WAIT_SECONDS):
+        with locked(self._storage.fs, self._lock, _LEDGER_WAIT_SECONDS):
             return super().save(attempt)
 
     def settle(self, attempt: Attempt, when: int | None = None) -> None:
         # Without the lock, the attempt stays for the next process.
-        with suppress(KxenError), locked(self._place.fs, self._lock, _LEDGER_WAIT_SECONDS):
+        with suppress(KxenError), locked(self._storage.fs, self._lock, _LEDGER_WAIT_SECONDS):
             super().settle(attempt, when)
 
     def settle_leftovers(self, store: AgentStore) -> None:
         """Those of runs whose process has gone. Call before taking a run's lock."""
-        fs = self._place.fs
+        fs = self._storage.fs
         with locked(fs, self._lock, _LEDGER_WAIT_SECONDS):
             sweep_temp_files(fs, self._folder)
             for document in (self.ledger, self.trend, self.calls):
@@ -99,7 +99,7 @@ class RunUsage(Usage):
 
     @property
     def _lock(self) -> Path:
-        return self._place.layout / "usage-attempts.usage.json.lock"
+        return self._storage.layout / "usage-attempts.usage.json.lock"
 
 
 class AgentRoot(DataRoot):
@@ -108,7 +108,7 @@ class AgentRoot(DataRoot):
 
     def __init__(self, layout: Layout, fs: FileSystem | None = None) -> None:
         super().__init__(layout, fs)
-        self.agent = AgentStore(self.place, self.sessions)
+        self.agent = AgentStore(self.storage, self.sessions)
         self.passed_variables: list[str] = []
 
     def make(self) -> None:

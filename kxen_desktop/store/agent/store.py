@@ -18,47 +18,47 @@ from kxen_desktop.disk.filesystem import Stamp
 from kxen_desktop.language import tr
 from kxen_desktop.store.agent.definition import Closed, hash_of
 from kxen_desktop.store.agent.records import (
+    AgentBundle,
+    AgentOperation,
     AgentSession,
     Binding,
-    Bundle,
     BundledRun,
-    Operation,
     RunState,
     ToolJournal,
 )
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.ids import is_id, now_ms
-from kxen_desktop.store.json_read import parse_record
-from kxen_desktop.store.json_write import compact, pretty
-from kxen_desktop.store.place import Place
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.ids import is_id, now_ms
+from kxen_desktop.store.base.json_read import parse_record
+from kxen_desktop.store.base.json_write import compact, pretty
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.text import decode_text
 from kxen_desktop.store.sessions.detail import without_passages
 from kxen_desktop.store.sessions.errors import SessionBusy
 from kxen_desktop.store.sessions.store import Sessions
-from kxen_desktop.store.text import decode_text
 
 R = TypeVar("R", bound=Closed)
 
 _LOCK_WAIT_SECONDS = 1.0  # Whoever only asks whether a run is live holds its lock for a moment.
 
 
-def read_bundle(place: Place, path: Path) -> Bundle:
-    bundle = place.load(path, lambda data: parse_record(Bundle, decode_text(data).encode()))
+def read_bundle(storage: Storage, path: Path) -> AgentBundle:
+    bundle = storage.load(path, lambda data: parse_record(AgentBundle, decode_text(data).encode()))
     if bundle is None:
         raise Invalid(tr("There is no file {path}.", path=path))
     return bundle
 
 
 class AgentStore:
-    def __init__(self, place: Place, sessions: Sessions) -> None:
+    def __init__(self, storage: Storage, sessions: Sessions) -> None:
         self.sessions = sessions
-        self._place = place
+        self._storage = storage
         self._known: dict[Path, tuple[Stamp, Closed]] = {}
 
     def ids(self) -> list[str]:
         return [
             it
             for it in self.sessions.ids_with(".json")
-            if self._place.fs.stamp(self._session_path(it))
+            if self._storage.fs.stamp(self._session_path(it))
         ]
 
     def all(self) -> list[AgentSession]:
@@ -71,7 +71,7 @@ class AgentStore:
 
     def session(self, session_id: str) -> AgentSession:
         session = self._load(path := self._session_path(session_id), AgentSession)
-        if session is None or not self._place.fs.stamp(self.sessions.paths(session_id).meta):
+        if session is None or not self._storage.fs.stamp(self.sessions.paths(session_id).meta):
             raise Invalid(tr("There is no agent session {id}.", id=session_id))
         if session.sessionId != session_id:
             raise Damaged(path, tr("{field} does not fit the rest", field="sessionId"))
@@ -79,7 +79,7 @@ class AgentStore:
 
     def save_session(self, session: AgentSession, **values: object) -> AgentSession:
         session = session.model_copy(update=values | {"updatedAtMs": now_ms()})
-        self._place.save(self._session_path(session.sessionId), pretty(session))
+        self._storage.save(self._session_path(session.sessionId), pretty(session))
         return session
 
     def run(self, session_id: str, run_id: str) -> RunState:
@@ -92,7 +92,7 @@ class AgentStore:
 
     def save_run(self, run: RunState, **values: object) -> RunState:
         run = run.model_copy(update=values | {"updatedAtMs": now_ms()} if values else {})
-        self._place.save(self.run_folder(run.sessionId, run.runId) / "run.json", pretty(run))
+        self._storage.save(self.run_folder(run.sessionId, run.runId) / "run.json", pretty(run))
         return run
 
     def journal(self, run: RunState) -> ToolJournal:
@@ -100,13 +100,13 @@ class AgentStore:
         return self._load(self.journal_path(run), ToolJournal) or empty
 
     def change_journal(
-        self, run: RunState, how: Callable[[list[Operation]], list[Operation]]
+        self, run: RunState, how: Callable[[list[AgentOperation]], list[AgentOperation]]
     ) -> None:
         """Call within `holding`."""
         before = self.journal(run).operations
         if (after := how(before)) != before:
             journal = ToolJournal(schemaVersion=1, operations=after)
-            self._place.save(self.journal_path(run), pretty(journal))
+            self._storage.save(self.journal_path(run), pretty(journal))
 
     def runs(self, session: AgentSession) -> dict[str, BundledRun]:
         states = (self.run(session.sessionId, it) for it in session.runIds)
@@ -120,20 +120,20 @@ class AgentStore:
         path = self.run_folder(session_id, run_id) / "tools.lock"
         with ExitStack() as held:
             try:
-                held.enter_context(locked(self._place.fs, path, wait_seconds))
+                held.enter_context(locked(self._storage.fs, path, wait_seconds))
             except LockBusy:
                 raise SessionBusy(tr("Another process is working on that run.")) from None
             yield
 
     def is_live(self, session_id: str, run_id: str) -> bool:
         path = self.run_folder(session_id, run_id) / "tools.lock"
-        if self._place.fs.stamp(path) is None:
+        if self._storage.fs.stamp(path) is None:
             return False
-        with suppress(LockBusy), locked(self._place.fs, path):
+        with suppress(LockBusy), locked(self._storage.fs, path):
             return False
         return True
 
-    def unknown(self, run: RunState) -> list[Operation]:
+    def unknown(self, run: RunState) -> list[AgentOperation]:
         """Also one that is `started`, once its process has gone."""
         is_open = any(it.phase == "started" for it in self.journal(run).operations)
         is_dead = is_open and not self.is_live(run.sessionId, run.runId)
@@ -142,7 +142,7 @@ class AgentStore:
 
     def resolve(
         self, run: RunState, operation_id: str, output: str, *, is_error: bool
-    ) -> Operation:
+    ) -> AgentOperation:
         """Record what really happened. The tool is not run."""
         with self.holding(run.sessionId, run.runId):
             operations = self.journal(run).operations
@@ -156,7 +156,7 @@ class AgentStore:
     def audit(self, path: Path, category: str, approved: str) -> None:
         """Durable before what it allows is done. It holds a hash, and never the command."""
         record = {"allowedAtMs": now_ms(), "category": category, "commandHash": hash_of(approved)}
-        line, fs = compact(record | {"schemaVersion": 1}) + b"\n", self._place.fs
+        line, fs = compact(record | {"schemaVersion": 1}) + b"\n", self._storage.fs
         with locked(fs, self.sessions.folder / ".locks" / ".audit.lock", 30):
             make_folders(fs, path.parent)
             if fs.stamp(path) is None:
@@ -164,11 +164,11 @@ class AgentStore:
             else:
                 append_to_file(fs, path, b"\n" * (not fs.read(path).endswith(b"\n")) + line)
 
-    def bundle(self, session_id: str) -> Bundle:
+    def bundle(self, session_id: str) -> AgentBundle:
         """With every message, compacted or not."""
         self.session(session_id)  # An unknown id gets no lock file.
         with self.sessions.idle(session_id):
-            return Bundle(
+            return AgentBundle(
                 schemaVersion=1,
                 session=self.sessions.meta(session_id),
                 messages=list(map(without_passages, self.sessions.messages(session_id))),
@@ -176,14 +176,14 @@ class AgentStore:
                 runs=self.runs(session),
             )
 
-    def take_in(self, bundle: Bundle, workspace: Binding) -> AgentSession:
+    def take_in(self, bundle: AgentBundle, workspace: Binding) -> AgentSession:
         """Commit point: the meta. One that is cut off before it can be repeated."""
         session_id = bundle.session.id
         with self.sessions.idle(session_id):
-            if self._place.fs.stamp(self.sessions.paths(session_id).meta):
+            if self._storage.fs.stamp(self.sessions.paths(session_id).meta):
                 raise Invalid(tr("The session {id} is here already.", id=session_id))
             for run in bundle.runs.values():
-                self._place.save(self.journal_path(self.save_run(run.state)), pretty(run.tools))
+                self._storage.save(self.journal_path(self.save_run(run.state)), pretty(run.tools))
             session = self.save_session(bundle.dcp, workspace=workspace)
             meta = bundle.session.model_copy(update={"directory": workspace.root})
             self.sessions.publish(meta, bundle.messages)
@@ -191,7 +191,7 @@ class AgentStore:
 
     def sweep_temp_files(self) -> None:
         """Those of each session that nobody is working on."""
-        fs, folder = self._place.fs, self.sessions.folder
+        fs, folder = self._storage.fs, self.sessions.folder
         strays = [(it.split(".")[1], folder / it) for it in fs.names(folder) if is_temp_name(it)]
         for session_id in filter(is_id, fs.names(folder)):
             with suppress(OSError):
@@ -218,10 +218,10 @@ class AgentStore:
         return self.sessions.paths(session_id).artifacts / "dcp" / "session.json"
 
     def _load(self, path: Path, shape: type[R]) -> R | None:
-        stamp, known = self._place.fs.stamp(path), self._known.get(path)
+        stamp, known = self._storage.fs.stamp(path), self._known.get(path)
         if known and known[0] == stamp:
             return cast("R", known[1])
-        record = self._place.load(path, lambda data: parse_record(shape, data))
+        record = self._storage.load(path, lambda data: parse_record(shape, data))
         if stamp and record:
             self._known[path] = stamp, record
         return record

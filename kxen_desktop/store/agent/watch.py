@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Damaged
-from kxen_desktop.store.feed import Feed
-from kxen_desktop.store.findings import (
+from kxen_desktop.store.base.errors import Damaged
+from kxen_desktop.store.base.feed import Feed
+from kxen_desktop.store.base.findings import (
     Finding,
     FindingKind,
     Remedy,
@@ -16,56 +16,56 @@ from kxen_desktop.store.findings import (
     Store,
     TroubleChanged,
 )
-from kxen_desktop.store.layout import Layout
-from kxen_desktop.store.place import Place
+from kxen_desktop.store.base.layout import Layout
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.sessions.calls import UNKNOWN_BECAUSE
 from kxen_desktop.store.sessions.store import Sessions
 
 if TYPE_CHECKING:
-    from kxen_desktop.store.agent.records import Operation, RunState
+    from kxen_desktop.store.agent.records import AgentOperation, RunState
     from kxen_desktop.store.agent.store import AgentStore
 
 
 class AgentWatch(Store):
-    def __init__(self, place: Place) -> None:
-        self.folder = place.layout / "agent"
-        self._place = place
+    def __init__(self, storage: Storage) -> None:
+        self.folder = storage.layout / "agent"
+        self._storage = storage
 
     @cached_property
     def store(self) -> "AgentStore":
         """With a feed of its own, as its sessions are not the window's."""
         from kxen_desktop.store.agent.store import AgentStore  # Late, for a quick start.
 
-        place = replace(self._place, layout=Layout(self.folder), feed=Feed())
-        return AgentStore(place, Sessions(place))
+        storage = replace(self._storage, layout=Layout(self.folder), feed=Feed())
+        return AgentStore(storage, Sessions(storage))
 
     def resolve(self, run: "RunState", operation_id: str, output: str, *, is_error: bool) -> None:
         self.store.resolve(run, operation_id, output, is_error=is_error)
-        self._place.feed.publish(TroubleChanged())
+        self._storage.feed.publish(TroubleChanged())
 
     def findings(self) -> list[Finding]:
         found: list[Finding] = []
-        for session_id in self.store.ids() if self._place.fs.stamp(self.folder) else []:
-            self._place.pace.step()
+        for session_id in self.store.ids() if self._storage.fs.stamp(self.folder) else []:
+            self._storage.bulk_gate.step()
             try:
                 for run_id in self.store.session(session_id).runIds[-1:]:
                     run = self.store.run(session_id, run_id)
                     unknown = [] if run.has_ended else self.store.unknown(run)
                     found += [self._finding(run, it) for it in unknown]
             except Damaged as damage:
-                found.append(self._place.finding(FindingKind.DAMAGED, damage.path, damage))
+                found.append(self._storage.finding(FindingKind.DAMAGED, damage.path, damage))
             except KxenError as error:
                 folder = self.store.sessions.paths(session_id).artifacts
-                found.append(self._place.finding(FindingKind.DAMAGED, folder, error))
+                found.append(self._storage.finding(FindingKind.DAMAGED, folder, error))
         return found
 
-    def _finding(self, run: "RunState", operation: "Operation") -> Finding:
+    def _finding(self, run: "RunState", operation: "AgentOperation") -> Finding:
         def acknowledge() -> Resolved:
             output = UNKNOWN_BECAUSE.format("The process was cut off")  # English
             self.resolve(run, operation.operationId, output, is_error=True)
             return Resolved(tr("Noted. When the run is resumed, its model is told to check."))
 
-        found = self._place.finding(
+        found = self._storage.finding(
             FindingKind.UNKNOWN,
             self.store.journal_path(run),
             tr(

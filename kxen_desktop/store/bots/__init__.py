@@ -1,10 +1,11 @@
 """Saved agents, and all that they do: `bots/`. Everything but an artifact is a stream of events."""
 
-from kxen_desktop.store.feed import Change
-from kxen_desktop.values import value_class
+from dataclasses import dataclass
+
+from kxen_desktop.store.base.feed import Change
 
 
-@value_class
+@dataclass(frozen=True)
 class BotsChanged(Change):
     """Declared here, so that the window can follow it without loading the store."""
 

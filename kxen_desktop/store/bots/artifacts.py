@@ -6,19 +6,19 @@ from pydantic import Field
 
 from kxen_desktop.disk.durable import make_folders, move, sweep_temp_files
 from kxen_desktop.language import tr
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.findings import Finding, FindingKind, TroubleChanged
+from kxen_desktop.store.base.ids import is_id
+from kxen_desktop.store.base.json_write import pretty
+from kxen_desktop.store.base.records import Id, UInt
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.bots import BotsChanged
 from kxen_desktop.store.bots.values import ArtifactRef, Hash, IdSet, Plain, Ref, hash_of_bytes, now
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.findings import Finding, FindingKind, TroubleChanged
-from kxen_desktop.store.ids import is_id
-from kxen_desktop.store.json_write import pretty
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import Id, UInt
 
 MOST_BYTES = 25 << 20
 
 
-class Manifest(Plain):
+class ArtifactManifest(Plain):
     artifact_id: Id
     owner: Ref
     display_name: str
@@ -34,20 +34,20 @@ class Manifest(Plain):
 
 
 class Artifacts:
-    def __init__(self, place: Place) -> None:
-        self._place, self._fs = place, place.fs
-        self._kept = place.layout / "bots" / "artifacts"
-        self._trash = place.layout / "bots" / "trash" / "artifacts"
+    def __init__(self, storage: Storage) -> None:
+        self._storage, self._fs = storage, storage.fs
+        self._kept = storage.layout / "bots" / "artifacts"
+        self._trash = storage.layout / "bots" / "trash" / "artifacts"
         self._failed: set[str] = set()  # Contents are checked only when they are read.
 
     def add(
         self, its_id: str, bot: Ref, name: str, media_type: str, data: bytes, shared: list[str]
-    ) -> Manifest:
+    ) -> ArtifactManifest:
         if not name.strip() or len(name) > 200 or "/" in name or "\\" in name:
             raise Invalid(tr("A file needs a short name with no slash in it."))
         if len(data) > MOST_BYTES:
             raise Invalid(tr("A bot's file may have up to 25 MB."))
-        manifest = Manifest(
+        manifest = ArtifactManifest(
             artifact_id=its_id,
             owner=bot,
             display_name=name.strip(),
@@ -56,14 +56,14 @@ class Artifacts:
             size_bytes=len(data),
             shared_with_conversations=shared,
         )
-        self._place.save(self._kept / its_id / "content", data)
-        self._place.save(self._kept / its_id / "manifest.json", pretty(manifest))
+        self._storage.save(self._kept / its_id / "content", data)
+        self._storage.save(self._kept / its_id / "manifest.json", pretty(manifest))
         return manifest
 
-    def all(self, *, trashed: bool = False) -> list[Manifest]:
+    def all(self, *, trashed: bool = False) -> list[ArtifactManifest]:
         """Newest first. One that cannot be read is a finding."""
         found = [self._try(it) for it in self._folders(self._trash if trashed else self._kept)]
-        manifests = [it for it in found if isinstance(it, Manifest)]
+        manifests = [it for it in found if isinstance(it, ArtifactManifest)]
         return sorted(manifests, key=lambda it: -it.created_at_ms)
 
     def read(self, its_id: str) -> bytes:
@@ -73,12 +73,12 @@ class Artifacts:
             raise Invalid(tr("That file is gone, or in the trash."))
         stamp = self._fs.stamp(path)
         data = (
-            self._place.load(path, bytes) if stamp and stamp.size == manifest.size_bytes else None
+            self._storage.load(path, bytes) if stamp and stamp.size == manifest.size_bytes else None
         )
         if data is None or hash_of_bytes(data) != manifest.content_hash:
             if its_id not in self._failed:
                 self._failed.add(its_id)
-                self._place.feed.publish(TroubleChanged())
+                self._storage.feed.publish(TroubleChanged())
             raise Damaged(path, tr("it is not what the bot wrote"))
         self._failed.discard(its_id)
         return data
@@ -88,7 +88,7 @@ class Artifacts:
         make_folders(self._fs, target)
         move(self._fs, source / its_id, target / its_id)
         for change in (BotsChanged(), TroubleChanged()):
-            self._place.feed.publish(change)
+            self._storage.feed.publish(change)
 
     def recover(self) -> None:
         for folder in self._folders(self._kept):
@@ -106,7 +106,7 @@ class Artifacts:
         headline = tr("A file that a bot made is damaged")
         safe = tr("It is not shown or saved. You can move it to the trash on the Bots page.")
         return [
-            self._place.finding(FindingKind.DAMAGED, it.path, it, headline=headline, safe=safe)
+            self._storage.finding(FindingKind.DAMAGED, it.path, it, headline=headline, safe=safe)
             for it in damage
         ]
 
@@ -114,14 +114,14 @@ class Artifacts:
         folders = (parent / it for it in self._fs.names(parent) if is_id(it))
         return [it for it in folders if (stamp := self._fs.stamp(it)) and stamp.is_folder]
 
-    def _try(self, folder: Path) -> Manifest | Damaged | None:
+    def _try(self, folder: Path) -> ArtifactManifest | Damaged | None:
         try:
             return self._manifest(folder)
         except Damaged as damage:
             return damage
 
-    def _manifest(self, folder: Path) -> Manifest | None:
-        manifest = self._place.record(folder / "manifest.json", Manifest)
+    def _manifest(self, folder: Path) -> ArtifactManifest | None:
+        manifest = self._storage.record(folder / "manifest.json", ArtifactManifest)
         if manifest and manifest.artifact_id != folder.name:
             raise Damaged(folder / "manifest.json", tr("it is not what the bot wrote"))
         return manifest

@@ -5,26 +5,26 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from kxen_desktop.store.bots.definition import Definition
-from kxen_desktop.store.bots.stream import Kind
+from kxen_desktop.store.base.records import Id, UInt
+from kxen_desktop.store.bots.definition import BotDefinition
+from kxen_desktop.store.bots.stream import StreamKind
 from kxen_desktop.store.bots.values import (
     OWNER,
     Actor,
     AsBot,
-    Blocked,
+    BlockedEvent,
     Hash,
     InOrder,
     Plain,
-    State,
+    StreamState,
     Tagged,
     check,
     hash_of,
     now,
 )
-from kxen_desktop.store.records import Id, UInt
 
 
-class Remark(Plain):
+class BuilderRemark(Plain):
     message_id: Id
     actor: Actor
     text: str
@@ -34,12 +34,12 @@ class Remark(Plain):
 class BuilderDraft(Plain):
     version: UInt
     source_message_id: Id | None = None
-    definition: Definition
+    definition: BotDefinition
     content_hash: Hash
     updated_at_ms: UInt = now()
 
 
-class Grant(Plain):
+class DraftGrant(Plain):
     grant_id: Id
     draft_hash: Hash
     permission_hash: Hash
@@ -47,22 +47,22 @@ class Grant(Plain):
     granted_at_ms: UInt = now()
 
 
-class Verdict(Plain):
+class DraftFinding(Plain):
     code: str
     status: Literal["PASS", "FAIL", "UNKNOWN"]
     message: str
     evidence: str | None = None
 
 
-class Report(Plain):
+class DraftReport(Plain):
     report_id: Id
     draft_hash: Hash
-    findings: list[Verdict]
+    findings: list[DraftFinding]
     publish_eligible: bool
     created_at_ms: UInt = now()
 
 
-class Evidence(Plain):
+class TrialEvidence(Plain):
     run_id: Id
     draft_hash: Hash
     passed: bool
@@ -71,7 +71,7 @@ class Evidence(Plain):
     recorded_at_ms: UInt = now()
 
 
-class Started(Tagged):
+class BuilderStarted(Tagged):
     type: Literal["started"] = "started"
     builder_session_id: Id
     bot_id: Id
@@ -79,9 +79,9 @@ class Started(Tagged):
     at_ms: UInt = now()
 
 
-class Said(Tagged):
+class BuilderSaid(Tagged):
     type: Literal["message_appended"] = "message_appended"
-    message: Remark
+    message: BuilderRemark
     at_ms: UInt = now()
 
 
@@ -91,15 +91,15 @@ class Drafted(Tagged):
     at_ms: UInt = now()
 
 
-class Granted(Tagged):
+class DraftGranted(Tagged):
     type: Literal["permission_granted"] = "permission_granted"
-    grant: Grant
+    grant: DraftGrant
     at_ms: UInt = now()
 
 
 class Validated(Tagged):
     type: Literal["validation_recorded"] = "validation_recorded"
-    report: Report
+    report: DraftReport
     at_ms: UInt = now()
 
 
@@ -112,36 +112,46 @@ class TestLinked(Tagged):
 
 class Judged(Tagged):
     type: Literal["test_evidence_recorded"] = "test_evidence_recorded"
-    evidence: Evidence
+    evidence: TrialEvidence
     at_ms: UInt = now()
 
 
-class Canceled(Tagged):
+class BuilderCanceled(Tagged):
     type: Literal["canceled"] = "canceled"
     at_ms: UInt = now()
 
 
 @dataclass
-class Builder(State):
+class Builder(StreamState):
     bot_id: str = ""
-    messages: dict[str, Remark] = field(default_factory=dict)
+    messages: dict[str, BuilderRemark] = field(default_factory=dict)
     draft: BuilderDraft | None = None
-    grant: Grant | None = None
-    report: Report | None = None
-    evidence: Evidence | None = None
+    grant: DraftGrant | None = None
+    report: DraftReport | None = None
+    evidence: TrialEvidence | None = None
     test_run_id: str | None = None
 
 
-_Events = Started | Said | Drafted | Granted | Validated | TestLinked | Judged | Canceled | Blocked
+_Events = (
+    BuilderStarted
+    | BuilderSaid
+    | Drafted
+    | DraftGranted
+    | Validated
+    | TestLinked
+    | Judged
+    | BuilderCanceled
+    | BlockedEvent
+)
 
 
 def _apply(builder: Builder, event: _Events) -> None:
-    builder.require(event.type, "" if isinstance(event, Started) else "active")
+    builder.require(event.type, "" if isinstance(event, BuilderStarted) else "active")
     match event:
-        case Started():
+        case BuilderStarted():
             check(event.builder_session_id == builder.id, event.type)
             builder.status, builder.bot_id = "active", event.bot_id
-        case Said(message=message):
+        case BuilderSaid(message=message):
             check(message.message_id not in builder.messages, event.type)
             check(message.actor in (OWNER, AsBot(id=builder.bot_id)), event.type)
             builder.messages[message.message_id] = message
@@ -149,7 +159,7 @@ def _apply(builder: Builder, event: _Events) -> None:
             check(draft.version == (builder.draft.version if builder.draft else 0) + 1, event.type)
             check(draft.content_hash == hash_of(draft.definition), event.type)
             builder.draft, builder.test_run_id = draft, None
-        case Granted():
+        case DraftGranted():
             builder.grant = event.grant
         case Validated():
             builder.report = event.report
@@ -162,6 +172,6 @@ def _apply(builder: Builder, event: _Events) -> None:
             builder.status = event.type
 
 
-BUILDER = Kind(
+BUILDER = StreamKind(
     "builder_session", "buevt", Annotated[_Events, Field(discriminator="type")], Builder, _apply
 )

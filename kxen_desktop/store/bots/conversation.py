@@ -5,23 +5,23 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from kxen_desktop.store.base.records import Id, UInt
 from kxen_desktop.store.bots.deliveries import Deliveries, DeliveryEvent
-from kxen_desktop.store.bots.stream import Kind
+from kxen_desktop.store.bots.stream import StreamKind
 from kxen_desktop.store.bots.values import (
     MOST_DEPTH,
     MOST_HOPS,
     Actor,
-    Blocked,
-    Budget,
+    BlockedEvent,
+    BotBudget,
     IdSet,
     MessagePart,
     Plain,
-    State,
+    StreamState,
     Tagged,
     check,
     now,
 )
-from kxen_desktop.store.records import Id, UInt
 
 MOST_MEMBERS = 6
 OPEN_TASK = ("submitted", "working", "input_required", "approval_required")
@@ -40,7 +40,7 @@ TaskStatus = Literal[
 ]
 
 
-class Member(Plain):
+class ConversationMember(Plain):
     bot_id: Id
     joined_at_seq: UInt = 1
     history_visible_from_seq: UInt = 1
@@ -66,7 +66,7 @@ class Post(Plain):
     created_at_ms: UInt = now()
 
 
-class Task(Plain):
+class ConversationTask(Plain):
     task_id: Id
     conversation_id: Id
     originator: Actor
@@ -80,7 +80,7 @@ class Task(Plain):
     parent_task_id: Id | None = None
     delegation_depth: UInt
     hop_count: UInt
-    budget: Budget
+    budget: BotBudget
     created_at_ms: UInt = now()
     updated_at_ms: UInt = now()
 
@@ -89,14 +89,14 @@ class Opened(Tagged):
     type: Literal["created"] = "created"
     conversation_id: Id
     kind: Shape
-    members: list[Member]
+    members: list[ConversationMember]
     moderator_bot_id: Id | None = None
     at_ms: UInt = now()
 
 
 class Joined(Tagged):
     type: Literal["participant_added"] = "participant_added"
-    participant: Member
+    participant: ConversationMember
     at_ms: UInt = now()
 
 
@@ -127,7 +127,7 @@ class DeliveryLinked(Tagged):
 
 class TaskCreated(Tagged):
     type: Literal["task_created"] = "task_created"
-    task: Task
+    task: ConversationTask
     at_ms: UInt = now()
 
 
@@ -152,15 +152,15 @@ class Switched(Tagged):
 
 
 @dataclass
-class Conversation(State):
+class Conversation(StreamState):
     kind: Shape = "human_bot"
-    members: dict[str, Member] = field(default_factory=dict)
+    members: dict[str, ConversationMember] = field(default_factory=dict)
     moderator: str | None = None
     messages: dict[str, Post] = field(default_factory=dict)
     sequences: dict[str, int] = field(default_factory=dict)  # Of each message's event.
     deliveries: Deliveries = field(default_factory=Deliveries)
     runs: dict[str, str] = field(default_factory=dict)  # By delivery.
-    tasks: dict[str, Task] = field(default_factory=dict)
+    tasks: dict[str, ConversationTask] = field(default_factory=dict)
     blocked_reason: str | None = None
 
     @property
@@ -174,7 +174,15 @@ class Conversation(State):
 
 _TaskEvents = TaskCreated | TaskMoved | TaskReassigned
 _Events = (
-    Opened | Joined | Recast | Posted | Delivery | DeliveryLinked | _TaskEvents | Switched | Blocked
+    Opened
+    | Joined
+    | Recast
+    | Posted
+    | Delivery
+    | DeliveryLinked
+    | _TaskEvents
+    | Switched
+    | BlockedEvent
 )
 _FROM = {
     "created": ("",),
@@ -213,7 +221,7 @@ def _apply(talk: Conversation, event: _Events) -> None:
         case Switched():
             check(event.type != "reopened" or talk.kind == "bot_direct", event.type)
             talk.status = "active" if event.type in ("resumed", "reopened") else event.type
-        case Blocked():
+        case BlockedEvent():
             talk.status, talk.blocked_reason = "blocked", event.reason
         case _:
             _change_task(talk, event)
@@ -234,6 +242,6 @@ def _change_task(talk: Conversation, event: _TaskEvents) -> None:
         talk.tasks[task.task_id] = task.but(status="submitted", owner_bot_id=event.owner_bot_id)
 
 
-CONVERSATION = Kind(
+CONVERSATION = StreamKind(
     "conversation", "cevt", Annotated[_Events, Field(discriminator="type")], Conversation, _apply
 )

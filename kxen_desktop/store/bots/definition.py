@@ -8,25 +8,25 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from kxen_desktop.language import tr
-from kxen_desktop.store.bots.stream import Kind
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.records import Id, UInt
+from kxen_desktop.store.bots.stream import StreamKind
 from kxen_desktop.store.bots.values import (
     MOST_CHILD_TASKS,
     MOST_DEPTH,
     MOST_HOPS,
-    Blocked,
-    Budget,
+    BlockedEvent,
+    BotBudget,
     Byte,
     Hash,
     IdSet,
     Plain,
-    State,
+    StreamState,
     Tagged,
     check,
     hash_of,
     now,
 )
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.records import Id, UInt
 
 FILE_TOOLS = ("read", "glob", "grep", "edit", "write", "delete")
 CAPABILITIES = (
@@ -44,7 +44,7 @@ JSON = "application/json"
 Approval = Literal["manual_when_required", "always_manual", "deny_controlled_effects"]
 
 
-class Contract(Plain):
+class BotContract(Plain):
     description: str = ""
     content_type: str = "text/plain"
     required_fields: list[Id] = Field(default_factory=list)
@@ -65,7 +65,7 @@ class Resources(Plain):
     connectors: IdSet = Field(default_factory=list)
 
 
-class Context(Plain):
+class ContextLimits(Plain):
     max_conversation_messages: UInt = 100
     max_memory_items: UInt = 50
     max_run_turns: UInt = 32
@@ -88,20 +88,20 @@ class FailurePolicy(Plain):
     auto_pause_after_failures: Byte = 3
 
 
-class Definition(Plain):
+class BotDefinition(Plain):
     display_name: str
     description: str = ""
     objective: str = ""
     success_criteria: list[str] = Field(default_factory=list)
     instructions: str = ""
-    input_contract: Contract = Field(default_factory=Contract)
-    output_contract: Contract = Field(default_factory=Contract)
+    input_contract: BotContract = Field(default_factory=BotContract)
+    output_contract: BotContract = Field(default_factory=BotContract)
     mrm_role: Id = "execution"
     capabilities: IdSet = Field(default_factory=list)
     resources: Resources = Field(default_factory=Resources)
     approval: Approval = "manual_when_required"
-    budget: Budget = Field(default_factory=Budget)
-    context: Context = Field(default_factory=Context)
+    budget: BotBudget = Field(default_factory=BotBudget)
+    context: ContextLimits = Field(default_factory=ContextLimits)
     memory: MemoryPolicy = Field(default_factory=MemoryPolicy)
     communication: Communication = Field(default_factory=Communication)
     failure: FailurePolicy = Field(default_factory=FailurePolicy)
@@ -112,8 +112,8 @@ class Definition(Plain):
         return hash_of({it: getattr(self, it) for it in names})
 
     @property
-    def run_budget(self) -> Budget:
-        most = Budget(
+    def run_budget(self) -> BotBudget:
+        most = BotBudget(
             max_turns=self.context.max_run_turns,
             max_child_tasks=MOST_CHILD_TASKS,
             max_delegation_depth=MOST_DEPTH,
@@ -170,9 +170,9 @@ def workspace_id(directory: str) -> str:
     return f"workspace_{hashlib.sha256(directory.encode()).hexdigest()}"
 
 
-class Draft(Plain):
+class BotDraft(Plain):
     version: UInt
-    definition: Definition
+    definition: BotDefinition
     content_hash: Hash
     updated_at_ms: UInt = now()
 
@@ -180,7 +180,7 @@ class Draft(Plain):
 class Revision(Plain):
     revision_id: Id
     revision_number: UInt
-    definition: Definition
+    definition: BotDefinition
     content_hash: Hash
     created_at_ms: UInt = now()
 
@@ -188,13 +188,13 @@ class Revision(Plain):
 class Created(Tagged):
     type: Literal["created"] = "created"
     bot_id: Id
-    draft: Draft
+    draft: BotDraft
     at_ms: UInt = now()
 
 
 class DraftReplaced(Tagged):
     type: Literal["draft_replaced"] = "draft_replaced"
-    draft: Draft
+    draft: BotDraft
     at_ms: UInt = now()
 
 
@@ -225,16 +225,16 @@ MOVES = {  # To what, and from what.
 
 
 @dataclass
-class Bot(State):
-    draft: Draft | None = None
+class Bot(StreamState):
+    draft: BotDraft | None = None
     draft_version: int = 0
     revisions: list[Revision] = field(default_factory=list)
-    definitions: dict[str, Definition] = field(default_factory=dict)  # Every draft, by its hash.
+    definitions: dict[str, BotDefinition] = field(default_factory=dict)  # Every draft, by its hash.
     blocked_reason: str | None = None
     resumed_at_ms: int = 0
 
     @property
-    def definition(self) -> Definition:
+    def definition(self) -> BotDefinition:
         """The newest, published or not."""
         return self.draft.definition if self.draft else self.revisions[-1].definition
 
@@ -243,7 +243,7 @@ class Bot(State):
         return (self.revisions[-1].definition if self.revisions else self.definition).display_name
 
 
-def _apply(bot: Bot, event: Created | DraftReplaced | Published | Moved | Blocked) -> None:
+def _apply(bot: Bot, event: Created | DraftReplaced | Published | Moved | BlockedEvent) -> None:
     if isinstance(event, Created | DraftReplaced):
         draft = event.draft
         if isinstance(event, Created):
@@ -270,5 +270,5 @@ def _apply(bot: Bot, event: Created | DraftReplaced | Published | Moved | Blocke
         bot.resumed_at_ms = event.at_ms if status == "active" else bot.resumed_at_ms
 
 
-_Events = Created | DraftReplaced | Published | Moved | Blocked
-BOT = Kind("bot", "bevt", Annotated[_Events, Field(discriminator="type")], Bot, _apply)
+_Events = Created | DraftReplaced | Published | Moved | BlockedEvent
+BOT = StreamKind("bot", "bevt", Annotated[_Events, Field(discriminator="type")], Bot, _apply)

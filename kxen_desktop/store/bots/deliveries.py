@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from kxen_desktop.store.base.records import Id, UInt
 from kxen_desktop.store.bots.values import Actor, Hash, Plain, Tagged, check, hash_of, now
-from kxen_desktop.store.records import Id, UInt
 
 
 class Payload(Plain):

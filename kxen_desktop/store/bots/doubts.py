@@ -8,14 +8,8 @@ from typing import TYPE_CHECKING, Any
 from kxen_desktop.disk.durable import locked
 from kxen_desktop.disk.errors import LockBusy
 from kxen_desktop.language import tr
-from kxen_desktop.store.bots import registry
-from kxen_desktop.store.bots.definition import Moved
-from kxen_desktop.store.bots.outlines import Outline
-from kxen_desktop.store.bots.run import OPEN, BotRun
-from kxen_desktop.store.bots.stream import Stream
-from kxen_desktop.store.bots.values import OWNER, Ref
-from kxen_desktop.store.errors import Damaged
-from kxen_desktop.store.findings import (
+from kxen_desktop.store.base.errors import Damaged
+from kxen_desktop.store.base.findings import (
     Evidence,
     Finding,
     FindingKind,
@@ -23,7 +17,13 @@ from kxen_desktop.store.findings import (
     Resolved,
     TroubleChanged,
 )
-from kxen_desktop.store.place import Place
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.bots import registry
+from kxen_desktop.store.bots.definition import Moved
+from kxen_desktop.store.bots.outlines import Outline
+from kxen_desktop.store.bots.run import OPEN, BotRun
+from kxen_desktop.store.bots.stream import Stream
+from kxen_desktop.store.bots.values import OWNER, Ref
 
 if TYPE_CHECKING:
     from kxen_desktop.store.bots.store import Bots
@@ -32,8 +32,8 @@ _MOST_JOURNAL_LINES = 20
 
 
 class Doubts:
-    def __init__(self, place: Place, store: "Bots", is_writer: Callable[[], bool]) -> None:
-        self._place, self._store, self._is_writer = place, store, is_writer
+    def __init__(self, storage: Storage, store: "Bots", is_writer: Callable[[], bool]) -> None:
+        self._storage, self._store, self._is_writer = storage, store, is_writer
 
     def among(self, runs: list[Outline]) -> list[Finding]:
         records = {}
@@ -67,7 +67,7 @@ class Doubts:
             return False
         if self._is_writer():
             return bool(self._store.runs.get(run.id).blocking())
-        with suppress(LockBusy), locked(self._place.fs, self._place.layout / "instance.lock"):
+        with suppress(LockBusy), locked(self._storage.fs, self._storage.layout / "instance.lock"):
             return True
         return False
 
@@ -146,5 +146,5 @@ class Doubts:
 
     def _resolve(self, subject: Ref, text: str, how: str = "cleared") -> Resolved:
         registry.resolve(self._store.registry, subject, f"{how} by the owner")  # English
-        self._place.feed.publish(TroubleChanged())
+        self._storage.feed.publish(TroubleChanged())
         return Resolved(text)

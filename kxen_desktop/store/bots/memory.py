@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from kxen_desktop.language import tr
-from kxen_desktop.store.bots.stream import Kind, Stream
-from kxen_desktop.store.bots.values import Actor, Plain, Ref, State, Tagged, check, now
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import new_id
-from kxen_desktop.store.records import Id, UInt
-from kxen_desktop.store.text import well_formed
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import new_id
+from kxen_desktop.store.base.records import Id, UInt
+from kxen_desktop.store.base.text import well_formed
+from kxen_desktop.store.bots.stream import Stream, StreamKind
+from kxen_desktop.store.bots.values import Actor, Plain, Ref, StreamState, Tagged, check, now
 
 # One of these would make the whole memory unreadable to kxen.
 _SECRETS = (b"password", b"api_key", b"api-key", b"bearer ", b"private key", b"cookie:", b"secret=")
@@ -50,7 +50,7 @@ class Forgotten(Tagged):
 
 
 @dataclass
-class Memory(State):
+class Memory(StreamState):
     items: dict[str, Item] = field(default_factory=dict)
 
 
@@ -112,4 +112,4 @@ def _apply(memory: Memory, event: Learned | Revised | Forgotten) -> None:
 
 
 _Events = Annotated[Learned | Revised | Forgotten, Field(discriminator="type")]
-MEMORY = Kind("bot_memory", "mevt", _Events, Memory, _apply)
+MEMORY = StreamKind("bot_memory", "mevt", _Events, Memory, _apply)

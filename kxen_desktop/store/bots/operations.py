@@ -1,13 +1,12 @@
 """A run's tool journal: each call is prepared, started, given its outcome and settled."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from kxen_desktop.store.base.records import Id, UInt
 from kxen_desktop.store.bots.values import Hash, Plain, Tagged, check, hash_of, now
-from kxen_desktop.store.records import Id, UInt
-from kxen_desktop.values import value_class
 
 
 class Intent(Plain):
@@ -22,7 +21,7 @@ class Proof(Plain):
     content_hash: Hash | None = None
 
 
-class Output(Plain):
+class OperationOutput(Plain):
     output: str
     is_error: bool
 
@@ -31,7 +30,7 @@ class Succeeded(Tagged):
     """A tool's own error too."""
 
     status: Literal["succeeded"] = "succeeded"
-    value: Output
+    value: OperationOutput
 
 
 class Broke(Tagged):
@@ -80,8 +79,8 @@ _MAY_FOLLOW = {
 }
 
 
-@value_class
-class Operation:
+@dataclass(frozen=True)
+class BotOperation:
     id: str
     generation: str
     intent: Intent
@@ -94,10 +93,10 @@ class Operation:
         return self.phase not in ("settled", "canceled_before_start")
 
 
-def after(operation: Operation | None, step: Step) -> Operation:
+def after(operation: BotOperation | None, step: Step) -> BotOperation:
     if isinstance(step, Prepared):
         check(operation is None and step.intent_hash == hash_of(step.intent), step.type)
-        return Operation(step.operation_id, step.generation, step.intent)
+        return BotOperation(step.operation_id, step.generation, step.intent)
     check(operation and operation.generation == step.generation, step.type)
     assert operation is not None
     check(operation.phase in _MAY_FOLLOW[step.type], step.type)

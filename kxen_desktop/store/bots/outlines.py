@@ -4,12 +4,12 @@ import threading
 from contextlib import suppress
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.store.base.json_write import compact
+from kxen_desktop.store.base.records import OwnRecord, Record, UInt
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.bots.run import OPEN, BotRun
 from kxen_desktop.store.bots.stream import Stream
 from kxen_desktop.store.bots.streams import Streams
-from kxen_desktop.store.json_write import compact
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import OwnRecord, Record, UInt
 
 _WORTH_SAVING = 20  # Runs that the file lacks.
 
@@ -30,9 +30,9 @@ class _Saved(OwnRecord):
 class Outlines:
     """One is trusted while its stream's stamp stays the same."""
 
-    def __init__(self, place: Place, runs: Streams[BotRun]) -> None:
-        self._place, self._runs = place, runs
-        self._path = place.layout / "cache" / "bot-runs.json"
+    def __init__(self, storage: Storage, runs: Streams[BotRun]) -> None:
+        self._storage, self._runs = storage, runs
+        self._path = storage.layout / "cache" / "bot-runs.json"
         self._guard = threading.Lock()
         self._known: dict[str, Outline] | None = None
         self._unsaved = 0
@@ -47,12 +47,12 @@ class Outlines:
             if self._unsaved >= _WORTH_SAVING:
                 self._unsaved = 0
                 with suppress(KxenError):
-                    self._place.save(self._path, compact(_Saved(runs=outlines)))
+                    self._storage.save(self._path, compact(_Saved(runs=outlines)))
             return outlines
 
     def _outline(self, stream: Stream[BotRun], known: Outline | None) -> Outline | None:
         try:
-            stamp = str(self._place.fs.stamp(stream.path))
+            stamp = str(self._storage.fs.stamp(stream.path))
         except OSError:
             return None
         if known and known.stamp == stamp:
@@ -72,5 +72,5 @@ class Outlines:
         )
 
     def _load(self) -> dict[str, Outline]:
-        saved = self._place.hint(self._path, _Saved)
+        saved = self._storage.hint(self._path, _Saved)
         return {it.id: it for it in saved.runs} if saved else {}

@@ -5,9 +5,18 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from kxen_desktop.store.bots.stream import Kind, Stream
-from kxen_desktop.store.bots.values import Plain, Ref, State, System, Tagged, check, derived, now
-from kxen_desktop.store.records import Id, UInt
+from kxen_desktop.store.base.records import Id, UInt
+from kxen_desktop.store.bots.stream import Stream, StreamKind
+from kxen_desktop.store.bots.values import (
+    Plain,
+    Ref,
+    StreamState,
+    System,
+    Tagged,
+    check,
+    derived,
+    now,
+)
 
 RECOVERY = System(actor="recovery")
 
@@ -35,7 +44,7 @@ class Settled(Tagged):
 
 
 @dataclass
-class Registry(State):
+class Registry(StreamState):
     latest: dict[Ref, Doubt] = field(default_factory=dict)
 
     @property
@@ -75,4 +84,4 @@ def _apply(registry: Registry, event: Raised | Settled) -> None:
 
 
 _Events = Annotated[Raised | Settled, Field(discriminator="type")]
-REGISTRY = Kind("recovery", "recevt", _Events, Registry, _apply)
+REGISTRY = StreamKind("recovery", "recevt", _Events, Registry, _apply)

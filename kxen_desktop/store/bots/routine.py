@@ -8,10 +8,19 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from pydantic import Field
 
 from kxen_desktop.language import tr
-from kxen_desktop.store.bots.stream import Kind
-from kxen_desktop.store.bots.values import Blocked, Budget, Part, Plain, State, Tagged, check, now
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.records import Id, UInt
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.records import Id, UInt
+from kxen_desktop.store.bots.stream import StreamKind
+from kxen_desktop.store.bots.values import (
+    BlockedEvent,
+    BotBudget,
+    Part,
+    Plain,
+    StreamState,
+    Tagged,
+    check,
+    now,
+)
 from kxen_desktop.store.schedules.cron import Cron
 
 _MOST_COUNTED = 100
@@ -80,7 +89,7 @@ class Plan(Plain):
     context_mode: Literal["isolated", "continue_conversation"] = "isolated"
     target_conversation_id: Id | None = None
     input: list[Part]
-    budget_override: Budget | None = None
+    budget_override: BotBudget | None = None
     revision_policy: FollowCurrent | Pinned = Field(
         default_factory=FollowCurrent, discriminator="kind"
     )
@@ -153,13 +162,13 @@ class WentWrong(Tagged):
     at_ms: UInt = now()
 
 
-class Trashed(Tagged):
+class RoutineTrashed(Tagged):
     type: Literal["trashed"] = "trashed"
     at_ms: UInt = now()
 
 
 @dataclass
-class Routine(State):
+class Routine(StreamState):
     given: Plan | None = None
     occurrences: dict[str, Occurrence] = field(default_factory=dict)
     next_at_ms: int | None = None
@@ -178,7 +187,9 @@ class Routine(State):
 
 
 _Progress = RunLinked | WentWell | WentWrong
-_Events = Planned | Replanned | Paused | Resumed | Occurred | _Progress | Trashed | Blocked
+_Events = (
+    Planned | Replanned | Paused | Resumed | Occurred | _Progress | RoutineTrashed | BlockedEvent
+)
 _FROM = {
     "created": ("",),
     "resumed": ("paused",),
@@ -200,7 +211,7 @@ def _apply(routine: Routine, event: _Events) -> None:
         check(it.occurrence_id not in routine.occurrences, event.type)
         routine.occurrences[it.occurrence_id], routine.next_at_ms = it, event.next_scheduled_at_ms
         routine.observed_at_ms = routine.observed_at_ms if it.manual else it.observed_at_ms
-    elif isinstance(event, Paused | Trashed | Blocked):
+    elif isinstance(event, Paused | RoutineTrashed | BlockedEvent):
         routine.status, routine.reason = event.type, getattr(event, "reason", None)
     else:
         _progress(routine, event)
@@ -219,4 +230,6 @@ def _progress(routine: Routine, event: _Progress) -> None:
     routine.occurrences[it.occurrence_id] = it
 
 
-ROUTINE = Kind("routine", "rtevt", Annotated[_Events, Field(discriminator="type")], Routine, _apply)
+ROUTINE = StreamKind(
+    "routine", "rtevt", Annotated[_Events, Field(discriminator="type")], Routine, _apply
+)

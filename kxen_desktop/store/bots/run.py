@@ -5,25 +5,25 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from kxen_desktop.store.base.records import Id, UInt
 from kxen_desktop.store.bots import operations
 from kxen_desktop.store.bots.definition import Approval, Resources
-from kxen_desktop.store.bots.operations import Operation, OutcomeUnknown, Step, Stepped
-from kxen_desktop.store.bots.stream import Kind
+from kxen_desktop.store.bots.operations import BotOperation, OutcomeUnknown, Step, Stepped
+from kxen_desktop.store.bots.stream import StreamKind
 from kxen_desktop.store.bots.values import (
     ArtifactRef,
-    Blocked,
-    Budget,
+    BlockedEvent,
+    BotBudget,
     Data,
     Hash,
     IdSet,
     Part,
     Plain,
-    State,
+    StreamState,
     Tagged,
     check,
     now,
 )
-from kxen_desktop.store.records import Id, UInt
 
 WAITING = ("approval_required", "input_required")
 OPEN = ("queued", "running", *WAITING)
@@ -44,10 +44,10 @@ class Permission(Plain):
     capabilities: IdSet
     resources: Resources
     approval: Approval
-    budget: Budget
+    budget: BotBudget
 
 
-class Spec(Plain):
+class RunSpec(Plain):
     run_id: Id
     bot_id: Id
     revision_id: Id
@@ -60,7 +60,7 @@ class Spec(Plain):
     permission: Permission
 
 
-class Usage(Plain):
+class BotRunUsage(Plain):
     input_tokens: UInt = 0
     output_tokens: UInt = 0
     tool_calls: UInt = 0
@@ -68,7 +68,7 @@ class Usage(Plain):
     wall_clock_ms: UInt = 0
 
 
-class Turn(Plain):
+class RunTurn(Plain):
     record_id: Id
     kind: Literal[
         "request", "response", "tool_intent", "tool_result", "approval", "input", "checkpoint"
@@ -90,18 +90,18 @@ class InputRequest(Plain):
 
 class Queued(Tagged):
     type: Literal["queued"] = "queued"
-    spec: Spec
+    spec: RunSpec
     at_ms: UInt = now()
 
 
-class Started(Tagged):
+class RunStarted(Tagged):
     type: Literal["started"] = "started"
     at_ms: UInt = now()
 
 
 class TurnRecorded(Tagged):
     type: Literal["turn_recorded"] = "turn_recorded"
-    record: Turn
+    record: RunTurn
     at_ms: UInt = now()
 
 
@@ -145,7 +145,7 @@ class ArtifactCommitted(Tagged):
 class Completed(Tagged):
     type: Literal["completed"] = "completed"
     result: list[Part]
-    usage: Usage
+    usage: BotRunUsage
     at_ms: UInt = now()
 
 
@@ -153,7 +153,7 @@ class Failed(Tagged):
     type: Literal["failed"] = "failed"
     code: str
     message: str
-    usage: Usage
+    usage: BotRunUsage
     at_ms: UInt = now()
 
 
@@ -163,10 +163,10 @@ class CancelAsked(Tagged):
     at_ms: UInt = now()
 
 
-class Canceled(Tagged):
+class RunCanceled(Tagged):
     type: Literal["canceled"] = "canceled"
     reason: str
-    usage: Usage
+    usage: BotRunUsage
     at_ms: UInt = now()
 
 
@@ -178,11 +178,11 @@ class Rejected(Tagged):
 
 
 @dataclass
-class BotRun(State):
-    given: Spec | None = None
-    turns: dict[str, Turn] = field(default_factory=dict)
+class BotRun(StreamState):
+    given: RunSpec | None = None
+    turns: dict[str, RunTurn] = field(default_factory=dict)
     notes: dict[str, dict[str, str]] = field(default_factory=dict)  # The latest of each schema.
-    operations: dict[str, Operation] = field(default_factory=dict)
+    operations: dict[str, BotOperation] = field(default_factory=dict)
     approval: ApprovalRequest | None = None
     approved: set[str | None] = field(default_factory=set)  # Operations.
     question: InputRequest | None = None
@@ -192,10 +192,10 @@ class BotRun(State):
     result: list[Part] = field(default_factory=list)
     error_code: str | None = None
     error_message: str | None = None
-    final_usage: Usage | None = None
+    final_usage: BotRunUsage | None = None
 
     @property
-    def spec(self) -> Spec:
+    def spec(self) -> RunSpec:
         assert self.given is not None
         return self.given
 
@@ -204,15 +204,17 @@ class BotRun(State):
         return self.status in OPEN
 
     @property
-    def usage(self) -> Usage:
+    def usage(self) -> BotRunUsage:
         """So far. With `unknown_calls`, the tokens are a lower bound."""
-        return self.final_usage or Usage(**{it: self._spent(it) for it in Usage.model_fields})
+        return self.final_usage or BotRunUsage(
+            **{it: self._spent(it) for it in BotRunUsage.model_fields}
+        )
 
     @property
     def unknown_calls(self) -> int:
         return self._spent("unknown_calls")
 
-    def in_phase(self, *phases: str) -> list[Operation]:
+    def in_phase(self, *phases: str) -> list[BotOperation]:
         return [it for it in self.operations.values() if it.phase in phases]
 
     def winding_up(self) -> list[Tagged]:
@@ -232,28 +234,28 @@ class BotRun(State):
         if not doubtful:
             return []
         cause = f"tool outcome unknown: {doubtful[0].id}: {reason}"  # English
-        return [*marks, *self.winding_up(), Blocked(reason=cause)]
+        return [*marks, *self.winding_up(), BlockedEvent(reason=cause)]
 
     def canceling(self, reason: str) -> list[Tagged]:
         if not self.is_open:
             return []
-        return self.blocking() or [*self.winding_up(), Canceled(reason=reason, usage=self.usage)]
+        return self.blocking() or [*self.winding_up(), RunCanceled(reason=reason, usage=self.usage)]
 
     def _spent(self, name: str) -> int:
         text = self.notes.get(SPENT, {}).get(name, "")
         return int(text) if text.isascii() and text.isdigit() and len(text) < 19 else 0
 
 
-def stepped(operation: Operation, step: str) -> Operated:
+def stepped(operation: BotOperation, step: str) -> Operated:
     event = Stepped.model_validate({"type": step, "generation": operation.generation})
     return Operated(operation_id=operation.id, event=event)
 
 
-_Endings = Completed | Failed | Canceled | Rejected | Blocked
+_Endings = Completed | Failed | RunCanceled | Rejected | BlockedEvent
 _Asking = ApprovalAsked | ApprovalGiven | InputAsked | InputGiven
 _Events = (
     Queued
-    | Started
+    | RunStarted
     | TurnRecorded
     | Operated
     | ArtifactCommitted
@@ -280,7 +282,7 @@ def _apply(run: BotRun, event: _Events) -> None:
         case Queued():
             check(event.spec.run_id == run.id, event.type)
             run.status, run.given = "queued", event.spec
-        case Started():
+        case RunStarted():
             run.status = "running"
         case TurnRecorded(record=turn):
             check(turn.record_id not in run.turns, event.type)
@@ -327,4 +329,4 @@ def _end(run: BotRun, event: _Endings) -> None:
     run.error_message = getattr(event, "message", getattr(event, "reason", None))
 
 
-RUN = Kind("bot_run", "revt", Annotated[_Events, Field(discriminator="type")], BotRun, _apply)
+RUN = StreamKind("bot_run", "revt", Annotated[_Events, Field(discriminator="type")], BotRun, _apply)

@@ -12,6 +12,14 @@ from kxen_desktop.disk.durable import sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.trees import remove_tree
 from kxen_desktop.language import marked
+from kxen_desktop.store.base.document import RecordFile
+from kxen_desktop.store.base.findings import (
+    Finding,
+    Store,
+    TroubleChanged,
+)
+from kxen_desktop.store.base.records import OwnRecord
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.bots import registry
 from kxen_desktop.store.bots.artifacts import Artifacts
 from kxen_desktop.store.bots.builder import BUILDER
@@ -25,14 +33,6 @@ from kxen_desktop.store.bots.routine import ROUTINE
 from kxen_desktop.store.bots.run import CUT_OFF, RUN, BotRun
 from kxen_desktop.store.bots.stream import STAGING, Stream
 from kxen_desktop.store.bots.streams import BUILDERS, Streams
-from kxen_desktop.store.document import RecordFile
-from kxen_desktop.store.findings import (
-    Finding,
-    Store,
-    TroubleChanged,
-)
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import OwnRecord
 from kxen_desktop.store.workspaces import Workspaces
 
 _OVER = re.compile(rb'"payload":\{"type":"(?:completed|failed|canceled|rejected)"')
@@ -45,22 +45,24 @@ class Local(OwnRecord):
 
 
 class Bots(Store):
-    def __init__(self, place: Place, workspaces: Workspaces, is_writer: Callable[[], bool]) -> None:
-        self._place, self._workspaces, self._is_writer = place, workspaces, is_writer
-        self._folder = folder = place.layout / "bots"
-        self.bots = Streams(place, BOT, folder / "definitions")
+    def __init__(
+        self, storage: Storage, workspaces: Workspaces, is_writer: Callable[[], bool]
+    ) -> None:
+        self._storage, self._workspaces, self._is_writer = storage, workspaces, is_writer
+        self._folder = folder = storage.layout / "bots"
+        self.bots = Streams(storage, BOT, folder / "definitions")
         # kxen's list of bots fails once its own folder for these exists, so that is only read.
         self.builders = Streams(
-            place, BUILDER, folder / BUILDERS, folder / "definitions" / BUILDERS
+            storage, BUILDER, folder / BUILDERS, folder / "definitions" / BUILDERS
         )
-        self.runs = Streams(place, RUN, folder / "runs")
-        self.outlines = Outlines(place, self.runs)
-        self.conversations = Streams(place, CONVERSATION, folder / "conversations")
-        self.routines = Streams(place, ROUTINE, folder / "routines")
-        self.memories = Streams(place, MEMORY, folder / "memory")
-        self.registry = Stream(place, REGISTRY, folder / "registry", "recovery_registry")
-        self.artifacts = Artifacts(place)
-        self.local = RecordFile(place, place.layout.desktop / "bots.json", Local, Local())
+        self.runs = Streams(storage, RUN, folder / "runs")
+        self.outlines = Outlines(storage, self.runs)
+        self.conversations = Streams(storage, CONVERSATION, folder / "conversations")
+        self.routines = Streams(storage, ROUTINE, folder / "routines")
+        self.memories = Streams(storage, MEMORY, folder / "memory")
+        self.registry = Stream(storage, REGISTRY, folder / "registry", "recovery_registry")
+        self.artifacts = Artifacts(storage)
+        self.local = RecordFile(storage, storage.layout.desktop / "bots.json", Local, Local())
         self.local.cost_of_setting_aside = marked("Routines wait for your yes again.")
         self.at_work: set[str] = set()  # The runs that a thread of this process has.
         self._over: set[str] = set()
@@ -99,11 +101,11 @@ class Bots(Store):
             try:
                 self._open_record(run)
             finally:
-                self._place.feed.publish(TroubleChanged())
+                self._storage.feed.publish(TroubleChanged())
 
     def recover(self) -> None:
         """Runs nothing. A run with a tool that was cut off is blocked, and any other waits."""
-        fs, staging = self._place.fs, self._folder / STAGING
+        fs, staging = self._storage.fs, self._folder / STAGING
         with suppress(OSError):
             for name in fs.names(staging):
                 remove_tree(fs, staging / name)
@@ -120,7 +122,7 @@ class Bots(Store):
         sound = {self.runs[it.id] for it in outlines}
         streams = [it for it in self._streams() if it not in sound or it.is_blocked]
         found = [it for stream in streams for it in stream.findings()]
-        doubts = Doubts(self._place, self, self._is_writer).among(outlines)
+        doubts = Doubts(self._storage, self, self._is_writer).among(outlines)
         return found + self.local.findings() + self.artifacts.findings() + doubts
 
     def _streams(self) -> Iterator[Stream[Any]]:
@@ -139,7 +141,7 @@ class Bots(Store):
         """Without verifying the thousands that have plainly ended."""
         runs = []
         for stream in (it for it in self.runs if it.id not in self._over):
-            with suppress(OSError), self._place.fs.open(stream.path) as file:
+            with suppress(OSError), self._storage.fs.open(stream.path) as file:
                 file.seek(max(file.seek(0, 2) - _TAIL_BYTES, 0))
                 if _OVER.search(tail := file.read()) and tail.endswith(b"\n"):
                     self._over.add(stream.id)

@@ -13,19 +13,18 @@ from pydantic import Field, TypeAdapter
 from kxen_desktop.disk.durable import before_commit, locked, make_folders, move, replace_file
 from kxen_desktop.disk.errors import NotSaved, SaveUnconfirmed
 from kxen_desktop.language import tr
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.findings import Finding, Resolved
+from kxen_desktop.store.base.ids import new_id, now_ms
+from kxen_desktop.store.base.json_read import parse_record, validate_as
+from kxen_desktop.store.base.json_write import compact
+from kxen_desktop.store.base.line_file import LineFile
+from kxen_desktop.store.base.records import Id, UInt
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.bots import BotsChanged
-from kxen_desktop.store.bots.values import Actor, Plain, Ref, State, Tagged, derived, hash_of
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.findings import Finding, Resolved
-from kxen_desktop.store.ids import new_id, now_ms
-from kxen_desktop.store.json_read import parse_record, validate_as
-from kxen_desktop.store.json_write import compact
-from kxen_desktop.store.line_file import LineFile
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import Id, UInt
-from kxen_desktop.values import value_class
+from kxen_desktop.store.bots.values import Actor, Plain, Ref, StreamState, Tagged, derived, hash_of
 
-S = TypeVar("S", bound=State)
+S = TypeVar("S", bound=StreamState)
 
 STAGING = ".new"
 _LOCK_SECONDS = 5
@@ -33,8 +32,8 @@ _TIMES = re.compile(rb'"(?:(?:created|updated|granted|recorded|opened|resolved)_
 _ONE_EVENT_A_KEY = ("bevt", "mevt", "recevt")
 
 
-@value_class
-class Kind(Generic[S]):
+@dataclass(frozen=True)
+class StreamKind(Generic[S]):
     name: Any  # As in a `Ref`.
     event_prefix: str
     events: Any  # The union of its payloads.
@@ -92,12 +91,12 @@ class _Log(Generic[S]):
 class Stream(Generic[S]):
     """It is verified once. An append then checks only its own batch against the known state."""
 
-    def __init__(self, place: Place, kind: Kind[S], folder: Path, its_id: str) -> None:
+    def __init__(self, storage: Storage, kind: StreamKind[S], folder: Path, its_id: str) -> None:
         self.id, self.folder = its_id, folder
         self.ref = Ref(kind=kind.name, id=its_id)
-        self._place, self._kind = place, kind
+        self._storage, self._kind = storage, kind
         empty = _Log(kind.state(id=its_id))
-        self._file = LineFile(place, folder / "events.jsonl", empty, self._with_line)
+        self._file = LineFile(storage, folder / "events.jsonl", empty, self._with_line)
         self.path, self.forget = self._file.path, self._file.forget
 
     def read(self) -> S:
@@ -115,10 +114,10 @@ class Stream(Generic[S]):
         With a `key` that is there already, the same events succeed without being written again.
         """
         with self._file.guard:
-            if self._place.fs.stamp(self.folder) is None:
+            if self._storage.fs.stamp(self.folder) is None:
                 self._append(actor, events, key, self._create)
             else:
-                with locked(self._place.fs, self.folder / "events.lock", _LOCK_SECONDS):
+                with locked(self._storage.fs, self.folder / "events.lock", _LOCK_SECONDS):
                     self._append(actor, events, key, self._file.append)
             return self.read()
 
@@ -126,7 +125,7 @@ class Stream(Generic[S]):
         """Make what is there last: its writer may have been cut off before syncing it."""
         self._file.confirm()
         with before_commit(self.folder):
-            self._place.fs.sync_folder(self.folder.parent)
+            self._storage.fs.sync_folder(self.folder.parent)
 
     @property
     def is_blocked(self) -> bool:
@@ -162,7 +161,7 @@ class Stream(Generic[S]):
         )
         if (earlier := log.batches.get(key)) is None:
             write(compact(batch.sealed()))
-            self._place.feed.publish(BotsChanged(self.ref.kind, self.id))
+            self._storage.feed.publish(BotsChanged(self.ref.kind, self.id))
         elif len({_TIMES.sub(b"", compact(it.command)) for it in (earlier, batch)}) > 1:
             raise Invalid(tr("Another request has been stored under the key {key}.", key=key))
         else:
@@ -173,7 +172,7 @@ class Stream(Generic[S]):
 
         Start-up clears away what a failure leaves staged.
         """
-        fs, staged = self._place.fs, self._place.layout / "bots" / STAGING / new_id("stream")
+        fs, staged = self._storage.fs, self._storage.layout / "bots" / STAGING / new_id("stream")
         self._with_line(copy(self._file.read()), line)
         try:
             for folder in (staged, self.folder.parent):
@@ -193,9 +192,9 @@ class Stream(Generic[S]):
             raise NotSaved(self.path, failure.cause) from failure
 
     def _repair(self) -> Resolved:
-        with self._file.guard, locked(self._place.fs, self.folder / "events.lock", _LOCK_SECONDS):
+        with self._file.guard, locked(self._storage.fs, self.folder / "events.lock", _LOCK_SECONDS):
             result = self._file.repair()
-        self._place.feed.publish(BotsChanged(self.ref.kind, self.id))
+        self._storage.feed.publish(BotsChanged(self.ref.kind, self.id))
         return result
 
     def _with_line(self, log: _Log[S], line: bytes) -> _Log[S]:

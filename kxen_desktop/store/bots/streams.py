@@ -7,18 +7,18 @@ from pathlib import Path
 from typing import Generic
 
 from kxen_desktop.language import tr
-from kxen_desktop.store.bots.stream import Kind, S, Stream
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.ids import is_id
-from kxen_desktop.store.place import Place
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.ids import is_id
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.bots.stream import S, Stream, StreamKind
 
 BUILDERS = "builder-sessions"
 
 
 class Streams(Generic[S]):
-    def __init__(self, place: Place, kind: Kind[S], *folders: Path) -> None:
+    def __init__(self, storage: Storage, kind: StreamKind[S], *folders: Path) -> None:
         """New ones go into the first folder."""
-        self._place, self._kind, self._folders = place, kind, folders
+        self._storage, self._kind, self._folders = storage, kind, folders
         self._guard = threading.Lock()
         self._streams: dict[str, Stream[S]] = {}
 
@@ -28,13 +28,13 @@ class Streams(Generic[S]):
         with self._guard:
             if its_id not in self._streams:
                 folders = [it / its_id for it in self._folders]
-                folder = next((it for it in folders[1:] if self._place.fs.stamp(it)), folders[0])
-                self._streams[its_id] = Stream(self._place, self._kind, folder, its_id)
+                folder = next((it for it in folders[1:] if self._storage.fs.stamp(it)), folders[0])
+                self._streams[its_id] = Stream(self._storage, self._kind, folder, its_id)
             return self._streams[its_id]
 
     def __iter__(self) -> Iterator[Stream[S]]:
         for folder in self._folders:
-            for name in self._place.fs.names(folder):
+            for name in self._storage.fs.names(folder):
                 if name in self._streams or self._is_stream(folder / name):
                     yield self[name]
 
@@ -55,5 +55,5 @@ class Streams(Generic[S]):
         return sorted(states, key=lambda it: it.created_at_ms)
 
     def _is_stream(self, path: Path) -> bool:
-        stamp = self._place.fs.stamp(path) if is_id(path.name) and path.name != BUILDERS else None
+        stamp = self._storage.fs.stamp(path) if is_id(path.name) and path.name != BUILDERS else None
         return stamp is not None and stamp.is_folder

@@ -8,10 +8,10 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, ConfigDict, Field
 
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import now_ms
-from kxen_desktop.store.json_write import compact
-from kxen_desktop.store.records import Id, Record, UInt
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.base.json_write import compact
+from kxen_desktop.store.base.records import Id, Record, UInt
 
 Hash = Annotated[str, Field(pattern=r"^sha256:[0-9a-f]{64}$")]
 IdSet = Annotated[list[Id], AfterValidator(lambda ids: sorted(set(ids)))]
@@ -81,7 +81,7 @@ Actor = Annotated[Owner | AsBot | AsAgent | System, Field(discriminator="kind")]
 OWNER, RUNTIME = Owner(), System(actor="runtime")
 
 
-class Budget(Plain):
+class BotBudget(Plain):
     max_tokens: UInt | None = None
     max_turns: UInt | None = None
     max_wall_clock_ms: UInt | None = None
@@ -90,10 +90,10 @@ class Budget(Plain):
     max_delegation_depth: UInt | None = None
     max_message_hops: UInt | None = None
 
-    def within(self, other: "Budget | None") -> "Budget":
+    def within(self, other: "BotBudget | None") -> "BotBudget":
         limits = {name: (mine, getattr(other, name, None)) for name, mine in self}
         known = {name: [it for it in pair if it is not None] for name, pair in limits.items()}
-        return Budget(**{name: min(it, default=None) for name, it in known.items()})
+        return BotBudget(**{name: min(it, default=None) for name, it in known.items()})
 
 
 class ArtifactRef(Plain):
@@ -146,14 +146,14 @@ Part = Annotated[Text | Data | ToolCall | ToolResult | ArtifactPart, Field(discr
 MessagePart = Annotated[Text | Data | Attached, Field(discriminator="kind")]
 
 
-class Blocked(Tagged):
+class BlockedEvent(Tagged):
     type: Literal["blocked"] = "blocked"
     reason: str
     at_ms: UInt = now()
 
 
 @dataclass
-class State:
+class StreamState:
     """What a stream's events add up to. One that a stream has handed out never changes."""
 
     id: str = ""

@@ -9,11 +9,11 @@ from pathlib import Path
 from pydantic import Field
 
 from kxen_desktop.disk.filesystem import Stamp
+from kxen_desktop.store.base.json_write import pretty
+from kxen_desktop.store.base.records import OwnRecord
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.checkpoints.git import ABSENT, Git, GitFailed, listing_of, names_in
-from kxen_desktop.store.json_write import pretty
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import OwnRecord
-from kxen_desktop.store.text import well_formed
 
 _MOST_TREES = 200
 
@@ -27,21 +27,21 @@ class Notes(OwnRecord):
 class Coverage:
     """The workspace's ignore files and index are only read, and by the shadow's git."""
 
-    def __init__(self, place: Place, git: Git, repository: Path) -> None:
-        self._place = place
+    def __init__(self, storage: Storage, git: Git, repository: Path) -> None:
+        self._storage = storage
         self._git = git
         self._path = repository / "desktop-notes.json"
         self._tracked: tuple[list[Stamp | None], list[str]] = ([], [])
 
     def ignore_options(self) -> list[str]:
         files = (self._users_ignore_file, self._git.folder / ".git/info/exclude")
-        found = [it for it in files if it and self._place.fs.stamp(it)]
+        found = [it for it in files if it and self._storage.fs.stamp(it)]
         return ["--exclude-standard", *(f"--exclude-from={it}" for it in found)]
 
     def tracked_but_ignored(self) -> list[str]:
         """To the user's git these count, whatever the ignore rules say."""
         index = self._git.folder / ".git/index"
-        stamps = [self._place.fs.stamp(it) for it in (index, self._git.folder / ".gitignore")]
+        stamps = [self._storage.fs.stamp(it) for it in (index, self._git.folder / ".gitignore")]
         if stamps != self._tracked[0]:
             self._tracked = stamps, []
             environment = {**self._git.environment, "GIT_INDEX_FILE": str(index)}
@@ -64,15 +64,15 @@ class Coverage:
             ours=before.ours,
         )
         if after != before:
-            self._place.save(self._path, pretty(after))
+            self._storage.save(self._path, pretty(after))
 
     def note_as_ours(self, tree: str, earlier: list[str]) -> None:
         if tree not in (notes := self.notes()).ours:
             ours = [*(it for it in notes.ours if it in earlier), tree]
-            self._place.save(self._path, pretty(notes.model_copy(update={"ours": ours})))
+            self._storage.save(self._path, pretty(notes.model_copy(update={"ours": ours})))
 
     def notes(self) -> Notes:
-        return self._place.hint(self._path, Notes) or Notes()
+        return self._storage.hint(self._path, Notes) or Notes()
 
     def unknown_then(self, earlier: str, present: str) -> set[str]:
         """Changed files of which the earlier tree cannot say what they held, if anything."""

@@ -8,9 +8,9 @@ from pathlib import Path
 from kxen_desktop.disk.durable import before_commit, remove_file, replace_file, sweep_temp_files
 from kxen_desktop.disk.filesystem import FileSystem
 from kxen_desktop.disk.trees import make_ordinary_folders
+from kxen_desktop.store.base.private import PrivateState
 from kxen_desktop.store.checkpoints.git import ABSENT, EXECUTABLE, LINK, FileChange
 from kxen_desktop.store.checkpoints.shadow import Shadow
-from kxen_desktop.store.private import PrivateState
 
 
 def apply_changes(

@@ -6,7 +6,7 @@ import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
@@ -14,7 +14,6 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError, describe
 from kxen_desktop.disk.programs import apart, find_git
 from kxen_desktop.language import tr
-from kxen_desktop.values import value_class
 
 ABSENT, LINK, EXECUTABLE, NESTED = "000000", "120000", "100755", "160000"
 
@@ -40,7 +39,7 @@ class GitTooSlow(GitFailed):
     pass
 
 
-@value_class
+@dataclass(frozen=True)
 class FileChange:
     path: str
     old_mode: str
@@ -57,7 +56,7 @@ def listing_of(names: Sequence[str]) -> bytes:
     return b"".join(os.fsencode(name) + b"\0" for name in names)
 
 
-@value_class
+@dataclass(frozen=True)
 class Git:
     folder: Path
     options: Sequence[str] = ()

@@ -7,7 +7,7 @@ Undo is the same protocol run the other way.
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -16,10 +16,9 @@ from pydantic import Field, StrictBool
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
-from kxen_desktop.store.checkpoints.store import Checkpoints
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.findings import (
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.findings import (
     Finding,
     FindingKind,
     Remedy,
@@ -27,20 +26,20 @@ from kxen_desktop.store.findings import (
     Store,
     TroubleChanged,
 )
-from kxen_desktop.store.ids import new_id, now_ms
-from kxen_desktop.store.json_write import pretty
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import OwnRecord, Record, UInt
+from kxen_desktop.store.base.ids import new_id, now_ms
+from kxen_desktop.store.base.json_write import pretty
+from kxen_desktop.store.base.records import OwnRecord, Record, UInt
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.checkpoints.store import Checkpoints
 from kxen_desktop.store.sessions.errors import NoSuchMessage
 from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.store.sessions.store import Sessions
-from kxen_desktop.values import value_class
 
 POINTS_KEPT = 20
 
 
-@value_class
+@dataclass(frozen=True)
 class Rewound(Change):
     session_id: str
 
@@ -73,20 +72,22 @@ class Point(Record):
     is_undo: StrictBool = False
 
 
-class Journal(OwnRecord, Point):
+class RewindJournal(OwnRecord, Point):
     left_alone: list[str] = Field(default_factory=list)
     done: StrictBool = False
     earlier: list[Point] = Field(default_factory=list)  # Newest first.
 
 
 class Rewinds(Store):
-    def __init__(self, place: Place, sessions: Sessions, checkpoints: Checkpoints) -> None:
-        self._place = place
+    def __init__(self, storage: Storage, sessions: Sessions, checkpoints: Checkpoints) -> None:
+        self._storage = storage
         self._sessions = sessions
         self.checkpoints = checkpoints
         self._stuck: dict[str, Finding] = {}
 
-    def rewind(self, session_id: str, message_id: str | None, files: FileStep | None) -> Journal:
+    def rewind(
+        self, session_id: str, message_id: str | None, files: FileStep | None
+    ) -> RewindJournal:
         """`files.old` is the present as the user was shown it. If that has changed, nothing is."""
         with self._alone(session_id, files is not None) as directory:
             self.check_finished(session_id)
@@ -98,7 +99,7 @@ class Rewinds(Store):
             log = self._log_step(session_id, message_id) if message_id else None
             return self._begin(session_id, directory, files, log if log and log.dropped else None)
 
-    def undo(self, session_id: str, turn: int | None = None) -> Journal:
+    def undo(self, session_id: str, turn: int | None = None) -> RewindJournal:
         """The last point, or that one. What has been done since is saved as a point in its turn."""
         point = next((it for it in self.points(session_id) if turn in (None, it.turn)), None)
         if point is None:
@@ -122,8 +123,8 @@ class Rewinds(Store):
             return []
         return [Point(**{name: getattr(last, name) for name in Point.model_fields}), *last.earlier]
 
-    def last(self, session_id: str) -> Journal | None:
-        return self._place.record(self._path(session_id), Journal)
+    def last(self, session_id: str) -> RewindJournal | None:
+        return self._storage.record(self._path(session_id), RewindJournal)
 
     def check_finished(self, session_id: str) -> None:
         if session_id in self._stuck:
@@ -135,7 +136,9 @@ class Rewinds(Store):
                 self._resume(session_id)
 
     def findings(self) -> list[Finding]:
-        return [it for it in self._stuck.copy().values() if self._place.fs.stamp(it.evidence.path)]
+        return [
+            it for it in self._stuck.copy().values() if self._storage.fs.stamp(it.evidence.path)
+        ]
 
     @contextmanager
     def _alone(self, session_id: str, with_files: bool) -> Iterator[str]:
@@ -162,12 +165,12 @@ class Rewinds(Store):
         log: LogStep | None,
         *,
         is_undo: bool = False,
-    ) -> Journal:
+    ) -> RewindJournal:
         earlier: list[Point] = []
         with suppress(KxenError):
             earlier = self.points(session_id)[: POINTS_KEPT - 1]
         turn = earlier[0].turn + 1 if earlier else 0
-        journal = Journal(
+        journal = RewindJournal(
             files=files, log=log, turn=turn, at=now_ms(), is_undo=is_undo, earlier=earlier
         )
         if files:
@@ -183,7 +186,7 @@ class Rewinds(Store):
                 self._finish(session_id, journal)
         return Resolved(tr("The rewind is finished."), session_id=session_id)
 
-    def _finish(self, session_id: str, journal: Journal) -> Journal:
+    def _finish(self, session_id: str, journal: RewindJournal) -> RewindJournal:
         try:
             if files := journal.files:
                 directory = self._sessions.meta(session_id).directory
@@ -204,7 +207,7 @@ class Rewinds(Store):
         if (
             rest == step.dropped
             and rest
-            and not self._place.fs.stamp(sessions.paths(step.branch_id).meta)
+            and not self._storage.fs.stamp(sessions.paths(step.branch_id).meta)
         ):
             fork(sessions, session_id, step.last_kept, branch_id=step.branch_id, with_the_rest=True)
         # Also if it looks done: a crash may have left the log unsynced, or its meta behind.
@@ -228,15 +231,15 @@ class Rewinds(Store):
                 )
         raise Invalid(tr("The branch that held the dropped messages has been deleted or cut."))
 
-    def _close(self, session_id: str, journal: Journal) -> Journal:
+    def _close(self, session_id: str, journal: RewindJournal) -> RewindJournal:
         journal = journal.model_copy(update={"done": True})
         self._save(session_id, journal)
         if self._stuck.pop(session_id, None):
-            self._place.feed.publish(TroubleChanged())
-        self._place.feed.publish(Rewound(session_id))
+            self._storage.feed.publish(TroubleChanged())
+        self._storage.feed.publish(Rewound(session_id))
         return journal
 
-    def _note(self, session_id: str, journal: Journal, error: KxenError) -> None:
+    def _note(self, session_id: str, journal: RewindJournal, error: KxenError) -> None:
         def give_up() -> Resolved:
             self._close(session_id, journal.model_copy(update={"log": None}))
             return Resolved(tr("It is left as it is."), session_id=session_id)
@@ -244,7 +247,7 @@ class Rewinds(Store):
         effect = tr(
             "The conversation stays as it is now. Undo Rewind puts back any file that was changed."
         )
-        found = self._place.finding(
+        found = self._storage.finding(
             FindingKind.UNFINISHED,
             self._path(session_id),
             error,
@@ -254,11 +257,11 @@ class Rewinds(Store):
             safe=tr("The files and messages as they were before it are kept."),
         )
         self._stuck[session_id] = replace(found, session_id=session_id)
-        self._place.feed.publish(TroubleChanged())
+        self._storage.feed.publish(TroubleChanged())
 
-    def _save(self, session_id: str, journal: Journal) -> None:
+    def _save(self, session_id: str, journal: RewindJournal) -> None:
         with self._sessions.alive(session_id):
-            self._place.save(self._path(session_id), pretty(journal))
+            self._storage.save(self._path(session_id), pretty(journal))
 
     def _path(self, session_id: str) -> Path:
         return self._sessions.paths(session_id).desktop / "rewind.json"

@@ -10,7 +10,7 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import field
+from dataclasses import dataclass, field
 from pathlib import Path
 from stat import S_ISDIR, S_ISLNK, S_ISREG
 
@@ -25,6 +25,9 @@ from kxen_desktop.disk.durable import (
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.disk.trees import remove_tree, sync_tree
 from kxen_desktop.language import tr
+from kxen_desktop.store.base.private import PrivateState
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.checkpoints.coverage import Coverage
 from kxen_desktop.store.checkpoints.git import (
     Git,
@@ -34,10 +37,6 @@ from kxen_desktop.store.checkpoints.git import (
     listing_of,
     names_in,
 )
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.private import PrivateState
-from kxen_desktop.store.text import well_formed
-from kxen_desktop.values import value_class
 
 MOST_FILES = 50_000
 MOST_FILE_BYTES = 20 * 2**20
@@ -72,7 +71,7 @@ class TooLarge(GitFailed):
         )
 
 
-@value_class
+@dataclass(frozen=True)
 class Snapshot:
     tree: str
     not_covered: list[str] = field(default_factory=list)  # Nested repositories and huge files.
@@ -92,12 +91,12 @@ def some_of(names: list[str]) -> str:
 
 
 class Shadow:
-    def __init__(self, place: Place, private: PrivateState, directory: str) -> None:
+    def __init__(self, storage: Storage, private: PrivateState, directory: str) -> None:
         self.workspace = Path(display_path(directory))
         name = hashlib.sha256(directory.encode(errors="replace")).hexdigest()
-        self.path = place.layout / "shadow" / f"{name}.git"
-        self._place = place
-        self._fs = place.fs
+        self.path = storage.layout / "shadow" / f"{name}.git"
+        self._storage = storage
+        self._fs = storage.fs
         self._private = private
         self._guard = threading.RLock()
         self._index = self.path / "desktop-index"  # Not kxen's, which holds what we leave out.
@@ -122,7 +121,7 @@ class Shadow:
             Git(self.workspace, (*options, f"--git-dir={it}"), alone | _IDENTITY | shared)
             for it in (self.path, self._own)
         )
-        self.coverage = Coverage(place, self.git, self.path)
+        self.coverage = Coverage(storage, self.git, self.path)
 
     def labels(self) -> dict[str, str]:
         """Each checkpoint's commit, by the id of the message whose turn it came before."""
@@ -179,9 +178,9 @@ class Shadow:
                 if not self._fs.stamp(repository / "HEAD"):
                     self._create(repository)
             make_private_folder(self._fs, self.path)
-            if self._place.load(self._own / "info/attributes", bytes) != _ATTRIBUTES:
-                self._place.save(self._own / "info/attributes", _ATTRIBUTES)
-            if self._place.load(self.path / "info/attributes", bytes) == _ATTRIBUTES:
+            if self._storage.load(self._own / "info/attributes", bytes) != _ATTRIBUTES:
+                self._storage.save(self._own / "info/attributes", _ATTRIBUTES)
+            if self._storage.load(self.path / "info/attributes", bytes) == _ATTRIBUTES:
                 self._fs.unlink(self.path / "info/attributes")
             # Under the instance lock and this one, any lock of git's was left by a crash.
             for folder in (self.path, self.path / "refs/heads", self.path / "refs/desktop"):

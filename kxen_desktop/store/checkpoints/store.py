@@ -7,18 +7,18 @@ from contextlib import contextmanager, suppress
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
+from kxen_desktop.store.base.private import PrivateState
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.checkpoints.files import apply_changes
 from kxen_desktop.store.checkpoints.shadow import Shadow
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.private import PrivateState
 from kxen_desktop.store.sessions.errors import SessionBusy
 from kxen_desktop.store.sessions.records import Message, SessionMeta
 from kxen_desktop.store.sessions.store import Sessions
 
 
 class Checkpoints:
-    def __init__(self, place: Place, private: PrivateState, sessions: Sessions) -> None:
-        self._place = place
+    def __init__(self, storage: Storage, private: PrivateState, sessions: Sessions) -> None:
+        self._storage = storage
         self._private = private
         self._sessions = sessions
         self._shadows: dict[str, Shadow] = {}
@@ -29,7 +29,7 @@ class Checkpoints:
     def of(self, directory: str) -> Shadow:
         with self._changed:
             if directory not in self._shadows:
-                self._shadows[directory] = Shadow(self._place, self._private, directory)
+                self._shadows[directory] = Shadow(self._storage, self._private, directory)
             return self._shadows[directory]
 
     def before(self, session: SessionMeta, prompt: Message, labels: dict[str, str]) -> str | None:
@@ -59,7 +59,7 @@ class Checkpoints:
         return [change.path for change in self.of(directory).git.changes(old, new)]
 
     def apply(self, directory: str, old: str, new: str, wanted: Callable[[str], bool]) -> list[str]:
-        return apply_changes(self._place.fs, self._private, self.of(directory), old, new, wanted)
+        return apply_changes(self._storage.fs, self._private, self.of(directory), old, new, wanted)
 
     @contextmanager
     def turn_in(self, directory: str) -> Iterator[None]:

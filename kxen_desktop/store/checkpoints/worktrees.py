@@ -3,6 +3,7 @@
 import os
 import tempfile
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from uuid import uuid4
@@ -10,23 +11,22 @@ from uuid import uuid4
 from kxen_desktop.disk.durable import make_folders
 from kxen_desktop.disk.errors import describe
 from kxen_desktop.language import tr
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import is_id, now_ms
+from kxen_desktop.store.base.layout import main_workspace, project_root
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.checkpoints.git import FileChange, Git, GitFailed, NoGit, names_in
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import is_id, now_ms
-from kxen_desktop.store.layout import main_workspace, project_root
-from kxen_desktop.store.place import Place
-from kxen_desktop.values import value_class
 
 _BROUGHT_BACK = "refs/worktree/kxen-brought-back"  # Each worktree has its own.
 
 
-@value_class
+@dataclass(frozen=True)
 class Worktree:
-    place: Place
+    storage: Storage
     folder: Path
 
     @classmethod
-    def create(cls, place: Place, workspace: Path, name: str | None = None) -> "Worktree":
+    def create(cls, storage: Storage, workspace: Path, name: str | None = None) -> "Worktree":
         """From the last commit. What is not committed stays behind."""
         workspace = main_workspace(workspace)
         git = Git(workspace)
@@ -42,8 +42,8 @@ class Worktree:
         if not is_id(name):
             raise Invalid(tr("A worktree's name may have letters, digits, - and _."))
         folder = project_root(workspace) / "worktrees" / name
-        make_folders(place.fs, folder.parent)
-        if place.fs.resolve(folder) != folder:
+        make_folders(storage.fs, folder.parent)
+        if storage.fs.resolve(folder) != folder:
             raise Invalid(
                 tr(
                     "{parent} leads through a link, so no worktree is made there.",
@@ -53,11 +53,11 @@ class Worktree:
         branch = f"kxen/{name}"  # One outlives its worktree, and is then taken up again.
         start = (branch,) if git("branch", "--list", branch) else ("-b", branch, "HEAD")
         git("worktree", "add", "--quiet", str(folder), *start)
-        return cls(place, folder)
+        return cls(storage, folder)
 
     @property
     def git(self) -> Git:
-        if not self.place.fs.stamp(self.folder / ".git"):  # Or git would act on the one above.
+        if not self.storage.fs.stamp(self.folder / ".git"):  # Or git would act on the one above.
             raise Invalid(tr("The worktree {name} has been removed.", name=self.folder.name))
         return Git(self.folder)
 
@@ -93,12 +93,12 @@ class Worktree:
         stem = project_root(workspace) / "backups" / f"worktree-{self.folder.name}-{now_ms()}"
         tree, nested = self._present()
         if patch := self._patch("HEAD", tree):
-            self.place.save(saved := Path(f"{stem}.patch"), patch)
+            self.storage.save(saved := Path(f"{stem}.patch"), patch)
         if nested:
             lines = "".join(f"{name}\trepository\n" for name in nested)
-            self.place.save(Path(f"{stem}.skipped.txt"), os.fsencode(lines))
+            self.storage.save(Path(f"{stem}.skipped.txt"), os.fsencode(lines))
         try:
-            self.place.fs.trash(self.folder)
+            self.storage.fs.trash(self.folder)
         except OSError as error:
             raise Invalid(
                 tr("It is kept, because the trash did not take it: {cause}.", cause=describe(error))

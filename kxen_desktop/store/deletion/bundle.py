@@ -8,9 +8,9 @@ from kxen_desktop.disk.errors import KxenError, describe
 from kxen_desktop.disk.filesystem import FileSystem, Stamp
 from kxen_desktop.disk.trees import pieces_of, private_mode, same_file, walk
 from kxen_desktop.language import tr
-from kxen_desktop.store.deletion.share import Contents, Manifest, SessionShare
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.place import Place
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.deletion.share import BundleManifest, Contents, SessionShare
 from kxen_desktop.store.sessions.paths import SessionPaths
 from kxen_desktop.store.sessions.records import SessionMeta
 
@@ -64,12 +64,12 @@ def bundled_paths(
     return entries | {META: paths.meta}
 
 
-class Bundle:
-    def __init__(self, place: Place, path: Path) -> None:
+class SessionBundle:
+    def __init__(self, storage: Storage, path: Path) -> None:
         self.path = path
-        self._place = place
-        self._fs = place.fs
-        manifest = place.record(path / MANIFEST, Manifest)
+        self._storage = storage
+        self._fs = storage.fs
+        manifest = storage.record(path / MANIFEST, BundleManifest)
         if manifest is None:
             raise Damaged(
                 path, tr("it has no {manifest}, so it is not a deleted session", manifest=MANIFEST)
@@ -80,7 +80,7 @@ class Bundle:
     def meta(self) -> SessionMeta | None:
         """None if it cannot be read: a damaged session goes to the trash and back as it is."""
         try:
-            return self._place.record(self.path / META, SessionMeta)
+            return self._storage.record(self.path / META, SessionMeta)
         except Damaged:
             return None
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from kxen_desktop.store.records import Id, OmitNone, OwnRecord, Record, UInt
+from kxen_desktop.store.base.records import Id, OmitNone, OwnRecord, Record, UInt
 
 
 class Contents(OwnRecord):
@@ -12,7 +12,7 @@ class Contents(OwnRecord):
     sizes: dict[str, UInt]
 
 
-class Manifest(Record):
+class BundleManifest(Record):
     """The other fields belong to the shares."""
 
     version: Literal[1]
@@ -42,10 +42,10 @@ class SessionShare:
         """Fields for the manifest. Raising refuses the deletion."""
         return {}
 
-    def check_restore(self, manifest: Manifest) -> None:
+    def check_restore(self, manifest: BundleManifest) -> None:
         """Raise, before anything has changed, if `restore` could not work."""
 
-    def restore(self, manifest: Manifest) -> None:
+    def restore(self, manifest: BundleManifest) -> None:
         """Add what is missing. What is there may be newer than the bundle."""
 
     def remove(self, session_id: str) -> None:

@@ -8,6 +8,7 @@ failure or crash brings the session back.
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -23,21 +24,8 @@ from kxen_desktop.disk.trees import (
     sync_tree,
 )
 from kxen_desktop.language import tr
-from kxen_desktop.store.backups import trash_remedy
-from kxen_desktop.store.deletion.bundle import (
-    LOG,
-    MANIFEST,
-    META,
-    SUFFIX,
-    Bundle,
-    Conflict,
-    Incomplete,
-    bundled_paths,
-    contents_of,
-)
-from kxen_desktop.store.deletion.share import Manifest, SessionShare
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.findings import (
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.findings import (
     Finding,
     FindingKind,
     Remedy,
@@ -45,19 +33,31 @@ from kxen_desktop.store.findings import (
     Store,
     TroubleChanged,
 )
-from kxen_desktop.store.ids import is_id, now_ms
-from kxen_desktop.store.json_write import pretty
-from kxen_desktop.store.place import Place
+from kxen_desktop.store.base.ids import is_id, now_ms
+from kxen_desktop.store.base.json_write import pretty
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.deletion.bundle import (
+    LOG,
+    MANIFEST,
+    META,
+    SUFFIX,
+    Conflict,
+    Incomplete,
+    SessionBundle,
+    bundled_paths,
+    contents_of,
+)
+from kxen_desktop.store.deletion.share import BundleManifest, SessionShare
+from kxen_desktop.store.recovery.backups import trash_remedy
 from kxen_desktop.store.recovery.salvage import salvage
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.sessions.store import Sessions
-from kxen_desktop.values import value_class
 
 _TOMBSTONE = ".deleting"
 _RUN_WAIT_SECONDS = 12  # Stop cannot cut a connection that is still being made.
 
 
-@value_class
+@dataclass(frozen=True)
 class DeletedSession:
     session_id: str
     meta: SessionMeta | None
@@ -66,11 +66,13 @@ class DeletedSession:
 
 
 class Deletions(Store):
-    def __init__(self, place: Place, sessions: Sessions, shares: Sequence[SessionShare]) -> None:
+    def __init__(
+        self, storage: Storage, sessions: Sessions, shares: Sequence[SessionShare]
+    ) -> None:
         self.folder = sessions.folder / ".deleted"
         self._backups = self.folder / ".backup"
-        self._place = place
-        self._fs = place.fs
+        self._storage = storage
+        self._fs = storage.fs
         self._sessions = sessions
         self._shares = shares
         self._guard = threading.RLock()
@@ -130,7 +132,7 @@ class Deletions(Store):
     def restore_from(self, source: Path, expected: str | None = None) -> str:
         """From a bundle anywhere, which is left as it is. Returns the session's id."""
         with self._guard:
-            bundle = Bundle(self._place, source)
+            bundle = SessionBundle(self._storage, source)
             session_id = bundle.session_id
             if expected not in (None, session_id):
                 raise Invalid(
@@ -174,7 +176,7 @@ class Deletions(Store):
                         self.folder / name, partial(self._import_if_whole, self.folder / name)
                     )
             if before:
-                self._place.feed.publish(TroubleChanged())
+                self._storage.feed.publish(TroubleChanged())
 
     def check(self) -> None:
         with self._guard:
@@ -195,7 +197,7 @@ class Deletions(Store):
         return [found for path, found in self._stuck.copy().items() if self._fs.stamp(path)]
 
     def _check_bundle(self, path: Path) -> None:
-        bundle = Bundle(self._place, path)
+        bundle = SessionBundle(self._storage, path)
         bundle.check_whole()
         bundle.check(self._entries(bundle.session_id), self._shares)
 
@@ -207,7 +209,7 @@ class Deletions(Store):
                     tr("An earlier copy of this session waits to be restored. See Recovery first.")
                 )
         with self._sessions.alive(session_id):
-            self._place.save(self._tombstone(session_id), b"version=1\n")
+            self._storage.save(self._tombstone(session_id), b"version=1\n")
         manifest = self._manifest(session_id)
 
         entries = self._entries(session_id)
@@ -227,13 +229,13 @@ class Deletions(Store):
         self._trash(bundle, session_id)
         erase_folder(self._fs, backup)
 
-    def _manifest(self, session_id: str) -> Manifest:
+    def _manifest(self, session_id: str) -> BundleManifest:
         fields = {"version": 1, "session_id": session_id, "created_at": now_ms()}
         for share in self._shares:
             share.settle(session_id)
         for share in self._shares:
             fields |= share.capture(session_id)
-        return Manifest.model_validate(fields)
+        return BundleManifest.model_validate(fields)
 
     def _trash(self, bundle: Path, session_id: str) -> None:
         try:
@@ -287,11 +289,11 @@ class Deletions(Store):
         self._fs.sync_folder(self._backups)
 
     def _import_if_whole(self, path: Path) -> None:
-        Bundle(self._place, path).check_whole()
+        SessionBundle(self._storage, path).check_whole()
         self._import(path)
 
     def _import(self, path: Path) -> None:
-        bundle = Bundle(self._place, path)
+        bundle = SessionBundle(self._storage, path)
         with self._sessions.exclusively(bundle.session_id):
             bundle.install(self._entries(bundle.session_id), self._shares)
             try:
@@ -327,12 +329,12 @@ class Deletions(Store):
                         "restore", tr("Restore Anyway"), partial(self._restore_anyway, path), anyway
                     )
                 )
-            remedies.append(trash_remedy(self._place, path, effect))
+            remedies.append(trash_remedy(self._storage, path, effect))
         safe = tr("Every copy is kept as it is.")
-        self._stuck[path] = self._place.finding(
+        self._stuck[path] = self._storage.finding(
             kind, path, error, *remedies, headline=headline, safe=safe
         )
-        self._place.feed.publish(TroubleChanged())
+        self._storage.feed.publish(TroubleChanged())
 
     def _retry(self, path: Path) -> Resolved:
         self.recover()
@@ -342,16 +344,16 @@ class Deletions(Store):
 
     def _restore_anyway(self, path: Path) -> Resolved:
         with self._guard:
-            session_id = Bundle(self._place, path).session_id
+            session_id = SessionBundle(self._storage, path).session_id
             self._import(path)
-        self._place.feed.publish(TroubleChanged())
+        self._storage.feed.publish(TroubleChanged())
         return Resolved(tr("The session is restored."), session_id=session_id)
 
     def _salvage(self, path: Path) -> Resolved:
         session_id = path.name.partition(".")[0].partition(" ")[0]
         with suppress(Damaged):
-            session_id = Bundle(self._place, path).session_id
-        made = salvage(self._place, self._sessions, session_id, path / META, path / LOG)
+            session_id = SessionBundle(self._storage, path).session_id
+        made = salvage(self._storage, self._sessions, session_id, path / META, path / LOG)
         return Resolved(tr("Its messages are in a new session."), session_id=made.id)
 
     def _bundles_in_trash(self) -> list[DeletedSession] | None:
@@ -362,7 +364,7 @@ class Deletions(Store):
         for item in items:
             if SUFFIX in item.path.name and not item.path.name.endswith(UNFINISHED):
                 with suppress(Damaged):
-                    bundle = Bundle(self._place, item.path)
+                    bundle = SessionBundle(self._storage, item.path)
                     when = bundle.manifest.created_at
                     deleted.append(DeletedSession(bundle.session_id, bundle.meta(), when, item))
         return sorted(deleted, key=lambda it: -it.deleted_at)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, StrictBool
 
-from kxen_desktop.store.records import Id, OmitEmpty, OmitNone, OwnRecord, Record, UInt
+from kxen_desktop.store.base.records import Id, OmitEmpty, OmitNone, OwnRecord, Record, UInt
 from kxen_desktop.store.usage.records import saturating_sum
 
 Status = Literal[
@@ -20,7 +20,7 @@ TURNS_TO_BLOCK = 3
 _LIST_MARK = re.compile(r"^(?:[-*]\s+(?:\[[ xX]\]\s*)?)?(?:\d{1,3}[.)]\s+)?")
 
 
-class Budget(Record):
+class GoalBudget(Record):
     tokens: UInt | None = None
     turns: Count | None = None
     wall_clock_ms: UInt | None = None
@@ -31,11 +31,11 @@ class Identity(Record):
     evidence_sha256: str
 
 
-class Contract(Record):
+class GoalContract(Record):
     objective: str
     completion_criteria: str
     constraints: str | None = None
-    budget: Budget = Field(default_factory=Budget)
+    budget: GoalBudget = Field(default_factory=GoalBudget)
 
     @property
     def criteria(self) -> list[str]:
@@ -101,7 +101,7 @@ class Graded(OwnRecord):
 
 class Goal(Record):
     id: Id
-    contract: Contract
+    contract: GoalContract
     status: Status
     created_at: UInt
     updated_at: UInt

@@ -3,15 +3,15 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from kxen_desktop.disk.durable import sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import marked, tr
-from kxen_desktop.store.document import Document
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.findings import (
+from kxen_desktop.store.base.document import Document
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.findings import (
     Finding,
     FindingKind,
     Remedy,
@@ -19,18 +19,17 @@ from kxen_desktop.store.findings import (
     Store,
     TroubleChanged,
 )
-from kxen_desktop.store.goals.records import Contract, Goal, GradingError
-from kxen_desktop.store.ids import is_id, new_id, now_ms
-from kxen_desktop.store.json_read import parse_record
-from kxen_desktop.store.json_write import pretty
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.text import decode_text
-from kxen_desktop.values import value_class
+from kxen_desktop.store.base.ids import is_id, new_id, now_ms
+from kxen_desktop.store.base.json_read import parse_record
+from kxen_desktop.store.base.json_write import pretty
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.text import decode_text
+from kxen_desktop.store.goals.records import Goal, GoalContract, GradingError
 
 _CUT_OFF = marked("Grading was cut off. It may have been billed, and its verdict is UNKNOWN.")
 
 
-@value_class
+@dataclass(frozen=True)
 class GoalChanged(Change):
     goal: Goal
 
@@ -46,9 +45,9 @@ class _GoalFile(Document[Goal | None]):
 
 
 class Goals(Store):
-    def __init__(self, place: Place) -> None:
-        self._place = place
-        self._folder = place.layout / "goals"
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
+        self._folder = storage.layout / "goals"
         self._guard = threading.RLock()
         self._files: dict[str, _GoalFile] = {}
         self.on_loss: Callable[[], None] = lambda: None  # A damaged goal has been set aside.
@@ -83,7 +82,7 @@ class Goals(Store):
         goal = self.get(goal_id) if goal_id else None
         return goal is not None and goal.status == "budget_limited"
 
-    def create(self, session_id: str, contract: Contract) -> Goal:
+    def create(self, session_id: str, contract: GoalContract) -> Goal:
         _check(contract)
         with self._guard:
             if (other := self.shown_in(session_id)) and other.session_id and not other.is_over:
@@ -98,7 +97,7 @@ class Goals(Store):
                 session_id=session_id,
             )
             self._file(goal.id).update(lambda _: goal)
-        self._place.feed.publish(GoalChanged(goal))
+        self._storage.feed.publish(GoalChanged(goal))
         return goal
 
     def change(self, goal_id: str, how: Callable[[Goal], Goal], *, afresh: bool = False) -> Goal:
@@ -111,7 +110,7 @@ class Goals(Store):
         with self._guard:
             goal = self._file(goal_id).update(changed, even_if_unchanged=afresh)
             assert goal is not None
-            self._place.feed.publish(GoalChanged(goal))
+            self._storage.feed.publish(GoalChanged(goal))
         return goal
 
     def resume(self, goal_id: str) -> Goal:
@@ -143,10 +142,10 @@ class Goals(Store):
             goal_id,
             lambda it: it if it.is_over else it.but(status="canceled", completion_attempt=None),
         )
-        self._place.feed.publish(TroubleChanged())
+        self._storage.feed.publish(TroubleChanged())
         return goal
 
-    def adjust(self, goal_id: str, contract: Contract | None = None) -> Goal:
+    def adjust(self, goal_id: str, contract: GoalContract | None = None) -> Goal:
         """New terms, if given. It acknowledges whatever of the goal is UNKNOWN."""
 
         def adjusted(goal: Goal) -> Goal:
@@ -164,7 +163,7 @@ class Goals(Store):
             return goal.but(status="active") if goal.status == "budget_limited" else goal
 
         goal = self.change(goal_id, lambda it: adjusted(it).within_budget(now_ms()))
-        self._place.feed.publish(TroubleChanged())
+        self._storage.feed.publish(TroubleChanged())
         return goal
 
     def charge(self, goal_id: str, operation_id: str, tokens: int | None) -> None:
@@ -182,7 +181,7 @@ class Goals(Store):
 
     def recover(self) -> None:
         """After usage, which may take a grading's counts from its goal."""
-        sweep_temp_files(self._place.fs, self._folder)
+        sweep_temp_files(self._storage.fs, self._folder)
         for goal in self.all():
             if _reconciled(goal) != goal:
                 self.change(goal.id, _reconciled)
@@ -197,7 +196,7 @@ class Goals(Store):
             self.adjust(goal.id)
             return Resolved(tr("Noted. The goal goes on when you resume it."))
 
-        found = self._place.finding(
+        found = self._storage.finding(
             FindingKind.UNKNOWN,
             self._file(goal.id).path,
             tr(_CUT_OFF),
@@ -209,7 +208,7 @@ class Goals(Store):
 
     def _listed(self) -> list[_GoalFile]:
         with suppress(KxenError):
-            names = [it for it in self._place.fs.names(self._folder) if it.endswith(".json")]
+            names = [it for it in self._storage.fs.names(self._folder) if it.endswith(".json")]
             return [self._file(it[:-5]) for it in names if is_id(it[:-5])]
         return []
 
@@ -223,14 +222,14 @@ class Goals(Store):
             return goal
 
         def make() -> _GoalFile:
-            file = _GoalFile(self._place, path, None, decode, pretty)
+            file = _GoalFile(self._storage, path, None, decode, pretty)
             file.after_setting_aside = self.on_loss
             return file
 
         return self._files.get(goal_id) or self._files.setdefault(goal_id, make())
 
 
-def _check(contract: Contract) -> None:
+def _check(contract: GoalContract) -> None:
     if not (contract.objective.strip() and contract.criteria):
         raise Invalid(tr("A goal needs an objective and at least one criterion."))
 

@@ -3,14 +3,13 @@
 import hashlib
 import json
 import re
-from dataclasses import field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.text import well_formed
-from kxen_desktop.values import value_class
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.text import well_formed
 
 Scope = Literal["project", "personal"]
 
@@ -34,7 +33,7 @@ _FREE_TEXT = re.compile(
 )
 
 
-@value_class
+@dataclass(frozen=True)
 class Concept:
     scope: Scope
     id: str

@@ -17,11 +17,9 @@ from pydantic import Field, StrictBool
 from kxen_desktop.disk.durable import remove_file, sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
-from kxen_desktop.store.backups import set_aside
-from kxen_desktop.store.deletion.share import SessionShare
-from kxen_desktop.store.document import RecordFile
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.findings import (
+from kxen_desktop.store.base.document import RecordFile
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.findings import (
     Finding,
     FindingKind,
     Remedy,
@@ -29,15 +27,17 @@ from kxen_desktop.store.findings import (
     Store,
     TroubleChanged,
 )
-from kxen_desktop.store.ids import is_id, now_ms
-from kxen_desktop.store.json_write import pretty
+from kxen_desktop.store.base.ids import is_id, now_ms
+from kxen_desktop.store.base.json_write import pretty
+from kxen_desktop.store.base.records import Id, OmitNone, Record, UInt
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.deletion.share import SessionShare
 from kxen_desktop.store.knowledge.editing import Editor
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import Id, OmitNone, Record, UInt
+from kxen_desktop.store.recovery.backups import set_aside
 from kxen_desktop.store.sessions.errors import SessionBusy
 from kxen_desktop.store.sessions.store import Sessions
 from kxen_desktop.store.usage.records import Attempt, AttemptDetail
-from kxen_desktop.store.usage.store import Usage
+from kxen_desktop.store.usage.store import UsageStore
 
 NOTE_TYPES = ("correction", "convention", "pitfall", "preference", "note")
 
@@ -48,7 +48,7 @@ class Marks(Record):
     message_cursors: dict[str, str] = Field(default_factory=dict)
 
 
-class Note(Record):
+class DistilledNote(Record):
     scope: str = "personal"
     type: str = "note"
     description: str
@@ -74,21 +74,23 @@ class Distillation(Record):
     metering_ack: StrictBool = False
     status: Literal["provider_result_unknown", "result_recorded"] = "provider_result_unknown"
     reason: str | None = None
-    notes: list[Note] | None = None  # This decides the state, whatever `status` says.
+    notes: list[DistilledNote] | None = None  # This decides the state, whatever `status` says.
     next_note: UInt = 0
     desktop: OmitNone[AttemptDetail] = None
 
 
 class Consolidation(Store, SessionShare):
-    def __init__(self, place: Place, sessions: Sessions, usage: Usage, editor: Editor) -> None:
+    def __init__(
+        self, storage: Storage, sessions: Sessions, usage: UsageStore, editor: Editor
+    ) -> None:
         self.marks = RecordFile(
-            place, place.layout / "consolidate.json", Marks, Marks.model_construct()
+            storage, storage.layout / "consolidate.json", Marks, Marks.model_construct()
         )
-        self._place = place
+        self._storage = storage
         self._sessions = sessions
         self._usage = usage
         self._editor = editor
-        self._folder = place.layout / "consolidation-attempts"
+        self._folder = storage.layout / "consolidation-attempts"
         self._guard = threading.Lock()
         self._busy: set[str] = set()
 
@@ -103,15 +105,15 @@ class Consolidation(Store, SessionShare):
             yield
         finally:
             self._busy.discard(session_id)
-            self._place.feed.publish(TroubleChanged())
+            self._storage.feed.publish(TroubleChanged())
 
     def attempted(self) -> list[str]:
-        stems = (it[:-5] for it in self._place.fs.names(self._folder) if it.endswith(".json"))
+        stems = (it[:-5] for it in self._storage.fs.names(self._folder) if it.endswith(".json"))
         return list(filter(is_id, stems))
 
     def attempt(self, session_id: str) -> Distillation | None:
         path = self._path(session_id)
-        attempt = self._place.record(path, Distillation)
+        attempt = self._storage.record(path, Distillation)
         if attempt and attempt.session_id != session_id:
             raise Damaged(path, tr("it describes another session, {id}", id=attempt.session_id))
         return attempt
@@ -120,11 +122,11 @@ class Consolidation(Store, SessionShare):
         attempt = attempt.model_copy(update=changes)
         if attempt.notes is not None:
             attempt = attempt.model_copy(update={"status": "result_recorded", "reason": None})
-        self._place.save(self._path(attempt.session_id), pretty(attempt))
+        self._storage.save(self._path(attempt.session_id), pretty(attempt))
         return attempt
 
     def discard(self, session_id: str) -> None:
-        remove_file(self._place.fs, self._path(session_id))
+        remove_file(self._storage.fs, self._path(session_id))
 
     def charge(self, attempt: Distillation) -> Distillation:
         """The receipt goes in with the count, and is kept while the attempt names it."""
@@ -181,7 +183,7 @@ class Consolidation(Store, SessionShare):
 
     def recover(self) -> None:
         self.marks.recover()
-        sweep_temp_files(self._place.fs, self._folder)
+        sweep_temp_files(self._storage.fs, self._folder)
 
     def findings(self) -> list[Finding]:
         found = self.marks.findings()
@@ -221,7 +223,7 @@ class Consolidation(Store, SessionShare):
         path = self._path(attempt.session_id)
         if attempt.notes is None:
             billed = tr("The request may have been billed, but no notes came of it.")
-            found = self._place.finding(
+            found = self._storage.finding(
                 FindingKind.UNKNOWN,
                 path,
                 f"{billed} {attempt.reason or ''}".strip(),
@@ -230,7 +232,7 @@ class Consolidation(Store, SessionShare):
                 safe=tr("It is not repeated unasked, and the session can go on."),
             )
         else:
-            found = self._place.finding(
+            found = self._storage.finding(
                 FindingKind.UNFINISHED,
                 path,
                 tr("Distilling it was cut off after the model had answered."),
@@ -252,11 +254,11 @@ class Consolidation(Store, SessionShare):
                 operation_id=f"meter_{session_id}"[:128], session_id=session_id, created_at=now_ms()
             )
             self._usage.count(unknown)
-            kept = set_aside(self._place, damage.path)
+            kept = set_aside(self._storage, damage.path)
             return Resolved(tr("The call is counted."), kept)
 
         effect = tr("It counts as one UNKNOWN call, and its record is set aside.")
-        return self._place.finding(
+        return self._storage.finding(
             FindingKind.DAMAGED,
             damage.path,
             damage,

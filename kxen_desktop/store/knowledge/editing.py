@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
@@ -9,9 +10,11 @@ from pathlib import Path
 from kxen_desktop.disk.durable import before_commit, replace_file, sweep_temp_files
 from kxen_desktop.disk.trees import make_ordinary_folders
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.ids import now_ms
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.text import SavedText, well_formed
 from kxen_desktop.store.knowledge.concepts import (
     FOLDERS,
     FRONT_MATTER,
@@ -22,23 +25,20 @@ from kxen_desktop.store.knowledge.concepts import (
     slug_of,
 )
 from kxen_desktop.store.knowledge.library import MOST_FILE_BYTES, Library
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.text import SavedText, well_formed
-from kxen_desktop.values import value_class
 
 _ORDINARY_FILE = 0o644
 _ENABLED = re.compile(r"^enabled[ \t]*:.*\n", re.MULTILINE)
 
 
-@value_class
+@dataclass(frozen=True)
 class KnowledgeChanged(Change):
     """Some file of some scope may differ."""
 
 
 class Editor:
-    def __init__(self, place: Place, library: Library) -> None:
-        self._place = place
-        self._fs = place.fs
+    def __init__(self, storage: Storage, library: Library) -> None:
+        self._storage = storage
+        self._fs = storage.fs
         self._library = library
 
     def create(
@@ -101,12 +101,12 @@ class Editor:
     def trash(self, concept: Concept) -> None:
         with before_commit(concept.whole):
             self._fs.trash(concept.whole)
-        self._place.feed.publish(KnowledgeChanged())
+        self._storage.feed.publish(KnowledgeChanged())
 
     def _load(self, path: Path) -> bytes | None:
         with before_commit(path):
             stamp = self._fs.stamp(path)
-        return b"" if stamp and not stamp.size else self._place.load(path, bytes)
+        return b"" if stamp and not stamp.size else self._storage.load(path, bytes)
 
     def _write(self, path: Path, data: bytes) -> None:
         if len(data) > MOST_FILE_BYTES:
@@ -115,7 +115,7 @@ class Editor:
             stamp = self._fs.stamp(path)
         sweep_temp_files(self._fs, path.parent, of=path.name)
         replace_file(self._fs, path, data, stamp.mode & 0o777 if stamp else _ORDINARY_FILE)
-        self._place.feed.publish(KnowledgeChanged())
+        self._storage.feed.publish(KnowledgeChanged())
 
 
 def _quoted(text: str) -> str:

@@ -8,7 +8,10 @@ from kxen_desktop.disk.errors import describe
 from kxen_desktop.disk.filesystem import Stamp
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.private import PrivateState
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.text import SavedText, well_formed
 from kxen_desktop.store.knowledge.concepts import (
     RULE_FILES,
     SKILL_FILE,
@@ -16,10 +19,7 @@ from kxen_desktop.store.knowledge.concepts import (
     Scope,
     parse_concept,
 )
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.private import PrivateState
 from kxen_desktop.store.settings.trust import Trust
-from kxen_desktop.store.text import SavedText, well_formed
 
 MOST_FILE_BYTES = 256 * 1024
 STAGING = ".kxen-move"
@@ -40,9 +40,9 @@ def in_force_of(found: list[Concept]) -> list[Concept]:
 
 
 class Library:
-    def __init__(self, place: Place, private: PrivateState, trust: Trust) -> None:
-        self._fs = place.fs
-        self._personal = place.layout.personal
+    def __init__(self, storage: Storage, private: PrivateState, trust: Trust) -> None:
+        self._fs = storage.fs
+        self._personal = storage.layout.personal
         self._private = private
         self._trust = trust
         self._parsed: dict[tuple[Scope, str, Path], tuple[Stamp, Concept]] = {}

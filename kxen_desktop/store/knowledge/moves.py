@@ -15,9 +15,8 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.disk.trees import copy_tree, is_part_of, make_ordinary_folders, remove_tree, walk
 from kxen_desktop.language import tr
-from kxen_desktop.store.backups import set_aside
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.findings import (
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.findings import (
     Finding,
     FindingKind,
     Remedy,
@@ -25,13 +24,14 @@ from kxen_desktop.store.findings import (
     Store,
     TroubleChanged,
 )
-from kxen_desktop.store.ids import new_id
-from kxen_desktop.store.json_write import pretty
+from kxen_desktop.store.base.ids import new_id
+from kxen_desktop.store.base.json_write import pretty
+from kxen_desktop.store.base.records import Id, Record
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.knowledge.concepts import Concept, Scope
 from kxen_desktop.store.knowledge.editing import KnowledgeChanged
 from kxen_desktop.store.knowledge.library import STAGING, Library
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import Id, Record
+from kxen_desktop.store.recovery.backups import set_aside
 
 
 class Claim(Record):
@@ -60,11 +60,11 @@ class Claim(Record):
 
 
 class Moves(Store):
-    def __init__(self, place: Place, library: Library) -> None:
-        self._place = place
-        self._fs = place.fs
+    def __init__(self, storage: Storage, library: Library) -> None:
+        self._storage = storage
+        self._fs = storage.fs
         self._library = library
-        self._folder = place.layout / "knowledge-moves"
+        self._folder = storage.layout / "knowledge-moves"
         self._guard = threading.RLock()
         self._causes: dict[Path, KxenError] = {}
         self._under_way: Path | None = None
@@ -88,11 +88,11 @@ class Moves(Store):
                         if self._fs.stamp(destination):
                             raise Invalid(tr("{path} is there already.", path=destination))
                         make_ordinary_folders(self._fs, destination.parent)
-                        self._place.save(path, pretty(claim))
+                        self._storage.save(path, pretty(claim))
                 self._finish(path)
             finally:
                 self._under_way = None
-                self._place.feed.publish(TroubleChanged())
+                self._storage.feed.publish(TroubleChanged())
 
     def recover(self) -> None:
         sweep_temp_files(self._fs, self._folder)
@@ -134,7 +134,7 @@ class Moves(Store):
         )
 
     def _verified(self, path: Path) -> Claim | None:
-        if (claim := self._place.record(path, Claim)) is None:
+        if (claim := self._storage.record(path, Claim)) is None:
             return None
         relative = PurePath(claim.relative)
         names_it = relative.as_posix() in (claim.entry_slug, f"{claim.entry_slug}.md")
@@ -157,7 +157,7 @@ class Moves(Store):
             self._causes[path] = error
             raise
         finally:
-            self._place.feed.publish(KnowledgeChanged())
+            self._storage.feed.publish(KnowledgeChanged())
 
     def _carry(self, source: Path, destination: Path, staging: Path) -> None:
         fs = self._fs
@@ -187,14 +187,14 @@ class Moves(Store):
     def _finding(self, path: Path) -> Finding:
         def retry() -> Resolved:
             self._finish(path)
-            self._place.feed.publish(TroubleChanged())
+            self._storage.feed.publish(TroubleChanged())
             return Resolved(tr("The entry is moved."))
 
         def give_up() -> Resolved:
-            kept = set_aside(self._place, path)
+            kept = set_aside(self._storage, path)
             return Resolved(tr("The files stay where they are."), kept)
 
-        return self._place.finding(
+        return self._storage.finding(
             FindingKind.UNFINISHED,
             path,
             self._causes.get(path, tr("It was cut off, and is finished at the next start.")),

@@ -9,16 +9,16 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.json_write import pretty
+from kxen_desktop.store.base.json_write import pretty
+from kxen_desktop.store.base.records import Id, OwnRecord, Record
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.knowledge.concepts import Scope
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import Id, OwnRecord, Record
 from kxen_desktop.store.sessions.store import Sessions
 
 Why = Literal["always", "file", "relevant", "listed", "invoked"]
 
 
-class Piece(NamedTuple):
+class SentPiece(NamedTuple):
     scope: Scope
     id: str
     why: Why
@@ -37,11 +37,11 @@ class _Turn(OwnRecord):
 
 
 class SentKnowledge:
-    def __init__(self, place: Place, sessions: Sessions) -> None:
-        self._place = place
+    def __init__(self, storage: Storage, sessions: Sessions) -> None:
+        self._storage = storage
         self._sessions = sessions
 
-    def add(self, session_id: str, prompt_id: str, pieces: list[Piece]) -> None:
+    def add(self, session_id: str, prompt_id: str, pieces: list[SentPiece]) -> None:
         """A turn goes on even if this cannot be saved."""
         with suppress(KxenError, OSError), self._sessions.alive(session_id):
             path = self._path(session_id, prompt_id)
@@ -50,20 +50,22 @@ class SentKnowledge:
                 piece = _Stored(scope=scope, id=concept_id, why=why, digest=_digest(text))
                 if piece not in stored:
                     stored = [*stored, piece]
-                    if not self._place.fs.stamp(its_path := path.with_name(f"{piece.digest}.txt")):
-                        self._place.save(its_path, text.encode())
+                    if not self._storage.fs.stamp(
+                        its_path := path.with_name(f"{piece.digest}.txt")
+                    ):
+                        self._storage.save(its_path, text.encode())
             if stored != before:
-                self._place.save(path, pretty(_Turn(pieces=stored)))
+                self._storage.save(path, pretty(_Turn(pieces=stored)))
 
-    def of(self, session_id: str, prompt_id: str) -> list[Piece]:
+    def of(self, session_id: str, prompt_id: str) -> list[SentPiece]:
         path, pieces = self._path(session_id, prompt_id), []
         for it in self._stored(path):
-            data = self._place.load(path.with_name(f"{it.digest}.txt"), bytes) or b""
-            pieces.append(Piece(it.scope, it.id, it.why, data.decode(errors="replace")))
+            data = self._storage.load(path.with_name(f"{it.digest}.txt"), bytes) or b""
+            pieces.append(SentPiece(it.scope, it.id, it.why, data.decode(errors="replace")))
         return pieces
 
     def _stored(self, path: Path) -> list[_Stored]:
-        turn = self._place.record(path, _Turn)
+        turn = self._storage.record(path, _Turn)
         return turn.pieces if turn else []
 
     def _path(self, session_id: str, prompt_id: str) -> Path:

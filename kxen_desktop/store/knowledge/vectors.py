@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from kxen_desktop.language import marked, tr
-from kxen_desktop.store.document import Document
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.findings import Finding
-from kxen_desktop.store.ids import is_id, now_ms
-from kxen_desktop.store.json_read import parse_value
-from kxen_desktop.store.place import Place
+from kxen_desktop.store.base.document import Document
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.findings import Finding
+from kxen_desktop.store.base.ids import is_id, now_ms
+from kxen_desktop.store.base.json_read import parse_value
+from kxen_desktop.store.base.storage import Storage
 
 Vector: TypeAlias = "array[float]"
 
@@ -28,8 +28,8 @@ class _Entry(NamedTuple):
 class VectorCache(Document[dict[str, _Entry]]):
     cost_of_setting_aside = marked("The embeddings are made, and paid for, again.")
 
-    def __init__(self, place: Place, path: Path) -> None:
-        super().__init__(place, path, {}, _decode, _encode)
+    def __init__(self, storage: Storage, path: Path) -> None:
+        super().__init__(storage, path, {}, _decode, _encode)
         self._used: dict[str, int] = {}
         self._is_suspect = False
 

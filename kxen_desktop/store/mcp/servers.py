@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 import sys
-from dataclasses import field
+from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any, Literal
 from urllib.parse import urlsplit
@@ -14,13 +14,12 @@ from urllib.parse import urlsplit
 from pydantic import Field
 
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.json_read import parse_value, validate_record
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.json_read import parse_value, validate_record
+from kxen_desktop.store.base.records import Record
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.knowledge.concepts import Scope
-from kxen_desktop.store.records import Record
 from kxen_desktop.store.settings.endpoints import is_web_address
-from kxen_desktop.store.text import well_formed
-from kxen_desktop.values import value_class
 
 Policy = Literal["allow", "ask", "deny"]
 Json = dict[str, Any]
@@ -44,7 +43,7 @@ class OAuthOptions(Record):
     metadata_url: str | None = Field(None, alias="authServerMetadataUrl")
 
 
-class Spec(Record):
+class ServerSpec(Record):
     type: str | None = None
     transport: str | None = None
     command: str | None = None
@@ -83,12 +82,12 @@ class Spec(Record):
         )
 
 
-@value_class
+@dataclass(frozen=True)
 class Server:
     name: str
     scope: Scope
     directory: str  # Where it runs. For a project's, also whose it is.
-    spec: Spec  # With its secrets.
+    spec: ServerSpec  # With its secrets.
     problem: str = ""  # Why it cannot be started.
     policies: dict[str, Policy] = field(default_factory=dict, compare=False)  # "" is every tool.
 
@@ -113,10 +112,10 @@ def expanded(text: str) -> str:
     )
 
 
-def spec_of(name: str, fields: object) -> Spec:
+def spec_of(name: str, fields: object) -> ServerSpec:
     if not _NAME.fullmatch(name):
         raise Invalid(tr("a name may have 32 letters, digits, - and single _"))
-    spec = validate_record(Spec, fields)
+    spec = validate_record(ServerSpec, fields)
     if bool(spec.command) == bool(spec.url):
         raise Invalid(tr('it needs either "command" or "url"'))
     if (kind := spec.type or spec.transport) not in (None, "stdio" if spec.command else "http"):

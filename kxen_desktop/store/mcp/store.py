@@ -13,14 +13,14 @@ from pydantic import Field
 
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.language import marked, tr
-from kxen_desktop.store.document import JsonDocument, RecordFile
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.findings import Finding, Store
+from kxen_desktop.store.base.document import JsonDocument, RecordFile
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.findings import Finding, Store
+from kxen_desktop.store.base.records import OwnRecord, Record
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.knowledge.concepts import Scope
-from kxen_desktop.store.mcp.servers import Json, Policy, Server, Spec, spec_of
+from kxen_desktop.store.mcp.servers import Json, Policy, Server, ServerSpec, spec_of
 from kxen_desktop.store.mcp.tokens import Logins
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import OwnRecord, Record
 from kxen_desktop.store.settings.credentials import redact
 from kxen_desktop.store.settings.store import Settings
 
@@ -53,21 +53,21 @@ class SecretsFile(OwnRecord):
 
 
 class McpSettings(Store):
-    def __init__(self, place: Place, settings: Settings) -> None:
-        layout, nothing = place.layout, SharedFile.model_construct()
-        self.shared = RecordFile(place, layout / "mcp.json", SharedFile, nothing)
+    def __init__(self, storage: Storage, settings: Settings) -> None:
+        layout, nothing = storage.layout, SharedFile.model_construct()
+        self.shared = RecordFile(storage, layout / "mcp.json", SharedFile, nothing)
         self.own = RecordFile(
-            place, layout / "desktop/mcp.json", OwnFile, OwnFile.model_construct()
+            storage, layout / "desktop/mcp.json", OwnFile, OwnFile.model_construct()
         )
         self.secrets = RecordFile(
-            place, layout / "desktop/mcp-secrets.json", SecretsFile, SecretsFile.model_construct()
+            storage, layout / "desktop/mcp-secrets.json", SecretsFile, SecretsFile.model_construct()
         )
-        self.logins = Logins(place)
+        self.logins = Logins(storage)
         for file in (self.shared, self.own, self.secrets):
             file.may_hold_secrets = True
             file.cost_of_setting_aside = marked("MCP servers must be added again.")
         self.documents = self.shared, self.own, self.secrets, self.logins
-        self._place = place
+        self._storage = storage
         self._settings = settings
         self._guard = threading.RLock()
         settings.paths.add(self.shared.path)  # So that an edit by hand is noticed.
@@ -95,12 +95,12 @@ class McpSettings(Store):
     def project_file(self, directory: str, *, strictly: bool = False) -> SharedFile:
         path, nothing = Path(display_path(directory)) / ".mcp.json", SharedFile.model_construct()
         try:
-            stamp = self._place.fs.stamp(path)
+            stamp = self._storage.fs.stamp(path)
             if stamp and stamp.size > _MOST_PROJECT_BYTES:
                 raise Damaged(path, tr("it is larger than 1 MB"))
             # A pipe has no size, and would hang.
             return (
-                JsonDocument(self._place, path, SharedFile, nothing).read()
+                JsonDocument(self._storage, path, SharedFile, nothing).read()
                 if stamp and stamp.size
                 else nothing
             )
@@ -175,7 +175,7 @@ class McpSettings(Store):
         try:
             spec = spec_of(name, fields)
         except Invalid as error:
-            return Server(name, scope, directory, Spec(), str(error))
+            return Server(name, scope, directory, ServerSpec(), str(error))
         secret = self.secrets.read_or_empty().servers.get(name) if scope == "personal" else None
         if secret and secret.target == spec.target:
             whole = {"env": secret.env | spec.env, "headers": secret.headers | spec.headers}
@@ -186,7 +186,7 @@ class McpSettings(Store):
             problem = tr('its settings say "disabled"')
         return Server(name, scope, directory, spec, problem)
 
-    def _add(self, name: str, spec: Spec, fields: Json) -> None:
+    def _add(self, name: str, spec: ServerSpec, fields: Json) -> None:
         public = _only(fields, _PUBLIC)
         if spec.oauth:
             public["oauth"] = _only(fields["oauth"], _PUBLIC_OAUTH)

@@ -6,11 +6,11 @@ import sys
 from pydantic import Field
 
 from kxen_desktop.language import marked
-from kxen_desktop.store.document import JsonDocument
-from kxen_desktop.store.json_write import compact
+from kxen_desktop.store.base.document import JsonDocument
+from kxen_desktop.store.base.json_write import compact
+from kxen_desktop.store.base.records import OmitNone, OwnRecord, Record, UInt
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.mcp.servers import Server
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import OmitNone, OwnRecord, Record, UInt
 
 
 class LoginDetail(OwnRecord):
@@ -34,8 +34,8 @@ class Logins(JsonDocument[dict[str, Login]]):
     cost_of_setting_aside = marked("You must sign in to MCP servers again.")
     may_hold_secrets = True
 
-    def __init__(self, place: Place) -> None:
-        super().__init__(place, place.layout / "mcp-oauth.json", dict[str, Login], {})
+    def __init__(self, storage: Storage) -> None:
+        super().__init__(storage, storage.layout / "mcp-oauth.json", dict[str, Login], {})
 
     def of(self, server: Server) -> Login | None:
         return self.read().get(_key("v3", server))

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from kxen_desktop.language import marked, tr
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.queue import Queues
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.recovery.scraps import messages_in
 from kxen_desktop.store.sessions.errors import NoSuchSession
 from kxen_desktop.store.sessions.log import (
@@ -20,15 +19,15 @@ from kxen_desktop.store.sessions.log import (
     read_line,
     read_rows,
 )
+from kxen_desktop.store.sessions.queue import Queues
 from kxen_desktop.store.sessions.reader import LOG_MISSING
 from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.store.sessions.store import Block, Sessions
-from kxen_desktop.values import value_class
 
 META_MISSING = marked("the file is missing, although the session has messages")
 
 
-@value_class
+@dataclass(frozen=True)
 class LogState:
     status: Literal["healthy", "repairable_tail", "corrupt"]
     records: int = 0  # Lines that end in a line feed.
@@ -51,7 +50,7 @@ class LogState:
         return {"status": self.status, "records": self.records, **tail}
 
 
-@value_class
+@dataclass(frozen=True)
 class QueueState:
     deliveries: int | None = None  # None if there is no file.
     damage: Damaged | None = None
@@ -66,8 +65,8 @@ class QueueState:
         return {"status": "healthy", "deliveries": self.deliveries}
 
 
-@value_class
-class Report:
+@dataclass(frozen=True)
+class InspectionReport:
     session_id: str
     log: LogState
     queue: QueueState
@@ -109,12 +108,14 @@ class Report:
 
 
 class Inspector:
-    def __init__(self, place: Place, sessions: Sessions, queues: Queues) -> None:
-        self._fs = place.fs
+    def __init__(self, storage: Storage, sessions: Sessions, queues: Queues) -> None:
+        self._fs = storage.fs
         self._sessions = sessions
         self._queues = queues
 
-    def inspect(self, session_id: str, on_line: Callable[[int], None] | None = None) -> Report:
+    def inspect(
+        self, session_id: str, on_line: Callable[[int], None] | None = None
+    ) -> InspectionReport:
         """With `on_line`, which is told each line's size, every byte is read afresh."""
         sessions, block = self._sessions, self._sessions.blocks.get(session_id)
         try:
@@ -133,7 +134,7 @@ class Inspector:
             )
         except Damaged as damage:
             log, provable = LogState("corrupt", damage=damage), False
-        return Report(session_id, log, self._queue_state(session_id), block, provable)
+        return InspectionReport(session_id, log, self._queue_state(session_id), block, provable)
 
     def has_lost_its_meta(self, session_id: str) -> bool:
         """Not so while it is being made, deleted or restored, when the meta comes last."""

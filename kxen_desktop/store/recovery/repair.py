@@ -9,16 +9,16 @@ from kxen_desktop.disk.durable import after_commit, before_commit, replace_file
 from kxen_desktop.disk.errors import KxenError, SaveUnconfirmed
 from kxen_desktop.disk.trees import pieces_of
 from kxen_desktop.language import tr
-from kxen_desktop.store.backups import back_up_log
-from kxen_desktop.store.findings import TroubleChanged
-from kxen_desktop.store.json_write import pretty
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.queue import QueueChanged, Queues
-from kxen_desktop.store.recovery.inspection import Inspector, LogState, Report
+from kxen_desktop.store.base.findings import TroubleChanged
+from kxen_desktop.store.base.json_write import pretty
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.recovery.backups import back_up_log
+from kxen_desktop.store.recovery.inspection import InspectionReport, Inspector, LogState
 from kxen_desktop.store.recovery.wording import describe_state
-from kxen_desktop.store.sessions.changes import SessionRepaired
 from kxen_desktop.store.sessions.errors import SessionBusy
+from kxen_desktop.store.sessions.events import SessionRepaired
 from kxen_desktop.store.sessions.log import encode_line
+from kxen_desktop.store.sessions.queue import QueueChanged, Queues
 from kxen_desktop.store.sessions.replies import ReplyJournals
 from kxen_desktop.store.sessions.revisions import caught_up
 from kxen_desktop.store.sessions.store import Block, Sessions
@@ -31,28 +31,30 @@ class NotProvable(KxenError):
 class Repairer:
     def __init__(
         self,
-        place: Place,
+        storage: Storage,
         sessions: Sessions,
         queues: Queues,
         replies: ReplyJournals,
         inspector: Inspector,
     ) -> None:
-        self._place = place
-        self._fs = place.fs
+        self._storage = storage
+        self._fs = storage.fs
         self._sessions = sessions
         self._queues = queues
         self._replies = replies
         self._inspector = inspector
 
-    def repair(self, session_id: str, shown: LogState | None = None) -> Report:
+    def repair(self, session_id: str, shown: LogState | None = None) -> InspectionReport:
         """Returns the report afterwards. A failure keeps the log, its backup and the block."""
         return self._recover(session_id, shown, only_if_healthy=False)
 
-    def clear(self, session_id: str, shown: LogState | None = None) -> Report:
+    def clear(self, session_id: str, shown: LogState | None = None) -> InspectionReport:
         """The same checks and syncs, for a log with nothing to cut."""
         return self._recover(session_id, shown, only_if_healthy=True)
 
-    def _recover(self, session_id: str, shown: LogState | None, *, only_if_healthy: bool) -> Report:
+    def _recover(
+        self, session_id: str, shown: LogState | None, *, only_if_healthy: bool
+    ) -> InspectionReport:
         sessions = self._sessions
         self._inspector.inspect(session_id)  # An unknown id gets no lock file.
         with sessions.idle(session_id):
@@ -67,11 +69,11 @@ class Repairer:
                 self._mend_queue(before)
                 after = self._inspector.inspect(session_id)
             self._replies.recover_session(session_id)
-        self._place.feed.publish(SessionRepaired(session_id))
-        self._place.feed.publish(TroubleChanged())
+        self._storage.feed.publish(SessionRepaired(session_id))
+        self._storage.feed.publish(TroubleChanged())
         return replace(after, evidence_path=backup, queue_cleared=before.queue.blocked is not None)
 
-    def _check_provable(self, report: Report, only_if_healthy: bool) -> None:
+    def _check_provable(self, report: InspectionReport, only_if_healthy: bool) -> None:
         if self._fs.stamp(self._sessions.paths(report.session_id).tombstone):
             raise SessionBusy(tr("This session is being deleted."))
         if not report.repairable:
@@ -85,14 +87,14 @@ class Repairer:
         if only_if_healthy and report.log.status != "healthy":
             raise NotProvable(tr("The last message was only partly saved, so it needs a repair."))
 
-    def _mend_session(self, report: Report) -> Path | None:
+    def _mend_session(self, report: InspectionReport) -> Path | None:
         session_id, paths = report.session_id, self._sessions.paths(report.session_id)
         backup = None
         # After a failed sync the cached pages may never reach the disk, so they are written afresh.
         rewrites = report.log.tail or (report.block and report.block.appending)
         with before_commit(paths.log):
             if rewrites and self._fs.stamp(paths.log):
-                backup = back_up_log(self._place, paths.log, session_id)
+                backup = back_up_log(self._storage, paths.log, session_id)
         try:
             if rewrites:
                 replace_file(self._fs, paths.log, self._mended_log(report, backup))
@@ -108,7 +110,7 @@ class Repairer:
         self._sessions.notice_changes(session_id)
         return backup
 
-    def _mended_log(self, report: Report, backup: Path | None) -> Iterable[bytes]:
+    def _mended_log(self, report: InspectionReport, backup: Path | None) -> Iterable[bytes]:
         """From the backup, which is what was checked and is known to last."""
         log, index = report.log, self._sessions.index(report.session_id)
         appending = report.block.appending if report.block else None
@@ -119,7 +121,7 @@ class Repairer:
         start = _first(pieces_of(self._fs, backup), index.bounds[log.records]) if backup else ()
         return chain(start, [ending])
 
-    def _mend_meta(self, report: Report) -> None:
+    def _mend_meta(self, report: InspectionReport) -> None:
         session_id, block = report.session_id, report.block
         stored, lines = self._sessions.meta(session_id), len(self._sessions.sound_index(session_id))
         if block and block.intended_meta:
@@ -133,11 +135,11 @@ class Repairer:
         if block or meta != stored:
             replace_file(self._fs, self._sessions.paths(session_id).meta, pretty(meta))
 
-    def _mend_queue(self, report: Report) -> None:
+    def _mend_queue(self, report: InspectionReport) -> None:
         document = self._queues.document(report.session_id)
         if report.queue.blocked:
             document.repair()
-            self._place.feed.publish(QueueChanged(report.session_id))
+            self._storage.feed.publish(QueueChanged(report.session_id))
         elif report.queue.deliveries is not None:
             with before_commit(document.path):
                 self._fs.sync_file(document.path)

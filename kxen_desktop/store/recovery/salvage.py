@@ -10,38 +10,38 @@ from pathlib import Path
 
 from kxen_desktop.disk.errors import describe
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.ids import new_id, now_ms
-from kxen_desktop.store.json_read import parse_record
-from kxen_desktop.store.place import Place
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.ids import new_id, now_ms
+from kxen_desktop.store.base.json_read import parse_record
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.text import encoding_of, well_formed
 from kxen_desktop.store.recovery.scraps import messages_in
 from kxen_desktop.store.sessions.log import canonical, encode_line
 from kxen_desktop.store.sessions.records import Message, SessionMeta, TextPart, new_message
 from kxen_desktop.store.sessions.store import Sessions
-from kxen_desktop.store.text import encoding_of, well_formed
 
 
 def salvage(
-    place: Place, sessions: Sessions, session_id: str, meta: Path, log: Path
+    storage: Storage, sessions: Sessions, session_id: str, meta: Path, log: Path
 ) -> SessionMeta:
     """`meta` and `log` may lie in a bundle. Each gap is marked by a system message."""
     new_session = new_id("ses")
 
     def copies() -> Iterator[Message]:
-        for found in _without_repeats(_contents(place, log, session_id)):
+        for found in _without_repeats(_contents(storage, log, session_id)):
             if isinstance(found, str):
                 yield new_message(new_session, "system", [TextPart(text=found)])
             else:
                 yield found.model_copy(update={"id": new_id("msg"), "session_id": new_session})
 
     count = readable = 0
-    for found in _without_repeats(_contents(place, log, session_id)):
+    for found in _without_repeats(_contents(storage, log, session_id)):
         count, readable = count + 1, readable + isinstance(found, Message)
     if not readable:
         raise Invalid(
             tr("No message in {name} can be read, so there is nothing to salvage.", name=log.name)
         )
-    now, old = now_ms(), _what_is_left_of(place, meta)
+    now, old = now_ms(), _what_is_left_of(storage, meta)
     salvaged = SessionMeta(
         id=new_session,
         title=tr("Salvaged: {title}", title=old.title) if old.title else tr("Salvaged session"),
@@ -54,9 +54,9 @@ def salvage(
     return sessions.publish(salvaged, copies())
 
 
-def _contents(place: Place, log: Path, session_id: str) -> Iterator[Message | str]:
+def _contents(storage: Storage, log: Path, session_id: str) -> Iterator[Message | str]:
     """Messages, and a note in place of what cannot be read."""
-    for first, last, content in _stretches(place, log):
+    for first, last, content in _stretches(storage, log):
         where = (
             tr("line {line}", line=first)
             if first == last
@@ -77,11 +77,11 @@ def _contents(place: Place, log: Path, session_id: str) -> Iterator[Message | st
             yield message
 
 
-def _stretches(place: Place, log: Path) -> Iterator[tuple[int, int, Message | str]]:
+def _stretches(storage: Storage, log: Path) -> Iterator[tuple[int, int, Message | str]]:
     """Each valid line, and each run of others, since an editor may have wrapped a record."""
     run: list[str] = []
     number = 0
-    for number, line in enumerate(_lines(place, log), start=1):
+    for number, line in enumerate(_lines(storage, log), start=1):
         try:
             message = parse_record(Message, line.encode())
             encode_line(message)
@@ -96,9 +96,9 @@ def _stretches(place: Place, log: Path) -> Iterator[tuple[int, int, Message | st
         yield number - len(run) + 1, number, "".join(run)
 
 
-def _lines(place: Place, log: Path) -> Iterator[str]:
+def _lines(storage: Storage, log: Path) -> Iterator[str]:
     try:
-        with place.fs.open(log) as file:
+        with storage.fs.open(log) as file:
             start = file.read(64)
             file.seek(0)
             # In UTF-16 every other byte of a record's start is zero. One stray byte proves nothing.
@@ -119,10 +119,10 @@ def _without_repeats(contents: Iterator[Message | str]) -> Iterator[Message | st
         yield found
 
 
-def _what_is_left_of(place: Place, path: Path) -> SessionMeta:
+def _what_is_left_of(storage: Storage, path: Path) -> SessionMeta:
     text = ""
     with suppress(OSError, Invalid):
-        data = place.fs.read(path)
+        data = storage.fs.read(path)
         text = data.decode(encoding_of(data), "replace")
         return parse_record(SessionMeta, text.encode())
     # A folder that cannot be read is not guessed: a model might be set to work in the wrong one.

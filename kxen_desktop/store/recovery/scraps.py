@@ -7,11 +7,11 @@ from contextlib import suppress
 from typing import Any
 
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.json_read import parse_record, validate_record
-from kxen_desktop.store.json_write import compact
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.json_read import parse_record, validate_record
+from kxen_desktop.store.base.json_write import compact
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.sessions.records import Message
-from kxen_desktop.store.text import well_formed
 
 _START = re.compile(r'\{\s*"(?:id|session_id|role|parts|created_at)"\s*:')
 _DECODER = json.JSONDecoder(strict=False)

@@ -7,8 +7,7 @@ from functools import partial
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
-from kxen_desktop.store.backups import trash_remedy
-from kxen_desktop.store.findings import (
+from kxen_desktop.store.base.findings import (
     Evidence,
     Finding,
     FindingKind,
@@ -17,14 +16,20 @@ from kxen_desktop.store.findings import (
     Store,
     TroubleChanged,
 )
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.queue import Queues
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.recovery import wording
-from kxen_desktop.store.recovery.inspection import META_MISSING, Inspector, LogState, Report
+from kxen_desktop.store.recovery.backups import trash_remedy
+from kxen_desktop.store.recovery.inspection import (
+    META_MISSING,
+    InspectionReport,
+    Inspector,
+    LogState,
+)
 from kxen_desktop.store.recovery.repair import Repairer
 from kxen_desktop.store.recovery.salvage import salvage
 from kxen_desktop.store.sessions.errors import NoSuchSession
 from kxen_desktop.store.sessions.log import LogChanged, read_line
+from kxen_desktop.store.sessions.queue import Queues
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.sessions.replies import ReplyJournals
 from kxen_desktop.store.sessions.store import Sessions
@@ -35,18 +40,18 @@ _EXCERPT_BYTES = 300
 class Recovery(Store):
     def __init__(
         self,
-        place: Place,
+        storage: Storage,
         sessions: Sessions,
         queues: Queues,
         replies: ReplyJournals,
         delete: Callable[[str], None],
     ) -> None:
-        self._place = place
+        self._storage = storage
         self._sessions = sessions
         self._queues = queues
         self._delete = delete
-        self._inspector = Inspector(place, sessions, queues)
-        repairer = Repairer(place, sessions, queues, replies, self._inspector)
+        self._inspector = Inspector(storage, sessions, queues)
+        repairer = Repairer(storage, sessions, queues, replies, self._inspector)
         self.inspect, self.repair, self.clear = (
             self._inspector.inspect,
             repairer.repair,
@@ -58,7 +63,7 @@ class Recovery(Store):
     def salvage(self, session_id: str) -> SessionMeta:
         self.inspect(session_id)  # Refuses a session that does not exist.
         paths = self._sessions.paths(session_id)
-        return salvage(self._place, self._sessions, session_id, paths.meta, paths.log)
+        return salvage(self._storage, self._sessions, session_id, paths.meta, paths.log)
 
     def finding(
         self, session_id: str, on_line: Callable[[int], None] | None = None
@@ -82,7 +87,7 @@ class Recovery(Store):
                 self._found.pop(session_id, None)
                 self._sessions.suspects.discard(session_id)
         if found != (known[1] if known else None):
-            self._place.feed.publish(TroubleChanged())
+            self._storage.feed.publish(TroubleChanged())
         return found
 
     def all_ids(self) -> list[str]:
@@ -92,7 +97,7 @@ class Recovery(Store):
         """Finds the usual mark of a crash, a torn last line, by each log's last byte alone."""
         logs = set(self._sessions.ids_with(".jsonl"))
         for session_id in self.all_ids():
-            self._place.pace.step()
+            self._storage.bulk_gate.step()
             if session_id not in logs or not self._ends_its_line(session_id):
                 self._sessions.suspects.add(session_id)
 
@@ -106,7 +111,7 @@ class Recovery(Store):
     def _ends_its_line(self, session_id: str) -> bool:
         with (
             suppress(OSError),
-            self._place.fs.open(self._sessions.folder / f"{session_id}.jsonl") as log,
+            self._storage.fs.open(self._sessions.folder / f"{session_id}.jsonl") as log,
         ):
             log.seek(max(log.seek(0, 2) - 1, 0))
             return log.read(1) == b"\n"
@@ -117,10 +122,10 @@ class Recovery(Store):
         blocks = self._sessions.blocks.get(session_id), self._queues.document(session_id).block
         with suppress(OSError):
             files = (paths.meta, paths.log, paths.compaction, paths.queue, paths.tombstone)
-            return blocks, [self._place.fs.stamp(path) for path in files]
+            return blocks, [self._storage.fs.stamp(path) for path in files]
         return object()
 
-    def _describe(self, report: Report) -> Finding:
+    def _describe(self, report: InspectionReport) -> Finding:
         blocked = report.block or report.queue.blocked
         return Finding(
             FindingKind.BLOCKED if blocked else FindingKind.DAMAGED,
@@ -133,7 +138,7 @@ class Recovery(Store):
             report.session_id,
         )
 
-    def _evidence(self, report: Report) -> Evidence:
+    def _evidence(self, report: InspectionReport) -> Evidence:
         log, paths = report.log, self._sessions.paths(report.session_id)
         verdict = f"messages: {log.status}, queue: {report.queue.as_json()['status']}"
         if log.tail:
@@ -141,14 +146,14 @@ class Recovery(Store):
         if log.line:
             with suppress(KxenError, IndexError):
                 line = read_line(
-                    self._place.fs, self._sessions.index(report.session_id), log.line - 1
+                    self._storage.fs, self._sessions.index(report.session_id), log.line - 1
                 )
                 return Evidence(paths.log, log.line, _excerpt(line), verdict)
         if damage := log.damage or report.queue.damage:
             return Evidence(damage.path, damage.line, "", verdict)
         return Evidence(paths.log if report.block else paths.queue, None, "", verdict)
 
-    def _remedies(self, report: Report) -> tuple[Remedy, ...]:
+    def _remedies(self, report: InspectionReport) -> tuple[Remedy, ...]:
         session_id, log = report.session_id, report.log
         paths = self._sessions.paths(session_id)
         if report.repairable and (report.block or not log.was_emptied):
@@ -167,7 +172,7 @@ class Recovery(Store):
             return tuple(remedies)
         remedies = []
         with suppress(OSError):
-            if (stamp := self._place.fs.stamp(paths.log)) and stamp.size and not stamp.is_folder:
+            if (stamp := self._storage.fs.stamp(paths.log)) and stamp.size and not stamp.is_folder:
                 remedies.append(
                     Remedy("salvage", tr("Salvage"), partial(self._salvage, session_id))
                 )
@@ -177,7 +182,7 @@ class Recovery(Store):
         if log.damage and log.damage.reason == tr(META_MISSING):
             remedies.append(
                 trash_remedy(
-                    self._place, paths.log, tr("The log of messages goes to the system trash.")
+                    self._storage, paths.log, tr("The log of messages goes to the system trash.")
                 )
             )
         elif not report.block:
@@ -186,7 +191,9 @@ class Recovery(Store):
             )
         return tuple(remedies)
 
-    def _resolve(self, recover: Callable[[str, LogState], Report], shown: Report) -> Resolved:
+    def _resolve(
+        self, recover: Callable[[str, LogState], InspectionReport], shown: InspectionReport
+    ) -> Resolved:
         return Resolved(
             tr("The session is repaired."), recover(shown.session_id, shown.log).evidence_path
         )
@@ -197,7 +204,7 @@ class Recovery(Store):
 
     def _trash(self, session_id: str) -> Resolved:
         self._delete(session_id)
-        self._place.feed.publish(TroubleChanged())
+        self._storage.feed.publish(TroubleChanged())
         return Resolved(tr("The session is in the system trash."))
 
 

@@ -2,11 +2,11 @@
 
 from kxen_desktop.disk.errors import describe
 from kxen_desktop.language import tr
-from kxen_desktop.store.recovery.inspection import META_MISSING, Report
+from kxen_desktop.store.recovery.inspection import META_MISSING, InspectionReport
 from kxen_desktop.store.sessions.reader import LOG_MISSING
 
 
-def headline(report: Report) -> str:
+def headline(report: InspectionReport) -> str:
     log = report.log
     if log.damage and log.damage.reason == tr(META_MISSING):
         return tr("A session has lost its title and folder")
@@ -21,7 +21,7 @@ def headline(report: Report) -> str:
     return tr("The waiting messages cannot be read")
 
 
-def describe_state(report: Report) -> str:
+def describe_state(report: InspectionReport) -> str:
     return tr(
         "Conversation: {report}\nWaiting messages: {other_report}",
         report=_log_state(report),
@@ -29,7 +29,7 @@ def describe_state(report: Report) -> str:
     )
 
 
-def what_is_safe(report: Report) -> str:
+def what_is_safe(report: InspectionReport) -> str:
     if report.log.was_emptied or (
         report.log.damage and report.log.damage.reason == tr(LOG_MISSING)
     ):
@@ -39,7 +39,7 @@ def what_is_safe(report: Report) -> str:
     return tr("Nothing has been changed. Salvage copies every readable message into a new session.")
 
 
-def repair_effect(report: Report) -> str:
+def repair_effect(report: InspectionReport) -> str:
     log = report.log
     if report.block and report.block.appending:
         return tr("A repair saves the last message afresh, once, and removes nothing.")
@@ -50,7 +50,7 @@ def repair_effect(report: Report) -> str:
     return tr("A repair removes nothing.")
 
 
-def _log_state(report: Report) -> str:
+def _log_state(report: InspectionReport) -> str:
     log, block = report.log, report.block
     if log.damage and log.line:
         return tr("line {line} cannot be read: {reason}.", line=log.line, reason=log.damage.reason)
@@ -83,7 +83,7 @@ def _log_state(report: Report) -> str:
     return tr("{state}, and the next breaks off.", state=state) if log.tail else f"{state}."
 
 
-def _queue_state(report: Report) -> str:
+def _queue_state(report: InspectionReport) -> str:
     queue = report.queue
     if queue.damage:
         return tr("their file cannot be read: {reason}.", reason=queue.damage.reason)

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta, tzinfo
 from cronsim import CronSim, CronSimError
 
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
 
 WEEKDAYS = ("SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT")
 _SHORTHANDS = {

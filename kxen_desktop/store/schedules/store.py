@@ -10,17 +10,17 @@ from typing import Any
 from pydantic import Field, StrictBool
 
 from kxen_desktop.language import marked, tr
+from kxen_desktop.store.base.document import JsonDocument, RecordFile
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.findings import Finding
+from kxen_desktop.store.base.ids import new_id, now_ms
+from kxen_desktop.store.base.json_read import validate_record
+from kxen_desktop.store.base.records import Id, OmitNone, OwnRecord, Record, UInt
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.deletion.kxen_shares import own_records
-from kxen_desktop.store.deletion.share import Manifest, SessionShare
-from kxen_desktop.store.document import JsonDocument, RecordFile
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.findings import Finding
-from kxen_desktop.store.ids import new_id, now_ms
-from kxen_desktop.store.json_read import validate_record
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import Id, OmitNone, OwnRecord, Record, UInt
+from kxen_desktop.store.deletion.share import BundleManifest, SessionShare
 from kxen_desktop.store.schedules.cron import Cron
-from kxen_desktop.store.text import well_formed
 
 _RESULTS_KEPT = 10
 
@@ -56,10 +56,10 @@ class Confirmed(OwnRecord):
 class Schedules(JsonDocument[list[Job]], SessionShare):
     cost_of_setting_aside = marked("Its schedules no longer run, and must be made again.")
 
-    def __init__(self, place: Place) -> None:
-        super().__init__(place, place.layout / "schedule.json", list[Job], [])
-        path = place.layout.desktop / "schedules.json"
-        self.confirmed = RecordFile(place, path, Confirmed, Confirmed.model_construct())
+    def __init__(self, storage: Storage) -> None:
+        super().__init__(storage, storage.layout / "schedule.json", list[Job], [])
+        path = storage.layout.desktop / "schedules.json"
+        self.confirmed = RecordFile(storage, path, Confirmed, Confirmed.model_construct())
         self.confirmed.cost_of_setting_aside = marked("Schedules wait for your yes again.")
 
     def unconfirmed(self) -> list[Job]:
@@ -133,11 +133,11 @@ class Schedules(JsonDocument[list[Job]], SessionShare):
     def capture(self, session_id: str) -> dict[str, Any]:
         return {"schedules": [job for job in self.read() if job.session_id == session_id]}
 
-    def check_restore(self, manifest: Manifest) -> None:
+    def check_restore(self, manifest: BundleManifest) -> None:
         if _jobs_in(manifest):
             self.read()
 
-    def restore(self, manifest: Manifest) -> None:
+    def restore(self, manifest: BundleManifest) -> None:
         # Jobs keep their ids, so an import that is repeated adds none twice.
         jobs = _jobs_in(manifest)
         if jobs and not self.capture(manifest.session_id)["schedules"]:
@@ -147,7 +147,7 @@ class Schedules(JsonDocument[list[Job]], SessionShare):
         self.update(lambda jobs: [it for it in jobs if it.session_id != session_id])
 
 
-def _jobs_in(manifest: Manifest) -> list[Job]:
+def _jobs_in(manifest: BundleManifest) -> list[Job]:
     return [validate_record(Job, it) for it in own_records(manifest, "schedules")]
 
 

@@ -9,7 +9,7 @@ from kxen_desktop.cancel import Cancelled
 from kxen_desktop.disk.durable import before_commit, make_folders
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
-from kxen_desktop.store.place import Place
+from kxen_desktop.store.base.storage import Storage
 
 _VERSION = 1
 _WAIT_SECONDS = 30
@@ -43,14 +43,14 @@ class Spoiled(KxenError):
 
 
 class Database:
-    def __init__(self, place: Place) -> None:
-        self.path = place.layout / "cache" / "search.sqlite"
-        self._place = place
+    def __init__(self, storage: Storage) -> None:
+        self.path = storage.layout / "cache" / "search.sqlite"
+        self._storage = storage
         self._seal = self.path.with_suffix(".seal")
 
     @contextmanager
     def opened(self) -> Iterator[sqlite3.Connection]:
-        fs = self._place.fs
+        fs = self._storage.fs
         make_folders(fs, self.path.parent)
         with before_commit(self.path), suppress(FileExistsError):
             fs.create(self.path, b"")  # SQLite would let other users read it.
@@ -71,15 +71,15 @@ class Database:
         with before_commit(self.path):
             for path in (self._seal, *(Path(f"{self.path}{it}") for it in ("-wal", "-shm", ""))):
                 with suppress(FileNotFoundError):
-                    self._place.fs.unlink(path)
+                    self._storage.fs.unlink(path)
 
     def seal(self) -> None:
         """Note the file as we leave it. SQLite itself notices only some damage."""
         with suppress(OSError):
             if not self._is_sealed():
                 with suppress(FileNotFoundError):
-                    self._place.fs.unlink(self._seal)
-                self._place.fs.create(self._seal, self._stamp())
+                    self._storage.fs.unlink(self._seal)
+                self._storage.fs.create(self._seal, self._stamp())
 
     def verify_unless_sealed(self, is_cancelled: Callable[[], bool]) -> None:
         if self._is_sealed():
@@ -97,11 +97,11 @@ class Database:
 
     def _is_sealed(self) -> bool:
         with suppress(OSError):
-            return self._place.fs.read(self._seal) == self._stamp()
+            return self._storage.fs.read(self._seal) == self._stamp()
         return False
 
     def _stamp(self) -> bytes:
-        return repr(self._place.fs.stamp(self.path)).encode()
+        return repr(self._storage.fs.stamp(self.path)).encode()
 
 
 def _failure(cause: object) -> str:

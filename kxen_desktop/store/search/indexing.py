@@ -8,18 +8,18 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import BinaryIO
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.lines import bounded_lines
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.place import Place
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.search.text import folded, text_of
 from kxen_desktop.store.sessions.log import MOST_LINE_BYTES, check_line
 from kxen_desktop.store.sessions.reader import SessionReader
 from kxen_desktop.store.sessions.records import UNTITLED, SessionMeta
-from kxen_desktop.values import value_class
 
 Progress = Callable[[int, int], None]  # Bytes done, and in all.
 
@@ -28,7 +28,7 @@ _BATCH_BYTES = 2**20
 _PADDING = "  "  # So that even the last character starts a trigram.
 
 
-@value_class
+@dataclass(frozen=True)
 class _Stale:
     session_id: str
     stamps: str
@@ -38,9 +38,9 @@ class _Stale:
 
 class Indexing:
     def __init__(
-        self, place: Place, sessions: SessionReader, db: sqlite3.Connection, cancel: CancelToken
+        self, storage: Storage, sessions: SessionReader, db: sqlite3.Connection, cancel: CancelToken
     ) -> None:
-        self._place = place
+        self._storage = storage
         self._sessions = sessions
         self._db = db
         self._cancel = cancel
@@ -63,9 +63,9 @@ class Indexing:
         self._commit()
 
     def _state(self, session_id: str) -> _Stale:
-        self._place.pace.step()
+        self._storage.bulk_gate.step()
         self._cancel.check()
-        fs, folder = self._place.fs, self._sessions.folder
+        fs, folder = self._storage.fs, self._sessions.folder
         with suppress(OSError):
             meta, log = (fs.stamp(folder / f"{session_id}.{it}") for it in ("json", "jsonl"))
             if meta and log:
@@ -77,7 +77,7 @@ class Indexing:
         done = self._done
         try:
             meta = self._sessions.meta(session.session_id)
-            with self._place.fs.open(self._sessions.paths(meta.id).log) as log:
+            with self._storage.fs.open(self._sessions.paths(meta.id).log) as log:
                 while not self._index_batch(meta, log):
                     self._commit()
             self._db.execute(
@@ -138,7 +138,7 @@ class Indexing:
 
     def _whole_lines(self, log: BinaryIO) -> Iterator[tuple[bytes, int]]:
         for line, size, is_ended in bounded_lines(log, MOST_LINE_BYTES, b"\n"):
-            self._place.pace.step()
+            self._storage.bulk_gate.step()
             if is_ended:
                 yield line, size
 

@@ -2,21 +2,21 @@
 
 import sqlite3
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.search.indexing import LATEST_TIME
 from kxen_desktop.store.search.text import folded
 from kxen_desktop.store.sessions.records import Role
-from kxen_desktop.store.text import well_formed
-from kxen_desktop.values import value_class
 
 _READ_DIRECTLY = 1_500
 _MOST_TRIGRAMS, _MOST_EXPANSIONS = 12, 1_000
 _FILTERS = "(:directory IS NULL OR s.directory = :directory) AND {time} BETWEEN :since AND :until"
 
 
-@value_class
-class Query:
+@dataclass(frozen=True)
+class SearchQuery:
     text: str  # Plain text, whatever it looks like.
     directory: str | None = None
     role: Role | None = None
@@ -35,7 +35,7 @@ class Candidate(NamedTuple):
     size: int
 
 
-def titled(db: sqlite3.Connection, query: Query) -> list[str]:
+def titled(db: sqlite3.Connection, query: SearchQuery) -> list[str]:
     if query.role:
         return []
     filters = _FILTERS.format(time="s.updated_at")
@@ -47,7 +47,7 @@ def titled(db: sqlite3.Connection, query: Query) -> list[str]:
     return [session_id for (session_id,) in rows]
 
 
-def candidates(db: sqlite3.Connection, query: Query) -> Iterator[Candidate]:
+def candidates(db: sqlite3.Connection, query: SearchQuery) -> Iterator[Candidate]:
     """A common needle fills a page from the newest messages. The trigrams are for a rare one."""
     seen: set[int] = set()
 
@@ -74,7 +74,7 @@ def family_of(db: sqlite3.Connection, session_id: str) -> str:
 
 
 def _matching(
-    db: sqlite3.Connection, query: Query, trigrams: str | None, most: int, skipped: int
+    db: sqlite3.Connection, query: SearchQuery, trigrams: str | None, most: int, skipped: int
 ) -> Iterator[Candidate]:
     source = "messages m INDEXED BY by_time"
     if trigrams:

@@ -4,17 +4,18 @@ import sqlite3
 import threading
 from collections.abc import Generator
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from itertools import islice
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.place import Place
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.search.database import Database, Spoiled
 from kxen_desktop.store.search.indexing import Indexing, Progress
-from kxen_desktop.store.search.query import Candidate, Query, candidates, family_of, titled
+from kxen_desktop.store.search.query import Candidate, SearchQuery, candidates, family_of, titled
 from kxen_desktop.store.search.text import folded, snippet_of, text_of
-from kxen_desktop.store.sessions.changes import (
+from kxen_desktop.store.sessions.events import (
     HistoryChanged,
     MetaDamaged,
     MetaSaved,
@@ -24,10 +25,9 @@ from kxen_desktop.store.sessions.changes import (
 from kxen_desktop.store.sessions.log import check_line, read_rows
 from kxen_desktop.store.sessions.reader import SessionReader
 from kxen_desktop.store.sessions.records import Message, Role
-from kxen_desktop.values import value_class
 
 
-@value_class
+@dataclass(frozen=True)
 class Hit:
     session_id: str
     message_id: str | None  # None for a title.
@@ -37,7 +37,7 @@ class Hit:
     spans: list[tuple[int, int]]
 
 
-@value_class
+@dataclass(frozen=True)
 class IndexDiscarded(Change):
     """It was missing or damaged, and has to be built again."""
 
@@ -49,10 +49,10 @@ def session_changed_by(change: Change) -> str | None:
 
 
 class Search:
-    def __init__(self, place: Place, sessions: SessionReader) -> None:
-        self._place = place
+    def __init__(self, storage: Storage, sessions: SessionReader) -> None:
+        self._storage = storage
         self._sessions = sessions
-        self._database = Database(place)
+        self._database = Database(storage)
         self._writing = threading.Lock()
 
     def refresh(
@@ -72,7 +72,7 @@ class Search:
             with suppress(KxenError):
                 self.refresh(CancelToken(), ids)
 
-    def find(self, query: Query, most: int | None = None) -> list[Hit]:
+    def find(self, query: SearchQuery, most: int | None = None) -> list[Hit]:
         """Titles first, then messages from the newest. A family's shared message comes once."""
         if not query.needle:
             return []
@@ -82,14 +82,14 @@ class Search:
                     return list(islice(hits, most))
         except Spoiled:
             self._database.discard()
-        self._place.feed.publish(IndexDiscarded())
+        self._storage.feed.publish(IndexDiscarded())
         return []
 
     def rows_with(self, session_id: str, text: str, cancel: CancelToken) -> list[int]:
         """In one session, straight from its log."""
-        index, needle, rows = self._sessions.index(session_id), Query(text).needle, []
-        for row, stored in enumerate(read_rows(self._place.fs, index, 0, len(index))):
-            self._place.pace.step()
+        index, needle, rows = self._sessions.index(session_id), SearchQuery(text).needle, []
+        for row, stored in enumerate(read_rows(self._storage.fs, index, 0, len(index))):
+            self._storage.bulk_gate.step()
             cancel.check()
             if isinstance(stored, Message) and needle in folded(text_of(stored)):
                 rows.append(row)
@@ -97,19 +97,19 @@ class Search:
 
     def _exists(self) -> bool:
         with suppress(OSError):
-            return self._place.fs.stamp(self._database.path) is not None
+            return self._storage.fs.stamp(self._database.path) is not None
         return False
 
     def _refresh(self, cancel: CancelToken, ids: set[str] | None, progress: Progress) -> None:
         self._database.verify_unless_sealed(lambda: cancel.cancelled)
         try:
             with self._database.opened() as db:
-                Indexing(self._place, self._sessions, db, cancel).run(ids, progress)
+                Indexing(self._storage, self._sessions, db, cancel).run(ids, progress)
                 db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # It holds the deleted pages.
         finally:
             self._database.seal()
 
-    def _hits(self, db: sqlite3.Connection, query: Query) -> Generator[Hit, None, None]:
+    def _hits(self, db: sqlite3.Connection, query: SearchQuery) -> Generator[Hit, None, None]:
         needle, shown = query.needle, dict[object, str]()
         for session_id in titled(db, query):
             with suppress(KxenError):
@@ -132,7 +132,7 @@ class Search:
     def _read(self, at: Candidate) -> Message | None:
         with (
             suppress(KxenError, OSError, TypeError, ValueError),
-            self._place.fs.open(self._sessions.paths(at.session_id).log) as log,
+            self._storage.fs.open(self._sessions.paths(at.session_id).log) as log,
         ):
             log.seek(at.start)
             return check_line(log.read(at.size), at.session_id, {})

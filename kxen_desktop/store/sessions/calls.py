@@ -7,8 +7,8 @@ from pydantic import Field
 
 from kxen_desktop.disk.durable import remove_file
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Damaged
-from kxen_desktop.store.findings import (
+from kxen_desktop.store.base.errors import Damaged
+from kxen_desktop.store.base.findings import (
     Evidence,
     Finding,
     FindingKind,
@@ -17,9 +17,9 @@ from kxen_desktop.store.findings import (
     Store,
     TroubleChanged,
 )
-from kxen_desktop.store.json_write import pretty
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import OwnRecord
+from kxen_desktop.store.base.json_write import pretty
+from kxen_desktop.store.base.records import OwnRecord
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.sessions.store import Sessions
 
 NOT_RUN = "(interrupted: aborted before execution)"  # English
@@ -38,8 +38,8 @@ class UnknownCalls(OwnRecord):
 class UnknownOutcomes(Store):
     """`unknown-calls.json` stays, as a finding, until the user acknowledges it."""
 
-    def __init__(self, place: Place, sessions: Sessions) -> None:
-        self._place = place
+    def __init__(self, storage: Storage, sessions: Sessions) -> None:
+        self._storage = storage
         self._sessions = sessions
         self._guard = threading.Lock()
         self._known: dict[str, dict[str, str]] = {}
@@ -64,7 +64,7 @@ class UnknownOutcomes(Store):
         live = [
             it
             for it in self._known.copy().items()
-            if self._place.fs.stamp(self._sessions.paths(it[0]).meta)
+            if self._storage.fs.stamp(self._sessions.paths(it[0]).meta)
         ]
         return [self._finding(session_id, calls) for session_id, calls in live if calls]
 
@@ -101,16 +101,16 @@ class UnknownOutcomes(Store):
         path = self._sessions.paths(session_id).desktop / "unknown-calls.json"
         with self._sessions.alive(session_id):
             if calls:
-                self._place.save(path, pretty(UnknownCalls(by_message=calls)))
+                self._storage.save(path, pretty(UnknownCalls(by_message=calls)))
             else:
-                remove_file(self._place.fs, path)
+                remove_file(self._storage.fs, path)
         self._known[session_id] = calls
-        self._place.feed.publish(TroubleChanged())
+        self._storage.feed.publish(TroubleChanged())
 
     def _load(self, session_id: str) -> dict[str, str]:
         path = self._sessions.paths(session_id).desktop / "unknown-calls.json"
         try:
-            stored = self._place.record(path, UnknownCalls)
+            stored = self._storage.record(path, UnknownCalls)
         except Damaged:
             return {"": tr("(its record cannot be read)")}
         return stored.by_message if stored else {}

@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from pydantic import Field
 
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.json_read import validate_record
-from kxen_desktop.store.records import OmitEmpty, OmitNone, OwnRecord, Record, UInt
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.json_read import validate_record
+from kxen_desktop.store.base.records import OmitEmpty, OmitNone, OwnRecord, Record, UInt
 from kxen_desktop.store.sessions.records import Message
 
 

@@ -12,9 +12,8 @@ from typing import TypeVar
 from kxen_desktop.disk.durable import remove_file, sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
-from kxen_desktop.store.backups import set_aside
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.findings import (
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.findings import (
     Finding,
     FindingKind,
     Remedy,
@@ -22,15 +21,16 @@ from kxen_desktop.store.findings import (
     Store,
     TroubleChanged,
 )
-from kxen_desktop.store.ids import now_ms
-from kxen_desktop.store.json_write import pretty
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.queue import Queues
-from kxen_desktop.store.records import OmitEmpty, OwnRecord, Record, UInt
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.base.json_write import pretty
+from kxen_desktop.store.base.records import OmitEmpty, OwnRecord, Record, UInt
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.text import well_formed
+from kxen_desktop.store.recovery.backups import set_aside
 from kxen_desktop.store.sessions.prompt import Prompt
+from kxen_desktop.store.sessions.queue import Queues
 from kxen_desktop.store.sessions.records import InlineImage, PathItem, UrlItem
 from kxen_desktop.store.sessions.store import Sessions
-from kxen_desktop.store.text import well_formed
 
 R = TypeVar("R", bound=Record)
 
@@ -59,8 +59,8 @@ class DraftAttachments(OwnRecord):
 class Drafts(Store):
     """A draft that was sent, with a crash before it was cleared, does not come back."""
 
-    def __init__(self, place: Place, sessions: Sessions, queues: Queues) -> None:
-        self._place = place
+    def __init__(self, storage: Storage, sessions: Sessions, queues: Queues) -> None:
+        self._storage = storage
         self._sessions = sessions
         self._queues = queues
         self._damage: dict[Path, Finding] = {}
@@ -92,7 +92,7 @@ class Drafts(Store):
 
     def recover(self) -> None:
         for session_id in self._sessions.with_own_file("."):
-            sweep_temp_files(self._place.fs, self._sessions.paths(session_id).desktop)
+            sweep_temp_files(self._storage.fs, self._sessions.paths(session_id).desktop)
 
     def check(self) -> None:
         for session_id in self._sessions.with_own_file(_TEXT, _ATTACHMENTS):
@@ -100,7 +100,9 @@ class Drafts(Store):
             self._read(self._path(session_id, _ATTACHMENTS), DraftAttachments)
 
     def findings(self) -> list[Finding]:
-        return [found for path, found in self._damage.copy().items() if self._place.fs.stamp(path)]
+        return [
+            found for path, found in self._damage.copy().items() if self._storage.fs.stamp(path)
+        ]
 
     def sent_since(self, session_id: str, when: int) -> list[Prompt]:
         sent = []
@@ -119,19 +121,19 @@ class Drafts(Store):
             if self._read(path, type(draft)) is None and path in self._damage:
                 self._set_aside(path)  # Typing must go on, and what was there must not be lost.
             if is_empty:
-                remove_file(self._place.fs, path)
+                remove_file(self._storage.fs, path)
             else:
-                self._place.save(path, pretty(draft))
+                self._storage.save(path, pretty(draft))
 
     def _read(self, path: Path, shape: type[R]) -> R | None:
         try:
-            draft = self._place.record(path, shape)
+            draft = self._storage.record(path, shape)
         except Damaged as damage:
             remedy = Remedy("set-aside", tr("Set Aside"), partial(self._set_aside, path))
-            self._damage[path] = self._place.finding(
+            self._damage[path] = self._storage.finding(
                 FindingKind.DAMAGED, path, damage, remedy, headline=tr("A draft cannot be read")
             )
-            self._place.feed.publish(TroubleChanged())
+            self._storage.feed.publish(TroubleChanged())
             return None
         self._damage.pop(path, None)
         return draft
@@ -139,7 +141,7 @@ class Drafts(Store):
     def _set_aside(self, path: Path) -> Resolved:
         if self._damage.pop(path, None) is None:
             raise Invalid(tr("That draft has been replaced since."))
-        return Resolved(tr("The draft is set aside."), set_aside(self._place, path))
+        return Resolved(tr("The draft is set aside."), set_aside(self._storage, path))
 
     def _path(self, session_id: str, name: str) -> Path:
         return self._sessions.paths(session_id).desktop / name

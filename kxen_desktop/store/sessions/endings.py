@@ -1,10 +1,10 @@
 """How a reply ended. The format has no field for it, so it is the reply's last text part."""
 
+from dataclasses import dataclass
 from enum import Enum
 
 from kxen_desktop.language import tr
 from kxen_desktop.store.sessions.records import Message, Part, ReasoningPart, TextPart
-from kxen_desktop.values import value_class
 
 _ERROR_START, _ERROR_END = "(错误: ", ")"
 
@@ -23,7 +23,7 @@ class Outcome(Enum):
 _FIXED_MARKERS = set(Outcome) - {Outcome.COMPLETE, Outcome.FAILED}
 
 
-@value_class
+@dataclass(frozen=True)
 class Ending:
     outcome: Outcome = Outcome.COMPLETE
     error: str = ""

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from kxen_desktop.store.ids import now_ms
-from kxen_desktop.store.json_write import compact
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.base.json_write import compact
 from kxen_desktop.store.sessions.reader import SessionReader
 from kxen_desktop.store.sessions.records import (
     ApprovalPart,

@@ -3,7 +3,7 @@
 from itertools import islice
 
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.ids import new_id, now_ms
+from kxen_desktop.store.base.ids import new_id, now_ms
 from kxen_desktop.store.sessions.errors import NoSuchMessage
 from kxen_desktop.store.sessions.records import ForkKind, ForkPoint, ForkPosition, SessionMeta
 from kxen_desktop.store.sessions.store import Sessions

@@ -8,20 +8,20 @@ step of a tool call is synced at once.
 
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from kxen_desktop.disk.durable import before_commit, remove_file
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import new_id, now_ms
-from kxen_desktop.store.json_read import parse_record
-from kxen_desktop.store.json_write import compact
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import ModelRef, OmitEmpty, OmitNone, OwnRecord, Record, UInt
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import new_id, now_ms
+from kxen_desktop.store.base.json_read import parse_record
+from kxen_desktop.store.base.json_write import compact
+from kxen_desktop.store.base.records import ModelRef, OmitEmpty, OmitNone, OwnRecord, Record, UInt
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.sessions.calls import UNKNOWN_OUTCOME
 from kxen_desktop.store.sessions.endings import Ending, Outcome, reply_parts
 from kxen_desktop.store.sessions.records import Message, RunStats, ToolCallPart
-from kxen_desktop.values import value_class
 
 _SYNC_SECONDS = 1.0
 _NOT_MEASURED = RunStats.model_construct(
@@ -56,11 +56,11 @@ _GAP = ReplyPiece.model_construct(text=" […] ")
 class ReplyJournal:
     """It is the chat's `CallJournal` too."""
 
-    def __init__(self, place: Place, path: Path, header: ReplyHeader) -> None:
+    def __init__(self, storage: Storage, path: Path, header: ReplyHeader) -> None:
         self.message_id = header.message_id
-        self._fs = place.fs
+        self._fs = storage.fs
         self._path = path
-        place.save(path, compact(header) + b"\n")
+        storage.save(path, compact(header) + b"\n")
         self._synced_at = time.monotonic()
         self._torn = False
 
@@ -101,7 +101,7 @@ class ReplyJournal:
                 self._synced_at = time.monotonic()
 
 
-@value_class
+@dataclass(frozen=True)
 class CutOffReply:
     """What a journal that was left behind holds."""
 

@@ -1,13 +1,13 @@
 """Families of branches, worked out from metas that may name missing parents or form loops."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 
 from kxen_desktop.store.sessions.records import SessionMeta
-from kxen_desktop.values import value_class
 
 
-@value_class
-class Member:
+@dataclass(frozen=True)
+class FamilyMember:
     """One row of a family's graph, in depth-first order."""
 
     session_id: str
@@ -17,7 +17,7 @@ class Member:
     closes_loop: bool  # Its own parent lies below it.
 
 
-@value_class
+@dataclass(frozen=True)
 class Alternatives:
     """The sessions that go on differently from one point."""
 
@@ -59,15 +59,17 @@ class Lineage:
             session_id = self._parents[session_id]
             yield session_id
 
-    def family(self, session_id: str) -> list[Member]:
+    def family(self, session_id: str) -> list[FamilyMember]:
         top = [session_id, *self.ancestors(session_id)][-1]
-        members: list[Member] = []
+        members: list[FamilyMember] = []
         waiting: list[tuple[str, tuple[bool, ...]]] = [(top, ())]
         while waiting:
             member, rails = waiting.pop()
             newest_first = self._children.get(member, [])
             meta = self._metas.get(member)
-            members.append(Member(member, meta, rails, bool(newest_first), member in self._loops))
+            members.append(
+                FamilyMember(member, meta, rails, bool(newest_first), member in self._loops)
+            )
             waiting += [(child, (*rails, place > 0)) for place, child in enumerate(newest_first)]
         return members
 

@@ -6,19 +6,19 @@ from pathlib import Path
 
 from kxen_desktop.disk.errors import describe
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Damaged
-from kxen_desktop.store.ids import is_id
-from kxen_desktop.store.place import Place
+from kxen_desktop.store.base.errors import Damaged
+from kxen_desktop.store.base.ids import is_id
+from kxen_desktop.store.base.storage import Storage
 
 
-class Listing:
-    def __init__(self, place: Place, folder: Path) -> None:
-        self._place = place
+class SessionsListing:
+    def __init__(self, storage: Storage, folder: Path) -> None:
+        self._storage = storage
         self._folder = folder
         try:
-            if (stamp := place.fs.stamp(folder)) and not stamp.is_folder:
+            if (stamp := storage.fs.stamp(folder)) and not stamp.is_folder:
                 raise Damaged(folder, tr("it is a file, not a folder"))
-            self._names = place.fs.names(folder)
+            self._names = storage.fs.names(folder)
         except OSError as error:
             raise Damaged(folder, describe(error)) from error
 
@@ -37,8 +37,8 @@ class Listing:
     def _own_files(self) -> list[tuple[str, str]]:
         found = []
         for session_id in [it for it in self._names if "." not in it and is_id(it)]:
-            self._place.pace.step()
+            self._storage.bulk_gate.step()
             with suppress(OSError):  # A folder that cannot be listed holds up no other.
-                names = self._place.fs.names(self._folder / f"{session_id}/desktop")
+                names = self._storage.fs.names(self._folder / f"{session_id}/desktop")
                 found += [(session_id, name) for name in names]
         return found

@@ -11,11 +11,10 @@ from kxen_desktop.disk.errors import KxenError, describe
 from kxen_desktop.disk.filesystem import FileSystem, Stamp
 from kxen_desktop.disk.lines import bounded_lines
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.json_read import parse_record
-from kxen_desktop.store.json_write import Fields, compact
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.json_read import parse_record
+from kxen_desktop.store.base.json_write import Fields, compact
 from kxen_desktop.store.sessions.records import Message
-from kxen_desktop.values import value_class
 
 MOST_LINE_BYTES = 128 * 2**20
 
@@ -23,7 +22,7 @@ _SCAN_TRIES = 4
 _NEWEST_MESSAGES, _NEWEST_BYTES = 16, 2**16
 
 
-@value_class
+@dataclass(frozen=True)
 class Gap:
     """A line that holds no valid message."""
 

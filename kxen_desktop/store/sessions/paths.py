@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import is_id
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import is_id
 
 WAITING_META = ".new.json"
 

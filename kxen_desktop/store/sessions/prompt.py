@@ -1,6 +1,6 @@
 """What the user sends, complete: nothing more has to be read to store it."""
 
-from dataclasses import field
+from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from kxen_desktop.store.sessions.records import (
@@ -14,12 +14,11 @@ from kxen_desktop.store.sessions.records import (
     TextPart,
     UrlItem,
 )
-from kxen_desktop.values import value_class
 
 COMPACT_COMMAND = "/compact"
 
 
-@value_class
+@dataclass(frozen=True)
 class Prompt:
     text: str
     sources: list[ContextItem] = field(default_factory=list)

@@ -4,21 +4,20 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import field
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path
 
 from kxen_desktop.language import marked, tr
-from kxen_desktop.store.errors import Damaged
-from kxen_desktop.store.json_read import parse_record
-from kxen_desktop.store.place import Place
+from kxen_desktop.store.base.errors import Damaged
+from kxen_desktop.store.base.json_read import parse_record
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.text import decode_text
 from kxen_desktop.store.sessions.errors import NoSuchSession
-from kxen_desktop.store.sessions.listing import Listing
+from kxen_desktop.store.sessions.listing import SessionsListing
 from kxen_desktop.store.sessions.log import Gap, LogIndex, cursor_of, read_newest, read_rows, scan
 from kxen_desktop.store.sessions.paths import SessionPaths
 from kxen_desktop.store.sessions.records import Compaction, Message, SessionMeta
-from kxen_desktop.store.text import decode_text
-from kxen_desktop.values import value_class
 
 LOG_MISSING = marked("the file is missing, although the session had messages")
 _INDEXES_KEPT, _ROWS_KEPT = 32, 500_000
@@ -26,13 +25,13 @@ _QUICK_BYTES = 500_000
 _BACKWARD_PAGE = 8
 
 
-@value_class
+@dataclass(frozen=True)
 class Catalog:
     sessions: list[SessionMeta] = field(default_factory=list)  # Newest first.
     damaged: dict[str, Damaged] = field(default_factory=dict)  # By session id.
 
 
-@value_class
+@dataclass(frozen=True)
 class History:
     """What the model is to see: the summary of what was compacted, then the rest."""
 
@@ -41,11 +40,11 @@ class History:
 
 
 class SessionReader:
-    def __init__(self, place: Place) -> None:
-        self.folder = place.layout / "sessions"
+    def __init__(self, storage: Storage) -> None:
+        self.folder = storage.layout / "sessions"
         self.paths = lru_cache(maxsize=256)(partial(SessionPaths, self.folder))
-        self._place = place
-        self._fs = place.fs
+        self._storage = storage
+        self._fs = storage.fs
         self._tables = threading.Lock()
         self._guards: dict[str, threading.RLock] = {}
         self._scanning: dict[str, threading.Lock] = {}
@@ -58,7 +57,7 @@ class SessionReader:
         catalog = Catalog()
         for session_id in self.ids_with(".json") if ids is None else ids:
             if ids is None:
-                self._place.pace.step()
+                self._storage.bulk_gate.step()
             try:
                 with suppress(NoSuchSession):
                     path = self.folder / f"{session_id}.json"
@@ -99,7 +98,7 @@ class SessionReader:
                 return known
         with self._tables:
             scanning = self._scanning.setdefault(session_id, threading.Lock())
-        step = self._place.pace.step if self._is_long(session_id) else lambda: None
+        step = self._storage.bulk_gate.step if self._is_long(session_id) else lambda: None
         step()
         with scanning:  # Many parts of the window ask at once, and one scan serves them all.
             if (index := self._known_index(session_id)) is None:
@@ -118,7 +117,7 @@ class SessionReader:
         """Reads every byte, for damage that left the stamp as it was."""
 
         def paced(size: int) -> None:
-            self._place.pace.step()
+            self._storage.bulk_gate.step()
             on_line(size)
 
         index = scan(self._fs, self.paths(session_id).log, session_id, paced)
@@ -165,7 +164,7 @@ class SessionReader:
         return cursor_of(self.messages(session_id))
 
     def compaction(self, session_id: str) -> Compaction | None:
-        return self._place.record(self.paths(session_id).compaction, Compaction)
+        return self._storage.record(self.paths(session_id).compaction, Compaction)
 
     def history(self, session_id: str) -> History:
         index = self.sound_index(session_id)
@@ -179,8 +178,10 @@ class SessionReader:
         rows = read_rows(self._fs, index, start, len(index))
         return (row for row in rows if isinstance(row, Message))
 
-    def _listing(self) -> Listing:
-        listing: Listing = getattr(self._held, "listing", None) or Listing(self._place, self.folder)
+    def _listing(self) -> SessionsListing:
+        listing: SessionsListing = getattr(self._held, "listing", None) or SessionsListing(
+            self._storage, self.folder
+        )
         if hasattr(self._held, "is_holding"):
             self._held.listing = listing
         return listing
@@ -201,7 +202,7 @@ class SessionReader:
 
     def _read_meta(self, session_id: str, path: Path) -> SessionMeta:
         try:
-            meta = self._place.load(path, _decode_meta)
+            meta = self._storage.load(path, _decode_meta)
             if meta is not None and meta.id != session_id:
                 raise Damaged(path, tr("it describes another session, {id}", id=meta.id))
         except Damaged as damage:

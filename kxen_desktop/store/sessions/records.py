@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, StrictBool
 
 from kxen_desktop.language import tr
-from kxen_desktop.store.ids import new_id, now_ms
-from kxen_desktop.store.records import FreeForm, ModelRef, OmitNone, Record, UInt
+from kxen_desktop.store.base.ids import new_id, now_ms
+from kxen_desktop.store.base.records import FreeForm, ModelRef, OmitNone, Record, UInt
 
 UNTITLED = "新会话"
 

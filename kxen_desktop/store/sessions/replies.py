@@ -8,8 +8,8 @@ from pathlib import Path
 from kxen_desktop.disk.durable import remove_file
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Blocked, Damaged, Invalid
-from kxen_desktop.store.findings import (
+from kxen_desktop.store.base.errors import Blocked, Damaged, Invalid
+from kxen_desktop.store.base.findings import (
     Finding,
     FindingKind,
     Remedy,
@@ -17,9 +17,9 @@ from kxen_desktop.store.findings import (
     Store,
     TroubleChanged,
 )
-from kxen_desktop.store.ids import is_id, new_id, now_ms
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.base.ids import is_id, new_id, now_ms
+from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.sessions.calls import UNKNOWN_OUTCOME, UnknownOutcomes
 from kxen_desktop.store.sessions.errors import NoSuchMessage, SessionBusy
 from kxen_desktop.store.sessions.fork import fork
@@ -36,9 +36,9 @@ class _MovedOn(KxenError):
 
 
 class ReplyJournals(Store):
-    def __init__(self, place: Place, sessions: Sessions, unknown: UnknownOutcomes) -> None:
+    def __init__(self, storage: Storage, sessions: Sessions, unknown: UnknownOutcomes) -> None:
         self._unknown = unknown
-        self._place = place
+        self._storage = storage
         self._sessions = sessions
         self._stranded: dict[Path, Finding] = {}
 
@@ -51,7 +51,7 @@ class ReplyJournals(Store):
             created_at=now_ms(),
         )
         name = f"{_PREFIX}{header.message_id}{_SUFFIX}"
-        return ReplyJournal(self._place, self._sessions.paths(session_id).desktop / name, header)
+        return ReplyJournal(self._storage, self._sessions.paths(session_id).desktop / name, header)
 
     def recover(self) -> None:
         for session_id in self._sessions.with_own_file(_PREFIX):
@@ -64,7 +64,7 @@ class ReplyJournals(Store):
             try:
                 if reply := self._reply_to_append(session_id, path):
                     self._put_back(reply)
-                    remove_file(self._place.fs, path)
+                    remove_file(self._storage.fs, path)
                 self._stranded.pop(path, None)
             except KxenError as error:
                 self._note(session_id, path, error)
@@ -80,25 +80,25 @@ class ReplyJournals(Store):
                             suppress(SessionBusy),
                             self._sessions.idle(session_id),
                         ):  # Or it is just running.
-                            if self._place.fs.stamp(path):
+                            if self._storage.fs.stamp(path):
                                 self._unknown.foresee(session_id, reply.id, calls)
                 except KxenError as error:
                     self._note(session_id, path, error)
 
     def findings(self) -> list[Finding]:
         return [
-            found for path, found in self._stranded.copy().items() if self._place.fs.stamp(path)
+            found for path, found in self._stranded.copy().items() if self._storage.fs.stamp(path)
         ]
 
     def _journals(self, session_id: str) -> list[Path]:
         folder = self._sessions.paths(session_id).desktop
-        names = [it for it in self._place.fs.names(folder) if it.startswith(_PREFIX)]
+        names = [it for it in self._storage.fs.names(folder) if it.startswith(_PREFIX)]
         return [
             folder / it for it in names if it.endswith(_SUFFIX) and is_id(it.removesuffix(_SUFFIX))
         ]
 
     def _reply_to_append(self, session_id: str, path: Path) -> Message | None:
-        if (cut_off := self._place.load(path, CutOffReply.parse)) is None:
+        if (cut_off := self._storage.load(path, CutOffReply.parse)) is None:
             return None
         if cut_off.header is None:
             raise Damaged(path, tr("its first line is damaged"))
@@ -125,7 +125,7 @@ class ReplyJournals(Store):
                 0, Remedy("retry", tr("Try Again"), partial(self._retry, session_id, path))
             )
         headline = tr("A reply that was cut off could not be put back")
-        found = self._place.finding(
+        found = self._storage.finding(
             FindingKind.UNFINISHED,
             path,
             error,
@@ -138,14 +138,14 @@ class ReplyJournals(Store):
     def _retry(self, session_id: str, path: Path) -> Resolved:
         with self._sessions.idle(session_id):
             self.recover_session(session_id)
-        self._place.feed.publish(TroubleChanged())
+        self._storage.feed.publish(TroubleChanged())
         if still := self._stranded.get(path):
             raise Invalid(still.reason)
         return Resolved(tr("The reply is back in its conversation."), session_id=session_id)
 
     def _keep_apart(self, session_id: str, path: Path) -> Resolved:
         """In a branch from the message that it follows, or if that cannot be, on its own."""
-        if (cut_off := self._place.load(path, CutOffReply.parse)) is None:
+        if (cut_off := self._storage.load(path, CutOffReply.parse)) is None:
             raise Invalid(tr("That reply has been dealt with."))
         follows = cut_off.header.follows if cut_off.header else None
         try:
@@ -153,8 +153,8 @@ class ReplyJournals(Store):
         except (Damaged, NoSuchMessage, Blocked):
             branch = self._sessions.create(self._sessions.meta(session_id).directory)
         self._put_back(cut_off.message(branch.id))
-        remove_file(self._place.fs, path)
-        self._place.feed.publish(TroubleChanged())
+        remove_file(self._storage.fs, path)
+        self._storage.feed.publish(TroubleChanged())
         return Resolved(tr("The reply is in a session of its own."), session_id=branch.id)
 
 

@@ -1,7 +1,7 @@
 """What a change to the messages does to the meta."""
 
-from kxen_desktop.store.ids import now_ms
-from kxen_desktop.store.records import UINT_MAX
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.base.records import UINT_MAX
 from kxen_desktop.store.sessions.records import UNTITLED, Message, SessionMeta, TextPart
 
 TITLE_LENGTH = 30

@@ -6,19 +6,19 @@ from contextlib import suppress
 from pydantic import Field
 
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.json_write import pretty
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import OwnRecord
+from kxen_desktop.store.base.json_write import pretty
+from kxen_desktop.store.base.records import OwnRecord
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.sessions.store import Sessions
 
 _MOST_FILES = 500
 
 
-class FilesRead(OwnRecord):
+class _Digests(OwnRecord):
     digests: dict[str, str] = Field(default_factory=dict)
 
 
-class Seen:
+class FilesRead:
     """What each file held when one model last read or wrote it."""
 
     def __init__(self, digests: Mapping[str, str] | None = None) -> None:
@@ -31,11 +31,11 @@ class Seen:
         self.digests[name] = digest or ""
 
 
-class SeenInSession(Seen):
+class FilesReadInSession(FilesRead):
     """That of a session's own model outlasts the turn, in `files-read.json`."""
 
-    def __init__(self, place: Place, sessions: Sessions, session_id: str) -> None:
-        self._place, self._sessions, self._session_id = place, sessions, session_id
+    def __init__(self, storage: Storage, sessions: Sessions, session_id: str) -> None:
+        self._storage, self._sessions, self._session_id = storage, sessions, session_id
         self._path = sessions.paths(session_id).desktop / "files-read.json"
 
     def digest(self, name: str) -> str | None:
@@ -49,8 +49,8 @@ class SeenInSession(Seen):
             if (before := self._load()).get(name) != digest:
                 others = [it for it in before.items() if it[0] != name][-_MOST_FILES:]
                 digests = dict(others) | ({name: digest} if digest else {})
-                self._place.save(self._path, pretty(FilesRead(digests=digests)))
+                self._storage.save(self._path, pretty(_Digests(digests=digests)))
 
     def _load(self) -> dict[str, str]:
-        stored = self._place.hint(self._path, FilesRead)
+        stored = self._storage.hint(self._path, _Digests)
         return stored.digests if stored else {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from kxen_desktop.disk.durable import (
@@ -19,13 +20,19 @@ from kxen_desktop.disk.durable import (
 from kxen_desktop.disk.errors import KxenError, LockBusy, NotSaved, SaveUnconfirmed
 from kxen_desktop.disk.filesystem import HeldLock, Stamp
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Blocked, Damaged, Invalid
-from kxen_desktop.store.findings import Store, TroubleChanged
-from kxen_desktop.store.ids import new_id, now_ms
-from kxen_desktop.store.json_write import pretty
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import ModelRef
-from kxen_desktop.store.sessions.changes import (
+from kxen_desktop.store.base.errors import Blocked, Damaged, Invalid
+from kxen_desktop.store.base.findings import Store, TroubleChanged
+from kxen_desktop.store.base.ids import new_id, now_ms
+from kxen_desktop.store.base.json_write import pretty
+from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.sessions.errors import (
+    IdCollision,
+    NoSuchMessage,
+    NoSuchSession,
+    SessionBusy,
+)
+from kxen_desktop.store.sessions.events import (
     HistoryChanged,
     MessageAppended,
     MetaDamaged,
@@ -33,21 +40,14 @@ from kxen_desktop.store.sessions.changes import (
     SessionBlocked,
     SessionRemoved,
 )
-from kxen_desktop.store.sessions.errors import (
-    IdCollision,
-    NoSuchMessage,
-    NoSuchSession,
-    SessionBusy,
-)
 from kxen_desktop.store.sessions.log import LogIndex, canonical, check_line, encode_line
 from kxen_desktop.store.sessions.paths import WAITING_META
 from kxen_desktop.store.sessions.reader import SessionReader
 from kxen_desktop.store.sessions.records import UNTITLED, Compaction, Message, SessionMeta
 from kxen_desktop.store.sessions.revisions import advanced, caught_up, titled
-from kxen_desktop.values import value_class
 
 
-@value_class
+@dataclass(frozen=True)
 class Block:
     """A write that the disk did not confirm. Held in memory only, as in kxen."""
 
@@ -57,8 +57,8 @@ class Block:
 
 
 class Sessions(SessionReader, Store):
-    def __init__(self, place: Place) -> None:
-        super().__init__(place)
+    def __init__(self, storage: Storage) -> None:
+        super().__init__(storage)
         self.blocks: dict[str, Block] = {}
         self._seen: dict[Path, Stamp | None] = {}
 
@@ -98,7 +98,7 @@ class Sessions(SessionReader, Store):
             self._note_written(paths.log)
             move(self._fs, paths.waiting_meta, paths.meta)
             self._note_written(paths.meta)
-            self._place.feed.publish(MetaSaved(meta))
+            self._storage.feed.publish(MetaSaved(meta))
             return meta
 
     def append(self, message: Message, *, now: int | None = None) -> SessionMeta:
@@ -122,7 +122,7 @@ class Sessions(SessionReader, Store):
                 # If anyone else wrote too, the old stamp stays and the log is verified anew.
                 if stamp and stamp.size == index.bounds[-1]:
                     index.stamp = self._seen[index.path] = stamp
-                self._place.feed.publish(MessageAppended(row, message))
+                self._storage.feed.publish(MessageAppended(row, message))
                 return self._save_meta(titled(advanced(meta, row, now), message))
 
     def rewrite(
@@ -144,7 +144,7 @@ class Sessions(SessionReader, Store):
             with self.changing(session_id, intended_meta=intended):
                 replace_file(self._fs, index.path, _checked_lines(session_id, messages))
                 self._note_written(index.path)
-                self._place.feed.publish(HistoryChanged(session_id))
+                self._storage.feed.publish(HistoryChanged(session_id))
                 with after_commit(index.path):
                     return self._save_meta(intended)
 
@@ -157,7 +157,7 @@ class Sessions(SessionReader, Store):
                 raise NoSuchMessage(compaction.upto_message_id)
             replace_file(self._fs, path, pretty(compaction))
             self._note_written(path)
-            self._place.feed.publish(HistoryChanged(session_id))
+            self._storage.feed.publish(HistoryChanged(session_id))
 
     def rename(self, session_id: str, title: str) -> SessionMeta:
         if not title.strip():
@@ -192,8 +192,8 @@ class Sessions(SessionReader, Store):
 
     def block(self, session_id: str, block: Block) -> None:
         self.blocks.setdefault(session_id, block)
-        self._place.feed.publish(SessionBlocked(session_id))
-        self._place.feed.publish(TroubleChanged())
+        self._storage.feed.publish(SessionBlocked(session_id))
+        self._storage.feed.publish(TroubleChanged())
 
     def check_live(self, session_id: str) -> None:
         """Raise unless the session exists, damaged or not, and is open to writes."""
@@ -213,7 +213,7 @@ class Sessions(SessionReader, Store):
 
     def notice_changes(self, session_id: str) -> None:
         """Announce what differs on disk from what this store last wrote or announced."""
-        paths, feed = self.paths(session_id), self._place.feed
+        paths, feed = self.paths(session_id), self._storage.feed
         with self._guard(session_id):
             # A meta that was only ever listed may be gone, which is news as well.
             meta_changed = self._is_news(paths.meta, unseen="listed")
@@ -314,7 +314,7 @@ class Sessions(SessionReader, Store):
         path = self.paths(meta.id).meta
         replace_file(self._fs, path, pretty(meta))
         self._note_written(path)
-        self._place.feed.publish(MetaSaved(meta))
+        self._storage.feed.publish(MetaSaved(meta))
         return meta
 
     def _note_written(self, path: Path) -> None:

@@ -5,10 +5,10 @@ Both are caches, so damage is no finding and a refresh replaces it.
 
 from pydantic import Field, StrictBool
 
-from kxen_desktop.store.document import DocumentChanged, JsonDocument
-from kxen_desktop.store.json_write import pretty
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import ModelRef, OwnRecord, Record, UInt
+from kxen_desktop.store.base.document import DocumentChanged, JsonDocument
+from kxen_desktop.store.base.json_write import pretty
+from kxen_desktop.store.base.records import ModelRef, OwnRecord, Record, UInt
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.settings.config import Dollars
 
 
@@ -62,13 +62,13 @@ class Prices(OwnRecord):
 
 
 class ModelCatalog:
-    def __init__(self, place: Place) -> None:
-        self._place = place
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
         self.models = JsonDocument(
-            place, place.layout / "models-catalog.json", list[CatalogProvider], []
+            storage, storage.layout / "models-catalog.json", list[CatalogProvider], []
         )
         self.prices = JsonDocument(
-            place, place.layout / "cache" / "prices.json", Prices, Prices.model_construct()
+            storage, storage.layout / "cache" / "prices.json", Prices, Prices.model_construct()
         )
 
     def of(self, provider: str) -> list[CatalogModel]:
@@ -95,6 +95,6 @@ class ModelCatalog:
         """Providers that only kxen knows stay, and come first: it goes by the first one's age."""
         ours = {entry.provider for entry in fetched}
         kept = [entry for entry in self.models.read_or_empty() if entry.provider not in ours]
-        self._place.save(self.prices.path, pretty(prices))
-        self._place.save(self.models.path, pretty(kept + fetched))
-        self._place.feed.publish(DocumentChanged(self.models.path))
+        self._storage.save(self.prices.path, pretty(prices))
+        self._storage.save(self.models.path, pretty(kept + fetched))
+        self._storage.feed.publish(DocumentChanged(self.models.path))

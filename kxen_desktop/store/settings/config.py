@@ -1,19 +1,19 @@
 """`config.toml`. People edit it, so a rewrite keeps its comments, layout and unknown keys."""
 
+from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_validator
 
 from kxen_desktop.language import marked, tr
-from kxen_desktop.store.document import Document
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.json_read import validate_record
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import ModelRef, OmitEmpty, Record, UInt
+from kxen_desktop.store.base.document import Document
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.json_read import validate_record
+from kxen_desktop.store.base.records import ModelRef, OmitEmpty, Record, UInt
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.text import decode_text
 from kxen_desktop.store.settings.endpoints import check_address, check_endpoint
 from kxen_desktop.store.settings.toml_text import Keys, Table, parse_toml, with_line, with_values
-from kxen_desktop.store.text import decode_text
-from kxen_desktop.values import value_class
 
 CUSTOM_PREFIX = "custom:"
 CHAT_ROLE, COMPACTION_ROLE, REVIEW_ROLE = "chat", "compaction", "review"
@@ -185,7 +185,7 @@ class Config(Record):
         return unknown + [f"roles.{role}" for role in self.roles if role not in used]
 
 
-@value_class
+@dataclass(frozen=True)
 class ConfigText:
     text: str
     table: Table
@@ -211,10 +211,10 @@ class ConfigText:
 class ConfigFile(Document[ConfigText]):
     cost_of_setting_aside = marked("Models must be connected again. Your keys stay.")
 
-    def __init__(self, place: Place) -> None:
+    def __init__(self, storage: Storage) -> None:
         super().__init__(
-            place,
-            place.layout / "config.toml",
+            storage,
+            storage.layout / "config.toml",
             ConfigText.parse(""),
             decode=lambda data: ConfigText.parse(decode_text(data)),
             encode=lambda value: value.text.encode(),

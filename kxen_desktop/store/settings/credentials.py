@@ -9,11 +9,11 @@ from pydantic import Field
 from kxen_desktop.disk.durable import before_commit
 from kxen_desktop.disk.filesystem import PRIVATE_FILE
 from kxen_desktop.language import marked, tr
-from kxen_desktop.store.document import JsonDocument
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.findings import Finding, FindingKind, Remedy, Resolved, TroubleChanged
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import OmitNone, Record, UInt
+from kxen_desktop.store.base.document import JsonDocument
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.findings import Finding, FindingKind, Remedy, Resolved, TroubleChanged
+from kxen_desktop.store.base.records import OmitNone, Record, UInt
+from kxen_desktop.store.base.storage import Storage
 
 KEY_VARIABLES = {
     "ANTHROPIC_API_KEY": "anthropic",
@@ -78,8 +78,8 @@ class Credentials(JsonDocument[Accounts]):
     cost_of_setting_aside = marked("API keys must be entered again, and kxen's logins made again.")
     may_hold_secrets = True
 
-    def __init__(self, place: Place) -> None:
-        super().__init__(place, place.layout / "auth.json", Accounts, {})
+    def __init__(self, storage: Storage) -> None:
+        super().__init__(storage, storage.layout / "auth.json", Accounts, {})
         self._was_exposed = False
         self.lent: Accounts = {}  # For one process, whose root only reads the file.
 
@@ -91,7 +91,7 @@ class Credentials(JsonDocument[Accounts]):
         if self._is_exposed():
             self._was_exposed = True
             with suppress(OSError):  # It stays a finding.
-                self._place.fs.chmod(self.path, PRIVATE_FILE)
+                self._storage.fs.chmod(self.path, PRIVATE_FILE)
 
     def findings(self) -> list[Finding]:
         if self._is_exposed():
@@ -110,27 +110,29 @@ class Credentials(JsonDocument[Accounts]):
             remedy.name != "repair"
         )
         safe = tr("If others use this computer, consider replacing the keys.")
-        exposed = self._place.finding(
+        exposed = self._storage.finding(
             FindingKind.EXPOSED, self.path, reason, remedy, headline=headline, safe=safe
         )
         return super().findings() or [exposed]
 
     def _is_exposed(self) -> bool:
         with suppress(OSError):
-            stamp = self._place.fs.stamp(self.path)
-            return bool(stamp and not stamp.is_folder and self._place.fs.others_can_read(self.path))
+            stamp = self._storage.fs.stamp(self.path)
+            return bool(
+                stamp and not stamp.is_folder and self._storage.fs.others_can_read(self.path)
+            )
         return False
 
     def _make_private(self) -> Resolved:
         if self._is_exposed():
             with before_commit(self.path):
-                self._place.fs.chmod(self.path, PRIVATE_FILE)
+                self._storage.fs.chmod(self.path, PRIVATE_FILE)
         if self._is_exposed():
             raise Invalid(
                 tr("This disk keeps no permissions. Move the data folder to one that does.")
             )
         self._was_exposed = False
-        self._place.feed.publish(TroubleChanged())
+        self._storage.feed.publish(TroubleChanged())
         return Resolved(tr("Only you can read auth.json."))
 
     def redact(self, text: str) -> str:
@@ -145,8 +147,8 @@ class Consents(JsonDocument[list[str]]):
 
     cost_of_setting_aside = marked("You are asked again before any key is read.")
 
-    def __init__(self, place: Place) -> None:
-        super().__init__(place, place.layout / "credential-consent.json", list[str], [])
+    def __init__(self, storage: Storage) -> None:
+        super().__init__(storage, storage.layout / "credential-consent.json", list[str], [])
 
 
 def with_key(before: object, key: str) -> ApiKey:

@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from kxen_desktop.language import marked
-from kxen_desktop.store.document import RecordFile
-from kxen_desktop.store.findings import Finding, Store
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import OwnRecord
+from kxen_desktop.store.base.document import RecordFile
+from kxen_desktop.store.base.findings import Finding, Store
+from kxen_desktop.store.base.records import OwnRecord
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.sessions.store import Sessions
 
 Mode = Literal["chat", "plan", "ask", "accept"]
@@ -33,14 +33,14 @@ class _OptionsFile(RecordFile[ReplyOptions]):
 
 
 class Options(Store):
-    def __init__(self, place: Place, sessions: Sessions) -> None:
+    def __init__(self, storage: Storage, sessions: Sessions) -> None:
         self.default = _OptionsFile(
-            place,
-            place.layout.desktop / "options.json",
+            storage,
+            storage.layout.desktop / "options.json",
             ReplyOptions,
             ReplyOptions.model_construct(),
         )
-        self._place = place
+        self._storage = storage
         self._sessions = sessions
         self._guard = threading.Lock()
         self._files: dict[str, _OptionsFile] = {}
@@ -78,6 +78,6 @@ class Options(Store):
             if session_id not in self._files:
                 path = self._sessions.paths(session_id).desktop / "options.json"
                 self._files[session_id] = _OptionsFile(
-                    self._place, path, ReplyOptions, ReplyOptions.model_construct()
+                    self._storage, path, ReplyOptions, ReplyOptions.model_construct()
                 )
             return self._files[session_id]

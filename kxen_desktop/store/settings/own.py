@@ -5,9 +5,9 @@ from typing import Literal
 from pydantic import Field
 
 from kxen_desktop.language import marked
-from kxen_desktop.store.document import RecordFile
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import ModelRef, OmitEmpty, OwnRecord, UInt
+from kxen_desktop.store.base.document import RecordFile
+from kxen_desktop.store.base.records import ModelRef, OmitEmpty, OwnRecord, UInt
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.settings.config import CustomProvider
 
 Option = Literal["reasoning", "summaries"]  # Parts of a request that a provider may refuse.
@@ -45,10 +45,10 @@ class OwnProvidersFile(RecordFile[OwnProviders]):
     cost_of_setting_aside = marked("Servers on your network must be connected again.")
     may_hold_secrets = True
 
-    def __init__(self, place: Place) -> None:
+    def __init__(self, storage: Storage) -> None:
         super().__init__(
-            place,
-            place.layout / "desktop/providers.json",
+            storage,
+            storage.layout / "desktop/providers.json",
             OwnProviders,
             OwnProviders.model_construct(),
         )
@@ -57,10 +57,10 @@ class OwnProvidersFile(RecordFile[OwnProviders]):
 class ListedModelsFile(RecordFile[ListedModels]):
     cost_of_setting_aside = marked("The lists of models must be fetched again.")
 
-    def __init__(self, place: Place) -> None:
+    def __init__(self, storage: Storage) -> None:
         super().__init__(
-            place,
-            place.layout.desktop / "models.json",
+            storage,
+            storage.layout.desktop / "models.json",
             ListedModels,
             ListedModels.model_construct(),
         )
@@ -70,16 +70,16 @@ class NetworkFile(RecordFile[Network]):
     cost_of_setting_aside = marked("The system's proxy and certificates are used.")
     may_hold_secrets = True
 
-    def __init__(self, place: Place) -> None:
+    def __init__(self, storage: Storage) -> None:
         super().__init__(
-            place, place.layout / "desktop/network.json", Network, Network.model_construct()
+            storage, storage.layout / "desktop/network.json", Network, Network.model_construct()
         )
 
 
 class RefusalsFile(RecordFile[Refusals]):
     cost_of_setting_aside = marked("You are asked again about what you said no to.")
 
-    def __init__(self, place: Place) -> None:
+    def __init__(self, storage: Storage) -> None:
         super().__init__(
-            place, place.layout.desktop / "refusals.json", Refusals, Refusals.model_construct()
+            storage, storage.layout.desktop / "refusals.json", Refusals, Refusals.model_construct()
         )

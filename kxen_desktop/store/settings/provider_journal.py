@@ -10,9 +10,9 @@ from pydantic import Field
 
 from kxen_desktop.disk.durable import remove_file, sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.json_write import compact
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import OmitNone, OwnRecord, Record
+from kxen_desktop.store.base.json_write import compact
+from kxen_desktop.store.base.records import OmitNone, OwnRecord, Record
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.settings.config import ConfigFile, ConfigText
 from kxen_desktop.store.settings.credentials import (
     Accounts,
@@ -45,10 +45,10 @@ class Transaction(Record):
 
 class ProviderJournal:
     def __init__(
-        self, place: Place, config: ConfigFile, credentials: Credentials, own: OwnProvidersFile
+        self, storage: Storage, config: ConfigFile, credentials: Credentials, own: OwnProvidersFile
     ) -> None:
-        self.path = place.layout / "custom-provider.transaction.json"
-        self._place = place
+        self.path = storage.layout / "custom-provider.transaction.json"
+        self._storage = storage
         self._config = config
         self._credentials = credentials
         self._own = own
@@ -70,19 +70,21 @@ class ProviderJournal:
             original_auth=[(account_key(provider, name), it) for name, it in original.items()],
             desktop=JournalDetail(config_text=before.text, own_providers=self._own.read()),
         )
-        self._place.save(self.path, compact(transaction))
+        self._storage.save(self.path, compact(transaction))
         self._config.update(lambda _: config)
         self._credentials.update(change_keys)
         self._own.update(lambda _: own)
-        self._place.save(self.path, compact(transaction.model_copy(update={"phase": "committed"})))
+        self._storage.save(
+            self.path, compact(transaction.model_copy(update={"phase": "committed"}))
+        )
         with suppress(KxenError):  # Committed: whoever finds the journal only deletes it.
-            remove_file(self._place.fs, self.path)
+            remove_file(self._storage.fs, self.path)
 
     def read(self) -> Transaction | None:
-        return self._place.record(self.path, Transaction)
+        return self._storage.record(self.path, Transaction)
 
     def recover(self) -> None:
-        sweep_temp_files(self._place.fs, self.path.parent, of=self.path.name)
+        sweep_temp_files(self._storage.fs, self.path.parent, of=self.path.name)
         transaction = self.read()
         if transaction is None:
             return
@@ -91,7 +93,7 @@ class ProviderJournal:
             self._credentials.update(partial(_original_accounts, transaction))
             if transaction.desktop and (own := transaction.desktop.own_providers):
                 self._own.update(lambda _: own)
-        remove_file(self._place.fs, self.path)
+        remove_file(self._storage.fs, self.path)
 
 
 def _original_config(transaction: Transaction, present: ConfigText) -> ConfigText:

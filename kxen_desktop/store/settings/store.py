@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
-from kxen_desktop.store.findings import (
+from kxen_desktop.store.base.findings import (
     Finding,
     FindingKind,
     Remedy,
@@ -15,8 +15,8 @@ from kxen_desktop.store.findings import (
     Store,
     TroubleChanged,
 )
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.settings.catalog import ModelCatalog
 from kxen_desktop.store.settings.config import (
     CUSTOM_PREFIX,
@@ -52,17 +52,17 @@ Edit = tuple[Keys, Table]
 
 
 class Settings(Store):
-    def __init__(self, place: Place) -> None:
-        self.config_file = ConfigFile(place)
-        self.credentials = Credentials(place)
-        self.own_providers = OwnProvidersFile(place)
-        self.listed_models = ListedModelsFile(place)
-        self.network = NetworkFile(place)
-        self.trust = Trust(place, self.config_file)
-        self.consents = Consents(place)
-        self.refusals = RefusalsFile(place)
-        self.catalog = ModelCatalog(place)
-        self._place = place
+    def __init__(self, storage: Storage) -> None:
+        self.config_file = ConfigFile(storage)
+        self.credentials = Credentials(storage)
+        self.own_providers = OwnProvidersFile(storage)
+        self.listed_models = ListedModelsFile(storage)
+        self.network = NetworkFile(storage)
+        self.trust = Trust(storage, self.config_file)
+        self.consents = Consents(storage)
+        self.refusals = RefusalsFile(storage)
+        self.catalog = ModelCatalog(storage)
+        self._storage = storage
         self._documents = (
             self.config_file,
             self.credentials,
@@ -75,7 +75,7 @@ class Settings(Store):
         )
         self.paths = {self.catalog.models.path, *(document.path for document in self._documents)}
         self._journal = ProviderJournal(
-            place, self.config_file, self.credentials, self.own_providers
+            storage, self.config_file, self.credentials, self.own_providers
         )
         self._guard = threading.RLock()
         self._journal_failure: KxenError | None = None
@@ -231,7 +231,7 @@ class Settings(Store):
             )
             retry = Remedy("retry", tr("Try Again"), self._retry_journal)
             found.append(
-                self._place.finding(FindingKind.UNFINISHED, self._journal.path, reason, retry)
+                self._storage.finding(FindingKind.UNFINISHED, self._journal.path, reason, retry)
             )
         return found
 
@@ -264,7 +264,7 @@ class Settings(Store):
 
     def _retry_journal(self) -> Resolved:
         with self._editing():
-            self._place.feed.publish(TroubleChanged())
+            self._storage.feed.publish(TroubleChanged())
             return Resolved(tr("The settings are consistent again."))
 
     @contextmanager

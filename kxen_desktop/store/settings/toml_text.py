@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
 
 Table = dict[str, Any]
 Keys = tuple[str, ...]

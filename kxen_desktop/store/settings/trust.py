@@ -7,16 +7,16 @@ from pydantic import ConfigDict, Field
 
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.language import marked, tr
-from kxen_desktop.store.document import Document, JsonDocument
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.findings import Finding, FindingKind
-from kxen_desktop.store.json_read import validate_record
-from kxen_desktop.store.layout import project_root
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import Record
+from kxen_desktop.store.base.document import Document, JsonDocument
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.findings import Finding, FindingKind
+from kxen_desktop.store.base.json_read import validate_record
+from kxen_desktop.store.base.layout import project_root
+from kxen_desktop.store.base.records import Record
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.text import decode_text
 from kxen_desktop.store.settings.config import Config, ConfigFile
 from kxen_desktop.store.settings.toml_text import Table, merged, parse_toml, with_line
-from kxen_desktop.store.text import decode_text
 from kxen_desktop.store.workspaces import display_name
 
 _WORKTREES = "/.agents/kxen/worktrees/"
@@ -37,9 +37,9 @@ class ProjectConfig(Document[str]):
 
     may_hold_secrets = True  # It may be a link to any file.
 
-    def __init__(self, place: Place, directory: str) -> None:
+    def __init__(self, storage: Storage, directory: str) -> None:
         path = project_root(Path(display_path(directory))) / "config.toml"
-        super().__init__(place, path, "", decode=decode_text, encode=str.encode)
+        super().__init__(storage, path, "", decode=decode_text, encode=str.encode)
 
     def text(self) -> str:
         stamp = self._stamp()
@@ -65,8 +65,8 @@ class ProjectConfig(Document[str]):
 class Trust(JsonDocument[list[str]]):
     cost_of_setting_aside = marked("No workspace is trusted until you say so again.")
 
-    def __init__(self, place: Place, user_config: ConfigFile) -> None:
-        super().__init__(place, place.layout / "trusted.json", list[str], [])
+    def __init__(self, storage: Storage, user_config: ConfigFile) -> None:
+        super().__init__(storage, storage.layout / "trusted.json", list[str], [])
         self._user_config = user_config
         self._projects_guard = threading.Lock()
         self._projects: dict[str, ProjectConfig] = {}
@@ -94,7 +94,7 @@ class Trust(JsonDocument[list[str]]):
     def project_config(self, directory: str) -> ProjectConfig:
         with self._projects_guard:
             if directory not in self._projects:
-                self._projects[directory] = ProjectConfig(self._place, directory)
+                self._projects[directory] = ProjectConfig(self._storage, directory)
             return self._projects[directory]
 
     def findings(self) -> list[Finding]:
@@ -113,7 +113,7 @@ class Trust(JsonDocument[list[str]]):
                         "Nothing is sent from there until they are mended or trust is revoked."
                     )
                     found.append(
-                        self._place.finding(
+                        self._storage.finding(
                             FindingKind.DAMAGED, project.path, damage, headline=headline, safe=safe
                         )
                     )

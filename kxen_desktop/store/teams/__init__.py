@@ -4,16 +4,16 @@ What is declared here can be used without loading the store.
 """
 
 import re
+from dataclasses import dataclass
 
-from kxen_desktop.store.feed import Change
+from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.sessions.endings import text_of
 from kxen_desktop.store.sessions.records import Message
-from kxen_desktop.values import value_class
 
 PLAN, FAILURE = "[plan for approval] ", "[stopped by an error] "  # English, to begin a report.
 
 
-@value_class
+@dataclass(frozen=True)
 class TeamChanged(Change):
     session_id: str
 

@@ -4,7 +4,7 @@ from graphlib import CycleError, TopologicalSorter
 from uuid import uuid4
 
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.teams.records import Task
 
 Board = list[Task]

@@ -5,10 +5,10 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, ConfigDict, Field, StrictBool, model_validator
 
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import new_id
-from kxen_desktop.store.json_read import parse_record
-from kxen_desktop.store.records import Id, ModelRef, OmitNone, Record, UInt
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import new_id
+from kxen_desktop.store.base.json_read import parse_record
+from kxen_desktop.store.base.records import Id, ModelRef, OmitNone, Record, UInt
 
 LEAD, USER, OBSERVED = "lead", "user", "feed"
 RESERVED = (LEAD, USER, "hooks", OBSERVED)
@@ -20,7 +20,7 @@ LEFT = ("failed", "shutdown")
 AWAKE = ("working", "idle", "awaiting_plan_approval")
 
 
-class Verdict(Record):
+class PlanVerdict(Record):
     approved: StrictBool
     delivery_id: Id
     feedback: str = ""
@@ -45,7 +45,7 @@ class Member(Record):
     approved: StrictBool = False
     model: ModelRef
     name: Annotated[Id, AfterValidator(_not_reserved)]
-    pending_verdict: OmitNone[Verdict] = None
+    pending_verdict: OmitNone[PlanVerdict] = None
     plan_approval: StrictBool = False
     prompt: str = ""
     role: str

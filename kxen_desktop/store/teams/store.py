@@ -8,12 +8,12 @@ from pathlib import Path
 from kxen_desktop.disk.durable import remove_file, sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
-from kxen_desktop.store.backups import trash_remedy
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.findings import Finding, FindingKind, Store
-from kxen_desktop.store.ids import is_id, new_id, now_ms
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.findings import Finding, FindingKind, Store
+from kxen_desktop.store.base.ids import is_id, new_id, now_ms
+from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.recovery.backups import trash_remedy
 from kxen_desktop.store.sessions.calls import UnknownOutcomes
 from kxen_desktop.store.sessions.journal import CutOffReply, ReplyHeader, ReplyJournal
 from kxen_desktop.store.sessions.replies import unknown_calls
@@ -26,8 +26,8 @@ _JOURNAL = "team-"
 
 
 class Teams(Store):
-    def __init__(self, place: Place, sessions: Sessions, unknown: UnknownOutcomes) -> None:
-        self._place, self._sessions, self._unknown = place, sessions, unknown
+    def __init__(self, storage: Storage, sessions: Sessions, unknown: UnknownOutcomes) -> None:
+        self._storage, self._sessions, self._unknown = storage, sessions, unknown
         self._guard = threading.Lock()
         self._teams: dict[str, Team] = {}
         self._stranded: dict[Path, Finding] = {}
@@ -35,7 +35,7 @@ class Teams(Store):
     def of(self, session_id: str) -> Team:
         with self._guard:
             if session_id not in self._teams:
-                self._teams[session_id] = Team(self._place, self._sessions, session_id)
+                self._teams[session_id] = Team(self._storage, self._sessions, session_id)
             return self._teams[session_id]
 
     def begin_reply(self, team: Team, name: str, closing_id: str, model: ModelRef) -> ReplyJournal:
@@ -43,13 +43,13 @@ class Teams(Store):
         header = ReplyHeader(message_id=closing_id, follows=last, model=model, created_at=now_ms())
         path = self._journal_folder(team) / f"{_JOURNAL}{name}.{new_id('reply')}.jsonl"
         with team.changing():
-            return ReplyJournal(self._place, path, header)
+            return ReplyJournal(self._storage, path, header)
 
     def recover_member(self, team: Team, name: str) -> None:
         """Put back what it was writing when it was cut off. It may not be at work."""
         team.history(name).recover()
         folder = self._journal_folder(team)
-        for entry in self._place.fs.names(folder):
+        for entry in self._storage.fs.names(folder):
             if entry.startswith(f"{_JOURNAL}{name}.") and entry.endswith(".jsonl"):
                 try:
                     self._put_back(team, name, folder / entry)
@@ -64,7 +64,7 @@ class Teams(Store):
                 self._recover(team)
 
     def findings(self) -> list[Finding]:
-        found = [it for path, it in self._stranded.copy().items() if self._place.fs.stamp(path)]
+        found = [it for path, it in self._stranded.copy().items() if self._storage.fs.stamp(path)]
         for team in self._all():
             own = team.roster.findings() + team.tasks.findings() + team.inbox(LEAD).findings()
             for member in team.roster.read_or_empty().members:
@@ -73,13 +73,13 @@ class Teams(Store):
         return found
 
     def _all(self) -> list[Team]:
-        fs = self._place.fs
-        ids = [it for it in fs.names(self._place.layout / "teams") if is_id(it)]
+        fs = self._storage.fs
+        ids = [it for it in fs.names(self._storage.layout / "teams") if is_id(it)]
         paths = map(self._sessions.paths, ids)
         return [self.of(it.session_id) for it in paths if fs.stamp(it.meta)]
 
     def _recover(self, team: Team) -> None:
-        fs = self._place.fs
+        fs = self._storage.fs
         for folder in (team.folder, team.folder / "inboxes", self._journal_folder(team)):
             sweep_temp_files(fs, folder)
         team.tasks.read()
@@ -92,7 +92,7 @@ class Teams(Store):
         team.change_tasks(board.interrupted)
 
     def _put_back(self, team: Team, name: str, path: Path) -> None:
-        cut_off = self._place.load(path, CutOffReply.parse)
+        cut_off = self._storage.load(path, CutOffReply.parse)
         if cut_off is None or cut_off.header is None:
             raise Damaged(path, tr("its first line is damaged"))
         history, reply = team.history(name).read(), cut_off.message(team.session_id)
@@ -105,14 +105,14 @@ class Teams(Store):
             team.finish(name, stored or reply)
         else:
             team.remember(name, reply)
-        remove_file(self._place.fs, path)
+        remove_file(self._storage.fs, path)
 
     def _stranding(self, team: Team, path: Path, error: KxenError) -> Finding:
-        found = self._place.finding(
+        found = self._storage.finding(
             FindingKind.UNFINISHED,
             path,
             error,
-            trash_remedy(self._place, path, tr("The teammate goes on without that reply.")),
+            trash_remedy(self._storage, path, tr("The teammate goes on without that reply.")),
             headline=tr("A reply that was cut off could not be put back"),
             safe=tr("Its text is kept."),
         )

@@ -12,14 +12,15 @@ from pydantic import TypeAdapter
 
 from kxen_desktop.disk.paths import is_reserved_on_windows
 from kxen_desktop.language import tr
-from kxen_desktop.store.document import Document
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import is_id, new_id, now_ms
-from kxen_desktop.store.json_read import parse_as, parse_record, parse_value, validate_record
-from kxen_desktop.store.json_write import compact, pretty
-from kxen_desktop.store.line_file import LineFile
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import ModelRef, normalise
+from kxen_desktop.store.base.document import Document
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import is_id, new_id, now_ms
+from kxen_desktop.store.base.json_read import parse_as, parse_record, parse_value, validate_record
+from kxen_desktop.store.base.json_write import compact, pretty
+from kxen_desktop.store.base.line_file import LineFile
+from kxen_desktop.store.base.records import ModelRef, normalise
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.text import decode_text, well_formed
 from kxen_desktop.store.sessions.endings import Outcome, split_ending, text_of
 from kxen_desktop.store.sessions.records import Message, TextPart
 from kxen_desktop.store.sessions.store import Sessions
@@ -33,14 +34,13 @@ from kxen_desktop.store.teams.records import (
     Inbox,
     Mail,
     Member,
+    PlanVerdict,
     Receipt,
     Roster,
     Task,
-    Verdict,
     fitted,
     parse_inbox,
 )
-from kxen_desktop.store.text import decode_text, well_formed
 
 _BATCH_BYTES = 16_000
 _MOST_NAME = 64
@@ -50,10 +50,10 @@ History = tuple[Message, ...]
 
 
 class Team:
-    def __init__(self, place: Place, sessions: Sessions, session_id: str) -> None:
+    def __init__(self, storage: Storage, sessions: Sessions, session_id: str) -> None:
         self.session_id = session_id
-        self.folder = place.layout / "teams" / sessions.paths(session_id).session_id
-        self._place, self._sessions = place, sessions
+        self.folder = storage.layout / "teams" / sessions.paths(session_id).session_id
+        self._storage, self._sessions = storage, sessions
         self._guard = threading.Lock()
         self._inboxes: dict[str, Document[Inbox]] = {}
         self._histories: dict[str, LineFile[History]] = {}
@@ -86,7 +86,7 @@ class Team:
         with self._guard:
             if name not in self._histories:
                 path = self.folder / "history" / f"{name}.jsonl"
-                self._histories[name] = LineFile(self._place, path, (), self._with_line)
+                self._histories[name] = LineFile(self._storage, path, (), self._with_line)
             return self._histories[name]
 
     @contextmanager
@@ -96,7 +96,7 @@ class Team:
             with self._sessions.alive(self.session_id):
                 yield
         finally:
-            self._place.feed.publish(TeamChanged(self.session_id))
+            self._storage.feed.publish(TeamChanged(self.session_id))
 
     def add_member(self, name: str, role: str, model: ModelRef, prompt: str, *, plan: bool) -> None:
         """The name becomes that of files, on any system."""
@@ -146,7 +146,7 @@ class Team:
             if (member := self.member(name)).approved or member.status in ("working", *LEFT):
                 raise Invalid(tr("{name} has no plan waiting.", name=name))
             if not member.pending_verdict:
-                verdict = Verdict(
+                verdict = PlanVerdict(
                     approved=approved, delivery_id=new_id("msg"), feedback=well_formed(feedback)
                 )
                 self.set(name, pending_verdict=verdict)
@@ -279,7 +279,7 @@ class Team:
         def decode(data: bytes) -> Any:
             return parse(decode_text(data).encode())
 
-        return Document(self._place, self.folder / name, empty, decode, encode)
+        return Document(self._storage, self.folder / name, empty, decode, encode)
 
 
 def _with_sorted_keys(roster: Roster) -> bytes:

@@ -5,23 +5,22 @@ acknowledges that call. `desktop/budgets.json` remembers that, and which warning
 """
 
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from pydantic import Field
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import marked, tr
-from kxen_desktop.store.document import RecordFile
-from kxen_desktop.store.findings import Finding, FindingKind, Remedy, Resolved, TroubleChanged
-from kxen_desktop.store.ids import now_ms
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import OwnRecord, UInt
+from kxen_desktop.store.base.document import RecordFile
+from kxen_desktop.store.base.findings import Finding, FindingKind, Remedy, Resolved, TroubleChanged
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.base.records import OwnRecord, UInt
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.settings.config import CUSTOM_PREFIX, Limits
 from kxen_desktop.store.settings.store import Settings
 from kxen_desktop.store.usage.trend import TrendFile, day_of
 from kxen_desktop.store.workspaces import display_name
-from kxen_desktop.values import value_class
 
 WARN_AT = 0.8
 
@@ -36,8 +35,8 @@ class BudgetNotes(OwnRecord):
     warned: list[str] = Field(default_factory=list)
 
 
-@value_class
-class Budget:
+@dataclass(frozen=True)
+class DailyBudget:
     provider: str | None  # None for the token budget, which covers them all.
     limit: float  # Tokens, or dollars.
     used: float | None  # None if a price is missing.
@@ -90,14 +89,17 @@ class Budget:
 class Budgets(RecordFile[BudgetNotes]):
     cost_of_setting_aside = marked("Today's UNKNOWN calls must be acknowledged again.")
 
-    def __init__(self, place: Place, settings: Settings, trend: TrendFile) -> None:
+    def __init__(self, storage: Storage, settings: Settings, trend: TrendFile) -> None:
         super().__init__(
-            place, place.layout / "desktop/budgets.json", BudgetNotes, BudgetNotes.model_construct()
+            storage,
+            storage.layout / "desktop/budgets.json",
+            BudgetNotes,
+            BudgetNotes.model_construct(),
         )
         self._settings = settings
         self._trend = trend
 
-    def today(self, limits: Limits) -> list[Budget]:
+    def today(self, limits: Limits) -> list[DailyBudget]:
         costs = {
             name: it
             for name, it in limits.providers.items()
@@ -114,7 +116,7 @@ class Budgets(RecordFile[BudgetNotes]):
         budgets = []
         if (limit := limits.daily_token_budget) is not None:
             budgets.append(
-                Budget(
+                DailyBudget(
                     None, limit, day.input + day.output, sum(unknown.values()), sum(open_.values())
                 )
             )
@@ -122,7 +124,7 @@ class Budgets(RecordFile[BudgetNotes]):
             share = day.by_provider.get(name)
             used = own.cost(*((share.input, share.output) if share else (0, 0)))
             budgets.append(
-                Budget(
+                DailyBudget(
                     name,
                     own.daily_cost_budget_usd or 0,
                     used,
@@ -132,7 +134,7 @@ class Budgets(RecordFile[BudgetNotes]):
             )
         return budgets
 
-    def in_workspace(self, directory: str | None) -> list[Budget]:
+    def in_workspace(self, directory: str | None) -> list[DailyBudget]:
         users = self.today(self._settings.config().limits)
         here = self.today(self._settings.config(directory).limits)
         return [
@@ -140,8 +142,8 @@ class Budgets(RecordFile[BudgetNotes]):
             for it in here
         ]
 
-    def everywhere(self) -> list[Budget]:
-        budgets: list[Budget] = []
+    def everywhere(self) -> list[DailyBudget]:
+        budgets: list[DailyBudget] = []
         for directory in (None, *self._settings.trust.read_or_empty()):
             with suppress(KxenError):  # Whatever cannot be read has a finding of its own.
                 budgets += self.in_workspace(directory)
@@ -182,7 +184,7 @@ class Budgets(RecordFile[BudgetNotes]):
     def _unknown_finding(self) -> Finding:
         unknown = self._unknown()
         effect = tr("The budget goes on from what is known, so it may be overspent.")
-        return self._place.finding(
+        return self._storage.finding(
             FindingKind.UNKNOWN,
             self._trend.path,
             tr(
@@ -203,7 +205,7 @@ class Budgets(RecordFile[BudgetNotes]):
         """Only the calls that the user was told of."""
         with self._guard:
             self.set(**dict(self._notes()) | {"acknowledged": unknown})
-        self._place.feed.publish(TroubleChanged())
+        self._storage.feed.publish(TroubleChanged())
         return Resolved(tr("The budget is open again."))
 
     def _unknown(self) -> dict[str, int]:

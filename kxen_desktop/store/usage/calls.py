@@ -7,9 +7,9 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from kxen_desktop.disk.durable import sweep_temp_files
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.record_log import RecordLog
-from kxen_desktop.store.records import OwnRecord, UInt
+from kxen_desktop.store.base.record_log import RecordLog
+from kxen_desktop.store.base.records import OwnRecord, UInt
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.usage.records import Attempt, AttemptDetail
 
 _LATEST_SECOND = 2**35
@@ -26,9 +26,9 @@ class Call(OwnRecord):
 
 
 class CallLog:
-    def __init__(self, place: Place) -> None:
-        self.folder = place.layout.desktop / "calls"
-        self._place = place
+    def __init__(self, storage: Storage) -> None:
+        self.folder = storage.layout.desktop / "calls"
+        self._storage = storage
         self._months: dict[str, RecordLog[Call]] = {}
 
     def add_once(self, attempt: Attempt, day: str) -> None:
@@ -49,15 +49,15 @@ class CallLog:
 
     def all(self) -> list[Call]:
         calls: list[Call] = []
-        for name in self._place.fs.names(self.folder):
+        for name in self._storage.fs.names(self.folder):
             if name.endswith(".jsonl") and len(name) == len("2000-01.jsonl"):
                 with suppress(OSError):
                     calls += self._month(name).all()
         return calls
 
     def recover(self) -> None:
-        sweep_temp_files(self._place.fs, self.folder)
+        sweep_temp_files(self._storage.fs, self.folder)
 
     def _month(self, name: str) -> RecordLog[Call]:
-        log = RecordLog(self._place, self.folder / name, Call, "operation_id")
+        log = RecordLog(self._storage, self.folder / name, Call, "operation_id")
         return self._months.setdefault(name, log)

@@ -9,30 +9,30 @@ from typing import Any
 from pydantic import Field
 
 from kxen_desktop.language import tr
-from kxen_desktop.store.deletion.share import Manifest, SessionShare
-from kxen_desktop.store.document import JsonDocument
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.json_read import validate_record
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import OwnRecord, Record, UInt
+from kxen_desktop.store.base.document import JsonDocument
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.json_read import validate_record
+from kxen_desktop.store.base.records import OwnRecord, Record, UInt
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.deletion.share import BundleManifest, SessionShare
 from kxen_desktop.store.usage.records import LedgerEntry, Totals, totals_of
-from kxen_desktop.store.usage.store import Usage
+from kxen_desktop.store.usage.store import UsageStore
 
 
-class Spent(Record):
+class DeletedTotals(Record):
     input: UInt
     output: UInt
     unmetered_calls: UInt
 
 
 class DeletedUsage(OwnRecord):
-    sessions: dict[str, Spent] = Field(default_factory=dict)
+    sessions: dict[str, DeletedTotals] = Field(default_factory=dict)
 
 
 class DeletedSpending(JsonDocument[DeletedUsage], SessionShare):
-    def __init__(self, place: Place, usage: Usage) -> None:
-        path = place.layout.desktop / "deleted-usage.json"
-        super().__init__(place, path, DeletedUsage, DeletedUsage.model_construct())
+    def __init__(self, storage: Storage, usage: UsageStore) -> None:
+        path = storage.layout.desktop / "deleted-usage.json"
+        super().__init__(storage, path, DeletedUsage, DeletedUsage.model_construct())
         self._usage = usage
         self._ledger = usage.ledger
 
@@ -57,11 +57,11 @@ class DeletedSpending(JsonDocument[DeletedUsage], SessionShare):
         self.read()  # If the copy cannot be kept, the deletion is refused now.
         return {"usage": self._ledger.read().get(session_id), "last_input": None}
 
-    def check_restore(self, manifest: Manifest) -> None:
+    def check_restore(self, manifest: BundleManifest) -> None:
         if _entry_in(manifest):
             self._ledger.read()
 
-    def restore(self, manifest: Manifest) -> None:
+    def restore(self, manifest: BundleManifest) -> None:
         entry, present = _entry_in(manifest), self._ledger.read().get(manifest.session_id)
         if entry and (present is None or _size(present) < _size(entry)):
             self._ledger.update(lambda entries: {**entries, manifest.session_id: entry})
@@ -70,14 +70,16 @@ class DeletedSpending(JsonDocument[DeletedUsage], SessionShare):
         entry = self._ledger.read().get(session_id)
         if entry is None:
             return
-        spent = Spent(input=entry.input, output=entry.output, unmetered_calls=entry.unmetered_calls)
+        spent = DeletedTotals(
+            input=entry.input, output=entry.output, unmetered_calls=entry.unmetered_calls
+        )
         self.update(
             lambda it: it.model_copy(update={"sessions": {**it.sessions, session_id: spent}})
         )
         self._ledger.update(lambda entries: {k: v for k, v in entries.items() if k != session_id})
 
 
-def _entry_in(manifest: Manifest) -> LedgerEntry | None:
+def _entry_in(manifest: BundleManifest) -> LedgerEntry | None:
     entry = manifest.share("usage")
     return None if entry is None else validate_record(LedgerEntry, entry)
 

@@ -1,7 +1,7 @@
 """Totals by session or system scope: `usage.json`."""
 
-from kxen_desktop.store.document import JsonDocument
-from kxen_desktop.store.place import Place
+from kxen_desktop.store.base.document import JsonDocument
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.usage.records import Attempt, GoalCharge, LedgerEntry, saturating_sum
 
 Entries = dict[str, LedgerEntry]
@@ -10,8 +10,8 @@ NOTHING_SPENT = LedgerEntry.model_construct(input=0, output=0)
 
 
 class Ledger(JsonDocument[Entries]):
-    def __init__(self, place: Place) -> None:
-        super().__init__(place, place.layout / "usage.json", Entries, {})
+    def __init__(self, storage: Storage) -> None:
+        super().__init__(storage, storage.layout / "usage.json", Entries, {})
 
     def entry(self, scope: str) -> LedgerEntry:
         return self.read().get(scope, NOTHING_SPENT)

@@ -1,10 +1,11 @@
 """Usage records. Token counts are lower bounds; a call with no report is one UNKNOWN."""
 
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic import Field, StrictBool, model_validator
 
-from kxen_desktop.store.records import (
+from kxen_desktop.store.base.records import (
     UINT_MAX,
     Id,
     ModelRef,
@@ -14,7 +15,6 @@ from kxen_desktop.store.records import (
     Record,
     UInt,
 )
-from kxen_desktop.values import value_class
 
 SYSTEM_SCOPE_PREFIX = "system_"
 UNREADABLE_SCOPE = "system_unreadable_attempt"
@@ -85,7 +85,7 @@ class Trend(Record):
     days: dict[str, Day]  # By local date.
 
 
-@value_class
+@dataclass(frozen=True)
 class Totals:
     input: int
     output: int

@@ -2,19 +2,19 @@
 
 from typing import Any
 
-from kxen_desktop.store.errors import Damaged
-from kxen_desktop.store.json_read import parse_value
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import UINT_MAX
+from kxen_desktop.store.base.errors import Damaged
+from kxen_desktop.store.base.json_read import parse_value
+from kxen_desktop.store.base.records import UINT_MAX
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.usage.records import Attempt
 
 
-def with_verdict_usage(place: Place, attempt: Attempt) -> Attempt:
+def with_verdict_usage(storage: Storage, attempt: Attempt) -> Attempt:
     """A goal's grading call may have left its counts in the goal and not in the attempt."""
     is_grading = attempt.goal_id is not None and attempt.operation_id.startswith("judge")
     if attempt.usage_reported or not is_grading:
         return attempt
-    goal: Any = place.load(place.layout / "goals" / f"{attempt.goal_id}.json", parse_value)
+    goal: Any = storage.load(storage.layout / "goals" / f"{attempt.goal_id}.json", parse_value)
     match goal:
         case {
             "completion_attempt": {
@@ -28,13 +28,13 @@ def with_verdict_usage(place: Place, attempt: Attempt) -> Attempt:
     return attempt
 
 
-def consolidation_needs_receipt(place: Place, operation_id: str) -> bool:
+def consolidation_needs_receipt(storage: Storage, operation_id: str) -> bool:
     """A knowledge consolidation is counted again if its receipt has gone."""
-    folder = place.layout / "consolidation-attempts"
+    folder = storage.layout / "consolidation-attempts"
     try:
         return any(
-            operation_id.encode() in (place.load(folder / name, bytes) or b"")
-            for name in place.fs.names(folder)
+            operation_id.encode() in (storage.load(folder / name, bytes) or b"")
+            for name in storage.fs.names(folder)
             if name.endswith(".json")
         )
     except (Damaged, OSError):

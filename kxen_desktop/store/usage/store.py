@@ -13,9 +13,8 @@ from pathlib import Path
 from kxen_desktop.disk.durable import remove_file, sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
-from kxen_desktop.store.backups import set_aside
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.findings import (
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.findings import (
     Finding,
     FindingKind,
     Remedy,
@@ -23,11 +22,12 @@ from kxen_desktop.store.findings import (
     Store,
     TroubleChanged,
 )
+from kxen_desktop.store.base.ids import is_id, new_id, now_ms
+from kxen_desktop.store.base.json_write import pretty
+from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.goals.store import Goals
-from kxen_desktop.store.ids import is_id, new_id, now_ms
-from kxen_desktop.store.json_write import pretty
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.recovery.backups import set_aside
 from kxen_desktop.store.usage.calls import CallLog
 from kxen_desktop.store.usage.ledger import Ledger
 from kxen_desktop.store.usage.records import (
@@ -71,14 +71,14 @@ def with_report(
     return attempt.model_copy(update=counts)
 
 
-class Usage(Store):
-    def __init__(self, place: Place, goals: Goals) -> None:
+class UsageStore(Store):
+    def __init__(self, storage: Storage, goals: Goals) -> None:
         self._goals, self._charging = goals, threading.Lock()
-        self.ledger = Ledger(place)
-        self.trend = TrendFile(place)
-        self.calls = CallLog(place)
-        self._place = place
-        self._folder = place.layout / "usage-attempts"
+        self.ledger = Ledger(storage)
+        self.trend = TrendFile(storage)
+        self.calls = CallLog(storage)
+        self._storage = storage
+        self._folder = storage.layout / "usage-attempts"
         self._unsettled: dict[str, Finding] = {}
         goals.on_loss = self._charge_all_goals  # kxen will not start owing a goal that is gone.
 
@@ -105,8 +105,8 @@ class Usage(Store):
         path = self._path(attempt.operation_id)
         try:
             if attempt.phase == "started":
-                self.count(with_verdict_usage(self._place, attempt), when)
-            remove_file(self._place.fs, path)
+                self.count(with_verdict_usage(self._storage, attempt), when)
+            remove_file(self._storage.fs, path)
         except KxenError as error:
             self._note_uncounted(attempt, error)
             return
@@ -126,7 +126,7 @@ class Usage(Store):
     def attempts(self) -> list[Attempt]:
         """The attempts on disk. Stray files are passed by; an unreadable attempt is a finding."""
         attempts = []
-        for name in self._place.fs.names(self._folder):
+        for name in self._storage.fs.names(self._folder):
             operation_id = name.removesuffix(".json")
             if operation_id != name and is_id(operation_id):
                 try:
@@ -147,19 +147,19 @@ class Usage(Store):
         self.ledger.recover()
         self.trend.recover()
         self.calls.recover()
-        sweep_temp_files(self._place.fs, self._folder)
+        sweep_temp_files(self._storage.fs, self._folder)
         self._unsettled.clear()
         self._charge_all_goals()
         for attempt in self.attempts():
             self.settle(attempt, when=min(attempt.created_at, now_ms()))
         with suppress(KxenError):
-            for folder in (self._folder, self._place.layout / "consolidation-attempts"):
-                if self._place.fs.stamp(folder):  # The attempts' removal must last first.
-                    self._place.fs.sync_folder(folder)
+            for folder in (self._folder, self._storage.layout / "consolidation-attempts"):
+                if self._storage.fs.stamp(folder):  # The attempts' removal must last first.
+                    self._storage.fs.sync_folder(folder)
             for scope, entry in self.ledger.read().items():
                 for receipt in entry.metering_receipts:
                     is_spent = receipt.endswith(_OURS) and receipt not in self._unsettled
-                    if is_spent and not consolidation_needs_receipt(self._place, receipt):
+                    if is_spent and not consolidation_needs_receipt(self._storage, receipt):
                         self.ledger.drop_receipt(scope, receipt)
             for goal in self._goals.all():
                 if goal.metering_receipts:
@@ -168,7 +168,7 @@ class Usage(Store):
 
     def check(self) -> None:
         for operation_id in [
-            it for it in self._unsettled.copy() if not self._place.fs.stamp(self._path(it))
+            it for it in self._unsettled.copy() if not self._storage.fs.stamp(self._path(it))
         ]:
             self._unsettled.pop(operation_id, None)
         self.attempts()
@@ -193,7 +193,7 @@ class Usage(Store):
     def _goal_is_paid(self, operation_id: str) -> bool:
         owed = (it for entry in self.ledger.read().values() for it in entry.pending_goal_charges)
         is_owed = any(it.operation_id == operation_id for it in owed)
-        return not (is_owed or consolidation_needs_receipt(self._place, operation_id))
+        return not (is_owed or consolidation_needs_receipt(self._storage, operation_id))
 
     def _add_to_trend(self, attempt: Attempt, day: str) -> None:
         provider = attempt.desktop.model.provider if attempt.desktop else _UNKNOWN_PROVIDER
@@ -205,11 +205,11 @@ class Usage(Store):
 
     def _receipt_is_needed(self, attempt: Attempt) -> bool:
         from_kxen = attempt.desktop is None
-        return from_kxen and consolidation_needs_receipt(self._place, attempt.operation_id)
+        return from_kxen and consolidation_needs_receipt(self._storage, attempt.operation_id)
 
     def _load(self, operation_id: str) -> list[Attempt]:
         path = self._path(operation_id)
-        attempt = self._place.record(path, Attempt)
+        attempt = self._storage.record(path, Attempt)
         if attempt and attempt.operation_id != operation_id:
             raise Damaged(
                 path,
@@ -218,7 +218,7 @@ class Usage(Store):
         return [attempt] if attempt else []
 
     def save(self, attempt: Attempt) -> Attempt:
-        self._place.save(self._path(attempt.operation_id), pretty(attempt))
+        self._storage.save(self._path(attempt.operation_id), pretty(attempt))
         return attempt
 
     def _note_uncounted(self, attempt: Attempt, error: KxenError) -> None:
@@ -227,10 +227,10 @@ class Usage(Store):
                 self.settle(attempt, when=min(attempt.created_at, now_ms()))
             if still := self._unsettled.get(attempt.operation_id):
                 raise Invalid(still.reason)
-            self._place.feed.publish(TroubleChanged())
+            self._storage.feed.publish(TroubleChanged())
             return Resolved(tr("The call is counted."))
 
-        self._unsettled[attempt.operation_id] = self._place.finding(
+        self._unsettled[attempt.operation_id] = self._storage.finding(
             FindingKind.UNFINISHED,
             self._path(attempt.operation_id),
             error,
@@ -238,11 +238,11 @@ class Usage(Store):
             headline=tr("A model call is not in the usage totals yet"),
             safe=tr("Its record is kept, and it is counted exactly once."),
         )
-        self._place.feed.publish(TroubleChanged())
+        self._storage.feed.publish(TroubleChanged())
 
     def _note_unreadable(self, operation_id: str, damage: Damaged) -> None:
         effect = tr("It counts as one UNKNOWN call, and its record is set aside.")
-        self._unsettled[operation_id] = self._place.finding(
+        self._unsettled[operation_id] = self._storage.finding(
             FindingKind.DAMAGED,
             self._path(operation_id),
             damage,
@@ -255,14 +255,14 @@ class Usage(Store):
             headline=tr("A model call may have been billed, but its record cannot be read"),
             safe=tr("The other totals are right. kxen does not start until this is settled."),
         )
-        self._place.feed.publish(TroubleChanged())
+        self._storage.feed.publish(TroubleChanged())
 
     def _acknowledge(self, operation_id: str) -> Resolved:
         """The receipt goes in with the count, so a crash before the file moves counts no second."""
         with suppress(Damaged):
             if not self._load(operation_id):
                 self.check()
-                self._place.feed.publish(TroubleChanged())
+                self._storage.feed.publish(TroubleChanged())
                 return Resolved(tr("The record is gone, so nothing was counted."))
             raise Invalid(tr("The record can be read now, and is counted at the next start."))
         entries = self.ledger.read().items()
@@ -271,9 +271,9 @@ class Usage(Store):
         unknown = Attempt(operation_id=operation_id, session_id=scope, created_at=now)
         if self.ledger.count_once(unknown):
             self._add_to_trend(unknown, day_of(now))
-        kept = set_aside(self._place, self._path(operation_id))
+        kept = set_aside(self._storage, self._path(operation_id))
         self._unsettled.pop(operation_id, None)
-        self._place.feed.publish(TroubleChanged())
+        self._storage.feed.publish(TroubleChanged())
         if not self._receipt_is_needed(unknown):
             with suppress(KxenError):
                 self.ledger.drop_receipt(scope, operation_id)

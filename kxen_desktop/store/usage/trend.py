@@ -5,22 +5,22 @@ It has no receipts, so it may miss a call after a crash, but it never counts one
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from datetime import date
 from functools import reduce
 
 from kxen_desktop.disk.durable import locked
 from kxen_desktop.disk.errors import KxenError, SaveUnconfirmed
-from kxen_desktop.store.document import JsonDocument
-from kxen_desktop.store.findings import Finding, FindingKind, TroubleChanged
-from kxen_desktop.store.place import Place
+from kxen_desktop.store.base.document import JsonDocument
+from kxen_desktop.store.base.findings import Finding, FindingKind, TroubleChanged
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.usage.records import Day, ProviderDay, Trend, saturating_sum
-from kxen_desktop.values import value_class
 
 _DAYS_KEPT = 90
 _LOCK_WAIT_SECONDS = 5
 
 
-@value_class
+@dataclass(frozen=True)
 class Observation:
     day: str
     provider: str
@@ -34,8 +34,8 @@ def day_of(milliseconds: int) -> str:
 
 
 class TrendFile(JsonDocument[Trend]):
-    def __init__(self, place: Place) -> None:
-        super().__init__(place, place.layout / "usage-trend.json", Trend, Trend(days={}))
+    def __init__(self, storage: Storage) -> None:
+        super().__init__(storage, storage.layout / "usage-trend.json", Trend, Trend(days={}))
         self._unsaved: list[Observation] = []
         self._failure: KxenError | None = None
 
@@ -53,7 +53,7 @@ class TrendFile(JsonDocument[Trend]):
             except KxenError as error:
                 self._failure = error
             if failed_before or self._failure:
-                self._place.feed.publish(TroubleChanged())
+                self._storage.feed.publish(TroubleChanged())
 
     def day(self, day: str) -> Day:
         """With what could not be written yet, so that a budget still holds."""
@@ -62,7 +62,7 @@ class TrendFile(JsonDocument[Trend]):
         return trend.days.get(day) or Day(input=0, output=0, by_provider={})
 
     def recover(self) -> None:
-        names = self._place.fs.names(self.path.parent)
+        names = self._storage.fs.names(self.path.parent)
         if any(name.startswith(f".{self.path.name}.") for name in names):
             with suppress(KxenError), self._locked():
                 super().recover()
@@ -70,14 +70,14 @@ class TrendFile(JsonDocument[Trend]):
     def findings(self) -> list[Finding]:
         found = super().findings()
         if self._failure and not found:
-            return [self._place.finding(FindingKind.UNFINISHED, self.path, self._failure)]
+            return [self._storage.finding(FindingKind.UNFINISHED, self.path, self._failure)]
         return found
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
         # kxen-agent updates this file without the instance lock.
         path = self.path.with_name(f"{self.path.name}.lock")
-        with locked(self._place.fs, path, _LOCK_WAIT_SECONDS):
+        with locked(self._storage.fs, path, _LOCK_WAIT_SECONDS):
             yield
 
 

@@ -10,26 +10,26 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from kxen_desktop.language import tr
-from kxen_desktop.store.ids import now_ms
-from kxen_desktop.store.json_read import parse_record, validate_record
-from kxen_desktop.store.json_write import compact
-from kxen_desktop.store.line_file import LineFile
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import OmitEmpty, OmitNone, OwnRecord, Record, UInt
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.base.json_read import parse_record, validate_record
+from kxen_desktop.store.base.json_write import compact
+from kxen_desktop.store.base.line_file import LineFile
+from kxen_desktop.store.base.records import OmitEmpty, OmitNone, OwnRecord, Record, UInt
+from kxen_desktop.store.base.storage import Storage
 
 # What is known of a call that has no result. With `again`, the next run may make it.
 Fate = Literal["failed", "acknowledged", "again"]
 
 
-class Note(OwnRecord):
+class EntryDetail(OwnRecord):
     session_id: OmitEmpty[str] = ""
     title: OmitEmpty[str] = ""
     fate: OmitNone[Fate] = None
     error: OmitEmpty[str] = ""
 
 
-class Entry(Record):
-    desktop: OmitNone[Note] = None
+class JournalEntry(Record):
+    desktop: OmitNone[EntryDetail] = None
     key: str
     occurrence: UInt
     phase: Literal["started", "done"] = "done"
@@ -57,15 +57,15 @@ def call_key(name: str, script: str, role: str, prompt: str, label: str, occurre
     return digest(digest(name, digest(script)), role, prompt, label, str(occurrence))
 
 
-class Journal(LineFile[dict[str, Entry]]):
+class WorkflowJournal(LineFile[dict[str, JournalEntry]]):
     """It reads as each call's latest line, in the order of those. A result, once there, stays."""
 
-    def __init__(self, place: Place, path: Path) -> None:
-        super().__init__(place, path, {}, _with_line)
+    def __init__(self, storage: Storage, path: Path) -> None:
+        super().__init__(storage, path, {}, _with_line)
         self.name = path.stem
         self.lock_path = path.with_name(f"{path.name}.lock")
 
-    def start(self, key: str, occurrence: int, note: Note) -> None:
+    def start(self, key: str, occurrence: int, note: EntryDetail) -> None:
         self._add(key=key, occurrence=occurrence, phase="started", desktop=note)
 
     def finish(self, key: str, occurrence: int, result: str) -> None:
@@ -73,19 +73,23 @@ class Journal(LineFile[dict[str, Entry]]):
 
     def settle(self, key: str, fate: Fate, error: str = "") -> None:
         if (entry := self.read().get(key)) and entry.phase == "started":
-            note = (entry.desktop or Note()).model_copy(update={"fate": fate, "error": error})
+            note = (entry.desktop or EntryDetail()).model_copy(
+                update={"fate": fate, "error": error}
+            )
             self.start(key, entry.occurrence, note)
 
-    def unfinished(self) -> list[Entry]:
+    def unfinished(self) -> list[JournalEntry]:
         """The calls that a resumed run would neither replay nor make."""
         return [it for it in self.read().values() if it.phase == "started" and it.fate != "again"]
 
     def _add(self, **fields: object) -> None:
-        self.append(compact(validate_record(Entry, fields | {"schema": 2, "ts": now_ms() // 1000})))
+        self.append(
+            compact(validate_record(JournalEntry, fields | {"schema": 2, "ts": now_ms() // 1000}))
+        )
 
 
-def _with_line(entries: dict[str, Entry], line: bytes) -> dict[str, Entry]:
-    entry = parse_record(Entry, line)
+def _with_line(entries: dict[str, JournalEntry], line: bytes) -> dict[str, JournalEntry]:
+    entry = parse_record(JournalEntry, line)
     if entry.key not in entries or entries[entry.key].phase != "done":
         entries.pop(entry.key, None)
         entries[entry.key] = entry

@@ -14,8 +14,8 @@ from pydantic import Field
 from kxen_desktop.disk.durable import locked, remove_file, sweep_temp_files, take_lock
 from kxen_desktop.disk.errors import KxenError, LockBusy
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.findings import (
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.findings import (
     Finding,
     FindingKind,
     Remedy,
@@ -23,12 +23,12 @@ from kxen_desktop.store.findings import (
     Store,
     TroubleChanged,
 )
-from kxen_desktop.store.ids import now_ms
-from kxen_desktop.store.json_write import pretty
-from kxen_desktop.store.place import Place
-from kxen_desktop.store.records import OwnRecord, Record
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.base.json_write import pretty
+from kxen_desktop.store.base.records import OwnRecord, Record
+from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.sessions.store import Sessions
-from kxen_desktop.store.workflows.journal import Entry, Fate, Journal, digest
+from kxen_desktop.store.workflows.journal import Fate, JournalEntry, WorkflowJournal, digest
 
 _KXEN_KEEPS_SECONDS = 7 * 24 * 3600
 _LOCK_SECONDS = 0.5  # A reader may be looking whether the run is live.
@@ -58,21 +58,21 @@ class Progress(OwnRecord):
     log: list[str] = Field(default_factory=list)
 
 
-class Workflows(Store):
-    def __init__(self, place: Place, sessions: Sessions) -> None:
-        self._place, self._sessions = place, sessions
-        self._folder = place.layout / "workflow-journals"
+class WorkflowStore(Store):
+    def __init__(self, storage: Storage, sessions: Sessions) -> None:
+        self._storage, self._sessions = storage, sessions
+        self._folder = storage.layout / "workflow-journals"
         self._guard = threading.Lock()
-        self._journals: dict[str, Journal] = {}
+        self._journals: dict[str, WorkflowJournal] = {}
         self._live: set[str] = set()
 
-    def journal(self, session_id: str, run_id: str) -> Journal:
+    def journal(self, session_id: str, run_id: str) -> WorkflowJournal:
         return self._named(digest(session_id, run_id))
 
     @contextmanager
-    def running(self, journal: Journal) -> Iterator[None]:
+    def running(self, journal: WorkflowJournal) -> Iterator[None]:
         try:
-            lock = take_lock(self._place.fs, journal.lock_path, _LOCK_SECONDS)
+            lock = take_lock(self._storage.fs, journal.lock_path, _LOCK_SECONDS)
         except LockBusy:
             raise Invalid(tr("That workflow is running already.")) from None
         self._live.add(journal.name)
@@ -84,26 +84,26 @@ class Workflows(Store):
         finally:
             self._live.discard(journal.name)
             lock.release()
-            self._place.feed.publish(TroubleChanged())
+            self._storage.feed.publish(TroubleChanged())
 
-    def settle(self, journal: Journal, keys: list[str], fate: Fate) -> None:
+    def settle(self, journal: WorkflowJournal, keys: list[str], fate: Fate) -> None:
         with self.running(journal):
             for key in keys:
                 journal.settle(key, fate)
 
     def latest(self, session_id: str) -> Progress | None:
         """For display and Resume only. The journal alone decides what is paid for."""
-        return self._place.hint(self._path(session_id), Progress)
+        return self._storage.hint(self._path(session_id), Progress)
 
     def save_latest(self, session_id: str, progress: Progress | None) -> None:
         with self._sessions.alive(session_id):
             if progress:
-                self._place.save(self._path(session_id), pretty(progress))
+                self._storage.save(self._path(session_id), pretty(progress))
             else:
-                remove_file(self._place.fs, self._path(session_id))
+                remove_file(self._storage.fs, self._path(session_id))
 
     def recover(self) -> None:
-        sweep_temp_files(self._place.fs, self._folder)
+        sweep_temp_files(self._storage.fs, self._folder)
         for journal in self._all():
             with suppress(KxenError):
                 journal.recover()
@@ -115,14 +115,14 @@ class Workflows(Store):
                 found += journal.findings() or self._unknown_calls(journal)
         return found
 
-    def _unknown_calls(self, journal: Journal) -> list[Finding]:
+    def _unknown_calls(self, journal: WorkflowJournal) -> list[Finding]:
         forgotten = now_ms() // 1000 - _KXEN_KEEPS_SECONDS
         calls = [
             it for it in journal.unfinished() if not it.fate and (it.desktop or it.ts > forgotten)
         ]
         try:
             if calls:
-                with locked(self._place.fs, journal.lock_path):
+                with locked(self._storage.fs, journal.lock_path):
                     return [self._finding(journal, calls)]
         except LockBusy:  # Another process is running it.
             pass
@@ -130,7 +130,7 @@ class Workflows(Store):
             return [self._finding(journal, calls)]
         return []
 
-    def _finding(self, journal: Journal, calls: list[Entry]) -> Finding:
+    def _finding(self, journal: WorkflowJournal, calls: list[JournalEntry]) -> Finding:
         def settle(fate: Fate, text: str) -> Resolved:
             self.settle(journal, [it.key for it in calls], fate)
             return Resolved(text)
@@ -138,7 +138,7 @@ class Workflows(Store):
         acknowledge = partial(settle, "acknowledged", tr("Noted. It is not made again."))
         allow = partial(settle, "again", tr("It is made again when the workflow is resumed."))
         effect = tr("It may be paid for twice, or have its effect twice.")
-        found = self._place.finding(
+        found = self._storage.finding(
             FindingKind.UNKNOWN,
             journal.path,
             tr("It was started and never finished, so it may have been paid for or taken effect."),
@@ -152,14 +152,16 @@ class Workflows(Store):
         session_id = next((it.session_id for it in notes if it.session_id), None)
         return replace(found, evidence=evidence, session_id=session_id)
 
-    def _all(self) -> list[Journal]:
-        names = self._place.fs.names(self._folder)
+    def _all(self) -> list[WorkflowJournal]:
+        names = self._storage.fs.names(self._folder)
         return [self._named(it[:64]) for it in names if re.fullmatch(r"[0-9a-f]{64}\.jsonl", it)]
 
-    def _named(self, name: str) -> Journal:
+    def _named(self, name: str) -> WorkflowJournal:
         with self._guard:
             if name not in self._journals:
-                self._journals[name] = Journal(self._place, self._folder / f"{name}.jsonl")
+                self._journals[name] = WorkflowJournal(
+                    self._storage, self._folder / f"{name}.jsonl"
+                )
             return self._journals[name]
 
     def _path(self, session_id: str) -> Path:

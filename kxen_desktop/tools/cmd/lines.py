@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
 
 FOLDER = "KXEN_BATCH"  # The variable that says where the files are.
 FIRST = "lines.bat"

@@ -5,14 +5,14 @@ import time
 from concurrent.futures import CancelledError, wait
 from typing import TYPE_CHECKING, Any
 
+from kxen_desktop.bulk_work import long_lived
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
-from kxen_desktop.pace import long_lived
 from kxen_desktop.store.mcp.servers import Server
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.calls import UNKNOWN_BECAUSE
-from kxen_desktop.tools.mcp.status import NoAnswer, ServersChanged, ServerTool, State, Status
+from kxen_desktop.tools.mcp.status import NoAnswer, ServersChanged, ServerState, ServerTool, Status
 from kxen_desktop.web import IMPORTING
 
 if TYPE_CHECKING:
@@ -24,14 +24,14 @@ _LONGEST_INSTRUCTIONS = 4_000
 
 
 def load_sdk(root: DataRoot) -> None:
-    with IMPORTING, long_lived(), root.place.pace.between_modules():
+    with IMPORTING, long_lived(), root.storage.bulk_gate.between_modules():
         import kxen_desktop.tools.mcp.session  # noqa: F401
 
 
 class Link:
     def __init__(self, root: DataRoot, server: Server) -> None:
         self.server = server
-        self.status = Status(State.STARTING)
+        self.status = Status(ServerState.STARTING)
         self.was_ready = False
         self.began = time.monotonic()
         self._root = root
@@ -47,7 +47,7 @@ class Link:
         return self._root.mcp.redact(self.server, self._log.decode(errors="replace"))
 
     def call(self, tool: str, arguments: dict[str, Any], cancel: CancelToken) -> str:
-        if self._session is None or self.status.state is not State.READY:
+        if self._session is None or self.status.state is not ServerState.READY:
             raise KxenError(tr("The server has stopped."))
         began = heard = time.monotonic()
 
@@ -88,13 +88,13 @@ class Link:
         # Cut afterwards: half a secret would not be recognised.
         text = self._root.mcp.redact(self.server, instructions).strip()
         text = text[:_LONGEST_INSTRUCTIONS] + "…" * (len(text) > _LONGEST_INSTRUCTIONS)
-        self._show(Status(State.READY, tuple(tools), instructions=text))
+        self._show(Status(ServerState.READY, tuple(tools), instructions=text))
 
     def printed(self, data: bytes) -> None:
         self._log = (self._log + data[-_LOG_BYTES:])[-_LOG_BYTES:]
 
     def ended(self, cause: str, needs_sign_in: bool) -> None:
-        state = State.NEEDS_SIGN_IN if needs_sign_in else State.FAILED
+        state = ServerState.NEEDS_SIGN_IN if needs_sign_in else ServerState.FAILED
         cause = self._root.mcp.redact(self.server, cause)
         self._show(Status() if self._is_closed else Status(state, cause=cause))
 

@@ -20,7 +20,7 @@ from mcp.client import oauth
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError, describe
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.mcp.servers import OAuthOptions, Server
 from kxen_desktop.store.mcp.tokens import Login, LoginDetail
 from kxen_desktop.store.root import DataRoot

@@ -13,8 +13,8 @@ from typing import IO
 
 from kxen_desktop.disk.programs import apart
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import new_id
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.tools.cmd.launch import Launch, is_share
 from kxen_desktop.tools.processes import MARK, end_family
 

@@ -19,9 +19,9 @@ from pydantic import FileUrl
 from kxen_desktop import __version__
 from kxen_desktop.disk.errors import KxenError, describe
 from kxen_desktop.language import tr
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.mcp.servers import Server, expanded
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.text import well_formed
 from kxen_desktop.tools.mcp.oauth import Bearer
 from kxen_desktop.tools.mcp.process import ServerProcess
 from kxen_desktop.tools.mcp.roots import root_of, working_folder

@@ -1,13 +1,13 @@
 """What is known of a server, in types that need no SDK."""
 
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Protocol
 
-from kxen_desktop.store.feed import Change
-from kxen_desktop.values import value_class
+from kxen_desktop.store.base.feed import Change
 
 
-class State(Enum):
+class ServerState(Enum):
     OFF = auto()
     STARTING = auto()
     READY = auto()
@@ -15,22 +15,22 @@ class State(Enum):
     FAILED = auto()
 
 
-@value_class
+@dataclass(frozen=True)
 class ServerTool:
     name: str
     description: str
     schema: dict[str, Any]
 
 
-@value_class
+@dataclass(frozen=True)
 class Status:
-    state: State = State.OFF
+    state: ServerState = ServerState.OFF
     tools: tuple[ServerTool, ...] = ()
     cause: str = ""
     instructions: str = ""
 
 
-@value_class
+@dataclass(frozen=True)
 class ServersChanged(Change):
     """The status of one may differ."""
 

@@ -4,17 +4,16 @@ import hashlib
 import json
 import re
 from collections.abc import Callable
-from dataclasses import field
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.mcp.servers import Policy
-from kxen_desktop.store.text import well_formed
-from kxen_desktop.tools.interface import Arguments, Effect, Question, Setting, Step, Tool
+from kxen_desktop.tools.interface import Arguments, Effect, Question, Step, Tool, ToolContext
 from kxen_desktop.tools.mcp.link import Link
 from kxen_desktop.tools.mcp.status import ServerTool
-from kxen_desktop.values import value_class
 
 _LONGEST_NAME, _LONGEST_DESCRIPTION, _LARGEST_SCHEMA = 64, 2_000, 30_000
 
@@ -23,7 +22,7 @@ class _AsGiven(Arguments):
     given: dict[str, Any]
 
 
-@value_class
+@dataclass(frozen=True)
 class _ServersTool(Tool[_AsGiven]):
     given_schema: dict[str, Any] = field(default_factory=dict)
 
@@ -44,12 +43,12 @@ def as_tool(link: Link, tool: ServerTool, policy_now: Callable[[str], Policy]) -
         start = re.sub(r"[^A-Za-z0-9_-]", "_", whole)[: _LONGEST_NAME - 9]
         name = f"{start}_{hashlib.sha256(whole.encode()).hexdigest()[:8]}"
 
-    def prepare(arguments: _AsGiven, setting: Setting) -> Step:
+    def prepare(arguments: _AsGiven, context: ToolContext) -> Step:
         if (policy := policy_now(tool.name)) == "deny":
             raise Invalid("The user does not allow this tool.")
         shown = json.dumps(arguments.given, ensure_ascii=False, indent=2)
         question = Question(Effect.SERVER_CALL, name, link.server.name, shown)
-        run = partial(link.call, tool.name, arguments.given, setting.cancel)
+        run = partial(link.call, tool.name, arguments.given, context.cancel)
         return Step(run, question if policy == "ask" else None)
 
     description = tool.description[:_LONGEST_DESCRIPTION] or tool.name

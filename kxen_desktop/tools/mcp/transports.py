@@ -15,9 +15,9 @@ from mcp.shared.message import SessionMessage
 from mcp_types import JSONRPCMessage, JSONRPCResponse, jsonrpc_message_adapter
 
 from kxen_desktop.language import tr
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.settings.own import Network
-from kxen_desktop.store.text import well_formed
 from kxen_desktop.tools.mcp.process import MOST_MESSAGE_BYTES, ServerProcess
 from kxen_desktop.web import client_options
 

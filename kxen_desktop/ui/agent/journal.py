@@ -1,16 +1,17 @@
 """One agent session: each run's task, tool calls and answer, with the chosen one in full."""
 
 import json
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtGui import QFont, QStandardItemModel
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from kxen_desktop.disk.paths import display_path
-from kxen_desktop.store.agent.records import Operation, RunState
-from kxen_desktop.store.text import well_formed, with_visible_controls
+from kxen_desktop.store.agent.records import AgentOperation, RunState
+from kxen_desktop.store.base.text import well_formed, with_visible_controls
 from kxen_desktop.tools.interface import bounded
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.agent.listing import Shown
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import font, small_font
@@ -20,18 +21,17 @@ from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from kxen_desktop.ui.widgets.labels import ElidedLabel
 from kxen_desktop.ui.widgets.layouts import Stretch, column, row
 from kxen_desktop.ui.widgets.rows import Row, RowList, show_rows
-from kxen_desktop.values import value_class
 
-translate = words.translate
+translate = display.translate
 
 
-@value_class
-class Step:
+@dataclass(frozen=True)
+class JournalRow:
     icon: str
     title: str
     aside: str
     text: str
-    to_resolve: tuple[RunState, Operation] | None = None
+    to_resolve: tuple[RunState, AgentOperation] | None = None
 
 
 def status_of(run: RunState, *, is_live: bool) -> tuple[str, str]:
@@ -49,7 +49,7 @@ def status_of(run: RunState, *, is_live: bool) -> tuple[str, str]:
 class JournalView(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self.steps: list[Step] = []
+        self.steps: list[JournalRow] = []
         self._context = context
         self._shown: Shown | None = None
         self.title = ElidedLabel(font=font(1.05, QFont.Weight.DemiBold))
@@ -73,7 +73,7 @@ class JournalView(QWidget):
             not self._shown or self._shown.key != shown.key or place == len(self.steps) - 1
         )
         self._shown, self.steps = shown, self._steps_of(shown)
-        session, updated = shown.session, words.day_and_time(shown.session.updatedAtMs)
+        session, updated = shown.session, display.day_and_time(shown.session.updatedAtMs)
         self.title.setText(session.agent.definition.metadata.name)
         self.about.setText(f"{updated}  ·  {shown.bundle or display_path(session.workspace.root)}")
         show_rows(self.rows, [Row(it.icon, it.title, it.aside) for it in self.steps])
@@ -86,11 +86,11 @@ class JournalView(QWidget):
     def _id(self) -> str:
         return self._shown.session.sessionId if self._shown else ""
 
-    def _steps_of(self, shown: Shown) -> list[Step]:
-        steps = [Step("circle-alert", shown.problem, "", shown.problem)] * bool(shown.problem)
+    def _steps_of(self, shown: Shown) -> list[JournalRow]:
+        steps = [JournalRow("circle-alert", shown.problem, "", shown.problem)] * bool(shown.problem)
         for each in shown.runs:
             run, is_live = each.state, shown.is_live and each is shown.runs[-1]
-            steps.append(Step("message-square", run.input, self.tr("Task"), run.input))
+            steps.append(JournalRow("message-square", run.input, self.tr("Task"), run.input))
             steps += [self._step(shown, run, it, is_live) for it in each.tools.operations]
             icon, status = status_of(run, is_live=is_live)
             text = "\n\n".join(filter(None, (run.finalText, run.error)))
@@ -99,27 +99,31 @@ class JournalView(QWidget):
                     self.tr("To go on, in its workspace:")
                     + f"\nkxen-agent --resume {run.sessionId}"
                 )
-                steps.append(Step(icon, status, "", text))
+                steps.append(JournalRow(icon, status, "", text))
             else:
-                steps.append(Step(icon, text or status, status * bool(text), text))
+                steps.append(JournalRow(icon, text or status, status * bool(text), text))
         return steps
 
-    def _step(self, shown: Shown, run: RunState, operation: Operation, is_live: bool) -> Step:
+    def _step(
+        self, shown: Shown, run: RunState, operation: AgentOperation, is_live: bool
+    ) -> JournalRow:
         given = json.loads(operation.argumentsJson)
         values = list(given.items()) if isinstance(given, dict) else [("", given)]
-        name = words.tool_name(operation.toolName)
+        name = display.tool_name(operation.toolName)
         first = next((it for _, it in values if isinstance(it, str)), "")
         title, text = f"{name}  {first}", "\n".join(f"{key}: {it}" for key, it in values)
         if operation.output is not None:
             aside = self.tr("Failed") * operation.isError
-            return Step("wrench", title, aside, f"{text}\n\n{operation.output}")
+            return JournalRow("wrench", title, aside, f"{text}\n\n{operation.output}")
         if is_live and operation.phase == "started":
-            return Step("loader", title, self.tr("Running"), text)
+            return JournalRow("loader", title, self.tr("Running"), text)
         warning = self.tr("It was cut off, so it may have had all, some or none of its effect.")
         to_resolve = None if shown.bundle else (run, operation)
-        return Step("circle-alert", title, self.tr("UNKNOWN"), f"{warning}\n\n{text}", to_resolve)
+        return JournalRow(
+            "circle-alert", title, self.tr("UNKNOWN"), f"{warning}\n\n{text}", to_resolve
+        )
 
-    def _current(self) -> Step | None:
+    def _current(self) -> JournalRow | None:
         place = self.list.currentIndex().row()
         return self.steps[place] if 0 <= place < len(self.steps) else None
 
@@ -146,5 +150,5 @@ class JournalView(QWidget):
             )
 
         note = self.tr("Check the workspace. The model gets your words as the call's result.")
-        title = words.one_line(step.title)
+        title = display.one_line(step.title)
         EditDialog(self.window(), title, note, "", self.tr("Save"), submit, failed).open()

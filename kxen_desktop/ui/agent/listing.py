@@ -1,18 +1,18 @@
 """What the Agent runs page shows, read on a worker."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.agent.records import AgentSession, BundledRun
 from kxen_desktop.store.agent.store import AgentStore, read_bundle
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.values import value_class
 
 MOST_SESSIONS = 200
 
 
-@value_class
+@dataclass(frozen=True)
 class Shown:
     session: AgentSession
     runs: list[BundledRun]
@@ -33,7 +33,7 @@ def in_state_root(root: DataRoot) -> list[Shown]:
 
 
 def in_bundle(root: DataRoot, path: Path) -> Shown:
-    bundle = read_bundle(root.place, path)
+    bundle = read_bundle(root.storage, path)
     return Shown(bundle.dcp, [bundle.runs[it] for it in bundle.dcp.runIds], bundle=path)
 
 

@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent, QStandardItemModel
 from PySide6.QtWidgets import QWidget
 
-from kxen_desktop.store.findings import TroubleChanged
+from kxen_desktop.store.base.findings import TroubleChanged
 from kxen_desktop.ui.agent.journal import JournalView, status_of
 from kxen_desktop.ui.agent.listing import Shown, in_bundle, in_state_root
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.tasks import CoalescedRead
 from kxen_desktop.ui.theme.tokens import PAGE_MARGIN
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.file_dialogs import choose_files
@@ -43,7 +43,7 @@ class AgentRunsPage(QWidget):
         self.list.hide()
         self.journal.hide()
 
-        self._read = Latest(
+        self._read = CoalescedRead(
             context.tasks, self, lambda: partial(in_state_root, context.root), self._take
         )
         self._timer = QTimer(self, interval=_REREAD_MS)

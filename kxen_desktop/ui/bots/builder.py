@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.bots.designing import BuilderTurn, remarks_of, say_to_builder
-from kxen_desktop.engine.changes import BotSaid
-from kxen_desktop.store.bots.definition import Bot, Definition
-from kxen_desktop.store.feed import Change
+from kxen_desktop.engine.events import BotSaid
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.bots.definition import Bot, BotDefinition
 from kxen_desktop.store.sessions.records import Message
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.bots.desk import Desk
 from kxen_desktop.ui.chat.live import LiveReply
 from kxen_desktop.ui.theme.tokens import font, small_font
@@ -71,12 +71,12 @@ class BuilderView(QWidget):
     def _show(self, bot: Bot | None) -> None:
         usual = self.tr("A model writes the draft. Nothing runs until you test it.")
         self.title.setText(bot.definition.display_name if bot else self._new_name)
-        self.about.setText(words.one_line(bot.definition.objective if bot else "") or usual)
+        self.about.setText(display.one_line(bot.definition.objective if bot else "") or usual)
         self.transcript.refresh()
 
     def _save(self, text: str) -> None:
         if not self._desk.store.bots[self._id].read().status:
-            self._publishing.save_draft(self._id, Definition(display_name=self._new_name))
+            self._publishing.save_draft(self._id, BotDefinition(display_name=self._new_name))
         say_to_builder(self._publishing, self._id, text)
 
     def _ask(self) -> None:

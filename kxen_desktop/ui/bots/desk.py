@@ -6,9 +6,9 @@ from typing import TypeVar
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.store.bots import BotsChanged
+from kxen_desktop.ui.auto_refresh import AutoRefresh
 from kxen_desktop.ui.chat.live import LiveReplies
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.following import Following
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from kxen_desktop.ui.window.export import Exporter
 
@@ -45,5 +45,5 @@ class Desk:
 
     def follow(
         self, widget: QWidget, read: Callable[[], T], show: Callable[[T], object]
-    ) -> Following:
-        return Following(self.context, widget, BotsChanged, lambda: read, show)
+    ) -> AutoRefresh:
+        return AutoRefresh(self.context, widget, BotsChanged, lambda: read, show)

@@ -18,6 +18,7 @@ from kxen_desktop.ui.bots.run_view import open_run
 from kxen_desktop.ui.bots.tabs import FilesTab, MemoryTab, RunsTab
 from kxen_desktop.ui.bots.talk import TalkView, choose_members
 from kxen_desktop.ui.bots.wording import bot_state, talk_state
+from kxen_desktop.ui.display import translate
 from kxen_desktop.ui.theme.tokens import HEADER_HEIGHT, PAGE_MARGIN, font
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.dialogs import confirm, own_window
@@ -25,7 +26,6 @@ from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from kxen_desktop.ui.widgets.fields import Segments
 from kxen_desktop.ui.widgets.labels import ElidedLabel, Label
 from kxen_desktop.ui.widgets.layouts import Item, Stretch, column, row, rule
-from kxen_desktop.ui.words import translate
 
 
 class Detail(QWidget):

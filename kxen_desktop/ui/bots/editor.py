@@ -1,6 +1,7 @@
 """The form for a bot's draft. What it has no field for stays as it is."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -8,20 +9,20 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QStackedWidget, QWidget
 
 from kxen_desktop.disk.paths import display_path
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import is_id, new_id
+from kxen_desktop.store.base.json_read import validate_record
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.bots.definition import (
     JSON,
-    Contract,
-    Definition,
+    BotContract,
+    BotDefinition,
     PathGrant,
     WorkspaceGrant,
     workspace_id,
 )
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import is_id, new_id
-from kxen_desktop.store.json_read import validate_record
-from kxen_desktop.store.text import well_formed
 from kxen_desktop.store.workspaces import display_name
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.bots.desk import Desk
 from kxen_desktop.ui.bots.wording import approval_names, limit_names, tool_names
 from kxen_desktop.ui.theme.tokens import font, small_font
@@ -33,13 +34,12 @@ from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import Item, Stretch, column, row, rule
 from kxen_desktop.ui.widgets.page import scrolling
 from kxen_desktop.ui.widgets.text_input import LineEdit
-from kxen_desktop.values import value_class
 
 _MINUTE_MS = 60_000
 _READING = ["glob", "grep", "read"]
 
 
-@value_class
+@dataclass(frozen=True)
 class Choices:
     folders: list[str]
     servers: list[str]
@@ -51,8 +51,8 @@ def edit_bot(
 ) -> None:
     its_id, store, root = bot_id or new_id("bot"), desk.store, desk.context.root
 
-    def read() -> tuple[Definition, Choices]:
-        new = Definition(display_name="", capabilities=["bot_artifact", *_READING])
+    def read() -> tuple[BotDefinition, Choices]:
+        new = BotDefinition(display_name="", capabilities=["bot_artifact", *_READING])
         definition = store.bots.get(its_id).definition if bot_id else new
         own = [store.folder_of(it.workspace_id) for it in definition.resources.workspaces]
         folders = list(
@@ -64,7 +64,7 @@ def edit_bot(
             folders, list(filter(is_id, servers)), {it.id: it.name for it in others}
         )
 
-    def show(found: tuple[Definition, Choices]) -> None:
+    def show(found: tuple[BotDefinition, Choices]) -> None:
         editor = BotEditor(desk, its_id, *found, parent.window())
         editor.accepted.connect(lambda: then(its_id))
         editor.open()
@@ -74,7 +74,7 @@ def edit_bot(
 
 class BotEditor(FormDialog):
     def __init__(
-        self, desk: Desk, bot_id: str, before: Definition, choices: Choices, parent: QWidget
+        self, desk: Desk, bot_id: str, before: BotDefinition, choices: Choices, parent: QWidget
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(self.tr("Edit the bot") if before.display_name else self.tr("New bot"))
@@ -164,7 +164,7 @@ class BotEditor(FormDialog):
         self.groups.setChecked(talk.allow_groups)
         direct = self.tr("May talk to {bot} directly")
         peers = {
-            it: direct.format(bot=words.one_line(name, 24)) for it, name in choices.peers.items()
+            it: direct.format(bot=display.one_line(name, 24)) for it, name in choices.peers.items()
         }
         self.peers = _boxes(peers, talk.allowed_peers * talk.allow_direct)
         return column(
@@ -182,7 +182,7 @@ class BotEditor(FormDialog):
 
     def _limits_form(self) -> QLayout:
         before = self._before
-        roles = words.working_roles()
+        roles = display.working_roles()
         roles += [(before.mrm_role, before.mrm_role)] * all(
             it != before.mrm_role for _, it in roles
         )
@@ -240,7 +240,7 @@ class BotEditor(FormDialog):
             partial(self._desk.context.root.workspaces.open, folder), owner=self, done=add
         )
 
-    def _definition(self) -> Definition:
+    def _definition(self) -> BotDefinition:
         before = self._before
         limits = {
             key: (most := it.number())
@@ -266,7 +266,7 @@ class BotEditor(FormDialog):
             "objective": _text(self.objective),
             "instructions": well_formed(self.instructions.edit.text()).strip(),
             "success_criteria": [it.strip() for it in criteria if it.strip()],
-            "output_contract": validate_record(Contract, output),
+            "output_contract": validate_record(BotContract, output),
             "mrm_role": self.role.value,
             "capabilities": _ticked(self.tools, before.capabilities),
             "resources": before.resources.but(
@@ -282,7 +282,7 @@ class BotEditor(FormDialog):
                 allow_groups=self.groups.isChecked(), allow_direct=bool(peers), allowed_peers=peers
             ),
         }
-        return validate_record(Definition, dict(before) | values)
+        return validate_record(BotDefinition, dict(before) | values)
 
     def _grants(self) -> list[WorkspaceGrant]:
         if not isinstance(chosen := self.folder.value, str):

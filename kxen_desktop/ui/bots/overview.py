@@ -1,11 +1,12 @@
 """A bot at a glance: what it does, what it may do, its draft and its revisions."""
 
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from kxen_desktop.store.bots.definition import EDITABLE, Bot, Definition, Revision
-from kxen_desktop.ui import words
+from kxen_desktop.store.bots.definition import EDITABLE, Bot, BotDefinition, Revision
+from kxen_desktop.ui import display
 from kxen_desktop.ui.bots.desk import Desk
 from kxen_desktop.ui.bots.publish import publish_bot
 from kxen_desktop.ui.bots.wording import permissions
@@ -16,11 +17,10 @@ from kxen_desktop.ui.widgets.dialogs import confirm
 from kxen_desktop.ui.widgets.layouts import column
 from kxen_desktop.ui.widgets.notice import Notice
 from kxen_desktop.ui.widgets.page import scrolling
-from kxen_desktop.values import value_class
 
 
-@value_class
-class _Shown:
+@dataclass(frozen=True)
+class _ShownBot:
     bot: Bot
     job: list[Line]
     permissions: list[Line]
@@ -44,13 +44,13 @@ class Overview(QWidget):
         desk.follow(self, self._read, self._show)
         self.publish_button.clicked.connect(lambda: publish_bot(desk, bot_id, self))
 
-    def _read(self) -> _Shown | None:
+    def _read(self) -> _ShownBot | None:
         if (bot := self._desk.store.bots.find(self._id)) is None:
             return None
         definition = bot.revisions[-1].definition if bot.revisions else bot.definition
-        return _Shown(bot, self._job(definition), permissions(self._desk.store, definition))
+        return _ShownBot(bot, self._job(definition), permissions(self._desk.store, definition))
 
-    def _job(self, definition: Definition) -> list[Line]:
+    def _job(self, definition: BotDefinition) -> list[Line]:
         unsaid = self.tr("Not said yet")
         return [
             Line(self.tr("What it is for"), definition.objective or unsaid),
@@ -59,7 +59,7 @@ class Overview(QWidget):
             Line(self.tr("It has done well if"), "\n".join(definition.success_criteria) or unsaid),
         ]
 
-    def _show(self, shown: _Shown | None) -> None:
+    def _show(self, shown: _ShownBot | None) -> None:
         if shown is None:
             return
         bot = shown.bot
@@ -82,7 +82,7 @@ class Overview(QWidget):
                 0, Act(self.tr("Make it the draft"), partial(self._go_back, revision), "undo-2")
             )
         name = self.tr("Revision {number}").format(number=revision.revision_number)
-        return Line(name, words.day_and_time(revision.created_at_ms), acts)
+        return Line(name, display.day_and_time(revision.created_at_ms), acts)
 
     def _open(self, revision: Revision) -> None:
         def read() -> str:

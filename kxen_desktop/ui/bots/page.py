@@ -1,13 +1,14 @@
 """The Bots page: what waits for the user, the bots, and their conversations."""
 
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.bots.definition import EDITABLE, Bot
 from kxen_desktop.store.bots.values import in_words
-from kxen_desktop.store.ids import new_id
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.bots.desk import Desk
 from kxen_desktop.ui.bots.detail import BotDetail, Detail, GroupDetail, open_builder
 from kxen_desktop.ui.bots.editor import edit_bot
@@ -22,13 +23,12 @@ from kxen_desktop.ui.widgets.layouts import column
 from kxen_desktop.ui.widgets.notice import Notice
 from kxen_desktop.ui.widgets.page import lay_out_page, scrolling
 from kxen_desktop.ui.window.export import Exporter
-from kxen_desktop.values import value_class
 
 _MOST_WAITING = 20
 
 
-@value_class
-class _Listing:
+@dataclass(frozen=True)
+class _BotListing:
     waiting: list[Line]
     bots: list[Line]
     talks: list[Line]
@@ -103,7 +103,7 @@ class BotsPage(QStackedWidget):
             )
         )
 
-    def _read(self) -> _Listing:
+    def _read(self) -> _BotListing:
         desk, store = self._desk, self._desk.store
         bots, runs = (
             store.bots.all(),
@@ -117,7 +117,7 @@ class BotsPage(QStackedWidget):
                 last = next(reversed(talk.messages.values()), None)
                 about = [
                     talk_state(talk),
-                    words.one_line(in_words(last.parts)[:300], 80) if last else "",
+                    display.one_line(in_words(last.parts)[:300], 80) if last else "",
                 ]
                 show = Act(self.tr("Open"), partial(self.open_talk, talk.id), "chevron-right")
                 talks.append(
@@ -127,7 +127,7 @@ class BotsPage(QStackedWidget):
                         [show],
                     )
                 )
-        return _Listing(
+        return _BotListing(
             [
                 run_line(desk, it, self, store.name_of(it.spec.bot_id))
                 for it in runs[:_MOST_WAITING]
@@ -141,12 +141,12 @@ class BotsPage(QStackedWidget):
 
     def _line(self, bot: Bot) -> Line:
         about = DOT.join(
-            filter(None, (bot_state(bot), words.one_line(bot.definition.objective, 120)))
+            filter(None, (bot_state(bot), display.one_line(bot.definition.objective, 120)))
         )
         name = self.tr("Open {bot}").format(bot=bot.name)
         return Line(bot.name, about, [Act(name, partial(self.open_bot, bot.id), "chevron-right")])
 
-    def _show(self, listing: _Listing) -> None:
+    def _show(self, listing: _BotListing) -> None:
         none = Line(
             self.tr("No bots yet"),
             self.tr(
@@ -166,7 +166,7 @@ class BotsPage(QStackedWidget):
         self._unconfirmed = list(listing.unconfirmed)
         self.notice.hide()
         if listing.unconfirmed:
-            names = words.one_line(", ".join(listing.unconfirmed.values()))
+            names = display.one_line(", ".join(listing.unconfirmed.values()))
             self.notice.show_text(
                 "warning",
                 self.tr("Routines that were made elsewhere wait for your yes"),

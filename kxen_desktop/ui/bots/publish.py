@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QCheckBox, QDialog, QStackedWidget, QWidget
 
-from kxen_desktop.store.bots.definition import Draft
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.text import well_formed
-from kxen_desktop.ui import words
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.text import well_formed
+from kxen_desktop.store.bots.definition import BotDraft
+from kxen_desktop.ui import display
 from kxen_desktop.ui.bots.desk import Desk
 from kxen_desktop.ui.bots.run_view import RunView
 from kxen_desktop.ui.bots.wording import permissions
@@ -22,11 +22,11 @@ from kxen_desktop.ui.widgets.notice import Notice
 from kxen_desktop.ui.widgets.page import scrolling
 from kxen_desktop.ui.widgets.text_input import LineEdit
 
-translate = words.translate
+translate = display.translate
 
 
 def publish_bot(desk: Desk, bot_id: str, parent: QWidget) -> None:
-    def read() -> tuple[Draft, list[Line], str | None]:
+    def read() -> tuple[BotDraft, list[Line], str | None]:
         if (draft := desk.store.bots.get(bot_id).draft) is None:
             raise Invalid(translate("Bots", "There is no draft to publish."))
         draft.definition.check_complete()
@@ -49,7 +49,7 @@ class PublishDialog(QDialog):
         self,
         desk: Desk,
         bot_id: str,
-        draft: Draft,
+        draft: BotDraft,
         granted: list[Line],
         test_id: str | None,
         parent: QWidget,
@@ -63,7 +63,7 @@ class PublishDialog(QDialog):
         (card := ActionCard()).show_lines(granted)
         note = self.tr("The test is a real run with these permissions, and is paid for.")
         self.input = LineEdit(self.tr("The test's input"), self.tr("What to ask of it in the test"))
-        self.input.setText(words.one_line(draft.definition.objective, 2000))
+        self.input.setText(display.one_line(draft.definition.objective, 2000))
         self.input.setCursorPosition(0)
         asking = column(
             Label(self.input.accessibleName(), "muted", small_font()), self.input, gap=4
@@ -75,7 +75,7 @@ class PublishDialog(QDialog):
         )
         self._stack.addWidget(self._test_page)
         self.criteria = {
-            it: QCheckBox(words.one_line(it, 60).replace("&", "&&"))
+            it: QCheckBox(display.one_line(it, 60).replace("&", "&&"))
             for it in draft.definition.success_criteria
         }
         self._verdict, self.notice = QWidget(), Notice()
@@ -98,7 +98,7 @@ class PublishDialog(QDialog):
         )
         self.resize(720, min(660, parent.height()))
         for criterion, box in self.criteria.items():
-            box.setToolTip(words.tooltip(criterion))
+            box.setToolTip(display.tooltip(criterion))
             box.toggled.connect(self._update)
         self.test_button.clicked.connect(self._start_test)
         self.again_button.clicked.connect(lambda: self._show_test(None))

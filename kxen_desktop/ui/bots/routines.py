@@ -6,13 +6,13 @@ from PySide6.QtCore import QTimeZone
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from kxen_desktop.engine.bots.briefing import by_contract
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.bots.routine import AtTime, ByCron, Plan, Routine, Timetable, zone_named
 from kxen_desktop.store.bots.values import in_words as text_of
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import now_ms
 from kxen_desktop.store.schedules.cron import Cron
-from kxen_desktop.store.text import well_formed
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.bots.desk import Desk
 from kxen_desktop.ui.bots.tabs import CardTab
 from kxen_desktop.ui.bots.wording import DOT
@@ -24,7 +24,7 @@ from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from kxen_desktop.ui.widgets.layouts import row
 from kxen_desktop.ui.widgets.text_input import LineEdit
 
-translate = words.translate
+translate = display.translate
 _HOUR_MS, _WEEK_MS = 3_600_000, 7 * 24 * 3_600_000
 
 
@@ -65,14 +65,16 @@ class RoutinesTab(CardTab):
         elif is_unconfirmed:
             outlook = self.tr("Waits for your yes")
         elif routine.next_at_ms:
-            outlook = self.tr("Next: {times}").format(times=words.day_and_time(routine.next_at_ms))
+            outlook = self.tr("Next: {times}").format(
+                times=display.day_and_time(routine.next_at_ms)
+            )
         lines = [_timing(routine.plan.schedule), outlook]
         for it in reversed(list(routine.occurrences.values())[-3:]):
             skipped = self.tr("Skipped") + (f"{DOT}{it.error}" if it.error else "")
             result = {"completed": self.tr("Done"), "skipped": skipped}.get(
                 it.status, it.error or self.tr("Started")
             )
-            lines.append(f"{words.day_and_time(it.scheduled_at_ms)}: {words.one_line(result)}")
+            lines.append(f"{display.day_and_time(it.scheduled_at_ms)}: {display.one_line(result)}")
         return Line(routine.plan.name, "\n".join(lines), acts * (routine.status != "blocked"))
 
     def _edit(self, routine: Routine | None) -> None:

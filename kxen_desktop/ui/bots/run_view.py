@@ -1,5 +1,6 @@
 """One run: what it was asked, each tool call, its result, and whatever it waits for."""
 
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
@@ -7,20 +8,20 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.engine.bots.journal import as_part, history_of, open_round, untold
-from kxen_desktop.engine.changes import BotSaid
+from kxen_desktop.engine.events import BotSaid
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.text import with_visible_controls
 from kxen_desktop.store.bots.run import BotRun
 from kxen_desktop.store.bots.values import in_words
-from kxen_desktop.store.feed import Change
 from kxen_desktop.store.sessions.endings import text_of
 from kxen_desktop.store.sessions.records import Message, Part, Role, TextPart
-from kxen_desktop.store.text import with_visible_controls
 from kxen_desktop.store.usage.records import BOTS_SCOPE
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.bots.desk import Desk
 from kxen_desktop.ui.bots.wording import DOT, run_cause, run_look
 from kxen_desktop.ui.chat.live import LiveReply
 from kxen_desktop.ui.theme.tokens import font, small_font
-from kxen_desktop.ui.transcript.entries import Entry, Remark
+from kxen_desktop.ui.transcript.entries import Remark, TranscriptEntry
 from kxen_desktop.ui.transcript.side_transcript import SideTranscript
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.code_view import CodeView
@@ -29,13 +30,12 @@ from kxen_desktop.ui.widgets.labels import ElidedLabel
 from kxen_desktop.ui.widgets.layouts import column, row, rule
 from kxen_desktop.ui.widgets.message_bar import MessageBar
 from kxen_desktop.ui.widgets.notice import Notice
-from kxen_desktop.values import value_class
 
 _UNARMED_MS = 400  # A double click on one question must not answer the next.
 
 
-@value_class
-class _Shown:
+@dataclass(frozen=True)
+class _ShownRun:
     run: BotRun
     is_stopped: bool
     name: str
@@ -43,7 +43,7 @@ class _Shown:
 
 
 def open_run(desk: Desk, run_id: str, parent: QWidget) -> None:
-    own_window(parent, words.translate("Bots", "Run"), RunView(desk, run_id))
+    own_window(parent, display.translate("Bots", "Run"), RunView(desk, run_id))
 
 
 class RunView(QWidget):
@@ -93,16 +93,16 @@ class RunView(QWidget):
         self.allow_button.clicked.connect(lambda: self._decide(True))
         self.deny_button.clicked.connect(lambda: self._decide(False))
 
-    def _read(self) -> _Shown | None:
+    def _read(self) -> _ShownRun | None:
         store = self._desk.store
         if (run := store.runs.find(self._id)) is None:
             return None
         revisions = bot.revisions if (bot := store.bots.find(run.spec.bot_id)) else []
         numbers = (it.revision_number for it in revisions if it.revision_id == run.spec.revision_id)
         is_stopped = self._desk.bots.waits_for_resume(run)
-        return _Shown(run, is_stopped, store.name_of(run.spec.bot_id), next(numbers, None))
+        return _ShownRun(run, is_stopped, store.name_of(run.spec.bot_id), next(numbers, None))
 
-    def _rows(self) -> list[Message | Entry]:
+    def _rows(self) -> list[Message | TranscriptEntry]:
         """kxen's runs may have a journal and a result, but no turns."""
         if (run := self._desk.store.runs.find(self._id)) is None:
             return []
@@ -117,7 +117,7 @@ class RunView(QWidget):
         if run.result and not (rounds and text_of(rounds[-1])):
             rounds += made("result", "assistant", [TextPart(text=in_words(run.result))])
         files = [
-            Entry(it.artifact_id, "system", (Remark("paperclip", it.display_name),))
+            TranscriptEntry(it.artifact_id, "system", (Remark("paperclip", it.display_name),))
             for it in run.artifacts.values()
         ]
         return [*made("input", "user", [TextPart(text=in_words(run.spec.input))]), *rounds, *files]
@@ -132,7 +132,7 @@ class RunView(QWidget):
         if isinstance(change, BotSaid) and change.id == self._id and self._desk.context.is_open:
             self.transcript.refresh_soon()
 
-    def _show(self, shown: _Shown | None) -> None:
+    def _show(self, shown: _ShownRun | None) -> None:
         if shown is None:
             self.title.setText(self.tr("This run cannot be read. Recovery says why."))
             return
@@ -141,8 +141,8 @@ class RunView(QWidget):
         about = [
             run_cause(run),
             shown.revision and self.tr("Revision {number}").format(number=shown.revision),
-            words.day_and_time(run.created_at_ms),
-            words.spending(
+            display.day_and_time(run.created_at_ms),
+            display.spending(
                 usage.input_tokens + usage.output_tokens, run.unknown_calls - self._in_flight(shown)
             ),
         ]
@@ -157,7 +157,7 @@ class RunView(QWidget):
         self.transcript.refresh()
         self.shown.emit()
 
-    def _in_flight(self, shown: _Shown) -> bool:
+    def _in_flight(self, shown: _ShownRun) -> bool:
         """A call under way is noted as UNKNOWN until it ends, in case it never does."""
         run = shown.run
         is_running = run.status == "running" and not shown.is_stopped
@@ -166,7 +166,7 @@ class RunView(QWidget):
     def _show_notice(self, run: BotRun) -> None:
         if run.status == "approval_required" and run.approval:
             subject, _, detail = with_visible_controls(run.approval.summary).partition("\n")
-            headline = self.tr("Allow this? {call}").format(call=words.one_line(subject))
+            headline = self.tr("Allow this? {call}").format(call=display.one_line(subject))
             self.notice.show_text(
                 "warning", headline, self.tr("Denying ends the run."), "shield-alert"
             )

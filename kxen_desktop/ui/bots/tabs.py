@@ -6,13 +6,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from kxen_desktop.store.bots.artifacts import Manifest
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.text import decode_text
+from kxen_desktop.store.bots.artifacts import ArtifactManifest
 from kxen_desktop.store.bots.memory import Item, remember, revise
 from kxen_desktop.store.bots.run import BotRun
 from kxen_desktop.store.bots.values import OWNER, Ref, in_words
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.text import decode_text
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.bots.desk import Desk
 from kxen_desktop.ui.bots.run_view import open_run
 from kxen_desktop.ui.bots.wording import DOT, run_cause, run_look
@@ -27,7 +27,7 @@ from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import column, row
 from kxen_desktop.ui.widgets.page import scrolling
 
-translate = words.translate
+translate = display.translate
 _LINES_AT_FIRST = 30
 
 
@@ -70,11 +70,11 @@ class CardTab(QWidget):
 
 def run_line(desk: Desk, run: BotRun, parent: QWidget, name: str = "") -> Line:
     state, usage = run_look(run, is_stopped=desk.bots.waits_for_resume(run))[1], run.usage
-    spent = words.spending(
+    spent = display.spending(
         usage.input_tokens + usage.output_tokens, run.unknown_calls * (not run.is_open)
     )
-    about = [state, run_cause(run), words.day_and_time(run.created_at_ms), spent]
-    title = name or words.one_line(in_words(run.result or run.spec.input)[:400], 120)
+    about = [state, run_cause(run), display.day_and_time(run.created_at_ms), spent]
+    title = name or display.one_line(in_words(run.result or run.spec.input)[:400], 120)
     show = Act(
         translate("Bots", "Open the run"), partial(open_run, desk, run.id, parent), "chevron-right"
     )
@@ -103,8 +103,8 @@ class MemoryTab(CardTab):
         items = self.desk.store.memories[self.bot_id].read().items.values()
         return [
             Line(
-                words.one_line(it.content, 400),
-                words.day_and_time(it.updated_at_ms),
+                display.one_line(it.content, 400),
+                display.day_and_time(it.updated_at_ms),
                 [
                     Act(self.tr("Edit"), partial(self._edit, it), "pencil"),
                     Act(self.tr("Remove"), partial(self._remove, it), "trash"),
@@ -138,7 +138,7 @@ class MemoryTab(CardTab):
         def remove() -> None:
             revise(self.desk.store.memories[self.bot_id], OWNER, item.item_id, None)
 
-        text = words.one_line(item.content)
+        text = display.one_line(item.content)
         confirm(
             self,
             self.tr("Have it forget this?"),
@@ -162,9 +162,9 @@ class FilesTab(CardTab):
             lines += [self._line(it, is_trashed) for it in kept if it.owner.id in owners]
         return lines
 
-    def _line(self, file: Manifest, is_trashed: bool) -> Line:
+    def _line(self, file: ArtifactManifest, is_trashed: bool) -> Line:
         move = partial(self.desk.store.artifacts.set_trashed, file.artifact_id, not is_trashed)
-        about = [words.day_and_time(file.created_at_ms), words.size(file.size_bytes)]
+        about = [display.day_and_time(file.created_at_ms), display.size(file.size_bytes)]
         acts = [
             Act(self.tr("Preview"), partial(self._preview, file), "eye"),
             Act(self.tr("Save…"), partial(self._save, file), "download"),
@@ -177,7 +177,7 @@ class FilesTab(CardTab):
             )
         return Line(file.display_name, DOT.join(about), acts)
 
-    def _preview(self, file: Manifest) -> None:
+    def _preview(self, file: ArtifactManifest) -> None:
         is_picture = file.media_type in ("image/png", "image/jpeg", "image/gif", "image/webp")
 
         def read() -> str:
@@ -200,7 +200,7 @@ class FilesTab(CardTab):
 
         self.desk.tasks.read(read, owner=self, done=show)
 
-    def _save(self, file: Manifest) -> None:
+    def _save(self, file: ArtifactManifest) -> None:
         name = re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", file.display_name)
         read = self.desk.store.artifacts.read
         self.desk.exporter.save(self.tr("Save the file"), name, lambda: [read(file.artifact_id)])

@@ -12,12 +12,12 @@ from kxen_desktop.store.bots.conversation import Conversation, Post
 from kxen_desktop.store.bots.values import RUNTIME, AsBot, Attached, in_words
 from kxen_desktop.store.sessions.records import Message, TextPart
 from kxen_desktop.store.usage.records import BOTS_SCOPE
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.bots.desk import Desk
 from kxen_desktop.ui.bots.run_view import open_run
 from kxen_desktop.ui.bots.wording import DOT, run_look
 from kxen_desktop.ui.theme.tokens import font
-from kxen_desktop.ui.transcript.entries import Entry, Remark
+from kxen_desktop.ui.transcript.entries import Remark, TranscriptEntry
 from kxen_desktop.ui.transcript.present import present
 from kxen_desktop.ui.transcript.side_transcript import SideTranscript
 from kxen_desktop.ui.widgets.cards import Act, ActionCard, Line
@@ -27,7 +27,7 @@ from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import Stretch, centred, column, row
 from kxen_desktop.ui.widgets.message_bar import MessageBar
 
-translate = words.translate
+translate = display.translate
 _MOST_POSTS, _MOST_RUNS = 500, 3
 
 
@@ -43,7 +43,7 @@ class TalkView(QWidget):
     ) -> None:
         super().__init__()
         self._desk, self._find = desk, find
-        self._entries: dict[str, Entry] = {}
+        self._entries: dict[str, TranscriptEntry] = {}
         self.transcript, self.runs = SideTranscript(desk.tasks, self._rows), ActionCard()
         self.bar = MessageBar(
             desk.tasks, hint, lambda text: desk.change(lambda: desk.bots.talks.say(make(), text))()
@@ -54,7 +54,7 @@ class TalkView(QWidget):
         self.setFocusProxy(self.bar)
         desk.follow(self, self._open_runs, self._show)
 
-    def _rows(self) -> list[Entry]:
+    def _rows(self) -> list[TranscriptEntry]:
         if (talk := self._find()) is None:
             return []
         for post in (posts := list(talk.messages.values())[-_MOST_POSTS:]):
@@ -62,7 +62,7 @@ class TalkView(QWidget):
                 self._entries[post.message_id] = self._entry(talk, post)
         return [self._entries[it.message_id] for it in posts]
 
-    def _entry(self, talk: Conversation, post: Post) -> Entry:
+    def _entry(self, talk: Conversation, post: Post) -> TranscriptEntry:
         store, speaker = self._desk.store, post.actor.id if isinstance(post.actor, AsBot) else ""
         text, run = in_words(post.parts), store.runs.find(post.origin_run_id or "")
         if (
@@ -142,7 +142,7 @@ class MembersDialog(FormDialog):
         self.setWindowTitle(self.tr("Who takes part"))
         self._desk, self._talk, self._names, self._then = desk, talk, names, then
         self.boxes = {
-            key: QCheckBox(words.one_line(it, 40).replace("&", "&&")) for key, it in names.items()
+            key: QCheckBox(display.one_line(it, 40).replace("&", "&&")) for key, it in names.items()
         }
         self.moderator = ChoiceField(self.tr("Moderator"))
         self.direct = QCheckBox(self.tr("Use the direct conversation of these two"))

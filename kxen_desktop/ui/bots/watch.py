@@ -2,13 +2,13 @@
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from kxen_desktop.engine.changes import BotRunRested, BotSaid
+from kxen_desktop.engine.events import BotRunRested, BotSaid
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.bots import BotsChanged
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.ids import now_ms
 from kxen_desktop.ui.chat.live import LiveReplies
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.tasks import CoalescedRead
 
 _TICK_MS = 15_000
 
@@ -23,7 +23,7 @@ class BotWatch(QObject):
         self._context = context
         self._timer = QTimer(self, interval=_TICK_MS)
         self._timer.timeout.connect(self.tick)
-        self._count = Latest(context.tasks, self, lambda: self._waiting, self._take)
+        self._count = CoalescedRead(context.tasks, self, lambda: self._waiting, self._take)
         context.changed.connect(self._follow)
 
     def tick(self) -> None:

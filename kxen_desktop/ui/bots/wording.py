@@ -2,13 +2,13 @@
 
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.store.bots.conversation import Conversation
-from kxen_desktop.store.bots.definition import FILE_TOOLS, Bot, Definition
+from kxen_desktop.store.bots.definition import FILE_TOOLS, Bot, BotDefinition
 from kxen_desktop.store.bots.run import BotRun
 from kxen_desktop.store.bots.store import Bots
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.widgets.cards import Line
 
-translate = words.translate
+translate = display.translate
 DOT = "  ·  "
 
 
@@ -90,14 +90,14 @@ def limit_names() -> dict[str, str]:
     }
 
 
-def permissions(store: Bots, definition: Definition) -> list[Line]:
+def permissions(store: Bots, definition: BotDefinition) -> list[Line]:
     """All that publishing it grants. For a worker."""
     names, nothing = tool_names(), translate("Bots", "None")
     tools = [it for key, it in names.items() if key in definition.capabilities]
     tools += [it for it in definition.capabilities if it not in names]
     tools += [f"MCP: {it}" for it in definition.resources.connectors]
     limits = [
-        f"{name} {words.count(-(-most // 60_000) if key == 'max_wall_clock_ms' else most)}"
+        f"{name} {display.count(-(-most // 60_000) if key == 'max_wall_clock_ms' else most)}"
         for key, name in limit_names().items()
         if (most := getattr(definition.run_budget, key))
     ]
@@ -115,7 +115,7 @@ def permissions(store: Bots, definition: Definition) -> list[Line]:
     ]
 
 
-def _folder(store: Bots, definition: Definition) -> str:
+def _folder(store: Bots, definition: BotDefinition) -> str:
     if not definition.resources.workspaces:
         has_file_tools = set(FILE_TOOLS) & set(definition.capabilities)
         useless = translate("Bots", "None, so its file tools are off")

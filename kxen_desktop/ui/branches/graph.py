@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, QPointF, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QStyleOptionViewItem
 
-from kxen_desktop.store.sessions.lineage import Member
+from kxen_desktop.store.sessions.lineage import FamilyMember
 from kxen_desktop.ui.theme.tokens import colours, font
 from kxen_desktop.ui.widgets.rows import ASIDE_ROLE, Index, RowDelegate, paint_title
 
@@ -17,7 +17,7 @@ _MOST_SHARE = 0.45  # Of the width, for the lanes of a deep family.
 class GraphDelegate(RowDelegate):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.members: list[Member] = []
+        self.members: list[FamilyMember] = []
         self.depth = 0
         self.open_session = ""
 
@@ -43,7 +43,7 @@ class GraphDelegate(RowDelegate):
         painter.restore()
 
     def _paint_edges(
-        self, painter: QPainter, area: QRect, member: Member, node: QPointF, lane: float
+        self, painter: QPainter, area: QRect, member: FamilyMember, node: QPointF, lane: float
     ) -> None:
         top, bottom = area.top(), area.bottom() + 1
         path = QPainterPath()
@@ -59,7 +59,7 @@ class GraphDelegate(RowDelegate):
             path.lineTo(node.x(), bottom)
         painter.strokePath(path, QPen(QColor(colours().strong_border), 1.6))
 
-    def _paint_node(self, painter: QPainter, member: Member, node: QPointF) -> None:
+    def _paint_node(self, painter: QPainter, member: FamilyMember, node: QPointF) -> None:
         theme = colours()
         if member.meta is None:
             painter.setPen(QPen(QColor(theme.muted), 1.4, Qt.PenStyle.DotLine))

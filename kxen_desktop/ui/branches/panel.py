@@ -4,8 +4,8 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QFrame
 
-from kxen_desktop.store.sessions.lineage import Member
-from kxen_desktop.ui import words
+from kxen_desktop.store.sessions.lineage import FamilyMember
+from kxen_desktop.ui import display
 from kxen_desktop.ui.branches.graph import GraphDelegate
 from kxen_desktop.ui.theme.tokens import small_font
 from kxen_desktop.ui.widgets.labels import Label
@@ -33,7 +33,7 @@ class BranchesPanel(QFrame):
         column((self.list, 1), note, on=self)
         self.list.selectionModel().currentChanged.connect(self._pick)
 
-    def show_family(self, members: list[Member], open_session: str) -> None:
+    def show_family(self, members: list[FamilyMember], open_session: str) -> None:
         self._filling = True
         self._graph.members, self._graph.open_session = members, open_session
         self._graph.depth = max((len(member.rails) for member in members), default=0)
@@ -45,9 +45,9 @@ class BranchesPanel(QFrame):
         self.list.viewport().update()
         self._filling = False
 
-    def _item(self, member: Member) -> QStandardItem:
+    def _item(self, member: FamilyMember) -> QStandardItem:
         title = (
-            words.session_title(member.meta, bare=True)
+            display.session_title(member.meta, bare=True)
             if member.meta
             else self.tr("Missing session")
         )
@@ -55,14 +55,14 @@ class BranchesPanel(QFrame):
         item = QStandardItem(title)
         item.setData(edge, ASIDE_ROLE)
         item.setAccessibleDescription(edge)
-        item.setToolTip(words.tooltip(f"{title}\n{edge}"))
+        item.setToolTip(display.tooltip(f"{title}\n{edge}"))
         flags = Qt.ItemFlag
         item.setFlags(
             flags.ItemIsEnabled | flags.ItemIsSelectable if member.meta else flags.NoItemFlags
         )
         return item
 
-    def _edge(self, member: Member) -> str:
+    def _edge(self, member: FamilyMember) -> str:
         meta = member.meta
         if meta is None:
             return self.tr("Deleted or unreadable")

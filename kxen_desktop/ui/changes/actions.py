@@ -7,10 +7,10 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from kxen_desktop.engine.files import Difference
-from kxen_desktop.store.checkpoints.rewind import Journal
+from kxen_desktop.engine.workspace.files import Difference
+from kxen_desktop.store.base.text import well_formed
+from kxen_desktop.store.checkpoints.rewind import RewindJournal
 from kxen_desktop.store.sessions.records import SessionMeta
-from kxen_desktop.store.text import well_formed
 from kxen_desktop.ui.changes.rewind_dialog import RewindDialog
 from kxen_desktop.ui.changes.undo_dialog import UndoDialog
 from kxen_desktop.ui.context import AppContext
@@ -105,8 +105,8 @@ class FileActions(QObject):
             start,
         )
 
-    def _run(self, session_id: str, work: Callable[[], Journal], said: str) -> None:
-        def done(journal: Journal) -> None:
+    def _run(self, session_id: str, work: Callable[[], RewindJournal], said: str) -> None:
+        def done(journal: RewindJournal) -> None:
             self.files_changed.emit()
             self._toast.say(said, (self.tr("Undo"), partial(self.undo, session_id, journal.turn)))
             if journal.left_alone:

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QWidget
 
-from kxen_desktop.engine.files import Difference
+from kxen_desktop.engine.workspace.files import Difference
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.checkpoints.git import ABSENT
-from kxen_desktop.store.text import well_formed
-from kxen_desktop.ui import words
-from kxen_desktop.ui.tasks import Latest, Tasks
+from kxen_desktop.ui import display
+from kxen_desktop.ui.tasks import CoalescedRead, Tasks
 from kxen_desktop.ui.theme.tokens import small_font
 from kxen_desktop.ui.widgets.code_view import CodeView
 from kxen_desktop.ui.widgets.labels import Label
@@ -29,7 +29,7 @@ class DiffBrowser(QWidget):
         self.diff = CodeView(self.tr("Diff"))
         self._rest = Label("", "muted", small_font())
         column(self.list, self._rest, (self.diff, 1), on=self, gap=6)
-        self._read = Latest(tasks, self, self._prepare_read, self._show_diff)
+        self._read = CoalescedRead(tasks, self, self._prepare_read, self._show_diff)
         self.list.selectionModel().currentChanged.connect(self._read.request)
 
     @property
@@ -51,13 +51,13 @@ class DiffBrowser(QWidget):
             else:
                 icon, kind = "file-pen", self.tr("changed")
             item = QStandardItem(well_formed(change.path))
-            item.setToolTip(words.tooltip(item.text()))
+            item.setToolTip(display.tooltip(item.text()))
             item.setData(icon, ICON_ROLE)
             item.setData(kind, ASIDE_ROLE)
             item.setAccessibleDescription(kind)
             self.rows.appendRow(item)
         rest = len(difference.changes) - len(listed)
-        self._rest.setText(self.tr("And {count} more files.").format(count=words.count(rest)))
+        self._rest.setText(self.tr("And {count} more files.").format(count=display.count(rest)))
         self._rest.setVisible(rest > 0)
         self.list.fit_rows(_ROWS_IN_SIGHT)
         paths = [change.path for change in listed]

@@ -9,15 +9,15 @@ from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.paths import display_path
-from kxen_desktop.engine.files import Difference, Span
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.layout import worktree_around
-from kxen_desktop.store.sessions.changes import MessageAppended
+from kxen_desktop.engine.workspace.files import Difference, Span
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.layout import worktree_around
+from kxen_desktop.store.sessions.events import MessageAppended
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.ui.changes.actions import FileActions
 from kxen_desktop.ui.changes.browser import DiffBrowser
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.tasks import CoalescedRead
 from kxen_desktop.ui.theme.tokens import small_font
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.fields import Segments
@@ -60,7 +60,7 @@ class ChangesPanel(QWidget):
             on=self,
             gap=6,
         )
-        self._read = Latest(context.tasks, self, self._prepare_read, self._show)
+        self._read = CoalescedRead(context.tasks, self, self._prepare_read, self._show)
         self.span.currentChanged.connect(self._start_over)
         self.revert_button.clicked.connect(self._revert)
         self.bring_back_button.clicked.connect(lambda: actions.bring_back(self._session_id))

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
-from kxen_desktop.engine.files import Difference, RewindPreview
+from kxen_desktop.engine.workspace.files import Difference, RewindPreview
 from kxen_desktop.ui.changes.browser import DiffBrowser
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import font, small_font

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.store.checkpoints.rewind import Point
 from kxen_desktop.store.checkpoints.shadow import some_of
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.list_dialog import ListDialog
 
@@ -34,7 +34,7 @@ class UndoDialog(ListDialog):
     def _show(self, points: list[Point]) -> None:
         for point in points:
             icon = "undo-2" if point.is_undo else "rotate-ccw-clock"
-            self.add_row(icon, self._title(point), words.day_and_time(point.at), point.turn)
+            self.add_row(icon, self._title(point), display.day_and_time(point.at), point.turn)
         self.show_rows(self.tr("Nothing has been rewound in this session."))
 
     def _title(self, point: Point) -> str:

@@ -1,9 +1,9 @@
 """Above the Composer: why the last thing that the user tried did not work."""
 
 from kxen_desktop.disk.errors import KxenError, NotSaved, SaveUnconfirmed
-from kxen_desktop.engine.attachments import NotAttached
-from kxen_desktop.store.errors import Blocked, Damaged, Invalid
-from kxen_desktop.ui.composer.attacher import Refusals
+from kxen_desktop.engine.sessions.attachments import NotAttached
+from kxen_desktop.store.base.errors import Blocked, Damaged, Invalid
+from kxen_desktop.ui.composer.attacher import AttachmentsRefused
 from kxen_desktop.ui.tasks import Tasks
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.notice import Notice
@@ -39,7 +39,7 @@ class FailureNotice(Notice):
 
     def _update(self) -> None:
         failure = self._failures.get(self._session_id)
-        if isinstance(failure, Refusals):
+        if isinstance(failure, AttachmentsRefused):
             self.show_text("warning", self.tr("Not attached"), str(failure))
         elif isinstance(failure, NotAttached):
             self.show_text("warning", self.tr("Not sent"), str(failure))

@@ -7,16 +7,16 @@ from PySide6.QtGui import QFont, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.disk.paths import display_path
-from kxen_desktop.store.document import DocumentChanged
-from kxen_desktop.store.errors import Damaged
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.sessions.lineage import Member
+from kxen_desktop.store.base.document import DocumentChanged
+from kxen_desktop.store.base.errors import Damaged
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.sessions.lineage import FamilyMember
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.usage.records import LedgerEntry
 from kxen_desktop.store.workspaces import display_name
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.tasks import CoalescedRead
 from kxen_desktop.ui.theme.tokens import HEADER_HEIGHT, PAGE_MARGIN, font, letters, small_font
 from kxen_desktop.ui.trust.mark import TrustMark
 from kxen_desktop.ui.widgets.buttons import Button
@@ -33,14 +33,14 @@ class ChatHeader(QWidget):
         self.folder = ElidedLabel(tone="muted")
         self.spent = ElidedLabel(tone="muted", font=small_font())
         self.branches_button = Button("", "git-branch", "quiet")
-        self.branches_button.setToolTip(words.tooltip(self.tr("Show or hide the branches")))
+        self.branches_button.setToolTip(display.tooltip(self.tr("Show or hide the branches")))
         self.setMinimumHeight(HEADER_HEIGHT)
         self.changes_button = Button(self.tr("Changes"), "file-diff", "quiet", icon_only=True)
         self.goal_button = Button("", "target", "quiet")
-        self.goal_button.setToolTip(words.tooltip(self.tr("Show the goal")))
+        self.goal_button.setToolTip(display.tooltip(self.tr("Show the goal")))
         self.goal_button.hide()
         self.team_button = Button("", "users", "quiet")
-        self.team_button.setToolTip(words.tooltip(self.tr("Show the team")))
+        self.team_button.setToolTip(display.tooltip(self.tr("Show the team")))
         self.team_button.hide()
         self.trust_mark = TrustMark(context)
         pieces = (
@@ -55,20 +55,20 @@ class ChatHeader(QWidget):
             self.changes_button,
         )
         row(*pieces, on=self, gap=12, margins=(PAGE_MARGIN, 4, PAGE_MARGIN, 4))
-        self._read = Latest(context.tasks, self, self._prepare_read, self._show_spending)
+        self._read = CoalescedRead(context.tasks, self, self._prepare_read, self._show_spending)
         context.changed.connect(self._follow)
 
     def show_session(self, session_id: str, meta: SessionMeta | None) -> None:
-        self.title.setText(words.session_title(meta) if meta else self.tr("Damaged session"))
+        self.title.setText(display.session_title(meta) if meta else self.tr("Damaged session"))
         self.folder.setText(display_name(meta.directory) if meta else "")
-        self.folder.setToolTip(words.tooltip(display_path(meta.directory) if meta else ""))
+        self.folder.setToolTip(display.tooltip(display_path(meta.directory) if meta else ""))
         if session_id != self._session_id:
             self._session_id = session_id
             self.trust_mark.show_workspace(meta.directory if meta else "")
             self.spent.clear()
             self._read.request()
 
-    def show_family(self, members: list[Member]) -> None:
+    def show_family(self, members: list[FamilyMember]) -> None:
         present = [member.session_id for member in members if member.meta]
         self.branches_button.setVisible(len(members) > 1)
         if self._session_id in present:
@@ -105,15 +105,15 @@ class ChatHeader(QWidget):
             return
         if entry is None:
             self.spent.setText(self.tr("tokens UNKNOWN"))
-            self.spent.setToolTip(words.tooltip(self.tr("The usage ledger cannot be read.")))
+            self.spent.setToolTip(display.tooltip(self.tr("The usage ledger cannot be read.")))
             return
         unknown = entry.unmetered_calls
-        self.spent.setText(words.spending(entry.input + entry.output, unknown))
+        self.spent.setText(display.spending(entry.input + entry.output, unknown))
         hint = self.tr("{input} tokens in and {output} out in this session.").format(
-            input=words.count(entry.input), output=words.count(entry.output)
+            input=display.count(entry.input), output=display.count(entry.output)
         )
         if unknown:
             hint += " " + self.tr(
                 "An UNKNOWN is a call that may have been billed but gave no count."
             )
-        self.spent.setToolTip(words.tooltip(hint))
+        self.spent.setToolTip(display.tooltip(hint))

@@ -1,8 +1,8 @@
 """A reply that is not stored yet, as the feed has told of it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from kxen_desktop.engine.changes import (
+from kxen_desktop.engine.events import (
     CallOutput,
     CallsChanged,
     Compacting,
@@ -11,13 +11,12 @@ from kxen_desktop.engine.changes import (
     ReplyStarted,
     Throttled,
 )
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.sessions.records import ToolCallPart
-from kxen_desktop.values import value_class
 
 
-@value_class
+@dataclass(frozen=True)
 class LiveReply:
     message_id: str
     model: ModelRef

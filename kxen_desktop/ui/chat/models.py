@@ -4,11 +4,11 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from kxen_desktop.engine.models import ModelMenu
-from kxen_desktop.store.document import DocumentChanged
-from kxen_desktop.store.feed import Change
+from kxen_desktop.engine.models.choice import ModelMenu
+from kxen_desktop.store.base.document import DocumentChanged
+from kxen_desktop.store.base.feed import Change
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.tasks import CoalescedRead
 
 
 class ConnectedModels(QObject):
@@ -19,7 +19,7 @@ class ConnectedModels(QObject):
         self.menu: ModelMenu | None = None  # None until it has been read.
         self._directory: str | None = None
         self._watched = context.root.settings.paths
-        self._read = Latest(
+        self._read = CoalescedRead(
             context.tasks,
             self,
             lambda: partial(context.engine.models.menu, self._directory),

@@ -7,8 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.approvals import ApprovalChanged, Pending, through
-from kxen_desktop.engine.changes import (
+from kxen_desktop.engine.events import (
     CallOutput,
     CallsChanged,
     Compacting,
@@ -18,10 +17,11 @@ from kxen_desktop.engine.changes import (
     ReplyStarted,
     Throttled,
 )
-from kxen_desktop.engine.run import Run
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.sessions.changes import MessageAppended, SessionRemoved, SessionRepaired
+from kxen_desktop.engine.sessions.run import SessionRun
+from kxen_desktop.engine.turn.approvals import ApprovalChanged, PendingApproval, through
+from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.sessions.endings import split_ending
+from kxen_desktop.store.sessions.events import MessageAppended, SessionRemoved, SessionRepaired
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.ui.chat.live import LiveReply
@@ -46,7 +46,7 @@ class Runs(QObject):
         self._replies: dict[str, LiveReply] = {}
         self._submitting: set[str] = set()
         self._making_way: set[str] = set()  # Stopped for a message that is to follow at once.
-        self.approvals: dict[str, Pending] = {}
+        self.approvals: dict[str, PendingApproval] = {}
         context.engine.approvals.approver = through(context.root.feed)
         self._held: set[str] = set()
         context.changed.connect(self._follow)
@@ -88,7 +88,7 @@ class Runs(QObject):
     def retry(self, session_id: str) -> None:
         self.start(session_id, partial(self._context.engine.chat.retry, session_id))
 
-    def start(self, session_id: str, begin: Callable[[CancelToken], Run | None]) -> None:
+    def start(self, session_id: str, begin: Callable[[CancelToken], SessionRun | None]) -> None:
         """At the user's wish."""
         if not self.is_running(session_id):
             if crew := self._context.engine.crew.made:
@@ -178,7 +178,7 @@ class Runs(QObject):
     def _begin(
         self,
         session_id: str,
-        begin: Callable[[CancelToken], Run | None],
+        begin: Callable[[CancelToken], SessionRun | None],
         accepted: Callable[[], None] | None = None,
     ) -> None:
         cancel = self._running[session_id] = CancelToken()
@@ -204,7 +204,7 @@ class Runs(QObject):
         def close(message: Message) -> None:
             self._end(session_id, answered=split_ending(message)[1].answered)
 
-        def execute(run: Run | None) -> None:
+        def execute(run: SessionRun | None) -> None:
             if run is None:
                 self._end(session_id, answered=True)
                 return

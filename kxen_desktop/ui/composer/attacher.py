@@ -8,10 +8,10 @@ from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QImage
 
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.attachments import MOST_ATTACHMENTS, MOST_IMAGES, NotAttached
+from kxen_desktop.engine.sessions.attachments import MOST_ATTACHMENTS, MOST_IMAGES, NotAttached
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.sessions.drafts import Attachment
 from kxen_desktop.store.sessions.records import SessionMeta
-from kxen_desktop.store.text import well_formed
 from kxen_desktop.ui.composer.drafts import DraftKeeper
 from kxen_desktop.ui.composer.images import (
     IMAGE_SUFFIXES,
@@ -24,7 +24,7 @@ from kxen_desktop.ui.context import AppContext
 Prepared = list[Attachment | KxenError]
 
 
-class Refusals(KxenError):
+class AttachmentsRefused(KxenError):
     """Why each of several things was not attached."""
 
 
@@ -117,5 +117,5 @@ class Attacher(QObject):
         if refusals and if_refused:
             if_refused()
         if refusals:
-            self.refused.emit(session_id, Refusals("\n".join(map(str, refusals[:5]))))
+            self.refused.emit(session_id, AttachmentsRefused("\n".join(map(str, refusals[:5]))))
         self.finished.emit(session_id, bool(prepared) and not refusals)

@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from kxen_desktop.store.sessions.drafts import Attachment
 from kxen_desktop.store.sessions.records import PathItem
+from kxen_desktop.ui.display import tooltip
 from kxen_desktop.ui.theme.tokens import small_font
 from kxen_desktop.ui.widgets.buttons import RemoveButton
 from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel
 from kxen_desktop.ui.widgets.layouts import row
-from kxen_desktop.ui.words import tooltip
 
 _GAP = 6
 _WIDEST = 220

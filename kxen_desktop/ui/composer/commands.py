@@ -10,9 +10,9 @@ from PySide6.QtCore import QObject, Signal
 from kxen_desktop.engine.knowledge.invocation import offered
 from kxen_desktop.store.knowledge.concepts import Concept, Scope
 from kxen_desktop.store.sessions.prompt import COMPACT_COMMAND
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.tasks import CoalescedRead
 
 # One line, and neither a Markdown subheading, an issue's number nor a shebang.
 NOTE = re.compile(r"#(?![#!\d])[ \t]*(\S[^\n]*)")
@@ -26,7 +26,7 @@ class Offer(NamedTuple):
     icon: str
 
 
-class Commands(QObject):
+class SlashCommands(QObject):
     loaded = Signal()
     note_saved = Signal()
 
@@ -37,7 +37,7 @@ class Commands(QObject):
         self._directory: str | None = None
         self._known: dict[str, Concept] = {}
         self._is_trusted = False
-        self._read = Latest(context.tasks, self, self._prepare_read, self._take)
+        self._read = CoalescedRead(context.tasks, self, self._prepare_read, self._take)
 
     def set_directory(self, directory: str | None) -> None:
         if directory != self._directory:
@@ -63,13 +63,13 @@ class Commands(QObject):
             Offer(COMPACT_COMMAND, COMPACT_COMMAND, self.tr("Summarise the conversation"), "shrink")
         ]
         for name, it in sorted(self._known.items()):
-            shown = words.one_line(f"/{name} {it.argument_hint}")
+            shown = display.one_line(f"/{name} {it.argument_hint}")
             rows.append(
                 Offer(
                     f"/{name} ",
                     shown,
-                    words.one_line(it.description),
-                    words.KNOWLEDGE_ICONS[it.type],
+                    display.one_line(it.description),
+                    display.KNOWLEDGE_ICONS[it.type],
                 )
             )
         if typed in (it.inserted.strip() for it in rows):

@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from kxen_desktop.ui.composer.chips import ChipBar
 from kxen_desktop.ui.composer.drafts import Draft
+from kxen_desktop.ui.display import tooltip
 from kxen_desktop.ui.theme.tokens import reading_font
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import restyle
 from kxen_desktop.ui.widgets.layouts import Stretch, chain_tabs, column, is_roomy, row
 from kxen_desktop.ui.widgets.text_input import MessageEdit
-from kxen_desktop.ui.words import tooltip
 
 _FEWEST_LINES, _MOST_LINES = 2, 10
 _MODEL_NAME_WIDTH = 260

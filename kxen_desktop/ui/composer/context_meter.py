@@ -7,12 +7,12 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QMenu
 
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.context_size import ContextUse, context_use, with_tools
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.sessions.changes import HistoryChanged
-from kxen_desktop.ui import words
+from kxen_desktop.engine.turn.context_size import ContextUse, context_use, with_tools
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.sessions.events import HistoryChanged
+from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.tasks import CoalescedRead
 from kxen_desktop.ui.theme.tokens import colours, small_font
 from kxen_desktop.ui.widgets.buttons import Button
 
@@ -29,7 +29,7 @@ class ContextMeter(Button):
         self.use: ContextUse | None = None
         self._context = context
         self._session_id = ""
-        self._read = Latest(context.tasks, self, self._prepare_read, self._show_use)
+        self._read = CoalescedRead(context.tasks, self, self._prepare_read, self._show_use)
         self.clicked.connect(self._open_menu)
         context.changed.connect(self._follow)
         self.hide()
@@ -86,19 +86,19 @@ class ContextMeter(Button):
             share = max(round(100 * use.tokens / use.limit), 1)
             self.set_face(self.tr("{percent}% of context").format(percent=share))
         else:
-            self.set_face(self.tr("≈ {count} in context").format(count=words.count(use.tokens)))
-        self.setToolTip(words.tooltip("\n".join(self._explanation(use))))
+            self.set_face(self.tr("≈ {count} in context").format(count=display.count(use.tokens)))
+        self.setToolTip(display.tooltip("\n".join(self._explanation(use))))
         self.update()
 
     def _explanation(self, use: ContextUse) -> list[str]:
-        limit = words.count(use.limit) if use.limit else self.tr("UNKNOWN")
+        limit = display.count(use.limit) if use.limit else self.tr("UNKNOWN")
         return [
             self.tr("About {count} tokens go with the next message.").format(
-                count=words.count(use.tokens)
+                count=display.count(use.tokens)
             ),
             self.tr("The model's limit is {limit}.").format(limit=limit),
             self.tr("From {count} on, older messages are summarised.").format(
-                count=words.count(use.compacts_at)
+                count=display.count(use.compacts_at)
             ),
         ]
 

@@ -1,22 +1,21 @@
 """Each session's unsent text and attachments: in memory, and saved a moment after they change."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.sessions.changes import SessionRemoved
+from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.sessions.drafts import Attachment
+from kxen_desktop.store.sessions.events import SessionRemoved
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.values import value_class
 
 _SAVE_DELAY_MS = 400
 
 
-@value_class
+@dataclass(frozen=True)
 class Draft:
     text: str = ""
     attachments: tuple[Attachment, ...] = ()

@@ -5,7 +5,7 @@ import base64
 from PySide6.QtCore import QBuffer, QCoreApplication, QIODevice, QSize, Qt
 from PySide6.QtGui import QImage, QImageWriter, QPainter
 
-from kxen_desktop.engine.attachments import NotAttached
+from kxen_desktop.engine.sessions.attachments import NotAttached
 from kxen_desktop.store.sessions.drafts import Attachment
 from kxen_desktop.store.sessions.records import InlineImage
 from kxen_desktop.ui.transcript.pictures import image_kind, read_image

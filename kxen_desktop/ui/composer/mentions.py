@@ -8,11 +8,11 @@ from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel, QTextCursor
 from PySide6.QtWidgets import QFrame, QWidget
 
-from kxen_desktop.tools.listing import MOST_PATHS, Listing, best_matches, list_files
-from kxen_desktop.ui import words
-from kxen_desktop.ui.composer.commands import NOTE, Commands
+from kxen_desktop.tools.listing import MOST_PATHS, FileListing, best_matches, list_files
+from kxen_desktop.ui import display
+from kxen_desktop.ui.composer.commands import NOTE, SlashCommands
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.tasks import CoalescedRead
 from kxen_desktop.ui.theme.tokens import small_font
 from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import column
@@ -35,7 +35,7 @@ class MentionList(QFrame):
     note_chosen = Signal(str, str)  # The scope, and what was typed.
 
     def __init__(
-        self, context: AppContext, commands: Commands, edit: MessageEdit, page: QWidget
+        self, context: AppContext, commands: SlashCommands, edit: MessageEdit, page: QWidget
     ) -> None:
         super().__init__(page)
         self.setObjectName("floating")
@@ -44,7 +44,7 @@ class MentionList(QFrame):
         self._edit = edit
         self._declined = False  # The line that starts with # is to be a message.
         self._folder: Path | None = None
-        self._listing: Listing | None = None
+        self._listing: FileListing | None = None
         self._typed: str | None = None  # What a choice replaces, its @ or / included.
         self._answered: str | None = None  # What the rows are the matches of.
         self._choose_on_arrival = False  # Enter came before the matches did.
@@ -57,7 +57,7 @@ class MentionList(QFrame):
         column(self.list, self.hint, on=self, gap=0, margins=5)
         self.hide()
 
-        self._search = Latest(context.tasks, self, self._prepare_search, self._show_files)
+        self._search = CoalescedRead(context.tasks, self, self._prepare_search, self._show_files)
         edit.textChanged.connect(self._follow_text)
         edit.cursorPositionChanged.connect(self._close_if_left)
         edit.focus_changed.connect(self.dismiss)
@@ -148,11 +148,15 @@ class MentionList(QFrame):
             else:
                 self.hide()
 
-    def _prepare_search(self) -> Callable[[], tuple[Path | None, str | None, Listing, list[str]]]:
+    def _prepare_search(
+        self,
+    ) -> Callable[[], tuple[Path | None, str | None, FileListing, list[str]]]:
         root, folder, typed, known = self._context.root, self._folder, self._typed, self._listing
 
-        def search() -> tuple[Path | None, str | None, Listing, list[str]]:
-            listing = known or (list_files(root, folder) if folder and typed else Listing([], True))
+        def search() -> tuple[Path | None, str | None, FileListing, list[str]]:
+            listing = known or (
+                list_files(root, folder) if folder and typed else FileListing([], True)
+            )
             return (
                 folder,
                 typed,
@@ -162,7 +166,7 @@ class MentionList(QFrame):
 
         return search
 
-    def _show_files(self, result: tuple[Path | None, str | None, Listing, list[str]]) -> None:
+    def _show_files(self, result: tuple[Path | None, str | None, FileListing, list[str]]) -> None:
         folder, typed, listing, paths = result
         if folder != self._folder or not (typed and self._typed):
             return
@@ -176,7 +180,7 @@ class MentionList(QFrame):
         hint = "" if paths else self.tr("No file matches.")
         if not listing.complete:
             hint = self.tr("Only the first {count} files are searched.").format(
-                count=words.count(MOST_PATHS)
+                count=display.count(MOST_PATHS)
             )
         self._show(typed, rows, hint)
         if self._choose_on_arrival:

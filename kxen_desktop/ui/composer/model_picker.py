@@ -6,8 +6,8 @@ from PySide6.QtCore import QModelIndex, QPoint, QSortFilterProxyModel, Qt, Signa
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QFrame, QWidget
 
-from kxen_desktop.engine.models import ModelMenu
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.engine.models.choice import ModelMenu
+from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.ui.theme.tokens import letters
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.layouts import column, rule

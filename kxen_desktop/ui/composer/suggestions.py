@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.sessions.records import PathItem, SessionMeta
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.composer.drafts import Draft
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import letters, small_font
@@ -114,7 +114,7 @@ class SuggestionBar(QWidget):
         button = Button(name, "plus", "quiet")
         button.setFont(small_font())
         button.setAccessibleName(self.tr("Attach {path}").format(path=path))
-        button.setToolTip(words.tooltip(button.accessibleName()))
+        button.setToolTip(display.tooltip(button.accessibleName()))
         button.clicked.connect(lambda: self.chosen.emit(path))
         return button
 

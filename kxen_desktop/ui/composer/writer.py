@@ -7,18 +7,18 @@ from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.disk.paths import display_path
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.ids import now_ms
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.knowledge.concepts import Scope
-from kxen_desktop.store.records import ModelRef
-from kxen_desktop.store.sessions.changes import SessionRepaired
+from kxen_desktop.store.sessions.events import SessionRepaired
 from kxen_desktop.store.sessions.prompt import COMPACT_COMMAND, Prompt
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.settings.config import CHAT_ROLE
 from kxen_desktop.ui.chat.models import ConnectedModels
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.composer.attacher import Attacher
-from kxen_desktop.ui.composer.commands import Commands
+from kxen_desktop.ui.composer.commands import SlashCommands
 from kxen_desktop.ui.composer.composer import Composer
 from kxen_desktop.ui.composer.context_meter import ContextMeter
 from kxen_desktop.ui.composer.drafts import Draft, DraftKeeper
@@ -53,7 +53,7 @@ class Writer(QObject):
         self.drafts = DraftKeeper(context, self)
         self.mode = ModeButton(context)
         self.meter = ContextMeter(context)
-        self.suggestions, self.commands = SuggestionBar(context), Commands(context, self)
+        self.suggestions, self.commands = SuggestionBar(context), SlashCommands(context, self)
         self.composer = Composer(self.mode, self.meter, self.suggestions)
         self.mentions = MentionList(context, self.commands, self.composer.edit, page)
         self._attacher = Attacher(context, self.drafts, self)

@@ -1,13 +1,13 @@
 """What the Provider list offers."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from PySide6.QtCore import QCoreApplication
 
-from kxen_desktop.engine.connect import Connection, SavedConnections
+from kxen_desktop.engine.models.connect import Connection, SavedConnections
 from kxen_desktop.providers.builtin import BuiltinProvider
 from kxen_desktop.store.settings.config import CUSTOM_PREFIX
-from kxen_desktop.values import value_class
 
 _LOCAL_SERVERS = (
     ("LM Studio", "lm-studio", "http://localhost:1234/v1"),
@@ -15,7 +15,7 @@ _LOCAL_SERVERS = (
 )
 
 
-@value_class
+@dataclass(frozen=True)
 class Choice:
     label: str
     start: Connection  # What the form begins with.

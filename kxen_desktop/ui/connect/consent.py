@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from kxen_desktop.engine.consent import Source
+from kxen_desktop.engine.models.key_consent import Source
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.dialogs import message_box
 

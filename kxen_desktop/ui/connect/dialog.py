@@ -10,10 +10,16 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QCheckBox, QDialog, QLayout, QWidget
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.connect import Connection, Listed, RiskyEndpoint, SavedConnections, Tested
-from kxen_desktop.engine.consent import Answer, Source
+from kxen_desktop.engine.models.connect import (
+    Connection,
+    Listed,
+    RiskyEndpoint,
+    SavedConnections,
+    Tested,
+)
+from kxen_desktop.engine.models.key_consent import ConsentAnswer, Source
 from kxen_desktop.providers.errors import ModelError, Problem
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.ui.connect.choices import choice_groups
 from kxen_desktop.ui.connect.consent import ask_consent
 from kxen_desktop.ui.connect.form import ConnectionForm
@@ -110,7 +116,7 @@ class ConnectDialog(QDialog):
 
     def _source(self) -> Source | None:
         unasked = (
-            it for it in self._sources if it.answer is Answer.NONE and not it.is_only_a_login
+            it for it in self._sources if it.answer is ConsentAnswer.NONE and not it.is_only_a_login
         )
         return next((it for it in unasked if it.provider == self.form.provider_id()), None)
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
-from kxen_desktop.engine.connect import Connection, Listed, SavedConnections
+from kxen_desktop.engine.models.connect import Connection, Listed, SavedConnections
 from kxen_desktop.ui.connect.choices import Choice
+from kxen_desktop.ui.display import tooltip
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import row
 from kxen_desktop.ui.widgets.text_input import ComboBox, LineEdit
-from kxen_desktop.ui.words import tooltip
 
 
 class ConnectionForm(QWidget):

@@ -1,24 +1,24 @@
 """Recently deleted: this root's sessions in the system trash."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 
 from PySide6.QtCore import QCoreApplication, Signal
 from PySide6.QtWidgets import QWidget
 
+from kxen_desktop.store.base.errors import Damaged
 from kxen_desktop.store.deletion.store import DeletedSession
-from kxen_desktop.store.errors import Damaged
 from kxen_desktop.store.usage.records import Totals
 from kxen_desktop.store.workspaces import display_name
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.list_dialog import ListDialog
-from kxen_desktop.values import value_class
 
 translate = QCoreApplication.translate
 
 
-@value_class
+@dataclass(frozen=True)
 class _Trash:
     sessions: list[DeletedSession] | None
     spent: Totals | None
@@ -49,8 +49,8 @@ class RecentlyDeletedDialog(ListDialog):
 
     def _show(self, trash: _Trash) -> None:
         for deleted in trash.sessions or []:
-            meta, when = deleted.meta, words.day_and_time(deleted.deleted_at)
-            title = words.session_title(meta) if meta else self.tr("Damaged session")
+            meta, when = deleted.meta, display.day_and_time(deleted.deleted_at)
+            title = display.session_title(meta) if meta else self.tr("Damaged session")
             aside = f"{display_name(meta.directory)}  ·  {when}" if meta else when
             self.add_row("message-square", title, aside, deleted.session_id)
         unreadable = self.tr(
@@ -59,7 +59,7 @@ class RecentlyDeletedDialog(ListDialog):
         )
         self.show_rows(unreadable if trash.sessions is None else self.tr("No deleted sessions."))
         if trash.spent and (
-            total := words.spending(
+            total := display.spending(
                 trash.spent.input + trash.spent.output, trash.spent.unmetered_calls
             )
         ):

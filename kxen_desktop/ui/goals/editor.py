@@ -6,11 +6,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QWidget
 
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.goals.records import LIMITS, Budget, Contract, Goal, Limit
-from kxen_desktop.store.ids import now_ms
-from kxen_desktop.store.json_read import validate_record
-from kxen_desktop.store.text import well_formed
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.base.json_read import validate_record
+from kxen_desktop.store.base.text import well_formed
+from kxen_desktop.store.goals.records import LIMITS, Goal, GoalBudget, GoalContract, Limit
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import font, letters, small_font
 from kxen_desktop.ui.widgets.fields import NoteField, NumberField
@@ -116,12 +116,12 @@ class GoalEditor(FormDialog):
                 "objective": objective,
                 "completion_criteria": criteria,
                 "constraints": constraints if constraints.strip() else None,
-                "budget": validate_record(Budget, budget),
+                "budget": validate_record(GoalBudget, budget),
             }
         except Invalid as error:
             self.fail(error)
             return
-        goals, contract = self._context.root.goals, validate_record(Contract, before | terms)
+        goals, contract = self._context.root.goals, validate_record(GoalContract, before | terms)
         save = (
             partial(goals.adjust, self._goal.id, contract)
             if self._goal

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.findings import TroubleChanged
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.findings import TroubleChanged
 from kxen_desktop.store.goals.records import Goal
 from kxen_desktop.store.goals.store import GoalChanged
 from kxen_desktop.ui.chat.runs import Runs

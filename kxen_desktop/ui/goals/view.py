@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QFrame, QLayout, QProgressBar, QScrollArea, QWidget
 
+from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.goals.records import LIMITS, Goal, GradingError, Limit, Score
-from kxen_desktop.store.ids import now_ms
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.goals.editor import GoalEditor
@@ -135,7 +135,7 @@ class GoalView(QWidget):
         icon = {"success": "circle-check", "muted": "target" if is_working else "pause"}.get(
             tone, ""
         )
-        self.notice.show_text(tone, state, words.one_line(detail, 600), icon)
+        self.notice.show_text(tone, state, display.one_line(detail, 600), icon)
 
     def _show_criteria(self, goal: Goal | None) -> None:
         criteria = goal.contract.criteria if goal else []
@@ -156,7 +156,7 @@ class GoalView(QWidget):
                 *(("circle-check", "success") if score.is_met else ("circle-x", "danger"))
             )
             verdict = self.tr("Met: {reason}") if score.is_met else self.tr("Not met: {reason}")
-            said = verdict.format(reason=words.one_line(score.reason, 400))
+            said = verdict.format(reason=display.one_line(score.reason, 400))
             texts.addWidget(Label(said, "muted", small_font(), wrap=True))
         level = max(label.fontMetrics().height() - mark.height(), 0) // 2 + 1
         return row(column(level, mark, Stretch, gap=0), (texts, 1), gap=8)
@@ -172,10 +172,10 @@ class GoalView(QWidget):
         is_vague = (
             limit == "tokens" and goal.unmetered_calls + goal.acknowledged_unmetered_calls > 0
         )
-        text = words.at_least(used // unit, is_vague)
+        text = display.at_least(used // unit, is_vague)
         if most is not None:
             text = self.tr("{used} of {limit}").format(
-                used=text, limit=words.count(-(-most // unit))
+                used=text, limit=display.count(-(-most // unit))
             )
             gauge.bar.setValue(min(1000 * used // most, 1000) if most else 1000)
             restyle(gauge.bar, "tone", "warning" if used >= most else "")

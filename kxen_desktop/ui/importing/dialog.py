@@ -7,9 +7,9 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QProgressBar, QWidget
 
 from kxen_desktop.cancel import Cancelled, CancelToken
-from kxen_desktop.engine.importing.importer import Importer, Report
+from kxen_desktop.engine.importing.importer import Importer, ImportReport
 from kxen_desktop.engine.importing.survey import Survey, survey
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.importing.preview import Preview, transcripts
 from kxen_desktop.ui.importing.sources import Sources
@@ -88,7 +88,7 @@ class ImportDialog(QDialog):
         root, folders, cancel = self._context.root, self.sources.chosen(), CancelToken()
 
         def step() -> None:
-            root.place.pace.step()
+            root.storage.bulk_gate.step()
             cancel.check()
 
         def look() -> Survey:
@@ -104,7 +104,7 @@ class ImportDialog(QDialog):
     def _show_found(self, found: Survey) -> None:
         self._working, self._found = None, found
         if not (new := [it for it in found.files if not it.is_imported]):
-            self._show_report(Report(unchanged=len(found.files)))
+            self._show_report(ImportReport(unchanged=len(found.files)))
             return
         self.preview.show_files(new)
         self._show_body(self._listing)
@@ -116,7 +116,8 @@ class ImportDialog(QDialog):
         chosen = self.preview.chosen()
         sentences = [
             self.tr("To import: {transcripts}, {size}. Click a workspace to leave it out.").format(
-                transcripts=transcripts(len(chosen)), size=words.size(sum(it.size for it in chosen))
+                transcripts=transcripts(len(chosen)),
+                size=display.size(sum(it.size for it in chosen)),
             )
         ]
         if known := sum(it.is_imported for it in self._found.files):
@@ -132,7 +133,7 @@ class ImportDialog(QDialog):
             CancelToken(),
         )
 
-        def work() -> Report:
+        def work() -> ImportReport:
             files = [it for it in around if it in chosen or it.is_imported]
             return Importer(root, around, cancel).run(
                 files, lambda share: self._progressed.emit(round(share * 1000))
@@ -143,7 +144,7 @@ class ImportDialog(QDialog):
         )
         self._context.tasks.after_saves(work, owner=self, done=self._show_report, failed=self._fail)
 
-    def _show_report(self, report: Report) -> None:
+    def _show_report(self, report: ImportReport) -> None:
         self._working = None
         brought = report.sessions or report.extended or report.input or report.output
         heading = self.tr("Your history is here") if brought else self.tr("Nothing new was found")
@@ -154,7 +155,7 @@ class ImportDialog(QDialog):
             (self.tr("Sessions with new messages: {count}."), len(report.extended)),
             (self.tr("Tokens, shown in Usage as imported: {count}."), report.input + report.output),
         )
-        lines = [text.format(count=words.count(count)) for text, count in figures if count]
+        lines = [text.format(count=display.count(count)) for text, count in figures if count]
         lines += [self._nothing_new_in(report.unchanged)] * bool(report.unchanged)
         lines += [self.tr("Import again to get the rest.")] * bool(is_cut_short)
         self.note.setText(

@@ -6,7 +6,7 @@ from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.importing.survey import Found
 from kxen_desktop.store.workspaces import display_name
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.widgets.rows import ASIDE_ROLE, ICON_ROLE, RowList
 
 translate = QCoreApplication.translate
@@ -30,10 +30,10 @@ class Preview(RowList):
         for directory, its_files in by_directory.items():
             item = QStandardItem(display_name(directory))
             times = [it.started_at for it in its_files]
-            days = dict.fromkeys(words.short_day(it) for it in (min(times), max(times)))
+            days = dict.fromkeys(display.short_day(it) for it in (min(times), max(times)))
             item.setData(f"{transcripts(len(its_files))}  ·  {' – '.join(days)}", ASIDE_ROLE)
             item.setAccessibleDescription(item.data(ASIDE_ROLE))
-            item.setToolTip(words.tooltip(display_path(directory)))
+            item.setToolTip(display.tooltip(display_path(directory)))
             _check(item, True)
             self.rows.appendRow(item)
         self.setCurrentIndex(self.rows.index(0, 0))
@@ -57,7 +57,7 @@ class Preview(RowList):
 
 
 def transcripts(count: int) -> str:
-    many = translate("Preview", "{count} transcripts").format(count=words.count(count))
+    many = translate("Preview", "{count} transcripts").format(count=display.count(count))
     return translate("Preview", "1 transcript") if count == 1 else many
 
 

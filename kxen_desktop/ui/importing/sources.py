@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from kxen_desktop.engine.importing.places import usual_folder
-from kxen_desktop.store.imports import TOOL_NAMES, Tool
+from kxen_desktop.store.usage.imports import TOOL_NAMES, Tool
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import small_font
 from kxen_desktop.ui.widgets.buttons import Button

@@ -6,9 +6,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from kxen_desktop.store.base.text import with_visible_controls
 from kxen_desktop.store.knowledge.concepts import Concept
-from kxen_desktop.store.text import with_visible_controls
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.recovery.trouble import show_in_folder
 from kxen_desktop.ui.theme.tokens import font, small_font
@@ -59,7 +59,7 @@ class EntryView(QWidget):
         self._concept, self._directory = concept, directory
         self.title.setText(concept.id)
         self.use.setText(
-            concept.problem or f"{words.scope_name(concept.scope)}  ·  {self._use_of(concept)}"
+            concept.problem or f"{display.scope_name(concept.scope)}  ·  {self._use_of(concept)}"
         )
         self.use.set_tone("danger" if concept.problem else "muted")
         self.enabled.setChecked(concept.enabled)
@@ -90,7 +90,7 @@ class EntryView(QWidget):
             return self.tr("Sent with every message.")
         if concept.type == "rule":
             return self.tr("Sent when such a file is in play: {globs}").format(
-                globs=words.one_line(", ".join(concept.globs))
+                globs=display.one_line(", ".join(concept.globs))
             )
         if concept.is_invocable:
             ways = [self.tr("Type /{name} to use it.").format(name=concept.name)] * concept.for_user

@@ -7,7 +7,7 @@ from typing import cast
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.store.knowledge.concepts import Concept, Scope
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import letters
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
@@ -15,7 +15,7 @@ from kxen_desktop.ui.widgets.fields import ChoiceField
 from kxen_desktop.ui.widgets.layouts import row
 from kxen_desktop.ui.widgets.text_input import LineEdit
 
-translate = words.translate
+translate = display.translate
 
 
 def new_entry_dialog(
@@ -28,7 +28,7 @@ def new_entry_dialog(
         (translate("NewEntry", "Skill"), "skill"),
         (translate("NewEntry", "Reference"), "reference"),
     ]
-    scopes = [(words.scope_name(it), it) for it in ("project", "personal")[directory is None :]]
+    scopes = [(display.scope_name(it), it) for it in ("project", "personal")[directory is None :]]
     kind = ChoiceField(translate("NewEntry", "Kind"), kinds, 17)
     scope = ChoiceField(translate("NewEntry", "Scope"), scopes, 17)
     name = LineEdit(translate("NewEntry", "Name"), translate("NewEntry", "Name, if you like"))

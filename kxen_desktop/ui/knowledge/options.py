@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 from kxen_desktop.engine.knowledge.embeddings import EmbeddingsChanged
 from kxen_desktop.engine.knowledge.suggestions import MOST_EMBEDDED, SUMMARY_CHARACTERS
 from kxen_desktop.providers.embeddings import DEFAULTS, url_and_model
-from kxen_desktop.store.document import DocumentChanged
-from kxen_desktop.store.feed import Change
+from kxen_desktop.store.base.document import DocumentChanged
+from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.settings.config import Config
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.tasks import CoalescedRead
 from kxen_desktop.ui.theme.tokens import font
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.cards import Card, CardRow
@@ -81,7 +81,7 @@ class OptionsDialog(QDialog):
         def read() -> tuple[Config, str]:
             return context.root.settings.config(), context.engine.embeddings.failure()
 
-        self._read = Latest(context.tasks, self, lambda: read, self._show)
+        self._read = CoalescedRead(context.tasks, self, lambda: read, self._show)
         self._read.request()
         self.provider.committed.connect(self._choose_provider)
         self.model.committed.connect(lambda it: self._save("embedding", model=it or None))

@@ -6,14 +6,14 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QWidget
 
-from kxen_desktop.store.document import DocumentChanged
+from kxen_desktop.store.base.document import DocumentChanged
 from kxen_desktop.store.knowledge.concepts import Concept
 from kxen_desktop.store.knowledge.editing import KnowledgeChanged
 from kxen_desktop.store.knowledge.library import Shelf, in_force_of
 from kxen_desktop.store.knowledge.watcher import KnowledgeWatcher
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
+from kxen_desktop.ui.auto_refresh import AutoRefresh
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.following import Following
 from kxen_desktop.ui.knowledge.entry import EntryView
 from kxen_desktop.ui.knowledge.new_entry import new_entry_dialog
 from kxen_desktop.ui.knowledge.options import OptionsDialog
@@ -76,7 +76,7 @@ class KnowledgePage(QWidget):
         self.setFocusProxy(self.query)
         self.entry.hide()
 
-        self._read = Following(
+        self._read = AutoRefresh(
             context, self, KnowledgeChanged | DocumentChanged, self._prepare_read, self._take
         )
         self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)
@@ -150,14 +150,14 @@ class KnowledgePage(QWidget):
         ]
         for concept in self.shown:
             item = QStandardItem(
-                words.one_line(
+                display.one_line(
                     concept.description if concept.is_note and concept.description else concept.name
                 )
             )
-            aside = [words.scope_name(concept.scope), *[self.tr("off")] * (not concept.enabled)]
+            aside = [display.scope_name(concept.scope), *[self.tr("off")] * (not concept.enabled)]
             item.setData("  ·  ".join(aside), ASIDE_ROLE)
             item.setData(
-                words.KNOWLEDGE_ICONS.get(concept.type, "file-text")
+                display.KNOWLEDGE_ICONS.get(concept.type, "file-text")
                 if concept.enabled
                 else "circle-off",
                 ICON_ROLE,

@@ -5,13 +5,13 @@ from functools import partial
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QWidget
 
-from kxen_desktop.store.knowledge.sent import Piece
-from kxen_desktop.ui import words
+from kxen_desktop.store.knowledge.sent import SentPiece
+from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.code_view import CodeView
 from kxen_desktop.ui.widgets.list_dialog import ListDialog
 
-translate = words.translate
+translate = display.translate
 
 
 class SentDialog(ListDialog):
@@ -26,14 +26,14 @@ class SentDialog(ListDialog):
         self.text.hide()
         self.add_below(self.text)
         self.resize(680, 540)
-        self._pieces: list[Piece] = []
+        self._pieces: list[SentPiece] = []
         self.list.selectionModel().currentChanged.connect(self._show_text)
         read = partial(context.root.knowledge.sent.of, session_id, prompt_id)
         context.tasks.read(
             read, owner=self, done=self._show, failed=lambda it: self.show_rows(str(it))
         )
 
-    def _show(self, pieces: list[Piece]) -> None:
+    def _show(self, pieces: list[SentPiece]) -> None:
         reasons = {
             "always": ("scale", self.tr("always sent")),
             "file": ("scale", self.tr("for a file in play")),
@@ -44,7 +44,7 @@ class SentDialog(ListDialog):
         self._pieces = pieces
         for it in pieces:
             icon, why = reasons[it.why]
-            self.add_row(icon, it.id, f"{words.scope_name(it.scope)}  ·  {why}", None)
+            self.add_row(icon, it.id, f"{display.scope_name(it.scope)}  ·  {why}", None)
         self.text.setVisible(bool(pieces))
         self.show_rows(self.tr("None is recorded for this turn."))
 

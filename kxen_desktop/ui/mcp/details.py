@@ -6,14 +6,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
 
-from kxen_desktop.store.document import DocumentChanged
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.text import with_visible_controls
+from kxen_desktop.store.base.document import DocumentChanged
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.text import with_visible_controls
 from kxen_desktop.tools.mcp.status import ServersChanged
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.mcp.view import ServerView
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.tasks import CoalescedRead
 from kxen_desktop.ui.theme.tokens import PAGE_MARGIN, font
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.cards import Card, CardRow
@@ -34,7 +34,7 @@ class ServerDialog(QDialog):
         self.policies: dict[str, ChoiceField] = {}  # By tool, and "" for all.
         self._context = context
         self._server = server = view.server
-        self.setWindowTitle(words.one_line(server.name))
+        self.setWindowTitle(display.one_line(server.name))
         self.state, self.tools = Label(tone="muted", wrap=True, selectable=True), Card()
         self.output = CodeView(self.tr("Error output"))
         self.output.setPlaceholderText(self.tr("It has printed nothing."))
@@ -66,7 +66,7 @@ class ServerDialog(QDialog):
         self.resize(680, 540)
         self._show(view)
 
-        self._read = Latest(context.tasks, self, lambda: self._view_now, self._show)
+        self._read = CoalescedRead(context.tasks, self, lambda: self._view_now, self._show)
         run, servers = context.tasks.run, context.engine.mcp
         self.pages.currentChanged.connect(stack.setCurrentIndex)
         self.pages.currentChanged.connect(lambda: self._read.request())
@@ -109,7 +109,7 @@ class ServerDialog(QDialog):
             self.tools.set_rows(
                 rows
                 + [
-                    self._row(name, words.one_line(name), words.one_line(it, 160))
+                    self._row(name, display.one_line(name), display.one_line(it, 160))
                     for name, it in tools.items()
                 ]
             )

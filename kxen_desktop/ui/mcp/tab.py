@@ -10,19 +10,19 @@ from PySide6.QtWidgets import QCheckBox
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.mcp import command_line
+from kxen_desktop.engine.workspace.mcp_servers import command_line
+from kxen_desktop.store.base.text import with_visible_controls
 from kxen_desktop.store.mcp.servers import Server
-from kxen_desktop.store.text import with_visible_controls
-from kxen_desktop.tools.mcp.status import ServersChanged, State
-from kxen_desktop.ui import words
+from kxen_desktop.tools.mcp.status import ServersChanged, ServerState
+from kxen_desktop.ui import display
+from kxen_desktop.ui.auto_refresh import AutoRefresh
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.following import Following
 from kxen_desktop.ui.mcp.add import add_server_dialog
 from kxen_desktop.ui.mcp.details import ServerDialog
 from kxen_desktop.ui.mcp.view import ServerView
 from kxen_desktop.ui.sessions.model import SessionListModel
 from kxen_desktop.ui.sessions.workspace_field import WorkspaceField
-from kxen_desktop.ui.settings.snapshot import Snapshot
+from kxen_desktop.ui.settings.snapshot import SettingsSnapshot
 from kxen_desktop.ui.settings.tab import Tab
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.cards import Card, CardRow, titled
@@ -70,7 +70,7 @@ class McpTab(Tab):
             Card(remote),
             on=self,
         )
-        self._read = Following(context, self, ServersChanged, self._prepare_read, self._show)
+        self._read = AutoRefresh(context, self, ServersChanged, self._prepare_read, self._show)
         self.workspace.committed.connect(self._read.request)
         self.add_button.clicked.connect(
             lambda: add_server_dialog(context, self._start_added, self).open()
@@ -82,7 +82,7 @@ class McpTab(Tab):
         )
         self._browser_needed.connect(lambda url: QDesktopServices.openUrl(QUrl(url)))
 
-    def show_snapshot(self, snapshot: Snapshot) -> None:
+    def show_snapshot(self, snapshot: SettingsSnapshot) -> None:
         self.remote.setChecked(
             snapshot.config is not None and snapshot.config.experimental.remote_mcp
         )
@@ -139,14 +139,14 @@ class McpTab(Tab):
             )
         elif not view.may_start:
             label, action = self.tr("Approve…"), partial(self._approve, server)
-        elif state is State.NEEDS_SIGN_IN:
+        elif state is ServerState.NEEDS_SIGN_IN:
             label, action = self.tr("Sign In…"), partial(self._sign_in, server)
         else:
-            label = self.tr("Start") if state is State.OFF else self.tr("Restart")
+            label = self.tr("Start") if state is ServerState.OFF else self.tr("Restart")
             action = partial(self.context.tasks.run, partial(self._servers.start, server))
         button = Button(label)
         button.clicked.connect(lambda: action())
-        name = f"{words.one_line(server.name)}  ·  {words.scope_name(server.scope)}"
+        name = f"{display.one_line(server.name)}  ·  {display.scope_name(server.scope)}"
         made = CardRow(
             name, f"{text}\n{view.where}".strip(), *[button] * (not server.problem), details
         )

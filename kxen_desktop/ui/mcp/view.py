@@ -1,19 +1,19 @@
 """A server as the screens show it, read on a worker."""
 
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from PySide6.QtCore import QCoreApplication
 
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.store.mcp.servers import Policy, Server
-from kxen_desktop.tools.mcp.status import State, Status
-from kxen_desktop.ui import words
-from kxen_desktop.values import value_class
+from kxen_desktop.tools.mcp.status import ServerState, Status
+from kxen_desktop.ui import display
 
 translate = QCoreApplication.translate
 
 
-@value_class
+@dataclass(frozen=True)
 class ServerView:
     server: Server
     policies: dict[str, Policy]
@@ -41,7 +41,7 @@ class ServerView:
         return (
             urlsplit(spec.target).netloc
             if spec.url
-            else words.one_line(" ".join([spec.command or "", *spec.args]), 90)
+            else display.one_line(" ".join([spec.command or "", *spec.args]), 90)
         )
 
     @property
@@ -51,15 +51,15 @@ class ServerView:
         if not self.may_start:
             return translate("Mcp", "Waits for your approval")
         return {
-            State.OFF: translate("Mcp", "Starts with the next message"),
-            State.STARTING: translate("Mcp", "Starting…"),
-            State.READY: translate("Mcp", "Running. Tools: {count}").format(
+            ServerState.OFF: translate("Mcp", "Starts with the next message"),
+            ServerState.STARTING: translate("Mcp", "Starting…"),
+            ServerState.READY: translate("Mcp", "Running. Tools: {count}").format(
                 count=len(self.status.tools)
             ),
-            State.NEEDS_SIGN_IN: translate("Mcp", "It needs you to sign in"),
-            State.FAILED: translate("Mcp", "Failed: {cause}").format(cause=self.status.cause),
+            ServerState.NEEDS_SIGN_IN: translate("Mcp", "It needs you to sign in"),
+            ServerState.FAILED: translate("Mcp", "Failed: {cause}").format(cause=self.status.cause),
         }[self.status.state]
 
     @property
     def is_in_trouble(self) -> bool:
-        return bool(self.server.problem) or self.status.state is State.FAILED
+        return bool(self.server.problem) or self.status.state is ServerState.FAILED

@@ -7,12 +7,12 @@ from PySide6.QtCore import QModelIndex, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QFrame, QWidget
 
-from kxen_desktop.store.document import DocumentChanged
-from kxen_desktop.store.feed import Change
+from kxen_desktop.store.base.document import DocumentChanged
+from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.notifications import Notification
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.tasks import CoalescedRead
 from kxen_desktop.ui.theme.tokens import colours, letters
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import Label
@@ -31,8 +31,8 @@ class NotificationList(QFrame):
         self.rows = QStandardItemModel(self)
         for it in notifications:
             item = QStandardItem(" ".join(it.text.split()))
-            item.setToolTip(words.tooltip(it.text))
-            item.setData(words.short_day(it.at), ASIDE_ROLE)
+            item.setToolTip(display.tooltip(it.text))
+            item.setData(display.short_day(it.at), ASIDE_ROLE)
             item.setData("circle-dot" if it.at > seen_at else "", ICON_ROLE)
             item.setData(it.session_id, _SESSION_ROLE)
             self.rows.appendRow(item)
@@ -61,7 +61,7 @@ class Bell(Button):
         self._context = context
         self._notifications: list[Notification] = []
         self._seen_at = 0
-        self._read = Latest(context.tasks, self, self._prepare_read, self._take)
+        self._read = CoalescedRead(context.tasks, self, self._prepare_read, self._take)
         self.clicked.connect(self.open_list)
         context.changed.connect(self._follow)
         self._take(([], 0))

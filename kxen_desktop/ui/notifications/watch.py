@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject
 
-from kxen_desktop.engine.changes import BudgetWarning, TurnNote
-from kxen_desktop.store.feed import Change
+from kxen_desktop.engine.events import BudgetWarning, TurnNote
+from kxen_desktop.store.base.feed import Change
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.notifications.notifier import Notifier

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from kxen_desktop.values import value_class
-
 _MNEMONIC = re.compile(r"\(&\w\)|&(?!&)")  # Chinese puts its letter in brackets.
 
 
-@value_class
-class Entry:
+@dataclass(frozen=True)
+class PaletteEntry:
     title: str
     aside: str
     icon: str
@@ -38,7 +37,7 @@ def actions_in(menu: QMenu, lead: str = "") -> Iterator[tuple[str, QAction]]:
             yield lead + plain(action.text()), action
 
 
-def matching(entries: Iterable[Entry], query: str, most: int) -> list[Entry]:
+def matching(entries: Iterable[PaletteEntry], query: str, most: int) -> list[PaletteEntry]:
     """Those that hold every word, titles that start with the query first. Ties keep their order."""
     wanted = query.casefold().split()
     found = []

@@ -7,8 +7,8 @@ from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QFrame, QWidget
 
 from kxen_desktop.store.workspaces import display_name
-from kxen_desktop.ui import words
-from kxen_desktop.ui.palette.entries import Entry, actions_in, keys_of, matching, plain
+from kxen_desktop.ui import display
+from kxen_desktop.ui.palette.entries import PaletteEntry, actions_in, keys_of, matching, plain
 from kxen_desktop.ui.sessions.model import SessionListModel
 from kxen_desktop.ui.theme.tokens import font, letters
 from kxen_desktop.ui.widgets.labels import Label
@@ -30,13 +30,15 @@ class Palette(QFrame):
         self.setObjectName("popup")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._commands = [
-            Entry(name, "".join(keys_of(action)[:1]), "", action.trigger, plain(menu.title()))
+            PaletteEntry(
+                name, "".join(keys_of(action)[:1]), "", action.trigger, plain(menu.title())
+            )
             for menu in actions.menus
             for name, action in actions_in(menu)
             if action.isEnabled() and action is not actions.palette
         ]
         self._sessions = [
-            Entry(
+            PaletteEntry(
                 sessions.title_of(meta.id) or "",
                 folder := display_name(meta.directory),
                 "message-square",
@@ -45,7 +47,7 @@ class Palette(QFrame):
             )
             for meta in sorted(sessions.metas.values(), key=lambda it: -it.updated_at)
         ]
-        self._found: list[Entry] = []
+        self._found: list[PaletteEntry] = []
         self.rows = QStandardItemModel(self)
         self.query = LineEdit(self.tr("Command palette"), self.tr("Type a command or a session…"))
         self.query.setFont(font(1.1))
@@ -73,7 +75,7 @@ class Palette(QFrame):
         self._found = matching(everything if query.strip() else recent, query, _MOST_FOUND)
         self.rows.clear()
         for entry in self._found:
-            item = QStandardItem(words.one_line(entry.title))
+            item = QStandardItem(display.one_line(entry.title))
             item.setData(entry.aside, ASIDE_ROLE)
             item.setData(entry.icon, ICON_ROLE)
             self.rows.appendRow(item)

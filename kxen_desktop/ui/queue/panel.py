@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import field
+from dataclasses import dataclass, field
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -10,25 +10,24 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication, QFrame, QScrollArea, QWidget
 
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.queue import Queue, QueueChanged, QueueItem
-from kxen_desktop.store.text import well_formed
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.text import well_formed
+from kxen_desktop.store.sessions.queue import Queue, QueueChanged, QueueItem
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.display import as_said, tooltip
+from kxen_desktop.ui.tasks import CoalescedRead
 from kxen_desktop.ui.theme.tokens import font, small_font
 from kxen_desktop.ui.widgets.buttons import Button, RemoveButton
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel, Label
 from kxen_desktop.ui.widgets.layouts import chain_tabs, column, is_roomy, row
 from kxen_desktop.ui.widgets.strip import Strip
-from kxen_desktop.ui.words import as_said, tooltip
-from kxen_desktop.values import value_class
 
 _ROWS_IN_SIGHT = 4
 
 
-@value_class
+@dataclass(frozen=True)
 class _Waiting:
     session_id: str = ""
     queue: Queue = field(default_factory=Queue)
@@ -91,7 +90,7 @@ class QueuePanel(Strip):
         heading = row(self.headline, (self.state, 1), self.resume_button)
         column(heading, self._scroll, on=self, gap=4, margins=(12, 8, 8, 6))
 
-        self._read = Latest(context.tasks, self, self._prepare_read, self._show)
+        self._read = CoalescedRead(context.tasks, self, self._prepare_read, self._show)
         self.resume_button.clicked.connect(lambda: runs.resume(self._session_id))
         context.changed.connect(self._follow)
         runs.running_changed.connect(self._show_state)

@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Signal
 
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.findings import Finding, FindingKind, TroubleChanged
-from kxen_desktop.store.queue import QueueChanged
-from kxen_desktop.store.sessions.changes import HistoryChanged
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.findings import Finding, FindingKind, TroubleChanged
+from kxen_desktop.store.sessions.events import HistoryChanged
+from kxen_desktop.store.sessions.queue import QueueChanged
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.recovery.remedies import RemedyButtons, look_of
 from kxen_desktop.ui.recovery.trouble import Trouble
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.tasks import CoalescedRead
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.notice import Notice
 
@@ -29,7 +29,7 @@ class RecoveryBanner(Notice):
         self._trouble = trouble
         self._session_id = ""
         trouble.changed.connect(self.inspect)
-        self._read = Latest(context.tasks, self, self._prepare_read, self._show)
+        self._read = CoalescedRead(context.tasks, self, self._prepare_read, self._show)
         context.changed.connect(self._follow)
 
     def show_session(self, session_id: str) -> None:

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from kxen_desktop.store.findings import Finding
+from kxen_desktop.store.base.findings import Finding
 from kxen_desktop.ui.recovery.trouble import Trouble
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.layouts import column, is_roomy

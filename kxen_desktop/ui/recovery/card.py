@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QFrame
 
-from kxen_desktop.store.findings import Finding
+from kxen_desktop.store.base.findings import Finding
 from kxen_desktop.ui.recovery.remedies import RemedyButtons, look_of
 from kxen_desktop.ui.recovery.trouble import Trouble, show_in_folder
 from kxen_desktop.ui.theme.tokens import code_font, font, small_font

@@ -7,9 +7,9 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from kxen_desktop.cancel import Cancelled, CancelToken
-from kxen_desktop.engine.diagnostics import diagnostics
-from kxen_desktop.store.findings import Finding
-from kxen_desktop.ui import words
+from kxen_desktop.engine.reports.diagnostics import diagnostics
+from kxen_desktop.store.base.findings import Finding
+from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.recovery.card import FindingCard
 from kxen_desktop.ui.recovery.trouble import Trouble
@@ -47,7 +47,7 @@ class RecoveryPage(QWidget):
         self.check_button = Button(self.tr("Check Everything"), "scan-search")
         self.export_button = Button(self.tr("Export Diagnostics…"))
         self.export_button.setToolTip(
-            words.tooltip(self.tr("It holds no keys and no message text."))
+            display.tooltip(self.tr("It holds no keys and no message text."))
         )
         self.cancel_button = Button(self.tr("Cancel"))
         self.status = Notice()
@@ -120,7 +120,7 @@ class RecoveryPage(QWidget):
         self._progress.setValue(done)
         if self._checking:
             count = self.tr("{done} of {total} sessions").format(
-                done=words.count(done), total=words.count(total)
+                done=display.count(done), total=display.count(total)
             )
             self.status.show_text(
                 "muted", self.tr("Checking…"), count if total else "", "scan-search"
@@ -139,7 +139,7 @@ class RecoveryPage(QWidget):
             self.status.show_text("muted", self.tr("Looking…"))
         elif not checking:
             tone: Tone = "muted" if pressing else "success"
-            self.status.show_text(tone, words.attention(pressing), self._last_check)
+            self.status.show_text(tone, display.attention(pressing), self._last_check)
         if self.isVisible():
             self._show_cards()
 

@@ -7,11 +7,11 @@ from PySide6.QtCore import QObject, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.findings import Finding, Remedy, Resolved, TroubleChanged
-from kxen_desktop.store.sessions.changes import MetaDamaged, SessionRemoved
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.findings import Finding, Remedy, Resolved, TroubleChanged
+from kxen_desktop.store.sessions.events import MetaDamaged, SessionRemoved
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.tasks import CoalescedRead
 from kxen_desktop.ui.widgets.dialogs import confirm, message_box
 
 
@@ -30,7 +30,7 @@ class Trouble(QObject):
         self.at_work: set[str] = set()  # The ids of the findings whose remedy is running.
         self._context = context
         self._window = window
-        self._read = Latest(context.tasks, self, lambda: context.root.findings, self._take)
+        self._read = CoalescedRead(context.tasks, self, lambda: context.root.findings, self._take)
         context.changed.connect(self._follow)
         self.refresh()
 

@@ -2,10 +2,10 @@
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from kxen_desktop.store.document import DocumentChanged
-from kxen_desktop.store.errors import Damaged
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.ids import now_ms
+from kxen_desktop.store.base.document import DocumentChanged
+from kxen_desktop.store.base.errors import Damaged
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
 

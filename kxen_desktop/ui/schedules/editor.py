@@ -7,14 +7,14 @@ from PySide6.QtWidgets import QWidget
 from kxen_desktop.store.schedules.store import Job
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.workspaces import display_name
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.schedules.when import WhenFields
 from kxen_desktop.ui.theme.tokens import letters
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from kxen_desktop.ui.widgets.fields import ChoiceField
 
-translate = words.translate
+translate = display.translate
 
 _MOST_SESSIONS = 100
 
@@ -26,7 +26,7 @@ class ScheduleEditor(EditDialog):
         """The first of `sessions` is the one to suggest."""
         self._context, self._job = context, job
         named = [
-            (f"{words.session_title(it)}  ·  {display_name(it.directory)}", it.id)
+            (f"{display.session_title(it)}  ·  {display_name(it.directory)}", it.id)
             for it in sessions[:_MOST_SESSIONS]
         ]
         self.session = ChoiceField(translate("Schedule", "Session"), named)

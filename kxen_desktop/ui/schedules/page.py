@@ -1,19 +1,19 @@
 """The Schedules page."""
 
-from dataclasses import field
+from dataclasses import dataclass, field
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QSystemTrayIcon, QWidget
 
-from kxen_desktop.store.document import DocumentChanged
-from kxen_desktop.store.errors import Damaged, Invalid
+from kxen_desktop.store.base.document import DocumentChanged
+from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.schedules.cron import Cron
 from kxen_desktop.store.schedules.store import Job
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
+from kxen_desktop.ui.auto_refresh import AutoRefresh
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.following import Following
 from kxen_desktop.ui.schedules.editor import ScheduleEditor
 from kxen_desktop.ui.schedules.wording import in_words
 from kxen_desktop.ui.sessions.model import SessionListModel
@@ -23,13 +23,12 @@ from kxen_desktop.ui.widgets.dialogs import confirm
 from kxen_desktop.ui.widgets.layouts import column
 from kxen_desktop.ui.widgets.notice import Notice
 from kxen_desktop.ui.widgets.page import lay_out_page, scrolling
-from kxen_desktop.values import value_class
 
 _RESULTS_SHOWN = 3
 
 
-@value_class
-class _Listing:
+@dataclass(frozen=True)
+class _ScheduleListing:
     jobs: list[Job] = field(default_factory=list)
     unconfirmed: list[str] = field(default_factory=list)
     stays_in_tray: bool = False
@@ -43,7 +42,7 @@ class SchedulesPage(QWidget):
         super().__init__()
         self._context, self._sessions = context, sessions
         self._schedules, self._preferences = context.root.schedules, context.root.preferences
-        self._shown: _Listing | None = None
+        self._shown: _ScheduleListing | None = None
         self.new_button = Button(self.tr("New…"), "plus", "primary")
         self.notice, self.confirm_button = Notice(), Button(self.tr("Let Them Run"))
         self.notice.add_buttons(self.confirm_button)
@@ -63,7 +62,7 @@ class SchedulesPage(QWidget):
         self.setFocusProxy(self.new_button)
 
         save = context.tasks.save
-        self._read = Following(context, self, DocumentChanged, lambda: self._listing, self._show)
+        self._read = AutoRefresh(context, self, DocumentChanged, lambda: self._listing, self._show)
         self.new_button.clicked.connect(lambda: self._edit(None))
         self.confirm_button.clicked.connect(self._confirm)
         self.tray.clicked.connect(lambda it: save(partial(self._preferences.set, stays_in_tray=it)))
@@ -72,15 +71,15 @@ class SchedulesPage(QWidget):
         self._shown = None  # Titles and the time have moved on.
         self.new_button.setEnabled(bool(self._sessions.metas))
 
-    def _listing(self) -> _Listing:
+    def _listing(self) -> _ScheduleListing:
         stays = self._preferences.read_or_empty().stays_in_tray
         try:
             waiting = [it.id for it in self._schedules.unconfirmed() if it.enabled]
-            return _Listing(self._schedules.read(), waiting, stays)
+            return _ScheduleListing(self._schedules.read(), waiting, stays)
         except Damaged as damage:
-            return _Listing(stays_in_tray=stays, damage=str(damage))
+            return _ScheduleListing(stays_in_tray=stays, damage=str(damage))
 
-    def _show(self, listing: _Listing) -> None:
+    def _show(self, listing: _ScheduleListing) -> None:
         if listing == self._shown:
             return
         self._shown = listing
@@ -101,7 +100,7 @@ class SchedulesPage(QWidget):
         )
         self.card.set_rows([self._row(it, listing) for it in listing.jobs] or [none])
 
-    def _row(self, job: Job, listing: _Listing) -> CardRow:
+    def _row(self, job: Job, listing: _ScheduleListing) -> CardRow:
         title = self._sessions.title_of(job.session_id)
         switch = self.tr("Pause") if job.enabled else self.tr("Resume")
         buttons = []
@@ -118,12 +117,16 @@ class SchedulesPage(QWidget):
             "  ·  ".join([*self._timing(job), title or self.tr("Its session is gone")]),
             self._outlook(job, listing),
             *(
-                f"{words.day_and_time(it.at)}: "
-                + (self.tr("Answered") if it.ok else words.one_line(it.error or self.tr("Failed")))
+                f"{display.day_and_time(it.at)}: "
+                + (
+                    self.tr("Answered")
+                    if it.ok
+                    else display.one_line(it.error or self.tr("Failed"))
+                )
                 for it in job.history[:_RESULTS_SHOWN]
             ),
         ]
-        return CardRow(words.one_line(job.prompt), "\n".join(lines), *buttons)
+        return CardRow(display.one_line(job.prompt), "\n".join(lines), *buttons)
 
     def _timing(self, job: Job) -> list[str]:
         try:
@@ -131,7 +134,7 @@ class SchedulesPage(QWidget):
         except Invalid as error:
             return [job.cron, str(error)]
 
-    def _outlook(self, job: Job, listing: _Listing) -> str:
+    def _outlook(self, job: Job, listing: _ScheduleListing) -> str:
         if not job.enabled:
             return self.tr("Paused")
         if job.id in listing.unconfirmed:
@@ -140,7 +143,7 @@ class SchedulesPage(QWidget):
             later = [] if job.once else Cron(job.cron).upcoming(job.next_fire, 2)
         except (Invalid, ValueError, OverflowError, OSError):
             later = []
-        times = "  ·  ".join(map(words.day_and_time, [job.next_fire, *later]))
+        times = "  ·  ".join(map(display.day_and_time, [job.next_fire, *later]))
         return self.tr("Next: {times}").format(times=times)
 
     def _open(self, job: Job) -> None:
@@ -165,7 +168,7 @@ class SchedulesPage(QWidget):
         confirm(
             self,
             self.tr("Remove this schedule?"),
-            words.one_line(job.prompt),
+            display.one_line(job.prompt),
             self.tr("Remove"),
             lambda: self._context.tasks.save(remove),
         )

@@ -6,10 +6,10 @@ from datetime import tzinfo
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from kxen_desktop.store.errors import Invalid
-from kxen_desktop.store.ids import now_ms
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.schedules.cron import Cron
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.schedules.wording import in_words
 from kxen_desktop.ui.theme.tokens import code_font, letters, small_font
 from kxen_desktop.ui.widgets.fields import ChoiceField
@@ -17,7 +17,7 @@ from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import column, row
 from kxen_desktop.ui.widgets.text_input import LineEdit
 
-translate = words.translate
+translate = display.translate
 
 
 class WhenFields(QWidget):
@@ -78,7 +78,7 @@ class WhenFields(QWidget):
             return
         times = cron.upcoming(now_ms(), 1 if self.once.isChecked() else 3)
         following = translate("Schedule", "Next: {times}").format(
-            times="  ·  ".join(map(words.day_and_time, times))
+            times="  ·  ".join(map(display.day_and_time, times))
         )
         never = translate("Schedule", "That time never comes again.")
         self.preview.setText(f"{in_words(cron)}\n{following if times else never}")

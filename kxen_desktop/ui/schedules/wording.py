@@ -7,9 +7,9 @@ from cronsim.explain import explain
 from PySide6.QtCore import QLocale
 
 from kxen_desktop.store.schedules.cron import WEEKDAYS, Cron
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 
-translate = words.translate
+translate = display.translate
 
 
 def in_words(cron: Cron) -> str:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.store.search.text import folded
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import PAGE_MARGIN, small_font
 from kxen_desktop.ui.transcript.model import TranscriptModel
@@ -132,8 +132,8 @@ class FindBar(QWidget):
         text = self.tr("No match") if self.query.text().strip() else ""
         if self.rows and self._row is not None:
             text = self.tr("Message {number} of {count}").format(
-                number=words.count(bisect_left(self.rows, self._row) + 1),
-                count=words.count(len(self.rows)),
+                number=display.count(bisect_left(self.rows, self._row) + 1),
+                count=display.count(len(self.rows)),
             )
         self.count.setText(text)
 

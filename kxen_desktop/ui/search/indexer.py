@@ -6,9 +6,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.feed import Change
+from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.search.store import IndexDiscarded, session_changed_by
-from kxen_desktop.store.sessions.changes import MetaSaved
+from kxen_desktop.store.sessions.events import MetaSaved
 from kxen_desktop.ui.context import AppContext
 
 _DELAY_MS = 2_000  # Appends come in bursts.

@@ -8,17 +8,17 @@ from PySide6.QtGui import QShowEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.search.query import Query
+from kxen_desktop.store.search.query import SearchQuery
 from kxen_desktop.store.search.store import Hit
 from kxen_desktop.store.sessions.records import Role
 from kxen_desktop.store.workspaces import display_name
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.search.indexer import Indexer
 from kxen_desktop.ui.search.results import HIT_ROLE, HitDelegate
 from kxen_desktop.ui.sessions.model import SessionListModel
 from kxen_desktop.ui.sessions.workspace_field import WorkspaceField
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.tasks import CoalescedRead
 from kxen_desktop.ui.theme.tokens import font, letters, small_font
 from kxen_desktop.ui.widgets.fields import ChoiceField
 from kxen_desktop.ui.widgets.labels import ElidedLabel, Label
@@ -41,7 +41,7 @@ class SearchPage(QWidget):
         self._sessions = sessions
         self._indexer = indexer
         self._most = _PAGE
-        self._shown_for = Query("")
+        self._shown_for = SearchQuery("")
 
         self.query = LineEdit(self.tr("Search"), self.tr("Search messages, titles and tool calls"))
         self.query.setFont(font(1.1))
@@ -87,7 +87,7 @@ class SearchPage(QWidget):
         lay_out_page(self, self.tr("Search"), [self.status, self.progress], body)
         self.setFocusProxy(self.query)
 
-        self._read = Latest(context.tasks, self, self._prepare_read, self._show)
+        self._read = CoalescedRead(context.tasks, self, self._prepare_read, self._show)
         self.query.textChanged.connect(self._ask_anew)
         self.query.returnPressed.connect(lambda: self._choose(self.list.currentIndex()))
         self.list.picked.connect(self._choose)
@@ -118,8 +118,8 @@ class SearchPage(QWidget):
             self.status.setText(self.tr("Still indexing, so some may be missing") * is_building)
             self._read.request()
 
-    def _prepare_read(self) -> Callable[[], tuple[Query, list[Hit] | str]]:
-        query = Query(
+    def _prepare_read(self) -> Callable[[], tuple[SearchQuery, list[Hit] | str]]:
+        query = SearchQuery(
             self.query.text(),
             self.workspace.directory,
             cast("Role | None", self.role.value),
@@ -127,7 +127,7 @@ class SearchPage(QWidget):
         )
         most = self._most
 
-        def read() -> tuple[Query, list[Hit] | str]:
+        def read() -> tuple[SearchQuery, list[Hit] | str]:
             try:
                 return query, self._context.root.search.find(query, most)
             except KxenError as error:
@@ -135,7 +135,7 @@ class SearchPage(QWidget):
 
         return read
 
-    def _show(self, result: tuple[Query, list[Hit] | str]) -> None:
+    def _show(self, result: tuple[SearchQuery, list[Hit] | str]) -> None:
         query, found = result
         hits, failure = ([], found) if isinstance(found, str) else (found, self._indexer.failure)
         if query != self._shown_for or hits[: len(self.hits)] != self.hits:
@@ -158,9 +158,9 @@ class SearchPage(QWidget):
 
     def _item(self, hit: Hit) -> QStandardItem:
         meta = self._sessions.metas.get(hit.session_id)
-        item = QStandardItem(words.session_title(meta) if meta else "")
+        item = QStandardItem(display.session_title(meta) if meta else "")
         where = [display_name(meta.directory)] if meta else []
-        item.setData("  ·  ".join([*where, words.day_and_time(hit.at)]), ASIDE_ROLE)
+        item.setData("  ·  ".join([*where, display.day_and_time(hit.at)]), ASIDE_ROLE)
         item.setData(_ICONS[hit.role], ICON_ROLE)
         item.setData(hit, HIT_ROLE)
         item.setAccessibleDescription(hit.snippet)

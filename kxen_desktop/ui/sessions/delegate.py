@@ -4,7 +4,7 @@ from PySide6.QtCore import QAbstractItemModel, QEvent, QObject, QPointF, QRect, 
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter
 from PySide6.QtWidgets import QStyle, QStyleOptionViewItem, QWidget
 
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.sessions.model import (
     ASKING,
     ATTENTION_ROLE,
@@ -110,7 +110,7 @@ class SessionDelegate(RowDelegate):
             paint_icon(painter, cell, mark, "danger" if mark == "circle-alert" else "warning", 14)
             area.setRight(cell.left() - 6)
         elif meta:
-            area = paint_aside(painter, area, words.short_day(meta.updated_at))
+            area = paint_aside(painter, area, display.short_day(meta.updated_at))
         paint_title(painter, area, index.data(), font(), "text")
 
 

@@ -2,13 +2,13 @@
 
 from PySide6.QtCore import QObject
 
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.queue import QueueChanged
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.sessions.queue import QueueChanged
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.recovery.trouble import Trouble
 from kxen_desktop.ui.sessions.model import ASKING, SessionListModel
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.tasks import CoalescedRead
 
 
 class SessionMarks(QObject):
@@ -21,7 +21,9 @@ class SessionMarks(QObject):
         self._runs = runs
         runs.approval_changed.connect(self._update)
         self._waiting: list[str] = []
-        self._read = Latest(context.tasks, self, lambda: context.root.queues.sessions, self._take)
+        self._read = CoalescedRead(
+            context.tasks, self, lambda: context.root.queues.sessions, self._take
+        )
         context.changed.connect(self._follow)
         trouble.changed.connect(self._update)
         self._read.request()

@@ -7,17 +7,17 @@ from functools import partial
 from PySide6.QtCore import QModelIndex, QObject, QSortFilterProxyModel, Qt, Signal
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 
+from kxen_desktop.bulk_work import long_lived
 from kxen_desktop.disk.paths import display_path
-from kxen_desktop.pace import long_lived
-from kxen_desktop.store.errors import Damaged
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.sessions.changes import MetaDamaged, MetaSaved, SessionRemoved
+from kxen_desktop.store.base.errors import Damaged
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.sessions.events import MetaDamaged, MetaSaved, SessionRemoved
 from kxen_desktop.store.sessions.lineage import Lineage
 from kxen_desktop.store.sessions.order import sort_key
 from kxen_desktop.store.sessions.reader import Catalog
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.workspaces import display_name
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.tasks import breathe
 
@@ -161,7 +161,7 @@ class SessionListModel(QStandardItemModel):
         with long_lived():
             catalog = root.session_list.whole()
             for meta in catalog.sessions:
-                root.place.pace.step()
+                root.storage.bulk_gate.step()
                 self._prepared[meta.id] = meta, _session_item(meta)
         return catalog
 
@@ -229,7 +229,7 @@ class SessionListModel(QStandardItemModel):
     def _add_damaged(self, session_id: str, reason: str) -> None:
         item = self._enter(session_id, _new_item(session_id, _DAMAGED_FLAGS))
         item.setText(self.tr("Damaged session {id}").format(id=session_id[4:10]))
-        item.setToolTip(words.tooltip(reason))
+        item.setToolTip(display.tooltip(reason))
         item.setData(session_id, _ORDER_ROLE)
         item.setData(f"{item.text()} {session_id}", _SEARCH_ROLE)
         self._group(None, 0).appendRow(item)
@@ -298,7 +298,7 @@ class SessionListModel(QStandardItemModel):
             group = self._groups[directory] = QStandardItem()
             group.setFlags(_GROUP_FLAGS)
             group.setText(self.tr("Damaged") if directory is None else display_name(directory))
-            group.setToolTip(words.tooltip(display_path(directory or "")))
+            group.setToolTip(display.tooltip(display_path(directory or "")))
             group.setData(directory, DIRECTORY_ROLE)
             group.setData(f"{2**64 - last_used:020d}", _ORDER_ROLE)
             self.appendRow(group)
@@ -317,10 +317,10 @@ def _session_item(meta: SessionMeta) -> QStandardItem:
 
 
 def _fill(item: QStandardItem, meta: SessionMeta) -> QStandardItem:
-    title = words.session_title(meta)
+    title = display.session_title(meta)
     unpinned, place, session_id = sort_key(meta)
     item.setText(title)
-    item.setToolTip(words.tooltip(title))
+    item.setToolTip(display.tooltip(title))
     item.setData(f"{title}\n{display_name(meta.directory)}", _SEARCH_ROLE)
     item.setData(f"{unpinned:d}{place:020d}{session_id}", _ORDER_ROLE)
     return item

@@ -3,10 +3,10 @@
 from typing import cast
 
 from kxen_desktop.store.workspaces import display_name
+from kxen_desktop.ui.display import translate
 from kxen_desktop.ui.sessions.model import SessionListModel
 from kxen_desktop.ui.theme.tokens import letters
 from kxen_desktop.ui.widgets.fields import ChoiceField
-from kxen_desktop.ui.words import translate
 
 
 class WorkspaceField(ChoiceField):

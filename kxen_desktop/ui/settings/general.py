@@ -5,11 +5,11 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
-from kxen_desktop.engine.network import set_certificates, set_proxy
+from kxen_desktop.engine.models.network import set_certificates, set_proxy
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.language import NAMES
 from kxen_desktop.ui.recovery.trouble import show_in_folder
-from kxen_desktop.ui.settings.snapshot import Snapshot
+from kxen_desktop.ui.settings.snapshot import SettingsSnapshot
 from kxen_desktop.ui.settings.tab import Tab
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.cards import Card, CardRow, titled
@@ -111,7 +111,7 @@ class GeneralTab(Tab):
         )
         show.clicked.connect(lambda: show_in_folder(self.settings.config_file.path))
 
-    def show_snapshot(self, snapshot: Snapshot) -> None:
+    def show_snapshot(self, snapshot: SettingsSnapshot) -> None:
         config, network = snapshot.config, snapshot.network
         self.appearance.show_choice(snapshot.preferences.appearance)
         self.language.show_choice(snapshot.preferences.language)

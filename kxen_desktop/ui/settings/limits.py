@@ -4,7 +4,7 @@ from functools import partial
 
 from kxen_desktop.store.settings.config import Limits
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.settings.snapshot import Snapshot
+from kxen_desktop.ui.settings.snapshot import SettingsSnapshot
 from kxen_desktop.ui.settings.tab import Tab
 from kxen_desktop.ui.widgets.cards import Card, CardRow, titled
 from kxen_desktop.ui.widgets.fields import ChoiceField, NumberField
@@ -59,7 +59,7 @@ class LimitsTab(Tab):
         )
         self.provider.committed.connect(self._change_provider)
 
-    def show_snapshot(self, snapshot: Snapshot) -> None:
+    def show_snapshot(self, snapshot: SettingsSnapshot) -> None:
         self.setEnabled(snapshot.config is not None)
         self._limits = snapshot.config.limits if snapshot.config else Limits()
         models, chosen = self.context.engine.models, self.provider.value

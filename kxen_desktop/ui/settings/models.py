@@ -2,17 +2,17 @@
 
 from functools import partial
 
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.settings.config import (
     CHAT_ROLE,
     COMPACTION_ROLE,
     EXECUTION_ROLE,
     REVIEW_ROLE,
 )
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.settings.options import OptionsCard
-from kxen_desktop.ui.settings.snapshot import Snapshot
+from kxen_desktop.ui.settings.snapshot import SettingsSnapshot
 from kxen_desktop.ui.settings.tab import Tab
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.cards import Card, CardRow, titled
@@ -75,7 +75,7 @@ class ModelsTab(Tab):
         self.options.output_limit.refused.connect(self.failed)
         self.refresh_button.clicked.connect(self._refresh_catalog)
 
-    def show_snapshot(self, snapshot: Snapshot) -> None:
+    def show_snapshot(self, snapshot: SettingsSnapshot) -> None:
         self._roles_card.setEnabled(snapshot.config is not None)
         bindings = snapshot.config.roles if snapshot.config else {}
         models = [(self._label(model), model) for model in snapshot.menu.models]
@@ -97,7 +97,9 @@ class ModelsTab(Tab):
             fallback.setEnabled(binding is not None)
         self.options.show_options(snapshot.options)
         if when := snapshot.catalog_fetched_at:
-            self.catalog.set_hint(self.tr("Fetched {when}.").format(when=words.day_and_time(when)))
+            self.catalog.set_hint(
+                self.tr("Fetched {when}.").format(when=display.day_and_time(when))
+            )
         else:
             self.catalog.set_hint(self.tr("Not fetched. It is contacted only when you ask."))
 

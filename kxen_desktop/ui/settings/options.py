@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QWidget
 
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.settings.options import Mode, ReplyOptions
-from kxen_desktop.store.text import well_formed
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import letters
 from kxen_desktop.ui.tools.mode import modes

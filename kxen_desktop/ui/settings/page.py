@@ -5,16 +5,16 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from kxen_desktop.store.document import DocumentChanged
+from kxen_desktop.store.base.document import DocumentChanged
+from kxen_desktop.ui.auto_refresh import AutoRefresh
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.following import Following
 from kxen_desktop.ui.mcp.tab import McpTab
 from kxen_desktop.ui.sessions.model import SessionListModel
 from kxen_desktop.ui.settings.general import GeneralTab
 from kxen_desktop.ui.settings.limits import LimitsTab
 from kxen_desktop.ui.settings.models import ModelsTab
 from kxen_desktop.ui.settings.providers import ProvidersTab
-from kxen_desktop.ui.settings.snapshot import Snapshot, read_snapshot
+from kxen_desktop.ui.settings.snapshot import SettingsSnapshot, read_snapshot
 from kxen_desktop.ui.settings.storage import StorageTab
 from kxen_desktop.ui.settings.tab import Tab
 from kxen_desktop.ui.settings.trust import TrustTab
@@ -55,7 +55,7 @@ class SettingsPage(QWidget):
         self._bar = Segments(self.tr("Settings"), *self._tabs.values())
         self._stack = QStackedWidget()
         self.notice = Notice()
-        self._read = Following(
+        self._read = AutoRefresh(
             context,
             self,
             DocumentChanged,
@@ -81,6 +81,6 @@ class SettingsPage(QWidget):
         self.notice.show_text("danger", self.tr("Nothing was changed"), cause)
         self._read.request()
 
-    def _show(self, snapshot: Snapshot) -> None:
+    def _show(self, snapshot: SettingsSnapshot) -> None:
         for tab in self._tabs:
             tab.show_snapshot(snapshot)

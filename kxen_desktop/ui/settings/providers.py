@@ -4,13 +4,13 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 
-from kxen_desktop.engine.connect import DEFAULT_ACCOUNT
-from kxen_desktop.engine.consent import Answer, Source
+from kxen_desktop.engine.models.connect import DEFAULT_ACCOUNT
+from kxen_desktop.engine.models.key_consent import ConsentAnswer, Source
 from kxen_desktop.store.settings.config import CUSTOM_PREFIX
 from kxen_desktop.store.settings.endpoints import kxens_objection
 from kxen_desktop.ui.connect.consent import ask_consent
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.settings.snapshot import Account, Snapshot
+from kxen_desktop.ui.settings.snapshot import Account, SettingsSnapshot
 from kxen_desktop.ui.settings.tab import Tab
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.cards import Card, CardRow, titled
@@ -35,7 +35,7 @@ class ProvidersTab(Tab):
         )
         self.add_button.clicked.connect(lambda: self.connect_requested.emit("", ""))
 
-    def show_snapshot(self, snapshot: Snapshot) -> None:
+    def show_snapshot(self, snapshot: SettingsSnapshot) -> None:
         if (shown := (snapshot.accounts, snapshot.endpoints, snapshot.sources)) == self._shown:
             return
         self._shown = shown
@@ -45,7 +45,7 @@ class ProvidersTab(Tab):
         rows = [self._source_row(source) for source in snapshot.sources]
         self.sources.set_rows(rows or [CardRow(self.tr("None was found"), "")])
 
-    def _account_row(self, account: Account, snapshot: Snapshot) -> CardRow:
+    def _account_row(self, account: Account, snapshot: SettingsSnapshot) -> CardRow:
         name = " · ".join(filter(None, (self._name_of(account.provider), account.name)))
         if account.is_login:
             return CardRow(
@@ -107,7 +107,7 @@ class ProvidersTab(Tab):
                     "That tool's subscription login cannot be used here. Add an API key instead."
                 ),
             )
-        if source.answer is Answer.YES:
+        if source.answer is ConsentAnswer.YES:
             button = Button(self.tr("Revoke"))
             button.clicked.connect(
                 lambda: self.save(partial(self.context.engine.consent.refuse, source))
@@ -121,7 +121,7 @@ class ProvidersTab(Tab):
             button.clicked.connect(lambda: ask_consent(self.context, self, source, then))
             hint = (
                 self.tr("You said no.")
-                if source.answer is Answer.NO
+                if source.answer is ConsentAnswer.NO
                 else self.tr("May hold a key for {provider}.")
             )
         return CardRow(

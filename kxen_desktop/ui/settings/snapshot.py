@@ -1,21 +1,21 @@
 """The settings as they are on disk, read on a worker. It holds no key."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 
-from kxen_desktop.engine.consent import Source
 from kxen_desktop.engine.core import Engine
-from kxen_desktop.engine.models import ModelMenu
-from kxen_desktop.store.approval_rules import Rule
-from kxen_desktop.store.errors import Damaged
-from kxen_desktop.store.preferences import Preferences
+from kxen_desktop.engine.models.choice import ModelMenu
+from kxen_desktop.engine.models.key_consent import Source
+from kxen_desktop.store.base.errors import Damaged
+from kxen_desktop.store.settings.approval_rules import ApprovalRule
 from kxen_desktop.store.settings.config import CUSTOM_PREFIX, Config, CustomProvider
 from kxen_desktop.store.settings.credentials import OAuthLogin, accounts_of
 from kxen_desktop.store.settings.options import ReplyOptions
 from kxen_desktop.store.settings.own import Network
-from kxen_desktop.values import value_class
+from kxen_desktop.store.settings.preferences import Preferences
 
 
-@value_class
+@dataclass(frozen=True)
 class Account:
     provider: str
     name: str | None = None
@@ -23,8 +23,8 @@ class Account:
     is_login: bool = False
 
 
-@value_class
-class Snapshot:
+@dataclass(frozen=True)
+class SettingsSnapshot:
     config: Config | None  # None while it cannot be read.
     accounts: list[Account]
     endpoints: dict[str, CustomProvider]  # By provider id.
@@ -34,11 +34,11 @@ class Snapshot:
     network: Network
     preferences: Preferences
     trusted: list[str]
-    rules: dict[str, list[Rule]]
+    rules: dict[str, list[ApprovalRule]]
     catalog_fetched_at: int | None
 
 
-def read_snapshot(engine: Engine) -> Snapshot:
+def read_snapshot(engine: Engine) -> SettingsSnapshot:
     root, settings = engine.root, engine.root.settings
     config, endpoints = None, {}
     with suppress(Damaged):
@@ -62,7 +62,7 @@ def read_snapshot(engine: Engine) -> Snapshot:
         )
         if keyless and not own:
             accounts.append(Account(provider))
-    return Snapshot(
+    return SettingsSnapshot(
         config,
         accounts,
         endpoints,

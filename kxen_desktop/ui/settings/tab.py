@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.settings.snapshot import Snapshot
+from kxen_desktop.ui.settings.snapshot import SettingsSnapshot
 from kxen_desktop.ui.widgets.fields import NumberField
 
 
@@ -19,7 +19,7 @@ class Tab(QWidget):
         self.context = context
         self.settings = context.root.settings
 
-    def show_snapshot(self, snapshot: Snapshot) -> None:
+    def show_snapshot(self, snapshot: SettingsSnapshot) -> None:
         raise NotImplementedError
 
     def save(self, write: Callable[[], object]) -> None:

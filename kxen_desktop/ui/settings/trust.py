@@ -3,10 +3,10 @@
 from functools import partial
 
 from kxen_desktop.disk.paths import display_path
-from kxen_desktop.store.approval_rules import Rule
+from kxen_desktop.store.settings.approval_rules import ApprovalRule
 from kxen_desktop.store.workspaces import display_name
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.settings.snapshot import Snapshot
+from kxen_desktop.ui.settings.snapshot import SettingsSnapshot
 from kxen_desktop.ui.settings.tab import Tab
 from kxen_desktop.ui.trust.dialog import review_trust
 from kxen_desktop.ui.widgets.buttons import Button
@@ -28,7 +28,7 @@ class TrustTab(Tab):
             on=self,
         )
 
-    def show_snapshot(self, snapshot: Snapshot) -> None:
+    def show_snapshot(self, snapshot: SettingsSnapshot) -> None:
         if (snapshot.trusted, snapshot.rules) != self._shown:
             self._shown = snapshot.trusted, snapshot.rules
             rows = [
@@ -51,7 +51,7 @@ class TrustTab(Tab):
         )
         return CardRow(display_name(directory), display_path(directory), review, revoke)
 
-    def _rule_row(self, directory: str, rule: Rule) -> CardRow:
+    def _rule_row(self, directory: str, rule: ApprovalRule) -> CardRow:
         remove = Button(self.tr("Remove"))
         remove.clicked.connect(
             lambda: self.save(partial(self.context.root.approval_rules.remove, directory, rule))

@@ -4,11 +4,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.teams import board
 from kxen_desktop.store.teams.records import OBSERVER
-from kxen_desktop.store.text import well_formed
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.chat.models import ConnectedModels
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
@@ -17,14 +17,14 @@ from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import Stretch, row
 from kxen_desktop.ui.widgets.text_input import LineEdit
 
-translate = words.translate
+translate = display.translate
 
 
 def add_teammate(
     context: AppContext, session_id: str, models: ConnectedModels, parent: QWidget
 ) -> None:
     name = LineEdit(translate("Team", "Name"), translate("Team", "Name"))
-    roles = [*words.working_roles(), (translate("Team", "Observer"), OBSERVER)]
+    roles = [*display.working_roles(), (translate("Team", "Observer"), OBSERVER)]
     role = ChoiceField(translate("Team", "Role"), roles, 22)
     connected = [(it.model, it) for it in (models.menu.models if models.menu else [])]
     usual = translate("Team", "The role's model"), None
@@ -62,7 +62,7 @@ def add_teammate(
 
 def add_task(context: AppContext, session_id: str, tasks: board.Board, parent: QWidget) -> None:
     earlier = [
-        (f"{it.id}. {words.one_line(it.title, 60)}", it.id)
+        (f"{it.id}. {display.one_line(it.title, 60)}", it.id)
         for it in tasks
         if it.status in board.OPEN
     ]

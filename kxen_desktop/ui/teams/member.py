@@ -7,22 +7,22 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QDialog, QWidget
 
-from kxen_desktop.engine.changes import CrewChanged, MemberSaid
-from kxen_desktop.store.errors import Damaged
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.sessions.changes import SessionRemoved
+from kxen_desktop.engine.events import CrewChanged, MemberSaid
+from kxen_desktop.store.base.errors import Damaged
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.sessions.events import SessionRemoved
 from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.store.teams import TeamChanged
 from kxen_desktop.store.teams.records import OBSERVER, USER
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.chat.live import LiveReplies, LiveReply
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest
-from kxen_desktop.ui.teams.snapshot import ShownMember, Snapshot, take_snapshot
+from kxen_desktop.ui.tasks import CoalescedRead
+from kxen_desktop.ui.teams.snapshot import ShownMember, TeamSnapshot, take_snapshot
 from kxen_desktop.ui.theme.tokens import font, small_font
 from kxen_desktop.ui.tools.approval import ApprovalCard
-from kxen_desktop.ui.transcript.entries import Entry, Remark
+from kxen_desktop.ui.transcript.entries import Remark, TranscriptEntry
 from kxen_desktop.ui.transcript.side_transcript import SideTranscript
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.dialogs import confirm
@@ -32,7 +32,7 @@ from kxen_desktop.ui.widgets.layouts import column, row, rule
 from kxen_desktop.ui.widgets.message_bar import MessageBar
 from kxen_desktop.ui.widgets.notice import Notice
 
-translate = words.translate
+translate = display.translate
 
 
 def look_of(shown: ShownMember) -> tuple[str, str]:
@@ -90,7 +90,7 @@ class MemberDialog(QDialog):
         self.bar.setFocus()
 
         snapshot = partial(take_snapshot, crew, session_id)
-        self._read = Latest(context.tasks, self, lambda: snapshot, self._show)
+        self._read = CoalescedRead(context.tasks, self, lambda: snapshot, self._show)
         self.stop_button.clicked.connect(lambda: crew.stop(*key))
         self.resume_button.clicked.connect(lambda: self._do(crew.resume))
         self.dismiss_button.clicked.connect(self._dismiss)
@@ -105,19 +105,19 @@ class MemberDialog(QDialog):
         self._read.request()
         self._show_approval()
 
-    def _history(self) -> list[Message | Entry]:
+    def _history(self) -> list[Message | TranscriptEntry]:
         team, name = self._crew.team(self.key[0]), self.key[1]
         try:
             history, waiting = team.history(name).read(), team.unread(name)
         except Damaged:  # The notice says why.
             return []
-        rows: list[Message | Entry] = list(history)
+        rows: list[Message | TranscriptEntry] = list(history)
         for mail in waiting:
             text = translate("Team", "Waiting, from {sender}: {text}").format(
-                sender=mail.sender, text=words.one_line(mail.text)
+                sender=mail.sender, text=display.one_line(mail.text)
             )
             remark = Remark("mail", text, on_right=True)
-            rows.append(Entry(mail.transcript_id, "system", (remark,), text=mail.text))
+            rows.append(TranscriptEntry(mail.transcript_id, "system", (remark,), text=mail.text))
         return rows
 
     def _live(self) -> LiveReply | None:
@@ -134,13 +134,13 @@ class MemberDialog(QDialog):
         elif change in (TeamChanged(session_id), CrewChanged(session_id)):
             self._read.request()
 
-    def _show(self, snapshot: Snapshot | None) -> None:
+    def _show(self, snapshot: TeamSnapshot | None) -> None:
         members = snapshot.members if snapshot else []
         self.shown = shown = next((it for it in members if it.member.name == self.key[1]), None)
         self.transcript.refresh()
         if shown is None:
             return
-        roles = {role: label for label, role in words.working_roles()}
+        roles = {role: label for label, role in display.working_roles()}
         role = (roles | {OBSERVER: self.tr("Observer")}).get(shown.member.role, shown.member.role)
         self.about.setText("  ·  ".join((look_of(shown)[1], role, shown.member.model.model)))
         self.stop_button.setVisible(shown.is_awake)

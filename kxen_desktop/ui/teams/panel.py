@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from kxen_desktop.engine.changes import CrewChanged, MemberSaid
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.findings import TroubleChanged
+from kxen_desktop.engine.events import CrewChanged, MemberSaid
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.findings import TroubleChanged
 from kxen_desktop.store.teams import TeamChanged
 from kxen_desktop.ui.chat.live import LiveReplies
 from kxen_desktop.ui.chat.models import ConnectedModels
@@ -19,7 +19,7 @@ from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.layouts import column
 
 if TYPE_CHECKING:
-    from kxen_desktop.ui.teams.snapshot import Snapshot
+    from kxen_desktop.ui.teams.snapshot import TeamSnapshot
     from kxen_desktop.ui.teams.view import TeamView
 
 
@@ -60,7 +60,7 @@ class TeamPanel(QWidget):
         if is_ours or (self.snapshot.value and change == TroubleChanged()):
             self.snapshot.refresh()
 
-    def _read(self, session_id: str) -> "Snapshot | None":
+    def _read(self, session_id: str) -> "TeamSnapshot | None":
         if not self._context.root.teams.has_data:
             return None
         from kxen_desktop.ui.teams.snapshot import take_snapshot  # Late, for a quick start.

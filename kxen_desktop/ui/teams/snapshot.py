@@ -1,19 +1,18 @@
 """What the Team panel shows, read on a worker."""
 
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Literal
 
 from kxen_desktop.engine.teams.crew import Crew
-from kxen_desktop.store.errors import Damaged
+from kxen_desktop.store.base.errors import Damaged
 from kxen_desktop.store.sessions.endings import split_ending
 from kxen_desktop.store.teams.records import LEAD, LEFT, Member, Task
 from kxen_desktop.store.teams.team import Team
-from kxen_desktop.values import value_class
 
 State = Literal["working", "idle", "plan", "stopped", "left"]
 
 
-@value_class
+@dataclass(frozen=True)
 class ShownMember:
     member: Member
     state: State
@@ -21,22 +20,22 @@ class ShownMember:
     problem: str = ""
 
 
-@value_class
-class Snapshot:
+@dataclass(frozen=True)
+class TeamSnapshot:
     members: list[ShownMember] = field(default_factory=list)
     tasks: list[Task] = field(default_factory=list)
     mail_for_lead: int = 0
     damage: str = ""
 
 
-def take_snapshot(crew: Crew, session_id: str) -> Snapshot | None:
+def take_snapshot(crew: Crew, session_id: str) -> TeamSnapshot | None:
     team, awake = crew.team(session_id), crew.awake(session_id)
     try:
         members = [_shown(team, it, it.name in awake) for it in team.members]
-        snapshot = Snapshot(members, team.tasks.read(), len(team.inbox(LEAD).read().waiting))
+        snapshot = TeamSnapshot(members, team.tasks.read(), len(team.inbox(LEAD).read().waiting))
     except Damaged as damage:
-        return Snapshot(damage=str(damage))
-    return snapshot if snapshot != Snapshot() else None
+        return TeamSnapshot(damage=str(damage))
+    return snapshot if snapshot != TeamSnapshot() else None
 
 
 def _shown(team: Team, member: Member, is_awake: bool) -> ShownMember:

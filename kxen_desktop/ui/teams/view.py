@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from kxen_desktop.store.teams import board
 from kxen_desktop.store.teams.records import Task
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.chat.live import LiveReplies
 from kxen_desktop.ui.chat.models import ConnectedModels
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.teams.editors import add_task, add_teammate
 from kxen_desktop.ui.teams.member import MemberDialog, look_of
-from kxen_desktop.ui.teams.snapshot import Snapshot
+from kxen_desktop.ui.teams.snapshot import TeamSnapshot
 from kxen_desktop.ui.theme.tokens import font, small_font
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import Label
@@ -33,7 +33,7 @@ class TeamView(QWidget):
     ) -> None:
         super().__init__()
         self._context, self._runs, self._replies = context, runs, replies
-        self._session_id, self._shown = "", Snapshot()
+        self._session_id, self._shown = "", TeamSnapshot()
         self.notice, self.deliver_button = Notice(), Button(self.tr("Deliver"))
         self.notice.add_buttons(self.deliver_button)
         about = Label(
@@ -77,8 +77,8 @@ class TeamView(QWidget):
         self.resume_button.clicked.connect(self._resume_all)
         self.deliver_button.clicked.connect(self._deliver)
 
-    def show_team(self, session_id: str, snapshot: Snapshot | None) -> None:
-        self._session_id, self._shown = session_id, (shown := snapshot or Snapshot())
+    def show_team(self, session_id: str, snapshot: TeamSnapshot | None) -> None:
+        self._session_id, self._shown = session_id, (shown := snapshot or TeamSnapshot())
         looks = [look_of(it) for it in shown.members]
         rows = [
             Row(icon, it.member.name, word)
@@ -87,7 +87,7 @@ class TeamView(QWidget):
         show_rows(self.member_rows, rows)
         show_rows(self.task_rows, [self._task_row(it) for it in shown.tasks])
         for number, task in enumerate(shown.tasks):
-            self.task_rows.item(number).setToolTip(words.tooltip(task.title[:1000]))
+            self.task_rows.item(number).setToolTip(display.tooltip(task.title[:1000]))
         self.members.fit_rows(_MEMBERS_IN_SIGHT)
         self.hint.setVisible(snapshot is None)
         self._board.setVisible(snapshot is not None and not shown.damage)
@@ -98,7 +98,7 @@ class TeamView(QWidget):
         self.resume_button.setVisible(not is_at_work and bool(self._stopped()))
         self._show_notice(shown)
 
-    def _show_notice(self, shown: Snapshot) -> None:
+    def _show_notice(self, shown: TeamSnapshot) -> None:
         crew = self._context.engine.crew.made
         is_coming = self._runs.is_running(self._session_id) or (
             crew and crew.calls_lead(self._session_id)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFontInfo, QPalette
 from PySide6.QtWidgets import QApplication
 
 from kxen_desktop.assets import resource
-from kxen_desktop.store.preferences import Appearance
+from kxen_desktop.store.settings.preferences import Appearance
 from kxen_desktop.ui.theme.tokens import DARK, LIGHT, RADIUS, Colours, colours, with_chinese
 
 _SMALLEST_POINTS = 10.0  # Windows and bare X11 default to 9, which is cramped for reading.

@@ -1,12 +1,11 @@
 """The design's few values. Every colour pair that carries text meets WCAG AA."""
 
+from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
 from PySide6.QtCore import QLocale
 from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QGuiApplication, QPalette
-
-from kxen_desktop.values import value_class
 
 READING_WIDTH = 760
 PAGE_MARGIN = 24
@@ -27,7 +26,7 @@ _CHINESE_FONTS = (
 Tone = Literal["text", "muted", "accent", "danger", "warning", "success", "on_accent"]
 
 
-@value_class
+@dataclass(frozen=True)
 class Colours:
     page: str
     sidebar: str

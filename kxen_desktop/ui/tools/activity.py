@@ -5,12 +5,12 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QWidget
 
-from kxen_desktop.engine.changes import CallsChanged
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.sessions.changes import MessageAppended
-from kxen_desktop.tools.processes import Command, CommandsChanged
+from kxen_desktop.engine.events import CallsChanged
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.sessions.events import MessageAppended
+from kxen_desktop.tools.processes import CommandsChanged, ShellCommand
 from kxen_desktop.tools.todo import TodoItem, checklist_in
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import Tone, code_font, font
 from kxen_desktop.ui.widgets.buttons import Button, RemoveButton
@@ -86,7 +86,7 @@ class Checklist(_Strip):
         )
         for position, step in enumerate(steps[first : first + most]):
             icon, icon_tone, tone = _LOOKS[step.status]
-            label = ElidedLabel(words.one_line(step.content), tone, font(0.95))
+            label = ElidedLabel(display.one_line(step.content), tone, font(0.95))
             self._add_row(
                 IconLabel(icon, icon_tone, 14),
                 (label, 1),
@@ -116,16 +116,16 @@ class BackgroundCommands(_Strip):
                 state = self.tr("Stopped") if command.was_stopped else ended
                 end = RemoveButton(self.tr("Dismiss"))
                 end.clicked.connect(lambda _=False, it=command: registry.forget(session_id, it))
-            text = ElidedLabel(words.one_line(command.text), font=code_font())
+            text = ElidedLabel(display.one_line(command.text), font=code_font())
             icon = IconLabel("terminal", "accent" if command.is_running else "muted", 14)
             self._add_row(icon, (text, 1), Label(state, "muted", font(0.9)), output, end)
 
 
 class OutputDialog(QDialog):
-    def __init__(self, command: Command, parent: QWidget) -> None:
+    def __init__(self, command: ShellCommand, parent: QWidget) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(words.one_line(command.text, 80))
+        self.setWindowTitle(display.one_line(command.text, 80))
         self._command = command
         self.view = CodeView(self.tr("Output"))
         column(self.view, on=self, margins=12)

@@ -12,10 +12,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy
 
-from kxen_desktop.engine.approvals import Decision, Pending, suggested_prefix
-from kxen_desktop.store.text import with_visible_controls
+from kxen_desktop.engine.turn.approvals import Decision, PendingApproval, suggested_prefix
+from kxen_desktop.store.base.text import with_visible_controls
 from kxen_desktop.tools.interface import Effect
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.theme.tokens import font, small_font
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.code_view import CodeView
@@ -32,7 +32,7 @@ class ApprovalCard(QFrame):
         super().__init__()
         self.setObjectName("approval")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        self.pending: Pending | None = None
+        self.pending: PendingApproval | None = None
         self._icon = IconLabel("terminal", "accent")
         self.headline = Label(font=font(1, QFont.Weight.DemiBold), wrap=True)
         self.where = Label(tone="muted", font=small_font(), wrap=True, selectable=True)
@@ -65,7 +65,7 @@ class ApprovalCard(QFrame):
         self.note.returnPressed.connect(self.deny)
         self.content.document().documentLayout().documentSizeChanged.connect(self._fit)
 
-    def show_pending(self, pending: Pending | None) -> None:
+    def show_pending(self, pending: PendingApproval | None) -> None:
         if pending is self.pending:
             return
         self.pending = pending
@@ -89,7 +89,7 @@ class ApprovalCard(QFrame):
             where = self.tr("That server sees the whole address.")
         elif question.effect is Effect.SERVER_CALL:
             icon, content = "plug", question.diff
-            headline = self.tr("Use {tool}?").format(tool=words.tool_name(question.subject))
+            headline = self.tr("Use {tool}?").format(tool=display.tool_name(question.subject))
             where = self.tr("The MCP server {name} decides what it does.").format(
                 name=question.where
             )
@@ -108,10 +108,10 @@ class ApprovalCard(QFrame):
             )
             if left_out := len(question.diff[_MOST_DIFF_CHARACTERS:]):
                 where += "  ·  " + self.tr("{count} more characters are not shown.").format(
-                    count=words.count(left_out)
+                    count=display.count(left_out)
                 )
         if question.asker:
-            asker = words.one_line(with_visible_controls(question.asker), 40)
+            asker = display.one_line(with_visible_controls(question.asker), 40)
             headline = self.tr("{asker} asks: {question}").format(asker=asker, question=headline)
         self._icon.set_icon(icon, "accent")
         self.headline.setText(headline)
@@ -152,7 +152,7 @@ class ApprovalCard(QFrame):
             )
         else:
             named = {Effect.FETCH: self.tr("this host"), Effect.SERVER_CALL: self.tr("this tool")}
-            what = named.get(question.effect, f"“{words.one_line(prefix, 60)} …”")
+            what = named.get(question.effect, f"“{display.one_line(prefix, 60)} …”")
             session, workspace = (
                 it.format(what=what).replace("&", "&&")
                 for it in (

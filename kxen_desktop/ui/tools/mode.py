@@ -8,13 +8,13 @@ from PySide6.QtCore import QCoreApplication, QPoint, Qt
 from PySide6.QtWidgets import QMenu
 
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.document import DocumentChanged
-from kxen_desktop.store.feed import Change
+from kxen_desktop.store.base.document import DocumentChanged
+from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.settings.options import Mode
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.display import tooltip
+from kxen_desktop.ui.tasks import CoalescedRead
 from kxen_desktop.ui.widgets.buttons import Button
-from kxen_desktop.ui.words import tooltip
 
 translate = QCoreApplication.translate
 
@@ -43,7 +43,7 @@ class ModeButton(Button):
         self.mode: Mode | None = None
         self._context = context
         self._session_id = ""
-        self._read = Latest(context.tasks, self, self._prepare_read, self._show)
+        self._read = CoalescedRead(context.tasks, self, self._prepare_read, self._show)
         self.clicked.connect(self._open_menu)
         context.changed.connect(self._follow)
         self._show(("", "ask"))

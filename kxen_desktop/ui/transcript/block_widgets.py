@@ -20,6 +20,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractButton, QFrame, QWidget
 
+from kxen_desktop.ui.display import tooltip
 from kxen_desktop.ui.theme.tokens import RADIUS, code_font, colours, font, small_font
 from kxen_desktop.ui.transcript import entries
 from kxen_desktop.ui.transcript.rich_text import RichText, verbatim
@@ -28,7 +29,6 @@ from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel, Label
 from kxen_desktop.ui.widgets.layouts import Stretch, row
 from kxen_desktop.ui.widgets.notice import Notice
 from kxen_desktop.ui.widgets.text_input import is_enter
-from kxen_desktop.ui.words import tooltip
 
 _PADDING = 14
 _LIST_INDENT = 24

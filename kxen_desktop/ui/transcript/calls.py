@@ -9,7 +9,7 @@ from PySide6.QtCore import QCoreApplication
 from kxen_desktop.store.sessions.calls import NOT_RUN, UNKNOWN_START
 from kxen_desktop.store.sessions.records import ApprovalPart, ToolCallPart
 from kxen_desktop.tools.todo import checklist_in
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.chat.live import LiveReply
 from kxen_desktop.ui.theme.tokens import Tone
 from kxen_desktop.ui.transcript.entries import Block, Code, Fold, Remark
@@ -56,8 +56,8 @@ def call_block(call: ToolCallPart, cut: Callable[[str], str]) -> Fold:
     summary = call.input if isinstance(call.input, str) else _json(call.input, None)
     return Fold(
         icon,
-        words.tool_name(call.name),
-        words.one_line(summary),
+        display.tool_name(call.name),
+        display.one_line(summary),
         aside,
         _details(call, cut),
         True,
@@ -93,7 +93,7 @@ def approval_block(part: ApprovalPart) -> Remark:
     text = translate("Transcript", "{verdict}: {command}").format(
         verdict=verdict, command=part.command + reason
     )
-    return Remark(icon, words.one_line(text), tone)
+    return Remark(icon, display.one_line(text), tone)
 
 
 def _verdict(call: ToolCallPart) -> tuple[str, Tone]:
@@ -109,7 +109,7 @@ def _verdict(call: ToolCallPart) -> tuple[str, Tone]:
     if status[:1] == ["exit"] and status[1:] != ["0"]:
         return translate("Transcript", "exit {status}").format(status=status[-1]), "warning"
     if call.started_at and call.finished_at and call.finished_at >= call.started_at:
-        return words.duration(call.finished_at - call.started_at), "muted"
+        return display.duration(call.finished_at - call.started_at), "muted"
     return "", "muted"
 
 

@@ -1,6 +1,6 @@
 """What can be done with a message: the line below it, and its context menu."""
 
-from dataclasses import field
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from PySide6.QtCore import Signal
@@ -8,11 +8,10 @@ from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
 
 from kxen_desktop.store.sessions.lineage import Alternatives
 from kxen_desktop.ui.theme.tokens import small_font
-from kxen_desktop.ui.transcript.entries import Entry
+from kxen_desktop.ui.transcript.entries import TranscriptEntry
 from kxen_desktop.ui.widgets.buttons import Button, CopyButton
 from kxen_desktop.ui.widgets.labels import ElidedLabel, Label
 from kxen_desktop.ui.widgets.layouts import Stretch, row
-from kxen_desktop.values import value_class
 
 
 class MessageAction(Enum):
@@ -29,7 +28,7 @@ class MessageAction(Enum):
     NEXT = auto()
 
 
-@value_class
+@dataclass(frozen=True)
 class Offers:
     """What the session allows just now."""
 
@@ -79,7 +78,9 @@ class Footer(QWidget):
         pieces = self.pager, self.label, 6, self.copy_button, *self._branching
         self._row = row(*pieces, Stretch, on=self, gap=0)
 
-    def show_entry(self, entry: Entry, branching: bool, alternatives: Alternatives | None) -> None:
+    def show_entry(
+        self, entry: TranscriptEntry, branching: bool, alternatives: Alternatives | None
+    ) -> None:
         self._text = entry.text
         self.label.setText(entry.footer)
         self.copy_button.setVisible(bool(entry.text))

@@ -1,27 +1,26 @@
 """What a row of the transcript shows. Entries are made on workers and never changed."""
 
-from dataclasses import field
+from dataclasses import dataclass, field
 
 from PySide6.QtGui import QImage
 
 from kxen_desktop.ui.theme.tokens import Tone
-from kxen_desktop.values import value_class
 
 
-@value_class
+@dataclass(frozen=True)
 class Prose:
     html: str  # Built here from escaped text; it names no resource.
     is_table: bool = False
 
 
-@value_class
+@dataclass(frozen=True)
 class Bubble:
     """What the user wrote, as they wrote it."""
 
     html: str
 
 
-@value_class
+@dataclass(frozen=True)
 class Code:
     language: str
     text: str
@@ -29,14 +28,14 @@ class Code:
     depth: int = 0  # How many lists and quotes it sits in.
 
 
-@value_class
+@dataclass(frozen=True)
 class Picture:
     data: str  # Base64.
     thumbnail: QImage = field(compare=False)
     on_right: bool = False
 
 
-@value_class
+@dataclass(frozen=True)
 class Fold:
     """Reasoning or a tool call: one line until it is opened."""
 
@@ -49,7 +48,7 @@ class Fold:
     tone: Tone = "muted"
 
 
-@value_class
+@dataclass(frozen=True)
 class Remark:
     """A quiet line, such as an approval or an attachment."""
 
@@ -59,7 +58,7 @@ class Remark:
     on_right: bool = False
 
 
-@value_class
+@dataclass(frozen=True)
 class Alert:
     tone: Tone
     headline: str
@@ -67,7 +66,7 @@ class Alert:
     icon: str = ""
 
 
-@value_class
+@dataclass(frozen=True)
 class Activity:
     """The model is at work."""
 
@@ -77,8 +76,8 @@ class Activity:
 Block = Prose | Bubble | Code | Picture | Fold | Remark | Alert | Activity
 
 
-@value_class
-class Entry:
+@dataclass(frozen=True)
+class TranscriptEntry:
     message_id: str  # Empty for a damaged line.
     role: str
     blocks: tuple[Block, ...]

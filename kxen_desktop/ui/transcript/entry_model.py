@@ -4,8 +4,8 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, Qt, Signal
 
-from kxen_desktop.ui.tasks import Latest, Tasks, breathe
-from kxen_desktop.ui.transcript.entries import Entry
+from kxen_desktop.ui.tasks import CoalescedRead, Tasks, breathe
+from kxen_desktop.ui.transcript.entries import TranscriptEntry
 from kxen_desktop.ui.widgets.rows import Index
 
 ENTRY_ROLE = Qt.ItemDataRole.UserRole + 1
@@ -21,9 +21,11 @@ class EntryModel(QAbstractListModel):
         self.session_id = session_id  # The view keeps its place by it.
         self.go_first = tasks.go_first
         self.is_preview = False  # Only the newest messages, while a long log is being verified.
-        self._breather = Latest(tasks, self, lambda: breathe, lambda _: self.came_back.emit())
+        self._breather = CoalescedRead(
+            tasks, self, lambda: breathe, lambda _: self.came_back.emit()
+        )
 
-    def entry(self, row: int) -> Entry | None:
+    def entry(self, row: int) -> TranscriptEntry | None:
         raise NotImplementedError
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
@@ -41,15 +43,15 @@ class EntryModel(QAbstractListModel):
 class HeldEntries(EntryModel):
     def __init__(self, tasks: Tasks, key: str, parent: QObject) -> None:
         super().__init__(tasks, key, parent)
-        self.entries: list[Entry] = []
+        self.entries: list[TranscriptEntry] = []
 
     def rowCount(self, parent: Index = _NO_PARENT) -> int:
         return 0 if parent.isValid() else len(self.entries)
 
-    def entry(self, row: int) -> Entry | None:
+    def entry(self, row: int) -> TranscriptEntry | None:
         return self.entries[row] if 0 <= row < len(self.entries) else None
 
-    def show(self, entries: list[Entry]) -> None:
+    def show(self, entries: list[TranscriptEntry]) -> None:
         """Rows that have not changed keep their widgets."""
         before, after = len(self.entries), len(entries)
         if after < before:

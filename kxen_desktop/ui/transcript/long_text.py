@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.search.marks import marks_in
 from kxen_desktop.ui.widgets.buttons import Button, CopyButton
 from kxen_desktop.ui.widgets.code_view import CodeView
@@ -45,7 +45,7 @@ class LongTextDialog(QDialog):
             self.view.setTextCursor(marks[0].cursor)
         self.place.setText(
             self.tr("{number} of {count}").format(
-                number=words.count(page + 1), count=words.count(self._pages)
+                number=display.count(page + 1), count=display.count(self._pages)
             )
         )
         self.back_button.setEnabled(page > 0)

@@ -7,18 +7,18 @@ from PySide6.QtGui import QContextMenuEvent, QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton, QMenu, QWidget
 
 from kxen_desktop.store.search.text import folded
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.theme.tokens import GAP
 from kxen_desktop.ui.transcript.block_widgets import WIDGETS, BlockWidget, FoldWidget, PictureWidget
 from kxen_desktop.ui.transcript.controls import Footer, MessageAction, Offers
-from kxen_desktop.ui.transcript.entries import Block, Entry, Fold, Remark
+from kxen_desktop.ui.transcript.entries import Block, Fold, Remark, TranscriptEntry
 from kxen_desktop.ui.transcript.rich_text import RichText
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.layouts import Stretch, row
 
 _SPACE_AFTER_TURN = 14
 _SPACE_AFTER_STEP = 12
-_NOTHING = Entry("", "", ())
+_NOTHING = TranscriptEntry("", "", ())
 
 
 class MessageWidget(QWidget):
@@ -55,7 +55,9 @@ class MessageWidget(QWidget):
         self.footer = Footer(self)
         self.footer.acted.connect(lambda action: self.acted.emit(self.row, action))
 
-    def show_entry(self, at_row: int, entry: Entry, offers: Offers, deadline: float) -> bool:
+    def show_entry(
+        self, at_row: int, entry: TranscriptEntry, offers: Offers, deadline: float
+    ) -> bool:
         """False if a message of many blocks is not ready by the deadline. Call again to go on."""
         if entry is self.entry and (at_row, offers) == (self.row, self._offered):
             return True
@@ -158,7 +160,7 @@ class MessageWidget(QWidget):
         entry = self.entry
         more = self.tr("Show more ({count} characters left)")
         self.more_button.set_face(
-            more.format(count=words.count(entry.hidden_characters)), "chevrons-down"
+            more.format(count=display.count(entry.hidden_characters)), "chevrons-down"
         )
         self.more_button.setVisible(entry.hidden_characters > 0)
         can_retry = self._offered.retry and entry.awaits_reply
@@ -206,7 +208,7 @@ class MessageWidget(QWidget):
         return button
 
 
-def _all_blocks(entry: Entry) -> tuple[Block, ...]:
+def _all_blocks(entry: TranscriptEntry) -> tuple[Block, ...]:
     return (*entry.blocks, entry.summary) if entry.summary else entry.blocks
 
 

@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import (
@@ -14,9 +15,9 @@ from PySide6.QtCore import (
 )
 
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.feed import Change
+from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.search.text import text_of
-from kxen_desktop.store.sessions.changes import (
+from kxen_desktop.store.sessions.events import (
     HistoryChanged,
     MessageAppended,
     SessionBlocked,
@@ -27,8 +28,8 @@ from kxen_desktop.store.sessions.records import Compaction, Message
 from kxen_desktop.ui.chat.live import LiveReply
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest
-from kxen_desktop.ui.transcript.entries import Entry, Remark
+from kxen_desktop.ui.tasks import CoalescedRead
+from kxen_desktop.ui.transcript.entries import Remark, TranscriptEntry
 from kxen_desktop.ui.transcript.entry_model import EntryModel
 from kxen_desktop.ui.transcript.present import (
     CHARACTERS_AT_FIRST,
@@ -36,7 +37,6 @@ from kxen_desktop.ui.transcript.present import (
     present_live,
     unconfirmed,
 )
-from kxen_desktop.values import value_class
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -48,14 +48,14 @@ MOST_CHARACTERS = 4 * CHARACTERS_AT_FIRST
 _NO_PARENT = QModelIndex()
 
 
-@value_class
+@dataclass(frozen=True)
 class _Tail:
     """The end of the log and the live reply, read together so that they change together."""
 
     log: LogIndex | None
     count: int
-    entries: dict[int, Entry]
-    live: Entry | None
+    entries: dict[int, TranscriptEntry]
+    live: TranscriptEntry | None
     trouble: KxenError | None
     compaction: Compaction | None = None
     is_preview: bool = False
@@ -75,11 +75,11 @@ class TranscriptModel(EntryModel):
         self._log: LogIndex | None = None
         self._compaction: Compaction | None = None
         self._stored = 0
-        self._live: Entry | None = None
-        self._entries: OrderedDict[int, Entry] = OrderedDict()
+        self._live: TranscriptEntry | None = None
+        self._entries: OrderedDict[int, TranscriptEntry] = OrderedDict()
         self._limits: dict[str, int] = {}
         self._requested: set[range] = set()
-        self._tail = Latest(context.tasks, self, self._prepare_tail, self._apply_tail)
+        self._tail = CoalescedRead(context.tasks, self, self._prepare_tail, self._apply_tail)
         self._frame = QTimer(self, singleShot=True, interval=_STREAM_FRAME_MS)
         self._frame.timeout.connect(self.refresh)
         context.changed.connect(self._follow)
@@ -94,7 +94,7 @@ class TranscriptModel(EntryModel):
     def rowCount(self, parent: Index = _NO_PARENT) -> int:
         return 0 if parent.isValid() else self._stored + (self._live is not None)
 
-    def entry(self, row: int) -> Entry | None:
+    def entry(self, row: int) -> TranscriptEntry | None:
         """None until the row has been read; `dataChanged` says when it has."""
         if row >= self._stored:
             return self._live
@@ -160,7 +160,7 @@ class TranscriptModel(EntryModel):
         if not (newest := self._context.root.sessions.preview(self.session_id)):
             return None
         waiting = Remark("hourglass", self.tr("Loading the earlier messages…"))
-        entries = [Entry("", "system", (waiting,)), *map(present, newest)]
+        entries = [TranscriptEntry("", "system", (waiting,)), *map(present, newest)]
         return _Tail(None, len(entries), dict(enumerate(entries)), None, None, is_preview=True)
 
     def _read_tail(self, known: _Tail, live: LiveReply | None, limits: dict[str, int]) -> _Tail:
@@ -190,7 +190,7 @@ class TranscriptModel(EntryModel):
         stop: int,
         limits: dict[str, int],
         compaction: Compaction | None,
-    ) -> dict[int, Entry]:
+    ) -> dict[int, TranscriptEntry]:
         entries, block = {}, self._context.root.sessions.blocks.get(self.session_id)
         for row, stored in enumerate(read_rows(self._context.root.fs, log, start, stop), start):
             message_id = stored.id if isinstance(stored, Message) else ""
@@ -243,7 +243,7 @@ class TranscriptModel(EntryModel):
         if log.bounds[stop] - log.bounds[start] > _PAGE_BYTES:
             start, stop = row, row + 1
 
-        def done(entries: dict[int, Entry]) -> None:
+        def done(entries: dict[int, TranscriptEntry]) -> None:
             if log is self._log and compaction == self._compaction:
                 self._requested.discard(range(start, stop))
                 self._keep(entries)
@@ -257,7 +257,7 @@ class TranscriptModel(EntryModel):
             failed=lambda _: self.refresh(),  # The log changed or broke; the tail says which.
         )
 
-    def _keep(self, entries: dict[int, Entry]) -> None:
+    def _keep(self, entries: dict[int, TranscriptEntry]) -> None:
         self._entries.update(entries)
         bounds = self._log.bounds if self._log else None
         held = sum(bounds[row + 1] - bounds[row] for row in self._entries) if bounds else 0

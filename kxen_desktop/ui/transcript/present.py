@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QCoreApplication, QSize
 
-from kxen_desktop.engine.chat import awaits_reply
+from kxen_desktop.engine.sessions.chat import awaits_reply
 from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import Problem
 from kxen_desktop.store.sessions.endings import Ending, Outcome, split_ending
@@ -24,8 +24,9 @@ from kxen_desktop.store.sessions.records import (
     ToolCallPart,
 )
 from kxen_desktop.store.teams import FAILURE, PLAN, mail_in
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.chat.live import LiveReply
+from kxen_desktop.ui.display import as_said, one_line
 from kxen_desktop.ui.theme.tokens import Tone
 from kxen_desktop.ui.transcript.calls import approval_block, call_block, live_call_blocks
 from kxen_desktop.ui.transcript.entries import (
@@ -33,15 +34,14 @@ from kxen_desktop.ui.transcript.entries import (
     Alert,
     Block,
     Bubble,
-    Entry,
     Fold,
     Picture,
     Remark,
+    TranscriptEntry,
 )
 from kxen_desktop.ui.transcript.highlight import as_html
 from kxen_desktop.ui.transcript.markdown import markdown_blocks
 from kxen_desktop.ui.transcript.pictures import decode_picture
-from kxen_desktop.ui.words import as_said, one_line
 
 translate = QCoreApplication.translate
 
@@ -74,21 +74,23 @@ class _Cutter:
 
 def present(
     row: Message | Gap, limit: int = CHARACTERS_AT_FIRST, compaction: Compaction | None = None
-) -> Entry:
+) -> TranscriptEntry:
     if isinstance(row, Gap):
         headline = translate("Transcript", "Line {line} of this conversation cannot be read")
         alert = Alert("warning", headline.format(line=row.line), row.reason[:500])
-        return Entry("", "gap", (alert,), text=alert.headline)
+        return TranscriptEntry("", "gap", (alert,), text=alert.headline)
     parts, ending = split_ending(row)
     cut = _Cutter(limit)
     if mail := mail_in(row):
         fold, text = _report(*mail, cut), mail[1]
-        return Entry(row.id, "system", (fold,), text=text, awaits_reply=True, is_stored=True)
+        return TranscriptEntry(
+            row.id, "system", (fold,), text=text, awaits_reply=True, is_stored=True
+        )
     blocks = [block for part in parts for block in _blocks(part, row.role, cut)]
     if ending.outcome is not Outcome.COMPLETE:
         blocks.append(_ending_block(ending))
     is_step = any(isinstance(part, ToolCallPart | ApprovalPart) for part in parts)
-    return Entry(
+    return TranscriptEntry(
         message_id=row.id,
         role=row.role,
         blocks=tuple(blocks),
@@ -105,14 +107,14 @@ def present(
     )
 
 
-def unconfirmed(entry: Entry) -> Entry:
+def unconfirmed(entry: TranscriptEntry) -> TranscriptEntry:
     """Its line is in the log, but it must not look saved."""
     text = translate("Transcript", "Not confirmed as saved")
     mark = Remark("circle-alert", text, "danger", on_right=entry.role == "user")
     return replace(entry, blocks=(*entry.blocks, mark))
 
 
-def present_live(reply: LiveReply) -> Entry:
+def present_live(reply: LiveReply) -> TranscriptEntry:
     blocks: list[Block] = []
     if reply.reasoning.strip():
         blocks.append(_reasoning(reply.reasoning[-CHARACTERS_AT_FIRST:], writing=not reply.text))
@@ -126,7 +128,7 @@ def present_live(reply: LiveReply) -> Entry:
         blocks.append(Alert("danger", headline, detail))
     else:
         blocks.append(Activity(_activity(reply)))
-    return Entry(reply.message_id, "assistant", tuple(blocks), text=reply.text)
+    return TranscriptEntry(reply.message_id, "assistant", tuple(blocks), text=reply.text)
 
 
 def _activity(reply: LiveReply) -> str:
@@ -148,7 +150,7 @@ def _activity(reply: LiveReply) -> str:
         waiting = translate(
             "Transcript", "Rate limit reached. Pausing for {time}, then trying again…"
         )
-        return waiting.format(time=words.duration(round(reply.rate_limit_seconds * 1000)))
+        return waiting.format(time=display.duration(round(reply.rate_limit_seconds * 1000)))
     return translate("Transcript", "Waiting for {model}…").format(model=reply.model.model)
 
 
@@ -229,16 +231,16 @@ def _ending_block(ending: Ending) -> Block:
 
 def _footer(message: Message) -> str:
     pieces = [message.model.model] if message.model else []
-    pieces.append(words.day_and_time(message.created_at))
+    pieces.append(display.day_and_time(message.created_at))
     if stats := message.stats:
         if stats.duration_ms:
-            pieces.append(words.duration(stats.duration_ms))
+            pieces.append(display.duration(stats.duration_ms))
         if stats.input_tokens or stats.output_tokens:
             at_least = "" if stats.usage_complete else "≥ "
             pieces.append(
                 translate("Transcript", "{input} tokens in, {output} out").format(
-                    input=at_least + words.count(stats.input_tokens),
-                    output=at_least + words.count(stats.output_tokens),
+                    input=at_least + display.count(stats.input_tokens),
+                    output=at_least + display.count(stats.output_tokens),
                 )
             )
         elif not stats.usage_complete:

@@ -16,10 +16,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QFrame, QMenu, QTextBrowser, QToolTip, QWidget
 
+from kxen_desktop.ui.display import tooltip
 from kxen_desktop.ui.search.marks import marks_in
 from kxen_desktop.ui.theme.tokens import Colours, code_font, colours, reading_font
 from kxen_desktop.ui.transcript.markdown import is_web_link
-from kxen_desktop.ui.words import tooltip
 
 
 def verbatim(html: str, style: str = "") -> str:

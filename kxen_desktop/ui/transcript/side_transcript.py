@@ -7,9 +7,9 @@ from PySide6.QtCore import QTimer
 
 from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.ui.chat.live import LiveReply
-from kxen_desktop.ui.tasks import Latest, Tasks
+from kxen_desktop.ui.tasks import CoalescedRead, Tasks
 from kxen_desktop.ui.transcript.controls import MessageAction
-from kxen_desktop.ui.transcript.entries import Entry
+from kxen_desktop.ui.transcript.entries import TranscriptEntry
 from kxen_desktop.ui.transcript.entry_model import HeldEntries
 from kxen_desktop.ui.transcript.long_text import LongTextDialog
 from kxen_desktop.ui.transcript.present import present, present_live
@@ -24,14 +24,14 @@ class SideTranscript(TranscriptView):
     def __init__(
         self,
         tasks: Tasks,
-        read: Callable[[], Sequence[Message | Entry]],
+        read: Callable[[], Sequence[Message | TranscriptEntry]],
         live: Callable[[], LiveReply | None] = lambda: None,
     ) -> None:
         super().__init__()
         self.rows = HeldEntries(tasks, "", self)
         self._source, self._live = read, live
-        self._presented: dict[str, tuple[Message, Entry]] = {}
-        self._read = Latest(tasks, self, self._prepare_read, self.rows.show)
+        self._presented: dict[str, tuple[Message, TranscriptEntry]] = {}
+        self._read = CoalescedRead(tasks, self, self._prepare_read, self.rows.show)
         self._frame = QTimer(self, singleShot=True, interval=_FRAME_MS)
         self._frame.timeout.connect(self._read.request)
         self.set_model(self.rows)
@@ -46,17 +46,19 @@ class SideTranscript(TranscriptView):
         if not self._frame.isActive():
             self._frame.start()
 
-    def _prepare_read(self) -> Callable[[], list[Entry]]:
+    def _prepare_read(self) -> Callable[[], list[TranscriptEntry]]:
         live = self._live()
 
-        def read() -> list[Entry]:
-            entries = [it if isinstance(it, Entry) else self._entry(it) for it in self._source()]
+        def read() -> list[TranscriptEntry]:
+            entries = [
+                it if isinstance(it, TranscriptEntry) else self._entry(it) for it in self._source()
+            ]
             is_live = live and all(it.message_id != live.message_id for it in entries)
             return [*entries, present_live(live)] if live and is_live else entries
 
         return read
 
-    def _entry(self, message: Message) -> Entry:
+    def _entry(self, message: Message) -> TranscriptEntry:
         known = self._presented.get(message.id)
         if known is None or known[0] != message:
             entry = replace(present(message), needs_connection=False)

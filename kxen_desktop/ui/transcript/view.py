@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QWidget
 
 from kxen_desktop.ui.theme.tokens import PAGE_MARGIN, READING_WIDTH
 from kxen_desktop.ui.transcript.controls import Offers
-from kxen_desktop.ui.transcript.entries import Entry
+from kxen_desktop.ui.transcript.entries import TranscriptEntry
 from kxen_desktop.ui.transcript.entry_model import EntryModel
 from kxen_desktop.ui.transcript.heights import RowHeights
 from kxen_desktop.ui.transcript.message_widget import MessageWidget
@@ -288,7 +288,7 @@ class TranscriptView(QAbstractScrollArea):
         # From the whole width, so that text does not reflow when the scroll bar appears.
         return max(min(self.width() - 2 * PAGE_MARGIN, READING_WIDTH), 160)
 
-    def _spare_for(self, entry: Entry) -> MessageWidget:
+    def _spare_for(self, entry: TranscriptEntry) -> MessageWidget:
         """The one that needs the least changing."""
         if not self._spare:
             return self._new_widget()

@@ -7,7 +7,7 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QDialog, QFrame, QScrollArea, QWidget
 
 from kxen_desktop.disk.paths import display_path
-from kxen_desktop.engine.trust import Grant, TrustState
+from kxen_desktop.engine.workspace.trust import TrustGrant, TrustState
 from kxen_desktop.store.workspaces import display_name
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import code_font, font, small_font
@@ -70,12 +70,14 @@ class TrustDialog(QDialog):
 
     def _offer(self, state: TrustState) -> QFrame:
         headings = {
-            Grant.SETTINGS: self.tr("Settings that replace yours in this workspace"),
-            Grant.COMMANDS: self.tr("Commands that the model may run without asking"),
-            Grant.UNUSED_SETTINGS: self.tr("Settings with no effect here, which kxen may act on"),
-            Grant.SERVERS: self.tr("MCP servers. You are also asked before a command starts"),
-            Grant.KNOWLEDGE: self.tr("Instructions and notes that the model is given"),
-            Grant.UNREADABLE: self.tr("Files that cannot be used as they are"),
+            TrustGrant.SETTINGS: self.tr("Settings that replace yours in this workspace"),
+            TrustGrant.COMMANDS: self.tr("Commands that the model may run without asking"),
+            TrustGrant.UNUSED_SETTINGS: self.tr(
+                "Settings with no effect here, which kxen may act on"
+            ),
+            TrustGrant.SERVERS: self.tr("MCP servers. You are also asked before a command starts"),
+            TrustGrant.KNOWLEDGE: self.tr("Instructions and notes that the model is given"),
+            TrustGrant.UNREADABLE: self.tr("Files that cannot be used as they are"),
         }
         holder = QWidget()
         lists = column(on=holder, gap=4, margins=12)

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from kxen_desktop.engine.trust import TrustState
-from kxen_desktop.store.document import DocumentChanged
-from kxen_desktop.store.feed import Change
+from kxen_desktop.engine.workspace.trust import TrustState
+from kxen_desktop.store.base.document import DocumentChanged
+from kxen_desktop.store.base.feed import Change
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import Latest
+from kxen_desktop.ui.display import tooltip
+from kxen_desktop.ui.tasks import CoalescedRead
 from kxen_desktop.ui.trust.dialog import review_trust
 from kxen_desktop.ui.widgets.buttons import Button
-from kxen_desktop.ui.words import tooltip
 
 
 class TrustMark(Button):
@@ -20,7 +20,7 @@ class TrustMark(Button):
         self.hide()
         self._context = context
         self._directory = ""
-        self._read = Latest(context.tasks, self, self._prepare_read, self._show)
+        self._read = CoalescedRead(context.tasks, self, self._prepare_read, self._show)
         self.clicked.connect(lambda: review_trust(context, self.window(), self._directory))
         context.changed.connect(self._follow)
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QFont, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.theme.tokens import colours, font
 from kxen_desktop.ui.usage.series import Stacks, short_count, ticks
 
@@ -132,7 +132,7 @@ class UsageChart(QWidget):
         if days := self.stacks.days:
             room = (
                 max(
-                    self.fontMetrics().horizontalAdvance(words.date(it))
+                    self.fontMetrics().horizontalAdvance(display.date(it))
                     for it in (days[0], days[-1])
                 )
                 + 26
@@ -143,7 +143,7 @@ class UsageChart(QWidget):
                 painter.drawText(
                     QRectF(self.slot(day).center().x(), plot.bottom() + 6, 0, line),
                     _CENTRED,
-                    words.date(day),
+                    display.date(day),
                 )
 
     def _paint_bar(self, painter: QPainter, day: str) -> None:

@@ -12,7 +12,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.theme.tokens import font
 from kxen_desktop.ui.usage.chart import UsageChart, series_colour
 from kxen_desktop.ui.widgets.rows import paint_title
@@ -62,14 +62,16 @@ class Legend(QWidget):
         stacks, day = self._chart.stacks, self._chart.day
         total = stacks.total(day)
         pieces = [
-            words.date(day) if day else self.tr("Last {count} days").format(count=len(stacks.days))
+            display.date(day)
+            if day
+            else self.tr("Last {count} days").format(count=len(stacks.days))
         ]
-        if figure := words.spent(total):
-            pieces += [figure, self.tr("cost {cost}").format(cost=words.cost(total))]
+        if figure := display.spent(total):
+            pieces += [figure, self.tr("cost {cost}").format(cost=display.cost(total))]
         else:
             pieces.append(self.tr("nothing spent"))
         self.headline = "  ·  ".join(pieces)
-        self.entries = [(name, words.spent(stacks.of(name, day)) or "–") for name in stacks.names]
+        self.entries = [(name, display.spent(stacks.of(name, day)) or "–") for name in stacks.names]
         spoken = "; ".join(
             [self.headline, *(f"{name}: {it}" for name, it in self.entries if it != "–")]
         )

@@ -4,11 +4,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from kxen_desktop.engine.usage import Cell, UsageReport, usage_csv, usage_report
-from kxen_desktop.store.document import DocumentChanged
-from kxen_desktop.store.findings import FindingKind
+from kxen_desktop.engine.reports.usage import Cell, SpendingReport, usage_csv, usage_report
+from kxen_desktop.store.base.document import DocumentChanged
+from kxen_desktop.store.base.findings import FindingKind
+from kxen_desktop.ui.auto_refresh import AutoRefresh
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.following import Following
 from kxen_desktop.ui.recovery.remedies import RemedyButtons
 from kxen_desktop.ui.recovery.trouble import Trouble
 from kxen_desktop.ui.sessions.model import SessionListModel
@@ -17,7 +17,7 @@ from kxen_desktop.ui.usage.chart import UsageChart
 from kxen_desktop.ui.usage.legend import Legend
 from kxen_desktop.ui.usage.ranking import Ranking
 from kxen_desktop.ui.usage.series import days_spanned, last_days, stacks_of
-from kxen_desktop.ui.usage.summary import Totals, budget_row
+from kxen_desktop.ui.usage.summary import TotalsPanel, budget_row
 from kxen_desktop.ui.usage.table import UsageTable
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.cards import Card, titled
@@ -36,7 +36,7 @@ class UsagePage(QWidget):
         self, context: AppContext, sessions: SessionListModel, trouble: Trouble, exporter: Exporter
     ) -> None:
         super().__init__()
-        self.report = UsageReport()
+        self.report = SpendingReport()
         self._trouble = trouble
         self._exporter = exporter
         self._provider_name = context.engine.models.provider_name
@@ -44,7 +44,7 @@ class UsagePage(QWidget):
         self.warning, self.unknown = Notice(), Notice()
         self.carry_on = RemedyButtons(trouble)
         self.unknown.add_buttons(self.carry_on)
-        self.totals = Totals()
+        self.totals = TotalsPanel()
         self.budgets = Card()
         self._budget_box = QWidget()
         self._budget_box.setLayout(
@@ -82,7 +82,7 @@ class UsagePage(QWidget):
         content = column(self.warning, self.totals, self._budget_box, daily, self.ranking, gap=6)
         lay_out_page(self, self.tr("Usage"), [self.export_button], scrolling(content, 860))
 
-        self._read = Following(
+        self._read = AutoRefresh(
             context, self, DocumentChanged, lambda: partial(usage_report, context.root), self._show
         )
         for segments in (self.range, self.grouping, self.view):
@@ -92,7 +92,7 @@ class UsagePage(QWidget):
         sessions.completed.connect(lambda: self.ranking.show_report(self.report))
         self._show_days()
 
-    def _show(self, report: UsageReport) -> None:
+    def _show(self, report: SpendingReport) -> None:
         self._show_warnings(report)
         if report == self.report and report.by_scope is not None:
             return
@@ -107,7 +107,7 @@ class UsagePage(QWidget):
         self.export_button.setEnabled(bool(report.cells))
         self._show_days()
 
-    def _show_warnings(self, report: UsageReport) -> None:
+    def _show_warnings(self, report: SpendingReport) -> None:
         advice = self.tr("Recovery says why, and what can be done.")
         if report.by_scope is None:
             self.warning.show_text("danger", self.tr("The usage ledger cannot be read"), advice)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QModelIndex, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QStyleOptionViewItem, QWidget
 
-from kxen_desktop.engine.usage import Spent, UsageReport, total
+from kxen_desktop.engine.reports.usage import SpendingReport, Spent, total
 from kxen_desktop.store.usage.records import (
     BOTS_SCOPE,
     CONNECTION_TEST_SCOPE,
@@ -15,7 +15,7 @@ from kxen_desktop.store.usage.records import (
     SYSTEM_SCOPE_PREFIX,
 )
 from kxen_desktop.store.workspaces import display_name
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.sessions.model import SessionListModel
 from kxen_desktop.ui.theme.tokens import colours
 from kxen_desktop.ui.widgets.buttons import Button
@@ -46,7 +46,7 @@ class Ranking(QWidget):
         super().__init__()
         self._sessions = sessions
         self._provider_name = provider_name
-        self._report = UsageReport()
+        self._report = SpendingReport()
         self._group: str | None = None
         self.kind = Segments(
             self.tr("Rank by"), self.tr("Sessions"), self.tr("Workspaces"), self.tr("Models")
@@ -64,7 +64,7 @@ class Ranking(QWidget):
         self.back_button.clicked.connect(lambda: self._open_group(None))
         self.list.picked.connect(self._open)
 
-    def show_report(self, report: UsageReport) -> None:
+    def show_report(self, report: SpendingReport) -> None:
         self._report = report
         self._open_group(self._group)
 
@@ -90,14 +90,16 @@ class Ranking(QWidget):
             )
 
     def _fill(self, entries: list[tuple[str, Spent, str | None]]) -> None:
-        ranked = sorted((it for it in entries if words.spent(it[1])), key=lambda it: -it[1].tokens)
+        ranked = sorted(
+            (it for it in entries if display.spent(it[1])), key=lambda it: -it[1].tokens
+        )
         self.rows.setRowCount(0)
         for name, spent, group in ranked[:_MOST_ROWS]:
             is_live = not group and self._sessions.title_of(name) is not None
             item = QStandardItem(name if group else self._scope_name(name))
             figures = [
-                words.spent(spent),
-                *([words.cost(spent)] if spent.dollars is not None else []),
+                display.spent(spent),
+                *([display.cost(spent)] if spent.dollars is not None else []),
             ]
             item.setData("  ·  ".join(figures), ASIDE_ROLE)
             item.setAccessibleDescription(item.data(ASIDE_ROLE))

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
-from kxen_desktop.engine.usage import UsageReport, total
-from kxen_desktop.store.usage.budgets import Budget
-from kxen_desktop.ui import words
+from kxen_desktop.engine.reports.usage import SpendingReport, total
+from kxen_desktop.store.usage.budgets import DailyBudget
+from kxen_desktop.ui import display
 from kxen_desktop.ui.theme.tokens import font, small_font
 from kxen_desktop.ui.widgets.cards import CardRow
 from kxen_desktop.ui.widgets.labels import ElidedLabel, Label
@@ -28,7 +28,7 @@ class Tile(QFrame):
         )
 
 
-class Totals(QWidget):
+class TotalsPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         names = (
@@ -42,11 +42,14 @@ class Totals(QWidget):
         shares = zip(self.tiles, (4, 4, 3, 4), strict=True)
         column(row(*shares), self.note, on=self, gap=8, margins=(0, 0, 0, 14))
 
-    def show_report(self, report: UsageReport) -> None:
+    def show_report(self, report: SpendingReport) -> None:
         spent = report.total
         at_least = spent.is_lower_bound or report.is_behind
-        figures = [words.at_least(spent.input, at_least), words.at_least(spent.output, at_least)]
-        figures += [words.count(report.sessions), words.count(spent.unknown_calls)]
+        figures = [
+            display.at_least(spent.input, at_least),
+            display.at_least(spent.output, at_least),
+        ]
+        figures += [display.count(report.sessions), display.count(spent.unknown_calls)]
         for tile, figure in zip(self.tiles, figures, strict=True):
             tile.figure.setText(self.tr("UNKNOWN") if report.by_scope is None else figure)
         notes = [self.tr("All time.")]
@@ -55,7 +58,7 @@ class Totals(QWidget):
         ).tokens:
             notes.append(
                 self.tr("Of these tokens, deleted sessions spent {count}.").format(
-                    count=words.count(gone)
+                    count=display.count(gone)
                 )
             )
         if spent.unknown_calls:
@@ -66,23 +69,25 @@ class Totals(QWidget):
             )
         if imported := report.imported.tokens:
             more = self.tr("The chart also shows {count} tokens of imported history.")
-            notes.append(more.format(count=words.count(imported)))
+            notes.append(more.format(count=display.count(imported)))
         self.note.setText(" ".join(notes))
 
 
-def budget_row(budget: Budget, provider_name: Callable[[str], str], *, cut_short: bool) -> CardRow:
-    translate = words.translate
+def budget_row(
+    budget: DailyBudget, provider_name: Callable[[str], str], *, cut_short: bool
+) -> CardRow:
+    translate = display.translate
     if budget.provider is None:
         name, used, limit = (
             translate("Usage", "Tokens"),
-            words.count(int(budget.used or 0)),
-            words.count(int(budget.limit)),
+            display.count(int(budget.used or 0)),
+            display.count(int(budget.limit)),
         )
     else:
         name, used, limit = (
             provider_name(budget.provider),
-            words.dollars(budget.used or 0),
-            words.dollars(budget.limit),
+            display.dollars(budget.used or 0),
+            display.dollars(budget.limit),
         )
     used = (
         translate("Usage", "UNKNOWN")

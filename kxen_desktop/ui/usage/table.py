@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.usage.series import Stacks
 
 _TEXT_COLUMNS = 2
@@ -42,12 +42,12 @@ class UsageTable(QTableView):
             stacks.values.items(), key=lambda pair: (pair[0][0], pair[1].tokens), reverse=True
         ):
             spent_in, spent_out = (
-                words.at_least(count, it.is_lower_bound) for count in (it.input, it.output)
+                display.at_least(count, it.is_lower_bound) for count in (it.input, it.output)
             )
             cached, unknown = (
-                words.count(count) if count else "" for count in (it.cached, it.unknown_calls)
+                display.count(count) if count else "" for count in (it.cached, it.unknown_calls)
             )
-            texts = words.date(day), name, spent_in, cached, spent_out, unknown, words.cost(it)
+            texts = display.date(day), name, spent_in, cached, spent_out, unknown, display.cost(it)
             self.rows.appendRow([_cell(place, text) for place, text in enumerate(texts)])
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)

@@ -7,11 +7,11 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QPushButton
 
+from kxen_desktop.ui.display import tooltip
 from kxen_desktop.ui.theme.icons import blank_icon, icon
 from kxen_desktop.ui.theme.tokens import Tone
 from kxen_desktop.ui.widgets.labels import restyle
 from kxen_desktop.ui.widgets.text_input import is_enter
-from kxen_desktop.ui.words import tooltip
 
 Kind = Literal["plain", "primary", "quiet", "row"]
 

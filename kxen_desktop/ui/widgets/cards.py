@@ -1,7 +1,7 @@
 """A card of rows, each with its name and explanation on the left and its controls on the right."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
@@ -12,7 +12,6 @@ from kxen_desktop.ui.widgets.buttons import Button, Kind
 from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import Item, Stretch, column, empty, row, rule
 from kxen_desktop.ui.widgets.page import heading
-from kxen_desktop.values import value_class
 
 
 class CardRow(QWidget):
@@ -70,7 +69,7 @@ def titled(title: str, note: str, *content: Item, tools: tuple[QWidget, ...] = (
     return column(top, *notes, *content, gap=8, margins=(0, 0, 0, 16))
 
 
-@value_class
+@dataclass(frozen=True)
 class Act:
     """A button. With an icon it shows only that."""
 
@@ -79,7 +78,7 @@ class Act:
     icon: str = ""
 
 
-@value_class
+@dataclass(frozen=True)
 class Line:
     name: str
     hint: str = ""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QLocale, Qt, Signal
 from PySide6.QtWidgets import QFrame, QTabBar
 
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.ui.theme.tokens import letters
 from kxen_desktop.ui.widgets.labels import restyle
 from kxen_desktop.ui.widgets.layouts import column

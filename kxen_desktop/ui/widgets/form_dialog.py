@@ -6,13 +6,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
+from kxen_desktop.ui.display import translate
 from kxen_desktop.ui.theme.tokens import PAGE_MARGIN
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.dialogs import confirm
 from kxen_desktop.ui.widgets.layouts import Stretch, column, row
 from kxen_desktop.ui.widgets.notice import Notice
 from kxen_desktop.ui.widgets.page import scrolling
-from kxen_desktop.ui.words import translate
 
 _TALLEST = 580
 

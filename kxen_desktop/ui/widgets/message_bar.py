@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame
 
-from kxen_desktop.store.text import well_formed
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.ui.tasks import Tasks
 from kxen_desktop.ui.theme.tokens import reading_font
 from kxen_desktop.ui.widgets.buttons import Button

@@ -1,6 +1,7 @@
 """How a row of a list is drawn: an optional icon, a title, and a quiet aside."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from PySide6.QtCore import (
     QAbstractItemModel,
@@ -34,7 +35,6 @@ from PySide6.QtWidgets import (
 from kxen_desktop.ui.theme.icons import paint_icon
 from kxen_desktop.ui.theme.tokens import Tone, colours, font
 from kxen_desktop.ui.widgets.text_input import is_enter
-from kxen_desktop.values import value_class
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -52,7 +52,7 @@ _TONES: dict[str, Tone] = {
 _ROW_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
-@value_class
+@dataclass(frozen=True)
 class Row:
     icon: str
     title: str

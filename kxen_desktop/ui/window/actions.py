@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from kxen_desktop.store.preferences import Appearance
+from kxen_desktop.store.settings.preferences import Appearance
 
 _DELETE_KEY = "Backspace" if sys.platform == "darwin" else "Del"
 

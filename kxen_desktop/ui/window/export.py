@@ -10,10 +10,10 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.disk.durable import replace_file
-from kxen_desktop.store.errors import Invalid
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.sessions.export import export_file_name, export_markdown
 from kxen_desktop.store.sessions.records import SessionMeta
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.file_dialogs import choose_file_to_save
 from kxen_desktop.ui.widgets.toast import Toast
@@ -39,7 +39,7 @@ class Exporter(QObject):
         )
 
     def to_file(self, meta: SessionMeta) -> None:
-        name = export_file_name(words.session_title(meta).removesuffix("…"))
+        name = export_file_name(display.session_title(meta).removesuffix("…"))
         self.save(
             self.tr("Export as Markdown"),
             name,

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QMessageBox
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.demo import fill_with_samples
-from kxen_desktop.store.errors import RootInUse
-from kxen_desktop.store.preferences import Preferences
+from kxen_desktop.store.base.errors import RootInUse
+from kxen_desktop.store.settings.preferences import Preferences
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.errors import ErrorReporter
 from kxen_desktop.ui.language import install_language

@@ -8,11 +8,11 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from kxen_desktop.disk.paths import display_path
-from kxen_desktop.store.findings import Resolved
-from kxen_desktop.store.preferences import Appearance, Preferences
+from kxen_desktop.store.base.findings import Resolved
 from kxen_desktop.store.search.store import Hit
 from kxen_desktop.store.sessions.records import UNTITLED, SessionMeta
-from kxen_desktop.ui import words
+from kxen_desktop.store.settings.preferences import Appearance, Preferences
+from kxen_desktop.ui import display
 from kxen_desktop.ui.branches.panel import BranchesPanel
 from kxen_desktop.ui.changes.actions import FileActions
 from kxen_desktop.ui.changes.panel import ChangesPanel
@@ -334,7 +334,7 @@ class MainWindow(QMainWindow):
         self.team.show_session(session_id)
         self.side_panel.set_available(bool(session_id))
         # Qt reads "[*]" in a title as its own placeholder, unless it is doubled.
-        title = words.session_title(meta).replace("[*]", "[*][*]") if meta else ""
+        title = display.session_title(meta).replace("[*]", "[*][*]") if meta else ""
         self.setWindowTitle(f"{title} — {self._name}" if title else self._name)
 
     def _show_first_page(self) -> None:

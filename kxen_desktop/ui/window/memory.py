@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QByteArray, QEvent, QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
-from kxen_desktop.store.preferences import Preferences
+from kxen_desktop.store.settings.preferences import Preferences
 from kxen_desktop.ui.context import AppContext
 
 _DELAY_MS = 1000

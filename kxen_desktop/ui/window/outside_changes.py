@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from kxen_desktop.store.document import DocumentChanged
-from kxen_desktop.store.feed import Change
+from kxen_desktop.store.base.document import DocumentChanged
+from kxen_desktop.store.base.feed import Change
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.sessions.model import SessionListModel
 
@@ -36,7 +36,7 @@ class OutsideChanges(QObject):
             self._context.tasks.run(servers.drop_outdated)
 
     def _watch(self) -> None:
-        self._context.root.place.pace.step()
+        self._context.root.storage.bulk_gate.step()
         from kxen_desktop.store.watcher import RootWatcher  # Late, for a quick start.
 
         self._watcher = RootWatcher(self._context.root, self._woken.emit)

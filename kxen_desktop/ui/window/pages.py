@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from kxen_desktop.store.findings import Finding
+from kxen_desktop.store.base.findings import Finding
 from kxen_desktop.ui.bots.watch import BotWatch
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.recovery.trouble import Trouble

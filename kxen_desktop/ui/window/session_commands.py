@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from kxen_desktop.store.sessions.records import SessionMeta
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.changes.actions import FileActions
 from kxen_desktop.ui.chat.page import ChatPage
 from kxen_desktop.ui.deletion.bin import SessionBin
@@ -67,12 +67,12 @@ class SessionCommands(QObject):
 
     def _delete(self) -> None:
         meta = self._chat.meta
-        title = words.session_title(meta) if meta else self.tr("Damaged session")
+        title = display.session_title(meta) if meta else self.tr("Damaged session")
         self._bin.delete(self._chat.session_id, title)
 
     def _distil_and_delete(self, meta: SessionMeta) -> None:
         self._learning.distil(
-            meta.id, partial(self._bin.delete, meta.id, words.session_title(meta))
+            meta.id, partial(self._bin.delete, meta.id, display.session_title(meta))
         )
 
     def _update(self) -> None:

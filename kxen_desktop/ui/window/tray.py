@@ -3,9 +3,9 @@
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon, QWidget
 
-from kxen_desktop.store.document import DocumentChanged
-from kxen_desktop.store.feed import Change
-from kxen_desktop.store.preferences import Preferences
+from kxen_desktop.store.base.document import DocumentChanged
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.settings.preferences import Preferences
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.icons import app_icon
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QFont, QStandardItemModel
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from kxen_desktop.store.workflows.store import Progress
-from kxen_desktop.ui import words
+from kxen_desktop.ui import display
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import font, small_font
@@ -46,15 +46,15 @@ class WorkflowCard(QWidget):
     def show_progress(self, session_id: str, progress: Progress) -> None:
         self._session_id, self._script = session_id, progress.script
         is_running = progress.state == "running"
-        self.title.setText(words.one_line(progress.name) or self.tr("Workflow"))
+        self.title.setText(display.one_line(progress.name) or self.tr("Workflow"))
         self.state.setText(self._state(progress))
         phases = [
-            self._mark(progress, it) + " " + words.one_line(it, 40)
+            self._mark(progress, it) + " " + display.one_line(it, 40)
             for it in dict.fromkeys([*progress.planned, *progress.phases])
         ]
         self.phases.setText("     ".join(phases))
         self.phases.setVisible(bool(phases))
-        self.note.setText(words.one_line(progress.error or "".join(progress.log[-1:]), 300))
+        self.note.setText(display.one_line(progress.error or "".join(progress.log[-1:]), 300))
         self.note.set_tone("danger" if progress.error else "muted")
         self.note.setVisible(bool(self.note.text()))
         self._show_calls(progress)

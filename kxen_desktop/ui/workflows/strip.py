@@ -3,8 +3,8 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from kxen_desktop.engine.changes import WorkflowChanged
-from kxen_desktop.store.feed import Change
+from kxen_desktop.engine.events import WorkflowChanged
+from kxen_desktop.store.base.feed import Change
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.session_value import SessionValue

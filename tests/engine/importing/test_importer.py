@@ -6,8 +6,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.usage import usage_csv, usage_report
-from kxen_desktop.store.search.query import Query
+from kxen_desktop.engine.reports.usage import usage_csv, usage_report
+from kxen_desktop.store.search.query import SearchQuery
 from tests.support.data import files_in, say, spent, texts
 from tests.support.foreign import REAL, Claude, Codex, run_import
 from tests.support.processes import kxenctl, kxenctl_json
@@ -118,7 +118,7 @@ def test_what_was_written_here_is_kept_and_new_messages_branch_off(root, tmp_pat
     assert run_import(root, "claude-code", log.reply("THREE").save(path)).extended == [branch]
     assert (texts(root, session)[4:], texts(root, branch)[4:]) == (["mine"], ["three", "THREE"])
     root.search.refresh(CancelToken())
-    assert len(root.search.find(Query("TWO"))) == 2
+    assert len(root.search.find(SearchQuery("TWO"))) == 2
 
 
 def test_a_deleted_session_comes_back_only_with_something_new(root, tmp_path, trash):

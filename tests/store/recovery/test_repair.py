@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import NotSaved, SaveUnconfirmed
-from kxen_desktop.store.errors import Blocked, Invalid
+from kxen_desktop.store.base.errors import Blocked, Invalid
 from kxen_desktop.store.recovery.repair import NotProvable
 from kxen_desktop.store.sessions.errors import SessionBusy
 from kxen_desktop.store.sessions.prompt import Prompt

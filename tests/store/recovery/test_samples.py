@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from kxen_desktop.store.errors import Damaged
+from kxen_desktop.store.base.errors import Damaged
 from kxen_desktop.store.recovery.repair import NotProvable
 from tests.support.data import SAMPLES, copy_sample, files_in, read_json, say
 

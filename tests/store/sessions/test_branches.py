@@ -1,6 +1,6 @@
 import pytest
 
-from kxen_desktop.store.errors import Damaged
+from kxen_desktop.store.base.errors import Damaged
 from kxen_desktop.store.sessions.errors import NoSuchMessage
 from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.lineage import Lineage

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from kxen_desktop.store.errors import Damaged, Invalid
+from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.sessions import log
 from kxen_desktop.store.sessions.log import Gap
 from tests.support.data import SAMPLES, copy_sample, files_in, read_json, say

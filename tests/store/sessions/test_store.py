@@ -5,9 +5,9 @@ import pytest
 
 from kxen_desktop.disk.durable import take_lock
 from kxen_desktop.disk.errors import NotSaved, SaveUnconfirmed
-from kxen_desktop.store.errors import Blocked, Damaged, Invalid
-from kxen_desktop.store.sessions.changes import MessageAppended, MetaSaved
+from kxen_desktop.store.base.errors import Blocked, Damaged, Invalid
 from kxen_desktop.store.sessions.errors import IdCollision, NoSuchSession, SessionBusy
+from kxen_desktop.store.sessions.events import MessageAppended, MetaSaved
 from kxen_desktop.store.sessions.log import encode_line
 from kxen_desktop.store.sessions.records import UNTITLED, TextPart
 from tests.support.data import MODEL, read_json, say, text_message, texts

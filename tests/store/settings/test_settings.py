@@ -6,8 +6,8 @@ import tomllib
 import pytest
 
 from kxen_desktop.disk.errors import NotSaved
-from kxen_desktop.store.errors import Damaged, Invalid
-from kxen_desktop.store.records import ModelRef
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.settings.config import CustomProvider
 from kxen_desktop.store.settings.endpoints import check_endpoint
 from tests.support.data import KEY, MODEL, connect, files_in, read_json

@@ -48,7 +48,7 @@ def test_recovery_counts_by_how_far_each_attempt_got(root, restart):
 
 @pytest.mark.parametrize(("report", "tokens"), [((5, 6), 11), (None, None)])
 def test_a_goal_that_cannot_be_read_is_owed_its_charge(root, restart, report, tokens):
-    root.place.save(root.layout / "goals/goal_a.json", b"{")
+    root.storage.save(root.layout / "goals/goal_a.json", b"{")
     attempt = started(root, goal_id="goal_a")
     root.usage.settle(root.usage.report(attempt, *report) if report else attempt)
     entry = read_json(restart().usage.ledger.path)["ses_a"]

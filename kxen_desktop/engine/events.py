@@ -1,0 +1,107 @@
+"""What a run announces on the feed."""
+
+from dataclasses import dataclass
+
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.sessions.records import ToolCallPart
+
+
+@dataclass(frozen=True)
+class ReplyStarted(Change):
+    session_id: str
+    message_id: str
+    model: ModelRef
+
+
+@dataclass(frozen=True)
+class ReplyGrew(Change):
+    session_id: str
+    text: str = ""
+    reasoning: str = ""
+
+
+@dataclass(frozen=True)
+class RateLimited(Change):
+    session_id: str
+    wait_seconds: float
+
+
+@dataclass(frozen=True)
+class Compacting(Change):
+    session_id: str
+    active: bool
+
+
+@dataclass(frozen=True)
+class Throttled(Change):
+    """A call waits for one of the user's own limits, or has stopped waiting."""
+
+    session_id: str
+    active: bool
+
+
+@dataclass(frozen=True)
+class BudgetWarning(Change):
+    text: str
+
+
+@dataclass(frozen=True)
+class CallsChanged(Change):
+    """The reply's tool calls as far as they have come. From here on it has its round's id."""
+
+    session_id: str
+    message_id: str
+    calls: tuple[ToolCallPart, ...]
+
+
+@dataclass(frozen=True)
+class CallOutput(Change):
+    session_id: str
+    text: str
+
+
+@dataclass(frozen=True)
+class TurnNote(Change):
+    """What a turn goes without, such as a checkpoint or an MCP server."""
+
+    session_id: str
+    text: str
+
+
+@dataclass(frozen=True)
+class CrewChanged(Change):
+    """A teammate has started or ended work, or has mail for the lead."""
+
+    session_id: str
+
+
+@dataclass(frozen=True)
+class MemberSaid(Change):
+    """What a teammate's run announces. It is wrapped, or it would pass for the session's own."""
+
+    session_id: str
+    name: str
+    change: Change
+
+
+@dataclass(frozen=True)
+class WorkflowChanged(Change):
+    session_id: str
+
+
+@dataclass(frozen=True)
+class BotSaid(Change):
+    """What a bot's run or its builder announces, wrapped likewise."""
+
+    id: str
+    change: Change
+
+
+@dataclass(frozen=True)
+class BotRunRested(Change):
+    """A run has ended, or waits for the user."""
+
+    run_id: str
+    bot_name: str
+    status: str

@@ -1,0 +1,1 @@
+"""This package chooses, connects and pays for models."""

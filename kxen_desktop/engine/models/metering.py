@@ -1,0 +1,231 @@
+"""The one way to pay. Every request that can cost money is made here."""
+
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from typing import Protocol
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.engine.events import BudgetWarning, RateLimited, Throttled
+from kxen_desktop.engine.models.admission import Admission
+from kxen_desktop.engine.models.local_context import LocalContexts
+from kxen_desktop.providers.client import ModelClient
+from kxen_desktop.providers.errors import ModelError, Problem
+from kxen_desktop.providers.events import Event, UsageReport
+from kxen_desktop.providers.request import EmbeddingRequest, Endpoint, Request
+from kxen_desktop.store.base.findings import TroubleChanged
+from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.settings.config import Limits
+from kxen_desktop.store.usage.budgets import OverBudget
+from kxen_desktop.store.usage.records import BOTS_SCOPE, SYSTEM_SCOPE_PREFIX, Attempt
+
+_RATE_LIMIT_PAUSES = (1.0, 4.0)  # Three tries in all.
+_LONGEST_PAUSE = 60.0
+_PROVIDER_FAULTS = (
+    Problem.SERVER,
+    Problem.STALLED,
+    Problem.DROPPED,
+    Problem.NOT_RUNNING,
+    Problem.UNREACHABLE,
+)
+
+
+class Books(Protocol):
+    """Where a call is accounted for. Once `start` returns, a crash leaves it UNKNOWN."""
+
+    def prepare(self, scope: str, model: ModelRef) -> Attempt: ...
+    def start(self, attempt: Attempt) -> Attempt: ...
+    def report(
+        self, attempt: Attempt, input_tokens: int, output_tokens: int, **detail: int | bool
+    ) -> Attempt: ...
+    def settle(self, attempt: Attempt) -> None: ...
+
+
+@dataclass(frozen=True)
+class PaidCall:
+    scope: str  # A session id, or a `system_` scope.
+    model: ModelRef
+    endpoint: Endpoint
+    request: Request | EmbeddingRequest
+    directory: str | None = None  # The workspace, whose own limits count if it is trusted.
+    books: Books | None = None  # Usually `usage-attempts/`.
+
+
+@dataclass
+class Spending:
+    """What one or more calls cost. It is filled in even when a call fails."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    calls: int = 0
+    complete: bool = True
+    unreported: int = 0
+    last_input_tokens: int = 0
+
+
+class Meter:
+    def __init__(self, root: DataRoot) -> None:
+        self._root = root
+        self.local_contexts = LocalContexts(root)
+        self._admission, self._admission_aside = Admission(), Admission()
+
+    def first_that_answers(
+        self, models: list[ModelRef], directory: str, ask: Callable[[ModelRef], None]
+    ) -> ModelRef:
+        """Turn to a fallback only when the model before it is sure to have done no work."""
+        limits = self._root.settings.config(directory).limits
+        for model in models[:-1]:
+            if self._admission.is_resting(limits, model.provider):
+                continue
+            try:
+                ask(model)
+                return model
+            except OverBudget:
+                pass
+            except ModelError as error:
+                if not error.did_no_work:
+                    raise
+        ask(models[-1])
+        return models[-1]
+
+    def call_through_rate_limits(
+        self,
+        call: PaidCall,
+        on_event: Callable[[Event], None],
+        cancel: CancelToken,
+        spending: Spending,
+    ) -> None:
+        """Only an HTTP 429 is tried again: it is the one failure known to have cost nothing."""
+        for usual_pause in (*_RATE_LIMIT_PAUSES, None):
+            try:
+                self.call(call, on_event, cancel, spending)
+                return
+            except ModelError as error:
+                limited = error.problem is Problem.RATE_LIMIT and error.turned_away
+                if not limited or usual_pause is None:
+                    raise
+                pause = usual_pause if error.retry_after is None else error.retry_after
+                if pause > _LONGEST_PAUSE:
+                    raise
+            self._root.feed.publish(RateLimited(call.scope, pause))
+            cancel.sleep(pause)
+
+    def call(
+        self,
+        call: PaidCall,
+        on_event: Callable[[Event], None],
+        cancel: CancelToken,
+        spending: Spending,
+    ) -> None:
+        """Make one request: its attempt is on disk first, and is settled however it ends."""
+        cancel.check()
+        root, provider = self._root, call.model.provider
+        limits = root.settings.config(call.directory).limits
+        stall_seconds = root.preferences.read_or_empty().stall_timeout_seconds
+        root.budgets.check_room(call.directory, provider)
+        if isinstance(call.request, Request):
+            self.local_contexts.check_fits(call.model, call.endpoint, call.request, cancel)
+        # Embeddings wait their turn apart, so that no reply ever waits for them.
+        is_aside = isinstance(call.request, EmbeddingRequest)
+        admission = self._admission_aside if is_aside else self._admission
+        with (
+            closing(ModelClient(call.endpoint, cancel, stall_seconds)) as client,
+            admission.admitted(
+                limits,
+                provider,
+                cancel,
+                lambda it: root.feed.publish(Throttled(call.scope, it and not is_aside)),
+            ),
+        ):
+            root.budgets.check_room(
+                call.directory, provider
+            )  # Others may have spent while it waited.
+            try:
+                self._metered(client, call, on_event, cancel, spending)
+            except ModelError as error:
+                admission.note_outcome(provider, failed=error.problem in _PROVIDER_FAULTS)
+                if error.did_no_work and not _counts_as_free(call, error):
+                    with suppress(KxenError):
+                        root.budgets.excuse(provider)
+                raise
+            finally:
+                self._warn_of_budgets(limits)
+            admission.note_outcome(provider, failed=False)
+
+    def _warn_of_budgets(self, limits: Limits) -> None:
+        with suppress(KxenError):
+            for warning in self._root.budgets.new_warnings(limits):
+                self._root.notifications.add(warning)
+                self._root.feed.publish(BudgetWarning(warning))
+            if any(budget.unacknowledged for budget in self._root.budgets.today(limits)):
+                self._root.feed.publish(TroubleChanged())
+
+    def _prepare(self, call: PaidCall) -> Attempt:
+        if call.books:
+            return call.books.prepare(call.scope, call.model)
+        is_session = not call.scope.startswith(SYSTEM_SCOPE_PREFIX)
+        goal = self._root.goals.active_in(call.scope) if is_session else None
+        return self._root.usage.prepare(call.scope, call.model, goal.id if goal else None)
+
+    def _metered(
+        self,
+        client: ModelClient,
+        call: PaidCall,
+        on_event: Callable[[Event], None],
+        cancel: CancelToken,
+        spending: Spending,
+    ) -> None:
+        books = call.books or self._root.usage
+        attempt = self._prepare(call)
+        fully_reported = False
+        try:
+            cancel.check()
+            attempt = books.start(attempt)
+            with closing(client.stream(call.request)) as events:
+                for event in events:
+                    if isinstance(event, UsageReport):
+                        counts = event.input_tokens, event.output_tokens
+                        attempt = books.report(
+                            attempt,
+                            *counts,
+                            cache_read=event.cache_read,
+                            cache_write=event.cache_write,
+                            is_partial=not event.final,
+                        )
+                        fully_reported = event.final
+                    on_event(event)
+        except ModelError as error:
+            if error.did_no_work:  # It must not use up a goal's budget as an UNKNOWN.
+                attempt = attempt.model_copy(update={"goal_id": None})
+            if _counts_as_free(call, error):
+                attempt = books.report(attempt, 0, 0)
+                fully_reported = True
+            with suppress(KxenError):
+                self._learn_from(error, call.model)
+            raise
+        finally:
+            books.settle(attempt)
+            if attempt.phase == "started":
+                spending.calls += 1
+                spending.input_tokens += attempt.input
+                spending.output_tokens += attempt.output
+                spending.complete &= fully_reported
+                spending.unreported += not attempt.usage_reported
+                spending.last_input_tokens = attempt.input
+
+    def _learn_from(self, error: ModelError, model: ModelRef) -> None:
+        settings = self._root.settings
+        if error.problem is Problem.NO_TOOLS:
+            settings.remember_lack_of_tools(model)
+        elif error.refused_option:
+            settings.remember_refusal(model, error.refused_option)
+        elif error.context_limit:
+            settings.remember_limits(model.provider, {model.model: error.context_limit})
+
+
+def _counts_as_free(call: PaidCall, error: ModelError) -> bool:
+    """kxen leaves a refused system call UNKNOWN, and both apps keep the one ledger."""
+    is_kxens = call.scope.startswith(SYSTEM_SCOPE_PREFIX) and call.scope != BOTS_SCOPE
+    return error.turned_away and not is_kxens

@@ -1,0 +1,55 @@
+"""One paid question outside a conversation: no tools, and the answer in one piece."""
+
+from dataclasses import dataclass
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.engine.models.choice import Models
+from kxen_desktop.engine.models.metering import Books, Meter, PaidCall, Spending
+from kxen_desktop.providers.events import Event, Finished, TextDelta
+from kxen_desktop.providers.request import Request, Turn
+from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.sessions.records import SessionMeta
+
+
+@dataclass(frozen=True)
+class QueryAnswer:
+    model: ModelRef
+    text: str
+    is_whole: bool
+
+
+@dataclass(frozen=True)
+class PaidQuery:
+    meter: Meter
+    models: Models
+    session: SessionMeta  # Which pays.
+    instructions: str
+    text: str
+    cancel: CancelToken
+
+    def ask_first_of(self, models: list[ModelRef], spending: Spending) -> QueryAnswer:
+        """Through rate limits and fallbacks, as a turn does."""
+        events: list[Event] = []
+
+        def ask(model: ModelRef) -> None:
+            call = self.call(model)
+            self.meter.call_through_rate_limits(call, events.append, self.cancel, spending)
+
+        return _answer(self.meter.first_that_answers(models, self.session.directory, ask), events)
+
+    def ask_once(self, call: PaidCall) -> QueryAnswer:
+        """For a call with books of its own, which hold exactly one attempt."""
+        events: list[Event] = []
+        self.meter.call(call, events.append, self.cancel, Spending())
+        return _answer(call.model, events)
+
+    def call(self, model: ModelRef, books: Books | None = None) -> PaidCall:
+        turns, refused = [Turn("user", self.text)], self.models.refused_options(model)
+        request = Request(model.model, self.instructions, turns, refused=refused)
+        endpoint = self.models.endpoint(model)
+        return PaidCall(self.session.id, model, endpoint, request, self.session.directory, books)
+
+
+def _answer(model: ModelRef, events: list[Event]) -> QueryAnswer:
+    text = "".join(it.text for it in events if isinstance(it, TextDelta))
+    return QueryAnswer(model, text, Finished(at_output_limit=False) in events)

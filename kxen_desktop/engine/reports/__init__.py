@@ -1,0 +1,1 @@
+"""This package builds reports on usage and on the state of the app."""

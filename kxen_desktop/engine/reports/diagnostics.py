@@ -1,0 +1,73 @@
+"""A report for a bug tracker. It is built from counts, sizes and causes, never from content."""
+
+import platform
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+from kxen_desktop import __version__
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.store.base.findings import FindingKind
+from kxen_desktop.store.root import DataRoot
+
+LIBRARIES = ("PySide6-Essentials", "pydantic", "filelock", "watchdog", "httpx2")
+# An exception's own words may quote a message, so only its place and its type are kept.
+_HARMLESS = re.compile(r'  File "[^"]+", line \d+, in [\w<>]+$|[\w.]+(Error|Exception)(?=:|$)')
+_LOG_LINES = 60
+
+
+def diagnostics(root: DataRoot) -> str:
+    sections = {
+        "System": _system(root),
+        "Data": _data(root),
+        "Findings": _findings(root),
+        "Unexpected errors": _errors(root),
+    }
+    text = "# Kxen Desktop diagnostics\n"
+    for title, lines in sections.items():
+        text += f"\n## {title}\n\n" + ("\n".join(lines) or "None.") + "\n"
+    home = str(Path.home())
+    return root.settings.credentials.redact(text.replace(home, "~") if len(home) > 1 else text)
+
+
+def _system(root: DataRoot) -> Iterator[str]:
+    yield f"- Kxen Desktop {__version__}"
+    yield f"- Python {platform.python_version()} on {platform.platform()}"
+    for library in LIBRARIES:
+        with suppress(PackageNotFoundError):
+            yield f"- {library} {version(library)}"
+    yield f"- Data folder: `{root.layout.root}`"
+
+
+def _data(root: DataRoot) -> Iterator[str]:
+    with suppress(KxenError):
+        catalog = root.sessions.catalog()
+        yield f"- Sessions: {len(catalog.sessions)} listed, {len(catalog.damaged)} unreadable"
+    with suppress(KxenError):
+        totals = root.usage.totals()
+        yield f"- Tokens: {totals.input} in, {totals.output} out, {totals.unmetered_calls} UNKNOWN"
+    with suppress(KxenError):
+        config = root.settings.config()
+        yield f"- Roles set: {len(config.roles)}; custom endpoints: {len(config.custom_providers)}"
+    with suppress(KxenError):
+        yield f"- Saved accounts: {len(root.settings.accounts())}"
+
+
+def _findings(root: DataRoot) -> Iterator[str]:
+    for finding in root.findings():
+        actions = ", ".join(remedy.name for remedy in finding.remedies) or "none"
+        yield f"- **{finding.kind}** `{finding.subject}`: {finding.headline}. Actions: {actions}."
+        if finding.kind is FindingKind.DAMAGED and finding.subject != finding.session_id:
+            # A parser names the key that it stopped at, and a secret may have been pasted there.
+            yield f"  Line: {finding.evidence.line or 'UNKNOWN'}."
+        elif ".toml" not in finding.reason and "auth.json" not in finding.reason:
+            yield from (f"\n      {line}" for line in finding.reason.splitlines())
+
+
+def _errors(root: DataRoot) -> Iterator[str]:
+    with suppress(OSError):
+        lines = root.fs.read(root.error_log.path).decode(errors="replace").splitlines()
+        kept = [f"    {found[0]}" for line in lines if (found := _HARMLESS.match(line))]
+        yield from kept[-_LOG_LINES:]

@@ -1,0 +1,251 @@
+"""What was spent, by day, provider, model, session and workspace, and what it cost."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.settings.catalog import Rates
+from kxen_desktop.store.settings.config import Limits
+from kxen_desktop.store.usage.budgets import DailyBudget
+from kxen_desktop.store.usage.calls import Call
+from kxen_desktop.store.usage.imports import TOOL_NAMES, ImportedSpending, Tool
+from kxen_desktop.store.usage.records import SYSTEM_SCOPE_PREFIX, LedgerEntry, ProviderDay
+
+K = TypeVar("K")
+
+
+@dataclass(frozen=True)
+class Spent:
+    input: int = 0
+    output: int = 0
+    cached: int = 0  # Of the input.
+    unknown_calls: int = 0
+    cut_short: int = 0  # Calls whose count stopped before they did.
+    dollars: float | None = None  # None if no part of it has a price.
+    estimated: bool = False
+    unpriced: bool = False  # Some of its cost is not known.
+
+    @property
+    def tokens(self) -> int:
+        return self.input + self.output
+
+    @property
+    def is_lower_bound(self) -> bool:
+        return bool(self.unknown_calls or self.cut_short)
+
+    @property
+    def cost_is_lower_bound(self) -> bool:
+        return self.unpriced or self.is_lower_bound
+
+    def beyond(self, part: "Spent") -> "Spent":
+        unknown = max(self.unknown_calls - part.unknown_calls, 0)
+        return Spent(
+            max(self.input - part.input, 0),
+            max(self.output - part.output, 0),
+            unknown_calls=unknown,
+        )
+
+    def __add__(self, other: "Spent") -> "Spent":
+        prices = [it for it in (self.dollars, other.dollars) if it is not None]
+        return Spent(
+            self.input + other.input,
+            self.output + other.output,
+            self.cached + other.cached,
+            self.unknown_calls + other.unknown_calls,
+            self.cut_short + other.cut_short,
+            sum(prices) if prices else None,
+            self.estimated or other.estimated,
+            self.unpriced or other.unpriced,
+        )
+
+
+@dataclass(frozen=True)
+class Cell:
+    day: str
+    provider: str
+    model: str | None  # None for kxen's calls, which name no model.
+    spent: Spent
+    imported_from: str = ""  # The other program's name. These are in no total and no budget.
+
+
+@dataclass(frozen=True)
+class SpendingReport:
+    by_scope: dict[str, Spent] | None = None  # None if the ledger cannot be read.
+    deleted: set[str] = field(default_factory=set)
+    by_model: dict[tuple[str, str], dict[str, Spent]] = field(default_factory=dict)  # Then scope.
+    cells: list[Cell] = field(default_factory=list)
+    budgets: list[DailyBudget] = field(default_factory=list)
+    is_behind: bool = False
+    trend_is_unreadable: bool = False
+
+    @property
+    def total(self) -> Spent:
+        return total((self.by_scope or {}).values())
+
+    @property
+    def imported(self) -> Spent:
+        return total(cell.spent for cell in self.cells if cell.imported_from)
+
+    @property
+    def sessions(self) -> int:
+        return sum(not scope.startswith(SYSTEM_SCOPE_PREFIX) for scope in self.by_scope or {})
+
+
+def total(spendings: Iterable[Spent]) -> Spent:
+    return sum(spendings, Spent())
+
+
+def totals_by(cells: Iterable[Cell], key: Callable[[Cell], K]) -> dict[K, Spent]:
+    totals: defaultdict[K, Spent] = defaultdict(Spent)
+    for cell in cells:
+        totals[key(cell)] += cell.spent
+    return dict(totals)
+
+
+def usage_report(root: DataRoot) -> SpendingReport:
+    limits, budgets, by_scope, deleted = Limits(), root.budgets.everywhere(), None, {}
+    with suppress(KxenError):  # Each of these files has a finding of its own.
+        limits = root.settings.config().limits
+    by_day: defaultdict[tuple[str, str], dict[str, Spent]] = defaultdict(dict)
+    by_model: defaultdict[tuple[str, str], dict[str, Spent]] = defaultdict(dict)
+    cut_short: defaultdict[str, int] = defaultdict(int)
+    for call in root.usage.calls.all():
+        model, spent = call.detail.model, _spent_on(call, root, limits)
+        for table, key in (
+            (by_day[call.day, model.provider], model.model),
+            (by_model[model.provider, model.model], call.scope),
+        ):
+            table[key] = table.get(key, Spent()) + spent
+        cut_short[call.scope] += spent.cut_short
+    with suppress(KxenError):
+        deleted = root.deleted_spending.by_session()
+        entries = root.usage.ledger.read() | deleted
+        by_scope = {
+            scope: replace(_counts(it), cut_short=cut_short[scope]) for scope, it in entries.items()
+        }
+
+    cells = [
+        Cell(day, provider, model, spent)
+        for (day, provider), models in by_day.items()
+        for model, spent in models.items()
+    ]
+    for day, entry in root.usage.trend.read_or_empty().days.items():
+        for provider, share in entry.by_provider.items():
+            rest = _counts(share).beyond(total(by_day.get((day, provider), {}).values()))
+            if rest.tokens or rest.unknown_calls:
+                cells.append(
+                    Cell(day, provider, None, _priced(rest, _own_price(rest, provider, limits)))
+                )
+    with suppress(KxenError):
+        cells += _imported_cells(root, limits)
+    cells = [cell for cell in cells if cell.spent.tokens or cell.spent.unknown_calls]
+    cells.sort(key=lambda cell: (cell.day, cell.provider, cell.model or ""))
+    unreadable = bool(root.usage.trend.findings())
+    return SpendingReport(
+        by_scope, set(deleted), dict(by_model), cells, budgets, root.usage.is_behind(), unreadable
+    )
+
+
+def usage_csv(cells: Iterable[Cell]) -> str:
+    """With a byte order mark, or Excel would misread names that are not ASCII."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(
+        [
+            "day",
+            "provider",
+            "model",
+            "input",
+            "cached_input",
+            "output",
+            "unknown_calls",
+            "is_lower_bound",
+            "cost_usd",
+            "cost_basis",
+            "imported_from",
+        ]
+    )
+    for cell in cells:
+        spent, names = cell.spent, map(_as_text, (cell.day, cell.provider, cell.model or "UNKNOWN"))
+        counts = (
+            spent.input,
+            spent.cached if cell.model else "UNKNOWN",
+            spent.output,
+            spent.unknown_calls,
+        )
+        basis = "estimate" if spent.estimated else "your prices"  # English
+        cost = ("UNKNOWN", "") if spent.dollars is None else (f"{spent.dollars:.6f}", basis)
+        is_lower_bound = spent.is_lower_bound or (spent.unpriced and spent.dollars is not None)
+        writer.writerow([*names, *counts, str(is_lower_bound).upper(), *cost, cell.imported_from])
+    return "\ufeff" + text.getvalue()
+
+
+def _as_text(name: str) -> str:
+    """A spreadsheet would run a cell that begins like a formula."""
+    return f"'{name}" if name.lstrip()[:1] in "=+-@＝＋－＠" or name[:1].isspace() else name
+
+
+def _counts(entry: LedgerEntry | ProviderDay) -> Spent:
+    return Spent(entry.input, entry.output, unknown_calls=entry.unmetered_calls)
+
+
+def _imported_cells(root: DataRoot, limits: Limits) -> list[Cell]:
+    sums: defaultdict[tuple[str, ModelRef, Tool], list[ImportedSpending]] = defaultdict(list)
+    for line in root.imports.all():
+        for spending in line.spent:
+            sums[spending.day, spending.model, line.tool].append(spending)
+    cells = []
+    for (day, model, tool), spendings in sums.items():
+        spent = total(Spent(it.input, it.output, it.cache_read) for it in spendings)
+        price = root.settings.catalog.price(model.provider, model.model)
+        written = sum(it.cache_write for it in spendings)
+        priced = _with_cost(spent, written, model.provider, price, limits)
+        # Sums do not tell whether a call was long enough for a dearer tier, only that none was.
+        largest = max(it.input for it in spendings)
+        if priced.estimated and price and price.for_call(largest) is not price:
+            priced = replace(priced, unpriced=True)
+        cells.append(Cell(day, model.provider, model.model or None, priced, TOOL_NAMES[tool]))
+    return cells
+
+
+def _spent_on(call: Call, root: DataRoot, limits: Limits) -> Spent:
+    detail = call.detail
+    if not call.reported:
+        return Spent(unknown_calls=1)
+    spent = Spent(call.input, call.output, detail.cache_read, cut_short=int(detail.is_partial))
+    price = root.settings.catalog.price(detail.model.provider, detail.model.model)
+    rates = price.for_call(call.input) if price else None
+    return _with_cost(spent, detail.cache_write, detail.model.provider, rates, limits)
+
+
+def _with_cost(
+    spent: Spent, cache_write: int, provider: str, rates: Rates | None, limits: Limits
+) -> Spent:
+    if (own := _own_price(spent, provider, limits)) is not None:
+        return _priced(spent, own)
+    if rates is None:
+        return _priced(spent, None)
+    millionths = (
+        max(spent.input - spent.cached - cache_write, 0) * rates.input
+        + spent.cached * (rates.input if rates.cache_read is None else rates.cache_read)
+        + cache_write * (rates.input if rates.cache_write is None else rates.cache_write)
+        + spent.output * rates.output
+    )
+    return replace(_priced(spent, millionths / 1e6), estimated=True)
+
+
+def _own_price(spent: Spent, provider: str, limits: Limits) -> float | None:
+    own = limits.providers.get(provider)
+    return own.cost(spent.input, spent.output) if own else None
+
+
+def _priced(spent: Spent, dollars: float | None) -> Spent:
+    """A call with no count has no cost to show, not a cost of 0."""
+    return replace(spent, dollars=dollars, unpriced=dollars is None) if spent.tokens else spent

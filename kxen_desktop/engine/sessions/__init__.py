@@ -1,0 +1,1 @@
+"""This package runs sessions: their messages, their queues and what comes next."""

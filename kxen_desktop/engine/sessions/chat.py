@@ -1,0 +1,123 @@
+"""Starting conversations, branches and turns."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.engine.services import Services
+from kxen_desktop.engine.sessions.responder import Responder
+from kxen_desktop.engine.sessions.run import SessionRun, starting_run
+from kxen_desktop.language import tr
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import new_id
+from kxen_desktop.store.base.text import well_formed
+from kxen_desktop.store.sessions.endings import split_ending
+from kxen_desktop.store.sessions.errors import NoSuchMessage
+from kxen_desktop.store.sessions.fork import fork
+from kxen_desktop.store.sessions.prompt import Prompt
+from kxen_desktop.store.sessions.records import (
+    ApprovalPart,
+    ForkKind,
+    ForkPosition,
+    Message,
+    Part,
+    SessionMeta,
+    ToolCallPart,
+    new_message,
+)
+
+
+def awaits_reply(last: Message) -> bool:
+    """Whether a conversation that ends with `last` can be retried."""
+    if last.role == "user" or any(
+        isinstance(part, ToolCallPart | ApprovalPart) for part in last.parts
+    ):
+        return True
+    return not split_ending(last)[1].answered
+
+
+class Chat:
+    def __init__(self, services: Services, responder: Responder) -> None:
+        self._responder = responder
+        self._services = services
+        self._root = services.root
+        self._sessions = services.root.sessions
+
+    def new_session(self, folder: Path, reusable: Iterable[SessionMeta] = ()) -> SessionMeta:
+        """A session with nothing in it: one of `reusable` if that is still so, else a new one."""
+        directory = self._root.workspaces.open(folder)
+        untouched = (
+            it for it in reusable if it.directory == directory and self._is_untouched(it.id)
+        )
+        return next(untouched, None) or self._sessions.create(directory)
+
+    def send(self, session_id: str, prompt: Prompt, cancel: CancelToken) -> SessionRun:
+        """Save the prompt. Nothing leaves the machine until the run is executed."""
+        if prompt.is_empty:
+            raise Invalid(tr("The message is empty."))
+        with starting_run(self._root, session_id) as lock:
+            if prompt.asks_to_compact:
+                return SessionRun(
+                    partial(self._responder.compact, session_id, cancel, new_id("msg")), lock
+                )
+            for extension in self._services.extensions:  # Older mail goes in first.
+                extension().before_request(self._sessions.meta(session_id))
+            self._sessions.append(new_message(session_id, "user", prompt.parts()))
+            return SessionRun(partial(self._responder.answer, session_id, cancel), lock)
+
+    def pursue_goal(self, session_id: str, cancel: CancelToken) -> SessionRun | None:
+        """The next turn toward the session's goal, if there is to be one."""
+        text = self._services.goals.next_prompt(session_id)
+        return None if text is None else self.send(session_id, Prompt(text), cancel)
+
+    def retry(self, session_id: str, cancel: CancelToken) -> SessionRun:
+        """Ask for a reply that is missing or broke off. What there was of it stays."""
+        with starting_run(self._root, session_id) as lock:
+            if (last := self._sessions.last_message(session_id)) is None or not awaits_reply(last):
+                raise Invalid(tr("The last message has its reply, so there is nothing to retry."))
+            return SessionRun(partial(self._responder.answer, session_id, cancel), lock)
+
+    def branch(
+        self,
+        session_id: str,
+        message_id: str,
+        position: ForkPosition = "after",
+        kind: ForkKind = "manual",
+        directory: str | None = None,
+    ) -> SessionMeta:
+        branch = fork(self._sessions, session_id, message_id, position, kind, directory=directory)
+        self._root.options.copy(session_id, branch.id)
+        return branch
+
+    def branch_to_edit(self, session_id: str, message_id: str, text: str) -> SessionMeta:
+        """A branch that ends with the reworded prompt and its attachments, awaiting a reply."""
+        original = self._sessions.find(session_id, message_id)
+        if original is None or original.role != "user":
+            raise NoSuchMessage(message_id)
+        prompt = replace(Prompt.of(original), text=well_formed(text))
+        if prompt.is_empty:
+            raise Invalid(tr("The message is empty."))
+        return self._branch_with(original, "edit", prompt.parts())
+
+    def branch_to_regenerate(self, session_id: str, reply_id: str) -> SessionMeta:
+        """A branch that ends with the prompt of that reply, awaiting another."""
+        row = self._sessions.sound_index(session_id).rows.get(reply_id)
+        if row is None:
+            raise NoSuchMessage(reply_id)
+        earlier = self._sessions.backwards(session_id, before=row)
+        prompt = next((message for message in earlier if message.role == "user"), None)
+        if prompt is None:
+            raise Invalid(tr("No message of yours comes before this reply."))
+        return self._branch_with(prompt, "rerun", prompt.parts)
+
+    def _branch_with(self, replaced: Message, kind: ForkKind, parts: list[Part]) -> SessionMeta:
+        branch = self.branch(replaced.session_id, replaced.id, "before", kind)
+        return self._sessions.append(new_message(branch.id, "user", parts))
+
+    def _is_untouched(self, session_id: str) -> bool:
+        drafts = self._root.drafts
+        if self._sessions.trouble(session_id) or self._sessions.revision(session_id):
+            return False
+        return not (drafts.load(session_id) or drafts.load_attachments(session_id))

@@ -1,0 +1,131 @@
+"""Delivering queued messages.
+
+An item goes out only while it is released: by being queued since this start, or by Resume. That is
+held in memory alone, so after a restart everything waits.
+"""
+
+import threading
+from collections.abc import Set
+from contextlib import suppress
+from functools import partial
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.disk.errors import KxenError, SaveUnconfirmed
+from kxen_desktop.engine.services import Services
+from kxen_desktop.engine.sessions.attachments import Attachments
+from kxen_desktop.engine.sessions.responder import Responder
+from kxen_desktop.engine.sessions.run import SessionRun, starting_run
+from kxen_desktop.language import tr
+from kxen_desktop.store.base.errors import Damaged, Invalid
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.sessions.endings import split_ending
+from kxen_desktop.store.sessions.errors import IdCollision
+from kxen_desktop.store.sessions.prompt import Prompt
+from kxen_desktop.store.sessions.queue import QueueChanged, QueueItem
+from kxen_desktop.store.sessions.records import Message
+
+
+class Outbox:
+    def __init__(self, services: Services, attachments: Attachments, responder: Responder) -> None:
+        self._responder = responder
+        self._root = services.root
+        self._queues = services.root.queues
+        self._attachments = attachments
+        self._guard = threading.Lock()
+        self._released: dict[str, frozenset[str]] = {}
+
+    def released(self, session_id: str) -> frozenset[str]:
+        """Reads no file, so the GUI thread may ask."""
+        return self._released.get(session_id, frozenset())
+
+    def interrupts(self) -> bool:
+        """Whether a message sent during a run stops that run."""
+        try:
+            return self._root.settings.config().send_when_running == "interrupt"
+        except Damaged:
+            return False
+
+    def add(self, session_id: str, prompt: Prompt, *, first: bool) -> None:
+        if prompt.is_empty:
+            raise Invalid(tr("The message is empty."))
+        item = self._queues.enqueue(session_id, prompt, first=first)
+        self.release(session_id, item.id)
+
+    def release(self, session_id: str, item_id: str) -> None:
+        self._change_released(session_id, add={item_id})
+
+    def resume(self, session_id: str) -> None:
+        self._change_released(session_id, add={it.id for it in self._queues.read(session_id).items})
+
+    def pause(self, session_id: str) -> None:
+        """Reads no file, so the GUI thread may call it."""
+        self._change_released(session_id, remove=self.released(session_id))
+
+    def deliver_next(self, session_id: str, cancel: CancelToken) -> SessionRun | None:
+        """Save the first released message and return its run. None if there is nothing to run."""
+        released = self.released(session_id)
+        waiting = [it for it in self._queues.read(session_id).items if it.id in released]
+        self._change_released(session_id, remove=released - {it.id for it in waiting[1:]})
+        if not waiting:
+            return None
+        if waiting[0].schedule_job_id:  # Or its job, if cut off, would queue it again.
+            self._root.schedules.acknowledge(waiting[0].id, now_ms())
+
+        with starting_run(self._root, session_id) as lock:
+            left = self._queues.read(session_id).in_flight
+            if left and left.id != waiting[0].id and self._root.sessions.find(session_id, left.id):
+                self._queues.drop(session_id, left.id)  # Delivered, but for its acknowledgement.
+            item = self._queues.claim(session_id, waiting[0].id)
+            stored = self._root.sessions.find(session_id, item.id)
+            if Prompt(item.text, item.context, "", item.images).asks_to_compact:
+                self._queues.drop(session_id, item.id)
+                if stored is None:
+                    return SessionRun(
+                        partial(self._responder.compact, session_id, cancel, item.id), lock
+                    )
+            else:
+                self._append(session_id, item, stored)
+                self._queues.drop(session_id, item.id)  # Before the call, which must never repeat.
+                last = self._root.sessions.last_message(session_id)
+                if last and last.id == item.id:
+                    return SessionRun(partial(self._answer, session_id, item, cancel), lock)
+        lock.release()  # A crash left it claimed, and the conversation has gone on since.
+        return None
+
+    def _answer(self, session_id: str, item: QueueItem, cancel: CancelToken) -> Message:
+        closing = self._responder.answer(session_id, cancel)
+        if item.schedule_job_id:
+            ending = split_ending(closing)[1]
+            error = None if ending.answered else ending.error or tr("The reply broke off.")
+            with suppress(KxenError):
+                self._root.schedules.change(item.schedule_job_id, lambda it: it.with_result(error))
+        return closing
+
+    def _append(self, session_id: str, item: QueueItem, stored: Message | None) -> None:
+        try:
+            if stored and stored.role != "user":
+                raise IdCollision(item.id)
+            self._root.sessions.append(stored or self._message_of(session_id, item))
+        except SaveUnconfirmed:
+            raise  # It stays claimed: the line may be there.
+        except KxenError:
+            with suppress(KxenError):
+                self._queues.release(session_id)
+            raise
+
+    def _message_of(self, session_id: str, item: QueueItem) -> Message:
+        context = self._queues.stored_context(session_id, item)
+        if context is None:
+            context = self._attachments.context_for_kxen(session_id, item.context)
+        parts = Prompt(item.text, item.context, context, item.images).parts()
+        return Message(
+            id=item.id, session_id=session_id, role="user", parts=parts, created_at=item.created_at
+        )
+
+    def _change_released(
+        self, session_id: str, add: Set[str] = frozenset(), remove: Set[str] = frozenset()
+    ) -> None:
+        with self._guard:
+            self._released[session_id] = (self.released(session_id) | add) - remove
+        if add or remove:
+            self._root.feed.publish(QueueChanged(session_id))

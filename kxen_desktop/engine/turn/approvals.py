@@ -1,0 +1,170 @@
+"""Deciding whether a call may run. Silence is never a yes."""
+
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.store.base.feed import Change, Feed
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.store.settings.approval_rules import covers, is_simple
+from kxen_desktop.tools.interface import Effect, Question
+
+Verdict = Literal["allow", "rule_allow", "deny", "timeout", "cancel"]
+
+_SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
+# What follows one of these is itself a program, so the first word alone would allow anything.
+_RUNNERS = re.compile(
+    r"(ba|z|fi)?sh|cmd|pwsh|powershell|python[\d.]*|py|node|ruby|perl|env|sudo|xargs|npx|uvx?|find|rm"
+)
+
+
+@dataclass(frozen=True)
+class Decision:
+    verdict: Verdict
+    note: str = ""
+    remember: Literal["session", "workspace"] | None = None
+    prefix: str = ""
+
+    @property
+    def allows(self) -> bool:
+        return self.verdict in ("allow", "rule_allow")
+
+
+_ASK = Decision("deny")  # Known by identity: neither the mode nor a rule decides.
+
+
+@dataclass(frozen=True, eq=False)
+class PendingApproval:
+    session_id: str
+    question: Question
+    seconds: float | None
+    _answers: list[Decision] = field(default_factory=list)
+    _answered: threading.Event = field(default_factory=threading.Event)
+
+    def answer(self, decision: Decision) -> None:
+        """From any thread. The first answer counts."""
+        self._answers.append(decision)
+        self._answered.set()
+
+    def wait(self, cancel: CancelToken) -> Decision:
+        with cancel.interrupting(lambda: self.answer(Decision("cancel"))):
+            if cancel.cancelled:
+                self.answer(Decision("cancel"))
+            if not self._answered.wait(self.seconds):
+                self.answer(Decision("timeout"))
+        return self._answers[0]
+
+
+@dataclass(frozen=True)
+class ApprovalChanged(Change):
+    session_id: str
+    pending: PendingApproval | None
+
+
+class Approver(Protocol):
+    def __call__(self, pending: PendingApproval, cancel: CancelToken) -> Decision: ...
+
+
+def nobody(pending: PendingApproval, cancel: CancelToken) -> Decision:
+    return Decision("deny", "Nobody is there to approve it.")  # English
+
+
+def through(feed: Feed) -> Approver:
+    """Whoever follows the feed answers."""
+
+    def ask(pending: PendingApproval, cancel: CancelToken) -> Decision:
+        feed.publish(ApprovalChanged(pending.session_id, pending))
+        try:
+            return pending.wait(cancel)
+        finally:
+            feed.publish(ApprovalChanged(pending.session_id, None))
+
+    return ask
+
+
+def suggested_prefix(question: Question) -> str | None:
+    """None where no rule could ever match."""
+    if question.effect is Effect.EDIT or not is_simple(question.subject):
+        return None
+    words = question.subject.split()
+    if (
+        question.effect is Effect.FETCH
+        or "=" in words[0]
+        or _RUNNERS.fullmatch(words[0].rpartition("/")[2])
+    ):
+        prefix = " ".join(words[:3] if words[1:2] == ["-m"] else words)
+    else:
+        length = (
+            3
+            if words[1:2] in (["run"], ["exec"])
+            else 2
+            if words[1:] and _SUBCOMMAND.fullmatch(words[1])
+            else 1
+        )
+        prefix = " ".join(words if words[0] == "git" and length == 1 else words[:length])
+    return prefix if covers(prefix, question.subject) else question.subject.strip()
+
+
+class Approvals:
+    def __init__(self, root: DataRoot) -> None:
+        self.approver: Approver = nobody
+        self._root = root
+        self._session_rules: dict[str, list[str]] = {}  # Never stored, as in kxen.
+        self._turns: dict[str, threading.RLock] = {}
+
+    def decide(
+        self, session: SessionMeta, question: Question, cancel: CancelToken
+    ) -> Decision | None:
+        """None if the mode lets it pass unasked. The mode is read anew for each call."""
+        if (settled := self._unasked(session, question)) is not _ASK:
+            return settled
+        with self._turn(session.id, cancel):
+            if (settled := self._unasked(session, question)) is not _ASK:
+                return settled  # The answer to the question before covers this one.
+            decision = self.ask(session, question, cancel)
+            if decision.allows and decision.remember:
+                self._remember(session, question, decision)
+            return decision
+
+    def ask(self, session: SessionMeta, question: Question, cancel: CancelToken) -> Decision:
+        """Whatever the mode and the rules say."""
+        seconds = min(self._root.settings.config().approval_timeout_seconds, threading.TIMEOUT_MAX)
+        with self._turn(session.id, cancel):
+            return self.approver(PendingApproval(session.id, question, seconds or None), cancel)
+
+    @contextmanager
+    def _turn(self, session_id: str, cancel: CancelToken) -> Iterator[None]:
+        """A session shows one question at a time, however many models work in it."""
+        turn = self._turns.setdefault(session_id, threading.RLock())
+        while not turn.acquire(timeout=0.05):
+            cancel.check()
+        try:
+            yield
+        finally:
+            turn.release()
+
+    def _unasked(self, session: SessionMeta, question: Question) -> Decision | None:
+        if question.effect is Effect.EDIT:
+            return None if self._root.options.in_force(session.id).mode == "accept" else _ASK
+        prefix = self._rule_for(session, question.subject)
+        return Decision("rule_allow", prefix=prefix) if prefix else _ASK
+
+    def _rule_for(self, session: SessionMeta, subject: str) -> str | None:
+        for prefix in self._session_rules.get(session.id, []):
+            if covers(prefix, subject):
+                return prefix
+        rule = self._root.approval_rules.use(session.directory, subject)
+        return rule.prefix if rule else None
+
+    def _remember(self, session: SessionMeta, question: Question, decision: Decision) -> None:
+        if question.effect is Effect.EDIT:
+            self._root.options.set(session.id, mode="accept")
+        elif decision.remember == "session":
+            self._session_rules.setdefault(session.id, []).append(decision.prefix)
+        else:
+            self._root.approval_rules.add(session.directory, decision.prefix)

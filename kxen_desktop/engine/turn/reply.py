@@ -1,0 +1,171 @@
+"""A reply being put together from a model's stream."""
+
+import json
+import time
+from typing import Protocol
+
+from kxen_desktop.engine.events import ReplyGrew
+from kxen_desktop.engine.models.metering import Spending
+from kxen_desktop.engine.turn.history import spelt_arguments
+from kxen_desktop.engine.turn.request_context import RequestContext
+from kxen_desktop.engine.turn.tool_round import CallJournal, not_run
+from kxen_desktop.providers.calls import CallAssembler, RawCall, unwrapped
+from kxen_desktop.providers.errors import Problem
+from kxen_desktop.providers.events import (
+    CallDelta,
+    Event,
+    Finished,
+    Native,
+    ReasoningDelta,
+    TextDelta,
+    UsageReport,
+)
+from kxen_desktop.store.base.feed import Feed
+from kxen_desktop.store.base.ids import new_id, now_ms
+from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.base.text import well_formed
+from kxen_desktop.store.sessions.detail import MessageDetail, Received, ReceivedCall, with_detail
+from kxen_desktop.store.sessions.endings import Ending, Outcome, reply_parts
+from kxen_desktop.store.sessions.records import Message, RunStats, ToolCallPart
+from kxen_desktop.store.usage.records import saturating_sum
+
+
+class RunJournal(CallJournal, Protocol):
+    """Where a reply is recorded until it is in the log."""
+
+    message_id: str
+
+    def add(self, *, text: str = "", reasoning: str = "") -> None: ...
+
+    def keep(self, reply: Message) -> None: ...
+
+
+class Reply:
+    def __init__(self, session_id: str, feed: Feed) -> None:
+        self.model: ModelRef | None = None
+        self.spending = Spending()
+        self._session_id = session_id
+        self.feed = feed
+        self._began: float | None = None
+        self._first_token: float | None = None
+        self.next_round()
+
+    def next_round(self) -> None:
+        """The clock and the spending go on: they are the whole turn's."""
+        self.message_id = new_id("msg")
+        self.journal: RunJournal | None = None
+        self.finish: Finished | None = None
+        self._text: list[str] = []
+        self._reasoning: list[str] = []
+        self._calls = CallAssembler()
+        self._native: object = None
+        self._context: RequestContext | None = None
+        self._protocol = ""
+        self._context_tokens = 0
+
+    def answers(self, context: RequestContext, protocol: str) -> None:
+        """Call before the request leaves."""
+        self._context, self._protocol = context, protocol
+
+    @property
+    def has_calls(self) -> bool:
+        return bool(self._calls.calls)
+
+    @property
+    def has_reasoning(self) -> bool:
+        return bool(self._reasoning)
+
+    def start_clock(self) -> None:
+        self._began = self._began or time.monotonic()
+
+    def take(self, event: Event) -> None:
+        if isinstance(event, Finished):
+            self.finish = event
+        elif isinstance(event, CallDelta):
+            self._calls.take(event)
+        elif isinstance(event, Native):
+            self._native = event.content
+        elif isinstance(event, UsageReport) and event.final and event.input_tokens:
+            self._context_tokens = saturating_sum(event.input_tokens, event.output_tokens)
+        elif isinstance(event, TextDelta):
+            self._text.append(event.text)
+            self._grow(ReplyGrew(self._session_id, text=event.text))
+        elif isinstance(event, ReasoningDelta):
+            self._reasoning.append(event.text)
+            self._grow(ReplyGrew(self._session_id, reasoning=event.text))
+
+    def ending_of_stream(self) -> Ending:
+        """How the reply ended, given that the stream closed without an error."""
+        if self.finish is None:
+            return Ending(Outcome.POSSIBLY_INCOMPLETE)
+        if self.finish.at_output_limit:
+            return Ending(Outcome.OUTPUT_LIMIT)
+        if not self.has_calls and not any(piece.strip() for piece in self._text):
+            return Ending(Outcome.FAILED, Problem.EMPTY.value)
+        return Ending()
+
+    def as_message(self, ending: Ending) -> Message:
+        """Without calls: a reply that ends a turn ran none."""
+        message = self._message(self.message_id, ending, [])
+        stats = self._stats() if self.spending.calls else None
+        return message.model_copy(update={"stats": stats})
+
+    def as_round(self, round_id: str) -> Message:
+        return self._message(round_id, Ending(), list(map(not_run, self._calls.calls)))
+
+    def _message(self, its_id: str, ending: Ending, calls: list[ToolCallPart]) -> Message:
+        message = Message(
+            id=its_id,
+            session_id=self._session_id,
+            role="assistant",
+            parts=[*reply_parts("".join(self._reasoning), "".join(self._text), ending), *calls],
+            model=self.model,
+            created_at=now_ms(),
+        )
+        return with_detail(message, self._detail(ending, calls))
+
+    def _detail(self, ending: Ending, calls: list[ToolCallPart]) -> MessageDetail | None:
+        if self._context is None:
+            return None
+        received = None
+        if ending.outcome is Outcome.COMPLETE and (calls or self._native):
+            received = Received(
+                protocol=self._protocol,
+                after=self._context.digest,
+                native=_as_text(self._native),
+                calls=list(map(_as_received, self._calls.calls, calls)),
+            )
+        learnt = {"received": received, "context_tokens": self._context_tokens}
+        return self._context.news.model_copy(update=learnt)
+
+    def _grow(self, piece: ReplyGrew) -> None:
+        self._first_token = self._first_token or time.monotonic()
+        assert self.journal is not None
+        self.journal.add(text=piece.text, reasoning=piece.reasoning)
+        self.feed.publish(piece)
+
+    def _stats(self) -> RunStats:
+        began = self._began or time.monotonic()
+        seconds = max(time.monotonic() - began, 0.001)
+        return RunStats(
+            ttft_ms=round((self._first_token - began) * 1000) if self._first_token else 0,
+            duration_ms=round(seconds * 1000),
+            input_tokens=self.spending.input_tokens,
+            output_tokens=self.spending.output_tokens,
+            tokens_per_sec=saturating_sum(int(self.spending.output_tokens / seconds)),
+            usage_complete=self.spending.complete,
+        )
+
+
+def _as_received(raw: RawCall, call: ToolCallPart) -> ReceivedCall:
+    """Arguments that are no JSON object are not given back: servers refuse their own mistakes."""
+    spelt = well_formed(unwrapped(raw.arguments)).strip() if isinstance(call.args, dict) else ""
+    return ReceivedCall(
+        id=call.id or "",
+        arguments="" if spelt == spelt_arguments(call) else spelt,
+        signature=_as_text(raw.signature),
+    )
+
+
+def _as_text(value: object) -> str:
+    return well_formed(json.dumps(value, ensure_ascii=False)) if value else ""

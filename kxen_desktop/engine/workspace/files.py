@@ -1,0 +1,179 @@
+"""What a session has changed in its workspace, and the ways to take that back."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from functools import partial
+from pathlib import Path
+
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.disk.paths import display_path
+from kxen_desktop.disk.programs import find_git
+from kxen_desktop.engine.sessions.chat import Chat
+from kxen_desktop.language import tr
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.layout import main_workspace, worktree_around
+from kxen_desktop.store.checkpoints.git import FileChange, NoGit
+from kxen_desktop.store.checkpoints.rewind import FileStep, RewindJournal
+from kxen_desktop.store.checkpoints.shadow import some_of
+from kxen_desktop.store.checkpoints.worktrees import Worktree
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.errors import NoSuchMessage
+from kxen_desktop.store.sessions.records import Message, SessionMeta
+from kxen_desktop.store.teams import mail_in
+
+
+class Span(Enum):
+    TURN = auto()
+    SESSION = auto()
+    WORKTREE = auto()
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Between an earlier state of the files and the present, whoever made it."""
+
+    earlier: str = ""
+    present: str = ""
+    changes: list[FileChange] = field(default_factory=list)
+    note: str = ""
+    patch: Callable[[str], str] = field(default=str, compare=False)  # Of one path. It blocks.
+    spared: list[str] = field(default_factory=list)  # What they held earlier is not known.
+
+
+@dataclass(frozen=True)
+class RewindPreview:
+    dropped: int
+    files: Difference | None  # None if they cannot be rewound, for the reason below.
+    obstacle: str = ""
+
+
+class WorkspaceFiles:
+    def __init__(self, root: DataRoot, chat: Chat) -> None:
+        self._root = root
+        self._chat = chat
+        self._sessions = root.sessions
+
+    def changes(self, session_id: str, span: Span) -> Difference:
+        session = self._sessions.meta(session_id)
+        if span is Span.WORKTREE:
+            worktree = self._worktree(session)
+            old, new = worktree.span()
+            return Difference(
+                old, new, worktree.git.changes(old, new), "", partial(worktree.git.patch, old, new)
+            )
+        labels = self._root.checkpoints.of(session.directory).labels()
+        prompts = (it for it in self._sessions.backwards(session_id) if _begins_turn(it, labels))
+        if (newest := next(prompts, None)) is None:
+            return Difference()
+        if span is Span.TURN:
+            return self._since(session, newest, labels)
+        rows = self._sessions.sound_index(session_id).rows
+        first_row = min((rows[label] for label in labels if label in rows), default=rows[newest.id])
+        earlier = self._sessions.backwards(session_id, first_row + 1)
+        difference = self._since(session, next(earlier), labels)
+        if any(_begins_turn(it, labels) for it in earlier):
+            return replace(
+                difference,
+                note=tr("Earlier turns have no checkpoint. {note}", note=difference.note).strip(),
+            )
+        return difference
+
+    def preview(self, session_id: str, message_id: str) -> RewindPreview:
+        """The files go back to before the turn that the message is part of."""
+        session, index = self._sessions.meta(session_id), self._sessions.sound_index(session_id)
+        if message_id not in index.rows:
+            raise NoSuchMessage(message_id)
+        row = index.rows[message_id]
+        try:
+            labels = self._root.checkpoints.of(session.directory).labels()
+            earlier = self._sessions.backwards(session_id, row + 1)
+            prompt = next((it for it in earlier if _begins_turn(it, labels)), None)
+            if prompt is None:
+                raise Invalid(tr("No message of yours comes before this one."))
+            return RewindPreview(len(index) - row - 1, self._since(session, prompt, labels))
+        except KxenError as obstacle:
+            return RewindPreview(len(index) - row - 1, None, str(obstacle))
+
+    def rewind(
+        self,
+        session_id: str,
+        message_id: str | None,
+        files: Difference | None,
+        only: str | None = None,
+    ) -> RewindJournal:
+        step = None
+        if files and files.changes:
+            step = FileStep(
+                old=files.present,
+                new=files.earlier,
+                only=[only] if only else None,
+                spared=files.spared,
+            )
+        return self._root.rewinds.rewind(session_id, message_id, step)
+
+    def start_in_worktree(self, session_id: str, message_id: str | None = None) -> SessionMeta:
+        """A new session, or a branch from that message."""
+        session = self._sessions.meta(session_id)
+        if message_id and self._sessions.find(session_id, message_id) is None:
+            raise NoSuchMessage(message_id)
+        workspace = main_workspace(Path(display_path(session.directory)))
+        self._root.workspaces.open(workspace)  # So that git ignores the worktrees.
+        directory = self._root.workspaces.canonical(
+            Worktree.create(self._root.storage, workspace).folder
+        )
+        if message_id:
+            return self._chat.branch(session_id, message_id, directory=directory)
+        return self._sessions.create(directory, session.model)
+
+    def bring_back(self, session_id: str) -> int:
+        session = self._sessions.meta(session_id)
+        worktree, checkpoints = self._worktree(session), self._root.checkpoints
+        main = self._root.workspaces.canonical(main_workspace(worktree.folder))
+        with checkpoints.alone_in(session.directory), checkpoints.alone_in(main):
+            with suppress(KxenError):  # git apply is not atomic across a crash.
+                checkpoints.hold(main, "before-bringing-back", checkpoints.present(main))
+            return len(worktree.bring_back())
+
+    def remove_worktree(self, session_id: str) -> Path | None:
+        session = self._sessions.meta(session_id)
+        with self._root.checkpoints.alone_in(session.directory):
+            return self._worktree(session).remove()
+
+    def _worktree(self, session: SessionMeta) -> Worktree:
+        if (folder := worktree_around(Path(display_path(session.directory)))) is None:
+            raise Invalid(tr("This session is not in a worktree."))
+        return Worktree(self._root.storage, folder)
+
+    def _since(self, session: SessionMeta, prompt: Message, labels: dict[str, str]) -> Difference:
+        shadow = self._root.checkpoints.of(session.directory)
+        if (commit := self._root.checkpoints.before(session, prompt, labels)) is None:
+            if find_git() is None:
+                raise NoGit
+            raise Invalid(tr("That turn has no checkpoint: none was taken, or it has been pruned."))
+        earlier, snapshot = shadow.tree_of(commit), shadow.snapshot()
+        is_private = self._root.private.predicate(shadow.workspace)
+        spared = shadow.coverage.unknown_then(earlier, snapshot.tree)
+        changes = [
+            it
+            for it in shadow.git.changes(earlier, snapshot.tree)
+            if not is_private(shadow.workspace / it.path)
+            and it.path not in spared
+            and it.path not in snapshot.not_covered
+        ]
+        notes, names = [snapshot.note], sorted(spared)
+        if names:
+            notes.append(
+                tr(
+                    "Left alone, since that checkpoint did not cover them: {names}",
+                    names=some_of(names),
+                )
+            )
+        patch = partial(shadow.git.patch, earlier, snapshot.tree)
+        return Difference(earlier, snapshot.tree, changes, "\n".join(notes).strip(), patch, names)
+
+
+def _begins_turn(message: Message, labels: dict[str, str]) -> bool:
+    """A teammate's mail may also come in the middle of one."""
+    return message.role == "user" and (message.id in labels or not mail_in(message))

@@ -1,0 +1,1 @@
+"""This package holds what every store is built from."""

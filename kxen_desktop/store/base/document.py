@@ -1,0 +1,215 @@
+"""A small file that is read whole and replaced whole."""
+
+import threading
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any, Generic, TypeVar, cast
+
+from pydantic import TypeAdapter
+
+from kxen_desktop.disk.durable import after_commit, remove_file, sweep_temp_files
+from kxen_desktop.disk.errors import SaveUnconfirmed, describe
+from kxen_desktop.disk.filesystem import Stamp
+from kxen_desktop.language import tr
+from kxen_desktop.store.base.errors import Blocked, Damaged, Invalid
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.base.findings import (
+    Finding,
+    FindingKind,
+    Remedy,
+    Resolved,
+    Store,
+    TroubleChanged,
+)
+from kxen_desktop.store.base.json_read import parse_as, validate_record
+from kxen_desktop.store.base.json_write import pretty
+from kxen_desktop.store.base.records import Record
+from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.text import decode_text, encoding_of
+from kxen_desktop.store.recovery.backups import set_aside
+
+T = TypeVar("T")
+R = TypeVar("R", bound=Record)
+
+_EXCERPT_CHARACTERS = 240
+
+
+@dataclass(frozen=True)
+class DocumentChanged(Change):
+    path: Path
+
+
+class Document(Store, Generic[T]):
+    """Values are shared between threads, so a change makes a new one and alters none.
+
+    A missing file reads as `empty`. One that cannot be read raises Damaged and is never replaced.
+    A value that encodes as None is stored by removing the file.
+    """
+
+    # What starting afresh costs. Empty where that would lose track of money or of work.
+    cost_of_setting_aside = ""
+    may_hold_secrets = False
+
+    def __init__(
+        self,
+        storage: Storage,
+        path: Path,
+        empty: T,
+        decode: Callable[[bytes], T],
+        encode: Callable[[T], bytes | None],
+    ) -> None:
+        self.path = path
+        self._storage = storage
+        self._empty = empty
+        self._decode = decode
+        self._encode = encode
+        self._guard = threading.RLock()
+        self._known: tuple[Stamp | None, T] = (None, empty)
+        self.block: SaveUnconfirmed | None = None
+        self._expected: bytes | None = None  # What the blocked write meant to leave.
+
+    def read(self) -> T:
+        with self._guard:
+            stamp = self._stamp()
+            if stamp != self._known[0]:
+                value = self._storage.load(self.path, self._decode)
+                self._known = (stamp, self._empty if value is None else value)
+            return self._known[1]
+
+    def read_or_empty(self) -> T:
+        """For display only: damage is reported through `findings`."""
+        try:
+            return self.read()
+        except Damaged:
+            return self._empty
+
+    def update(self, change: Callable[[T], T], *, even_if_unchanged: bool = False) -> T:
+        """Apply `change` to what is on disk now. The result is durable on return."""
+        with self._guard:
+            if self.block:
+                raise Blocked(str(self.block))
+            if self.path in self._storage.layout.only_read:
+                raise Invalid(tr("{name} is only read here.", name=self.path.name))
+            before = self.read()
+            after = change(before)
+            if even_if_unchanged or after != before:
+                self._write(after)
+            return after
+
+    def recover(self) -> None:
+        target = self._target()
+        sweep_temp_files(self._storage.fs, target.parent, of=target.name)
+
+    def findings(self) -> list[Finding]:
+        if block := self.block:
+            remedies = (
+                [Remedy("repair", tr("Repair"), self.repair)] if self.is_as_expected() else []
+            )
+            return [self._storage.finding(FindingKind.BLOCKED, self.path, block, *remedies)]
+        try:
+            self.read()
+        except Damaged as damage:
+            effect = tr(
+                "The file is kept under another name. {cost}",
+                cost=tr(self.cost_of_setting_aside),
+            )
+            remedy = Remedy("set-aside", tr("Set Aside"), self._set_aside, effect)
+            remedies = [remedy] if self.cost_of_setting_aside else []
+            found = self._storage.finding(FindingKind.DAMAGED, self.path, damage, *remedies)
+            return [
+                replace(found, evidence=replace(found.evidence, excerpt=self._excerpt(damage.line)))
+            ]
+        return []
+
+    def is_as_expected(self) -> bool:
+        """Whether a blocked file holds exactly what its last write meant it to."""
+        with suppress(Damaged):
+            return self.block is None or self._storage.load(self.path, bytes) == self._expected
+        return False
+
+    def repair(self) -> Resolved:
+        """Write the unconfirmed change afresh, and lift the block once that is confirmed."""
+        with self._guard:
+            if not self.is_as_expected():
+                raise Invalid(
+                    tr(
+                        "{name} differs from what was written, so it is left alone.",
+                        name=self.path.name,
+                    )
+                )
+            if self.block and self._expected is None:
+                with after_commit(self.path):
+                    self._storage.fs.sync_folder(self.path.parent)
+            elif self.block and self._expected is not None:
+                self._storage.save(self._target(), self._expected)
+            self.block = None
+        self._announce()
+        return Resolved(tr("{name} is saved, and takes changes again.", name=self.path.name))
+
+    def _set_aside(self) -> Resolved:
+        with self._guard:
+            with suppress(Damaged):
+                self.read()
+                raise Invalid(tr("{name} can be read now, so it stays.", name=self.path.name))
+            kept = set_aside(self._storage, self.path)
+        self._announce()
+        return Resolved(tr("{name} is set aside.", name=self.path.name), kept)
+
+    def _announce(self) -> None:
+        self._storage.feed.publish(DocumentChanged(self.path))
+        self._storage.feed.publish(TroubleChanged())
+
+    def _excerpt(self, line: int | None) -> str:
+        if line and not self.may_hold_secrets:
+            with suppress(OSError, IndexError):
+                data = self._storage.fs.read(self.path)
+                text = data.decode(encoding_of(data), "replace")
+                return text.split("\n")[line - 1].strip()[:_EXCERPT_CHARACTERS]
+        return ""
+
+    def _write(self, value: T) -> None:
+        data = self._encode(value)
+        try:
+            if data is None:
+                remove_file(self._storage.fs, self.path)
+            else:
+                self._storage.save(self._target(), data)
+        except SaveUnconfirmed as failure:
+            self.block, self._expected = failure, data
+            self._storage.feed.publish(TroubleChanged())
+            raise
+        self._known = (None, self._empty)  # The next read takes the file's word for it.
+        self._storage.feed.publish(DocumentChanged(self.path))
+
+    def _target(self) -> Path:
+        # People link settings into a dotfiles repository; the link must stay a link.
+        return self._storage.fs.resolve(self.path)
+
+    def _stamp(self) -> Stamp | None:
+        try:
+            return self._storage.fs.stamp(self.path)
+        except OSError as error:
+            raise Damaged(self.path, describe(error)) from error
+
+
+@cache
+def _adapter(shape: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(shape)
+
+
+class JsonDocument(Document[T]):
+    def __init__(self, storage: Storage, path: Path, shape: type[T], empty: T) -> None:
+        def decode(data: bytes) -> T:
+            value: T = parse_as(_adapter(cast(Hashable, shape)), decode_text(data).encode())
+            return value
+
+        super().__init__(storage, path, empty, decode, pretty)
+
+
+class RecordFile(JsonDocument[R]):
+    def set(self, **values: object) -> None:
+        """Change some fields. The result is validated."""
+        self.update(lambda before: validate_record(type(before), {**dict(before), **values}))

@@ -1,0 +1,90 @@
+"""The one way for a store to say that it is in trouble."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+from kxen_desktop.store.base.feed import Change
+
+
+class FindingKind(StrEnum):
+    """The most pressing is first."""
+
+    BLOCKED = "blocked"  # A write was not confirmed.
+    DAMAGED = "damaged"  # Cannot be read; kept, and closed to writes.
+    UNKNOWN = "unknown"  # Something paid or irreversible may have happened.
+    CONFLICT = "conflict"  # Two versions, of which neither may be chosen unasked.
+    UNFINISHED = "unfinished"  # A protocol that could not be completed safely.
+    EXPOSED = "exposed"  # Private data that git or other users could get at.
+    UNSUPPORTED = "unsupported"  # The disk lacks something that the promise rests on.
+    BACKUP = "backup"  # Nothing is wrong. A copy is kept until the user lets it go.
+
+
+@dataclass(frozen=True)
+class Evidence:
+    path: Path
+    line: int | None = None
+    excerpt: str = ""  # It may hold message text, so it is for the screen only.
+    verdict: str = ""  # The format's own word for it.
+
+
+@dataclass(frozen=True)
+class Resolved:
+    text: str
+    path: Path | None = None  # A copy that was kept.
+    session_id: str | None = None  # A session that was made.
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """Provably safe. `run` blocks, and checks again whatever made it so."""
+
+    name: str  # For `kxenctl recovery resolve`.
+    label: str
+    run: Callable[[], Resolved] = field(compare=False)
+    effect: str = ""  # If given, the user confirms it first.
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Only the excerpt may hold message text, and nothing may hold a secret."""
+
+    kind: FindingKind
+    subject: str  # A session id, or a path relative to the root.
+    headline: str
+    reason: str
+    safe: str
+    evidence: Evidence
+    remedies: tuple[Remedy, ...] = ()
+    session_id: str | None = None
+
+    @property
+    def id(self) -> str:
+        """The same in every process for as long as the trouble lasts."""
+        identity = f"{self.kind} {self.subject} {self.headline}"
+        return hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:10]
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.kind is not FindingKind.BACKUP
+
+
+@dataclass(frozen=True)
+class TroubleChanged(Change):
+    """A store's findings may differ from what it last reported."""
+
+
+class Store:
+    """Override what applies, and register the store in `DataRoot`."""
+
+    def recover(self) -> None:
+        """Finish what a crash cut off, under the instance lock. What cannot be is a finding."""
+
+    def check(self) -> None:
+        """Look for trouble that `findings` would not meet by itself. Reads only."""
+
+    def findings(self) -> list[Finding]:
+        """Reads only, and is quick."""
+        return []

@@ -1,0 +1,126 @@
+"""Copies that a repair made, and files that were set aside. None is ever removed unasked."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from uuid import uuid4
+
+from kxen_desktop.disk.durable import (
+    make_folders,
+    make_private_folder,
+    move,
+    replace_file,
+    sweep_temp_files,
+)
+from kxen_desktop.disk.errors import describe
+from kxen_desktop.disk.trees import pieces_of
+from kxen_desktop.language import tr
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.findings import (
+    Finding,
+    FindingKind,
+    Remedy,
+    Resolved,
+    Store,
+    TroubleChanged,
+)
+from kxen_desktop.store.base.storage import Storage
+
+SET_ASIDE, _LOG_COPY = ".set-aside", ".bak"
+
+
+def set_aside(storage: Storage, path: Path) -> Path:
+    """Rename a file out of the way, to where it is listed. A project's stays beside itself."""
+    stays = path.parent in _listed_folders(storage) or not path.is_relative_to(storage.layout.root)
+    folder = path.parent if stays else storage.layout.desktop
+    kept = folder / f"{path.name}.{uuid4().hex[:8]}{SET_ASIDE}"
+    make_folders(storage.fs, kept.parent)
+    move(storage.fs, path, kept)
+    storage.feed.publish(TroubleChanged())
+    return kept
+
+
+def back_up_log(storage: Storage, log: Path, session_id: str) -> Path:
+    folder = _log_copies(storage)
+    make_private_folder(storage.fs, folder)
+    copy = folder / f"{session_id}.messages.{uuid4()}{_LOG_COPY}"
+    replace_file(storage.fs, copy, pieces_of(storage.fs, log))
+    return copy
+
+
+def back_up(storage: Storage, path: Path) -> Path:
+    """A copy of a file that is about to be repaired, out of kxen's sight."""
+    name = storage.layout.subject(path).replace("\\", "/").split("/")[-2:]
+    copy = _other_copies(storage) / f"{'.'.join(name)[-160:]}.{uuid4().hex[:8]}{_LOG_COPY}"
+    make_folders(storage.fs, copy.parent)
+    replace_file(storage.fs, copy, pieces_of(storage.fs, path))
+    return copy
+
+
+def trash_remedy(storage: Storage, path: Path, effect: str) -> Remedy:
+    return Remedy("trash", tr("Move to Trash"), partial(_trash, storage, path), effect)
+
+
+class Backups(Store):
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
+
+    def recover(self) -> None:
+        for folder in (_log_copies(self._storage), _other_copies(self._storage)):
+            sweep_temp_files(self._storage.fs, folder)
+
+    def findings(self) -> list[Finding]:
+        return [self._finding(path) for path in self._paths()]
+
+    def _paths(self) -> Iterator[Path]:
+        folders = _listed_folders(self._storage)
+        copies = _log_copies(self._storage), _other_copies(self._storage)
+        wanted = dict.fromkeys(folders, SET_ASIDE) | dict.fromkeys(copies, _LOG_COPY)
+        for folder, suffix in wanted.items():
+            with suppress(OSError):
+                yield from (
+                    folder / it for it in self._storage.fs.names(folder) if it.endswith(suffix)
+                )
+
+    def _finding(self, path: Path) -> Finding:
+        effect = tr("The copy goes to the system trash. Nothing else depends on it.")
+        session_id = (
+            path.name.partition(".")[0] if path.parent == _log_copies(self._storage) else None
+        )
+        if path.suffix == _LOG_COPY:
+            headline, reason = (
+                tr("A backup from a repair"),
+                tr("It holds the file exactly as it was before."),
+            )
+        else:
+            headline = tr("{name} was set aside", name=path.name.rsplit(".", 2)[0])
+            reason = tr("It could not be read, and is kept under another name.")
+        remedy = trash_remedy(self._storage, path, effect)
+        finding = self._storage.finding(FindingKind.BACKUP, path, reason, remedy, headline=headline)
+        return replace(finding, session_id=session_id)
+
+
+def _listed_folders(storage: Storage) -> list[Path]:
+    layout = storage.layout
+    return [layout.root, layout.desktop, *(it.parent for it in layout.moved.values())]
+
+
+def _other_copies(storage: Storage) -> Path:
+    return storage.layout.desktop / "backups"
+
+
+def _log_copies(storage: Storage) -> Path:
+    return storage.layout / "sessions" / ".recovery"
+
+
+def _trash(storage: Storage, path: Path) -> Resolved:
+    try:
+        storage.fs.trash(path)
+    except OSError as error:
+        raise Invalid(
+            tr("It is kept, because the trash did not take it: {cause}.", cause=describe(error))
+        ) from error
+    storage.feed.publish(TroubleChanged())
+    return Resolved(tr("{name} is in the system trash.", name=path.name))

@@ -1,0 +1,94 @@
+"""What has been imported: `desktop/imports.jsonl`, with a line each time a transcript is read.
+
+A line is written after its sessions. If it is lost, the next import finds those by their ids.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from kxen_desktop.disk.durable import sweep_temp_files
+from kxen_desktop.disk.errors import describe
+from kxen_desktop.store.base.document import DocumentChanged
+from kxen_desktop.store.base.errors import Damaged
+from kxen_desktop.store.base.findings import Finding, FindingKind, Store
+from kxen_desktop.store.base.record_log import RecordLog
+from kxen_desktop.store.base.records import ModelRef, OwnRecord, Record, UInt
+from kxen_desktop.store.base.storage import Storage
+
+Tool = Literal["claude-code", "codex"]
+TOOL_NAMES: dict[Tool, str] = {"claude-code": "Claude Code", "codex": "Codex"}
+
+
+class ImportedSpending(Record):
+    day: str
+    model: ModelRef
+    input: UInt  # With the cached tokens.
+    cache_read: UInt
+    cache_write: UInt
+    output: UInt
+
+
+class Import(OwnRecord):
+    id: str
+    tool: Tool
+    file: str  # A digest of its path, size and time.
+    conversation: str
+    sessions: list[str]
+    ends: list[str]  # Of its branches. One that is here is not imported again, even if deleted.
+    calls: dict[str, UInt]  # The output of each call that is counted here, by its digest.
+    spent: list[ImportedSpending]
+
+
+@dataclass
+class Known:
+    """All the lines together."""
+
+    files: set[str]
+    ends: set[str]
+    calls: dict[str, int]
+    conversations: dict[str, str]  # By session id.
+    sessions: dict[str, set[str]]  # By conversation.
+
+    def add(self, line: Import) -> None:
+        self.files.add(line.file)
+        self.ends.update(line.ends)
+        self.calls.update(line.calls)
+        for session_id in line.sessions:
+            self.conversations.setdefault(session_id, line.conversation)
+            self.sessions.setdefault(line.conversation, set()).add(session_id)
+
+
+class Imports(Store):
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
+        self._log = RecordLog(storage, storage.layout.desktop / "imports.jsonl", Import, "id")
+
+    def add(self, line: Import) -> None:
+        self._log.add_once(line)
+        self._storage.feed.publish(DocumentChanged(self._log.path))
+
+    def all(self) -> list[Import]:
+        try:
+            return self._log.all()
+        except OSError as error:
+            raise Damaged(self._log.path, describe(error)) from error
+
+    def known(self) -> Known:
+        known = Known(set(), set(), {}, {}, {})
+        for line in self.all():
+            known.add(line)
+        return known
+
+    def recover(self) -> None:
+        sweep_temp_files(self._storage.fs, self._log.path.parent, of=self._log.path.name)
+
+    def findings(self) -> list[Finding]:
+        path, fs = self._log.path, self._storage.fs
+        try:
+            if fs.stamp(path):
+                fs.open(path).close()
+        except OSError as error:
+            return [
+                self._storage.finding(FindingKind.DAMAGED, path, Damaged(path, describe(error)))
+            ]
+        return []
