@@ -11,6 +11,7 @@ from kxen_desktop.engine.goals.pursuit import GoalWork
 from kxen_desktop.engine.knowledge.briefing import Briefer
 from kxen_desktop.engine.knowledge.distilling import Distiller
 from kxen_desktop.engine.knowledge.embeddings import Embeddings
+from kxen_desktop.engine.knowledge.plugin import KnowledgePlugin
 from kxen_desktop.engine.knowledge.suggestions import Suggester
 from kxen_desktop.engine.models.choice import Models
 from kxen_desktop.engine.models.connect import Connector
@@ -25,8 +26,10 @@ from kxen_desktop.engine.sessions.run import SessionRun
 from kxen_desktop.engine.sessions.schedules import Scheduler
 from kxen_desktop.engine.turn.approvals import Approvals
 from kxen_desktop.engine.turn.compaction import Compactor
+from kxen_desktop.engine.turn.parts import PluginMaker
 from kxen_desktop.engine.workspace.files import WorkspaceFiles
 from kxen_desktop.engine.workspace.mcp_servers import McpServers
+from kxen_desktop.engine.workspace.plugins import CheckpointFirst, McpTools, WorkspaceInUse
 from kxen_desktop.engine.workspace.trust import TrustReview
 from kxen_desktop.providers.builtin import BUILTIN_PROVIDERS, BuiltinProvider
 from kxen_desktop.providers.catalog import CATALOG_URL, fetch_catalog
@@ -57,7 +60,7 @@ class Engine:
         self.distiller = Distiller(root, self.models, meter)
         self.suggester = Suggester(root, self.embeddings)
         self.mcp = McpServers(root, self.approvals)
-        briefer = Briefer(root, self.embeddings)
+        self.briefer = Briefer(root, self.embeddings)
         self.goals = GoalWork(root, Grader(root, self.models, meter))
         self.services = services = Services(
             root,
@@ -66,23 +69,41 @@ class Engine:
             compactor,
             self.approvals,
             self.commands,
-            briefer,
             self.mcp,
             self.goals,
+            self._side_plugins(),
         )
         self.attachments = Attachments(root)
-        self.responder = BuiltInResponder(services)
+        self.responder = BuiltInResponder(services, self._session_plugins())
         self.chat = Chat(services, self.responder)
         self.outbox = Outbox(services, self.attachments, self.responder)
         self.scheduler = Scheduler(root, self.outbox)
         self.consent = Consent(root)
-        self.connector = Connector(root, self.models, meter, self.consent)
+        self.connector = Connector(services, self.consent)
         self.files = WorkspaceFiles(root, self.chat)
         self.trusting = TrustReview(root)
         self.catalog_url = catalog_url
         self.crew, self.workflows = Once(self._make_crew), Once(self._make_workflows)
         self.bots = Once(self._make_bots)
-        services.extensions.extend([self.crew, self.workflows])
+        services.extensions.extend([self.crew])
+
+    def _session_plugins(self) -> list[PluginMaker]:
+        """These features take part in a session's own turn, in this order."""
+        return [
+            lambda session, _: KnowledgePlugin(self.root, self.briefer, session),
+            lambda session, _: self.crew().plugin_for(session),
+            lambda *_: self.workflows().plugin,
+            partial(McpTools, self.mcp),
+            lambda session, _: self.goals.plugin_for(session),
+            partial(CheckpointFirst, self.root),
+        ]
+
+    def _side_plugins(self) -> list[PluginMaker]:
+        return [
+            lambda session, _: KnowledgePlugin(self.root, self.briefer, session, is_beside=True),
+            partial(McpTools, self.mcp),
+            lambda session, _: WorkspaceInUse(self.root, session),
+        ]
 
     def _make_bots(self) -> "BotRuntime":
         from kxen_desktop.engine.bots.runtime import BotRuntime
@@ -97,7 +118,7 @@ class Engine:
     def _make_workflows(self) -> "Workflows":
         from kxen_desktop.engine.workflows.tool import Workflows
 
-        return Workflows(self.services)
+        return Workflows(self.services, self.responder)
 
     def next_work(self, session_id: str) -> Callable[[CancelToken], SessionRun | None] | None:
         """What an idle session goes on to: its queue, else its team's mail, else its goal."""

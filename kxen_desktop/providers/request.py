@@ -47,6 +47,7 @@ class FinishedCall:
     arguments: str  # A JSON object.
     output: str
     signature: Any = None  # What came with the call, and must go back with it.
+    is_error: bool = False
 
 
 @dataclass

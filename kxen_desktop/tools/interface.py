@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from pydantic import BaseModel, ConfigDict
 
 from kxen_desktop.cancel import CancelToken
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.json_read import validate_record
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.records import Message
+from kxen_desktop.store.sessions.results import CallResult
 from kxen_desktop.store.sessions.seen import FilesRead
 from kxen_desktop.tools.workspace import Workspace
 
@@ -25,6 +27,10 @@ class Arguments(BaseModel):
 A = TypeVar("A", bound=Arguments)
 
 MOST_OUTPUT = 30_000  # Characters.
+
+
+class Denied(Invalid):
+    """The user, or a policy of theirs, does not allow the call."""
 
 
 class Effect(Enum):
@@ -62,7 +68,7 @@ class ToolContext:
 
 @dataclass(frozen=True)
 class Step:
-    run: Callable[[], str]
+    run: Callable[[], CallResult | str]  # A bare text is the result of a call that worked.
     question: Question | None = None
 
 

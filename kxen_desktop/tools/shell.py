@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.sessions.results import CallResult, failure
 from kxen_desktop.tools.cmd.lines import statements
 from kxen_desktop.tools.interface import Arguments, Effect, Question, Step, Tool, ToolContext
 from kxen_desktop.tools.processes import ShellCommand, shell_name
@@ -41,7 +42,7 @@ def _exec(arguments: ExecArguments, context: ToolContext) -> Step:
     if arguments.background and len(running) >= _MOST_IN_BACKGROUND:
         raise Invalid(f"{len(running)} commands are running in the background. Kill one first.")
 
-    def run() -> str:
+    def run() -> CallResult | str:
         in_background = bool(arguments.background)
         command = context.commands.start(
             context.session_id, arguments.command, folder, in_background=in_background
@@ -56,14 +57,14 @@ def _exec(arguments: ExecArguments, context: ToolContext) -> Step:
     return Step(run, Question(Effect.COMMAND, arguments.command, str(folder)))
 
 
-def _watch(command: ShellCommand, seconds: float, context: ToolContext) -> str:
+def _watch(command: ShellCommand, seconds: float, context: ToolContext) -> CallResult | str:
     deadline, shown = time.monotonic() + seconds, ""
     while not command.wait(_GLANCE_SECONDS):
         if context.cancel.cancelled or time.monotonic() > deadline:
             command.stop()
             cause = "by the user" if context.cancel.cancelled else f"after {seconds:g} seconds"
-            return (
-                f"ERROR: it was stopped {cause}, perhaps half done. Its output:\n{command.output()}"
+            return failure(
+                f"it was stopped {cause}, perhaps half done. Its output:\n{command.output()}"
             )
         if (output := command.output()) != shown:
             context.show_output(shown := output)

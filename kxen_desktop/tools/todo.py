@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import Field, ValidationError
 
-from kxen_desktop.store.sessions.calls import NOT_RUN
 from kxen_desktop.store.sessions.records import ToolCallPart
+from kxen_desktop.store.sessions.results import CallStatus
 from kxen_desktop.tools.interface import Arguments, Step, Tool
 
 
@@ -20,7 +20,7 @@ class TodoArguments(Arguments):
 
 
 def checklist_in(call: ToolCallPart) -> list[TodoItem] | None:
-    if call.name == "todo" and not call.failed and call.output != NOT_RUN:
+    if call.name == "todo" and call.status is CallStatus.OK:
         with suppress(ValidationError):
             return TodoArguments.model_validate(call.arguments).todos
     return None

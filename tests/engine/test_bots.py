@@ -7,6 +7,7 @@ from kxen_desktop.engine.bots.conversations import posting
 from kxen_desktop.engine.bots.designing import BuilderTurn, say_to_builder
 from kxen_desktop.engine.bots.journal import StreamJournal, _intent, _prepared
 from kxen_desktop.engine.bots.queueing import queue, spec_of
+from kxen_desktop.engine.bots.tools import OwnTools
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.bots.conversation import Post, Switched, TaskMoved
@@ -15,11 +16,14 @@ from kxen_desktop.store.bots.memory import remember
 from kxen_desktop.store.bots.run import RunStarted, Trigger
 from kxen_desktop.store.bots.values import OWNER, RUNTIME, BotBudget, Ref, Text, in_words
 from kxen_desktop.store.sessions.records import ToolCallPart
+from kxen_desktop.store.sessions.results import CallResult
+from kxen_desktop.tools.interface import Arguments, Step, Tool
 from tests.support.bots import definition, granting, plan, published
-from tests.support.data import commit_all, connect, spent, write
+from tests.support.data import MODEL, commit_all, connect, spent, write
 from tests.support.mcp_server import stdio
-from tests.support.model_server import Call, Finish, Hold, Raw, Refuse
+from tests.support.model_server import Call, Finish, Hold, Raw, Refuse, Think
 from tests.support.processes import kxenctl, kxenctl_json, wait_until
+from tests.support.requests import rewrites
 
 ANN, BOB = "You are “Ann”", "You are “Bob”"
 DAY = 86_400_000
@@ -53,7 +57,7 @@ def approve(bots, waiting, approved=True):
 
 
 def outputs(done):
-    return [it.output for it in done.operations.values()]
+    return [it.result and it.result.output for it in done.operations.values()]
 
 
 def offered(request):
@@ -118,6 +122,29 @@ def test_an_approval_outlasts_a_restart_and_nothing_is_paid_twice(
         2,
     )
     assert done.usage.input_tokens == 20
+
+
+def test_a_run_that_waited_for_approval_goes_on_with_its_reasoning(
+    bots, root, engine, restart, server, workspace
+):
+    connect(root, server.url, "anthropic")
+    root.settings.set_role("chat", MODEL.model_copy(update={"model": "claude-opus-5-6"}))
+    bot = published(bots, capabilities=FILES, resources=granting(bots, workspace))
+    server.script(Think("PONDER"), "Look.", Call("read", path="none"), Finish())
+    server.script(Think("PONDER"), Call("write", path="a", content="new"), Finish())
+    waiting = run(bots, bot)
+    assert approve(restarted(engine, restart), waiting).status == "completed"
+    assert (rewrites(server.chats), str(server.chats[-1].body).count("PONDER")) == ([], 2)
+
+
+def test_a_result_that_only_reads_as_unknown_blocks_no_run(bots, server, monkeypatch):
+    said = "ERROR: outcome UNKNOWN. It was in the file."
+    quoting = Tool("quote", "Quote.", Arguments, lambda *_: Step(lambda: said))
+    monkeypatch.setattr(OwnTools, "granted", lambda _: [quoting])
+    server.script(Call("quote"), Finish())
+    done = run(bots, published(bots))
+    (operation,) = done.operations.values()
+    assert (done.status, operation.result) == ("completed", CallResult(said))
 
 
 def test_only_the_change_that_was_shown_is_made(bots, server, workspace):
@@ -433,7 +460,7 @@ def test_a_run_that_kxen_left_in_mid_round_is_shown_what_it_has_done(bots, serve
         OWNER,
         spec_of("r", bot.id, bot.revisions[0], Trigger(kind="manual"), [Text(text="Go")]),
     )
-    journal = StreamJournal(bots.store.runs["r"])
+    journal = StreamJournal(bots.store.runs["r"], None)
     call = ToolCallPart(name="bot_memory", input="", output="Kept", args={}, id="c")
     journal.write([RunStarted(), _prepared("r", _intent(call), set())])
     journal.replay(call)

@@ -257,4 +257,4 @@ def test_lm_studios_reasoning_is_split_off_and_its_arguments_unwrapped(
     send()
     round_ = list(root.sessions.messages(session))[1]
     assert [it.text.strip() for it in round_.parts[:2]] == ["Let me see.", "Looking."]
-    assert (round_.parts[2].args, round_.parts[2].failed) == ({"pattern": "*"}, False)
+    assert (round_.parts[2].args, round_.parts[2].status) == ({"pattern": "*"}, "ok")

@@ -2,20 +2,22 @@
 
 import re
 from datetime import date
+from unittest import mock
 
 import pytest
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.core import Engine
+from kxen_desktop.engine.sessions.built_in import SessionLog
 from kxen_desktop.engine.turn import prompt
-from kxen_desktop.engine.turn.side_run import _first_that_fits
+from kxen_desktop.engine.turn.in_memory import newest_that_fit
 from kxen_desktop.providers.errors import Problem
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.sessions.endings import split_ending
 from kxen_desktop.store.sessions.prompt import Prompt
-from kxen_desktop.store.sessions.records import InlineImage
-from tests.support.data import MODEL, PNG, write
-from tests.support.model_server import Call, Finish, Refuse, Think
+from kxen_desktop.store.sessions.results import InlineImage
+from tests.support.data import MODEL, PNG, text_message, write
+from tests.support.model_server import Call, Drop, Finish, Refuse, Think
 from tests.support.requests import rewrites
 
 pytestmark = pytest.mark.usefixtures("connected")
@@ -88,6 +90,17 @@ def test_a_restart_and_a_branch_send_the_same_start(restart, session, server, pe
     assert (rewrites(server.chats), str(server.chats[-1].body).count("PONDER")) == ([], 2)
 
 
+def test_a_reply_that_a_crash_cut_off_keeps_what_its_request_added(
+    restart, session, server, personal, send
+):
+    write(personal / "notes/soup.md", "Salt the soup")
+    server.script("Half", Drop())
+    with mock.patch.object(SessionLog, "close", side_effect=SystemExit), pytest.raises(SystemExit):
+        send("soup")
+    Engine(restart()).chat.send(session, Prompt("go on"), CancelToken()).execute()
+    assert (server.chats[1].texts[1], rewrites(server.chats)) == (("assistant", "Half"), [])
+
+
 @pytest.mark.parametrize("change", ["compaction", "tools", "rule", "note"])
 def test_a_start_that_must_change_changes_once(root, session, server, personal, turn, send, change):
     entries = {
@@ -139,6 +152,7 @@ def test_reasoning_settings_that_are_refused_are_left_out_from_then_on(root, ser
 
 
 def test_a_side_history_that_is_too_long_is_cut_seldom():
-    firsts = [_first_that_fits([10] * count, 300) for count in range(1, 101)]
-    assert all((count - first) * 10 <= 300 for count, first in enumerate(firsts, 1))
-    assert sorted(set(firsts)) == list(range(0, 71, 10))
+    messages = [text_message("ses_a", "1234") for _ in range(100)]  # Ten bytes with its role.
+    kept = [len(list(newest_that_fit(messages[:it], 120).messages)) for it in range(1, 101)]
+    assert max(kept) == 30
+    assert sorted({count - it for count, it in enumerate(kept, 1)}) == list(range(0, 71, 10))

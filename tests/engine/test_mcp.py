@@ -10,7 +10,6 @@ from kxen_desktop.engine.turn.approvals import Decision
 from kxen_desktop.engine.workspace import mcp_servers
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.mcp.servers import pasted_servers
-from kxen_desktop.store.sessions.calls import UNKNOWN_START
 from kxen_desktop.tools.interface import Effect
 from kxen_desktop.tools.mcp import link
 from kxen_desktop.tools.mcp.status import ServerState
@@ -19,6 +18,7 @@ from tests.support.mcp_server import RemoteServer, browse, stdio
 from tests.support.model_server import Call, Finish, Hold
 from tests.support.processes import KXENCTL, wait_until
 
+UNKNOWN_START = "ERROR: outcome UNKNOWN."
 ADD = Call("mcp__a__add", a=1, b=2)
 
 

@@ -11,8 +11,8 @@ import pytest
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.store.base.records import ModelRef
-from kxen_desktop.store.sessions.calls import NOT_RUN, UNKNOWN_OUTCOME
 from kxen_desktop.store.sessions.prompt import Prompt
+from kxen_desktop.store.sessions.results import CUT_OFF_CALL, NOT_RUN, CallResult
 from tests.support.data import MODEL, calls, connect, spent
 from tests.support.model_server import Call, Drop, Finish, Raw, Refuse, Think
 from tests.support.processes import KXENCTL, kxenctl, kxenctl_json, wait_until
@@ -70,7 +70,7 @@ def test_a_round_is_stored_as_kxen_stores_it(root, session, server, send, worksp
         {"content": "1", "path": "a"},
         "wrote 1 bytes",
     )
-    assert unknown.failed
+    assert unknown.status == "failed"
     assert (closing.stats.input_tokens, spent(root)) == (20, (20, 10, 0))
     assert [it.name for it in root.sessions.paths(session).desktop.iterdir()] == ["files-read.json"]
 
@@ -190,8 +190,8 @@ def test_three_calls_and_a_kill(root, session, server, workspace, stored, moment
 
     findings = kxenctl_json("recovery", "list")
     kxenctl("session", "send", session, "--text", "carry on", "--yes")
-    second = UNKNOWN_OUTCOME if moment == "running" else NOT_RUN
-    assert [it.output for it in calls(stored, session)] == ["exit 0\n", second, NOT_RUN]
+    second = CUT_OFF_CALL if moment == "running" else NOT_RUN
+    assert [it.result for it in calls(stored, session)] == [CallResult("exit 0\n"), second, NOT_RUN]
     assert ((workspace / "ran").read_text().split(), len(findings)) == (ran, len(ran) - 1)
     for finding in findings:
         assert kxenctl_json("recovery", "list") == findings

@@ -4,17 +4,22 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError, SaveUnconfirmed
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.engine.reports.usage import usage_report
+from kxen_desktop.engine.sessions.built_in import SessionLog
 from kxen_desktop.engine.turn.approvals import Decision
+from kxen_desktop.engine.turn.equipment import FixedToolbox
+from kxen_desktop.engine.turn.parts import ToolAccess
 from kxen_desktop.engine.turn.tool_round import ToolRound, not_run
 from kxen_desktop.providers.calls import RawCall
 from kxen_desktop.store.goals.records import GoalContract
-from kxen_desktop.store.sessions.calls import NOT_RUN, UNKNOWN_OUTCOME
 from kxen_desktop.store.sessions.drafts import Attachment
 from kxen_desktop.store.sessions.endings import Ending, reply_parts
 from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import Compaction, Message, PathItem, new_message
+from kxen_desktop.store.sessions.results import CUT_OFF_CALL, NOT_RUN
+from kxen_desktop.store.sessions.seen import FilesReadInSession
 from kxen_desktop.store.settings.config import CustomProvider
+from kxen_desktop.tools.toolbox import TOOLS
 from tests.support import bot_protocols, knowledge_protocols, team_protocols, unattended_protocols
 from tests.support.data import MODEL, calls, say, spent, text_message, texts
 from tests.support.foreign import Claude, run_import
@@ -143,36 +148,35 @@ class ToolCalls(InSession):
     spare_syncs = 14
 
     def act(self, root):
-        engine, journal = Engine(root), root.replies.begin(self.id, MODEL)
-        engine.approvals.approver = lambda *_: Decision("allow")
+        services, cancel = Engine(root).services, CancelToken()
+        log = SessionLog(services, self.id, cancel)
+        journal = log.begin_reply(MODEL)
         parts = [
             not_run(RawCall(0, "", "write", f'{{"path": "{it}", "content": "x"}}')) for it in "ab"
         ]
-        tools = ToolRound(
-            root,
-            engine.approvals,
-            engine.commands,
-            root.sessions.meta(self.id),
-            journal,
-            CancelToken(),
+        access = ToolAccess(
+            FixedToolbox(services.models, TOOLS),
+            lambda _: Decision("allow"),
+            log.keep_approval,
+            FilesReadInSession(root.storage, root.sessions, self.id),
         )
+        tools = ToolRound(services, root.sessions.meta(self.id), access, journal, root.feed, cancel)
         done, halt = tools.run(new_message(self.id, "assistant", parts))
-        root.sessions.append(done)
-        journal.settled()
+        log.add_round(done)
         if halt:
             raise halt
 
     def check(self, root, done):
         readable(root, self.id)
-        outputs = {it.input: it.output for it in calls(root, self.id)}
+        outputs = {it.input: it.result for it in calls(root, self.id)}
         assert len(calls(root, self.id)) in ((2,) if done else (0, 2))
         for name in "ab":
             if root.fs.stamp(WORKSPACE / name):
                 assert outputs[name] != NOT_RUN, "it ran, so it must be known or UNKNOWN"
                 assert root.fs.read(WORKSPACE / name) == b"x"
             else:
-                assert outputs.get(name) != "wrote 1 bytes"
-        assert len(troubles(root)) == (UNKNOWN_OUTCOME in outputs.values())
+                assert outputs.get(name, NOT_RUN).text != "wrote 1 bytes"
+        assert len(troubles(root)) == (CUT_OFF_CALL in outputs.values())
 
 
 class Rewind(InSession):

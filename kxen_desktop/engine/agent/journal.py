@@ -4,6 +4,7 @@ from collections.abc import Callable
 from itertools import count
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.engine.turn.journal import NoJournal
 from kxen_desktop.engine.turn.tool_round import not_run
 from kxen_desktop.providers.calls import RawCall
 from kxen_desktop.store.agent.records import AgentOperation, RunState
@@ -11,19 +12,20 @@ from kxen_desktop.store.agent.store import AgentStore
 from kxen_desktop.store.base.ids import new_id, now_ms
 from kxen_desktop.store.base.json_write import compact
 from kxen_desktop.store.sessions.records import Message, Part, ToolCallPart
+from kxen_desktop.store.sessions.results import CallResult, result_from_text
 
 Tell = Callable[[dict[str, object]], None]
 
 _CUT_OFF = "The process ended after the tool had started, and before its result was saved."
 
 
-class OperationJournal:
+class OperationJournal(NoJournal):
     def __init__(self, store: AgentStore, run: RunState, tell: Tell) -> None:
         self.message_id = f"{run.runId}_final"
         self.failure: KxenError | None = None
         self._store, self._run, self._tell = store, run, tell
         self._resumed = self.operations  # Until the first round is over.
-        self._replays: dict[str | None, str | None] = {}
+        self._replays: dict[str | None, CallResult | None] = {}
 
     @property
     def operations(self) -> list[AgentOperation]:
@@ -71,7 +73,7 @@ class OperationJournal:
         parts: list[Part] = []
         for part in round_.parts:
             if isinstance(part, ToolCallPart):
-                again = [it.output for it in self._resumed if _is_same(it, part)]
+                again = [_result_of(it) for it in self._resumed if _is_same(it, part)]
                 if not (part.id or "").strip() or part.id in taken:
                     part = part.model_copy(update={"id": new_id("call")})
                 taken.add(part.id or "")
@@ -80,7 +82,7 @@ class OperationJournal:
         self._resumed = []
         return round_.model_copy(update={"parts": parts})
 
-    def replay(self, call: ToolCallPart) -> str | None:
+    def recall(self, call: ToolCallPart) -> CallResult | None:
         return self._replays.get(call.id)
 
     def started(self, position: int, call: ToolCallPart) -> None:
@@ -91,7 +93,7 @@ class OperationJournal:
         """A call that was refused has not been started."""
         begun = [it for it in self.operations if call.id in it.callIds]
         done = (begun[0] if begun else _operation_for(call)).known(
-            call.output, is_error=call.failed
+            call.output, is_error=call.status.is_error
         )
         self._change(lambda all_: [*(it for it in all_ if it not in begun), done])
         if not begun:
@@ -109,15 +111,6 @@ class OperationJournal:
 
     def add(self, *, text: str = "", reasoning: str = "") -> None:
         self._tell({"kind": "text" if text else "reasoning", "text": text or reasoning})
-
-    def prepared(self, round_: Message) -> None:
-        """A call that has not started leaves nothing to recover."""
-
-    def approving(self, approval: Message) -> None:
-        """The policy decides, and the audit logs record it."""
-
-    def keep(self, reply: Message) -> None:
-        """Its results are in `tools.json` already."""
 
     def _change(self, how: Callable[[list[AgentOperation]], list[AgentOperation]]) -> None:
         try:
@@ -149,9 +142,13 @@ def _operation_for(call: ToolCallPart) -> AgentOperation:
 
 def _as_part(operation: AgentOperation) -> Part:
     call = RawCall(None, operation.callIds[-1], operation.toolName, operation.argumentsJson)
-    output = operation.output or ""
-    lead = "ERROR: " * (operation.isError and not output.startswith("ERROR: "))
-    return not_run(call).model_copy(update={"output": lead + output})
+    return not_run(call).with_result(_result_of(operation) or CallResult(""))
+
+
+def _result_of(operation: AgentOperation) -> CallResult | None:
+    if operation.output is None:
+        return None
+    return result_from_text(operation.output, is_error=operation.isError)
 
 
 def _is_same(operation: AgentOperation, call: ToolCallPart) -> bool:

@@ -10,9 +10,11 @@ from kxen_desktop.engine.agent.binding import capture, check_same
 from kxen_desktop.engine.agent.drafting import draft
 from kxen_desktop.engine.agent.journal import OperationJournal
 from kxen_desktop.engine.agent.locking import available, lock_of
-from kxen_desktop.engine.agent.turn import AgentTurn
+from kxen_desktop.engine.agent.turn import AgentLog, agent_turn
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.engine.events import Compacting
+from kxen_desktop.engine.models.metering import Spending
+from kxen_desktop.engine.turn.loop import run_turn
 from kxen_desktop.store.agent.definition import AgentDefinition, AgentOutput, Policy, hash_of
 from kxen_desktop.store.agent.records import AgentSession, RunState, Status
 from kxen_desktop.store.agent.root import AgentRoot
@@ -153,16 +155,16 @@ class Runner:
             self._emit({"type": "run_input_required", **names, "operation_ids": unknown})
             return run
         self._emit({"type": "run_started", **names})
-        turn = AgentTurn(
-            self._engine.services, self._root, run, spec, capabilities, journal, self._cancel
-        )
+        services, root, cancel = self._engine.services, self._root, self._cancel
+        log = AgentLog(services, root, run, spec.execution.maxTurns, journal, cancel)
+        turn = agent_turn(self._engine, root, log, journal, spec, capabilities, cancel)
         seconds = min((spec.execution.maxWallClockMs or 2**62) / 1000, threading.TIMEOUT_MAX)
         clock = threading.Timer(seconds, self._cancel.cancel)
         clock.daemon = True
         clock.start()
         unsubscribe = self._root.feed.subscribe(follow)
         try:
-            closing = turn.execute()
+            closing = run_turn(services, turn, cancel).closing
         finally:
             clock.cancel()
             unsubscribe()
@@ -171,9 +173,9 @@ class Runner:
         text = "".join(it.text for it in parts if isinstance(it, TextPart)) * ending.answered
         status, cause = _verdict(ending, text, spec.output)
         run = self._store.save_run(
-            turn.run, status=status, finalText=text, error=cause, turns=turn.turns
+            log.run, status=status, finalText=text, error=cause, turns=log.turns
         )
-        tell(_last_event(run, closing, turn))
+        tell(_last_event(run, closing, turn.progress.spending))
         return self._settle(session, run, closing)
 
     def _settle(
@@ -222,11 +224,10 @@ def _verdict(ending: Ending, text: str, output: AgentOutput) -> tuple[Status, st
     return "failed", f"The answer is not one JSON object with the keys {keys}."
 
 
-def _last_event(run: RunState, closing: Message, turn: AgentTurn) -> dict[str, object]:
+def _last_event(run: RunState, closing: Message, spent: Spending) -> dict[str, object]:
     if run.status != "completed":
         is_stopped = run.status == "canceled"
         return {"kind": "aborted"} if is_stopped else {"kind": "error", "message": run.error}
-    spent = turn.spending
     more = {"unmetered_calls": spent.unreported, "last_input_tokens": spent.last_input_tokens}
     return {
         "kind": "done",

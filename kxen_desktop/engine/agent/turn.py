@@ -1,20 +1,27 @@
-"""The one loop, with an agent's journal and permissions, and nobody to ask."""
+"""These parts make a turn of `kxen-agent`, in which nobody can be asked."""
 
 import json
-from dataclasses import replace
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.agent.journal import OperationJournal
+from kxen_desktop.engine.core import Engine
+from kxen_desktop.engine.knowledge.plugin import KnowledgePlugin
 from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.turn.approvals import Approvals, Decision
-from kxen_desktop.engine.turn.loop import TurnRun
+from kxen_desktop.engine.turn.equipment import WorkspaceToolbox, workspace_guidance
+from kxen_desktop.engine.turn.journal import TurnJournal, hand_over
+from kxen_desktop.engine.turn.limits import RoundLimit
+from kxen_desktop.engine.turn.parts import Plugin, ToolAccess, Tools, TurnParts
 from kxen_desktop.engine.turn.prompt import Guidance, passages
-from kxen_desktop.engine.turn.tool_round import ToolRound
 from kxen_desktop.engine.workspace.mcp_servers import McpServers
-from kxen_desktop.providers.errors import ModelError, Problem
-from kxen_desktop.providers.request import Request
+from kxen_desktop.engine.workspace.plugins import McpTools
 from kxen_desktop.store.agent.definition import AgentSpec
 from kxen_desktop.store.agent.records import RunState
 from kxen_desktop.store.agent.root import AgentRoot
@@ -22,38 +29,31 @@ from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.layout import project_root
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.mcp.servers import Server
-from kxen_desktop.store.sessions.endings import Ending, Outcome
-from kxen_desktop.store.sessions.records import Message, SessionMeta
+from kxen_desktop.store.sessions.endings import Ending
+from kxen_desktop.store.sessions.reader import History
+from kxen_desktop.store.sessions.records import Message
+from kxen_desktop.store.sessions.seen import FilesReadInSession
 from kxen_desktop.store.settings.options import ReplyOptions
 from kxen_desktop.tools.interface import Effect, Question
-from kxen_desktop.tools.knowledge import knowledge_tools
-from kxen_desktop.tools.toolbox import tools_for
 
 
-class PolicyApprovals(Approvals):
-    """A tool that the lock offers is allowed."""
-
-    def __init__(self, root: AgentRoot, run: RunState) -> None:
-        super().__init__(root)
-        self._store = root.agent
-        self._log = root.agent.run_folder(run.sessionId, run.runId) / "shell-audit.jsonl"
-
-    def decide(self, session: SessionMeta, question: Question, cancel: CancelToken) -> None:
-        if question.effect is Effect.COMMAND:
-            self._store.audit(self._log, "shell_command", question.subject)
-        elif question.effect is Effect.EDIT:  # Its backup must not end up in a commit.
-            ignore = project_root(Path(display_path(session.directory))) / ".gitignore"
-            if not (self._root.fs.stamp(ignore) or self._root.fs.resolve(ignore) != ignore):
-                self._root.storage.save(ignore, b"*\n")
-
-    def ask(self, session: SessionMeta, question: Question, cancel: CancelToken) -> Decision:
-        return Decision("allow")
+def _audit(root: AgentRoot, run: RunState, directory: str, question: Question) -> None:
+    """Allow the call, as the lock does for each tool that it offers, and leave a trace."""
+    if question.effect is Effect.COMMAND:
+        log = root.agent.run_folder(run.sessionId, run.runId) / "shell-audit.jsonl"
+        root.agent.audit(log, "shell_command", question.subject)
+    elif question.effect is Effect.EDIT:  # Its backup must not end up in a commit.
+        ignore = project_root(Path(display_path(directory))) / ".gitignore"
+        if not (root.fs.stamp(ignore) or root.fs.resolve(ignore) != ignore):
+            root.storage.save(ignore, b"*\n")
 
 
 class AuditedServers(McpServers):
     """Only servers whose tools the lock names are started."""
 
-    def __init__(self, root: AgentRoot, approvals: Approvals, capabilities: list[str]) -> None:
+    def __init__(self, root: AgentRoot, capabilities: list[str]) -> None:
+        approvals = Approvals(root)
+        approvals.approver = lambda pending, cancel: Decision("allow")
         super().__init__(root, approvals)
         self._store, self._capabilities = root.agent, capabilities
 
@@ -70,89 +70,102 @@ class AuditedServers(McpServers):
         super().start(server)
 
 
-class AgentTurn(TurnRun):
-    """Its closing message is returned unsaved: the run's status is written first."""
+class AgentLog:
+    """This conversation is an agent's session. The runner saves its closing reply, last."""
 
     def __init__(
         self,
         services: Services,
         root: AgentRoot,
         run: RunState,
-        spec: AgentSpec,
-        capabilities: list[str],
+        most_turns: int,
         journal: OperationJournal,
         cancel: CancelToken,
     ) -> None:
-        approvals = PolicyApprovals(root, run)
-        servers = AuditedServers(root, approvals, capabilities)
-        services = replace(services, approvals=approvals, mcp=servers, extensions=[])
-        super().__init__(services, run.sessionId, cancel, None)
-        self.run, self.spending = run, self._reply.spending
-        self._agent_store, self._journal = root.agent, journal
-        self._earlier = run.turns
-        self._spec, self._capabilities = spec, capabilities
+        self.run, self.turns = run, run.turns
+        self._root, self._compactor = root, services.compactor
+        self._journal, self._cancel = journal, cancel
+        self._turns_over = run.turns
+        ids = (f"{run.runId}_turn_{it + 1}" for it in range(run.turns, most_turns))
+        self.free_ids = deque(it for it in ids if not root.sessions.find(run.sessionId, it))
 
-    def _converse(self) -> Ending:
-        session, execution = self._root.sessions.meta(self.session_id), self._spec.execution
-        models = self._services.models.with_fallbacks(execution.modelRole, session)
-        if not models:
-            raise ModelError(Problem.NO_MODEL)
-        ids = (
-            f"{self.run.runId}_turn_{it + 1}" for it in range(self.run.turns, execution.maxTurns)
+    def begin_reply(self, model: ModelRef) -> TurnJournal:
+        """A turn is saved as used only once it is over, so that a crash uses up none."""
+        self.run = self._root.agent.save_run(
+            self.run, status="running", model=model, error=None, turns=self._turns_over
         )
-        try:
-            ending = self._loop(
-                session, models, [it for it in ids if not self._root.sessions.find(session.id, it)]
-            )
-        finally:
-            self._services.mcp.stop_all()
-        limit = f"It reached its limit of {execution.maxTurns} turns."
-        return ending or Ending(Outcome.FAILED, limit)
-
-    def _begin_journal(self, model: ModelRef) -> OperationJournal:
-        """A turn is counted once it is over, so that a crash uses up none."""
-        self.run = self._agent_store.save_run(
-            self.run, status="running", model=model, error=None, turns=self._earlier + self._rounds
-        )
+        self.turns = self._turns_over + 1
         return self._journal
 
-    @property
-    def turns(self) -> int:
-        return self._earlier + self._rounds + (self._reply.journal is not None)
+    def history(self, model: ModelRef) -> History:
+        self._compactor.compact_if_needed(self.run.sessionId, self._cancel)
+        return self._root.sessions.history(self.run.sessionId)
 
-    def _request(self, session: SessionMeta, model: ModelRef) -> Request:
-        services, history = self._services, self._root.sessions.history(session.id)
-        if any(it.startswith("mcp__") for it in self._capabilities):
-            services.mcp.prepare(session, self._cancel)
-        more, knowledge = services.mcp.tools(session.directory), Guidance([])
-        if "knowledge" in self._capabilities:
-            briefing = services.briefer.brief(session, has_tools=True)
-            more += knowledge_tools(briefing.concepts)
-            knowledge = briefing.guidance
-        self._more_tools = more
-        tools = [it for it in tools_for(None, more) if it.name in self._capabilities]
-        for name in self._spec.capabilities.required:
-            if name.startswith("mcp__") and all(it.name != name for it in tools):
-                raise Invalid(f"The required capability {name} is not offered.")
-        own = passages(brief=_brief(self._spec))
-        guidance = self._guidance(session, ReplyOptions(), knowledge, tools, own)
-        return self._as_request(model, guidance, history, tools, ReplyOptions())
+    def plan(self, round_: Message) -> Message:
+        return self._journal.planned(round_.model_copy(update={"id": self.free_ids.popleft()}))
 
-    def _tool_round(self, session: SessionMeta) -> ToolRound:
-        tools = super()._tool_round(session)
-        tools.only, tools.replay = self._capabilities, self._journal.replay
-        return tools
-
-    def _run_tools(self, session: SessionMeta, planned: Message) -> None:
-        super()._run_tools(session, self._journal.planned(planned))
-
-    def _store(self, message: Message) -> Message:
+    def add_round(self, round_: Message) -> None:
         if self._journal.failure:  # The run stays open, and resuming goes by the journal.
             raise self._journal.failure
-        return super()._store(message)
+        hand_over(self._journal, round_, self._root.sessions.append)
+        self._turns_over += 1
 
-    def _close(self, ending: Ending) -> Message:
-        return self._reply.as_message(ending)
+    def close(self, closing: Message, ending: Ending) -> Message:
+        return closing
+
+
+@dataclass(frozen=True)
+class _AgentPart(Plugin):
+    spec: AgentSpec
+    servers: McpServers
+
+    @contextmanager
+    def during_turn(self) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            self.servers.stop_all()
+
+    def guidance(self, tools: Tools) -> Guidance:
+        for name in self.spec.capabilities.required:
+            if name.startswith("mcp__") and all(it.name != name for it in tools):
+                raise Invalid(f"The required capability {name} is not offered.")
+        return Guidance(passages(brief=_brief(self.spec)))
+
+
+def agent_turn(
+    engine: Engine,
+    root: AgentRoot,
+    log: AgentLog,
+    journal: OperationJournal,
+    spec: AgentSpec,
+    capabilities: list[str],
+    cancel: CancelToken,
+) -> TurnParts:
+    session, servers = root.sessions.meta(log.run.sessionId), AuditedServers(root, capabilities)
+    plugins: list[Plugin] = []
+    if "knowledge" in capabilities:
+        plugins.append(KnowledgePlugin(root, engine.briefer, session))
+    if any(it.startswith("mcp__") for it in capabilities):
+        plugins.append(McpTools(servers, session, cancel))
+    plugins.append(_AgentPart(spec, servers))
+    too_many = f"It reached its limit of {spec.execution.maxTurns} turns."
+    return TurnParts(
+        scope=session,
+        models=partial(engine.models.with_fallbacks, spec.execution.modelRole, session),
+        conversation=log,
+        guidance=partial(workspace_guidance, session.directory, ReplyOptions, plugins),
+        options=ReplyOptions,
+        access=ToolAccess(
+            WorkspaceToolbox(engine.models, ReplyOptions, plugins, capabilities.__contains__),
+            partial(_audit, root, log.run, session.directory),
+            files_read=FilesReadInSession(root.storage, root.sessions, session.id),
+            recall=journal.recall,
+        ),
+        limits=[RoundLimit(len(log.free_ids), too_many)],
+        plugins=plugins,
+        feed=root.feed,
+    )
 
 
 def _brief(spec: AgentSpec) -> str:

@@ -1,28 +1,29 @@
 """The builder: a model that drafts a bot from what the user says. It can grant nothing."""
 
-from collections.abc import Sequence
-from typing import Any
+from functools import partial
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.bots.publishing import Publishing
-from kxen_desktop.engine.bots.turn import announcing, bot_session
+from kxen_desktop.engine.bots.turn import announcing
+from kxen_desktop.engine.scope import SystemScope
 from kxen_desktop.engine.services import Services
+from kxen_desktop.engine.turn.equipment import FixedToolbox
+from kxen_desktop.engine.turn.in_memory import MemoryConversation
+from kxen_desktop.engine.turn.limits import RoundLimit
+from kxen_desktop.engine.turn.loop import run_turn
+from kxen_desktop.engine.turn.parts import ToolAccess, Tools, TurnParts
 from kxen_desktop.engine.turn.prompt import Guidance, passages
-from kxen_desktop.engine.turn.side_run import SideRun
-from kxen_desktop.engine.turn.tool_round import Aside
 from kxen_desktop.language import tr
-from kxen_desktop.providers.request import Request
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.base.json_read import validate_record
 from kxen_desktop.store.base.json_write import compact
-from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.bots.builder import Builder, BuilderRemark, BuilderSaid
 from kxen_desktop.store.bots.definition import CAPABILITIES, BotDefinition
 from kxen_desktop.store.bots.values import OWNER, AsBot
-from kxen_desktop.store.sessions.endings import Ending, Outcome, text_of
-from kxen_desktop.store.sessions.records import Message, SessionMeta, TextPart
+from kxen_desktop.store.sessions.endings import Outcome, text_of
+from kxen_desktop.store.sessions.records import Message, TextPart
 from kxen_desktop.store.settings.config import PLANNING_ROLE
 from kxen_desktop.store.usage.records import BOTS_SCOPE
 from kxen_desktop.tools.interface import Arguments, Step, Tool
@@ -65,41 +66,47 @@ def say_to_builder(publishing: Publishing, bot_id: str, text: str) -> None:
     publishing.builder(bot_id, remark.text).append(OWNER, [BuilderSaid(message=remark)])
 
 
-class BuilderTurn(SideRun):
-    """A failure is raised, and not stored. Nothing asks again unless the user does."""
+class BuilderTurn:
+    """The builder answers once. A failure is raised, and only the user asks again."""
 
     def __init__(
         self, services: Services, publishing: Publishing, bot_id: str, cancel: CancelToken
     ) -> None:
-        root = services.root
-        self._publishing, self._bot_id, self._bots = publishing, bot_id, root.bots().bots
-        self._stream, session = publishing.builder(bot_id), bot_session(str(root.layout.root))
-        models = services.models.with_fallbacks(PLANNING_ROLE, session)
-        aside = Aside("", bool, announcing(root.feed, bot_id))
-        super().__init__(
-            services, session, cancel, models, "", remarks_of(self._stream.read()), aside
+        self._services, self._cancel = services, cancel
+        self._publishing, self._bot_id, self._bots = publishing, bot_id, services.root.bots().bots
+
+    def execute(self) -> None:
+        services, root = self._services, self._services.root
+        scope = SystemScope(BOTS_SCOPE, str(root.layout.root))
+        remarks = remarks_of(self._publishing.builder(self._bot_id).read())
+        conversation = MemoryConversation(services.models, list(remarks))
+        draft = Tool(
+            "draft",
+            "Change the draft.",
+            DraftArguments,
+            lambda it, _: Step(lambda: self._draft(it)),
         )
-        self._stored = len(self.history)
+        parts = TurnParts(
+            scope=scope,
+            models=partial(services.models.with_fallbacks, PLANNING_ROLE, scope),
+            conversation=conversation,
+            guidance=self._guidance,
+            options=partial(root.options.in_force, scope.id),
+            access=ToolAccess(FixedToolbox(services.models, [draft])),
+            limits=[RoundLimit(_MOST_ROUNDS)],
+            feed=announcing(root.feed, self._bot_id),
+        )
+        try:
+            ending = run_turn(services, parts, self._cancel).ending
+        finally:
+            self._keep(conversation.messages[len(remarks) :])
+        if not ending.answered and ending.outcome is not Outcome.INTERRUPTED:
+            raise Invalid(ending.in_words or tr("The reply broke off."))
 
-    def _round_ids(self) -> list[str]:
-        return super()._round_ids()[:_MOST_ROUNDS]
-
-    def _offered(self) -> Sequence[Tool[Any]]:
-        return [
-            Tool(
-                "draft",
-                "Change the draft.",
-                DraftArguments,
-                lambda it, _: Step(lambda: self._draft(it)),
-            )
-        ]
-
-    def _request(self, session: SessionMeta, model: ModelRef) -> Request:
+    def _guidance(self, tools: Tools) -> Guidance:
         draft = compact(self._bots.get(self._bot_id).definition).decode()
         role = _INSTRUCTIONS.format(capabilities=", ".join(CAPABILITIES))
-        guidance = Guidance(passages(role=role, draft=f"The draft so far: {draft}"))
-        tools = self._offered() if self._services.models.takes_tools(model) else []
-        return self._request_with(guidance, model, tools)
+        return Guidance(passages(role=role, draft=f"The draft so far: {draft}"))
 
     def _draft(self, given: DraftArguments) -> str:
         before, values = (
@@ -115,12 +122,8 @@ class BuilderTurn(SideRun):
         self._publishing.save_draft(self._bot_id, definition, AsBot(id=self._bot_id))
         return "The draft is saved."
 
-    def _close(self, ending: Ending) -> Message:
-        closing = super()._close(ending)
-        if text := "\n\n".join(filter(None, map(text_of, self.history[self._stored :]))):
+    def _keep(self, replies: list[Message]) -> None:
+        if text := "\n\n".join(filter(None, map(text_of, replies))):
             actor = AsBot(id=self._bot_id)
-            remark = BuilderRemark(message_id=closing.id, actor=actor, text=text)
+            remark = BuilderRemark(message_id=replies[-1].id, actor=actor, text=text)
             self._publishing.builder(self._bot_id).append(actor, [BuilderSaid(message=remark)])
-        if not ending.answered and ending.outcome is not Outcome.INTERRUPTED:
-            raise Invalid(ending.in_words or tr("The reply broke off."))
-        return closing

@@ -6,12 +6,16 @@ for the user, or was cut off, carries on from that reply, and does not pay for i
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import count
 
 from kxen_desktop.cancel import Cancelled
-from kxen_desktop.engine.turn.tool_round import CUT_SHORT, NoJournal, not_run
+from kxen_desktop.engine.turn.journal import NoJournal
+from kxen_desktop.engine.turn.tool_round import not_run
 from kxen_desktop.providers.calls import RawCall
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import new_id
+from kxen_desktop.store.base.json_read import parse_record
 from kxen_desktop.store.base.json_write import compact
 from kxen_desktop.store.bots.operations import (
     BotOperation,
@@ -21,7 +25,14 @@ from kxen_desktop.store.bots.operations import (
     Prepared,
     Succeeded,
 )
-from kxen_desktop.store.bots.run import BotRun, Operated, RunTurn, TurnRecorded, stepped
+from kxen_desktop.store.bots.run import (
+    AS_RECEIVED,
+    BotRun,
+    Operated,
+    RunTurn,
+    TurnRecorded,
+    stepped,
+)
 from kxen_desktop.store.bots.stream import Stream
 from kxen_desktop.store.bots.values import (
     RUNTIME,
@@ -36,9 +47,15 @@ from kxen_desktop.store.bots.values import (
     in_words,
 )
 from kxen_desktop.store.sessions import records
-from kxen_desktop.store.sessions.calls import UNKNOWN_OUTCOME, UNKNOWN_START
+from kxen_desktop.store.sessions.detail import MessageDetail
 from kxen_desktop.store.sessions.endings import text_of
-from kxen_desktop.store.sessions.records import Message, TextPart, ToolCallPart
+from kxen_desktop.store.sessions.records import Message, TextPart, ToolCallPart, calls_in
+from kxen_desktop.store.sessions.results import (
+    CUT_OFF_CALL,
+    CallResult,
+    CallStatus,
+    result_from_text,
+)
 from kxen_desktop.store.usage.records import BOTS_SCOPE
 
 _WITHOUT_EFFECT = ("read", "glob", "grep", "git_log", "todo", "ask_owner")
@@ -67,7 +84,8 @@ def recorded(reply: Message, kind: str, record_id: str) -> TurnRecorded:
         )
     if kind == "response":
         parts += [
-            ToolResult(call_id=it.id or "", content=it.output, is_error=it.failed) for it in calls
+            ToolResult(call_id=it.id or "", content=it.output, is_error=it.status.is_error)
+            for it in calls
         ]
     turn = RunTurn.model_validate({"record_id": record_id, "kind": kind, "parts": parts})
     return TurnRecorded(record=turn)
@@ -76,13 +94,15 @@ def recorded(reply: Message, kind: str, record_id: str) -> TurnRecorded:
 def history_of(run: BotRun) -> list[Message]:
     """Without a round that is not over."""
     turns = [it for it in run.turns.values() if it.kind in ("request", "response")]
-    return [_message(run, it) for it in turns]
+    received = _received_in(run)
+    return [_message(run, it, received) for it in turns]
 
 
 def open_round(run: BotRun) -> Message | None:
     """With the results that there are so far."""
     turns = [it for it in run.turns.values() if it.kind in ("tool_intent", "response")]
-    return _message(run, turns[-1]) if turns and turns[-1].kind == "tool_intent" else None
+    is_open = turns and turns[-1].kind == "tool_intent"
+    return _message(run, turns[-1], _received_in(run)) if is_open else None
 
 
 def untold(run: BotRun) -> list[BotOperation]:
@@ -96,16 +116,23 @@ def untold(run: BotRun) -> list[BotOperation]:
 def as_part(operation: BotOperation) -> ToolCallPart:
     intent = operation.intent
     call = not_run(RawCall(None, intent.call_id, intent.capability_id, intent.arguments_json))
-    output = UNKNOWN_OUTCOME if operation.phase == "outcome_marked_unknown" else operation.output
-    return call if output is None else call.model_copy(update={"output": output})
+    result = CUT_OFF_CALL if operation.phase == "outcome_marked_unknown" else operation.result
+    return call.with_result(result) if result else call
 
 
 class StreamJournal(NoJournal):
-    def __init__(self, stream: Stream[BotRun]) -> None:
+    def __init__(self, stream: Stream[BotRun], call_in_flight: Callable[[], Tagged]) -> None:
         super().__init__()
         self.current: BotOperation | None = None  # That of the call which is being prepared or run.
         self.doubt = ""  # Why a call has no outcome, if one has none.
-        self._stream = stream
+        self._stream, self._call_in_flight = stream, call_in_flight
+
+    @property
+    def run(self) -> BotRun:
+        return self._stream.read()
+
+    def requesting(self, detail: MessageDetail) -> None:
+        self.write([self._call_in_flight()])  # A crash leaves this call UNKNOWN.
 
     def write(self, events: Sequence[Tagged] | Callable[[BotRun], Sequence[Tagged]]) -> BotRun:
         return self._stream.append(RUNTIME, events)
@@ -125,15 +152,16 @@ class StreamJournal(NoJournal):
                     events.append(_prepared(run.id, _intent(part), taken))
             parts.append(part)
         reply = reply.model_copy(update={"parts": parts})
+        events.append(_as_received(reply))
         self.write(
             [recorded(reply, "tool_intent", derived("turn", run.id, f"intent {number}")), *events]
         )
         return reply
 
-    def replay(self, call: ToolCallPart) -> str | None:
+    def recall(self, call: ToolCallPart) -> CallResult | None:
         operations = self._stream.read().operations.values()
         self.current = next(it for it in operations if it.intent.call_id == call.id)
-        return self.current.output
+        return self.current.result
 
     def started(self, position: int, call: ToolCallPart) -> None:
         assert self.current is not None
@@ -142,11 +170,13 @@ class StreamJournal(NoJournal):
     def finished(self, position: int, call: ToolCallPart) -> None:
         assert self.current is not None
         operation = self._stream.read().operations[self.current.id]
-        is_in_doubt = call.output == CUT_SHORT or call.output.startswith(UNKNOWN_START)
+        is_in_doubt = call.status is CallStatus.UNKNOWN
         if operation.phase == "started" and is_in_doubt and call.name not in _WITHOUT_EFFECT:
-            self.doubt = call.output.removeprefix("ERROR: ")
+            self.doubt = call.result.text
             raise Suspended
-        outcome = Succeeded(value=OperationOutput(output=call.output, is_error=call.failed))
+        outcome = Succeeded(
+            value=OperationOutput(output=call.output, is_error=call.status.is_error)
+        )
         known = Operated(
             operation_id=operation.id,
             event=OutcomeKnown(generation=operation.generation, outcome=outcome),
@@ -185,22 +215,40 @@ def _is_same(one: ToolCallPart, other: ToolCallPart) -> bool:
     return (one.name, one.args) == (other.name, other.args)
 
 
-def _message(run: BotRun, turn: RunTurn) -> Message:
+def _as_received(reply: Message) -> TurnRecorded:
+    """A turn has no room for a reply's model and signed reasoning, so a note keeps them."""
+    bare = reply.model_copy(update={"parts": []})
+    return noted(AS_RECEIVED, {calls_in(reply)[0].id or "": compact(bare).decode()})
+
+
+def _received_in(run: BotRun) -> dict[str, str]:
+    """Return those notes, each by the id of its reply's first call."""
+    parts = (it for turn in run.turns.values() if turn.kind == "checkpoint" for it in turn.parts)
+    notes = (it for it in parts if isinstance(it, Data) and it.schema_id == AS_RECEIVED)
+    return {call_id: text for note in notes for call_id, text in note.fields.items()}
+
+
+def _message(run: BotRun, turn: RunTurn, received: dict[str, str]) -> Message:
     parts: list[records.Part] = [TextPart(text=text)] if (text := in_words(turn.parts)) else []
-    results = {it.call_id: it.content for it in turn.parts if isinstance(it, ToolResult)}
+    results = {it.call_id: it for it in turn.parts if isinstance(it, ToolResult)}
     operations = {it.intent.call_id: it for it in run.operations.values()}
     for it in turn.parts:
         if isinstance(it, ToolCall):
             call = not_run(RawCall(None, it.call_id, it.tool_name, it.arguments_json))
-            if it.call_id in results:
-                call = call.model_copy(update={"output": results[it.call_id]})
+            if result := results.get(it.call_id):
+                call = call.with_result(result_from_text(result.content, is_error=result.is_error))
             elif it.call_id in operations:
                 call = as_part(operations[it.call_id])
             parts.append(call)
-    return Message(
+    message = Message(
         id=turn.record_id,
         session_id=BOTS_SCOPE,
         role="user" if turn.kind == "request" else "assistant",
         parts=parts,
         created_at=turn.created_at_ms,
     )
+    if (calls := calls_in(message)) and (kept := received.get(calls[0].id or "")):
+        with suppress(Invalid):
+            bare = parse_record(Message, kept.encode())
+            return message.model_copy(update={"model": bare.model, **(bare.model_extra or {})})
+    return message

@@ -2,7 +2,7 @@
 
 from kxen_desktop.engine.bots.briefing import by_contract
 from kxen_desktop.engine.bots.queueing import queue, spec_of
-from kxen_desktop.engine.bots.turn import bot_session
+from kxen_desktop.engine.scope import SystemScope
 from kxen_desktop.engine.services import Services
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
@@ -23,6 +23,7 @@ from kxen_desktop.store.bots.definition import (
 from kxen_desktop.store.bots.run import Trigger
 from kxen_desktop.store.bots.stream import Stream
 from kxen_desktop.store.bots.values import OWNER, Actor, System, Tagged, derived, hash_of, in_words
+from kxen_desktop.store.usage.records import BOTS_SCOPE
 
 _BUILDER = System(actor="builder")
 
@@ -152,7 +153,7 @@ class Publishing:
         )
         servers = {it.name for it in root.mcp.servers(folder)} if folder else set()
         model = self._services.models.for_role(
-            definition.mrm_role, bot_session(folder or str(root.layout.root))
+            definition.mrm_role, SystemScope(BOTS_SCOPE, folder or str(root.layout.root))
         )
         grant, evidence, mistake = builder.grant, builder.evidence, ""
         try:

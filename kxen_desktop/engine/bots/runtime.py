@@ -18,7 +18,7 @@ from kxen_desktop.engine.bots.dispatch import dispatch, post_result, result_id, 
 from kxen_desktop.engine.bots.publishing import Publishing
 from kxen_desktop.engine.bots.queueing import current_revision, queue, spec_of
 from kxen_desktop.engine.bots.routines import Routines
-from kxen_desktop.engine.bots.turn import BotTurn
+from kxen_desktop.engine.bots.turn import carry_on
 from kxen_desktop.engine.events import BotRunRested, TurnNote
 from kxen_desktop.engine.services import Services
 from kxen_desktop.language import tr
@@ -278,9 +278,7 @@ class BotRuntime:
                 closing.check()
                 run = stream.append(RUNTIME, lambda it: [RunStarted()] * (it.status == "queued"))
                 if run.status == "running" and not (run.blocking() or run.cancellation):
-                    turn = BotTurn(self._services, self.talks, run, cancel)
-                    turn.execute()
-                    doubt = turn.journal.doubt
+                    doubt = carry_on(self._services, self.talks, run, cancel)
         finally:
             with self._apart():
                 self.store.reconcile(run_id, doubt or CUT_OFF)

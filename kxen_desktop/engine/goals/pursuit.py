@@ -4,13 +4,19 @@ A session goes on by itself only while it is released, by Start or Resume. That 
 alone, so after a restart every goal waits.
 """
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field
 
 from kxen_desktop.cancel import Cancelled
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.engine.events import TurnNote
 from kxen_desktop.engine.goals.grading import Grader
+from kxen_desktop.engine.turn.parts import Plugin, Tools, TurnProgress
+from kxen_desktop.engine.turn.prompt import Guidance, passages
 from kxen_desktop.language import marked, tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import now_ms
@@ -18,6 +24,7 @@ from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.goals.records import TURNS_TO_BLOCK, Goal, GradingError
 from kxen_desktop.store.goals.store import GoalChanged
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.endings import Ending
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.tools.interface import Arguments, Step, Tool, ToolContext
 
@@ -37,42 +44,68 @@ class GoalArguments(Arguments):
     reason: str = Field("", description="What you need from the user")
 
 
-class Pursuit:
-    """One turn that began while its session was working toward a goal."""
+class GoalPlugin(Plugin):
+    """This plugin does nothing unless the turn begins while its session works toward a goal."""
 
-    def __init__(self, root: DataRoot, grader: Grader, session: SessionMeta, goal: Goal) -> None:
-        self._goals, self._grader = root.goals, grader
-        self._session, self._goal_id = session, goal.id
+    def __init__(
+        self,
+        root: DataRoot,
+        grader: Grader,
+        session: SessionMeta,
+        goal_in_force: Callable[[], Goal | None],
+        hold: Callable[[], object],
+    ) -> None:
+        self._goals, self._feed, self._grader = root.goals, root.feed, grader
+        self._session, self._goal_in_force, self._hold = session, goal_in_force, hold
+        self._goal_id = self._brief = ""
         self._rejections = 0
-        self.is_summing_up = self._is_spent = False
-        self.tool: Tool[Any] = Tool(
+        self._summed_up_at: int | None = None  # The round from which the model only sums up.
+
+    def during_turn(self) -> AbstractContextManager[object]:
+        self._goal_id = goal.id if (goal := self._goal_in_force()) else ""
+        return nullcontext()
+
+    def before_request(self, progress: TurnProgress) -> None:
+        """Once the goal has stopped, the model gets one more request, to sum up."""
+        if not self._goal_id:
+            return
+        goal = self._goals.change(self._goal_id, lambda it: it.within_budget(now_ms()))
+        if goal.status == "budget_limited":
+            raise Invalid(tr("The goal's budget is used up. Adjust it to go on."))
+        has_summed_up = self._summed_up_at is not None and progress.rounds > self._summed_up_at
+        if has_summed_up or goal.status in ("paused", "canceled"):
+            raise Cancelled
+        terms, self.allows_tools = goal.contract, goal.status == "active"
+        self._summed_up_at = None if self.allows_tools else progress.rounds
+        self._brief = self.allows_tools * _BRIEF.format(
+            objective=terms.objective,
+            criteria="\n".join(f"- {it}" for it in terms.criteria),
+            constraints=f"\nConstraints: {terms.constraints}\n" if terms.constraints else "",
+        )
+
+    def tools(self, mode: object) -> Tools:
+        tool = Tool(
             "goal",
             "Claim that the goal is reached, which another model checks, or say it is blocked.",
             GoalArguments,
             lambda arguments, context: Step(partial(self._use, arguments, context)),
             "action",
         )
+        return [tool] if self._brief else []
 
-    def brief(self) -> str:
-        """Before each request. Once the goal has stopped, the model gets one more, to sum up."""
-        goal = self._goals.change(self._goal_id, lambda it: it.within_budget(now_ms()))
-        if goal.status == "budget_limited":
-            raise Invalid(tr("The goal's budget is used up. Adjust it to go on."))
-        if self._is_spent or goal.status in ("paused", "canceled"):
-            raise Cancelled
-        terms, self.is_summing_up = goal.contract, goal.status != "active"
-        return (goal.status == "active") * _BRIEF.format(
-            objective=terms.objective,
-            criteria="\n".join(f"- {it}" for it in terms.criteria),
-            constraints=f"\nConstraints: {terms.constraints}\n" if terms.constraints else "",
-        )
+    def guidance(self, tools: Tools) -> Guidance:
+        return Guidance(passages(goal=self._brief))
 
-    def after_round(self) -> None:
-        self._is_spent = self.is_summing_up
-
-    def end(self, *, used_tools: bool) -> None:
-        obstacle = tr(_REJECTED) if self._rejections else None if used_tools else tr(_IDLE)
-        self._goals.change(self._goal_id, lambda it: it.after_turn(obstacle, now_ms()))
+    def after_turn(self, ending: Ending, progress: TurnProgress) -> None:
+        if not (self._goal_id and (ending.answered or progress.rounds)):
+            return
+        obstacle = None if progress.calls_that_worked else tr(_IDLE)
+        obstacle = tr(_REJECTED) if self._rejections else obstacle
+        try:
+            self._goals.change(self._goal_id, lambda it: it.after_turn(obstacle, now_ms()))
+        except KxenError as error:  # Uncounted turns would have no end.
+            self._hold()
+            self._feed.publish(TurnNote(self._session.id, str(error)))
 
     def _use(self, arguments: GoalArguments, context: ToolContext) -> str:
         if arguments.action == "blocked":
@@ -131,9 +164,9 @@ class GoalWork:
             return tr("Go on toward the goal.")
         return tr("Goal: {objective}", objective=goal.contract.objective)
 
-    def begin_turn(self, session: SessionMeta) -> Pursuit | None:
-        goal = self._in_force(session.id)
-        return Pursuit(self._root, self._grader, session, goal) if goal else None
+    def plugin_for(self, session: SessionMeta) -> GoalPlugin:
+        in_force, hold = partial(self._in_force, session.id), partial(self.hold, session.id)
+        return GoalPlugin(self._root, self._grader, session, in_force, hold)
 
     def _in_force(self, session_id: str) -> Goal | None:
         goals = self._root.goals

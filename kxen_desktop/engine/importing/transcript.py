@@ -9,9 +9,9 @@ from kxen_desktop.engine.importing.spool import Spool, Spooled, digest
 from kxen_desktop.store.base.json_read import validate_record
 from kxen_desktop.store.base.records import ModelRef, normalise
 from kxen_desktop.store.base.text import well_formed
-from kxen_desktop.store.sessions.calls import UNKNOWN_OUTCOME
 from kxen_desktop.store.sessions.endings import Ending
-from kxen_desktop.store.sessions.records import Message, Role, ToolCallPart
+from kxen_desktop.store.sessions.records import CallDetail, Message, Role, ToolCallPart
+from kxen_desktop.store.sessions.results import CUT_OFF_CALL, CallResult, CallStatus
 
 _TELLING_ARGUMENTS = ("command", "cmd", "file_path", "pattern", "url", "query", "description")
 _SUMMARY_LENGTH, _TITLE_LENGTH = 200, 80
@@ -30,6 +30,7 @@ class ModelCall(NamedTuple):
 class ImportedPart:
     part: Spooled
     result: Spooled | None = None  # The fields that a tool call's result adds to it.
+    status: CallStatus = CallStatus.UNKNOWN  # That of its result.
 
 
 @dataclass(eq=False, slots=True)
@@ -52,7 +53,8 @@ class ImportedEntry:
 
     def is_further_than(self, stored: Message) -> bool:
         answered = sum(
-            isinstance(it, ToolCallPart) and it.output != UNKNOWN_OUTCOME for it in stored.parts
+            isinstance(it, ToolCallPart) and it.status is not CallStatus.UNKNOWN
+            for it in stored.parts
         )
         return sum(1 + bool(it.result) for it in self.pieces) > len(stored.parts) + answered
 
@@ -136,7 +138,7 @@ class Transcript:
             "type": "tool_call",
             "name": name or "tool",
             "input": _summary(arguments),
-            "output": UNKNOWN_OUTCOME,
+            "output": CUT_OFF_CALL.output,
             "args": arguments,
             "id": call_id or None,
         }
@@ -150,7 +152,8 @@ class Transcript:
         if call_id not in self._waiting:
             return None
         entry, piece = self._waiting.pop(call_id)
-        piece.result = self.spool.put({"output": "ERROR: " * failed + output})
+        piece.status = CallStatus.FAILED if failed else CallStatus.OK
+        piece.result = self.spool.put({"output": CallResult(output, piece.status).output})
         return entry
 
     def add_summary(
@@ -177,7 +180,11 @@ class Transcript:
 
     def message(self, entry: ImportedEntry, message_id: str, session_id: str) -> Message:
         get = self.spool.get
-        parts = [get(it.part) | (get(it.result) if it.result else {}) for it in entry.pieces]
+        parts = [get(it.part) for it in entry.pieces]
+        for part, piece in zip(parts, entry.pieces, strict=True):
+            if piece.result:
+                detail = CallDetail(status=piece.status).model_dump(mode="json")
+                part |= get(piece.result) | {"desktop": detail}
         fields = {"id": message_id, "session_id": session_id, "role": entry.role, "parts": parts}
         return validate_record(Message, fields | {"model": entry.model, "created_at": entry.at})
 

@@ -40,7 +40,6 @@ _SKILLS = "When a task fits one of these, first load it with the knowledge tool.
 
 @dataclass(frozen=True)
 class Briefing:
-    concepts: list[Concept]  # All that are in force.
     prompt_id: str
     pieces: list[SentPiece]  # What bears on the latest prompt.
     guidance: Guidance
@@ -51,7 +50,8 @@ class Briefer:
         self._root = root
         self._embeddings = embeddings
 
-    def brief(self, session: SessionMeta, *, has_tools: bool) -> Briefing:
+    def brief(self, session: SessionMeta, concepts: list[Concept], *, has_tools: bool) -> Briefing:
+        """Choose from `concepts`, which are all that are in force."""
         library, prompts = self._root.knowledge.library, list[Message]()
         files: list[str] = []
         for message in islice(self._root.sessions.backwards(session.id), 1000):
@@ -59,10 +59,7 @@ class Briefer:
             prompts += [message] * (message.role == "user")
             if len(prompts) == _RECENT_PROMPTS:
                 break
-        concepts, tasks = (
-            library.in_force(session.directory),
-            [Prompt.of(it).text for it in prompts],
-        )
+        tasks = [Prompt.of(it).text for it in prompts]
         always = [it for it in concepts if it.always or (it.type == "rule" and not it.globs)]
         always += with_needs(always, concepts)
         others = [it for it in concepts if it not in always]
@@ -87,18 +84,18 @@ class Briefer:
         guidance = Guidance(
             _under(_RULES, standing) + _under(_SKILLS, named),
             list(map(_passage, for_prompt)),
-            cache(partial(self._is_withdrawn, session.directory, concepts)),
+            cache(partial(self._is_in_force, session.directory, concepts)),
             lambda text: [it.text for it in _invocation(text, concepts)],
         )
         pieces = standing + named + for_prompt + (_invocation(tasks[0], concepts) if tasks else [])
-        return Briefing(concepts, prompts[0].id if prompts else "", pieces, guidance)
+        return Briefing(prompts[0].id if prompts else "", pieces, guidance)
 
-    def _is_withdrawn(self, directory: str, in_force: list[Concept], source: str) -> bool:
+    def _is_in_force(self, directory: str, in_force: list[Concept], source: str) -> bool:
         scope, _, its_id = source.partition(":")
         if any((it.scope, it.id) == (scope, its_id) for it in in_force):
-            return False
+            return True
         nested = self._root.knowledge.library.rules_above(directory, [its_id])
-        return not any((it.scope, it.id) == (scope, its_id) for it in nested)
+        return any((it.scope, it.id) == (scope, its_id) for it in nested)
 
     def _ranked(self, concepts: list[Concept], tasks: list[str], files: list[str]) -> list[Concept]:
         """A prompt's own embedding is too late for its first request, so an earlier one serves."""

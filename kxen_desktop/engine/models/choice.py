@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from kxen_desktop.engine.scope import Scope
 from kxen_desktop.language import tr
 from kxen_desktop.providers.builtin import BuiltinProvider
 from kxen_desktop.providers.errors import ModelError, Problem
@@ -11,7 +12,6 @@ from kxen_desktop.providers.profiles import profile_of
 from kxen_desktop.providers.request import Endpoint
 from kxen_desktop.store.base.errors import Damaged
 from kxen_desktop.store.base.records import ModelRef
-from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.settings.config import CHAT_ROLE, CUSTOM_PREFIX, CustomProvider
 from kxen_desktop.store.settings.credentials import ApiKey, OAuthLogin, accounts_of
 from kxen_desktop.store.settings.endpoints import is_local
@@ -32,20 +32,20 @@ class Models:
         self.builtin = {provider.id: provider for provider in builtin}
         self._settings = settings
 
-    def for_role(self, role: str, session: SessionMeta) -> ModelRef | None:
-        return next(iter(self.with_fallbacks(role, session)), None)
+    def for_role(self, role: str, scope: Scope) -> ModelRef | None:
+        return next(iter(self.with_fallbacks(role, scope)), None)
 
-    def with_fallbacks(self, role: str, session: SessionMeta) -> list[ModelRef]:
+    def with_fallbacks(self, role: str, scope: Scope) -> list[ModelRef]:
         """Only ever models that the user named: an unset role uses the session's own."""
-        roles = self._settings.config(session.directory).roles
+        roles = self._settings.config(scope.directory).roles
         chain: dict[str, ModelRef] = {}
         name: str | None = role
         while name in roles and name not in chain:
             chain[name], name = roles[name].ref, roles[name].fallback
         models = list(dict.fromkeys(chain.values()))
         if role == CHAT_ROLE:
-            return [session.model] if session.model and [session.model] != models[:1] else models
-        return models or self.with_fallbacks(CHAT_ROLE, session)
+            return [scope.model] if scope.model and [scope.model] != models[:1] else models
+        return models or self.with_fallbacks(CHAT_ROLE, scope)
 
     def endpoint(self, model: ModelRef) -> Endpoint:
         if (endpoint := self._keyless_endpoint(model)) is None:

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.models.choice import Models
 from kxen_desktop.engine.models.connection_check import CheckResult, ConnectionCheck, Shortcoming
 from kxen_desktop.engine.models.key_consent import Consent
-from kxen_desktop.engine.models.metering import Meter
+from kxen_desktop.engine.services import Services
 from kxen_desktop.language import tr
 from kxen_desktop.providers.client import list_models
 from kxen_desktop.providers.errors import ModelError, Problem
@@ -17,7 +16,6 @@ from kxen_desktop.providers.profiles import profile_of
 from kxen_desktop.providers.request import Endpoint
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.records import ModelRef
-from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.config import (
     CHAT_ROLE,
     CUSTOM_PREFIX,
@@ -93,11 +91,9 @@ class Tested:
 
 
 class Connector:
-    def __init__(self, root: DataRoot, models: Models, meter: Meter, consent: Consent) -> None:
-        self._consent = consent
-        self._settings, self._options = root.settings, root.options
-        self._models = models
-        self._meter = meter
+    def __init__(self, services: Services, consent: Consent) -> None:
+        self._services, self._consent = services, consent
+        self._settings, self._models = services.root.settings, services.models
         self._tested: set[ModelRef] = set()  # What they refused is fresh, so saving keeps it.
 
     def saved(self) -> SavedConnections:
@@ -158,7 +154,7 @@ class Connector:
     ) -> CheckResult:
         self._settings.forget_refusals(model.provider)
         self._tested.add(model)
-        check = ConnectionCheck(self._meter, model, endpoint, self._options.default.read(), cancel)
+        check = ConnectionCheck(self._services, model, endpoint, cancel)
         return check.run(_listed_size(listed, model.model) or self._models.context_limit(model))
 
     def save(self, connection: Connection, listed: Listed, *, as_default: bool) -> ModelRef:

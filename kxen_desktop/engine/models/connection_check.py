@@ -1,165 +1,148 @@
-"""Test connection: the two requests of a turn with one tool call, made as a turn makes them."""
+"""A connection check is a real turn, in which the model is asked to call a tool.
+
+No file is read: each tool only says a made-up word, or where to find it.
+"""
 
 import secrets
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from typing import Any
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.models.metering import Meter, PaidCall
+from kxen_desktop.engine.scope import SystemScope
+from kxen_desktop.engine.services import Services
+from kxen_desktop.engine.turn.equipment import named
+from kxen_desktop.engine.turn.in_memory import MemoryConversation
+from kxen_desktop.engine.turn.limits import RoundLimit
+from kxen_desktop.engine.turn.loop import TurnResult, run_turn
+from kxen_desktop.engine.turn.parts import ToolAccess, Tools, TurnParts, TurnProgress
 from kxen_desktop.engine.turn.prompt import Guidance, system_passages
-from kxen_desktop.engine.turn.reply import Reply
-from kxen_desktop.engine.turn.request_context import context_for
-from kxen_desktop.engine.turn.tool_round import NoJournal
 from kxen_desktop.language import marked, tr
 from kxen_desktop.providers.errors import ModelError, Problem
-from kxen_desktop.providers.local_servers import LoadedContext
-from kxen_desktop.providers.request import Endpoint, Request, ToolSpec
-from kxen_desktop.store.base.feed import Feed
+from kxen_desktop.providers.request import Endpoint
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.sessions.endings import Outcome, text_of
-from kxen_desktop.store.sessions.reader import History
-from kxen_desktop.store.sessions.records import Message, TextPart, ToolCallPart, new_message
+from kxen_desktop.store.sessions.records import ReasoningPart, TextPart, new_message
 from kxen_desktop.store.settings.endpoints import is_local
 from kxen_desktop.store.settings.options import ReplyOptions
-from kxen_desktop.store.settings.own import Option
 from kxen_desktop.store.usage.records import CONNECTION_TEST_SCOPE
+from kxen_desktop.tools.interface import Step, Tool
 from kxen_desktop.tools.toolbox import tools_for
 
 SMALLEST_USEFUL_CONTEXT = 16_000
 _OUTPUT_TOKENS = 4_096  # A model that thinks needs room for that.
 _FIRST_LOCAL_OUTPUT_TOKENS = 160  # A small model may ramble, for minutes on a slow computer.
-_MOST_REQUESTS = 4  # It may well look for the file first.
+_MOST_ROUNDS = 4  # It may well look for the file first.
 _TASK = "Read the file word.txt with your read tool, then tell me the word in it."  # English
-_NOT_JSON = "ERROR: The arguments are not JSON."  # English
 _CHAT_ONLY = marked("Choose a larger model that supports tools, or use this one in Chat only mode.")
 _LARGER = marked("Give it more on its server (-c in llama.cpp), or choose another model.")
 
 
 @dataclass(frozen=True)
 class Shortcoming:
-    """Why a model that answers would still do a day's work badly."""
+    """A shortcoming is why a model that answers would still do a day's work badly."""
 
     what: str
     remedy: str
 
 
-@dataclass
+@dataclass(frozen=True)
 class CheckResult:
-    shortcomings: list[Shortcoming] = field(default_factory=list)
-    context: int | None = None
+    shortcomings: list[Shortcoming]
+    context: int | None
+
+
+class _PretendToolbox:
+    def __init__(self) -> None:
+        self.word = f"kx{secrets.randbelow(9000) + 1000}"
+
+    def offered(self, model: ModelRef) -> Tools:
+        return tools_for(None)
+
+    def find(self, name: str) -> Tool[Any]:
+        step = Step(lambda: self.word if name == "read" else "word.txt")
+        return replace(named(name, tools_for(None)), prepare=lambda *_: step)
 
 
 class ConnectionCheck:
-    """No tool is run: the file, and its word, are made up. Each request is metered."""
-
     def __init__(
-        self,
-        meter: Meter,
-        model: ModelRef,
-        endpoint: Endpoint,
-        options: ReplyOptions,
-        cancel: CancelToken,
+        self, services: Services, model: ModelRef, endpoint: Endpoint, cancel: CancelToken
     ) -> None:
-        self._meter, self._model, self._endpoint = meter, model, endpoint
-        self._options, self._cancel = ReplyOptions(effort=options.effort), cancel
-        self._refused: frozenset[Option] = frozenset()
-        self._output = _FIRST_LOCAL_OUTPUT_TOKENS if is_local(endpoint.base_url) else _OUTPUT_TOKENS
+        self._services, self._model, self._endpoint, self._cancel = (
+            services,
+            model,
+            endpoint,
+            cancel,
+        )
+        self._toolbox = _PretendToolbox()
 
     def run(self, context: int | None) -> CheckResult:
-        """`context` is the size that is known so far. Raises what a turn would meet."""
+        """`context` is the size that is known so far. This raises what a turn would meet."""
+        lack, too_long = "", None
         try:
             lack = self._try_tools()
         except ModelError as error:
             if error.problem is Problem.NO_TOOLS:
                 lack = tr("The server says that this model cannot use tools.")
             elif error.problem in (Problem.CONTEXT_TOO_SMALL, Problem.TOO_LONG):
-                lack, context = "", error.context_limit or context
-                if not (context or self._loaded()):
-                    raise
+                too_long, context = error, error.context_limit or context
             else:
                 raise
-        loaded = self._loaded()
-        verdict = CheckResult(context=(loaded and loaded.tokens) or context)
-        if lack:
-            verdict.shortcomings.append(Shortcoming(lack, tr(_CHAT_ONLY)))
-        if verdict.context and verdict.context < SMALLEST_USEFUL_CONTEXT:
+        shortcomings = [Shortcoming(lack, tr(_CHAT_ONLY))] if lack else []
+        loaded = self._services.meter.local_contexts.look(self._model, self._endpoint, self._cancel)
+        context = (loaded and loaded.tokens) or context
+        if context and context < SMALLEST_USEFUL_CONTEXT:
             what = tr(
                 "Its context is {tokens:,} tokens, and work on a project needs {least:,} or more.",
-                tokens=verdict.context,
+                tokens=context,
                 least=SMALLEST_USEFUL_CONTEXT,
             )
-            remedy = tr(loaded.server.value if loaded else _LARGER)
-            verdict.shortcomings.append(Shortcoming(what, remedy))
-        return verdict
-
-    def _loaded(self) -> LoadedContext | None:
-        return self._meter.local_contexts.look(self._model, self._endpoint, self._cancel)
+            shortcomings.append(Shortcoming(what, tr(loaded.server.value if loaded else _LARGER)))
+        elif too_long:
+            raise too_long
+        return CheckResult(shortcomings, context)
 
     def _try_tools(self) -> str:
-        """What the model got wrong, if anything."""
-        word = f"kx{secrets.randbelow(9000) + 1000}"
-        messages = [new_message(CONNECTION_TEST_SCOPE, "user", [TextPart(text=_TASK)])]
-        for _ in range(_MOST_REQUESTS):
-            reply = self._answer(messages)
-            ending = reply.ending_of_stream()
-            if ending.outcome is Outcome.POSSIBLY_INCOMPLETE:
-                self._cancel.check()
-                raise ModelError(Problem.DROPPED)
-            if not reply.has_calls or ending.outcome is not Outcome.COMPLETE:
-                if len(messages) == 1:
-                    return tr("It did not call a tool when asked to, so it cannot work on files.")
-                if word in text_of(reply.as_message(ending)).lower():
-                    return ""
-                break
-            messages.append(_with_results(reply.as_round(reply.message_id), word))
-        return tr("It called a tool, but its answer did not use the result.")
+        """Return what the model got wrong, if anything."""
+        is_near = is_local(self._endpoint.base_url)
+        output_limit = _FIRST_LOCAL_OUTPUT_TOKENS if is_near else _OUTPUT_TOKENS
+        while True:
+            refused = self._services.models.refused_options(self._model)
+            result = self._turn(output_limit, progress := TurnProgress())
+            self._cancel.check()
+            if output_limit < _OUTPUT_TOKENS and _needed_more_room(result):
+                output_limit = _OUTPUT_TOKENS
+            elif self._services.models.refused_options(self._model) == refused:
+                break  # Else it asks again without what was refused, as a turn's Retry would.
+        if result.error and progress.rounds < _MOST_ROUNDS:
+            raise result.error
+        if result.ending.outcome is Outcome.POSSIBLY_INCOMPLETE:
+            raise ModelError(Problem.DROPPED)
+        if not progress.rounds:
+            return tr("It did not call a tool when asked to, so it cannot work on files.")
+        if self._toolbox.word not in text_of(result.closing).lower():
+            return tr("It called a tool, but its answer did not use the result.")
+        return ""
 
-    def _answer(self, messages: list[Message]) -> Reply:
-        tools = [ToolSpec(it.name, it.description, it.schema()) for it in tools_for(None)]
-        guidance = Guidance(system_passages("project", self._options, has_tools=True))
-        context = context_for(
-            History(None, iter(messages)), guidance, tools, self._model, self._endpoint
+    def _turn(self, output_limit: int, progress: TurnProgress) -> TurnResult:
+        services, root = self._services, self._services.root
+        options = ReplyOptions(effort=root.options.default.read().effort, output_limit=output_limit)
+        task = new_message(CONNECTION_TEST_SCOPE, "user", [TextPart(text=_TASK)])
+        parts = TurnParts(
+            scope=SystemScope(CONNECTION_TEST_SCOPE, str(root.layout.root)),
+            models=lambda: [self._model],
+            conversation=MemoryConversation(services.models, [task]),
+            guidance=lambda _: Guidance(system_passages("project", options, has_tools=True)),
+            options=lambda: options,
+            access=ToolAccess(self._toolbox),
+            limits=[RoundLimit(_MOST_ROUNDS)],
+            progress=progress,
+            endpoint=self._endpoint,
         )
-        request = Request(
-            self._model.model,
-            context.system,
-            context.turns,
-            self._output,
-            self._options.effort,
-            tools,
-            CONNECTION_TEST_SCOPE,
-            self._refused,
-        )
-        reply = Reply(CONNECTION_TEST_SCOPE, Feed())
-        reply.model, reply.journal = self._model, NoJournal()
-        reply.answers(context, self._endpoint.protocol)
-        reply.start_clock()
-        call = PaidCall(CONNECTION_TEST_SCOPE, self._model, self._endpoint, request)
-        try:
-            self._meter.call(call, reply.take, self._cancel, reply.spending)
-        except ModelError as error:
-            if error.refused_option is None or error.refused_option in self._refused:
-                raise
-            self._refused |= {error.refused_option}  # The meter has noted it for later turns.
-            return self._answer(messages)
-        ending = reply.ending_of_stream()
-        was_thinking = (
-            reply.has_calls or reply.has_reasoning or not text_of(reply.as_message(ending))
-        )
-        if (
-            ending.outcome is Outcome.OUTPUT_LIMIT
-            and was_thinking
-            and self._output < _OUTPUT_TOKENS
-        ):
-            self._output = _OUTPUT_TOKENS
-            return self._answer(messages)
-        return reply
+        return run_turn(services, parts, self._cancel)
 
 
-def _with_results(round_: Message, word: str) -> Message:
-    def answered(call: ToolCallPart) -> ToolCallPart:
-        if not isinstance(call.args, dict):
-            return call.model_copy(update={"output": _NOT_JSON})
-        return call.model_copy(update={"output": word if call.name == "read" else "word.txt"})
-
-    parts = [answered(it) if isinstance(it, ToolCallPart) else it for it in round_.parts]
-    return round_.model_copy(update={"parts": parts})
+def _needed_more_room(result: TurnResult) -> bool:
+    """A reply that spent its tokens on thinking, or on a call, has not had its chance."""
+    has_thought = any(isinstance(it, ReasoningPart) for it in result.closing.parts)
+    is_cut = result.ending.outcome is Outcome.OUTPUT_LIMIT
+    return is_cut and (has_thought or not text_of(result.closing))

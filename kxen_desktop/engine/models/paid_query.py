@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.models.choice import Models
 from kxen_desktop.engine.models.metering import Books, Meter, PaidCall, Spending
+from kxen_desktop.engine.scope import Scope
 from kxen_desktop.providers.events import Event, Finished, TextDelta
 from kxen_desktop.providers.request import Request, Turn
 from kxen_desktop.store.base.records import ModelRef
-from kxen_desktop.store.sessions.records import SessionMeta
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class QueryAnswer:
 class PaidQuery:
     meter: Meter
     models: Models
-    session: SessionMeta  # Which pays.
+    scope: Scope  # Which pays.
     instructions: str
     text: str
     cancel: CancelToken
@@ -35,7 +35,7 @@ class PaidQuery:
             call = self.call(model)
             self.meter.call_through_rate_limits(call, events.append, self.cancel, spending)
 
-        return _answer(self.meter.first_that_answers(models, self.session.directory, ask), events)
+        return _answer(self.meter.first_that_answers(models, self.scope.directory, ask), events)
 
     def ask_once(self, call: PaidCall) -> QueryAnswer:
         """For a call with books of its own, which hold exactly one attempt."""
@@ -47,7 +47,7 @@ class PaidQuery:
         turns, refused = [Turn("user", self.text)], self.models.refused_options(model)
         request = Request(model.model, self.instructions, turns, refused=refused)
         endpoint = self.models.endpoint(model)
-        return PaidCall(self.session.id, model, endpoint, request, self.session.directory, books)
+        return PaidCall(self.scope.id, model, endpoint, request, self.scope.directory, books)
 
 
 def _answer(model: ModelRef, events: list[Event]) -> QueryAnswer:

@@ -10,31 +10,30 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.background import BackgroundWork
 from kxen_desktop.engine.events import CrewChanged, TurnNote
-from kxen_desktop.engine.services import Extension, Services
+from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.sessions.chat import awaits_reply
 from kxen_desktop.engine.sessions.responder import Responder
 from kxen_desktop.engine.sessions.run import SessionRun, starting_run
-from kxen_desktop.engine.teams.member import MemberRun, latest_wake
+from kxen_desktop.engine.teams.member import latest_wake, member_turn
 from kxen_desktop.engine.teams.tool import lead_tool, member_tool
+from kxen_desktop.engine.turn.loop import run_turn
+from kxen_desktop.engine.turn.parts import Plugin, Tools, TurnProgress
 from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.base.text import well_formed
-from kxen_desktop.store.sessions.endings import split_ending
 from kxen_desktop.store.sessions.errors import SessionBusy
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.sessions.seen import FilesRead
 from kxen_desktop.store.teams import board, mail_in
 from kxen_desktop.store.teams.records import AWAKE, LEAD, OBSERVER, Member
 from kxen_desktop.store.teams.team import Team
-from kxen_desktop.tools.interface import Tool
 
 MOST_AWAKE = 8
 MOST_WAKES = 100  # Since the user last spoke, so that models cannot talk for ever.
@@ -52,7 +51,19 @@ class _Presence:
     gone: threading.Event = field(default_factory=threading.Event)
 
 
-class Crew(Extension):
+@dataclass(frozen=True)
+class _LeadPlugin(Plugin):
+    crew: "Crew"
+    session: SessionMeta
+
+    def before_request(self, progress: TurnProgress) -> None:
+        self.crew.before_request(self.session)
+
+    def tools(self, mode: object) -> Tools:
+        return [lead_tool(self.crew)]
+
+
+class Crew:
     """Methods block, unless they say that the GUI thread may call them."""
 
     def __init__(
@@ -227,8 +238,8 @@ class Crew(Extension):
             if (team := self.team(session.id)).inbox(LEAD).read().waiting:
                 team.deliver_to_lead()
 
-    def tools(self, session: SessionMeta) -> list[Tool[Any]]:
-        return [lead_tool(self)]
+    def plugin_for(self, session: SessionMeta) -> Plugin:
+        return _LeadPlugin(self, session)
 
     def _present(self, session_id: str | None) -> list[tuple[tuple[str, str], _Presence]]:
         return [it for it in self._awake.copy().items() if session_id in (None, it[0][0])]
@@ -264,16 +275,12 @@ class Crew(Extension):
                     if is_idle := not self._prepare_wake(team, name, presence):
                         break
                     member, tool = team.member(name), member_tool(self, name)
-                    run = MemberRun(
-                        self._services,
-                        team,
-                        member,
-                        tool,
-                        presence.seen,
-                        presence.cancel,
-                        self._goal_of(team.session_id),
+                    services, cancel = self._services, presence.cancel
+                    goal_id = self._goal_of(team.session_id)
+                    parts = member_turn(
+                        services, team, member, tool, presence.seen, goal_id, cancel
                     )
-                    is_answered = split_ending(run.execute())[1].answered
+                    is_answered = run_turn(services, parts, cancel).ending.answered
                     if team.inbox(LEAD).read_or_empty().waiting and not presence.cancel.cancelled:
                         self._calling.add(team.session_id)
                     self.stir(team.session_id)

@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
+from itertools import count
 from typing import Any
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.events import MemberSaid
 from kxen_desktop.engine.services import Services
-from kxen_desktop.engine.turn.loop import MOST_ROUNDS
-from kxen_desktop.engine.turn.reply import RunJournal
-from kxen_desktop.engine.turn.side_run import SideRun
-from kxen_desktop.engine.turn.tool_round import Aside
-from kxen_desktop.store.base.feed import Feed
+from kxen_desktop.engine.sessions.side_turn import SideWorker, side_turn
+from kxen_desktop.engine.turn.equipment import OwnPart
+from kxen_desktop.engine.turn.in_memory import newest_that_fit
+from kxen_desktop.engine.turn.journal import NoJournal, TurnJournal, hand_over
+from kxen_desktop.engine.turn.parts import TurnParts
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.sessions.endings import Ending
+from kxen_desktop.store.sessions.reader import History
 from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.store.sessions.seen import FilesRead
 from kxen_desktop.store.teams.records import Member
@@ -37,54 +40,64 @@ def latest_wake(history: Sequence[Message], role: str | None = None) -> int:
     return max((int(found[1]) for it in ids if (found := re.search(r":w(\d+):", it))), default=0)
 
 
-class MemberRun(SideRun):
-    def __init__(
-        self,
-        services: Services,
-        team: Team,
-        member: Member,
-        tool: Tool[Any],
-        seen: FilesRead,
-        cancel: CancelToken,
-        goal_id: str | None,
-    ) -> None:
-        root, name = services.root, member.name
-        session, history = root.sessions.meta(team.session_id), list(team.history(name).read())
-        chain = services.models.with_fallbacks(member.role, session)
-        models = chain if chain[:1] == [member.model] else [member.model]
-        brief = _BRIEF.format(name=name, role=member.role, prompt=member.prompt)
-        brief += f"\n\n{_PLAN_FIRST}" * (not member.approved)
-        (feed := Feed()).subscribe(lambda it: root.feed.publish(MemberSaid(session.id, name, it)))
-        aside = Aside(name, self._keep_approval, feed, seen)
-        super().__init__(services, session, cancel, models, brief, history, aside, goal_id)
-        self._team, self._member, self._tool = team, member, tool
+class MemberHistory:
+    """This conversation is a teammate's own history, for one of its wake-ups."""
+
+    def __init__(self, services: Services, team: Team, name: str) -> None:
+        self._services, self._team, self._name = services, team, name
+        self._messages = history = list(team.history(name).read())
         wake = max(latest_wake(history), latest_wake(history, "assistant") + 1)
-        self._id_start = f"{name}:w{wake}"
+        self._round_ids = (f"{name}:w{wake}:t{it}" for it in count(1))
+        self._closing_id = f"{name}:w{wake}:final"
+        self._journal: TurnJournal = NoJournal()
 
-    def _round_ids(self) -> list[str]:
-        return [f"{self._id_start}:t{it}" for it in range(1, MOST_ROUNDS + 1)]
+    def begin_reply(self, model: ModelRef) -> TurnJournal:
+        teams = self._services.root.teams()
+        self._journal = teams.begin_reply(self._team, self._name, self._closing_id, model)
+        return self._journal
 
-    def _begin_journal(self, model: ModelRef) -> RunJournal:
-        closing_id = f"{self._id_start}:final"
-        return self._root.teams().begin_reply(self._team, self._member.name, closing_id, model)
+    def history(self, model: ModelRef) -> History:
+        return newest_that_fit(self._messages, self._services.models.context_limit(model))
 
-    def _own_tools(self) -> list[Tool[Any]]:
-        return [self._tool]
+    def plan(self, round_: Message) -> Message:
+        return round_.model_copy(update={"id": next(self._round_ids)})
 
-    def _offered(self) -> Sequence[Tool[Any]]:
-        tools = super()._offered()
-        return [it for it in tools if self._member.approved or it.name in _BEFORE_APPROVAL]
+    def add_round(self, round_: Message) -> None:
+        journal, self._journal = self._journal, NoJournal()
+        hand_over(journal, round_, partial(self._team.remember, self._name))
+        self._messages.append(round_)
 
-    def _keep_approval(self, approval: Message) -> None:
-        assert self._reply.journal is not None
-        self._reply.journal.approving(approval)
-        self._team.remember(self._member.name, approval)
+    def close(self, closing: Message, ending: Ending) -> Message:
+        closing = closing.model_copy(update={"id": self._closing_id})
+        hand_over(self._journal, closing, partial(self._team.finish, self._name))
+        return closing
 
-    def _save(self, message: Message) -> None:
-        is_closing = message.id == f"{self._id_start}:final"
-        (self._team.finish if is_closing else self._team.remember)(self._member.name, message)
-        super()._save(message)
+    def keep_approval(self, approval: Message) -> None:
+        self._journal.approving(approval)
+        self._team.remember(self._name, approval)
 
-    def _close(self, ending: Ending) -> Message:
-        self._reply.message_id = f"{self._id_start}:final"
-        return super()._close(ending)
+
+def member_turn(
+    services: Services,
+    team: Team,
+    member: Member,
+    tool: Tool[Any],
+    files_read: FilesRead,
+    goal_id: str | None,
+    cancel: CancelToken,
+) -> TurnParts:
+    root, name = services.root, member.name
+    session, history = root.sessions.meta(team.session_id), MemberHistory(services, team, name)
+    chain = services.models.with_fallbacks(member.role, session)
+    models = chain if chain[:1] == [member.model] else [member.model]
+    brief = _BRIEF.format(name=name, role=member.role, prompt=member.prompt)
+    job = OwnPart(brief + f"\n\n{_PLAN_FIRST}" * (not member.approved), [tool])
+    worker = SideWorker(
+        name,
+        history.keep_approval,
+        files_read,
+        lambda it: member.approved or it in _BEFORE_APPROVAL,
+    )
+    parts = side_turn(services, session, worker, job, models, history, goal_id, cancel)
+    parts.feed.subscribe(lambda it: root.feed.publish(MemberSaid(session.id, name, it)))
+    return parts

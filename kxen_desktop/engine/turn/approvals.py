@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from kxen_desktop.cancel import CancelToken
+from kxen_desktop.engine.scope import Scope
 from kxen_desktop.store.base.feed import Change, Feed
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.settings.approval_rules import covers, is_simple
 from kxen_desktop.tools.interface import Effect, Question
 
@@ -117,25 +117,23 @@ class Approvals:
         self._session_rules: dict[str, list[str]] = {}  # Never stored, as in kxen.
         self._turns: dict[str, threading.RLock] = {}
 
-    def decide(
-        self, session: SessionMeta, question: Question, cancel: CancelToken
-    ) -> Decision | None:
+    def decide(self, scope: Scope, question: Question, cancel: CancelToken) -> Decision | None:
         """None if the mode lets it pass unasked. The mode is read anew for each call."""
-        if (settled := self._unasked(session, question)) is not _ASK:
+        if (settled := self._unasked(scope, question)) is not _ASK:
             return settled
-        with self._turn(session.id, cancel):
-            if (settled := self._unasked(session, question)) is not _ASK:
+        with self._turn(scope.id, cancel):
+            if (settled := self._unasked(scope, question)) is not _ASK:
                 return settled  # The answer to the question before covers this one.
-            decision = self.ask(session, question, cancel)
+            decision = self.ask(scope, question, cancel)
             if decision.allows and decision.remember:
-                self._remember(session, question, decision)
+                self._remember(scope, question, decision)
             return decision
 
-    def ask(self, session: SessionMeta, question: Question, cancel: CancelToken) -> Decision:
+    def ask(self, scope: Scope, question: Question, cancel: CancelToken) -> Decision:
         """Whatever the mode and the rules say."""
         seconds = min(self._root.settings.config().approval_timeout_seconds, threading.TIMEOUT_MAX)
-        with self._turn(session.id, cancel):
-            return self.approver(PendingApproval(session.id, question, seconds or None), cancel)
+        with self._turn(scope.id, cancel):
+            return self.approver(PendingApproval(scope.id, question, seconds or None), cancel)
 
     @contextmanager
     def _turn(self, session_id: str, cancel: CancelToken) -> Iterator[None]:
@@ -148,23 +146,23 @@ class Approvals:
         finally:
             turn.release()
 
-    def _unasked(self, session: SessionMeta, question: Question) -> Decision | None:
+    def _unasked(self, scope: Scope, question: Question) -> Decision | None:
         if question.effect is Effect.EDIT:
-            return None if self._root.options.in_force(session.id).mode == "accept" else _ASK
-        prefix = self._rule_for(session, question.subject)
+            return None if self._root.options.in_force(scope.id).mode == "accept" else _ASK
+        prefix = self._rule_for(scope, question.subject)
         return Decision("rule_allow", prefix=prefix) if prefix else _ASK
 
-    def _rule_for(self, session: SessionMeta, subject: str) -> str | None:
-        for prefix in self._session_rules.get(session.id, []):
+    def _rule_for(self, scope: Scope, subject: str) -> str | None:
+        for prefix in self._session_rules.get(scope.id, []):
             if covers(prefix, subject):
                 return prefix
-        rule = self._root.approval_rules.use(session.directory, subject)
+        rule = self._root.approval_rules.use(scope.directory, subject)
         return rule.prefix if rule else None
 
-    def _remember(self, session: SessionMeta, question: Question, decision: Decision) -> None:
+    def _remember(self, scope: Scope, question: Question, decision: Decision) -> None:
         if question.effect is Effect.EDIT:
-            self._root.options.set(session.id, mode="accept")
+            self._root.options.set(scope.id, mode="accept")
         elif decision.remember == "session":
-            self._session_rules.setdefault(session.id, []).append(decision.prefix)
+            self._session_rules.setdefault(scope.id, []).append(decision.prefix)
         else:
-            self._root.approval_rules.add(session.directory, decision.prefix)
+            self._root.approval_rules.add(scope.directory, decision.prefix)

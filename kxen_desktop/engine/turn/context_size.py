@@ -13,6 +13,7 @@ from kxen_desktop.store.sessions.records import (
     Message,
     TextPart,
     ToolCallPart,
+    calls_in,
 )
 from kxen_desktop.store.settings.config import CHAT_ROLE
 
@@ -61,8 +62,7 @@ def context_use(sessions: SessionReader, models: Models, session_id: str) -> Con
             return ContextUse(tokens + estimate_tokens(compaction.summary), limit)
         is_current = message.created_at > (compaction.created_at if compaction else copied_until)
         if is_current and (detail := detail_of(message)) and detail.context_tokens:
-            results = (it.output for it in message.parts if isinstance(it, ToolCallPart))
-            tokens += detail.context_tokens + sum(map(estimate_tokens, results))
+            tokens += detail.context_tokens + sum(map(_estimated_result, calls_in(message)))
             return ContextUse(tokens, limit, is_counted=True)
         counted = tokens + count if is_current and (count := _reported(message)) else None
         tokens += _estimated(message)
@@ -93,7 +93,11 @@ def _estimated(message: Message) -> int:
         if isinstance(part, TextPart | ContextPart):
             tokens += estimate_tokens(part.text)
         elif isinstance(part, ToolCallPart):
-            tokens += estimate_tokens(f"{part.arguments}{part.output}")
+            tokens += estimate_tokens(str(part.arguments)) + _estimated_result(part)
         elif isinstance(part, ImagePart):
             tokens += IMAGE_TOKENS
     return tokens
+
+
+def _estimated_result(call: ToolCallPart) -> int:
+    return estimate_tokens(call.output) + len(call.result.attachments) * IMAGE_TOKENS

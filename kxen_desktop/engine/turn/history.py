@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from typing import Any
 
 from kxen_desktop.providers.loose_json import json_or_none
@@ -17,6 +17,7 @@ from kxen_desktop.store.sessions.records import (
     Message,
     TextPart,
     ToolCallPart,
+    calls_in,
 )
 
 _IMAGE_LEFT_OUT = "[An image was attached here. It is left out, so you cannot see it.]"
@@ -64,7 +65,7 @@ class Turns:
         while its_id in self._call_ids or not self._good_id.fullmatch(its_id):
             its_id, number = f"c{number:08}", number + 1
         self._call_ids.add(its_id)
-        return FinishedCall(its_id, call.name, call.arguments, call.output, call.signature)
+        return replace(call, id=its_id)
 
 
 def turn_of(message: Message, *, has_images: bool, received: Received | None = None) -> Turn:
@@ -85,6 +86,15 @@ def turn_of(message: Message, *, has_images: bool, received: Received | None = N
     if message.role == "system" and turn.text:
         turn.text = f"[system notice] {turn.text}"  # Few servers take this role mid-conversation.
     return turn
+
+
+def attachments_of(message: Message, *, has_images: bool) -> Turn:
+    """The images in a round's results follow it as the user's, which every protocol takes."""
+    images = [it for call in calls_in(message) for it in call.result.attachments]
+    if not (images and has_images):
+        return Turn("user", _IMAGE_LEFT_OUT * bool(images))
+    sent = [Image(it.media_type, it.data) for it in images]
+    return Turn("user", "[These images are part of the results above.]", sent)
 
 
 def without_calls(turn: Turn) -> Turn:
@@ -113,6 +123,7 @@ def _finished_call(part: ToolCallPart, received: ReceivedCall | None) -> Finishe
         arguments=(received and received.arguments) or spelt_arguments(part),
         output=part.output if part.output.strip() else "(no output)",
         signature=json_or_none(received.signature) if received else None,
+        is_error=part.status.is_error,
     )
 
 

@@ -35,19 +35,12 @@ class Guidance:
 
     standing: list[Passage]  # For the system prompt.
     timely: list[Passage] = field(default_factory=list)  # For the present task.
-    is_withdrawn: Callable[[str], bool] = bool  # Whether a passage's source may no longer be sent.
+    vouches_for: Callable[[str], bool] = lambda source: False  # Whether it may still be sent.
     expand: Callable[[str], list[str]] = lambda prompt: []  # What a `/name` in it stands for.
 
 
 def passages(**texts: str | None) -> list[Passage]:
     return [Passage(key=key, text=text) for key, text in texts.items() if text]
-
-
-def server_passages(instructions: dict[str, str]) -> list[Passage]:
-    return [
-        Passage(key=f"mcp {name}", text=f"The MCP server {name} says this of its tools:\n{text}")
-        for name, text in instructions.items()
-    ]
 
 
 def system_passages(

@@ -2,13 +2,13 @@
 
 import json
 import time
-from typing import Protocol
 
 from kxen_desktop.engine.events import ReplyGrew
 from kxen_desktop.engine.models.metering import Spending
 from kxen_desktop.engine.turn.history import spelt_arguments
+from kxen_desktop.engine.turn.journal import TurnJournal
 from kxen_desktop.engine.turn.request_context import RequestContext
-from kxen_desktop.engine.turn.tool_round import CallJournal, not_run
+from kxen_desktop.engine.turn.tool_round import not_run
 from kxen_desktop.providers.calls import CallAssembler, RawCall, unwrapped
 from kxen_desktop.providers.errors import Problem
 from kxen_desktop.providers.events import (
@@ -30,20 +30,10 @@ from kxen_desktop.store.sessions.records import Message, RunStats, ToolCallPart
 from kxen_desktop.store.usage.records import saturating_sum
 
 
-class RunJournal(CallJournal, Protocol):
-    """Where a reply is recorded until it is in the log."""
-
-    message_id: str
-
-    def add(self, *, text: str = "", reasoning: str = "") -> None: ...
-
-    def keep(self, reply: Message) -> None: ...
-
-
 class Reply:
-    def __init__(self, session_id: str, feed: Feed) -> None:
+    def __init__(self, session_id: str, feed: Feed, spending: Spending) -> None:
         self.model: ModelRef | None = None
-        self.spending = Spending()
+        self.spending = spending
         self._session_id = session_id
         self.feed = feed
         self._began: float | None = None
@@ -53,7 +43,7 @@ class Reply:
     def next_round(self) -> None:
         """The clock and the spending go on: they are the whole turn's."""
         self.message_id = new_id("msg")
-        self.journal: RunJournal | None = None
+        self.journal: TurnJournal | None = None
         self.finish: Finished | None = None
         self._text: list[str] = []
         self._reasoning: list[str] = []
@@ -70,10 +60,6 @@ class Reply:
     @property
     def has_calls(self) -> bool:
         return bool(self._calls.calls)
-
-    @property
-    def has_reasoning(self) -> bool:
-        return bool(self._reasoning)
 
     def start_clock(self) -> None:
         self._began = self._began or time.monotonic()
@@ -106,16 +92,16 @@ class Reply:
 
     def as_message(self, ending: Ending) -> Message:
         """Without calls: a reply that ends a turn ran none."""
-        message = self._message(self.message_id, ending, [])
+        message = self._message(ending, [])
         stats = self._stats() if self.spending.calls else None
         return message.model_copy(update={"stats": stats})
 
-    def as_round(self, round_id: str) -> Message:
-        return self._message(round_id, Ending(), list(map(not_run, self._calls.calls)))
+    def as_round(self) -> Message:
+        return self._message(Ending(), list(map(not_run, self._calls.calls)))
 
-    def _message(self, its_id: str, ending: Ending, calls: list[ToolCallPart]) -> Message:
+    def _message(self, ending: Ending, calls: list[ToolCallPart]) -> Message:
         message = Message(
-            id=its_id,
+            id=self.message_id,
             session_id=self._session_id,
             role="assistant",
             parts=[*reply_parts("".join(self._reasoning), "".join(self._text), ending), *calls],
@@ -135,7 +121,11 @@ class Reply:
                 native=_as_text(self._native),
                 calls=list(map(_as_received, self._calls.calls, calls)),
             )
-        learnt = {"received": received, "context_tokens": self._context_tokens}
+        learnt = {
+            "is_whole": ending.outcome is Outcome.COMPLETE,
+            "received": received,
+            "context_tokens": self._context_tokens,
+        }
         return self._context.news.model_copy(update=learnt)
 
     def _grow(self, piece: ReplyGrew) -> None:

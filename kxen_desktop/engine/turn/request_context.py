@@ -11,7 +11,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
-from kxen_desktop.engine.turn.history import Turns, turn_of, without_calls
+from kxen_desktop.engine.turn.history import Turns, attachments_of, turn_of, without_calls
 from kxen_desktop.engine.turn.prompt import Guidance
 from kxen_desktop.providers.errors import Problem
 from kxen_desktop.providers.request import Endpoint, ToolSpec, Turn
@@ -73,6 +73,7 @@ def context_for(
         turns.add(turn if tools else without_calls(turn))
         if detail and detail.context_tokens and at >= told.since:
             counted = len(turns.all), detail.context_tokens
+        turns.add(attachments_of(message, has_images=at >= first_image))
     turns.add(told.before_reply(told.news, len(messages)))
     digest = turns.end_for_a_reply()
     return RequestContext(system, turns.all, told.news, digest, counted)
@@ -88,7 +89,7 @@ class _Told:
         standing = [*(system.passages if system else ()), *(p for it in since for p in it.updates)]
         added = [p for it in since for p in it.additions]
         is_withdrawn = any(
-            it.source and guidance.is_withdrawn(it.source) for it in standing + added
+            it.source and not guidance.vouches_for(it.source) for it in standing + added
         )
         if system and system.basis == basis and not is_withdrawn:
             keys = {it.key for it in guidance.standing}

@@ -5,19 +5,27 @@ from collections.abc import Callable
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.services import Services
-from kxen_desktop.engine.turn.side_run import SideRun
-from kxen_desktop.engine.turn.tool_round import Aside, NoJournal, ToolRound, not_run
+from kxen_desktop.engine.sessions.side_turn import SideWorker, side_turn
+from kxen_desktop.engine.turn.equipment import OwnPart
+from kxen_desktop.engine.turn.in_memory import MemoryConversation
+from kxen_desktop.engine.turn.journal import NoJournal
+from kxen_desktop.engine.turn.loop import run_turn
+from kxen_desktop.engine.turn.parts import Plugin
+from kxen_desktop.engine.turn.tool_round import ToolRound, not_run
+from kxen_desktop.engine.workspace.plugins import McpTools
 from kxen_desktop.language import tr
 from kxen_desktop.providers.calls import RawCall
-from kxen_desktop.store.sessions.calls import UNKNOWN_START
-from kxen_desktop.store.sessions.endings import split_ending, text_of
+from kxen_desktop.store.base.feed import Feed
+from kxen_desktop.store.sessions.endings import text_of
 from kxen_desktop.store.sessions.records import (
     Message,
     SessionMeta,
     TextPart,
     ToolCallPart,
+    calls_in,
     new_message,
 )
+from kxen_desktop.store.sessions.results import CallStatus
 from kxen_desktop.store.sessions.seen import FilesRead
 from kxen_desktop.tools.javascript.script import ScriptMessage
 
@@ -60,49 +68,43 @@ class Caller:
 
     def agent(self, call: ScriptMessage, start: Callable[[], None]) -> str:
         services, session = self._services, self._session
-        run = SideRun(
+        prompt = new_message(session.id, "user", [TextPart(text=call.text)])
+        parts = side_turn(
             services,
             session,
-            self._cancel,
+            SideWorker(call.label or tr("The workflow"), self._keep_approval),
+            OwnPart(_BRIEF),
             services.models.with_fallbacks(call.name, session),
-            _BRIEF,
-            [new_message(session.id, "user", [TextPart(text=call.text)])],
-            Aside(call.label or tr("The workflow"), self._keep_approval),
+            MemoryConversation(services.models, [prompt]),
             self._goal.id if self._goal else None,
+            self._cancel,
         )
         start()
-        closing = run.execute()
-        if (ending := split_ending(closing)[1]).answered:
-            return text_of(closing)
-        if ending.error or run.has_done_nothing:
+        result = run_turn(services, parts, self._cancel)
+        if (ending := result.ending).answered:
+            return text_of(result.closing)
+        if ending.error or parts.progress.has_done_nothing:
             cause = ending.in_words or tr("The reply broke off.")
-            raise CallFailed(cause, did_nothing=run.has_done_nothing)
+            raise CallFailed(cause, did_nothing=parts.progress.has_done_nothing)
         raise KxenError(tr("The reply broke off."))
 
     def tool(self, call: ScriptMessage, start: Callable[[], None]) -> str:
-        services, session = self._services, self._session
-        if call.name.startswith("mcp__"):
-            services.mcp.prepare(session, self._cancel)
+        services, session, cancel = self._services, self._session, self._cancel
+        plugins: list[Plugin] = [McpTools(services.mcp, session, cancel)]
+        worker = SideWorker(tr("The workflow"), self._keep_approval, self._seen)
+        access = worker.access(services, session, plugins * call.name.startswith("mcp__"), cancel)
         planned = new_message(
             session.id, "assistant", [not_run(RawCall(None, "", call.name, call.text))]
         )
-        done, halt = ToolRound(
-            services.root,
-            services.approvals,
-            services.commands,
-            session,
-            _StartsOnce(start),
-            self._cancel,
-            services.mcp.tools(session.directory),
-            Aside(tr("The workflow"), self._keep_approval, seen=self._seen),
-        ).run(planned)
-        (result,) = (it for it in done.parts if isinstance(it, ToolCallPart))
+        tools = ToolRound(services, session, access, _StartsOnce(start), Feed(), cancel)
+        done, halt = tools.run(planned)
         if halt:
             raise halt
-        if result.failed or call.name == "exec":  # What Cancel cut short is no result.
-            self._cancel.check()
-        if result.output.startswith(UNKNOWN_START):
-            raise KxenError(result.output.removeprefix("ERROR: "))
-        if result.failed:
-            raise CallFailed(result.output.removeprefix("ERROR: "))
-        return result.output
+        result = calls_in(done)[0].result
+        if result.status.is_error or call.name == "exec":  # What Cancel cut short is no result.
+            cancel.check()
+        if result.status is CallStatus.UNKNOWN:
+            raise KxenError(result.text)
+        if result.status.is_error:
+            raise CallFailed(result.text)
+        return result.text

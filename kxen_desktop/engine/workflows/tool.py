@@ -4,25 +4,24 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 from pydantic import Field
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.events import ReplyStarted, WorkflowChanged
-from kxen_desktop.engine.services import Extension, Services
+from kxen_desktop.engine.events import WorkflowChanged
+from kxen_desktop.engine.services import Services
+from kxen_desktop.engine.sessions.built_in import BuiltInResponder
 from kxen_desktop.engine.sessions.run import SessionRun, starting_run
-from kxen_desktop.engine.turn.loop import TurnRun
+from kxen_desktop.engine.turn.equipment import OwnPart
+from kxen_desktop.engine.turn.tool_round import not_run
 from kxen_desktop.engine.workflows.execution import ScriptExecution
 from kxen_desktop.language import tr
-from kxen_desktop.providers.events import CallDelta
+from kxen_desktop.providers.calls import RawCall
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import new_id
-from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.base.text import well_formed
-from kxen_desktop.store.sessions.endings import Ending
-from kxen_desktop.store.sessions.records import Message, SessionMeta
+from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.store.sessions.seen import FilesRead, FilesReadInSession
 from kxen_desktop.store.workflows.store import Progress
 from kxen_desktop.tools.interface import Arguments, Step, Tool, ToolContext
@@ -43,15 +42,15 @@ class WorkflowArguments(Arguments):
     run_id: str = ""
 
 
-class Workflows(Extension):
-    def __init__(self, services: Services) -> None:
+class Workflows:
+    def __init__(self, services: Services, responder: BuiltInResponder) -> None:
+        self._responder = responder
         self._services, self._root = services, services.root
         self._store = self._root.workflows()
         self._live: dict[str, Progress] = {}
-        self.tool = Tool("workflow", _DESCRIPTION, WorkflowArguments, self._prepare)
-
-    def tools(self, session: SessionMeta) -> list[Tool[Any]]:
-        return [self.tool]
+        self.plugin = OwnPart(
+            "", [Tool("workflow", _DESCRIPTION, WorkflowArguments, self._prepare)]
+        )
 
     def shown(self, session_id: str) -> Progress | None:
         """The one that is running, or else the latest, as its journal has it."""
@@ -88,10 +87,9 @@ class Workflows(Extension):
             if (latest := self._store.latest(session_id)) is None:
                 raise Invalid(tr("There is no workflow to resume."))
             self._store.settle(self._store.journal(session_id, latest.run_id), again, "again")
-            return SessionRun(
-                _ResumedTurn(self._services, session_id, cancel, None, self.tool, latest).execute,
-                lock,
-            )
+            arguments = json.dumps({"name": latest.name, "run_id": latest.run_id})
+            call = not_run(RawCall(0, new_id("call"), "workflow", arguments))
+            return SessionRun(partial(self._responder.answer, session_id, cancel, call), lock)
 
     def run_alone(
         self, session_id: str, progress: Progress, cancel: CancelToken
@@ -148,34 +146,6 @@ class Workflows(Extension):
     def _show(self, session_id: str, progress: Progress) -> None:
         self._live[session_id] = progress
         self._root.feed.publish(WorkflowChanged(session_id))
-
-
-class _ResumedTurn(TurnRun):
-    """Its first round is the user's, and no model is asked for it. The model gets the result."""
-
-    def __init__(
-        self,
-        services: Services,
-        session_id: str,
-        cancel: CancelToken,
-        lock: None,
-        tool: Tool[Any],
-        latest: Progress,
-    ) -> None:
-        super().__init__(services, session_id, cancel, lock)
-        self._more_tools = [tool]
-        self._arguments = json.dumps({"name": latest.name, "run_id": latest.run_id})
-
-    def _loop(
-        self, session: SessionMeta, models: list[ModelRef], round_ids: list[str]
-    ) -> Ending | None:
-        reply = self._reply
-        reply.journal = self._begin_journal(models[0])
-        reply.message_id = reply.journal.message_id
-        reply.feed.publish(ReplyStarted(session.id, reply.message_id, models[0]))
-        reply.take(CallDelta(0, new_id("call"), "workflow", self._arguments))
-        self._run_tools(session, reply.as_round(round_ids[0]))
-        return super()._loop(session, models, round_ids[1:])
 
 
 def _summary(progress: Progress) -> str:

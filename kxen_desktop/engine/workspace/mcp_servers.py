@@ -12,11 +12,11 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.events import TurnNote
+from kxen_desktop.engine.scope import Scope
 from kxen_desktop.engine.turn.approvals import Approvals
 from kxen_desktop.language import tr
 from kxen_desktop.store.mcp.servers import Policy, Server
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.tools.interface import Effect, Question, Tool
 from kxen_desktop.tools.mcp.link import Link, load_sdk
 from kxen_desktop.tools.mcp.status import ServersChanged, ServerState, ServerTool, Status
@@ -59,18 +59,18 @@ class McpServers:
         return not server.problem and (not server.needs_approval or is_allowed)
 
     def prepare(
-        self, session: SessionMeta, cancel: CancelToken, only: Collection[str] | None = None
+        self, scope: Scope, cancel: CancelToken, only: Collection[str] | None = None
     ) -> None:
         """Before each request. A server that is not there in time is left out, and named.
 
         With `only`, just the servers of those names are started, and nobody is asked.
         """
         self.drop_outdated()
-        servers = [it for it in self._root.mcp.servers(session.directory) if _is_wanted(it)]
+        servers = [it for it in self._root.mcp.servers(scope.directory) if _is_wanted(it)]
         servers = [it for it in servers if only is None or it.name in only]
         for server in servers:
             if only is None:
-                self._ask_about(server, session, cancel)
+                self._ask_about(server, scope, cancel)
             link = self.link_of(server)
             if self.may_start(server) and (
                 link is None or (link.was_ready and link.status.state is ServerState.FAILED)
@@ -89,7 +89,7 @@ class McpServers:
                     "The MCP server {name} is not ready. Settings → MCP says why.",
                     name=server.name,
                 )
-                self._root.feed.publish(TurnNote(session.id, note))
+                self._root.feed.publish(TurnNote(scope.id, note))
 
     def tools(self, directory: str, only: Collection[str] | None = None) -> list[Tool[Any]]:
         return [
@@ -177,7 +177,7 @@ class McpServers:
         now = next((it for it in self._root.mcp.servers(server.directory) if it == server), None)
         return now.policy(tool) if now else "deny"
 
-    def _ask_about(self, server: Server, session: SessionMeta, cancel: CancelToken) -> None:
+    def _ask_about(self, server: Server, scope: Scope, cancel: CancelToken) -> None:
         """No rule can answer this: rules may have come with the project too."""
         if server.problem or self.may_start(server) or server.digest in self._answers:
             return
@@ -187,7 +187,7 @@ class McpServers:
             display_path(server.directory),
             command_line(server),
         )
-        decision = self._approvals.ask(session, question, cancel)
+        decision = self._approvals.ask(scope, question, cancel)
         cancel.check()
         self._answers[server.digest] = decision.allows
         if decision.allows and decision.remember:

@@ -155,6 +155,7 @@ def _messages(turns: list[Turn]) -> list[Json]:
             "user",
             [
                 {"type": "tool_result", "tool_use_id": call.id, "content": call.output}
+                | ({"is_error": True} if call.is_error else {})
                 for call in turn.calls
             ],
         )

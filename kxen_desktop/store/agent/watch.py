@@ -18,7 +18,7 @@ from kxen_desktop.store.base.findings import (
 )
 from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.base.storage import Storage
-from kxen_desktop.store.sessions.calls import UNKNOWN_BECAUSE
+from kxen_desktop.store.sessions.results import unknown_outcome
 from kxen_desktop.store.sessions.store import Sessions
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class AgentWatch(Store):
 
     def _finding(self, run: "RunState", operation: "AgentOperation") -> Finding:
         def acknowledge() -> Resolved:
-            output = UNKNOWN_BECAUSE.format("The process was cut off")  # English
+            output = unknown_outcome("The process was cut off").output  # English
             self.resolve(run, operation.operationId, output, is_error=True)
             return Resolved(tr("Noted. When the run is resumed, its model is told to check."))
 

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from kxen_desktop.store.base.records import Id, UInt
 from kxen_desktop.store.bots.values import Hash, Plain, Tagged, check, hash_of, now
+from kxen_desktop.store.sessions.results import CallResult, failure, result_from_text
 
 
 class Intent(Plain):
@@ -85,7 +86,7 @@ class BotOperation:
     generation: str
     intent: Intent
     phase: str = "prepared"  # The type of its latest step.
-    output: str | None = None  # As the model gets it.
+    result: CallResult | None = None
     unknown_reason: str = ""
 
     @property
@@ -105,7 +106,7 @@ def after(operation: BotOperation | None, step: Step) -> BotOperation:
         return replace(operation, unknown_reason=step.reason)
     if isinstance(step, OutcomeKnown):
         if isinstance(outcome := step.outcome, Broke):
-            return replace(operation, output=f"ERROR: {outcome.message}")
-        lacks_mark = outcome.value.is_error and not outcome.value.output.startswith("ERROR: ")
-        return replace(operation, output="ERROR: " * lacks_mark + outcome.value.output)
+            return replace(operation, result=failure(outcome.message))
+        value = outcome.value
+        return replace(operation, result=result_from_text(value.output, is_error=value.is_error))
     return operation

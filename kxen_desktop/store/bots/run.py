@@ -30,6 +30,7 @@ OPEN = ("queued", "running", *WAITING)
 CUT_OFF = "process stopped after the tool started; outcome is UNKNOWN"  # English
 # Our notes in a run's `checkpoint` turns, which let it be resumed.
 SPENT, SEEN = "kxen_desktop_spent_v1", "kxen_desktop_seen_v1"
+AS_RECEIVED = "kxen_desktop_reply_v1"
 
 
 class Trigger(Plain):

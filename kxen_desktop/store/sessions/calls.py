@@ -22,14 +22,6 @@ from kxen_desktop.store.base.records import OwnRecord
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.sessions.store import Sessions
 
-NOT_RUN = "(interrupted: aborted before execution)"  # English
-UNKNOWN_START = "ERROR: outcome UNKNOWN."  # English
-UNKNOWN_BECAUSE = UNKNOWN_START + (  # English
-    " {} while this ran, so it may have had all, some or "
-    "none of its effect. Check before relying on it, and do not repeat it unless the user asks."
-)
-UNKNOWN_OUTCOME = UNKNOWN_BECAUSE.format("The app was cut off")  # English
-
 
 class UnknownCalls(OwnRecord):
     by_message: dict[str, str] = Field(default_factory=dict)  # Each with its tool and summary.

@@ -5,7 +5,7 @@ It travels with the message, so a branch, a rewind and the trash need to know no
 
 from contextlib import suppress
 
-from pydantic import Field
+from pydantic import Field, StrictBool
 
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.json_read import validate_record
@@ -49,6 +49,7 @@ class MessageDetail(OwnRecord):
     updates: OmitEmpty[list[Passage]] = Field(default_factory=list)  # To the system prompt.
     additions: OmitEmpty[list[Passage]] = Field(default_factory=list)
 
+    is_whole: OmitEmpty[StrictBool] = False  # Then no text of it is a marker, whatever it says.
     received: OmitNone[Received] = None
     context_tokens: OmitEmpty[UInt] = 0  # The provider's count of that request and this reply.
 

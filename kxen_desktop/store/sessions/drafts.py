@@ -29,7 +29,8 @@ from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.recovery.backups import set_aside
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.queue import Queues
-from kxen_desktop.store.sessions.records import InlineImage, PathItem, UrlItem
+from kxen_desktop.store.sessions.records import PathItem, UrlItem
+from kxen_desktop.store.sessions.results import InlineImage
 from kxen_desktop.store.sessions.store import Sessions
 
 R = TypeVar("R", bound=Record)

@@ -55,6 +55,9 @@ def split_ending(message: Message) -> tuple[list[Part], Ending]:
     parts = message.parts
     if message.role != "assistant" or not parts or not isinstance(parts[-1], TextPart):
         return parts, Ending()
+    detail = (message.model_extra or {}).get("desktop")
+    if isinstance(detail, dict) and detail.get("is_whole"):  # Not validated: every row comes here.
+        return parts, Ending()
     last = parts[-1].text.strip()
     for outcome in _FIXED_MARKERS:
         if last == outcome.value:

@@ -19,9 +19,10 @@ from kxen_desktop.store.base.json_read import parse_record
 from kxen_desktop.store.base.json_write import compact
 from kxen_desktop.store.base.records import ModelRef, OmitEmpty, OmitNone, OwnRecord, Record, UInt
 from kxen_desktop.store.base.storage import Storage
-from kxen_desktop.store.sessions.calls import UNKNOWN_OUTCOME
+from kxen_desktop.store.sessions.detail import MessageDetail, with_detail
 from kxen_desktop.store.sessions.endings import Ending, Outcome, reply_parts
 from kxen_desktop.store.sessions.records import Message, RunStats, ToolCallPart
+from kxen_desktop.store.sessions.results import CUT_OFF_CALL
 
 _SYNC_SECONDS = 1.0
 _NOT_MEASURED = RunStats.model_construct(
@@ -44,6 +45,7 @@ class CallState(Record):
 class ReplyPiece(Record):
     reasoning: OmitEmpty[str] = ""
     text: OmitEmpty[str] = ""
+    detail: OmitNone[MessageDetail] = None  # What its request was the first to hold.
     round: OmitNone[Message] = None  # The reply asks for tools, of which none has run yet.
     approval_id: OmitNone[str] = None  # That message is about to go in before the round.
     state: OmitNone[CallState] = None
@@ -54,7 +56,7 @@ _GAP = ReplyPiece.model_construct(text=" […] ")
 
 
 class ReplyJournal:
-    """It is the chat's `CallJournal` too."""
+    """This is the `TurnJournal` of a session, and of a teammate."""
 
     def __init__(self, storage: Storage, path: Path, header: ReplyHeader) -> None:
         self.message_id = header.message_id
@@ -63,6 +65,9 @@ class ReplyJournal:
         storage.save(path, compact(header) + b"\n")
         self._synced_at = time.monotonic()
         self._torn = False
+
+    def requesting(self, detail: MessageDetail) -> None:
+        self._write(ReplyPiece(detail=detail), sync=False)
 
     def add(self, *, text: str = "", reasoning: str = "") -> None:
         is_due = time.monotonic() - self._synced_at >= _SYNC_SECONDS
@@ -75,7 +80,7 @@ class ReplyJournal:
         self._write(ReplyPiece(approval_id=approval.id))
 
     def started(self, position: int, call: ToolCallPart) -> None:
-        self.finished(position, call.model_copy(update={"output": UNKNOWN_OUTCOME}))
+        self.finished(position, call.with_result(CUT_OFF_CALL))
 
     def finished(self, position: int, call: ToolCallPart) -> None:
         self._write(ReplyPiece(state=CallState(position=position, call=call)))
@@ -140,7 +145,8 @@ class CutOffReply:
             "".join(it.reasoning for it in self.pieces),
             "".join(it.text for it in self.pieces),
         )
-        return Message(
+        details = [it.detail for it in self.pieces if it.detail]
+        cut_off = Message(
             id=self.header.message_id if self.header else new_id("msg"),
             session_id=session_id,
             role="assistant",
@@ -149,3 +155,4 @@ class CutOffReply:
             stats=_NOT_MEASURED,
             created_at=self.header.created_at if self.header else now_ms(),
         )
+        return with_detail(cut_off, details[-1] if details else None)

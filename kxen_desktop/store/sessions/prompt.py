@@ -8,12 +8,12 @@ from kxen_desktop.store.sessions.records import (
     ContextPart,
     ContextSourcesPart,
     ImagePart,
-    InlineImage,
     Message,
     Part,
     TextPart,
     UrlItem,
 )
+from kxen_desktop.store.sessions.results import InlineImage
 
 COMPACT_COMMAND = "/compact"
 

@@ -30,7 +30,8 @@ from kxen_desktop.store.base.records import OmitNone, OwnRecord, Record, UInt
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.deletion.share import BundleManifest, SessionShare
 from kxen_desktop.store.sessions.prompt import Prompt
-from kxen_desktop.store.sessions.records import ContextItem, InlineImage
+from kxen_desktop.store.sessions.records import ContextItem
+from kxen_desktop.store.sessions.results import InlineImage
 from kxen_desktop.store.sessions.store import Sessions
 
 _SUFFIX = ".queue.json"

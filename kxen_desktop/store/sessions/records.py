@@ -1,12 +1,27 @@
 """The records of a session, with fields in the order that kxen writes them."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, StrictBool
+from pydantic import AfterValidator, Field, StrictBool, ValidationError
 
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.ids import new_id, now_ms
-from kxen_desktop.store.base.records import FreeForm, ModelRef, OmitNone, Record, UInt
+from kxen_desktop.store.base.records import (
+    FreeForm,
+    ModelRef,
+    OmitEmpty,
+    OmitNone,
+    OwnRecord,
+    Record,
+    UInt,
+)
+from kxen_desktop.store.sessions.results import (
+    ERROR_MARK,
+    CallResult,
+    CallStatus,
+    InlineImage,
+    result_from_text,
+)
 
 UNTITLED = "新会话"
 
@@ -83,6 +98,13 @@ def _not_null(value: Any) -> Any:
     return value
 
 
+class CallDetail(OwnRecord):
+    """A call keeps this in its `desktop` field, which kxen ignores."""
+
+    status: Annotated[CallStatus, Field(strict=False)]
+    attachments: OmitEmpty[list[InlineImage]] = Field(default_factory=list)
+
+
 class ToolCallPart(Record):
     type: Literal["tool_call"] = "tool_call"
     name: str
@@ -98,8 +120,23 @@ class ToolCallPart(Record):
         return self.input if self.args is None else self.args
 
     @property
-    def failed(self) -> bool:
-        return self.output.startswith("ERROR: ")
+    def result(self) -> CallResult:
+        try:
+            detail = CallDetail.model_validate((self.model_extra or {})["desktop"])
+        except (KeyError, ValidationError):
+            return result_from_text(self.output)
+        text = self.output.removeprefix(ERROR_MARK) if detail.status.is_error else self.output
+        return CallResult(text, detail.status, tuple(detail.attachments))
+
+    @property
+    def status(self) -> CallStatus:
+        return self.result.status
+
+    def with_result(self, result: CallResult) -> Self:
+        detail = CallDetail(status=result.status, attachments=list(result.attachments))
+        return self.model_copy(
+            update={"output": result.output, "desktop": detail.model_dump(mode="json")}
+        )
 
 
 class ReasoningPart(Record):
@@ -111,13 +148,6 @@ class ImagePart(Record):
     type: Literal["image"] = "image"
     media_type: str
     data: str  # Standard base64.
-
-
-class InlineImage(Record):
-    """An image that is not in a message yet."""
-
-    media_type: str
-    data: str
 
 
 class ApprovalPart(Record):
@@ -162,6 +192,10 @@ class Compaction(Record):
     upto_message_id: str
     summary: str
     created_at: UInt
+
+
+def calls_in(message: Message) -> list[ToolCallPart]:
+    return [it for it in message.parts if isinstance(it, ToolCallPart)]
 
 
 def new_message(session_id: str, role: Role, parts: list[Part]) -> Message:

@@ -20,11 +20,12 @@ from kxen_desktop.store.base.findings import (
 from kxen_desktop.store.base.ids import is_id, new_id, now_ms
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.base.storage import Storage
-from kxen_desktop.store.sessions.calls import UNKNOWN_OUTCOME, UnknownOutcomes
+from kxen_desktop.store.sessions.calls import UnknownOutcomes
 from kxen_desktop.store.sessions.errors import NoSuchMessage, SessionBusy
 from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.journal import CutOffReply, ReplyHeader, ReplyJournal
-from kxen_desktop.store.sessions.records import Message, ToolCallPart
+from kxen_desktop.store.sessions.records import Message, calls_in
+from kxen_desktop.store.sessions.results import CallStatus
 from kxen_desktop.store.sessions.store import Sessions
 
 _PREFIX, _SUFFIX = "reply-", ".jsonl"
@@ -159,5 +160,5 @@ class ReplyJournals(Store):
 
 
 def unknown_calls(message: Message) -> str:
-    calls = (it for it in message.parts if isinstance(it, ToolCallPart))
-    return "\n".join(f"{it.name}: {it.input}" for it in calls if it.output == UNKNOWN_OUTCOME)
+    unknown = (it for it in calls_in(message) if it.status is CallStatus.UNKNOWN)
+    return "\n".join(f"{it.name}: {it.input}" for it in unknown)

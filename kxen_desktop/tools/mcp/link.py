@@ -3,6 +3,7 @@
 import threading
 import time
 from concurrent.futures import CancelledError, wait
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from kxen_desktop.bulk_work import long_lived
@@ -11,7 +12,7 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
 from kxen_desktop.store.mcp.servers import Server
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.sessions.calls import UNKNOWN_BECAUSE
+from kxen_desktop.store.sessions.results import CallResult, unknown_outcome
 from kxen_desktop.tools.mcp.status import NoAnswer, ServersChanged, ServerState, ServerTool, Status
 from kxen_desktop.web import IMPORTING
 
@@ -46,7 +47,7 @@ class Link:
     def output(self) -> str:
         return self._root.mcp.redact(self.server, self._log.decode(errors="replace"))
 
-    def call(self, tool: str, arguments: dict[str, Any], cancel: CancelToken) -> str:
+    def call(self, tool: str, arguments: dict[str, Any], cancel: CancelToken) -> CallResult:
         if self._session is None or self.status.state is not ServerState.READY:
             raise KxenError(tr("The server has stopped."))
         began = heard = time.monotonic()
@@ -65,11 +66,12 @@ class Link:
                     raise NoAnswer("The server fell silent")
                 if not self._thread.is_alive() and not answer.done():
                     raise CancelledError
-            return self._root.mcp.redact(self.server, answer.result())
+            result = answer.result()
+            return replace(result, text=self._root.mcp.redact(self.server, result.text))
         except (NoAnswer, CancelledError) as error:
             if self._thread.is_alive():
                 answer.cancel()
-            return UNKNOWN_BECAUSE.format(
+            return unknown_outcome(
                 self._root.mcp.redact(self.server, str(error)) or "The server went away"
             )
 

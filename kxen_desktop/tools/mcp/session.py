@@ -1,7 +1,6 @@
 """The conversation with one server, on an event loop of its own."""
 
 import asyncio
-import json
 import logging
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -22,8 +21,10 @@ from kxen_desktop.language import tr
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.mcp.servers import Server, expanded
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.results import CallResult, failure
 from kxen_desktop.tools.mcp.oauth import Bearer
 from kxen_desktop.tools.mcp.process import ServerProcess
+from kxen_desktop.tools.mcp.results import result_of
 from kxen_desktop.tools.mcp.roots import root_of, working_folder
 from kxen_desktop.tools.mcp.status import Listener, NoAnswer, ServerTool
 from kxen_desktop.tools.mcp.transports import NOT_RUN, over_http, over_stdio
@@ -76,7 +77,7 @@ class Session:
 
     def call(
         self, tool: str, arguments: dict[str, Any], on_progress: Callable[[], None]
-    ) -> "Future[str]":
+    ) -> "Future[CallResult]":
         calling = self._call(tool, arguments, on_progress)
         try:
             return asyncio.run_coroutine_threadsafe(calling, self._loop)
@@ -179,7 +180,7 @@ class Session:
 
     async def _call(
         self, tool: str, arguments: dict[str, Any], on_progress: Callable[[], None]
-    ) -> str:
+    ) -> CallResult:
         async def progress(progress: float, total: float | None, message: str | None) -> None:
             on_progress()
 
@@ -188,32 +189,22 @@ class Session:
             result = await self._client.call_tool(tool, arguments, progress_callback=progress)
         except SessionNotFoundError as error:
             self._note_end(error)
-            return "ERROR: The server had restarted, so this was not run. It is being reconnected."
+            return failure(
+                "The server had restarted, so this was not run. It is being reconnected."
+            )
         except ConnectionClosedError:
             raise NoAnswer("The server went away") from None
         except MCPError as error:
             if self._was_refused:
-                return "ERROR: This was not run. The user must sign in to the server again."
+                return failure("This was not run. The user must sign in to the server again.")
             if error.code == NOT_RUN:
-                return f"ERROR: This was not run: {self._cause or error}"
+                return failure(f"This was not run: {self._cause or error}")
             if error.code in _MAY_HAVE_RUN:
                 raise NoAnswer(f"The server failed ({str(error)[:500]})") from None
-            return f"ERROR: {error}"
+            return failure(str(error))
         except Exception:  # noqa: BLE001 (whatever it was, the call has left)
             raise NoAnswer("The server's answer was lost or could not be read") from None
-        return "ERROR: " * bool(result.is_error) + _text_of(result)
-
-
-def _text_of(result: types.CallToolResult) -> str:
-    pieces = []
-    for block in result.content:
-        source = getattr(block, "resource", block)
-        left_out = f"[{block.type} {getattr(source, 'uri', '')}]".replace(" ]", ", left out]")
-        pieces.append(getattr(source, "text", left_out))
-    structured = result.structured_content
-    return "\n".join(pieces) or (
-        "" if structured is None else json.dumps(structured, ensure_ascii=False)
-    )
+        return result_of(result)
 
 
 def _explained(error: BaseException) -> str:

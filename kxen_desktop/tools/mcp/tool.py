@@ -8,10 +8,17 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.mcp.servers import Policy
-from kxen_desktop.tools.interface import Arguments, Effect, Question, Step, Tool, ToolContext
+from kxen_desktop.tools.interface import (
+    Arguments,
+    Denied,
+    Effect,
+    Question,
+    Step,
+    Tool,
+    ToolContext,
+)
 from kxen_desktop.tools.mcp.link import Link
 from kxen_desktop.tools.mcp.status import ServerTool
 
@@ -45,7 +52,7 @@ def as_tool(link: Link, tool: ServerTool, policy_now: Callable[[str], Policy]) -
 
     def prepare(arguments: _AsGiven, context: ToolContext) -> Step:
         if (policy := policy_now(tool.name)) == "deny":
-            raise Invalid("The user does not allow this tool.")
+            raise Denied("The user does not allow this tool.")
         shown = json.dumps(arguments.given, ensure_ascii=False, indent=2)
         question = Question(Effect.SERVER_CALL, name, link.server.name, shown)
         run = partial(link.call, tool.name, arguments.given, context.cancel)

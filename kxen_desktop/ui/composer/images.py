@@ -7,7 +7,7 @@ from PySide6.QtGui import QImage, QImageWriter, QPainter
 
 from kxen_desktop.engine.sessions.attachments import NotAttached
 from kxen_desktop.store.sessions.drafts import Attachment
-from kxen_desktop.store.sessions.records import InlineImage
+from kxen_desktop.store.sessions.results import InlineImage
 from kxen_desktop.ui.transcript.pictures import image_kind, read_image
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from PySide6.QtCore import QCoreApplication
 
-from kxen_desktop.store.sessions.calls import NOT_RUN, UNKNOWN_START
 from kxen_desktop.store.sessions.records import ApprovalPart, ToolCallPart
+from kxen_desktop.store.sessions.results import CallStatus
 from kxen_desktop.tools.todo import checklist_in
 from kxen_desktop.ui import display
 from kxen_desktop.ui.chat.live import LiveReply
@@ -69,7 +69,7 @@ def live_call_blocks(reply: LiveReply, cut: Callable[[str], str]) -> list[Block]
     blocks: list[Block] = []
     for call in reply.calls:
         block = call_block(call, cut)
-        if call.output == NOT_RUN and not reply.unsaved:
+        if call.status is CallStatus.NOT_RUN and not reply.unsaved:
             aside = translate("Transcript", "Running…") if call.started_at else ""
             block = replace(block, aside=aside, tone="accent", html=_input(call, cut))
         blocks.append(block)
@@ -98,13 +98,11 @@ def approval_block(part: ApprovalPart) -> Remark:
 
 def _verdict(call: ToolCallPart) -> tuple[str, Tone]:
     status = call.output.partition("\n")[0].split()[:2] if call.name == "exec" else []
-    if call.output.startswith(UNKNOWN_START):
+    if call.status is CallStatus.UNKNOWN:
         return translate("Transcript", "UNKNOWN"), "warning"
-    if call.output == NOT_RUN or (
-        call.failed and call.started_at is None and "denied" in call.output[:30]
-    ):
+    if call.status in (CallStatus.NOT_RUN, CallStatus.DENIED):
         return translate("Transcript", "Not run"), "muted"
-    if call.failed:
+    if call.status is CallStatus.FAILED:
         return translate("Transcript", "Failed"), "danger"
     if status[:1] == ["exit"] and status[1:] != ["0"]:
         return translate("Transcript", "exit {status}").format(status=status[-1]), "warning"
@@ -115,7 +113,7 @@ def _verdict(call: ToolCallPart) -> tuple[str, Tone]:
 
 def _details(call: ToolCallPart, cut: Callable[[str], str]) -> str:
     output = cut(call.output.rstrip()) or translate("Transcript", "(no output)")
-    if call.name == "edit" and "\n@@" in output and not call.failed:
+    if call.name == "edit" and "\n@@" in output and call.status is CallStatus.OK:
         return highlighted(output.partition("\n")[2], "diff")
     heading = f'<span class="comment">{as_html(translate("Transcript", "Output"))}</span>'
     return f"{_input(call, cut)}<br><br>{heading}<br>{as_html(output)}"

@@ -1,7 +1,7 @@
 import pytest
 
-from kxen_desktop.store.sessions.calls import UNKNOWN_OUTCOME
 from kxen_desktop.store.sessions.lineage import Lineage
+from kxen_desktop.store.sessions.results import CallStatus
 from tests.support.data import PNG, calls, texts
 from tests.support.foreign import START, Claude, run_import
 
@@ -118,7 +118,7 @@ def test_a_resumed_copy_is_a_branch_and_is_counted_once(root, bring):
 def test_a_response_that_was_under_way_is_completed(root, bring, tmp_path):
     log = Claude().user("go").call("ls", "r", output=1)
     (session,), earlier = bring(log).sessions, log.data()
-    assert calls(root, session)[0].output == UNKNOWN_OUTCOME
+    assert calls(root, session)[0].status is CallStatus.UNKNOWN
     report = bring(log.call("pwd", "r", output=9).result("ls", "a").result("pwd", "/").reply("ok"))
     assert (report.sessions, report.extended, report.input, report.output) == (
         [],

@@ -1,0 +1,33 @@
+"""This plugin gives a turn the user's knowledge."""
+
+from kxen_desktop.engine.knowledge.briefing import Briefer
+from kxen_desktop.engine.turn.parts import Plugin, Tools
+from kxen_desktop.engine.turn.prompt import Guidance
+from kxen_desktop.store.knowledge.concepts import Concept
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.tools.knowledge import knowledge_tools
+
+
+class KnowledgePlugin(Plugin):
+    def __init__(
+        self, root: DataRoot, briefer: Briefer, session: SessionMeta, *, is_beside: bool = False
+    ) -> None:
+        """A model that works beside the session gets only what holds for every task."""
+        self._knowledge, self._briefer, self._session = root.knowledge, briefer, session
+        self._is_beside = is_beside
+        self._scanned: list[Concept] | None = None  # One scan serves a request's tools and words.
+
+    def tools(self, mode: object) -> Tools:
+        self._scanned = self._knowledge.library.in_force(self._session.directory)
+        return knowledge_tools(self._scanned)
+
+    def guidance(self, tools: Tools) -> Guidance:
+        concepts, self._scanned = self._scanned, None
+        if concepts is None:
+            concepts = self._knowledge.library.in_force(self._session.directory)
+        briefing = self._briefer.brief(self._session, concepts, has_tools=bool(tools))
+        if self._is_beside:
+            return Guidance(briefing.guidance.standing, [], briefing.guidance.vouches_for)
+        self._knowledge.sent.add(self._session.id, briefing.prompt_id, briefing.pieces)
+        return briefing.guidance

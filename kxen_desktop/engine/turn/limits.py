@@ -1,0 +1,19 @@
+"""These limits serve more than one kind of turn."""
+
+from dataclasses import dataclass
+
+from kxen_desktop.engine.turn.parts import Limit, TurnProgress
+from kxen_desktop.language import tr
+from kxen_desktop.store.base.errors import Invalid
+
+MOST_ROUNDS = 100
+
+
+@dataclass(frozen=True)
+class RoundLimit(Limit):
+    most: int = MOST_ROUNDS
+    reason: str = ""
+
+    def before_request(self, progress: TurnProgress) -> None:
+        if progress.rounds >= self.most:
+            raise Invalid(self.reason or tr("It reached its limit of rounds of tools."))

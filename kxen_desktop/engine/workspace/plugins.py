@@ -1,0 +1,87 @@
+"""These plugins give a turn its workspace's checkpoints and MCP servers."""
+
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.engine.events import TurnNote
+from kxen_desktop.engine.scope import Scope
+from kxen_desktop.engine.turn.parts import Plugin, Tools
+from kxen_desktop.engine.turn.prompt import Guidance
+from kxen_desktop.engine.workspace.mcp_servers import McpServers
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.detail import Passage
+from kxen_desktop.store.sessions.records import calls_in
+from kxen_desktop.store.settings.options import Mode
+
+
+@dataclass(frozen=True)
+class WorkspaceInUse(Plugin):
+    """This plugin keeps a rewind from changing the files while the turn works on them."""
+
+    root: DataRoot
+    scope: Scope
+
+    def during_turn(self) -> AbstractContextManager[object]:
+        return self.root.checkpoints.turn_in(self.scope.directory)
+
+
+@dataclass(frozen=True)
+class CheckpointFirst(Plugin):
+    """This plugin takes a checkpoint. Without one the turn still runs, and the user is told."""
+
+    root: DataRoot
+    session: Scope
+    cancel: CancelToken
+
+    @contextmanager
+    def during_turn(self) -> Iterator[None]:
+        with self.root.checkpoints.turn_in(self.session.directory):
+            if note := self._take():
+                self.root.feed.publish(TurnNote(self.session.id, note))
+            yield
+
+    def _take(self) -> str:
+        root, session = self.root, self.session
+        prompt, has_used_tools = None, False
+        for message in root.sessions.backwards(session.id):
+            if message.role == "user":
+                prompt = message
+                break
+            has_used_tools |= bool(calls_in(message))
+        if prompt is None or root.options.in_force(session.id).mode == "chat":
+            return ""
+        keep = root.settings.config().checkpoint_keep
+        try:
+            # Before a retry, the user may have changed the files by hand.
+            snapshot = root.checkpoints.of(session.directory).checkpoint(
+                prompt.id, keep, self.cancel, afresh=not has_used_tools
+            )
+        except KxenError as error:
+            return str(error)
+        return snapshot.note if snapshot else ""
+
+
+@dataclass(frozen=True)
+class McpTools(Plugin):
+    servers: McpServers
+    scope: Scope
+    cancel: CancelToken
+    only: Collection[str] | None = None  # The servers' names, if not all are wanted.
+
+    def tools(self, mode: Mode | None) -> Tools:
+        if mode != "plan":
+            self.servers.prepare(self.scope, self.cancel, self.only)
+        return self.servers.tools(self.scope.directory, self.only)
+
+    def guidance(self, tools: Tools) -> Guidance:
+        heading = "The MCP server {} says this of its tools:\n"  # English
+        return Guidance(
+            [
+                Passage(key=f"mcp {name}", text=heading.format(name) + text)
+                for name, text in self.servers.instructions(self.scope.directory, self.only).items()
+                if any(it.name.startswith(f"mcp__{name}__") for it in tools)
+            ]
+        )
