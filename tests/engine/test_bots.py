@@ -463,7 +463,7 @@ def test_a_run_that_kxen_left_in_mid_round_is_shown_what_it_has_done(bots, serve
     journal = StreamJournal(bots.store.runs["r"], None)
     call = ToolCallPart(name="bot_memory", input="", output="Kept", args={}, id="c")
     journal.write([RunStarted(), _prepared("r", _intent(call), set())])
-    journal.replay(call)
+    journal.recall(call)
     journal.finished(0, call)
     bots.resume("r")
     rest(bots)
