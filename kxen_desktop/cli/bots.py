@@ -1,12 +1,10 @@
 """`kxenctl bot`."""
 
 import sys
-import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from kxen_desktop.cancel import CancelToken
 from kxen_desktop.cli.approving import approver
 from kxen_desktop.cli.command import (
     DONE,
@@ -19,13 +17,9 @@ from kxen_desktop.cli.command import (
     warn,
 )
 from kxen_desktop.engine.core import Engine
-from kxen_desktop.engine.turn.approvals import PendingApproval
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.tools.interface import Effect, Question
 
 if TYPE_CHECKING:
-    from kxen_desktop.engine.bots.runtime import BotRuntime
-    from kxen_desktop.store.bots.run import BotRun
     from kxen_desktop.store.bots.stream import Stream
 
 
@@ -55,13 +49,15 @@ def list_runs(root: DataRoot, arguments: Namespace) -> int:
 
 
 def run_bot(root: DataRoot, arguments: Namespace) -> int:
-    from kxen_desktop.store.bots.values import in_words  # Late, for the other commands' sake.
+    # Late, for the other commands' sake.
+    from kxen_desktop.engine.bots.attending import attend_run
+    from kxen_desktop.store.bots.values import in_words
 
     engine = Engine(root)
     with stopped_by_signals() as cancel:
         try:
             run_id = engine.bots().start(arguments.id, arguments.text)
-            run = _see_through(engine.bots(), run_id, cancel, yes=arguments.yes)
+            run = attend_run(engine.bots(), run_id, cancel, approver(yes=arguments.yes), _ask)
         finally:
             engine.close()
     if arguments.json:
@@ -78,25 +74,10 @@ def run_bot(root: DataRoot, arguments: Namespace) -> int:
     return FAILED
 
 
-def _see_through(bots: "BotRuntime", run_id: str, cancel: CancelToken, *, yes: bool) -> "BotRun":
-    """Also the runs of other bots that it has started, unless they ask something."""
-    while True:
-        if cancel.cancelled:
-            bots.cancel(run_id)
-        with bots.acting():
-            run, is_at_work = bots.store.runs.get(run_id), bots.is_at_work
-        if run.status == "approval_required" and run.approval:
-            subject, _, detail = run.approval.summary.partition("\n")
-            question = Question(Effect.NONE, subject, bots.store.name_of(run.spec.bot_id), detail)
-            decision = approver(yes=yes)(PendingApproval("", question, None), cancel)
-            bots.decide(run_id, run.approval.approval_id, approved=decision.allows)
-        elif run.status == "input_required" and run.question:
-            warn(run.question.prompt)
-            typed = sys.stdin.readline().strip() if sys.stdin and sys.stdin.isatty() else ""
-            bots.answer(run_id, run.question.request_id, typed or "Nobody is there to answer.")
-        elif not is_at_work or (cancel.cancelled and not run.is_open):
-            return run
-        time.sleep(0.05)
+def _ask(question: str) -> str:
+    warn(question)
+    typed = sys.stdin.readline().strip() if sys.stdin and sys.stdin.isatty() else ""
+    return typed or "Nobody is there to answer."
 
 
 def _warn_of(streams: "Iterable[Stream[Any]]") -> None:

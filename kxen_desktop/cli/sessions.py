@@ -8,7 +8,7 @@ from io import BufferedReader
 from pathlib import Path
 from typing import cast
 
-from kxen_desktop.cli.approving import approver
+from kxen_desktop.cli.client import run_once
 from kxen_desktop.cli.command import (
     DONE,
     FAILED,
@@ -24,6 +24,7 @@ from kxen_desktop.cli.message_input import message_from, numbered_lines
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.engine.events import BudgetWarning, RateLimited, ReplyGrew, TurnNote
+from kxen_desktop.engine.sessions.driver_events import TurnClosed
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.json_write import Fields
@@ -128,12 +129,17 @@ def send(root: DataRoot, arguments: Namespace) -> int:
                 say(change.text, end="")
 
     root.feed.subscribe(follow)
+    engine, prompt = Engine(root), Prompt(well_formed(arguments.text))
     with stopped_by_signals() as cancel:
-        prompt = Prompt(well_formed(arguments.text))
-        engine = Engine(root)
-        engine.approvals.approver = approver(yes=arguments.yes)
         try:
-            message = engine.chat.send(arguments.id, prompt, cancel).execute()
+            message = run_once(
+                engine,
+                arguments.id,
+                lambda driver: driver.submit(arguments.id, lambda: prompt),
+                TurnClosed,
+                cancel,
+                yes=arguments.yes,
+            ).message
         finally:
             if engine.crew.made and engine.crew.made.is_at_work():
                 warn("The turn is over, so its teammates are stopped. They can be resumed.")

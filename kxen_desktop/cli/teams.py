@@ -3,10 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from kxen_desktop.cli.approving import approver
+from kxen_desktop.cli.client import run_once
 from kxen_desktop.cli.command import DONE, Command, json_text, say, stopped_by_signals, warn
 from kxen_desktop.disk.errors import describe
 from kxen_desktop.engine.core import Engine
+from kxen_desktop.engine.sessions.driver_events import WorkflowReturned
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.json_write import Fields
 from kxen_desktop.store.base.text import decode_text, well_formed
@@ -45,17 +46,23 @@ def run_workflow(root: DataRoot, arguments: Namespace) -> int:
         run_id=well_formed(arguments.run_id), name=well_formed(path.name), script=script
     )
     engine = Engine(root)
-    engine.approvals.approver = approver(yes=arguments.yes)
     with stopped_by_signals() as cancel:
         try:
-            result, summary = engine.workflows().run_alone(arguments.session, progress, cancel)
+            returned = run_once(
+                engine,
+                arguments.session,
+                lambda driver: driver.run_workflow(arguments.session, progress),
+                WorkflowReturned,
+                cancel,
+                yes=arguments.yes,
+            )
         finally:
             engine.close()
     if arguments.json:
-        print(json_text({"result": result, "summary": summary}))
+        print(json_text({"result": returned.result, "summary": returned.summary}))
     else:
-        say(result)
-        warn(summary)
+        say(returned.result)
+        warn(returned.summary)
     return DONE
 
 

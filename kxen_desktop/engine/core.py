@@ -1,10 +1,8 @@
 """Everything the window and the command line work through, built on one data root."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 from typing import TYPE_CHECKING
 
-from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.background import BackgroundWork
 from kxen_desktop.engine.goals.grading import Grader
 from kxen_desktop.engine.goals.pursuit import GoalWork
@@ -22,7 +20,7 @@ from kxen_desktop.engine.sessions.attachments import Attachments
 from kxen_desktop.engine.sessions.built_in import BuiltInResponder
 from kxen_desktop.engine.sessions.chat import Chat
 from kxen_desktop.engine.sessions.queue import Outbox
-from kxen_desktop.engine.sessions.run import SessionRun
+from kxen_desktop.engine.sessions.responder import Responder
 from kxen_desktop.engine.sessions.schedules import Scheduler
 from kxen_desktop.engine.turn.approvals import Approvals
 from kxen_desktop.engine.turn.compaction import Compactor
@@ -49,6 +47,7 @@ class Engine:
         root: DataRoot,
         builtin: Iterable[BuiltinProvider] = BUILTIN_PROVIDERS,
         catalog_url: str = CATALOG_URL,
+        make_responder: Callable[[Services], Responder] = BuiltInResponder,
     ) -> None:
         self.root = root
         self.models = Models(root.settings, builtin)
@@ -74,7 +73,8 @@ class Engine:
             self._side_plugins(),
         )
         self.attachments = Attachments(root)
-        self.responder = BuiltInResponder(services, self._session_plugins())
+        self._built_in = BuiltInResponder(services, self._session_plugins())
+        self.responder = make_responder(services) if make_responder else self._built_in
         self.chat = Chat(services, self.responder)
         self.outbox = Outbox(services, self.attachments, self.responder)
         self.scheduler = Scheduler(root, self.outbox)
@@ -118,25 +118,7 @@ class Engine:
     def _make_workflows(self) -> "Workflows":
         from kxen_desktop.engine.workflows.tool import Workflows
 
-        return Workflows(self.services, self.responder)
-
-    def next_work(self, session_id: str) -> Callable[[CancelToken], SessionRun | None] | None:
-        """What an idle session goes on to: its queue, else its team's mail, else its goal."""
-        crew = self.crew.made
-        if self.outbox.released(session_id):
-            return partial(self.outbox.deliver_next, session_id)
-        if crew and crew.calls_lead(session_id):
-            return partial(crew.wake_lead, session_id)
-        if self.goals.is_released(session_id) and not (crew and crew.is_at_work(session_id)):
-            return partial(self.chat.pursue_goal, session_id)
-        return None
-
-    def hold(self, session_id: str) -> str | None:
-        """Make all three wait for the user. Returns the goal that was being worked on."""
-        self.outbox.pause(session_id)
-        if crew := self.crew.made:
-            crew.hold_lead(session_id)
-        return self.goals.hold(session_id)
+        return Workflows(self.services, self._built_in)
 
     def close(self, patience_seconds: float = 0) -> None:
         """End all that it has started. Blocks."""

@@ -60,7 +60,7 @@ def run_application(
     finally:
         sys.excepthook = sys.__excepthook__
         if launcher.window:
-            launcher.window.runs.stop_all()  # The system can end the loop without a close.
+            context.driver.stop_all()  # The system can end the loop without a close.
         context.close()
 
 

@@ -5,11 +5,16 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Qt, Signal
 
 from kxen_desktop.engine.core import Engine
+from kxen_desktop.engine.sessions.driver import SessionDriver
+from kxen_desktop.engine.sessions.driver_events import DriverEvent
+from kxen_desktop.store.base.feed import Change
+from kxen_desktop.ui.executor import WindowExecutor
 from kxen_desktop.ui.tasks import Tasks
 
 
 class AppContext(QObject):
     changed = Signal(object)  # The feed's changes, in order, on the GUI thread.
+    driven = Signal(object)  # The driver's events, as they happen.
     closing = Signal()  # Long work should stop, because the window waits for it.
     _published = Signal(object)
     _handed_off = Signal(object)
@@ -27,13 +32,20 @@ class AppContext(QObject):
         self.closing.connect(engine.background.interrupt)
         self._closers: list[Callable[[], None]] = []
         self._published.connect(self.changed, Qt.ConnectionType.QueuedConnection)
-        self._unsubscribe = self.root.feed.subscribe(self._published.emit)
+        self.driver = SessionDriver(engine, WindowExecutor(self.tasks), self._may_go_on)
+        self._unsubscribe = self.root.feed.subscribe(self._relay)
 
     def on_close(self, closer: Callable[[], None]) -> None:
         self._closers.append(closer)
 
+    def _relay(self, change: Change) -> None:
+        (self.driven if isinstance(change, DriverEvent) else self._published).emit(change)
+
+    def _may_go_on(self) -> bool:
+        return self.is_open and not self.closed
+
     def _run_aside(self, work: Callable[[], None]) -> None:
-        if self.is_open and not self.closed:
+        if self._may_go_on():
             self.tasks.run(work)
 
     def close(self) -> None:
@@ -44,5 +56,6 @@ class AppContext(QObject):
         self.engine.close()
         while self._closers:
             self._closers.pop()()
+        self.driver.detach()
         self._unsubscribe()
         self.root.close()

@@ -63,7 +63,7 @@ class User:
 
     def say(self, session):
         text = f"{self.chance.choice(['chat', 'work', 'work', 'team', 'script'])} {uuid4().hex}"
-        self.window.runs.submit(
+        self.context.driver.submit(
             session, partial(Prompt, text), lambda: print("sent", text.split()[1], flush=True)
         )
 
@@ -71,14 +71,14 @@ class User:
         self.window.open_session(session)
 
     def resume(self, session):
-        self.window.runs.resume(session)
+        self.context.driver.resume_queue(session)
         crew = self.engine.crew()
         self.quietly(
             lambda: [crew.resume(session, it.name) for it in crew.team(session).members[-1:]]
         )
 
     def stop(self, session):
-        self.window.runs.stop(session)
+        self.context.driver.stop(session)
 
     def goal(self, session):
         goals, contract = (
@@ -87,7 +87,7 @@ class User:
         )
         self.quietly(
             lambda: goals.create(session, contract),
-            lambda it: self.window.runs.pursue(session, it.id),
+            lambda it: self.context.driver.pursue_goal(session, it.id),
         )
 
     def rewind(self, session):

@@ -83,9 +83,9 @@ def test_a_schedule_is_made_fires_and_is_removed(app, server, stored, monkeypatc
     app.settle()
     (job,) = stored.schedules.read()
     assert job.cron == "0 9 * * MON-FRI"
-    monkeypatch.setattr("kxen_desktop.ui.schedules.clock.now_ms", lambda: job.next_fire)
+    monkeypatch.setattr("kxen_desktop.engine.sessions.timers.now_ms", lambda: job.next_fire)
     for _ in range(2):
-        app.window.schedule_clock.tick()
+        app.context.driver.keep_time()
         app.settle()
     assert (len(server.chats), "Answered" in page.card.rows[0].hint.text()) == (1, True)
     app.click(page.card.rows[0].controls[0])

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from kxen_desktop.store.sessions.records import SessionMeta
-from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 
@@ -16,11 +15,10 @@ from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 class BranchMaker(QObject):
     made = Signal(str)
 
-    def __init__(self, context: AppContext, runs: Runs, page: QWidget) -> None:
+    def __init__(self, context: AppContext, page: QWidget) -> None:
         super().__init__(page)
         self._context = context
         self._chat = context.engine.chat
-        self._runs = runs
         self._page = page
         self._busy = False
 
@@ -55,7 +53,7 @@ class BranchMaker(QObject):
                 dialog.accept()
             self.made.emit(branch.id)
             if answer and self._page.isEnabled():  # It is not while the window is closing.
-                self._runs.retry(branch.id)
+                self._context.driver.retry(branch.id)
 
         def failed(error: Exception) -> None:
             self._busy = False

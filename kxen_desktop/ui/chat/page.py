@@ -66,9 +66,9 @@ class ChatPage(QWidget):
         self.checklist, self.background = Checklist(context), BackgroundCommands(context)
         self.approval = ApprovalCard()
         self.queue = QueuePanel(context, runs)
-        self.writer = Writer(context, runs, models, self)
+        self.writer = Writer(context, models, self)
         self.composer = self.writer.composer
-        self._branches = BranchMaker(context, runs, self)
+        self._branches = BranchMaker(context, self)
         self.workflow = WorkflowStrip(context, runs)
         strips = self.workflow, self.checklist, self.background, self.approval, self.queue
         below = column(
@@ -95,11 +95,11 @@ class ChatPage(QWidget):
 
     @property
     def is_running(self) -> bool:
-        return self._runs.is_running(self.session_id)
+        return self._context.driver.is_running(self.session_id)
 
     @property
     def has_team_at_work(self) -> bool:
-        return self._runs.has_team_at_work(self.session_id)
+        return self._context.driver.has_team_at_work(self.session_id)
 
     @property
     def is_sound(self) -> bool:
@@ -139,12 +139,12 @@ class ChatPage(QWidget):
         self._update()
 
     def stop(self) -> None:
-        self._runs.stop(self.session_id)
+        self._context.driver.stop(self.session_id)
 
     def retry(self) -> None:
         if self.can_retry:
             self.notice.forget()
-            self._runs.retry(self.session_id)
+            self._context.driver.retry(self.session_id)
             self.transcript.scroll_to_end()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

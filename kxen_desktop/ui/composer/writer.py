@@ -16,7 +16,6 @@ from kxen_desktop.store.sessions.prompt import COMPACT_COMMAND, Prompt
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.settings.config import CHAT_ROLE
 from kxen_desktop.ui.chat.models import ConnectedModels
-from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.composer.attacher import Attacher
 from kxen_desktop.ui.composer.commands import SlashCommands
 from kxen_desktop.ui.composer.composer import Composer
@@ -37,12 +36,9 @@ class Writer(QObject):
     failed = Signal(str, object)
     connect_requested = Signal()
 
-    def __init__(
-        self, context: AppContext, runs: Runs, models: ConnectedModels, page: QWidget
-    ) -> None:
+    def __init__(self, context: AppContext, models: ConnectedModels, page: QWidget) -> None:
         super().__init__(page)
         self._context = context
-        self._runs = runs
         self._models = models
         self._page = page
         self._session_id = ""
@@ -60,7 +56,7 @@ class Writer(QObject):
 
         composer = self.composer
         composer.send_requested.connect(self._send)
-        composer.stop_requested.connect(lambda: runs.stop(self._session_id))
+        composer.stop_requested.connect(lambda: context.driver.stop(self._session_id))
         composer.edited.connect(self._note_typing)
         composer.edit.attachable_inserted.connect(self.attach_data)
         composer.chips.removed.connect(lambda it: self._attacher.detach(self._session_id, it))
@@ -97,7 +93,7 @@ class Writer(QObject):
 
     def compact(self) -> None:
         self.acting.emit()
-        self._runs.submit(self._session_id, lambda: Prompt(COMPACT_COMMAND), saved=lambda: None)
+        self._context.driver.submit(self._session_id, lambda: Prompt(COMPACT_COMMAND))
         self.sending.emit()
 
     def choose_attachments(self) -> None:
@@ -184,7 +180,9 @@ class Writer(QObject):
         )
         self.acting.emit()
         self._in_doubt[session_id] = draft, now_ms()
-        self._runs.submit(session_id, prompt, saved=lambda: self._take_out(session_id, draft))
+        self._context.driver.submit(
+            session_id, prompt, saved=lambda: self._take_out(session_id, draft)
+        )
         self.sending.emit()
 
     def _take_out(self, session_id: str, draft: Draft) -> None:

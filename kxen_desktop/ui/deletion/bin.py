@@ -6,7 +6,6 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.composer.drafts import DraftKeeper
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.deletion.dialog import RecentlyDeletedDialog
@@ -19,12 +18,11 @@ class SessionBin(QObject):
     restored = Signal(str)
 
     def __init__(
-        self, context: AppContext, runs: Runs, drafts: DraftKeeper, toast: Toast, window: QWidget
+        self, context: AppContext, drafts: DraftKeeper, toast: Toast, window: QWidget
     ) -> None:
         super().__init__(window)
         self._context = context
         self._deletions = context.root.deletions
-        self._runs = runs
         self._drafts = drafts
         self._toast = toast
         self._window = window
@@ -32,7 +30,10 @@ class SessionBin(QObject):
 
     def delete(self, session_id: str, title: str) -> None:
         """It can be undone, so only a running session is asked about."""
-        if not (self._runs.is_running(session_id) or self._runs.has_team_at_work(session_id)):
+        if not (
+            self._context.driver.is_running(session_id)
+            or self._context.driver.has_team_at_work(session_id)
+        ):
             self._delete(session_id, title)
             return
         confirm(
@@ -59,7 +60,7 @@ class SessionBin(QObject):
         if session_id in self._deleting:
             return
         self._deleting.add(session_id)
-        self._runs.stop(session_id)
+        self._context.driver.stop(session_id)
         self._drafts.flush()
         tasks = self._context.tasks
 

@@ -24,7 +24,7 @@ class GoalPanel(QWidget):
     def __init__(self, context: AppContext, runs: Runs, button: Button) -> None:
         super().__init__()
         self.setAccessibleName(self.tr("Goal"))
-        self._context, self._runs, self._button = context, runs, button
+        self._context, self._button = context, button
         self.goal = SessionValue(context, self, context.root.goals.shown_in, self._show)
         self.show_session = self.goal.show_session
         context.changed.connect(self._follow)
@@ -34,7 +34,7 @@ class GoalPanel(QWidget):
     def view(self) -> "GoalView":
         from kxen_desktop.ui.goals.view import GoalView  # Late, for a quick start.
 
-        column(view := GoalView(self._context, self._runs), on=self)
+        column(view := GoalView(self._context), on=self)
         view.show()
         return view
 

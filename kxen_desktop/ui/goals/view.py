@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QFrame, QLayout, QProgressBar, QScrollArea, QWidge
 from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.goals.records import LIMITS, Goal, GradingError, Limit, Score
 from kxen_desktop.ui import display
-from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.goals.editor import GoalEditor
 from kxen_desktop.ui.theme.tokens import Tone, font, small_font
@@ -33,9 +32,9 @@ class _Gauge(QWidget):
 
 
 class GoalView(QWidget):
-    def __init__(self, context: AppContext, runs: Runs) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._context, self._runs = context, runs
+        self._context = context
         self._session_id = ""
         self._goal: Goal | None = None
         self._listed: object = None
@@ -184,12 +183,12 @@ class GoalView(QWidget):
 
     def _edit(self, goal: Goal | None) -> None:
         editor = GoalEditor(self._context, self._session_id, goal, self.window())
-        editor.started.connect(partial(self._runs.pursue, self._session_id))
+        editor.started.connect(partial(self._context.driver.pursue_goal, self._session_id))
         editor.open()
 
     def _resume(self) -> None:
         if self._goal:
-            self._runs.pursue(self._session_id, self._goal.id)
+            self._context.driver.pursue_goal(self._session_id, self._goal.id)
 
     def _confirm_cancel(self) -> None:
         title, text = self.tr("Cancel this goal?"), self.tr("What was done stays as it is.")
@@ -198,6 +197,6 @@ class GoalView(QWidget):
     def _stop(self, *, cancel: bool) -> None:
         if goal := self._goal:
             if self._context.engine.goals.is_released(self._session_id):
-                self._runs.stop(self._session_id)  # Which pauses it.
+                self._context.driver.stop(self._session_id)  # Which pauses it.
             if cancel:
                 self._context.tasks.save(partial(self._context.root.goals.cancel, goal.id))

@@ -73,7 +73,6 @@ class QueuePanel(Strip):
         self.rows: list[QueueRow] = []
         self._context = context
         self._queues = context.root.queues
-        self._runs = runs
         self._session_id = ""
         self._shown = _Waiting()
 
@@ -91,7 +90,7 @@ class QueuePanel(Strip):
         column(heading, self._scroll, on=self, gap=4, margins=(12, 8, 8, 6))
 
         self._read = CoalescedRead(context.tasks, self, self._prepare_read, self._show)
-        self.resume_button.clicked.connect(lambda: runs.resume(self._session_id))
+        self.resume_button.clicked.connect(lambda: context.driver.resume_queue(self._session_id))
         context.changed.connect(self._follow)
         runs.running_changed.connect(self._show_state)
 
@@ -126,7 +125,7 @@ class QueuePanel(Strip):
     def _show_state(self) -> None:
         items = self._shown.queue.items
         released = self._context.engine.outbox.released(self._session_id)
-        running = self._runs.is_running(self._session_id)
+        running = self._context.driver.is_running(self._session_id)
         claimed = self._shown.queue.in_flight if running else None
         held = [item for item in items if item.id not in released and item is not claimed]
         for each in self.rows:
@@ -209,6 +208,6 @@ class QueuePanel(Strip):
             self.tr("It keeps its place and its attachments."),
         )
         dialog = EditDialog(self, title, note, item.text, self.tr("Save"), submit)
-        self._runs.hold_queue(session_id, True)
-        dialog.finished.connect(lambda: self._runs.hold_queue(session_id, False))
+        self._context.driver.hold_queue(session_id, True)
+        dialog.finished.connect(lambda: self._context.driver.hold_queue(session_id, False))
         dialog.open()

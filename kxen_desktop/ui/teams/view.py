@@ -100,7 +100,7 @@ class TeamView(QWidget):
 
     def _show_notice(self, shown: TeamSnapshot) -> None:
         crew = self._context.engine.crew.made
-        is_coming = self._runs.is_running(self._session_id) or (
+        is_coming = self._context.driver.is_running(self._session_id) or (
             crew and crew.calls_lead(self._session_id)
         )
         self.deliver_button.setVisible(not shown.damage)
@@ -165,5 +165,4 @@ class TeamView(QWidget):
             self._context.tasks.save(partial(crew.resume, self._session_id, name))
 
     def _deliver(self) -> None:
-        crew = self._context.engine.crew()
-        self._runs.start(self._session_id, partial(crew.wake_lead, self._session_id))
+        self._context.driver.deliver_team_mail(self._session_id)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QDialog, QWidget
 
-from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.composer.drafts import DraftKeeper
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.dialogs import confirm
@@ -17,7 +16,6 @@ class Closer(QObject):
         self,
         window: QWidget,
         context: AppContext,
-        runs: Runs,
         drafts: DraftKeeper,
         save_state: Callable[[], None],
     ) -> None:
@@ -26,7 +24,6 @@ class Closer(QObject):
         self._window = window
         self._context = context
         self._tasks = context.tasks
-        self._runs = runs
         self._drafts = drafts
         self._save_state = save_state
         self._under_way = False
@@ -54,14 +51,14 @@ class Closer(QObject):
     def _work_under_way(self) -> Iterator[tuple[str, str]]:
         """What it is, and what becomes of it."""
         engine = self._context.engine
-        if self._runs.count:
+        if self._context.driver.any_running:
             yield (
                 self.tr("A reply is still being written"),
                 self.tr("Quitting stops it. What has arrived is saved and marked as interrupted."),
             )
         elif engine.commands.any_running:
             yield self.tr("A command is still running"), self.tr("Quitting stops it.")
-        if self._runs.has_team_at_work():
+        if self._context.driver.has_team_at_work():
             yield (
                 self.tr("A team is still at work"),
                 self.tr("Quitting stops it. You can resume each teammate later."),
@@ -76,7 +73,7 @@ class Closer(QObject):
         if self._under_way:
             return
         self._under_way = True
-        self._runs.stop_all()
+        self._context.driver.stop_all()
         for dialog in self._window.findChildren(QDialog):
             if dialog.isVisible():
                 dialog.reject()

@@ -29,7 +29,6 @@ from kxen_desktop.ui.notifications.watch import RunWatch
 from kxen_desktop.ui.palette.popup import Palette
 from kxen_desktop.ui.recovery.bar import TroubleBar
 from kxen_desktop.ui.recovery.trouble import Trouble
-from kxen_desktop.ui.schedules.clock import ScheduleClock
 from kxen_desktop.ui.search.indexer import Indexer
 from kxen_desktop.ui.sessions.editor import SessionEditor
 from kxen_desktop.ui.sessions.marks import SessionMarks
@@ -119,8 +118,8 @@ class MainWindow(QMainWindow):
         self._memory = WindowMemory(context, self, preferences, self._remembered)
 
         drafts = self.chat.writer.drafts
-        self.bin = SessionBin(context, self.runs, drafts, self.toast, self)
-        self.closer = Closer(self, context, self.runs, drafts, self._memory.save)
+        self.bin = SessionBin(context, drafts, self.toast, self)
+        self.closer = Closer(self, context, drafts, self._memory.save)
         exporter = Exporter(context, self.toast, self)
         self.learning = Learning(context, self.toast, self)
         SessionCommands(
@@ -139,7 +138,6 @@ class MainWindow(QMainWindow):
             self.sidebar.links,
             self._latest_directory,
         )
-        self.schedule_clock = ScheduleClock(context, self.runs, self)
         self.tray = Tray(context, preferences, self)
         self.notifier = Notifier(context, self)
         self.side_pages.bot_watch.news.connect(lambda it: self.notifier.notify(it, ""))
@@ -183,7 +181,7 @@ class MainWindow(QMainWindow):
             for meta in self.sessions.metas.values()
             if meta.title == UNTITLED
             and not meta.message_revision
-            and not self.runs.is_running(meta.id)
+            and not self._context.driver.is_running(meta.id)
         ]
         self.chat.writer.drafts.flush()
         self._context.tasks.save(
@@ -275,10 +273,7 @@ class MainWindow(QMainWindow):
         self.chat.header.changes_button.clicked.connect(commands.show_changes.trigger)
         self.chat.header.goal_button.clicked.connect(commands.show_goal.trigger)
         self.chat.header.team_button.clicked.connect(commands.show_team.trigger)
-        self.sessions.completed.connect(self.schedule_clock.tick)
-        self.schedule_clock.unconfirmed_counted.connect(
-            self.side_pages.buttons["schedules"].set_count
-        )
+        self.sessions.completed.connect(self._context.driver.keep_time)
         self.tray.show_requested.connect(self.bring_to_front)
         self.tray.quit_requested.connect(self.bring_to_front)  # It may have a question.
         self.tray.quit_requested.connect(self.close)
@@ -382,7 +377,8 @@ class MainWindow(QMainWindow):
             self._show_welcome()
 
     def _mark_running(self, session_id: str) -> None:
-        is_busy = self.runs.is_running(session_id) or self.runs.has_team_at_work(session_id)
+        driver = self._context.driver
+        is_busy = driver.is_running(session_id) or driver.has_team_at_work(session_id)
         self.sessions.set_running(session_id, is_busy)
 
     def _show_default_model(self) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
+from kxen_desktop.engine.sessions.driver_events import BotsCounted, DriverEvent, SchedulesCounted
 from kxen_desktop.store.base.findings import Finding
 from kxen_desktop.ui.bots.watch import BotWatch
 from kxen_desktop.ui.context import AppContext
@@ -71,8 +72,7 @@ class SidePages(QObject):
             self.buttons[key] = PageButton(name, icon, action)
             links.add(self.buttons[key])
         self.bot_watch = BotWatch(context, self)
-        self.bot_watch.counted.connect(self.buttons["bots"].set_count)
-        sessions.completed.connect(self.bot_watch.tick)
+        context.driven.connect(self._show_count)
         trouble.changed.connect(lambda: self.buttons["recovery"].set_count(len(trouble.pressing)))
 
     @cached_property
@@ -148,3 +148,9 @@ class SidePages(QObject):
 
     def _request(self, key: str, _checked: bool = False) -> None:
         self.page_requested.emit(getattr(self, key))
+
+    def _show_count(self, event: DriverEvent) -> None:
+        if isinstance(event, SchedulesCounted):
+            self.buttons["schedules"].set_count(event.waiting)
+        elif isinstance(event, BotsCounted):
+            self.buttons["bots"].set_count(event.waiting)

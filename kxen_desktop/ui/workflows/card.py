@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from kxen_desktop.store.workflows.store import Progress
 from kxen_desktop.ui import display
-from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import font, small_font
 from kxen_desktop.ui.transcript.long_text import LongTextDialog
@@ -21,9 +20,9 @@ _CALLS_IN_SIGHT = 5
 
 
 class WorkflowCard(QWidget):
-    def __init__(self, context: AppContext, runs: Runs) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._context, self._runs = context, runs
+        self._context = context
         self._session_id, self._script = "", ""
         self.title = ElidedLabel(font=font(1, QFont.Weight.DemiBold))
         self.state = ElidedLabel(tone="muted", font=small_font())
@@ -39,7 +38,7 @@ class WorkflowCard(QWidget):
         top = row(IconLabel("workflow", "accent"), self.title, (self.state, 1), *buttons, gap=8)
         column(top, self.phases, self.list, self.note, on=self, gap=4, margins=(12, 8, 8, 8))
         script_button.clicked.connect(lambda: LongTextDialog(self._script, "", self).open())
-        self.cancel_button.clicked.connect(lambda: runs.stop_turn(self._session_id))
+        self.cancel_button.clicked.connect(lambda: context.driver.stop_turn(self._session_id))
         self.resume_button.clicked.connect(self._resume)
         self.dismiss_button.clicked.connect(self._dismiss)
 
@@ -61,7 +60,7 @@ class WorkflowCard(QWidget):
         self.cancel_button.setVisible(is_running)
         self.dismiss_button.setVisible(not is_running)
         self.resume_button.setVisible(not is_running)
-        self.resume_button.setEnabled(not self._runs.is_running(session_id))
+        self.resume_button.setEnabled(not self._context.driver.is_running(session_id))
 
     def _mark(self, progress: Progress, phase: str) -> str:
         if phase not in progress.phases:
@@ -104,7 +103,7 @@ class WorkflowCard(QWidget):
         session_id, workflows = self._session_id, self._context.engine.workflows()
 
         def start(again: list[str]) -> None:
-            self._runs.start(session_id, partial(workflows.resume, session_id, again))
+            self._context.driver.resume_workflow(session_id, again)
 
         def ask(keys: list[str]) -> None:
             if not keys:

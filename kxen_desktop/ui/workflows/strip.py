@@ -21,7 +21,7 @@ class WorkflowStrip(Strip):
 
     def __init__(self, context: AppContext, runs: Runs) -> None:
         super().__init__()
-        self._context, self._runs = context, runs
+        self._context = context
         self.progress = SessionValue(context, self, self._read, self._show)
         self.show_session = self.progress.show_session
         context.changed.connect(self._follow)
@@ -31,7 +31,7 @@ class WorkflowStrip(Strip):
     def card(self) -> "WorkflowCard":
         from kxen_desktop.ui.workflows.card import WorkflowCard  # Late, for a quick start.
 
-        column(card := WorkflowCard(self._context, self._runs), on=self)
+        column(card := WorkflowCard(self._context), on=self)
         card.show()
         return card
 
