@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from kxen_desktop.engine.background import BackgroundWork
+from kxen_desktop.engine.edits.features import Edits
 from kxen_desktop.engine.goals.grading import Grader
 from kxen_desktop.engine.goals.pursuit import GoalWork
 from kxen_desktop.engine.knowledge.briefing import Briefer
@@ -47,7 +48,7 @@ class Engine:
         root: DataRoot,
         builtin: Iterable[BuiltinProvider] = BUILTIN_PROVIDERS,
         catalog_url: str = CATALOG_URL,
-        make_responder: Callable[[Services], Responder] = BuiltInResponder,
+        make_responder: Callable[[Services], Responder] | None = None,
     ) -> None:
         self.root = root
         self.models = Models(root.settings, builtin)
@@ -79,6 +80,7 @@ class Engine:
         self.outbox = Outbox(services, self.attachments, self.responder)
         self.scheduler = Scheduler(root, self.outbox)
         self.consent = Consent(root)
+        self.edits = Edits(root, self.consent)
         self.connector = Connector(services, self.consent)
         self.files = WorkspaceFiles(root, self.chat)
         self.trusting = TrustReview(root)

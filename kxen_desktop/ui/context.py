@@ -22,7 +22,8 @@ class AppContext(QObject):
     def __init__(self, engine: Engine, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.engine = engine
-        self.root = engine.root
+        self.root = engine.root  # For reading. A view writes through `edits` or the engine.
+        self.edits = engine.edits
         self.tasks = Tasks(self, self.root.storage.bulk_gate)
         self.closed = False
         self.is_open = True  # Until the window starts closing.

@@ -113,6 +113,9 @@ class WorkspaceFiles:
             )
         return self._root.rewinds.rewind(session_id, message_id, step)
 
+    def undo_rewind(self, session_id: str, turn: int) -> RewindJournal:
+        return self._root.rewinds.undo(session_id, turn)
+
     def start_in_worktree(self, session_id: str, message_id: str | None = None) -> SessionMeta:
         """A new session, or a branch from that message."""
         session = self._sessions.meta(session_id)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.store.agent.records import AgentOperation, RunState
-from kxen_desktop.store.base.text import well_formed, with_visible_controls
+from kxen_desktop.store.base.text import with_visible_controls
 from kxen_desktop.tools.interface import bounded
 from kxen_desktop.ui import display
 from kxen_desktop.ui.agent.listing import Shown
@@ -139,10 +139,10 @@ class JournalView(QWidget):
 
         def submit(dialog: EditDialog) -> None:
             resolve = partial(
-                self._context.root.agent_runs.resolve,
+                self._context.edits.unattended.resolve_agent_call,
                 run,
                 operation.operationId,
-                well_formed(dialog.text()),
+                dialog.text(),
                 is_error=failed.isChecked(),
             )
             self._context.tasks.save(

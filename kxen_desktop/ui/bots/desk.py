@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QWidget
 
+from kxen_desktop.engine.edits.bots import BotEdits
 from kxen_desktop.store.bots import BotsChanged
 from kxen_desktop.ui.auto_refresh import AutoRefresh
 from kxen_desktop.ui.chat.live import LiveReplies
@@ -21,6 +22,7 @@ class Desk:
         self.tasks = context.tasks
         self.bots = context.engine.bots()
         self.store = self.bots.store
+        self.edits = BotEdits(context.root, self.bots.publishing)
 
     def change(self, work: Callable[[], T]) -> Callable[[], T]:
         """`work`, and then whatever follows from it. For a worker."""

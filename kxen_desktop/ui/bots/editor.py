@@ -236,9 +236,7 @@ class BotEditor(FormDialog):
             self._folders[workspace_id(directory)] = directory
             self._offer_folders(workspace_id(directory))
 
-        self._desk.tasks.save(
-            partial(self._desk.context.root.workspaces.open, folder), owner=self, done=add
-        )
+        self._desk.tasks.save(partial(self._desk.edits.add_folder, folder), owner=self, done=add)
 
     def _definition(self) -> BotDefinition:
         before = self._before
@@ -301,16 +299,12 @@ class BotEditor(FormDialog):
         return [WorkspaceGrant(workspace_id=chosen, paths=paths + kept)]
 
     def _submit(self) -> None:
-        def save() -> None:
-            if folder:
-                self._desk.store.note("folders", folder)
-            self._desk.bots.publishing.save_draft(self._id, definition)
-
         try:
             definition, folder = self._definition(), self._folders.get(str(self.folder.value))
         except Invalid as error:
             self.fail(error)
             return
+        save = partial(self._desk.edits.save_draft, self._id, definition, folder)
         self._desk.tasks.save(save, owner=self, done=lambda _: self.accept(), failed=self.fail)
 
 

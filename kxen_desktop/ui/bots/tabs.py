@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QWidget
 from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.base.text import decode_text
 from kxen_desktop.store.bots.artifacts import ArtifactManifest
-from kxen_desktop.store.bots.memory import Item, remember, revise
+from kxen_desktop.store.bots.memory import Item
 from kxen_desktop.store.bots.run import BotRun
-from kxen_desktop.store.bots.values import OWNER, Ref, in_words
+from kxen_desktop.store.bots.values import in_words
 from kxen_desktop.ui import display
 from kxen_desktop.ui.bots.desk import Desk
 from kxen_desktop.ui.bots.run_view import open_run
@@ -114,17 +114,12 @@ class MemoryTab(CardTab):
         ]
 
     def _edit(self, item: Item | None) -> None:
-        store, bot_id = self.desk.store, self.bot_id
-
-        def save(text: str) -> None:
-            if item:
-                revise(store.memories[bot_id], OWNER, item.item_id, text)
-            else:
-                most = store.bots.get(bot_id).definition.memory.max_items
-                remember(
-                    store.memories[bot_id], OWNER, "fact", text, Ref(kind="bot", id=bot_id), most
-                )
-
+        edits = self.desk.edits
+        save = (
+            partial(edits.reword_memory, self.bot_id, item.item_id)
+            if item
+            else partial(edits.add_memory, self.bot_id)
+        )
         EditDialog(
             self.window(),
             self.tr("Something to remember"),
@@ -135,9 +130,7 @@ class MemoryTab(CardTab):
         ).open()
 
     def _remove(self, item: Item) -> None:
-        def remove() -> None:
-            revise(self.desk.store.memories[self.bot_id], OWNER, item.item_id, None)
-
+        remove = partial(self.desk.edits.remove_memory, self.bot_id, item.item_id)
         text = display.one_line(item.content)
         confirm(
             self,
@@ -163,7 +156,7 @@ class FilesTab(CardTab):
         return lines
 
     def _line(self, file: ArtifactManifest, is_trashed: bool) -> Line:
-        move = partial(self.desk.store.artifacts.set_trashed, file.artifact_id, not is_trashed)
+        move = partial(self.desk.edits.move_file, file.artifact_id, to_trash=not is_trashed)
         about = [display.day_and_time(file.created_at_ms), display.size(file.size_bytes)]
         acts = [
             Act(self.tr("Preview"), partial(self._preview, file), "eye"),

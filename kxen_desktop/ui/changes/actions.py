@@ -46,7 +46,7 @@ class FileActions(QObject):
     def undo(self, session_id: str, turn: int) -> None:
         self._run(
             session_id,
-            partial(self._context.root.rewinds.undo, session_id, turn),
+            partial(self._files.undo_rewind, session_id, turn),
             self.tr("That is undone."),
         )
 

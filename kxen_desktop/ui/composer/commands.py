@@ -16,7 +16,6 @@ from kxen_desktop.ui.tasks import CoalescedRead
 
 # One line, and neither a Markdown subheading, an issue's number nor a shebang.
 NOTE = re.compile(r"#(?![#!\d])[ \t]*(\S[^\n]*)")
-_NOTE_DESCRIPTION = 60
 
 
 class Offer(NamedTuple):
@@ -82,7 +81,6 @@ class SlashCommands(QObject):
 
     def save_note(self, scope: Scope, typed: str, saved: Callable[[], object]) -> None:
         text = typed[1:].strip()
-        create = self._context.root.knowledge.editor.create
 
         def done(_: Concept) -> None:
             self.is_saving = False
@@ -94,7 +92,7 @@ class SlashCommands(QObject):
             self._context.tasks.report(error)
 
         self.is_saving = True
-        write = partial(create, self._directory, scope, "note", text[:_NOTE_DESCRIPTION], text)
+        write = partial(self._context.edits.knowledge.take_note, self._directory, scope, text)
         self._context.tasks.save(write, owner=self, done=done, failed=failed)
 
     def _prepare_read(self) -> Callable[[], tuple[str | None, dict[str, Concept], bool]]:

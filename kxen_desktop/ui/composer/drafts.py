@@ -28,7 +28,7 @@ class DraftKeeper(QObject):
     def __init__(self, context: AppContext, parent: QObject) -> None:
         super().__init__(parent)
         self._context = context
-        self._store = context.root.drafts
+        self._store, self._edits = context.root.drafts, context.edits.sessions
         self._drafts: dict[str, Draft] = {}
         self._saved: dict[str, Draft] = {}  # What is on disk, once that is known.
         self._timer = QTimer(self, singleShot=True, interval=_SAVE_DELAY_MS)
@@ -72,11 +72,12 @@ class DraftKeeper(QObject):
         for session_id, saved in self._saved.items():
             draft = self._drafts[session_id]
             if draft.text != saved.text:
-                self._save(
-                    session_id, partial(self._store.save, session_id, draft.text), text=draft.text
-                )
+                write = partial(self._edits.save_draft, session_id, draft.text)
+                self._save(session_id, write, text=draft.text)
             if draft.attachments != saved.attachments:
-                write = partial(self._store.save_attachments, session_id, list(draft.attachments))
+                write = partial(
+                    self._edits.save_draft_attachments, session_id, list(draft.attachments)
+                )
                 self._save(session_id, write, attachments=draft.attachments)
 
     def _save(self, session_id: str, write: Callable[[], None], **written: Any) -> None:

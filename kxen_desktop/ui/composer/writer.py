@@ -125,12 +125,14 @@ class Writer(QObject):
 
     def use_model(self, model: ModelRef) -> None:
         if self._meta:
-            sessions = self._context.root.sessions
-            self._context.tasks.save(partial(sessions.set_model, self._meta.id, model))
+            choose = self._context.edits.sessions.choose_model
+            self._context.tasks.save(partial(choose, self._meta.id, model))
             self.composer.setFocus()
 
     def _make_default(self, model: ModelRef) -> None:
-        self._context.tasks.save(partial(self._context.root.settings.set_role, CHAT_ROLE, model))
+        self._context.tasks.save(
+            partial(self._context.edits.settings.assign_role, CHAT_ROLE, model)
+        )
 
     def _attach_paths(self, paths: list[Path]) -> None:
         if self._meta:

@@ -22,7 +22,7 @@ class SessionBin(QObject):
     ) -> None:
         super().__init__(window)
         self._context = context
-        self._deletions = context.root.deletions
+        self._edits = context.edits.sessions
         self._drafts = drafts
         self._toast = toast
         self._window = window
@@ -45,7 +45,7 @@ class SessionBin(QObject):
         )
 
     def restore(self, session_id: str) -> None:
-        work = partial(self._deletions.restore, session_id)
+        work = partial(self._edits.restore, session_id)
         self._context.tasks.after_saves(
             work, owner=self, done=lambda _: self.restored.emit(session_id)
         )
@@ -62,11 +62,7 @@ class SessionBin(QObject):
         self._deleting.add(session_id)
         self._context.driver.stop(session_id)
         self._drafts.flush()
-        tasks = self._context.tasks
-
-        def delete() -> bool:
-            self._deletions.delete(session_id)
-            return self._deletions.in_trash() is not None
+        tasks, delete = self._context.tasks, partial(self._edits.delete, session_id)
 
         def done(can_undo: bool) -> None:
             self._deleting.discard(session_id)
@@ -82,7 +78,7 @@ class SessionBin(QObject):
 
     def _pick_bundle(self) -> None:
         def restore(folder: Path) -> None:
-            work = partial(self._deletions.restore_from, folder)
+            work = partial(self._edits.restore_from_folder, folder)
             self._context.tasks.after_saves(work, owner=self, done=self.restored.emit)
 
         choose_folder(self._window, self.tr("Choose a .kxen-session folder"), Path.home(), restore)

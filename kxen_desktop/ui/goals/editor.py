@@ -121,10 +121,13 @@ class GoalEditor(FormDialog):
         except Invalid as error:
             self.fail(error)
             return
-        goals, contract = self._context.root.goals, validate_record(GoalContract, before | terms)
+        edits, contract = (
+            self._context.edits.unattended,
+            validate_record(GoalContract, before | terms),
+        )
         save = (
-            partial(goals.adjust, self._goal.id, contract)
+            partial(edits.adjust_goal, self._goal.id, contract)
             if self._goal
-            else partial(goals.create, self._session_id, contract)
+            else partial(edits.set_goal, self._session_id, contract)
         )
         self._context.tasks.save(save, owner=self, done=done, failed=self.fail)

@@ -199,4 +199,6 @@ class GoalView(QWidget):
             if self._context.engine.goals.is_released(self._session_id):
                 self._context.driver.stop(self._session_id)  # Which pauses it.
             if cancel:
-                self._context.tasks.save(partial(self._context.root.goals.cancel, goal.id))
+                self._context.tasks.save(
+                    partial(self._context.edits.unattended.cancel_goal, goal.id)
+                )

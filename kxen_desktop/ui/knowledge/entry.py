@@ -26,7 +26,7 @@ class EntryView(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self._editor = context.root.knowledge.editor
+        self._edits = context.edits.knowledge
         self._concept: Concept
         self._directory: str | None = None
         self._is_in_force = False
@@ -103,13 +103,13 @@ class EntryView(QWidget):
 
     def _switch(self, enabled: bool) -> None:
         self.enabled.setChecked(not enabled)  # Until it is saved.
-        self._context.tasks.save(partial(self._editor.set_enabled, self._concept, enabled))
+        self._context.tasks.save(partial(self._edits.switch, self._concept, enabled))
 
     def _edit(self) -> None:
         concept = self._concept
 
         def submit(dialog: EditDialog) -> None:
-            save = partial(self._editor.save, concept, dialog.edit.text())
+            save = partial(self._edits.rewrite, concept, dialog.edit.text())
             self._context.tasks.save(
                 save, owner=dialog, done=lambda _: dialog.accept(), failed=dialog.fail
             )
@@ -125,13 +125,13 @@ class EntryView(QWidget):
         ).open()
 
     def _move(self) -> None:
-        concept, moves = self._concept, self._context.root.knowledge.moves
+        concept = self._concept
         to = "project" if concept.scope == "personal" else "personal"
         effect = {
             "project": self.tr("It becomes a file of this project, and goes to whoever gets that."),
             "personal": self.tr("It leaves the project, and is used in all of yours."),
         }[to]
-        work = partial(moves.move, self._directory or "", concept)
+        work = partial(self._edits.move_to_other_scope, self._directory or "", concept)
 
         def start() -> None:
             self._context.tasks.run(
@@ -149,5 +149,5 @@ class EntryView(QWidget):
             self.tr("Move {file} to the trash?").format(file=concept.id),
             str(concept.whole),
             self.tr("Move to Trash"),
-            lambda: self._context.tasks.save(partial(self._editor.trash, concept)),
+            lambda: self._context.tasks.save(partial(self._edits.move_to_trash, concept)),
         )

@@ -43,7 +43,7 @@ def new_entry_dialog(
             made(concept)
 
         create = partial(
-            context.root.knowledge.editor.create,
+            context.edits.knowledge.add_entry,
             directory,
             cast("Scope", scope.value),
             str(kind.value),

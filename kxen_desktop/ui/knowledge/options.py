@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
+from kxen_desktop.engine.edits.settings import FeatureTable
 from kxen_desktop.engine.knowledge.embeddings import EmbeddingsChanged
 from kxen_desktop.engine.knowledge.suggestions import MOST_EMBEDDED, SUMMARY_CHARACTERS
 from kxen_desktop.providers.embeddings import DEFAULTS, url_and_model
@@ -149,10 +150,10 @@ class OptionsDialog(QDialog):
         ).format(host=self._host, characters=SUMMARY_CHARACTERS, files=MOST_EMBEDDED)
         confirm(self, self.tr("Suggest files by meaning?"), leaves, self.tr("Turn On"), save)
 
-    def _save(self, table: str, **values: object) -> None:
+    def _save(self, table: FeatureTable, **values: object) -> None:
         def refuse(error: Exception) -> None:
             self.retry_button.hide()
             self.notice.show_text("danger", self.tr("Nothing was changed"), str(error))
 
-        save = partial(self._context.root.settings.set_values, (table,), **values)
+        save = partial(self._context.edits.settings.configure_feature, table, **values)
         self._context.tasks.save(save, owner=self, failed=refuse)

@@ -34,7 +34,7 @@ def add_server_dialog(
                 if is_json or text[:1] == "{"
                 else typed_server(its_name, text)
             )
-            context.root.mcp.add(servers)
+            context.edits.mcp.add_servers(servers)
             return list(servers)
 
         def done(names: list[str]) -> None:

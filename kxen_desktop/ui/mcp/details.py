@@ -119,7 +119,7 @@ class ServerDialog(QDialog):
     def _row(self, tool: str, name: str, hint: str) -> CardRow:
         choices = [(self.tr("Ask"), "ask"), (self.tr("Allow"), "allow"), (self.tr("Deny"), "deny")]
         field = self.policies[tool] = ChoiceField(name, choices, 14)
-        write = partial(self._context.root.mcp.set_policy, self._server, tool)
+        write = partial(self._context.edits.mcp.choose_policy, self._server, tool)
         field.committed.connect(
             lambda it: self._context.tasks.save(
                 partial(write, it), owner=self, done=lambda _: self._read.request()
@@ -128,7 +128,7 @@ class ServerDialog(QDialog):
         return CardRow(name, hint, field)
 
     def _remove(self) -> None:
-        remove = partial(self._context.root.mcp.remove, self._server)
+        remove = partial(self._context.edits.mcp.remove_server, self._server)
         confirm(
             self,
             self.tr("Remove {name}?").format(name=self.windowTitle()),

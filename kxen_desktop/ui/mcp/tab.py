@@ -77,7 +77,7 @@ class McpTab(Tab):
         )
         self.remote.clicked.connect(
             lambda it: self.save(
-                partial(self.settings.set_values, ("experimental",), remote_mcp=it)
+                partial(self.edits.configure_feature, "experimental", remote_mcp=it)
             )
         )
         self._browser_needed.connect(lambda url: QDesktopServices.openUrl(QUrl(url)))

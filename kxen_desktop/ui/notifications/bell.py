@@ -68,9 +68,9 @@ class Bell(Button):
         self._read.request()
 
     def open_list(self) -> None:
-        popup, root, save = (
+        popup, edits, save = (
             NotificationList(self._notifications, self._seen_at, self),
-            self._context.root,
+            self._context.edits.notifications,
             self._context.tasks.save,
         )
 
@@ -80,14 +80,14 @@ class Bell(Button):
                 self.session_requested.emit(session_id)
 
         popup.list.picked.connect(open_session)
-        popup.clear_button.clicked.connect(lambda: save(root.notifications.clear))
+        popup.clear_button.clicked.connect(lambda: save(edits.clear))
         popup.clear_button.clicked.connect(popup.close)
         popup.move(self.mapToGlobal(QPoint(0, self.height() + 4)))
         popup.show()
         popup.list.setFocus()
         if self.unread:
             newest = max(it.at for it in self._notifications)
-            save(partial(root.preferences.set, notifications_seen_at=newest))
+            save(partial(edits.mark_seen, newest))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

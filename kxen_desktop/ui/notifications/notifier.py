@@ -24,10 +24,10 @@ class Notifier(QObject):
         self._hide_tray = QTimer(self, singleShot=True, interval=_SHOWN_MS)
 
     def notify(self, text: str, session_id: str) -> None:
-        root = self._context.root
+        root, edits = self._context.root, self._context.edits.notifications
 
         def record() -> tuple[bool, str | None]:
-            root.notifications.add(text, session_id or None)
+            edits.post(text, session_id or None)
             return root.preferences.read_or_empty().system_notifications, shutil.which(
                 "notify-send"
             )

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QApplication, QFrame, QScrollArea, QWidget
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.base.feed import Change
-from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.sessions.queue import Queue, QueueChanged, QueueItem
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
@@ -72,7 +71,7 @@ class QueuePanel(Strip):
         super().__init__()
         self.rows: list[QueueRow] = []
         self._context = context
-        self._queues = context.root.queues
+        self._queues, self._edits = context.root.queues, context.edits.queue
         self._session_id = ""
         self._shown = _Waiting()
 
@@ -169,10 +168,10 @@ class QueuePanel(Strip):
         each.down_button.setEnabled(waiting and item is not queue.queued[-1])
         each.edit_button.setEnabled(waiting)
         each.up_button.clicked.connect(
-            lambda: save(partial(self._queues.move, session_id, item.id, -1))
+            lambda: save(partial(self._edits.move, session_id, item.id, -1))
         )
         each.down_button.clicked.connect(
-            lambda: save(partial(self._queues.move, session_id, item.id, 1))
+            lambda: save(partial(self._edits.move, session_id, item.id, 1))
         )
         each.remove_button.clicked.connect(
             lambda: self._remove(session_id, item, queue.items.index(item))
@@ -183,21 +182,16 @@ class QueuePanel(Strip):
     def _remove(self, session_id: str, item: QueueItem, place: int) -> None:
         save = self._context.tasks.save
 
-        def remove() -> str | None:
-            context = self._queues.stored_context(session_id, item)
-            self._queues.drop(session_id, item.id)
-            return context
+        def offer_undo(put_back: Callable[[], None]) -> None:
+            undo = self.tr("Undo"), partial(save, put_back)
+            self.removed.emit(self.tr("A waiting message was removed."), undo)
 
-        def offer_undo(context: str | None) -> None:
-            undo = partial(save, partial(self._queues.put_back, session_id, item, context, place))
-            self.removed.emit(self.tr("A waiting message was removed."), (self.tr("Undo"), undo))
-
-        save(remove, owner=self, done=offer_undo)
+        save(partial(self._edits.remove, session_id, item, place), owner=self, done=offer_undo)
 
     def _edit(self, session_id: str, item: QueueItem) -> None:
         def submit(dialog: EditDialog) -> None:
             self._context.tasks.save(
-                partial(self._queues.edit, session_id, item.id, well_formed(dialog.text())),
+                partial(self._edits.reword, session_id, item.id, dialog.text()),
                 owner=dialog,
                 done=lambda _: dialog.accept(),
                 failed=dialog.fail,

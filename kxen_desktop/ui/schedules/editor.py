@@ -50,7 +50,7 @@ class ScheduleEditor(EditDialog):
 
     def _save(self) -> None:
         save = partial(
-            self._context.root.schedules.save,
+            self._context.edits.unattended.save_schedule,
             str(self.session.value),
             self.when.expression.text(),
             self.text(),

@@ -42,6 +42,7 @@ class SchedulesPage(QWidget):
         super().__init__()
         self._context, self._sessions = context, sessions
         self._schedules, self._preferences = context.root.schedules, context.root.preferences
+        self._edits = context.edits.unattended
         self._shown: _ScheduleListing | None = None
         self.new_button = Button(self.tr("New…"), "plus", "primary")
         self.notice, self.confirm_button = Notice(), Button(self.tr("Let Them Run"))
@@ -65,7 +66,9 @@ class SchedulesPage(QWidget):
         self._read = AutoRefresh(context, self, DocumentChanged, lambda: self._listing, self._show)
         self.new_button.clicked.connect(lambda: self._edit(None))
         self.confirm_button.clicked.connect(self._confirm)
-        self.tray.clicked.connect(lambda it: save(partial(self._preferences.set, stays_in_tray=it)))
+        self.tray.clicked.connect(
+            lambda it: save(partial(context.edits.settings.change_preferences, stays_in_tray=it))
+        )
 
     def showEvent(self, event: QShowEvent) -> None:
         self._shown = None  # Titles and the time have moved on.
@@ -152,10 +155,10 @@ class SchedulesPage(QWidget):
     def _confirm(self) -> None:
         if self._shown:
             ids = [it.id for it in self._shown.jobs]
-            self._context.tasks.save(partial(self._schedules.confirm, ids))
+            self._context.tasks.save(partial(self._edits.confirm_schedules, ids))
 
     def _switch(self, job: Job) -> None:
-        self._context.tasks.save(partial(self._schedules.set_enabled, job.id, not job.enabled))
+        self._context.tasks.save(partial(self._edits.switch_schedule, job.id, not job.enabled))
 
     def _edit(self, job: Job | None) -> None:
         its_own = job.session_id if job else None
@@ -164,7 +167,7 @@ class SchedulesPage(QWidget):
             ScheduleEditor(self._context, sessions, job, self.window()).open()
 
     def _remove(self, job: Job) -> None:
-        remove = partial(self._schedules.change, job.id, lambda _: None)
+        remove = partial(self._edits.remove_schedule, job.id)
         confirm(
             self,
             self.tr("Remove this schedule?"),

@@ -11,14 +11,14 @@ from kxen_desktop.ui.sessions.model import SessionListModel
 class SessionEditor:
     def __init__(self, context: AppContext, listed: SessionListModel) -> None:
         self._save = context.tasks.save
-        self._store = context.root.sessions
+        self._edits = context.edits.sessions
         self._listed = listed
 
     def rename(self, session_id: str, title: str) -> None:
-        self._save(partial(self._store.rename, session_id, title))
+        self._save(partial(self._edits.rename, session_id, title))
 
     def toggle_pin(self, meta: SessionMeta) -> None:
-        self._save(partial(self._store.set_pinned, meta.id, not meta.pinned))
+        self._save(partial(self._edits.pin, meta.id, not meta.pinned))
 
     def move_by(self, meta: SessionMeta, step: int) -> None:
         if neighbour := self._neighbour(meta, step):
@@ -43,11 +43,7 @@ class SessionEditor:
         self._store_orders(dict.fromkeys(it.id for it in arranged))
 
     def _store_orders(self, orders: dict[str, int | None]) -> None:
-        def store() -> None:
-            for session_id, order in orders.items():
-                self._store.set_sort_order(session_id, order)
-
-        self._save(store)
+        self._save(partial(self._edits.arrange, orders))
 
     def _peers(self, meta: SessionMeta) -> list[SessionMeta]:
         listed = self._listed

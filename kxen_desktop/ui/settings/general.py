@@ -22,7 +22,7 @@ class GeneralTab(Tab):
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
-        preferences = context.root.preferences
+        settings, prefer = context.root.settings, self.edits.change_preferences
         looks = [
             (self.tr("Follow the system"), "system"),
             (self.tr("Light"), "light"),
@@ -49,7 +49,7 @@ class GeneralTab(Tab):
         self.patience = self.number(
             self.tr("Seconds to wait for a silent server"),
             "180",
-            lambda it: partial(preferences.set, stall_timeout_seconds=it or 180),
+            lambda it: partial(prefer, stall_timeout_seconds=it or 180),
             least=1,
         )
         show = Button(self.tr("Show in Folder"))
@@ -93,23 +93,17 @@ class GeneralTab(Tab):
             on=self,
         )
         self.appearance.committed.connect(self.appearance_chosen)
-        self.language.committed.connect(lambda it: self.save(partial(preferences.set, language=it)))
+        self.language.committed.connect(lambda it: self.save(partial(prefer, language=it)))
         self.during_reply.committed.connect(
-            lambda it: self.save(partial(self.settings.set_values, (), send_when_running=it))
+            lambda it: self.save(partial(self.edits.choose_send_when_running, it))
         )
-        self.notify.clicked.connect(
-            lambda it: self.save(partial(preferences.set, system_notifications=it))
-        )
-        self.proxy.committed.connect(
-            lambda it: self.save(partial(self.settings.network.set, proxy=it))
-        )
-        self.proxy_url.committed.connect(
-            lambda it: self.save(partial(set_proxy, self.settings, it))
-        )
+        self.notify.clicked.connect(lambda it: self.save(partial(prefer, system_notifications=it)))
+        self.proxy.committed.connect(lambda it: self.save(partial(self.edits.choose_proxy, it)))
+        self.proxy_url.committed.connect(lambda it: self.save(partial(set_proxy, settings, it)))
         self.certificates.committed.connect(
             lambda it: self.save(partial(set_certificates, context.root, it))
         )
-        show.clicked.connect(lambda: show_in_folder(self.settings.config_file.path))
+        show.clicked.connect(lambda: show_in_folder(settings.config_file.path))
 
     def show_snapshot(self, snapshot: SettingsSnapshot) -> None:
         config, network = snapshot.config, snapshot.network

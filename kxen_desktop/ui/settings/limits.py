@@ -85,12 +85,7 @@ class LimitsTab(Tab):
 
     def _row(self, key: str, name: str, hint: str, placeholder: str) -> CardRow:
         def writer(value: float | None) -> partial[None]:
-            table = (
-                ("limits",)
-                if key in Limits.model_fields
-                else ("limits", "providers", str(self.provider.value))
-            )
-            return partial(self.settings.set_values, table, **{key: value})
+            return partial(self.edits.set_limit, key, value, str(self.provider.value))
 
         counts_calls = key in ("global_concurrent", "concurrent", "rpm")
         self.fields[key] = self.number(

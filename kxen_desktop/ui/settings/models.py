@@ -70,7 +70,7 @@ class ModelsTab(Tab):
             on=self,
         )
         self.options.changed.connect(
-            lambda it: self.save(partial(context.root.options.default.set, **it))
+            lambda it: self.save(partial(self.edits.choose_default_options, **it))
         )
         self.options.output_limit.refused.connect(self.failed)
         self.refresh_button.clicked.connect(self._refresh_catalog)
@@ -107,10 +107,10 @@ class ModelsTab(Tab):
         field = self.roles[role] = ChoiceField(name, width=40)
         fallback = self.fallbacks[role] = ChoiceField(fallback_name, width=40)
         field.committed.connect(
-            lambda model: self.save(partial(self.settings.set_role, role, model))
+            lambda model: self.save(partial(self.edits.assign_role, role, model))
         )
         fallback.committed.connect(
-            lambda model: self.save(partial(self.settings.set_fallback, role, model))
+            lambda model: self.save(partial(self.edits.assign_fallback, role, model))
         )
         return [CardRow(name, hint, field), CardRow(fallback_name, "", fallback)]
 

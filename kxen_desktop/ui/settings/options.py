@@ -116,5 +116,5 @@ class SessionOptionsDialog(QDialog):
     def _save(self, values: dict[str, object]) -> None:
         self.notice.hide()
         self._context.tasks.save(
-            partial(self._context.root.options.set, self._session_id, **values)
+            partial(self._context.edits.sessions.choose_options, self._session_id, **values)
         )

@@ -6,7 +6,6 @@ from PySide6.QtCore import Signal
 
 from kxen_desktop.engine.models.connect import DEFAULT_ACCOUNT
 from kxen_desktop.engine.models.key_consent import ConsentAnswer, Source
-from kxen_desktop.store.settings.config import CUSTOM_PREFIX
 from kxen_desktop.store.settings.endpoints import kxens_objection
 from kxen_desktop.ui.connect.consent import ask_consent
 from kxen_desktop.ui.context import AppContext
@@ -72,12 +71,9 @@ class ProvidersTab(Tab):
     ) -> None:
         def remove() -> None:
             if with_endpoint:
-                self.settings.remove_custom_provider(account.provider.removeprefix(CUSTOM_PREFIX))
-            elif account.has_key:
-                self.settings.remove_api_key(account.provider, account.name)
-                self.context.engine.consent.release(account.provider, account.name)
+                self.edits.remove_endpoint(account.provider)
             else:
-                self.settings.remember_models(account.provider, [])
+                self.edits.remove_account(account.provider, account.name, has_key=account.has_key)
 
         effect = self.tr(
             "Any key of it is erased from this computer. Sessions that used it stay, "

@@ -61,7 +61,7 @@ class StorageTab(Tab):
             context.tasks, self, lambda: footprint.sizes, self._show_sizes
         )
         show.clicked.connect(lambda: show_in_folder(layout / "instance.lock"))
-        self.clear_button.clicked.connect(lambda: self.save(footprint.clear_caches))
+        self.clear_button.clicked.connect(lambda: self.save(self.edits.clear_caches))
         self.saved.connect(self._measure.request)
 
     def show_snapshot(self, snapshot: SettingsSnapshot) -> None:

@@ -17,7 +17,7 @@ class Tab(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self.context = context
-        self.settings = context.root.settings
+        self.edits = context.edits.settings
 
     def show_snapshot(self, snapshot: SettingsSnapshot) -> None:
         raise NotImplementedError

@@ -54,6 +54,6 @@ class TrustTab(Tab):
     def _rule_row(self, directory: str, rule: ApprovalRule) -> CardRow:
         remove = Button(self.tr("Remove"))
         remove.clicked.connect(
-            lambda: self.save(partial(self.context.root.approval_rules.remove, directory, rule))
+            lambda: self.save(partial(self.edits.remove_approval_rule, directory, rule))
         )
         return CardRow(f"{rule.prefix} …", display_path(directory), remove)

@@ -54,7 +54,7 @@ class ModeButton(Button):
 
     def choose(self, mode: Mode) -> None:
         self._context.tasks.save(
-            partial(self._context.root.options.set, self._session_id, mode=mode)
+            partial(self._context.edits.sessions.choose_options, self._session_id, mode=mode)
         )
 
     def _open_menu(self) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QCoreApplication, QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from kxen_desktop.disk.durable import replace_file
+from kxen_desktop.engine.edits.export import export_file
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.sessions.export import export_file_name, export_markdown
 from kxen_desktop.store.sessions.records import SessionMeta
@@ -17,8 +17,6 @@ from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.file_dialogs import choose_file_to_save
 from kxen_desktop.ui.widgets.toast import Toast
-
-_SHAREABLE = 0o644
 
 
 class Exporter(QObject):
@@ -66,10 +64,7 @@ class Exporter(QObject):
                         "Files", "That folder holds Kxen's own data. Choose another."
                     )
                 )
-            pieces = (
-                it if isinstance(it, bytes) else it.encode(errors="replace") for it in content()
-            )
-            replace_file(self._root.fs, self._root.fs.resolve(path), pieces, _SHAREABLE)
+            export_file(self._root, path, content())
 
         said = self.tr("Exported to {name}.").format(name=path.name)
         self._tasks.run(write, owner=self, done=lambda _: self._toast.say(said))

@@ -38,7 +38,9 @@ class WindowMemory(QObject):
         self._timer.stop()
         geometry = bytes(self._window.saveGeometry().toBase64().data()).decode()
         save = partial(
-            self._context.root.preferences.set, window_geometry=geometry, **self._others()
+            self._context.edits.settings.change_preferences,
+            window_geometry=geometry,
+            **self._others(),
         )
         # Not worth a dialog: a file that is damaged or blocked is a finding already.
         self._context.tasks.save(save, failed=lambda _: None)

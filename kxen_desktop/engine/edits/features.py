@@ -1,0 +1,24 @@
+"""The engine hands out its edits by feature."""
+
+from kxen_desktop.engine.edits.knowledge import KnowledgeEdits
+from kxen_desktop.engine.edits.mcp import McpEdits
+from kxen_desktop.engine.edits.notifications import NotificationEdits
+from kxen_desktop.engine.edits.queue import QueueEdits
+from kxen_desktop.engine.edits.sessions import SessionEdits
+from kxen_desktop.engine.edits.settings import SettingsEdits
+from kxen_desktop.engine.edits.unattended import UnattendedEdits
+from kxen_desktop.engine.models.key_consent import Consent
+from kxen_desktop.store.root import DataRoot
+
+
+class Edits:
+    """The bots' edits are not here, so that start-up does not import the bots."""
+
+    def __init__(self, root: DataRoot, consent: Consent) -> None:
+        self.sessions = SessionEdits(root)
+        self.queue = QueueEdits(root.queues)
+        self.unattended = UnattendedEdits(root)
+        self.settings = SettingsEdits(root, consent)
+        self.knowledge = KnowledgeEdits(root.knowledge)
+        self.mcp = McpEdits(root.mcp)
+        self.notifications = NotificationEdits(root)

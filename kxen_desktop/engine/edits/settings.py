@@ -1,0 +1,58 @@
+"""These edits change the settings and the window's preferences."""
+
+from typing import Literal
+
+from kxen_desktop.engine.models.key_consent import Consent
+from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.settings.approval_rules import ApprovalRule
+from kxen_desktop.store.settings.config import CUSTOM_PREFIX, Limits
+
+FeatureTable = Literal["embedding", "composer_suggestions", "experimental"]
+
+
+class SettingsEdits:
+    def __init__(self, root: DataRoot, consent: Consent) -> None:
+        self._root, self._settings, self._consent = root, root.settings, consent
+
+    def change_preferences(self, **preferences: object) -> None:
+        self._root.preferences.set(**preferences)
+
+    def choose_send_when_running(self, way: str) -> None:
+        self._settings.set_values((), send_when_running=way)
+
+    def choose_default_options(self, **options: object) -> None:
+        self._root.options.default.set(**options)
+
+    def configure_feature(self, table: FeatureTable, **values: object) -> None:
+        self._settings.set_values((table,), **values)
+
+    def assign_role(self, role: str, model: ModelRef | None) -> None:
+        self._settings.set_role(role, model)
+
+    def assign_fallback(self, role: str, model: ModelRef | None) -> None:
+        self._settings.set_fallback(role, model)
+
+    def set_limit(self, key: str, value: float | None, provider: str) -> None:
+        """`provider` counts only for the kinds of limit that each provider has of its own."""
+        table = ("limits",) if key in Limits.model_fields else ("limits", "providers", provider)
+        self._settings.set_values(table, **{key: value})
+
+    def choose_proxy(self, kind: str) -> None:
+        self._settings.network.set(proxy=kind)
+
+    def remove_endpoint(self, provider: str) -> None:
+        self._settings.remove_custom_provider(provider.removeprefix(CUSTOM_PREFIX))
+
+    def remove_account(self, provider: str, account: str | None, *, has_key: bool) -> None:
+        if has_key:
+            self._settings.remove_api_key(provider, account)
+            self._consent.release(provider, account)
+        else:
+            self._settings.remember_models(provider, [])
+
+    def remove_approval_rule(self, directory: str, rule: ApprovalRule) -> None:
+        self._root.approval_rules.remove(directory, rule)
+
+    def clear_caches(self) -> None:
+        self._root.footprint.clear_caches()
