@@ -1,6 +1,7 @@
 """Everything the window and the command line work through, built on one data root."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from kxen_desktop.engine.background import BackgroundWork
@@ -70,14 +71,15 @@ class Engine:
             self.approvals,
             self.commands,
             self.mcp,
-            self.goals,
             self._side_plugins(),
         )
         self.attachments = Attachments(root)
         self._built_in = BuiltInResponder(services, self._session_plugins())
         self.responder = make_responder(services) if make_responder else self._built_in
-        self.chat = Chat(services, self.responder)
-        self.outbox = Outbox(services, self.attachments, self.responder)
+        self.chat = Chat(
+            root, self.responder, self.goals, lambda it: self.crew().take_in_lead_mail(it)
+        )
+        self.outbox = Outbox(root, self.attachments, self.responder)
         self.scheduler = Scheduler(root, self.outbox)
         self.consent = Consent(root)
         self.edits = Edits(root, self.consent)
@@ -87,7 +89,6 @@ class Engine:
         self.catalog_url = catalog_url
         self.crew, self.workflows = Once(self._make_crew), Once(self._make_workflows)
         self.bots = Once(self._make_bots)
-        services.extensions.extend([self.crew])
 
     def _session_plugins(self) -> list[PluginMaker]:
         """These features take part in a session's own turn, in this order."""

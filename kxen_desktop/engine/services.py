@@ -1,8 +1,7 @@
 """Services are what every kind of turn works with."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from kxen_desktop.engine.goals.pursuit import GoalWork
 from kxen_desktop.engine.models.choice import Models
 from kxen_desktop.engine.models.metering import Meter
 from kxen_desktop.engine.turn.approvals import Approvals
@@ -22,6 +21,4 @@ class Services:
     approvals: Approvals
     commands: ShellCommands
     mcp: McpServers
-    goals: GoalWork
-    side_plugins: list[PluginMaker] = field(default_factory=list)  # For work beside a session.
-    extensions: list = field(default_factory=list)  # type: ignore[type-arg]
+    side_plugins: list[PluginMaker]  # These take part in all work beside a session.

@@ -4,7 +4,7 @@ import pytest
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.bots.conversations import posting
-from kxen_desktop.engine.bots.designing import BuilderTurn, say_to_builder
+from kxen_desktop.engine.bots.designing import say_to_builder
 from kxen_desktop.engine.bots.journal import StreamJournal, _intent, _prepared
 from kxen_desktop.engine.bots.queueing import queue, spec_of
 from kxen_desktop.engine.bots.tools import OwnTools
@@ -290,7 +290,7 @@ def test_the_builder_writes_the_draft_and_publishes_nothing(bots, engine, root, 
     server.script(Call("draft", capabilities=["exec"]), Finish())
     server.script(Call("draft", display_name="Reviewer", capabilities=["read"]), Finish())
     server.script("Which folder?", Finish())
-    BuilderTurn(engine.services, bots.publishing, "bot_a", CancelToken()).execute()
+    bots.ask_builder("bot_a", CancelToken())
     bot, builder = bots.store.bots.get("bot_a"), bots.publishing.builder_of("bot_a")
     assert (bot.name, bot.definition.capabilities, bot.status) == ("Reviewer", ["read"], "draft")
     assert [it.text for it in builder.messages.values()] == ["Review my commits", "Which folder?"]

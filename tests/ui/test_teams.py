@@ -117,7 +117,8 @@ def test_the_user_adds_messages_stops_and_removes_a_teammate(app, server, sessio
     assert (rows(view.member_rows), member.bar.text()) == ([("ana", "Stopped")], "")
     app.click(member.resume_button)
     app.settle()
-    assert "[user] <b>And now?</b>" in server.asked_by(ANA)[-1].texts[-1][1]
+    asked, _, resumed = (text for _, text in server.asked_by(ANA)[-1].texts[-3:])
+    assert ("[user] <b>And now?</b>" in asked, resumed.startswith("Carry on")) == (True, True)
     app.click(member.dismiss_button)
     app.answer("Remove")
     app.settle()

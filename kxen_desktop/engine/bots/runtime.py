@@ -14,6 +14,7 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.background import BackgroundWork
 from kxen_desktop.engine.bots.briefing import by_contract
 from kxen_desktop.engine.bots.conversations import Conversations
+from kxen_desktop.engine.bots.designing import BuilderTurn
 from kxen_desktop.engine.bots.dispatch import dispatch, post_result, result_id, unanswered
 from kxen_desktop.engine.bots.publishing import Publishing
 from kxen_desktop.engine.bots.queueing import current_revision, queue, spec_of
@@ -104,6 +105,9 @@ class BotRuntime:
             if (occurrence := self.routines.fire(routine_id, now_ms(), by_hand=True)) is None:
                 raise Invalid(tr("The routine is paused, or its last run is not over."))
             self._asked.add(occurrence)
+
+    def ask_builder(self, bot_id: str, cancel: CancelToken) -> None:
+        BuilderTurn(self._services, self.publishing, bot_id, cancel).execute()
 
     def resume(self, run_id: str) -> None:
         with self.acting():

@@ -1,18 +1,19 @@
 """Starting conversations, branches and turns."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.services import Services
+from kxen_desktop.engine.goals.pursuit import GoalWork
 from kxen_desktop.engine.sessions.responder import Responder
 from kxen_desktop.engine.sessions.run import SessionRun, starting_run
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.base.text import well_formed
+from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.endings import split_ending
 from kxen_desktop.store.sessions.errors import NoSuchMessage
 from kxen_desktop.store.sessions.fork import fork
@@ -39,11 +40,15 @@ def awaits_reply(last: Message) -> bool:
 
 
 class Chat:
-    def __init__(self, services: Services, responder: Responder) -> None:
-        self._responder = responder
-        self._services = services
-        self._root = services.root
-        self._sessions = services.root.sessions
+    def __init__(
+        self,
+        root: DataRoot,
+        responder: Responder,
+        goals: GoalWork,
+        take_in_mail: Callable[[SessionMeta], None],
+    ) -> None:
+        self._root, self._sessions = root, root.sessions
+        self._responder, self._goals, self._take_in_mail = responder, goals, take_in_mail
 
     def new_session(self, folder: Path, reusable: Iterable[SessionMeta] = ()) -> SessionMeta:
         """A session with nothing in it: one of `reusable` if that is still so, else a new one."""
@@ -62,14 +67,13 @@ class Chat:
                 return SessionRun(
                     partial(self._responder.compact, session_id, cancel, new_id("msg")), lock
                 )
-            for extension in self._services.extensions:  # Older mail goes in first.
-                extension().before_request(self._sessions.meta(session_id))
+            self._take_in_mail(self._sessions.meta(session_id))  # Older mail goes in first.
             self._sessions.append(new_message(session_id, "user", prompt.parts()))
             return SessionRun(partial(self._responder.answer, session_id, cancel), lock)
 
     def pursue_goal(self, session_id: str, cancel: CancelToken) -> SessionRun | None:
         """The next turn toward the session's goal, if there is to be one."""
-        text = self._services.goals.next_prompt(session_id)
+        text = self._goals.next_prompt(session_id)
         return None if text is None else self.send(session_id, Prompt(text), cancel)
 
     def retry(self, session_id: str, cancel: CancelToken) -> SessionRun:

@@ -11,13 +11,13 @@ from functools import partial
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError, SaveUnconfirmed
-from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.sessions.attachments import Attachments
 from kxen_desktop.engine.sessions.responder import Responder
 from kxen_desktop.engine.sessions.run import SessionRun, starting_run
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.endings import split_ending
 from kxen_desktop.store.sessions.errors import IdCollision
 from kxen_desktop.store.sessions.prompt import Prompt
@@ -26,10 +26,10 @@ from kxen_desktop.store.sessions.records import Message
 
 
 class Outbox:
-    def __init__(self, services: Services, attachments: Attachments, responder: Responder) -> None:
+    def __init__(self, root: DataRoot, attachments: Attachments, responder: Responder) -> None:
         self._responder = responder
-        self._root = services.root
-        self._queues = services.root.queues
+        self._root = root
+        self._queues = root.queues
         self._attachments = attachments
         self._guard = threading.Lock()
         self._released: dict[str, frozenset[str]] = {}

@@ -57,7 +57,7 @@ class _LeadPlugin(Plugin):
     session: SessionMeta
 
     def before_request(self, progress: TurnProgress) -> None:
-        self.crew.before_request(self.session)
+        self.crew.take_in_lead_mail(self.session)
 
     def tools(self, mode: object) -> Tools:
         return [lead_tool(self.crew)]
@@ -228,7 +228,7 @@ class Crew:
         lock.release()
         return None
 
-    def before_request(self, session: SessionMeta) -> None:
+    def take_in_lead_mail(self, session: SessionMeta) -> None:
         last = self._root.sessions.last_message(session.id)
         if last and last.role == "user" and not mail_in(last):
             self.heard_from_user(session.id)

@@ -6,7 +6,7 @@ from PySide6.QtGui import QFont, QHideEvent
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.bots.designing import BuilderTurn, remarks_of, say_to_builder
+from kxen_desktop.engine.bots.designing import remarks_of, say_to_builder
 from kxen_desktop.engine.events import BotSaid
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.bots.definition import Bot, BotDefinition
@@ -81,11 +81,7 @@ class BuilderView(QWidget):
 
     def _ask(self) -> None:
         cancel = self._cancel = CancelToken()
-        services, publishing, bot_id = (
-            self._desk.context.engine.services,
-            self._publishing,
-            self._id,
-        )
+        bots, bot_id = self._desk.context.engine.bots(), self._id
 
         def ended(result: object) -> None:
             self._cancel = None
@@ -98,7 +94,7 @@ class BuilderView(QWidget):
         self.notice.hide()
         self._set_busy(True)
         self._desk.tasks.run(
-            lambda: BuilderTurn(services, publishing, bot_id, cancel).execute(),
+            lambda: bots.ask_builder(bot_id, cancel),
             owner=self,
             done=ended,
             failed=ended,
