@@ -1,24 +1,26 @@
-"""Write JSON byte for byte as kxen does.
+"""This module writes JSON byte for byte as kxen does, which the message cursor depends on.
 
-The standard encoder cannot be told how to spell floats, and the message cursor depends on it.
+The encoder is pydantic-core's: it is built on serde_json, like kxen's, and spells floats alike.
 """
 
 import math
 from collections.abc import Callable, Iterator
-from decimal import Decimal
 from enum import Enum, auto
 from functools import cache
-from json.encoder import encode_basestring
 from typing import Any
 
 from pydantic import BaseModel
+from pydantic_core import PydanticSerializationError, to_json
 
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 
 
+_SCALARS = (str, int)
+
+
 class Fields(Enum):
-    """Which fields of a record are written."""
+    """A `Fields` says which fields of a record are written."""
 
     ALL = auto()
     KNOWN = auto()  # Without unknown ones, as kxen would write the record back.
@@ -26,58 +28,36 @@ class Fields(Enum):
 
 
 def compact(value: object, fields: Fields = Fields.ALL) -> bytes:
-    return _utf8(_encode(value, fields, ""))
+    return _encoded(_plain(value, fields), indent=None)
 
 
 def pretty(value: object) -> bytes:
-    return _utf8(_encode(value, Fields.ALL, "\n"))
+    return _encoded(_plain(value, Fields.ALL), indent=2)
 
 
-def spell_float(number: float) -> str:
-    if not math.isfinite(number):
-        raise Invalid(tr("A number that is infinite or not a number cannot be stored."))
-    text = repr(number)
-    digits, _, exponent = text.partition("e")
-    if not exponent:
-        return text
-    if int(exponent) == -5:
-        return format(Decimal(text), "f")
-    return f"{digits}e{int(exponent):+d}"
-
-
-def _utf8(text: str) -> bytes:
+def _encoded(value: object, indent: int | None) -> bytes:
     try:
-        return text.encode()
-    except UnicodeEncodeError:
+        return to_json(value, indent=indent)
+    except PydanticSerializationError as error:
+        if "UnicodeEncodeError" not in str(error):
+            raise
         raise Invalid(tr("Text that is not valid Unicode cannot be stored.")) from None
 
 
-def _encode(value: object, fields: Fields, newline: str) -> str:
-    """`newline` is empty for compact output, else a line break and the present indent."""
-    if isinstance(value, str):
-        return encode_basestring(value)
-    if value is None:
-        return "null"
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if isinstance(value, int):
-        return str(value)
+def _plain(value: object, fields: Fields) -> object:
+    """pydantic's own dump would write NaN as null, and cannot leave unknown fields out."""
+    if value is None or isinstance(value, _SCALARS):
+        return value
     if isinstance(value, float):
-        return spell_float(value)
-    inner = newline and newline + "  "
+        if not math.isfinite(value):
+            raise Invalid(tr("A number that is infinite or not a number cannot be stored."))
+        return value
     if isinstance(value, list | tuple):
-        opening, closing = "[]"
-        items = [_encode(item, fields, inner) for item in value]
-    elif isinstance(value, dict | BaseModel):
-        opening, closing = "{}"
+        return [_plain(item, fields) for item in value]
+    if isinstance(value, dict | BaseModel):
         pairs = value.items() if isinstance(value, dict) else _record_items(value, fields)
-        colon = ": " if newline else ":"
-        items = [encode_basestring(k) + colon + _encode(v, fields, inner) for k, v in pairs]
-    else:
-        raise TypeError(f"{type(value).__name__} has no JSON form")  # English
-    if not items:
-        return opening + closing
-    return opening + inner + ("," + inner).join(items) + newline + closing
+        return {key: _plain(item, fields) for key, item in pairs}
+    raise TypeError(f"{type(value).__name__} has no JSON form")  # English
 
 
 def _record_items(record: BaseModel, fields: Fields) -> Iterator[tuple[str, object]]:
