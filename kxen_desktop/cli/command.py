@@ -12,7 +12,7 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.store.base.json_write import Fields, compact
 from kxen_desktop.store.root import DataRoot
 
-DONE, FAILED, WRONG_ARGUMENTS, ROOT_IN_USE = 0, 1, 2, 3
+DONE, FAILED, ROOT_IN_USE = 0, 1, 3  # argparse exits with 2.
 
 # Stored text must not be able to steer the terminal.
 _CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}

@@ -1,10 +1,10 @@
-"""A web page as text, within limits of size and time."""
+"""This module fetches a web page as text, within limits of size and time."""
 
 import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from html.parser import HTMLParser
+from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import urljoin
 
@@ -13,7 +13,7 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.text import encoding_of, well_formed
 from kxen_desktop.store.settings.own import Network
-from kxen_desktop.web import http_client, load_http
+from kxen_desktop.web import IMPORTING, http_client, load_http
 
 if TYPE_CHECKING:
     import httpx2
@@ -24,8 +24,7 @@ _SECONDS, _SILENCE_SECONDS = 30, 10
 _MOST_REDIRECTS = 5
 _TEXT_TYPES = re.compile(r"^(text/|$)|json|xml|javascript|yaml|toml")
 _DECLARED = re.compile(rb"charset=[\"']?([\w-]+)", re.IGNORECASE)
-_UNSEEN = {"script", "style", "svg", "template", "noscript"}
-_BLOCKS = re.compile(r"p|div|br|tr|li|dt|dd|h[1-6]|pre|title|section|article|blockquote|table")
+_UNSEEN = "script, style, svg, template, noscript"
 
 
 def host_of(url: str) -> str:
@@ -87,51 +86,30 @@ def _text_of(response: "httpx2.Response", cancel: CancelToken) -> str:
         with suppress(LookupError, ValueError):
             text = data.decode(declared[1].decode(), "replace")
     if "html" in kind:
-        text = _PageText(str(response.url)).of(text)
+        text = _as_markdown(text, str(response.url))
     is_cut = len(data) > MOST_BYTES or len(text) > MOST_CHARACTERS
     return well_formed(text[:MOST_CHARACTERS]) + "\n(the rest of the page is left out)" * is_cut
 
 
-class _PageText(HTMLParser):
-    def __init__(self, url: str) -> None:
-        super().__init__()
-        self._url = url
-        self._pieces: list[str] = []
-        self._unseen = self._preformatted = 0
-        self._link = ""
+def _as_markdown(html: str, url: str) -> str:
+    """The parser limits nesting as a browser does, so no page can exhaust the stack."""
+    with IMPORTING:
+        from turbohtml import Markdown, parse
 
-    def of(self, html: str) -> str:
-        with suppress(AssertionError):  # As the parser gives up on some broken declarations.
-            self.feed(html)
-            self.close()
-        return re.sub(r"\n\s*\n", "\n\n", "".join(self._pieces)).strip()
+    page = parse(well_formed(html))
+    page.remove(_UNSEEN)
+    page.strip_tags('a[href^="#"]')
+    page.rewrite_links(partial(_absolute, url))
+    title = page.select_one("title")
+    style = Markdown(
+        images=Markdown.Images(mode="alt"),
+        tables=Markdown.Tables(cell_blocks="text"),
+        escaping=Markdown.Escaping(mode="none", asterisks=False, underscores=False),
+    )
+    return f"{title.text.strip() if title else ''}\n\n{page.to_markdown(style)}".strip()
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._unseen += tag in _UNSEEN
-        self._preformatted += tag == "pre"
-        if _BLOCKS.fullmatch(tag):
-            self._pieces.append(
-                "\n- "
-                if tag == "li"
-                else f"\n\n{'#' * int(tag[1])} "
-                if tag[1:].isdigit()
-                else "\n"
-            )
-        elif tag in ("td", "th"):
-            self._pieces.append(" | ")
-        elif tag == "a" and (href := dict(attrs).get("href") or "#")[0] != "#":
-            with suppress(ValueError):
-                self._link = urljoin(self._url, href)
 
-    def handle_endtag(self, tag: str) -> None:
-        self._unseen = max(self._unseen - (tag in _UNSEEN), 0)
-        self._preformatted = max(self._preformatted - (tag == "pre"), 0)
-        if tag == "a" and self._link.startswith("http"):
-            self._pieces.append(f" ({self._link})")
-            self._link = ""
-        elif tag != "li" and _BLOCKS.fullmatch(tag):
-            self._pieces.append("\n")
-
-    def handle_data(self, data: str) -> None:
-        if not self._unseen:
-            self._pieces.append(data if self._preformatted else re.sub(r"\s+", " ", data))
+def _absolute(base: str, link: str) -> str:
+    with suppress(ValueError):  # One broken link must not cost the page.
+        return urljoin(base, link)
+    return link

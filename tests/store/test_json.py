@@ -54,7 +54,7 @@ def test_nesting_stops_where_kxen_stops_reading():
         rewritten("[" * 125 + "]" * 125)
 
 
-@pytest.mark.parametrize("value", [float("nan"), float("inf"), "\ud83d"], ids=repr)
+@pytest.mark.parametrize("value", [float("nan"), float("inf"), "\ud83d", {"\ud83d": 1}], ids=repr)
 def test_nothing_is_written_that_kxen_cannot_read(value):
     with pytest.raises(Invalid):
         compact([value])

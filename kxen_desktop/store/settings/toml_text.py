@@ -1,8 +1,10 @@
-"""TOML that people edit: a change keeps its comments and layout, and a mistake has a line."""
+"""People edit this TOML, so a change keeps its comments and layout, and a mistake has a line."""
 
 import tomllib
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from difflib import SequenceMatcher
 from typing import Any
 
 from kxen_desktop.language import tr
@@ -23,9 +25,9 @@ def parse_toml(text: str) -> Table:
 
 
 def as_toml(table: Table) -> str:
-    import tomlkit
+    import tomlrt
 
-    return tomlkit.dumps(table)
+    return tomlrt.dumps(table)
 
 
 def with_line(text: str, mistake: Invalid) -> Invalid:
@@ -42,21 +44,20 @@ def with_line(text: str, mistake: Invalid) -> Invalid:
 
 def with_values(text: str, keys: Keys, values: Table) -> str:
     """Set values in the table at `keys`, removing those given as None."""
-    from tomlkit.exceptions import TOMLKitError  # Late, since only a change needs tomlkit.
+    import tomlrt  # Late, since only a change needs it.
 
     before = parse_toml(text)
     entry = {k: v for k, v in (_table_at(before, keys) | values).items() if v is not None}
     wanted = _pruned(_replaced(before, keys, entry))
     if wanted == _pruned(before):
         return text
-    removed = [(*keys, key) for key, value in values.items() if value is None]
-    plain = _without_tables(text.replace("\r\n", "\n"), removed)
-    for edit in (_as_it_is, _edited_in_place, _with_table_appended):
-        # tomlkit can misplace a new table among dotted keys, so its result is checked.
-        with suppress(TOMLKitError, tomllib.TOMLDecodeError):
-            edited = edit(plain, keys, entry)
-            if _pruned(tomllib.loads(edited)) == wanted:
-                return edited.replace("\n", "\r\n" if "\r\n" in text else "\n")
+    with suppress(tomlrt.TOMLError, tomllib.TOMLDecodeError):
+        document = tomlrt.loads(text.replace("\r\n", "\n"))
+        _fill(document.ensure_table(keys) if keys else document, entry)
+        _drop_if_empty(document, keys)
+        edited = _with_comments_of(text, tomlrt.dumps(document))
+        if _pruned(tomllib.loads(edited)) == wanted:  # Nothing else in the file may change.
+            return edited.replace("\n", "\r\n" if "\r\n" in text else "\n")
     raise Invalid(
         tr(
             "config.toml cannot be edited safely. Give [{keys}] a heading there.",
@@ -93,51 +94,42 @@ def _replaced(table: Table, keys: Keys, entry: Table) -> Table:
 
 
 def _pruned(table: Table) -> Table:
-    """An empty table means the same as none, and tomlkit writes no heading for some."""
+    """An empty table means the same as none, and some get no heading."""
     kept = {key: _pruned(it) if isinstance(it, dict) else it for key, it in table.items()}
     return {key: it for key, it in kept.items() if it != {}}
 
 
-def _without_tables(text: str, tables: list[Keys]) -> str:
-    """tomlkit would take the comments that follow a table along with it."""
-    kept, is_cut = [], False
-    for line in text.split("\n"):
-        with suppress(tomllib.TOMLDecodeError):
-            if line.lstrip().startswith("["):
-                heading = tomllib.loads(line)
-                is_cut = any(_depth(heading, keys) == len(keys) for keys in tables)
-        if not is_cut or line.lstrip().startswith("#"):
-            kept.append(line)
-    return "\n".join(kept).rstrip("\n") + "\n" if kept != text.split("\n") else text
-
-
-def _as_it_is(text: str, _keys: Keys, _entry: Table) -> str:
-    return text
-
-
-def _edited_in_place(text: str, keys: Keys, entry: Table) -> str:
-    import tomlkit
-
-    document: Any = tomlkit.parse(text)
-    table = document
-    for depth, key in enumerate(keys, start=1):
-        if key not in table:
-            inline = isinstance(table, tomlkit.items.InlineTable)
-            table[key] = (
-                tomlkit.inline_table() if inline else tomlkit.table(depth < len(keys) or None)
-            )
-        table = table[key]
-    for key in table.keys() - entry.keys():
-        del table[key]
+def _fill(table: Table, entry: Table) -> None:
+    """Only what differs is touched, so that the comments inside a list or a table stay."""
     for key, value in entry.items():
         before = table.get(key)
         if isinstance(before, list) and isinstance(value, list) and value[: len(before)] == before:
-            before.extend(value[len(before) :])  # In place, for the comments inside it.
+            before.extend(value[len(before) :])
+        elif isinstance(before, dict) and isinstance(value, dict):
+            _fill(before, value)
         elif before != value:
             table[key] = value
-    return tomlkit.dumps(document)
+    for key in table.keys() - entry.keys():
+        del table[key]
 
 
-def _with_table_appended(text: str, keys: Keys, entry: Table) -> str:
-    own = {key: value for key, value in entry.items() if not isinstance(value, dict)}
-    return f"{text.rstrip()}\n\n{as_toml(_replaced({}, keys, own))}"
+def _drop_if_empty(table: Table, keys: Keys) -> None:
+    if keys and keys[0] in table:
+        _drop_if_empty(table[keys[0]], keys[1:])
+        if not table[keys[0]]:
+            del table[keys[0]]
+
+
+def _with_comments_of(original: str, edited: str) -> str:
+    """tomlrt removes a key with the comments above it, but only the user may remove those."""
+    old, new = original.replace("\r\n", "\n").split("\n"), edited.split("\n")
+    lost = Counter(line for line in old if line.lstrip().startswith("#")) - Counter(new)
+    lines = []
+    for change, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        block = new[new_start:new_end]
+        for place, line in enumerate(old[start:end] if change != "equal" else ()):
+            if lost[line] > 0:
+                lost[line] -= 1
+                block.insert(place, line)
+        lines += block
+    return "\n".join(lines)

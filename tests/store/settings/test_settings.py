@@ -75,6 +75,12 @@ def test_adding_a_model_keeps_the_comments_in_the_list(root, config):
     assert root.settings.config().custom_providers["lab"].models == ["small-1", "b"]
 
 
+def test_what_is_removed_leaves_its_comments(root, config):
+    config.write_text(BY_HAND.replace("account =", "# paid by the team\naccount ="))
+    root.settings.set_role("chat", MODEL)
+    assert '# paid by the team\nfallback = "review"' in config.read_text()
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs links")
 def test_a_linked_config_stays_a_link(root, config, tmp_path):
     (tmp_path / "dotfiles.toml").write_text("")
