@@ -48,7 +48,9 @@ def main() -> int:
     parser.add_argument("--sessions", type=int, nargs="+", default=[1_000, 10_000], metavar="N")
     arguments, rows = parser.parse_args(), []
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        os.environ.update(dict.fromkeys(("HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"), scratch))
+        os.environ.update(
+            dict.fromkeys(("HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR", "KXEN_LOG_DIR"), scratch)
+        )
         for sessions in arguments.sessions:
             for row in rows_at(Path(scratch).resolve(), sessions):
                 rows.append(

@@ -21,7 +21,7 @@ from kxen_desktop.engine.importing.records import zstd
 from tests.support.agent import DEFINITION
 from tests.support.foreign import Claude, Codex
 from tests.support.mcp_server import RemoteServer, stdio
-from tests.support.model_server import Call, Finish, ModelServer, obey_the_test
+from tests.support.model_server import Call, Finish, ModelServer, Page, obey_the_test
 
 PATIENCE_SECONDS = 120
 SAMPLES = Path(__file__).resolve().parent.parent / "tests/samples"
@@ -32,12 +32,14 @@ class Installation:
         self.programs = programs
         self.scratch = scratch
         self.root = scratch / "root"
+        self.log = scratch / "log/kxen.log"
         self.workspace = scratch / "project"
         self.workspace.mkdir()
         inherited = {name: value for name, value in os.environ.items() if "KXEN_" not in name}
         folders = ("HOME", "USERPROFILE", "XDG_DATA_HOME", "XDG_RUNTIME_DIR", "TMPDIR", "TEMP")
         self.environment = inherited | dict.fromkeys(folders, str(scratch))
         self.environment |= {"KXEN_DATA_DIR": str(self.root), "QT_QPA_PLATFORM": "offscreen"}
+        self.environment["KXEN_LOG_DIR"] = str(self.log.parent)
 
     def start(
         self, program: str, *arguments: object, stderr: int | None = None
@@ -79,8 +81,11 @@ def try_kxenctl(app: Installation) -> None:
         app.ctl("provider", "add", "a", *address, "--model", "m", "--use")
         reply = app.ctl("session", "send", session, "--text", "Hello")
         expect(reply["parts"] == [{"type": "text", "text": "OK"}], f"a reply over {protocol}")
+    logged = app.log.read_text("utf-8")
+    expect("answered after" in logged and "Hello" not in logged, "calls are logged, without text")
     obey_the_test(server)
-    expect(app.ctl("provider", "test")["shortcomings"] == [], "a connection test passes")
+    expect(app.ctl("--debug", "provider", "test")["shortcomings"] == [], "a connection test passes")
+    expect("Reply 1: HTTP 200" in app.log.read_text("utf-8"), "--debug logs the replies")
     server.close()
     expect(len(app.ctl("session", "show", session)["messages"]) == 7, "seven messages")
     expect(len(app.ctl("session", "list")) == 1, "one session")
@@ -100,6 +105,7 @@ def try_tools(app: Installation) -> None:
     server, session = ModelServer(), app.ctl("session", "new", "--workspace", app.workspace)["id"]
     config = (app.root / "config.toml").read_text()
     (app.root / "config.toml").write_text(re.sub(r"http://[^\"]+", server.url, config))
+    server.pages["/v1/page"] = Page(b"<h1>A page</h1>")
     server.script(
         Call("write", path="a.txt", content="made"),
         Call("grep", pattern="ma.e"),
@@ -110,13 +116,14 @@ def try_tools(app: Installation) -> None:
             timeout_ms=200,
         ),
         Call("webfetch", url=f"{server.url}/models"),
+        Call("webfetch", url=f"{server.url}/page"),
         Finish(),
     )
     app.ctl("session", "send", session, "--text", "Work", "--yes")
     server.close()
     messages = app.ctl("session", "show", session)["messages"]
     outputs = "".join(part["output"] for part in messages[-2]["parts"])
-    for wanted in ("a.txt:1: made", "KXEN_COMMAND_ID=", "stopped after", "test-model"):
+    for wanted in ("a.txt:1: made", "KXEN_COMMAND_ID=", "stopped after", "test-model", "# A page"):
         expect(wanted in outputs, f"{wanted!r} from a tool, but got {outputs!r}")
     expect(not re.search(r"_internal|_PYI_|Contents/Frameworks", outputs), "the user's environment")
     if shutil.which("git"):
@@ -184,9 +191,10 @@ def try_unattended(app: Installation) -> None:
     server.script(DEFINITION.replace("[read]", "[exec]"), Finish())
     server.script(Call("exec", command="echo from-a-tool"), Finish())
     here = "--workspace", app.workspace
-    said = app.run("kxen-agent", "--task", "Work", "--allow-shell", *here)
+    said = app.run("kxen-agent", "--debug", "--task", "Work", "--allow-shell", *here)
     server.close()
     expect('"output":"exit 0\\nfrom-a-tool' in said, f"the agent's tool runs, but got {said!r}")
+    expect("from-a-tool" in app.log.read_text("utf-8"), "--debug logs the agent's requests")
     session = json.loads(said.splitlines()[0])["session_id"]
     app.run("kxen-agent", "session", "export", session, "--output", bundle)
     app.run("kxen-agent", "session", "import", bundle, *here, "--state-dir", app.scratch / "other")
@@ -235,8 +243,6 @@ def try_window(app: Installation, root_pattern: str, *arguments: object) -> None
             time.sleep(0.1)
         if not arguments:
             app.run("kxen-desktop", app.workspace)  # A second start hands over.
-        logs = [path.read_text("utf-8") for path in app.scratch.glob("**/errors.log")]
-        expect(not logs, f"no unexpected error, but got {logs}")
     finally:
         window.terminate()
         window.communicate(timeout=PATIENCE_SECONDS)
@@ -275,13 +281,17 @@ def main() -> None:
         try_unattended(app)
         try_team_and_workflow(app)
         try_bots(app)
-        said = app.run("kxen-desktop", "--self-test")
+        said = app.run("kxen-desktop", "--self-test", "--debug")
         expect(said.strip() == "Done.", f"every screen opens, but got {said!r}")
         events = next((app.root / "bots/routines").glob("*/events.jsonl")).read_text("utf-8")
         expect('"paused"' not in events, "the routine's time zone is known")
         try_window(app, "root")
         try_window(app, "kxen-demo-*/root", "--demo")
         try_chinese(app)
+        logged = "".join(it.read_text("utf-8") for it in app.log.parent.glob("kxen.log*"))
+        expect("Started kxen-desktop" in logged, "the window keeps a log")
+        errors = re.findall(r"^\S+ ERROR .*", logged, re.MULTILINE)
+        expect(not errors, f"no unexpected error, but got {errors}")
     print("Smoke test passed.")
 
 

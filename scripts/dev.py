@@ -3,7 +3,7 @@
 
   run [ARGS]    open the app; ARGS go to kxen-desktop
   ctl [ARGS]    run kxenctl
-  test [ARGS]   run the tests; ARGS go to pytest
+  test [ARGS]   run the tests; ARGS go to pytest. --quick leaves out those marked slow, ui or crash
   live PROVIDER MODEL [MODEL]
                 try real turns with a real provider, which costs a few cents
   sweep         run the crash sweep and count the states that it checks
@@ -159,6 +159,9 @@ def ctl(arguments: list[str]) -> None:
 def test(arguments: list[str]) -> None:
     ensure_qt_libraries("always")
     ensure_environment()
+    if "--quick" in arguments:
+        others = [it for it in arguments if it != "--quick"]
+        arguments = ["-n", "auto", "-m", "not (slow or ui or crash)", *others]
     become(PYTHON, "-m", "pytest", *arguments, cwd=CHECKOUT)
 
 

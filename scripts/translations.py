@@ -28,6 +28,7 @@ IN_ENGLISH = (
     "engine/workflows/calls.py",
     "engine/workflows/tool.py",
     "cli/",
+    "log/",
     "tools/",
     "engine/agent/",
     "engine/bots/briefing.py",
@@ -76,6 +77,8 @@ def unmarked(node: ast.AST, is_shown: bool = False) -> Iterator[ast.expr]:
             return
         case ast.Call(function, arguments):
             name = ast.unparse(function)
+            if name.startswith("_log."):
+                return
             is_shown = bool(_SHOWS_TEXT.search(name))
             if name in _MARKERS or name.startswith("re."):
                 literals = [it for it in arguments if isinstance(it, ast.Constant)]

@@ -9,6 +9,7 @@ from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
 from tests.support.data import copy_sample
 from tests.support.faulty_fs import FaultyFS
+from tests.support.markers import markers_of
 from tests.support.model_server import ModelServer
 
 # Set KXEN_TEST_PLATFORM to xcb, cocoa or windows to watch the tests in real windows.
@@ -19,9 +20,14 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
+def pytest_itemcollected(item):
+    for marker in markers_of(item.nodeid):
+        item.add_marker(marker)
+
+
 @pytest.fixture(autouse=True)
 def scratch_home(tmp_path, tmp_path_factory, monkeypatch):
-    """No test can reach the user's data, trash or proxy."""
+    """No test can reach the user's data, log, trash or proxy."""
     home = tmp_path / "home"
     home.mkdir()
     for name in list(os.environ):
@@ -34,6 +40,7 @@ def scratch_home(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(home / "share"))
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path_factory.mktemp("run")))
     monkeypatch.setenv("KXEN_DATA_DIR", str(tmp_path / "root"))
+    monkeypatch.setenv("KXEN_LOG_DIR", str(tmp_path_factory.mktemp("log") / "kxen"))
     # It reads the environment once, on import.
     for name in [name for name in sys.modules if name.startswith("send2trash")]:
         monkeypatch.delitem(sys.modules, name)

@@ -1,10 +1,11 @@
 """`kxenctl`."""
 
+import logging
 import os
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Sequence
-from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from kxen_desktop import __version__
@@ -28,10 +29,14 @@ from kxen_desktop.cli import (
 from kxen_desktop.cli.command import FAILED, ROOT_IN_USE, Command, warn
 from kxen_desktop.disk.console import use_utf8_output
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.log.lines import described
+from kxen_desktop.log.masking import MASK
+from kxen_desktop.log.writer import DEBUG_HELP, keeping_log, log_unexpected
 from kxen_desktop.store.base.errors import Invalid, RootInUse
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.secrets import secrets_of
 from kxen_desktop.store.sessions.events import HistoryChanged, SessionRemoved
 
 COMMANDS = (
@@ -64,6 +69,8 @@ _GROUPS = {
     "trust": "say which workspaces may bring settings of their own",
 }
 
+_log = logging.getLogger(__name__)
+
 
 def build_parser() -> ArgumentParser:
     parser = ArgumentParser(
@@ -75,6 +82,7 @@ def build_parser() -> ArgumentParser:
     parser.add_argument(
         "--data-dir", metavar="DIR", help="the data folder (KXEN_DATA_DIR, else ~/.agents/kxen)"
     )
+    parser.add_argument("--debug", action="store_true", help=DEBUG_HELP)
     choices: dict[str, Any] = {"": parser.add_subparsers(metavar="GROUP", required=True)}
     for command in COMMANDS:
         group, _, name = command.words.rpartition(" ")
@@ -84,6 +92,7 @@ def build_parser() -> ArgumentParser:
         own = choices[group].add_parser(name, help=command.help, description=command.help)
         command.add_arguments(own)
         own.add_argument("--json", action="store_true", help="print JSON")
+        own.add_argument("--debug", action="store_true", default=SUPPRESS, help=DEBUG_HELP)
         own.set_defaults(command=command)
     return parser
 
@@ -93,8 +102,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(
         search.as_plain_text(sys.argv[1:] if argv is None else argv)
     )
+    with keeping_log("kxenctl", debug=arguments.debug):
+        status = _status_of(arguments.command, arguments)
+        _log.info("`%s` exits with %d", arguments.command.words, status)
+        return status
+
+
+def _status_of(command: Command, arguments: Namespace) -> int:
     try:
-        return _run(arguments.command, arguments)
+        return _run(command, arguments)
     except RootInUse as error:
         warn(error)
         return ROOT_IN_USE
@@ -102,14 +118,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The reader has gone, as with `| head`. Python would complain again on the way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (KxenError, OSError) as error:
+        _log.warning("`%s` failed", command.words, exc_info=error)
         warn(error)
     except (KeyboardInterrupt, Cancelled):
         warn("Interrupted.")
+    except Exception as error:  # noqa: BLE001 (scripts are promised a cause, not a traceback)
+        warn(log_unexpected(error, described(error).splitlines()[-1]))
     return FAILED
 
 
 def _run(command: Command, arguments: Namespace) -> int:
     root = DataRoot(Layout.locate(os.environ, arguments.data_dir))
+    MASK.saved = partial(secrets_of, root)
     cut: set[str] = set()
 
     def note_removal(change: Change) -> None:
@@ -129,16 +149,5 @@ def _run(command: Command, arguments: Namespace) -> int:
         sys.stdout.flush()
         root.search.drop_what_left(cut)
         return status
-    except (KxenError, OSError, Cancelled):
-        raise
-    except Exception as error:  # noqa: BLE001 (scripts are promised a cause, not a traceback)
-        description = root.error_log.describe(error)
-        where = ""
-        if command.writes:
-            with suppress(KxenError):
-                root.error_log.write(description)
-                where = f" The details are in {root.error_log.path}."
-        warn(f"Unexpected error: {description.splitlines()[-1]}.{where}")
-        return FAILED
     finally:
         root.close()

@@ -32,11 +32,9 @@ def search(root: DataRoot, arguments: Namespace) -> int:
 def as_plain_text(words: Sequence[str]) -> list[str]:
     """In `search --force`, the word is the text. A leading space keeps argparse off it."""
     words = list(words)
-    at = (
-        2
-        if words[:1] == ["--data-dir"]
-        else int(any(it.startswith("--data-dir=") for it in words[:1]))
-    )
+    at = 0
+    while at < len(words) and words[at].startswith(("--data-dir", "--debug")):
+        at += 2 if words[at] == "--data-dir" else 1
     own = ("-h", "--help", "--", "--workspace", "--role", "--limit")
     if words[at : at + 1] == ["search"] and words[at + 1 :] not in ([], ["--json"]):
         text = words[at + 1]

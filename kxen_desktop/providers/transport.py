@@ -1,6 +1,8 @@
 """The HTTP connection to a model server. Stop can cut it, and it never repeats a request."""
 
+import itertools
 import json
+import logging
 import socket
 import sys
 import time
@@ -15,6 +17,7 @@ import httpx2
 from kxen_desktop import __version__
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.language import tr
+from kxen_desktop.log.masking import MASK
 from kxen_desktop.providers import sse
 from kxen_desktop.providers.errors import ServerSaid
 from kxen_desktop.providers.loose_json import json_or_none, pick
@@ -26,12 +29,18 @@ _SLICE_SECONDS = 0.2
 # Keep-alive pings buy a slow model more time, but not for ever.
 _PINGS_ONLY_FACTOR = 3
 _MOST_ERROR_BYTES = 100_000
+_REQUEST_NUMBERS = itertools.count(1)
+
+_log = logging.getLogger(__name__)
 
 
 class HttpConnection:
     def __init__(self, endpoint: Endpoint, cancel: CancelToken, stall_seconds: float) -> None:
         self.endpoint = endpoint
         self.heard_events = False
+        # They may only have been typed, and so be in no file.
+        MASK.add(endpoint.key, *endpoint.query.values())
+        MASK.add_password_in(endpoint.network.proxy_url)
         headers = {"User-Agent": f"kxen-desktop/{__version__}"}
         if endpoint.key:
             headers["Authorization"] = f"Bearer {endpoint.key}"
@@ -43,6 +52,7 @@ class HttpConnection:
         self._patience = stall_seconds * _PINGS_ONLY_FACTOR
         self._last_progress = time.monotonic()
         self._sockets: list[socket.socket] = []
+        self._heard: list[bytes] = []  # Logged whole, since a secret may lie across two pieces.
 
     def json(self, url: str, body: object = None, headers: Mapping[str, str] = {}) -> Any:
         """A GET, or with `body` a POST. None if the answer is not JSON."""
@@ -89,16 +99,21 @@ class HttpConnection:
             content = json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode()
             headers = {"Content-Type": "application/json", **headers}
         self.note_progress()
+        method = "POST" if content else "GET"
+        address = httpx2.URL(url).copy_merge_params(self.endpoint.query)
+        number = next(_REQUEST_NUMBERS)
+        if _log.isEnabledFor(logging.DEBUG):
+            _log.debug("Request %d: %s %s\n%s", number, method, address, (content or b"").decode())
         with self._http.stream(
-            "POST" if content else "GET",
-            httpx2.URL(url).copy_merge_params(self.endpoint.query),
-            content=content,
-            headers=headers,
-            extensions={"trace": self._trace},
+            method, address, content=content, headers=headers, extensions={"trace": self._trace}
         ) as response:
-            if not response.is_success:
-                raise self._refusal(response)
-            yield response
+            try:
+                if not response.is_success:
+                    raise self._refusal(response)
+                yield response
+            finally:
+                heard, self._heard = b"".join(self._heard).decode(errors="replace"), []
+                _log.debug("Reply %d: HTTP %d\n%s", number, response.status_code, heard)
 
     def _refusal(self, response: httpx2.Response) -> ServerSaid:
         data = b""
@@ -117,6 +132,8 @@ class HttpConnection:
         for piece in response.iter_bytes():
             if time.monotonic() - self._last_progress > self._patience:
                 raise httpx2.ReadTimeout(tr("only keep-alive messages arrived"))
+            if _log.isEnabledFor(logging.DEBUG):
+                self._heard.append(piece)
             yield piece
 
     def _trace(self, event: str, details: dict[str, Any]) -> None:

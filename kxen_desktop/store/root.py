@@ -1,5 +1,6 @@
 """The one object that opens the data root and hands out its stores."""
 
+import logging
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -25,7 +26,6 @@ from kxen_desktop.store.checkpoints.store import Checkpoints
 from kxen_desktop.store.deletion.kxen_shares import GoalFiles, TeamFiles
 from kxen_desktop.store.deletion.share import SessionShare
 from kxen_desktop.store.deletion.store import Deletions
-from kxen_desktop.store.error_log import ErrorLog
 from kxen_desktop.store.footprint import Footprint
 from kxen_desktop.store.goals.store import Goals
 from kxen_desktop.store.knowledge.store import Knowledge
@@ -58,6 +58,8 @@ if TYPE_CHECKING:
     from kxen_desktop.store.workflows.store import WorkflowStore
 
 S = TypeVar("S", bound=Store)
+
+_log = logging.getLogger(__name__)
 
 
 class DataRoot:
@@ -122,10 +124,10 @@ class DataRoot:
         # These have nothing to recover or to report.
         self.session_list = SessionList(storage, sessions)
         self.search = Search(storage, sessions)
-        self.error_log = ErrorLog(storage, self.settings.credentials)
         self.footprint = Footprint(storage)
 
         self._unrecovered: list[Finding] = []
+        self._logged_findings: set[str] = set()
         self._instance_lock: HeldLock | None = None
 
     def for_tools(self, environment: dict[str, str]) -> dict[str, str]:
@@ -188,6 +190,9 @@ class DataRoot:
                 except (KxenError, OSError) as error:
                     found.append(self._store_failure(error))
         unique = {finding.id: self._without_secrets(finding) for finding in found}
+        for new in (unique[it] for it in unique.keys() - self._logged_findings):
+            _log.warning("Finding %s: %s %s: %s", new.id, new.kind, new.subject, new.headline)
+        self._logged_findings = set(unique)
         return sorted(unique.values(), key=lambda finding: list(FindingKind).index(finding.kind))
 
     def _add(self, store: S, *, share: SessionShare | None = None, is_late: bool = False) -> S:
@@ -218,6 +223,7 @@ class DataRoot:
             try:
                 store.recover()
             except (KxenError, OSError) as error:
+                _log.warning("%s could not recover", type(store).__name__, exc_info=error)
                 self._unrecovered.append(self._store_failure(error))
 
     def _store_failure(self, error: Exception) -> Finding:

@@ -1,21 +1,26 @@
 """What belongs to the whole process: the event loop, signals and uncaught errors."""
 
+import logging
 import os
 import signal
 import socket
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, QSocketNotifier
+from PySide6.QtCore import QObject, QSettings, QSocketNotifier, qVersion
 from PySide6.QtWidgets import QApplication
 
 from kxen_desktop import __version__
 from kxen_desktop.disk.programs import adopt_login_path
 from kxen_desktop.engine.core import Engine
+from kxen_desktop.log.masking import MASK
 from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.secrets import secrets_of
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.errors import reporting_uncaught_errors
 from kxen_desktop.ui.theme.appearance import Theme
 from kxen_desktop.ui.theme.icons import app_icon
 from kxen_desktop.ui.window.launcher import Launcher
@@ -23,6 +28,8 @@ from kxen_desktop.ui.window.main_window import MainWindow
 
 # Each call from Qt into Python waits this long for a busy worker; the default is 5 ms.
 _SWITCH_SECONDS = 0.0002
+
+_log = logging.getLogger(__name__)
 
 
 def configure(app: QApplication) -> Theme:
@@ -47,18 +54,19 @@ def run_application(
     app = QApplication(["kxen-desktop"])
     theme = configure(app)
     context = AppContext(Engine(DataRoot(layout)))
+    _log.info("Qt %s on %s, with the data in %s", qVersion(), app.platformName(), layout.root)
+    MASK.saved = partial(secrets_of, context.root)
     launcher = Launcher(context, theme, workspace, demo=demo)
     launcher.finished.connect(app.exit)
     launcher.opened.connect(lambda: launcher.window and on_open(launcher.window, context))
-    sys.excepthook = lambda _kind, error, _traceback: context.tasks.unhandled.emit(error)
     _SignalWatch(app, launcher.quit)
     if sys.platform == "darwin" and "TERM" not in os.environ:
         context.tasks.run(adopt_login_path)
     launcher.start()
     try:
-        return app.exec()
+        with reporting_uncaught_errors(context.tasks):
+            return app.exec()
     finally:
-        sys.excepthook = sys.__excepthook__
         if launcher.window:
             context.driver.stop_all()  # The system can end the loop without a close.
         context.close()

@@ -4,7 +4,7 @@ import builtins
 import os
 import sys
 import tempfile
-from argparse import SUPPRESS, ArgumentParser
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
@@ -13,6 +13,7 @@ from kxen_desktop import __version__
 from kxen_desktop.bulk_work import long_lived
 from kxen_desktop.disk.console import use_utf8_output
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.log.writer import DEBUG_HELP, keeping_log
 from kxen_desktop.store.base.layout import Layout
 
 
@@ -30,6 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument(
         "--demo", action="store_true", help="open a throwaway root with sample data"
     )
+    parser.add_argument("--debug", action="store_true", help=DEBUG_HELP)
     parser.add_argument("--self-test", action="store_true", help=SUPPRESS)
     parser.add_argument("--version", action="version", version=f"kxen-desktop {__version__}")
     arguments = parser.parse_args(argv)
@@ -43,6 +45,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             file=sys.stderr,
         )
         return 1
+    with keeping_log("kxen-desktop", debug=arguments.debug):
+        return _open_window(parser, arguments, workspace)
+
+
+def _open_window(parser: ArgumentParser, arguments: Namespace, workspace: Path | None) -> int:
     load_the_app()
     from kxen_desktop.ui.application import run_application
     from kxen_desktop.ui.self_test import open_late_screens

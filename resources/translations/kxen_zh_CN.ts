@@ -28,6 +28,10 @@
         <translation>连接模型(&amp;C)…</translation>
     </message>
     <message>
+        <source>&amp;Copy Diagnostics</source>
+        <translation>复制诊断信息(&amp;C)</translation>
+    </message>
+    <message>
         <source>&amp;Dark</source>
         <translation>深色(&amp;D)</translation>
     </message>
@@ -78,6 +82,10 @@
     <message>
         <source>&amp;Open Folder…</source>
         <translation>打开文件夹(&amp;O)…</translation>
+    </message>
+    <message>
+        <source>&amp;Open the Log Folder</source>
+        <translation>打开日志文件夹(&amp;O)</translation>
     </message>
     <message>
         <source>&amp;Options…</source>
@@ -4237,6 +4245,10 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
         <source>The details were written to {path}.</source>
         <translation>详情已写入 {path}。</translation>
     </message>
+    <message>
+        <source>To report it, choose Help → Copy Diagnostics.</source>
+        <translation>如需报告此问题，请选择“帮助 → 复制诊断信息”。</translation>
+    </message>
 </context>
 <context>
     <name>Exporter</name>
@@ -4848,6 +4860,14 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
 </context>
 <context>
     <name>HelpCommands</name>
+    <message>
+        <source>Paste them into your report. They hold no keys, titles or message text.</source>
+        <translation>请将其粘贴到问题报告中。其中不含密钥、标题或消息内容。</translation>
+    </message>
+    <message>
+        <source>The diagnostics were copied</source>
+        <translation>已复制诊断信息</translation>
+    </message>
     <message>
         <source>Your data is in {folder}.
 

@@ -2,6 +2,9 @@ import json
 import random
 import subprocess
 
+import pytest
+
+from kxen_desktop.log.writer import keeping_log
 from tests.support.data import KEY, connect, copy_sample, files_in, say
 from tests.support.processes import KXENCTL, kxenctl, kxenctl_json
 
@@ -49,10 +52,8 @@ def test_the_diagnostics_hold_no_secret_and_no_message_text(root, session):
     log, keys = root.sessions.paths(session).log, root.settings.credentials.path
     log.write_bytes(log.read_bytes() + log.read_bytes()[:-20])
     keys.write_bytes(keys.read_bytes()[:-3])
-    try:
+    with pytest.raises(ValueError, match="CONFIDENTIAL"), keeping_log("test", debug=True):
         raise ValueError("CONFIDENTIAL words")
-    except ValueError as error:
-        root.error_log.write(root.error_log.describe(error))
     report = kxenctl("doctor").stdout
     assert all(it in report for it in (session, "auth.json", "ValueError"))
     assert not any(it in report for it in ("CONFIDENTIAL", KEY))

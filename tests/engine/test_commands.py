@@ -1,10 +1,9 @@
-"""`exec`, `webfetch`, and the approvals that they need."""
+"""A turn runs commands, and asks for the approvals that they need."""
 
 import json
 import sys
 import threading
 
-import psutil
 import pytest
 
 from kxen_desktop.engine.events import CallOutput
@@ -14,15 +13,7 @@ from kxen_desktop.store.settings.approval_rules import covers
 from kxen_desktop.tools.interface import Effect, Question
 from tests.support.data import KEY, calls, decisions, read_json
 from tests.support.model_server import Call, Finish, ModelServer, Page
-from tests.support.processes import wait_until
-
-TREE = """
-import subprocess, sys, time
-sleeper = [sys.executable, "-c", "import time; time.sleep(99)"]
-child = subprocess.Popen(sleeper, start_new_session=True)
-print(child.pid, flush=True)
-time.sleep(99)
-"""
+from tests.support.processes import TREE, is_gone, wait_until
 
 
 @pytest.fixture
@@ -32,13 +23,6 @@ def python(workspace):
         return Call("exec", command=f'"{sys.executable}" script.py', **options)
 
     return call
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @pytest.mark.parametrize(
@@ -81,20 +65,6 @@ def test_output_is_live_and_stop_ends_the_whole_tree(root, session, server, pyth
     wait_until(lambda: is_gone(int(seen[0])), 5)
     stopped, never = calls(root, session)
     assert ("stopped by the user" in stopped.output, never.started_at) == (True, None)
-
-
-def test_a_command_has_a_time_limit(use, python):
-    assert "stopped after 0.3 seconds" in use(python("import time; time.sleep(99)", timeout_ms=300))
-
-
-def test_a_background_command_is_listed_read_and_killed(use, python, engine, session):
-    task = use(python(TREE, background=True)).split()[1]
-    wait_until(engine.commands.in_background(session)[0].output)
-    listed, output, killed = use(
-        *(Call("task", action=it, task_id=task) for it in ("list", "output", "kill"))
-    )
-    assert (listed.split()[:2], killed.split()[0]) == ([f"{task}:", "running:"], "stopped")
-    wait_until(lambda: is_gone(int(output.split()[1])), 5)
 
 
 @pytest.mark.parametrize(
@@ -183,36 +153,10 @@ def test_the_suggested_prefix_is_no_wider_than_it_looks(command, prefix):
     assert prefix is None or covers(prefix, command)
 
 
-def test_a_page_comes_as_text_and_each_host_of_a_redirect_is_asked_about(use, server, answers):
+def test_a_denied_redirect_is_not_followed(use, server, answers):
     other = ModelServer()
-    html = "<meta charset=gbk><script>hidden()</script><h1>标题</h1><p>See <a href='/b'>this</a>"
-    other.pages["/v1/page"] = Page(html.encode("gbk"))
     server.pages["/v1/go"] = Page(headers={"Location": f"{other.url}/page"}, status=302)
     answers += [Decision("allow"), Decision("deny")]
     assert "denied" in use(Call("webfetch", url=f"{server.url}/go"))
     assert other.requests == []
-    assert (
-        use(Call("webfetch", url=f"{server.url}/go")) == f"# 标题\n\nSee this ({other.url[:-3]}/b)"
-    )
-    assert [it.subject for it in answers.asked[2:]] == [
-        f"webfetch {it.url[7:-3]}" for it in (server, other)
-    ]
     other.close()
-
-
-def test_a_fetch_has_limits(use, server):
-    server.pages |= {
-        "/v1/big": Page(b"x " * 5_000_000),
-        "/v1/image": Page(b"x", {"Content-Type": "image/png"}),
-        "/v1/loop": Page(headers={"Location": "/v1/loop"}, status=302),
-    }
-    urls = [f"{server.url}/{it}" for it in ("big", "image", "loop")] + ["file:///a"]
-    big, image, loop, file = use(*(Call("webfetch", url=it) for it in urls))
-    assert (len(big) < 30_000, big.endswith("left out)")) == (True, True)
-    assert ("not text" in image, "too many" in loop, "not an http" in file) == (True, True, True)
-
-
-def test_the_user_is_not_asked_about_what_cmd_cannot_run(use, answers, monkeypatch):
-    monkeypatch.setattr("kxen_desktop.tools.shell.shell_name", lambda: "cmd.exe")
-    assert "Nothing was run" in use(Call("exec", command='echo "a\nb"'))
-    assert answers.asked == []

@@ -8,7 +8,7 @@ from kxen_desktop.store.base.gitignore import PROJECT_RULE, with_rule
 from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.workspaces import display_name
-from tests.support.data import KEY, connect, read_json, say
+from tests.support.data import connect, read_json, say
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes and links")
 
@@ -92,12 +92,6 @@ def test_a_format_from_a_newer_release_is_never_rewritten(root):
     root.preferences.path.write_text('{"version": 2}')
     with pytest.raises(Damaged, match="version"):
         root.preferences.set(appearance="dark")
-
-
-def test_the_error_log_holds_no_key(root):
-    connect(root, "http://localhost:1/v1")
-    root.error_log.write(root.error_log.describe(ValueError(f"bad header {KEY}")))
-    assert "ValueError: bad header [key hidden]" in root.error_log.path.read_text()
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,13 @@ from shutil import ignore_patterns
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QInputMethodEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QMessageBox
 
 from kxen_desktop.disk.local import LocalFileSystem
 from kxen_desktop.ui.sessions.model import SESSION_ROLE
 from kxen_desktop.ui.transcript.rich_text import RichText
 from kxen_desktop.ui.widgets.labels import Label
+from tests.support.waits import short, what_it_saw
 
 PATIENCE_MS = 30_000
 
@@ -36,7 +37,20 @@ class Driver:
         return self.chat.composer.edit
 
     def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+        try:
+            self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+        except self.qtbot.TimeoutError:
+            said = f"Waited {PATIENCE_MS / 1000:g} s for: {what_it_saw(condition)}"
+            raise AssertionError("\n".join([said, *self._on_screen()])) from None
+
+    def _on_screen(self):
+        yield f"Background work is {'done' if self.context.tasks.idle else 'under way'}."
+        for window in QApplication.topLevelWidgets():
+            if window.isVisible():
+                labels = [it.text() for it in window.findChildren(QLabel) if it.isVisible()]
+                yield f"{type(window).__name__} shows {short([it for it in labels if it])}"
+        if self.window and self.window.isVisible():
+            yield f"The transcript shows {short(self.shown())}"
 
     def settle(self):
         """Wait for all background work, runs included."""

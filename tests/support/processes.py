@@ -6,9 +6,20 @@ import subprocess
 import sys
 import time
 
+import psutil
+
+from tests.support.waits import what_it_saw
+
 UNDER_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
 KXENCTL = [sys.executable, "-c", "from kxen_desktop.cli.main import main; raise SystemExit(main())"]
 DESKTOP = [sys.executable, "-m", "kxen_desktop"]
+TREE = """
+import subprocess, sys, time
+sleeper = [sys.executable, "-c", "import time; time.sleep(99)"]
+child = subprocess.Popen(sleeper, start_new_session=True)
+print(child.pid, flush=True)
+time.sleep(99)
+"""
 
 
 def kxenctl(*arguments, stdin=b"", status=0):
@@ -23,8 +34,15 @@ def kxenctl_json(*arguments, **options):
     return json.loads(kxenctl(*arguments, "--json", **options).stdout)
 
 
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():
-        assert time.monotonic() < deadline, "timed out"
+        assert time.monotonic() < deadline, f"Waited {seconds} s for: {what_it_saw(condition)}"
         time.sleep(0.01)

@@ -1,10 +1,16 @@
+from functools import partial
+
 import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QApplication
 
 from kxen_desktop.engine.core import Engine
+from kxen_desktop.log.files import logged_lines
+from kxen_desktop.log.masking import MASK
+from kxen_desktop.log.writer import keeping_log
 from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.secrets import secrets_of
 from kxen_desktop.ui.application import configure
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.window.launcher import Launcher
@@ -28,7 +34,16 @@ def app_fs():
 
 
 @pytest.fixture
-def launch(qtbot, theme, root, app_fs, data_dir):
+def app_log(stored, monkeypatch):
+    """The window's log. Every test fails if it ends with an unexpected error in it."""
+    monkeypatch.setattr(MASK, "saved", partial(secrets_of, stored))
+    with keeping_log("kxen-desktop"):
+        yield
+    assert not (errors := logged_lines("ERROR")), "\n".join(errors)
+
+
+@pytest.fixture
+def launch(qtbot, theme, root, app_fs, app_log, data_dir):
     """Start the app on what the test has put into `root`. An unexpected error fails the test."""
     drivers = []
 
@@ -58,8 +73,6 @@ def launch(qtbot, theme, root, app_fs, data_dir):
     for driver in drivers:
         driver.context.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    log = root.error_log.path
-    assert not log.exists(), log.read_text()
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from uuid import uuid4
 
 import pytest
 
+from kxen_desktop.log.files import logged_lines
 from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
 from tests.support.bots import published
@@ -93,7 +94,7 @@ def test_nothing_shown_is_lost_and_nothing_is_repeated(engine, root, server, tmp
         tokens, _, unknown = spent(after)
         assert tokens // 10 <= len(server.chats) <= tokens // 10 + unknown
         assert [(it.headline, it.reason) for it in after.findings() if it.kind != "unknown"] == []
-        assert not after.error_log.path.exists(), after.error_log.path.read_text()
+        assert logged_lines("ERROR") == []
         print(f"{KILLS} kills, {len(shown)} messages, {len(done)} side effects")
         print(f"{len(server.chats)} requests: {tokens // 10} counted, {unknown} UNKNOWN")
         assert shown

@@ -5,6 +5,7 @@ import shutil
 import sys
 import threading
 
+import pytest
 from PySide6.QtTest import QAbstractItemModelTester
 from PySide6.QtWidgets import QApplication
 
@@ -109,18 +110,22 @@ def test_a_bundle_put_back_shows_at_once_and_a_conflict_is_shown(app, stored):
     assert texts(stored, SAMPLE)[-2:] == ["moved on", "OK"]
 
 
-def test_what_another_program_writes_shows_without_a_restart(
-    app, stored, session, workspace, tmp_path
-):
+def test_what_another_program_writes_shows_without_a_restart(app, stored, session, workspace):
+    app.turn("mine")
+    say(stored, session, "theirs")
+    app.wait_for_text("theirs")
+    say(stored, stored.sessions.create(stored.workspaces.canonical(workspace)).id, "another")
+    app.wait(lambda: app.listed() == {"project": ["another", "mine"]})
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it cannot rename a folder that is watched")
+def test_a_backup_put_in_place_shows_without_a_restart(app, stored, session, workspace, tmp_path):
     app.turn("mine")
     backup = shutil.copytree(stored.sessions.folder, tmp_path / "backup")
     say(stored, session, "theirs")
     app.wait_for_text("theirs")
     say(stored, stored.sessions.create(stored.workspaces.canonical(workspace)).id, "another")
     app.wait(lambda: app.listed() == {"project": ["another", "mine"]})
-
-    if sys.platform == "win32":
-        return  # It does not rename a folder in which another is being watched.
     stored.sessions.folder.rename(tmp_path / "replaced")
     backup.rename(stored.sessions.folder)
     app.wait(lambda: app.listed() == {"project": ["mine"]} and "theirs" not in app.shown())

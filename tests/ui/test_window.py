@@ -152,19 +152,6 @@ def test_quitting_at_the_lock_exits_3(launch):
     assert app.exit_status == 3
 
 
-def test_an_unexpected_error_is_shown_and_logged_without_the_key(app, stored):
-    def fault():
-        raise ZeroDivisionError(f"with {KEY}")
-
-    app.context.tasks.read(fault)
-    box = app.top_level(QMessageBox)
-    log = stored.error_log.path
-    assert str(log) in box.informativeText()
-    assert "ZeroDivisionError: with [key hidden]" in log.read_text()
-    assert KEY not in box.detailedText()
-    log.unlink()
-
-
 def test_a_damaged_file_is_shown_and_the_window_still_works(root, launch, workspace):
     root.settings.config_file.path.write_text("[roles")
     app = launch(workspace)

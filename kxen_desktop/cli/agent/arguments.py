@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kxen_desktop import __version__
+from kxen_desktop.log.writer import DEBUG_HELP
 
 _COMMANDS = {
     "agent validate": ("check a definition and print its hash", "file"),
@@ -17,7 +18,7 @@ _COMMANDS = {
     "run resolve": ("say how an UNKNOWN operation ended", "session run operation"),
 }
 _TEXT_OPTIONS = ("--task", "--output")
-_SWITCHES = ("--allow-mcp", "--allow-shell", "--consume-auth-file", "--stdin")
+_SWITCHES = ("--allow-mcp", "--allow-shell", "--consume-auth-file", "--debug", "--stdin")
 
 
 def _path(text: str) -> Path:
@@ -104,4 +105,5 @@ def _parser(command: str) -> ArgumentParser:
     add("--allow-mcp", action="store_true")
     add("--pass-env", metavar="NAME", action="append", default=[], help="give tools this variable")
     add("--format", choices=("jsonl", "text"), default="jsonl")
+    add("--debug", action="store_true", help=DEBUG_HELP)
     return parser

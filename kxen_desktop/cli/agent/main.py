@@ -1,10 +1,11 @@
 """`kxen-agent`: one task with no window, for scripts and CI."""
 
+import logging
 import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
-from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from kxen_desktop.cancel import Cancelled
@@ -16,9 +17,12 @@ from kxen_desktop.disk.console import use_utf8_output
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.agent.drafting import parse_definition
 from kxen_desktop.engine.agent.runner import Runner
+from kxen_desktop.log.masking import MASK
+from kxen_desktop.log.writer import keeping_log, log_unexpected
 from kxen_desktop.store.agent.root import AgentRoot
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.text import decode_text, well_formed
+from kxen_desktop.store.secrets import secrets_of
 
 _COMMANDS = {
     "agent validate": commands.validate,
@@ -30,6 +34,8 @@ _COMMANDS = {
     "run show": commands.show_run,
     "run resolve": commands.resolve,
 }
+
+_log = logging.getLogger(__name__)
 
 
 class Printer:
@@ -67,24 +73,29 @@ class Printer:
 def main(argv: Sequence[str] | None = None) -> int:
     use_utf8_output()
     arguments = parse(list(sys.argv[1:] if argv is None else argv))
-    emit, root = Printer(as_text=arguments.format == "text"), None
+    with keeping_log("kxen-agent", debug=arguments.debug):
+        status = _status_of(arguments)
+        _log.info("`%s` exits with %d", arguments.command or "run", status)
+        return status
+
+
+def _status_of(arguments: Namespace) -> int:
+    emit = Printer(as_text=arguments.format == "text")
     try:
         root = open_root(arguments)
+        MASK.saved = partial(secrets_of, root)
         if arguments.command:
             Printer(as_text=False)(_COMMANDS[arguments.command](root, arguments))
         else:
             _run(root, arguments, emit)
         return DONE
     except (KxenError, OSError) as error:
+        _log.warning("`%s` failed", arguments.command or "run", exc_info=error)
         message = str(error)
     except (KeyboardInterrupt, Cancelled):
         message = "Interrupted."
     except Exception as error:  # noqa: BLE001 (scripts are promised a last line, not a traceback)
-        message = f"Unexpected error: {type(error).__name__}."
-        if root:
-            with suppress(KxenError):
-                root.error_log.write(root.error_log.describe(error))
-                message += f" The details are in {root.error_log.path}."
+        message = log_unexpected(error)
     emit({"type": "error", "message": well_formed(message)})
     return FAILED
 

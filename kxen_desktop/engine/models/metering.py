@@ -1,11 +1,13 @@
 """The one way to pay. Every request that can cost money is made here."""
 
-from collections.abc import Callable
-from contextlib import closing, suppress
-from dataclasses import dataclass
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, replace
 from typing import Protocol
 
-from kxen_desktop.cancel import CancelToken
+from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.events import BudgetWarning, RateLimited, Throttled
 from kxen_desktop.engine.models.admission import Admission
@@ -30,6 +32,8 @@ _PROVIDER_FAULTS = (
     Problem.NOT_RUNNING,
     Problem.UNREACHABLE,
 )
+
+_log = logging.getLogger(__name__)
 
 
 class Books(Protocol):
@@ -143,7 +147,8 @@ class Meter:
                 call.directory, provider
             )  # Others may have spent while it waited.
             try:
-                self._metered(client, call, on_event, cancel, spending)
+                with _logged(call, spending):
+                    self._metered(client, call, on_event, cancel, spending)
             except ModelError as error:
                 admission.note_outcome(provider, failed=error.problem in _PROVIDER_FAULTS)
                 if error.did_no_work and not _counts_as_free(call, error):
@@ -223,6 +228,36 @@ class Meter:
             settings.remember_refusal(model, error.refused_option)
         elif error.context_limit:
             settings.remember_limits(model.provider, {model.model: error.context_limit})
+
+
+@contextmanager
+def _logged(call: PaidCall, spending: Spending) -> Iterator[None]:
+    """A server's own words may quote a message, so only the kind of a failure is named."""
+    name = f"{call.model.provider}/{call.model.model} for {call.scope}"
+    before, started = replace(spending), time.monotonic()
+    level, outcome = logging.INFO, "answered"
+    _log.info("Calling %s", name)
+    try:
+        yield
+    except (Cancelled, KeyboardInterrupt):
+        outcome = "stopped"
+        raise
+    except BaseException as error:
+        level, outcome = logging.WARNING, f"failed ({_kind_of_failure(error)})"
+        raise
+    finally:
+        tokens = "UNKNOWN"
+        if spending.unreported == before.unreported:
+            sent = spending.input_tokens - before.input_tokens
+            tokens = f"{sent} in, {spending.output_tokens - before.output_tokens} out"
+        seconds = time.monotonic() - started
+        _log.log(level, "%s %s after %.2f s; tokens: %s", name, outcome, seconds, tokens)
+
+
+def _kind_of_failure(error: BaseException) -> str:
+    if isinstance(error, ModelError):
+        return error.problem.name + (f", HTTP {error.status}" if error.status else "")
+    return type(error).__name__
 
 
 def _counts_as_free(call: PaidCall, error: ModelError) -> bool:

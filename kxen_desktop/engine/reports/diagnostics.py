@@ -1,7 +1,6 @@
 """A report for a bug tracker. It is built from counts, sizes and causes, never from content."""
 
 import platform
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
@@ -9,13 +8,13 @@ from pathlib import Path
 
 from kxen_desktop import __version__
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.log.files import log_path, logged_lines
+from kxen_desktop.log.writer import flush_log
 from kxen_desktop.store.base.findings import FindingKind
 from kxen_desktop.store.root import DataRoot
 
 LIBRARIES = ("PySide6-Essentials", "pydantic", "filelock", "watchdog", "httpx2")
-# An exception's own words may quote a message, so only its place and its type are kept.
-_HARMLESS = re.compile(r'  File "[^"]+", line \d+, in [\w<>]+$|[\w.]+(Error|Exception)(?=:|$)')
-_LOG_LINES = 60
+_LOG_LINES = 100
 
 
 def diagnostics(root: DataRoot) -> str:
@@ -23,7 +22,7 @@ def diagnostics(root: DataRoot) -> str:
         "System": _system(root),
         "Data": _data(root),
         "Findings": _findings(root),
-        "Unexpected errors": _errors(root),
+        "Recent warnings and errors": _recent_trouble(),
     }
     text = "# Kxen Desktop diagnostics\n"
     for title, lines in sections.items():
@@ -39,6 +38,7 @@ def _system(root: DataRoot) -> Iterator[str]:
         with suppress(PackageNotFoundError):
             yield f"- {library} {version(library)}"
     yield f"- Data folder: `{root.layout.root}`"
+    yield f"- Log: `{log_path()}`"
 
 
 def _data(root: DataRoot) -> Iterator[str]:
@@ -66,8 +66,6 @@ def _findings(root: DataRoot) -> Iterator[str]:
             yield from (f"\n      {line}" for line in finding.reason.splitlines())
 
 
-def _errors(root: DataRoot) -> Iterator[str]:
-    with suppress(OSError):
-        lines = root.fs.read(root.error_log.path).decode(errors="replace").splitlines()
-        kept = [f"    {found[0]}" for line in lines if (found := _HARMLESS.match(line))]
-        yield from kept[-_LOG_LINES:]
+def _recent_trouble() -> Iterator[str]:
+    flush_log()
+    yield from (f"    {line}" for line in logged_lines("WARNING", "ERROR")[-_LOG_LINES:])

@@ -15,7 +15,6 @@ from pydantic_core import PydanticSerializationError, to_json
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 
-
 _SCALARS = (str, int)
 
 

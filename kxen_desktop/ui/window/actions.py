@@ -84,6 +84,8 @@ class Actions(QObject):
         self.licences = self._action(self.tr("Third-Party &Licences"))
         self.licences.setVisible(hasattr(sys, "frozen"))  # Only an installer holds others' code.
         self.show_data_folder = self._action(self.tr("Show the &Data Folder"))
+        self.open_log_folder = self._action(self.tr("&Open the Log Folder"))
+        self.copy_diagnostics = self._action(self.tr("&Copy Diagnostics"))
         self.about = self._action(self.tr("&About Kxen Desktop"))
         self.about.setMenuRole(QAction.MenuRole.AboutRole)
 
@@ -152,7 +154,15 @@ class Actions(QObject):
             close.triggered.connect(window.close)
             self._add_menu(self.tr("Window"), minimise, close)
         self._add_menu(
-            self.tr("&Help"), self.shortcuts, self.show_data_folder, self.licences, self.about
+            self.tr("&Help"),
+            self.shortcuts,
+            None,
+            self.show_data_folder,
+            self.open_log_folder,
+            self.copy_diagnostics,
+            None,
+            self.licences,
+            self.about,
         )
 
     def show_pinned(self, pinned: bool) -> None:

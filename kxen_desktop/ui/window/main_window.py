@@ -125,7 +125,7 @@ class MainWindow(QMainWindow):
         SessionCommands(
             self.commands, self.chat, self.editor, exporter, self.bin, self.files, self.learning
         )
-        HelpCommands(self.commands, context.root.layout.root, self)
+        HelpCommands(self.commands, context, self)
         OutsideChanges(context, self.sessions, self)
         SessionMarks(context, self.sessions, self.trouble, self.runs)
         self.side_pages = SidePages(

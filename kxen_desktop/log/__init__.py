@@ -1,0 +1,1 @@
+"""This package keeps the log. Modules write to it with `logging.getLogger(__name__)`."""

@@ -1,0 +1,40 @@
+import sys
+
+import pytest
+
+from tests.support.processes import TREE, is_gone, wait_until
+
+
+@pytest.fixture
+def python(call, workspace):
+    def run(code, **options):
+        (workspace / "script.py").write_text(code)
+        return call("exec", command=f'"{sys.executable}" script.py', **options)
+
+    return run
+
+
+def test_a_command_runs_in_the_workspace_and_gives_its_status(python, workspace, answers):
+    assert python("open('made', 'w'); print('said'); exit(3)").split() == ["exit", "3", "said"]
+    assert (workspace / "made").exists()
+    assert [it.subject for it in answers.asked] == [f'"{sys.executable}" script.py']
+
+
+def test_a_command_has_a_time_limit(python):
+    assert "stopped after 0.3 seconds" in python("import time; time.sleep(99)", timeout_ms=300)
+
+
+def test_a_background_command_is_listed_read_and_killed(call, python, context):
+    task = python(TREE, background=True).split()[1]
+    wait_until(context.commands.in_background(context.session_id)[0].output)
+    listed, output, killed = (
+        call("task", action=it, task_id=task) for it in ("list", "output", "kill")
+    )
+    assert (listed.split()[:2], killed.split()[0]) == ([f"{task}:", "running:"], "stopped")
+    wait_until(lambda: is_gone(int(output.split()[1])), 5)
+
+
+def test_the_user_is_not_asked_about_what_cmd_cannot_run(refusal, answers, monkeypatch):
+    monkeypatch.setattr("kxen_desktop.tools.shell.shell_name", lambda: "cmd.exe")
+    assert "Nothing was run" in refusal("exec", command='echo "a\nb"')
+    assert answers.asked == []
