@@ -7,17 +7,22 @@ from statistics import mean
 from xml.etree import ElementTree
 
 LIST = Path(__file__).resolve().parent.parent / "tests/slow.txt"
-SLOW_SECONDS = 1.0
-HEADING = f"# These tests take {SLOW_SECONDS:g} s or more a case. See scripts/slow_tests.py."
+QUICK_SHARE = 0.45  # A share of the whole time, so that a faster machine draws the same line.
+HEADING = "# These tests take longest for each case. scripts/slow_tests.py writes this file."
 
 
 def main() -> None:
     seconds = defaultdict(list)
     for report in sys.argv[1:]:
-        for case in ElementTree.parse(report).iter("testcase"):
+        for case in ElementTree.parse(report).iterfind(".//testcase[@name]"):
             seconds[case.attrib["name"].partition("[")[0]].append(float(case.attrib["time"]))
-    slow = sorted(name for name, cases in seconds.items() if mean(cases) >= SLOW_SECONDS)
-    LIST.write_text("\n".join([HEADING, *slow, ""]), "utf-8", newline="\n")
+    left = sum(map(sum, seconds.values()))
+    allowed, slow = left * QUICK_SHARE, []
+    for name in sorted(seconds, key=lambda it: mean(seconds[it]), reverse=True):
+        if left > allowed:
+            left -= sum(seconds[name])
+            slow.append(name)
+    LIST.write_text("\n".join([HEADING, *sorted(slow), ""]), "utf-8", newline="\n")
     print(f"{len(slow)} of {len(seconds)} tests are slow.")
 
 
