@@ -21,9 +21,11 @@ def _ask(pending: PendingApproval, cancel: CancelToken) -> Decision:
     warn(
         with_visible_controls(
             f"{asker}{question.subject}\n({question.where})\n{question.diff}".rstrip()
+            + f"\n{question.caution}" * bool(question.caution)
         )
     )
     warn("Allow this? Type y, or a note to deny it.")
+    print("\a", end="", file=sys.stderr, flush=True)  # Terminals turn the bell into a notification.
 
     def listen() -> None:
         typed = sys.stdin.readline().strip()

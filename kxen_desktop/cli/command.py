@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from kxen_desktop.cancel import CancelToken
+from kxen_desktop.disk.console import stop_signals
 from kxen_desktop.store.base.json_write import Fields, compact
 from kxen_desktop.store.root import DataRoot
 
@@ -57,9 +58,9 @@ def local_time(milliseconds: int) -> str:
 
 @contextmanager
 def stopped_by_signals() -> Iterator[CancelToken]:
-    """Ctrl+C acts like Stop: what has arrived is saved, and the call is counted."""
+    """Ctrl+C, or closing the terminal, acts like Stop: what has arrived is saved and counted."""
     cancel = CancelToken()
-    numbers = (signal.SIGINT, signal.SIGTERM)
+    numbers = stop_signals()
     before = [signal.signal(number, lambda *_: cancel.cancel()) for number in numbers]
     try:
         yield cancel

@@ -112,11 +112,16 @@ def append(root: DataRoot, arguments: Namespace) -> int:
 
 
 def send(root: DataRoot, arguments: Namespace) -> int:
+    told: set[str] = set()
+
     def follow(change: Change) -> None:
         if isinstance(change, RateLimited):
             warn(f"Rate limit reached; trying again in {change.wait_seconds:g} s.")
         elif isinstance(change, BudgetWarning | TurnNote):
-            warn(change.text)
+            if change.text not in told:
+                told.add(change.text)
+                with suppress(OSError):  # The terminal may have been closed.
+                    warn(change.text)
         elif isinstance(change, MessageAppended) and not arguments.json:
             steps = [
                 it for it in change.message.parts if isinstance(it, ToolCallPart | ApprovalPart)

@@ -61,6 +61,19 @@ def replace_file(
         fs.sync_folder(path.parent)
 
 
+def overwrite_file(fs: FileSystem, path: Path, data: bytes) -> None:
+    """Change a file under all of its hard links, which a rename would part.
+
+    Commit point: the truncation. A crash can leave the file torn, so the caller first saves a copy
+    of the old content.
+    """
+    with before_commit(path):
+        fs.truncate(path)
+    with after_commit(path):
+        fs.append(path, data)
+        fs.sync_file(path)
+
+
 def append_to_file(fs: FileSystem, path: Path, data: bytes) -> None:
     """Append to an existing file. Commit point: the first byte written."""
     try:

@@ -19,6 +19,7 @@ class Stamp:
     inode: int
     modified_ns: int
     changed_ns: int
+    links: int = 1
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,9 @@ class FileSystem(Protocol):
 
     def append(self, path: Path, data: bytes) -> None:
         """Fails if the file is missing."""
+
+    def truncate(self, path: Path) -> None:
+        """Empty a file, which keeps its other names."""
 
     def rename(self, source: Path, target: Path) -> None:
         """Replaces an existing target atomically."""

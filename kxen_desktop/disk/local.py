@@ -71,6 +71,7 @@ class LocalFileSystem:
             inode=status.st_ino,
             modified_ns=status.st_mtime_ns,
             changed_ns=status.st_ctime_ns,
+            links=status.st_nlink,
         )
 
     def is_link(self, path: Path) -> bool:
@@ -110,6 +111,9 @@ class LocalFileSystem:
     def append(self, path: Path, data: bytes) -> None:
         with _opened(path, os.O_WRONLY | os.O_APPEND) as descriptor:
             _write_all(descriptor, data)
+
+    def truncate(self, path: Path) -> None:
+        os.truncate(native(path), 0)
 
     def rename(self, source: Path, target: Path) -> None:
         _despite_sharing_violations(lambda: replace(native(source), native(target)))

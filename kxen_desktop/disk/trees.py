@@ -1,6 +1,9 @@
 """Whole folders: copied, compared and erased so that none is ever half there under its name."""
 
 import errno
+import os
+import stat
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import zip_longest
@@ -13,6 +16,8 @@ from kxen_desktop.language import tr
 
 UNFINISHED = ".tmp"  # kxen ignores a folder whose name ends so.
 _PIECE = 1 << 20
+
+_UMASK = threading.Lock()
 
 
 def walk(fs: FileSystem, top: Path) -> dict[Path, Stamp]:
@@ -97,14 +102,21 @@ def remove_tree(fs: FileSystem, path: Path) -> None:
         fs.rmdir(path)
 
 
+def new_file_mode(widest: int = 0o666) -> int:
+    """Return the mode that the user's umask gives a new file."""
+    with _UMASK:  # It can be read only by setting it. Meanwhile it errs on the private side.
+        os.umask(mask := os.umask(0o077))
+    return widest & ~mask
+
+
 def make_ordinary_folders(fs: FileSystem, folder: Path) -> None:
-    """In a workspace, where a folder should be as open as the one above it."""
+    """Make folders in a workspace, as open as the umask allows."""
     with before_commit(folder):
         if fs.stamp(folder) is None:
             make_ordinary_folders(fs, folder.parent)
             make_folders(fs, folder)
             if above := fs.stamp(folder.parent):
-                fs.chmod(folder, above.mode & 0o2777)
+                fs.chmod(folder, new_file_mode(0o777) | above.mode & stat.S_ISGID)
 
 
 def copy_tree(fs: FileSystem, source: Path, target: Path) -> None:

@@ -62,7 +62,6 @@ class Engine:
         self.suggester = Suggester(root, self.embeddings)
         self.mcp = McpServers(root, self.approvals)
         self.briefer = Briefer(root, self.embeddings)
-        self.goals = GoalWork(root, Grader(root, self.models, meter))
         self.services = services = Services(
             root,
             self.models,
@@ -73,6 +72,7 @@ class Engine:
             self.mcp,
             self._side_plugins(),
         )
+        self.goals = GoalWork(root, Grader(services))
         self.attachments = Attachments(root)
         self._built_in = BuiltInResponder(services, self._session_plugins())
         self.responder = make_responder(services) if make_responder else self._built_in

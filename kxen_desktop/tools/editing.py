@@ -1,20 +1,28 @@
 """`edit`, `write` and `delete`. A file keeps its encoding, line ends and mode."""
 
-import difflib
 import re
 from contextlib import suppress
-from functools import partial
 from uuid import uuid4
 
 from pydantic import Field
 
-from kxen_desktop.disk.durable import replace_file, sweep_temp_files
-from kxen_desktop.disk.trees import make_ordinary_folders
+from kxen_desktop.disk.durable import overwrite_file, replace_file, sweep_temp_files
+from kxen_desktop.disk.trees import make_ordinary_folders, new_file_mode
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import now_ms
-from kxen_desktop.store.base.layout import main_workspace, project_root
-from kxen_desktop.store.base.text import SavedText
+from kxen_desktop.store.base.secret_files import holds_secrets
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.settings.credentials import KEY_HIDDEN
+from kxen_desktop.tools.cautions import caution_to_change
+from kxen_desktop.tools.diffs import diff_of
+from kxen_desktop.tools.file_text import (
+    LONGEST_LINE,
+    FileText,
+    anchor_of,
+    digest_of,
+    lines_of,
+    read_bytes,
+)
 from kxen_desktop.tools.interface import (
     Arguments,
     Effect,
@@ -24,24 +32,21 @@ from kxen_desktop.tools.interface import (
     ToolContext,
     bounded,
 )
-from kxen_desktop.tools.reading import anchor_of, as_text, digest_of, lines_of, read_bytes
 
 BACKUPS_KEPT = 50
 _BACKUP = ".kxen-bak"
-_NEW_FILE_MODE = 0o644
 _LINE_END = re.compile(r"\r?\n")
-_MOST_LINES_COMPARED = 4_000  # difflib takes quadratic time.
 
 
 class AnchoredEdit(Arguments):
     anchor: str
-    new_text: str = ""
+    new_text: str
 
 
 class EditArguments(Arguments):
     path: str
     old_string: str | None = Field(None, description="The exact text to replace, without anchors")
-    new_string: str = ""
+    new_string: str | None = Field(None, description="Required with old_string; empty to delete")
     expected_replacements: int | None = Field(None, ge=1, description="1 unless given")
     edits: list[AnchoredEdit] | None = Field(
         None, description="Instead: whole lines, by their anchors"
@@ -61,37 +66,38 @@ class _Target:
     """A file as it is now, which must be as the model last saw it."""
 
     def __init__(self, context: ToolContext, given: str, *, may_be_new: bool = False) -> None:
-        self._setting = context
+        self._context = context
         self._fs = context.root.fs
-        self._given = given
+        self._given, self._as_given = given, context.workspace.folder / given
         self.path = context.workspace.resolve(given)
         self.name = context.workspace.name_of(self.path)
         self.stamp = self._fs.stamp(self.path)
         self.data = b"" if may_be_new and self.stamp is None else read_bytes(context, self.path)
         seen = context.seen.digest(self.name)
-        if may_be_new and self.data and seen is None:
-            raise Invalid(f"{self.name} exists. Read it before you replace it.")
         if self.stamp and seen not in (None, digest_of(self.data)):
             raise Invalid(f"{self.name} has changed since you read it. Read it again.")
+        self._is_all_seen = not self.data or context.seen.has_seen_all(self.name)
+        if may_be_new and not self._is_all_seen:
+            raise Invalid(
+                f"{self.name} exists, and you have not seen all of it. "
+                "Read the rest before you replace it, or use edit."
+            )
         if self.stamp and not self.stamp.mode & 0o200:
             raise Invalid(f"{self.name} is read-only.")
 
-    def text(self) -> SavedText:
-        return as_text(self.name, self.data)
+    def text(self) -> FileText:
+        return FileText.of(self.name, self.data)
 
     def change_to(self, tool: str, text: str, report: str, *, with_diff: bool) -> Step:
         before = self.text()
         if text.count(KEY_HIDDEN) > before.text.count(KEY_HIDDEN):
             raise Invalid(f"{KEY_HIDDEN} stands for a secret. Use edit, and leave that line alone.")
-        data, diff = before.saved(text), diff_of(before.text, text)
+        data, diff = before.saved(text), well_formed(diff_of(before.text, text))
+        with_diff = with_diff and not holds_secrets(self._fs, self._as_given)
 
         def run() -> str:
             self.secure()
-            make_ordinary_folders(self._fs, self.path.parent)
-            sweep_temp_files(self._fs, self.path.parent, of=self.path.name)
-            replace_file(
-                self._fs, self.path, data, self.stamp.mode if self.stamp else _NEW_FILE_MODE
-            )
+            self._write(data)
             self.note(data)
             return (
                 report.replace("{size}", str(len(data)), 1)
@@ -101,14 +107,16 @@ class _Target:
         return Step(run, self.question(tool, diff))
 
     def question(self, tool: str, diff: str) -> Question:
-        return Question(
-            Effect.EDIT, f"{tool} {self.name}", str(self._setting.workspace.folder), diff
+        folder, caution = (
+            self._context.workspace.folder,
+            caution_to_change(self._context, self._given),
         )
+        return Question(Effect.EDIT, f"{tool} {self.name}", str(folder), diff, caution=caution)
 
     def secure(self) -> None:
         """Check that it is still what the user approved a change to, and keep a copy."""
-        moved = self._setting.workspace.resolve(self._given) != self.path
-        now = read_bytes(self._setting, self.path) if self._fs.stamp(self.path) else None
+        moved = self._context.workspace.resolve(self._given) != self.path
+        now = read_bytes(self._context, self.path) if self._fs.stamp(self.path) else None
         if moved or now != (self.data if self.stamp else None):
             raise Invalid(f"{self.name} changed while this waited for approval. Read it again.")
         if self.stamp:
@@ -116,47 +124,28 @@ class _Target:
 
     def note(self, data: bytes | None) -> None:
         digest = None if data is None else digest_of(data)
-        self._setting.seen.note(self.name, digest)
+        self._context.seen.note(self.name, digest, seen_all=self._is_all_seen)
+
+    def _write(self, data: bytes) -> None:
+        if self.stamp and self.stamp.links > 1:
+            overwrite_file(self._fs, self.path, data)
+            return
+        make_ordinary_folders(self._fs, self.path.parent)
+        sweep_temp_files(self._fs, self.path.parent, of=self.path.name)
+        replace_file(self._fs, self.path, data, self.stamp.mode if self.stamp else new_file_mode())
 
     def _back_up(self) -> None:
-        folder = project_root(main_workspace(self._setting.workspace.folder)) / "backups"
+        folder = self._context.workspace.own_folder() / "backups"
         if self._fs.resolve(folder) != folder:
             raise Invalid(f"No backup can be kept, because {folder} leads through a link.")
         name = f"{now_ms()}-{uuid4().hex[:4]}-{self.path.name[-40:]}{_BACKUP}"
-        self._setting.root.storage.save(folder / name, self.data)
+        self._context.root.storage.save(folder / name, self.data)
         with suppress(OSError):
             ours = [
                 it for it in self._fs.names(folder) if it.endswith(_BACKUP) and it[:13].isdigit()
             ]
             for old in ours[:-BACKUPS_KEPT]:
                 self._fs.unlink(folder / old)
-
-
-def diff_of(before: str, after: str) -> str:
-    old, new = ([line.rstrip("\r\n") for line in lines_of(text)] for text in (before, after))
-    same = 0
-    if len(old) + len(new) > _MOST_LINES_COMPARED:  # Compare only where they differ.
-        same = max(
-            next(
-                (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b),
-                min(len(old), len(new)),
-            )
-            - 3,
-            0,
-        )
-        while min(len(old), len(new)) > same + 6 and old[-4:] == new[-4:]:
-            del old[-1], new[-1]
-    if len(old) + len(new) - 2 * same > _MOST_LINES_COMPARED:
-        return "\n".join(
-            [
-                f"@@ from line {same + 1} @@",
-                *(f"-{it}" for it in old[same:]),
-                *(f"+{it}" for it in new[same:]),
-            ]
-        )
-    lines = list(difflib.unified_diff(old[same:], new[same:], lineterm=""))[2:]
-    moved_down = partial(re.sub, r"(?<=[-+])\d+", lambda number: str(int(number[0]) + same))
-    return "\n".join(moved_down(line) if line.startswith("@@") else line for line in lines)
 
 
 def _in_style_of(sample: str, text: str) -> str:
@@ -168,6 +157,8 @@ def _in_style_of(sample: str, text: str) -> str:
 def _edit(arguments: EditArguments, context: ToolContext) -> Step:
     target = _Target(context, arguments.path)
     before = target.text().text
+    if arguments.edits and (arguments.old_string or arguments.new_string):
+        raise Invalid("Give either old_string and new_string, or edits.")
     if arguments.edits:
         after, count = _by_anchors(before, arguments.edits), len(arguments.edits)
     else:
@@ -182,10 +173,12 @@ def _edit(arguments: EditArguments, context: ToolContext) -> Step:
 def _by_match(text: str, arguments: EditArguments) -> str:
     if not arguments.old_string:
         raise Invalid("Give old_string, or edits. To make a new file, use write.")
+    if (new := arguments.new_string) is None:
+        raise Invalid('new_string is missing, so nothing was changed. To delete text, give "".')
     pattern = r"\r?\n".join(map(re.escape, _LINE_END.split(arguments.old_string)))
     after, found = re.subn(
         pattern,
-        lambda it: _in_style_of(it[0] if "\n" in it[0] else text, arguments.new_string),
+        lambda it: _in_style_of(it[0] if "\n" in it[0] else text, well_formed(new)),
         text,
     )
     if found != (expected := arguments.expected_replacements or 1):
@@ -204,14 +197,16 @@ def _by_anchors(text: str, edits: list[AnchoredEdit]) -> str:
             raise Invalid(
                 f"No line has the anchor {edit.anchor}, or it is used twice. Read the file again."
             )
+        if len(lines[row].rstrip("\r\n")) > LONGEST_LINE:
+            raise Invalid(f"You have not seen all of line {row + 1}. Use old_string.")
         end = lines[row][len(lines[row].rstrip("\r\n")) :]
-        lines[row] = _in_style_of(text, edit.new_text.removesuffix("\n")) + end
+        lines[row] = _in_style_of(text, well_formed(edit.new_text).removesuffix("\n")) + end
     return "".join(lines)
 
 
 def _write(arguments: WriteArguments, context: ToolContext) -> Step:
     target = _Target(context, arguments.path, may_be_new=True)
-    text = _in_style_of(target.text().text, arguments.content)
+    text = _in_style_of(target.text().text, well_formed(arguments.content))
     return target.change_to("write", text, "wrote {size} bytes", with_diff=False)
 
 
@@ -220,7 +215,7 @@ def _delete(arguments: DeleteArguments, context: ToolContext) -> Step:
         raise Invalid(f"{arguments.path} is a link. Remove it with a command.")
     target, diff = _Target(context, arguments.path), "(not text)"
     with suppress(Invalid):
-        diff = diff_of(target.text().text, "")
+        diff = well_formed(diff_of(target.text().text, ""))
 
     def run() -> str:
         target.secure()
@@ -240,6 +235,7 @@ TOOLS = (
         _edit,
         "path",
         Effect.EDIT,
+        ignores=("mode",),
     ),
     Tool(
         "write",

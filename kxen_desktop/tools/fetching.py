@@ -1,17 +1,19 @@
 """This module fetches a web page as text, within limits of size and time."""
 
+import ipaddress
 import re
+import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 from kxen_desktop import __version__
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.store.base.errors import Invalid
-from kxen_desktop.store.base.text import encoding_of, well_formed
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.settings.own import Network
 from kxen_desktop.web import IMPORTING, http_client, load_http
 
@@ -23,7 +25,6 @@ MOST_CHARACTERS = 28_000
 _SECONDS, _SILENCE_SECONDS = 30, 10
 _MOST_REDIRECTS = 5
 _TEXT_TYPES = re.compile(r"^(text/|$)|json|xml|javascript|yaml|toml")
-_DECLARED = re.compile(rb"charset=[\"']?([\w-]+)", re.IGNORECASE)
 _UNSEEN = "script, style, svg, template, noscript"
 
 
@@ -37,6 +38,14 @@ def host_of(url: str) -> str:
         if parsed.scheme in ("http", "https") and parsed.host:
             return parsed.netloc.decode()
     raise Invalid("It is not an http or https address.")
+
+
+def is_private_address(url: str) -> bool:
+    """Return whether it leads to this computer or its own network, where a page may not send us."""
+    with suppress(OSError, ValueError):
+        found = socket.getaddrinfo(urlsplit(f"//{host_of(url)}").hostname, None)
+        return not all(ipaddress.ip_address(it[4][0]).is_global for it in found)
+    return False
 
 
 def fetch_text(
@@ -81,22 +90,23 @@ def _text_of(response: "httpx2.Response", cancel: CancelToken) -> str:
             break
         if time.monotonic() > deadline:
             raise Invalid(f"The page took more than {_SECONDS} seconds.")
-    text = data.decode(encoding_of(data), "replace")
-    if declared := _DECLARED.search(kind.encode() + b" " + data[:2048] * ("html" in kind)):
-        with suppress(LookupError, ValueError):
-            text = data.decode(declared[1].decode(), "replace")
     if "html" in kind:
-        text = _as_markdown(text, str(response.url))
+        text = _as_markdown(data, response.charset_encoding, str(response.url))
+    else:
+        text = data.decode(response.encoding or "utf-8", "replace")
     is_cut = len(data) > MOST_BYTES or len(text) > MOST_CHARACTERS
     return well_formed(text[:MOST_CHARACTERS]) + "\n(the rest of the page is left out)" * is_cut
 
 
-def _as_markdown(html: str, url: str) -> str:
+def _as_markdown(html: bytes, declared: str | None, url: str) -> str:
     """The parser limits nesting as a browser does, so no page can exhaust the stack."""
     with IMPORTING:
         from turbohtml import Markdown, parse
 
-    page = parse(well_formed(html))
+    try:
+        page = parse(html, encoding=declared)
+    except LookupError:
+        raise Invalid(f"The page is in an unknown encoding, {declared!r:.40}.") from None
     page.remove(_UNSEEN)
     page.strip_tags('a[href^="#"]')
     page.rewrite_links(partial(_absolute, url))

@@ -1,7 +1,7 @@
 """What a tool is. It first says what a call would do, and acts only once that is allowed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -35,6 +35,7 @@ class Denied(Invalid):
 
 class Effect(Enum):
     NONE = auto()
+    READ_SECRET = auto()
     EDIT = auto()
     COMMAND = auto()
     FETCH = auto()
@@ -49,6 +50,7 @@ class Question:
     where: str  # A folder, or a whole address.
     diff: str = ""  # Or a call's arguments.
     asker: str = ""  # Who wants it, unless that is the session's own model.
+    caution: str = ""  # Why a person must answer, whatever the mode and the rules say.
 
 
 @dataclass(frozen=True)
@@ -82,12 +84,19 @@ class Tool(Generic[A]):
     prepare: Callable[[A, ToolContext], Step]
     summary_field: str = ""
     effect: Effect = Effect.NONE
+    # kxen's tools take these, and a model copies them from a conversation that kxen began.
+    ignores: tuple[str, ...] = field(default=(), kw_only=True)
 
     def parse(self, given: dict[str, Any]) -> A:
-        """Models often write null for what they mean to leave out."""
-        return validate_record(
-            self.arguments, {key: it for key, it in given.items() if it is not None}
-        )
+        """Refuse a misnamed argument. Models often write null for what they mean to leave out."""
+        given = {key: it for key, it in given.items() if it is not None}
+        names = [it.alias or name for name, it in self.arguments.model_fields.items()]
+        if unknown := sorted(given.keys() - {*names, *self.ignores, "description"}):
+            raise Invalid(
+                f"There is no argument {unknown[0][:80]}, so nothing was done. "
+                f"{self.name} takes {', '.join(names) or 'none'}."
+            )
+        return validate_record(self.arguments, given)
 
     def schema(self) -> dict[str, Any]:
         """Plain enough for every provider: no titles, references or unions."""

@@ -7,7 +7,8 @@ from pydantic import Field
 
 from kxen_desktop.disk.trees import walk
 from kxen_desktop.store.base.errors import Invalid
-from kxen_desktop.store.base.text import SavedText
+from kxen_desktop.store.base.secret_files import holds_secrets
+from kxen_desktop.store.base.text import plain_text
 from kxen_desktop.store.knowledge.concepts import Concept
 from kxen_desktop.store.knowledge.library import MOST_FILE_BYTES
 from kxen_desktop.tools.interface import Arguments, Step, Tool, ToolContext
@@ -36,13 +37,15 @@ def _load(concepts: list[Concept], arguments: KnowledgeArguments, context: ToolC
     concept = next((it for it in concepts if arguments.id in (it.id, it.name)), None)
     if concept is None:
         raise Invalid("There is no entry with that id.")
-    fs, folder = context.root.fs, concept.whole
+    fs, folder = context.root.fs, context.root.fs.resolve(concept.whole)
     if arguments.file:
         context.root.knowledge.library.check_plain(folder, path := folder / arguments.file)
         stamp = fs.stamp(path) if concept.is_folder else None
         if stamp is None or not 0 < stamp.size <= MOST_FILE_BYTES:
             raise Invalid("It has no such file, or the file is empty or larger than 256 KB.")
-        return SavedText.of(fs.read(path)).text
+        if holds_secrets(fs, path):
+            raise Invalid("That file usually holds secrets, so it is not sent.")
+        return plain_text(fs.read(path))
     notes = [f"Load these too: {', '.join(concept.needs)}."] * bool(concept.needs)
     if concept.is_folder:
         try:

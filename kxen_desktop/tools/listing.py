@@ -5,58 +5,73 @@ import re
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from kxen_desktop.disk.filesystem import FileSystem, Stamp
 from kxen_desktop.store.base.text import encoding_of, well_formed
 from kxen_desktop.store.root import DataRoot
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
-    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+from kxen_desktop.tools.globs import Glob
 
 MOST_PATHS = 50_000
 
-Rules = tuple[tuple[Path, "GitIgnoreSpec"], ...]  # Each with its folder; the innermost is first.
+
+@dataclass(frozen=True)
+class _IgnoreRule:
+    depth: int  # How many names the folder of its file has.
+    glob: Glob
+    ignores: bool
+
+
+Rules = tuple[_IgnoreRule, ...]  # The one that counts most is first.
 
 
 @dataclass(frozen=True)
 class FileListing:
-    paths: list[str]  # Relative, with forward slashes. A folder's ends in one.
+    """Paths are relative, with forward slashes. A folder's ends in one."""
+
+    paths: list[str]
     complete: bool
+    ignored: list[str] = field(default_factory=list)
+    unopened: list[str] = field(default_factory=list)  # Links to folders, and what cannot be read.
 
 
 def list_files(
     root: DataRoot, folder: Path, most: int = MOST_PATHS, step: Callable[[], None] = lambda: None
 ) -> FileListing:
-    """Shallow paths first. Leaves out `.git`, private state and what git ignores."""
+    """List shallow paths first, without `.git`, private state and what git ignores."""
     fs = root.fs
     folder = fs.resolve(folder)
     is_private = root.private.predicate(folder)
-    paths: list[str] = []
-    waiting = deque([(folder, _inherited_rules(fs, folder))])
+    listing = FileListing([], complete=True)
+    waiting = deque([(folder, "", _inherited_rules(fs, folder))])
     while waiting:
-        here, rules = waiting.popleft()
+        here, start, rules = waiting.popleft()
         rules = _rules_in(fs, here, here / ".gitignore") + rules
-        with suppress(OSError):  # A folder that cannot be read offers nothing.
-            for name in fs.names(here):
-                step()
-                path = here / name
-                if name == ".git" or well_formed(name) != name or not (stamp := _stamp(fs, path)):
-                    continue
-                is_link = fs.is_link(path)
-                if is_private(fs.resolve(path) if is_link else path) or _ignored(
-                    rules, path, stamp.is_folder
-                ):
-                    continue
-                if len(paths) == most:
-                    return FileListing(paths, complete=False)
-                paths.append(path.relative_to(folder).as_posix() + "/" * stamp.is_folder)
-                if stamp.is_folder and not is_link:
-                    waiting.append((path, rules))
-    return FileListing(paths, complete=True)
+        try:
+            names = fs.names(here)
+        except OSError:
+            listing.unopened.append(start or "./")
+            continue
+        for name in names:
+            step()
+            is_link = fs.is_link(path := here / name)
+            if name == ".git" or is_private(fs.resolve(path) if is_link else path):
+                continue
+            stamp = _stamp(fs, path)
+            is_folder = bool(stamp and stamp.is_folder)
+            shown = start + well_formed(name) + "/" * is_folder
+            if _is_ignored(rules, path, is_folder):
+                listing.ignored.append(shown)
+            elif stamp is None or well_formed(name) != name:
+                listing.unopened.append(shown)
+            elif len(listing.paths) == most:
+                return replace(listing, complete=False)
+            else:
+                listing.paths.append(shown)
+                listing.unopened.extend([shown] * (is_folder and is_link))
+                waiting += [(path, shown, rules)] * (is_folder and not is_link)
+    return listing
 
 
 def best_matches(paths: list[str], query: str, most: int) -> list[str]:
@@ -86,12 +101,9 @@ def _stamp(fs: FileSystem, path: Path) -> Stamp | None:
     return None
 
 
-def _ignored(rules: Rules, path: Path, is_folder: bool) -> bool:
-    for base, spec in rules:
-        verdict = spec.check_file(path.relative_to(base).as_posix() + "/" * is_folder).include
-        if verdict is not None:
-            return verdict
-    return False
+def _is_ignored(rules: Rules, path: Path, is_folder: bool) -> bool:
+    fitting = (it for it in rules if it.glob.matches(path.parts[it.depth :], is_folder=is_folder))
+    return next((it.ignores for it in fitting), False)
 
 
 def _inherited_rules(fs: FileSystem, folder: Path) -> Rules:
@@ -107,13 +119,13 @@ def _inherited_rules(fs: FileSystem, folder: Path) -> Rules:
 
 def _rules_in(fs: FileSystem, base: Path, path: Path) -> Rules:
     try:
-        data = fs.read(path)
+        data = fs.read(path) if (stamp := fs.stamp(path)) and stamp.size else b""
     except OSError:
         return ()
-    from pathspec import GitIgnoreSpec  # Late, for a quick start.
-
-    patterns: list[GitIgnoreSpecPattern] = []
-    for line in data.decode(encoding_of(data), "replace").splitlines():
-        with suppress(ValueError, re.error):  # git passes a bad pattern by.
-            patterns += GitIgnoreSpec.from_lines([line], backend="simple").patterns
-    return ((base, GitIgnoreSpec(patterns, backend="simple")),)
+    lines = data.decode(encoding_of(data), "replace").splitlines()
+    patterns = (it if it.endswith("\\ ") else it.rstrip() for it in reversed(lines))
+    return tuple(
+        _IgnoreRule(len(base.parts), Glob(it.removeprefix("!")), it[0] != "!")
+        for it in patterns
+        if it.strip("!/") and it[0] != "#"
+    )

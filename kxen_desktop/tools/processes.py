@@ -12,28 +12,30 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from kxen_desktop.disk.programs import apart
+from kxen_desktop.disk.children import children
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.settings.credentials import KEY_VARIABLES
 from kxen_desktop.tools.cmd.launch import Launch
+from kxen_desktop.tools.environment import environment_without_keys
 
 _HEAD_BYTES, _TAIL_BYTES = 8_000, 18_000
 _GRACE_SECONDS = 1.0
 MARK = "KXEN_COMMAND_ID"  # Inherited, so it finds even a process that has left its parent.
-_OTHER_KEYS = (
-    "ANTHROPIC_AUTH_TOKEN",
-    "CLAUDE_CODE_OAUTH_TOKEN",
-    "GOOGLE_API_KEY",
-    "KXEN_CLAUDE_OAUTH",
-)
-_PLAIN_OUTPUT = {
+_IN_UTF_8 = "chcp 65001 >nul 2>&1"  # cmd.exe would print in the code page of the country.
+# Nobody is there to close an editor, turn a page or type a password.
+_UNATTENDED = {
     "TERM": "dumb",
     "NO_COLOR": "1",
-    "PAGER": "cat",
-    "GIT_PAGER": "cat",
     "PYTHONUNBUFFERED": "1",
+    "PYTHONIOENCODING": "utf-8",
+    **dict.fromkeys(("PAGER", "GIT_PAGER", "MANPAGER", "GH_PAGER", "AWS_PAGER"), "cat"),
+    **dict.fromkeys(
+        ("EDITOR", "VISUAL", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "HGEDITOR", "GH_EDITOR"), "true"
+    ),
+    **dict.fromkeys(("GIT_ASKPASS", "SUDO_ASKPASS"), ""),
+    **dict.fromkeys(("SSH_ASKPASS_REQUIRE", "GCM_INTERACTIVE"), "never"),
+    "GIT_TERMINAL_PROMPT": "0",
 }
 _TERMINAL_CODES = re.compile(
     r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)|[\x00-\x08\x0b\x0c\x0e-\x1f]"
@@ -71,17 +73,6 @@ def end_family(leader: "subprocess.Popen[bytes]", mark: str, ended: threading.Ev
         ended.wait(_GRACE_SECONDS)
 
 
-def environment_without_keys(root: DataRoot) -> dict[str, str]:
-    redact = root.settings.credentials.redact
-    return root.for_tools(
-        {
-            name: value
-            for name, value in os.environ.items()
-            if name.upper() not in (*KEY_VARIABLES, *_OTHER_KEYS) and redact(value) == value
-        }
-    )
-
-
 class ShellCommand:
     def __init__(
         self, text: str, folder: Path, environment: dict[str, str], on_end: Callable[[], None]
@@ -94,18 +85,17 @@ class ShellCommand:
         self._ended = threading.Event()
         self._launch = Launch(text, folder, environment) if sys.platform == "win32" else None
         if self._launch:
-            text, folder = self._launch.line, self._launch.folder
+            text, folder = f"{_IN_UTF_8} & {self._launch.line}", self._launch.folder
             environment = self._launch.environment
-        self._process = subprocess.Popen(
+        self._process = children.start(
             text,
+            environment | _UNATTENDED | {MARK: self.id},
             shell=True,
             executable=None if sys.platform == "win32" else shutil.which(shell_name()),
             cwd=folder,
-            env=environment | _PLAIN_OUTPUT | {MARK: self.id},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            **apart(),
         )
         # A thread of its own: a command in the background outlives the turn that started it.
         threading.Thread(target=self._drain, args=(on_end,), daemon=True).start()
@@ -136,10 +126,7 @@ class ShellCommand:
             left_out = self._size - len(self._head) - len(self._tail)
             gap = f"\n[… {left_out:,} bytes left out …]\n".encode() * (left_out > 0)
             data = self._head + gap + self._tail
-        try:
-            text = data.decode()
-        except UnicodeDecodeError:
-            text = data.decode("oem" if sys.platform == "win32" else "utf-8", "replace")
+        text = data.decode(errors="replace")
         lines = _TERMINAL_CODES.sub("", text).replace("\r\n", "\n").split("\n")
         return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)  # Progress bars.
 
@@ -156,6 +143,7 @@ class ShellCommand:
                     self._head, self._size = self._head + piece[:room], self._size + len(piece)
                     self._tail = (self._tail + piece[room:])[-_TAIL_BYTES:]
         self._process.wait()
+        children.release(self._process)
         self._ended.set()
         if self._launch:
             self._launch.clear()

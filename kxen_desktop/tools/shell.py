@@ -8,6 +8,7 @@ from pydantic import Field
 
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.sessions.results import CallResult, failure
+from kxen_desktop.tools.cautions import caution_to_run
 from kxen_desktop.tools.cmd.lines import statements
 from kxen_desktop.tools.interface import Arguments, Effect, Question, Step, Tool, ToolContext
 from kxen_desktop.tools.processes import ShellCommand, shell_name
@@ -54,7 +55,8 @@ def _exec(arguments: ExecArguments, context: ToolContext) -> Step:
         command.wait(_FIRST_OUTPUT_SECONDS)
         return f"backgrounded: {command.id}\n{_state(command)}\n{command.output()}"
 
-    return Step(run, Question(Effect.COMMAND, arguments.command, str(folder)))
+    caution = caution_to_run(arguments.command)
+    return Step(run, Question(Effect.COMMAND, arguments.command, str(folder), caution=caution))
 
 
 def _watch(command: ShellCommand, seconds: float, context: ToolContext) -> CallResult | str:
@@ -96,16 +98,18 @@ def _task(arguments: TaskArguments, context: ToolContext) -> str:
     return f"{_state(command)}\n{command.output()}"
 
 
+EXEC = Tool(
+    "exec",
+    "Run a shell command, and get its exit status and output. It has no input and no terminal. "
+    "The user approves each one, so prefer the file tools, and one plain command to a chain.",
+    ExecArguments,
+    _exec,
+    "command",
+    Effect.COMMAND,
+    ignores=("type",),
+)
 TOOLS = (
-    Tool(
-        "exec",
-        "Run a shell command, and get its exit status and output. It has no input and no terminal. "
-        "The user approves each one, so prefer the file tools, and one plain command to a chain.",
-        ExecArguments,
-        _exec,
-        "command",
-        Effect.COMMAND,
-    ),
+    EXEC,
     Tool(
         "task",
         "List the commands that run in the background, get one's output, or kill it.",

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from kxen_desktop.disk.paths import display_path, is_reserved_on_windows
 from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.layout import main_workspace, project_root
 from kxen_desktop.store.root import DataRoot
 
 _NEVER = {".git", "git~1", ".ssh", ".aws", ".gnupg"}  # Windows knows `.git` by its short name too.
@@ -27,6 +28,7 @@ _NEVER_IN_HOME = (
     ".pypirc",
     "Library/Keychains",
 )
+_OWN_SETTINGS = ("approval-rules.json", "config.toml")
 
 
 class Workspace:
@@ -36,9 +38,11 @@ class Workspace:
         self._fs = root.fs
         self._is_private = root.private.predicate(self.folder)
         home = root.fs.resolve(Path.home())
-        self._credentials = [
-            Path(str(root.fs.resolve(home / name)).casefold()) for name in _NEVER_IN_HOME
-        ]
+        own = project_root(self.folder)
+        hidden = [home / it for it in _NEVER_IN_HOME] + [own, self.folder / ".git"]
+        hidden += [own / it for it in _OWN_SETTINGS]
+        # Each is also off limits where it leads, if it is a link.
+        self._hidden = [Path(str(root.fs.resolve(it)).casefold()) for it in hidden]
 
     def resolve(self, given: str) -> Path:
         """Where it really leads, if that is allowed."""
@@ -62,7 +66,13 @@ class Workspace:
         folded = Path(str(resolved).casefold())
         # Windows ignores dots and spaces at the end of a name, and what follows a colon.
         names = {part.partition(":")[0].rstrip(". ") for part in folded.parts}
-        return not (names & _NEVER or any(map(folded.is_relative_to, self._credentials)))
+        return not (names & _NEVER or any(map(folded.is_relative_to, self._hidden)))
+
+    def own_folder(self) -> Path:
+        """Return where the project's `.agents/kxen` is. A link may lead only within the project."""
+        top = main_workspace(self.folder)
+        real = self._fs.resolve(project_root(top).parent) / project_root(top).name
+        return real if real.is_relative_to(top) else project_root(top)
 
     def name_of(self, path: Path) -> str:
         return path.relative_to(self.folder).as_posix()

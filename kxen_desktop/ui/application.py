@@ -13,6 +13,7 @@ from PySide6.QtCore import QObject, QSettings, QSocketNotifier, qVersion
 from PySide6.QtWidgets import QApplication
 
 from kxen_desktop import __version__
+from kxen_desktop.disk.console import stop_signals
 from kxen_desktop.disk.programs import adopt_login_path
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.log.masking import MASK
@@ -81,7 +82,7 @@ class _SignalWatch(QObject):
         self._reader, self._writer = socket.socketpair()
         self._writer.setblocking(False)
         signal.set_wakeup_fd(self._writer.fileno())
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in stop_signals():
             signal.signal(number, lambda *_: None)
         notifier = QSocketNotifier(self._reader.fileno(), QSocketNotifier.Type.Read, self)
         notifier.activated.connect(self._wake)

@@ -384,6 +384,10 @@
         <translation>它将以你的权限运行，没有沙箱。</translation>
     </message>
     <message>
+        <source>Let the model read {file}?</source>
+        <translation>允许模型读取 {file} 吗？</translation>
+    </message>
+    <message>
         <source>Move {file} to the trash?</source>
         <translation>将 {file} 移到回收站？</translation>
     </message>
@@ -2021,6 +2025,10 @@ Waiting messages: {other_report}</source>
         <translation>请释放一些磁盘空间</translation>
     </message>
     <message>
+        <source>Git, a shell, an editor or an agent may act on this file without asking you.</source>
+        <translation>Git、Shell、编辑器或智能体可能不经询问就执行此文件的内容。</translation>
+    </message>
+    <message>
         <source>Give It Up</source>
         <translation>放弃</translation>
     </message>
@@ -2067,6 +2075,14 @@ Waiting messages: {other_report}</source>
     <message>
         <source>In LM Studio, load the model again with a larger Context Length.</source>
         <translation>请在 LM Studio 中用更大的 Context Length 重新加载模型。</translation>
+    </message>
+    <message>
+        <source>In its front matter, {key} should be true or false.</source>
+        <translation>其前置元数据中的 {key} 应为 true 或 false。</translation>
+    </message>
+    <message>
+        <source>In {file}, what stands under &quot;{key}&quot; is not started. Servers belong under &quot;mcpServers&quot;.</source>
+        <translation>{file} 中“{key}”下的内容不会启动。服务器应写在“mcpServers”下。</translation>
     </message>
     <message>
         <source>Input/output error</source>
@@ -2149,6 +2165,10 @@ Waiting messages: {other_report}</source>
         <translation>它列出了机器人不能拥有的工具。</translation>
     </message>
     <message>
+        <source>It names {file}, which usually holds secrets.</source>
+        <translation>它提到了 {file}，这类文件通常含有机密。</translation>
+    </message>
+    <message>
         <source>It needs a registered client. Add it again with &quot;oauth&quot;: {{&quot;clientId&quot;: …}}.</source>
         <translation>它需要已注册的客户端。请带上 &quot;oauth&quot;: {{&quot;clientId&quot;: …}} 重新添加。</translation>
     </message>
@@ -2213,6 +2233,10 @@ Waiting messages: {other_report}</source>
         <translation>本机不知道它的文件夹。请编辑机器人并选择文件夹。</translation>
     </message>
     <message>
+        <source>Its front matter does not end with a line of three hyphens.</source>
+        <translation>其前置元数据没有以三个连字符的一行结束。</translation>
+    </message>
+    <message>
         <source>Its front matter should be lines of the form key: value.</source>
         <translation>其 front matter 应由“键: 值”形式的行组成。</translation>
     </message>
@@ -2261,8 +2285,8 @@ Waiting messages: {other_report}</source>
         <translation>保留到新会话</translation>
     </message>
     <message>
-        <source>Kxen Desktop met an unexpected error. The details are in its error log.</source>
-        <translation>Kxen Desktop 遇到意外错误，详情见错误日志。</translation>
+        <source>Kxen Desktop met an unexpected error. The details are in its log.</source>
+        <translation>Kxen Desktop 遇到意外错误。详情见日志。</translation>
     </message>
     <message>
         <source>Left alone, since that checkpoint did not cover them: {names}</source>
@@ -2271,6 +2295,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Line {line} of its front matter is not valid YAML.</source>
         <translation>其 front matter 的第 {line} 行不是有效的 YAML。</translation>
+    </message>
+    <message>
+        <source>MCP servers are not started. {cause}</source>
+        <translation>MCP 服务器未启动。{cause}</translation>
     </message>
     <message>
         <source>MCP servers must be added again.</source>
@@ -2521,6 +2549,10 @@ Waiting messages: {other_report}</source>
         <translation>子代理的 token 已计入，其回答也已保留，但不含它们自己的步骤。</translation>
     </message>
     <message>
+        <source>Such a file usually holds secrets. What is read goes to the model&apos;s provider.</source>
+        <translation>这类文件通常含有机密。读取的内容会发送给模型的提供商。</translation>
+    </message>
+    <message>
         <source>Task {id} is over already.</source>
         <translation>任务 {id} 已经结束。</translation>
     </message>
@@ -2593,8 +2625,8 @@ Waiting messages: {other_report}</source>
         <translation>JSON 对象缺少 {fields}。</translation>
     </message>
     <message>
-        <source>The MCP server {name} is not ready. Settings → MCP says why.</source>
-        <translation>MCP 服务器 {name} 尚未就绪。原因见“设置 → MCP”。</translation>
+        <source>The MCP server {name} is not ready: {cause}</source>
+        <translation>MCP 服务器 {name} 尚未就绪：{cause}</translation>
     </message>
     <message>
         <source>The account has no credit left. Top it up, or choose another model.</source>
@@ -2757,8 +2789,16 @@ Waiting messages: {other_report}</source>
         <translation>目标的预算已用完。调整后可继续。</translation>
     </message>
     <message>
+        <source>The grader</source>
+        <translation>评审模型</translation>
+    </message>
+    <message>
         <source>The grader did not give one verdict for each criterion.</source>
         <translation>评审模型没有为每条标准各给出一个结论。</translation>
+    </message>
+    <message>
+        <source>The hook after {tool} failed: {cause}</source>
+        <translation>{tool} 之后的钩子失败：{cause}</translation>
     </message>
     <message>
         <source>The key holds a character that no key has.</source>
@@ -2863,6 +2903,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The outcome of an agent&apos;s tool call is UNKNOWN</source>
         <translation>智能体的一次工具调用结果未知</translation>
+    </message>
+    <message>
+        <source>The page redirects to this computer or its network.</source>
+        <translation>该网页重定向到本机或其所在的网络。</translation>
     </message>
     <message>
         <source>The permissions of auth.json allowed it.</source>
@@ -3261,6 +3305,10 @@ Waiting messages: {other_report}</source>
         <translation>此工作区{cause}，因此不创建检查点，其文件无法回退。请把生成的文件加入 .gitignore。</translation>
     </message>
     <message>
+        <source>This workspace&apos;s hooks do not run, because it is not trusted.</source>
+        <translation>此工作区未受信任，因此其钩子不会运行。</translation>
+    </message>
+    <message>
         <source>Today&apos;s UNKNOWN calls must be acknowledged again.</source>
         <translation>今天的未知调用需要重新确认。</translation>
     </message>
@@ -3449,6 +3497,10 @@ Waiting messages: {other_report}</source>
         <translation>嵌套超过 {max_nesting} 层</translation>
     </message>
     <message>
+        <source>is no regular expression ({error})</source>
+        <translation>不是正则表达式（{error}）</translation>
+    </message>
+    <message>
         <source>is not a valid address</source>
         <translation>不是有效的地址</translation>
     </message>
@@ -3463,6 +3515,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>it cannot be decompressed</source>
         <translation>无法解压</translation>
+    </message>
+    <message>
+        <source>it could not be started: {cause}</source>
+        <translation>无法启动：{cause}</translation>
     </message>
     <message>
         <source>it describes another call, {operation_id}</source>
@@ -3497,16 +3553,24 @@ Waiting messages: {other_report}</source>
         <translation>它是文件，不是文件夹</translation>
     </message>
     <message>
-        <source>it is a link</source>
-        <translation>它是链接</translation>
+        <source>it is a link that leads nowhere</source>
+        <translation>它是一个失效的链接</translation>
+    </message>
+    <message>
+        <source>it is a link that leads out of the workspace</source>
+        <translation>它是指向工作区之外的链接</translation>
+    </message>
+    <message>
+        <source>it is a link to something private</source>
+        <translation>它是指向私密内容的链接</translation>
     </message>
     <message>
         <source>it is a symbolic link</source>
         <translation>它是符号链接</translation>
     </message>
     <message>
-        <source>it is binary, or text that is not in UTF-8, UTF-16 or GBK</source>
-        <translation>它是二进制文件，或不是 UTF-8、UTF-16 或 GBK 编码的文本</translation>
+        <source>it is binary, or partly UTF-16, as PowerShell&apos;s &gt;&gt; leaves a file</source>
+        <translation>它是二进制文件，或部分为 UTF-16（PowerShell 的 &gt;&gt; 会造成这种情况）</translation>
     </message>
     <message>
         <source>it is empty</source>
@@ -3519,6 +3583,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>it is larger than 256 KB</source>
         <translation>它超过了 256 KB</translation>
+    </message>
+    <message>
+        <source>it is more than 8 folders deep</source>
+        <translation>它的层级超过 8 层文件夹</translation>
     </message>
     <message>
         <source>it is not a message</source>
@@ -3543,6 +3611,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>it is saved as UTF-16, which git cannot read; save it as UTF-8</source>
         <translation>它以 UTF-16 保存，git 无法读取；请另存为 UTF-8</translation>
+    </message>
+    <message>
+        <source>it is still starting</source>
+        <translation>它仍在启动</translation>
     </message>
     <message>
         <source>it is there already</source>
@@ -3583,6 +3655,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>it sent no reply stream</source>
         <translation>它没有返回回复流</translation>
+    </message>
+    <message>
+        <source>it was stopped before it answered</source>
+        <translation>它在给出结果之前被停止</translation>
     </message>
     <message>
         <source>its address may not hold a user name</source>
@@ -3721,6 +3797,10 @@ Waiting messages: {other_report}</source>
         <translation>不是有效的 JSON（{error}）</translation>
     </message>
     <message>
+        <source>nothing gives {variable} a value</source>
+        <translation>{variable} 没有值</translation>
+    </message>
+    <message>
         <source>on your local network</source>
         <translation>位于你的局域网中</translation>
     </message>
@@ -3739,6 +3819,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>should be an object</source>
         <translation>应为对象</translation>
+    </message>
+    <message>
+        <source>such a file usually holds secrets</source>
+        <translation>这类文件通常含有机密</translation>
     </message>
     <message>
         <source>summary</source>
@@ -3853,6 +3937,10 @@ Waiting messages: {other_report}</source>
         <translation>{field} 与其余内容不符</translation>
     </message>
     <message>
+        <source>{field} has no effect here; remove it</source>
+        <translation>{field} 在此不起作用，请将其删除</translation>
+    </message>
+    <message>
         <source>{folder} is a file, not a folder</source>
         <translation>{folder} 是文件，不是文件夹</translation>
     </message>
@@ -3911,6 +3999,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>{name} is incomplete. It may still be being copied.</source>
         <translation>{name} 不完整，可能仍在复制中。</translation>
+    </message>
+    <message>
+        <source>{name} is not sent to the model: {cause}</source>
+        <translation>{name} 未发送给模型：{cause}</translation>
     </message>
     <message>
         <source>{name} is not working on task {id}.</source>
@@ -8355,8 +8447,16 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
 <context>
     <name>Writer</name>
     <message>
+        <source>Attach</source>
+        <translation>添加</translation>
+    </message>
+    <message>
         <source>Attach files</source>
         <translation>添加附件</translation>
+    </message>
+    <message>
+        <source>Attach {files}?</source>
+        <translation>添加附件 {files} 吗？</translation>
     </message>
     <message>
         <source>Choose a model</source>
@@ -8365,6 +8465,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Connect a model</source>
         <translation>连接模型</translation>
+    </message>
+    <message>
+        <source>Such a file usually holds secrets. All of it would go to the model&apos;s provider, and stay in this session.</source>
+        <translation>这类文件通常含有机密。其全部内容会发送给模型的提供商，并保留在此会话中。</translation>
     </message>
 </context>
 </TS>

@@ -22,7 +22,7 @@ def write(workspace, *names, content=b"x"):
 @pytest.mark.parametrize(
     "content",
     [
-        *(TEXT.encode(it) for it in ("utf-8", "utf-8-sig", "utf-16", "gbk")),
+        *(TEXT.encode(it) for it in ("utf-8", "utf-8-sig", "utf-16")),
         codecs.BOM_UTF16_BE + TEXT.encode("utf-16-be"),
     ],
 )
@@ -38,7 +38,7 @@ def test_text_is_read_as_it_was_saved(engine, session, workspace, content):
     [
         (b"", "empty"),
         (bytes(range(256)), "binary"),
-        ("café crème à côté".encode("cp1252"), "not in UTF-8"),
+        ("café crème à côté".encode("cp1252"), "not UTF-8"),
         (b"x" * 600_000, "586 KB, and the limit is 512 KB"),
     ],
     ids=["empty", "binary", "western", "large"],

@@ -10,7 +10,6 @@ import pytest
 
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.engine.sessions import timers
-from kxen_desktop.engine.sessions.built_in import BuiltInResponder
 from kxen_desktop.engine.sessions.driver import SessionDriver
 from kxen_desktop.engine.sessions.driver_events import (
     BotsCounted,
@@ -110,7 +109,7 @@ def test_it_imports_no_qt_and_no_bots():
 def test_the_built_in_responder_answers(open_client, root, session, server):
     connect(root, server.url)
     server.script("Hello", Finish())
-    client = open_client(root, make_responder=BuiltInResponder)
+    client = open_client(root, make_responder=None)
     client.say(session, "Hi")
     client.settle()
     assert [type(it) for it in client.events] == [SessionWorking, TurnClosed, SessionRested]

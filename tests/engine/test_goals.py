@@ -224,3 +224,26 @@ def test_a_goal_that_is_set_aside_is_owed_nothing_and_is_listed(root, session, s
     root.goals.findings()[0].remedies[0].run()
     assert not root.usage.ledger.entry(session).pending_goal_charges
     assert [it.kind for it in root.findings()] == ["backup"]
+
+
+def test_the_grader_looks_for_itself_and_runs_only_the_goals_checks(
+    root, engine, session, server, work, workspace, answers
+):
+    connect(root, server.url)
+    (workspace / "result.txt").write_text("3 failed")
+    terms = GoalContract(objective="Fix login", completion_criteria="`echo checked` passes")
+    engine.goals.resume(session, root.goals.create(session, terms).id)
+    looking = (
+        Call("read", path="result.txt"),
+        Call("exec", command="echo checked"),
+        Call("exec", command="echo other"),
+        Call("write", path="result.txt", content="fine"),
+    )
+    for steps in (claim(), (*looking, Finish()), verdict(True), ("Done", Finish())):
+        server.script(*steps)
+    goal = work()
+    read, check, other, change = (text for _, text in server.chats[2].texts[-4:])
+    assert ("3 failed" in read, check.split()) == (True, ["exit", "0", "checked"])
+    assert ("Only these can be run" in other, "no such tool" in change) == (True, True)
+    assert [(it.asker, it.subject) for it in answers.asked] == [("The grader", "echo checked")]
+    assert (goal.status, spent(root)) == ("complete", (40, 20, 0))

@@ -105,7 +105,7 @@ def test_front_matter_in_its_many_spellings():
     )
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize(
     "text", ["---\r\n# why\r\ndescription: 规则\r\n---\r\n正文\r\n", "规则\n正文"]
 )

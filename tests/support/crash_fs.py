@@ -15,6 +15,7 @@ from kxen_desktop.disk.filesystem import PRIVATE_FILE, PRIVATE_FOLDER, Stamp, Tr
 TOP = Path(Path.cwd().anchor)
 OTHER_DISK = TOP / "mounted"
 TRASH = TOP / "trash"
+HARD_LINKED = "hard-linked"  # A file of this name has a second one.
 _RANDOM_PART = re.compile(
     r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\.[0-9a-f]{32}|\.[0-9a-f]{8}(?=\.set-)"
 )
@@ -95,7 +96,10 @@ class CrashFS:
         if node is None:
             return None
         is_folder = node.entries is not None
-        return Stamp(is_folder, node.mode, len(node.data), node.inode, node.version, node.version)
+        links = 2 if path.name == HARD_LINKED else 1
+        return Stamp(
+            is_folder, node.mode, len(node.data), node.inode, node.version, node.version, links
+        )
 
     def is_link(self, path):
         return False
@@ -131,6 +135,12 @@ class CrashFS:
             node.data += data[: len(data) // 2]  # A full disk takes what fits.
             raise
         node.data += data
+
+    def truncate(self, path):
+        node = self._existing(path)
+        self._step("truncate", path)
+        node.data = node.synced_data = b""  # The worst case: it reaches the disk at once.
+        node.version += 1
 
     def rename(self, source, target):
         if source.is_relative_to(OTHER_DISK) != target.is_relative_to(OTHER_DISK):

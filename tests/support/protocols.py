@@ -20,7 +20,13 @@ from kxen_desktop.store.sessions.results import CUT_OFF_CALL, NOT_RUN
 from kxen_desktop.store.sessions.seen import FilesReadInSession
 from kxen_desktop.store.settings.config import CustomProvider
 from kxen_desktop.tools.toolbox import TOOLS
-from tests.support import bot_protocols, knowledge_protocols, team_protocols, unattended_protocols
+from tests.support import (
+    bot_protocols,
+    knowledge_protocols,
+    team_protocols,
+    tool_protocols,
+    unattended_protocols,
+)
 from tests.support.data import MODEL, calls, say, spent, text_message, texts
 from tests.support.foreign import Claude, run_import
 from tests.support.sweep import WORKSPACE, Protocol
@@ -606,4 +612,5 @@ PROTOCOLS = [
     *unattended_protocols.PROTOCOLS,
     *team_protocols.PROTOCOLS,
     *bot_protocols.PROTOCOLS,
+    *tool_protocols.PROTOCOLS,
 ]

@@ -46,12 +46,11 @@ class GradeGoal(Protocol):
             on_request()
             yield TextDelta('[{"index": 1, "pass": true, "reason": "c"}]')
             yield UsageReport(10, 5, final=True)
+            yield Finished(at_output_limit=False)
 
         services = Engine(root).services
         with answering(stream):
-            Grader(root, services.models, services.meter).grade(
-                self.goal_id, self.session, EVIDENCE, CancelToken()
-            )
+            Grader(services).grade(self.goal_id, self.session, EVIDENCE, CancelToken(), print)
 
     def act(self, root):
         self.has_left = False
@@ -90,7 +89,7 @@ class Dispatch(Protocol):
         for _ in range(2):  # The user may resume before the next tick, or after it.
             engine.outbox.resume(self.id)
             if run := engine.outbox.deliver_next(self.id, CancelToken()):
-                run._lock.release()
+                run.lock.release()
             engine.scheduler.tick(self.LATER)
         assert (len(texts(root, self.id)), root.schedules.read()) == (1, [])
         assert not root.queues.read(self.id).items

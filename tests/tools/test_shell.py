@@ -2,6 +2,7 @@ import sys
 
 import pytest
 
+from tests.support.data import commit_all, needs_git
 from tests.support.processes import TREE, is_gone, wait_until
 
 
@@ -38,3 +39,14 @@ def test_the_user_is_not_asked_about_what_cmd_cannot_run(refusal, answers, monke
     monkeypatch.setattr("kxen_desktop.tools.shell.shell_name", lambda: "cmd.exe")
     assert "Nothing was run" in refusal("exec", command='echo "a\nb"')
     assert answers.asked == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="POSIX sleep")
+def test_no_command_waits_for_an_editor(call, workspace, monkeypatch):
+    needs_git()
+    (workspace / "a").write_text("a")
+    commit_all(workspace)
+    for name in ("EDITOR", "VISUAL", "GIT_EDITOR"):
+        monkeypatch.setenv(name, "sleep 99;")
+    amend = "git -c user.name=a -c user.email=a@example.com commit --amend"
+    assert call("exec", command=amend, timeout_ms=30_000).startswith("exit 0")

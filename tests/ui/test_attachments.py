@@ -40,7 +40,7 @@ def sent_images(request):
 
 def test_a_file_is_found_after_an_at_sign_and_sent(app, server, workspace, qtmodeltester):
     (workspace / "src").mkdir()
-    (workspace / "src" / "cart.py").write_bytes("总计 = 3".encode("gbk"))
+    (workspace / "src" / "cart.py").write_bytes("总计 = 3".encode("utf-16"))
     (workspace / "cart.log").write_text("ignored")
     (workspace / ".gitignore").write_text("*.log")
     app.type(app.edit, "Explain @crt")
@@ -115,3 +115,12 @@ def test_a_mention_that_is_refused_leaves_the_text(app, workspace):
     app.press(app.edit, Qt.Key.Key_Tab)
     app.settle()
     assert (app.edit.text(), chips(app), app.chat.notice.isVisible()) == ("See ", [], True)
+
+
+def test_a_secret_file_is_attached_only_after_a_yes(app, workspace):
+    (workspace / ".env").write_text("A=hunter22")
+    for answer, attached in (("Cancel", 0), ("Attach", 1)):
+        drop(app, workspace / ".env")
+        app.answer(answer)
+        app.settle()
+        assert len(chips(app)) == attached

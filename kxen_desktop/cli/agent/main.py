@@ -1,5 +1,6 @@
 """`kxen-agent`: one task with no window, for scripts and CI."""
 
+import errno
 import logging
 import os
 import sys
@@ -14,7 +15,7 @@ from kxen_desktop.cli.agent.arguments import parse
 from kxen_desktop.cli.agent.setup import open_root, policy_of, read_file, take_keys
 from kxen_desktop.cli.command import DONE, FAILED, json_text, say, stopped_by_signals, warn
 from kxen_desktop.disk.console import use_utf8_output
-from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.disk.errors import KxenError, describe
 from kxen_desktop.engine.agent.drafting import parse_definition
 from kxen_desktop.engine.agent.runner import Runner
 from kxen_desktop.log.masking import MASK
@@ -39,11 +40,15 @@ _log = logging.getLogger(__name__)
 
 
 class Printer:
-    """A reader that has gone, as with `| head`, does not cut the run off."""
+    """A reader that has gone, as with `| head`, does not cut the run off.
+
+    Nor does a full disk, but the program then ends with a failure.
+    """
 
     def __init__(self, *, as_text: bool) -> None:
         self._as_text = as_text
         self._streamed = ""  # Since the last tool call.
+        self.failure: OSError | None = None
 
     def __call__(self, line: dict[str, Any]) -> None:
         try:
@@ -51,7 +56,12 @@ class Printer:
                 self._for_people(line)
             else:
                 print(json_text(line), flush=True)
-        except OSError:
+        except OSError as error:
+            if error.errno not in (
+                errno.EPIPE,
+                errno.EINVAL,
+            ):  # The second is Windows's word for it.
+                self.failure = error
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
     def _for_people(self, line: dict[str, Any]) -> None:
@@ -81,14 +91,17 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _status_of(arguments: Namespace) -> int:
     emit = Printer(as_text=arguments.format == "text")
+    printer = Printer(as_text=False) if arguments.command else emit
     try:
         root = open_root(arguments)
         MASK.saved = partial(secrets_of, root)
         if arguments.command:
-            Printer(as_text=False)(_COMMANDS[arguments.command](root, arguments))
+            printer(_COMMANDS[arguments.command](root, arguments))
         else:
             _run(root, arguments, emit)
-        return DONE
+        if printer.failure:
+            warn(f"The output could not be written: {describe(printer.failure)}.", "kxen-agent")
+        return FAILED if printer.failure else DONE
     except (KxenError, OSError) as error:
         _log.warning("`%s` failed", arguments.command or "run", exc_info=error)
         message = str(error)

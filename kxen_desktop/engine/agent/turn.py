@@ -34,11 +34,14 @@ from kxen_desktop.store.sessions.reader import History
 from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.store.sessions.seen import FilesReadInSession
 from kxen_desktop.store.settings.options import ReplyOptions
-from kxen_desktop.tools.interface import Effect, Question
+from kxen_desktop.tools.interface import Denied, Effect, Question
 
 
 def _audit(root: AgentRoot, run: RunState, directory: str, question: Question) -> None:
     """Allow the call, as the lock does for each tool that it offers, and leave a trace."""
+    # A model that may run any command gains nothing by naming a file in one.
+    if question.caution and question.effect is not Effect.COMMAND:
+        raise Denied(f"{question.caution} Nobody is there to approve it.")
     if question.effect is Effect.COMMAND:
         log = root.agent.run_folder(run.sessionId, run.runId) / "shell-audit.jsonl"
         root.agent.audit(log, "shell_command", question.subject)

@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import Field
 
 from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.secret_files import is_secret_name
 from kxen_desktop.store.bots.definition import PathGrant
 from kxen_desktop.store.checkpoints.git import Git, names_in
 from kxen_desktop.store.root import DataRoot
@@ -66,13 +67,14 @@ def _log(given: LogArguments, context: ToolContext) -> Step:
         cancel=context.cancel,
     )
 
+    def is_hidden(name: str) -> bool:
+        return is_secret_name(name) or not workspace.allows(workspace.folder / name)
+
     def run() -> str:
         # Leaving a file out can bring older commits within the count, so look until none is new.
         paths = [f":(literal){it}" for it in names]
         while changed := set(names_in(git("--format=", "--name-only", "-z", "--", *paths))):
-            if not (
-                hidden := [it for it in changed if not workspace.allows(workspace.folder / it)]
-            ):
+            if not (hidden := [it for it in changed if is_hidden(it)]):
                 break
             paths += [f":(exclude,literal){it}" for it in hidden]
             if len(paths) > _MOST_PATHS:

@@ -17,8 +17,8 @@ from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.bots.definition import CAPABILITIES, FILE_TOOLS
 from kxen_desktop.store.bots.run import SEEN, ApprovalAsked, ApprovalRequest, Permission
 from kxen_desktop.store.bots.values import derived
+from kxen_desktop.tools.file_text import digest_of
 from kxen_desktop.tools.interface import Effect, Question, Step, Tool, ToolContext, bounded
-from kxen_desktop.tools.reading import digest_of
 from kxen_desktop.tools.toolbox import tools_for
 
 _CONTROLLED = (Effect.EDIT, Effect.SERVER_CALL)
@@ -64,6 +64,7 @@ class BotToolbox:
             context = replace(context, workspace=granted)
         step, operation = tool.prepare(arguments, context), self._journal.current
         asks = tool.effect in _CONTROLLED or self._permission.approval == "always_manual"
+        asks = asks or bool(step.question and step.question.caution)
         assert operation is not None
         if asks and tool.name != "ask_owner" and operation.id not in self._journal.run.approved:
             question = step.question or Question(tool.effect, tool.name, "")
@@ -71,7 +72,11 @@ class BotToolbox:
             request = ApprovalRequest(
                 approval_id=derived("approval", operation.id),
                 operation_id=operation.id,
-                summary=well_formed(f"{question.subject}\n{bounded(detail, 200_000)}"),
+                summary=well_formed(
+                    "\n".join(
+                        filter(None, (question.subject, question.caution, bounded(detail, 200_000)))
+                    )
+                ),
             )
             # What it had seen is kept, so that only the change that was shown can be made.
             if tool.effect is Effect.EDIT:

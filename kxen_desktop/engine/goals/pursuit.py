@@ -116,7 +116,9 @@ class GoalPlugin(Plugin):
             return "The goal waits for the user. Tell them what you need."
         self._rejections += 1  # Unless it turns out to be the last claim.
         evidence = well_formed(arguments.evidence)
-        goal = self._grader.grade(self._goal_id, self._session, evidence, context.cancel)
+        goal = self._grader.grade(
+            self._goal_id, self._session, evidence, context.cancel, context.keep_approval
+        )
         if goal.status == "complete":
             return "The goal is reached. Sum up briefly for the user."
         if self._rejections >= TURNS_TO_BLOCK:

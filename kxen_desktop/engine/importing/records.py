@@ -52,7 +52,7 @@ def read_records(
         try:
             if path.suffix == ".zst":
                 file = stack.enter_context(zstd.ZstdFile(raw))  # type: ignore[arg-type]
-            encoding = encoding_of(file.read(2))
+            encoding = encoding_of(file.read(3))
             file.seek(0)
             text = io.TextIOWrapper(file, encoding, "replace")
             stack.callback(text.detach)

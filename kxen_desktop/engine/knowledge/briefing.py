@@ -15,11 +15,15 @@ from pathlib import Path
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.paths import display_path
+from kxen_desktop.engine.events import TurnNote
 from kxen_desktop.engine.knowledge.embeddings import Embeddings, fused
 from kxen_desktop.engine.knowledge.invocation import invoked, with_needs
 from kxen_desktop.engine.turn.prompt import Guidance
+from kxen_desktop.language import tr
 from kxen_desktop.providers.loose_json import pick_text
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.knowledge.concepts import Concept
+from kxen_desktop.store.knowledge.library import Shelf
 from kxen_desktop.store.knowledge.ranking import bm25
 from kxen_desktop.store.knowledge.sent import SentPiece, Why
 from kxen_desktop.store.root import DataRoot
@@ -31,9 +35,11 @@ from kxen_desktop.store.sessions.records import (
     SessionMeta,
     ToolCallPart,
 )
+from kxen_desktop.tools.globs import FilePattern
 
 _MOST_NOTES, _NOTE_LENGTH, _MOST_LISTED, _MOST_SKILLS = 8, 500, 12, 100
 _RECENT_MESSAGES, _RECENT_PROMPTS, _TASK_LENGTH = 60, 3, 4000
+_MOST_NAMED = 5
 _RULES = "Follow these rules of the user and the project."
 _SKILLS = "When a task fits one of these, first load it with the knowledge tool."
 
@@ -64,7 +70,9 @@ class Briefer:
         always += with_needs(always, concepts)
         others = [it for it in concepts if it not in always]
         by_file = [it for it in others if it.type == "rule" and _applies(it, files)]
-        by_file += with_needs(by_file, others) + library.rules_above(session.directory, files)
+        nested = library.rules_above(session.directory, files)
+        self.tell_what_is_not_sent(session, nested)
+        by_file += with_needs(by_file, others) + nested.concepts
         ranked = self._ranked(
             [it for it in others if _is_rankable(it) and it not in by_file], tasks, files
         )
@@ -90,11 +98,18 @@ class Briefer:
         pieces = standing + named + for_prompt + (_invocation(tasks[0], concepts) if tasks else [])
         return Briefing(prompts[0].id if prompts else "", pieces, guidance)
 
+    def tell_what_is_not_sent(self, session: SessionMeta, shelf: Shelf) -> None:
+        top = Path(display_path(session.directory))
+        for path, cause in islice(shelf.not_sent().items(), _MOST_NAMED):
+            name = well_formed(str(path.relative_to(top) if path.is_relative_to(top) else path))
+            note = tr("{name} is not sent to the model: {cause}", name=name, cause=cause)
+            self._root.feed.publish(TurnNote(session.id, note))
+
     def _is_in_force(self, directory: str, in_force: list[Concept], source: str) -> bool:
         scope, _, its_id = source.partition(":")
         if any((it.scope, it.id) == (scope, its_id) for it in in_force):
             return True
-        nested = self._root.knowledge.library.rules_above(directory, [its_id])
+        nested = self._root.knowledge.library.rules_above(directory, [its_id]).concepts
         return any((it.scope, it.id) == (scope, its_id) for it in nested)
 
     def _ranked(self, concepts: list[Concept], tasks: list[str], files: list[str]) -> list[Concept]:
@@ -132,15 +147,8 @@ def _files_in(message: Message, directory: str) -> Iterator[str]:
 
 
 def _applies(rule: Concept, files: list[str]) -> bool:
-    from pathspec import GitIgnoreSpec  # Late, for a quick start.
-
-    patterns = list(rule.globs)
-    for pattern in islice(patterns, 200):  # Such as *.{ts,tsx}.
-        start, _, rest = pattern.partition("{")
-        choices, is_closed, end = rest.partition("}")
-        patterns += [start + it + end for it in choices.split(",") if is_closed]
-    with suppress(ValueError):
-        return any(GitIgnoreSpec.from_lines(patterns, backend="simple").match_files(files))
+    with suppress(KxenError):
+        return any(map(FilePattern.of(*rule.globs).matches, files))
     return False
 
 

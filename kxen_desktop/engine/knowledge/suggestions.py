@@ -10,6 +10,7 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.knowledge.embeddings import Embeddings, fused
+from kxen_desktop.store.base.secret_files import holds_secrets
 from kxen_desktop.store.base.text import encoding_of, well_formed
 from kxen_desktop.store.knowledge.ranking import terms_in
 from kxen_desktop.store.root import DataRoot
@@ -110,7 +111,8 @@ class Suggester:
         with suppress(KxenError, OSError):
             path = workspace.resolve(name)
             stamp = self._root.fs.stamp(path)
-            if stamp and stamp.size and not _SENSITIVE.search(workspace.name_of(path)):
+            is_sensitive = _SENSITIVE.search(name) or _SENSITIVE.search(workspace.name_of(path))
+            if stamp and stamp.size and not (is_sensitive or holds_secrets(self._root.fs, path)):
                 with self._root.fs.open(path) as file:
                     start = file.read(SUMMARY_CHARACTERS * 4)
                 text = self._root.settings.credentials.redact(

@@ -8,12 +8,13 @@ from kxen_desktop.disk.errors import KxenError, describe
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
-from kxen_desktop.store.base.text import GBK, SavedText, well_formed
+from kxen_desktop.store.base.secret_files import holds_secrets
+from kxen_desktop.store.base.text import plain_text, well_formed
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.drafts import Attachment
 from kxen_desktop.store.sessions.prompt import Prompt, without_secrets
 from kxen_desktop.store.sessions.records import ContextItem, NoteItem, PathItem, UrlItem
-from kxen_desktop.tools.fetching import fetch_text
+from kxen_desktop.tools.fetching import fetch_text, is_private_address
 from kxen_desktop.tools.listing import list_files
 
 MOST_TEXT_BYTES = 512 * 1024
@@ -27,6 +28,12 @@ class NotAttached(KxenError):
         super().__init__(
             tr("{name} cannot be attached: {reason}.", name=well_formed(name), reason=reason)
         )
+
+
+class NeedsApproval(NotAttached):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path.name, tr("such a file usually holds secrets"))
+        self.path = path
 
 
 class Attachments:
@@ -55,7 +62,7 @@ class Attachments:
         except OSError as error:
             raise NotAttached(path.name, describe(error)) from error
 
-    def reference(self, directory: str, path: Path) -> Attachment:
+    def reference(self, directory: str, path: Path, *, approved: bool = False) -> Attachment:
         """An attachment that could be sent now. Its content is read when it is."""
         fs = self._root.fs
         workspace, path = (
@@ -71,9 +78,10 @@ class Attachments:
         )
         if source.type == "dir":
             self._listing(directory, path)
-        elif _decoded(path.name, self.read_bytes(directory, path, MOST_TEXT_BYTES)).encoding == GBK:
-            # Korean and Japanese code pages pass as GBK too, so the guess is shown.
-            return Attachment(name=f"{path.name} (GBK)", source=source)
+        else:
+            _decoded(path.name, self.read_bytes(directory, path, MOST_TEXT_BYTES))
+            if not approved and holds_secrets(fs, path):
+                raise NeedsApproval(path)
         return Attachment(name=path.name, source=source)
 
     def page(self, url: str) -> Attachment:
@@ -82,9 +90,7 @@ class Attachments:
         shown = without_secrets(source)
         assert isinstance(shown, UrlItem)
         try:
-            text = fetch_text(
-                url, self._root.settings.network.read(), CancelToken(), lambda _: None
-            )
+            text = fetch_text(url, self._root.settings.network.read(), CancelToken(), _stay_public)
         except KxenError as error:
             raise NotAttached(shown.url, str(error).rstrip(".")) from None
         content = f'\n<web_page url="{escape(shown.url)}">\n{text}\n</web_page>\n'
@@ -107,6 +113,8 @@ class Attachments:
         pieces = []
         for source in sources:
             try:
+                if isinstance(source, PathItem):
+                    self.reference(directory, Path(display_path(directory)) / source.path)
                 pieces.append(self._expanded(directory, source))
             except NotAttached as refusal:
                 pieces.append(f"\n[{refusal}]\n")
@@ -123,7 +131,7 @@ class Attachments:
         if source.type == "file":
             tag, content = (
                 "file_content",
-                _decoded(path.name, self.read_bytes(directory, path, MOST_TEXT_BYTES)).text,
+                _decoded(path.name, self.read_bytes(directory, path, MOST_TEXT_BYTES)),
             )
         else:
             tag, content = "folder_listing", self._listing(directory, path)
@@ -143,9 +151,14 @@ class Attachments:
             raise NotAttached(path.name, tr("it is part of Kxen's private data"))
 
 
-def _decoded(name: str, data: bytes) -> SavedText:
+def _stay_public(url: str) -> None:
+    if is_private_address(url):
+        raise Invalid(tr("The page redirects to this computer or its network."))
+
+
+def _decoded(name: str, data: bytes) -> str:
     try:
-        return SavedText.of(data)
+        return plain_text(data)
     except Invalid as error:
         raise NotAttached(name, str(error)) from None
 

@@ -12,10 +12,10 @@ from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.turn.equipment import OwnPart, WorkspaceToolbox, workspace_guidance
 from kxen_desktop.engine.turn.limits import RoundLimit
 from kxen_desktop.engine.turn.parts import (
-    Conversation,
     Limit,
     Plugin,
     ToolAccess,
+    TurnConversation,
     TurnParts,
     TurnProgress,
 )
@@ -64,7 +64,7 @@ def side_turn(
     worker: SideWorker,
     job: OwnPart,
     models: list[ModelRef],
-    conversation: Conversation,
+    conversation: TurnConversation,
     goal_id: str | None,
     cancel: CancelToken,
 ) -> TurnParts:

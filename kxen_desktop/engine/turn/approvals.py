@@ -89,7 +89,7 @@ def through(feed: Feed) -> Approver:
 
 def suggested_prefix(question: Question) -> str | None:
     """None where no rule could ever match."""
-    if question.effect is Effect.EDIT or not is_simple(question.subject):
+    if question.caution or question.effect is Effect.EDIT or not is_simple(question.subject):
         return None
     words = question.subject.split()
     if (
@@ -116,6 +116,7 @@ class Approvals:
         self._root = root
         self._session_rules: dict[str, list[str]] = {}  # Never stored, as in kxen.
         self._turns: dict[str, threading.RLock] = {}
+        self._waiting: set[str] = set()
 
     def decide(self, scope: Scope, question: Question, cancel: CancelToken) -> Decision | None:
         """None if the mode lets it pass unasked. The mode is read anew for each call."""
@@ -125,7 +126,7 @@ class Approvals:
             if (settled := self._unasked(scope, question)) is not _ASK:
                 return settled  # The answer to the question before covers this one.
             decision = self.ask(scope, question, cancel)
-            if decision.allows and decision.remember:
+            if decision.allows and decision.remember and not question.caution:
                 self._remember(scope, question, decision)
             return decision
 
@@ -133,7 +134,14 @@ class Approvals:
         """Whatever the mode and the rules say."""
         seconds = min(self._root.settings.config().approval_timeout_seconds, threading.TIMEOUT_MAX)
         with self._turn(scope.id, cancel):
-            return self.approver(PendingApproval(scope.id, question, seconds or None), cancel)
+            self._waiting.add(scope.id)
+            try:
+                return self.approver(PendingApproval(scope.id, question, seconds or None), cancel)
+            finally:
+                self._waiting.discard(scope.id)
+
+    def is_waiting(self, session_id: str) -> bool:
+        return session_id in self._waiting
 
     @contextmanager
     def _turn(self, session_id: str, cancel: CancelToken) -> Iterator[None]:
@@ -147,6 +155,8 @@ class Approvals:
             turn.release()
 
     def _unasked(self, scope: Scope, question: Question) -> Decision | None:
+        if question.caution:
+            return _ASK
         if question.effect is Effect.EDIT:
             return None if self._root.options.in_force(scope.id).mode == "accept" else _ASK
         prefix = self._rule_for(scope, question.subject)

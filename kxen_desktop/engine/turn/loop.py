@@ -22,7 +22,7 @@ from kxen_desktop.store.sessions.records import Message, calls_in
 from kxen_desktop.store.sessions.results import CallStatus
 from kxen_desktop.web import load_http
 
-_UNEXPECTED = marked("Kxen Desktop met an unexpected error. The details are in its error log.")
+_UNEXPECTED = marked("Kxen Desktop met an unexpected error. The details are in its log.")
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,8 @@ class _Loop:
 
     def _send(self, model: ModelRef, endpoint: Endpoint, journal: TurnJournal) -> None:
         request = self._request(model, endpoint, journal)
-        call = PaidCall(self._scope.id, model, endpoint, request, self._scope.directory)
+        books = None if self._progress.replies else self._parts.first_books
+        call = PaidCall(self._scope.id, model, endpoint, request, self._scope.directory, books)
         load_http(self._services.root.storage.bulk_gate)  # It is no part of the model's time.
         self._reply.start_clock()
         progress, spending = self._progress, self._progress.spending

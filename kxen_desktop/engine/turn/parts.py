@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.engine.models.metering import Spending
+from kxen_desktop.engine.models.metering import Books, Spending
 from kxen_desktop.engine.scope import Scope
 from kxen_desktop.engine.turn.approvals import Decision
 from kxen_desktop.engine.turn.journal import TurnJournal
@@ -42,7 +42,7 @@ class TurnProgress:
         return not (self.rounds or self.may_have_cost)
 
 
-class Conversation(Protocol):
+class TurnConversation(Protocol):
     """A conversation is where a turn's messages are kept. Each write is durable when it returns."""
 
     def begin_reply(self, model: ModelRef) -> TurnJournal:
@@ -118,7 +118,7 @@ PluginMaker = Callable[[SessionMeta, CancelToken], Plugin]
 class TurnParts:
     scope: Scope
     models: Callable[[], list[ModelRef]]  # The first, then its fallbacks.
-    conversation: Conversation
+    conversation: TurnConversation
     guidance: Callable[[Tools], Guidance]
     options: Callable[[], ReplyOptions]
     access: ToolAccess
@@ -128,3 +128,4 @@ class TurnParts:
     progress: TurnProgress = field(default_factory=TurnProgress)
     first_round: Message | None = None  # Calls to finish before any model is asked.
     endpoint: Endpoint | None = None  # For a model that is not saved yet.
+    first_books: Books | None = None  # For the first request, in place of the usual ones.

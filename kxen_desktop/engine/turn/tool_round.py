@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from kxen_desktop.cancel import Cancelled, CancelToken
@@ -10,6 +11,7 @@ from kxen_desktop.disk.errors import KxenError, describe
 from kxen_desktop.engine.events import CallOutput, CallsChanged
 from kxen_desktop.engine.scope import Scope
 from kxen_desktop.engine.services import Services
+from kxen_desktop.engine.turn import hooks
 from kxen_desktop.engine.turn.approvals import Decision
 from kxen_desktop.engine.turn.journal import TurnJournal
 from kxen_desktop.engine.turn.parts import ToolAccess
@@ -29,6 +31,7 @@ from kxen_desktop.store.sessions.records import (
     new_message,
 )
 from kxen_desktop.store.sessions.results import NOT_RUN, CallResult, CallStatus
+from kxen_desktop.tools.environment import without_secrets
 from kxen_desktop.tools.interface import Denied, Effect, Question, Step, ToolContext, bounded
 from kxen_desktop.tools.toolbox import TOOLS
 from kxen_desktop.tools.workspace import Workspace
@@ -88,7 +91,7 @@ class ToolRound:
         self._feed, self._cancel = feed, cancel
         self._round_id = ""
         self._parts: list[Part] = []
-        self._redact = services.root.settings.credentials.redact
+        self._redact = partial(without_secrets, services.root)
         self._context = ToolContext(
             services.root,
             scope.id,
@@ -124,6 +127,7 @@ class ToolRound:
             return
         try:
             step = self._prepare(call)
+            hooks.before_call(self._context, call)
             if step.question:
                 self._require(step.question)
             self._cancel.check()
@@ -141,6 +145,7 @@ class ToolRound:
             result = _as_result(error)
         finally:
             self._finish(position, call.model_copy(update={"finished_at": now_ms()}), result)
+        hooks.after_call(self._context, call.with_result(replace(result, text=self._shown(result))))
 
     def _prepare(self, call: ToolCallPart) -> Step:
         tool = self._access.toolbox.find(call.name)
@@ -163,10 +168,12 @@ class ToolRound:
             raise Denied(f"The user denied this. {decision.note or 'Do not try it another way.'}")
 
     def _finish(self, position: int, call: ToolCallPart, result: CallResult) -> None:
-        text = well_formed(bounded(self._redact(result.text)))
-        self._parts[position] = call = call.with_result(replace(result, text=text))
+        self._parts[position] = call = call.with_result(replace(result, text=self._shown(result)))
         self._record(lambda: self._journal.finished(position, call))
         self._show(position + 1)
+
+    def _shown(self, result: CallResult) -> str:
+        return well_formed(bounded(self._redact(result.text)))
 
     def _record(self, write: Callable[[], object]) -> None:
         try:

@@ -19,8 +19,8 @@ from kxen_desktop.store.sessions.seen import FilesRead
 from kxen_desktop.store.settings.config import WORKING_ROLES
 from kxen_desktop.store.workflows.journal import EntryDetail, call_key
 from kxen_desktop.store.workflows.store import CallState, Progress, ShownCall
+from kxen_desktop.tools.environment import environment_without_keys
 from kxen_desktop.tools.javascript.script import Script, ScriptMessage
-from kxen_desktop.tools.processes import environment_without_keys
 
 MOST_CALLS = {"agent": 32, "tool": 64}
 _USUAL_SECONDS, _USUAL_MEGABYTES = 600, 64

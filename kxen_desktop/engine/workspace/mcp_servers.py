@@ -15,6 +15,7 @@ from kxen_desktop.engine.events import TurnNote
 from kxen_desktop.engine.scope import Scope
 from kxen_desktop.engine.turn.approvals import Approvals
 from kxen_desktop.language import tr
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.mcp.servers import Policy, Server
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.tools.interface import Effect, Question, Tool
@@ -66,6 +67,8 @@ class McpServers:
         With `only`, just the servers of those names are started, and nobody is asked.
         """
         self.drop_outdated()
+        for mistake in self._root.mcp.mistakes(scope.directory):
+            self._root.feed.publish(TurnNote(scope.id, mistake))
         servers = [it for it in self._root.mcp.servers(scope.directory) if _is_wanted(it)]
         servers = [it for it in servers if only is None or it.name in only]
         for server in servers:
@@ -85,9 +88,9 @@ class McpServers:
             ):
                 cancel.sleep(0.02)
             if server.problem or (link and link.status.state is not ServerState.READY):
+                cause = server.problem or self.status_of(server).cause or tr("it is still starting")
                 note = tr(
-                    "The MCP server {name} is not ready. Settings → MCP says why.",
-                    name=server.name,
+                    "The MCP server {name} is not ready: {cause}", name=server.name, cause=cause
                 )
                 self._root.feed.publish(TurnNote(scope.id, note))
 
@@ -189,10 +192,13 @@ class McpServers:
         )
         decision = self._approvals.ask(scope, question, cancel)
         cancel.check()
+        if decision.verdict == "timeout":
+            raise Invalid(tr("An approval was not answered in time. Retry to carry on."))
         self._answers[server.digest] = decision.allows
         if decision.allows and decision.remember:
             self._root.mcp.set_approved(server, True)
 
 
 def _is_wanted(server: Server) -> bool:
-    return server.policy("") != "deny" or any(it != "deny" for it in server.policies.values())
+    policies = server.policy(""), *server.policies.values()
+    return not server.spec.disabled and any(it != "deny" for it in policies)

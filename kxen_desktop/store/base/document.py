@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 
 from kxen_desktop.disk.durable import after_commit, remove_file, sweep_temp_files
 from kxen_desktop.disk.errors import SaveUnconfirmed, describe
-from kxen_desktop.disk.filesystem import Stamp
+from kxen_desktop.disk.filesystem import PRIVATE_FILE, Stamp
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Blocked, Damaged, Invalid
 from kxen_desktop.store.base.feed import Change
@@ -102,6 +102,16 @@ class Document(Store, Generic[T]):
     def recover(self) -> None:
         target = self._target()
         sweep_temp_files(self._storage.fs, target.parent, of=target.name)
+        with suppress(OSError):  # Some disks keep no permissions.
+            stamp = self._storage.fs.stamp(target) if self.may_hold_secrets else None
+            is_ours = self.path not in self._storage.layout.only_read
+            if (
+                stamp
+                and is_ours
+                and not stamp.is_folder
+                and self._storage.fs.others_can_read(target)
+            ):
+                self._storage.fs.chmod(target, PRIVATE_FILE)
 
     def findings(self) -> list[Finding]:
         if block := self.block:

@@ -24,11 +24,21 @@ FOLDERS = {
     "memory": "memory",
     "history": "history",
 }
-FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(?P<yaml>(?:.*\n)*?)---[ \t]*(?:\r?\n|\Z)")
+LINE_END = re.compile(r"\r\n?|\n")
+FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?P<yaml>(?:.*\n)*?)---[ \t]*(?:\n|\Z)")
+_UNCLOSED = re.compile(r"\s*---[ \t]*\n[\w-]+[ \t]*:")
+_SWITCHES = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys(
+    ("false", "no", "n", "off", "0"), False
+)
+_FLAGS = ("enabled", "disabled", "alwaysapply", "always_apply", "always")
+_FLAGS_OF_SKILLS = ("disable_model_invocation", "user_invocable")
 CJK = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 _SLUG_LENGTH = 48
+_COMMA = re.compile(r",(?![^{]*\})")
+_LIST = re.compile(r"\[(.*)\]\s*(?:#.*)?")
 _FREE_TEXT = re.compile(
-    r"^((?:description|title|globs?|argument[-_]hint|when[-_]to[-_]use):[ \t]+)(\S[^\r\n]*)",
+    r"^((?:description|title|globs?|paths|applyTo|argument[-_]hint|when[-_]to[-_]use)"
+    r":[ \t]+)(\S[^\r\n]*)",
     re.MULTILINE,
 )
 
@@ -70,7 +80,7 @@ class Concept:
 
     @property
     def has_front_matter(self) -> bool:
-        return self.body.replace("\r\n", "\n").strip() != self.text.replace("\r\n", "\n").strip()
+        return LINE_END.sub("\n", self.body).strip() != LINE_END.sub("\n", self.text).strip()
 
     @property
     def is_note(self) -> bool:
@@ -90,14 +100,17 @@ class Concept:
 
 
 def parse_concept(scope: Scope, concept_id: str, path: Path, text: str) -> Concept:
-    found, stem = FRONT_MATTER.match(text), concept_id.rpartition("/")[2]
-    body, problem = text[found.end() if found else 0 :].replace("\r\n", "\n").strip(), ""
+    lined, stem = LINE_END.sub("\n", text), concept_id.rpartition("/")[2]
+    found = FRONT_MATTER.match(lined)
+    body, problem = lined[found.end() if found else 0 :].strip(), ""
     try:
+        if not found and _UNCLOSED.match(lined):
+            raise Invalid(tr("Its front matter does not end with a line of three hyphens."))
         keys = _keys_in(found["yaml"]) if found else {}
     except Invalid as error:
         keys, problem = {"type": "invalid"}, str(error)
     if found and found["yaml"].strip() and not keys:  # A heading between two rules.
-        body = text.replace("\r\n", "\n").strip()
+        body = lined.strip()
 
     def word(*names: str) -> str:
         value = next((keys[it] for it in names if keys.get(it)), "")
@@ -105,12 +118,11 @@ def parse_concept(scope: Scope, concept_id: str, path: Path, text: str) -> Conce
 
     def words(*names: str) -> tuple[str, ...]:
         value = next((keys[it] for it in names if keys.get(it)), ())
-        items = re.split(r",(?![^{]*\})", value) if isinstance(value, str) else value
+        items = _COMMA.split(value) if isinstance(value, str) else value
         return tuple(well_formed(it).strip() for it in items if isinstance(it, str) and it.strip())
 
     def flag(default: bool, *names: str) -> bool:
-        said = word(*names).lower()
-        return said in ("true", "yes", "1") or (default and said not in ("false", "no", "0"))
+        return _SWITCHES.get(word(*names).lower(), default)
 
     lines = (it.strip().lstrip("#").strip() for it in body.split("\n", 200)[:200])
     folder = concept_id.partition("/")[0].removesuffix("s") if "/" in concept_id else ""
@@ -130,9 +142,9 @@ def parse_concept(scope: Scope, concept_id: str, path: Path, text: str) -> Conce
         (word("name") or stem)[:64],
         word("description")[:1024] or next(filter(None, lines), "")[:80],
         title=word("title")[:256],
-        enabled=flag(True, "enabled"),
-        always=flag(False, "alwaysApply", "always_apply", "always"),
-        globs=words("globs", "glob"),
+        enabled=flag(True, "enabled") and not flag(False, "disabled"),
+        always=flag(False, "alwaysapply", "always_apply", "always"),
+        globs=words("globs", "glob", "paths", "applyto"),
         tags=words("tags"),
         needs=words("needs"),
         arguments=words("arguments"),
@@ -167,7 +179,10 @@ def _keys_in(front_matter: str) -> dict[str, Any]:
         try:
             load(line[0])
         except yaml.YAMLError:
-            return line[1] + json.dumps(line[2], ensure_ascii=False)
+            value: str | list[str] = line[2].strip()
+            if line[1].startswith(("glob", "paths")) and (listed := _LIST.fullmatch(line[2])):
+                value = [it.strip(" '\"") for it in _COMMA.split(listed[1])]
+            return line[1] + json.dumps(value, ensure_ascii=False)
         return line[0]
 
     try:
@@ -181,6 +196,11 @@ def _keys_in(front_matter: str) -> dict[str, Any]:
         raise Invalid(tr("Line {line} of its front matter is not valid YAML.", line=line)) from None
     if not isinstance(keys, dict):
         raise Invalid(tr("Its front matter should be lines of the form key: value."))
-    return {
-        str(key).replace("-", "_"): "" if it in ("null", "~") else it for key, it in keys.items()
+    keys = {
+        str(key).lower().replace("-", "_"): "" if it in ("null", "~") else it
+        for key, it in keys.items()
     }
+    for key in (*_FLAGS, *_FLAGS_OF_SKILLS):
+        if (said := keys.get(key)) and str(said).strip().lower() not in _SWITCHES:
+            raise Invalid(tr("In its front matter, {key} should be true or false.", key=key))
+    return keys

@@ -8,16 +8,17 @@ from itertools import count
 from pathlib import Path
 
 from kxen_desktop.disk.durable import before_commit, replace_file, sweep_temp_files
-from kxen_desktop.disk.trees import make_ordinary_folders
+from kxen_desktop.disk.trees import make_ordinary_folders, new_file_mode
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.base.storage import Storage
-from kxen_desktop.store.base.text import SavedText, well_formed
+from kxen_desktop.store.base.text import encoding_of, plain_text, well_formed
 from kxen_desktop.store.knowledge.concepts import (
     FOLDERS,
     FRONT_MATTER,
+    LINE_END,
     SKILL_FILE,
     Concept,
     Scope,
@@ -26,8 +27,7 @@ from kxen_desktop.store.knowledge.concepts import (
 )
 from kxen_desktop.store.knowledge.library import MOST_FILE_BYTES, Library
 
-_ORDINARY_FILE = 0o644
-_ENABLED = re.compile(r"^enabled[ \t]*:.*\n", re.MULTILINE)
+_ENABLED = re.compile(r"^(?:en|dis)abled[ \t]*:.*\n", re.MULTILINE | re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -81,16 +81,16 @@ class Editor:
     def save(self, concept: Concept, text: str) -> None:
         """In the file's own encoding and line ends."""
         data = self._load(concept.path)
-        if data is None or (saved := SavedText.of(data)).text != concept.text:
+        if data is None or plain_text(data) != concept.text:
             raise Invalid(
                 tr("{name} was changed by something else, so it is left as it is.", name=concept.id)
             )
-        line_end = "\r\n" if "\r\n" in concept.text else "\n"
-        text = well_formed(text).replace("\r\n", "\n").replace("\n", line_end)
-        self._write(concept.path, saved.saved(text))
+        line_end = found[0] if (found := LINE_END.search(concept.text)) else "\n"
+        text = LINE_END.sub(line_end, well_formed(text))
+        self._write(self._fs.resolve(concept.path), text.encode(encoding_of(data)))
 
     def set_enabled(self, concept: Concept, enabled: bool) -> None:
-        text, line = concept.text, "" if enabled else "enabled: false\n"
+        text, line = LINE_END.sub("\n", concept.text), "" if enabled else "enabled: false\n"
         if (found := FRONT_MATTER.match(text)) is None or not concept.has_front_matter:
             self.save(concept, f"---\n{line}---\n{text}" if line else text)
         elif keys := _ENABLED.sub("", found["yaml"]) + line:
@@ -114,7 +114,7 @@ class Editor:
         with before_commit(path):
             stamp = self._fs.stamp(path)
         sweep_temp_files(self._fs, path.parent, of=path.name)
-        replace_file(self._fs, path, data, stamp.mode & 0o777 if stamp else _ORDINARY_FILE)
+        replace_file(self._fs, path, data, stamp.mode & 0o777 if stamp else new_file_mode())
         self._storage.feed.publish(KnowledgeChanged())
 
 

@@ -6,17 +6,21 @@ import os
 import re
 import shlex
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import takewhile
+from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import Field
 
+from kxen_desktop.disk.paths import display_path
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.json_read import parse_value, validate_record
 from kxen_desktop.store.base.records import Record
+from kxen_desktop.store.base.secret_values import is_random, is_secret_label, secrets_in_words
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.knowledge.concepts import Scope
 from kxen_desktop.store.settings.endpoints import is_web_address
@@ -27,11 +31,10 @@ Json = dict[str, Any]
 _NAME = re.compile(r"(?!.*__)[A-Za-z0-9_-]{1,32}")
 _STRING_OR_EXTRA = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*[\s\S]*?\*/|,(?=\s*[}\]])')
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
-_SECRET_NAME = re.compile(
-    r"token|secret|key|pass|auth|credential|cookie|(?<![a-z])(?:pat|pwd|dsn)$", re.IGNORECASE
-)
-_SECRET_SHAPE = re.compile(r"(?<=://)[^/@\s:]*:([^@\s]+)@|^(?=.*\d)([\w+=-]{24,})$")
+_UNKNOWN_VARIABLE = re.compile(r"\$\{(?:env:)?([A-Z][A-Z0-9_]*|\w+:[^-}][^}]*)\}")
 _OAUTH_NAMES = {"clientid": "clientId", "clientsecret": "clientSecret"}
+# Without these a server would lack its settings, or offer tools that the user has switched off.
+_WITHOUT_EFFECT = ("envFile", "environment", "disabledTools", "excludeTools", "includeTools")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
@@ -64,19 +67,39 @@ class ServerSpec(Record):
 
     @property
     def secrets(self) -> list[str]:
-        """Values with a secret's name or shape, and the passwords in addresses."""
-        found = []
+        """Return the values with a secret's name or shape, wherever they stand."""
+        found = secrets_in_words([self.url or "", *map(expanded, self.args)])
         for name, written in (self.env | self.headers).items():
             value = expanded(written).removeprefix("Bearer ")
-            found += [value] * bool(_SECRET_NAME.search(name))
-            found += [it[1] or it[2] for it in _SECRET_SHAPE.finditer(value)]
+            found += [value] if is_secret_label(name) or is_random(value) else []
+            found += secrets_in_words([value])
         return found
+
+    def with_texts(self, change: Callable[[str], str]) -> "ServerSpec":
+        """Apply `change` to each value that may hold a variable."""
+        texts = {name: it and change(it) for name, it in self if name in ("command", "cwd", "url")}
+        env = {name: change(it) for name, it in self.env.items()}
+        return self.model_copy(update=texts | {"args": list(map(change, self.args)), "env": env})
+
+    def unknown_variable(self) -> str | None:
+        """Return a variable that nothing gives a value, as it is written."""
+        texts = (
+            self.command,
+            self.cwd,
+            self.url,
+            *self.args,
+            *self.env.values(),
+            *self.headers.values(),
+        )
+        found = _UNKNOWN_VARIABLE.finditer(expanded(" ".join(filter(None, texts))))
+        own = {name for name, it in self.env.items() if "${" not in expanded(it)}
+        return next((it[0] for it in found if it[1] not in own), None)
 
     @property
     def suits_kxen(self) -> bool:
         """It would refuse its whole file over an address, and run the others wrongly."""
         addresses = filter(None, (self.url, self.oauth.metadata_url if self.oauth else None))
-        has_variable = any("${" in it for it in (self.command or "", *self.args))
+        has_variable = any("${" in it for it in (self.command or "", self.url or "", *self.args))
         return not (self.disabled or self.cwd or has_variable) and all(
             it.lower().startswith("https://") and is_web_address(it) for it in addresses
         )
@@ -112,10 +135,25 @@ def expanded(text: str) -> str:
     )
 
 
+def with_places(text: str, directory: str) -> str:
+    """Fill in the variables by which VS Code and Cursor name folders."""
+    folder = Path(display_path(directory))
+    places = {
+        "workspaceFolder": folder,
+        "workspaceRoot": folder,
+        "workspaceFolderBasename": folder.name,
+        "userHome": Path.home(),
+        "pathSeparator": os.sep,
+    }
+    return _VARIABLE.sub(lambda it: str(places.get(it[1], it[0])), text)
+
+
 def spec_of(name: str, fields: object) -> ServerSpec:
     if not _NAME.fullmatch(name):
         raise Invalid(tr("a name may have 32 letters, digits, - and single _"))
-    spec = validate_record(ServerSpec, fields)
+    spec = validate_record(ServerSpec, _tidied(fields) if isinstance(fields, dict) else fields)
+    if unused := next((it for it in _WITHOUT_EFFECT if (spec.model_extra or {}).get(it)), None):
+        raise Invalid(tr("{field} has no effect here; remove it", field=unused))
     if bool(spec.command) == bool(spec.url):
         raise Invalid(tr('it needs either "command" or "url"'))
     if (kind := spec.type or spec.transport) not in (None, "stdio" if spec.command else "http"):
@@ -178,6 +216,8 @@ def typed_server(name: str, line: str) -> dict[str, Json]:
 
 def _tidied(fields: Json) -> Json:
     fields = {"url" if key in ("serverUrl", "httpUrl") else key: it for key, it in fields.items()}
+    if "enabled" in fields and str(fields["enabled"]).lower() not in ("true", "1"):
+        fields["disabled"] = True
     for key in ("type", "transport"):
         if re.fullmatch(r"streamable[-_]?http", str(fields.get(key)), re.IGNORECASE):
             fields[key] = "http"

@@ -1,11 +1,15 @@
 """Which servers a workspace has: `mcp.json`, a trusted `.mcp.json`, and our own two files.
 
 `desktop/mcp.json` holds the servers that kxen would reject, and what the user has decided about a
-project's. `desktop/mcp-secrets.json` holds the `env` and `headers` of servers that were added here.
+project's. `desktop/mcp-secrets.json` holds the `env` and `headers` of servers that were added here,
+and any key that stood in their arguments or address.
 """
 
+import re
 import threading
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
@@ -16,10 +20,19 @@ from kxen_desktop.language import marked, tr
 from kxen_desktop.store.base.document import JsonDocument, RecordFile
 from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.base.findings import Finding, Store
-from kxen_desktop.store.base.records import OwnRecord, Record
+from kxen_desktop.store.base.records import OmitEmpty, OwnRecord, Record
+from kxen_desktop.store.base.secret_values import secrets_in_words
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.knowledge.concepts import Scope
-from kxen_desktop.store.mcp.servers import Json, Policy, Server, ServerSpec, spec_of
+from kxen_desktop.store.mcp.servers import (
+    Json,
+    Policy,
+    Server,
+    ServerSpec,
+    expanded,
+    spec_of,
+    with_places,
+)
 from kxen_desktop.store.mcp.tokens import Logins
 from kxen_desktop.store.settings.credentials import redact
 from kxen_desktop.store.settings.store import Settings
@@ -46,6 +59,8 @@ class Secret(Record):
     target: str
     env: dict[str, str] = Field(default_factory=dict, repr=False)
     headers: dict[str, str] = Field(default_factory=dict, repr=False)
+    # By the placeholder that stands for each in the arguments or the address.
+    inline: OmitEmpty[dict[str, str]] = Field(default_factory=dict, repr=False)
 
 
 class SecretsFile(OwnRecord):
@@ -108,6 +123,31 @@ class McpSettings(Store):
             if strictly:
                 raise
             return nothing
+
+    def mistakes(self, directory: str) -> list[str]:
+        """Say why a whole file of servers is not used."""
+        files: list[tuple[str, Callable[[], Record]]] = [
+            (str(it.path), it.read) for it in (self.shared, self.own, self.secrets)
+        ]
+        if self._settings.trust.covers(directory):
+            files.append((".mcp.json", partial(self.project_file, directory, strictly=True)))
+        found = []
+        for name, read in files:
+            try:
+                others = read().model_extra or {}
+            except (Damaged, OSError) as error:
+                found.append(tr("MCP servers are not started. {cause}", cause=error))
+                continue
+            if key := next((it for it in others if _holds_a_server({it: others[it]})), None):
+                found.append(
+                    tr(
+                        'In {file}, what stands under "{key}" is not started. '
+                        'Servers belong under "mcpServers".',
+                        file=name,
+                        key=key,
+                    )
+                )
+        return found
 
     def add(self, servers: dict[str, Json]) -> None:
         """Secrets go first, so that no server is ever there without them."""
@@ -179,25 +219,38 @@ class McpSettings(Store):
         secret = self.secrets.read_or_empty().servers.get(name) if scope == "personal" else None
         if secret and secret.target == spec.target:
             whole = {"env": secret.env | spec.env, "headers": secret.headers | spec.headers}
-            spec = spec.model_copy(update=whole)
+            spec = spec.with_texts(partial(_replaced, secret.inline)).model_copy(update=whole)
+        spec = spec.with_texts(partial(with_places, directory=directory))
+        if spec.url and scope == "personal":
+            spec = spec.model_copy(update={"url": expanded(spec.url)})
         is_off = spec.url and not self._settings.config().experimental.remote_mcp
         problem = tr("remote servers are switched off") if is_off else ""
+        if variable := spec.unknown_variable():
+            problem = tr("nothing gives {variable} a value", variable=variable)
         if spec.disabled:
             problem = tr('its settings say "disabled"')
         return Server(name, scope, directory, spec, problem)
 
     def _add(self, name: str, spec: ServerSpec, fields: Json) -> None:
-        public = _only(fields, _PUBLIC)
+        keys = sorted(secrets_in_words([spec.url or "", *spec.args]), key=len, reverse=True)
+        hidden = {it: f"${{SECRET_{number}}}" for number, it in enumerate(keys, 1)}
+        shown = spec.with_texts(partial(_replaced, hidden))
+        public = _only(fields | {"args": shown.args, "url": shown.url}, _PUBLIC)
         if spec.oauth:
             public["oauth"] = _only(fields["oauth"], _PUBLIC_OAUTH)
             self.logins.put_client_secret(
                 Server(name, "personal", "", spec), spec.oauth.client_secret
             )
         secrets = _without(self.secrets.read().servers, name)
-        if spec.env or spec.headers:
-            secrets[name] = Secret(target=spec.target, env=spec.env, headers=spec.headers)
+        if spec.env or spec.headers or hidden:
+            secrets[name] = Secret(
+                target=shown.target if spec.url else spec.target,
+                env=spec.env,
+                headers=spec.headers,
+                inline={placeholder: it for it, placeholder in hidden.items()},
+            )
         self.secrets.set(servers=secrets)
-        if not spec.suits_kxen:
+        if not shown.suits_kxen:
             self.own.set(servers=self.own.read().servers | {name: public})
             return
         shared = self.shared.read()
@@ -221,6 +274,18 @@ def _stricter(policies: dict[str, Policy], limits: dict[str, Policy]) -> dict[st
         return max(both, key=_STRICTNESS.index)
 
     return {tool: of(tool) for tool in policies.keys() | limits.keys()}
+
+
+def _replaced(replacements: dict[str, str], text: str) -> str:
+    if not replacements:
+        return text
+    return re.sub("|".join(map(re.escape, replacements)), lambda it: replacements[it[0]], text)
+
+
+def _holds_a_server(value: object) -> bool:
+    return isinstance(value, dict) and bool(
+        {"command", "url", "serverUrl"} & value.keys() or any(map(_holds_a_server, value.values()))
+    )
 
 
 def _without(mapping: Json, key: str) -> Json:

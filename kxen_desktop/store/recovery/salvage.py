@@ -99,10 +99,8 @@ def _stretches(storage: Storage, log: Path) -> Iterator[tuple[int, int, Message 
 def _lines(storage: Storage, log: Path) -> Iterator[str]:
     try:
         with storage.fs.open(log) as file:
-            start = file.read(64)
+            encoding = encoding_of(file.read(3))
             file.seek(0)
-            # In UTF-16 every other byte of a record's start is zero. One stray byte proves nothing.
-            encoding = encoding_of(start) if 24 <= start.count(0) <= 32 else "utf-8"
             yield from io.TextIOWrapper(file, encoding, errors="replace", newline="\n")
     except OSError as error:
         raise Damaged(log, describe(error)) from error

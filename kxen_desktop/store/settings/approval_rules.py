@@ -1,7 +1,7 @@
 """What may run without asking: command prefixes, and hosts as `webfetch <host>`.
 
-A trusted workspace keeps its rules in its own `approval-rules.json`, as kxen does. That file may
-have come with an untrusted one, so there the user's rules go under `desktop/` instead.
+The user's rules are kept in the data folder, where no tool can write. A workspace's own
+`approval-rules.json`, which kxen writes, counts only once the workspace is trusted.
 """
 
 import re
@@ -83,7 +83,8 @@ class ApprovalRules(Store):
 
     def in_force(self, directory: str) -> list[ApprovalRule]:
         entry = self._trust.entry_for(directory)
-        own = self._own.read_or_empty().by_workspace.get(directory, [])
+        known = self._own.read_or_empty().by_workspace
+        own = [rule for it in dict.fromkeys((directory, entry)) for rule in known.get(it or "", [])]
         return own + (self.in_project(entry) if entry else [])
 
     def all(self) -> dict[str, list[ApprovalRule]]:
@@ -101,11 +102,11 @@ class ApprovalRules(Store):
     def add(self, directory: str, prefix: str) -> None:
         rule = ApprovalRule(id=new_id("rule"), prefix=prefix, created_at_ms=now_ms())
         with self._guard:
-            if entry := self._trust.entry_for(directory):
-                self._project(entry).update(lambda rules: [*rules, rule])
-            else:
-                known = self._own.read().by_workspace
-                self._own.set(by_workspace=known | {directory: [*known.get(directory, []), rule]})
+            owner, known = (
+                self._trust.entry_for(directory) or directory,
+                self._own.read().by_workspace,
+            )
+            self._own.set(by_workspace=known | {owner: [*known.get(owner, []), rule]})
 
     def remove(self, directory: str, rule: ApprovalRule) -> None:
         with self._guard:
@@ -123,8 +124,10 @@ class ApprovalRules(Store):
             return [it for rule in rules for it in (new if rule.id == old.id else [rule])]
 
         known = self._own.read_or_empty().by_workspace
-        if any(rule.id == old.id for rule in known.get(directory, [])):
-            self._own.set(by_workspace=known | {directory: replaced(known[directory])})
+        if owners := [
+            it for it, rules in known.items() if any(rule.id == old.id for rule in rules)
+        ]:
+            self._own.set(by_workspace=known | {it: replaced(known[it]) for it in owners})
         elif entry := self._trust.entry_for(directory):
             self._project(entry).update(replaced)
 

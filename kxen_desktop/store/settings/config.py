@@ -13,6 +13,7 @@ from kxen_desktop.store.base.records import ModelRef, OmitEmpty, Record, UInt
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.base.text import decode_text
 from kxen_desktop.store.settings.endpoints import check_address, check_endpoint
+from kxen_desktop.store.settings.hooks import Hooks
 from kxen_desktop.store.settings.toml_text import Keys, Table, parse_toml, with_line, with_values
 
 CUSTOM_PREFIX = "custom:"
@@ -150,7 +151,9 @@ class Config(Record):
     """The keys that Kxen Desktop acts on. The others are kept and not judged."""
 
     send_when_running: Literal["", "queue", "interrupt"] = ""
-    approval_timeout_seconds: UInt = 300  # 0 waits for ever.
+    approval_timeout_seconds: UInt = 0  # 0 waits for ever.
+    pass_env: list[str] = Field(default_factory=list)
+    hooks: Hooks = Field(default_factory=Hooks)
     checkpoint_keep: Annotated[int, Field(ge=0, lt=2**32)] = 0  # 0 is the default.
     limits: Limits = Field(default_factory=Limits)
     embedding: Embedding = Field(default_factory=Embedding)

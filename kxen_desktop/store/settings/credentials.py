@@ -87,11 +87,8 @@ class Credentials(JsonDocument[Accounts]):
         return super().read() | self.lent if self.lent else super().read()
 
     def recover(self) -> None:
+        self._was_exposed |= self._is_exposed()
         super().recover()
-        if self._is_exposed():
-            self._was_exposed = True
-            with suppress(OSError):  # It stays a finding.
-                self._storage.fs.chmod(self.path, PRIVATE_FILE)
 
     def findings(self) -> list[Finding]:
         if self._is_exposed():

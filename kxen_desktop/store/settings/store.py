@@ -15,6 +15,7 @@ from kxen_desktop.store.base.findings import (
     Store,
     TroubleChanged,
 )
+from kxen_desktop.store.base.json_read import validate_record
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.settings.catalog import ModelCatalog
@@ -35,6 +36,7 @@ from kxen_desktop.store.settings.credentials import (
     with_key,
 )
 from kxen_desktop.store.settings.endpoints import kxens_objection
+from kxen_desktop.store.settings.hooks import Hooks
 from kxen_desktop.store.settings.own import (
     ListedModels,
     ListedModelsFile,
@@ -86,6 +88,15 @@ class Settings(Store):
             if directory and self.trust.covers(directory):
                 return self.trust.project_config(directory).over(self.config_file)[1]
             return self.config_file.read().config
+
+    def hooks(self, directory: str) -> Hooks:
+        """A trusted workspace's hooks follow the user's, and never replace them."""
+        with self._consistent():
+            hooks = self.config().hooks
+            if not self.trust.covers(directory):
+                return hooks
+            table, _ = self.trust.project_config(directory).over(self.config_file)
+            return hooks.then(validate_record(Hooks, table.get("hooks", {})))
 
     def endpoints(self) -> dict[str, CustomProvider]:
         """By name, whether kxen knows them or not."""

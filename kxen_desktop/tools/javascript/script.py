@@ -13,8 +13,8 @@ from typing import Any, Self
 
 from kxen_desktop.assets import resource
 from kxen_desktop.cancel import CancelToken
+from kxen_desktop.disk.children import children
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.disk.programs import apart
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.text import well_formed
 
@@ -56,13 +56,12 @@ class Script:
         arguments = (
             [CHILD_FLAG] if is_frozen else ["-P", "-m", "kxen_desktop.tools.javascript.child"]
         )
-        self._child = subprocess.Popen(
+        self._child = children.start(
             [sys.executable, *arguments],
-            env=environment,
+            environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            **apart(),
         )
         # Threads of their own, so that no full pipe can keep the deadline from being met.
         for pump in (self._read, self._write):
@@ -101,6 +100,7 @@ class Script:
     def __exit__(self, *_: object) -> None:
         self._child.kill()
         self._child.wait()
+        children.release(self._child)
         self._to_say.put(b"")
 
     def _understood(self, line: bytes) -> ScriptMessage:

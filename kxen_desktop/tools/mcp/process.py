@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -11,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from kxen_desktop.disk.programs import apart
+from kxen_desktop.disk.children import children
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import new_id
@@ -40,17 +39,15 @@ class ServerProcess:
         if is_share(folder) and program.lower().endswith((".cmd", ".bat")):  # As npx is.
             self._launch = Launch(subprocess.list2cmdline(arguments), folder, environment)
             folder, environment = self._launch.folder, self._launch.environment
-        self._process = subprocess.Popen(
+        self._process = children.start(
             self._launch.line if self._launch else arguments,
+            environment | {MARK: self._mark},
             shell=bool(self._launch),
             cwd=folder,
-            env=environment | {MARK: self._mark},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            **apart(),
         )
-        self._untie = _tie_to_this_process(self._process.pid)
         threading.Thread(target=self._drain, args=(self._process.stderr,), daemon=True).start()
         threading.Thread(target=self._end_orphans, daemon=True).start()
 
@@ -76,7 +73,6 @@ class ServerProcess:
         closing.start()  # On Windows it waits for a write that is blocked.
         self._ended.wait(_GRACE_SECONDS)
         end_family(self._process, self._mark, self._ended)
-        self._untie()
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_GRACE_SECONDS)
         if self._launch:
@@ -89,6 +85,7 @@ class ServerProcess:
         self._process.wait()
         if not self._ended.wait(_GRACE_SECONDS):
             end_family(self._process, self._mark, self._ended)
+        children.release(self._process)
 
     def _drain(self, errors: IO[bytes]) -> None:
         with errors:
@@ -96,29 +93,3 @@ class ServerProcess:
                 self._log(piece)
                 time.sleep(_FLOOD_PAUSE_SECONDS)
         self._ended.set()
-
-
-def _tie_to_this_process(pid: int) -> Callable[[], object]:
-    """Have the system kill its family even if this process is killed. Returns what ends that."""
-    if sys.platform == "win32":
-        import win32api
-        import win32con
-        import win32job
-
-        job, kind = win32job.CreateJobObject(None, ""), win32job.JobObjectExtendedLimitInformation
-        limits = win32job.QueryInformationJobObject(job, kind)
-        limits["BasicLimitInformation"]["LimitFlags"] = win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
-        win32job.SetInformationJobObject(job, kind, limits)
-        with suppress(win32api.error):  # It has ended already.
-            rights = win32con.PROCESS_SET_QUOTA | win32con.PROCESS_TERMINATE
-            win32job.AssignProcessToJobObject(job, win32api.OpenProcess(rights, False, pid))
-        return lambda: job.Close()
-    # The read ends when the pipe's only writer, this process, does.
-    guard = subprocess.Popen(
-        ["/bin/sh", "-c", f"read line || kill -9 -{pid}"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        **apart(),
-    )
-    return lambda: guard.communicate(b"\n")

@@ -22,13 +22,13 @@ from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.mcp.servers import Server, expanded
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.results import CallResult, failure
+from kxen_desktop.tools.environment import environment_without_keys
 from kxen_desktop.tools.mcp.oauth import Bearer
 from kxen_desktop.tools.mcp.process import ServerProcess
 from kxen_desktop.tools.mcp.results import result_of
 from kxen_desktop.tools.mcp.roots import root_of, working_folder
 from kxen_desktop.tools.mcp.status import Listener, NoAnswer, ServerTool
 from kxen_desktop.tools.mcp.transports import NOT_RUN, over_http, over_stdio
-from kxen_desktop.tools.processes import environment_without_keys
 
 START_SECONDS = 120  # A first `npx` downloads the server.
 _LIST_SECONDS, _MOST_PAGES = 30, 50

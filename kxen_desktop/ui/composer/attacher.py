@@ -8,7 +8,12 @@ from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QImage
 
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.sessions.attachments import MOST_ATTACHMENTS, MOST_IMAGES, NotAttached
+from kxen_desktop.engine.sessions.attachments import (
+    MOST_ATTACHMENTS,
+    MOST_IMAGES,
+    NeedsApproval,
+    NotAttached,
+)
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.sessions.drafts import Attachment
 from kxen_desktop.store.sessions.records import SessionMeta
@@ -30,6 +35,7 @@ class AttachmentsRefused(KxenError):
 
 class Attacher(QObject):
     refused = Signal(str, object)
+    needs_approval = Signal(str, list)  # The session, and the files that usually hold secrets.
     finished = Signal(str, bool)  # The session, and whether everything was attached.
 
     def __init__(self, context: AppContext, drafts: DraftKeeper, parent: QObject) -> None:
@@ -50,6 +56,10 @@ class Attacher(QObject):
             [partial(self._from_path, session.directory, it) for it in paths],
             if_refused,
         )
+
+    def attach_approved(self, session: SessionMeta, paths: list[Path]) -> None:
+        refer = partial(self._context.engine.attachments.reference, approved=True)
+        self._prepare(session.id, [partial(refer, session.directory, it) for it in paths])
 
     def attach_data(self, session: SessionMeta, data: QMimeData) -> None:
         if paths := [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]:
@@ -116,6 +126,8 @@ class Attacher(QObject):
         self._preparing.remove(session_id)
         if refusals and if_refused:
             if_refused()
-        if refusals:
-            self.refused.emit(session_id, AttachmentsRefused("\n".join(map(str, refusals[:5]))))
+        if final := [it for it in refusals if not isinstance(it, NeedsApproval)]:
+            self.refused.emit(session_id, AttachmentsRefused("\n".join(map(str, final[:5]))))
+        if secret := [it.path for it in refusals if isinstance(it, NeedsApproval)]:
+            self.needs_approval.emit(session_id, secret)
         self.finished.emit(session_id, bool(prepared) and not refusals)

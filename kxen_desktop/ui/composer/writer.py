@@ -10,6 +10,7 @@ from kxen_desktop.disk.paths import display_path
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.knowledge.concepts import Scope
 from kxen_desktop.store.sessions.events import SessionRepaired
 from kxen_desktop.store.sessions.prompt import COMPACT_COMMAND, Prompt
@@ -27,6 +28,7 @@ from kxen_desktop.ui.composer.suggestions import SuggestionBar
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.settings.options import SessionOptionsDialog
 from kxen_desktop.ui.tools.mode import ModeButton
+from kxen_desktop.ui.widgets.dialogs import confirm
 from kxen_desktop.ui.widgets.file_dialogs import choose_files
 
 
@@ -53,6 +55,7 @@ class Writer(QObject):
         self.composer = Composer(self.mode, self.meter, self.suggestions)
         self.mentions = MentionList(context, self.commands, self.composer.edit, page)
         self._attacher = Attacher(context, self.drafts, self)
+        self._attacher.needs_approval.connect(self._ask_about_secrets)
 
         composer = self.composer
         composer.send_requested.connect(self._send)
@@ -138,6 +141,20 @@ class Writer(QObject):
         if self._meta:
             self.acting.emit()
             self._attacher.attach_paths(self._meta, paths)
+
+    def _ask_about_secrets(self, session_id: str, paths: list[Path]) -> None:
+        if (session := self._meta) and session.id == session_id:
+            names = ", ".join(well_formed(it.name) for it in paths)
+            confirm(
+                self._page,
+                self.tr("Attach {files}?").format(files=names),
+                self.tr(
+                    "Such a file usually holds secrets. All of it would go to the model's "
+                    "provider, and stay in this session."
+                ),
+                self.tr("Attach"),
+                lambda: self._attacher.attach_approved(session, paths),
+            )
 
     def _attach_mentioned(self, target: Path | str, mention: str) -> None:
         session_id = self._session_id

@@ -7,6 +7,7 @@ from PySide6.QtCore import QCoreApplication
 
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.store.mcp.servers import Policy, Server
+from kxen_desktop.store.settings.credentials import redact
 from kxen_desktop.tools.mcp.status import ServerState, Status
 from kxen_desktop.ui import display
 
@@ -41,7 +42,9 @@ class ServerView:
         return (
             urlsplit(spec.target).netloc
             if spec.url
-            else display.one_line(" ".join([spec.command or "", *spec.args]), 90)
+            else display.one_line(
+                redact(" ".join([spec.command or "", *spec.args]), spec.secrets), 90
+            )
         )
 
     @property

@@ -36,6 +36,7 @@ class ApprovalCard(QFrame):
         self._icon = IconLabel("terminal", "accent")
         self.headline = Label(font=font(1, QFont.Weight.DemiBold), wrap=True)
         self.where = Label(tone="muted", font=small_font(), wrap=True, selectable=True)
+        self.caution = Label(tone="warning", wrap=True)
         self._more = Label(self.tr("Scroll to see it all"), "warning", small_font())
         self.content = CodeView(self.tr("What is to be approved"))
         self.note = LineEdit(self.tr("A note for the model"), self.tr("Or say what to do instead…"))
@@ -49,6 +50,7 @@ class ApprovalCard(QFrame):
         )
         column(
             row(self._icon, (self.headline, 1), self._more, gap=8),
+            self.caution,
             self.content,
             self.where,
             buttons,
@@ -87,6 +89,9 @@ class ApprovalCard(QFrame):
                 question.where,
             )
             where = self.tr("That server sees the whole address.")
+        elif question.effect is Effect.READ_SECRET:
+            icon, content = "key-round", ""
+            headline = self.tr("Let the model read {file}?").format(file=target)
         elif question.effect is Effect.SERVER_CALL:
             icon, content = "plug", question.diff
             headline = self.tr("Use {tool}?").format(tool=display.tool_name(question.subject))
@@ -116,11 +121,15 @@ class ApprovalCard(QFrame):
         self._icon.set_icon(icon, "accent")
         self.headline.setText(headline)
         self.where.setText(where)
+        self.caution.setText(with_visible_controls(question.caution))
+        self.caution.setVisible(bool(question.caution))
+        self.content.setVisible(bool(content))
         self.content.show_text(
             with_visible_controls(content), is_diff=question.effect is Effect.EDIT
         )
         self.always_button.setVisible(
-            question.effect is Effect.EDIT or bool(suggested_prefix(question))
+            not question.caution
+            and (question.effect is Effect.EDIT or bool(suggested_prefix(question)))
         )
         self.note.clear()
         self._set_armed(False)

@@ -1,0 +1,36 @@
+"""These are the write protocols of the file tools."""
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.store.sessions.seen import FilesRead
+from kxen_desktop.tools.interface import ToolContext
+from kxen_desktop.tools.toolbox import TOOLS
+from kxen_desktop.tools.workspace import Workspace
+from tests.support.crash_fs import HARD_LINKED
+from tests.support.sweep import WORKSPACE, Protocol
+
+
+class EditInPlace(Protocol):
+    """A file with a second hard link cannot be replaced, so a crash may tear it."""
+
+    PATH, BACKUPS = WORKSPACE / HARD_LINKED, WORKSPACE / ".agents/kxen/backups"
+
+    def arrange(self, root):
+        root.storage.save(self.PATH, b"old text")
+
+    def act(self, root):
+        workspace = Workspace(root, str(WORKSPACE))
+        context = ToolContext(
+            root, "", workspace, None, CancelToken(), print, print, FilesRead(), print
+        )
+        (edit,) = (it for it in TOOLS if it.name == "edit")
+        arguments = edit.parse({"path": HARD_LINKED, "old_string": "old", "new_string": "new"})
+        edit.prepare(arguments, context).run()
+
+    def check(self, root, done):
+        content = root.fs.read(self.PATH)
+        assert content == b"new text" or not done
+        names = [it for it in root.fs.names(self.BACKUPS) if not it.endswith(".tmp")]
+        assert b"old text" in [content, *(root.fs.read(self.BACKUPS / it) for it in names)]
+
+
+PROTOCOLS = [EditInPlace]
