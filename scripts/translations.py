@@ -28,6 +28,7 @@ IN_ENGLISH = (
     "engine/workflows/calls.py",
     "engine/workflows/tool.py",
     "cli/",
+    "disk/children.py",
     "log/",
     "tools/",
     "engine/agent/",

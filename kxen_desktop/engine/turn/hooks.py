@@ -22,7 +22,7 @@ def before_call(context: ToolContext, call: ToolCallPart) -> None:
     _tell_of_untrusted_hooks(context)
     for hook in context.root.settings.hooks(context.workspace.directory).pre_tool_use:
         if hook.applies_to(call.name) and (cause := _failure(context, hook, "pre_tool_use", call)):
-            raise Denied(f"A hook of the user's blocked this: {cause}")
+            raise Denied(f"A hook of the user's blocked this: {cause}")  # English
 
 
 def after_call(context: ToolContext, call: ToolCallPart) -> None:
