@@ -13,7 +13,7 @@ from kxen_desktop.log.writer import flush_log
 from kxen_desktop.store.base.findings import FindingKind
 from kxen_desktop.store.root import DataRoot
 
-LIBRARIES = ("PySide6-Essentials", "pydantic", "filelock", "watchdog", "httpx2")
+LIBRARIES = ("PySide6-Essentials", "pydantic", "filelock", "watchdog", "httpx2", "genai-prices")
 _LOG_LINES = 100
 
 
