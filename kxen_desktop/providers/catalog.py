@@ -1,11 +1,15 @@
 """Fetching the public catalogue of models, which is done only when the user asks."""
 
+import time
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
 from kxen_desktop.providers.builtin import BuiltinProvider
+from kxen_desktop.providers.errors import ModelError
+from kxen_desktop.providers.limits import BodyLimit
 from kxen_desktop.providers.loose_json import pick, pick_count, pick_list, pick_text
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import now_ms
@@ -23,7 +27,7 @@ from kxen_desktop.web import http_client, load_http
 
 CATALOG_URL = "https://models.dev/api.json"
 _THEIR_IDS = {"kimi": "moonshotai", "qwen": "alibaba", "zhipu": "zhipuai"}
-_SECONDS = 20
+_SECONDS, _WHOLE_SECONDS = 20, 300
 
 
 def fetch_catalog(
@@ -64,14 +68,26 @@ def _download(url: str, network: Network) -> Any:
     import httpx2
 
     try:
-        with http_client(url, network, timeout=_SECONDS) as client:
-            return parse_value(client.get(url).raise_for_status().content)
+        with (
+            http_client(url, network, timeout=_SECONDS) as client,
+            client.stream("GET", url) as response,
+        ):
+            pieces = BodyLimit().within(response.raise_for_status().iter_bytes())
+            return parse_value(b"".join(_in_time(pieces)))
     except httpx2.HTTPStatusError as error:
         raise _not_fetched(f"HTTP {error.response.status_code}") from None
     except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError):
         raise _not_fetched(tr("the server could not be reached")) from None
-    except Invalid as error:
+    except (Invalid, ModelError) as error:
         raise _not_fetched(str(error)) from None
+
+
+def _in_time(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    deadline = time.monotonic() + _WHOLE_SECONDS
+    for piece in pieces:
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        yield piece
 
 
 def _not_fetched(cause: str) -> KxenError:

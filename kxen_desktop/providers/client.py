@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol
 from urllib.parse import urlsplit
 
@@ -11,7 +12,15 @@ from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.language import tr
 from kxen_desktop.providers.embeddings import embed
 from kxen_desktop.providers.errors import ModelError, Problem, ServerSaid, problem_of
-from kxen_desktop.providers.events import Event, Finished, ReasoningDelta, TextDelta
+from kxen_desktop.providers.events import (
+    CallDelta,
+    Event,
+    Finished,
+    ReasoningDelta,
+    TextDelta,
+    UsageReport,
+)
+from kxen_desktop.providers.limits import LONGEST_NAME, MOST_MODELS, too_large, within_reply_limit
 from kxen_desktop.providers.local_servers import LoadedContext, loaded_context
 from kxen_desktop.providers.loose_json import json_or_none, pick, pick_count, pick_list, pick_text
 from kxen_desktop.providers.profiles import Profile
@@ -80,6 +89,11 @@ class ModelClient:
             # Not quoted: a proxy's address may hold a password.
             raise ModelError(Problem.NETWORK_SETUP, type(error).__name__) from None
 
+    @property
+    def has_sent(self) -> bool:
+        """It stays false if no connection was made, and then nothing can have been spent."""
+        return self._connection.has_sent
+
     def stream(self, request: Request | EmbeddingRequest) -> Generator[Event, None, None]:
         """One request, never repeated. Raises ModelError or Cancelled; all text is well-formed."""
         if isinstance(request, EmbeddingRequest):
@@ -91,12 +105,15 @@ class ModelClient:
         heard = finished = False
         try:
             with self._explained():
-                for event in self._wire.stream(self._connection, request, profile):
+                said = self._wire.stream(self._connection, request, profile)
+                for event in within_reply_limit(_with_honest_counts(said)):
                     heard, finished = True, finished or isinstance(event, Finished)
-                    self._connection.note_progress()
+                    if _adds_to_reply(event):
+                        self._connection.note_progress()
                     yield from texts.feed(event)
-        except (ModelError, Cancelled):
-            if not finished:  # A reply that is whole must not invite paying for it again.
+        except (ModelError, Cancelled) as error:
+            is_cut = isinstance(error, ModelError) and error.problem is Problem.TOO_LARGE
+            if is_cut or not finished:  # A whole reply must not invite paying for it again.
                 yield from texts.flush()
                 raise
         yield from texts.flush()
@@ -109,11 +126,15 @@ class ModelClient:
             listing = self._wire.list_models(self._connection)
         if not isinstance(listing, dict | list):
             raise self._error(Problem.NOT_A_MODEL, tr("it sent no list of models"))
+        entries = pick_list(listing, "data") or pick_list(listing)
+        if len(entries) > MOST_MODELS:
+            raise too_large(tr("{count:,} models", count=MOST_MODELS))
         sizes = {
             well_formed(pick_text(entry, "id")).removeprefix("models/"): _context_size(entry)
-            for entry in pick_list(listing, "data") or pick_list(listing)
+            for entry in entries
         }
-        return {name: size for name, size in sizes.items() if name.split() == [name]}
+        names = (it for it in sizes if it.split() == [it] and len(it) <= LONGEST_NAME)
+        return {name: sizes[name] for name in names}
 
     def loaded_context(self, model: str) -> LoadedContext | None:
         with self._explained():
@@ -190,6 +211,23 @@ class _Texts:
 
     def _split(self, text: str) -> Iterable[Event]:
         return self._splitter.feed(text) if self._splitter else [TextDelta(text)] * bool(text)
+
+
+def _with_honest_counts(events: Iterator[Event]) -> Iterator[Event]:
+    """A count is not the last word if it lacks the input, or if more of the reply follows it."""
+    last: UsageReport | None = None
+    for event in events:
+        if isinstance(event, UsageReport):
+            event = last = replace(event, final=event.final and event.input_tokens > 0)
+        elif last and last.final and _adds_to_reply(event):
+            yield (last := replace(last, final=False))
+        yield event
+
+
+def _adds_to_reply(event: Event) -> bool:
+    if isinstance(event, CallDelta):
+        return bool(event.name or event.arguments)
+    return isinstance(event, TextDelta | ReasoningDelta) and bool(event.text)
 
 
 def _message_in(body: object) -> str:

@@ -105,6 +105,7 @@ class Problem(Enum):
         "The server did not answer like a model. Check the address and the protocol."
     )
     CUT_OFF = marked("The provider ended the reply before it was whole. Retry to ask again.")
+    TOO_LARGE = marked("The server sent more than Kxen Desktop takes, so it was cut off.")
     EMPTY = marked("The model sent an empty reply. Retry, or choose another model.")
 
 

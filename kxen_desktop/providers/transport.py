@@ -19,7 +19,8 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.language import tr
 from kxen_desktop.log.masking import MASK
 from kxen_desktop.providers import sse
-from kxen_desktop.providers.errors import ServerSaid
+from kxen_desktop.providers.errors import ModelError, ServerSaid
+from kxen_desktop.providers.limits import BodyLimit, too_large
 from kxen_desktop.providers.loose_json import json_or_none, pick
 from kxen_desktop.providers.request import Endpoint
 from kxen_desktop.web import http_client
@@ -28,6 +29,7 @@ _CONNECT_SECONDS = 10.0
 _SLICE_SECONDS = 0.2
 # Keep-alive pings buy a slow model more time, but not for ever.
 _PINGS_ONLY_FACTOR = 3
+_WHOLE_ANSWER_FACTOR = 60  # Three hours by default, and more for one who allows a slow model more.
 _MOST_ERROR_BYTES = 100_000
 _REQUEST_NUMBERS = itertools.count(1)
 
@@ -38,6 +40,7 @@ class HttpConnection:
     def __init__(self, endpoint: Endpoint, cancel: CancelToken, stall_seconds: float) -> None:
         self.endpoint = endpoint
         self.heard_events = False
+        self.has_sent = False  # Whether a byte of a request may have left.
         # They may only have been typed, and so be in no file.
         MASK.add(endpoint.key, *endpoint.query.values())
         MASK.add_password_in(endpoint.network.proxy_url)
@@ -50,7 +53,9 @@ class HttpConnection:
         )
         self._cancel = cancel
         self._patience = stall_seconds * _PINGS_ONLY_FACTOR
-        self._last_progress = time.monotonic()
+        self._longest = stall_seconds * _WHOLE_ANSWER_FACTOR
+        self._began = self._last_progress = time.monotonic()
+        self._limit = BodyLimit()
         self._sockets: list[socket.socket] = []
         self._heard: list[bytes] = []  # Logged whole, since a secret may lie across two pieces.
 
@@ -66,6 +71,7 @@ class HttpConnection:
         with self._answer(url, body, wanted) as response:
             for name, data in sse.events_in(self._pieces(response)):
                 self.heard_events = True
+                self._limit.count_event()
                 if data.strip() == "[DONE]":
                     return
                 if name == "ping" or not data.strip():
@@ -73,7 +79,8 @@ class HttpConnection:
                 if (event := json_or_none(data)) is None and name != "error":
                     raise ValueError(tr("it sent an event that is not JSON"))
                 if "error" in (name, pick(event, "type")) or pick(event, "error"):
-                    raise ServerSaid(event or data)
+                    is_short = len(data) <= _MOST_ERROR_BYTES
+                    raise ServerSaid((is_short and event) or data[:_MOST_ERROR_BYTES])
                 yield event
 
     def note_progress(self) -> None:
@@ -98,7 +105,8 @@ class HttpConnection:
         if body is not None:
             content = json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode()
             headers = {"Content-Type": "application/json", **headers}
-        self.note_progress()
+        self._began = self._last_progress = time.monotonic()
+        self._limit = BodyLimit()
         method = "POST" if content else "GET"
         address = httpx2.URL(url).copy_merge_params(self.endpoint.query)
         number = next(_REQUEST_NUMBERS)
@@ -117,11 +125,11 @@ class HttpConnection:
 
     def _refusal(self, response: httpx2.Response) -> ServerSaid:
         data = b""
-        with suppress(httpx2.HTTPError):  # The status says enough.
+        with suppress(httpx2.HTTPError, ModelError):  # The status says enough.
             for piece in self._pieces(response):
                 if len(data := data + piece) > _MOST_ERROR_BYTES:
                     break
-        text = data.decode(errors="replace")
+        text = data[:_MOST_ERROR_BYTES].decode(errors="replace")
         return ServerSaid(
             json_or_none(text) or text or response.reason_phrase,
             response.status_code,
@@ -129,9 +137,7 @@ class HttpConnection:
         )
 
     def _pieces(self, response: httpx2.Response) -> Iterator[bytes]:
-        for piece in response.iter_bytes():
-            if time.monotonic() - self._last_progress > self._patience:
-                raise httpx2.ReadTimeout(tr("only keep-alive messages arrived"))
+        for piece in self._limit.within(response.iter_bytes()):
             if _log.isEnabledFor(logging.DEBUG):
                 self._heard.append(piece)
             yield piece
@@ -142,9 +148,31 @@ class HttpConnection:
             self._sockets.append(details["return_value"].get_extra_info("socket").dup())
             if self._cancel.cancelled:
                 self.cut()
-        if sys.platform == "win32" and event.endswith(("tcp.complete", "tls.complete")):
+        # A proxy's CONNECT only asks for the way.
+        if (
+            event.endswith("send_request_headers.started")
+            and details["request"].method != b"CONNECT"
+        ):
+            if self._cancel.cancelled:
+                self.cut()
+            else:
+                self.has_sent = True
+        if event.endswith(("tcp.complete", "tls.complete")):
             stream = details["return_value"]
-            stream.read = partial(self._read_in_slices, stream.read)
+            if sys.platform == "win32":
+                stream.read = partial(self._read_in_slices, stream.read)
+            stream.read = partial(self._read_in_time, stream.read)
+
+    def _read_in_time(
+        self, read: Callable[[int, float], bytes], max_bytes: int, timeout: float
+    ) -> bytes:
+        """The clock is read at the socket, since headers and compressed bytes can trickle too."""
+        now = time.monotonic()
+        if now - self._last_progress > self._patience:
+            raise httpcore2.ReadTimeout(tr("only keep-alive messages arrived"))
+        if now - self._began > self._longest:
+            raise too_large(tr("{count:,.0f} minutes", count=self._longest / 60))
+        return read(max_bytes, timeout)
 
     def _read_in_slices(
         self, read: Callable[[int, float], bytes], max_bytes: int, timeout: float

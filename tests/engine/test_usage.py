@@ -96,7 +96,7 @@ def test_a_count_that_was_cut_short_makes_the_total_a_lower_bound(root, server, 
     server.script(Raw(start), "half", Drop())
     send()
     spent = usage_report(root).total
-    assert (spent.input, spent.unknown_calls, spent.is_lower_bound) == (50, 0, True)
+    assert (spent.input, spent.unknown_calls, spent.is_lower_bound) == (50, 1, True)
 
 
 @pytest.mark.usefixtures("catalog")
@@ -111,7 +111,8 @@ def test_cost_is_the_users_price_else_an_estimate_else_unknown(root):
     )
     assert total([free, grok]).cost_is_lower_bound
     set_limits(root, "xai", input_usd_per_million=1, output_usd_per_million=5.0)
-    grok = usage_report(root).cells[1].spent
+    pay(root, "ses_a", GROK, (1_000_000, 100_000), days_ago=1, cache_read=400_000)
+    grok = usage_report(root).cells[0].spent
     assert (grok.dollars, grok.estimated) == (pytest.approx(1.5), False)
 
 

@@ -5,12 +5,13 @@ import json
 import shutil
 import subprocess
 from contextlib import suppress
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 
 import pytest
 
 from kxen_desktop.disk.local import LocalFileSystem
+from kxen_desktop.engine.models.pricing import tariff_of, with_tariff
 from kxen_desktop.store.base.json_write import compact
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.sessions.records import TextPart, new_message
@@ -77,7 +78,9 @@ def files_in(folder):
 
 def pay(root, scope, model=MODEL, tokens=(100, 10), days_ago=0, **detail):
     """Count a call. With no `tokens` it is UNKNOWN."""
-    attempt = root.usage.start(root.usage.prepare(scope, model))
+    limits, now = root.settings.config().limits, datetime.now(UTC)
+    tariff = tariff_of(model, limits, root.settings.catalog, now)
+    attempt = root.usage.start(with_tariff(root.usage.prepare(scope, model), tariff))
     if tokens:
         attempt = root.usage.report(attempt, *tokens, **detail)
     noon = datetime.combine(date.today() - timedelta(days=days_ago), time(12))
@@ -160,3 +163,12 @@ SAMPLE_FINDINGS = [CUT_OFF_GOAL, BLOCKED_RUN, BLOCKED, CUT_OFF_CALL, RECORDED]
 def content_of(message):
     """What stays the same when a rewind moves it to a branch, where it has another id."""
     return f"{message.created_at}-{hashlib.sha256(compact(message.parts)).hexdigest()}"
+
+
+def in_trend(root):
+    """What `spent` gives, but by the daily trend as it is on disk."""
+    shares = [
+        it for day in root.usage.trend.read().days.values() for it in day.by_provider.values()
+    ]
+    names = "input", "output", "unmetered_calls"
+    return tuple(sum(getattr(it, name) for it in shares) for name in names)

@@ -8,7 +8,7 @@ from kxen_desktop.engine.core import Engine
 from kxen_desktop.providers.events import TextDelta, UsageReport
 from kxen_desktop.store.knowledge.consolidation import Distillation
 from tests.support.crash_fs import OTHER_DISK
-from tests.support.data import connect, say, spent
+from tests.support.data import connect, in_trend, say, spent
 from tests.support.sweep import LAYOUT, WORKSPACE, Protocol
 
 
@@ -111,7 +111,7 @@ class AcknowledgeDistillation(Distil):
     def check(self, root, done):
         assert not (done and root.findings())
         super().check(root, False)
-        assert spent(root) == (0, 0, 1)
+        assert spent(root) == in_trend(root) == (0, 0, 1)
 
 
 class AddMcpServer(Protocol):

@@ -19,9 +19,10 @@ from kxen_desktop.store.sessions.records import Compaction, Message, PathItem, n
 from kxen_desktop.store.sessions.results import CUT_OFF_CALL, NOT_RUN
 from kxen_desktop.store.sessions.seen import FilesReadInSession
 from kxen_desktop.store.settings.config import CustomProvider
+from kxen_desktop.store.usage.records import Tariff
 from kxen_desktop.tools.toolbox import TOOLS
 from tests.support import bot_protocols, knowledge_protocols, team_protocols, unattended_protocols
-from tests.support.data import MODEL, calls, say, spent, text_message, texts
+from tests.support.data import MODEL, calls, in_trend, say, spent, text_message, texts
 from tests.support.foreign import Claude, run_import
 from tests.support.sweep import WORKSPACE, Protocol
 
@@ -238,10 +239,8 @@ class PaidCall(Protocol):
         assert logged == ([] if spent(root) == nothing else [spent(root)])
         entry = root.usage.ledger.entry("ses_a")
         assert (entry.metering_receipts, entry.pending_goal_charges) == ([], [])
-        shares = [
-            it for day in root.usage.trend.read().days.values() for it in day.by_provider.values()
-        ]
-        assert [(it.input, it.output, it.unmetered_calls) for it in shares] in ([], [spent(root)])
+        assert in_trend(root) == spent(root)
+        assert (root.usage.trend.read().receipts, root.usage.ledger.owed_to_trend()) == ({}, [])
 
     def state(self):
         return self.sent
@@ -259,6 +258,19 @@ class PaidCallForGoal(PaidCall):
         goal, (spent_in, spent_out, unknown) = root.goals.get(self.goal_id), spent(root)
         assert (goal.tokens_used, goal.unmetered_calls) == (spent_in + spent_out, unknown)
         assert goal.metering_receipts == []
+
+
+class KeepLatePrice(Protocol):
+    def arrange(self, root):
+        root.usage.late_prices.keep({"first": Tariff(is_estimate=True)})
+
+    def act(self, root):
+        root.usage.late_prices.keep({"first": Tariff(), "second": Tariff()})
+
+    def check(self, root, done):
+        kept = root.usage.late_prices.read().tariffs
+        assert kept["first"].is_estimate
+        assert "second" in kept or not done
 
 
 class ChangeProvider(Protocol):
@@ -472,6 +484,7 @@ class Acknowledge(Protocol):
             assert not done
             take(root, "acknowledge")
         assert (spent(root), backups(root)) == ((0, 0, 1), [b"{"])
+        assert in_trend(root) == spent(root)
 
 
 class Delete(InSession):
@@ -595,6 +608,7 @@ PROTOCOLS = [
     UndoRewind,
     PaidCall,
     PaidCallForGoal,
+    KeepLatePrice,
     Acknowledge,
     ChangeProvider,
     MoveProviderToTheNetwork,

@@ -17,7 +17,7 @@ from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.goals.records import GoalContract
 from kxen_desktop.tools.interface import Arguments, Step, Tool
 from tests.support.agent import DEFINITION
-from tests.support.data import MODEL, SAMPLES, calls, connect, spent, texts
+from tests.support.data import MODEL, SAMPLES, calls, connect, in_trend, spent, texts
 from tests.support.sweep import WORKSPACE, Protocol
 
 EVIDENCE = "ran pytest: 12 passed in 0.4s"
@@ -183,6 +183,7 @@ class AgentPaidCall(InStateRoot):
         assert spent(state) == (10, 5, 0) or not done or self.had_error
         assert (state.usage.attempts(), state.usage.findings(), spent(root)) == ([], [], (0, 0, 0))
         assert len(state.usage.calls.all()) == any(spent(state))
+        assert in_trend(root) == spent(state)
 
 
 class ImportBundle(InStateRoot):

@@ -10,6 +10,7 @@ from kxen_desktop.providers.builtin import BuiltinProvider
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.profiles import profile_of
 from kxen_desktop.providers.request import Endpoint
+from kxen_desktop.providers.shipped_table import shipped_context
 from kxen_desktop.store.base.errors import Damaged
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.settings.config import CHAT_ROLE, CUSTOM_PREFIX, CustomProvider
@@ -73,8 +74,11 @@ class Models:
             return min(filter(None, given))
         # A local server loads a model with whatever size it likes.
         is_hosted = endpoint and not is_local(endpoint.base_url)
-        usual = endpoint.profile(model.model).context if endpoint and is_hosted else None
-        return self._settings.catalog.input_limit(model) or usual
+        if limit := self._settings.catalog.input_limit(model):
+            return limit
+        if not (endpoint and is_hosted):
+            return None
+        return endpoint.profile(model.model).context or shipped_context(model, endpoint.base_url)
 
     def refused_options(self, model: ModelRef) -> frozenset[Option]:
         known = self._settings.listed_models.read_or_empty().without_options

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from typing import Protocol
 
 from kxen_desktop.cancel import Cancelled, CancelToken
@@ -12,6 +13,7 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.events import BudgetWarning, RateLimited, Throttled
 from kxen_desktop.engine.models.admission import Admission
 from kxen_desktop.engine.models.local_context import LocalContexts
+from kxen_desktop.engine.models.pricing import tariff_of, with_tariff
 from kxen_desktop.providers.client import ModelClient
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.events import Event, UsageReport
@@ -21,10 +23,12 @@ from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.config import Limits
 from kxen_desktop.store.usage.budgets import OverBudget
-from kxen_desktop.store.usage.records import BOTS_SCOPE, SYSTEM_SCOPE_PREFIX, Attempt
+from kxen_desktop.store.usage.records import BOTS_SCOPE, SYSTEM_SCOPE_PREFIX, Attempt, Tariff
+from kxen_desktop.store.usage.store import with_report
 
 _RATE_LIMIT_PAUSES = (1.0, 4.0)  # Three tries in all.
 _LONGEST_PAUSE = 60.0
+_RUNNING_COUNT_SECONDS = 1.0  # Some servers count in every piece, and each save is synced.
 _PROVIDER_FAULTS = (
     Problem.SERVER,
     Problem.STALLED,
@@ -146,12 +150,14 @@ class Meter:
             root.budgets.check_room(
                 call.directory, provider
             )  # Others may have spent while it waited.
+            now, address = datetime.now(UTC), call.endpoint.base_url
+            tariff = tariff_of(call.model, limits, root.settings.catalog, now, address)
             try:
                 with _logged(call, spending):
-                    self._metered(client, call, on_event, cancel, spending)
+                    self._metered(client, call, tariff, on_event, cancel, spending)
             except ModelError as error:
                 admission.note_outcome(provider, failed=error.problem in _PROVIDER_FAULTS)
-                if error.did_no_work and not _counts_as_free(call, error):
+                if error.turned_away and not _counts_as_free(call, error):
                     with suppress(KxenError):
                         root.budgets.excuse(provider)
                 raise
@@ -178,46 +184,50 @@ class Meter:
         self,
         client: ModelClient,
         call: PaidCall,
+        tariff: Tariff,
         on_event: Callable[[Event], None],
         cancel: CancelToken,
         spending: Spending,
     ) -> None:
         books = call.books or self._root.usage
-        attempt = self._prepare(call)
-        fully_reported = False
+        attempt, saved_at = with_tariff(self._prepare(call), tariff), 0.0
         try:
             cancel.check()
             attempt = books.start(attempt)
             with closing(client.stream(call.request)) as events:
                 for event in events:
                     if isinstance(event, UsageReport):
-                        counts = event.input_tokens, event.output_tokens
-                        attempt = books.report(
+                        is_recent = time.monotonic() - saved_at < _RUNNING_COUNT_SECONDS
+                        may_wait = is_recent and attempt.is_partial and not event.final
+                        attempt = (with_report if may_wait else books.report)(
                             attempt,
-                            *counts,
+                            event.input_tokens,
+                            event.output_tokens,
                             cache_read=event.cache_read,
                             cache_write=event.cache_write,
                             is_partial=not event.final,
                         )
-                        fully_reported = event.final
+                        saved_at = saved_at if may_wait else time.monotonic()
                     on_event(event)
         except ModelError as error:
             if error.did_no_work:  # It must not use up a goal's budget as an UNKNOWN.
                 attempt = attempt.model_copy(update={"goal_id": None})
             if _counts_as_free(call, error):
                 attempt = books.report(attempt, 0, 0)
-                fully_reported = True
             with suppress(KxenError):
                 self._learn_from(error, call.model)
             raise
         finally:
+            if attempt.phase == "started" and not client.has_sent:
+                # The zero is saved first, so that a crash now leaves no UNKNOWN either.
+                attempt = books.report(attempt, 0, 0).model_copy(update={"phase": "prepared"})
             books.settle(attempt)
             if attempt.phase == "started":
                 spending.calls += 1
                 spending.input_tokens += attempt.input
                 spending.output_tokens += attempt.output
-                spending.complete &= fully_reported
-                spending.unreported += not attempt.usage_reported
+                spending.complete &= not attempt.is_unknown
+                spending.unreported += attempt.is_unknown
                 spending.last_input_tokens = attempt.input
 
     def _learn_from(self, error: ModelError, model: ModelRef) -> None:

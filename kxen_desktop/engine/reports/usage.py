@@ -6,9 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from typing import TypeVar
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.engine.models.pricing import tariff_of
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.catalog import Rates
@@ -16,7 +18,13 @@ from kxen_desktop.store.settings.config import Limits
 from kxen_desktop.store.usage.budgets import DailyBudget
 from kxen_desktop.store.usage.calls import Call
 from kxen_desktop.store.usage.imports import TOOL_NAMES, ImportedSpending, Tool
-from kxen_desktop.store.usage.records import SYSTEM_SCOPE_PREFIX, LedgerEntry, ProviderDay
+from kxen_desktop.store.usage.records import (
+    SYSTEM_SCOPE_PREFIX,
+    TREND_SCOPE,
+    LedgerEntry,
+    ProviderDay,
+    Tariff,
+)
 
 K = TypeVar("K")
 
@@ -27,7 +35,7 @@ class Spent:
     output: int = 0
     cached: int = 0  # Of the input.
     unknown_calls: int = 0
-    cut_short: int = 0  # Calls whose count stopped before they did.
+    cut_short: int = 0  # Counts that stopped early, for which an earlier release noted no UNKNOWN.
     dollars: float | None = None  # None if no part of it has a price.
     estimated: bool = False
     unpriced: bool = False  # Some of its cost is not known.
@@ -109,15 +117,44 @@ def totals_by(cells: Iterable[Cell], key: Callable[[Cell], K]) -> dict[K, Spent]
     return dict(totals)
 
 
+class _LateTariffs:
+    """These tariffs are for spending that recorded none. Each is kept once it has a price."""
+
+    def __init__(self, root: DataRoot) -> None:
+        self._root = root
+        self._limits: Limits | None = None
+        self._kept = root.usage.late_prices.read_or_empty().tariffs
+        self._new: dict[str, Tariff] = {}
+        with suppress(KxenError):  # It has a finding of its own.
+            self._limits = root.settings.config().limits
+
+    def of(self, day: str, model: ModelRef) -> Tariff:
+        key = f"{day} {model.provider} {model.model}"
+        if key not in self._kept and key not in self._new:
+            limits, catalog = self._limits or Limits(), self._root.settings.catalog
+            self._new[key] = tariff_of(model, limits, catalog, _noon_of(day))
+        return self._kept.get(key) or self._new[key]
+
+    def keep(self) -> None:
+        priced = {key: it for key, it in self._new.items() if it.price}
+        if priced and self._limits:  # Or the user's own prices may have been missed.
+            with suppress(KxenError):
+                self._root.usage.late_prices.keep(priced)
+
+
+def _noon_of(day: str) -> datetime:
+    with suppress(ValueError):
+        return datetime.fromisoformat(day).replace(hour=12, tzinfo=UTC)
+    return datetime.now(UTC)
+
+
 def usage_report(root: DataRoot) -> SpendingReport:
-    limits, budgets, by_scope, deleted = Limits(), root.budgets.everywhere(), None, {}
-    with suppress(KxenError):  # Each of these files has a finding of its own.
-        limits = root.settings.config().limits
+    late, budgets, by_scope, deleted = _LateTariffs(root), root.budgets.everywhere(), None, {}
     by_day: defaultdict[tuple[str, str], dict[str, Spent]] = defaultdict(dict)
     by_model: defaultdict[tuple[str, str], dict[str, Spent]] = defaultdict(dict)
     cut_short: defaultdict[str, int] = defaultdict(int)
     for call in root.usage.calls.all():
-        model, spent = call.detail.model, _spent_on(call, root, limits)
+        model, spent = call.detail.model, _spent_on(call, late)
         for table, key in (
             (by_day[call.day, model.provider], model.model),
             (by_model[model.provider, model.model], call.scope),
@@ -128,7 +165,9 @@ def usage_report(root: DataRoot) -> SpendingReport:
         deleted = root.deleted_spending.by_session()
         entries = root.usage.ledger.read() | deleted
         by_scope = {
-            scope: replace(_counts(it), cut_short=cut_short[scope]) for scope, it in entries.items()
+            scope: replace(_counts(it), cut_short=cut_short[scope])
+            for scope, it in entries.items()
+            if scope != TREND_SCOPE
         }
 
     cells = [
@@ -136,15 +175,11 @@ def usage_report(root: DataRoot) -> SpendingReport:
         for (day, provider), models in by_day.items()
         for model, spent in models.items()
     ]
-    for day, entry in root.usage.trend.read_or_empty().days.items():
-        for provider, share in entry.by_provider.items():
-            rest = _counts(share).beyond(total(by_day.get((day, provider), {}).values()))
-            if rest.tokens or rest.unknown_calls:
-                cells.append(
-                    Cell(day, provider, None, _priced(rest, _own_price(rest, provider, limits)))
-                )
     with suppress(KxenError):
-        cells += _imported_cells(root, limits)
+        cells += _cells_without_model(root, by_day, late)
+    with suppress(KxenError):
+        cells += _imported_cells(root, late)
+    late.keep()
     cells = [cell for cell in cells if cell.spent.tokens or cell.spent.unknown_calls]
     cells.sort(key=lambda cell: (cell.day, cell.provider, cell.model or ""))
     unreadable = bool(root.usage.trend.findings())
@@ -196,7 +231,20 @@ def _counts(entry: LedgerEntry | ProviderDay) -> Spent:
     return Spent(entry.input, entry.output, unknown_calls=entry.unmetered_calls)
 
 
-def _imported_cells(root: DataRoot, limits: Limits) -> list[Cell]:
+def _cells_without_model(
+    root: DataRoot, logged: dict[tuple[str, str], dict[str, Spent]], late: _LateTariffs
+) -> list[Cell]:
+    cells = []
+    for day, entry in root.usage.trend.current().days.items():
+        for provider, share in entry.by_provider.items():
+            rest = _counts(share).beyond(total(logged.get((day, provider), {}).values()))
+            if rest.tokens or rest.unknown_calls:
+                tariff = late.of(day, ModelRef(provider=provider, model=""))
+                cells.append(Cell(day, provider, None, _with_cost(rest, 0, tariff.price, tariff)))
+    return cells
+
+
+def _imported_cells(root: DataRoot, late: _LateTariffs) -> list[Cell]:
     sums: defaultdict[tuple[str, ModelRef, Tool], list[ImportedSpending]] = defaultdict(list)
     for line in root.imports.all():
         for spending in line.spent:
@@ -204,9 +252,9 @@ def _imported_cells(root: DataRoot, limits: Limits) -> list[Cell]:
     cells = []
     for (day, model, tool), spendings in sums.items():
         spent = total(Spent(it.input, it.output, it.cache_read) for it in spendings)
-        price = root.settings.catalog.price(model.provider, model.model)
+        price = (tariff := late.of(day, model)).price
         written = sum(it.cache_write for it in spendings)
-        priced = _with_cost(spent, written, model.provider, price, limits)
+        priced = _with_cost(spent, written, price, tariff)
         # Sums do not tell whether a call was long enough for a dearer tier, only that none was.
         largest = max(it.input for it in spendings)
         if priced.estimated and price and price.for_call(largest) is not price:
@@ -215,21 +263,23 @@ def _imported_cells(root: DataRoot, limits: Limits) -> list[Cell]:
     return cells
 
 
-def _spent_on(call: Call, root: DataRoot, limits: Limits) -> Spent:
+def _spent_on(call: Call, late: _LateTariffs) -> Spent:
     detail = call.detail
-    if not call.reported:
+    if not (call.reported or detail.is_partial):
         return Spent(unknown_calls=1)
-    spent = Spent(call.input, call.output, detail.cache_read, cut_short=int(detail.is_partial))
-    price = root.settings.catalog.price(detail.model.provider, detail.model.model)
-    rates = price.for_call(call.input) if price else None
-    return _with_cost(spent, detail.cache_write, detail.model.provider, rates, limits)
+    spent = Spent(
+        call.input,
+        call.output,
+        detail.cache_read,
+        unknown_calls=int(not call.reported),
+        cut_short=int(call.reported and detail.is_partial),
+    )
+    tariff = detail.tariff or late.of(call.day, detail.model)
+    rates = tariff.price.for_call(call.input) if tariff.price else None
+    return _with_cost(spent, detail.cache_write, rates, tariff)
 
 
-def _with_cost(
-    spent: Spent, cache_write: int, provider: str, rates: Rates | None, limits: Limits
-) -> Spent:
-    if (own := _own_price(spent, provider, limits)) is not None:
-        return _priced(spent, own)
+def _with_cost(spent: Spent, cache_write: int, rates: Rates | None, tariff: Tariff) -> Spent:
     if rates is None:
         return _priced(spent, None)
     millionths = (
@@ -238,12 +288,7 @@ def _with_cost(
         + cache_write * (rates.input if rates.cache_write is None else rates.cache_write)
         + spent.output * rates.output
     )
-    return replace(_priced(spent, millionths / 1e6), estimated=True)
-
-
-def _own_price(spent: Spent, provider: str, limits: Limits) -> float | None:
-    own = limits.providers.get(provider)
-    return own.cost(spent.input, spent.output) if own else None
+    return replace(_priced(spent, millionths / 1e6), estimated=tariff.is_estimate)
 
 
 def _priced(spent: Spent, dollars: float | None) -> Spent:

@@ -50,9 +50,8 @@ def stream(connection: "HttpConnection", request: Request, profile: Profile) -> 
             counts |= _input_counts(report)
             spent_out = pick_count(report, "output_tokens") or usage.output_tokens
             written, read = (counts.get(name, 0) for name in _INPUT_COUNTS[1:])
-            usage = UsageReport(
-                sum(counts.values()), spent_out, kind == "message_delta", read, written
-            )
+            is_final = kind == "message_delta" and pick(report, "output_tokens") is not None
+            usage = UsageReport(sum(counts.values()), spent_out, is_final, read, written)
             if usage.input_tokens or usage.output_tokens:
                 yield usage
         if reason := pick_text(content, "stop_reason"):

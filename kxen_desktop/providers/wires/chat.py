@@ -216,4 +216,5 @@ def _usage(usage: object, *, final: bool) -> Iterator[Event]:
         read = min(read or pick_count(usage, "cached_tokens"), spent_in)  # Kimi.
         written = pick_count(details, "cache_write_tokens")
         written = written or pick_count(details, "cache_creation_input_tokens")  # Qwen.
+        final &= bool(spent_out) or pick(usage, "completion_tokens") is not None
         yield UsageReport(spent_in, spent_out, final, read, min(written, spent_in - read))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from kxen_desktop.providers.errors import ServerSaid
+from kxen_desktop.providers.errors import ModelError, ServerSaid
 from kxen_desktop.providers.events import (
     CallDelta,
     Event,
@@ -49,15 +49,25 @@ def stream(connection: "HttpConnection", request: Request, profile: Profile) -> 
             yield from [TextDelta("\n\n")] * has_said
         elif kind == "response.output_item.done" and pick_text(event, "item", "type"):
             items.append(event["item"])  # Only now is its encrypted content whole.
+            connection.note_progress()
         elif kind in _ENDS:
             yield from _ending(kind, pick(event, "response"), items)
             break
-        elif kind != "keepalive":
+        elif pick_text(event, "delta"):
             connection.note_progress()  # A long call's arguments are coming in.
 
 
 def _ending(kind: str, response: object, items: list[Json]) -> Iterator[Event]:
-    yield from _usage(pick(response, "usage"))
+    usage = list(_usage(pick(response, "usage")))
+    try:
+        *output, end = _outcome(kind, response, items)
+    except (ServerSaid, ModelError):
+        yield from usage  # A reply that failed is paid for too.
+        raise
+    yield from (*output, *usage, end)
+
+
+def _outcome(kind: str, response: object, items: list[Json]) -> Iterator[Event]:
     if kind == "response.failed" or pick(response, "error"):
         raise ServerSaid({"error": pick(response, "error") or kind})
     status = pick_text(response, "status") or kind.removeprefix("response.")
@@ -146,4 +156,5 @@ def _usage(usage: object) -> Iterator[Event]:
     if spent_in or spent_out:
         read = min(pick_count(usage, "input_tokens_details", "cached_tokens"), spent_in)
         written = pick_count(usage, "input_tokens_details", "cache_write_tokens")
-        yield UsageReport(spent_in, spent_out, True, read, min(written, spent_in - read))
+        is_final = pick(usage, "output_tokens") is not None
+        yield UsageReport(spent_in, spent_out, is_final, read, min(written, spent_in - read))

@@ -7,13 +7,19 @@ step of a tool call is synced at once.
 """
 
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import BinaryIO
+
+import jiter
 
 from kxen_desktop.disk.durable import before_commit, remove_file
-from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.disk.errors import KxenError, describe
+from kxen_desktop.language import tr
+from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.base.ids import new_id, now_ms
 from kxen_desktop.store.base.json_read import parse_record
 from kxen_desktop.store.base.json_write import compact
@@ -24,6 +30,10 @@ from kxen_desktop.store.sessions.endings import Ending, Outcome, reply_parts
 from kxen_desktop.store.sessions.records import Message, RunStats, ToolCallPart
 from kxen_desktop.store.sessions.results import CUT_OFF_CALL
 
+MOST_REPLY_CHARACTERS = 4_000_000
+_LARGEST_READ_WHOLE = 32_000_000  # In bytes. It is also the longest line that is ever read.
+_MOST_TEXT_PIECES = 500_000
+_TEXT_LINES = (b'{"text":', b'{"reasoning":')
 _SYNC_SECONDS = 1.0
 _NOT_MEASURED = RunStats.model_construct(
     ttft_ms=0, duration_ms=0, input_tokens=0, output_tokens=0, tokens_per_sec=0
@@ -106,6 +116,15 @@ class ReplyJournal:
                 self._synced_at = time.monotonic()
 
 
+class JournalTooLarge(KxenError):
+    """Earlier releases put no limit on a reply. Reading this journal would slow every start."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__(
+            tr("At {count:,} MB, it is too large to put back whole.", count=size // 10**6)
+        )
+
+
 @dataclass(frozen=True)
 class CutOffReply:
     """What a journal that was left behind holds."""
@@ -114,12 +133,25 @@ class CutOffReply:
     pieces: list[ReplyPiece]
 
     @classmethod
-    def parse(cls, data: bytes) -> "CutOffReply":
-        first, *lines = data.split(b"\n")
+    def read(cls, storage: Storage, path: Path, *, shortened: bool = False) -> "CutOffReply | None":
+        """The result is None if the file is gone. A huge one is read only `shortened`."""
+        try:
+            with storage.fs.open(path) as file:
+                if (size := file.seek(0, 2)) > _LARGEST_READ_WHOLE and not shortened:
+                    raise JournalTooLarge(size)
+                file.seek(0)
+                return cls._parse(_lines_that_fit(file) if shortened else iter(file))
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise Damaged(path, describe(error)) from error
+
+    @classmethod
+    def _parse(cls, lines: Iterator[bytes]) -> "CutOffReply":
         header, pieces = None, []
         with suppress(Invalid):
-            header = parse_record(ReplyHeader, first)
-        for line in filter(None, lines):
+            header = parse_record(ReplyHeader, next(lines, b""))
+        for line in filter(bytes.strip, lines):
             try:
                 pieces.append(parse_record(ReplyPiece, line))
             except Invalid:
@@ -156,3 +188,23 @@ class CutOffReply:
             created_at=self.header.created_at if self.header else now_ms(),
         )
         return with_detail(cut_off, details[-1] if details else None)
+
+
+def _lines_that_fit(file: BinaryIO) -> Iterator[bytes]:
+    """These are the start of the text, and every step of a tool call."""
+    characters, pieces = MOST_REPLY_CHARACTERS, _MOST_TEXT_PIECES
+    for line in iter(partial(file.readline, _LARGEST_READ_WHOLE), b""):
+        if line.startswith(_TEXT_LINES):
+            if characters > 0 and pieces > 0 and (piece := _start_of_text(line, characters)):
+                characters, pieces = characters - len(piece.text + piece.reasoning), pieces - 1
+                yield compact(piece)
+        elif len(line) < _LARGEST_READ_WHOLE and line.startswith(b"{"):
+            yield line
+
+
+def _start_of_text(line: bytes, characters: int) -> ReplyPiece | None:
+    with suppress(ValueError):  # The line may be only the start of one.
+        said = jiter.from_json(line, partial_mode="trailing-strings")
+        texts = {name: it[:characters] for name, it in said.items() if isinstance(it, str)}
+        return ReplyPiece(text=texts.get("text", ""), reasoning=texts.get("reasoning", ""))
+    return None

@@ -20,10 +20,16 @@ from kxen_desktop.store.base.findings import (
 from kxen_desktop.store.base.ids import is_id, new_id, now_ms
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.recovery.backups import set_aside, trash_remedy
 from kxen_desktop.store.sessions.calls import UnknownOutcomes
 from kxen_desktop.store.sessions.errors import NoSuchMessage, SessionBusy
 from kxen_desktop.store.sessions.fork import fork
-from kxen_desktop.store.sessions.journal import CutOffReply, ReplyHeader, ReplyJournal
+from kxen_desktop.store.sessions.journal import (
+    CutOffReply,
+    JournalTooLarge,
+    ReplyHeader,
+    ReplyJournal,
+)
 from kxen_desktop.store.sessions.records import Message, calls_in
 from kxen_desktop.store.sessions.results import CallStatus
 from kxen_desktop.store.sessions.store import Sessions
@@ -99,7 +105,7 @@ class ReplyJournals(Store):
         ]
 
     def _reply_to_append(self, session_id: str, path: Path) -> Message | None:
-        if (cut_off := self._storage.load(path, CutOffReply.parse)) is None:
+        if (cut_off := CutOffReply.read(self._storage, path)) is None:
             return None
         if cut_off.header is None:
             raise Damaged(path, tr("its first line is damaged"))
@@ -116,12 +122,15 @@ class ReplyJournals(Store):
             self._unknown.add(reply.session_id, reply.id, calls)
 
     def _note(self, session_id: str, path: Path, error: KxenError) -> None:
-        remedies = [
-            Remedy(
-                "salvage", tr("Keep in a New Session"), partial(self._keep_apart, session_id, path)
-            )
-        ]
-        if not isinstance(error, _MovedOn):
+        keep = partial(self._keep_apart, session_id, path)
+        remedies = [Remedy("salvage", tr("Keep in a New Session"), keep)]
+        if isinstance(error, JournalTooLarge):
+            label = tr("Keep Its Start in a New Session")
+            remedies = [
+                Remedy("salvage", label, partial(keep, shortened=True)),
+                trash_remedy(self._storage, path, tr("The session goes on without that reply.")),
+            ]
+        elif not isinstance(error, _MovedOn):
             remedies.insert(
                 0, Remedy("retry", tr("Try Again"), partial(self._retry, session_id, path))
             )
@@ -144,9 +153,9 @@ class ReplyJournals(Store):
             raise Invalid(still.reason)
         return Resolved(tr("The reply is back in its conversation."), session_id=session_id)
 
-    def _keep_apart(self, session_id: str, path: Path) -> Resolved:
+    def _keep_apart(self, session_id: str, path: Path, *, shortened: bool = False) -> Resolved:
         """In a branch from the message that it follows, or if that cannot be, on its own."""
-        if (cut_off := self._storage.load(path, CutOffReply.parse)) is None:
+        if (cut_off := CutOffReply.read(self._storage, path, shortened=shortened)) is None:
             raise Invalid(tr("That reply has been dealt with."))
         follows = cut_off.header.follows if cut_off.header else None
         try:
@@ -154,9 +163,11 @@ class ReplyJournals(Store):
         except (Damaged, NoSuchMessage, Blocked):
             branch = self._sessions.create(self._sessions.meta(session_id).directory)
         self._put_back(cut_off.message(branch.id))
-        remove_file(self._storage.fs, path)
+        whole = set_aside(self._storage, path) if shortened else None
+        if whole is None:
+            remove_file(self._storage.fs, path)
         self._storage.feed.publish(TroubleChanged())
-        return Resolved(tr("The reply is in a session of its own."), session_id=branch.id)
+        return Resolved(tr("The reply is in a session of its own."), whole, branch.id)
 
 
 def unknown_calls(message: Message) -> str:

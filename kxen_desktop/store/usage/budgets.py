@@ -155,7 +155,7 @@ class Budgets(RecordFile[BudgetNotes]):
                 raise OverBudget(budget.refusal)
 
     def excuse(self, provider: str) -> None:
-        """The ledger counts a call that never connected as UNKNOWN, but it cost nothing."""
+        """The ledger counts a refused system call as UNKNOWN, as kxen does, but it was free."""
         with self._guard:
             notes = self._notes()
             calls = min(notes.acknowledged.get(provider, 0) + 1, self._unknown().get(provider, 0))

@@ -40,9 +40,9 @@ class CallLog:
                 operation_id=attempt.operation_id,
                 day=day,
                 scope=attempt.session_id,
-                input=attempt.input,
-                output=attempt.output,
-                reported=attempt.usage_reported,
+                input=attempt.seen[0],
+                output=attempt.seen[1],
+                reported=not attempt.is_unknown,
                 detail=attempt.desktop,
             )
         )

@@ -2,7 +2,14 @@
 
 from kxen_desktop.store.base.document import JsonDocument
 from kxen_desktop.store.base.storage import Storage
-from kxen_desktop.store.usage.records import Attempt, GoalCharge, LedgerEntry, saturating_sum
+from kxen_desktop.store.usage.records import (
+    TREND_SCOPE,
+    Attempt,
+    GoalCharge,
+    LedgerEntry,
+    Observation,
+    saturating_sum,
+)
 
 Entries = dict[str, LedgerEntry]
 
@@ -16,15 +23,28 @@ class Ledger(JsonDocument[Entries]):
     def entry(self, scope: str) -> LedgerEntry:
         return self.read().get(scope, NOTHING_SPENT)
 
-    def count_once(self, attempt: Attempt) -> bool:
-        """Add the attempt with its receipt in one write. False if the receipt was there."""
+    def count_once(self, attempt: Attempt, for_trend: Observation | None = None) -> bool:
+        """One write adds the attempt, its receipt and what the trend is owed for it.
+
+        The result is False if the receipt was there.
+        """
         with self._guard:
             entry = self.entry(attempt.session_id)
             if attempt.operation_id in entry.metering_receipts:
                 self.make_sure_it_lasts()
                 return False
-            self._put(attempt.session_id, _with_attempt(entry, attempt))
+            counted = {attempt.session_id: _with_attempt(entry, attempt)}
+            owed = [*self.owed_to_trend(), *filter(None, [for_trend])]
+            self.update(lambda entries: _owing(entries | counted, owed))
             return True
+
+    def owed_to_trend(self) -> list[Observation]:
+        return self.read_or_empty().get(TREND_SCOPE, NOTHING_SPENT).owed_to_trend
+
+    def drop_owed_to_trend(self, paid: list[Observation]) -> None:
+        with self._guard:
+            rest = [it for it in self.owed_to_trend() if it not in paid]
+            self.update(lambda entries: _owing(entries, rest), even_if_unchanged=True)
 
     def drop_receipt(self, scope: str, operation_id: str) -> None:
         """Call once the attempt file is gone. A receipt stays while its goal is owed a charge."""
@@ -48,19 +68,35 @@ class Ledger(JsonDocument[Entries]):
         self.update(lambda entries: entries, even_if_unchanged=True)
 
 
+def _owing(entries: Entries, owed: list[Observation]) -> Entries:
+    """The debt has a scope of its own, so that deleting a session does not take it along."""
+    others = {scope: it for scope, it in entries.items() if scope != TREND_SCOPE}
+    debt = {TREND_SCOPE: LedgerEntry(input=0, output=0, owed_to_trend=owed)} if owed else {}
+    return others | debt
+
+
+def _goal_charges(attempt: Attempt) -> list[GoalCharge]:
+    """A charge is either tokens or an UNKNOWN, so a call that was cut short makes one of each."""
+    if attempt.goal_id is None:
+        return []
+    tokens = saturating_sum(*attempt.seen)
+    charges: dict[str, int | None] = {attempt.operation_id: None if attempt.is_unknown else tokens}
+    if attempt.is_unknown and tokens:
+        charges[f"{attempt.operation_id}_seen"] = tokens
+    return [
+        GoalCharge(operation_id=its_id, goal_id=attempt.goal_id, tokens=it)
+        for its_id, it in charges.items()
+    ]
+
+
 def _with_attempt(entry: LedgerEntry, attempt: Attempt) -> LedgerEntry:
-    known = attempt.usage_reported
-    charges = entry.pending_goal_charges
-    if attempt.goal_id:
-        tokens = saturating_sum(attempt.input, attempt.output) if known else None
-        owed = GoalCharge(operation_id=attempt.operation_id, goal_id=attempt.goal_id, tokens=tokens)
-        charges = [*charges, owed]
+    spent_in, spent_out = attempt.seen
     return entry.model_copy(
         update={
-            "input": saturating_sum(entry.input, attempt.input if known else 0),
-            "output": saturating_sum(entry.output, attempt.output if known else 0),
-            "unmetered_calls": saturating_sum(entry.unmetered_calls, 0 if known else 1),
+            "input": saturating_sum(entry.input, spent_in),
+            "output": saturating_sum(entry.output, spent_out),
+            "unmetered_calls": saturating_sum(entry.unmetered_calls, attempt.is_unknown),
             "metering_receipts": [*entry.metering_receipts, attempt.operation_id],
-            "pending_goal_charges": charges,
+            "pending_goal_charges": [*entry.pending_goal_charges, *_goal_charges(attempt)],
         }
     )

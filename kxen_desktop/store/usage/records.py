@@ -1,4 +1,4 @@
-"""Usage records. Token counts are lower bounds; a call with no report is one UNKNOWN."""
+"""Usage records. Token counts are lower bounds; a call not counted in full is one UNKNOWN."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -15,9 +15,11 @@ from kxen_desktop.store.base.records import (
     Record,
     UInt,
 )
+from kxen_desktop.store.settings.catalog import Price
 
 SYSTEM_SCOPE_PREFIX = "system_"
 UNREADABLE_SCOPE = "system_unreadable_attempt"
+TREND_SCOPE = "system_trend"  # It spends nothing, and exists only while the trend is owed a call.
 BOTS_SCOPE = "system_bots"
 EMBEDDING_SCOPE = "system_embeddings"
 CONNECTION_TEST_SCOPE = "system_provider_verify"
@@ -27,6 +29,13 @@ def saturating_sum(*counts: int) -> int:
     return min(sum(counts), UINT_MAX)
 
 
+class Tariff(Record):
+    """A tariff is what a model cost at one time."""
+
+    price: Price | None = None  # None if no price was known.
+    is_estimate: StrictBool = False  # It is not the user's own.
+
+
 class AttemptDetail(OwnRecord):
     """Our addition to an attempt, for the trend and the log of calls."""
 
@@ -34,6 +43,7 @@ class AttemptDetail(OwnRecord):
     cache_read: OmitEmpty[UInt] = 0  # Both are part of the input.
     cache_write: OmitEmpty[UInt] = 0
     is_partial: OmitEmpty[StrictBool] = False  # The provider's last word has not come.
+    tariff: OmitNone[Tariff] = None  # Earlier releases recorded none.
 
 
 class Attempt(Record):
@@ -46,6 +56,31 @@ class Attempt(Record):
     phase: Literal["prepared", "started"] = "started"
     created_at: UInt
     desktop: OmitNone[AttemptDetail] = None
+
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.desktop and self.desktop.is_partial)
+
+    @property
+    def is_unknown(self) -> bool:
+        """Whether the call may have used more than `seen`."""
+        return self.is_partial or not self.usage_reported
+
+    @property
+    def seen(self) -> tuple[int, int]:
+        """The input and output tokens that the call is known to have used."""
+        return (self.input, self.output) if self.usage_reported or self.is_partial else (0, 0)
+
+
+class Observation(Record):
+    """An observation is what one call adds to the daily trend."""
+
+    operation_id: str
+    day: str
+    provider: str
+    input: UInt = 0
+    output: UInt = 0
+    unmetered_calls: UInt = 0
 
 
 class GoalCharge(Record):
@@ -60,6 +95,7 @@ class LedgerEntry(Record):
     unmetered_calls: UInt = 0
     metering_receipts: OmitEmpty[list[str]] = Field(default_factory=list)
     pending_goal_charges: OmitEmpty[list[GoalCharge]] = Field(default_factory=list)
+    owed_to_trend: OmitEmpty[list[Observation]] = Field(default_factory=list)  # Our addition.
 
     @model_validator(mode="before")
     @classmethod
@@ -83,6 +119,8 @@ class Day(Record):
 
 class Trend(Record):
     days: dict[str, Day]  # By local date.
+    # Our addition: the calls that are in `days` and may still be owed, each with its ledger.
+    receipts: OmitEmpty[dict[str, str]] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)

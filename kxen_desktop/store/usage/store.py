@@ -29,17 +29,19 @@ from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.goals.store import Goals
 from kxen_desktop.store.recovery.backups import set_aside
 from kxen_desktop.store.usage.calls import CallLog
+from kxen_desktop.store.usage.late_prices import LatePrices
 from kxen_desktop.store.usage.ledger import Ledger
 from kxen_desktop.store.usage.records import (
     UNREADABLE_SCOPE,
     Attempt,
     AttemptDetail,
+    Observation,
     Totals,
     saturating_sum,
     totals_of,
 )
 from kxen_desktop.store.usage.references import consolidation_needs_receipt, with_verdict_usage
-from kxen_desktop.store.usage.trend import Observation, TrendFile, day_of
+from kxen_desktop.store.usage.trend import TrendFile, day_of
 
 # Our operation ids end so. A receipt that kxen made may still be needed, and is never dropped.
 _OURS = "de5c70"
@@ -62,20 +64,38 @@ def new_attempt(
 def with_report(
     attempt: Attempt, input_tokens: int, output_tokens: int, **detail: int | bool
 ) -> Attempt:
+    """A partial count is marked unreported, so that kxen too would settle it as UNKNOWN."""
     counts = {
         "input": saturating_sum(input_tokens),
         "output": saturating_sum(output_tokens),
-        "usage_reported": True,
-        "desktop": attempt.desktop and attempt.desktop.model_copy(update=detail),
+        "usage_reported": not detail.get("is_partial"),
+        "desktop": attempt.desktop
+        and attempt.desktop.model_copy(update={"is_partial": False, **detail}),
     }
     return attempt.model_copy(update=counts)
+
+
+def _for_trend(attempt: Attempt, day: str) -> Observation | None:
+    # kxen adds reported counts to the trend as they arrive, so its attempts are in it already.
+    spent_in, spent_out = attempt.seen if attempt.desktop else (0, 0)
+    if not (spent_in or spent_out or attempt.is_unknown):
+        return None
+    return Observation(
+        operation_id=attempt.operation_id,
+        day=day,
+        provider=attempt.desktop.model.provider if attempt.desktop else _UNKNOWN_PROVIDER,
+        input=spent_in,
+        output=spent_out,
+        unmetered_calls=int(attempt.is_unknown),
+    )
 
 
 class UsageStore(Store):
     def __init__(self, storage: Storage, goals: Goals) -> None:
         self._goals, self._charging = goals, threading.Lock()
         self.ledger = Ledger(storage)
-        self.trend = TrendFile(storage)
+        self.trend = TrendFile(storage, self.ledger)
+        self.late_prices = LatePrices(storage)
         self.calls = CallLog(storage)
         self._storage = storage
         self._folder = storage.layout / "usage-attempts"
@@ -118,8 +138,8 @@ class UsageStore(Store):
     def count(self, attempt: Attempt, when: int | None = None) -> None:
         """Into the ledger with its receipt, unless that is there."""
         day = day_of(now_ms() if when is None else when)
-        if self.ledger.count_once(attempt):
-            self._add_to_trend(attempt, day)
+        self.ledger.count_once(attempt, _for_trend(attempt, day))
+        self.trend.catch_up()
         self.calls.add_once(attempt, day)
         self._charge_goals(attempt.session_id)
 
@@ -147,6 +167,7 @@ class UsageStore(Store):
         self.ledger.recover()
         self.trend.recover()
         self.calls.recover()
+        self.late_prices.recover()
         sweep_temp_files(self._storage.fs, self._folder)
         self._unsettled.clear()
         self._charge_all_goals()
@@ -174,7 +195,8 @@ class UsageStore(Store):
         self.attempts()
 
     def findings(self) -> list[Finding]:
-        return [*self.ledger.findings(), *self.trend.findings(), *self._unsettled.values()]
+        documents = self.ledger, self.trend, self.late_prices
+        return [*(found for it in documents for found in it.findings()), *self._unsettled.values()]
 
     def _charge_all_goals(self) -> None:
         for scope, entry in self.ledger.read_or_empty().items():
@@ -194,14 +216,6 @@ class UsageStore(Store):
         owed = (it for entry in self.ledger.read().values() for it in entry.pending_goal_charges)
         is_owed = any(it.operation_id == operation_id for it in owed)
         return not (is_owed or consolidation_needs_receipt(self._storage, operation_id))
-
-    def _add_to_trend(self, attempt: Attempt, day: str) -> None:
-        provider = attempt.desktop.model.provider if attempt.desktop else _UNKNOWN_PROVIDER
-        if not attempt.usage_reported:
-            self.trend.observe(Observation(day, provider, unmetered_calls=1))
-        # kxen adds reported counts to the trend as they arrive, so its attempts are in it already.
-        elif attempt.desktop and (attempt.input or attempt.output):
-            self.trend.observe(Observation(day, provider, attempt.input, attempt.output))
 
     def _receipt_is_needed(self, attempt: Attempt) -> bool:
         from_kxen = attempt.desktop is None
@@ -269,8 +283,7 @@ class UsageStore(Store):
         counted_in = (scope for scope, it in entries if operation_id in it.metering_receipts)
         scope, now = next(counted_in, UNREADABLE_SCOPE), now_ms()
         unknown = Attempt(operation_id=operation_id, session_id=scope, created_at=now)
-        if self.ledger.count_once(unknown):
-            self._add_to_trend(unknown, day_of(now))
+        self.count(unknown)
         kept = set_aside(self._storage, self._path(operation_id))
         self._unsettled.pop(operation_id, None)
         self._storage.feed.publish(TroubleChanged())

@@ -1,32 +1,25 @@
 """Usage by day and provider: `usage-trend.json`.
 
-It has no receipts, so it may miss a call after a crash, but it never counts one twice.
+The write that counts a call in the ledger also notes that the trend is owed it. The trend takes
+it with a receipt, the ledger drops the debt, and then the receipt goes. A crash at any point is
+finished at start-up, so the two agree.
 """
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from datetime import date
 from functools import reduce
 
 from kxen_desktop.disk.durable import locked
-from kxen_desktop.disk.errors import KxenError, SaveUnconfirmed
+from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.base.document import JsonDocument
 from kxen_desktop.store.base.findings import Finding, FindingKind, TroubleChanged
 from kxen_desktop.store.base.storage import Storage
-from kxen_desktop.store.usage.records import Day, ProviderDay, Trend, saturating_sum
+from kxen_desktop.store.usage.ledger import Ledger
+from kxen_desktop.store.usage.records import Day, Observation, ProviderDay, Trend, saturating_sum
 
 _DAYS_KEPT = 90
 _LOCK_WAIT_SECONDS = 5
-
-
-@dataclass(frozen=True)
-class Observation:
-    day: str
-    provider: str
-    input: int = 0
-    output: int = 0
-    unmetered_calls: int = 0
 
 
 def day_of(milliseconds: int) -> str:
@@ -34,44 +27,71 @@ def day_of(milliseconds: int) -> str:
 
 
 class TrendFile(JsonDocument[Trend]):
-    def __init__(self, storage: Storage) -> None:
+    def __init__(self, storage: Storage, ledger: Ledger) -> None:
         super().__init__(storage, storage.layout / "usage-trend.json", Trend, Trend(days={}))
-        self._unsaved: list[Observation] = []
+        self._ledger = ledger
+        # Each state root of kxen-agent has a ledger of its own, and they share this file.
+        folder = self.path.parent
+        is_beside = ledger.path.is_relative_to(folder)
+        self._ledger_name = (
+            ledger.path.relative_to(folder) if is_beside else ledger.path
+        ).as_posix()
         self._failure: KxenError | None = None
 
-    def observe(self, observation: Observation) -> None:
-        """Never fails a call: what cannot be written now goes with the next observation."""
+    def catch_up(self) -> None:
+        """Take in what the ledger owes. It never fails a call: what is left stays owed."""
         with self._guard:
-            self._unsaved.append(observation)
             failed_before, self._failure = self._failure, None
+            owed = self._ledger.owed_to_trend()
             try:
-                with self._locked():
-                    self.update(lambda trend: reduce(_with_observation, self._unsaved, trend))
-                self._unsaved.clear()
-            except SaveUnconfirmed:
-                self._unsaved.clear()  # It may be there, and twice is worse than never.
+                if owed or self._ledger_name in self.read_or_empty().receipts.values():
+                    self._take_in(owed)
             except KxenError as error:
                 self._failure = error
             if failed_before or self._failure:
                 self._storage.feed.publish(TroubleChanged())
 
-    def day(self, day: str) -> Day:
-        """With what could not be written yet, so that a budget still holds."""
+    def current(self) -> Trend:
+        """The trend is given with what it is still owed, so that a budget holds meanwhile."""
         with self._guard:
-            trend = reduce(_with_observation, self._unsaved, self.read())
-        return trend.days.get(day) or Day(input=0, output=0, by_provider={})
+            return self._with(self._ledger.owed_to_trend(), self.read())
+
+    def day(self, day: str) -> Day:
+        return self.current().days.get(day) or Day(input=0, output=0, by_provider={})
 
     def recover(self) -> None:
         names = self._storage.fs.names(self.path.parent)
         if any(name.startswith(f".{self.path.name}.") for name in names):
             with suppress(KxenError), self._locked():
                 super().recover()
+        self.catch_up()
 
     def findings(self) -> list[Finding]:
         found = super().findings()
         if self._failure and not found:
             return [self._storage.finding(FindingKind.UNFINISHED, self.path, self._failure)]
         return found
+
+    def _take_in(self, owed: list[Observation]) -> None:
+        # Each step is written even if it seems done: a crash may have come before its sync.
+        with self._locked():
+            self.update(lambda trend: self._with(owed, trend), even_if_unchanged=True)
+            self._ledger.drop_owed_to_trend(owed)
+            paid = {it.operation_id for it in owed}
+            self.update(lambda trend: self._without_receipts(paid, trend))
+
+    def _with(self, owed: list[Observation], trend: Trend) -> Trend:
+        new = [it for it in owed if it.operation_id not in trend.receipts]
+        receipts = trend.receipts | {it.operation_id: self._ledger_name for it in new}
+        return reduce(_with_observation, new, trend).model_copy(update={"receipts": receipts})
+
+    def _without_receipts(self, paid: set[str], trend: Trend) -> Trend:
+        others = {
+            operation_id: ledger
+            for operation_id, ledger in trend.receipts.items()
+            if ledger != self._ledger_name and operation_id not in paid
+        }
+        return trend.model_copy(update={"receipts": others})
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

@@ -1,9 +1,8 @@
 import json
-from datetime import date
+from datetime import date, datetime
 
 import pytest
 
-from kxen_desktop.store.usage.trend import Observation
 from tests.support.data import MODEL, read_json, spent
 
 TODAY = date.today().isoformat()
@@ -102,7 +101,7 @@ def test_a_call_waits_on_disk_while_the_ledger_cannot_be_written(root, fs, resta
 def test_the_trend_keeps_ninety_recorded_days(root):
     days = [date.fromordinal(730_000 + 3 * step).isoformat() for step in range(92)]
     for day in days:
-        root.usage.trend.observe(Observation(day, "xai", 1))
+        root.usage.count(started(root), int(datetime.fromisoformat(day).timestamp() * 1000))
     assert list(root.usage.trend.read().days) == days[2:]
 
 

@@ -6,12 +6,13 @@ Its rules come from the providers' own SDKs and documents, never from the produc
 from .families import FAMILIES, Family
 from .received import Received
 from .server import ModelServer, obey_the_test, unused_url
-from .steps import Call, Drop, Finish, Hold, Page, Raw, Refuse, Think
+from .steps import Call, Drop, Endless, Finish, Hold, Page, Raw, Refuse, Think
 
 __all__ = [
     "FAMILIES",
     "Call",
     "Drop",
+    "Endless",
     "Family",
     "Finish",
     "Hold",

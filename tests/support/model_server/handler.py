@@ -2,13 +2,14 @@
 
 import json
 import socket
+import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
 
 from . import anthropic, chat_completions, local, responses
 from .received import Received
 from .rules import Fault
-from .steps import Drop, Hold, Page, Raw, Refuse
+from .steps import Drop, Endless, Hold, Page, Raw, Refuse
 
 PROTOCOL_RULES = {
     "openai": chat_completions.check,
@@ -74,6 +75,8 @@ class Handler(BaseHTTPRequestHandler):
                 return
             if isinstance(step, Hold):
                 step.wait()
+            elif isinstance(step, Endless):
+                self._repeat(step, stream)
             elif isinstance(step, Raw) and isinstance(step.payload, bytes):
                 self._write(step.payload)
             else:
@@ -82,6 +85,12 @@ class Handler(BaseHTTPRequestHandler):
         if last_words := stream.last_words():
             self._write(last_words)
         self._write(b"")
+
+    def _repeat(self, step, stream):
+        data = step.payload if isinstance(step.payload, bytes) else stream.encode(step.payload)
+        while True:
+            self._write(data)
+            time.sleep(step.pause)
 
     def _embed(self, server, texts):
         """Each of `meanings` is a dimension, which a text has if it holds one of those words."""

@@ -33,6 +33,14 @@ class Raw:
 
 
 @dataclass
+class Endless:
+    """Send these bytes, or this event, until the client hangs up."""
+
+    payload: dict | bytes
+    pause: float = 0
+
+
+@dataclass
 class Refuse:
     status: int
     message: str = "refused"
