@@ -92,7 +92,7 @@ class Teams(Store):
         team.change_tasks(board.interrupted)
 
     def _put_back(self, team: Team, name: str, path: Path) -> None:
-        cut_off = self._storage.load(path, CutOffReply.parse)
+        cut_off = CutOffReply.read(self._storage, path)
         if cut_off is None or cut_off.header is None:
             raise Damaged(path, tr("its first line is damaged"))
         history, reply = team.history(name).read(), cut_off.message(team.session_id)
