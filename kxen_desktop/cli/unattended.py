@@ -5,6 +5,7 @@ from argparse import Namespace
 from kxen_desktop.cli.command import DONE, Command, json_text, local_time, say, warn
 from kxen_desktop.store.base.findings import FindingKind
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.schedules.crontab import as_crontab
 
 
 def list_goals(root: DataRoot, arguments: Namespace) -> int:
@@ -25,7 +26,7 @@ def list_schedules(root: DataRoot, arguments: Namespace) -> int:
     else:
         for it in root.schedules.read():
             when = local_time(it.next_fire) if it.enabled else "paused"
-            say(f"{it.id}  {when:<16}  {it.cron}  {' '.join(it.prompt.split())}")
+            say(f"{it.id}  {when:<16}  {as_crontab(it.cron)}  {' '.join(it.prompt.split())}")
     return DONE
 
 

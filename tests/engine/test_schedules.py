@@ -61,7 +61,9 @@ def test_summer_time_neither_skips_nor_doubles(in_berlin):
 @pytest.mark.parametrize(
     ("expression", "cause"),
     [
-        ("0 9 * * 0", "1 for Sunday"),
+        ("0 9 * * 8", "day-of-week"),
+        ("0 9 * * ? *", "five fields"),
+        ("@reboot", "five fields"),
         ("0 9 *", "five fields"),
         ("61 9 * * *", "minute"),
         ("0 9 L * *", "not valid"),

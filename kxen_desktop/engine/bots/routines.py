@@ -22,6 +22,7 @@ from kxen_desktop.store.bots.routine import (
     Routine,
     RoutineTrashed,
     RunLinked,
+    Timetable,
     WentWell,
     WentWrong,
 )
@@ -55,6 +56,14 @@ class Routines:
             event = Planned(routine_id=its_id, definition=plan, next_scheduled_at_ms=following)
         self._streams[its_id].append(OWNER, [event])
         return its_id
+
+    def save_each(self, plan: Plan, schedules: list[Timetable], routine_id: str | None) -> None:
+        """The first timetable is that routine's. Each other gets a routine in the same state."""
+        first = self.save(plan.but(schedule=schedules[0]), routine_id)
+        for schedule in schedules[1:]:
+            other = self.save(plan.but(schedule=schedule))
+            if self._streams.get(first).status == "paused":
+                self.pause(other)
 
     def pause(self, routine_id: str, reason: str = "") -> None:
         paused = Paused(reason=reason or tr("You paused it."))

@@ -63,6 +63,7 @@ class Outbox:
 
     def deliver_next(self, session_id: str, cancel: CancelToken) -> SessionRun | None:
         """Save the first released message and return its run. None if there is nothing to run."""
+        self._drop_called_off(session_id)
         released = self.released(session_id)
         waiting = [it for it in self._queues.read(session_id).items if it.id in released]
         self._change_released(session_id, remove=released - {it.id for it in waiting[1:]})
@@ -91,6 +92,12 @@ class Outbox:
                     return SessionRun(partial(self._answer, session_id, item, cancel), lock)
         lock.release()  # A crash left it claimed, and the conversation has gone on since.
         return None
+
+    def _drop_called_off(self, session_id: str) -> None:
+        for item in self._queues.read(session_id).items:
+            job_id = item.schedule_job_id if item.id in self.released(session_id) else None
+            if job_id and self._root.schedules.is_called_off(job_id):
+                self._queues.drop(session_id, item.id)
 
     def _answer(self, session_id: str, item: QueueItem, cancel: CancelToken) -> Message:
         closing = self._responder.answer(session_id, cancel)

@@ -45,6 +45,7 @@ class Scheduler:
             and not sessions.find(job.session_id, it.id)
         )
         item_id = job.dispatch_id or next(waiting, None) or new_id("queue")
+        self._schedules.note_firing(job)
         self._schedules.change(job.id, lambda it: it.model_copy(update={"dispatch_id": item_id}))
         if all(it.id != item_id for it in queued) and not sessions.find(job.session_id, item_id):
             item = QueueItem(id=item_id, text=text, schedule_job_id=job.id)

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.base.records import Id, UInt
 from kxen_desktop.store.bots.stream import StreamKind
 from kxen_desktop.store.bots.values import (
@@ -22,6 +23,7 @@ from kxen_desktop.store.bots.values import (
     now,
 )
 from kxen_desktop.store.schedules.cron import Cron
+from kxen_desktop.store.schedules.crontab import from_crontab, still_to_come
 
 _MOST_COUNTED = 100
 _NOT_ZONES = ("localtime", "posixrules", "Factory", "posix", "right")  # Files beside the real ones.
@@ -71,6 +73,16 @@ class Timetable(Plain):
             else:
                 too_late = middle
         return latest, _MOST_COUNTED
+
+
+def timetables(line: str, zone: str, earlier: Timetable | None, *, once: bool) -> list[Timetable]:
+    """Return what a typed cron line is stored as. All else is kept from an `earlier` one."""
+    made = []
+    for part, time in still_to_come(from_crontab(line, zone_named(zone)), now_ms(), once=once):
+        when = AtTime(at_ms=time) if once else ByCron(expression=str(part))
+        timetable = earlier or Timetable(expression=when, timezone=zone)
+        made.append(timetable.but(expression=when, timezone=zone))
+    return made
 
 
 class FollowCurrent(Tagged):

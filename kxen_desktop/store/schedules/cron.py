@@ -1,6 +1,7 @@
 """Cron expressions as kxen reads them, in local time unless a zone is given.
 
-It is not crontab: 1 is Sunday, and the day of the month and the weekday must both match.
+It is not crontab, for which see `crontab.py`:
+1 is Sunday, and the day of the month and the weekday must both match.
 """
 
 import re
@@ -12,7 +13,7 @@ from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 
 WEEKDAYS = ("SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT")
-_SHORTHANDS = {
+SHORTHANDS = {
     "@HOURLY": "0 * * * *",
     "@DAILY": "0 0 * * *",
     "@WEEKLY": "0 0 * * SUN",
@@ -28,7 +29,7 @@ class Cron:
     def __init__(self, expression: str, zone: tzinfo | None = None) -> None:
         self._zone = zone
         text = expression.strip().upper()
-        fields = _SHORTHANDS.get(text, text).replace("?", "*").split()
+        fields = SHORTHANDS.get(text, text).replace("?", "*").split()
         if not 5 <= len(fields) <= 7:
             raise Invalid(tr("It needs five fields: minute, hour, day, month and weekday."))
         fields = [re.sub(r"([A-Z]{3})[A-Z]+", r"\1", it) for it in fields]

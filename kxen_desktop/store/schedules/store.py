@@ -5,6 +5,7 @@ message is in the queue. A crash in between repeats those steps with the same id
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from pydantic import Field, StrictBool
@@ -15,12 +16,13 @@ from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.findings import Finding
 from kxen_desktop.store.base.ids import new_id, now_ms
 from kxen_desktop.store.base.json_read import validate_record
-from kxen_desktop.store.base.records import Id, OmitNone, OwnRecord, Record, UInt
+from kxen_desktop.store.base.records import Id, OmitEmpty, OmitNone, OwnRecord, Record, UInt
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.deletion.kxen_shares import own_records
 from kxen_desktop.store.deletion.share import BundleManifest, SessionShare
 from kxen_desktop.store.schedules.cron import Cron
+from kxen_desktop.store.schedules.crontab import from_crontab, still_to_come
 
 _RESULTS_KEPT = 10
 
@@ -51,6 +53,8 @@ class Confirmed(OwnRecord):
     """The jobs that were made here or agreed to. No other runs."""
 
     ids: list[str] = Field(default_factory=list)
+    # Those that have fired and were to stay. Only so is a removed job told from one that ran once.
+    repeating: OmitEmpty[list[str]] = Field(default_factory=list)
 
 
 class Schedules(JsonDocument[list[Job]], SessionShare):
@@ -73,31 +77,60 @@ class Schedules(JsonDocument[list[Job]], SessionShare):
     def save(
         self, session_id: str, cron: str, prompt: str, *, once: bool, job_id: str | None = None
     ) -> str:
-        """A new job, or with `job_id` a change to that one. Returns its id."""
+        """Save a new job, or with `job_id` change that one, and return its id.
+
+        `cron` is a line as typed. One that kxen cannot say in one expression makes a second job.
+        """
         if not prompt.strip():
             raise Invalid(tr("The message is empty."))
-        values: dict[str, Any] = {
-            "cron": str(Cron(cron)),
-            "prompt": well_formed(prompt),
-            "session_id": session_id,
-            "once": once,
-            "next_fire": _next_fire(cron, now_ms()),
-        }
-        job = Job(id=job_id or new_id("cron"), **values)
+        first, *more = (
+            Job(
+                id=new_id("cron"),
+                cron=str(part),
+                prompt=well_formed(prompt),
+                session_id=session_id,
+                once=once,
+                next_fire=time,
+            )
+            for part, time in still_to_come(from_crontab(cron), now_ms(), once=once)
+        )
         with self._guard:
-            if job_id and all(it.id != job_id for it in self.read()):
+            jobs = self.read()
+            before = next((it for it in jobs if it.id == job_id), None)
+            if job_id and before is None:
                 raise Invalid(tr("That schedule no longer exists."))
-            self.confirm([job.id])
-            if job_id:
-                self.change(job_id, lambda it: it.model_copy(update=values))
-            else:
-                self.update(lambda jobs: [*jobs, job])
-        return job.id
+            if before:
+                typed = {it: getattr(first, it) for it in first.model_fields_set - {"id"}}
+                first = before.model_copy(update=typed)
+                more = [it.model_copy(update={"enabled": before.enabled}) for it in more]
+            self.confirm([it.id for it in (first, *more)])
+            kept = [first if it is before else it for it in jobs] if before else [*jobs, first]
+            self.update(lambda _: [*kept, *more])
+        return first.id
+
+    def note_firing(self, job: Job) -> None:
+        """Call before its message is queued."""
+        with self._guard:
+            repeating = self.confirmed.read().repeating
+            if (job.id in repeating) == job.once:
+                others = [it for it in repeating if it != job.id]
+                self.confirmed.set(repeating=others if job.once else [*others, job.id])
+
+    def is_called_off(self, job_id: str) -> bool:
+        """Whether a job has been removed or switched off, by any hand, since it fired."""
+        job = next((it for it in self.read() if it.id == job_id), None)
+        if job is None:
+            return job_id in self.confirmed.read_or_empty().repeating
+        with suppress(Invalid):  # A job whose last time has come switches itself off.
+            return not job.enabled and Cron(job.cron).after(job.next_fire) is not None
+        return not job.enabled
 
     def set_enabled(self, job_id: str, enabled: bool) -> None:
         def switched(job: Job) -> Job:
             when = _next_fire(job.cron, now_ms()) if enabled else job.next_fire
-            return job.model_copy(update={"enabled": enabled, "next_fire": when})
+            claim = job.dispatch_id if enabled else None
+            values = {"enabled": enabled, "next_fire": when, "dispatch_id": claim}
+            return job.model_copy(update=values)
 
         self.change(job_id, switched)
 

@@ -129,6 +129,13 @@ class Queues(Store, SessionShare):
         with suppress(KxenError):  # The next start sweeps it up.
             remove_file(self._storage.fs, self._context_path(session_id, item_id))
 
+    def withdraw_firings(self, session_id: str, job_id: str) -> None:
+        """Remove what a schedule has queued, and has not begun to deliver."""
+        if any(it.schedule_job_id == job_id for it in self.read(session_id).queued):
+            self._change_waiting(
+                session_id, lambda items: [it for it in items if it.schedule_job_id != job_id]
+            )
+
     def put_back(self, session_id: str, item: QueueItem, context: str | None, place: int) -> None:
         """Undo a removal."""
         with self._sessions.alive(session_id):

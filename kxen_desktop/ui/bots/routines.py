@@ -7,9 +7,16 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from kxen_desktop.engine.bots.briefing import by_contract
 from kxen_desktop.store.base.errors import Invalid
-from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.base.text import well_formed
-from kxen_desktop.store.bots.routine import AtTime, ByCron, Plan, Routine, Timetable, zone_named
+from kxen_desktop.store.bots.routine import (
+    AtTime,
+    ByCron,
+    Plan,
+    Routine,
+    Timetable,
+    timetables,
+    zone_named,
+)
 from kxen_desktop.store.bots.values import in_words as text_of
 from kxen_desktop.store.schedules.cron import Cron
 from kxen_desktop.ui import display
@@ -149,28 +156,21 @@ class RoutineEditor(EditDialog):
         def save() -> None:
             if not text:
                 raise Invalid(translate("Bots", "The message is empty."))
-            schedule = routine.plan.schedule if routine else None
-            if schedule is None or is_retimed:
-                times = Cron(cron, zone_named(zone))
-                when = (
-                    AtTime(at_ms=times.after(now_ms()) or 0)
-                    if once
-                    else ByCron(expression=str(times))
-                )
-                schedule = (
-                    schedule.but(expression=when, timezone=zone)
-                    if schedule
-                    else Timetable(expression=when, timezone=zone)
-                )
-            if catches_up != _catches_up(schedule):
-                schedule = schedule.but(
-                    misfire="run_once", max_lateness_ms=_WEEK_MS if catches_up else _HOUR_MS
-                )
+            earlier = routine.plan.schedule if routine else None
+            schedules = (
+                [earlier]
+                if earlier and not is_retimed
+                else timetables(cron, zone, earlier, once=once)
+            )
+            if catches_up != _catches_up(schedules[0]):
+                lateness = _WEEK_MS if catches_up else _HOUR_MS
+                schedules = [
+                    it.but(misfire="run_once", max_lateness_ms=lateness) for it in schedules
+                ]
             target = routine.plan.target_conversation_id if routine and in_chat else None
             contract = bots.store.bots.get(bot_id).definition.input_contract
             values = {
                 "name": name,
-                "schedule": schedule,
                 "input": by_contract(contract, text, "bot_contract_input"),
                 "context_mode": "continue_conversation" if in_chat else "isolated",
                 "target_conversation_id": target
@@ -179,9 +179,11 @@ class RoutineEditor(EditDialog):
             before = (
                 routine.plan
                 if routine
-                else Plan(bot_id=bot_id, name="", schedule=schedule, input=[])
+                else Plan(bot_id=bot_id, name="", schedule=schedules[0], input=[])
             )
-            bots.routines.save(before.but(**values), routine.id if routine else None)
+            bots.routines.save_each(
+                before.but(**values), schedules, routine.id if routine else None
+            )
 
         self._desk.submit(self, save)
 

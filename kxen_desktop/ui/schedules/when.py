@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import now_ms
-from kxen_desktop.store.schedules.cron import Cron
+from kxen_desktop.store.schedules.crontab import as_crontab, from_crontab, upcoming
 from kxen_desktop.ui import display
 from kxen_desktop.ui.schedules.wording import in_words
 from kxen_desktop.ui.theme.tokens import code_font, letters, small_font
@@ -24,7 +24,7 @@ class WhenFields(QWidget):
     def __init__(
         self, cron: str, *, once: bool, zone: Callable[[], tzinfo | None] = lambda: None
     ) -> None:
-        """`zone` may raise Invalid."""
+        """`cron` is as it is stored. `zone` may raise Invalid."""
         super().__init__()
         self._zone = zone
         self._presets = [  # M and H stand for the time.
@@ -46,7 +46,7 @@ class WhenFields(QWidget):
         column(top, self.preview, on=self, gap=12)
         self.time.setText("09:00")
         self.once.setChecked(once)
-        self.expression.setText(cron)
+        self.expression.setText(as_crontab(cron))
         self._follow_expression()
         self.preset.committed.connect(self._follow_preset)
         self.time.textEdited.connect(self._follow_preset)
@@ -71,15 +71,18 @@ class WhenFields(QWidget):
     def show_preview(self) -> None:
         self.time.setEnabled(str(self.preset.value).startswith("M H"))
         try:
-            cron = Cron(self.expression.text(), self._zone())
+            parts = from_crontab(self.expression.text(), self._zone())
         except Invalid as error:
             self.preview.setText(str(error))
             self.preview.set_tone("danger")
             return
-        times = cron.upcoming(now_ms(), 1 if self.once.isChecked() else 3)
+        times = upcoming(parts, now_ms(), 1 if self.once.isChecked() else 3)
         following = translate("Schedule", "Next: {times}").format(
             times="  ·  ".join(map(display.day_and_time, times))
         )
         never = translate("Schedule", "That time never comes again.")
-        self.preview.setText(f"{in_words(cron)}\n{following if times else never}")
+        lines = [*map(in_words, parts), following if times else never]
+        if len(parts) > 1 and not self.once.isChecked():
+            lines.append(translate("Schedule", "The day and the weekday are saved as two entries."))
+        self.preview.setText("\n".join(lines))
         self.preview.set_tone("muted" if times else "danger")
