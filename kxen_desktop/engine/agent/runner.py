@@ -9,10 +9,10 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.agent.binding import capture, check_same
 from kxen_desktop.engine.agent.drafting import draft
 from kxen_desktop.engine.agent.journal import OperationJournal
-from kxen_desktop.engine.agent.locking import available, lock_of
+from kxen_desktop.engine.agent.locking import BUILT_IN, available, lock_of
 from kxen_desktop.engine.agent.turn import AgentLog, agent_turn
 from kxen_desktop.engine.core import Engine
-from kxen_desktop.engine.events import Compacting
+from kxen_desktop.engine.events import Compacting, TurnNote
 from kxen_desktop.engine.models.metering import Spending
 from kxen_desktop.engine.turn.loop import run_turn
 from kxen_desktop.store.agent.definition import AgentDefinition, AgentOutput, Policy, hash_of
@@ -135,6 +135,10 @@ class Runner:
     def _execute(self, session: AgentSession, run: RunState) -> RunState:
         names = {"session_id": run.sessionId, "run_id": run.runId}
         capabilities, spec = self._capabilities(session), session.agent.definition.spec
+        for name in sorted(set(spec.capabilities.optional) - set(capabilities)):
+            if name in BUILT_IN or name.startswith("mcp__"):  # Loading it has named any other.
+                note = f"The optional capability {name} is not allowed or not set up."
+                self._root.feed.publish(TurnNote(run.sessionId, note))
         if run.agentDefinitionHash != session.agent.definitionHash:
             raise Invalid("agentDefinitionHash does not fit the rest")
 

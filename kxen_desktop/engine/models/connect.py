@@ -29,10 +29,10 @@ from kxen_desktop.store.settings.endpoints import (
     check_address,
     is_local,
     kxens_objection,
+    split_route,
 )
 
 _ENDS_A_TEST = (Problem.WRONG_KEY, Problem.NOT_RUNNING, Problem.UNREACHABLE)
-_PASTED_ROUTE = re.compile(r"(/chat/completions|/responses|/messages|/models)?/*$")
 _ACCOUNT_BESIDE_LOGIN = "api"
 DEFAULT_ACCOUNT = "default"
 
@@ -310,7 +310,7 @@ def _custom_provider(
 
 def _tidied(connection: Connection) -> Connection:
     """Forgive what pasting adds: spaces, a route after the address, no scheme, no name."""
-    url = _PASTED_ROUTE.sub("", connection.base_url.strip(), count=1)
+    url = split_route(connection.base_url)[0]
     name = "-".join(connection.name.split())
     try:
         if url and "://" not in url:

@@ -14,6 +14,7 @@ from kxen_desktop.engine.events import BudgetWarning, RateLimited, Throttled
 from kxen_desktop.engine.models.admission import Admission
 from kxen_desktop.engine.models.local_context import LocalContexts
 from kxen_desktop.engine.models.pricing import tariff_of, with_tariff
+from kxen_desktop.engine.models.settings_review import SettingsReview
 from kxen_desktop.providers.client import ModelClient
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.events import Event, UsageReport
@@ -77,6 +78,7 @@ class Meter:
     def __init__(self, root: DataRoot) -> None:
         self._root = root
         self.local_contexts = LocalContexts(root)
+        self.settings_review = SettingsReview(root)
         self._admission, self._admission_aside = Admission(), Admission()
 
     def first_that_answers(
@@ -132,6 +134,8 @@ class Meter:
         root, provider = self._root, call.model.provider
         limits = root.settings.config(call.directory).limits
         stall_seconds = root.preferences.read_or_empty().stall_timeout_seconds
+        self.settings_review.tell(call.scope, call.directory)
+        self.settings_review.check_budgets(call.directory, provider)
         root.budgets.check_room(call.directory, provider)
         if isinstance(call.request, Request):
             self.local_contexts.check_fits(call.model, call.endpoint, call.request, cancel)

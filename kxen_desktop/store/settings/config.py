@@ -1,5 +1,6 @@
 """`config.toml`. People edit it, so a rewrite keeps its comments, layout and unknown keys."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
@@ -12,8 +13,15 @@ from kxen_desktop.store.base.json_read import validate_record
 from kxen_desktop.store.base.records import ModelRef, OmitEmpty, Record, UInt
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.base.text import decode_text
-from kxen_desktop.store.settings.endpoints import check_address, check_endpoint
-from kxen_desktop.store.settings.toml_text import Keys, Table, parse_toml, with_line, with_values
+from kxen_desktop.store.settings.endpoints import check_address, check_endpoint, split_route
+from kxen_desktop.store.settings.toml_text import (
+    Keys,
+    Table,
+    leaves,
+    parse_toml,
+    with_line,
+    with_values,
+)
 
 CUSTOM_PREFIX = "custom:"
 CHAT_ROLE, COMPACTION_ROLE, REVIEW_ROLE = "chat", "compaction", "review"
@@ -26,6 +34,12 @@ _KXEN_ROLES = {CHAT_ROLE, "suggestion", *WORKING_ROLES}
 
 WireProtocol = Literal["openai", "openai-responses", "anthropic"]
 LARGEST_CONTEXT = 100_000_000
+# kxen refuses the whole file if a limit is larger. Earlier releases wrote such, so they are read.
+LARGEST_NUMBER = 2**32 - 1
+_PROTOCOL_OF_ROUTE: dict[str, Table] = {
+    "/messages": {"protocol": "anthropic"},
+    "/responses": {"responses": True},
+}
 
 
 def check_identity(text: str) -> str:
@@ -50,6 +64,10 @@ def _check_protocol(value: object) -> object:
     if value == "openai-responses":
         raise ValueError(tr('is written "openai" here, with the line responses = true'))
     return value
+
+
+def _without_route(value: object) -> object:
+    return split_route(value)[0] if isinstance(value, str) else value
 
 
 Identity = Annotated[str, AfterValidator(check_identity)]
@@ -79,6 +97,15 @@ class CustomProvider(Record):
     context_windows: OmitEmpty[dict[str, Annotated[int, Field(gt=0, le=LARGEST_CONTEXT)]]] = Field(
         default_factory=dict
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_pasted(cls, value: object) -> object:
+        """A route at the end of the address says the protocol, unless the table does."""
+        if isinstance(value, dict) and isinstance(value.get("base_url"), str):
+            address, route = split_route(value["base_url"])
+            return {**_PROTOCOL_OF_ROUTE.get(route, {}), **value, "base_url": address}
+        return value
 
     @property
     def wire_protocol(self) -> WireProtocol:
@@ -125,10 +152,17 @@ class Limits(Record):
         return self.providers.get(provider) or ProviderLimits()
 
 
+_WHOLE_LIMITS = {
+    it for it in (*Limits.model_fields, *ProviderLimits.model_fields) if "usd" not in it
+}
+
+
 class Embedding(Record):
     provider: Literal["", "openai", "openrouter", "ollama"] = ""  # Empty is off.
     model: str = ""
-    base_url: Annotated[str, AfterValidator(lambda it: it and check_endpoint(it))] = ""
+    base_url: Annotated[
+        str, BeforeValidator(_without_route), AfterValidator(lambda it: it and check_endpoint(it))
+    ] = ""
 
 
 class Suggestions(Record):
@@ -176,13 +210,44 @@ class Config(Record):
         used = set(USED_ROLES)
         while more := {self.roles[it].fallback or it for it in used & self.roles.keys()} - used:
             used |= more
-        tables: dict[str, Record] = {"": self}
-        tables |= {f"{name}.": it for name, it in self if isinstance(it, Record)}
-        tables |= {f"limits.providers.{name}.": it for name, it in self.limits.providers.items()}
-        tables |= {f"roles.{name}.": it for name, it in self.roles.items()}
-        tables |= {f"custom_providers.{name}.": it for name, it in self.custom_providers.items()}
-        unknown = [start + key for start, it in tables.items() for key in it.model_extra or {}]
-        return unknown + [f"roles.{role}" for role in self.roles if role not in used]
+        unknown = [".".join(keys) for keys in self.unknown_keys()]
+        endpoints = self.custom_providers.items()
+        return [
+            *unknown,
+            *(
+                f"custom_providers.{name}.capabilities"
+                for name, it in endpoints
+                if "capabilities" in it.model_fields_set
+            ),
+            *(f"roles.{role}" for role in self.roles if role not in used),
+        ]
+
+    def unknown_keys(self) -> dict[Keys, Record]:
+        """Each is given with the table that holds it."""
+        tables: dict[Keys, Record] = {(): self}
+        tables |= {(name,): it for name, it in self if isinstance(it, Record)}
+        tables |= {("limits", "providers", name): it for name, it in self.limits.providers.items()}
+        tables |= {("roles", name): it for name, it in self.roles.items()}
+        tables |= {("custom_providers", name): it for name, it in self.custom_providers.items()}
+        return {(*start, key): it for start, it in tables.items() for key in it.model_extra or {}}
+
+
+def kxens_objections(table: Table) -> list[str]:
+    """These values can be read here, but kxen would not start with them."""
+    objections = []
+    for keys, value in leaves(table):
+        key = ".".join(keys)
+        if keys[0] == "limits" and keys[-1] in _WHOLE_LIMITS and _is_above(value, LARGEST_NUMBER):
+            objections.append(tr("{key} may be at most {most:,}.", key=key, most=LARGEST_NUMBER))
+        elif _is_above(value, 2**63 - 1):
+            objections.append(tr("{key} may be at most {most:,}.", key=key, most=2**63 - 1))
+        elif keys[2:3] == ("query_params",) and re.search(r"[\x00-\x1f\x7f-\x9f]", str(value)):
+            objections.append(tr("{key} may not hold control characters.", key=key))
+    return objections
+
+
+def _is_above(value: object, most: int) -> bool:
+    return isinstance(value, int) and value > most
 
 
 @dataclass(frozen=True)
@@ -204,7 +269,9 @@ class ConfigText:
         text = self.text
         for keys, values in changes:
             text = with_values(text, keys, values)
-        validate_record(Config, parse_toml(text))  # A line number would mean nothing here.
+        validate_record(Config, table := parse_toml(text))  # A line number would mean nothing here.
+        if new := set(kxens_objections(table)) - set(kxens_objections(self.table)):
+            raise Invalid(min(new))
         return ConfigText.parse(text)
 
 

@@ -10,6 +10,9 @@ from pydantic_core import Url
 from kxen_desktop.language import tr
 
 _ENDS_IN_NUMBER = re.compile(r"(^|\.)(\d+|0x[0-9a-f]*)\.?$")
+_PASTED_ROUTE = re.compile(
+    r"(?<!/)(/chat/completions|/responses|/messages|/models|/embeddings|/api/embed)?/*$"
+)
 _LOCAL_NETWORKS = [
     ip_network(network)
     for network in (
@@ -24,6 +27,13 @@ _LOCAL_NETWORKS = [
         "fe80::/10",
     )
 ]
+
+
+def split_route(url: str) -> tuple[str, str]:
+    """Part an address from the spaces and the route, such as `/messages`, that pasting adds."""
+    url = url.strip()
+    found = _PASTED_ROUTE.search(url)
+    return (url[: found.start()], found[1] or "") if found else (url, "")
 
 
 def is_loopback(url: str) -> bool:

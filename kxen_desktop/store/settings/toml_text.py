@@ -2,7 +2,7 @@
 
 import tomllib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
 from typing import Any
@@ -74,6 +74,15 @@ def merged(under: Table, over: Table) -> Table:
         else value
         for key, value in over.items()
     }
+
+
+def leaves(table: Table, start: Keys = ()) -> Iterator[tuple[Keys, Any]]:
+    """Yield each value that is not a table, with the keys that lead to it."""
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from leaves(value, (*start, key))
+        else:
+            yield (*start, key), value
 
 
 def _depth(value: Any, place: Sequence[str | int]) -> int:
