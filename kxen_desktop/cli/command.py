@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from kxen_desktop.cancel import CancelToken
+from kxen_desktop.engine.events import BudgetWarning, TurnNote
+from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.json_write import Fields, compact
 from kxen_desktop.store.root import DataRoot
 
@@ -46,6 +48,18 @@ def say(text: str, end: str = "\n") -> None:
 
 def warn(text: object, program: str = "kxenctl") -> None:
     print(f"{program}: {text}".translate(_CONTROLS), file=sys.stderr, flush=True)
+
+
+def warn_of_notes(root: DataRoot, program: str = "kxenctl") -> None:
+    """From now on, what the window would show as a note goes to the error output, once."""
+    told: set[str] = set()
+
+    def follow(change: Change) -> None:
+        if isinstance(change, BudgetWarning | TurnNote) and change.text not in told:
+            told.add(change.text)
+            warn(change.text, program)
+
+    root.feed.subscribe(follow)
 
 
 def local_time(milliseconds: int) -> str:

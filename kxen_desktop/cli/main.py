@@ -26,7 +26,7 @@ from kxen_desktop.cli import (
     unattended,
     usage,
 )
-from kxen_desktop.cli.command import FAILED, ROOT_IN_USE, Command, warn
+from kxen_desktop.cli.command import FAILED, ROOT_IN_USE, Command, warn, warn_of_notes
 from kxen_desktop.disk.console import use_utf8_output
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.log.lines import described
@@ -145,6 +145,7 @@ def _run(command: Command, arguments: Namespace) -> int:
             for finding in root.disk_support.findings():
                 warn(f"{finding.headline}. {finding.reason}")
         root.feed.subscribe(note_removal)
+        warn_of_notes(root)
         status = command.run(root, arguments)
         sys.stdout.flush()
         root.search.drop_what_left(cut)

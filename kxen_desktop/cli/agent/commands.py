@@ -4,10 +4,12 @@ from argparse import Namespace
 from pathlib import Path
 
 from kxen_desktop.cli.agent.setup import read_file
+from kxen_desktop.cli.command import warn
 from kxen_desktop.disk.durable import replace_file
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.agent.binding import capture
 from kxen_desktop.engine.agent.drafting import parse_definition
+from kxen_desktop.engine.agent.no_effect import definition_notes
 from kxen_desktop.store.agent.definition import hash_of
 from kxen_desktop.store.agent.records import AgentBundle
 from kxen_desktop.store.agent.root import AgentRoot
@@ -26,6 +28,8 @@ Line = dict[str, object]
 
 def validate(root: AgentRoot, arguments: Namespace) -> Line:
     definition = read_file(root, arguments.file, parse_definition)
+    for note in definition_notes(definition):
+        warn(note, "kxen-agent")
     return {"type": "agent_valid", "definitionHash": hash_of(definition), "definition": definition}
 
 

@@ -12,10 +12,19 @@ from kxen_desktop.cancel import Cancelled
 from kxen_desktop.cli.agent import commands
 from kxen_desktop.cli.agent.arguments import parse
 from kxen_desktop.cli.agent.setup import open_root, policy_of, read_file, take_keys
-from kxen_desktop.cli.command import DONE, FAILED, json_text, say, stopped_by_signals, warn
+from kxen_desktop.cli.command import (
+    DONE,
+    FAILED,
+    json_text,
+    say,
+    stopped_by_signals,
+    warn,
+    warn_of_notes,
+)
 from kxen_desktop.disk.console import use_utf8_output
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.agent.drafting import parse_definition
+from kxen_desktop.engine.agent.no_effect import definition_notes, policy_notes
 from kxen_desktop.engine.agent.runner import Runner
 from kxen_desktop.log.masking import MASK
 from kxen_desktop.log.writer import keeping_log, log_unexpected
@@ -84,6 +93,7 @@ def _status_of(arguments: Namespace) -> int:
     try:
         root = open_root(arguments)
         MASK.saved = partial(secrets_of, root)
+        warn_of_notes(root, "kxen-agent")
         if arguments.command:
             Printer(as_text=False)(_COMMANDS[arguments.command](root, arguments))
         else:
@@ -97,12 +107,16 @@ def _status_of(arguments: Namespace) -> int:
     except Exception as error:  # noqa: BLE001 (scripts are promised a last line, not a traceback)
         message = log_unexpected(error)
     emit({"type": "error", "message": well_formed(message)})
+    if arguments.format != "text":  # A script may keep the lines, and show only this.
+        warn(well_formed(message), "kxen-agent")
     return FAILED
 
 
 def _run(root: AgentRoot, arguments: Namespace, emit: Printer) -> None:
     task, policy = _task(root, arguments), policy_of(root, arguments)
     definition = arguments.agent and read_file(root, arguments.agent, parse_definition)
+    for note in [*policy_notes(policy), *(definition_notes(definition) if definition else ())]:
+        warn(note, "kxen-agent")
     take_keys(root, arguments, policy)
     with stopped_by_signals() as cancel:
         runner = Runner(root, policy, emit, cancel)

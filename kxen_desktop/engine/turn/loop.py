@@ -68,6 +68,7 @@ class _Loop:
 
     def _converse(self) -> Ending:
         parts, reply = self._parts, self._reply
+        self._services.meter.settings_review.tell(self._scope.id, self._scope.directory)
         if not (models := parts.models()):
             raise ModelError(Problem.NO_MODEL)
         with ExitStack() as during_turn:
