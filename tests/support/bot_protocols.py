@@ -2,10 +2,13 @@
 
 from contextlib import contextmanager
 
+from kxen_desktop.engine.bots.failures import keeps_failing
+from kxen_desktop.engine.bots.queueing import spec_of
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.bots.memory import remember
-from kxen_desktop.store.bots.values import OWNER, Ref, in_words
+from kxen_desktop.store.bots.run import BotRunUsage, Failed, Queued, RunStarted, Trigger
+from kxen_desktop.store.bots.values import OWNER, Ref, Text, in_words
 from tests.support.bots import definition, plan, published
 from tests.support.data import connect
 from tests.support.sweep import Protocol
@@ -221,6 +224,46 @@ class PublishBot(Protocol):
         assert [it.report and it.report.publish_eligible for it in store.builders.all()] == [True]
 
 
+class HideEarlierTest(PublishBot):
+    """A test run that an earlier release left among kxen's runs is moved at start-up."""
+
+    spare_syncs = 2
+
+    def arrange(self, root):
+        super().arrange(root)
+        self.runs = root.layout / "bots" / "runs"
+        root.fs.rename(self.runs.with_name("builder-runs"), self.runs)
+
+    def act(self, root):
+        root.bots().recover()
+        if root.fs.names(self.runs):
+            raise Invalid("It is tried again at the next start.")
+
+    def check(self, root, done):
+        assert (len(repaired(root).runs.all()), root.fs.names(self.runs)) == (1, [])
+
+
+class ResumeFailingBot(WithBot):
+    spare_syncs = 1
+
+    def furnish(self, bots):
+        revision = bots.store.bots.get("bot_a").revisions[-1]
+        for run_id in ("brun_a", "brun_b", "brun_c"):
+            spec = spec_of(run_id, "bot_a", revision, Trigger(kind="manual"), [Text(text="Go")])
+            failed = Failed(code="a", message="b", usage=BotRunUsage())
+            bots.store.runs[run_id].append(OWNER, [Queued(spec=spec), RunStarted(), failed])
+        bots.move("bot_a", "paused")
+
+    def act(self, root):
+        Engine(root).bots().revive("bot_a")
+
+    def check(self, root, done):
+        store = repaired(root)
+        bot = store.bots.get("bot_a")
+        assert (bot.status == "active" or not done, store.open_runs()) == (True, [])
+        assert bot.status == "paused" or not keeps_failing(store, bot)
+
+
 PROTOCOLS = [
     AppendEvents,
     RepairStream,
@@ -229,4 +272,6 @@ PROTOCOLS = [
     FireRoutine,
     DeliverToBot,
     PublishBot,
+    HideEarlierTest,
+    ResumeFailingBot,
 ]

@@ -58,7 +58,7 @@ class MoveKnowledgeToAnotherDisk(MoveKnowledge):
 class Distil(Protocol):
     """One paid call that gives two notes. Whatever is left is then resolved, as a user would."""
 
-    spare_syncs = 11
+    spare_syncs = 10
 
     def arrange(self, root):
         connect(root, "http://127.0.0.1:1")
@@ -89,11 +89,12 @@ class Distil(Protocol):
             self.id
         ) == root.sessions.cursor(self.id)
         assert is_marked == any(spent(root)), "what was paid for is never sent again"
+        assert in_trend(root) == spent(root)
         assert not root.findings()
 
 
 class AcknowledgeDistillation(Distil):
-    spare_syncs = 3
+    spare_syncs = 2
     has_left = True
 
     def arrange(self, root):

@@ -470,7 +470,7 @@ class SetAside(Protocol):
 
 
 class Acknowledge(Protocol):
-    spare_syncs = 4
+    spare_syncs = 3
 
     def arrange(self, root):
         root.fs.mkdir(root.layout / "usage-attempts")

@@ -31,7 +31,7 @@ def answering(stream):
 
 
 class GradeGoal(Protocol):
-    spare_syncs = 12
+    spare_syncs = 11
 
     def arrange(self, root):
         connect(root, "http://127.0.0.1:1")
@@ -61,6 +61,7 @@ class GradeGoal(Protocol):
         return self.has_left
 
     def check(self, root, done):
+        assert in_trend(root) == spent(root)
         goal, counted = root.goals.get(self.goal_id), spent(root)
         assert (goal.tokens_used, goal.unmetered_calls) == (counted[0] + counted[1], counted[2])
         assert counted in [(10, 5, 0), (0, 0, 1)] + [(0, 0, 0)] * (not self.has_left)
@@ -90,7 +91,7 @@ class Dispatch(Protocol):
         for _ in range(2):  # The user may resume before the next tick, or after it.
             engine.outbox.resume(self.id)
             if run := engine.outbox.deliver_next(self.id, CancelToken()):
-                run._lock.release()
+                run.lock.release()
             engine.scheduler.tick(self.LATER)
         assert (len(texts(root, self.id)), root.schedules.read()) == (1, [])
         assert not root.queues.read(self.id).items
@@ -98,6 +99,27 @@ class Dispatch(Protocol):
 
 def state_root(root):
     return AgentRoot(agent_layout(root.layout, None, {}), root.fs)
+
+
+class RemoveSchedule(Protocol):
+    """Its firing waits in the queue."""
+
+    spare_syncs = 1  # A firing that comes back is dropped when its turn comes.
+
+    def arrange(self, root):
+        self.id = root.sessions.create(str(WORKSPACE)).id
+        self.job_id = root.schedules.save(self.id, "0 9 * * *", "a", once=False)
+        Engine(root).scheduler.tick(Dispatch.LATER)
+
+    def act(self, root):
+        Engine(root).edits.unattended.remove_schedule(self.job_id)
+
+    def check(self, root, done):
+        if done or not root.schedules.read():
+            outbox = Engine(root).outbox
+            outbox.resume(self.id)
+            assert outbox.deliver_next(self.id, CancelToken()) is None
+            assert (root.schedules.read(), root.queues.read(self.id).items) == ([], [])
 
 
 class InStateRoot(Protocol):
@@ -161,7 +183,7 @@ class AgentRun(InStateRoot):
 
 
 class AgentPaidCall(InStateRoot):
-    spare_syncs = 5
+    spare_syncs = 4
 
     def arrange(self, root):
         (state := state_root(root)).make()
@@ -208,4 +230,4 @@ class ImportBundle(InStateRoot):
         assert (again.messages, again.runs) == (self.bundle.messages, self.bundle.runs)
 
 
-PROTOCOLS = [GradeGoal, Dispatch, AgentRun, AgentPaidCall, ImportBundle]
+PROTOCOLS = [GradeGoal, Dispatch, RemoveSchedule, AgentRun, AgentPaidCall, ImportBundle]

@@ -98,6 +98,7 @@ class Publishing:
             content_hash=shown_hash,
         )
         run_id, trigger = new_id("brun"), Trigger(kind="builder_test", source_id=stream.id)
+        self._store.runs.kept_apart(run_id)
         queue(self._store, OWNER, spec_of(run_id, bot_id, revision, trigger, given))
         stream.append(OWNER, [events.TestLinked(run_id=run_id, draft_hash=shown_hash)])
         return run_id

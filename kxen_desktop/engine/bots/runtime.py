@@ -16,6 +16,7 @@ from kxen_desktop.engine.bots.briefing import by_contract
 from kxen_desktop.engine.bots.conversations import Conversations
 from kxen_desktop.engine.bots.designing import BuilderTurn
 from kxen_desktop.engine.bots.dispatch import dispatch, post_result, result_id, unanswered
+from kxen_desktop.engine.bots.failures import FAILURES, end_row_of_failures, keeps_failing
 from kxen_desktop.engine.bots.publishing import Publishing
 from kxen_desktop.engine.bots.queueing import current_revision, queue, spec_of
 from kxen_desktop.engine.bots.routines import Routines
@@ -32,7 +33,6 @@ from kxen_desktop.store.bots.definition import Move, Moved
 from kxen_desktop.store.bots.routine import Routine
 from kxen_desktop.store.bots.run import (
     CUT_OFF,
-    OPEN,
     WAITING,
     ApprovalGiven,
     BotRun,
@@ -146,6 +146,9 @@ class BotRuntime:
 
     def move(self, bot_id: str, move: Move) -> None:
         with self.acting():
+            bot = self.store.bots.get(bot_id)
+            if (move, bot.status) == ("resumed", "paused"):
+                end_row_of_failures(self.store, bot)
             self.store.bots[bot_id].append(OWNER, [Moved(type=move)])
 
     def revive(self, bot_id: str) -> None:
@@ -158,7 +161,7 @@ class BotRuntime:
         }
         with self.acting():
             for move in ways.get(self.store.bots.get(bot_id).status, []):
-                self.store.bots[bot_id].append(OWNER, [Moved(type=move)])
+                self.move(bot_id, move)
 
     def confirm_routines(self, routine_ids: list[str]) -> None:
         self.store.note("confirmed", *routine_ids)
@@ -244,6 +247,12 @@ class BotRuntime:
             self._cancel(run.id, tr("Its bot is no longer active."))
         elif self._is_shut_out(run.spec.bot_id, run.spec.conversation_id):
             self._cancel(run.id, tr("The bot has left the conversation."))
+        elif run.status == "queued" and self._is_called_off(run.spec.trigger):
+            self._cancel(run.id, tr("Its routine was paused or removed."))
+
+    def _is_called_off(self, trigger: Trigger) -> bool:
+        routine = self.store.routines.find(trigger.source_id or "")
+        return trigger.kind == "routine" and routine is not None and routine.status != "active"
 
     def _is_shut_out(self, bot_id: str, talk_id: str | None) -> bool:
         talk = self.store.conversations.find(talk_id or "")
@@ -257,6 +266,12 @@ class BotRuntime:
         ):
             self.routines.pause(routine.id, tr("The bot has left the conversation."))
         self._release_if_asked(self.routines.settle(routine))
+        for it in (
+            self.store.routines.get(routine.id).unfinished if routine.status == "paused" else []
+        ):
+            # One that was recorded before the pause has been queued only now.
+            if (run := self.store.runs.find(it.run_id or "")) and run.is_open:
+                self._settle_run(run)
 
     def _settle_talk(self, talk: Conversation) -> None:
         for run_id in unanswered(talk) if talk.status == "active" else []:
@@ -310,17 +325,9 @@ class BotRuntime:
 
     def _pause_if_failing(self, latest: BotRun) -> None:
         bot = self.store.bots.get(latest.spec.bot_id)
-        if (
-            latest.status not in ("failed", "blocked")
-            or bot.status != "active"
-            or not bot.revisions
-        ):
+        if latest.status not in FAILURES or bot.status != "active" or not bot.revisions:
             return
-        most = bot.revisions[-1].definition.failure.auto_pause_after_failures
-        since = max(bot.resumed_at_ms, bot.revisions[-1].created_at_ms)
-        runs = [it for it in self.store.outlines.all() if it.bot_id == bot.id and not it.is_test]
-        ended = [it.status for it in runs if it.created_at_ms >= since and it.status not in OPEN]
-        if 0 < most <= len(ended) and set(ended[-most:]) <= {"failed", "blocked"}:
+        if keeps_failing(self.store, bot, max(bot.resumed_at_ms, bot.revisions[-1].created_at_ms)):
             paused = Moved(type="paused")
             self.store.bots[bot.id].append(RUNTIME, lambda it: [paused] * (it.status == "active"))
             note = tr("“{bot}” is paused, because its last runs failed.", bot=bot.name)

@@ -20,7 +20,7 @@ from kxen_desktop.engine.bots.journal import (
 )
 from kxen_desktop.engine.bots.toolbox import BotToolbox
 from kxen_desktop.engine.bots.tools import OwnTools
-from kxen_desktop.engine.events import BotSaid
+from kxen_desktop.engine.events import BotSaid, TurnNote
 from kxen_desktop.engine.scope import SystemScope
 from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.turn.in_memory import newest_that_fit
@@ -40,6 +40,7 @@ from kxen_desktop.store.sessions.endings import Ending, Outcome, text_of
 from kxen_desktop.store.sessions.reader import History
 from kxen_desktop.store.sessions.records import Message, TextPart, calls_in, new_message
 from kxen_desktop.store.sessions.seen import FilesRead
+from kxen_desktop.store.settings.mistakes import no_effect
 from kxen_desktop.store.usage.records import BOTS_SCOPE
 
 _MOST_TURNS = 1000
@@ -54,6 +55,9 @@ def carry_on(services: Services, talks: Conversations, run: BotRun, cancel: Canc
     """Return why one of its calls has no outcome, if one has none."""
     root, spec, store = services.root, run.spec, services.root.bots()
     definition = store.bots.get(spec.bot_id).definitions[spec.revision_hash]
+    if keys := definition.without_effect():
+        note = no_effect(f"“{definition.display_name}”", ", ".join(keys))
+        root.feed.publish(TurnNote(BOTS_SCOPE, note.text))
     resources = spec.permission.resources
     folder = store.folder_of(resources.workspaces[0].workspace_id) if resources.workspaces else None
     scope, progress = SystemScope(BOTS_SCOPE, folder or str(root.layout.root)), TurnProgress()

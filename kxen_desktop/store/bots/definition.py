@@ -27,6 +27,7 @@ from kxen_desktop.store.bots.values import (
     hash_of,
     now,
 )
+from kxen_desktop.store.settings.config import LARGEST_NUMBER
 
 FILE_TOOLS = ("read", "glob", "grep", "edit", "write", "delete")
 CAPABILITIES = (
@@ -39,6 +40,7 @@ CAPABILITIES = (
     "bot_artifact",
 )
 KXEN_CAPABILITIES = ("websearch", "tool_search")  # They are kept, and give no tool here.
+_WIDE_LIMITS = ("max_tokens", "max_wall_clock_ms")
 JSON = "application/json"
 
 Approval = Literal["manual_when_required", "always_manual", "deny_controlled_effects"]
@@ -121,6 +123,16 @@ class BotDefinition(Plain):
         )
         return most.within(self.budget)
 
+    def without_effect(self) -> list[str]:
+        """These settings are kept for kxen, and do nothing here."""
+        paths = (it for grant in self.resources.workspaces for it in grant.paths)
+        is_usual = self.failure.max_pure_retries == FailurePolicy().max_pure_retries
+        return [
+            *(it for it in self.capabilities if it not in CAPABILITIES),
+            *(f"execute ({it.relative_path})" for it in paths if it.access == "execute"),
+            *["max_pure_retries"] * (not is_usual),  # Every definition has to hold one.
+        ]
+
     def check_draft(self) -> None:
         """kxen would refuse what this does."""
         name = self.display_name
@@ -135,9 +147,7 @@ class BotDefinition(Plain):
                 raise Invalid(
                     tr("“{start}…” is longer than {most} characters.", start=text[:20], most=most)
                 )
-        limits = [it for key, it in self.budget if key != "max_delegation_depth"]
-        if 0 in (*limits, self.context.max_run_turns, self.context.max_conversation_messages):
-            raise Invalid(tr("A limit must be above 0."))
+        self._check_limits()
         for contract in (self.input_contract, self.output_contract):
             if contract.required_fields and contract.content_type != JSON:
                 raise Invalid(tr("Only JSON can have required fields."))
@@ -149,6 +159,14 @@ class BotDefinition(Plain):
             readings = PurePosixPath(path), PureWindowsPath(path)
             if not path or any(it.anchor or ".." in it.parts for it in readings):
                 raise Invalid(tr("“{path}” is not a path inside the folder.", path=path))
+
+    def _check_limits(self) -> None:
+        limits = [it for key, it in self.budget if key != "max_delegation_depth"]
+        if 0 in (*limits, self.context.max_run_turns, self.context.max_conversation_messages):
+            raise Invalid(tr("A limit must be above 0."))
+        counts = (it for key, it in (*self.budget, *self.context) if key not in _WIDE_LIMITS)
+        if max(self.memory.max_items, *(it or 0 for it in counts)) > LARGEST_NUMBER:
+            raise Invalid(tr("A limit may be at most {most:,}.", most=LARGEST_NUMBER))
 
     def check_complete(self) -> None:
         """For testing and publishing."""

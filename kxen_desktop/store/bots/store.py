@@ -55,7 +55,8 @@ class Bots(Store):
         self.builders = Streams(
             storage, BUILDER, folder / BUILDERS, folder / "definitions" / BUILDERS
         )
-        self.runs = Streams(storage, RUN, folder / "runs")
+        # kxen looks for the builder of each test run that it sees, so ours are hidden too.
+        self.runs = Streams(storage, RUN, folder / "runs", folder / "builder-runs")
         self.outlines = Outlines(storage, self.runs)
         self.conversations = Streams(storage, CONVERSATION, folder / "conversations")
         self.routines = Streams(storage, ROUTINE, folder / "routines")
@@ -113,6 +114,7 @@ class Bots(Store):
             sweep_temp_files(fs, stream.folder)
         self.local.recover()
         self.artifacts.recover()
+        self._hide_earlier_tests()
         for run in self._unsettled_runs():
             with suppress(KxenError):  # `findings` shows it all the same.
                 self.reconcile(run.id)
@@ -124,6 +126,15 @@ class Bots(Store):
         found = [it for stream in streams for it in stream.findings()]
         doubts = Doubts(self._storage, self, self._is_writer).among(outlines)
         return found + self.local.findings() + self.artifacts.findings() + doubts
+
+    def _hide_earlier_tests(self) -> None:
+        """Earlier releases kept our builders' test runs among kxen's runs."""
+        if ours := self._storage.fs.names(self._folder / BUILDERS):
+            tests = {it.id for it in self.outlines.all() if it.is_test}
+            for run_id in sorted(tests.intersection(self._storage.fs.names(self._folder / "runs"))):
+                with suppress(KxenError):  # The next start tries again.
+                    if self.runs.get(run_id).spec.trigger.source_id in ours:
+                        self.runs.kept_apart(run_id)
 
     def _streams(self) -> Iterator[Stream[Any]]:
         yield self.registry

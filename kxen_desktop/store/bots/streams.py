@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Generic
 
+from kxen_desktop.disk.durable import make_folders, move
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.base.ids import is_id
@@ -29,6 +30,20 @@ class Streams(Generic[S]):
             if its_id not in self._streams:
                 folders = [it / its_id for it in self._folders]
                 folder = next((it for it in folders[1:] if self._storage.fs.stamp(it)), folders[0])
+                self._streams[its_id] = Stream(self._storage, self._kind, folder, its_id)
+            return self._streams[its_id]
+
+    def kept_apart(self, its_id: str) -> Stream[S]:
+        """Return that stream as it is in the last folder, to which it is moved if it exists."""
+        stream, folder = self[its_id], self._folders[-1] / its_id
+        with self._guard:
+            if stream.folder != folder:
+                try:
+                    if self._storage.fs.stamp(stream.folder):
+                        make_folders(self._storage.fs, folder.parent)
+                        move(self._storage.fs, stream.folder, folder)
+                finally:  # The next look-up finds it wherever it is.
+                    del self._streams[its_id]
                 self._streams[its_id] = Stream(self._storage, self._kind, folder, its_id)
             return self._streams[its_id]
 

@@ -94,13 +94,13 @@ def permissions(store: Bots, definition: BotDefinition) -> list[Line]:
     """All that publishing it grants. For a worker."""
     names, nothing = tool_names(), translate("Bots", "None")
     tools = [it for key, it in names.items() if key in definition.capabilities]
-    tools += [it for it in definition.capabilities if it not in names]
     tools += [f"MCP: {it}" for it in definition.resources.connectors]
     limits = [
         f"{name} {display.count(-(-most // 60_000) if key == 'max_wall_clock_ms' else most)}"
         for key, name in limit_names().items()
         if (most := getattr(definition.run_budget, key))
     ]
+    inert = definition.without_effect()
     remembers = translate("Bots", "Is given its memory in each run")
     talk = definition.communication
     peers = [translate("Bots", "In groups")] * talk.allow_groups
@@ -112,6 +112,7 @@ def permissions(store: Bots, definition: BotDefinition) -> list[Line]:
         Line(translate("Bots", "Memory"), remembers if definition.memory.enabled else nothing),
         Line(translate("Bots", "Talks to other bots"), DOT.join(peers) or translate("Bots", "No")),
         Line(translate("Bots", "Limits for each run"), DOT.join(limits)),
+        *[Line(translate("Bots", "Has no effect here"), DOT.join(inert))] * bool(inert),
     ]
 
 
