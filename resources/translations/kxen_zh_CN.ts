@@ -833,6 +833,10 @@
         <translation>有问题要问</translation>
     </message>
     <message>
+        <source>Has no effect here</source>
+        <translation>在此不起作用</translation>
+    </message>
+    <message>
         <source>In groups</source>
         <translation>在群组中</translation>
     </message>
@@ -1747,6 +1751,10 @@
         <translation>目标需要使用工具。请选择“仅聊天”以外的模式。</translation>
     </message>
     <message>
+        <source>A limit may be at most {most:,}.</source>
+        <translation>上限最大为 {most:,}。</translation>
+    </message>
+    <message>
         <source>A limit must be above 0.</source>
         <translation>上限必须大于 0。</translation>
     </message>
@@ -1915,12 +1923,20 @@
         <translation>已有名为“{name}”的服务器，请换一个名称。</translation>
     </message>
     <message>
+        <source>At {count:,} MB, it is too large to put back whole.</source>
+        <translation>它有 {count:,} MB，太大，无法完整放回。</translation>
+    </message>
+    <message>
         <source>Attached PDF documents that a session cannot hold: {count}.</source>
         <translation>会话无法保存的 PDF 附件：{count} 个。</translation>
     </message>
     <message>
         <source>Both are kept as they are.</source>
         <translation>两份都按原样保留。</translation>
+    </message>
+    <message>
+        <source>Calls that recorded no price get today&apos;s prices.</source>
+        <translation>未记录价格的调用将按今天的价格计算。</translation>
     </message>
     <message>
         <source>Calls today that may have been billed but gave no count: {count}.</source>
@@ -2067,6 +2083,22 @@ Waiting messages: {other_report}</source>
     <message>
         <source>In LM Studio, load the model again with a larger Context Length.</source>
         <translation>请在 LM Studio 中用更大的 Context Length 重新加载模型。</translation>
+    </message>
+    <message>
+        <source>In auth.json, the key of “{name}” belongs under “custom:{name}”.</source>
+        <translation>在 auth.json 中，“{name}”的密钥应写在“custom:{name}”下。</translation>
+    </message>
+    <message>
+        <source>In config.toml, roles.{role} names the provider {provider}, which is not set up here.</source>
+        <translation>config.toml 中的 roles.{role} 指定了提供商 {provider}，但此处尚未设置它。</translation>
+    </message>
+    <message>
+        <source>In config.toml, {key} limits the built-in provider, and not your “{namesake}”.</source>
+        <translation>config.toml 中的 {key} 限制的是内置提供商，而不是你的“{namesake}”。</translation>
+    </message>
+    <message>
+        <source>In {file}, these have no effect here: {keys}.</source>
+        <translation>{file} 中的以下各项在此不起作用：{keys}。</translation>
     </message>
     <message>
         <source>Input/output error</source>
@@ -2241,6 +2273,10 @@ Waiting messages: {other_report}</source>
         <translation>它的修订版都已保留。两种操作都会让它处于暂停状态。</translation>
     </message>
     <message>
+        <source>Its routine was paused or removed.</source>
+        <translation>它的例行任务已被暂停或移除。</translation>
+    </message>
+    <message>
         <source>Its run cannot be read, so the outcome is UNKNOWN.</source>
         <translation>无法读取它的运行，因此结果未知。</translation>
     </message>
@@ -2255,6 +2291,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Its text is kept.</source>
         <translation>其文字已保留。</translation>
+    </message>
+    <message>
+        <source>Keep Its Start in a New Session</source>
+        <translation>将开头保留到新会话</translation>
     </message>
     <message>
         <source>Keep in a New Session</source>
@@ -2399,6 +2439,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Nothing was removed.</source>
         <translation>没有移除任何内容。</translation>
+    </message>
+    <message>
+        <source>Nothing was sent, because the budget {key} in config.toml would not be kept. Write it as {place}, or remove it.</source>
+        <translation>未发送任何内容，因为 config.toml 中的预算 {key} 不会生效。请改写为 {place}，或将其删除。</translation>
     </message>
     <message>
         <source>One of its MCP servers is not set up.</source>
@@ -2781,6 +2825,10 @@ Waiting messages: {other_report}</source>
         <translation>最后一条消息只保存了一部分，需要修复。</translation>
     </message>
     <message>
+        <source>The limit is {limit}.</source>
+        <translation>上限为 {limit}。</translation>
+    </message>
+    <message>
         <source>The list of notifications starts empty.</source>
         <translation>通知列表将被清空。</translation>
     </message>
@@ -3017,6 +3065,10 @@ Waiting messages: {other_report}</source>
         <translation>服务器发送了超过 16 MB 的消息。</translation>
     </message>
     <message>
+        <source>The server sent more than Kxen Desktop takes, so it was cut off.</source>
+        <translation>服务器发送的内容超出了 Kxen Desktop 的上限，已被截断。</translation>
+    </message>
+    <message>
         <source>The server stopped responding. Retry when it is ready.</source>
         <translation>服务器停止了响应。请在它就绪后重试。</translation>
     </message>
@@ -3031,6 +3083,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The session already holds a different message with the id {message_id}. Nothing was changed.</source>
         <translation>会话中已有另一条 ID 为 {message_id} 的消息。未做任何更改。</translation>
+    </message>
+    <message>
+        <source>The session goes on without that reply.</source>
+        <translation>会话将在没有该回复的情况下继续。</translation>
     </message>
     <message>
         <source>The session goes to the system trash as it is, and can be restored from there.</source>
@@ -3345,6 +3401,10 @@ Waiting messages: {other_report}</source>
         <translation>你暂停了它。</translation>
     </message>
     <message>
+        <source>You resumed the bot. Its failures count afresh from here.</source>
+        <translation>你已恢复该机器人。失败次数从此处重新计算。</translation>
+    </message>
+    <message>
         <source>a delivery id is used twice</source>
         <translation>有一个投递 ID 被用了两次</translation>
     </message>
@@ -3641,6 +3701,10 @@ Waiting messages: {other_report}</source>
         <translation>json 格式需要 requiredFields</translation>
     </message>
     <message>
+        <source>kxen will not start with this config.toml: {cause}</source>
+        <translation>kxen 无法使用此 config.toml 启动：{cause}</translation>
+    </message>
+    <message>
         <source>kxen-agent was cut off in a call of {tool}, in the session {id}.</source>
         <translation>kxen-agent 在会话 {id} 中调用 {tool} 时被中断。</translation>
     </message>
@@ -3845,6 +3909,38 @@ Waiting messages: {other_report}</source>
         <translation>{calls} 次调用只压缩了一部分。再次发送 /compact 可继续压缩。</translation>
     </message>
     <message>
+        <source>{count:,.0f} minutes</source>
+        <translation>{count:,.0f} 分钟</translation>
+    </message>
+    <message>
+        <source>{count:,} characters</source>
+        <translation>{count:,} 个字符</translation>
+    </message>
+    <message>
+        <source>{count:,} characters in a call&apos;s name or id</source>
+        <translation>调用的名称或 ID {count:,} 个字符</translation>
+    </message>
+    <message>
+        <source>{count:,} lines</source>
+        <translation>{count:,} 行</translation>
+    </message>
+    <message>
+        <source>{count:,} models</source>
+        <translation>{count:,} 个模型</translation>
+    </message>
+    <message>
+        <source>{count:,} pieces</source>
+        <translation>{count:,} 个片段</translation>
+    </message>
+    <message>
+        <source>{count} MB</source>
+        <translation>{count} MB</translation>
+    </message>
+    <message>
+        <source>{count} tool calls</source>
+        <translation>{count} 次工具调用</translation>
+    </message>
+    <message>
         <source>{deliveries}, all whole.</source>
         <translation>{deliveries} 条，全部完好。</translation>
     </message>
@@ -3859,6 +3955,18 @@ Waiting messages: {other_report}</source>
     <message>
         <source>{folder} is a file. Choose a folder.</source>
         <translation>{folder} 是文件，请选择文件夹。</translation>
+    </message>
+    <message>
+        <source>{key} (did you mean {guess}?)</source>
+        <translation>{key}（是否想写 {guess}？）</translation>
+    </message>
+    <message>
+        <source>{key} may be at most {most:,}.</source>
+        <translation>{key} 最大为 {most:,}。</translation>
+    </message>
+    <message>
+        <source>{key} may not hold control characters.</source>
+        <translation>{key} 不能包含控制字符。</translation>
     </message>
     <message>
         <source>{name} belongs to its project, and cannot be moved.</source>
@@ -3959,6 +4067,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>{path} does not exist.</source>
         <translation>{path} 不存在。</translation>
+    </message>
+    <message>
+        <source>{path} has no effect until you trust its workspace.</source>
+        <translation>在你信任其工作区之前，{path} 不起作用。</translation>
     </message>
     <message>
         <source>{path} has the rule now.</source>
@@ -6696,6 +6808,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>That time never comes again.</source>
         <translation>这个时间不会再到来。</translation>
+    </message>
+    <message>
+        <source>The day and the weekday are saved as two entries.</source>
+        <translation>日期和星期将保存为两个条目。</translation>
     </message>
     <message>
         <source>The text is sent to the session as a message of yours.</source>
