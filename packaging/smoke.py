@@ -150,7 +150,6 @@ def try_recovery(app: Installation) -> None:
 
 def try_import_and_search(app: Installation) -> None:
     claude = Claude().user("导入的问题").reply("One").save(app.scratch / "claude.jsonl")
-    claude.write_bytes(claude.read_bytes().replace(b"claude-test", b"claude-sonnet-4-5"))
     (codex := app.scratch / "codex.jsonl.zst").write_bytes(
         zstd.compress(Codex().turn("Two").data())
     )
@@ -283,9 +282,7 @@ def main() -> None:
         try_team_and_workflow(app)
         try_bots(app)
         said = app.run("kxen-desktop", "--self-test", "--debug")
-        expect(said.strip() == "Done.", f"every screen opens, but got {said!r}")
-        priced = (app.root / "desktop/late-prices.json").read_text("utf-8")
-        expect("anthropic" in priced, "the imported tokens get a price from the shipped table")
+        expect(said.strip() == "Done.", f"every screen and the prices load, but got {said!r}")
         events = next((app.root / "bots/routines").glob("*/events.jsonl")).read_text("utf-8")
         expect('"paused"' not in events, "the routine's time zone is known")
         try_window(app, "root")

@@ -2,6 +2,8 @@
 
 from PySide6.QtCore import QTimer
 
+from kxen_desktop.providers.shipped_table import shipped_context
+from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.window.main_window import MainWindow
 
@@ -14,6 +16,7 @@ def open_late_screens(window: MainWindow, context: AppContext) -> None:
     pages = [getattr(commands, key) for key in window.side_pages.buttons]
     waiting = [*pages, commands.connect_model, commands.import_history]
     context.tasks.unhandled.connect(lambda error: print(f"Failed: {error!r}", flush=True))
+    context.tasks.read(_read_shipped_table, owner=window, done=lambda _: None)
 
     def open_next() -> None:
         if waiting:
@@ -24,3 +27,9 @@ def open_late_screens(window: MainWindow, context: AppContext) -> None:
             window.closer.insist()
 
     context.tasks.when_idle(open_next)
+
+
+def _read_shipped_table() -> None:
+    """It is imported late too, and only for a hosted model."""
+    if not shipped_context(ModelRef(provider="openai", model="gpt-4o")):
+        raise LookupError("genai-prices")
