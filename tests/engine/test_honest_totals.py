@@ -135,3 +135,18 @@ def test_the_trend_gets_a_call_that_it_could_not_take_before_a_restart(root, fs,
     root = restart()
     assert spent(root) == in_trend(root) == (100, 10, 0)
     assert list(read_json(root.usage.ledger.path)) == ["ses_a"]
+
+
+def test_a_budget_holds_while_the_ledger_cannot_be_written(root, server, send):
+    connect(root, server.url)
+    root.settings.set_values(("limits",), daily_token_budget=15)
+    root.usage.ledger.path.write_text("{")
+    assert send().answered
+    assert "used up" in send().error
+
+
+def test_a_count_that_an_earlier_release_saw_in_part_is_a_lower_bound(root):
+    pay(root, "ses_a")
+    (log,) = root.usage.calls.folder.iterdir()
+    log.write_text(log.read_text().replace('"tariff"', '"is_partial":true,"tariff"'))
+    assert (spent(root), root.usage.totals().usage_complete) == ((100, 10, 0), False)

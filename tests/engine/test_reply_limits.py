@@ -1,5 +1,6 @@
 import gzip
 import json
+from contextlib import closing
 
 import pytest
 
@@ -7,9 +8,9 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.providers import limits
-from kxen_desktop.providers.client import list_models
+from kxen_desktop.providers.client import ModelClient, list_models
 from kxen_desktop.providers.errors import ModelError, Problem
-from kxen_desktop.providers.request import Endpoint
+from kxen_desktop.providers.request import EmbeddingRequest, Endpoint
 from kxen_desktop.store.sessions.journal import MOST_REPLY_CHARACTERS
 from tests.support.data import MODEL, calls, connect, say, spent, texts
 from tests.support.model_server import Call, Endless, Finish, Page, Raw, Refuse, Think
@@ -133,3 +134,11 @@ def test_a_huge_journal_is_a_finding_and_its_start_can_be_kept(root, session, re
     (backup,) = restart().findings()
     assert not backup.needs_attention
     assert backup.evidence.path.stat().st_size > 40_000_000
+
+
+def test_embeddings_have_a_limit(server, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_BYTES", 1000)
+    request = EmbeddingRequest("m", f"{server.url}/embeddings", ["a"] * 100)
+    client = ModelClient(Endpoint("a", "openai", server.url), CancelToken(), 60)
+    with closing(client), pytest.raises(ModelError, match="cut off"):
+        list(client.stream(request))

@@ -1,12 +1,14 @@
 """One line for each of our calls: `desktop/calls/<year>-<month>.jsonl`.
 
-It adds what kxen's ledger has no room for. The totals never depend on it.
+It adds what kxen's ledger has no room for. No count depends on it.
 """
 
 from contextlib import suppress
 from datetime import UTC, datetime
 
 from kxen_desktop.disk.durable import sweep_temp_files
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.json_read import parse_record
 from kxen_desktop.store.base.record_log import RecordLog
 from kxen_desktop.store.base.records import OwnRecord, UInt
 from kxen_desktop.store.base.storage import Storage
@@ -49,14 +51,27 @@ class CallLog:
 
     def all(self) -> list[Call]:
         calls: list[Call] = []
-        for name in self._storage.fs.names(self.folder):
-            if name.endswith(".jsonl") and len(name) == len("2000-01.jsonl"):
-                with suppress(OSError):
-                    calls += self._month(name).all()
+        for name in self._names():
+            with suppress(OSError):
+                calls += self._month(name).all()
         return calls
+
+    def scopes_cut_short(self) -> set[str]:
+        """Earlier releases put no UNKNOWN into the ledger for a count that was cut short."""
+        scopes = set()
+        for name in self._names():
+            with suppress(OSError), self._storage.fs.open(self.folder / name) as file:
+                for line in (it for it in file if b'"is_partial":true' in it):
+                    with suppress(Invalid):
+                        scopes.add(parse_record(Call, line).scope)
+        return scopes
 
     def recover(self) -> None:
         sweep_temp_files(self._storage.fs, self.folder)
+
+    def _names(self) -> list[str]:
+        names = self._storage.fs.names(self.folder)
+        return [it for it in names if it.endswith(".jsonl") and len(it) == len("2000-01.jsonl")]
 
     def _month(self, name: str) -> RecordLog[Call]:
         log = RecordLog(self._storage, self.folder / name, Call, "operation_id")

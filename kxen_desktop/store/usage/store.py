@@ -138,7 +138,14 @@ class UsageStore(Store):
     def count(self, attempt: Attempt, when: int | None = None) -> None:
         """Into the ledger with its receipt, unless that is there."""
         day = day_of(now_ms() if when is None else when)
-        self.ledger.count_once(attempt, _for_trend(attempt, day))
+        for_trend = _for_trend(attempt, day)
+        try:
+            self.ledger.count_once(attempt, for_trend)
+        except KxenError:
+            if for_trend:
+                self.trend.uncounted[attempt.operation_id] = for_trend
+            raise
+        self.trend.uncounted.pop(attempt.operation_id, None)
         self.trend.catch_up()
         self.calls.add_once(attempt, day)
         self._charge_goals(attempt.session_id)
@@ -156,8 +163,10 @@ class UsageStore(Store):
         return attempts
 
     def totals(self) -> Totals:
-        totals = totals_of(self.ledger.read())
-        return replace(totals, usage_complete=False) if self.is_behind() else totals
+        totals = totals_of(entries := self.ledger.read())
+        if self.is_behind() or self.calls.scopes_cut_short() & entries.keys():
+            return replace(totals, usage_complete=False)
+        return totals
 
     def is_behind(self) -> bool:
         """Whether the ledger lacks a call, or could not be saved."""

@@ -37,6 +37,7 @@ class TrendFile(JsonDocument[Trend]):
             ledger.path.relative_to(folder) if is_beside else ledger.path
         ).as_posix()
         self._failure: KxenError | None = None
+        self.uncounted: dict[str, Observation] = {}  # Calls that the ledger could not take yet.
 
     def catch_up(self) -> None:
         """Take in what the ledger owes. It never fails a call: what is left stays owed."""
@@ -57,7 +58,9 @@ class TrendFile(JsonDocument[Trend]):
             return self._with(self._ledger.owed_to_trend(), self.read())
 
     def day(self, day: str) -> Day:
-        return self.current().days.get(day) or Day(input=0, output=0, by_provider={})
+        """For budgets, which must hold even while neither file can be written."""
+        trend = self._with([*self.uncounted.copy().values()], self.current())
+        return trend.days.get(day) or Day(input=0, output=0, by_provider={})
 
     def recover(self) -> None:
         names = self._storage.fs.names(self.path.parent)
