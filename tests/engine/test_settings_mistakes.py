@@ -199,3 +199,16 @@ def test_such_a_limit_from_an_earlier_release_is_read_and_bars_no_other_change(r
     root.settings.config_file.path.write_text("[limits]\nglobal_concurrent = 5000000000\n")
     engine.edits.settings.set_limit("rpm", 1, "xai")
     assert root.settings.config().limits.global_concurrent == 5_000_000_000
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a =\u00a01", "NO-BREAK SPACE"),
+        ("a = “b”", "LEFT DOUBLE QUOTATION MARK"),
+        ("[limits]\ra = 1", "CR alone"),
+    ],
+)
+def test_a_character_that_looks_right_is_named(root, send, text, cause):
+    root.settings.config_file.path.write_bytes(text.encode())
+    assert cause in send().error

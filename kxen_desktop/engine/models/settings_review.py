@@ -23,13 +23,13 @@ class SettingsReview:
         self._told: set[tuple[str, str]] = set()
 
     def tell(self, scope: str, directory: str | None) -> None:
-        """Each mistake is announced once in each session."""
-        for mistake in self._mistakes(directory):
-            with self._guard:
-                is_new = (scope, mistake.text) not in self._told
-                self._told.add((scope, mistake.text))
-            if is_new and not mistake.stops_calls:
-                self._root.feed.publish(TurnNote(scope, mistake.text))
+        """Each mistake is told once in a session. They share a note, so none hides another."""
+        texts = dict.fromkeys(it.text for it in self._mistakes(directory) if not it.stops_calls)
+        with self._guard:
+            new = [it for it in texts if (scope, it) not in self._told]
+            self._told.update((scope, it) for it in new)
+        if new:
+            self._root.feed.publish(TurnNote(scope, "\n".join(new)))
 
     def check_budgets(self, directory: str | None, provider: str) -> None:
         """Raise if a budget was meant for this call, but is not in force. No fallback is asked."""

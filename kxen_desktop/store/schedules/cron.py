@@ -48,6 +48,10 @@ class Cron:
     def __str__(self) -> str:
         return " ".join(self.fields)
 
+    def on_any_date(self) -> "Cron":
+        day = 2 if len(self.fields) == 5 else 3
+        return Cron(" ".join([*self.fields[:day], "*", *self.fields[day + 1 :]]), self._zone)
+
     def after(self, milliseconds: int) -> int | None:
         """A time that the clocks skip comes an hour late. One that they repeat comes once,
         unless it is for every hour.

@@ -1,6 +1,8 @@
 """People edit this TOML, so a change keeps its comments and layout, and a mistake has a line."""
 
+import re
 import tomllib
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -21,7 +23,22 @@ def parse_toml(text: str) -> Table:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         last_line = tr("line {line}", line=text.rstrip().count(chr(10)) + 1)
-        raise Invalid(str(error).replace("end of document", last_line)) from None  # English
+        cause = str(error).replace("at end of document", f"at {last_line}")  # English
+        raise Invalid(cause + _stray_character(text, cause)) from None
+
+
+def _stray_character(text: str, cause: str) -> str:
+    """Pasting brings characters that only look like a space or a quote."""
+    if place := re.search(r"at line (\d+), column (\d+)", cause):
+        character = text.replace("\r\n", "\n").split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][
+            :1
+        ]
+        if character == "\r":
+            return tr(", where a line ends in CR alone")
+        if not (character.isascii() or character.isalnum()):
+            name = unicodedata.name(character, f"U+{ord(character):04X}")
+            return tr(", where it has the character {name}", name=name)
+    return ""
 
 
 def as_toml(table: Table) -> str:

@@ -10,7 +10,7 @@ from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.schedules.crontab import as_crontab, from_crontab, upcoming
 from kxen_desktop.ui import display
-from kxen_desktop.ui.schedules.wording import in_words
+from kxen_desktop.ui.schedules.wording import parts_in_words, weekday_and_time
 from kxen_desktop.ui.theme.tokens import code_font, letters, small_font
 from kxen_desktop.ui.widgets.fields import ChoiceField
 from kxen_desktop.ui.widgets.labels import Label
@@ -78,10 +78,10 @@ class WhenFields(QWidget):
             return
         times = upcoming(parts, now_ms(), 1 if self.once.isChecked() else 3)
         following = translate("Schedule", "Next: {times}").format(
-            times="  ·  ".join(map(display.day_and_time, times))
+            times="  ·  ".join(map(weekday_and_time, times))
         )
         never = translate("Schedule", "That time never comes again.")
-        lines = [*map(in_words, parts), following if times else never]
+        lines = [*parts_in_words(parts), following if times else never]
         if len(parts) > 1 and not self.once.isChecked():
             lines.append(translate("Schedule", "The day and the weekday are saved as two entries."))
         self.preview.setText("\n".join(lines))

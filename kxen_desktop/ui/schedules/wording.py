@@ -4,7 +4,7 @@ import re
 
 from cronsim import CronSimError
 from cronsim.explain import explain
-from PySide6.QtCore import QLocale
+from PySide6.QtCore import QDateTime, QLocale
 
 from kxen_desktop.store.schedules.cron import WEEKDAYS, Cron
 from kxen_desktop.ui import display
@@ -28,6 +28,18 @@ def in_words(cron: Cron) -> str:
             days = _day_names(weekdays)
             return translate("Schedule", "{days} at {time}").format(days=days, time=time)
     return _unusual(cron)
+
+
+def parts_in_words(parts: list[Cron]) -> list[str]:
+    """A second part leaves out the dates of the first, which is not worth saying."""
+    first, *others = parts
+    return [in_words(it) for it in (first, *(it.on_any_date() for it in others))]
+
+
+def weekday_and_time(milliseconds: int) -> str:
+    weekday = QDateTime.fromMSecsSinceEpoch(milliseconds).date().dayOfWeek()
+    name = QLocale().dayName(weekday, QLocale.FormatType.ShortFormat)
+    return f"{name} {display.day_and_time(milliseconds)}"
 
 
 def _unusual(cron: Cron) -> str:
