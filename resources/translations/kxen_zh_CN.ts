@@ -1679,6 +1679,14 @@
         <translation>，而且没有 https，途中的其他人可以看到你发送的内容和密钥</translation>
     </message>
     <message>
+        <source>, where a line ends in CR alone</source>
+        <translation>，该处的行仅以 CR 结尾</translation>
+    </message>
+    <message>
+        <source>, where it has the character {name}</source>
+        <translation>，该处有字符 {name}</translation>
+    </message>
+    <message>
         <source>.mcp.json cannot be read.</source>
         <translation>无法读取 .mcp.json。</translation>
     </message>
@@ -2090,11 +2098,11 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>In config.toml, roles.{role} names the provider {provider}, which is not set up here.</source>
-        <translation>config.toml 中的 roles.{role} 指定了提供商 {provider}，但此处尚未设置它。</translation>
+        <translation>config.toml 中的 roles.{role} 指定了服务商 {provider}，但此处尚未设置它。</translation>
     </message>
     <message>
         <source>In config.toml, {key} limits the built-in provider, and not your “{namesake}”.</source>
-        <translation>config.toml 中的 {key} 限制的是内置提供商，而不是你的“{namesake}”。</translation>
+        <translation>config.toml 中的 {key} 限制的是内置服务商，而不是你的“{namesake}”。</translation>
     </message>
     <message>
         <source>In {file}, these have no effect here: {keys}.</source>
