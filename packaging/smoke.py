@@ -282,7 +282,7 @@ def main() -> None:
         try_team_and_workflow(app)
         try_bots(app)
         said = app.run("kxen-desktop", "--self-test", "--debug")
-        expect(said.strip() == "Done.", f"every screen opens, but got {said!r}")
+        expect(said.strip() == "Done.", f"every screen and the prices load, but got {said!r}")
         events = next((app.root / "bots/routines").glob("*/events.jsonl")).read_text("utf-8")
         expect('"paused"' not in events, "the routine's time zone is known")
         try_window(app, "root")

@@ -17,7 +17,7 @@ from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.goals.records import GoalContract
 from kxen_desktop.tools.interface import Arguments, Step, Tool
 from tests.support.agent import DEFINITION
-from tests.support.data import MODEL, SAMPLES, calls, connect, spent, texts
+from tests.support.data import MODEL, SAMPLES, calls, connect, in_trend, spent, texts
 from tests.support.sweep import WORKSPACE, Protocol
 
 EVIDENCE = "ran pytest: 12 passed in 0.4s"
@@ -31,7 +31,7 @@ def answering(stream):
 
 
 class GradeGoal(Protocol):
-    spare_syncs = 12
+    spare_syncs = 11
 
     def arrange(self, root):
         connect(root, "http://127.0.0.1:1")
@@ -60,6 +60,7 @@ class GradeGoal(Protocol):
         return self.has_left
 
     def check(self, root, done):
+        assert in_trend(root) == spent(root)
         goal, counted = root.goals.get(self.goal_id), spent(root)
         assert (goal.tokens_used, goal.unmetered_calls) == (counted[0] + counted[1], counted[2])
         assert counted in [(10, 5, 0), (0, 0, 1)] + [(0, 0, 0)] * (not self.has_left)
@@ -97,6 +98,27 @@ class Dispatch(Protocol):
 
 def state_root(root):
     return AgentRoot(agent_layout(root.layout, None, {}), root.fs)
+
+
+class RemoveSchedule(Protocol):
+    """Its firing waits in the queue."""
+
+    spare_syncs = 1  # A firing that comes back is dropped when its turn comes.
+
+    def arrange(self, root):
+        self.id = root.sessions.create(str(WORKSPACE)).id
+        self.job_id = root.schedules.save(self.id, "0 9 * * *", "a", once=False)
+        Engine(root).scheduler.tick(Dispatch.LATER)
+
+    def act(self, root):
+        Engine(root).edits.unattended.remove_schedule(self.job_id)
+
+    def check(self, root, done):
+        if done or not root.schedules.read():
+            outbox = Engine(root).outbox
+            outbox.resume(self.id)
+            assert outbox.deliver_next(self.id, CancelToken()) is None
+            assert (root.schedules.read(), root.queues.read(self.id).items) == ([], [])
 
 
 class InStateRoot(Protocol):
@@ -160,7 +182,7 @@ class AgentRun(InStateRoot):
 
 
 class AgentPaidCall(InStateRoot):
-    spare_syncs = 5
+    spare_syncs = 4
 
     def arrange(self, root):
         (state := state_root(root)).make()
@@ -182,6 +204,7 @@ class AgentPaidCall(InStateRoot):
         assert spent(state) == (10, 5, 0) or not done or self.had_error
         assert (state.usage.attempts(), state.usage.findings(), spent(root)) == ([], [], (0, 0, 0))
         assert len(state.usage.calls.all()) == any(spent(state))
+        assert in_trend(root) == spent(state)
 
 
 class ImportBundle(InStateRoot):
@@ -206,4 +229,4 @@ class ImportBundle(InStateRoot):
         assert (again.messages, again.runs) == (self.bundle.messages, self.bundle.runs)
 
 
-PROTOCOLS = [GradeGoal, Dispatch, AgentRun, AgentPaidCall, ImportBundle]
+PROTOCOLS = [GradeGoal, Dispatch, RemoveSchedule, AgentRun, AgentPaidCall, ImportBundle]
