@@ -9,6 +9,7 @@ from pathlib import Path
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.text import encoding_of
 from kxen_desktop.tools.interface import ToolContext
+from kxen_desktop.tools.processes import as_plain_output
 
 MOST_FILE_BYTES = 10 * 2**20
 LONGEST_LINE = 2_000
@@ -60,6 +61,10 @@ def read_bytes(context: ToolContext, path: Path) -> bytes:
     if stamp.size > MOST_FILE_BYTES:
         raise Invalid(f"{name} is larger than 10 MB. Use grep to search it.")
     return context.root.fs.read(path) if stamp.size else b""  # A pipe has no size, and would hang.
+
+
+def kept_output(context: ToolContext, name: str) -> str:
+    return as_plain_output(context.commands.long_outputs.read(context.session_id, name))
 
 
 def digest_of(data: bytes) -> str:

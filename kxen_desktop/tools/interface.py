@@ -66,6 +66,7 @@ class ToolContext:
     show_output: Callable[[str], None]
     seen: FilesRead
     keep_approval: Callable[[Message], object]  # For a tool that makes calls of its own.
+    most_output: int = MOST_OUTPUT  # It is less for a model with a small context.
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.tools.cmd.launch import Launch
 from kxen_desktop.tools.environment import environment_without_keys
+from kxen_desktop.tools.long_output import LongOutput, LongOutputs
 
 _HEAD_BYTES, _TAIL_BYTES = 8_000, 18_000
 _GRACE_SECONDS = 1.0
@@ -51,6 +52,11 @@ def shell_name() -> str:
     return "cmd.exe" if sys.platform == "win32" else "bash" if shutil.which("bash") else "sh"
 
 
+def as_plain_output(data: bytes) -> str:
+    lines = _TERMINAL_CODES.sub("", data.decode(errors="replace")).replace("\r\n", "\n").split("\n")
+    return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)  # Progress bars.
+
+
 def end_family(leader: "subprocess.Popen[bytes]", mark: str, ended: threading.Event) -> None:
     """Ask the whole tree to end, then make it. `ended` is set once its output is closed. Blocks."""
     import psutil  # Late: few sessions stop a command.
@@ -81,6 +87,7 @@ class ShellCommand:
         self.text = text
         self.was_stopped = False
         self._head, self._tail, self._size = b"", b"", 0
+        self.whole_output = LongOutput()
         self._guard = threading.Lock()
         self._ended = threading.Event()
         self._launch = Launch(text, folder, environment) if sys.platform == "win32" else None
@@ -126,9 +133,7 @@ class ShellCommand:
             left_out = self._size - len(self._head) - len(self._tail)
             gap = f"\n[… {left_out:,} bytes left out …]\n".encode() * (left_out > 0)
             data = self._head + gap + self._tail
-        text = data.decode(errors="replace")
-        lines = _TERMINAL_CODES.sub("", text).replace("\r\n", "\n").split("\n")
-        return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)  # Progress bars.
+        return as_plain_output(data)
 
     def stop(self) -> None:
         self.was_stopped = True
@@ -138,6 +143,7 @@ class ShellCommand:
         assert self._process.stdout is not None
         with self._process.stdout as pipe:
             while piece := os.read(pipe.fileno(), 1 << 16):
+                self.whole_output.add(piece)
                 with self._guard:
                     room = _HEAD_BYTES - len(self._head)
                     self._head, self._size = self._head + piece[:room], self._size + len(piece)
@@ -155,6 +161,7 @@ class ShellCommands:
 
     def __init__(self, root: DataRoot) -> None:
         self._root = root
+        self.long_outputs = LongOutputs()
         self._background: dict[str, list[ShellCommand]] = {}
 
     def start(

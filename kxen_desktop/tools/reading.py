@@ -5,18 +5,20 @@ from pathlib import Path
 
 from pydantic import Field
 
+from kxen_desktop.tools import long_output
 from kxen_desktop.tools.cautions import question_to_read
 from kxen_desktop.tools.file_text import (
     LONGEST_LINE,
     FileText,
     anchor_of,
     digest_of,
+    kept_output,
     lines_of,
     read_bytes,
 )
-from kxen_desktop.tools.interface import MOST_OUTPUT, Arguments, Step, Tool, ToolContext
+from kxen_desktop.tools.interface import Arguments, Step, Tool, ToolContext
 
-_MOST_LINES = 2_000
+_MOST_LINES, _ROOM_FOR_NOTES = 2_000, 400
 _NOT_UTF_8 = "(This file is not UTF-8, and its encoding is unknown. \ufffd stands for a byte.)"
 
 
@@ -27,30 +29,38 @@ class ReadArguments(Arguments):
 
 
 def _prepare(arguments: ReadArguments, context: ToolContext) -> Step:
+    if arguments.path.startswith(long_output.PREFIX):
+        return Step(lambda: _page(kept_output(context, arguments.path), arguments, context)[0])
     path = context.workspace.resolve(arguments.path)
     return Step(partial(_read, path, arguments, context), question_to_read(context, arguments.path))
 
 
 def _read(path: Path, arguments: ReadArguments, context: ToolContext) -> str:
     file = FileText.of(context.workspace.name_of(path), read_bytes(context, path))
-    lines = lines_of(file.text)
-    first, shown, whole, size = arguments.offset or 1, [], [], 0
+    page, whole, count = _page(file.text, arguments, context)
+    context.seen.note_lines(file.name, digest_of(file.data), whole, of=count)
+    return page + f"\n{_NOT_UTF_8}" * file.has_unknown_bytes
+
+
+def _page(text: str, arguments: ReadArguments, context: ToolContext) -> tuple[str, list[int], int]:
+    """Return the page, the numbers of the lines that it shows whole, and the count of lines."""
+    lines = lines_of(text)
+    first, shown, whole, size = arguments.offset or 1, list[str](), list[int](), 0
     wanted = lines[first - 1 :][: min(arguments.limit or _MOST_LINES, _MOST_LINES)]
     for number, line in enumerate(wanted, first):
         text = line.rstrip("\r\n")
         if (rest := len(text) - LONGEST_LINE) > 0:
             text = f"{text[:LONGEST_LINE]}… ({rest:,} more characters; grep can search them)"
-        else:
-            whole.append(number)
-        shown.append(f"{anchor_of(number, line):>10}  {text}")
-        if (size := size + len(shown[-1]) + 1) > MOST_OUTPUT - 2 * LONGEST_LINE:
+        row = f"{anchor_of(number, line):>10}  {text}"
+        if (size := size + len(row) + 1) > context.most_output - _ROOM_FOR_NOTES and shown:
             break
-    context.seen.note_lines(file.name, digest_of(file.data), whole, of=len(lines))
+        shown.append(row)
+        whole += [number] * (rest <= 0)
     if not shown:
-        return f"(the file has {len(lines)} lines)"
+        return f"(the file has {len(lines)} lines)", [], len(lines)
     if len(shown) < len(lines):
         shown.append(f"(lines {first} to {first + len(shown) - 1} of {len(lines)})")
-    return "\n".join(shown + [_NOT_UTF_8] * file.has_unknown_bytes)
+    return "\n".join(shown), whole, len(lines)
 
 
 TOOLS = (

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -15,7 +16,9 @@ from kxen_desktop.disk.lines import bounded_lines
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.secret_files import holds_secrets
 from kxen_desktop.store.base.text import encoding_of
+from kxen_desktop.tools import long_output
 from kxen_desktop.tools.cautions import question_to_read
+from kxen_desktop.tools.file_text import kept_output
 from kxen_desktop.tools.globs import FilePattern
 from kxen_desktop.tools.interface import Arguments, Step, Tool, ToolContext
 from kxen_desktop.tools.listing import MOST_PATHS, list_files
@@ -103,7 +106,7 @@ class _Search:
                     return
                 file.seek(0)
                 with io.TextIOWrapper(file, encoding, "replace", newline="\n") as text:
-                    yield from self._matches(name, text, pattern)
+                    yield from self.matches(name, text, pattern)
         except TimeoutError:
             raise
         except OSError:
@@ -124,7 +127,7 @@ class _Search:
         self.seconds_left()
         return pattern.matches(name, above)
 
-    def _matches(self, name: str, text: IO[str], pattern: "regex.Pattern[str]") -> Iterator[str]:
+    def matches(self, name: str, text: IO[str], pattern: "regex.Pattern[str]") -> Iterator[str]:
         for first, piece in self._pieces(name, text, at_once=spans_lines(pattern.pattern)):
             if "\ufffd" in piece and not pattern.pattern.isascii():
                 self.skipped[_NOT_UTF_8].append(name)
@@ -166,6 +169,25 @@ def _glob(arguments: GlobArguments, context: ToolContext) -> str:
         raise Invalid("The search took too long. Give a simpler pattern, or a path.") from None
 
 
+def _prepare_grep(arguments: GrepArguments, context: ToolContext) -> Step:
+    if (path := arguments.path or ".").startswith(long_output.PREFIX):
+        return Step(partial(_grep_output, arguments.pattern, path, context))
+    return Step(partial(_grep, arguments, context), question_to_read(context, path))
+
+
+def _grep_output(pattern: str, name: str, context: ToolContext) -> str:
+    search, text = _Search(context, context.workspace.folder), kept_output(context, name)
+    try:
+        for reading, note in readings_of(pattern):
+            if found := list(
+                islice(search.matches(name, io.StringIO(text), reading), _MOST_MATCHES + 1)
+            ):
+                return f"{search.report(found)}\n{note}".rstrip()
+    except TimeoutError:
+        raise Invalid("The search took too long. Give a simpler pattern.") from None
+    return search.report([])
+
+
 def _grep(arguments: GrepArguments, context: ToolContext) -> str:
     search = _Search(context, context.workspace.resolve(arguments.path or "."))
     found: list[str] = []
@@ -201,9 +223,7 @@ TOOLS = (
         "Search the text of files, giving <path>:<line>: <text>. "
         "Files that git ignores are left out.",
         GrepArguments,
-        lambda arguments, context: Step(
-            partial(_grep, arguments, context), question_to_read(context, arguments.path or ".")
-        ),
+        _prepare_grep,
         "pattern",
     ),
 )

@@ -10,11 +10,20 @@ from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.sessions.results import CallResult, failure
 from kxen_desktop.tools.cautions import caution_to_run
 from kxen_desktop.tools.cmd.lines import statements
-from kxen_desktop.tools.interface import Arguments, Effect, Question, Step, Tool, ToolContext
+from kxen_desktop.tools.interface import (
+    Arguments,
+    Effect,
+    Question,
+    Step,
+    Tool,
+    ToolContext,
+    bounded,
+)
 from kxen_desktop.tools.processes import ShellCommand, shell_name
 
 _USUAL_MS, _LONGEST_MS = 120_000, 1_800_000
 _MOST_IN_BACKGROUND = 8
+_ROOM_FOR_NOTES = 400
 _GLANCE_SECONDS = 0.1
 _FIRST_OUTPUT_SECONDS = 1.0
 
@@ -66,7 +75,7 @@ def _watch(command: ShellCommand, seconds: float, context: ToolContext) -> CallR
             command.stop()
             cause = "by the user" if context.cancel.cancelled else f"after {seconds:g} seconds"
             return failure(
-                f"it was stopped {cause}, perhaps half done. Its output:\n{command.output()}"
+                f"it was stopped {cause}, perhaps half done. Its output:\n{_output(command, context)}"
             )
         if (output := command.output()) != shown:
             context.show_output(shown := output)
@@ -74,7 +83,15 @@ def _watch(command: ShellCommand, seconds: float, context: ToolContext) -> CallR
     if not command.wait_for_output():
         command.stop()
         note = "\n(What it left running was stopped. Set background to keep a command running.)"
-    return f"{_exit(command)}\n{command.output()}{note}"
+    return f"{_exit(command)}\n{_output(command, context)}{note}"
+
+
+def _output(command: ShellCommand, context: ToolContext) -> str:
+    output, most = command.output(), context.most_output - _ROOM_FOR_NOTES
+    if not command.is_truncated and len(output) <= most:
+        return output
+    where = context.commands.long_outputs.keep(context.session_id, command.whole_output)
+    return f"{bounded(output, most)}\n{where}"
 
 
 def _exit(command: ShellCommand) -> str:
@@ -95,7 +112,7 @@ def _task(arguments: TaskArguments, context: ToolContext) -> str:
         raise Invalid("There is no such task. Tasks end when the app does.")
     if arguments.action == "kill" and command.is_running:
         context.commands.stop(context.session_id, command)
-    return f"{_state(command)}\n{command.output()}"
+    return f"{_state(command)}\n{_output(command, context)}"
 
 
 EXEC = Tool(

@@ -50,3 +50,12 @@ def test_no_command_waits_for_an_editor(call, workspace, monkeypatch):
         monkeypatch.setenv(name, "sleep 99;")
     amend = "git -c user.name=a -c user.email=a@example.com commit --amend"
     assert call("exec", command=amend, timeout_ms=30_000).startswith("exit 0")
+
+
+def test_long_output_can_be_paged_through_and_searched(call, python, refusal):
+    said = python("for it in range(1, 50_001): print('line', it)")
+    assert ("line 25000\n" in said, "All of it is kept" in said) == (False, True)
+    name = said.split('"')[-2]
+    assert call("read", path=name, offset=25_000, limit=1).split()[1:3] == ["line", "25000"]
+    assert call("grep", path=name, pattern="e 31234$") == f"{name}:31234: line 31234"
+    assert "no longer kept" in refusal("read", path="output:other")

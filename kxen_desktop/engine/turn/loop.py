@@ -8,6 +8,7 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.events import ReplyStarted
 from kxen_desktop.engine.models.metering import PaidCall
 from kxen_desktop.engine.services import Services
+from kxen_desktop.engine.turn.context_size import USUAL_LIMIT
 from kxen_desktop.engine.turn.journal import TurnJournal
 from kxen_desktop.engine.turn.parts import TurnParts
 from kxen_desktop.engine.turn.reply import Reply
@@ -20,8 +21,10 @@ from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.sessions.endings import Ending, Outcome
 from kxen_desktop.store.sessions.records import Message, calls_in
 from kxen_desktop.store.sessions.results import CallStatus
+from kxen_desktop.tools.interface import MOST_OUTPUT
 from kxen_desktop.web import load_http
 
+_LEAST_OUTPUT = 3_000
 _UNEXPECTED = marked("Kxen Desktop met an unexpected error. The details are in its log.")
 
 
@@ -157,7 +160,13 @@ class _Loop:
     def _run_round(self, planned: Message, journal: TurnJournal) -> None:
         parts = self._parts
         tools = ToolRound(
-            self._services, self._scope, parts.access, journal, parts.feed, self._cancel
+            self._services,
+            self._scope,
+            parts.access,
+            journal,
+            parts.feed,
+            self._cancel,
+            self._most_output(planned),
         )
         try:
             done, halt = tools.run(planned)
@@ -169,6 +178,12 @@ class _Loop:
         if halt:
             raise halt
         self._cancel.check()
+
+    def _most_output(self, planned: Message) -> int:
+        """Share a quarter of the context, in characters, among the round's results."""
+        limit = self._services.models.context_limit(planned.model) if planned.model else None
+        share = (limit or USUAL_LIMIT) // len(calls_in(planned))
+        return max(min(share, MOST_OUTPUT), _LEAST_OUTPUT)
 
     def _close(self, ending: Ending, error: KxenError | None = None) -> TurnResult:
         closing = self._parts.conversation.close(self._reply.as_message(ending), ending)

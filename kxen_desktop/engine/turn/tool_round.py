@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError, describe
@@ -32,7 +32,15 @@ from kxen_desktop.store.sessions.records import (
 )
 from kxen_desktop.store.sessions.results import NOT_RUN, CallResult, CallStatus
 from kxen_desktop.tools.environment import without_secrets
-from kxen_desktop.tools.interface import Denied, Effect, Question, Step, ToolContext, bounded
+from kxen_desktop.tools.interface import (
+    MOST_OUTPUT,
+    Denied,
+    Effect,
+    Question,
+    Step,
+    ToolContext,
+    bounded,
+)
 from kxen_desktop.tools.toolbox import TOOLS
 from kxen_desktop.tools.workspace import Workspace
 
@@ -86,6 +94,7 @@ class ToolRound:
         journal: TurnJournal,
         feed: Feed,
         cancel: CancelToken,
+        most_output: int = MOST_OUTPUT,
     ) -> None:
         self._scope, self._access, self._journal = scope, access, journal
         self._feed, self._cancel = feed, cancel
@@ -102,6 +111,7 @@ class ToolRound:
             lambda text: feed.publish(CallOutput(scope.id, self._redact(text))),
             access.files_read,
             access.keep_approval,
+            most_output,
         )
 
     def run(self, planned: Message) -> tuple[Message, Exception | None]:
@@ -145,7 +155,7 @@ class ToolRound:
             result = _as_result(error)
         finally:
             self._finish(position, call.model_copy(update={"finished_at": now_ms()}), result)
-        hooks.after_call(self._context, call.with_result(replace(result, text=self._shown(result))))
+        hooks.after_call(self._context, cast(ToolCallPart, self._parts[position]))
 
     def _prepare(self, call: ToolCallPart) -> Step:
         tool = self._access.toolbox.find(call.name)
@@ -173,7 +183,11 @@ class ToolRound:
         self._show(position + 1)
 
     def _shown(self, result: CallResult) -> str:
-        return well_formed(bounded(self._redact(result.text)))
+        text, context = well_formed(self._redact(result.text)), self._context
+        if len(text) <= context.most_output:
+            return text
+        where = context.commands.long_outputs.keep_text(context.session_id, text)
+        return f"{bounded(text, context.most_output - 200)}\n{where}"
 
     def _record(self, write: Callable[[], object]) -> None:
         try:
