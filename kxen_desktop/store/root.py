@@ -23,6 +23,7 @@ from kxen_desktop.store.base.private import PrivateState
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.checkpoints.rewind import Rewinds
 from kxen_desktop.store.checkpoints.store import Checkpoints
+from kxen_desktop.store.checkpoints.unused import UnusedCheckpoints
 from kxen_desktop.store.deletion.kxen_shares import GoalFiles, TeamFiles
 from kxen_desktop.store.deletion.share import SessionShare
 from kxen_desktop.store.deletion.store import Deletions
@@ -120,6 +121,7 @@ class DataRoot:
             Recovery(storage, sessions, self.queues, self.replies, self.deletions.delete)
         )
         add(Backups(storage))
+        add(UnusedCheckpoints(storage, sessions, self.deletions, self.workspaces))
 
         # These have nothing to recover or to report.
         self.session_list = SessionList(storage, sessions)

@@ -10,7 +10,7 @@ from kxen_desktop.disk.paths import display_path, extended_windows_path
 from kxen_desktop.language import marked, tr
 from kxen_desktop.store.base.document import JsonDocument
 from kxen_desktop.store.base.errors import Blocked, Damaged, Invalid
-from kxen_desktop.store.base.gitignore import PROJECT_RULE, IgnoreFiles
+from kxen_desktop.store.base.gitignore import IgnoreFiles
 from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.base.layout import project_root, worktree_around
 from kxen_desktop.store.base.records import Record, UInt
@@ -82,8 +82,7 @@ class Workspaces(JsonDocument[list[RecentWorkspace]]):
             return directory
         with suppress(NotSaved):  # A read-only project can still be talked about.
             make_folders(fs, project_root(resolved))
-            if any(fs.stamp(above / ".git") for above in (resolved, *resolved.parents)):
-                self._ignore_files.ensure(resolved / ".gitignore", PROJECT_RULE)
+            self._ignore_files.hide_project_root(resolved)
         with suppress(Damaged, Blocked):  # Already a finding; sessions do not depend on the list.
             self.update(lambda known: _with_first(known, directory))
         return directory

@@ -7,7 +7,7 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.turn.approvals import Decision
 from kxen_desktop.store.sessions.endings import split_ending
 from kxen_desktop.store.sessions.prompt import Prompt
-from tests.support.data import calls, connect
+from tests.support.data import calls, connect, needs_git, say
 from tests.support.model_server import Finish
 
 
@@ -69,3 +69,22 @@ def use(root, server, session, send, answers):
         return outputs if len(steps) > 1 else outputs[0]
 
     return run
+
+
+@pytest.fixture
+def shadow(root, session):
+    needs_git()
+    return root.checkpoints.of(root.sessions.meta(session).directory)
+
+
+@pytest.fixture
+def turn(root, session, shadow):
+    """A prompt with its checkpoint, and a reply. Returns the prompt's id."""
+
+    def take(text="prompt", session=session):
+        prompt = say(root, session, text).id
+        shadow.checkpoint(prompt, 0, CancelToken())
+        say(root, session, "reply", "assistant")
+        return prompt
+
+    return take

@@ -20,30 +20,11 @@ from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.errors import SessionBusy
 from kxen_desktop.store.sessions.prompt import Prompt
-from tests.support.data import calls, commit_all, connect, files_in, git, needs_git, say, texts
+from tests.support.data import calls, commit_all, connect, files_in, git, say, texts
 from tests.support.model_server import Call, Finish
 from tests.support.processes import KXENCTL, kxenctl, kxenctl_json, wait_until
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="POSIX modes, links and scripts")
-
-
-@pytest.fixture
-def shadow(root, session):
-    needs_git()
-    return root.checkpoints.of(root.sessions.meta(session).directory)
-
-
-@pytest.fixture
-def turn(root, session, shadow):
-    """A prompt with its checkpoint, and a reply. Returns the prompt's id."""
-
-    def take(text="prompt", session=session):
-        prompt = say(root, session, text).id
-        shadow.checkpoint(prompt, 0, CancelToken())
-        say(root, session, "reply", "assistant")
-        return prompt
-
-    return take
 
 
 @pytest.fixture
@@ -149,11 +130,10 @@ def test_what_no_undo_point_holds_is_never_overwritten(engine, session, workspac
     (workspace / "a").write_text("old")
     prompt = turn()
     (workspace / "a").unlink()
-    turn()
-    (workspace / ".gitignore").write_text("a\n")
-    (workspace / "a").write_text("ignored now, so saved nowhere")
+    (workspace / "a/node_modules").mkdir(parents=True)
+    (workspace / "a/node_modules/b").write_text("saved nowhere")
     assert rewind(engine, session, prompt).left_alone == ["a"]
-    assert (workspace / "a").read_text() == "ignored now, so saved nowhere"
+    assert (workspace / "a/node_modules/b").read_text() == "saved nowhere"
 
 
 def test_a_rewind_is_refused_during_a_turn_or_after_a_further_change(

@@ -14,9 +14,10 @@ from kxen_desktop.engine.sessions.chat import Chat
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.layout import main_workspace, worktree_around
+from kxen_desktop.store.checkpoints.comparison import compare
 from kxen_desktop.store.checkpoints.git import FileChange, NoGit
 from kxen_desktop.store.checkpoints.rewind import FileStep, RewindJournal
-from kxen_desktop.store.checkpoints.shadow import some_of
+from kxen_desktop.store.checkpoints.shadow import NoCheckpoint, some_of
 from kxen_desktop.store.checkpoints.worktrees import Worktree
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.errors import NoSuchMessage
@@ -92,7 +93,8 @@ class WorkspaceFiles:
             prompt = next((it for it in earlier if _begins_turn(it, labels)), None)
             if prompt is None:
                 raise Invalid(tr("No message of yours comes before this one."))
-            return RewindPreview(len(index) - row - 1, self._since(session, prompt, labels))
+            files = self._since(session, prompt, labels, to_rewind=True)
+            return RewindPreview(len(index) - row - 1, files)
         except KxenError as obstacle:
             return RewindPreview(len(index) - row - 1, None, str(obstacle))
 
@@ -123,9 +125,8 @@ class WorkspaceFiles:
             raise NoSuchMessage(message_id)
         workspace = main_workspace(Path(display_path(session.directory)))
         self._root.workspaces.open(workspace)  # So that git ignores the worktrees.
-        directory = self._root.workspaces.canonical(
-            Worktree.create(self._root.storage, workspace).folder
-        )
+        made = Worktree.create(self._root.storage, workspace, is_trusted=self._trusts(workspace))
+        directory = self._root.workspaces.canonical(made.folder)
         if message_id:
             return self._chat.branch(session_id, message_id, directory=directory)
         return self._sessions.create(directory, session.model)
@@ -147,34 +148,35 @@ class WorkspaceFiles:
     def _worktree(self, session: SessionMeta) -> Worktree:
         if (folder := worktree_around(Path(display_path(session.directory)))) is None:
             raise Invalid(tr("This session is not in a worktree."))
-        return Worktree(self._root.storage, folder)
+        return Worktree(self._root.storage, folder, self._trusts(main_workspace(folder)))
 
-    def _since(self, session: SessionMeta, prompt: Message, labels: dict[str, str]) -> Difference:
+    def _trusts(self, workspace: Path) -> bool:
+        return self._root.settings.trust.covers(self._root.workspaces.canonical(workspace))
+
+    def _since(
+        self,
+        session: SessionMeta,
+        prompt: Message,
+        labels: dict[str, str],
+        *,
+        to_rewind: bool = False,
+    ) -> Difference:
         shadow = self._root.checkpoints.of(session.directory)
-        if (commit := self._root.checkpoints.before(session, prompt, labels)) is None:
-            if find_git() is None:
-                raise NoGit
-            raise Invalid(tr("That turn has no checkpoint: none was taken, or it has been pruned."))
-        earlier, snapshot = shadow.tree_of(commit), shadow.snapshot()
-        is_private = self._root.private.predicate(shadow.workspace)
-        spared = shadow.coverage.unknown_then(earlier, snapshot.tree)
-        changes = [
-            it
-            for it in shadow.git.changes(earlier, snapshot.tree)
-            if not is_private(shadow.workspace / it.path)
-            and it.path not in spared
-            and it.path not in snapshot.not_covered
-        ]
-        notes, names = [snapshot.note], sorted(spared)
-        if names:
+        if (label := self._root.checkpoints.before(session, prompt, labels)) is None:
+            raise NoGit if find_git() is None else NoCheckpoint
+        found = compare(shadow, label, with_newly_ignored=to_rewind)
+        notes = [found.present.note]
+        if found.unknown:
             notes.append(
                 tr(
                     "Left alone, since that checkpoint did not cover them: {names}",
-                    names=some_of(names),
+                    names=some_of(found.unknown),
                 )
             )
-        patch = partial(shadow.git.patch, earlier, snapshot.tree)
-        return Difference(earlier, snapshot.tree, changes, "\n".join(notes).strip(), patch, names)
+        earlier, present = found.earlier, found.present.id
+        patch = partial(shadow.states.patch, earlier, present)
+        note = "\n".join(notes).strip()
+        return Difference(earlier, present, found.changes, note, patch, found.spared)
 
 
 def _begins_turn(message: Message, labels: dict[str, str]) -> bool:

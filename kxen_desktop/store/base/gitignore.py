@@ -1,6 +1,8 @@
 """Keep private folders out of git, changing nothing else in the ignore file."""
 
 import codecs
+import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +19,7 @@ from kxen_desktop.store.base.findings import (
     Store,
     TroubleChanged,
 )
+from kxen_desktop.store.base.layout import project_root
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.base.text import encoding_of
 
@@ -29,6 +32,12 @@ class IgnoreRule:
 
 USER_RULE = IgnoreRule(b"/kxen/", (b"kxen/",))
 PROJECT_RULE = IgnoreRule(b"/.agents/kxen/", (b".agents/kxen/", b".kxen/", b"/.kxen/"))
+_ALL_IN_IT = IgnoreRule(b"*", ())
+
+
+def pattern_for(name: str) -> str:
+    """Return the line of an ignore file that matches this path from the file's folder."""
+    return "/" + re.sub(r"[\r\n]", "?", re.sub(r"([][*?\\ ])", r"\\\1", name))
 
 
 def with_rule(content: bytes, rule: IgnoreRule) -> bytes:
@@ -82,13 +91,34 @@ class IgnoreFiles(Store):
             if self._failures.pop(path, None):
                 self._storage.feed.publish(TroubleChanged())
 
+    def hide_project_root(self, workspace: Path) -> None:
+        """git does not follow links, so the folder is also ignored where it really lies."""
+        if self._is_in_repository(named := project_root(workspace)):
+            self.ensure(workspace / ".gitignore", PROJECT_RULE)
+        real = self._storage.fs.resolve(named)
+        if real in (named, workspace) or not self._is_in_repository(real):
+            return
+        if real.is_relative_to(workspace):
+            line = os.fsencode(pattern_for(f"{real.relative_to(workspace).as_posix()}/"))
+            self.ensure(workspace / ".gitignore", IgnoreRule(line, ()))
+        elif real.name == named.name:  # A project's link must not make us hide any other folder.
+            self.ensure(real / ".gitignore", _ALL_IN_IT)
+
     def recover(self) -> None:
-        # A custom root may lie anywhere, so its parent is not ours to write in.
-        if self._storage.layout.is_default:
-            self.ensure(self._storage.layout.root.parent / ".gitignore", USER_RULE)
+        layout = self._storage.layout
+        real = self._storage.fs.resolve(layout.root)
+        if layout.is_default:
+            self.ensure(layout.root.parent / ".gitignore", USER_RULE)
+        # Any other place may be anywhere, so its parent is not ours to write in.
+        is_hidden = layout.is_default and not self._storage.fs.is_link(layout.root)
+        if not is_hidden and self._is_in_repository(real):
+            self.ensure(real / ".gitignore", _ALL_IN_IT)
 
     def findings(self) -> list[Finding]:
         return list(self._failures.values())
+
+    def _is_in_repository(self, folder: Path) -> bool:
+        return any(self._storage.fs.stamp(above / ".git") for above in folder.parents)
 
     def _retry(self, path: Path, rule: IgnoreRule) -> Resolved:
         self.ensure(path, rule)

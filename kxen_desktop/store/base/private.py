@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Callable
-from itertools import pairwise
+from functools import cache
 from pathlib import Path
 
-from kxen_desktop.store.base.layout import worktree_around
+from kxen_desktop.store.base.layout import project_root, worktree_around
 from kxen_desktop.store.base.storage import Storage
 
 
@@ -19,18 +19,37 @@ class PrivateState:
         is_private = self.predicate(workspace)
         return is_private(path) or is_private(self._fs.resolve(path))
 
+    def locations(self, workspace: Path | None = None) -> list[Path]:
+        """Return where the roots really lie, and any linked project root at or above a folder."""
+        folder = self._fs.resolve(workspace) if workspace else None
+        named = [project_root(it) for it in (folder, *folder.parents)] if folder else []
+        linked = [real for it in named if (real := self._fs.resolve(it)) != it]
+        return [*map(self._fs.resolve, self.roots), *linked]
+
     def predicate(self, workspace: Path | None = None) -> Callable[[Path], bool]:
-        """The same test with no disk access, for many paths that are already resolved."""
-        roots = [_folded(self._fs.resolve(root)) for root in self.roots]
+        """The same test with next to no disk access, for many paths that are already resolved."""
+        roots = [_folded(it) for it in self.locations(workspace)]
         # To its own session, a worktree is a workspace like any other.
         worktree = worktree_around(self._fs.resolve(workspace)) if workspace else None
         own = _folded(worktree) if worktree else ()
 
+        @cache
+        def is_linked_project_root(*parts: str) -> bool:
+            """A project further down may have its `.agents` linked too."""
+            path = Path(*parts)
+            named = (project_root(it) for it in path.parents)
+            return any(_folded(self._fs.resolve(it)) == _folded(path) for it in named)
+
         def is_private(path: Path) -> bool:
             parts = _folded(path)
-            in_a_root = any(parts[: len(root)] == root for root in roots)
-            return in_a_root or (".agents", "kxen") in pairwise(
-                parts[len(own) :] if parts[: len(own)] == own else parts
+            if any(parts[: len(root)] == root for root in roots):
+                return True
+            start = len(own) if parts[: len(own)] == own else 0
+            return any(
+                parts[at - 1] == ".agents"
+                or is_linked_project_root(*Path(os.path.normpath(path)).parts[: at + 1])
+                for at in range(start + 1, len(parts))
+                if parts[at] == "kxen"
             )
 
         return is_private

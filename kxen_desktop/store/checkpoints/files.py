@@ -1,79 +1,133 @@
-"""Changing a workspace's files from one snapshot to another."""
+"""Changing a workspace's files from one state to another."""
 
+import errno
 import os
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 from kxen_desktop.disk.durable import before_commit, remove_file, replace_file, sweep_temp_files
-from kxen_desktop.disk.filesystem import FileSystem
+from kxen_desktop.disk.filesystem import PRIVATE_FOLDER, FileSystem, Stamp
 from kxen_desktop.disk.trees import make_ordinary_folders
-from kxen_desktop.store.base.private import PrivateState
-from kxen_desktop.store.checkpoints.git import ABSENT, EXECUTABLE, LINK, FileChange
+from kxen_desktop.store.checkpoints.git import ABSENT, EXECUTABLE, FOLDER, LINK, FileChange
 from kxen_desktop.store.checkpoints.shadow import Shadow
+from kxen_desktop.store.checkpoints.states import State, changes_between, folders_above
 
 
 def apply_changes(
-    fs: FileSystem,
-    private: PrivateState,
-    shadow: Shadow,
-    old: str,
-    new: str,
-    wanted: Callable[[str], bool],
+    fs: FileSystem, shadow: Shadow, old: str, new: str, wanted: Callable[[str], bool]
 ) -> list[str]:
     """It removes or overwrites only what `old` holds, so doing it again is safe.
 
     Returns the paths that were left alone, because they hold something else.
     """
-    planned = {it.path: it for it in shadow.git.changes(old, new) if wanted(it.path)}
-    remaining = [it for it in shadow.git.changes(shadow.snapshot().tree, new) if it.path in planned]
-    left_alone, owner_only = [], set(shadow.coverage.notes().owner_only)
-    # Removals first: a file may be giving way to a folder of its name, or the reverse.
-    for change in sorted(remaining, key=lambda it: it.new_mode != ABSENT):
-        path = shadow.workspace / change.path
+    before, target = shadow.states.load(old), shadow.states.load(new)
+    planned = {it.path: it for it in changes_between(before, target) if wanted(it.path)}
+    present = shadow.snapshot(also=planned).state
+    remaining = [it for it in changes_between(present, target) if it.path in planned]
+    writer = _Writer(fs, shadow, target)
+    writer.open_folders(remaining)
+    left_alone = []
+    # Removals first, from the inside out: a file may be giving way to a folder, or the reverse.
+    removals = [it for it in reversed(remaining) if it.new_mode == ABSENT]
+    for change in [*removals, *(it for it in remaining if it.new_mode != ABSENT)]:
         is_link_half_made = change.old_mode == ABSENT and change.new_mode == LINK
         is_held = change.old_blob == planned[change.path].old_blob or is_link_half_made
-        is_in_the_way = change.old_mode == ABSENT and os.path.lexists(path)
-        if not is_held or is_in_the_way or not _is_safe(fs, private, shadow.workspace, path):
-            left_alone.append(change.path)
-        elif change.new_mode == ABSENT:
-            _remove(fs, shadow.workspace, path)
+        if is_held and writer.may_make(change):
+            writer.make(change)
         else:
-            content = shadow.git("cat-file", "blob", change.new_blob)
-            _write(fs, path, change, content, 0o600 if change.path in owner_only else 0o644)
+            left_alone.append(change.path)
+    writer.close_folders([it for it in planned if it not in left_alone])
     return left_alone
 
 
-def _is_safe(fs: FileSystem, private: PrivateState, workspace: Path, path: Path) -> bool:
-    """A checkpoint of kxen's may hold private state, and a folder may have become a link."""
-    above = [it for it in path.parents if it.is_relative_to(workspace) and it != workspace]
-    is_git = ".git" in (part.casefold() for part in path.relative_to(workspace).parts)
-    is_blocked = any(
-        fs.is_link(it) or ((stamp := fs.stamp(it)) and not stamp.is_folder) for it in above
-    )
-    return not (is_git or is_blocked or private.predicate(workspace)(path))
+class _Writer:
+    def __init__(self, fs: FileSystem, shadow: Shadow, target: State) -> None:
+        self._fs, self._shadow, self._target = fs, shadow, target
+        self._workspace = shadow.workspace
+        self._is_private = shadow.is_private()
+        self._owner_only = set(shadow.old_notes().owner_only)
+        self._opened: dict[str, int] = {}
 
+    def open_folders(self, changes: list[FileChange]) -> None:
+        """Nothing can be changed in a folder that is read-only."""
+        for name in sorted({it for change in changes for it in folders_above(change.path)}):
+            stamp = self._plain_folder(path := self._workspace / name)
+            if stamp and not stamp.mode & 0o200:
+                with before_commit(path):
+                    self._fs.chmod(path, stamp.mode | PRIVATE_FOLDER)
+                self._opened[name] = stamp.mode
 
-def _remove(fs: FileSystem, workspace: Path, path: Path) -> None:
-    remove_file(fs, path)
-    with suppress(OSError):  # A folder goes only if this left it empty.
-        for folder in path.parents:
-            if folder == workspace:
-                break
-            fs.rmdir(folder)
+    def close_folders(self, changed: list[str]) -> None:
+        entries = (it for it in changed if it.endswith("/") and it in self._target.entries)
+        modes = self._opened | {it: self._target.entries[it].permissions for it in entries}
+        for name, mode in sorted(modes.items(), reverse=True):
+            if mode is not None and self._plain_folder(path := self._workspace / name):
+                with before_commit(path):
+                    self._fs.chmod(path, mode)
 
+    def may_make(self, change: FileChange) -> bool:
+        path = self._workspace / change.path
+        is_taken = change.old_mode == ABSENT and os.path.lexists(path)
+        if is_taken and not (change.new_mode == FOLDER and self._plain_folder(path)):
+            # A bare tree does not say that an empty folder was absent.
+            return self._target.is_bare and self._is_safe(path) and self._remove_folder(path)
+        return self._is_safe(path)
 
-def _write(fs: FileSystem, path: Path, change: FileChange, content: bytes, usual_mode: int) -> None:
-    make_ordinary_folders(fs, path.parent)
-    sweep_temp_files(fs, path.parent, of=path.name)
-    if change.new_mode == LINK:
-        remove_file(fs, path)
+    def make(self, change: FileChange) -> None:
+        path = self._workspace / change.path
+        if change.new_mode == FOLDER:
+            make_ordinary_folders(self._fs, path)
+        elif change.old_mode == FOLDER:
+            self._remove_folder(path)
+        elif change.new_mode == ABSENT:
+            remove_file(self._fs, path)
+            if self._target.is_bare:
+                for name in reversed([*folders_above(change.path)]):
+                    self._remove_folder(self._workspace / name)
+        else:
+            self._write(path, change)
+
+    def _plain_folder(self, path: Path) -> Stamp | None:
+        stamp = self._fs.stamp(path) if self._is_safe(path) and not self._fs.is_link(path) else None
+        return stamp if stamp and stamp.is_folder else None
+
+    def _is_safe(self, path: Path) -> bool:
+        """A checkpoint of kxen's may hold private state, and a folder may have become a link."""
+        fs, workspace = self._fs, self._workspace
+        above = [
+            it for it in path.parents[::-1] if it.is_relative_to(workspace) and it != workspace
+        ]
+        parts = {part.casefold() for part in path.relative_to(workspace).parts}
+        is_blocked = any(
+            fs.is_link(it) or ((stamp := fs.stamp(it)) and not stamp.is_folder) for it in above
+        )
+        return not (parts & {".git", ".."} or is_blocked or self._is_private(path))
+
+    def _remove_folder(self, path: Path) -> bool:
+        """A folder goes only if it is empty."""
         with before_commit(path):
-            path.symlink_to(os.fsdecode(content))
-            fs.sync_folder(path.parent)
-        return
-    stamp = None if fs.is_link(path) else fs.stamp(path)
-    mode = (stamp.mode if stamp else usual_mode) & ~0o111
-    replace_file(
-        fs, path, content, mode | ((mode & 0o444) >> 2 if change.new_mode == EXECUTABLE else 0)
-    )
+            try:
+                self._fs.rmdir(path)
+            except OSError as error:
+                if error.errno in (errno.ENOTEMPTY, errno.EEXIST, errno.ENOTDIR, errno.ENOENT):
+                    return False
+                raise
+            self._fs.sync_folder(path.parent)
+        return True
+
+    def _write(self, path: Path, change: FileChange) -> None:
+        fs, content = self._fs, self._shadow.git("cat-file", "blob", change.new_blob)
+        make_ordinary_folders(fs, path.parent)
+        sweep_temp_files(fs, path.parent, of=path.name)
+        if change.new_mode == LINK:
+            remove_file(fs, path)
+            with before_commit(path):
+                path.symlink_to(os.fsdecode(content))
+                fs.sync_folder(path.parent)
+            return
+        if (mode := self._target.entries[change.path].permissions) is None:
+            stamp = None if fs.is_link(path) else fs.stamp(path)
+            usual = 0o600 if change.path in self._owner_only else 0o644
+            mode = (stamp.mode if stamp else usual) & ~0o111
+            mode |= (mode & 0o444) >> 2 if change.new_mode == EXECUTABLE else 0
+        replace_file(fs, path, content, mode)

@@ -15,7 +15,8 @@ from kxen_desktop.disk.errors import KxenError, describe
 from kxen_desktop.disk.programs import apart, find_git
 from kxen_desktop.language import tr
 
-ABSENT, LINK, EXECUTABLE, NESTED = "000000", "120000", "100755", "160000"
+ABSENT, FOLDER, LINK, NESTED = "000000", "040000", "120000", "160000"
+ORDINARY, EXECUTABLE = "100644", "100755"
 
 _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false", "-c", "gc.auto=0")
 _MOST_PATCH_BYTES = 400_000

@@ -5,7 +5,7 @@ crash is finished at the next start. The journal stays afterwards, with the poin
 Undo is the same protocol run the other way.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -30,6 +30,7 @@ from kxen_desktop.store.base.ids import new_id, now_ms
 from kxen_desktop.store.base.json_write import pretty
 from kxen_desktop.store.base.records import OwnRecord, Record, UInt
 from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.checkpoints.states import TOP, folders_above
 from kxen_desktop.store.checkpoints.store import Checkpoints
 from kxen_desktop.store.sessions.errors import NoSuchMessage
 from kxen_desktop.store.sessions.fork import fork
@@ -45,13 +46,16 @@ class Rewound(Change):
 
 
 class FileStep(Record):
-    old: str  # Trees.
+    old: str  # States.
     new: str
     only: list[str] | None = None
     spared: list[str] = Field(default_factory=list)
 
-    def covers(self, path: str) -> bool:
-        return path not in self.spared and (self.only is None or path in self.only)
+    def coverage(self) -> Callable[[str], bool]:
+        """Return the test for the paths that it may change. A file brings its folders along."""
+        spared, only = set(self.spared), set(self.only or ())
+        only |= {it for name in only for it in (TOP, *folders_above(name))}
+        return lambda path: path not in spared and (self.only is None or path in only)
 
 
 class LogStep(Record):
@@ -67,7 +71,7 @@ class Point(Record):
 
     files: FileStep | None = None
     log: LogStep | None = None
-    turn: UInt = 0  # Counts them. Their trees take turns at a ring of refs.
+    turn: UInt = 0  # Counts them. Their states take turns at a ring of refs.
     at: UInt = 0
     is_undo: StrictBool = False
 
@@ -91,11 +95,9 @@ class Rewinds(Store):
         """`files.old` is the present as the user was shown it. If that has changed, nothing is."""
         with self._alone(session_id, files is not None) as directory:
             self.check_finished(session_id)
-            if files:
-                present = self.checkpoints.present(directory)
-                changed = self.checkpoints.changed_paths(directory, files.old, present)
-                if any(map(files.covers, changed)):
-                    raise Invalid(tr("Files have changed since you looked. Look again."))
+            changed = self.checkpoints.changed_since(directory, files.old) if files else []
+            if files and any(map(files.coverage(), changed)):
+                raise Invalid(tr("Files have changed since you looked. Look again."))
             log = self._log_step(session_id, message_id) if message_id else None
             return self._begin(session_id, directory, files, log if log and log.dropped else None)
 
@@ -108,8 +110,9 @@ class Rewinds(Store):
             files = log = None
             if done := point.files:
                 changed = self.checkpoints.changed_paths(directory, done.old, done.new)
-                only = list(filter(done.covers, changed))
-                files = FileStep(old=self.checkpoints.present(directory), new=done.old, only=only)
+                only = list(filter(done.coverage(), changed))
+                present = self.checkpoints.present(directory, only)
+                files = FileStep(old=present, new=done.old, only=only)
             if point.log:
                 back = {"added": point.log.dropped, "added_from": point.log.branch_id}
                 log = self._log_step(session_id, point.log.last_kept).model_copy(update=back)
@@ -175,8 +178,8 @@ class Rewinds(Store):
         )
         if files:
             slot = turn % (POINTS_KEPT + 1)  # One that no stored point uses.
-            for side, tree in (("old", files.old), ("new", files.new)):
-                self.checkpoints.hold(directory, f"{session_id}-{slot}-{side}", tree)
+            for side, state in (("old", files.old), ("new", files.new)):
+                self.checkpoints.hold(directory, f"{session_id}-{slot}-{side}", state)
         self._save(session_id, journal)
         return self._finish(session_id, journal)
 
@@ -190,7 +193,9 @@ class Rewinds(Store):
         try:
             if files := journal.files:
                 directory = self._sessions.meta(session_id).directory
-                left_alone = self.checkpoints.apply(directory, files.old, files.new, files.covers)
+                left_alone = self.checkpoints.apply(
+                    directory, files.old, files.new, files.coverage()
+                )
                 journal = journal.model_copy(update={"left_alone": left_alone})
             if journal.log:
                 self._change_log(session_id, journal.log)

@@ -1,35 +1,33 @@
 """One workspace's shadow repository: `shadow/<hash of its path>.git`.
 
-git is never pointed at the workspace's own `.git`, nor let into a nested one, and reads no
-configuration but this repository's. So no hook, filter or setting of theirs can run.
+The git that reads files is never pointed at the workspace's own `.git`, nor let into a nested one,
+and reads no configuration but this repository's. So no hook, filter or setting of theirs can run.
 """
 
 import hashlib
 import os
-import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
-from stat import S_ISDIR, S_ISLNK, S_ISREG
+from stat import S_IMODE, S_ISLNK, S_IXUSR
+from typing import NamedTuple
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.disk.durable import (
-    before_commit,
-    is_temp_name,
-    make_folders,
-    make_private_folder,
-    move,
-)
+from kxen_desktop.disk.durable import before_commit, make_folders, make_private_folder, move
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.disk.trees import remove_tree, sync_tree
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.private import PrivateState
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.base.text import well_formed
-from kxen_desktop.store.checkpoints.coverage import Coverage
+from kxen_desktop.store.checkpoints.bare_trees import Notes, notes_in
 from kxen_desktop.store.checkpoints.git import (
+    EXECUTABLE,
+    FOLDER,
+    LINK,
+    ORDINARY,
     Git,
     GitFailed,
     GitTooSlow,
@@ -37,13 +35,16 @@ from kxen_desktop.store.checkpoints.git import (
     listing_of,
     names_in,
 )
+from kxen_desktop.store.checkpoints.ignoring import Ignoring
+from kxen_desktop.store.checkpoints.kxen_rewind import HIDING_TRAILER, make_safe_for_kxen
+from kxen_desktop.store.checkpoints.scan import LISTING_SECONDS, Scan
+from kxen_desktop.store.checkpoints.states import TOP, Entry, State, States, folders_above
 
 MOST_FILES = 50_000
-MOST_FILE_BYTES = 20 * 2**20
 _MOST_NEW_BYTES = 2**30
-_LISTING_SECONDS = 20
 _USUAL_KEEP = 50
-_LEFT_OUT = ("/node_modules", "/target", "**/.agents/kxen")
+# Each checkpoint has a ref in these: to its whole state, and to what file tools changed after it.
+_STATES, _TOUCHED = "refs/desktop-states", "refs/desktop-touched"
 # It outranks every `.gitattributes`, so bytes are stored as they are.
 _ATTRIBUTES = b"* -text -eol -filter -ident -working-tree-encoding !diff\n"
 _SETTINGS = (
@@ -71,10 +72,16 @@ class TooLarge(GitFailed):
         )
 
 
+class NoCheckpoint(GitFailed):
+    def __init__(self) -> None:
+        super().__init__(tr("That turn has no checkpoint: none was taken, or it has been pruned."))
+
+
 @dataclass(frozen=True)
 class Snapshot:
-    tree: str
-    not_covered: list[str] = field(default_factory=list)  # Nested repositories and huge files.
+    id: str
+    state: State
+    not_covered: list[str]  # Nested repositories and huge files.
 
     @property
     def note(self) -> str:
@@ -90,17 +97,35 @@ def some_of(names: list[str]) -> str:
     return ", ".join(map(well_formed, names[:8])) + ", …" * (len(names) > 8)
 
 
+def shadow_name(directory: str) -> str:
+    return f"{_digest(directory)}.git"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+class _Checkpoint(NamedTuple):
+    commit: str
+    tree: str
+    message: str
+
+    @property
+    def label(self) -> str:
+        return self.message.removesuffix(HIDING_TRAILER)
+
+
 class Shadow:
     def __init__(self, storage: Storage, private: PrivateState, directory: str) -> None:
         self.workspace = Path(display_path(directory))
-        name = hashlib.sha256(directory.encode(errors="replace")).hexdigest()
-        self.path = storage.layout / "shadow" / f"{name}.git"
+        self.path = storage.layout / "shadow" / shadow_name(directory)
         self._storage = storage
         self._fs = storage.fs
         self._private = private
         self._guard = threading.RLock()
         self._index = self.path / "desktop-index"  # Not kxen's, which holds what we leave out.
         self._too_slow = False
+        self._latest: tuple[object, Scan, Snapshot] | None = None  # With what it rests on.
         alone = {
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_CONFIG_GLOBAL": "/dev/null",  # On Windows too, where git may refuse "nul".
@@ -113,67 +138,118 @@ class Shadow:
             "GIT_INDEX_FILE": str(self._index),
             "GIT_OBJECT_DIRECTORY": str(self.path / "objects"),
         }
-        options = (
-            *(word for it in _SETTINGS for word in ("-c", it)),
-            f"--work-tree={self.workspace}",
-        )
-        self.git, self._reader = (
-            Git(self.workspace, (*options, f"--git-dir={it}"), alone | _IDENTITY | shared)
+        settings = [word for it in _SETTINGS for word in ("-c", it)]
+        # These two run outside the workspace, which a turn may have removed.
+        self.git, self._own_git = (
+            Git(self.path, (*settings, f"--git-dir={it}"), alone | _IDENTITY | shared)
             for it in (self.path, self._own)
         )
-        self.coverage = Coverage(storage, self.git, self.path)
+        self.in_workspace, self._reader = (
+            Git(self.workspace, (*it.options, f"--work-tree={self.workspace}"), it.environment)
+            for it in (self.git, self._own_git)
+        )
+        self.states = States(self.git)
 
     def labels(self) -> dict[str, str]:
         """Each checkpoint's commit, by the id of the message whose turn it came before."""
-        return {label: commit for commit, _, label in self._history()}
+        return {it.label: it.commit for it in self._history()}
 
     def checkpoint(
         self, label: str, keep: int, cancel: CancelToken, *, afresh: bool = False
     ) -> Snapshot | None:
         """None if there is one with this label already. With `afresh`, the newer one counts."""
+        if not self._fs.stamp(self.workspace):
+            raise GitFailed(
+                tr("The workspace {workspace} no longer exists.", workspace=self.workspace)
+            )
         with self._locked():
             history = self._history()
-            if not afresh and any(label == it for _, _, it in history):
+            if not afresh and any(label == it.label for it in history):
                 return None
             snapshot = self.snapshot(cancel)
-            self.coverage.note_as_ours(snapshot.tree, [it[1] for it in history])
-            parent = ("-p", history[-1][0]) if history else ()
-            commit = self.git.line(
-                "commit-tree", snapshot.tree, *parent, stdin=label.encode() + b"\n"
-            )
+            tree, left_out = snapshot.state.tree, snapshot.state.left_out
+            is_safe = make_safe_for_kxen(self._storage, self.in_workspace, self.path, left_out)
+            message = label if is_safe else label + HIDING_TRAILER
+            self.git("update-ref", f"{_STATES}/{_digest(label)}", snapshot.id)
+            commit = self._commit(tree, message, history[-1].commit if history else None)
             self.git("update-ref", "HEAD", commit)
             with suppress(GitFailed):  # It is tried again with the next.
-                self._prune([*history, (commit, snapshot.tree, label)], keep or _USUAL_KEEP)
+                self._prune([*history, _Checkpoint(commit, tree, message)], keep or _USUAL_KEEP)
             return snapshot
 
-    def snapshot(self, cancel: CancelToken | None = None) -> Snapshot:
+    def snapshot(self, cancel: CancelToken | None = None, also: Collection[str] = ()) -> Snapshot:
         """The files as they are now. Nothing refers to it yet, so it may be pruned."""
         with self._locked():
             try:
-                return self._snapshot(cancel)
+                return self._snapshot(cancel, also)
             except (NoGit, TooLarge):
                 raise
             except GitFailed:  # The index is only a cache, which a power cut may have spoiled.
                 with before_commit(self._index):
                     remove_tree(self._fs, self._index)
-                return self._snapshot(cancel)
+                return self._snapshot(cancel, also)
 
-    def hold(self, name: str, tree: str) -> None:
-        """Keep a tree from being pruned, until another is held by that name."""
+    def keep_before_change(self, name: str) -> None:
+        """Note what a file and its folders are now, since the newest checkpoint may lack them."""
+        if not self._fs.stamp(self.path / "HEAD"):
+            return
         with self._locked():
-            commit = self.git.line("commit-tree", tree, stdin=name.encode())
-            self.git("update-ref", f"refs/desktop/{name}", commit)
+            if not (history := self._history()):
+                return
+            ref = f"{_TOUCHED}/{_digest(history[-1].label)}"
+            kept = self.states.load(it) if (it := self._refs(ref).get(ref)) else State({})
+            if name in kept.asked_for:
+                return
+            scan = self.scan()
+            scan.add([name])
+            names = {name, *folders_above(name)} - {*kept.asked_for, *scan.not_covered}
+            found = {it: Entry(FOLDER, "", mode) for it, mode in scan.folders.items()}
+            if status := scan.files.get(name):
+                found[name] = self._stored(name, status)
+            entries = kept.entries | {it: found[it] for it in names & found.keys()}
+            state = State(entries, asked_for=[*kept.asked_for, *names])
+            self.git("update-ref", ref, self.states.save(state))
 
-    def tree_of(self, commit: str) -> str:
-        return self.git.line("rev-parse", "--verify", f"{commit}^{{tree}}")
+    def touched_since(self, label: str) -> dict[str, Entry | None]:
+        """Return what each path was before a file tool first changed it after that checkpoint."""
+        refs, found = self._refs(_TOUCHED), dict[str, Entry | None]()
+        for checkpoint in reversed(self._history()):
+            if state_id := refs.get(f"{_TOUCHED}/{_digest(checkpoint.label)}"):
+                state = self.states.load(state_id)
+                found |= {it: state.entries.get(it) for it in state.asked_for}
+            if checkpoint.label == label:
+                break
+        return found
+
+    def state_before(self, label: str) -> str:
+        """Return the id of a checkpoint's state, or of its tree where that is all there is."""
+        if (tree := {it.label: it.tree for it in self._history()}.get(label)) is None:
+            raise NoCheckpoint
+        ref = f"{_STATES}/{_digest(label)}"
+        state_id = self._refs(ref).get(ref)
+        return state_id if state_id and self.states.load(state_id).tree == tree else tree
+
+    def hold(self, name: str, state_id: str) -> None:
+        """Keep a state from being pruned, until another is held by that name."""
+        with self._locked():
+            self.git("update-ref", f"refs/desktop/{name}", state_id)
+
+    def ignoring(self) -> Ignoring:
+        with self._locked():
+            return Ignoring(self._fs, self._own_git, self.workspace)
+
+    def scan(self) -> Scan:
+        return Scan(self._fs, self._private, self.workspace)
+
+    def is_private(self) -> Callable[[Path], bool]:
+        return self._private.predicate(self.workspace)
+
+    def old_notes(self) -> Notes:
+        return notes_in(self._storage, self.path)
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
         with self._guard, before_commit(self.path):
-            if not self._fs.stamp(self.workspace):
-                raise GitFailed(
-                    tr("The workspace {workspace} no longer exists.", workspace=self.workspace)
-                )
             for repository in (self.path, self._own):
                 if not self._fs.stamp(repository / "HEAD"):
                     self._create(repository)
@@ -183,13 +259,16 @@ class Shadow:
             if self._storage.load(self.path / "info/attributes", bytes) == _ATTRIBUTES:
                 self._fs.unlink(self.path / "info/attributes")
             # Under the instance lock and this one, any lock of git's was left by a crash.
-            for folder in (self.path, self.path / "refs/heads", self.path / "refs/desktop"):
+            for folder in map(
+                self.path.joinpath, ("", "refs/heads", "refs/desktop", _STATES, _TOUCHED)
+            ):
                 for name in self._fs.names(folder):
                     if name.endswith(".lock"):
                         self._fs.unlink(folder / name)
             yield
 
     def _create(self, repository: Path) -> None:
+        self._latest = None
         make_folders(self._fs, repository.parent)
         unfinished = repository.with_suffix(".tmp")
         remove_tree(self._fs, unfinished)
@@ -198,9 +277,9 @@ class Shadow:
         sync_tree(self._fs, unfinished)
         move(self._fs, unfinished, repository)
 
-    def _history(self) -> list[tuple[str, str, str]]:
-        """Commit, tree and label, oldest first."""
-        if not (self._fs.stamp(self.path / "HEAD") and self._fs.stamp(self.workspace)):
+    def _history(self) -> list[_Checkpoint]:
+        """The oldest comes first."""
+        if not self._fs.stamp(self.path / "HEAD"):
             return []
         log = self.git(
             "log", "--ignore-missing", "--reverse", "-z", "--format=%H %T %B", "HEAD", "--"
@@ -208,91 +287,92 @@ class Shadow:
         entries = (
             entry.split(" ", 2) for entry in log.decode(errors="replace").split("\0") if entry
         )
-        return [(commit, tree, label.strip()) for commit, tree, label in entries]
+        return [_Checkpoint(commit, tree, message.strip()) for commit, tree, message in entries]
 
-    def _snapshot(self, cancel: CancelToken | None) -> Snapshot:
-        wanted, dropped, not_covered, size = [], [], [], 0
-        owner_only = {}
-        is_private = self._private.predicate(self.workspace)
-        for name in self._changed_names(cancel):
-            path = self.workspace / name
-            try:
-                status = path.lstat()
-            except OSError:
-                dropped.append(name)
-                continue
-            if is_private(path) or is_temp_name(path.name):
-                continue
-            is_link = S_ISLNK(status.st_mode)
-            if is_link or (
-                S_ISREG(status.st_mode)
-                and status.st_size <= MOST_FILE_BYTES
-                and os.access(path, os.R_OK)
-            ):
-                wanted.append(name)
-                owner_only[name] = not status.st_mode & 0o077
-                size += status.st_size
-            else:
-                dropped.append(name.rstrip("/"))
-                not_covered += [name] * (name.endswith("/") or not S_ISDIR(status.st_mode))
-        if size > _MOST_NEW_BYTES:
-            raise TooLarge(tr("has more than 1 GB of new files"))
-        for names, how in (
-            (dropped, ["--force-remove"]),
-            (wanted, ["--add", "--remove", "--replace"]),
-        ):
-            if names:
-                listing = listing_of(names)
-                self._reader("update-index", *how, "-z", "--stdin", stdin=listing, cancel=cancel)
-        tree = self._reader.line("write-tree")
-        self.coverage.note(tree, not_covered, owner_only)
-        return Snapshot(tree, not_covered)
+    def _refs(self, *patterns: str) -> dict[str, str]:
+        lines = self.git.line("for-each-ref", "--format=%(refname) %(objectname)", *patterns)
+        return dict(it.split() for it in lines.splitlines())
 
-    def _changed_names(self, cancel: CancelToken | None) -> list[str]:
-        """A nested repository is listed as its folder, with a slash, and is not entered."""
-        roots = [self._fs.resolve(it) for it in self._private.roots]
-        inside = [
+    def _commit(self, tree: str, message: str, parent: str | None) -> str:
+        parents = ("-p", parent) if parent else ()
+        return self.git.line("commit-tree", tree, *parents, stdin=message.encode() + b"\n")
+
+    def _stored(self, name: str, status: os.stat_result) -> Entry:
+        path, is_link = self.workspace / name, S_ISLNK(status.st_mode)
+        content = os.fsencode(path.readlink()) if is_link else self._fs.read(path)
+        blob = self.git.line("hash-object", "-w", "--no-filters", "--stdin", stdin=content)
+        if is_link:
+            return Entry(LINK, blob)
+        kind = EXECUTABLE if status.st_mode & S_IXUSR and os.name == "posix" else ORDINARY
+        return Entry(kind, blob, S_IMODE(status.st_mode))
+
+    def _snapshot(self, cancel: CancelToken | None, also: Collection[str]) -> Snapshot:
+        ignoring, scan = Ignoring(self._fs, self._own_git, self.workspace), self.scan()
+        state = State({}, asked_for=sorted(also))
+        basis = ignoring.basis, state.asked_for, self._private.locations(self.workspace)
+        if self._latest and self._latest[0] == basis and self._latest[1].still_holds():
+            return self._latest[2]
+        self._latest = None
+        if self._fs.stamp(self.workspace):
+            self._walk(ignoring, scan, cancel)
+            scan.add([*ignoring.tracked_but_ignored(), *also])
+            entries = self._staged(scan, cancel)
+            entries |= {name: Entry(FOLDER, "", mode) for name, mode in scan.folders.items()}
+            state = replace(state, entries=entries, tree=self._reader.line("write-tree"))
+        state = replace(state, left_out=scan.left_out, rules=ignoring.rules_with(scan.ignore_files))
+        snapshot = Snapshot(self.states.save(state), state, sorted(scan.not_covered))
+        if scan.folders:
+            self._latest = basis, scan, snapshot
+        return snapshot
+
+    def _walk(self, ignoring: Ignoring, scan: Scan, cancel: CancelToken | None) -> None:
+        private = [
             it.relative_to(self.workspace).as_posix()
-            for it in roots
+            for it in self._private.locations(self.workspace)
             if it.is_relative_to(self.workspace)
         ]
-        patterns = [*_LEFT_OUT, *("/" + re.sub(r"([][*?\\ ])", r"\\\1", it) for it in inside)]
-        which = (
-            "--others",
-            "--modified",
-            *self.coverage.ignore_options(),
-            *(f"--exclude={it}" for it in patterns),
-        )
         with suppress(GitTooSlow):
             if not self._too_slow:
-                listing = self._reader(
-                    "ls-files", "-z", *which, seconds=_LISTING_SECONDS, cancel=cancel
-                )
-                names = list(dict.fromkeys(names_in(listing) + self.coverage.tracked_but_ignored()))
-                if len(names) > MOST_FILES:
-                    raise TooLarge(
-                        tr("has more than {most_files:,} new files", most_files=MOST_FILES)
-                    )
-                return names
+                if not self.is_private()(self.workspace):
+                    scan.walk([TOP], ignoring.ignored_now(private, LISTING_SECONDS, cancel), cancel)
+                return
         self._too_slow = True  # Until the next start, so that no other turn waits for it.
         raise TooLarge(
-            tr(
-                "takes more than {listing_seconds} seconds to list",
-                listing_seconds=_LISTING_SECONDS,
-            )
+            tr("takes more than {listing_seconds} seconds to list", listing_seconds=LISTING_SECONDS)
         )
 
-    def _prune(self, history: list[tuple[str, str, str]], keep: int) -> None:
+    def _staged(self, scan: Scan, cancel: CancelToken | None) -> dict[str, Entry]:
+        """Make the index hold just the scan's files. git reads only those that have changed."""
+        before = set(names_in(self._reader("ls-files", "-z", "--cached")))
+        new = scan.files.keys() - before
+        if len(new) > MOST_FILES:
+            raise TooLarge(tr("has more than {most_files:,} new files", most_files=MOST_FILES))
+        if sum(scan.files[it].st_size for it in new) > _MOST_NEW_BYTES:
+            raise TooLarge(tr("has more than 1 GB of new files"))
+        for names, how in (
+            (before - scan.files.keys(), ["--force-remove"]),
+            (scan.files.keys(), ["--add", "--remove", "--replace"]),
+        ):
+            if names:
+                listing = listing_of(sorted(names))
+                self._reader("update-index", *how, "-z", "--stdin", stdin=listing, cancel=cancel)
+        entries = {}
+        for line in names_in(self._reader("ls-files", "-z", "--stage")):
+            facts, _, name = line.partition("\t")
+            kind, blob, _ = facts.split()
+            status = None if kind == LINK else scan.files.get(name)
+            entries[name] = Entry(kind, blob, S_IMODE(status.st_mode) if status else None)
+        return entries
+
+    def _prune(self, history: list[_Checkpoint], keep: int) -> None:
         """A fifth more than `keep` may pile up first, since this reads every object."""
         if len(history) <= keep + keep // 5:
             return
         commit = None
-        for _, tree, label in history[-keep:]:
-            commit = self.git.line(
-                "commit-tree",
-                tree,
-                *(("-p", commit) if commit else ()),
-                stdin=label.encode() + b"\n",
-            )
+        for checkpoint in history[-keep:]:
+            commit = self._commit(checkpoint.tree, checkpoint.message, commit)
         self.git("update-ref", "HEAD", str(commit))
+        kept = {_digest(it.label) for it in history[-keep:]}
+        unused = [it for it in self._refs(_STATES, _TOUCHED) if it.rpartition("/")[2] not in kept]
+        self.git("update-ref", "--stdin", stdin="".join(f"delete {it}\n" for it in unused).encode())
         self.git("prune", "--expire=1.hour.ago")  # A snapshot that is on screen stays.

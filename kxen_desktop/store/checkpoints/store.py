@@ -1,8 +1,9 @@
 """Each workspace's checkpoints, by the messages that they belong to."""
 
+import logging
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 
 from kxen_desktop.disk.errors import KxenError
@@ -10,10 +11,14 @@ from kxen_desktop.language import tr
 from kxen_desktop.store.base.private import PrivateState
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.checkpoints.files import apply_changes
+from kxen_desktop.store.checkpoints.git import GitFailed
 from kxen_desktop.store.checkpoints.shadow import Shadow
+from kxen_desktop.store.checkpoints.states import changes_between
 from kxen_desktop.store.sessions.errors import SessionBusy
 from kxen_desktop.store.sessions.records import Message, SessionMeta
 from kxen_desktop.store.sessions.store import Sessions
+
+_log = logging.getLogger(__name__)
 
 
 class Checkpoints:
@@ -33,7 +38,7 @@ class Checkpoints:
             return self._shadows[directory]
 
     def before(self, session: SessionMeta, prompt: Message, labels: dict[str, str]) -> str | None:
-        """The commit from before a prompt's turn. A branch's copy has its original's."""
+        """The label of the checkpoint before a prompt's turn. A copy has its original's."""
         row = self._sessions.sound_index(session.id).rows[prompt.id]
         original, visited = prompt, {session.id}
         with suppress(KxenError, StopIteration):
@@ -47,19 +52,32 @@ class Checkpoints:
                     self._sessions.meta(parent_id),
                     next(self._sessions.backwards(parent_id, row + 1)),
                 )
-        return labels.get(original.id) if original.created_at == prompt.created_at else None
+        is_found = original.id in labels and original.created_at == prompt.created_at
+        return original.id if is_found else None
 
-    def hold(self, directory: str, name: str, tree: str) -> None:
-        self.of(directory).hold(name, tree)
+    def keep_before_change(self, directory: str, name: str) -> None:
+        """A file tool calls this first, so that a rewind also restores a file that is ignored."""
+        try:
+            self.of(directory).keep_before_change(name)
+        except GitFailed as error:  # The turn has said so already, when its checkpoint failed.
+            _log.warning("A file could not be added to its checkpoint", exc_info=error)
 
-    def present(self, directory: str) -> str:
-        return self.of(directory).snapshot().tree
+    def hold(self, directory: str, name: str, state_id: str) -> None:
+        self.of(directory).hold(name, state_id)
+
+    def present(self, directory: str, also: Collection[str] = ()) -> str:
+        return self.of(directory).snapshot(also=also).id
+
+    def changed_since(self, directory: str, state_id: str) -> list[str]:
+        also = self.of(directory).states.load(state_id).asked_for
+        return self.changed_paths(directory, state_id, self.present(directory, also))
 
     def changed_paths(self, directory: str, old: str, new: str) -> list[str]:
-        return [change.path for change in self.of(directory).git.changes(old, new)]
+        load = self.of(directory).states.load
+        return [change.path for change in changes_between(load(old), load(new))]
 
     def apply(self, directory: str, old: str, new: str, wanted: Callable[[str], bool]) -> list[str]:
-        return apply_changes(self._storage.fs, self._private, self.of(directory), old, new, wanted)
+        return apply_changes(self._storage.fs, self.of(directory), old, new, wanted)
 
     @contextmanager
     def turn_in(self, directory: str) -> Iterator[None]:

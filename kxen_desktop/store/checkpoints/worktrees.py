@@ -3,7 +3,7 @@
 import os
 import tempfile
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from uuid import uuid4
@@ -16,6 +16,7 @@ from kxen_desktop.store.base.ids import is_id, now_ms
 from kxen_desktop.store.base.layout import main_workspace, project_root
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.checkpoints.git import FileChange, Git, GitFailed, NoGit, names_in
+from kxen_desktop.store.checkpoints.untrusted import git_without_programs
 
 _BROUGHT_BACK = "refs/worktree/kxen-brought-back"  # Each worktree has its own.
 
@@ -24,13 +25,16 @@ _BROUGHT_BACK = "refs/worktree/kxen-brought-back"  # Each worktree has its own.
 class Worktree:
     storage: Storage
     folder: Path
+    is_trusted: bool = False  # Only then may the repository's own filters run.
 
     @classmethod
-    def create(cls, storage: Storage, workspace: Path, name: str | None = None) -> "Worktree":
+    def create(
+        cls, storage: Storage, workspace: Path, name: str | None = None, *, is_trusted: bool = False
+    ) -> "Worktree":
         """From the last commit. What is not committed stays behind."""
         workspace = main_workspace(workspace)
-        git = Git(workspace)
         try:
+            git = _git_in(workspace, is_trusted)
             git("rev-parse", "--verify", "HEAD")
         except NoGit:
             raise
@@ -52,14 +56,20 @@ class Worktree:
             )
         branch = f"kxen/{name}"  # One outlives its worktree, and is then taken up again.
         start = (branch,) if git("branch", "--list", branch) else ("-b", branch, "HEAD")
-        git("worktree", "add", "--quiet", str(folder), *start)
-        return cls(storage, folder)
+        git("worktree", "add", "--quiet", "--no-checkout", str(folder), *start)
+        made = cls(storage, folder, is_trusted)
+        try:
+            made.git("reset", "--hard", "--quiet", "--no-recurse-submodules")
+        except GitFailed:
+            git("worktree", "remove", "--force", str(folder))
+            raise
+        return made
 
     @property
     def git(self) -> Git:
         if not self.storage.fs.stamp(self.folder / ".git"):  # Or git would act on the one above.
             raise Invalid(tr("The worktree {name} has been removed.", name=self.folder.name))
-        return Git(self.folder)
+        return _git_in(self.folder, self.is_trusted)
 
     def span(self) -> tuple[str, str]:
         """What the workspace last had of it, and all that it holds now, committed or not."""
@@ -75,7 +85,9 @@ class Worktree:
             raise Invalid(tr("The worktree has no changes to bring back."))
         top = Git(main_workspace(self.folder)).line("rev-parse", "--show-toplevel")
         try:
-            Git(Path(top))("apply", "--whitespace=nowarn", stdin=self._patch(old, new))
+            _git_in(Path(top), self.is_trusted)(
+                "apply", "--whitespace=nowarn", stdin=self._patch(old, new)
+            )
         except GitFailed as error:
             raise Invalid(
                 tr(
@@ -110,7 +122,8 @@ class Worktree:
     def _present(self) -> tuple[str, list[str]]:
         """Its tree, and the nested repositories that are left out of that."""
         with tempfile.TemporaryDirectory() as scratch:
-            git = Git(self.git.folder, environment={"GIT_INDEX_FILE": str(Path(scratch) / "index")})
+            git, index = self.git, {"GIT_INDEX_FILE": str(Path(scratch) / "index")}
+            git = replace(git, environment={**git.environment, **index})
             git("read-tree", "HEAD")
             others = names_in(git("ls-files", "-z", "--others", "--exclude-standard"))
             nested = [name for name in others if name.endswith("/")]
@@ -119,3 +132,7 @@ class Worktree:
 
     def _patch(self, old: str, new: str) -> bytes:
         return self.git("diff-tree", "-p", "--binary", "--full-index", "--no-renames", old, new)
+
+
+def _git_in(folder: Path, is_trusted: bool) -> Git:
+    return Git(folder) if is_trusted else git_without_programs(folder)
