@@ -112,7 +112,7 @@ def ensure_qt_libraries(*groups: str) -> None:
         return
     import tomllib  # Late, so that an older Python gets as far as the version check.
 
-    table = tomllib.loads((CHECKOUT / "packaging/linux/libraries.toml").read_text("utf-8"))
+    table = tomllib.loads((CHECKOUT / "resources/linux-libraries.toml").read_text("utf-8"))
     missing = {
         library: packages
         for group in groups

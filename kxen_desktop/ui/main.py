@@ -15,6 +15,7 @@ from kxen_desktop.disk.console import use_utf8_output
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.log.writer import DEBUG_HELP, keeping_log
 from kxen_desktop.store.base.layout import Layout
+from kxen_desktop.ui.system_libraries import what_to_install
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -44,6 +45,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             "kxen-desktop: there is no screen: DISPLAY and WAYLAND_DISPLAY are not set.",
             file=sys.stderr,
         )
+        return 1
+    if advice := what_to_install():
+        print(f"kxen-desktop: {advice}", file=sys.stderr)
         return 1
     with keeping_log("kxen-desktop", debug=arguments.debug):
         return _open_window(parser, arguments, workspace)
