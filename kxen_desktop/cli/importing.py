@@ -44,8 +44,6 @@ def import_transcripts(tool: Tool, root: DataRoot, arguments: Namespace) -> int:
         say(f"New sessions: {len(report.sessions):,}. Extended: {len(report.extended):,}.")
         say(f"Transcripts with nothing new: {report.unchanged:,}.")
         say(f"Tokens: {report.input:,} in, {report.output:,} out.")
-        for note in report.notes():
-            say(note)
         for each in skipped:
             say(f"{each.path}: {each.reason}")
     if report.failure:

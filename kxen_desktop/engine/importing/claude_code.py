@@ -1,23 +1,28 @@
 """Claude Code's transcripts: records that name their parent, several for each response."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from kxen_desktop.engine.importing.claude_context import (
+    add_attachment,
+    add_documents,
+    is_about_the_work,
+    readable,
+)
+from kxen_desktop.engine.importing.claude_usage import PROVIDER, calls_of
 from kxen_desktop.engine.importing.records import Json, milliseconds
 from kxen_desktop.engine.importing.spool import digest
 from kxen_desktop.engine.importing.transcript import (
     ImportedEntry,
-    ModelCall,
     Transcript,
     as_title,
     model_ref,
 )
-from kxen_desktop.providers.loose_json import pick, pick_count, pick_text
-from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.providers.loose_json import pick, pick_text
 from kxen_desktop.store.sessions.endings import Ending, Outcome
 
-_PROVIDER, _MADE_UP = "anthropic", "<synthetic>"
+_MADE_UP = "<synthetic>"
 _NOT_TYPED = re.compile(
     r"\s*<(local-command-\w+|system-reminder|ide_\w+|task-notification|user-prompt-submit-hook)>"
     r".*?</\1>\s*",
@@ -47,6 +52,7 @@ class _ClaudeReader:
         self._titles: dict[str, str] = {}
         self._last: ImportedEntry | None = None
         self._leaf_in_use = ""
+        self._side_readers: dict[str, _ClaudeReader] = {}  # By agent, and by each record's uuid.
 
     def take(self, record: Json) -> None:
         transcript, kind = self._transcript, pick_text(record, "type")
@@ -63,7 +69,7 @@ class _ClaudeReader:
         elif kind == "last-prompt":
             self._leaf_in_use = pick_text(record, "leafUuid")
         elif record.get("isSidechain") is True:
-            transcript.has_side_chains |= kind == "assistant"
+            self._take_side(record)
         elif "uuid" in record or "message" in record:
             self._link(record, kind)
         transcript.is_recognised |= kind in ("summary", "file-history-snapshot") or (
@@ -76,24 +82,30 @@ class _ClaudeReader:
         titles = [*(self._titles.get(it, "") for it in _TITLE_FIELDS), *reversed(own)]
         transcript.title = next(filter(None, map(as_title, titles)), "")
         transcript.tip = _newest_below(self._reached.get(self._leaf_in_use) or self._last)
-        transcript.is_sub_agent = transcript.has_side_chains and not transcript.entries
+        transcript.is_sub_agent = bool(transcript.side_chains) and not transcript.entries
 
     def _count(self, record: Json) -> None:
         """Each line of a response repeats its usage, and the last has the true figure."""
         usage, model = pick(record, "message", "usage"), pick_text(record, "message", "model")
         call_id = pick_text(record, "message", "id") or pick_text(record, "uuid")
         if call_id and usage and model != _MADE_UP:
-            read, written = (
-                pick_count(usage, f"cache_{it}_input_tokens") for it in ("read", "creation")
-            )
-            self._transcript.calls[call_id] = ModelCall(
-                self._transcript.at,
-                model_ref(_PROVIDER, model) or ModelRef(provider=_PROVIDER, model=""),
-                pick_count(usage, "input_tokens") + read + written,
-                read,
-                written,
-                pick_count(usage, "output_tokens"),
-            )
+            self._transcript.calls |= calls_of(call_id, usage, model, self._transcript.at)
+
+    def _take_side(self, record: Json) -> None:
+        """Each sub-agent's records are a conversation of their own, with a reader of their own."""
+        main, uuid = self._transcript, pick_text(record, "uuid")
+        agent, above = pick_text(record, "agentId"), pick_text(record, "parentUuid")
+        above = above or pick_text(record, "logicalParentUuid")
+        reader = self._side_readers.get(agent) or self._side_readers.get(above)
+        if reader is None:
+            side = Transcript(main.spool, main.at, is_sub_agent=True)
+            side.id, side.started_by = f"sub-agent {agent or uuid}", pick_text(record, "sessionId")
+            side.directory = pick_text(record, "cwd")
+            main.side_chains.append(side)
+            reader = _ClaudeReader(side)
+        self._side_readers |= dict.fromkeys(filter(None, (agent, uuid)), reader)
+        reader._transcript.note_time(main.at)
+        reader._link(record, pick_text(record, "type"))
 
     def _link(self, record: Json, kind: str) -> None:
         uuid = pick_text(record, "uuid")
@@ -112,6 +124,7 @@ class _ClaudeReader:
             blocks = _blocks(pick(record, "attachment", "prompt"))
             reached = self._take_prompt(blocks, key, _newest_below(parent))
         else:
+            add_attachment(self._transcript, parent, record.get("attachment"))
             reached = parent
         self._reached[uuid] = reached
         if kind in ("user", "assistant"):
@@ -130,7 +143,7 @@ class _ClaudeReader:
         if model == _MADE_UP:
             return parent
         if not response or (entry := self._responses.get(response)) is None:
-            entry = transcript.add_entry(key, "assistant", parent, model_ref(_PROVIDER, model))
+            entry = transcript.add_entry(key, "assistant", parent, model_ref(PROVIDER, model))
             self._responses[response] = entry
         for block in blocks:
             kind = pick_text(block, "type")
@@ -158,6 +171,10 @@ class _ClaudeReader:
         if record.get("isMeta") is True:
             if parent and parent.is_command and not parent.children and len(parent.pieces) == 1:
                 transcript.add_text(parent, text, "context")  # What the command stands for.
+            elif is_about_the_work(text):
+                transcript.add_context(parent, text)
+            if parent:
+                add_documents(transcript, parent, blocks)
             return parent
         if _INTERRUPTION.match(text):
             return transcript.add_ending(key, _newest_below(parent), Ending(Outcome.INTERRUPTED))
@@ -181,24 +198,28 @@ class _ClaudeReader:
         self, blocks: list[Json], key: str, parent: ImportedEntry | None
     ) -> ImportedEntry | None:
         transcript = self._transcript
-        blocks = list(filter(None, map(_typed, blocks)))
-        if not blocks:
-            return parent
-        entry = transcript.add_entry(key, "user", parent)
-        transcript.add_text(entry, _text_in(blocks))
-        for block in blocks:
-            if block.get("type") == "document" and pick_text(block, "source", "type") == "text":
-                transcript.add_text(entry, pick_text(block, "source", "data"), "context")
-            elif block.get("type") == "document":
-                transcript.documents += 1
-        self._add_images(entry, blocks)
+        added = [it for block in blocks for it in _injected(pick_text(block, "text"))]
+        entry = parent
+        if blocks := list(filter(None, map(_typed, blocks))):
+            entry = transcript.add_entry(key, "user", parent)
+            transcript.add_text(entry, _text_in(blocks))
+            for block in blocks:
+                if block.get("type") == "document" and pick(block, "source", "type") == "text":
+                    transcript.add_text(entry, pick_text(block, "source", "data"), "context")
+            self._add_images(entry, blocks)
+            add_documents(transcript, entry, blocks)
+        for text in filter(is_about_the_work, added):
+            transcript.add_context(entry, text)
         return entry
 
     def _take_result(self, block: Json) -> None:
         blocks, call_id = _blocks(block.get("content")), pick_text(block, "tool_use_id")
-        failed = block.get("is_error") is True
-        if entry := self._transcript.add_result(call_id, _text_in(blocks), failed=failed):
+        transcript, failed = self._transcript, block.get("is_error") is True
+        if entry := transcript.add_result(call_id, _text_in(blocks), failed=failed):
             self._add_images(entry, blocks)
+            add_documents(transcript, entry, blocks)
+            if block.get("type") != "tool_result" and not _text_in(blocks):  # The provider ran it.
+                transcript.add_context(entry, readable(block.get("content")))
 
     def _add_images(self, entry: ImportedEntry, blocks: list[Json]) -> None:
         for block in blocks:
@@ -222,9 +243,15 @@ def _typed(block: Json) -> Json | None:
     """Without what the client put before it. None if that was all."""
     if not (text := pick_text(block, "text")):
         return block
-    while injected := _NOT_TYPED.match(text):
-        text = text[injected.end() :]
+    text = text[sum(map(len, _injected(text))) :]
     return block | {"text": text} if text else None
+
+
+def _injected(text: str) -> Iterator[str]:
+    end = 0
+    while found := _NOT_TYPED.match(text, end):
+        yield found[0]
+        end = found.end()
 
 
 def _inside(tag: str, text: str) -> str:

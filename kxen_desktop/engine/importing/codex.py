@@ -20,6 +20,9 @@ from kxen_desktop.store.sessions.endings import Ending, Outcome
 from kxen_desktop.store.sessions.records import Role
 
 _INJECTED = re.compile(r"\s*(<[a-z_]+>|</?image\b|# AGENTS\.md)")
+# The rest of what Codex injects is about its own tools and sandbox.
+_ABOUT_THE_WORK = re.compile(r"\s*<(skill|user_shell_command|user_action|subagent_notification)>")
+_PDF_URL = "data:application/pdf;base64,"
 _DATA_URL = re.compile(r"data:(image/[\w.+-]+);base64,")
 _NO_RESULT = "(Codex keeps no result of this call)"  # English
 
@@ -88,6 +91,7 @@ class _CodexReader:
             transcript.is_recognised, transcript.id = True, pick_text(payload, "id")
             transcript.directory = pick_text(payload, "cwd")
             transcript.is_sub_agent = source is not None
+            transcript.started_by = pick_text(source, "thread_spawn", "parent_thread_id")
             transcript.forked_from = pick_text(payload, "forked_from_id")
             self._own_from = pick_count(payload, "subagent_history_start_ordinal")
             self._set_model(provider=pick_text(payload, "model_provider"))
@@ -110,6 +114,8 @@ class _CodexReader:
             text = pick_text(event, "message") or _text_in(pick(item, "content"))
             if self._shown is not None and text not in self._shown:
                 self._shown.append(text)
+        elif kind == "item_completed" and pick(item, "type") == "Plan":
+            transcript.add_context(transcript.tip, pick_text(item, "text"))
         elif kind == "token_count":
             self._counter.take_total(pick(event, "info"), self._model)
         elif kind == "thread_name_updated":
@@ -131,6 +137,8 @@ class _CodexReader:
             if text := _text_in(content):
                 transcript.add_text(self._response(text), text)
                 self._shown = None
+        elif kind == "agent_message":
+            self._take_mail(pick_text(item, "author"), _text_in(content))
         elif kind == "reasoning":
             if text := _text_in(content) or _text_in(pick(item, "summary")):
                 transcript.add_text(self._response(text), text, "reasoning")
@@ -144,14 +152,24 @@ class _CodexReader:
         elif kind.endswith("_output"):
             output, self._round = pick(item, "output") or pick(item, "tools"), None
             if caller := transcript.add_result(call_id, _output_text(output)):
-                self._add_images(caller, output)
+                self._add_files(caller, output)
+
+    def _take_mail(self, author: str, text: str) -> None:
+        """What another agent says is a sub-agent's task, and for any other a report."""
+        if self._transcript.is_sub_agent and text:
+            self._take_prompt("agent_message", text, [])
+        elif text:
+            self._transcript.add_context(self._transcript.tip, f"[{author}]\n{text}")
 
     def _offer(self, content: list[Any]) -> None:
         transcript, text = self._transcript, _text_in(content)
         tip, typed = transcript.tip, self._prompt[1]
+        if _ABOUT_THE_WORK.match(text):
+            transcript.add_context(tip, text)
+            return
         if tip and tip.role == "user" and typed and typed in text and not self._offered:
             if len(tip.pieces) == 1:  # Its event came first.
-                self._add_images(tip, content)
+                self._add_files(tip, content)
             return
         if not transcript.directory and text.startswith("<environment_context>"):
             transcript.directory = text.partition("<cwd>")[2].partition("</cwd>")[0]
@@ -172,8 +190,8 @@ class _CodexReader:
         self.end_turn()
         self._prompt, self._turn = (event, text), digest(self._family, text)
         transcript.add_text(entry := self._entry("user", text), text)
-        has_images = text in _text_in(offered) and any(pick(it, "image_url") for it in offered)
-        self._add_images(entry, offered if has_images else content)
+        has_files = any(pick(it, "image_url") or pick(it, "file_data") for it in offered)
+        self._add_files(entry, offered if has_files and text in _text_in(offered) else content)
 
     def _roll_back(self, turns: int) -> None:
         self.end_turn()
@@ -206,11 +224,14 @@ class _CodexReader:
         given = {field: well_formed(name) for field, name in names.items() if name}
         self._model = self._model.model_copy(update=given)
 
-    def _add_images(self, entry: ImportedEntry, content: Any) -> None:
+    def _add_files(self, entry: ImportedEntry, content: Any) -> None:
         for block in content if isinstance(content, list) else ():
             url = pick_text(block, "image_url")
             if found := _DATA_URL.match(url):
                 self._transcript.add_image(entry, found[1], url[found.end() :])
+            elif (file := pick_text(block, "file_data")).startswith(_PDF_URL):
+                name = pick_text(block, "filename")
+                self._transcript.add_document(entry, name, file.removeprefix(_PDF_URL))
 
 
 def _text_in(content: Any) -> str:

@@ -12,11 +12,12 @@ from kxen_desktop.store.base.records import ModelRef
 class _Counts(NamedTuple):
     input: int = 0
     cached: int = 0
+    written: int = 0  # To the cache.
     output: int = 0
 
     @classmethod
     def of(cls, usage: Any) -> "_Counts":
-        names = ("input_tokens", "cached_input_tokens", "output_tokens")
+        names = ("input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens")
         return cls(*(pick_count(usage, it) for it in names))
 
 
@@ -59,5 +60,5 @@ class CallCounter:
         self._seen[source, call] += 1
         if any(counts) and not self.is_inherited:
             self._transcript.calls[digest(call, self._seen[source, call])] = ModelCall(
-                self._transcript.at, model, counts.input, counts.cached, 0, counts.output
+                self._transcript.at, model, *counts
             )

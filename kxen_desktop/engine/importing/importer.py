@@ -12,7 +12,7 @@ from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError, NotSaved, SaveUnconfirmed
 from kxen_desktop.engine.importing.claude_code import read_claude_code
 from kxen_desktop.engine.importing.codex import read_codex
-from kxen_desktop.engine.importing.placing import Placing
+from kxen_desktop.engine.importing.placing import Placed, Placing
 from kxen_desktop.engine.importing.records import Json, read_records
 from kxen_desktop.engine.importing.spool import Spool, digest
 from kxen_desktop.engine.importing.survey import Found, Skipped, reason_for, workspace_for
@@ -24,7 +24,7 @@ from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.base.records import UINT_MAX, ModelRef
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.usage.imports import TOOL_NAMES, Import, ImportedSpending
+from kxen_desktop.store.usage.imports import TOOL_NAMES, Import, ImportedSpending, Tool
 
 _SPOOL_IN_MEMORY = 32 * 2**20
 _PROGRESS_BYTES = 2**20
@@ -34,25 +34,14 @@ _LINES_NAMED = 5
 @dataclass
 class ImportReport:
     sessions: list[str] = field(default_factory=list)
+    sub_agents: list[str] = field(default_factory=list)  # These are among the sessions.
     extended: list[str] = field(default_factory=list)
     unchanged: int = 0  # Transcripts with nothing new.
     input: int = 0
     output: int = 0
     skipped: list[Skipped] = field(default_factory=list)
-    with_sub_agents: int = 0  # Transcripts in which a sub-agent's own steps were left out.
-    documents: int = 0
     was_cancelled: bool = False
     failure: str = ""  # Why it could not go on.
-
-    def notes(self) -> Iterator[str]:
-        if self.with_sub_agents:
-            yield tr(
-                "Sub-agents' tokens are counted and their answers kept, but not their own steps."
-            )
-        if self.documents:
-            yield tr(
-                "Attached PDF documents that a session cannot hold: {count}.", count=self.documents
-            )
 
 
 class Importer:
@@ -111,35 +100,20 @@ class Importer:
                 raise Invalid(foreign if file.size else tr("the file is empty"))
             transcript.id = well_formed(transcript.id) or file.mark
             transcript.title = file.name or transcript.title
-            transcript.directory = workspace_for(root, transcript.directory)
-            placing = Placing(root.sessions, self._known, transcript, self._step)
-            try:
-                if not transcript.is_sub_agent:
-                    placing.run()
-            finally:
-                report.sessions += placing.placed.made
-                report.extended += placing.placed.extended
-        placed = placing.placed
+            placed = self._place(transcript)
+            # Its sub-agents need to know its sessions, but its line must come last.
+            self._known.add(line := self._line(file.tool, transcript, placed))
+            has_news = bool(placed.made or placed.extended)
+            for side_chain in transcript.side_chains:
+                if (its := self._place(side_chain)).ends:
+                    self._record(self._line(file.tool, side_chain, its))
+                    has_news = True
         calls, spent = self._new_calls(transcript)
-        line = Import(
-            id=new_id("import"),
-            tool=file.tool,
-            file="" if file in self._headless else file.mark,
-            conversation=transcript.id,
-            sessions=placed.sessions,
-            ends=placed.ends,
-            calls=calls,
-            spent=spent,
-        )
-        root.imports.add(line)
-        self._known.add(line)
+        mark = "" if file in self._headless else file.mark
+        self._record(line.model_copy(update={"file": mark, "calls": calls, "spent": spent}))
         report.input += sum(it.input for it in spent)
         report.output += sum(it.output for it in spent)
-        report.with_sub_agents += transcript.is_sub_agent or transcript.has_side_chains
-        report.documents += transcript.documents * bool(placed.made)
-        report.unchanged += bool(transcript.entries) and not (
-            placed.made or placed.extended or spent or transcript.is_sub_agent
-        )
+        report.unchanged += bool(transcript.entries) and not (has_news or spent)
         if damaged:
             numbers = ", ".join(map(str, damaged[:_LINES_NAMED])) + ", …" * (
                 len(damaged) > _LINES_NAMED
@@ -149,6 +123,33 @@ class Importer:
                 numbers=numbers,
             )
             report.skipped.append(Skipped(file.path, reason, len(damaged)))
+
+    def _place(self, transcript: Transcript) -> Placed:
+        transcript.directory = workspace_for(self._root, transcript.directory)
+        placing = Placing(self._root, self._known, transcript, self._step)
+        try:
+            placing.run()
+        finally:
+            self._report.sessions += placing.placed.made
+            self._report.extended += placing.placed.extended
+            self._report.sub_agents += placing.placed.made * transcript.is_sub_agent
+        return placing.placed
+
+    def _line(self, tool: Tool, transcript: Transcript, placed: Placed) -> Import:
+        return Import(
+            id=new_id("import"),
+            tool=tool,
+            file="",
+            conversation=well_formed(transcript.id),
+            sessions=placed.sessions,
+            ends=placed.ends,
+            calls={},
+            spent=[],
+        )
+
+    def _record(self, line: Import) -> None:
+        self._root.imports.add(line)
+        self._known.add(line)
 
     def _new_calls(self, transcript: Transcript) -> tuple[dict[str, int], list[ImportedSpending]]:
         calls: dict[str, int] = {}

@@ -6,9 +6,13 @@ brought, whether it finished or not, and whichever file held the records.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
+from kxen_desktop.engine.importing.documents import keep_document
 from kxen_desktop.engine.importing.spool import digest
 from kxen_desktop.engine.importing.transcript import Branch, ImportedEntry, Transcript
+from kxen_desktop.language import tr
+from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.errors import NoSuchSession
 from kxen_desktop.store.sessions.fork import branch_title
 from kxen_desktop.store.sessions.records import (
@@ -18,7 +22,6 @@ from kxen_desktop.store.sessions.records import (
     Message,
     SessionMeta,
 )
-from kxen_desktop.store.sessions.store import Sessions
 from kxen_desktop.store.usage.imports import Known
 
 _KEY_END = len("msg_") + 20  # A message id names its entry up to here, and then its content.
@@ -34,16 +37,18 @@ class Placed:
 
 class Placing:
     def __init__(
-        self, sessions: Sessions, known: Known, transcript: Transcript, step: Callable[[], None]
+        self, root: DataRoot, known: Known, transcript: Transcript, step: Callable[[], None]
     ) -> None:
         self.placed = Placed()
-        self._sessions = sessions
+        self._storage, self._sessions = root.storage, root.sessions
         self._known = known
         self._transcript = transcript
         self._step = step
         self._first_root: ImportedEntry | None = None
 
     def run(self) -> None:
+        if self._transcript.is_sub_agent and not self._is_wanted_sub_agent():
+            return
         for branch in self._transcript.branches():
             path = branch.path
             if self._first_root is None:
@@ -53,6 +58,18 @@ class Placing:
             if end not in self._known.ends:
                 self._finish(self._place(path), branch)
                 self.placed.ends.append(end)
+
+    def _is_wanted_sub_agent(self) -> bool:
+        """One that only warmed a cache is not, nor one whose session the user has deleted."""
+        entries = self._transcript.entries
+        has_worked = any(it.role == "assistant" for it in entries) and entries[0].title != "Warmup"
+        is_orphan = self._transcript.started_by in self._known.sessions and not self._starter()
+        return has_worked and not is_orphan
+
+    def _starter(self) -> SessionMeta | None:
+        ids = self._known.sessions.get(self._transcript.started_by, ())
+        metas = filter(None, map(self._meta, sorted(ids)))
+        return min(metas, key=lambda it: (it.parent_id in ids, it.created_at), default=None)
 
     def _retitle(self, path: list[ImportedEntry]) -> None:
         """A title that came later replaces the first prompt, but not one that the user gave."""
@@ -145,6 +162,12 @@ class Placing:
             updated_at=max(it.at for it in path),
             message_revision=len(path),
         )
+        if transcript.is_sub_agent:
+            title = tr("Sub-agent: {task}", task=transcript.title or _first_words(path[shared:]))
+            meta = meta.model_copy(update={"title": title})
+        if parent is None and (starter := self._starter()):
+            family = starter.branch_root_id or starter.id
+            return meta.model_copy(update={"parent_id": starter.id, "branch_root_id": family})
         if parent is None:
             return meta
         around = [
@@ -176,9 +199,10 @@ class Placing:
         )
 
     def _messages(self, session_id: str, entries: list[ImportedEntry]) -> Iterator[Message]:
+        keep = partial(keep_document, self._storage, self._sessions.paths(session_id).desktop)
         for entry in entries:
             self._step()
-            yield self._transcript.message(entry, _message_id(session_id, entry), session_id)
+            yield self._transcript.message(entry, _message_id(session_id, entry), session_id, keep)
 
     def _meta(self, session_id: str) -> SessionMeta | None:
         try:

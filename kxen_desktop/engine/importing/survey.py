@@ -23,6 +23,7 @@ from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.usage.imports import Tool
 
 _FIRST_RECORDS = 30
+_READERS_VERSION = 2  # Raising it has each file read once more, for what used to be passed by.
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,7 @@ def _look_at(
     head = Transcript(Spool(io.BytesIO()), modified_at)
     with closing(read_records(root.fs, path)) as records:
         (read_codex if tool == "codex" else read_claude_code)(islice(records, _FIRST_RECORDS), head)
-    mark = digest(tool, str(root.fs.resolve(path)), stamp.size, stamp.modified_ns)
+    mark = digest(tool, str(root.fs.resolve(path)), stamp.size, stamp.modified_ns, _READERS_VERSION)
     return Found(
         tool,
         path,

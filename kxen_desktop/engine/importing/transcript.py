@@ -1,7 +1,7 @@
 """A transcript as both readers leave it: a tree of messages, and the calls that were paid for."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -15,6 +15,8 @@ from kxen_desktop.store.sessions.results import CUT_OFF_CALL, CallResult, CallSt
 
 _TELLING_ARGUMENTS = ("command", "cmd", "file_path", "pattern", "url", "query", "description")
 _SUMMARY_LENGTH, _TITLE_LENGTH = 200, 80
+_EXTRA = "desktop_extra"  # This field marks a stored part that came from an entry's extras.
+_DOCUMENT = "document"  # No stored part has this type. It becomes a file and a mention of it.
 
 
 class ModelCall(NamedTuple):
@@ -41,6 +43,8 @@ class ImportedEntry:
     parent: "ImportedEntry | None"
     model: ModelRef | None = None
     pieces: list[ImportedPart] = field(default_factory=list)
+    # These are no part of `content`, so a session that was imported without them is still known.
+    extras: list[Spooled] = field(default_factory=list)
     children: "list[ImportedEntry]" = field(default_factory=list)
     summary: Spooled | None = None  # Of the conversation before it. Such an entry is no message.
     is_aside: bool = False  # It makes no branch by itself.
@@ -56,7 +60,8 @@ class ImportedEntry:
             isinstance(it, ToolCallPart) and it.status is not CallStatus.UNKNOWN
             for it in stored.parts
         )
-        return sum(1 + bool(it.result) for it in self.pieces) > len(stored.parts) + answered
+        parts = sum(_EXTRA not in (it.model_extra or {}) for it in stored.parts)
+        return sum(1 + bool(it.result) for it in self.pieces) > parts + answered
 
     def branch(self) -> "Branch":
         """The conversation that ends here."""
@@ -65,7 +70,7 @@ class ImportedEntry:
         summary, after_summary = None, 0
         while entry:
             is_answered = bool(entries) and entries[-1].role == "assistant"
-            if entry.pieces and (is_answered or not entry.is_command):
+            if (entry.pieces or entry.extras) and (is_answered or not entry.is_command):
                 entries.append(entry)
             elif entry.summary and not summary:
                 summary, after_summary = entry.summary, len(entries)
@@ -89,8 +94,8 @@ class Transcript:
     started_at: int = 0
     is_recognised: bool = False
     is_sub_agent: bool = False
-    has_side_chains: bool = False
-    documents: int = 0
+    started_by: str = ""  # The conversation whose sub-agent it is, if that is known.
+    side_chains: "list[Transcript]" = field(default_factory=list)  # Sub-agents in the same file.
     forked_from: str = ""
     base: tuple[str, int] | None = None  # The file that holds its start, and up to which ordinal.
     titles_by_leaf: dict[str, str] = field(default_factory=dict)  # Often another file's.
@@ -98,6 +103,7 @@ class Transcript:
     entries: list[ImportedEntry] = field(default_factory=list)
     calls: dict[str, ModelCall] = field(default_factory=dict)
     _waiting: dict[str, tuple[ImportedEntry, ImportedPart]] = field(default_factory=dict)
+    _early_extras: list[Spooled] = field(default_factory=list)  # They go with the next prompt.
 
     def note_time(self, at: int | None) -> None:
         self.at = at or self.at
@@ -109,6 +115,8 @@ class Transcript:
         entry = ImportedEntry(key, role, self.at, parent, model)
         if parent:
             parent.children.append(entry)
+        if role == "user":
+            entry.extras, self._early_extras = self._early_extras, []
         self.entries.append(entry)
         return entry
 
@@ -128,6 +136,21 @@ class Transcript:
         if media_type.startswith("image/") and data:
             part = {"type": "image", "media_type": media_type, "data": data}
             entry.pieces.append(ImportedPart(self.spool.put(part)))
+
+    def add_extra(self, below: ImportedEntry | None, part: dict[str, str]) -> None:
+        """It joins the prompt of its turn, since only there does a model take it as given."""
+        while below and below.role != "user" and not below.summary:
+            below = below.parent
+        extras = below.extras if below and not below.summary else self._early_extras
+        extras.append(self.spool.put(part))
+
+    def add_context(self, below: ImportedEntry | None, text: str) -> None:
+        if text.strip():
+            self.add_extra(below, {"type": "context", "text": text})
+
+    def add_document(self, below: ImportedEntry | None, name: str, data: str) -> None:
+        if data:
+            self.add_extra(below, {"type": _DOCUMENT, "name": name, "data": data})
 
     def add_call(self, entry: ImportedEntry, call_id: str, name: str, arguments: Any) -> None:
         try:
@@ -178,13 +201,23 @@ class Transcript:
                 seen.update(branch.path)
                 yield branch
 
-    def message(self, entry: ImportedEntry, message_id: str, session_id: str) -> Message:
+    def message(
+        self,
+        entry: ImportedEntry,
+        message_id: str,
+        session_id: str,
+        keep: Callable[[str, str], list[dict[str, Any]]],
+    ) -> Message:
+        """`keep` stores a document from its name and data, and returns the parts that name it."""
         get = self.spool.get
         parts = [get(it.part) for it in entry.pieces]
         for part, piece in zip(parts, entry.pieces, strict=True):
             if piece.result:
                 detail = CallDetail(status=piece.status).model_dump(mode="json")
                 part |= get(piece.result) | {"desktop": detail}
+        for extra in map(get, entry.extras):
+            made = keep(extra["name"], extra["data"]) if extra["type"] == _DOCUMENT else [extra]
+            parts += [it | {_EXTRA: True} for it in made]
         fields = {"id": message_id, "session_id": session_id, "role": entry.role, "parts": parts}
         return validate_record(Message, fields | {"model": entry.model, "created_at": entry.at})
 

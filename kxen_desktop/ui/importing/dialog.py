@@ -167,13 +167,13 @@ class ImportDialog(QDialog):
             f"{it.path}\n{it.reason[:1].upper()}{it.reason[1:]}"
             for it in (*self._found.skipped, *report.skipped)
         ]
-        left_out = [*report.notes(), *skipped]
-        self.skipped.setPlainText("\n\n".join(left_out))
-        self._show_body(self._left_out if left_out else None)
+        self.skipped.setPlainText("\n\n".join(skipped))
+        self._show_body(self._left_out if skipped else None)
         self.cancel_button.hide()
         self._offer(self.tr("Done"), self.accept)
-        if report.sessions:
-            self.finished.connect(lambda: self.imported.emit(report.sessions[-1]))
+        sub_agents = set(report.sub_agents)
+        if own := [it for it in report.sessions if it not in sub_agents] or report.sessions:
+            self.finished.connect(lambda: self.imported.emit(own[-1]))
 
     def _nothing_new_in(self, count: int) -> str:
         return self.tr("Imported before: {transcripts}.").format(transcripts=transcripts(count))

@@ -43,7 +43,7 @@ def test_parallel_calls_hooks_and_side_chains_make_no_branch(root, bring):
     assert texts(root, session) == ["go", "", "done"]
     assert [it.output for it in calls(root, session)] == ["1", ""]
     assert list(root.sessions.messages(session))[1].parts[-1].data == PNG
-    assert (report.input, report.with_sub_agents) == (300, 1)
+    assert report.input == 300
 
 
 def test_an_edit_is_a_branch_of_the_conversation_in_use(root, bring):

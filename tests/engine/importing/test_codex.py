@@ -88,7 +88,7 @@ def test_a_sub_agent_is_counted_without_its_copied_history(bring):
     for ordinal, record in enumerate(helper.turn("own").records):
         record["ordinal"] = ordinal
     report = bring(b=helper)
-    assert (report.sessions, report.input, report.with_sub_agents) == ([], 100, 1)
+    assert (len(report.sub_agents), report.input) == (1, 100)
 
 
 def test_the_earliest_files_have_no_envelope_and_no_events(root, tmp_path):

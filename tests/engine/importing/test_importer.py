@@ -24,7 +24,7 @@ def conversation(name="a"):
     ("pattern", "sessions", "tokens_in", "tokens_out"),
     [
         ("claude-code/1af7fc5e*", 1, 93 + 12698 + 103219, 953),
-        ("claude-code/5c0375b4*", 1, 129 + 47747 + 324259, 3629),
+        ("claude-code/5c0375b4*", 3, 129 + 47747 + 324259, 3629),
         ("claude-code/7f2abd2d*", 1, 74 + 5158 + 93553, 844),
         ("claude-code/agent-0c4c3cf8*", 0, 487, 130),
         ("claude-code/73fea258*", 1, 28 + 12427 + 57831, 1383),
