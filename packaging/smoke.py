@@ -149,12 +149,17 @@ def try_recovery(app: Installation) -> None:
 
 
 def try_import_and_search(app: Installation) -> None:
-    claude = Claude().user("导入的问题").reply("One").save(app.scratch / "claude.jsonl")
+    claude = Claude().user("导入的问题").reply("<img>").save(app.scratch / "claude.jsonl")
     (codex := app.scratch / "codex.jsonl.zst").write_bytes(
         zstd.compress(Codex().turn("Two").data())
     )
     for tool, path in (("claude-code", claude), ("codex", codex)):
-        expect(len(app.ctl("import", tool, path)["sessions"]) == 1, f"a session from {tool}")
+        expect(
+            len(made := app.ctl("import", tool, path)["sessions"]) == 1, f"a session from {tool}"
+        )
+        expect(
+            "<img" not in app.run("kxenctl", "session", "export", *made), "HTML is exported as text"
+        )
     expect(len(app.ctl("search", "问题")) == 2, "the title and the message are found")
 
 

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from kxen_desktop.cli.command import DONE, Command, id_argument, json_text
 from kxen_desktop.engine.core import Engine
+from kxen_desktop.store.base.controls import without_controls
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.export import export_markdown
 from kxen_desktop.store.sessions.records import ForkPosition
@@ -19,7 +20,8 @@ def fork_session(root: DataRoot, arguments: Namespace) -> int:
 
 def export(root: DataRoot, arguments: Namespace) -> int:
     for piece in export_markdown(root.sessions, arguments.id):
-        sys.stdout.buffer.write(piece.encode())  # As bytes, so that Windows adds no CR.
+        text = without_controls(piece) if sys.stdout.isatty() else piece
+        sys.stdout.buffer.write(text.encode())  # As bytes, so that Windows adds no CR.
     return DONE
 
 

@@ -1,15 +1,17 @@
-"""A session as Markdown, byte for byte as kxen writes it."""
+"""A session as Markdown: byte for byte as kxen writes it, unless some of it would be active."""
 
 from collections.abc import Iterable, Iterator
 
 from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.base.json_write import compact
+from kxen_desktop.store.sessions.inert_markdown import inert, inert_line, inert_unless_idle
 from kxen_desktop.store.sessions.reader import SessionReader
 from kxen_desktop.store.sessions.records import (
     ApprovalPart,
     ImagePart,
     Message,
     Part,
+    Role,
     SessionMeta,
     TextPart,
     ToolCallPart,
@@ -30,12 +32,12 @@ def export_file_name(title: str) -> str:
 
 
 def _pieces(meta: SessionMeta, messages: Iterable[Message]) -> Iterator[str]:
-    facts = "".join(f"- {name}: {value}\n" for name, value in _facts(meta))
-    yield f"# {meta.title}\n\n{facts}\n"
+    facts = "".join(f"- {name}: {inert_line(value)}\n" for name, value in _facts(meta))
+    yield f"# {inert_line(meta.title)}\n\n{facts}\n"
     for message in messages:
-        body = "".join(map(_body, message.parts))
+        body = "".join(_body(it, message.role) for it in message.parts)
         if message.role != "system" and body.strip():
-            yield f"\n## {message.role}\n\n{body}\n"
+            yield f"\n## {message.role}\n\n{inert_unless_idle(body)}\n"
 
 
 def _facts(meta: SessionMeta) -> Iterator[tuple[str, str]]:
@@ -54,9 +56,9 @@ def _facts(meta: SessionMeta) -> Iterator[tuple[str, str]]:
     yield "workspace-state", "shared-current"
 
 
-def _body(part: Part) -> str:
+def _body(part: Part, role: Role) -> str:
     if isinstance(part, TextPart):
-        return f"{part.text}\n"
+        return inert(f"{part.text}\n") if role == "assistant" else f"{part.text}\n"
     if isinstance(part, ToolCallPart):
         summary = compact(part.input).decode()
         return f"\n> tool `{part.name}`: {summary} -> {part.output[:_OUTPUT_LENGTH]}\n"

@@ -1,11 +1,13 @@
 """Telling the user of a run that they are not watching."""
 
 import shutil
+import sys
 from html import escape
 
 from PySide6.QtCore import QObject, QProcess, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
+from kxen_desktop.store.base.controls import without_controls
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.icons import app_icon
 
@@ -41,13 +43,16 @@ class Notifier(QObject):
 
     def _show(self, text: str, notify_send: str | None) -> None:
         QApplication.alert(self._window)
-        if notify_send:  # Many Linux desktops have no tray. They read the body as markup.
+        text = without_controls(text)
+        if sys.platform == "linux":  # Its desktops read the body as markup.
+            text = escape(text, quote=False)
+        if notify_send:  # Many Linux desktops have no tray.
             arguments = [
                 "--app-name=Kxen Desktop",
                 "--icon=kxen-desktop",
                 "--",
                 "Kxen Desktop",
-                escape(text, quote=False),
+                text.replace("\\", "\\\\"),  # It would read \074 as a bracket.
             ]
             QProcess.startDetached(notify_send, arguments)
         elif QSystemTrayIcon.isSystemTrayAvailable():
