@@ -53,6 +53,15 @@ def test_calls_run_side_by_side_and_a_second_run_pays_for_none(run, root, server
     assert len(server.chats) == 4
 
 
+@pytest.mark.parametrize(("first", "then"), [("\n", "\r\n"), ("\r\n", "\n")])
+def test_a_script_saved_with_other_line_ends_pays_for_nothing_twice(run, server, first, then):
+    script = "const a = await agent(`one\ntwo`);\nreturn a"
+    assert run(script.replace("\n", first)) == run((script + "\n").replace("\n", then)) == "OK"
+    assert len(server.chats) == 1
+    run(script + ";")
+    assert len(server.chats) == 2
+
+
 def test_equal_calls_are_told_apart_by_their_order(run, server):
     for text in "AB":
         server.script(text, Finish())

@@ -18,6 +18,7 @@ from kxen_desktop.store.sessions.records import Message, SessionMeta
 from kxen_desktop.store.sessions.seen import FilesRead
 from kxen_desktop.store.settings.config import WORKING_ROLES
 from kxen_desktop.store.workflows.journal import EntryDetail, call_key
+from kxen_desktop.store.workflows.spellings import spellings_of
 from kxen_desktop.store.workflows.store import CallState, Progress, ShownCall
 from kxen_desktop.tools.javascript.script import Script, ScriptMessage
 from kxen_desktop.tools.processes import environment_without_keys
@@ -43,6 +44,8 @@ class ScriptExecution:
         self._show = show
         self._store = self._root.workflows()
         self._journal = self._store.journal(session.id, progress.run_id)
+        latest = self._store.latest(session.id)
+        self._spellings = spellings_of(progress.script, latest.script if latest else "")
         self._end_calls = CancelToken()
         self._caller = Caller(services, session, seen, keep_approval, self._end_calls)
         self._guard = threading.RLock()
@@ -120,8 +123,10 @@ class ScriptExecution:
         identity = said.name if kind == "agent" else f"tool:{said.name}", said.text, said.label
         occurrence = self._occurrences[identity]
         self._occurrences[identity] += 1
-        key = call_key(self._journal.name, self.progress.script, *identity, occurrence)
-        entry, state = self._journal.read().get(key), "running"
+        keys = [call_key(self._journal.name, it, *identity, occurrence) for it in self._spellings]
+        known = self._journal.read()
+        key = next((it for it in keys if it in known), keys[0])
+        entry, state = known.get(key), "running"
         if entry and entry.result is not None:
             state = "replayed"
             self._replays[key] = partial(script.answer, said, entry.result)

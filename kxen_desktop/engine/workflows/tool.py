@@ -23,6 +23,7 @@ from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.store.sessions.seen import FilesRead, FilesReadInSession
+from kxen_desktop.store.workflows.spellings import is_same_script
 from kxen_desktop.store.workflows.store import Progress
 from kxen_desktop.tools.interface import Arguments, Step, Tool, ToolContext
 
@@ -110,7 +111,7 @@ class Workflows:
             if latest is None or run_id not in ("", latest.run_id):
                 raise Invalid("Give a script, or nothing to resume the latest workflow.")
             script, name, run_id = latest.script, latest.name, latest.run_id
-        elif latest and latest.state != "done" and latest.script == script:
+        elif latest and latest.state != "done" and is_same_script(latest.script, script):
             run_id = run_id or latest.run_id  # After a crash, the model has never seen its id.
         run_id = run_id or new_id("wf")
         progress = Progress(run_id=run_id, name=well_formed(name)[:200], script=script)
