@@ -11,6 +11,7 @@ from kxen_desktop.disk.durable import append_to_file, before_commit, sweep_temp_
 from kxen_desktop.disk.errors import KxenError, SaveUnconfirmed, describe
 from kxen_desktop.disk.filesystem import Stamp
 from kxen_desktop.language import tr
+from kxen_desktop.store.base.doubt import end_doubt, is_in_doubt, note_doubt, write_afresh
 from kxen_desktop.store.base.errors import Blocked, Damaged, Invalid
 from kxen_desktop.store.base.findings import Finding, FindingKind, Remedy, Resolved, TroubleChanged
 from kxen_desktop.store.base.storage import Storage
@@ -60,6 +61,7 @@ class LineFile(Generic[T]):
         with self.guard:
             if self.block:
                 raise Blocked(str(self.block))
+            self._resolve_doubt()
             after, before = self._fold(copy(self.read()), line), self._known[0]
             try:
                 if before is None:
@@ -68,6 +70,7 @@ class LineFile(Generic[T]):
                     append_to_file(self._fs, self.path, line + b"\n")
             except SaveUnconfirmed as failure:
                 self.block = failure
+                note_doubt(self._fs, self.path)
                 self._storage.feed.publish(TroubleChanged())
                 raise
             with suppress(OSError):
@@ -86,6 +89,7 @@ class LineFile(Generic[T]):
         with self.guard, before_commit(self.path):
             if self.block:
                 raise Blocked(str(self.block))
+            self._resolve_doubt()
             self._fs.sync_file(self.path)
             self._fs.sync_folder(self.path.parent)
 
@@ -110,6 +114,7 @@ class LineFile(Generic[T]):
             kept = back_up(self._storage, self.path) if keeps_copy and whole != data else None
             if data:
                 self._storage.save(self.path, whole)
+            end_doubt(self._fs, self.path)
             self.block = None
         self._storage.feed.publish(TroubleChanged())
         return Resolved(tr("{name} is saved, and takes changes again.", name=self.path.name), kept)
@@ -129,6 +134,12 @@ class LineFile(Generic[T]):
         except KxenError as damage:
             return [finding(FindingKind.DAMAGED, self.path, damage)]
         return []
+
+    def _resolve_doubt(self) -> None:
+        """An earlier process may have been blocked here, and have ended without a repair."""
+        if is_in_doubt(self._fs, self.path):
+            write_afresh(self._fs, self.path)
+            end_doubt(self._fs, self.path)
 
     def _folded(self, data: bytes) -> T | Damaged:
         value, (*lines, tail) = copy(self._empty), data.split(b"\n")

@@ -162,8 +162,9 @@ class Inspector:
             with suppress(Invalid):  # A power cut can leave zeros where the line feed was.
                 check_line(tail.rstrip(b"\0"), session_id, index.rows)
                 gap = None
-        # A cut must never take a whole message.
-        if gap and (gap.line <= records or any(messages_in(tail.decode(errors="replace")))):
+        # A cut must never take a whole message, unless the log holds that very message already.
+        whole = filter(None, messages_in(tail.decode(errors="replace")))
+        if gap and (gap.line <= records or not all(self._holds(index, it) for it in whole)):
             return LogState(
                 "corrupt", records, damage=Damaged(index.path, gap.reason), line=gap.line
             )
@@ -177,10 +178,13 @@ class Inspector:
             return True
         if log.tail:
             return encode_line(appending).startswith(log.tail.rstrip(b"\0"))
-        if (row := index.rows.get(appending.id)) is None:
-            return True
+        return appending.id not in index.rows or self._holds(index, appending)
+
+    def _holds(self, index: LogIndex, message: Message) -> bool:
+        if (row := index.rows.get(message.id)) is None:
+            return False
         (stored,) = read_rows(self._fs, index, row, row + 1)
-        return isinstance(stored, Message) and canonical(stored) == canonical(appending)
+        return isinstance(stored, Message) and canonical(stored) == canonical(message)
 
     def _queue_state(self, session_id: str) -> QueueState:
         document = self._queues.document(session_id)

@@ -9,6 +9,7 @@ from kxen_desktop.disk.durable import after_commit, before_commit, replace_file
 from kxen_desktop.disk.errors import KxenError, SaveUnconfirmed
 from kxen_desktop.disk.trees import pieces_of
 from kxen_desktop.language import tr
+from kxen_desktop.store.base.doubt import end_doubt
 from kxen_desktop.store.base.findings import TroubleChanged
 from kxen_desktop.store.base.json_write import pretty
 from kxen_desktop.store.base.storage import Storage
@@ -98,6 +99,8 @@ class Repairer:
         try:
             if rewrites:
                 replace_file(self._fs, paths.log, self._mended_log(report, backup))
+            else:
+                self._sessions.resolve_doubt(session_id)
             self._mend_meta(report)
             with after_commit(paths.meta):
                 for path in filter(self._fs.stamp, (paths.meta, paths.log, paths.compaction)):
@@ -106,6 +109,7 @@ class Repairer:
         except SaveUnconfirmed as failure:
             self._sessions.block(session_id, Block(failure))
             raise
+        end_doubt(self._fs, paths.log)
         self._sessions.blocks.pop(session_id, None)
         self._sessions.notice_changes(session_id)
         return backup

@@ -20,6 +20,7 @@ from kxen_desktop.disk.durable import (
 from kxen_desktop.disk.errors import KxenError, LockBusy, NotSaved, SaveUnconfirmed
 from kxen_desktop.disk.filesystem import HeldLock, Stamp
 from kxen_desktop.language import tr
+from kxen_desktop.store.base.doubt import IN_DOUBT, end_doubt, is_in_doubt, note_doubt, write_afresh
 from kxen_desktop.store.base.errors import Blocked, Damaged, Invalid
 from kxen_desktop.store.base.findings import Store, TroubleChanged
 from kxen_desktop.store.base.ids import new_id, now_ms
@@ -49,7 +50,7 @@ from kxen_desktop.store.sessions.revisions import advanced, caught_up, titled
 
 @dataclass(frozen=True)
 class Block:
-    """A write that the disk did not confirm. Held in memory only, as in kxen."""
+    """A write that the disk did not confirm. A mark beside the log tells the next start."""
 
     failure: SaveUnconfirmed
     appending: Message | None = None
@@ -107,6 +108,10 @@ class Sessions(SessionReader, Store):
         with self.changing(message.session_id, appending=message):
             meta = self.meta(message.session_id)
             index = self.sound_index(meta.id, meta)
+            if meta.message_revision < len(index):  # Its last append never got past the sync.
+                write_afresh(self._fs, index.path)
+                self._note_written(index.path)
+                index = self.sound_index(meta.id, meta)
             if message.id in index.rows:
                 return self._confirm(meta, index, message)
             check_line(line, meta.id, index.rows)
@@ -192,8 +197,16 @@ class Sessions(SessionReader, Store):
 
     def block(self, session_id: str, block: Block) -> None:
         self.blocks.setdefault(session_id, block)
+        note_doubt(self._fs, self.paths(session_id).log)
         self._storage.feed.publish(SessionBlocked(session_id))
         self._storage.feed.publish(TroubleChanged())
+
+    def resolve_doubt(self, session_id: str) -> None:
+        """Write afresh the files of a session of which the disk did not confirm some write."""
+        paths = self.paths(session_id)
+        if is_in_doubt(self._fs, paths.log):
+            write_afresh(self._fs, paths.log, paths.compaction, paths.meta)
+            end_doubt(self._fs, paths.log)
 
     def check_live(self, session_id: str) -> None:
         """Raise unless the session exists, damaged or not, and is open to writes."""
@@ -282,6 +295,11 @@ class Sessions(SessionReader, Store):
                 move(self._fs, paths.waiting_meta, paths.meta)
             else:
                 remove_file(self._fs, paths.waiting_meta)
+        for session_id in listing.ids_with(f".jsonl{IN_DOUBT}"):
+            try:
+                self.resolve_doubt(session_id)
+            except (NotSaved, SaveUnconfirmed) as failure:
+                self.block(session_id, Block(SaveUnconfirmed(failure.path, failure.cause)))
 
     def _run_lock(self, session_id: str, wait_seconds: float) -> HeldLock:
         try:

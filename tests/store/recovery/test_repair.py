@@ -105,7 +105,11 @@ def test_clear_is_no_way_past_damage_and_repair_waits_for_a_run(root, session, l
 
 
 @pytest.mark.parametrize(
-    "edit", [lambda data: data + data[:-1], lambda data: (data * 2).replace(b"\n", b"\r")]
+    "edit",
+    [
+        lambda data: data + data[:-1].replace(b'"text":"', b'"text":"other '),
+        lambda data: (data * 2).replace(b"\n", b"\r"),
+    ],
 )
 def test_a_cut_never_takes_a_whole_message(root, session, log, edit):
     log.write_bytes(edit(log.read_bytes()))
