@@ -1819,6 +1819,10 @@
         <translation>此工作区中有会话正在工作。请停止它，或稍等。</translation>
     </message>
     <message>
+        <source>A session uses these checkpoints now, so they are kept.</source>
+        <translation>现在有会话在使用这些检查点，因此予以保留。</translation>
+    </message>
+    <message>
         <source>A skill needs a description.</source>
         <translation>技能需要一段描述。</translation>
     </message>
@@ -1915,10 +1919,6 @@
         <translation>已有名为“{name}”的服务器，请换一个名称。</translation>
     </message>
     <message>
-        <source>Attached PDF documents that a session cannot hold: {count}.</source>
-        <translation>会话无法保存的 PDF 附件：{count} 个。</translation>
-    </message>
-    <message>
         <source>Both are kept as they are.</source>
         <translation>两份都按原样保留。</translation>
     </message>
@@ -1937,6 +1937,10 @@
     <message>
         <source>Check that {parent} is writable</source>
         <translation>请检查 {parent} 是否可写</translation>
+    </message>
+    <message>
+        <source>Checkpoints that no session uses</source>
+        <translation>没有会话使用的检查点</translation>
     </message>
     <message>
         <source>Choose a folder: MCP servers need one.</source>
@@ -2325,6 +2329,10 @@ Waiting messages: {other_report}</source>
         <translation>尚未连接模型。请连接一个，然后重试。</translation>
     </message>
     <message>
+        <source>No session uses the checkpoints of {name}</source>
+        <translation>没有会话使用 {name} 的检查点</translation>
+    </message>
+    <message>
         <source>No space left on device</source>
         <translation>磁盘空间不足</translation>
     </message>
@@ -2517,8 +2525,8 @@ Waiting messages: {other_report}</source>
         <translation>机器人做过的某件事存疑</translation>
     </message>
     <message>
-        <source>Sub-agents&apos; tokens are counted and their answers kept, but not their own steps.</source>
-        <translation>子代理的 token 已计入，其回答也已保留，但不含它们自己的步骤。</translation>
+        <source>Sub-agent: {task}</source>
+        <translation>子智能体：{task}</translation>
     </message>
     <message>
         <source>Task {id} is over already.</source>
@@ -2531,6 +2539,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Text that is not valid Unicode cannot be stored.</source>
         <translation>无法存储不是有效 Unicode 的文本。</translation>
+    </message>
+    <message>
+        <source>That checkpoint was made by a later version of Kxen Desktop.</source>
+        <translation>该检查点由更新版本的 Kxen Desktop 创建。</translation>
     </message>
     <message>
         <source>That draft has been replaced since.</source>
@@ -2687,6 +2699,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The data folder {root} is in use by kxen, Kxen Desktop or a kxenctl command. Close that program, then try again.</source>
         <translation>数据文件夹 {root} 正被 kxen、Kxen Desktop 或 kxenctl 命令使用。请关闭该程序，然后重试。</translation>
+    </message>
+    <message>
+        <source>The data folder {root} is read-only, so nothing in it can be changed. To work with it, copy it to a place where you can write.</source>
+        <translation>数据文件夹 {root} 是只读的，其中的内容无法更改。如需使用，请把它复制到可写的位置。</translation>
     </message>
     <message>
         <source>The disk did not confirm a change to {name}</source>
@@ -3183,6 +3199,14 @@ Waiting messages: {other_report}</source>
     <message>
         <source>They are kept, and saving them costs nothing.</source>
         <translation>笔记仍然保留，保存它们不产生费用。</translation>
+    </message>
+    <message>
+        <source>They go to the system trash. The workspace itself is not touched.</source>
+        <translation>它们会移到系统回收站。工作区本身不受影响。</translation>
+    </message>
+    <message>
+        <source>They hold copies of a workspace&apos;s files, and its sessions have all been deleted.</source>
+        <translation>其中存有某个工作区文件的副本，而该工作区的会话已全部删除。</translation>
     </message>
     <message>
         <source>This copy goes to the system trash. The session in the list stays as it is.</source>
@@ -5077,6 +5101,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>Kxen Desktop（演示）</translation>
     </message>
     <message>
+        <source>Kxen Desktop (read-only)</source>
+        <translation>Kxen Desktop（只读）</translation>
+    </message>
+    <message>
         <source>Kxen Desktop cannot start</source>
         <translation>Kxen Desktop 无法启动</translation>
     </message>
@@ -6353,6 +6381,17 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Workspaces</source>
         <translation>工作区</translation>
+    </message>
+</context>
+<context>
+    <name>ReadOnlyBar</name>
+    <message>
+        <source>The data folder is read-only</source>
+        <translation>数据文件夹是只读的</translation>
+    </message>
+    <message>
+        <source>You can read, search and export what is in {folder}, but not send or change anything.</source>
+        <translation>你可以阅读、搜索和导出 {folder} 中的内容，但不能发送或更改任何内容。</translation>
     </message>
 </context>
 <context>
