@@ -144,6 +144,8 @@ def _run(command: Command, arguments: Namespace) -> int:
             root.recover()
             for finding in root.disk_support.findings():
                 warn(f"{finding.headline}. {finding.reason}")
+        elif not root.fs.can_write_in(root.layout.root):
+            root.open_read_only()
         root.feed.subscribe(note_removal)
         status = command.run(root, arguments)
         sys.stdout.flush()

@@ -1,5 +1,6 @@
 """What the stores may ask of a disk. Tests swap in one that loses power."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
@@ -84,6 +85,12 @@ class FileSystem(Protocol):
         """On Windows too, a mode for the owner alone shuts other users out."""
 
     def others_can_read(self, path: Path) -> bool: ...
+
+    def can_write_in(self, folder: Path) -> bool:
+        """A folder that is not there yet counts as writable."""
+
+    def refuse_writes(self, folders: Sequence[Path]) -> None:
+        """From now on every change at or below these fails, as it does on a read-only disk."""
 
     def sync_file(self, path: Path) -> None: ...
 

@@ -6,7 +6,7 @@ import stat
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
@@ -58,6 +58,7 @@ class LocalFileSystem:
         self._lacking: set[tuple[Path, Lack]] = set()
         self._spare_locks: dict[Path, filelock.BaseFileLock] = {}
         self._stand_ins: dict[Path, threading.Lock] = {}
+        self._read_only: list[Path] = []
 
     def stamp(self, path: Path) -> Stamp | None:
         try:
@@ -99,6 +100,7 @@ class LocalFileSystem:
         return path.open("rb")
 
     def create(self, path: Path, data: bytes, mode: int = PRIVATE_FILE) -> None:
+        self._check_writable(path)
         with _opened(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode) as descriptor:
             if sys.platform == "win32" and mode == PRIVATE_FILE:
                 with suppress(OSError):  # FAT keeps no permissions.
@@ -108,24 +110,30 @@ class LocalFileSystem:
             native(path).chmod(mode)  # The umask must not narrow a mode that is being kept.
 
     def append(self, path: Path, data: bytes) -> None:
+        self._check_writable(path)
         with _opened(path, os.O_WRONLY | os.O_APPEND) as descriptor:
             _write_all(descriptor, data)
 
     def rename(self, source: Path, target: Path) -> None:
+        self._check_writable(source, target)
         _despite_sharing_violations(lambda: replace(native(source), native(target)))
 
     def unlink(self, path: Path) -> None:
+        self._check_writable(path)
         if sys.platform == "win32" and not self.is_link(path):
             native(path).chmod(stat.S_IWRITE)  # It would refuse a read-only file, as git's are.
         _despite_sharing_violations(native(path).unlink)
 
     def mkdir(self, path: Path) -> None:
+        self._check_writable(path)
         native(path).mkdir(PRIVATE_FOLDER)
 
     def rmdir(self, path: Path) -> None:
+        self._check_writable(path)
         _despite_sharing_violations(native(path).rmdir)
 
     def trash(self, path: Path) -> None:
+        self._check_writable(path)
         if sys.platform == "win32":
             windows.recycle(path)
             return
@@ -139,6 +147,7 @@ class LocalFileSystem:
         return trashed_from(folder)
 
     def chmod(self, path: Path, mode: int) -> None:
+        self._check_writable(path)
         native(path).chmod(mode)
         if sys.platform == "win32" and not mode & 0o077:
             windows.make_private(native(path))
@@ -147,6 +156,18 @@ class LocalFileSystem:
         if sys.platform == "win32":
             return windows.others_can_read(native(path))
         return bool(path.stat().st_mode & 0o077)
+
+    def can_write_in(self, folder: Path) -> bool:
+        if any(map(folder.is_relative_to, self._read_only)):
+            return False
+        stamp = self.stamp(folder)
+        if stamp is None or sys.platform == "win32":  # There, only trying can tell.
+            return True
+        # The mode counts for an administrator too: whoever took it away meant it.
+        return bool(stamp.mode & 0o222) and os.access(folder, os.W_OK)
+
+    def refuse_writes(self, folders: Sequence[Path]) -> None:
+        self._read_only += [*folders, *map(self.resolve, folders)]
 
     def sync_file(self, path: Path) -> None:
         # Windows flushes only through a handle that may write.
@@ -166,6 +187,7 @@ class LocalFileSystem:
                 self._lacking.add((path, Lack.FOLDER_SYNC))
 
     def lock(self, path: Path, wait_seconds: float = 0) -> HeldLock:
+        self._check_writable(path)
         # The file must stay in place for kxen, and runs release from another thread.
         lock = self._spare_locks.pop(path, None) or filelock.FileLock(
             native(path), preserve_lock_file=True, thread_local=False
@@ -191,6 +213,11 @@ class LocalFileSystem:
 
     def lacks(self, folder: Path) -> set[Lack]:
         return {lack for path, lack in self._lacking.copy() if path.is_relative_to(folder)}
+
+    def _check_writable(self, *paths: Path) -> None:
+        for folder in self._read_only:
+            if any(it.is_relative_to(folder) for it in paths):
+                raise OSError(errno.EROFS, os.strerror(errno.EROFS), str(paths[0]))
 
 
 @contextmanager

@@ -1,19 +1,21 @@
 """The one object that opens the data root and hands out its stores."""
 
+import errno
 import logging
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.durable import make_private_folder, take_lock
-from kxen_desktop.disk.errors import KxenError, LockBusy
+from kxen_desktop.disk.errors import KxenError, LockBusy, NotSaved
 from kxen_desktop.disk.filesystem import FileSystem, HeldLock
 from kxen_desktop.disk.local import LocalFileSystem
 from kxen_desktop.store.agent.watch import AgentWatch
-from kxen_desktop.store.base.errors import Damaged, RootInUse
+from kxen_desktop.store.base.errors import Damaged, RootInUse, RootReadOnly
 from kxen_desktop.store.base.feed import Feed
 from kxen_desktop.store.base.findings import Finding, FindingKind, Store, TroubleChanged
 from kxen_desktop.store.base.gitignore import IgnoreFiles
@@ -27,6 +29,7 @@ from kxen_desktop.store.checkpoints.unused import UnusedCheckpoints
 from kxen_desktop.store.deletion.kxen_shares import GoalFiles, TeamFiles
 from kxen_desktop.store.deletion.share import SessionShare
 from kxen_desktop.store.deletion.store import Deletions
+from kxen_desktop.store.deletion.strays import StrayFiles
 from kxen_desktop.store.footprint import Footprint
 from kxen_desktop.store.goals.store import Goals
 from kxen_desktop.store.knowledge.store import Knowledge
@@ -60,6 +63,7 @@ if TYPE_CHECKING:
 
 S = TypeVar("S", bound=Store)
 
+_NOT_WRITABLE = (errno.EROFS, errno.EACCES, errno.EPERM)
 _log = logging.getLogger(__name__)
 
 
@@ -93,6 +97,7 @@ class DataRoot:
         self.deleted_spending = add(DeletedSpending(storage, self.usage))
         self.private = PrivateState(storage)
         self.checkpoints = Checkpoints(storage, self.private, sessions)
+        add(StrayFiles(storage, sessions), is_late=True)
         self.queues = add(Queues(storage, sessions), is_late=True)
         self.drafts = add(Drafts(storage, sessions, self.queues), is_late=True)
         self.unknown_outcomes = add(UnknownOutcomes(storage, sessions), is_late=True)
@@ -131,20 +136,36 @@ class DataRoot:
         self._unrecovered: list[Finding] = []
         self._logged_findings: set[str] = set()
         self._instance_lock: HeldLock | None = None
+        self.is_read_only = False
+        self._scratch: TemporaryDirectory[str] | None = None
 
     def for_tools(self, environment: dict[str, str]) -> dict[str, str]:
         """What a command or an MCP server gets of an environment that has no provider's key."""
         return environment
 
     def claim(self) -> None:
-        """Make the root if need be and become its only writer, or raise RootInUse."""
-        for folder in (self.layout.root, self.layout / "cache"):
-            make_private_folder(self.fs, folder)
+        """Make the root if need be and become its only writer. Raises RootInUse or RootReadOnly."""
+        root = self.layout.root
+        if not self.fs.can_write_in(root):
+            raise RootReadOnly(root)
         try:
+            for folder in (root, self.layout / "cache"):
+                make_private_folder(self.fs, folder)
             # A killed holder's lock lives on for a moment in any child that it was starting.
             self._instance_lock = take_lock(self.fs, self.layout / "instance.lock", 0.3)
         except LockBusy:
-            raise RootInUse(self.layout.root) from None
+            raise RootInUse(root) from None
+        except NotSaved as failure:
+            if failure.cause.errno in _NOT_WRITABLE and self.fs.names(root):
+                raise RootReadOnly(root) from None
+            raise
+
+    def open_read_only(self) -> None:
+        """Take the place of `claim` and `recover` for a root that is only to be browsed."""
+        self.is_read_only = True
+        self.fs.refuse_writes([self.layout.root, *self.layout.moved.values()])
+        self._scratch = TemporaryDirectory(prefix="kxen-search-", ignore_cleanup_errors=True)
+        self.search.keep_index_in(Path(self._scratch.name))
 
     def recover(self) -> None:
         """Finish what a crash cut off. Sends no request, and one store's trouble stops no other."""
@@ -238,6 +259,8 @@ class DataRoot:
         return replace(finding, reason=redact(finding.reason), evidence=evidence)
 
     def close(self) -> None:
+        if self._scratch:
+            self._scratch.cleanup()
         if self._instance_lock:
             self._instance_lock.release()
             self._instance_lock = None

@@ -193,6 +193,9 @@ class CrashFS:
         self._locks.add(path)
         return Held(self._locks, path)
 
+    def can_write_in(self, folder):
+        return True
+
     def lacks(self, folder):
         return set()
 

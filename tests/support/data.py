@@ -4,7 +4,7 @@ import hashlib
 import json
 import shutil
 import subprocess
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
@@ -136,6 +136,21 @@ def commit_all(folder):
 def needs_git():
     if not shutil.which("git"):
         pytest.skip("git is not installed")
+
+
+@contextmanager
+def made_read_only(folder):
+    """Modes do not stop an administrator, so this also checks that nothing was changed."""
+    modes = {path: path.stat().st_mode for path in (folder, *folder.rglob("*"))}
+    for path, mode in modes.items():
+        path.chmod(mode & ~0o222)
+    before = {path: path.stat().st_ctime_ns for path in modes}
+    try:
+        yield
+        assert {path: path.stat().st_ctime_ns for path in (folder, *folder.rglob("*"))} == before
+    finally:
+        for path, mode in modes.items():
+            path.chmod(mode)
 
 
 def make_link(path, target):

@@ -1,5 +1,7 @@
 """Every write protocol, with what must hold after a crash at any point of it."""
 
+from pathlib import Path
+
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError, SaveUnconfirmed
 from kxen_desktop.engine.core import Engine
@@ -19,11 +21,12 @@ from kxen_desktop.store.sessions.records import Compaction, Message, PathItem, n
 from kxen_desktop.store.sessions.results import CUT_OFF_CALL, NOT_RUN
 from kxen_desktop.store.sessions.seen import FilesReadInSession
 from kxen_desktop.store.settings.config import CustomProvider
+from kxen_desktop.store.workflows.journal import EntryDetail
 from kxen_desktop.tools.toolbox import TOOLS
 from tests.support import bot_protocols, knowledge_protocols, team_protocols, unattended_protocols
 from tests.support.data import MODEL, calls, say, spent, text_message, texts
 from tests.support.foreign import Claude, run_import
-from tests.support.sweep import WORKSPACE, Protocol
+from tests.support.sweep import WORKSPACE, Protocol, started
 
 
 def troubles(root):
@@ -428,6 +431,26 @@ class AppendThenRepair(Append):
             root.recovery.repair(self.id)
 
 
+class AppendThenRestart(Append):
+    """After a failed sync and a restart with no repair, the next message must last all the same."""
+
+    spare_syncs = 3
+
+    def act(self, root):
+        try:
+            super().act(root)
+        except SaveUnconfirmed:
+            root.close()
+            root = started(root.fs)
+        say(root, self.id, "third")
+
+    def check(self, root, done):
+        found = [it.parts[0].text for it in readable(root, self.id)]
+        assert found in [["first", "second", "third"], ["first", "third"]] or (
+            not done and found in [["first", "second"], ["first"]]
+        )
+
+
 class Salvage(InSession):
     spare_syncs = 1
 
@@ -521,6 +544,39 @@ class Restore(Delete):
         self.check_whole(root)
 
 
+class DeleteWithJournal(InSession):
+    """Its workflow journal lies outside its folder, and is there whenever the session is."""
+
+    spare_syncs = 18
+
+    def arrange(self, root):
+        super().arrange(root)
+        self.journal(root).start("key", 0, EntryDetail(session_id=self.id, fate="failed"))
+
+    def journal(self, root):
+        return root.workflows().journal(self.id, "run")
+
+    def act(self, root):
+        root.deletions.delete(self.id)
+
+    def check(self, root, done):
+        if not root.sessions.catalog().sessions:
+            assert not self.journal(root).read()
+            root.deletions.restore(self.id)
+        assert (list(self.journal(root).read()), troubles(root)) == (["key"], [])
+
+
+class RestoreWithJournal(DeleteWithJournal):
+    spare_syncs = 5
+
+    def arrange(self, root):
+        super().arrange(root)
+        root.deletions.delete(self.id)
+
+    def act(self, root):
+        root.deletions.restore(self.id)
+
+
 class Import(Protocol):
     """A transcript with a branch. Importing again must make up for whatever was cut off."""
 
@@ -550,6 +606,23 @@ class Import(Protocol):
         assert (usage_report(root).imported.tokens, troubles(root)) == (105, [])
 
 
+class ImportWithDocument(Import):
+    """A message that names a PDF is never there without it."""
+
+    spare_syncs = 7
+
+    def transcript(self):
+        pdf = {"type": "document", "source": {"type": "base64", "data": "JVBERg=="}}
+        return Claude().user([pdf, {"type": "text", "text": "one"}])
+
+    def check(self, root, done):
+        sessions = root.sessions.catalog().sessions
+        assert (len(sessions), troubles(root)) in [(1, [])] + [(0, [])] * (not done)
+        for meta in sessions:
+            (source,) = Prompt.of(readable(root, meta.id)[0]).sources
+            assert root.storage.load(Path(source.path), bytes) == b"%PDF"
+
+
 class ImportAgain(Import):
     """Its last message has grown, and another follows."""
 
@@ -576,6 +649,7 @@ PROTOCOLS = [
     Create,
     Append,
     AppendThenRepair,
+    AppendThenRestart,
     Rewrite,
     Rename,
     Fork,
@@ -590,6 +664,8 @@ PROTOCOLS = [
     SetAside,
     Delete,
     Restore,
+    DeleteWithJournal,
+    RestoreWithJournal,
     ToolCalls,
     Rewind,
     UndoRewind,
@@ -601,6 +677,7 @@ PROTOCOLS = [
     RemoveProvider,
     OpenWorkspace,
     Import,
+    ImportWithDocument,
     ImportAgain,
     *knowledge_protocols.PROTOCOLS,
     *unattended_protocols.PROTOCOLS,

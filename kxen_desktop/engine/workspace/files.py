@@ -107,11 +107,12 @@ class WorkspaceFiles:
     ) -> RewindJournal:
         step = None
         if files and files.changes:
+            others = [it.path for it in files.changes if it.path.endswith("/") and it.path != only]
             step = FileStep(
                 old=files.present,
                 new=files.earlier,
                 only=[only] if only else None,
-                spared=files.spared,
+                spared=files.spared + others * bool(only),
             )
         return self._root.rewinds.rewind(session_id, message_id, step)
 

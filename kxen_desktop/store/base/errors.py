@@ -45,6 +45,17 @@ class RootInUse(KxenError):
         )
 
 
+class RootReadOnly(KxenError):
+    def __init__(self, root: Path) -> None:
+        super().__init__(
+            tr(
+                "The data folder {root} is read-only, so nothing in it can be changed. "
+                "To work with it, copy it to a place where you can write.",
+                root=root,
+            )
+        )
+
+
 def _line_named_in(reason: str) -> int | None:
     """By us, or in English by a parser."""
     ways = (tr("line {line}", line=r"(\d+)"), r"\bline (\d+)")

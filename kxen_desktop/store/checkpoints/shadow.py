@@ -19,6 +19,7 @@ from kxen_desktop.disk.durable import before_commit, make_folders, make_private_
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.disk.trees import remove_tree, sync_tree
 from kxen_desktop.language import tr
+from kxen_desktop.store.base.errors import RootReadOnly
 from kxen_desktop.store.base.private import PrivateState
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.base.text import well_formed
@@ -250,6 +251,8 @@ class Shadow:
     @contextmanager
     def _locked(self) -> Iterator[None]:
         with self._guard, before_commit(self.path):
+            if not self._fs.can_write_in(root := self._storage.layout.root):  # git would not ask.
+                raise RootReadOnly(root)
             for repository in (self.path, self._own):
                 if not self._fs.stamp(repository / "HEAD"):
                     self._create(repository)

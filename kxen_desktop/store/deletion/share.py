@@ -48,5 +48,8 @@ class SessionShare:
     def restore(self, manifest: BundleManifest) -> None:
         """Add what is missing. What is there may be newer than the bundle."""
 
+    def resume(self, session_id: str) -> None:
+        """Undo `settle` for a session that is live again, and of which no bundle is left."""
+
     def remove(self, session_id: str) -> None:
         """Drop what is left of a session whose bundle is safe in the trash."""

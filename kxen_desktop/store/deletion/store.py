@@ -263,7 +263,9 @@ class Deletions(Store):
             self._take_back_backup(bundle)
             if self._fs.stamp(bundle):
                 self._import(bundle)
-            elif not self._exists(session_id):
+            elif self._exists(session_id):
+                self._resume(session_id)
+            else:
                 if self._fs.stamp(self._backups):
                     self._fs.sync_folder(self._backups)  # The commit must last before shares go.
                 self._sessions.notice_changes(session_id)
@@ -298,8 +300,13 @@ class Deletions(Store):
             bundle.install(self._entries(bundle.session_id), self._shares)
             try:
                 erase_folder(self._fs, path)
+                self._resume(bundle.session_id)
             finally:
                 self._sessions.notice_changes(bundle.session_id)
+
+    def _resume(self, session_id: str) -> None:
+        for share in self._shares:
+            share.resume(session_id)
 
     def _attempt(self, path: Path, step: Callable[[], None]) -> None:
         try:

@@ -35,7 +35,8 @@ def set_aside(storage: Storage, path: Path) -> Path:
     """Rename a file out of the way, to where it is listed. A project's stays beside itself."""
     stays = path.parent in _listed_folders(storage) or not path.is_relative_to(storage.layout.root)
     folder = path.parent if stays else storage.layout.desktop
-    kept = folder / f"{path.name}.{uuid4().hex[:8]}{SET_ASIDE}"
+    owner = "" if stays else _owner_prefix(storage, path.parent)
+    kept = folder / f"{owner}{path.name}.{uuid4().hex[:8]}{SET_ASIDE}"
     make_folders(storage.fs, kept.parent)
     move(storage.fs, path, kept)
     storage.feed.publish(TroubleChanged())
@@ -43,7 +44,7 @@ def set_aside(storage: Storage, path: Path) -> Path:
 
 
 def back_up_log(storage: Storage, log: Path, session_id: str) -> Path:
-    folder = _log_copies(storage)
+    folder = log_copies(storage)
     make_private_folder(storage.fs, folder)
     copy = folder / f"{session_id}.messages.{uuid4()}{_LOG_COPY}"
     replace_file(storage.fs, copy, pieces_of(storage.fs, log))
@@ -52,8 +53,8 @@ def back_up_log(storage: Storage, log: Path, session_id: str) -> Path:
 
 def back_up(storage: Storage, path: Path) -> Path:
     """A copy of a file that is about to be repaired, out of kxen's sight."""
-    name = storage.layout.subject(path).replace("\\", "/").split("/")[-2:]
-    copy = _other_copies(storage) / f"{'.'.join(name)[-160:]}.{uuid4().hex[:8]}{_LOG_COPY}"
+    owner, name = _owner_prefix(storage, path.parent.parent), ".".join(path.parts[-2:])[-160:]
+    copy = other_copies(storage) / f"{owner}{name}.{uuid4().hex[:8]}{_LOG_COPY}"
     make_folders(storage.fs, copy.parent)
     replace_file(storage.fs, copy, pieces_of(storage.fs, path))
     return copy
@@ -68,7 +69,7 @@ class Backups(Store):
         self._storage = storage
 
     def recover(self) -> None:
-        for folder in (_log_copies(self._storage), _other_copies(self._storage)):
+        for folder in (log_copies(self._storage), other_copies(self._storage)):
             sweep_temp_files(self._storage.fs, folder)
 
     def findings(self) -> list[Finding]:
@@ -76,7 +77,7 @@ class Backups(Store):
 
     def _paths(self) -> Iterator[Path]:
         folders = _listed_folders(self._storage)
-        copies = _log_copies(self._storage), _other_copies(self._storage)
+        copies = log_copies(self._storage), other_copies(self._storage)
         wanted = dict.fromkeys(folders, SET_ASIDE) | dict.fromkeys(copies, _LOG_COPY)
         for folder, suffix in wanted.items():
             with suppress(OSError):
@@ -87,7 +88,7 @@ class Backups(Store):
     def _finding(self, path: Path) -> Finding:
         effect = tr("The copy goes to the system trash. Nothing else depends on it.")
         session_id = (
-            path.name.partition(".")[0] if path.parent == _log_copies(self._storage) else None
+            path.name.partition(".")[0] if path.parent == log_copies(self._storage) else None
         )
         if path.suffix == _LOG_COPY:
             headline, reason = (
@@ -102,16 +103,24 @@ class Backups(Store):
         return replace(finding, session_id=session_id)
 
 
+def _owner_prefix(storage: Storage, folder: Path) -> str:
+    """A copy bears the id of the session that it belongs to, so that it is deleted with it."""
+    for top in (storage.layout / "sessions", storage.layout / "teams"):
+        if top in folder.parents:
+            return f"{folder.relative_to(top).parts[0]}."
+    return ""
+
+
 def _listed_folders(storage: Storage) -> list[Path]:
     layout = storage.layout
     return [layout.root, layout.desktop, *(it.parent for it in layout.moved.values())]
 
 
-def _other_copies(storage: Storage) -> Path:
+def other_copies(storage: Storage) -> Path:
     return storage.layout.desktop / "backups"
 
 
-def _log_copies(storage: Storage) -> Path:
+def log_copies(storage: Storage) -> Path:
     return storage.layout / "sessions" / ".recovery"
 
 

@@ -43,8 +43,8 @@ class Spoiled(KxenError):
 
 
 class Database:
-    def __init__(self, storage: Storage) -> None:
-        self.path = storage.layout / "cache" / "search.sqlite"
+    def __init__(self, storage: Storage, folder: Path | None = None) -> None:
+        self.path = (folder or storage.layout / "cache") / "search.sqlite"
         self._storage = storage
         self._seal = self.path.with_suffix(".seal")
 

@@ -6,6 +6,7 @@ from collections.abc import Generator
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
@@ -54,6 +55,9 @@ class Search:
         self._sessions = sessions
         self._database = Database(storage)
         self._writing = threading.Lock()
+
+    def keep_index_in(self, folder: Path) -> None:
+        self._database = Database(self._storage, folder)
 
     def refresh(
         self, cancel: CancelToken, ids: set[str] | None = None, progress: Progress = lambda *_: None

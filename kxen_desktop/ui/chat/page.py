@@ -44,7 +44,7 @@ class ChatPage(QWidget):
         self, context: AppContext, runs: Runs, models: ConnectedModels, trouble: Trouble
     ) -> None:
         super().__init__()
-        self.setAcceptDrops(True)
+        self.setAcceptDrops(not context.root.is_read_only)
         self.session_id = ""
         self.meta: SessionMeta | None = None  # None while the session is damaged.
         self.messages: TranscriptModel | None = None
@@ -68,6 +68,7 @@ class ChatPage(QWidget):
         self.queue = QueuePanel(context, runs)
         self.writer = Writer(context, models, self)
         self.composer = self.writer.composer
+        self.composer.setEnabled(not self.is_read_only)
         self._branches = BranchMaker(context, self)
         self.workflow = WorkflowStrip(context, runs)
         strips = self.workflow, self.checklist, self.background, self.approval, self.queue
@@ -107,8 +108,12 @@ class ChatPage(QWidget):
         return it is not None and it.loaded and not (it.trouble or it.is_preview)
 
     @property
+    def is_read_only(self) -> bool:
+        return self._context.root.is_read_only
+
+    @property
     def can_retry(self) -> bool:
-        if self.messages is None or not self.is_sound or self.is_running:
+        if self.messages is None or not self.is_sound or self.is_read_only or self.is_running:
             return False
         last = self.messages.entry(self.messages.rowCount() - 1)
         return last is not None and last.awaits_reply
@@ -242,7 +247,8 @@ class ChatPage(QWidget):
         self._make_room_for_approval()
         if was_in_card and not self.approval.pending:
             self.composer.setFocus()
-        self.transcript.offer(Offers(self.can_retry, self.is_sound, self._alternatives))
+        can_branch = self.is_sound and not self.is_read_only
+        self.transcript.offer(Offers(self.can_retry, can_branch, self._alternatives))
         if not messages.loaded:
             self.placeholder.show_loading()
         elif messages.trouble or self.meta is None:

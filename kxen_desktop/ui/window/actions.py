@@ -89,6 +89,12 @@ class Actions(QObject):
         self.about = self._action(self.tr("&About Kxen Desktop"))
         self.about.setMenuRole(QAction.MenuRole.AboutRole)
 
+        # These are off while the data folder is read-only.
+        self.writing = [self.new_session, self.new_worktree, self.open_folder, self.connect_model]
+        self.writing += [self.import_history, self.undo_rewind, self.choose_model, self.attach]
+        self.writing += [self.compact, self.delete, self.distil, self.distil_and_delete]
+        self.writing += [self.rename, self.pin, self.move_up, self.move_down]
+
         listing = [self.rename, self.pin, None, self.move_up, self.move_down, None]
         listing += [self.export, self.copy_markdown, self.distil, None]
         listing += [self.delete, self.distil_and_delete]

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.demo import fill_with_samples
-from kxen_desktop.store.base.errors import RootInUse
+from kxen_desktop.store.base.errors import RootInUse, RootReadOnly
 from kxen_desktop.store.settings.preferences import Preferences
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.errors import ErrorReporter
@@ -73,6 +73,9 @@ class Launcher(QObject):
         for _ in range(_HAND_OVER_TRIES):
             try:
                 root.claim()
+            except RootReadOnly:
+                root.open_read_only()
+                return None  # Without the lock, any number of windows may show it.
             except RootInUse:
                 if name and hand_over(name, self._workspace):
                     raise _HandedOver from None
@@ -88,14 +91,18 @@ class Launcher(QObject):
 
     def _recover(self) -> Preferences:
         root = self._context.root
-        root.recover_root()
+        if not root.is_read_only:
+            root.recover_root()
         if self._demo:
             fill_with_samples(root)
         return root.preferences.read_or_empty()
 
     def _open(self, preferences: Preferences) -> None:
         name = self.tr("Kxen Desktop (demo)") if self._demo else "Kxen Desktop"
-        self._context.tasks.save(self._context.root.recover_sessions)  # Ahead of every write.
+        if self._context.root.is_read_only:
+            name = self.tr("Kxen Desktop (read-only)")
+        else:
+            self._context.tasks.save(self._context.root.recover_sessions)  # Ahead of every write.
         try:
             self.window = MainWindow(self._context, self._theme, preferences, name)
         except Exception as error:

@@ -28,6 +28,7 @@ from kxen_desktop.ui.notifications.notifier import Notifier
 from kxen_desktop.ui.notifications.watch import RunWatch
 from kxen_desktop.ui.palette.popup import Palette
 from kxen_desktop.ui.recovery.bar import TroubleBar
+from kxen_desktop.ui.recovery.read_only_bar import ReadOnlyBar
 from kxen_desktop.ui.recovery.trouble import Trouble
 from kxen_desktop.ui.search.indexer import Indexer
 from kxen_desktop.ui.sessions.editor import SessionEditor
@@ -89,7 +90,8 @@ class MainWindow(QMainWindow):
         self.pages.addWidget(QWidget())  # Blank until the sessions are known.
         right, above_pages = QWidget(), QWidget()
         column(self.pages, on=above_pages)
-        column(self.trouble_bar, (above_pages, 1), on=right, gap=0)
+        bars = [ReadOnlyBar(context)] if context.root.is_read_only else []
+        column(*bars, self.trouble_bar, (above_pages, 1), on=right, gap=0)
         self.toast = Toast(above_pages)
         self.files = FileActions(context, self.toast, self)
         self.changes = ChangesPanel(context, self.files)
@@ -273,7 +275,8 @@ class MainWindow(QMainWindow):
         self.chat.header.changes_button.clicked.connect(commands.show_changes.trigger)
         self.chat.header.goal_button.clicked.connect(commands.show_goal.trigger)
         self.chat.header.team_button.clicked.connect(commands.show_team.trigger)
-        self.sessions.completed.connect(self._context.driver.keep_time)
+        if not self._context.root.is_read_only:
+            self.sessions.completed.connect(self._context.driver.keep_time)
         self.tray.show_requested.connect(self.bring_to_front)
         self.tray.quit_requested.connect(self.bring_to_front)  # It may have a question.
         self.tray.quit_requested.connect(self.close)
@@ -289,6 +292,8 @@ class MainWindow(QMainWindow):
         self.chat.connect_requested.connect(commands.connect_model.trigger)
         for button in (self.sidebar.open_folder_button, self.welcome.folder_button):
             button.clicked.connect(commands.open_folder.trigger)
+        for button in (self.sidebar.new_button, self.sidebar.open_folder_button):
+            button.setEnabled(not self._context.root.is_read_only)
         self.welcome.connect_button.clicked.connect(commands.connect_model.trigger)
         self.welcome.import_button.clicked.connect(commands.import_history.trigger)
         self._columns.dragged.connect(self._memory.save_soon)

@@ -89,4 +89,6 @@ class SessionCommands(QObject):
         ):
             for action in actions:
                 action.setEnabled(bool(enabled))
+        for action in it.writing * chat.is_read_only:
+            action.setEnabled(False)
         it.show_pinned(chat.meta is not None and chat.meta.pinned)
