@@ -1402,6 +1402,10 @@
         <translation>模型：{name}</translation>
     </message>
     <message>
+        <source>Nothing can be sent from a read-only data folder</source>
+        <translation>数据文件夹是只读的，无法发送消息</translation>
+    </message>
+    <message>
         <source>Send</source>
         <translation>发送</translation>
     </message>
