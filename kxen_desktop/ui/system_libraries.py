@@ -8,7 +8,7 @@ import tomllib
 
 from kxen_desktop.assets import resource
 
-_INSTALL = {"apt-get": "apt-get install", "dnf": "dnf install", "pacman": "pacman -S"}
+_INSTALL = {"apt-get": "install", "dnf": "install", "pacman": "-S"}
 _GROUPS = {"xcb": "x11", "wayland": "wayland"}  # By the name of Qt's platform.
 
 
@@ -26,11 +26,12 @@ def what_to_install() -> str:
     missing = lacking("always") | (by_platform[0] if all(by_platform) else {})
     if not missing:
         return ""
-    cause = f"Qt needs system libraries that are not installed: {', '.join(missing)}."
+    cause = f"Qt needs system libraries that are not installed: {', '.join(missing)}."  # English
     if (manager := next(filter(shutil.which, _INSTALL), None)) is None:
-        return f"{cause} Install the packages that hold them."
+        return f"{cause} Install the packages that hold them."  # English
     packages = " ".join(sorted({it[manager] for it in missing.values()}))
-    return f"{cause} Install them with:\n\n    sudo {_INSTALL[manager]} {packages}\n"
+    command = f"sudo {manager} {_INSTALL[manager]} {packages}"
+    return f"{cause} Install them with:\n\n    {command}\n"  # English
 
 
 def _platforms() -> list[str]:

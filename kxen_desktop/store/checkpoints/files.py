@@ -24,23 +24,23 @@ def apply_changes(
     planned = {it.path: it for it in changes_between(before, target) if wanted(it.path)}
     present = shadow.snapshot(also=planned).state
     remaining = [it for it in changes_between(present, target) if it.path in planned]
-    writer = _Writer(fs, shadow, target)
-    writer.open_folders(remaining)
+    restorer = _Restorer(fs, shadow, target)
+    restorer.open_folders(remaining)
     left_alone = []
     # Removals first, from the inside out: a file may be giving way to a folder, or the reverse.
     removals = [it for it in reversed(remaining) if it.new_mode == ABSENT]
     for change in [*removals, *(it for it in remaining if it.new_mode != ABSENT)]:
         is_link_half_made = change.old_mode == ABSENT and change.new_mode == LINK
         is_held = change.old_blob == planned[change.path].old_blob or is_link_half_made
-        if is_held and writer.may_make(change):
-            writer.make(change)
+        if is_held and restorer.may_make(change):
+            restorer.make(change)
         else:
             left_alone.append(change.path)
-    writer.close_folders([it for it in planned if it not in left_alone])
+    restorer.close_folders([it for it in planned if it not in left_alone])
     return left_alone
 
 
-class _Writer:
+class _Restorer:
     def __init__(self, fs: FileSystem, shadow: Shadow, target: State) -> None:
         self._fs, self._shadow, self._target = fs, shadow, target
         self._workspace = shadow.workspace

@@ -13,7 +13,7 @@ from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.checkpoints.git import Git, listing_of, names_in
 from kxen_desktop.store.checkpoints.states import folders_above
 
-HIDING_TRAILER = "\n\nLeaves-out: files that kxen would delete"
+HIDING_TRAILER = "\n\nLeaves-out: files that kxen would delete"  # English
 
 # kxen spares these by itself, and its `git add` fails if they or their folder are ignored too.
 _SPARED_BY_KXEN = ("node_modules", "target", ".agents/kxen")

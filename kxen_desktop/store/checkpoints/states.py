@@ -116,7 +116,7 @@ class States:
         if was is not None and now is not None and was != now:
             modes = f"old mode {was:o}\nnew mode {now:o}\n"  # English
         lines = "" if name.endswith("/") else self._git.patch(old, new, name)
-        return modes + lines * (not (modes and lines.startswith("new mode")))
+        return modes + lines * (not (modes and lines.startswith("new mode")))  # English
 
     def _tree_of(self, state: State) -> str:
         lines = [

@@ -68,7 +68,8 @@ class ChatPage(QWidget):
         self.queue = QueuePanel(context, runs)
         self.writer = Writer(context, models, self)
         self.composer = self.writer.composer
-        self.composer.setEnabled(not self.is_read_only)
+        if self.is_read_only:
+            self.composer.make_read_only()
         self._branches = BranchMaker(context, self)
         self.workflow = WorkflowStrip(context, runs)
         strips = self.workflow, self.checklist, self.background, self.approval, self.queue

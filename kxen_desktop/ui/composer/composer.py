@@ -25,6 +25,7 @@ class Composer(QFrame):
 
     def __init__(self, mode: QWidget, meter: QWidget, suggestions: QWidget) -> None:
         super().__init__()
+        self._is_read_only = False
         self.setObjectName("composer")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._running = False
@@ -74,6 +75,11 @@ class Composer(QFrame):
         self._running, self._blocked = running, blocked
         self._update_buttons()
 
+    def make_read_only(self) -> None:
+        self._is_read_only = True
+        self.setEnabled(False)
+        self._update_buttons()
+
     def set_model_name(self, name: str) -> None:
         shown = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _MODEL_NAME_WIDTH)
         self.model_button.set_face(shown, "chevron-down")
@@ -105,6 +111,10 @@ class Composer(QFrame):
             if self._running
             else self.tr("Write a message. @ attaches, / runs a command, # saves a note")
         )
+        if self._is_read_only:
+            self.edit.setPlaceholderText(
+                self.tr("Nothing can be sent from a read-only data folder")
+            )
         self.stop_button.setVisible(self._running or self._has_team)
 
     def _show_focus(self, focused: bool) -> None:
