@@ -74,9 +74,8 @@ def _watch(command: ShellCommand, seconds: float, context: ToolContext) -> CallR
         if context.cancel.cancelled or time.monotonic() > deadline:
             command.stop()
             cause = "by the user" if context.cancel.cancelled else f"after {seconds:g} seconds"
-            return failure(
-                f"it was stopped {cause}, perhaps half done. Its output:\n{_output(command, context)}"
-            )
+            output = _output(command, context)
+            return failure(f"it was stopped {cause}, perhaps half done. Its output:\n{output}")
         if (output := command.output()) != shown:
             context.show_output(shown := output)
     note = ""

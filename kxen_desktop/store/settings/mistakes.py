@@ -11,7 +11,6 @@ from kxen_desktop.store.settings.config import CHAT_ROLE, CUSTOM_PREFIX, USED_RO
 from kxen_desktop.store.settings.toml_text import Keys, leaves
 
 _TOKEN_BUDGET, _COST_BUDGET = "daily_token_budget", "daily_cost_budget_usd"
-_READ_ELSEWHERE = ("hooks", "approval_timeout_seconds")
 _LIMITING = re.compile(r"budget|limit|max|daily|cap")
 _SPENDING = re.compile(r"budget|usd|dollar|cost|spend|daily")
 
@@ -53,9 +52,7 @@ def _plain(name: str) -> str:
 
 
 def _unknown(config: Config) -> dict[Keys, Record]:
-    return {
-        keys: it for keys, it in config.unknown_keys().items() if keys[0] not in _READ_ELSEWHERE
-    }
+    return {keys: it for keys, it in config.unknown_keys().items()}
 
 
 def _misplaced_budgets(config: Config, providers: Collection[str]) -> Iterator[Mistake]:
@@ -137,7 +134,7 @@ def _keys_without_effect(config: Config) -> Iterator[Mistake]:
         ".".join(keys): nearest(keys[-1], type(table).model_fields)
         for keys, table in _unknown(config).items()
     }
-    inert = [it for it in config.inert_keys() if it not in _READ_ELSEWHERE]
+    inert = config.inert_keys()
     for role in config.roles:
         if (key := f"roles.{role}") in inert:
             guesses[key] = nearest(role, USED_ROLES) or (
