@@ -10,7 +10,7 @@ from datetime import datetime
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.console import stop_signals
-from kxen_desktop.engine.events import BudgetWarning, TurnNote
+from kxen_desktop.engine.events import BudgetWarning, RetryChanged, TurnNote
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.json_write import Fields, compact
 from kxen_desktop.store.root import DataRoot
@@ -59,6 +59,10 @@ def warn_of_notes(root: DataRoot, program: str = "kxenctl") -> None:
         if isinstance(change, BudgetWarning | TurnNote) and change.text not in told:
             told.add(change.text)
             warn(change.text, program)
+        elif isinstance(change, RetryChanged) and (retry := change.pending):
+            count = f"{retry.number} of {retry.of}" if retry.of else "waiting for the network"
+            cause = retry.cause.rpartition("\n")[2]
+            warn(f"Retrying in {retry.seconds:.0f} s ({count}): {cause}", program)
 
     root.feed.subscribe(follow)
 

@@ -23,7 +23,7 @@ from kxen_desktop.cli.command import (
 from kxen_desktop.cli.message_input import message_from, numbered_lines
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.core import Engine
-from kxen_desktop.engine.events import RateLimited, ReplyGrew
+from kxen_desktop.engine.events import ReplyGrew
 from kxen_desktop.engine.sessions.driver_events import TurnClosed
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.feed import Change
@@ -114,9 +114,7 @@ def append(root: DataRoot, arguments: Namespace) -> int:
 def send(root: DataRoot, arguments: Namespace) -> int:
 
     def follow(change: Change) -> None:
-        if isinstance(change, RateLimited):
-            warn(f"Rate limit reached; trying again in {change.wait_seconds:g} s.")
-        elif isinstance(change, MessageAppended) and not arguments.json:
+        if isinstance(change, MessageAppended) and not arguments.json:
             steps = [
                 it for it in change.message.parts if isinstance(it, ToolCallPart | ApprovalPart)
             ]

@@ -18,10 +18,11 @@ from kxen_desktop.engine.models.connect import Connector
 from kxen_desktop.engine.models.key_consent import Consent
 from kxen_desktop.engine.models.metering import Meter
 from kxen_desktop.engine.services import Services
+from kxen_desktop.engine.sessions.asking_user import AskingUser
 from kxen_desktop.engine.sessions.attachments import Attachments
 from kxen_desktop.engine.sessions.built_in import BuiltInResponder
 from kxen_desktop.engine.sessions.chat import Chat
-from kxen_desktop.engine.sessions.queue import Outbox
+from kxen_desktop.engine.sessions.queue import Outbox, Steering
 from kxen_desktop.engine.sessions.responder import Responder
 from kxen_desktop.engine.sessions.schedules import Scheduler
 from kxen_desktop.engine.turn.approvals import Approvals
@@ -93,6 +94,8 @@ class Engine:
     def _session_plugins(self) -> list[PluginMaker]:
         """These features take part in a session's own turn, in this order."""
         return [
+            lambda session, _: Steering(self.outbox, session.id),
+            lambda session, cancel: AskingUser(partial(self.approvals.ask, session, cancel=cancel)),
             lambda session, _: KnowledgePlugin(self.root, self.briefer, session),
             lambda session, _: self.crew().plugin_for(session),
             lambda *_: self.workflows().plugin,

@@ -1,6 +1,8 @@
 """What a run announces on the feed."""
 
-from dataclasses import dataclass
+import threading
+import time
+from dataclasses import dataclass, field
 
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.records import ModelRef
@@ -22,9 +24,25 @@ class ReplyGrew(Change):
 
 
 @dataclass(frozen=True)
-class RateLimited(Change):
+class PendingRetry:
+    """A request has failed, and is to be made again."""
+
+    cause: str
+    number: int
+    of: int | None  # None while it waits for the network, which uses up no try.
+    seconds: float
+    began: float = field(default_factory=time.monotonic)
+    hurry: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def seconds_left(self) -> float:
+        return max(self.began + self.seconds - time.monotonic(), 0)
+
+
+@dataclass(frozen=True)
+class RetryChanged(Change):
     session_id: str
-    wait_seconds: float
+    pending: PendingRetry | None
 
 
 @dataclass(frozen=True)

@@ -120,6 +120,9 @@ class ModelClient:
         if not (heard or self._connection.heard_events):
             self._cancel.check()
             raise self._error(Problem.NOT_A_MODEL, tr("it sent no reply stream"))
+        if not (finished or self._connection.has_ended_properly):
+            self._cancel.check()
+            raise self._error(Problem.DROPPED, tr("the stream stopped in the middle"))
 
     def list_models(self) -> dict[str, int | None]:
         with self._explained():
@@ -177,7 +180,7 @@ class ModelClient:
         said, status = _message_in(refusal.body), refusal.status
         problem = problem_of(status, f"{said} {json.dumps(refusal.body, ensure_ascii=False)}")
         error = self._error(problem, f"HTTP {status}, {said}" if status else said)
-        error.status, error.retry_after = status, _seconds(refusal.retry_after)
+        error.status, error.retry_after = status, refusal.retry_after
         return error
 
     def _error(self, problem: Problem, detail: str) -> ModelError:
@@ -241,11 +244,3 @@ def _message_in(body: object) -> str:
 
 def _context_size(entry: object) -> int | None:
     return next(filter(None, (pick_count(entry, *field) for field in _CONTEXT_FIELDS)), None)
-
-
-def _seconds(retry_after: str) -> float | None:
-    try:
-        seconds = float(retry_after)
-    except ValueError:
-        return None
-    return seconds if seconds >= 0 else None

@@ -106,6 +106,7 @@ class Problem(Enum):
     )
     CUT_OFF = marked("The provider ended the reply before it was whole. Retry to ask again.")
     TOO_LARGE = marked("The server sent more than Kxen Desktop takes, so it was cut off.")
+    ASKED_AGAIN = marked("This reply broke off, so it was asked for again.")
     EMPTY = marked("The model sent an empty reply. Retry, or choose another model.")
 
 
@@ -152,6 +153,17 @@ class ModelError(KxenError):
         return self.turned_away or self.problem in never_left
 
     @property
+    def may_pass(self) -> bool:
+        """Whether the same request may well work a little later."""
+        passing = Problem.RATE_LIMIT, Problem.SERVER, Problem.STALLED, Problem.DROPPED
+        return self.problem in passing and self.status not in (501, 505)
+
+    @property
+    def found_no_server(self) -> bool:
+        is_unreached = self.problem in (Problem.NOT_RUNNING, Problem.UNREACHABLE)
+        return is_unreached and "CERTIFICATE" not in self.as_stored
+
+    @property
     def turned_away(self) -> bool:
         """The server refused at the door, so nothing can have been billed."""
         return self.status in (401, 403, 429)
@@ -160,7 +172,9 @@ class ModelError(KxenError):
 class ServerSaid(Exception):
     """An error in the server's own words, which may quote a key. It never leaves the client."""
 
-    def __init__(self, body: object, status: int | None = None, retry_after: str = "") -> None:
+    def __init__(
+        self, body: object, status: int | None = None, retry_after: float | None = None
+    ) -> None:
         self.body, self.status, self.retry_after = body, status, retry_after
 
 
@@ -179,7 +193,7 @@ def problem_of(status: int | None, said: str) -> Problem:
     for words, problem in _KNOWN_BY_WORDS:
         if words.search(said):
             return problem
-    if status is None or status >= 500:
+    if status is None or status >= 500 or status in (408, 409):
         return Problem.SERVER
     if status < 400:
         return Problem.NOT_A_MODEL  # A redirect, which is never followed.

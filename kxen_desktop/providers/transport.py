@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from email.utils import parsedate_to_datetime
 from functools import partial
 from typing import Any
 
@@ -40,6 +41,7 @@ class HttpConnection:
     def __init__(self, endpoint: Endpoint, cancel: CancelToken, stall_seconds: float) -> None:
         self.endpoint = endpoint
         self.heard_events = False
+        self.has_ended_properly = False  # The server marked the stream's end. It did not just stop.
         self.has_sent = False  # Whether a byte of a request may have left.
         # They may only have been typed, and so be in no file.
         MASK.add(endpoint.key, *endpoint.query.values())
@@ -73,6 +75,7 @@ class HttpConnection:
                 self.heard_events = True
                 self._limit.count_event()
                 if data.strip() == "[DONE]":
+                    self.has_ended_properly = True
                     return
                 if name == "ping" or not data.strip():
                     continue
@@ -82,6 +85,9 @@ class HttpConnection:
                     is_short = len(data) <= _MOST_ERROR_BYTES
                     raise ServerSaid((is_short and event) or data[:_MOST_ERROR_BYTES])
                 yield event
+            # A body with neither of these ends when the connection does, for whatever reason.
+            is_framed = {"content-length", "transfer-encoding"} & response.headers.keys()
+            self.has_ended_properly = bool(is_framed) and self.endpoint.protocol == "openai"
 
     def note_progress(self) -> None:
         self._last_progress = time.monotonic()
@@ -133,7 +139,7 @@ class HttpConnection:
         return ServerSaid(
             json_or_none(text) or text or response.reason_phrase,
             response.status_code,
-            response.headers.get("retry-after", ""),
+            _retry_after(response.headers),
         )
 
     def _pieces(self, response: httpx2.Response) -> Iterator[bytes]:
@@ -186,3 +192,14 @@ class HttpConnection:
                 if time.monotonic() > deadline:
                     raise
         return b""
+
+
+def _retry_after(headers: httpx2.Headers) -> float | None:
+    """Return the seconds to wait. The header holds a number or a date."""
+    with suppress(KeyError, ValueError):
+        return float(headers["retry-after-ms"]) / 1000
+    with suppress(KeyError, ValueError):
+        return float(headers["retry-after"])
+    with suppress(KeyError, ValueError, OverflowError):
+        return parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time()
+    return None

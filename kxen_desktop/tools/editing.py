@@ -119,8 +119,8 @@ class _Target:
         now = read_bytes(self._context, self.path) if self._fs.stamp(self.path) else None
         if moved or now != (self.data if self.stamp else None):
             raise Invalid(f"{self.name} changed while this waited for approval. Read it again.")
-        self._setting.root.checkpoints.keep_before_change(
-            self._setting.workspace.directory, self.name
+        self._context.root.checkpoints.keep_before_change(
+            self._context.workspace.directory, self.name
         )
         if self.stamp:
             self._back_up()

@@ -41,6 +41,8 @@ class Effect(Enum):
     FETCH = auto()
     SERVER_CALL = auto()
     SERVER_START = auto()
+    GO_ON = auto()  # These two are no calls, and only a person can answer them.
+    CHOICE = auto()
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class Question:
     diff: str = ""  # Or a call's arguments.
     asker: str = ""  # Who wants it, unless that is the session's own model.
     caution: str = ""  # Why a person must answer, whatever the mode and the rules say.
+    choices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 The files have no name on disk, so they go when the app does, however it ends.
 """
 
+import re
 import tempfile
 import threading
 from contextlib import suppress
@@ -12,6 +13,7 @@ from uuid import uuid4
 from kxen_desktop.store.base.errors import Invalid
 
 PREFIX = "output:"
+NAME = re.compile(PREFIX + "[0-9a-f]{8}")
 MOST_BYTES = 10 * 2**20
 _MOST_KEPT = 40
 

@@ -31,7 +31,9 @@ def test_near_the_limit_older_messages_are_summarised_first(engine, root, sessio
     server.script("the gist", Finish(100, 5))
     send("second")
     assert "second" not in server.chats[1].texts[0][1]
-    assert server.chats[2].texts == [("user", "[earlier summary]\nthe gist\n\nsecond")]
+    ((_, sent),) = server.chats[2].texts
+    assert sent.startswith("[earlier summary]\nthe gist\n\n")
+    assert sent.endswith("<user_message>\nfirst\n</user_message>\n\nsecond")
     assert spent(root) == (900, 30, 0)
     send("third")
     assert len(server.chats) == 4

@@ -7,7 +7,7 @@ import pytest
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import NotSaved
-from kxen_desktop.engine.events import RateLimited, ReplyGrew
+from kxen_desktop.engine.events import ReplyGrew
 from kxen_desktop.providers.errors import Problem
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.sessions.endings import Outcome
@@ -184,23 +184,6 @@ def test_a_server_that_is_not_running_is_named(root, send, protocol):
     advice, detail = send().error.split("\n")
     assert advice == Problem.NOT_RUNNING.value
     assert detail.partition(": ")[0] in url
-
-
-def test_a_rate_limit_is_tried_three_times_in_all_each_as_a_new_attempt(root, stored, server, send):
-    attempts = []
-    server.on_request = lambda _: attempts.extend(it.operation_id for it in stored.usage.attempts())
-    for _ in range(5):
-        server.script(Refuse(429, headers=AT_ONCE))
-    assert send().error.startswith(Problem.RATE_LIMIT.value)
-    assert (len(set(attempts)), spent(root)) == (3, (0, 0, 0))
-    assert send().outcome is Outcome.COMPLETE
-    assert (len(set(attempts)), spent(root)) == (6, (10, 5, 0))
-
-
-def test_the_wait_after_a_rate_limit_can_be_stopped(root, server, send_and_stop):
-    server.script(Refuse(429, headers={"Retry-After": "59"}))
-    assert send_and_stop(announced(root, RateLimited)).outcome is Outcome.INTERRUPTED
-    assert len(server.requests) == 1
 
 
 def test_an_error_inside_a_stream_keeps_the_text_and_is_not_retried(root, server, session, send):

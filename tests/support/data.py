@@ -53,10 +53,12 @@ def texts(root, session_id):
     ]
 
 
-def connect(root, url, protocol="openai"):
+def connect(root, url, protocol="openai", retries=0):
+    """Retries are off unless a test is about them, so that a scripted failure ends its turn."""
     provider = CustomProvider(base_url=url, models=[MODEL.model, "other-model"])
     root.settings.save_custom_provider("test", provider.speaking(protocol), KEY)
     root.settings.set_role("chat", MODEL)
+    root.preferences.set(retries=retries)
 
 
 def spent(root):

@@ -59,7 +59,7 @@ def draft(
         raise ModelError(Problem.NO_MODEL)
     system = _DRAFTING.format(offered=", ".join(filter(policy.permits, BUILT_IN)))
     query = PaidQuery(services.meter, services.models, session, system, task, cancel)
-    answer = query.ask_first_of(models, Spending()).text
+    answer = query.ask_first_of(models, Spending(), services.root.feed).text
     fenced = re.search(r"^```\w*\n(.*)^```", answer, re.DOTALL | re.MULTILINE)
     try:
         return parse_definition(fenced[1] if fenced else answer)

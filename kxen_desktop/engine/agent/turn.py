@@ -20,12 +20,14 @@ from kxen_desktop.engine.turn.journal import TurnJournal, hand_over
 from kxen_desktop.engine.turn.limits import RoundLimit
 from kxen_desktop.engine.turn.parts import Plugin, ToolAccess, Tools, TurnParts
 from kxen_desktop.engine.turn.prompt import Guidance, passages
+from kxen_desktop.engine.turn.repeats import RepeatWatch
 from kxen_desktop.engine.workspace.mcp_servers import McpServers
 from kxen_desktop.engine.workspace.plugins import McpTools
 from kxen_desktop.store.agent.definition import AgentSpec
 from kxen_desktop.store.agent.records import RunState
 from kxen_desktop.store.agent.root import AgentRoot
 from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.base.layout import project_root
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.mcp.servers import Server
@@ -104,6 +106,12 @@ class AgentLog:
         self._compactor.compact_if_needed(self.run.sessionId, self._cancel)
         return self._root.sessions.history(self.run.sessionId)
 
+    def make_room(self, model: ModelRef) -> bool:
+        return self._compactor.make_room(self.run.sessionId, self._cancel)
+
+    def keep_partial(self, reply: Message) -> None:
+        self._root.sessions.append(reply.model_copy(update={"id": new_id("msg")}))
+
     def plan(self, round_: Message) -> Message:
         return self._journal.planned(round_.model_copy(update={"id": self.free_ids.popleft()}))
 
@@ -165,9 +173,10 @@ def agent_turn(
             files_read=FilesReadInSession(root.storage, root.sessions, session.id),
             recall=journal.recall,
         ),
-        limits=[RoundLimit(len(log.free_ids), too_many)],
+        limits=[RoundLimit(len(log.free_ids), too_many), RepeatWatch()],
         plugins=plugins,
         feed=root.feed,
+        keep_partial=log.keep_partial,
     )
 
 

@@ -58,8 +58,8 @@ class RunBudget(Plugin):
             return
         if usage.input_tokens + usage.output_tokens >= budget.max_tokens:
             raise self._over(tr("It reached its limit of {most} tokens.", most=budget.max_tokens))
-        if not self._last_was_counted():
-            raise self._over(tr("A call gave no count, so what is left of its tokens is UNKNOWN."))
+        if usage.input_tokens + usage.output_tokens + self._held_back() >= budget.max_tokens:
+            raise self._over(tr("Calls that gave no count may have used the rest of its tokens."))
 
     def before_round(self, round_: Message, progress: TurnProgress) -> None:
         calls, most = len(calls_in(round_)), self._budget.max_tool_calls
@@ -80,13 +80,11 @@ class RunBudget(Plugin):
     def note(self, in_flight: int = 0) -> Tagged:
         """Return the event that records what is used so far."""
         unknown = self._before.unknown_calls + self._progress.spending.unreported + in_flight
-        more = {"unknown_calls": unknown, "uncounted": int(not self._last_was_counted())}
+        more = {"unknown_calls": unknown, "held_back": self._held_back()}
         return noted(SPENT, {key: str(it) for key, it in (dict(self.usage()) | more).items()})
 
-    def _last_was_counted(self) -> bool:
-        if (was_counted := self._progress.last_was_counted) is None:
-            return self._before.notes.get(SPENT, {}).get("uncounted") != "1"
-        return was_counted
+    def _held_back(self) -> int:
+        return self._before.tokens_held_back + self._progress.spending.held_back
 
     def _over(self, reason: str) -> Invalid:
         self.was_exceeded = True

@@ -23,7 +23,7 @@ from kxen_desktop.engine.bots.tools import OwnTools
 from kxen_desktop.engine.events import BotSaid, TurnNote
 from kxen_desktop.engine.scope import SystemScope
 from kxen_desktop.engine.services import Services
-from kxen_desktop.engine.turn.in_memory import newest_that_fit
+from kxen_desktop.engine.turn.in_memory import SlidingWindow
 from kxen_desktop.engine.turn.limits import RoundLimit
 from kxen_desktop.engine.turn.loop import run_turn
 from kxen_desktop.engine.turn.parts import Plugin, ToolAccess, Tools, TurnParts, TurnProgress
@@ -106,7 +106,7 @@ class RunLog(Plugin):
         has_folder: bool,
     ) -> None:
         self.files_read, self.unfinished = FilesRead(run.notes.get(SEEN)), open_round(run)
-        self._bots, self._models = services.root.bots(), services.models
+        self._bots, self._window = services.root.bots(), SlidingWindow(services.models)
         self._before, self._definition, self._has_folder = run, definition, has_folder
         self._journal, self._budget = journal, budget
         self._messages = history_of(run)
@@ -138,7 +138,10 @@ class RunLog(Plugin):
         return self._journal
 
     def history(self, model: ModelRef) -> History:
-        return newest_that_fit(self._messages, self._models.context_limit(model))
+        return self._window.over(self._messages, model)
+
+    def make_room(self, model: ModelRef) -> bool:
+        return self._window.narrow()
 
     def plan(self, round_: Message) -> Message:
         number = self._budget.turns

@@ -81,7 +81,9 @@ class _Books:
         assert self.saved is not None
         assert self.counted is not None
         it = self.counted
-        usage = Tokens(input=it.input, output=it.output) if it.usage_reported else None
+        usage = (
+            Tokens(input=it.input, output=it.output) if it.usage_reported or it.is_partial else None
+        )
         return self._store.save(
             self.saved, usage=usage, notes=notes, reason=reason, desktop=it.desktop
         )

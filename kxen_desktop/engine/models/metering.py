@@ -10,11 +10,13 @@ from typing import Protocol
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.events import BudgetWarning, RateLimited, Throttled
+from kxen_desktop.engine.events import BudgetWarning, Throttled
 from kxen_desktop.engine.models.admission import Admission
 from kxen_desktop.engine.models.local_context import LocalContexts
 from kxen_desktop.engine.models.pricing import tariff_of, with_tariff
+from kxen_desktop.engine.models.retries import Retries
 from kxen_desktop.engine.models.settings_review import SettingsReview
+from kxen_desktop.engine.models.tokens import worst_case
 from kxen_desktop.providers.client import ModelClient
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.events import Event, UsageReport
@@ -23,12 +25,9 @@ from kxen_desktop.store.base.findings import TroubleChanged
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.config import Limits
-from kxen_desktop.store.usage.budgets import OverBudget
 from kxen_desktop.store.usage.records import BOTS_SCOPE, SYSTEM_SCOPE_PREFIX, Attempt, Tariff
-from kxen_desktop.store.usage.store import with_report
+from kxen_desktop.store.usage.store import with_report, with_worst_case
 
-_RATE_LIMIT_PAUSES = (1.0, 4.0)  # Three tries in all.
-_LONGEST_PAUSE = 60.0
 _RUNNING_COUNT_SECONDS = 1.0  # Some servers count in every piece, and each save is synced.
 _PROVIDER_FAULTS = (
     Problem.SERVER,
@@ -71,6 +70,7 @@ class Spending:
     calls: int = 0
     complete: bool = True
     unreported: int = 0
+    held_back: int = 0  # The most that the UNKNOWN calls can have used besides.
     last_input_tokens: int = 0
 
 
@@ -80,47 +80,7 @@ class Meter:
         self.local_contexts = LocalContexts(root)
         self.settings_review = SettingsReview(root)
         self._admission, self._admission_aside = Admission(), Admission()
-
-    def first_that_answers(
-        self, models: list[ModelRef], directory: str, ask: Callable[[ModelRef], None]
-    ) -> ModelRef:
-        """Turn to a fallback only when the model before it is sure to have done no work."""
-        limits = self._root.settings.config(directory).limits
-        for model in models[:-1]:
-            if self._admission.is_resting(limits, model.provider):
-                continue
-            try:
-                ask(model)
-                return model
-            except OverBudget:
-                pass
-            except ModelError as error:
-                if not error.did_no_work:
-                    raise
-        ask(models[-1])
-        return models[-1]
-
-    def call_through_rate_limits(
-        self,
-        call: PaidCall,
-        on_event: Callable[[Event], None],
-        cancel: CancelToken,
-        spending: Spending,
-    ) -> None:
-        """Only an HTTP 429 is tried again: it is the one failure known to have cost nothing."""
-        for usual_pause in (*_RATE_LIMIT_PAUSES, None):
-            try:
-                self.call(call, on_event, cancel, spending)
-                return
-            except ModelError as error:
-                limited = error.problem is Problem.RATE_LIMIT and error.turned_away
-                if not limited or usual_pause is None:
-                    raise
-                pause = usual_pause if error.retry_after is None else error.retry_after
-                if pause > _LONGEST_PAUSE:
-                    raise
-            self._root.feed.publish(RateLimited(call.scope, pause))
-            cancel.sleep(pause)
+        self.retries = Retries(root, self._admission)
 
     def call(
         self,
@@ -161,9 +121,6 @@ class Meter:
                     self._metered(client, call, tariff, on_event, cancel, spending)
             except ModelError as error:
                 admission.note_outcome(provider, failed=error.problem in _PROVIDER_FAULTS)
-                if error.turned_away and not _counts_as_free(call, error):
-                    with suppress(KxenError):
-                        root.budgets.excuse(provider)
                 raise
             finally:
                 self._warn_of_budgets(limits)
@@ -195,6 +152,7 @@ class Meter:
     ) -> None:
         books = call.books or self._root.usage
         attempt, saved_at = with_tariff(self._prepare(call), tariff), 0.0
+        attempt = with_worst_case(attempt, *worst_case(call.request, call.endpoint))
         try:
             cancel.check()
             attempt = books.start(attempt)
@@ -216,6 +174,8 @@ class Meter:
         except ModelError as error:
             if error.did_no_work:  # It must not use up a goal's budget as an UNKNOWN.
                 attempt = attempt.model_copy(update={"goal_id": None})
+            if error.status and 400 <= error.status < 500 and error.status != 408:
+                attempt = with_worst_case(attempt, 0, 0)  # No provider bills a refused request.
             if _counts_as_free(call, error):
                 attempt = books.report(attempt, 0, 0)
             with suppress(KxenError):
@@ -232,6 +192,7 @@ class Meter:
                 spending.output_tokens += attempt.output
                 spending.complete &= not attempt.is_unknown
                 spending.unreported += attempt.is_unknown
+                spending.held_back += sum(attempt.held_back or ())
                 spending.last_input_tokens = attempt.input
 
     def _learn_from(self, error: ModelError, model: ModelRef) -> None:

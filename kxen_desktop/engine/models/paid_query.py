@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.models.choice import Models
 from kxen_desktop.engine.models.metering import Books, Meter, PaidCall, Spending
+from kxen_desktop.engine.models.retries import Asking
 from kxen_desktop.engine.scope import Scope
 from kxen_desktop.providers.events import Event, Finished, TextDelta
 from kxen_desktop.providers.request import Request, Turn
+from kxen_desktop.store.base.feed import Feed
 from kxen_desktop.store.base.records import ModelRef
 
 
@@ -27,15 +29,16 @@ class PaidQuery:
     text: str
     cancel: CancelToken
 
-    def ask_first_of(self, models: list[ModelRef], spending: Spending) -> QueryAnswer:
-        """Through rate limits and fallbacks, as a turn does."""
+    def ask_first_of(self, models: list[ModelRef], spending: Spending, feed: Feed) -> QueryAnswer:
+        """Ask through retries and fallbacks, as a turn does."""
         events: list[Event] = []
 
         def ask(model: ModelRef) -> None:
-            call = self.call(model)
-            self.meter.call_through_rate_limits(call, events.append, self.cancel, spending)
+            events.clear()
+            self.meter.call(self.call(model), events.append, self.cancel, spending)
 
-        return _answer(self.meter.first_that_answers(models, self.scope.directory, ask), events)
+        asking = Asking(self.scope, ask, self.cancel, feed)
+        return _answer(self.meter.retries.first_that_answers(models, asking), events)
 
     def ask_once(self, call: PaidCall) -> QueryAnswer:
         """For a call with books of its own, which hold exactly one attempt."""

@@ -2,10 +2,12 @@
 
 import json
 
-from kxen_desktop.providers.request import Request
+from kxen_desktop.providers.request import EmbeddingRequest, Endpoint, Request
 
 IMAGE_TOKENS = 1_500
 MESSAGE_TOKENS = 4
+_LONG_REPLY = 32_000
+_DENSEST = 2  # Times the estimate: dense text has a token for every two characters.
 
 
 def estimate_tokens(text: str) -> int:
@@ -24,3 +26,11 @@ def estimate_uncounted(request: Request) -> int:
         texts += [turn.text, *(it.name + it.arguments + it.output for it in turn.calls)]
     images = sum(len(it.images) for it in request.turns[first:])
     return sum(estimate_tokens(it) + MESSAGE_TOKENS for it in texts) + images * IMAGE_TOKENS
+
+
+def worst_case(request: Request | EmbeddingRequest, endpoint: Endpoint) -> tuple[int, int]:
+    """Return the input and output tokens that a budget assumes if the call gives no count."""
+    if isinstance(request, EmbeddingRequest):
+        return _DENSEST * sum(map(estimate_tokens, request.texts)), 0
+    output = request.max_output_tokens or max(endpoint.profile(request.model).output, _LONG_REPLY)
+    return request.counted[1] + _DENSEST * estimate_uncounted(request), output

@@ -11,11 +11,10 @@ from kxen_desktop.engine.models.metering import Spending
 from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.turn.equipment import WorkspaceToolbox, workspace_guidance
 from kxen_desktop.engine.turn.journal import NoJournal, TurnJournal, hand_over
-from kxen_desktop.engine.turn.limits import MOST_ROUNDS, RoundLimit
 from kxen_desktop.engine.turn.loop import run_turn
 from kxen_desktop.engine.turn.parts import PluginMaker, ToolAccess, TurnParts
+from kxen_desktop.engine.turn.repeats import RepeatWatch
 from kxen_desktop.engine.turn.reply import Reply
-from kxen_desktop.language import tr
 from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.sessions.endings import Ending, Outcome
@@ -42,6 +41,9 @@ class SessionLog:
     def history(self, model: ModelRef) -> History:
         self._compactor.compact_if_needed(self._session_id, self._cancel)
         return self._root.sessions.history(self._session_id)
+
+    def make_room(self, model: ModelRef) -> bool:
+        return self._compactor.make_room(self._session_id, self._cancel)
 
     def plan(self, round_: Message) -> Message:
         return round_.model_copy(update={"id": next(self._round_ids)})
@@ -72,10 +74,6 @@ class BuiltInResponder:
         session, log = root.sessions.meta(session_id), SessionLog(services, session_id, cancel)
         plugins = [make(session, cancel) for make in self._plugins]
         options = partial(root.options.in_force, session_id)
-        too_many = tr(
-            "It was stopped after {most_rounds} rounds of tools. Retry to go on.",
-            most_rounds=MOST_ROUNDS,
-        )
         parts = TurnParts(
             scope=session,
             models=partial(services.models.with_fallbacks, CHAT_ROLE, session),
@@ -88,9 +86,10 @@ class BuiltInResponder:
                 log.keep_approval,
                 FilesReadInSession(root.storage, root.sessions, session_id),
             ),
-            limits=[RoundLimit(MOST_ROUNDS, too_many)],
+            limits=[RepeatWatch(partial(services.approvals.ask, session, cancel=cancel))],
             plugins=plugins,
             feed=root.feed,
+            keep_partial=log.add_round,
             first_round=log.plan(new_message(session_id, "assistant", [first_call]))
             if first_call
             else None,

@@ -14,29 +14,18 @@ from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.sessions.endings import split_ending
+from kxen_desktop.store.sessions.endings import awaits_reply
 from kxen_desktop.store.sessions.errors import NoSuchMessage
 from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import (
-    ApprovalPart,
     ForkKind,
     ForkPosition,
     Message,
     Part,
     SessionMeta,
-    ToolCallPart,
     new_message,
 )
-
-
-def awaits_reply(last: Message) -> bool:
-    """Whether a conversation that ends with `last` can be retried."""
-    if last.role == "user" or any(
-        isinstance(part, ToolCallPart | ApprovalPart) for part in last.parts
-    ):
-        return True
-    return not split_ending(last)[1].answered
 
 
 class Chat:

@@ -48,7 +48,7 @@ class SessionDriver:
         self._running: dict[str, CancelToken] = {}
         self._submitting: set[str] = set()
         self._making_way: set[str] = set()  # Stopped for a message that is to follow at once.
-        self._held: set[str] = set()
+        self._held = engine.outbox.held
         self._schedule_timer = ScheduleTimer(engine, executor, may_go_on, self._advance)
         self._bot_timer = BotTimer(engine, executor, may_go_on)
         self._keeps_time = False
@@ -70,8 +70,13 @@ class SessionDriver:
         session_id: str,
         prompt: Callable[[], Prompt],
         saved: Callable[[], object] = lambda: None,
+        *,
+        other_way: bool = False,
     ) -> None:
-        """Send, or queue during a run. `prompt` runs on a worker; `saved` once it is durable."""
+        """Send a message. `prompt` runs on a worker, and `saved` once the message is durable.
+
+        During a run it steers or waits, as the user has set. `other_way` swaps the two.
+        """
         if session_id in self._submitting:
             return  # The same text, which has not left the box yet.
         self._submitting.add(session_id)
@@ -82,7 +87,7 @@ class SessionDriver:
                 saved()
 
         if self.is_running(session_id):
-            self._submit_during_run(session_id, prompt, settled)
+            self._submit_during_run(session_id, prompt, settled, other_way)
         else:
             send = self._engine.chat.send
             self._begin(session_id, lambda cancel: send(session_id, prompt(), cancel), settled)
@@ -143,22 +148,28 @@ class SessionDriver:
         self._schedule_timer.tick()
 
     def _submit_during_run(
-        self, session_id: str, prompt: Callable[[], Prompt], settled: Callable[[bool], None]
+        self,
+        session_id: str,
+        prompt: Callable[[], Prompt],
+        settled: Callable[[bool], None],
+        other_way: bool,
     ) -> None:
         under_way = self._running[session_id]
         was_stopping = under_way.cancelled
 
         def enqueue() -> bool:
-            interrupts = self._outbox.interrupts()
-            self._outbox.add(session_id, prompt(), first=interrupts)
-            return interrupts
+            way = self._outbox.usual_way()
+            if other_way:
+                way = "steer" if way == "queue" else "queue"
+            self._outbox.add(session_id, prompt(), way)
+            return way == "interrupt"
 
         def queued(interrupts: bool) -> None:
             settled(True)
             if under_way.cancelled and not was_stopping and session_id not in self._making_way:
                 self._outbox.pause(session_id)  # Stop came meanwhile, and covers this one too.
             elif (interrupts or was_stopping) and self._running.get(session_id) is under_way:
-                self._steer(session_id)
+                self._make_way(session_id)
             else:
                 self._advance(session_id)
 
@@ -168,8 +179,8 @@ class SessionDriver:
 
         self._executor.save(enqueue, done=queued, failed=refused)
 
-    def _steer(self, session_id: str) -> None:
-        """Bring a saved message to the run under way: the run stops, and the queue goes on."""
+    def _make_way(self, session_id: str) -> None:
+        """Stop the run for a saved message, and let the queue go on."""
         self._making_way.add(session_id)
         self._cancel(session_id)
 

@@ -7,13 +7,16 @@ held in memory alone, so after a restart everything waits.
 import threading
 from collections.abc import Set
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError, SaveUnconfirmed
 from kxen_desktop.engine.sessions.attachments import Attachments
 from kxen_desktop.engine.sessions.responder import Responder
 from kxen_desktop.engine.sessions.run import SessionRun, starting_run
+from kxen_desktop.engine.turn.parts import Plugin, TurnProgress
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.base.ids import now_ms
@@ -24,6 +27,8 @@ from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.queue import QueueChanged, QueueItem
 from kxen_desktop.store.sessions.records import Message
 
+Way = Literal["steer", "queue", "interrupt"]
+
 
 class Outbox:
     def __init__(self, root: DataRoot, attachments: Attachments, responder: Responder) -> None:
@@ -33,23 +38,47 @@ class Outbox:
         self._attachments = attachments
         self._guard = threading.Lock()
         self._released: dict[str, frozenset[str]] = {}
+        self.held: set[str] = set()  # The sessions in which a waiting message is being edited.
+        self._steering: set[str] = set()  # The items that may join a turn that is under way.
 
     def released(self, session_id: str) -> frozenset[str]:
         """Reads no file, so the GUI thread may ask."""
         return self._released.get(session_id, frozenset())
 
-    def interrupts(self) -> bool:
-        """Whether a message sent during a run stops that run."""
-        try:
-            return self._root.settings.config().send_when_running == "interrupt"
-        except Damaged:
-            return False
+    def is_steering(self, item_id: str) -> bool:
+        """It reads no file, so the GUI thread may ask."""
+        return item_id in self._steering
 
-    def add(self, session_id: str, prompt: Prompt, *, first: bool) -> None:
+    def usual_way(self) -> Way:
+        """Return what a message sent during a run does."""
+        try:
+            return self._root.settings.config().send_when_running or "steer"
+        except Damaged:
+            return "queue"
+
+    def add(self, session_id: str, prompt: Prompt, way: Way) -> None:
         if prompt.is_empty:
             raise Invalid(tr("The message is empty."))
-        item = self._queues.enqueue(session_id, prompt, first=first)
+        item = self._queues.enqueue(session_id, prompt, first=way == "interrupt")
+        if way == "steer" and not prompt.asks_to_compact:
+            self._steering.add(item.id)
         self.release(session_id, item.id)
+
+    def deliver_steering(self, session_id: str) -> None:
+        """Put corrections into the conversation. Call from its run, between two requests."""
+        if session_id in self.held or not (ids := self._steering & self.released(session_id)):
+            return
+        queue = self._queues.read(session_id)
+        due = [] if queue.in_flight else [it for it in queue.queued if it.id in ids]
+        for waiting in due:
+            try:
+                item = self._queues.claim(session_id, waiting.id)
+            except Invalid:  # The user has just removed it.
+                continue
+            self._append(session_id, item, None)
+            self._queues.drop(session_id, item.id)
+        self._steering -= {it.id for it in due}
+        self._change_released(session_id, remove={it.id for it in due})
 
     def release(self, session_id: str, item_id: str) -> None:
         self._change_released(session_id, add={item_id})
@@ -136,3 +165,14 @@ class Outbox:
             self._released[session_id] = (self.released(session_id) | add) - remove
         if add or remove:
             self._root.feed.publish(QueueChanged(session_id))
+
+
+@dataclass(frozen=True)
+class Steering(Plugin):
+    """This plugin lets what the user sends during a turn reach the model at its next step."""
+
+    outbox: Outbox
+    session_id: str
+
+    def before_request(self, progress: TurnProgress) -> None:
+        self.outbox.deliver_steering(self.session_id)

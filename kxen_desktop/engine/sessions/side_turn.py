@@ -9,8 +9,8 @@ from functools import partial
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.services import Services
+from kxen_desktop.engine.turn.approvals import Decision
 from kxen_desktop.engine.turn.equipment import OwnPart, WorkspaceToolbox, workspace_guidance
-from kxen_desktop.engine.turn.limits import RoundLimit
 from kxen_desktop.engine.turn.parts import (
     Limit,
     Plugin,
@@ -19,12 +19,14 @@ from kxen_desktop.engine.turn.parts import (
     TurnParts,
     TurnProgress,
 )
+from kxen_desktop.engine.turn.repeats import RepeatWatch
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.goals.store import Goals
 from kxen_desktop.store.sessions.records import Message, SessionMeta
 from kxen_desktop.store.sessions.seen import FilesRead
+from kxen_desktop.tools.interface import Question
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,10 @@ def side_turn(
     """`goal_id` names the goal that the work was started for, whose budget ends it."""
     options = partial(services.root.options.in_force, session.id)
     plugins = [*(make(session, cancel) for make in services.side_plugins), job]
+
+    def ask(question: Question) -> Decision:
+        return services.approvals.ask(session, replace(question, asker=worker.name), cancel)
+
     return TurnParts(
         scope=session,
         models=lambda: models,
@@ -78,6 +84,6 @@ def side_turn(
         guidance=partial(workspace_guidance, session.directory, options, plugins),
         options=options,
         access=worker.access(services, session, plugins, cancel),
-        limits=[RoundLimit(), _GoalBudget(services.root.goals, goal_id)],
+        limits=[RepeatWatch(ask), _GoalBudget(services.root.goals, goal_id)],
         plugins=plugins,
     )

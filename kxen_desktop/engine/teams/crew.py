@@ -16,7 +16,6 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.background import BackgroundWork
 from kxen_desktop.engine.events import CrewChanged, TurnNote
 from kxen_desktop.engine.services import Services
-from kxen_desktop.engine.sessions.chat import awaits_reply
 from kxen_desktop.engine.sessions.responder import Responder
 from kxen_desktop.engine.sessions.run import SessionRun, starting_run
 from kxen_desktop.engine.teams.member import latest_wake, member_turn
@@ -28,6 +27,7 @@ from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.base.text import well_formed
+from kxen_desktop.store.sessions.endings import awaits_reply
 from kxen_desktop.store.sessions.errors import SessionBusy
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.sessions.seen import FilesRead

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import count
 from typing import Any
@@ -11,7 +12,7 @@ from kxen_desktop.engine.events import MemberSaid
 from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.sessions.side_turn import SideWorker, side_turn
 from kxen_desktop.engine.turn.equipment import OwnPart
-from kxen_desktop.engine.turn.in_memory import newest_that_fit
+from kxen_desktop.engine.turn.in_memory import SlidingWindow
 from kxen_desktop.engine.turn.journal import NoJournal, TurnJournal, hand_over
 from kxen_desktop.engine.turn.parts import TurnParts
 from kxen_desktop.store.base.records import ModelRef
@@ -50,6 +51,7 @@ class MemberHistory:
         self._round_ids = (f"{name}:w{wake}:t{it}" for it in count(1))
         self._closing_id = f"{name}:w{wake}:final"
         self._journal: TurnJournal = NoJournal()
+        self._window = SlidingWindow(services.models)
 
     def begin_reply(self, model: ModelRef) -> TurnJournal:
         teams = self._services.root.teams()
@@ -57,7 +59,10 @@ class MemberHistory:
         return self._journal
 
     def history(self, model: ModelRef) -> History:
-        return newest_that_fit(self._messages, self._services.models.context_limit(model))
+        return self._window.over(self._messages, model)
+
+    def make_room(self, model: ModelRef) -> bool:
+        return self._window.narrow()
 
     def plan(self, round_: Message) -> Message:
         return round_.model_copy(update={"id": next(self._round_ids)})
@@ -100,4 +105,4 @@ def member_turn(
     )
     parts = side_turn(services, session, worker, job, models, history, goal_id, cancel)
     parts.feed.subscribe(lambda it: root.feed.publish(MemberSaid(session.id, name, it)))
-    return parts
+    return replace(parts, keep_partial=lambda it: history.add_round(history.plan(it)))

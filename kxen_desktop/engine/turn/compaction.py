@@ -1,8 +1,11 @@
-"""Summarising older messages for the model. The log itself keeps every one."""
+"""Room is made in a session by trimming old results, and then by summarising.
+
+Only what the model is shown changes. The log keeps every message whole.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
@@ -10,20 +13,31 @@ from kxen_desktop.engine.events import Compacting
 from kxen_desktop.engine.models.choice import Models
 from kxen_desktop.engine.models.metering import Meter, Spending
 from kxen_desktop.engine.models.paid_query import PaidQuery
-from kxen_desktop.engine.models.tokens import estimate_tokens
-from kxen_desktop.engine.turn.context_size import ContextUse, context_use
-from kxen_desktop.engine.turn.history import as_plain_text
+from kxen_desktop.engine.models.tokens import MESSAGE_TOKENS, estimate_tokens
+from kxen_desktop.engine.turn.context_size import ContextUse, context_use, estimated
+from kxen_desktop.engine.turn.history import as_plain_text, shown_messages, with_results_trimmed
 from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.sessions.records import Compaction, Message, SessionMeta, ToolCallPart
+from kxen_desktop.store.sessions.endings import awaits_reply
+from kxen_desktop.store.sessions.prompt import Prompt
+from kxen_desktop.store.sessions.records import (
+    Compaction,
+    Message,
+    SessionMeta,
+    Trim,
+    calls_in,
+)
 from kxen_desktop.store.settings.config import CHAT_ROLE, COMPACTION_ROLE
 
 _SHARE_OF_CONTEXT = 0.6  # The rest is for the summary so far, the answer and a poor estimate.
-_MOST_CALLS = 8
+_SHARE_OF_WORDS = 0.08  # For the prompts of earlier tasks.
+_RECENT_SHARE, _WORTH_TRIMMING = 0.25, 0.3
+_MOST_CALLS, _MOST_LOOKED_BACK, _SHORTEST_STRETCH = 8, 20_000, 200
+_TOO_LONG = (Problem.TOO_LONG, Problem.CONTEXT_TOO_SMALL)
 _INSTRUCTIONS = (  # English
     "Summarise the conversation below, so that an assistant who sees only your summary can carry "
     "on. Keep the user's goals and preferences, decisions and their reasons, names of files and "
@@ -39,37 +53,96 @@ class Compactor:
         self._meter = meter
 
     def compact_if_needed(self, session_id: str, cancel: CancelToken) -> None:
-        """Before a turn. The prompt that it answers, and what follows, stay word for word."""
-        sessions = self._root.sessions
-        use = context_use(sessions, self._models, session_id)
-        if use.tokens >= use.compacts_at and self._looked_at_context(session_id, cancel):
-            use = context_use(sessions, self._models, session_id)
-        if use.tokens >= use.compacts_at and self._take_parents_summary(session_id):
-            use = context_use(sessions, self._models, session_id)
-        if use.tokens < use.compacts_at:
+        """Call before each request."""
+        if not self._is_full(session_id):
             return
-        if use.far_too_long:  # Many paid calls are for the user to ask for.
+        if self._looked_at_context(session_id, cancel) and not self._is_full(session_id):
+            return
+        if self._take_parents_summary(session_id) and not self._is_full(session_id):
+            return
+        self._trim(session_id)
+        if self._use(session_id).far_too_long:  # Many paid calls are for the user to ask for.
             raise ModelError(Problem.TOO_LONG)
-        prompt = next((it for it in sessions.backwards(session_id) if it.role == "user"), None)
-        if prompt and any(it.id == prompt.id for it in sessions.history(session_id).messages):
-            self._compact(session_id, prompt.id, cancel, Spending())
-        last, use = (
-            sessions.last_message(session_id),
-            context_use(sessions, self._models, session_id),
+        for summarise in (self._summarise_earlier_turns, self._summarise_this_turn):
+            if self._is_full(session_id):
+                summarise(session_id, cancel)
+
+    def make_room(self, session_id: str, cancel: CancelToken) -> bool:
+        """Shorten the history by one step, whatever the count says. Return whether it was."""
+        if self._is_full(session_id):  # The refusal has named the model's real size.
+            before = self._use(session_id).tokens
+            self.compact_if_needed(session_id, cancel)
+            if self._use(session_id).tokens < before:
+                return True
+        return (
+            self._trim(session_id)
+            or self._summarise_earlier_turns(session_id, cancel)
+            or self._summarise_this_turn(session_id, cancel)
         )
-        if (
-            use.tokens >= use.compacts_at
-            and last
-            and any(isinstance(it, ToolCallPart) for it in last.parts)
-        ):
-            self._compact(session_id, None, cancel, Spending())  # The turn alone has filled it.
 
     def compact(self, session_id: str, cancel: CancelToken, spending: Spending) -> ModelRef:
         """All of it. Returns the model that wrote the summary."""
-        model = self._compact(session_id, None, cancel, spending)
+        model = self._compact(session_id, None, cancel, spending, is_asked_for=True)
         if model is None:
             raise Invalid(tr("There is nothing new to compact."))
         return model
+
+    def _use(self, session_id: str) -> ContextUse:
+        return context_use(self._root.sessions, self._models, session_id)
+
+    def _is_full(self, session_id: str) -> bool:
+        use = self._use(session_id)
+        return use.tokens >= use.compacts_at
+
+    def _trim(self, session_id: str) -> bool:
+        """It costs the provider's cache, so it is done only where it frees a good part."""
+        history, use = self._root.sessions.history(session_id), self._use(session_id)
+        sizes = [
+            (it.id, estimated(it), estimated(with_results_trimmed(it)))
+            for it in shown_messages(history)
+        ]
+        whole = sum(size for _, size, _ in sizes)
+        recent = 0
+        while sizes and (
+            not recent or recent + sizes[-1][1] < min(whole, use.working_limit) * _RECENT_SHARE
+        ):
+            recent += sizes.pop()[1]
+        if sum(size - trimmed for _, size, trimmed in sizes) <= whole * _WORTH_TRIMMING:
+            return False
+        self._root.sessions.save_trim(
+            session_id, Trim(upto_message_id=sizes[-1][0], created_at=now_ms())
+        )
+        return True
+
+    def _summarise_earlier_turns(self, session_id: str, cancel: CancelToken) -> bool:
+        sessions = self._root.sessions
+        prompts = [it.id for it in sessions.history(session_id).messages if it.role == "user"]
+        return bool(prompts and self._compact(session_id, prompts[-1], cancel, Spending()))
+
+    def _summarise_this_turn(self, session_id: str, cancel: CancelToken) -> bool:
+        has_calls = any(map(calls_in, self._root.sessions.history(session_id).messages))
+        return has_calls and bool(self._compact(session_id, None, cancel, Spending()))
+
+    def _user_words(self, session_id: str, upto: str, room: int) -> list[str]:
+        """Return the unfinished task with its corrections, and what fits of earlier prompts."""
+        words: list[str] = []
+        is_compacted, is_this_task = False, True
+        for message in islice(self._root.sessions.backwards(session_id), _MOST_LOOKED_BACK):
+            is_compacted = is_compacted or message.id == upto
+            if message.role == "assistant" and not awaits_reply(message):
+                is_this_task = False
+            elif (
+                message.role == "user"
+                and is_compacted
+                and (text := Prompt.of(message).text.strip())
+            ):
+                size = 0 if is_this_task else estimate_tokens(text) + MESSAGE_TOKENS
+                if size <= room and text not in words:
+                    words.append(text)
+                    room -= size
+            if not is_this_task and room <= MESSAGE_TOKENS:
+                break
+        return words[::-1]
 
     def _looked_at_context(self, session_id: str, cancel: CancelToken) -> bool:
         """The user may have given a local model more since its size was noted."""
@@ -99,12 +172,18 @@ class Compactor:
             return False
         if original.parts != copy.parts:
             return False
-        ours = Compaction(upto_message_id=copy.id, summary=theirs.summary, created_at=now_ms())
+        ours = theirs.model_copy(update={"upto_message_id": copy.id, "created_at": now_ms()})
         sessions.save_compaction(session_id, ours)
         return True
 
     def _compact(
-        self, session_id: str, stop_at: str | None, cancel: CancelToken, spending: Spending
+        self,
+        session_id: str,
+        stop_at: str | None,
+        cancel: CancelToken,
+        spending: Spending,
+        *,
+        is_asked_for: bool = False,
     ) -> ModelRef | None:
         sessions = self._root.sessions
         session = sessions.meta(session_id)
@@ -113,11 +192,11 @@ class Compactor:
             raise ModelError(Problem.NO_MODEL)
         model = models[0]
         limit = ContextUse(0, self._models.context_limit(model)).working_limit
-        calls = 0
+        calls, room = 0, int(limit * _SHARE_OF_CONTEXT)
         while True:
             history = sessions.history(session_id)
-            older = takewhile(lambda message: message.id != stop_at, history.messages)
-            text, last_id = _first_stretch(older, int(limit * _SHARE_OF_CONTEXT))
+            older = takewhile(lambda message: message.id != stop_at, shown_messages(history))
+            text, last_id = _first_stretch(older, room)
             if not text:
                 return model if calls else None
             if calls == _MOST_CALLS:
@@ -127,13 +206,25 @@ class Compactor:
                         calls=calls,
                     )
                 )
-            calls += 1
             self._root.feed.publish(Compacting(session_id, active=True))
             heading = "[earlier summary]"  # English
             earlier = f"{heading}\n{history.summary}\n\n" if history.summary else ""
-            model, summary = self._summary(session, models, earlier + text, cancel, spending)
-            # Saved after each call, so that what was paid for is never asked for again.
-            compaction = Compaction(upto_message_id=last_id, summary=summary, created_at=now_ms())
+            try:
+                model, summary = self._summary(session, models, earlier + text, cancel, spending)
+            except ModelError as error:
+                room = estimate_tokens(text) // 2
+                if error.problem not in _TOO_LONG or room < _SHORTEST_STRETCH:
+                    raise
+                limit = min(limit, room * 2)
+                continue
+            calls += 1
+            words = self._user_words(
+                session_id, last_id, 0 if is_asked_for else int(limit * _SHARE_OF_WORDS)
+            )
+            # It is saved after each call, so that what was paid for is never asked for again.
+            compaction = Compaction(
+                upto_message_id=last_id, summary=summary, created_at=now_ms(), user_words=words
+            )
             sessions.save_compaction(session_id, compaction)
             self._root.feed.publish(Compacting(session_id, active=False))
 
@@ -146,7 +237,7 @@ class Compactor:
         spending: Spending,
     ) -> tuple[ModelRef, str]:
         query = PaidQuery(self._meter, self._models, session, _INSTRUCTIONS, text, cancel)
-        answer = query.ask_first_of(models, spending)
+        answer = query.ask_first_of(models, spending, self._root.feed)
         if not answer.is_whole:
             cancel.check()
             raise ModelError(Problem.DROPPED, tr("The summary was cut short, so it is not used."))

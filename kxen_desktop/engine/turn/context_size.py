@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from kxen_desktop.engine.models.choice import Models
 from kxen_desktop.engine.models.tokens import IMAGE_TOKENS, MESSAGE_TOKENS, estimate_tokens
+from kxen_desktop.engine.turn.history import with_results_trimmed
 from kxen_desktop.store.sessions.detail import detail_of
 from kxen_desktop.store.sessions.endings import Outcome, split_ending
 from kxen_desktop.store.sessions.reader import SessionReader
@@ -52,20 +53,24 @@ def context_use(sessions: SessionReader, models: Models, session_id: str) -> Con
     if compaction and sessions.find(session_id, compaction.upto_message_id) is None:
         compaction = None
     # A copied reply's count may be of a summary that this session does not have.
-    copied_until = session.created_at - 1
+    changed_at = compaction.created_at if compaction else session.created_at - 1
+    trim = sessions.trim(session_id)
+    changed_at, is_trimmed = max(changed_at, trim.created_at if trim else 0), False
     tokens = 0
     counted: int | None = None  # The total if the reply just seen had the request to itself.
     for message in sessions.backwards(session_id):
         if counted is not None and message.role == "user":
             return ContextUse(counted, limit, is_counted=True)
         if compaction and message.id == compaction.upto_message_id:
-            return ContextUse(tokens + estimate_tokens(compaction.summary), limit)
-        is_current = message.created_at > (compaction.created_at if compaction else copied_until)
+            kept = compaction.summary, *compaction.user_words
+            return ContextUse(tokens + sum(map(estimate_tokens, kept)), limit)
+        is_current = message.created_at > changed_at
+        is_trimmed = is_trimmed or bool(trim and message.id == trim.upto_message_id)
         if is_current and (detail := detail_of(message)) and detail.context_tokens:
             tokens += detail.context_tokens + sum(map(_estimated_result, calls_in(message)))
             return ContextUse(tokens, limit, is_counted=True)
         counted = tokens + count if is_current and (count := _reported(message)) else None
-        tokens += _estimated(message)
+        tokens += estimated(with_results_trimmed(message) if is_trimmed else message)
         if ContextUse(tokens, limit).far_too_long:
             break
     return ContextUse(tokens, limit)
@@ -87,7 +92,7 @@ def _reported(message: Message) -> int:
     return stats.input_tokens and stats.input_tokens + stats.output_tokens
 
 
-def _estimated(message: Message) -> int:
+def estimated(message: Message) -> int:
     tokens = MESSAGE_TOKENS
     for part in split_ending(message)[0]:
         if isinstance(part, TextPart | ContextPart):

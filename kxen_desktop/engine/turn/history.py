@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import astuple, replace
 from typing import Any
 
@@ -11,6 +12,7 @@ from kxen_desktop.providers.profiles import Profile
 from kxen_desktop.providers.request import FinishedCall, Image, Turn
 from kxen_desktop.store.sessions.detail import Received, ReceivedCall
 from kxen_desktop.store.sessions.endings import split_ending
+from kxen_desktop.store.sessions.reader import History
 from kxen_desktop.store.sessions.records import (
     ContextPart,
     ImagePart,
@@ -21,6 +23,7 @@ from kxen_desktop.store.sessions.records import (
 )
 
 _IMAGE_LEFT_OUT = "[An image was attached here. It is left out, so you cannot see it.]"
+_KEPT_OF_A_RESULT = 150
 _USUAL_ID, _SHORT_ID = re.compile(r"\S+"), re.compile(r"[A-Za-z0-9]{9}")
 
 
@@ -103,6 +106,26 @@ def without_calls(turn: Turn) -> Turn:
         return turn
     calls = (f"[{it.name} {it.arguments}]\n{it.output}" for it in turn.calls)
     return Turn(turn.role, _joined([turn.text, *calls]), turn.images)
+
+
+def with_results_trimmed(message: Message) -> Message:
+    def trimmed(call: ToolCallPart) -> ToolCallPart:
+        text = call.result.text
+        if len(text) > 2 * _KEPT_OF_A_RESULT:
+            text = (
+                f"{text[:_KEPT_OF_A_RESULT]}\n[The rest of this old result is left out for room.]"
+            )
+        return call.with_result(replace(call.result, text=text, attachments=()))
+
+    parts = [trimmed(it) if isinstance(it, ToolCallPart) else it for it in message.parts]
+    return message.model_copy(update={"parts": parts})
+
+
+def shown_messages(history: History) -> Iterator[Message]:
+    is_old = bool(history.trimmed_upto)
+    for message in history.messages:
+        yield with_results_trimmed(message) if is_old else message
+        is_old = is_old and message.id != history.trimmed_upto
 
 
 def as_plain_text(message: Message) -> str:

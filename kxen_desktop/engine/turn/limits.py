@@ -6,12 +6,10 @@ from kxen_desktop.engine.turn.parts import Limit, TurnProgress
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 
-MOST_ROUNDS = 100
-
 
 @dataclass(frozen=True)
 class RoundLimit(Limit):
-    most: int = MOST_ROUNDS
+    most: int
     reason: str = ""
 
     def before_request(self, progress: TurnProgress) -> None:

@@ -1,12 +1,13 @@
 """This is the one turn loop: ask a model, run the calls that it makes, and ask again."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.events import ReplyStarted
 from kxen_desktop.engine.models.metering import PaidCall
+from kxen_desktop.engine.models.retries import Asking
 from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.turn.context_size import USUAL_LIMIT
 from kxen_desktop.engine.turn.journal import TurnJournal
@@ -24,6 +25,7 @@ from kxen_desktop.store.sessions.results import CallStatus
 from kxen_desktop.tools.interface import MOST_OUTPUT
 from kxen_desktop.web import load_http
 
+_MOST_SHORTENINGS = 6
 _LEAST_OUTPUT = 3_000
 _UNEXPECTED = marked("Kxen Desktop met an unexpected error. The details are in its log.")
 
@@ -80,8 +82,7 @@ class _Loop:
             if parts.first_round:
                 self._run_round(parts.first_round, self._begin_reply(models[0]))
             while True:
-                meter = self._services.meter
-                model = meter.first_that_answers(models, self._scope.directory, self._ask)
+                model = self._services.meter.retries.first_that_answers(models, self._asking())
                 models = models[models.index(model) :]
                 if reply.finish is None:
                     self._cancel.check()  # A connection that Stop cut can look closed.
@@ -96,20 +97,56 @@ class _Loop:
                 assert reply.journal is not None
                 self._run_round(parts.conversation.plan(round_), reply.journal)
 
+    def _asking(self) -> Asking:
+        return Asking(
+            self._scope,
+            self._ask,
+            self._cancel,
+            self._parts.feed,
+            self._set_reply_aside,
+            is_under_way=self._progress.replies > 0,
+            may_repeat=self._parts.endpoint is None,  # Someone is trying that model out, and waits.
+        )
+
     def _ask(self, model: ModelRef) -> None:
         self._reply.model = model
         endpoint = self._parts.endpoint or self._services.models.endpoint(model)
-        if self._reply.journal:  # That of a model which gave way to this one.
-            self._reply.journal.settled()
-        for limit in self._limits:
-            limit.before_request(self._progress)
-        journal = self._begin_reply(model)
-        try:
-            self._send(model, endpoint, journal)
-        except ModelError as error:
-            if error.problem is not Problem.CONTEXT_TOO_SMALL:
-                raise
-            self._send(model, endpoint, journal)  # Its real size is known now, so room is made.
+        for shortenings_left in reversed(range(_MOST_SHORTENINGS + 1)):
+            if self._reply.journal:  # It is empty: its request was not sent.
+                self._reply.journal.settled()
+                self._reply.next_round()
+            for limit in self._limits:
+                limit.before_request(self._progress)
+            journal = self._begin_reply(model)
+            request = self._request(model, endpoint, journal)
+            try:
+                self._send(
+                    PaidCall(self._scope.id, model, endpoint, request, self._scope.directory)
+                )
+                return
+            except ModelError as error:
+                is_too_long = error.problem in (Problem.TOO_LONG, Problem.CONTEXT_TOO_SMALL)
+                if not (
+                    is_too_long and shortenings_left and self._parts.conversation.make_room(model)
+                ):
+                    raise
+                self._set_reply_aside(error)
+
+    def _set_reply_aside(self, error: ModelError) -> None:
+        """What came of a failed request stays on disk, and the model is not shown it again."""
+        reply, keep = self._reply, self._parts.keep_partial
+        if keep and reply.has_words:
+            cause = error.as_stored.partition("\n")[2]
+            partial = reply.as_message(
+                Ending(Outcome.FAILED, f"{Problem.ASKED_AGAIN.value}\n{cause}")
+            )
+            try:
+                keep(partial.model_copy(update={"stats": None}))
+            except Exception as failure:
+                raise _RoundNotKept(failure) from failure
+        elif reply.journal:
+            reply.journal.settled()
+        reply.next_round()
 
     def _begin_reply(self, model: ModelRef) -> TurnJournal:
         journal = self._reply.journal = self._parts.conversation.begin_reply(model)
@@ -117,25 +154,21 @@ class _Loop:
         self._parts.feed.publish(ReplyStarted(self._scope.id, journal.message_id, model))
         return journal
 
-    def _send(self, model: ModelRef, endpoint: Endpoint, journal: TurnJournal) -> None:
-        request = self._request(model, endpoint, journal)
-        books = None if self._progress.replies else self._parts.first_books
-        call = PaidCall(self._scope.id, model, endpoint, request, self._scope.directory, books)
+    def _send(self, call: PaidCall) -> None:
+        if not self._progress.replies:
+            call = replace(call, books=self._parts.first_books)
         load_http(self._services.root.storage.bulk_gate)  # It is no part of the model's time.
         self._reply.start_clock()
         progress, spending = self._progress, self._progress.spending
-        calls, unreported, was_free = spending.calls, spending.unreported, False
+        calls, was_free = spending.calls, False
         try:
-            self._services.meter.call_through_rate_limits(
-                call, self._reply.take, self._cancel, spending
-            )
+            self._services.meter.call(call, self._reply.take, self._cancel, spending)
         except ModelError as error:
             was_free = error.did_no_work
             raise
         finally:
             progress.may_have_cost |= spending.calls > calls and not was_free
         progress.replies += 1
-        progress.last_was_counted = spending.unreported == unreported
 
     def _request(self, model: ModelRef, endpoint: Endpoint, journal: TurnJournal) -> Request:
         parts = self._parts
@@ -175,6 +208,8 @@ class _Loop:
             raise _RoundNotKept(error) from error
         self._reply.next_round()
         self._progress.calls_that_worked += sum(it.status is CallStatus.OK for it in calls_in(done))
+        for limit in self._limits:
+            limit.after_round(done)
         if halt:
             raise halt
         self._cancel.check()

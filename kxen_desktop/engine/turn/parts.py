@@ -34,7 +34,6 @@ class TurnProgress:
     rounds: int = 0  # Replies that asked for tools.
     calls_that_worked: int = 0
     may_have_cost: bool = False
-    last_was_counted: bool | None = None  # Whether the latest whole reply reported its usage.
 
     @property
     def has_done_nothing(self) -> bool:
@@ -50,6 +49,9 @@ class TurnConversation(Protocol):
 
     def history(self, model: ModelRef) -> History:
         """Return what the model is to see, after making it fit."""
+
+    def make_room(self, model: ModelRef) -> bool:
+        """The provider found the history too long. Return whether it is shorter now."""
 
     def plan(self, round_: Message) -> Message:
         """Give a reply that asks for tools the ids under which it will be kept."""
@@ -90,6 +92,9 @@ class Limit:
     def before_round(self, round_: Message, progress: TurnProgress) -> None:
         """None of the round's calls has been recorded or run."""
 
+    def after_round(self, round_: Message) -> None:
+        """The round has been kept, with its results."""
+
 
 class Plugin(Limit):
     """A plugin is a feature's part in one turn."""
@@ -128,4 +133,5 @@ class TurnParts:
     progress: TurnProgress = field(default_factory=TurnProgress)
     first_round: Message | None = None  # Calls to finish before any model is asked.
     endpoint: Endpoint | None = None  # For a model that is not saved yet.
+    keep_partial: Callable[[Message], object] | None = None  # For a reply that is asked for again.
     first_books: Books | None = None  # For the first request, in place of the usual ones.

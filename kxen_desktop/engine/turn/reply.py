@@ -61,6 +61,10 @@ class Reply:
     def has_calls(self) -> bool:
         return bool(self._calls.calls)
 
+    @property
+    def has_words(self) -> bool:
+        return bool(self._text or self._reasoning)
+
     def start_clock(self) -> None:
         self._began = self._began or time.monotonic()
 

@@ -2,8 +2,8 @@
 
 What was sent stays as it was sent, and what is new is appended. Providers cache such a start, and
 Claude refuses its own signed reasoning after any other. The start changes only with the model, the
-tools, a compaction, knowledge that the user withdraws, or an edit to a command that was used.
-Reasoning that is bound to the old start is then left out.
+tools, a compaction or a trim, knowledge that the user withdraws, or an edit to a command that was
+used. Reasoning that is bound to the old start is then left out.
 """
 
 import hashlib
@@ -11,7 +11,13 @@ import json
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
-from kxen_desktop.engine.turn.history import Turns, attachments_of, turn_of, without_calls
+from kxen_desktop.engine.turn.history import (
+    Turns,
+    attachments_of,
+    shown_messages,
+    turn_of,
+    without_calls,
+)
 from kxen_desktop.engine.turn.prompt import Guidance
 from kxen_desktop.providers.errors import Problem
 from kxen_desktop.providers.request import Endpoint, ToolSpec, Turn
@@ -24,6 +30,7 @@ from kxen_desktop.store.sessions.records import Message, ToolCallPart
 
 _UPDATES = "The app adds this, to replace what your instructions said of the same things."
 _ADDITIONS = "The app chose this from the user's knowledge. Use what applies, in its latest form."
+_USER_WORDS = "These were among the user's messages so far, word for word and in order."
 _NO_REPLY = "[The reply broke off.]"
 _QUOTED_LENGTH = 120
 
@@ -40,9 +47,10 @@ class RequestContext:
 def context_for(
     history: History, guidance: Guidance, tools: list[ToolSpec], model: ModelRef, endpoint: Endpoint
 ) -> RequestContext:
-    messages = list(history.messages)
+    messages = list(shown_messages(history))
     details = [detail_of(it) for it in messages]
     start = [dict(model), endpoint.protocol, history.summary, [astuple(it) for it in tools]]
+    start += [history.trimmed_upto] * bool(history.trimmed_upto)
     basis = hashlib.sha256(json.dumps(start).encode()).hexdigest()[:32]
     told = _Told(details, guidance, basis)
     system = "\n\n".join(it.text for it in told.system.passages)
@@ -51,6 +59,9 @@ def context_for(
     turns = Turns([basis, system], profile)
     if history.summary is not None:
         turns.add(Turn("user", f"[earlier summary]\n{history.summary}"))
+    if history.user_words:
+        quoted = (f"<user_message>\n{it}\n</user_message>" for it in history.user_words)
+        turns.add(Turn("user", "\n".join([_USER_WORDS, *quoted])))
     (first_image, first_replay), counted = _after_refusals(messages), (0, 0)
     for at, (message, detail) in enumerate(zip(messages, details, strict=True)):
         received = None
@@ -132,6 +143,8 @@ def _untold(wanted: list[Passage], told: list[Passage]) -> list[Passage]:
 def _was_retried(messages: list[Message], at: int) -> bool:
     """A reply that broke off counts only if the user went on from it."""
     has_calls = any(isinstance(part, ToolCallPart) for part in messages[at].parts)
+    if split_ending(messages[at])[1].error.startswith(Problem.ASKED_AGAIN.value):
+        return True
     return not (_went_on(messages, at) or has_calls or split_ending(messages[at])[1].answered)
 
 

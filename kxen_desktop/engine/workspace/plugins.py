@@ -8,7 +8,7 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.events import TurnNote
 from kxen_desktop.engine.scope import Scope
-from kxen_desktop.engine.turn.parts import Plugin, Tools
+from kxen_desktop.engine.turn.parts import Plugin, Tools, TurnProgress
 from kxen_desktop.engine.turn.prompt import Guidance
 from kxen_desktop.engine.workspace.mcp_servers import McpServers
 from kxen_desktop.store.root import DataRoot
@@ -39,9 +39,18 @@ class CheckpointFirst(Plugin):
     @contextmanager
     def during_turn(self) -> Iterator[None]:
         with self.root.checkpoints.turn_in(self.session.directory):
-            if note := self._take():
-                self.root.feed.publish(TurnNote(self.session.id, note))
+            self._take_and_tell()
             yield
+
+    def before_request(self, progress: TurnProgress) -> None:
+        """A message that steers the turn gets its own, so that it can be rewound to."""
+        last = self.root.sessions.last_message(self.session.id) if progress.rounds else None
+        if last and last.role == "user":
+            self._take_and_tell()
+
+    def _take_and_tell(self) -> None:
+        if note := self._take():
+            self.root.feed.publish(TurnNote(self.session.id, note))
 
     def _take(self) -> str:
         root, session = self.root, self.session

@@ -215,6 +215,10 @@ class BotRun(StreamState):
     def unknown_calls(self) -> int:
         return self._spent("unknown_calls")
 
+    @property
+    def tokens_held_back(self) -> int:
+        return self._spent("held_back")
+
     def in_phase(self, *phases: str) -> list[BotOperation]:
         return [it for it in self.operations.values() if it.phase in phases]
 

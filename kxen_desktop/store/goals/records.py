@@ -110,6 +110,7 @@ class Goal(Record):
     tokens_used: UInt = 0
     unmetered_calls: OmitEmpty[UInt] = 0
     acknowledged_unmetered_calls: OmitEmpty[UInt] = 0
+    tokens_held_back: OmitEmpty[UInt] = 0  # Our addition: the most that UNKNOWN calls have used.
     last_block_reason: str | None = None
     consecutive_blocks: UInt = 0
     block_reason: str | None = None
@@ -145,9 +146,11 @@ class Goal(Record):
         return max(until - (self.activated_at or self.created_at) - self.paused_ms, 0)
 
     def is_exhausted(self, now: int) -> bool:
-        """With a token limit, an UNKNOWN call may have used all that was left."""
-        budget = self.contract.budget
-        return (budget.tokens is not None and self.unmetered_calls > 0) or any(
+        """With a token limit, an UNKNOWN call with no bound may have used all that was left."""
+        budget, at_most = self.contract.budget, self.tokens_used + self.tokens_held_back
+        if budget.tokens is not None and (self.unmetered_calls or at_most >= budget.tokens):
+            return True
+        return any(
             (most := getattr(budget, it)) is not None and self.used(it, now) >= most
             for it in LIMITS
         )
@@ -159,12 +162,20 @@ class Goal(Record):
     def unblocked(self) -> Self:
         return self.but(last_block_reason=None, consecutive_blocks=0, block_reason=None)
 
-    def charged(self, operation_id: str, tokens: int | None, now: int) -> Self:
+    def charged(
+        self, operation_id: str, tokens: int | None, now: int, held_back: int | None = None
+    ) -> Self:
+        """An UNKNOWN call whose worst case is `held_back` needs no acknowledgement."""
         if operation_id in self.metering_receipts:
             return self
+        is_bounded = held_back is not None
         return self.but(
             tokens_used=saturating_sum(self.tokens_used, tokens or 0),
-            unmetered_calls=saturating_sum(self.unmetered_calls, tokens is None),
+            tokens_held_back=saturating_sum(self.tokens_held_back, held_back or 0),
+            unmetered_calls=saturating_sum(self.unmetered_calls, tokens is None and not is_bounded),
+            acknowledged_unmetered_calls=saturating_sum(
+                self.acknowledged_unmetered_calls, is_bounded
+            ),
             metering_receipts=[*self.metering_receipts, operation_id],
         ).within_budget(now)
 

@@ -159,17 +159,28 @@ class Goals(Store):
             ):
                 goal = goal.but(completion_attempt=None)  # So that it can be graded after all.
             known = goal.acknowledged_unmetered_calls + goal.unmetered_calls
-            goal = goal.but(contract=terms, unmetered_calls=0, acknowledged_unmetered_calls=known)
+            goal = goal.but(
+                contract=terms,
+                tokens_held_back=0,
+                unmetered_calls=0,
+                acknowledged_unmetered_calls=known,
+            )
             return goal.but(status="active") if goal.status == "budget_limited" else goal
 
         goal = self.change(goal_id, lambda it: adjusted(it).within_budget(now_ms()))
         self._storage.feed.publish(TroubleChanged())
         return goal
 
-    def charge(self, goal_id: str, operation_id: str, tokens: int | None) -> None:
+    def charge(
+        self, goal_id: str, operation_id: str, tokens: int | None, held_back: int | None = None
+    ) -> None:
         """Once, with its receipt. Written afresh if that is there, as it may be unsynced."""
         if self.get(goal_id):
-            self.change(goal_id, lambda it: it.charged(operation_id, tokens, now_ms()), afresh=True)
+            self.change(
+                goal_id,
+                lambda it: it.charged(operation_id, tokens, now_ms(), held_back),
+                afresh=True,
+            )
 
     def drop_receipts(self, goal_id: str, is_spent: Callable[[str], bool]) -> None:
         def dropped(goal: Goal | None) -> Goal | None:

@@ -4,7 +4,14 @@ from dataclasses import dataclass
 from enum import Enum
 
 from kxen_desktop.language import tr
-from kxen_desktop.store.sessions.records import Message, Part, ReasoningPart, TextPart
+from kxen_desktop.store.sessions.records import (
+    ApprovalPart,
+    Message,
+    Part,
+    ReasoningPart,
+    TextPart,
+    ToolCallPart,
+)
 
 _ERROR_START, _ERROR_END = "(错误: ", ")"
 
@@ -68,6 +75,15 @@ def split_ending(message: Message) -> tuple[list[Part], Ending]:
         before = TextPart(text=last.removesuffix(Outcome.INTERRUPTED.value).rstrip())
         return [*parts[:-1], before], Ending(Outcome.INTERRUPTED)
     return parts, Ending()
+
+
+def awaits_reply(last: Message) -> bool:
+    """Whether a conversation that ends with `last` can be retried."""
+    if last.role == "user" or any(
+        isinstance(part, ToolCallPart | ApprovalPart) for part in last.parts
+    ):
+        return True
+    return not split_ending(last)[1].answered
 
 
 def text_of(message: Message) -> str:

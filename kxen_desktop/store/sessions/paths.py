@@ -31,6 +31,7 @@ class SessionPaths:
     queue = _Spelled("{}.queue.json")
     artifacts = _Spelled("{}")
     desktop = _Spelled("{}/desktop")  # Inside the session's folder, so it travels to the trash.
+    trim = _Spelled("{}/desktop/trim.json")
     tombstone = _Spelled(".deleted/{}.deleting")
     lock = _Spelled(".locks/{}.lock")
     run_lock = _Spelled(".run-locks/{}.lock")

@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -17,7 +17,7 @@ from kxen_desktop.store.sessions.errors import NoSuchSession
 from kxen_desktop.store.sessions.listing import SessionsListing
 from kxen_desktop.store.sessions.log import Gap, LogIndex, cursor_of, read_newest, read_rows, scan
 from kxen_desktop.store.sessions.paths import SessionPaths
-from kxen_desktop.store.sessions.records import Compaction, Message, SessionMeta
+from kxen_desktop.store.sessions.records import Compaction, Message, SessionMeta, Trim
 
 LOG_MISSING = marked("the file is missing, although the session had messages")
 _INDEXES_KEPT, _ROWS_KEPT = 32, 500_000
@@ -37,6 +37,8 @@ class History:
 
     summary: str | None
     messages: Iterator[Message]
+    user_words: Sequence[str] = ()  # From what was compacted, word for word.
+    trimmed_upto: str = ""  # The results of this message, and of those before it, are cut short.
 
 
 class SessionReader:
@@ -168,11 +170,20 @@ class SessionReader:
 
     def history(self, session_id: str) -> History:
         index = self.sound_index(session_id)
-        compaction = self.compaction(session_id)
-        if compaction is None or compaction.upto_message_id not in index.rows:
-            return History(None, self._messages_from(index, 0))
-        start = index.rows[compaction.upto_message_id] + 1
-        return History(compaction.summary, self._messages_from(index, start))
+        compaction, trim = self.compaction(session_id), self.trim(session_id)
+        if compaction and compaction.upto_message_id not in index.rows:
+            compaction = None
+        start = index.rows[compaction.upto_message_id] + 1 if compaction else 0
+        trimmed_upto = trim.upto_message_id if trim else ""
+        return History(
+            compaction.summary if compaction else None,
+            self._messages_from(index, start),
+            compaction.user_words if compaction else (),
+            trimmed_upto if index.rows.get(trimmed_upto, -1) >= start else "",
+        )
+
+    def trim(self, session_id: str) -> Trim | None:
+        return self._storage.hint(self.paths(session_id).trim, Trim)
 
     def _messages_from(self, index: LogIndex, start: int) -> Iterator[Message]:
         rows = read_rows(self._fs, index, start, len(index))

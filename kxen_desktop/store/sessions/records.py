@@ -192,6 +192,14 @@ class Compaction(Record):
     upto_message_id: str
     summary: str
     created_at: UInt
+    user_words: OmitEmpty[list[str]] = Field(default_factory=list)  # Our addition.
+
+
+class Trim(OwnRecord):
+    """The model is shown only the start of each result up to this message. The log keeps all."""
+
+    upto_message_id: str
+    created_at: UInt
 
 
 def calls_in(message: Message) -> list[ToolCallPart]:

@@ -44,7 +44,7 @@ from kxen_desktop.store.sessions.events import (
 from kxen_desktop.store.sessions.log import LogIndex, canonical, check_line, encode_line
 from kxen_desktop.store.sessions.paths import WAITING_META
 from kxen_desktop.store.sessions.reader import SessionReader
-from kxen_desktop.store.sessions.records import UNTITLED, Compaction, Message, SessionMeta
+from kxen_desktop.store.sessions.records import UNTITLED, Compaction, Message, SessionMeta, Trim
 from kxen_desktop.store.sessions.revisions import advanced, caught_up, titled
 
 
@@ -152,6 +152,10 @@ class Sessions(SessionReader, Store):
                 self._storage.feed.publish(HistoryChanged(session_id))
                 with after_commit(index.path):
                     return self._save_meta(intended)
+
+    def save_trim(self, session_id: str, trim: Trim) -> None:
+        with self.alive(session_id):
+            self._storage.save(self.paths(session_id).trim, pretty(trim))
 
     def save_compaction(self, session_id: str, compaction: Compaction) -> None:
         """Changes neither the messages nor the meta."""

@@ -51,12 +51,8 @@ def _plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower().removeprefix(CUSTOM_PREFIX))
 
 
-def _unknown(config: Config) -> dict[Keys, Record]:
-    return {keys: it for keys, it in config.unknown_keys().items()}
-
-
 def _misplaced_budgets(config: Config, providers: Collection[str]) -> Iterator[Mistake]:
-    for start, table in _unknown(config).items():
+    for start, table in config.unknown_keys().items():
         value = (table.model_extra or {})[start[-1]]
         # `[[limits]]` by another name is a list of tables.
         for each in value if isinstance(value, list) else [value]:
@@ -132,7 +128,7 @@ def _roles_of_no_provider(config: Config, providers: Collection[str]) -> Iterato
 def _keys_without_effect(config: Config) -> Iterator[Mistake]:
     guesses = {
         ".".join(keys): nearest(keys[-1], type(table).model_fields)
-        for keys, table in _unknown(config).items()
+        for keys, table in config.unknown_keys().items()
     }
     inert = config.inert_keys()
     for role in config.roles:

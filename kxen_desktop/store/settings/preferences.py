@@ -18,6 +18,7 @@ class Preferences(OwnRecord):
     language: Language = "system"
     # Long enough for a reasoning model to think, or a local one to read a long prompt.
     stall_timeout_seconds: Annotated[float, Field(gt=0, le=86_400)] = 180.0
+    retries: Annotated[int, Field(ge=0, le=1_000)] = 10
     window_geometry: str = ""  # Qt's own encoding, in base64.
     sidebar_width: Annotated[int, Field(ge=0, le=10_000)] = 272
     side_panel: str = ""

@@ -1,7 +1,8 @@
 """Daily budgets, held against today's entry in the trend.
 
-An UNKNOWN call closes a budget, since what is left of it is unknown too, until the user
-acknowledges that call. `desktop/budgets.json` remembers that, and which warnings were given.
+An UNKNOWN call is held against a budget at its worst case. One with no known worst case, such as
+kxen's, closes the budget until the user acknowledges it. `desktop/budgets.json` remembers that, and
+which warnings were given.
 """
 
 from contextlib import suppress
@@ -19,6 +20,7 @@ from kxen_desktop.store.base.records import OwnRecord, UInt
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.settings.config import CUSTOM_PREFIX, Limits
 from kxen_desktop.store.settings.store import Settings
+from kxen_desktop.store.usage.records import HeldBack, ProviderDay
 from kxen_desktop.store.usage.trend import TrendFile, day_of
 from kxen_desktop.store.workspaces import display_name
 
@@ -43,6 +45,7 @@ class DailyBudget:
     unknown_calls: int
     unacknowledged: int
     workspace: str = ""  # The name of the one that sets it, if the user does not.
+    held_back: float = 0  # The most that the UNKNOWN calls have used besides.
 
     @property
     def name(self) -> str:
@@ -70,6 +73,13 @@ class DailyBudget:
         if self.used >= self.limit:
             return tr(
                 "Today's {name} is used up. Raise it in {where}, or wait for tomorrow.",
+                name=self.name,
+                where=where,
+            )
+        if self.used + self.held_back >= self.limit:
+            return tr(
+                "Today's {name} may be used up, since calls that gave no count are taken at "
+                "their worst. Raise it in {where}, or wait for tomorrow.",
                 name=self.name,
                 where=where,
             )
@@ -113,23 +123,26 @@ class Budgets(RecordFile[BudgetNotes]):
             self._notes().acknowledged,
         )
         open_ = {name: max(calls - acknowledged.get(name, 0), 0) for name, calls in unknown.items()}
+        held = {name: it.held_back or HeldBack() for name, it in day.by_provider.items()}
         budgets = []
         if (limit := limits.daily_token_budget) is not None:
+            calls = sum(it.unmetered_calls for it in day.by_provider.values())
+            most = sum(it.input + it.output for it in held.values())
+            used = day.input + day.output
             budgets.append(
-                DailyBudget(
-                    None, limit, day.input + day.output, sum(unknown.values()), sum(open_.values())
-                )
+                DailyBudget(None, limit, used, calls, sum(open_.values()), held_back=most)
             )
         for name, own in costs.items():
-            share = day.by_provider.get(name)
-            used = own.cost(*((share.input, share.output) if share else (0, 0)))
+            share = day.by_provider.get(name) or ProviderDay(input=0, output=0)
+            back = held.get(name, HeldBack())
             budgets.append(
                 DailyBudget(
                     name,
                     own.daily_cost_budget_usd or 0,
-                    used,
-                    unknown.get(name, 0),
+                    own.cost(share.input, share.output),
+                    share.unmetered_calls,
                     open_.get(name, 0),
+                    held_back=own.cost(back.input, back.output) or 0,
                 )
             )
         return budgets
@@ -153,13 +166,6 @@ class Budgets(RecordFile[BudgetNotes]):
         for budget in self.in_workspace(directory):
             if budget.provider in (None, provider) and budget.refusal:
                 raise OverBudget(budget.refusal)
-
-    def excuse(self, provider: str) -> None:
-        """The ledger counts a refused system call as UNKNOWN, as kxen does, but it was free."""
-        with self._guard:
-            notes = self._notes()
-            calls = min(notes.acknowledged.get(provider, 0) + 1, self._unknown().get(provider, 0))
-            self.set(**dict(notes) | {"acknowledged": notes.acknowledged | {provider: calls}})
 
     def new_warnings(self, limits: Limits) -> list[str]:
         """Each is given once a day."""
@@ -209,8 +215,12 @@ class Budgets(RecordFile[BudgetNotes]):
         return Resolved(tr("The budget is open again."))
 
     def _unknown(self) -> dict[str, int]:
-        shares = self._trend.day(day_of(now_ms())).by_provider
-        return {name: it.unmetered_calls for name, it in shares.items() if it.unmetered_calls}
+        """Count each provider's UNKNOWN calls that have no worst case."""
+        shares = self._trend.day(day_of(now_ms())).by_provider.items()
+        calls = {
+            name: it.unmetered_calls - (it.held_back or HeldBack()).calls for name, it in shares
+        }
+        return {name: it for name, it in calls.items() if it > 0}
 
     def _notes(self) -> BudgetNotes:
         today, notes = day_of(now_ms()), self.read_or_empty()

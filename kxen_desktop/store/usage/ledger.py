@@ -83,8 +83,11 @@ def _goal_charges(attempt: Attempt) -> list[GoalCharge]:
     charges: dict[str, int | None] = {attempt.operation_id: None if attempt.is_unknown else tokens}
     if attempt.is_unknown and tokens:
         charges[f"{attempt.operation_id}_seen"] = tokens
+    most = saturating_sum(*attempt.held_back) if attempt.held_back else None
     return [
-        GoalCharge(operation_id=its_id, goal_id=attempt.goal_id, tokens=it)
+        GoalCharge(
+            operation_id=its_id, goal_id=attempt.goal_id, tokens=it, held_back=None if it else most
+        )
         for its_id, it in charges.items()
     ]
 

@@ -44,6 +44,7 @@ class AttemptDetail(OwnRecord):
     cache_write: OmitEmpty[UInt] = 0
     is_partial: OmitEmpty[StrictBool] = False  # The provider's last word has not come.
     tariff: OmitNone[Tariff] = None  # Earlier releases recorded none.
+    worst_case: OmitNone[tuple[UInt, UInt]] = None  # The most input and output that it can use.
 
 
 class Attempt(Record):
@@ -71,6 +72,13 @@ class Attempt(Record):
         """The input and output tokens that the call is known to have used."""
         return (self.input, self.output) if self.usage_reported or self.is_partial else (0, 0)
 
+    @property
+    def held_back(self) -> tuple[int, int] | None:
+        """What budgets assume beyond `seen`. It is None if the call is counted, or has no bound."""
+        if not (self.is_unknown and self.desktop and (worst := self.desktop.worst_case)):
+            return None
+        return max(worst[0] - self.seen[0], 0), max(worst[1] - self.seen[1], 0)
+
 
 class Observation(Record):
     """An observation is what one call adds to the daily trend."""
@@ -81,12 +89,14 @@ class Observation(Record):
     input: UInt = 0
     output: UInt = 0
     unmetered_calls: UInt = 0
+    held_back: OmitNone[tuple[UInt, UInt]] = None
 
 
 class GoalCharge(Record):
     operation_id: str
     goal_id: str
     tokens: UInt | None = None  # None is UNKNOWN.
+    held_back: OmitNone[UInt] = None  # Our addition: the most that an UNKNOWN can be.
 
 
 class LedgerEntry(Record):
@@ -105,10 +115,26 @@ class LedgerEntry(Record):
         return value
 
 
+class HeldBack(Record):
+    """These many of a day's UNKNOWN calls have used at most these many further tokens."""
+
+    calls: UInt = 0
+    input: UInt = 0
+    output: UInt = 0
+
+    def and_one(self, input_tokens: int, output_tokens: int) -> "HeldBack":
+        return HeldBack(
+            calls=saturating_sum(self.calls, 1),
+            input=saturating_sum(self.input, input_tokens),
+            output=saturating_sum(self.output, output_tokens),
+        )
+
+
 class ProviderDay(Record):
     input: UInt
     output: UInt
     unmetered_calls: OmitEmpty[UInt] = 0
+    held_back: OmitNone[HeldBack] = None  # Our addition, for budgets.
 
 
 class Day(Record):

@@ -75,6 +75,12 @@ def with_report(
     return attempt.model_copy(update=counts)
 
 
+def with_worst_case(attempt: Attempt, input_tokens: int, output_tokens: int) -> Attempt:
+    worst = saturating_sum(input_tokens), saturating_sum(output_tokens)
+    detail = attempt.desktop and attempt.desktop.model_copy(update={"worst_case": worst})
+    return attempt.model_copy(update={"desktop": detail})
+
+
 def _for_trend(attempt: Attempt, day: str) -> Observation | None:
     # kxen adds reported counts to the trend as they arrive, so its attempts are in it already.
     spent_in, spent_out = attempt.seen if attempt.desktop else (0, 0)
@@ -87,6 +93,7 @@ def _for_trend(attempt: Attempt, day: str) -> Observation | None:
         input=spent_in,
         output=spent_out,
         unmetered_calls=int(attempt.is_unknown),
+        held_back=attempt.held_back,
     )
 
 
@@ -217,7 +224,7 @@ class UsageStore(Store):
         with self._charging:
             for owed in self.ledger.entry(scope).pending_goal_charges:
                 with suppress(KxenError):
-                    self._goals.charge(owed.goal_id, owed.operation_id, owed.tokens)
+                    self._goals.charge(owed.goal_id, owed.operation_id, owed.tokens, owed.held_back)
                     self.ledger.drop_charge(scope, owed)
                     self._goals.drop_receipts(owed.goal_id, self._goal_is_paid)
 

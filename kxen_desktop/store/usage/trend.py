@@ -16,7 +16,14 @@ from kxen_desktop.store.base.document import JsonDocument
 from kxen_desktop.store.base.findings import Finding, FindingKind, TroubleChanged
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.usage.ledger import Ledger
-from kxen_desktop.store.usage.records import Day, Observation, ProviderDay, Trend, saturating_sum
+from kxen_desktop.store.usage.records import (
+    Day,
+    HeldBack,
+    Observation,
+    ProviderDay,
+    Trend,
+    saturating_sum,
+)
 
 _DAYS_KEPT = 90
 _LOCK_WAIT_SECONDS = 5
@@ -114,6 +121,9 @@ def _with_observation(trend: Trend, seen: Observation) -> Trend:
             "unmetered_calls": saturating_sum(share.unmetered_calls, seen.unmetered_calls),
         }
     )
+    if seen.held_back:
+        held_back = (share.held_back or HeldBack()).and_one(*seen.held_back)
+        share = share.model_copy(update={"held_back": held_back})
     day = day.model_copy(
         update={
             "input": saturating_sum(day.input, seen.input),

@@ -6,9 +6,10 @@ from kxen_desktop.engine.events import (
     CallOutput,
     CallsChanged,
     Compacting,
-    RateLimited,
+    PendingRetry,
     ReplyGrew,
     ReplyStarted,
+    RetryChanged,
     Throttled,
 )
 from kxen_desktop.store.base.feed import Change
@@ -22,7 +23,7 @@ class LiveReply:
     model: ModelRef
     text: str = ""
     reasoning: str = ""
-    rate_limit_seconds: float | None = None
+    retry: PendingRetry | None = None
     compacting: bool = False
     throttled: bool = False
     calls: tuple[ToolCallPart, ...] = ()
@@ -35,8 +36,8 @@ class LiveReply:
         match change:
             case ReplyGrew(_, text, reasoning):
                 return replace(self, text=self.text + text, reasoning=self.reasoning + reasoning)
-            case RateLimited(_, seconds):
-                return replace(self, rate_limit_seconds=seconds)
+            case RetryChanged(_, pending):
+                return replace(self, retry=pending, text="", reasoning="")
             case Throttled(_, active):
                 return replace(self, throttled=active)
             case Compacting(_, active):

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.sessions.lineage import Alternatives, Lineage
+from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.workspaces import display_name
 from kxen_desktop.ui.branches.maker import BranchMaker
@@ -13,6 +14,8 @@ from kxen_desktop.ui.chat.failures import FailureNotice
 from kxen_desktop.ui.chat.header import ChatHeader
 from kxen_desktop.ui.chat.models import ConnectedModels
 from kxen_desktop.ui.chat.placeholder import Placeholder
+from kxen_desktop.ui.chat.plan_strip import PlanStrip
+from kxen_desktop.ui.chat.retry_strip import RetryStrip
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.composer.writer import Writer
 from kxen_desktop.ui.context import AppContext
@@ -23,6 +26,7 @@ from kxen_desktop.ui.recovery.trouble import Trouble
 from kxen_desktop.ui.search.find_bar import FindBar
 from kxen_desktop.ui.tools.activity import BackgroundCommands, Checklist
 from kxen_desktop.ui.tools.approval import ApprovalCard
+from kxen_desktop.ui.tools.question import QuestionCard
 from kxen_desktop.ui.transcript.controls import MessageAction, Offers
 from kxen_desktop.ui.transcript.long_text import LongTextDialog
 from kxen_desktop.ui.transcript.model import TranscriptModel
@@ -64,7 +68,8 @@ class ChatPage(QWidget):
         self.banner = RecoveryBanner(context, trouble)
         self.notice = FailureNotice(context.tasks)
         self.checklist, self.background = Checklist(context), BackgroundCommands(context)
-        self.approval = ApprovalCard()
+        self.approval, self.question = ApprovalCard(), QuestionCard()
+        self.retrying, self.plan = RetryStrip(), PlanStrip()
         self.queue = QueuePanel(context, runs)
         self.writer = Writer(context, models, self)
         self.composer = self.writer.composer
@@ -72,9 +77,16 @@ class ChatPage(QWidget):
             self.composer.make_read_only()
         self._branches = BranchMaker(context, self)
         self.workflow = WorkflowStrip(context, runs)
-        strips = self.workflow, self.checklist, self.background, self.approval, self.queue
+        strips = self.workflow, self.checklist, self.background
+        pressing = self.retrying, self.plan, self.approval, self.question, self.queue
         below = column(
-            self.banner, self.notice, *strips, self.composer, gap=8, margins=(0, 4, 0, 18)
+            self.banner,
+            self.notice,
+            *strips,
+            *pressing,
+            self.composer,
+            gap=8,
+            margins=(0, 4, 0, 18),
         )
         column(self.header, rule(), self.find_bar, (self._body, 1), centred(below), on=self, gap=0)
 
@@ -92,6 +104,10 @@ class ChatPage(QWidget):
         runs.failed.connect(self._note_failure)
         runs.running_changed.connect(self._update)
         runs.approval_changed.connect(self._update)
+        runs.retry_changed.connect(self._update)
+        self.retrying.stop_requested.connect(self.stop)
+        self.plan.approved.connect(self._run_plan)
+        self.writer.mode.changed.connect(self._update)
         runs.team_changed.connect(self._update)
         models.changed.connect(self._update)
 
@@ -168,6 +184,33 @@ class ChatPage(QWidget):
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
 
+    def _run_plan(self) -> None:
+        self.writer.mode.choose("accept")  # It is saved first, since saves keep their order.
+        approval = Prompt(self.tr("I approve the plan. Carry it out."))
+        self._context.driver.submit(self.session_id, lambda: approval)
+        self.transcript.scroll_to_end()
+        self.composer.setFocus()
+
+    def _has_plan(self) -> bool:
+        if self.writer.mode.mode != "plan" or not self.messages or self.is_running:
+            return False
+        last = (
+            self.messages.entry(self.messages.rowCount() - 1)
+            if self.is_sound and not self.is_read_only
+            else None
+        )
+        return last is not None and last.can_regenerate and not last.awaits_reply
+
+    def _show_question(self) -> None:
+        pending = self._runs.approvals.get(self.session_id)
+        is_approval = pending is not None and pending.question.effect not in QuestionCard.SHOWS
+        for card, shows_it in ((self.approval, is_approval), (self.question, not is_approval)):
+            was_in_card = card.isAncestorOf(self.focusWidget() or self)
+            card.show_pending(pending if shows_it else None)
+            if was_in_card and not card.pending:
+                self.composer.setFocus()
+        self._make_room_for_approval()
+
     def _page(self, direction: int) -> None:
         self.transcript.scroll_by(direction * self.transcript.verticalScrollBar().pageStep())
 
@@ -226,7 +269,7 @@ class ChatPage(QWidget):
             self._reread()
 
     def _make_room_for_approval(self) -> None:
-        is_cramped = self.approval.pending is not None and not is_roomy(self)
+        is_cramped = self.session_id in self._runs.approvals and not is_roomy(self)
         for strip in (self.workflow, self.checklist, self.background, self.queue):
             strip.give_way(is_cramped)
 
@@ -243,11 +286,9 @@ class ChatPage(QWidget):
             blocked=messages.trouble is not None,
             has_team=self.has_team_at_work,
         )
-        was_in_card = self.approval.isAncestorOf(self.focusWidget() or self)
-        self.approval.show_pending(self._runs.approvals.get(self.session_id))
-        self._make_room_for_approval()
-        if was_in_card and not self.approval.pending:
-            self.composer.setFocus()
+        self._show_question()
+        self.retrying.show_retry(self._runs.retries.get(self.session_id))
+        self.plan.set_wanted(self._has_plan())
         can_branch = self.is_sound and not self.is_read_only
         self.transcript.offer(Offers(self.can_retry, can_branch, self._alternatives))
         if not messages.loaded:

@@ -10,9 +10,10 @@ from kxen_desktop.engine.events import (
     CallsChanged,
     Compacting,
     CrewChanged,
-    RateLimited,
+    PendingRetry,
     ReplyGrew,
     ReplyStarted,
+    RetryChanged,
     Throttled,
 )
 from kxen_desktop.engine.sessions.driver_events import (
@@ -35,6 +36,7 @@ class Runs(QObject):
 
     running_changed = Signal(str, bool)
     approval_changed = Signal(str)
+    retry_changed = Signal(str)
     reply_changed = Signal(str)
     team_changed = Signal(str)
     ended = Signal(str, bool)  # Unless it was stopped; with whether it was answered.
@@ -45,6 +47,7 @@ class Runs(QObject):
         self._driver = context.driver
         self._replies: dict[str, LiveReply] = {}
         self.approvals: dict[str, PendingApproval] = {}
+        self.retries: dict[str, PendingRetry] = {}
         context.engine.approvals.approver = through(context.root.feed)
         context.driven.connect(self._follow_driver)
         context.changed.connect(self._follow)
@@ -81,15 +84,13 @@ class Runs(QObject):
                 is_its_own = pending is not None and not pending.question.asker
                 self._change_reply(session_id, lambda it: replace(it, awaits_approval=is_its_own))
                 self.approval_changed.emit(session_id)
-            case (
-                ReplyGrew()
-                | RateLimited()
-                | Throttled()
-                | Compacting()
-                | CallsChanged()
-                | CallOutput()
-            ):
+            case ReplyGrew() | Throttled() | Compacting() | CallsChanged() | CallOutput():
                 self._change_reply(change.session_id, lambda it: it.after(change))
+            case RetryChanged(session_id, retry):
+                self.retries.pop(session_id, None)
+                self.retries |= {session_id: retry} if retry else {}
+                self._change_reply(session_id, lambda it: it.after(change))
+                self.retry_changed.emit(session_id)
             case CrewChanged(session_id):
                 self.team_changed.emit(session_id)
             case MessageAppended(_, message):

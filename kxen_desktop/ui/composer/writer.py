@@ -200,7 +200,10 @@ class Writer(QObject):
         self.acting.emit()
         self._in_doubt[session_id] = draft, now_ms()
         self._context.driver.submit(
-            session_id, prompt, saved=lambda: self._take_out(session_id, draft)
+            session_id,
+            prompt,
+            saved=lambda: self._take_out(session_id, draft),
+            other_way=self.composer.wants_other_way,
         )
         self.sending.emit()
 

@@ -127,13 +127,18 @@ class QueuePanel(Strip):
         running = self._context.driver.is_running(self._session_id)
         claimed = self._shown.queue.in_flight if running else None
         held = [item for item in items if item.id not in released and item is not claimed]
+        outbox = self._context.engine.outbox
+        steering = [it for it in items if running and outbox.is_steering(it.id)]
         for each in self.rows:
-            each.icon.set_icon("pause" if each.item in held else "clock", "muted")
+            waits = "corner-down-right" if each.item in steering else "clock"
+            each.icon.set_icon("pause" if each.item in held else waits, "muted")
         if len(items) == 1:
             self.headline.setText(self.tr("1 message waiting"))
         else:
             self.headline.setText(self.tr("{count} messages waiting").format(count=len(items)))
         state = self.tr("Paused until you resume") if held else self.tr("Sent when the reply ends")
+        if steering and not held:
+            state = self.tr("The model gets it at its next step")
         self.state.setText(state)
         self.resume_button.setVisible(bool(held))
         self.set_wanted(bool(items))

@@ -32,7 +32,11 @@ class GeneralTab(Tab):
         languages = [(self.tr("Follow the system"), "system")]
         languages += [(name, code) for code, name in NAMES.items()]
         self.language = ChoiceField(self.tr("Language"), languages)
-        ways = [(self.tr("Waits its turn"), "queue"), (self.tr("Stops the reply"), "interrupt")]
+        ways = [
+            (self.tr("Steers it at its next step"), ""),
+            (self.tr("Waits its turn"), "queue"),
+            (self.tr("Stops the reply"), "interrupt"),
+        ]
         self.during_reply = ChoiceField(self.tr("A message sent during a reply"), ways)
         self.notify = QCheckBox()
         self.notify.setAccessibleName(self.tr("System notifications"))
@@ -51,6 +55,11 @@ class GeneralTab(Tab):
             "180",
             lambda it: partial(prefer, stall_timeout_seconds=it or 180),
             least=1,
+        )
+        self.retries = self.number(
+            self.tr("Times to repeat a request that failed"),
+            "10",
+            lambda it: partial(prefer, retries=10 if it is None else min(int(it), 1_000)),
         )
         show = Button(self.tr("Show in Folder"))
         self.config = CardRow("config.toml", "", show)
@@ -85,6 +94,11 @@ class GeneralTab(Tab):
                 self.tr("Raise it for a slow local model."),
                 self.patience,
             ),
+            CardRow(
+                self.retries.accessibleName(),
+                self.tr("Ten take about ten minutes. Each may be billed."),
+                self.retries,
+            ),
         )
         column(
             titled(self.tr("Window"), "", window),
@@ -110,7 +124,7 @@ class GeneralTab(Tab):
         self.appearance.show_choice(snapshot.preferences.appearance)
         self.language.show_choice(snapshot.preferences.language)
         self.during_reply.setEnabled(config is not None)
-        self.during_reply.show_choice((config.send_when_running or "queue") if config else None)
+        self.during_reply.show_choice(config.send_when_running if config else None)
         self.notify.setChecked(snapshot.preferences.system_notifications)
         self.proxy.show_choice(network.proxy)
         self.proxy_url.setVisible(network.proxy == "manual")
@@ -120,6 +134,7 @@ class GeneralTab(Tab):
             modes.PasswordEchoOnEdit if "@" in network.proxy_url else modes.Normal
         )
         self.certificates.show_text(network.certificates)
+        self.retries.show_number(snapshot.preferences.retries)
         self.patience.show_number(snapshot.preferences.stall_timeout_seconds)
         hint = self.tr("Edits count at once, and your comments are kept.")
         if inert := config.inert_keys() if config else []:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import QCoreApplication, QPoint, Qt
+from PySide6.QtCore import QCoreApplication, QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu
 
 from kxen_desktop.disk.errors import KxenError
@@ -38,6 +38,8 @@ def modes() -> dict[Mode, tuple[str, str, str]]:
 
 
 class ModeButton(Button):
+    changed = Signal()
+
     def __init__(self, context: AppContext) -> None:
         super().__init__("", kind="quiet")
         self.mode: Mode | None = None
@@ -86,3 +88,4 @@ class ModeButton(Button):
             self.mode, (name, icon, meaning) = mode, modes()[mode]
             self.set_face(name, icon)
             self.setToolTip(tooltip(meaning))
+            self.changed.emit()

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 from PySide6.QtCore import QCoreApplication, QSize
 
-from kxen_desktop.engine.sessions.chat import awaits_reply
 from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import Problem
-from kxen_desktop.store.sessions.endings import Ending, Outcome, split_ending
+from kxen_desktop.store.sessions.endings import Ending, Outcome, awaits_reply, split_ending
 from kxen_desktop.store.sessions.log import Gap
 from kxen_desktop.store.sessions.records import (
     ApprovalPart,
@@ -138,6 +137,8 @@ def _activity(reply: LiveReply) -> str:
         return translate("Transcript", "Waiting for your answer…")
     if reply.calls:
         return ""
+    if reply.retry:
+        return translate("Transcript", "Waiting to try again…")
     if reply.throttled:
         return translate("Transcript", "Waiting for its turn under your limits…")
     if reply.compacting:
@@ -146,11 +147,6 @@ def _activity(reply: LiveReply) -> str:
         return ""
     if reply.reasoning:
         return translate("Transcript", "Thinking…")
-    if reply.rate_limit_seconds is not None:
-        waiting = translate(
-            "Transcript", "Rate limit reached. Pausing for {time}, then trying again…"
-        )
-        return waiting.format(time=display.duration(round(reply.rate_limit_seconds * 1000)))
     return translate("Transcript", "Waiting for {model}…").format(model=reply.model.model)
 
 
@@ -224,6 +220,8 @@ def _ending_block(ending: Ending) -> Block:
         )
         return Remark("triangle-alert", text, "warning")
     advice, _, detail = ending.error.partition("\n")
+    if advice == Problem.ASKED_AGAIN.value:
+        return Remark("refresh-cw", tr(advice))
     if any(advice == problem.value for problem in Problem):
         return Alert("danger", tr(advice), detail)
     return Alert("danger", translate("Transcript", "The reply failed"), ending.error[:2000])

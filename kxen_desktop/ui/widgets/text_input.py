@@ -61,6 +61,7 @@ class MessageEdit(QPlainTextEdit):
         self._takes_attachments = takes_attachments
         self._enter_submits = enter_submits
         self.composing = False
+        self.was_with_alt = False  # Whether Alt was held for the latest Enter.
         self.setAccessibleName(name)
         self.setTabChangesFocus(True)
 
@@ -99,6 +100,7 @@ class MessageEdit(QPlainTextEdit):
             self.insertPlainText("\n")
             self.ensureCursorVisible()
         else:
+            self.was_with_alt = bool(event.modifiers() & Qt.KeyboardModifier.AltModifier)
             self.submitted.emit()
 
     def _is_attachable(self, source: QMimeData) -> bool:
