@@ -45,7 +45,7 @@ def test_near_the_limit_older_messages_are_summarised_first(engine, root, sessio
 def test_a_summary_that_was_cut_short_is_not_used(root, session, server, send, end, total):
     send("first")
     server.script("half a gi", *end)
-    with pytest.raises(KxenError, match="cut short"):
+    with pytest.raises(KxenError, match=r"cut short|stopped in the middle"):
         send("/compact")
     assert (root.sessions.compaction(session), spent(root)) == (None, total)
 

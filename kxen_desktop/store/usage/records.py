@@ -1,9 +1,9 @@
 """Usage records. Token counts are lower bounds; a call not counted in full is one UNKNOWN."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, StrictBool, model_validator
+from pydantic import Field, Strict, StrictBool, model_validator
 
 from kxen_desktop.store.base.records import (
     UINT_MAX,
@@ -23,6 +23,8 @@ TREND_SCOPE = "system_trend"  # It spends nothing, and exists only while the tre
 BOTS_SCOPE = "system_bots"
 EMBEDDING_SCOPE = "system_embeddings"
 CONNECTION_TEST_SCOPE = "system_provider_verify"
+
+InputAndOutput = Annotated[tuple[UInt, UInt], Strict(False)]  # JSON has it as a list.
 
 
 def saturating_sum(*counts: int) -> int:
@@ -44,7 +46,7 @@ class AttemptDetail(OwnRecord):
     cache_write: OmitEmpty[UInt] = 0
     is_partial: OmitEmpty[StrictBool] = False  # The provider's last word has not come.
     tariff: OmitNone[Tariff] = None  # Earlier releases recorded none.
-    worst_case: OmitNone[tuple[UInt, UInt]] = None  # The most input and output that it can use.
+    worst_case: OmitNone[InputAndOutput] = None  # The most input and output that it can use.
 
 
 class Attempt(Record):
@@ -89,7 +91,7 @@ class Observation(Record):
     input: UInt = 0
     output: UInt = 0
     unmetered_calls: UInt = 0
-    held_back: OmitNone[tuple[UInt, UInt]] = None
+    held_back: OmitNone[InputAndOutput] = None
 
 
 class GoalCharge(Record):
