@@ -87,7 +87,7 @@ class HttpConnection:
                 yield event
             # A body with neither of these ends when the connection does, for whatever reason.
             is_framed = {"content-length", "transfer-encoding"} & response.headers.keys()
-            self.has_ended_properly = bool(is_framed) and self.endpoint.protocol == "openai"
+            self.has_ended_properly = bool(is_framed)
 
     def note_progress(self) -> None:
         self._last_progress = time.monotonic()

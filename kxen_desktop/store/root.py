@@ -139,6 +139,10 @@ class DataRoot:
         self.is_read_only = False
         self._scratch: TemporaryDirectory[str] | None = None
 
+    def passed_to_tools(self) -> set[str]:
+        """Return the variables, in capitals, that the user has passed on to commands by name."""
+        return {it.upper() for it in self.settings.config_file.read_or_empty().config.pass_env}
+
     def for_tools(self, environment: dict[str, str]) -> dict[str, str]:
         """What a command or an MCP server gets of an environment that has no provider's key."""
         return environment

@@ -15,7 +15,7 @@ _SHORTEST_HIDDEN = 12  # A shorter value, such as `postgres`, is also an ordinar
 
 def environment_without_keys(root: DataRoot) -> dict[str, str]:
     hide = root.settings.credentials.redact
-    passed = {it.upper() for it in root.settings.config().pass_env}
+    passed = root.passed_to_tools()
     return root.for_tools(
         {
             name: value
@@ -29,11 +29,14 @@ def environment_without_keys(root: DataRoot) -> dict[str, str]:
 
 def without_secrets(root: DataRoot, text: str) -> str:
     """Hide the saved keys and the environment's secrets, however a tool came by them."""
-    return redact(root.settings.credentials.redact(text), _secrets_in_environment())
+    return redact(root.settings.credentials.redact(text), _secrets_in_environment(root))
 
 
-def _secrets_in_environment() -> Iterator[str]:
+def _secrets_in_environment(root: DataRoot) -> Iterator[str]:
+    passed = root.passed_to_tools()
     for name, value in os.environ.items():
+        if name.upper() in passed:
+            continue
         if _ROUTES.fullmatch(name):
             yield from passwords_in(value)
         elif len(value) >= _SHORTEST_HIDDEN and is_secret_variable(name, value):

@@ -217,13 +217,13 @@ def test_a_run_fails_at_its_budget(bots, server, limit, words):
     )
 
 
-def test_a_token_budget_is_closed_by_a_call_that_gave_no_count(bots, server):
+def test_a_token_budget_takes_a_call_that_gave_no_count_at_its_worst(bots, server):
     no_count = Raw({"choices": [{"delta": {}, "finish_reason": "tool_calls"}]})
     server.script(Call("todo", todos=[]), no_count)
     bot = published(
         bots, budget=BotBudget(max_tokens=999), capabilities=["todo"], approval="always_manual"
     )
-    assert ("UNKNOWN" in approve(bots, run(bots, bot)).error_message, len(server.chats)) == (
+    assert ("gave no count" in approve(bots, run(bots, bot)).error_message, len(server.chats)) == (
         True,
         1,
     )

@@ -84,7 +84,7 @@ def test_a_firing_that_was_queued_goes_with_its_schedule(root, engine, session, 
         engine.edits.unattended,
     )
     engine.scheduler.tick(now_ms() + WEEK)
-    engine.outbox.add(session, Prompt("mine"), first=False)
+    engine.outbox.add(session, Prompt("mine"), "queue")
     if how == "remove":
         edits.remove_schedule(job_id)
     elif how == "switch off":

@@ -65,6 +65,7 @@ def test_thinking_parallel_calls_a_nested_rule_a_stop_and_another_model(
     name, effort, root, engine, session, server, choose, send, send_and_stop
 ):
     root.options.default.set(effort=effort)
+    root.preferences.set(retries=0)
     choose(name)
     script_a_turn(server)
     assert send().outcome is Outcome.COMPLETE

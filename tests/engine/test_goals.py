@@ -128,7 +128,7 @@ def test_time_counts_but_not_while_it_is_paused(root, start, work, server, monke
     assert (work().status, server.chats) == ("budget_limited", [])
 
 
-def test_an_unknown_cost_closes_a_token_budget_but_a_dead_server_does_not(
+def test_an_unknown_cost_can_use_up_a_token_budget_but_a_dead_server_does_not(
     root, server, start, work
 ):
     goal_id = start(tokens=10_000)
@@ -136,7 +136,7 @@ def test_an_unknown_cost_closes_a_token_budget_but_a_dead_server_does_not(
     assert (work().status, server.chats) == ("active", [])
     connect(root, server.url)
     server.script("half", Drop())
-    assert (work().status, work().unmetered_calls) == ("budget_limited", 1)
+    assert (work().status, work().tokens_held_back > 10_000) == ("budget_limited", True)
     goal = root.goals.adjust(goal_id)
     assert (goal.status, goal.acknowledged_unmetered_calls) == ("active", 1)
 

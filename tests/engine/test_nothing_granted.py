@@ -192,6 +192,4 @@ class TestHooks:
         root.settings.trust.add(str(workspace.resolve()))
         use(Call("glob", pattern="*"))
         assert (workspace / "ran").read_text().split() == ["user", "user", "project"]
-        assert [it for it in notes if "hooks" in it] == [
-            "This workspace's hooks do not run, because it is not trusted."
-        ]
+        assert ["not trusted" in it for it in notes if "config.toml" in it] == [True]

@@ -24,7 +24,7 @@ def drain(engine, session):
 def test_a_replay_waits_for_resume_and_rereads_nothing(engine, session, workspace, server, restart):
     (workspace / "a.txt").write_text("as queued")
     attached = [engine.attachments.reference(str(workspace), workspace / "a.txt")]
-    engine.outbox.add(session, engine.attachments.prompt(session, "look", attached), first=False)
+    engine.outbox.add(session, engine.attachments.prompt(session, "look", attached), "queue")
     (item,) = read_json(engine.root.sessions.paths(session).queue)["queued"]
     assert set(item) == {"id", "created_at", "text", "context", "images"}  # kxen allows no others.
     (workspace / "a.txt").write_text("changed since")
@@ -44,14 +44,14 @@ def test_a_replay_waits_for_resume_and_rereads_nothing(engine, session, workspac
 def test_the_item_is_acknowledged_before_the_request_leaves(engine, session, server):
     seen = []
     server.on_request = lambda _: seen.append(engine.root.queues.read(session).items)
-    engine.outbox.add(session, Prompt("once"), first=False)
+    engine.outbox.add(session, Prompt("once"), "queue")
     drain(engine, session)
     assert seen == [[]]
 
 
 def test_an_item_that_was_not_saved_goes_back_to_the_head(engine, session, fs, server):
     for text in "ab":
-        engine.outbox.add(session, Prompt(text), first=False)
+        engine.outbox.add(session, Prompt(text), "queue")
     fs.fail("append", f"{session}.jsonl", errno.EACCES)
     with pytest.raises(NotSaved):
         drain(engine, session)
@@ -78,5 +78,5 @@ def test_an_unreadable_queue_is_kept_and_takes_nothing(engine, session):
     path = engine.root.sessions.paths(session).queue
     path.write_text('{"queued": [], "future": 1}')
     with pytest.raises(Damaged, match="future"):
-        engine.outbox.add(session, Prompt("a"), first=False)
+        engine.outbox.add(session, Prompt("a"), "queue")
     assert (path.read_text(), texts(engine.root, session)) == ('{"queued": [], "future": 1}', [])

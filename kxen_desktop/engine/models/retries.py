@@ -49,13 +49,13 @@ class Retries:
             except OverBudget:
                 pass
             except ModelError as error:
-                if not (error.did_no_work or error.may_pass):
+                if not (error.did_no_work or (error.may_pass and self._most_tries(asking))):
                     raise
                 asking.after_failure(error)
         return self._persist(models[-1], asking, has_fallback=False)
 
     def _persist(self, model: ModelRef, asking: Asking, *, has_fallback: bool) -> ModelRef:
-        most = self._root.preferences.read_or_empty().retries * asking.may_repeat
+        most = self._most_tries(asking)
         tries = offline = 0
         spent = 0.0
         while True:
@@ -85,6 +85,9 @@ class Retries:
             else:
                 self._reached.add(model.provider)
                 return model
+
+    def _most_tries(self, asking: Asking) -> int:
+        return self._root.preferences.read_or_empty().retries * asking.may_repeat
 
     def _expects_back(self, model: ModelRef, error: ModelError, asking: Asking) -> bool:
         """A mistyped address, or a local server that was never started, is reported at once."""

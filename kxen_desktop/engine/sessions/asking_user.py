@@ -15,7 +15,7 @@ from kxen_desktop.tools.interface import Arguments, Effect, Question, Step, Tool
 _UNANSWERED = "Nobody answered. Take the safest choice, and say which you took."  # English
 
 
-class AskArguments(Arguments):
+class ChoiceArguments(Arguments):
     question: str = Field(min_length=1, max_length=1_000)
     choices: list[Annotated[str, Field(min_length=1, max_length=200)]] = Field(
         default_factory=list, max_length=6
@@ -31,9 +31,9 @@ class AskingUser(Plugin):
             "Ask the user what only they can decide, with your best choice first. "
             "They can also answer in their own words."
         )
-        return [Tool("ask_user", about, AskArguments, self._prepare, "question")]
+        return [Tool("ask_user", about, ChoiceArguments, self._prepare, "question")]
 
-    def _prepare(self, arguments: AskArguments, context: ToolContext) -> Step:
+    def _prepare(self, arguments: ChoiceArguments, context: ToolContext) -> Step:
         """It asks here, so that a crash while it waits leaves a call that was not run."""
         choices = tuple(map(well_formed, arguments.choices))
         decision = self.ask(

@@ -9,7 +9,6 @@ from kxen_desktop.language import tr
 from kxen_desktop.store.base.json_write import compact
 from kxen_desktop.store.sessions.records import ToolCallPart
 from kxen_desktop.store.settings.hooks import Hook
-from kxen_desktop.store.settings.toml_text import parse_toml
 from kxen_desktop.tools.environment import environment_without_keys
 from kxen_desktop.tools.interface import Denied, ToolContext
 from kxen_desktop.tools.processes import ShellCommand
@@ -19,7 +18,6 @@ _MOST_SAID, _MOST_OF_RESULT = 1_000, 400
 
 
 def before_call(context: ToolContext, call: ToolCallPart) -> None:
-    _tell_of_untrusted_hooks(context)
     for hook in context.root.settings.hooks(context.workspace.directory).pre_tool_use:
         if hook.applies_to(call.name) and (cause := _failure(context, hook, "pre_tool_use", call)):
             raise Denied(f"A hook of the user's blocked this: {cause}")  # English
@@ -54,13 +52,3 @@ def _failure(context: ToolContext, hook: Hook, event: str, call: ToolCallPart) -
         return ""
     command.wait_for_output()
     return f"exit {command.status}. {command.output()[-_MOST_SAID:]}".strip()
-
-
-def _tell_of_untrusted_hooks(context: ToolContext) -> None:
-    trust, directory = context.root.settings.trust, context.workspace.directory
-    with suppress(KxenError, OSError):
-        if not trust.covers(directory) and parse_toml(trust.project_config(directory).text()).get(
-            "hooks"
-        ):
-            note = tr("This workspace's hooks do not run, because it is not trusted.")
-            context.root.feed.publish(TurnNote(context.session_id, note))

@@ -120,8 +120,12 @@ class AgentRoot(DataRoot):
         self.agent.sweep_temp_files()
         self.usage.settle_leftovers(self.agent)
 
+    def passed_to_tools(self) -> set[str]:
+        """An unattended run gets only what its own command line or policy names."""
+        return {it.upper() for it in self.passed_variables}
+
     def for_tools(self, environment: dict[str, str]) -> dict[str, str]:
-        home, passed = self.layout / "tool-home", [it.upper() for it in self.passed_variables]
+        home, passed = self.layout / "tool-home", self.passed_to_tools()
         kept = {name: it for name, it in environment.items() if not _SENSITIVE.search(name)}
         kept |= {name: it for name, it in os.environ.items() if name.upper() in passed}
         homes = {f"XDG_{it.upper()}_HOME": str(home / it) for it in ("config", "data", "state")}
