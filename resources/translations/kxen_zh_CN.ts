@@ -1320,6 +1320,13 @@
     </message>
 </context>
 <context>
+    <name>ChatPage</name>
+    <message>
+        <source>I approve the plan. Carry it out.</source>
+        <translation>我批准这个计划。请执行。</translation>
+    </message>
+</context>
+<context>
     <name>Checklist</name>
     <message>
         <source>{done} of {count} done</source>
@@ -1434,8 +1441,8 @@
         <translation>输入消息。@ 添加附件，/ 运行命令，# 保存笔记</translation>
     </message>
     <message>
-        <source>Write the next message…</source>
-        <translation>输入下一条消息…</translation>
+        <source>Write to the model. Alt+Enter keeps it until this turn ends</source>
+        <translation>给模型写消息。按 Alt+Enter 则等本轮结束后再发送</translation>
     </message>
 </context>
 <context>
@@ -1723,10 +1730,6 @@
         <translation>机器人的一次运行被阻止</translation>
     </message>
     <message>
-        <source>A call gave no count, so what is left of its tokens is UNKNOWN.</source>
-        <translation>有一次调用没有返回用量，因此剩余的 token 未知。</translation>
-    </message>
-    <message>
         <source>A call today gave no count, so what is left of the {name} is UNKNOWN. Acknowledge it on the Usage page to carry on.</source>
         <translation>今天有一次调用没有返回用量，因此{name}的余量未知。请在用量页面确认后继续。</translation>
     </message>
@@ -1949,6 +1952,10 @@
     <message>
         <source>Both are kept as they are.</source>
         <translation>两份都按原样保留。</translation>
+    </message>
+    <message>
+        <source>Calls that gave no count may have used the rest of its tokens.</source>
+        <translation>未报告用量的调用可能已用完其剩余的 token。</translation>
     </message>
     <message>
         <source>Calls that recorded no price get today&apos;s prices.</source>
@@ -2257,10 +2264,6 @@ Waiting messages: {other_report}</source>
         <translation>它已开始但没有结束，因此可能已付费或已生效。</translation>
     </message>
     <message>
-        <source>It was stopped after {most_rounds} rounds of tools. Retry to go on.</source>
-        <translation>已在 {most_rounds} 轮工具调用后停止。重试即可继续。</translation>
-    </message>
-    <message>
         <source>It was stopped.</source>
         <translation>已被停止。</translation>
     </message>
@@ -2347,6 +2350,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Left alone, since that checkpoint did not cover them: {names}</source>
         <translation>该检查点未包含以下文件，因此保持不动：{names}</translation>
+    </message>
+    <message>
+        <source>Let it go on?</source>
+        <translation>要让它继续吗？</translation>
     </message>
     <message>
         <source>Line {line} of its front matter is not valid YAML.</source>
@@ -2921,6 +2928,10 @@ Waiting messages: {other_report}</source>
         <translation>模型不接受图片。重试将不带图片再问一次。</translation>
     </message>
     <message>
+        <source>The model keeps making the same calls, and gets the same results.</source>
+        <translation>模型在反复进行相同的调用，并得到相同的结果。</translation>
+    </message>
+    <message>
         <source>The model sent an empty reply. Retry, or choose another model.</source>
         <translation>模型返回了空回复。请重试，或选择其他模型。</translation>
     </message>
@@ -3365,6 +3376,10 @@ Waiting messages: {other_report}</source>
         <translation>这一部分无效：{cause}。</translation>
     </message>
     <message>
+        <source>This reply broke off, so it was asked for again.</source>
+        <translation>此回复中断了，因此已重新请求。</translation>
+    </message>
+    <message>
         <source>This server is {where}{risk}. kxen would not start with it, so it is kept apart, for Kxen Desktop alone.</source>
         <translation>此服务器{where}{risk}。kxen 遇到它将无法启动，因此它会单独保存，仅供 Kxen Desktop 使用。</translation>
     </message>
@@ -3397,10 +3412,6 @@ Waiting messages: {other_report}</source>
         <translation>此工作区{cause}，因此不创建检查点，其文件无法回退。请把生成的文件加入 .gitignore。</translation>
     </message>
     <message>
-        <source>This workspace&apos;s hooks do not run, because it is not trusted.</source>
-        <translation>此工作区未受信任，因此其钩子不会运行。</translation>
-    </message>
-    <message>
         <source>Today&apos;s UNKNOWN calls must be acknowledged again.</source>
         <translation>今天的未知调用需要重新确认。</translation>
     </message>
@@ -3415,6 +3426,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Today&apos;s {name} is {value:.0%} used.</source>
         <translation>今天的{name}已用 {value:.0%}。</translation>
+    </message>
+    <message>
+        <source>Today&apos;s {name} may be used up, since calls that gave no count are taken at their worst. Raise it in {where}, or wait for tomorrow.</source>
+        <translation>今天的{name}可能已用完，因为未报告用量的调用按最坏情况计算。请在{where}中提高，或等到明天。</translation>
     </message>
     <message>
         <source>Try Again</source>
@@ -3995,6 +4010,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>the server could not be reached</source>
         <translation>无法连接到服务器</translation>
+    </message>
+    <message>
+        <source>the stream stopped in the middle</source>
+        <translation>数据流中途停止</translation>
     </message>
     <message>
         <source>the type {kind!r} is not supported; use stdio or http</source>
@@ -4830,12 +4849,20 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
         <translation>在文件夹中显示</translation>
     </message>
     <message>
+        <source>Steers it at its next step</source>
+        <translation>在下一步引导它</translation>
+    </message>
+    <message>
         <source>Stops the reply</source>
         <translation>停止当前回复</translation>
     </message>
     <message>
         <source>System notifications</source>
         <translation>系统通知</translation>
+    </message>
+    <message>
+        <source>Ten take about ten minutes. Each may be billed.</source>
+        <translation>十次约需十分钟。每次都可能计费。</translation>
     </message>
     <message>
         <source>The path of a PEM file</source>
@@ -4852,6 +4879,10 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     <message>
         <source>These keys are kept, but have no effect here: {keys}.</source>
         <translation>以下配置项会保留，但在这里不起作用：{keys}。</translation>
+    </message>
+    <message>
+        <source>Times to repeat a request that failed</source>
+        <translation>请求失败后的重试次数</translation>
     </message>
     <message>
         <source>Waits its turn</source>
@@ -6314,6 +6345,21 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
 </context>
 <context>
+    <name>PlanStrip</name>
+    <message>
+        <source>Approve and Run</source>
+        <translation>批准并执行</translation>
+    </message>
+    <message>
+        <source>Ready to carry out this plan?</source>
+        <translation>要执行这个计划吗？</translation>
+    </message>
+    <message>
+        <source>The mode becomes Accept edits. To change the plan, write below.</source>
+        <translation>模式将变为“接受编辑”。如需修改计划，请在下方输入。</translation>
+    </message>
+</context>
+<context>
     <name>Preview</name>
     <message>
         <source>1 transcript</source>
@@ -6471,6 +6517,33 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
 </context>
 <context>
+    <name>QuestionCard</name>
+    <message>
+        <source>Answer</source>
+        <translation>回答</translation>
+    </message>
+    <message>
+        <source>Go on</source>
+        <translation>继续</translation>
+    </message>
+    <message>
+        <source>Or answer in your own words…</source>
+        <translation>或用你自己的话回答…</translation>
+    </message>
+    <message>
+        <source>Stop the turn</source>
+        <translation>停止本轮</translation>
+    </message>
+    <message>
+        <source>Your answer</source>
+        <translation>你的回答</translation>
+    </message>
+    <message>
+        <source>{asker} asks: {question}</source>
+        <translation>{asker} 询问：{question}</translation>
+    </message>
+</context>
+<context>
     <name>QueuePanel</name>
     <message>
         <source>1 message waiting</source>
@@ -6503,6 +6576,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Sent when the reply ends</source>
         <translation>回复结束后发送</translation>
+    </message>
+    <message>
+        <source>The model gets it at its next step</source>
+        <translation>模型将在下一步收到</translation>
     </message>
     <message>
         <source>Undo</source>
@@ -6701,6 +6778,25 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>{done} of {total} sessions</source>
         <translation>{done}/{total} 个会话</translation>
+    </message>
+</context>
+<context>
+    <name>RetryStrip</name>
+    <message>
+        <source>Retry Now</source>
+        <translation>立即重试</translation>
+    </message>
+    <message>
+        <source>Retrying in {seconds} s ({number} of {most})</source>
+        <translation>{seconds} 秒后重试（第 {number} 次，共 {most} 次）</translation>
+    </message>
+    <message>
+        <source>Stop</source>
+        <translation>停止</translation>
+    </message>
+    <message>
+        <source>Waiting for the connection. Retrying in {seconds} s</source>
+        <translation>正在等待连接。{seconds} 秒后重试</translation>
     </message>
 </context>
 <context>
@@ -7904,10 +8000,6 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>可能不完整：服务器没有表示已经结束</translation>
     </message>
     <message>
-        <source>Rate limit reached. Pausing for {time}, then trying again…</source>
-        <translation>已达到速率限制。暂停 {time}后重试…</translation>
-    </message>
-    <message>
         <source>Reasoning</source>
         <translation>推理过程</translation>
     </message>
@@ -7970,6 +8062,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Waiting for {model}…</source>
         <translation>正在等待 {model}…</translation>
+    </message>
+    <message>
+        <source>Waiting to try again…</source>
+        <translation>正在等待重试…</translation>
     </message>
     <message>
         <source>exit {status}</source>

@@ -97,6 +97,7 @@ def test_thinking_parallel_calls_a_nested_rule_a_stop_and_another_model(
 
 @pytest.mark.usefixtures("project")
 def test_one_conversation_goes_through_every_family(root, engine, session, server, choose, send):
+    root.preferences.set(retries=0)
     choose("groq")
     server.script(Call("read", path="b.py"), Finish())
     server.script(Refuse(500))

@@ -192,4 +192,4 @@ class TestHooks:
         root.settings.trust.add(str(workspace.resolve()))
         use(Call("glob", pattern="*"))
         assert (workspace / "ran").read_text().split() == ["user", "user", "project"]
-        assert ["not trusted" in it for it in notes if "config.toml" in it] == [True]
+        assert ["until you trust" in it for it in notes if "config.toml" in it] == [True]

@@ -23,7 +23,8 @@ def waiting(app):
 
 def enqueue(app, *messages):
     for text in messages:
-        app.send(text)
+        app.type(app.edit, text)
+        app.press(app.edit, Qt.Key.Key_Return, Qt.KeyboardModifier.AltModifier)
         app.wait(lambda text=text: text in waiting(app) and not app.edit.text())
 
 

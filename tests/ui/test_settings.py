@@ -115,7 +115,7 @@ def test_an_edit_by_hand_counts_at_once_and_inert_keys_are_named(app, stored):
     )
     path.write_bytes(edited.replace("\n", "\r\n").encode("utf-16"))
     app.wait(lambda: general.during_reply.value == "interrupt")
-    assert general.config.hint.text().endswith("no effect here: hooks.")
+    assert general.config.hint.text().endswith("no effect here: hooks.stop.")
 
 
 def test_half_a_config_is_kept_and_reported_with_its_line(root, server, launch):

@@ -30,8 +30,8 @@ def test_a_retry_counts_down_and_can_be_hurried_or_stopped(app, root, server):
         app.wait(lambda n=number: strip.isVisible() and f"({n} of 10)" in strip.headline.text())
         assert strip.headline.text().startswith("Retrying in ")
         app.click(button)
-    app.settle()
-    assert (len(server.chats), strip.isVisible(), app.chat.can_retry) == (2, False, True)
+    app.wait(lambda: app.chat.can_retry)
+    assert (len(server.chats), strip.isVisible()) == (2, False)
 
 
 def test_a_question_is_answered_by_a_choice_or_in_words(app, server):

@@ -20,6 +20,7 @@ from kxen_desktop.engine.sessions.driver_events import (
     WorkflowReturned,
 )
 from kxen_desktop.engine.sessions.executor import Executor
+from kxen_desktop.engine.sessions.queue import Way
 from kxen_desktop.engine.sessions.run import SessionRun
 from kxen_desktop.engine.sessions.timers import BotTimer, ScheduleTimer
 from kxen_desktop.store.base.document import DocumentChanged
@@ -71,11 +72,11 @@ class SessionDriver:
         prompt: Callable[[], Prompt],
         saved: Callable[[], object] = lambda: None,
         *,
-        other_way: bool = False,
+        afterwards: bool = False,
     ) -> None:
         """Send a message. `prompt` runs on a worker, and `saved` once the message is durable.
 
-        During a run it steers or waits, as the user has set. `other_way` swaps the two.
+        During a run it does what the user has set, or with `afterwards` waits for the end.
         """
         if session_id in self._submitting:
             return  # The same text, which has not left the box yet.
@@ -87,7 +88,7 @@ class SessionDriver:
                 saved()
 
         if self.is_running(session_id):
-            self._submit_during_run(session_id, prompt, settled, other_way)
+            self._submit_during_run(session_id, prompt, settled, afterwards)
         else:
             send = self._engine.chat.send
             self._begin(session_id, lambda cancel: send(session_id, prompt(), cancel), settled)
@@ -152,15 +153,13 @@ class SessionDriver:
         session_id: str,
         prompt: Callable[[], Prompt],
         settled: Callable[[bool], None],
-        other_way: bool,
+        afterwards: bool,
     ) -> None:
         under_way = self._running[session_id]
         was_stopping = under_way.cancelled
 
         def enqueue() -> bool:
-            way = self._outbox.usual_way()
-            if other_way:
-                way = "steer" if way == "queue" else "queue"
+            way: Way = "queue" if afterwards else self._outbox.usual_way()
             self._outbox.add(session_id, prompt(), way)
             return way == "interrupt"
 

@@ -113,8 +113,7 @@ class _Loop:
         endpoint = self._parts.endpoint or self._services.models.endpoint(model)
         for shortenings_left in reversed(range(_MOST_SHORTENINGS + 1)):
             if self._reply.journal:  # It is empty: its request was not sent.
-                self._reply.journal.settled()
-                self._reply.next_round()
+                self._reply.discard()
             for limit in self._limits:
                 limit.before_request(self._progress)
             journal = self._begin_reply(model)
@@ -144,9 +143,9 @@ class _Loop:
                 keep(partial.model_copy(update={"stats": None}))
             except Exception as failure:
                 raise _RoundNotKept(failure) from failure
-        elif reply.journal:
-            reply.journal.settled()
-        reply.next_round()
+            reply.next_round()
+        else:
+            reply.discard()
 
     def _begin_reply(self, model: ModelRef) -> TurnJournal:
         journal = self._reply.journal = self._parts.conversation.begin_reply(model)

@@ -53,6 +53,14 @@ class Reply:
         self._protocol = ""
         self._context_tokens = 0
 
+    def discard(self) -> None:
+        """Its id stays, so that a closing message replaces what a window shows under it."""
+        if self.journal:
+            self.journal.settled()
+        message_id = self.message_id
+        self.next_round()
+        self.message_id = message_id
+
     def answers(self, context: RequestContext, protocol: str) -> None:
         """Call before the request leaves."""
         self._context, self._protocol = context, protocol

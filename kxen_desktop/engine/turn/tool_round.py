@@ -49,6 +49,7 @@ _CUT_SHORT = CallResult("the tool was cut short, perhaps half done.", CallStatus
 # Of the tools that a turn makes for itself.
 _MORE_SUMMARIES = {
     "ask_owner": ["question"],
+    "ask_user": ["question"],
     "bot_artifact": ["name"],
     "bot_memory": ["text", "action"],
     "bot_message": ["text"],

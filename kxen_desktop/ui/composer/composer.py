@@ -28,7 +28,7 @@ class Composer(QFrame):
         self._is_read_only = False
         self.setObjectName("composer")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        self.wants_other_way = False  # To queue the message in place of steering, or the reverse.
+        self.is_for_afterwards = False  # Whether the latest message is to wait for the turn.
         self._running = False
         self._has_team = False
         self._blocked = False
@@ -49,12 +49,12 @@ class Composer(QFrame):
         column(suggestions, self.chips, self.edit, tools, on=self, gap=2, margins=(10, 8, 8, 8))
         self.setFocusProxy(self.edit)
 
-        self.edit.submitted.connect(lambda: self._submit(other_way=self.edit.was_with_alt))
+        self.edit.submitted.connect(lambda: self._submit(afterwards=self.edit.was_with_alt))
         self.edit.textChanged.connect(self._text_changed)
         self.edit.focus_changed.connect(self._show_focus)
         self.edit.document().documentLayout().documentSizeChanged.connect(self.fit_text)
         self.edit.installEventFilter(self)
-        self.send_button.clicked.connect(lambda: self._submit(other_way=False))
+        self.send_button.clicked.connect(lambda: self._submit(afterwards=False))
         self.stop_button.clicked.connect(self.stop_requested)
         self.fit_text()
         self._update_buttons()
@@ -94,9 +94,9 @@ class Composer(QFrame):
                 return True
         return False
 
-    def _submit(self, *, other_way: bool) -> None:
+    def _submit(self, *, afterwards: bool) -> None:
         if self.send_button.isEnabled():
-            self.wants_other_way = other_way
+            self.is_for_afterwards = afterwards
             self.send_requested.emit()
 
     def _text_changed(self) -> None:
@@ -109,7 +109,7 @@ class Composer(QFrame):
         self.send_button.setEnabled(has_content and not self._blocked)
         self.send_button.setVisible(has_content or not self._running)
         self.edit.setPlaceholderText(
-            self.tr("Write to steer it. Alt+Enter switches between now and afterwards")
+            self.tr("Write to the model. Alt+Enter keeps it until this turn ends")
             if self._running
             else self.tr("Write a message. @ attaches, / runs a command, # saves a note")
         )

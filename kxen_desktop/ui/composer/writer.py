@@ -203,7 +203,7 @@ class Writer(QObject):
             session_id,
             prompt,
             saved=lambda: self._take_out(session_id, draft),
-            other_way=self.composer.wants_other_way,
+            afterwards=self.composer.is_for_afterwards,
         )
         self.sending.emit()
 
