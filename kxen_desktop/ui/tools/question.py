@@ -79,6 +79,7 @@ class QuestionCard(QFrame):
         for button, decision in zip(self.choices, answers.values(), strict=True):
             button.clicked.connect(partial(self._answer, decision))
             self._list.addWidget(button)
+            button.show()
         chain_tabs(*self.choices, self.own, self.send_button)
 
     def _answer(self, decision: Decision, *_: object) -> None:
