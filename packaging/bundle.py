@@ -17,9 +17,11 @@ from PyInstaller.depend.bindepend import get_imports
 from PyInstaller.utils.hooks import collect_data_files, copy_metadata
 
 from kxen_desktop.engine.reports.diagnostics import LIBRARIES
+from kxen_desktop.tools.ripgrep import find_ripgrep
 
 Entry = tuple[str, str, str]  # Its place in the bundle, where it came from, and its kind.
 
+_PROGRAMS = "kxen_desktop/resources/programs"
 # The development tools are installed too, and some libraries import them if they can.
 _UNUSED_MODULES = [
     *("_pytest", "pytest", "hypothesis", "mypy", "pydantic.mypy", "pydantic.v1.mypy"),
@@ -39,9 +41,12 @@ _FROM_LINUX = re.compile(
 
 
 def assemble() -> None:
+    if (ripgrep := find_ripgrep()) is None:
+        raise SystemExit("An installer holds ripgrep. Put `rg` on the PATH, then try again.")
     analysis = Analysis(
         [str(PACKAGING / "frozen/entry.py")],
         pathex=[str(CHECKOUT)],
+        binaries=[(ripgrep, _PROGRAMS)],
         datas=[
             (str(CHECKOUT / "resources"), "kxen_desktop/resources"),
             *collect_data_files("lucide"),
@@ -111,5 +116,5 @@ def _may_be_used(place: str, origin: Path, kind: str) -> bool:
         language = Path(place).stem.removeprefix("qtbase_")
         return (CHECKOUT / f"resources/translations/kxen_{language}.qm").exists()
     if sys.platform == "linux" and kind == "BINARY" and "site-packages" not in origin.parts:
-        return bool(_FROM_LINUX.match(origin.name))
+        return place.startswith(_PROGRAMS) or bool(_FROM_LINUX.match(origin.name))
     return not (place.endswith((".ts", "opengl32sw.dll")) or "/sboms/" in place)

@@ -24,6 +24,7 @@ from product import (
 )
 
 _ICON_SIZES = (16, 24, 32, 48, 64, 128, 256, 512)
+_EXECUTABLES = (*COMMANDS, "rg")
 _OPTIONAL_PLUGINS = ("libqgtk3.so",)  # Qt does without it where there is no GTK.
 
 
@@ -70,7 +71,7 @@ def _deb(program: Path) -> Path:
         _write(tree / "DEBIAN/control", _control(tree).encode())
         for path in (tree, *tree.rglob("*")):  # Whatever the builder's umask.
             if not path.is_symlink():
-                path.chmod(0o755 if path.is_dir() or path.name in COMMANDS else 0o644)
+                path.chmod(0o755 if path.is_dir() or path.name in _EXECUTABLES else 0o644)
         subprocess.run(["dpkg-deb", "--root-owner-group", "-Zxz", "-b", tree, target], check=True)
     return target
 
@@ -120,7 +121,7 @@ def _libraries_needed(tree: Path, files: list[Path]) -> str:
     binaries = [
         it
         for it in files
-        if (".so" in it.name or it.name in COMMANDS) and it.name not in _OPTIONAL_PLUGINS
+        if (".so" in it.name or it.name in _EXECUTABLES) and it.name not in _OPTIONAL_PLUGINS
     ]
     folders = {f"-l{it.parent}" for it in binaries if it.name.startswith("lib")}
     options = ("-O", "--warnings=0", "--ignore-missing-info", *folders)

@@ -36,6 +36,7 @@ def notices(bundled: Iterable[Path]) -> str:
         ),
         f"Python {platform.python_version()}": _python_licence(),
         "Lucide icons": own["Lucide"],
+        "ripgrep": own["ripgrep"],
     }
     for package in sorted(distributions(), key=lambda it: it.name.lower()):
         is_held = any(Path(str(it.locate())) in files for it in package.files or [])

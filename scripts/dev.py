@@ -29,6 +29,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
@@ -127,6 +128,17 @@ def ensure_qt_libraries(*groups: str) -> None:
     install_system_packages(manager, sorted({names[manager] for names in missing.values()}))
 
 
+def offer_ripgrep() -> None:
+    """Install ripgrep where that needs no password. Without it, searches are only slower."""
+    if shutil.which("rg"):
+        return
+    if (manager := package_manager()) and administrator_prefix() is not None:
+        with suppress(SystemExit):
+            install_system_packages(manager, ["ripgrep"])
+            return
+    say("Install ripgrep too, and the model's searches will be faster.")
+
+
 def ensure_environment() -> None:
     inputs = [LOCK, CHECKOUT / "pyproject.toml", CHECKOUT / "kxen_desktop/__init__.py"]
     wanted = hashlib.sha256(os.fsencode(CHECKOUT) + b"".join(map(Path.read_bytes, inputs)))
@@ -136,6 +148,7 @@ def ensure_environment() -> None:
     # Debian and Ubuntu ship Python without the part that puts pip into an environment.
     if importlib.util.find_spec("ensurepip") is None and package_manager() == "apt-get":
         install_system_packages("apt-get", [f"python3.{sys.version_info.minor}-venv"])
+    offer_ripgrep()
     say("Installing the locked dependencies into .venv. This takes a minute or two, once.")
     prepare(sys.executable, "-m", "venv", "--clear", ENVIRONMENT)
     prepare(*PIP, "install", "--no-deps", "--require-hashes", "-r", LOCK)
@@ -159,6 +172,7 @@ def ctl(arguments: list[str]) -> None:
 def test(arguments: list[str]) -> None:
     ensure_qt_libraries("always")
     ensure_environment()
+    offer_ripgrep()
     if "--quick" in arguments:
         others = [it for it in arguments if it != "--quick"]
         arguments = ["-n", "auto", "-m", "not (slow or ui or crash)", *others]
@@ -203,6 +217,7 @@ def package(arguments: list[str]) -> None:
     for manager, program, its_package in (
         ("apt-get", "dpkg-shlibdeps", "dpkg-dev"),
         (package_manager(), "objdump", "binutils"),
+        (package_manager(), "rg", "ripgrep"),
     ):
         if manager and manager == package_manager() and not shutil.which(program):
             install_system_packages(manager, [its_package])

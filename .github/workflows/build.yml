@@ -25,6 +25,8 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
+      - run: cargo install ripgrep --locked --version 14.1.1
+        if: runner.os != 'Linux'
       - run: python scripts/dev.py check
         if: runner.os == 'Linux'
       - run: python scripts/dev.py test -n auto

@@ -76,6 +76,8 @@ class ToolContext:
 class Step:
     run: Callable[[], CallResult | str]  # A bare text is the result of a call that worked.
     question: Question | None = None
+    runs_alone: bool = False  # This call changes things, though others of its tool only read.
+    sub_agent_id: str = ""  # The call's record leads to that sub-agent's steps.
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,12 @@ class Tool(Generic[A]):
     effect: Effect = Effect.NONE
     # kxen's tools take these, and a model copies them from a conversation that kxen began.
     ignores: tuple[str, ...] = field(default=(), kw_only=True)
+    only_reads: bool = field(default=False, kw_only=True)
+
+    @property
+    def may_overlap(self) -> bool:
+        """Calls that only read or fetch run side by side."""
+        return self.only_reads or self.effect is Effect.FETCH
 
     def parse(self, given: dict[str, Any]) -> A:
         """Refuse a misnamed argument. Models often write null for what they mean to leave out."""

@@ -3,7 +3,7 @@
 import heapq
 import re
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -21,6 +21,7 @@ class _IgnoreRule:
     depth: int  # How many names the folder of its file has.
     glob: Glob
     ignores: bool
+    is_plain: bool  # ripgrep reads it as git does.
 
 
 Rules = tuple[_IgnoreRule, ...]  # The one that counts most is first.
@@ -34,12 +35,20 @@ class FileListing:
     complete: bool
     ignored: list[str] = field(default_factory=list)
     unopened: list[str] = field(default_factory=list)  # Links to folders, and what cannot be read.
+    ordinary: set[str] = field(default_factory=set)  # Files known to be no links, pipes or devices.
 
 
 def list_files(
-    root: DataRoot, folder: Path, most: int = MOST_PATHS, step: Callable[[], None] = lambda: None
+    root: DataRoot,
+    folder: Path,
+    most: int = MOST_PATHS,
+    step: Callable[[], None] = lambda: None,
+    vouched: Set[str] = frozenset(),
 ) -> FileListing:
-    """List shallow paths first, without `.git`, private state and what git ignores."""
+    """List shallow paths first, without `.git`, private state and what git ignores.
+
+    ripgrep has `vouched` that some files are ordinary and not ignored, which saves finding out.
+    """
     fs = root.fs
     folder = fs.resolve(folder)
     is_private = root.private.predicate(folder)
@@ -53,9 +62,15 @@ def list_files(
         except OSError:
             listing.unopened.append(start or "./")
             continue
+        known = vouched if all(it.is_plain for it in rules) else frozenset()
         for name in names:
             step()
-            is_link = fs.is_link(path := here / name)
+            path = here / name
+            if start + name in known and len(listing.paths) < most and not is_private(path):
+                listing.paths.append(start + name)
+                listing.ordinary.add(start + name)
+                continue
+            is_link = fs.is_link(path)
             if name == ".git" or is_private(fs.resolve(path) if is_link else path):
                 continue
             stamp = _stamp(fs, path)
@@ -69,6 +84,8 @@ def list_files(
                 return replace(listing, complete=False)
             else:
                 listing.paths.append(shown)
+                if stamp.size and not (is_link or is_folder):
+                    listing.ordinary.add(shown)
                 listing.unopened.extend([shown] * (is_folder and is_link))
                 waiting += [(path, shown, rules)] * (is_folder and not is_link)
     return listing
@@ -123,9 +140,11 @@ def _rules_in(fs: FileSystem, base: Path, path: Path) -> Rules:
     except OSError:
         return ()
     lines = data.decode(encoding_of(data), "replace").splitlines()
+    is_plain = "\n".join(lines).encode() == b"\n".join(data.splitlines())  # UTF-8, with no mark.
+    is_plain = is_plain and not re.search(rb"\[:|[{}]", data)
     patterns = (it if it.endswith("\\ ") else it.rstrip() for it in reversed(lines))
     return tuple(
-        _IgnoreRule(len(base.parts), Glob(it.removeprefix("!")), it[0] != "!")
+        _IgnoreRule(len(base.parts), Glob(it.removeprefix("!")), it[0] != "!", is_plain)
         for it in patterns
         if it.strip("!/") and it[0] != "#"
     )

@@ -16,6 +16,11 @@ _TOKEN = re.compile(
 )
 _BASIC = {r"\|": "|", r"\(": "(", r"\)": ")", r"\{": "{", r"\}": "}", r"\+": "+", r"\?": "?"}
 _FROM_BASIC = _BASIC | {it: key for key, it in _BASIC.items()} | {r"\<": r"\b", r"\>": r"\b"}
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+# What Python's and Rust's expressions both accept, and may read differently.
+_UNSHARED_GROUP = re.compile(r"\(\?(?!i?:|P<)|\(\*")
+_UNSHARED_IN_SET = re.compile(r".\[|&&|--|~~|\|\|", re.DOTALL)
+_SHARED_COUNT = re.compile(r"\{\d+(,\d*)?\}")
 
 
 def readings_of(pattern: str) -> Iterator[tuple["regex.Pattern[str]", str]]:
@@ -37,6 +42,27 @@ def readings_of(pattern: str) -> Iterator[tuple["regex.Pattern[str]", str]]:
 
 def spans_lines(pattern: str) -> bool:
     return any(it[0] in ("\n", r"\n", "\\\n", r"[\s\S]") for it in _TOKEN.finditer(pattern))
+
+
+def for_ripgrep(pattern: str) -> str | None:
+    """Return an expression that matches every line that this one does, if that is certain."""
+    unescaped = _ESCAPE.sub("_", pattern.removeprefix("(?i)"))
+    if spans_lines(pattern) or _UNSHARED_GROUP.search(unescaped):
+        return None
+    tokens = [_token_for_ripgrep(it[0]) for it in _TOKEN.finditer(pattern)]
+    return None if None in tokens else "".join(filter(None, tokens))
+
+
+def _token_for_ripgrep(token: str) -> str | None:
+    if token == "$":
+        return r"(?:\r*$)"  # The app searches a line without its end.
+    if token[0] == "{":
+        return token if _SHARED_COUNT.fullmatch(token) else None
+    if token[0] == "[" and _UNSHARED_IN_SET.search(_ESCAPE.sub("_", token)):
+        return None
+    if any(it.isalnum() and it not in "bBdDnsStwW" for it in _ESCAPE.findall(token)):
+        return None
+    return _ESCAPE.sub(lambda it: it[0] if it[1].isalnum() else rf"\x{{{ord(it[1]):x}}}", token)
 
 
 def _compiled(pattern: str) -> "regex.Pattern[str]":

@@ -3,9 +3,9 @@
 import io
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
@@ -14,7 +14,7 @@ from pydantic import Field
 
 from kxen_desktop.disk.lines import bounded_lines
 from kxen_desktop.store.base.errors import Invalid
-from kxen_desktop.store.base.secret_files import holds_secrets
+from kxen_desktop.store.base.secret_files import holds_secrets, is_secret_name
 from kxen_desktop.store.base.text import encoding_of
 from kxen_desktop.tools import long_output
 from kxen_desktop.tools.cautions import question_to_read
@@ -22,7 +22,8 @@ from kxen_desktop.tools.file_text import kept_output
 from kxen_desktop.tools.globs import FilePattern
 from kxen_desktop.tools.interface import Arguments, Step, Tool, ToolContext
 from kxen_desktop.tools.listing import MOST_PATHS, list_files
-from kxen_desktop.tools.regexes import readings_of, spans_lines
+from kxen_desktop.tools.regexes import for_ripgrep, readings_of, spans_lines
+from kxen_desktop.tools.ripgrep import Ripgrep, batches
 
 if TYPE_CHECKING:
     import regex
@@ -36,6 +37,8 @@ _SECRET = "Not searched, since they may hold secrets; give one as path to ask th
 _BINARY = "Not searched, being binary"
 _NOT_UTF_8 = "Not UTF-8, so only ASCII could be found in them"
 _CUT = "Searched only in part, since a line or a match may span more than 32 MB"
+# A file that holds one of these may have to be named as binary or secret, match or no match.
+_WORTH_A_LOOK = [r"\x00", "PRIVATE KEY"]
 
 
 class GlobArguments(Arguments):
@@ -56,6 +59,11 @@ class _Search:
     deadline: float = field(default_factory=lambda: time.monotonic() + _SEARCH_SECONDS)
     notes: list[str] = field(default_factory=list)
     skipped: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # By reason.
+    ordinary: set[str] = field(default_factory=set)  # Only these are safe to hand to ripgrep.
+
+    @property
+    def ripgrep(self) -> Ripgrep:
+        return Ripgrep(self.context.cancel, self.seconds_left)
 
     def seconds_left(self) -> float:
         self.context.cancel.check()
@@ -64,7 +72,10 @@ class _Search:
         return left
 
     def files(self, pattern: str) -> list[str]:
-        """Return the names, within the workspace, of the files that fit the glob pattern."""
+        """Return the names, within the workspace, of the files that fit the glob pattern.
+
+        Some may be off limits. `allows` is slow, so it is asked only of those that are used.
+        """
         workspace, fs = self.context.workspace, self.context.root.fs
         if (stamp := fs.stamp(self.start)) is None:
             raise Invalid(f"{workspace.name_of(self.start)} does not exist.")
@@ -74,7 +85,12 @@ class _Search:
             pattern = pattern.removeprefix(top)
         if ".." in pattern.replace("\\", "/").split("/"):
             raise Invalid("A glob pattern cannot hold `..`. Give the folder as path.")
-        listing = list_files(self.context.root, self.start, step=self.context.cancel.check)
+        listing = list_files(
+            self.context.root,
+            self.start,
+            step=self.context.cancel.check,
+            vouched=self.ripgrep.ordinary_files(self.start),
+        )
         if not listing.complete:
             self.notes.append(f"(Only the first {MOST_PATHS:,} paths were looked at.)")
         above = f"{workspace.name_of(self.start)}/".removeprefix("./")
@@ -88,11 +104,52 @@ class _Search:
         for reason, names in ((_IGNORED, listing.ignored), (_UNOPENED, listing.unopened)):
             fitting = (it for it in names if it[-1] == "/" or self._fits(wanted, above, it))
             self.skipped[reason] += [above + it for it in fitting]
-        allowed = {it: workspace.allows(fs.resolve(self.start / it)) for it in found}
+        self.ordinary = {above + it for it in listing.ordinary}
+        names = [above + it for it in found]
         self.skipped[_UNOPENED] += [
-            above + it for it in found if not allowed[it] and workspace.allows(self.start / it)
+            it
+            for it in names
+            if not (it in self.ordinary or self.allows(it))
+            and workspace.allows(workspace.folder / it)
         ]
-        return [above + it for it in found if allowed[it]]
+        return names
+
+    def allows(self, name: str) -> bool:
+        self.seconds_left()
+        workspace = self.context.workspace
+        return workspace.allows(self.context.root.fs.resolve(workspace.folder / name))
+
+    def lines(self, names: Sequence[str], pattern: "regex.Pattern[str]") -> Iterator[str]:
+        """Yield the matching lines of the files that may be searched."""
+        # An earlier reading of the pattern may have met these.
+        passed_over = {*self.skipped[_SECRET], *self.skipped[_BINARY]}
+        names = [it for it in names if it not in passed_over]
+        for name in filter(self.allows, self._not_ruled_out(names, pattern.pattern)):
+            path = self.context.workspace.folder / name
+            if path != self.start and holds_secrets(self.context.root.fs, path):
+                self.skipped[_SECRET].append(name)
+            else:
+                yield from self.matches_in(name, pattern)
+
+    def _not_ruled_out(self, names: Sequence[str], pattern: str) -> Iterator[str]:
+        """Leave out the files in which ripgrep finds neither a match nor anything to name."""
+        if (expression := for_ripgrep(pattern)) is None:
+            yield from names
+            return
+        worth_a_look = _WORTH_A_LOOK + [r"\x{fffd}"] * (not pattern.isascii())
+        folder, allows = self.context.workspace.folder, cache(self.allows)
+        for batch in batches(names):
+            handed = [
+                it
+                for it in batch
+                if it in self.ordinary
+                and allows(it.rpartition("/")[0])
+                and not is_secret_name(f"{folder}/{it}")
+            ]
+            # In one run with the others, the expression would lose its search for plain words.
+            plain = self.ripgrep.without_match(folder, handed, worth_a_look)
+            ruled_out = self.ripgrep.without_match(folder, list(plain), [expression])
+            yield from (it for it in batch if it not in ruled_out)
 
     def matches_in(self, name: str, pattern: "regex.Pattern[str]") -> Iterator[str]:
         fs, path = self.context.root.fs, self.context.workspace.folder / name
@@ -164,7 +221,8 @@ def _around(line: str, column: int) -> str:
 def _glob(arguments: GlobArguments, context: ToolContext) -> str:
     search = _Search(context, context.workspace.resolve(arguments.path or "."))
     try:
-        return search.report(sorted(search.files(arguments.pattern)))
+        allowed = filter(search.allows, sorted(search.files(arguments.pattern)))
+        return search.report(list(islice(allowed, _MOST_MATCHES + 1)))
     except TimeoutError:
         raise Invalid("The search took too long. Give a simpler pattern, or a path.") from None
 
@@ -192,13 +250,9 @@ def _grep(arguments: GrepArguments, context: ToolContext) -> str:
     search = _Search(context, context.workspace.resolve(arguments.path or "."))
     found: list[str] = []
     try:
-        names: list[str] = []
-        for name in search.files(arguments.glob or ""):
-            path = context.workspace.folder / name
-            is_withheld = path != search.start and holds_secrets(context.root.fs, path)
-            (search.skipped[_SECRET] if is_withheld else names).append(name)
+        names = search.files(arguments.glob or "")
         for pattern, note in readings_of(arguments.pattern):
-            for line in (it for name in names for it in search.matches_in(name, pattern)):
+            for line in search.lines(names, pattern):
                 found.append(line)
                 if len(found) > _MOST_MATCHES:
                     break
@@ -217,6 +271,7 @@ TOOLS = (
         GlobArguments,
         lambda arguments, context: Step(partial(_glob, arguments, context)),
         "pattern",
+        only_reads=True,
     ),
     Tool(
         "grep",
@@ -225,5 +280,6 @@ TOOLS = (
         GrepArguments,
         _prepare_grep,
         "pattern",
+        only_reads=True,
     ),
 )

@@ -42,7 +42,7 @@ class Workspace:
         hidden = [home / it for it in _NEVER_IN_HOME] + [own, self.folder / ".git"]
         hidden += [own / it for it in _OWN_SETTINGS]
         # Each is also off limits where it leads, if it is a link.
-        self._hidden = [Path(str(root.fs.resolve(it)).casefold()) for it in hidden]
+        self._hidden = [Path(str(root.fs.resolve(it)).casefold()).parts for it in hidden]
 
     def resolve(self, given: str) -> Path:
         """Where it really leads, if that is allowed."""
@@ -63,10 +63,10 @@ class Workspace:
     def allows(self, resolved: Path) -> bool:
         if not resolved.is_relative_to(self.folder) or self._is_private(resolved):
             return False
-        folded = Path(str(resolved).casefold())
+        folded = Path(str(resolved).casefold()).parts
         # Windows ignores dots and spaces at the end of a name, and what follows a colon.
-        names = {part.partition(":")[0].rstrip(". ") for part in folded.parts}
-        return not (names & _NEVER or any(map(folded.is_relative_to, self._hidden)))
+        names = {part.partition(":")[0].rstrip(". ") for part in folded}
+        return not (names & _NEVER or any(folded[: len(it)] == it for it in self._hidden))
 
     def own_folder(self) -> Path:
         """Return where the project's `.agents/kxen` is. A link may lead only within the project."""
