@@ -71,5 +71,6 @@ TOOLS = (
         ReadArguments,
         _prepare,
         "path",
+        only_reads=True,
     ),
 )

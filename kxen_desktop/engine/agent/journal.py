@@ -26,6 +26,7 @@ class OperationJournal(NoJournal):
         self._store, self._run, self._tell = store, run, tell
         self._resumed = self.operations  # Until the first round is over.
         self._replays: dict[str | None, CallResult | None] = {}
+        self._untold: dict[int, ToolCallPart | None] = {}  # By position. None while it runs.
 
     @property
     def operations(self) -> list[AgentOperation]:
@@ -87,6 +88,7 @@ class OperationJournal(NoJournal):
 
     def started(self, position: int, call: ToolCallPart) -> None:
         self._change(lambda all_: [*all_, _operation_for(call)])
+        self._untold[position] = None
         self._announce(call)
 
     def finished(self, position: int, call: ToolCallPart) -> None:
@@ -95,12 +97,13 @@ class OperationJournal(NoJournal):
         done = (begun[0] if begun else _operation_for(call)).known(
             call.output, is_error=call.status.is_error
         )
-        self._change(lambda all_: [*(it for it in all_ if it not in begun), done])
-        if not begun:
+        if begun:  # It keeps its place, so that a resumed run has the reply's order.
+            self._change(lambda all_: [done if it in begun else it for it in all_])
+        else:
+            self._change(lambda all_: [*all_, done])
             self._announce(call)
-        self._tell(
-            {"kind": "tool_result", "name": call.name, "summary": call.input, "output": call.output}
-        )
+        self._untold[position] = call
+        self._tell_results()
 
     def settled(self) -> None:
         self._change(
@@ -118,6 +121,13 @@ class OperationJournal(NoJournal):
         except KxenError as error:
             self.failure = error
             raise
+
+    def _tell_results(self) -> None:
+        """The events have no ids, so only their order pairs a result with its call."""
+        while self._untold and (call := self._untold[first := min(self._untold)]):
+            del self._untold[first]
+            about = {"name": call.name, "summary": call.input, "output": call.output}
+            self._tell({"kind": "tool_result", **about})
 
     def _announce(self, call: ToolCallPart) -> None:
         about = {"name": call.name, "summary": call.input, "arguments": _arguments(call)}

@@ -81,6 +81,7 @@ def carry_on(services: Services, talks: Conversations, run: BotRun, cancel: Canc
             BotToolbox(services, spec.permission, folder, own, servers, journal),
             files_read=log.files_read,
             recall=journal.recall,
+            most_at_once=1,  # A run's stream has one operation open at a time.
         ),
         limits=[RoundLimit(_MOST_TURNS)],
         plugins=[budget, log, WorkspaceInUse(root, scope)],

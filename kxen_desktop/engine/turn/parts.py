@@ -81,6 +81,7 @@ class ToolAccess:
     files_read: FilesRead = field(default_factory=FilesRead)
     # The result of a call that has run before, which is then not run again.
     recall: Callable[[ToolCallPart], CallResult | None] = lambda call: None
+    most_at_once: int = 8  # Of the calls that may overlap.
 
 
 class Limit:

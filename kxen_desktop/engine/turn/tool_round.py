@@ -1,6 +1,12 @@
-"""Running the tool calls of one reply. Each is journalled before it runs, and gets one result."""
+"""Running the tool calls of one reply. Each is journalled before it runs, and gets one result.
 
+Calls are checked, approved and started in the reply's order. Neighbours that only read then run
+side by side. Any other call waits for all before it, and holds up all after it.
+"""
+
+import threading
 from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -48,6 +54,7 @@ _SUMMARY_BYTES = 80
 _CUT_SHORT = CallResult("the tool was cut short, perhaps half done.", CallStatus.UNKNOWN)
 # Of the tools that a turn makes for itself.
 _MORE_SUMMARIES = {
+    "agent": ["name", "prompt"],
     "ask_owner": ["question"],
     "ask_user": ["question"],
     "bot_artifact": ["name"],
@@ -101,6 +108,10 @@ class ToolRound:
         self._feed, self._cancel = feed, cancel
         self._round_id = ""
         self._parts: list[Part] = []
+        self._last_shown = 0
+        self._running: list[Future[None]] = []
+        self._guard = threading.RLock()  # A journal takes one write at a time.
+        self._hook_guard = threading.Lock()  # The user's hooks were not written to overlap.
         self._redact = partial(without_secrets, services.root)
         self._context = ToolContext(
             services.root,
@@ -121,42 +132,89 @@ class ToolRound:
         halt: Exception | None = None
         try:
             self._record(lambda: self._journal.prepared(planned))
-            for position, part in enumerate(planned.parts):
-                if isinstance(part, ToolCallPart):
-                    self._cancel.check()
-                    self._run_call(position, part)
+            self._run_calls(planned.parts)
         except Cancelled as stop:
             halt = stop
         except _Halt as failure:
             halt = failure.cause
         return planned.model_copy(update={"parts": self._parts}), halt
 
-    def _run_call(self, position: int, call: ToolCallPart) -> None:
+    def _run_calls(self, parts: list[Part]) -> None:
+        """However the round ends, each call that was started has its result by then."""
+        most = self._access.most_at_once
+        overlaps = [most > 1 and self._may_overlap(it) for it in parts] + [False]
+        try:
+            with ThreadPoolExecutor(most, "tool") as pool:
+                for position, call in enumerate(parts):
+                    if not isinstance(call, ToolCallPart):
+                        continue
+                    self._wait_until_fewer_than(most if overlaps[position] else 1)
+                    self._cancel.check()
+                    if (step := self._approved(position, call)) is None:
+                        continue
+                    self._start(position, call, step)
+                    if overlaps[position] and overlaps[position + 1] and not step.runs_alone:
+                        self._running.append(pool.submit(self._run_step, position, step))
+                    else:
+                        self._run_step(position, step)
+        finally:
+            self._raise_what_failed()
+
+    def _may_overlap(self, part: Part) -> bool:
+        with suppress(KxenError, OSError):  # It is refused when its turn comes.
+            if isinstance(part, ToolCallPart):
+                return self._access.toolbox.find(part.name).may_overlap
+        return False
+
+    def _wait_until_fewer_than(self, count: int) -> None:
+        while len(unfinished := [it for it in self._running if not it.done()]) >= count:
+            wait(unfinished, return_when=FIRST_COMPLETED)
+        self._raise_what_failed()
+
+    def _raise_what_failed(self) -> None:
+        """One call's Stop must not hide that another's result could not be recorded."""
+        errors = [error for it in self._running if it.done() and (error := it.exception())]
+        if errors:
+            raise min(errors, key=lambda it: isinstance(it, Cancelled))
+
+    def _approved(self, position: int, call: ToolCallPart) -> Step | None:
+        """Return the step to run, or None for a call that has its result without running."""
         self._show(position)
         if earlier := self._access.recall(call):
             self._finish(position, call, earlier)
-            return
+            return None
         try:
             step = self._prepare(call)
-            hooks.before_call(self._context, call)
+            if step.runs_alone:
+                self._wait_until_fewer_than(1)
+            with self._hook_guard:
+                hooks.before_call(self._context, call)
             if step.question:
                 self._require(step.question)
             self._cancel.check()
         except (KxenError, OSError) as error:
             self._finish(position, call, _as_result(error))
-            return
+            return None
+        return step
+
+    def _start(self, position: int, call: ToolCallPart, step: Step) -> None:
         call = call.model_copy(update={"started_at": now_ms()})
+        if step.sub_agent_id:
+            call = call.with_result(NOT_RUN, sub_agent_id=step.sub_agent_id)
         self._record(lambda: self._journal.started(position, call))
         self._parts[position] = call
         self._show(position)
-        result = _CUT_SHORT
+
+    def _run_step(self, position: int, step: Step) -> None:
+        call, result = cast(ToolCallPart, self._parts[position]), _CUT_SHORT
         try:
             result = CallResult(given) if isinstance(given := step.run(), str) else given
         except (KxenError, OSError) as error:
             result = _as_result(error)
         finally:
             self._finish(position, call.model_copy(update={"finished_at": now_ms()}), result)
-        hooks.after_call(self._context, cast(ToolCallPart, self._parts[position]))
+        with self._hook_guard:
+            hooks.after_call(self._context, cast(ToolCallPart, self._parts[position]))
 
     def _prepare(self, call: ToolCallPart) -> Step:
         tool = self._access.toolbox.find(call.name)
@@ -179,9 +237,11 @@ class ToolRound:
             raise Denied(f"The user denied this. {decision.note or 'Do not try it another way.'}")
 
     def _finish(self, position: int, call: ToolCallPart, result: CallResult) -> None:
-        self._parts[position] = call = call.with_result(replace(result, text=self._shown(result)))
-        self._record(lambda: self._journal.finished(position, call))
-        self._show(position + 1)
+        call = call.with_result(replace(result, text=self._shown(result)))
+        with self._guard:
+            self._parts[position] = call
+            self._record(lambda: self._journal.finished(position, call))
+            self._show(position + 1)
 
     def _shown(self, result: CallResult) -> str:
         text, context = well_formed(self._redact(result.text)), self._context
@@ -192,13 +252,17 @@ class ToolRound:
 
     def _record(self, write: Callable[[], object]) -> None:
         try:
-            write()
+            with self._guard:
+                write()
         except KxenError as error:
             raise _Halt(error) from error
 
     def _show(self, position: int) -> None:
-        calls = tuple(it for it in self._parts[: position + 1] if isinstance(it, ToolCallPart))
-        self._feed.publish(CallsChanged(self._scope.id, self._round_id, calls))
+        with self._guard:
+            self._last_shown = max(self._last_shown, position)
+            parts = self._parts[: self._last_shown + 1]
+            calls = tuple(it for it in parts if isinstance(it, ToolCallPart))
+            self._feed.publish(CallsChanged(self._scope.id, self._round_id, calls))
 
 
 def _as_result(error: Exception) -> CallResult:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, StrictBool, ValidationError
 
 from kxen_desktop.language import tr
-from kxen_desktop.store.base.ids import new_id, now_ms
+from kxen_desktop.store.base.ids import is_id, new_id, now_ms
 from kxen_desktop.store.base.records import (
     FreeForm,
     ModelRef,
@@ -103,6 +103,7 @@ class CallDetail(OwnRecord):
 
     status: Annotated[CallStatus, Field(strict=False)]
     attachments: OmitEmpty[list[InlineImage]] = Field(default_factory=list)
+    sub_agent_id: OmitEmpty[str] = ""
 
 
 class ToolCallPart(Record):
@@ -132,8 +133,19 @@ class ToolCallPart(Record):
     def status(self) -> CallStatus:
         return self.result.status
 
-    def with_result(self, result: CallResult) -> Self:
-        detail = CallDetail(status=result.status, attachments=list(result.attachments))
+    @property
+    def sub_agent_id(self) -> str:
+        """The id is empty unless the call started a sub-agent."""
+        detail = (self.model_extra or {}).get("desktop")
+        found = detail.get("sub_agent_id") if isinstance(detail, dict) else None
+        return found if isinstance(found, str) and is_id(found) else ""
+
+    def with_result(self, result: CallResult, *, sub_agent_id: str = "") -> Self:
+        detail = CallDetail(
+            status=result.status,
+            attachments=list(result.attachments),
+            sub_agent_id=sub_agent_id or self.sub_agent_id,
+        )
         return self.model_copy(
             update={"output": result.output, "desktop": detail.model_dump(mode="json")}
         )

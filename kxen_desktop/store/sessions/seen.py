@@ -1,6 +1,7 @@
 """The files that a model has read, so that it overwrites none that it has not seen."""
 
 import re
+import threading
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
@@ -28,6 +29,7 @@ class FilesRead:
 
     def __init__(self, digests: Mapping[str, str] | None = None) -> None:
         self.digests = dict(digests or {})
+        self._guard = threading.Lock()  # Parts of one file may be read side by side.
 
     def digest(self, name: str) -> str | None:
         return self._entry(name).partition(" ")[0] or None
@@ -37,10 +39,15 @@ class FilesRead:
 
     def note(self, name: str, digest: str | None, *, seen_all: bool = False) -> None:
         """Note a file's new content. With no digest, the file is gone."""
-        if seen_all or digest != self.digest(name):
-            self._put(name, f"{digest}{' all' * seen_all}" if digest else "")
+        with self._guard:
+            if seen_all or digest != self.digest(name):
+                self._put(name, f"{digest}{' all' * seen_all}" if digest else "")
 
     def note_lines(self, name: str, digest: str, shown: Iterable[int], of: int) -> None:
+        with self._guard:
+            self._add_lines(name, digest, shown, of)
+
+    def _add_lines(self, name: str, digest: str, shown: Iterable[int], of: int) -> None:
         known, *ranges = self._entry(name).split(" ")
         if known == digest and ranges == ["all"]:
             return
@@ -63,6 +70,7 @@ class FilesReadInSession(FilesRead):
     """That of a session's own model outlasts the turn, in `files-read.json`."""
 
     def __init__(self, storage: Storage, sessions: Sessions, session_id: str) -> None:
+        super().__init__()
         self._storage, self._sessions, self._session_id = storage, sessions, session_id
         self._path = sessions.paths(session_id).desktop / "files-read.json"
 
