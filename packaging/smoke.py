@@ -220,6 +220,30 @@ def try_team_and_workflow(app: Installation) -> None:
     expect(result == "OK42", f"a script's result, but got {result!r}")
 
 
+def try_sub_agent(app: Installation) -> None:
+    server, session = ModelServer(), app.ctl("session", "new", "--workspace", app.workspace)["id"]
+    config = re.sub(r"http://[^\"]+", server.url, (app.root / "config.toml").read_text())
+    (app.root / "config.toml").write_text(config)
+    (app.workspace / "sought.txt").write_text("needle")
+    searches = Call("glob", pattern="sought.*"), Call("grep", pattern="needle")
+    server.script(*searches, Finish(), to="You are a sub-agent")
+    server.script(Call("agent", prompt="Search"), Finish())
+    app.ctl("session", "send", session, "--text", "Delegate")
+    server.close()
+    steps = "".join(it.read_text("utf-8") for it in app.root.glob("sessions/*/desktop/sub-agent-*"))
+    expect("sought.txt:1: needle" in steps, "a sub-agent's search is among its steps")
+
+
+def try_ripgrep(app: Installation) -> None:
+    """A search gives the same answer without it, so no search can show that it was lost."""
+    around = Path(str(shutil.which("kxenctl", path=app.programs))).resolve().parent
+    for inside in (around / "_internal", around.parent / "Frameworks"):
+        if (inside / "kxen_desktop").is_dir():  # A wheel holds none.
+            program = shutil.which("rg", path=inside / "kxen_desktop/resources/programs")
+            said = subprocess.check_output([program, "--version"]) if program else b""
+            expect(said.startswith(b"ripgrep"), "the installer's own ripgrep runs")
+
+
 def try_bots(app: Installation) -> None:
     """On kxen's own sample, whose routine needs the time zones."""
     shutil.copytree(SAMPLES / "kxen-root/bots", app.root / "bots")
@@ -285,6 +309,8 @@ def main() -> None:
         try_knowledge_and_mcp(app)
         try_unattended(app)
         try_team_and_workflow(app)
+        try_sub_agent(app)
+        try_ripgrep(app)
         try_bots(app)
         said = app.run("kxen-desktop", "--self-test", "--debug")
         expect(said.strip() == "Done.", f"every screen and the prices load, but got {said!r}")

@@ -25,6 +25,7 @@ from kxen_desktop.engine.sessions.chat import Chat
 from kxen_desktop.engine.sessions.queue import Outbox, Steering
 from kxen_desktop.engine.sessions.responder import Responder
 from kxen_desktop.engine.sessions.schedules import Scheduler
+from kxen_desktop.engine.sessions.sub_agents import Delegating
 from kxen_desktop.engine.turn.approvals import Approvals
 from kxen_desktop.engine.turn.compaction import Compactor
 from kxen_desktop.engine.turn.parts import PluginMaker
@@ -98,6 +99,7 @@ class Engine:
             lambda session, cancel: AskingUser(partial(self.approvals.ask, session, cancel=cancel)),
             lambda session, _: KnowledgePlugin(self.root, self.briefer, session),
             lambda session, _: self.crew().plugin_for(session),
+            partial(Delegating.in_session, self.services),
             lambda *_: self.workflows().plugin,
             partial(McpTools, self.mcp),
             lambda session, _: self.goals.plugin_for(session),

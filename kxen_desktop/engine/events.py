@@ -104,6 +104,14 @@ class MemberSaid(Change):
 
 
 @dataclass(frozen=True)
+class SubAgentSaid(Change):
+    """A sub-agent's run announces this, wrapped likewise."""
+
+    agent_id: str
+    change: Change
+
+
+@dataclass(frozen=True)
 class WorkflowChanged(Change):
     session_id: str
 

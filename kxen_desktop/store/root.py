@@ -46,6 +46,7 @@ from kxen_desktop.store.sessions.first_rows import SessionList
 from kxen_desktop.store.sessions.queue import Queues
 from kxen_desktop.store.sessions.replies import ReplyJournals
 from kxen_desktop.store.sessions.store import Sessions
+from kxen_desktop.store.sessions.sub_agents import SubAgents
 from kxen_desktop.store.settings.approval_rules import ApprovalRules
 from kxen_desktop.store.settings.options import Options
 from kxen_desktop.store.settings.preferences import PreferencesFile
@@ -102,6 +103,7 @@ class DataRoot:
         self.drafts = add(Drafts(storage, sessions, self.queues), is_late=True)
         self.unknown_outcomes = add(UnknownOutcomes(storage, sessions), is_late=True)
         self.replies = add(ReplyJournals(storage, sessions, self.unknown_outcomes), is_late=True)
+        self.sub_agents = add(SubAgents(storage, sessions))
         self.rewinds = add(Rewinds(storage, sessions, self.checkpoints), is_late=True)
         self.teams = add(
             LazyStore(storage, layout / "teams", self._make_teams),

@@ -27,6 +27,7 @@ from kxen_desktop.tools.toolbox import TOOLS
 from tests.support import (
     bot_protocols,
     knowledge_protocols,
+    sub_agent_protocols,
     team_protocols,
     tool_protocols,
     unattended_protocols,
@@ -704,4 +705,5 @@ PROTOCOLS = [
     *team_protocols.PROTOCOLS,
     *bot_protocols.PROTOCOLS,
     *tool_protocols.PROTOCOLS,
+    *sub_agent_protocols.PROTOCOLS,
 ]

@@ -6,6 +6,7 @@ import shutil
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QTabBar
 
+from kxen_desktop.ui.transcript.block_widgets import FoldWidget
 from kxen_desktop.ui.transcript.controls import MessageAction
 from tests.support.data import SAMPLES, connect, pay, say, write, write_project_config
 from tests.support.model_server import Call, Finish, Refuse
@@ -164,17 +165,22 @@ def _team_and_workflow(app, server):
     server.script(Refuse(429, "出错", {"Retry-After": "99"}), to="You are b2")
     server.script("没有问题", Finish(), to="检查 购物车")
     server.script(Refuse(429, "出错", {"Retry-After": "99"}), to="检查 结账")
+    server.script("在第三行。", Finish(), to="查找折扣")
     server.script(
         Call("team", action="spawn", name="a1", text="移植解析器", plan_approval=True),
         Call("team", action="spawn", name="b2", text="审查改动", role="review"),
         Call("team", action="add_task", title="移植解析器"),
         Call("team", action="add_task", title="审查改动", depends_on=[1]),
         Call("workflow", name="检查代码", script=script),
+        Call("agent", name="折扣在哪里", prompt="查找折扣"),
         Finish(),
     )
     server.script("团队已经开始。", Finish())
     app.turn("组建团队")
     yield "team", window
+    folds = app.chat.transcript.findChildren(FoldWidget)
+    next(it.steps_button for it in folds if it.steps_button and it.isVisible()).click()
+    yield from _window(app, "sub-agent")
     view.members.picked.emit(view.member_rows.index(0, 0))
     yield from _window(app, "teammate")
     app.click(view.add_task_button)

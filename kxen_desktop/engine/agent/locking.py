@@ -1,5 +1,6 @@
 """Making the lock: a definition frozen together with a policy."""
 
+from kxen_desktop.engine.sessions.sub_agents import SUB_AGENT_TOOL
 from kxen_desktop.store.agent.definition import AgentDefinition, Policy, hash_of
 from kxen_desktop.store.agent.records import Lock
 from kxen_desktop.store.base.errors import Invalid
@@ -7,7 +8,7 @@ from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.tools.toolbox import TOOLS
 
-BUILT_IN = (*(it.name for it in TOOLS), "knowledge")
+BUILT_IN = (*(it.name for it in TOOLS), "knowledge", SUB_AGENT_TOOL)
 
 
 def available(

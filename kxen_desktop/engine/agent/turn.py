@@ -14,11 +14,13 @@ from kxen_desktop.engine.agent.journal import OperationJournal
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.engine.knowledge.plugin import KnowledgePlugin
 from kxen_desktop.engine.services import Services
+from kxen_desktop.engine.sessions.side_turn import SideWorker
+from kxen_desktop.engine.sessions.sub_agents import Delegating
 from kxen_desktop.engine.turn.approvals import Approvals, Decision
-from kxen_desktop.engine.turn.equipment import WorkspaceToolbox, workspace_guidance
+from kxen_desktop.engine.turn.equipment import OwnPart, WorkspaceToolbox, workspace_guidance
 from kxen_desktop.engine.turn.journal import TurnJournal, hand_over
 from kxen_desktop.engine.turn.limits import RoundLimit
-from kxen_desktop.engine.turn.parts import Plugin, ToolAccess, Tools, TurnParts
+from kxen_desktop.engine.turn.parts import Plugin, ToolAccess, Tools, TurnConversation, TurnParts
 from kxen_desktop.engine.turn.prompt import Guidance, passages
 from kxen_desktop.engine.turn.repeats import RepeatWatch
 from kxen_desktop.engine.workspace.mcp_servers import McpServers
@@ -154,13 +156,43 @@ def agent_turn(
     cancel: CancelToken,
 ) -> TurnParts:
     session, servers = root.sessions.meta(log.run.sessionId), AuditedServers(root, capabilities)
-    plugins: list[Plugin] = []
-    if "knowledge" in capabilities:
-        plugins.append(KnowledgePlugin(root, engine.briefer, session))
-    if any(it.startswith("mcp__") for it in capabilities):
-        plugins.append(McpTools(servers, session, cancel))
-    plugins.append(_AgentPart(spec, servers))
+    decide = partial(_audit, root, log.run, session.directory)
     too_many = f"It reached its limit of {spec.execution.maxTurns} turns."
+
+    def locked_plugins(*, is_beside: bool) -> list[Plugin]:
+        plugins: list[Plugin] = []
+        if "knowledge" in capabilities:
+            plugins.append(KnowledgePlugin(root, engine.briefer, session, is_beside=is_beside))
+        if any(it.startswith("mcp__") for it in capabilities):
+            plugins.append(McpTools(servers, session, cancel))
+        return plugins
+
+    def sub_agent_turn(
+        worker: SideWorker, job: OwnPart, models: list[ModelRef], history: TurnConversation
+    ) -> TurnParts:
+        plugins = [*locked_plugins(is_beside=True), job]
+        toolbox = WorkspaceToolbox(
+            engine.models,
+            ReplyOptions,
+            plugins,
+            lambda name: name in capabilities and worker.permits(name),
+        )
+        return TurnParts(
+            scope=session,
+            models=lambda: models,
+            conversation=history,
+            guidance=partial(workspace_guidance, session.directory, ReplyOptions, plugins),
+            options=ReplyOptions,
+            access=ToolAccess(toolbox, decide),
+            limits=[RoundLimit(spec.execution.maxTurns, too_many), RepeatWatch()],
+            plugins=plugins,
+        )
+
+    plugins = [
+        *locked_plugins(is_beside=False),
+        Delegating(engine.services, session, sub_agent_turn, spec.execution.modelRole),
+        _AgentPart(spec, servers),
+    ]
     return TurnParts(
         scope=session,
         models=partial(engine.models.with_fallbacks, spec.execution.modelRole, session),
@@ -169,7 +201,7 @@ def agent_turn(
         options=ReplyOptions,
         access=ToolAccess(
             WorkspaceToolbox(engine.models, ReplyOptions, plugins, capabilities.__contains__),
-            partial(_audit, root, log.run, session.directory),
+            decide,
             files_read=FilesReadInSession(root.storage, root.sessions, session.id),
             recall=journal.recall,
         ),

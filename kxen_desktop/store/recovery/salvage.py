@@ -51,7 +51,7 @@ def salvage(
         message_revision=count,
         model=old.model,
     )
-    return sessions.publish(salvaged, copies())
+    return sessions.publish(salvaged, copies(), copied_from=session_id)
 
 
 def _contents(storage: Storage, log: Path, session_id: str) -> Iterator[Message | str]:

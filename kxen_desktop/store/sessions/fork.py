@@ -63,7 +63,7 @@ def fork(
             message.model_copy(update={"id": new_id("msg"), "session_id": branch.id})
             for message in islice(sessions.messages(parent_id), copied)
         )
-        return sessions.publish(branch, copies)
+        return sessions.publish(branch, copies, copied_from=parent_id)
 
 
 def branch_title(kind: ForkKind, parent: SessionMeta) -> str:

@@ -65,14 +65,12 @@ class ReplyPiece(Record):
 _GAP = ReplyPiece.model_construct(text=" […] ")
 
 
-class ReplyJournal:
-    """This is the `TurnJournal` of a session, and of a teammate."""
+class PieceWriter:
+    """This writer appends the pieces of a reply to a file that exists."""
 
-    def __init__(self, storage: Storage, path: Path, header: ReplyHeader) -> None:
-        self.message_id = header.message_id
+    def __init__(self, storage: Storage, path: Path) -> None:
         self._fs = storage.fs
         self._path = path
-        storage.save(path, compact(header) + b"\n")
         self._synced_at = time.monotonic()
         self._torn = False
 
@@ -95,6 +93,26 @@ class ReplyJournal:
     def finished(self, position: int, call: ToolCallPart) -> None:
         self._write(ReplyPiece(state=CallState(position=position, call=call)))
 
+    def _write(self, piece: ReplyPiece, *, sync: bool = True) -> None:
+        # The empty line tells a write that failed from damage.
+        line = b"\n\n" * self._torn + compact(piece) + b"\n"
+        with before_commit(self._path):
+            self._torn = True
+            self._fs.append(self._path, line)
+            self._torn = False
+            if sync:
+                self._fs.sync_file(self._path)
+                self._synced_at = time.monotonic()
+
+
+class ReplyJournal(PieceWriter):
+    """This is the `TurnJournal` of a session, and of a teammate."""
+
+    def __init__(self, storage: Storage, path: Path, header: ReplyHeader) -> None:
+        self.message_id = header.message_id
+        storage.save(path, compact(header) + b"\n")
+        super().__init__(storage, path)
+
     def keep(self, reply: Message) -> None:
         """Call if appending failed, so that the reply comes back as it ended."""
         with suppress(KxenError):
@@ -104,16 +122,6 @@ class ReplyJournal:
         """Call once the reply is in the log."""
         with suppress(KxenError):  # The next start sees the message and removes the journal.
             remove_file(self._fs, self._path)
-
-    def _write(self, piece: ReplyPiece, *, sync: bool = True) -> None:
-        line = b"\n" * self._torn + compact(piece) + b"\n"
-        with before_commit(self._path):
-            self._torn = True
-            self._fs.append(self._path, line)
-            self._torn = False
-            if sync:
-                self._fs.sync_file(self._path)
-                self._synced_at = time.monotonic()
 
 
 class JournalTooLarge(KxenError):

@@ -7,6 +7,7 @@ from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import is_id
 
 WAITING_META = ".new.json"
+SUB_AGENT = "sub-agent-"
 
 
 class _Spelled:
@@ -40,3 +41,6 @@ class SessionPaths:
         if not is_id(session_id):
             raise Invalid(tr("{session_id!r} is not a session id.", session_id=session_id))
         self.folder, self.session_id = folder, session_id
+
+    def sub_agent(self, agent_id: str) -> Path:
+        return self.desktop / f"{SUB_AGENT}{agent_id}.jsonl"

@@ -42,9 +42,16 @@ from kxen_desktop.store.sessions.events import (
     SessionRemoved,
 )
 from kxen_desktop.store.sessions.log import LogIndex, canonical, check_line, encode_line
-from kxen_desktop.store.sessions.paths import WAITING_META
+from kxen_desktop.store.sessions.paths import SUB_AGENT, WAITING_META, SessionPaths
 from kxen_desktop.store.sessions.reader import SessionReader
-from kxen_desktop.store.sessions.records import UNTITLED, Compaction, Message, SessionMeta, Trim
+from kxen_desktop.store.sessions.records import (
+    UNTITLED,
+    Compaction,
+    Message,
+    SessionMeta,
+    Trim,
+    calls_in,
+)
 from kxen_desktop.store.sessions.revisions import advanced, caught_up, titled
 
 
@@ -77,14 +84,19 @@ class Sessions(SessionReader, Store):
         )
         return self.publish(meta, ())
 
-    def publish(self, meta: SessionMeta, messages: Iterable[Message]) -> SessionMeta:
+    def publish(
+        self, meta: SessionMeta, messages: Iterable[Message], *, copied_from: str = ""
+    ) -> SessionMeta:
         """Store a new session. Commit point: the meta's rename.
 
         The meta waits under another name until the log is durable. So a crash never leaves a log
-        on its own, and one that is found so has truly lost its meta.
+        on its own, and one that is found so has truly lost its meta. Messages that are
+        `copied_from` a session bring the steps of their sub-agents, which are durable first.
         """
         make_private_folder(self._fs, self.folder)
         paths = self.paths(meta.id)
+        if copied_from:
+            messages = self._with_sub_agents(messages, self.paths(copied_from), paths)
         with self.changing(meta.id):
             try:
                 replace_file(self._fs, paths.waiting_meta, pretty(meta))
@@ -92,7 +104,7 @@ class Sessions(SessionReader, Store):
             except KxenError as failure:
                 with suppress(KxenError):
                     remove_file(self._fs, paths.log)
-                    remove_file(self._fs, paths.waiting_meta)
+                    self._abandon(paths)
                 if isinstance(failure, SaveUnconfirmed):
                     raise NotSaved(failure.path, failure.cause) from failure
                 raise
@@ -297,13 +309,37 @@ class Sessions(SessionReader, Store):
             if self._fs.stamp(paths.log) and not self._fs.stamp(paths.meta):
                 self._fs.sync_folder(self.folder)  # The log must last before its meta does.
                 move(self._fs, paths.waiting_meta, paths.meta)
-            else:
+            elif self._fs.stamp(paths.meta):
                 remove_file(self._fs, paths.waiting_meta)
+            else:
+                self._abandon(paths)
         for session_id in listing.ids_with(f".jsonl{IN_DOUBT}"):
             try:
                 self.resolve_doubt(session_id)
             except (NotSaved, SaveUnconfirmed) as failure:
                 self.block(session_id, Block(SaveUnconfirmed(failure.path, failure.cause)))
+
+    def _with_sub_agents(
+        self, messages: Iterable[Message], source: SessionPaths, target: SessionPaths
+    ) -> Iterator[Message]:
+        for message in messages:
+            for agent_id in filter(None, (it.sub_agent_id for it in calls_in(message))):
+                with suppress(FileNotFoundError):  # A call can be cut off before it has a file.
+                    steps = self._fs.read(source.sub_agent(agent_id))
+                    self._storage.save(target.sub_agent(agent_id), steps)
+            yield message
+
+    def _abandon(self, paths: SessionPaths) -> None:
+        """Remove what there is of a session that was never published, its waiting meta last."""
+        with before_commit(paths.desktop):
+            names = self._fs.names(paths.desktop)
+        for name in names:
+            if name.lstrip(".").startswith(SUB_AGENT):
+                remove_file(self._fs, paths.desktop / name)
+        for folder in (paths.desktop, paths.artifacts) if self._fs.stamp(paths.artifacts) else ():
+            with suppress(OSError):  # It holds something else.
+                self._fs.rmdir(folder)
+        remove_file(self._fs, paths.waiting_meta)
 
     def _run_lock(self, session_id: str, wait_seconds: float) -> HeldLock:
         try:

@@ -31,6 +31,7 @@ from kxen_desktop.ui.transcript.controls import MessageAction, Offers
 from kxen_desktop.ui.transcript.long_text import LongTextDialog
 from kxen_desktop.ui.transcript.model import TranscriptModel
 from kxen_desktop.ui.transcript.picture_dialog import PictureDialog
+from kxen_desktop.ui.transcript.sub_agents import SubAgentWindows
 from kxen_desktop.ui.transcript.view import TranscriptView
 from kxen_desktop.ui.widgets.layouts import centred, column, is_roomy, rule
 from kxen_desktop.ui.widgets.text_input import holds_files_or_image
@@ -99,6 +100,8 @@ class ChatPage(QWidget):
         self.placeholder.connect_button.clicked.connect(self.connect_requested)
         self.transcript.acted.connect(self._act)
         self.transcript.picture_opened.connect(self._open_picture)
+        sub_agents = SubAgentWindows(context, runs, self)
+        self.transcript.steps_opened.connect(lambda it: sub_agents.open(self.session_id, it))
         self._branches.made.connect(self._start_in)
         self.banner.inspected.connect(self._reread)
         runs.failed.connect(self._note_failure)

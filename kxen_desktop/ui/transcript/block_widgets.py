@@ -24,7 +24,7 @@ from kxen_desktop.ui.display import tooltip
 from kxen_desktop.ui.theme.tokens import RADIUS, code_font, colours, font, small_font
 from kxen_desktop.ui.transcript import entries
 from kxen_desktop.ui.transcript.rich_text import RichText, verbatim
-from kxen_desktop.ui.widgets.buttons import CopyButton
+from kxen_desktop.ui.widgets.buttons import Button, CopyButton
 from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel, Label
 from kxen_desktop.ui.widgets.layouts import Stretch, row
 from kxen_desktop.ui.widgets.notice import Notice
@@ -137,6 +137,8 @@ class _FocusableArea(QAbstractButton):
 
 
 class FoldWidget(BlockWidget):
+    steps_opened = Signal(str)
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self._block: entries.Fold | None = None
@@ -150,9 +152,16 @@ class FoldWidget(BlockWidget):
         pieces = self._icon, self._title, (self._summary, 1), self._aside, self._chevron
         row(*pieces, on=self.header, gap=8, margins=(12, 8, 10, 8))
         self.body = RichText(self._frame)
+        self.steps_button: Button | None = None  # Few lines need one.
 
     def show_block(self, block: entries.Fold) -> None:
         self._block = block
+        if block.sub_agent_id and not self.steps_button:
+            self.steps_button = Button(self.tr("Steps"), "list-tree", "quiet")
+            self.steps_button.setParent(self._frame)
+            self.steps_button.clicked.connect(self._open_steps)
+        if self.steps_button:
+            self.steps_button.setVisible(bool(block.sub_agent_id))
         self._icon.set_icon(block.icon, block.tone)
         self._title.setText(block.title)
         needed = self._title.fontMetrics().horizontalAdvance(block.title) + 2
@@ -167,7 +176,13 @@ class FoldWidget(BlockWidget):
         is_open = self.header.isChecked()
         self._chevron.set_icon("chevron-down" if is_open else "chevron-right", "muted")
         height = max(self._title.sizeHint().height() + 18, self.header.sizeHint().height())
-        self.header.resize(width, height)
+        left = width
+        if self.steps_button and not self.steps_button.isHidden():
+            size = self.steps_button.sizeHint().boundedTo(QSize(width, height - 4))
+            left -= size.width() + 4
+            self.steps_button.resize(size)
+            self.steps_button.move(left, (height - size.height()) // 2)
+        self.header.resize(left, height)
         self.body.setVisible(is_open)
         if is_open and self._block:  # Laid out only when it is asked for.
             self.body.set_html(
@@ -177,6 +192,10 @@ class FoldWidget(BlockWidget):
             height += self.body.fit(width - 2 * _PADDING) + 12
         self._frame.resize(width, height)
         return height
+
+    def _open_steps(self) -> None:
+        if self._block:
+            self.steps_opened.emit(self._block.sub_agent_id)
 
 
 class PictureWidget(BlockWidget):

@@ -34,6 +34,7 @@ _TOOL_ICONS = {
     "knowledge": "book-open",
     "goal": "target",
     "team": "users",
+    "agent": "split",
     "git_log": "git-commit-horizontal",
     "ask_owner": "message-circle",
     "workflow": "workflow",
@@ -62,6 +63,7 @@ def call_block(call: ToolCallPart, cut: Callable[[str], str]) -> Fold:
         _details(call, cut),
         True,
         tone,
+        call.sub_agent_id,
     )
 
 

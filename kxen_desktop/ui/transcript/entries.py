@@ -46,6 +46,7 @@ class Fold:
     html: str
     monospace: bool = False
     tone: Tone = "muted"
+    sub_agent_id: str = ""  # Its steps open from this line.
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ _NOTHING = TranscriptEntry("", "", ())
 class MessageWidget(QWidget):
     acted = Signal(int, object)  # The row, and a MessageAction.
     picture_opened = Signal(str)
+    steps_opened = Signal(str)  # With a sub-agent's id.
     fold_toggled = Signal()
 
     def __init__(self, parent: QWidget, open_folds: set[tuple[str, int]]) -> None:
@@ -151,6 +152,7 @@ class MessageWidget(QWidget):
         widget = kind(self)
         if isinstance(widget, FoldWidget):
             widget.header.clicked.connect(self._remember_folds)
+            widget.steps_opened.connect(self.steps_opened)
         elif isinstance(widget, PictureWidget):
             widget.opened.connect(self.picture_opened)
         widget.show()

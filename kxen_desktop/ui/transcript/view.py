@@ -31,6 +31,7 @@ _BUILDING_SECONDS = 0.007  # Rows that are not built by then wait for the next p
 class TranscriptView(QAbstractScrollArea):
     acted = Signal(int, object)
     picture_opened = Signal(str)
+    steps_opened = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -308,6 +309,7 @@ class TranscriptView(QAbstractScrollArea):
         widget.hide()
         widget.acted.connect(self.acted)
         widget.picture_opened.connect(self.picture_opened)
+        widget.steps_opened.connect(self.steps_opened)
         widget.fold_toggled.connect(self.hold_still)
         return widget
 
