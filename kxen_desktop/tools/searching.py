@@ -124,12 +124,16 @@ class _Search:
         # An earlier reading of the pattern may have met these.
         passed_over = {*self.skipped[_SECRET], *self.skipped[_BINARY]}
         names = [it for it in names if it not in passed_over]
+        names.sort(key=self._has_secret_name, reverse=True)  # A search that ends early names them.
         for name in filter(self.allows, self._not_ruled_out(names, pattern.pattern)):
             path = self.context.workspace.folder / name
             if path != self.start and holds_secrets(self.context.root.fs, path):
                 self.skipped[_SECRET].append(name)
             else:
                 yield from self.matches_in(name, pattern)
+
+    def _has_secret_name(self, name: str) -> bool:
+        return is_secret_name(f"{self.context.workspace.folder}/{name}")
 
     def _not_ruled_out(self, names: Sequence[str], pattern: str) -> Iterator[str]:
         """Leave out the files in which ripgrep finds neither a match nor anything to name."""
@@ -144,7 +148,7 @@ class _Search:
                 for it in batch
                 if it in self.ordinary
                 and allows(it.rpartition("/")[0])
-                and not is_secret_name(f"{folder}/{it}")
+                and not self._has_secret_name(it)
             ]
             # In one run with the others, the expression would lose its search for plain words.
             plain = self.ripgrep.without_match(folder, handed, worth_a_look)

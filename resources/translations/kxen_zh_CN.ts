@@ -2332,6 +2332,10 @@ Waiting messages: {other_report}</source>
         <translation>暂时无法连接它的登录服务。</translation>
     </message>
     <message>
+        <source>Its steps can no longer be shown.</source>
+        <translation>它的步骤将无法再显示。</translation>
+    </message>
+    <message>
         <source>Its text is kept.</source>
         <translation>其文字已保留。</translation>
     </message>
@@ -2608,6 +2612,10 @@ Waiting messages: {other_report}</source>
         <translation>登录失败：{cause}</translation>
     </message>
     <message>
+        <source>Some of a sub-agent&apos;s steps cannot be read</source>
+        <translation>子智能体的部分步骤无法读取</translation>
+    </message>
+    <message>
         <source>Something is missing here: {where} of the original could not be read.</source>
         <translation>此处有内容缺失：原文件的{where}无法读取。</translation>
     </message>
@@ -2782,6 +2790,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The conversation is too long for this model. Send /compact, or choose a model with a larger context.</source>
         <translation>对话对此模型来说太长了。请发送 /compact，或选择上下文更大的模型。</translation>
+    </message>
+    <message>
+        <source>The conversation is whole, and has the sub-agent&apos;s result.</source>
+        <translation>对话完好，其中有子智能体的结果。</translation>
     </message>
     <message>
         <source>The conversation stays as it is now. Undo Rewind puts back any file that was changed.</source>
@@ -3920,6 +3932,10 @@ Waiting messages: {other_report}</source>
         <translation>位于你的局域网中</translation>
     </message>
     <message>
+        <source>one of its lines is damaged</source>
+        <translation>其中一行已损坏</translation>
+    </message>
+    <message>
         <source>only keep-alive messages arrived</source>
         <translation>只收到了保活消息</translation>
     </message>
@@ -4706,6 +4722,13 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     <message>
         <source>{file}, line {line}</source>
         <translation>{file}，第 {line} 行</translation>
+    </message>
+</context>
+<context>
+    <name>FoldWidget</name>
+    <message>
+        <source>Steps</source>
+        <translation>步骤</translation>
     </message>
 </context>
 <context>
@@ -7685,6 +7708,45 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>With their drafts, queues and images.</source>
         <translation>含草稿、队列和图片。</translation>
+    </message>
+</context>
+<context>
+    <name>SubAgentDialog</name>
+    <message>
+        <source>Cut off</source>
+        <translation>意外中断</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>Finished</source>
+        <translation>已完成</translation>
+    </message>
+    <message>
+        <source>No steps of it are stored with this session</source>
+        <translation>此会话中没有保存它的步骤</translation>
+    </message>
+    <message>
+        <source>Only reads</source>
+        <translation>只读</translation>
+    </message>
+    <message>
+        <source>Some steps cannot be read</source>
+        <translation>部分步骤无法读取</translation>
+    </message>
+    <message>
+        <source>Stopped</source>
+        <translation>已停止</translation>
+    </message>
+    <message>
+        <source>Sub-agent</source>
+        <translation>子智能体</translation>
+    </message>
+    <message>
+        <source>Working</source>
+        <translation>工作中</translation>
     </message>
 </context>
 <context>

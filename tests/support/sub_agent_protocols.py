@@ -70,7 +70,7 @@ class LastFirst:
 
 
 class CallsOfOneReply(Protocol):
-    names = ()
+    names, spare_syncs = (), 10
 
     def arrange(self, root):
         connect(root, "http://127.0.0.1:1")
@@ -132,6 +132,8 @@ class SubAgentWorks(CallsOfOneReply):
 
 
 class ForkWithSubAgent(Protocol):
+    spare_syncs = 2
+
     def arrange(self, root):
         self.id = root.sessions.create(str(WORKSPACE)).id
         brief = SubAgentBrief(name="a", role="r", tools=[], task=text_message(self.id, "Work"))

@@ -107,6 +107,12 @@ def test_only_files_that_match_are_opened_whatever_the_users_settings(
     assert opened == ["29.py", "9.py"]
 
 
+def test_a_search_that_ends_early_still_names_a_secret_file(call, workspace):
+    write(workspace / "a.txt", "word\n" * 300)
+    write(workspace / "z.pem", "word")
+    assert call("grep", pattern="word").endswith("ask the user: z.pem)")
+
+
 @pytest.mark.parametrize("pattern", [r"\Aa", "a(?i)b", "[a&&b]", "a{,2}", r"a\nb", r"\p{Han}"])
 def test_an_expression_that_it_may_read_differently_is_not_given_to_it(pattern):
     assert for_ripgrep(pattern) is None

@@ -51,10 +51,10 @@ MakeSideTurn = Callable[[SideWorker, OwnPart, list[ModelRef], TurnConversation],
 
 
 class SubAgentArguments(Arguments):
-    name: str = Field("", description="A few words for the user")
+    name: str = Field("", description="A few words for the user")  # English
     prompt: str = Field(min_length=1)
-    role: str = Field("", description="A model role, such as research or review")
-    tools: list[str] = Field(default_factory=list, description="More of yours, such as edit")
+    role: str = Field("", description="A model role, such as research or review")  # English
+    tools: list[str] = Field(default_factory=list, description="More, such as edit")  # English
 
 
 class SubAgentHistory(MemoryConversation):
