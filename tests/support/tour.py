@@ -6,9 +6,9 @@ import shutil
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QTabBar
 
-from kxen_desktop.ui.transcript.block_widgets import FoldWidget
+from kxen_desktop.store.root import DataRoot
 from kxen_desktop.ui.transcript.controls import MessageAction
-from tests.support.data import SAMPLES, connect, pay, say, write, write_project_config
+from tests.support.data import SAMPLES, calls, connect, pay, say, write, write_project_config
 from tests.support.model_server import Call, Finish, Refuse
 
 DIALOGS = (
@@ -178,8 +178,8 @@ def _team_and_workflow(app, server):
     server.script("团队已经开始。", Finish())
     app.turn("组建团队")
     yield "team", window
-    folds = app.chat.transcript.findChildren(FoldWidget)
-    next(it.steps_button for it in folds if it.steps_button and it.isVisible()).click()
+    stored = calls(DataRoot(app.context.root.layout), app.chat.session_id)
+    app.chat.transcript.steps_opened.emit(stored[-1].sub_agent_id)  # Its row may be out of view.
     yield from _window(app, "sub-agent")
     view.members.picked.emit(view.member_rows.index(0, 0))
     yield from _window(app, "teammate")
