@@ -9,6 +9,7 @@ import pytest
 from kxen_desktop.engine.events import CallsChanged
 from kxen_desktop.engine.turn.approvals import Decision
 from kxen_desktop.store.sessions.endings import Outcome
+from kxen_desktop.store.sessions.records import calls_in
 from kxen_desktop.store.sessions.results import CallStatus
 from kxen_desktop.tools import reading, toolbox
 from kxen_desktop.tools.interface import Arguments, Step, Tool
@@ -140,3 +141,10 @@ def test_an_unexpected_error_in_one_leaves_each_with_a_result(
         send()
     statuses = [it.status for it in calls(restart(), session)]
     assert statuses == [CallStatus.UNKNOWN, CallStatus.OK]
+
+
+def test_a_teammates_reads_run_together(use, look, root, server, session):
+    server.script(*look(meeting(3))(3), Finish(), to="You are ana")
+    use(Call("team", action="spawn", name="ana", text="Work"), Call("team", action="wait"))
+    history = root.teams().of(session).history("ana").read()
+    assert [it.output for each in history for it in calls_in(each)] == ["0", "1", "2"]
