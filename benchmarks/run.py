@@ -10,6 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 import checkpoint
+import confinement
 import history
 import storage
 import window
@@ -30,6 +31,7 @@ def rows_at(scratch: Path, sessions: int) -> Iterator[Row]:
     with DataRoot(Layout(folder)) as root:
         yield from (storage.append(root, it) for it in ("ses_short", "ses_long"))
     yield checkpoint.measure(scratch / f"checkpoint-{sessions}", sessions)
+    yield from confinement.rows(scratch / f"confinement-{sessions}", sessions)
 
 
 def line_of(row: Row) -> str:

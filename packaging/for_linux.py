@@ -100,7 +100,7 @@ def _control(tree: Path) -> str:
         "Architecture": _output("dpkg", "--print-architecture"),
         "Maintainer": f"{NAME} project <{SLUG}@example.invalid>",
         "Installed-Size": sum(it.stat().st_size for it in files) // 1024,
-        "Depends": f"{_libraries_needed(tree, files)}, ca-certificates",
+        "Depends": f"{_libraries_needed(tree, files)}, bubblewrap, ca-certificates",
         "Recommends": "git, xdg-utils",
         "Suggests": "fonts-noto-cjk, libnotify-bin",
         "Section": "devel",

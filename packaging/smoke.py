@@ -125,6 +125,8 @@ def try_tools(app: Installation) -> None:
     outputs = "".join(part["output"] for part in messages[-2]["parts"])
     for wanted in ("a.txt:1: made", "KXEN_COMMAND_ID=", "stopped after", "test-model", "# A page"):
         expect(wanted in outputs, f"{wanted!r} from a tool, but got {outputs!r}")
+    confined = messages[-2]["parts"][2]["desktop"]["sandbox"] != "none"
+    expect(confined == (sys.platform != "win32"), "a command runs in the sandbox")
     expect(not re.search(r"_internal|_PYI_|Contents/Frameworks", outputs), "the user's environment")
     if shutil.which("git"):
         app.ctl("session", "rewind", session, "--to", messages[0]["id"], "--yes")
@@ -193,6 +195,9 @@ def try_unattended(app: Installation) -> None:
     server, bundle = ModelServer(), app.scratch / "bundle.json"
     config = re.sub(r"http://[^\"]+", server.url, (app.root / "config.toml").read_text())
     (app.root / "config.toml").write_text(config)
+    if sys.platform == "win32":
+        with (app.root / "config.toml").open("a") as file:
+            file.write("\n[commands]\nsandbox = false\n")
     server.script(DEFINITION.replace("[read]", "[exec]"), Finish())
     server.script(Call("exec", command="echo from-a-tool"), Finish())
     here = "--workspace", app.workspace

@@ -8,6 +8,7 @@ from kxen_desktop.cli.command import warn
 from kxen_desktop.engine.turn.approvals import Approver, Decision, PendingApproval, nobody
 from kxen_desktop.store.base.text import with_visible_controls
 from kxen_desktop.tools.interface import Effect
+from kxen_desktop.tools.sandbox.wording import sandbox_in_words
 
 
 def approver(*, yes: bool) -> Approver:
@@ -27,6 +28,7 @@ def _ask(pending: PendingApproval, cancel: CancelToken) -> Decision:
         f"({question.where})" * bool(question.where),
         question.diff.rstrip(),
         question.caution,
+        sandbox_in_words(question.sandbox) if question.sandbox else "",
         *(f"  {number}. {it}" for number, it in enumerate(question.choices, 1)),
     ]
     warn(with_visible_controls("\n".join(filter(None, lines))))

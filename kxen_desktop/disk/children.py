@@ -51,6 +51,10 @@ class _Guard:
             self._adopt(child.pid)
         return child
 
+    def prepare(self) -> None:
+        with self._lock:
+            self._tell()
+
     def release(self, child: "subprocess.Popen[bytes]") -> None:
         """The child's id may be given to another program now, which must not be signalled."""
         with self._lock, suppress(OSError):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from kxen_desktop.engine.background import BackgroundWork
 from kxen_desktop.engine.edits.features import Edits
+from kxen_desktop.engine.events import TurnNote
 from kxen_desktop.engine.goals.grading import Grader
 from kxen_desktop.engine.goals.pursuit import GoalWork
 from kxen_desktop.engine.knowledge.briefing import Briefer
@@ -32,11 +33,13 @@ from kxen_desktop.engine.workspace.files import WorkspaceFiles
 from kxen_desktop.engine.workspace.mcp_servers import McpServers
 from kxen_desktop.engine.workspace.plugins import CheckpointFirst, McpTools, WorkspaceInUse
 from kxen_desktop.engine.workspace.trust import TrustReview
+from kxen_desktop.language import tr
 from kxen_desktop.providers.builtin import BUILTIN_PROVIDERS, BuiltinProvider
 from kxen_desktop.providers.catalog import CATALOG_URL, fetch_catalog
+from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.lazy import Once
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.tools.processes import ShellCommands
+from kxen_desktop.tools.processes import SettingsFileChanged, ShellCommands
 
 if TYPE_CHECKING:
     from kxen_desktop.engine.bots.runtime import BotRuntime
@@ -56,6 +59,7 @@ class Engine:
         self.models = Models(root.settings, builtin)
         meter = Meter(root)
         self.approvals, self.commands = Approvals(root), ShellCommands(root)
+        root.feed.subscribe(self._point_out_changed_settings)
         compactor = Compactor(root, self.models, meter)
         self.background = BackgroundWork()
         self.embeddings = Embeddings(root, self.models, meter, self.background)
@@ -101,7 +105,7 @@ class Engine:
             lambda *_: self.workflows().plugin,
             partial(McpTools, self.mcp),
             lambda session, _: self.goals.plugin_for(session),
-            partial(CheckpointFirst, self.root),
+            partial(CheckpointFirst, self.root, self.approvals),
         ]
 
     def _side_plugins(self) -> list[PluginMaker]:
@@ -110,6 +114,11 @@ class Engine:
             partial(McpTools, self.mcp),
             lambda session, _: WorkspaceInUse(self.root, session),
         ]
+
+    def _point_out_changed_settings(self, change: Change) -> None:
+        if isinstance(change, SettingsFileChanged):
+            note = tr("{path} changed while a background command ran. Check it.", path=change.path)
+            self.root.feed.publish(TurnNote(change.session_id, note))
 
     def _make_bots(self) -> "BotRuntime":
         from kxen_desktop.engine.bots.runtime import BotRuntime

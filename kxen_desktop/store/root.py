@@ -119,7 +119,7 @@ class DataRoot:
         self.mcp = add(McpSettings(storage, self.settings))
         self.agent_runs = add(AgentWatch(storage))
         self.notifications = add(Notifications(storage))
-        self.options = add(Options(storage, sessions))
+        self.options = add(Options(storage, sessions, self.settings.trust))
         self.budgets = add(Budgets(storage, self.settings, self.usage.trend))
         self.imports = add(Imports(storage))
         self.recovery = add(

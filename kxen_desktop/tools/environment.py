@@ -14,7 +14,9 @@ _SHORTEST_HIDDEN = 12  # A shorter value, such as `postgres`, is also an ordinar
 
 
 def environment_without_keys(root: DataRoot) -> dict[str, str]:
-    hide = root.settings.credentials.redact
+    everything = "\0".join(os.environ.values())
+    has_saved_key = root.settings.credentials.redact(everything) != everything
+    hide = root.settings.credentials.redact if has_saved_key else str
     passed = root.passed_to_tools()
     return root.for_tools(
         {

@@ -12,7 +12,7 @@ from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.json_read import validate_record
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.records import Message
-from kxen_desktop.store.sessions.results import CallResult
+from kxen_desktop.store.sessions.results import UNCONFINED, CallResult
 from kxen_desktop.store.sessions.seen import FilesRead
 from kxen_desktop.tools.workspace import Workspace
 
@@ -46,6 +46,29 @@ class Effect(Enum):
 
 
 @dataclass(frozen=True)
+class Sandboxing:
+    """This says how a command would be confined, and what it asks for beyond that."""
+
+    mechanism: str = ""  # Empty if it would not be confined.
+    network: bool = False
+    folder: str = ""
+    outside: bool = False
+    is_weak: bool = False  # It is confined too loosely to run unasked.
+    missing: str = ""  # Why there is no sandbox.
+    is_off: bool = False  # By the user's choice.
+
+    @property
+    def asks_for_more(self) -> bool:
+        return bool(self.network or self.folder or self.outside)
+
+    @property
+    def label(self) -> str:
+        """The label is kept with the call, and with a rule that allows the same again."""
+        more = ["network"] * self.network + [f"folder {self.folder}"] * bool(self.folder)
+        return " + ".join([self.mechanism or UNCONFINED, *more])
+
+
+@dataclass(frozen=True)
 class Question:
     effect: Effect
     subject: str  # The exact command, or the tool and its file or host. Rules match this.
@@ -54,6 +77,7 @@ class Question:
     asker: str = ""  # Who wants it, unless that is the session's own model.
     caution: str = ""  # Why a person must answer, whatever the mode and the rules say.
     choices: tuple[str, ...] = ()
+    sandbox: Sandboxing | None = None  # Of a command.
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from kxen_desktop.disk.children import children
 from kxen_desktop.store.base.feed import Change
@@ -19,6 +20,7 @@ from kxen_desktop.store.root import DataRoot
 from kxen_desktop.tools.cmd.launch import Launch
 from kxen_desktop.tools.environment import environment_without_keys
 from kxen_desktop.tools.long_output import LongOutput, LongOutputs
+from kxen_desktop.tools.sandbox.launcher import Confinement, SandboxLauncher
 
 _HEAD_BYTES, _TAIL_BYTES = 8_000, 18_000
 _GRACE_SECONDS = 1.0
@@ -46,6 +48,14 @@ _TERMINAL_CODES = re.compile(
 @dataclass(frozen=True)
 class CommandsChanged(Change):
     session_id: str
+
+
+@dataclass(frozen=True)
+class SettingsFileChanged(Change):
+    """A file that makes programs run has changed while a background command ran."""
+
+    session_id: str
+    path: Path
 
 
 def shell_name() -> str:
@@ -81,8 +91,14 @@ def end_family(leader: "subprocess.Popen[bytes]", mark: str, ended: threading.Ev
 
 class ShellCommand:
     def __init__(
-        self, text: str, folder: Path, environment: dict[str, str], on_end: Callable[[], None]
+        self,
+        text: str,
+        folder: Path,
+        environment: dict[str, str],
+        on_end: Callable[[], None],
+        confinement: Confinement | None = None,
     ) -> None:
+        self.confinement = confinement
         self.id = new_id("task")[:13]
         self.text = text
         self.was_stopped = False
@@ -94,16 +110,16 @@ class ShellCommand:
         if self._launch:
             text, folder = f"{_IN_UTF_8} & {self._launch.line}", self._launch.folder
             environment = self._launch.environment
-        self._process = children.start(
-            text,
-            environment | _UNATTENDED | {MARK: self.id},
-            shell=True,
-            executable=None if sys.platform == "win32" else shutil.which(shell_name()),
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        )
+        environment = environment | _UNATTENDED | {MARK: self.id}
+        options: dict[str, Any] = {"cwd": folder, "stdin": subprocess.DEVNULL}
+        options |= {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        if self._launch:
+            self._process = children.start(text, environment, shell=True, **options)
+        else:
+            start = confinement.start if confinement else children.start
+            self._process = start(
+                [shutil.which(shell_name()) or "/bin/sh", "-c", text], environment, **options
+            )
         # A thread of its own: a command in the background outlives the turn that started it.
         threading.Thread(target=self._drain, args=(on_end,), daemon=True).start()
 
@@ -161,14 +177,28 @@ class ShellCommands:
 
     def __init__(self, root: DataRoot) -> None:
         self._root = root
-        self.long_outputs = LongOutputs()
+        self.long_outputs, self.launcher = LongOutputs(), SandboxLauncher(root)
         self._background: dict[str, list[ShellCommand]] = {}
 
     def start(
-        self, session_id: str, text: str, folder: Path, *, in_background: bool
+        self,
+        session_id: str,
+        text: str,
+        folder: Path,
+        confinement: Confinement | None,
+        *,
+        in_background: bool,
     ) -> ShellCommand:
         environment = environment_without_keys(self._root)
-        command = ShellCommand(text, folder, environment, lambda: self._announce(session_id))
+        wire = self.launcher.tripwire(confinement) if confinement and in_background else None
+
+        def ended() -> None:
+            # Over so long a time the user may have made the change, so it is only pointed out.
+            for path in wire.changed() if wire else ():
+                self._root.feed.publish(SettingsFileChanged(session_id, path))
+            self._announce(session_id)
+
+        command = ShellCommand(text, folder, environment, ended, confinement)
         if in_background:
             self._background.setdefault(session_id, []).append(command)
             self._announce(session_id)

@@ -1,7 +1,10 @@
-"""`exec` and `task`. A command runs with the user's own rights: this is no sandbox."""
+"""The tools `exec` and `task` run commands, in the sandbox unless the user allows more."""
 
+import os
 import time
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
@@ -14,16 +17,20 @@ from kxen_desktop.tools.interface import (
     Arguments,
     Effect,
     Question,
+    Sandboxing,
     Step,
     Tool,
     ToolContext,
     bounded,
 )
 from kxen_desktop.tools.processes import ShellCommand, shell_name
+from kxen_desktop.tools.sandbox.explaining import why_it_may_have_failed
+from kxen_desktop.tools.sandbox.launcher import Confinement, Unconfined, Widening
+from kxen_desktop.tools.sandbox.places import secret_stores
 
 _USUAL_MS, _LONGEST_MS = 120_000, 1_800_000
 _MOST_IN_BACKGROUND = 8
-_ROOM_FOR_NOTES = 400
+_ROOM_FOR_NOTES = 900
 _GLANCE_SECONDS = 0.1
 _FIRST_OUTPUT_SECONDS = 1.0
 
@@ -33,6 +40,8 @@ class ExecArguments(Arguments):
     path: str | None = Field(None, description="The working folder; the workspace unless given")
     timeout_ms: int | None = Field(None, ge=1, description="120000 unless given; at most 1800000")
     background: bool | None = Field(None, description="For servers and watchers. Returns a task id")
+    needs: Literal["network", "no_sandbox"] | None = Field(None, description="Asks the user")
+    needs_folder: str | None = Field(None, description="Asks to write to one more folder")
 
 
 class TaskArguments(Arguments):
@@ -52,23 +61,72 @@ def _exec(arguments: ExecArguments, context: ToolContext) -> Step:
     if arguments.background and len(running) >= _MOST_IN_BACKGROUND:
         raise Invalid(f"{len(running)} commands are running in the background. Kill one first.")
 
-    def run() -> CallResult | str:
-        in_background = bool(arguments.background)
-        command = context.commands.start(
-            context.session_id, arguments.command, folder, in_background=in_background
-        )
-        if not in_background:
-            return _watch(
-                command, min(arguments.timeout_ms or _USUAL_MS, _LONGEST_MS) / 1000, context
-            )
-        command.wait(_FIRST_OUTPUT_SECONDS)
-        return f"backgrounded: {command.id}\n{_state(command)}\n{command.output()}"
-
     caution = caution_to_run(arguments.command)
-    return Step(run, Question(Effect.COMMAND, arguments.command, str(folder), caution=caution))
+    widening = Widening(
+        arguments.needs == "network",
+        _more_folder(arguments, context),
+        sees_secret_files=bool(caution),
+    )
+    plan = context.commands.launcher.plan(context.workspace, widening)
+    question = Question(Effect.COMMAND, arguments.command, str(folder), caution=caution)
+    confinement = None
+    if isinstance(plan, Unconfined):
+        question = replace(question, sandbox=Sandboxing(missing=plan.why, is_off=plan.is_chosen))
+    elif arguments.needs == "no_sandbox":
+        question = replace(question, sandbox=Sandboxing(outside=True))
+    else:
+        confinement = plan
+        has_network = context.root.settings.config().commands.network
+        sandbox = Sandboxing(
+            mechanism=plan.mechanism.name,
+            network=widening.network and not has_network,
+            folder=str(widening.folder or ""),
+            # Only the end of a command undoes what Landlock could not prevent.
+            is_weak=bool(arguments.background) and not plan.mechanism.locks_within_writable,
+        )
+        question = replace(question, sandbox=sandbox)
+    label = question.sandbox.label if question.sandbox else ""
+    return Step(
+        lambda: replace(_run(arguments, folder, confinement, context), sandbox=label), question
+    )
 
 
-def _watch(command: ShellCommand, seconds: float, context: ToolContext) -> CallResult | str:
+def _more_folder(arguments: ExecArguments, context: ToolContext) -> Path | None:
+    if not (given := arguments.needs_folder):
+        return None
+    named = os.path.expanduser(given.replace("\0", ""))  # noqa: PTH111 (it never raises)
+    folder = context.root.fs.resolve(context.workspace.folder / named)
+    if not ((stamp := context.root.fs.stamp(folder)) and stamp.is_folder):
+        raise Invalid(f"{given} is not a folder. Name one that exists.")
+    if any(folder.is_relative_to(it.resolve()) for it in secret_stores(context.root)):
+        raise Invalid(f"{given} holds secrets, so the sandbox stays closed to it.")
+    return folder
+
+
+def _run(
+    arguments: ExecArguments, folder: Path, confinement: Confinement | None, context: ToolContext
+) -> CallResult:
+    commands, in_background = context.commands, bool(arguments.background)
+    wire = commands.launcher.tripwire(confinement) if confinement and not in_background else None
+    command = commands.start(
+        context.session_id, arguments.command, folder, confinement, in_background=in_background
+    )
+    if in_background:
+        command.wait(_FIRST_OUTPUT_SECONDS)
+        return CallResult(
+            f"backgrounded: {command.id}\n{_state(command)}\n{_output(command, context)}"
+        )
+    result = _watch(command, min(arguments.timeout_ms or _USUAL_MS, _LONGEST_MS) / 1000, context)
+    if confinement and not confinement.mechanism.has_own_loopback:
+        command.stop()  # Only bubblewrap ends what has detached itself.
+    if undone := wire.undo() if wire else []:
+        names = ", ".join(map(context.workspace.name_of, undone))
+        note = f"(The sandbox does not let a command change {names}. That was undone.)"
+        return replace(result, text=f"{result.text}\n{note}")
+    return result
+
+
+def _watch(command: ShellCommand, seconds: float, context: ToolContext) -> CallResult:
     deadline, shown = time.monotonic() + seconds, ""
     while not command.wait(_GLANCE_SECONDS):
         if context.cancel.cancelled or time.monotonic() > deadline:
@@ -82,15 +140,18 @@ def _watch(command: ShellCommand, seconds: float, context: ToolContext) -> CallR
     if not command.wait_for_output():
         command.stop()
         note = "\n(What it left running was stopped. Set background to keep a command running.)"
-    return f"{_exit(command)}\n{_output(command, context)}{note}"
+    return CallResult(f"{_exit(command)}\n{_output(command, context)}{note}")
 
 
 def _output(command: ShellCommand, context: ToolContext) -> str:
     output, most = command.output(), context.most_output - _ROOM_FOR_NOTES
+    why = ""
+    if command.confinement and command.status is not None and not command.was_stopped:
+        why = why_it_may_have_failed(command.confinement, command.text, output, command.status)
     if not command.is_truncated and len(output) <= most:
-        return output
+        return output + why
     where = context.commands.long_outputs.keep(context.session_id, command.whole_output)
-    return f"{bounded(output, most)}\n{where}"
+    return f"{bounded(output, most)}\n{where}{why}"
 
 
 def _exit(command: ShellCommand) -> str:
@@ -117,7 +178,8 @@ def _task(arguments: TaskArguments, context: ToolContext) -> str:
 EXEC = Tool(
     "exec",
     "Run a shell command, and get its exit status and output. It has no input and no terminal. "
-    "The user approves each one, so prefer the file tools, and one plain command to a chain.",
+    "It runs in a sandbox, which writes only to the workspace, not to .git, and has no network. "
+    "Try that first, and ask for more only when it fails.",
     ExecArguments,
     _exec,
     "command",

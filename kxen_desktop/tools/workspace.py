@@ -1,6 +1,7 @@
 """Which paths the file tools may touch."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from kxen_desktop.disk.paths import display_path, is_reserved_on_windows
@@ -9,24 +10,40 @@ from kxen_desktop.store.base.layout import main_workspace, project_root
 from kxen_desktop.store.root import DataRoot
 
 _NEVER = {".git", "git~1", ".ssh", ".aws", ".gnupg"}  # Windows knows `.git` by its short name too.
-_NEVER_IN_HOME = (
-    ".azure",
-    ".claude",
-    ".claude.json",
-    ".codex",
-    ".config/gcloud",
-    ".config/gh",
-    ".docker",
-    ".git-credentials",
-    ".grok",
-    ".kimi-code",
-    ".kube",
-    ".local/share/keyrings",
-    ".netrc",
-    ".npmrc",
-    ".password-store",
-    ".pypirc",
-    "Library/Keychains",
+SECRETS_IN_HOME = (
+    *(".ssh", ".gnupg", ".password-store", ".netrc", ".git-credentials", ".pgpass", ".vault-token"),
+    *(".aws", ".azure", ".kube", ".docker", ".oci", ".terraform.d", ".config/gcloud", ".config/gh"),
+    *(".config/git/credentials", ".config/op", ".config/rclone", ".config/sops", ".1password"),
+    *(".npmrc", ".yarnrc.yml", ".pypirc", ".cargo/credentials", ".cargo/credentials.toml"),
+    *(
+        ".gem/credentials",
+        ".m2/settings.xml",
+        ".gradle/gradle.properties",
+        ".cache/huggingface/token",
+    ),
+    *(
+        ".claude",
+        ".claude.json",
+        ".codex",
+        ".gemini",
+        ".grok",
+        ".kimi-code",
+        ".local/share/opencode",
+    ),
+    *(".bash_history", ".zsh_history", ".Xauthority", ".pki", ".local/share/keyrings"),
+    *(".local/share/kwalletd", ".mozilla", ".thunderbird", ".config/mozilla", ".config/chromium"),
+    *(
+        ".config/google-chrome",
+        ".config/BraveSoftware",
+        ".config/microsoft-edge",
+        ".config/vivaldi",
+    ),
+    *(".var/app", "snap/firefox", "snap/chromium"),
+    *("Library/Keychains", "Library/Cookies", "Library/Safari", "Library/Mail", "Library/Messages"),
+    *(
+        f"Library/Application Support/{it}"
+        for it in ("Google/Chrome", "Firefox", "BraveSoftware", "Microsoft Edge", "Arc")
+    ),
 )
 _OWN_SETTINGS = ("approval-rules.json", "config.toml")
 
@@ -39,7 +56,15 @@ class Workspace:
         self._is_private = root.private.predicate(self.folder)
         home = root.fs.resolve(Path.home())
         own = project_root(self.folder)
-        hidden = [home / it for it in _NEVER_IN_HOME] + [own, self.folder / ".git"]
+        there: set[str] = set()
+        with suppress(OSError):
+            there.update(root.fs.names(home))
+        hidden = [
+            home / it
+            for it in SECRETS_IN_HOME
+            if it.partition("/")[0] in there or home.is_relative_to(self.folder)
+        ]
+        hidden += [own, self.folder / ".git"]
         hidden += [own / it for it in _OWN_SETTINGS]
         # Each is also off limits where it leads, if it is a link.
         self._hidden = [Path(str(root.fs.resolve(it)).casefold()) for it in hidden]

@@ -8,6 +8,7 @@ from PySide6.QtCore import QCoreApplication, QDate, QDateTime, QLocale, Qt
 from kxen_desktop.engine.reports.usage import Spent
 from kxen_desktop.store.sessions.fork import PARENT_TITLE_LENGTH, TITLE_PREFIXES
 from kxen_desktop.store.sessions.records import UNTITLED, SessionMeta
+from kxen_desktop.store.sessions.results import UNCONFINED
 from kxen_desktop.store.sessions.revisions import TITLE_LENGTH
 
 translate = QCoreApplication.translate
@@ -178,3 +179,16 @@ def _day(when: QDateTime) -> str:
     this_year = when.date().year() == QDate.currentDate().year()
     pattern = translate("Words", "MMM d") if this_year else translate("Words", "MMM d, yyyy")
     return QLocale().toString(when.date(), pattern)
+
+
+def confinement(label: str) -> str:
+    """Put the label that is kept with a command into words."""
+    mechanism, *more = label.split(" + ", 2)
+    if mechanism == UNCONFINED:
+        return translate("Words", "No sandbox")
+    words = [translate("Words", "Sandbox")]
+    for it in more:
+        words.append(
+            translate("Words", "network") if it == "network" else it.removeprefix("folder ")
+        )
+    return " + ".join(words)

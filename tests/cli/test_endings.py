@@ -10,14 +10,14 @@ import pytest
 from tests.support.agent import DEFINITION, MAIN, agent
 from tests.support.data import calls, connect, write
 from tests.support.model_server import Call, Finish, ModelServer, Page
-from tests.support.processes import KXENCTL, TREE, is_gone, wait_until
+from tests.support.processes import KXENCTL, TREE, is_running, wait_until
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
 
 
 @pytest.fixture
 def running(root, session, server, workspace):
-    """Start kxenctl in a command whose child has left its group. Give the child's id too."""
+    """Start kxenctl in a command whose child has left its group. Give the child's name too."""
     connect(root, server.url)
     root.close()
     write(workspace / "script.py", TREE)
@@ -26,15 +26,16 @@ def running(root, session, server, workspace):
         [*KXENCTL, "session", "send", session, "--text", "go", "--yes"], stdout=subprocess.DEVNULL
     )
     wait_until(lambda: (workspace / "pid").exists() and (workspace / "pid").read_text().strip())
-    yield process, int((workspace / "pid").read_text())
+    yield process, (workspace / "pid").read_text()
     process.kill()
     process.wait()
 
 
 def test_a_command_ends_when_the_app_is_killed(running):
     process, child = running
+    assert is_running(child)
     process.kill()
-    wait_until(lambda: is_gone(child), 10)
+    wait_until(lambda: not is_running(child), 10)
 
 
 @posix
@@ -43,7 +44,7 @@ def test_closing_the_terminal_is_a_stop(running, root, session):
     process.send_signal(signal.SIGHUP)
     assert process.wait(30) == 1
     assert "stopped by the user" in calls(root, session)[0].output
-    wait_until(lambda: is_gone(child), 10)
+    wait_until(lambda: not is_running(child), 10)
 
 
 @pytest.fixture

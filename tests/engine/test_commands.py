@@ -13,7 +13,7 @@ from kxen_desktop.store.settings.approval_rules import covers
 from kxen_desktop.tools.interface import Effect, Question
 from tests.support.data import KEY, calls, decisions, read_json
 from tests.support.model_server import Call, Finish, ModelServer, Page
-from tests.support.processes import TREE, is_gone, wait_until
+from tests.support.processes import TREE, is_running, wait_until
 
 
 @pytest.fixture
@@ -62,7 +62,7 @@ def test_output_is_live_and_stop_ends_the_whole_tree(root, session, server, pyth
     )
     server.script(python(TREE), Call("exec", command="echo never"), Finish())
     assert send_and_stop(printed).outcome is Outcome.INTERRUPTED
-    wait_until(lambda: is_gone(int(seen[0])), 5)
+    wait_until(lambda: not is_running(seen[0]), 5)
     stopped, never = calls(root, session)
     assert ("stopped by the user" in stopped.output, never.started_at) == (True, None)
 

@@ -10,6 +10,7 @@ from kxen_desktop.engine.turn.approvals import Decision
 from kxen_desktop.engine.workspace import mcp_servers
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.mcp.servers import pasted_servers
+from kxen_desktop.store.settings.approval_rules import new_rule
 from kxen_desktop.tools.interface import Effect
 from kxen_desktop.tools.mcp import link
 from kxen_desktop.tools.mcp.status import ServerState
@@ -142,7 +143,7 @@ def test_a_projects_command_needs_trust_and_its_own_approval(
     write()
     assert (use(ADD), answers.asked) == ("ERROR: There is no such tool.", [])
     root.settings.trust.add(directory := root.sessions.meta(session).directory)
-    root.approval_rules.add(directory, "mcp")
+    root.approval_rules.add(directory, new_rule("mcp"))
     answers.append(Decision("allow", remember="workspace"))
     assert (use(ADD), [it.effect for it in answers.asked]) == ("3", [Effect.SERVER_START])
     first = root.mcp.servers(directory)[0]

@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 import subprocess
+import sys
 from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
@@ -59,6 +60,8 @@ def connect(root, url, protocol="openai", retries=0):
     root.settings.save_custom_provider("test", provider.speaking(protocol), KEY)
     root.settings.set_role("chat", MODEL)
     root.preferences.set(retries=retries)
+    if sys.platform == "win32":  # It has no sandbox, and kxen-agent would run no command.
+        root.settings.set_values(("commands",), sandbox=False)
 
 
 def spent(root):

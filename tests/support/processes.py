@@ -13,11 +13,13 @@ from tests.support.waits import what_it_saw
 UNDER_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
 KXENCTL = [sys.executable, "-c", "from kxen_desktop.cli.main import main; raise SystemExit(main())"]
 DESKTOP = [sys.executable, "-m", "kxen_desktop"]
+# It prints a name for its child, because in the sandbox a process has another id.
 TREE = """
-import subprocess, sys, time
-sleeper = [sys.executable, "-c", "import time; time.sleep(99)"]
+import subprocess, sys, time, uuid
+name = uuid.uuid4().hex
+sleeper = [sys.executable, "-c", "import time; time.sleep(99)", name]
 child = subprocess.Popen(sleeper, start_new_session=True)
-print(child.pid, flush=True)
+print(name, flush=True)
 time.sleep(99)
 """
 
@@ -34,11 +36,11 @@ def kxenctl_json(*arguments, **options):
     return json.loads(kxenctl(*arguments, "--json", **options).stdout)
 
 
-def is_gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
+def is_running(name):
+    """Look for the child of `TREE`."""
+    return any(
+        name.strip() in (it.info["cmdline"] or ()) for it in psutil.process_iter(["cmdline"])
+    )
 
 
 def wait_until(condition, seconds=60):

@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from tests.support.data import commit_all, needs_git
-from tests.support.processes import TREE, is_gone, wait_until
+from tests.support.processes import TREE, is_running, wait_until
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def test_a_background_command_is_listed_read_and_killed(call, python, context):
         call("task", action=it, task_id=task) for it in ("list", "output", "kill")
     )
     assert (listed.split()[:2], killed.split()[0]) == ([f"{task}:", "running:"], "stopped")
-    wait_until(lambda: is_gone(int(output.split()[1])), 5)
+    wait_until(lambda: not is_running(output.split()[1]), 5)
 
 
 def test_the_user_is_not_asked_about_what_cmd_cannot_run(refusal, answers, monkeypatch):

@@ -12,6 +12,7 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.agent.journal import OperationJournal
 from kxen_desktop.engine.core import Engine
+from kxen_desktop.engine.events import TurnNote
 from kxen_desktop.engine.knowledge.plugin import KnowledgePlugin
 from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.turn.approvals import Approvals, Decision
@@ -44,6 +45,12 @@ def _audit(root: AgentRoot, run: RunState, directory: str, question: Question) -
     # A model that may run any command gains nothing by naming a file in one.
     if question.caution and question.effect is not Effect.COMMAND:
         raise Denied(f"{question.caution} Nobody is there to approve it.")
+    if (sandbox := question.sandbox) and sandbox.asks_for_more:
+        raise Denied("Nobody is there to approve more than the sandbox allows.")
+    if sandbox and sandbox.missing and not sandbox.is_off:
+        advice = "To run commands without one, set sandbox = false under [commands] in config.toml."
+        root.feed.publish(TurnNote(run.sessionId, f"{sandbox.missing} {advice}"))
+        raise Denied("There is no sandbox here, and nobody to approve a command without one.")
     if question.effect is Effect.COMMAND:
         log = root.agent.run_folder(run.sessionId, run.runId) / "shell-audit.jsonl"
         root.agent.audit(log, "shell_command", question.subject)

@@ -12,6 +12,7 @@ from kxen_desktop.log.files import log_path, logged_lines
 from kxen_desktop.log.writer import flush_log
 from kxen_desktop.store.base.findings import FindingKind
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.tools.sandbox.launcher import SandboxLauncher
 
 LIBRARIES = ("PySide6-Essentials", "pydantic", "filelock", "watchdog", "httpx2", "genai-prices")
 _LOG_LINES = 100
@@ -37,6 +38,10 @@ def _system(root: DataRoot) -> Iterator[str]:
     for library in LIBRARIES:
         with suppress(PackageNotFoundError):
             yield f"- {library} {version(library)}"
+    with suppress(KxenError):
+        sandbox = SandboxLauncher(root).status()
+        name = sandbox.mechanism.name if sandbox.mechanism else "none, so every command asks"
+        yield f"- Sandbox: {name}. {sandbox.trouble}".rstrip()
     yield f"- Data folder: `{root.layout.root}`"
     yield f"- Log: `{log_path()}`"
 

@@ -11,7 +11,7 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.scope import Scope
 from kxen_desktop.store.base.feed import Change, Feed
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.settings.approval_rules import covers, is_simple
+from kxen_desktop.store.settings.approval_rules import ApprovalRule, covers, is_simple, new_rule
 from kxen_desktop.tools.interface import Effect, Question
 
 Verdict = Literal["allow", "rule_allow", "deny", "timeout", "cancel"]
@@ -89,6 +89,8 @@ def through(feed: Feed) -> Approver:
 
 def suggested_prefix(question: Question) -> str | None:
     """None where no rule could ever match."""
+    if question.sandbox and question.sandbox.asks_for_more and not question.caution:
+        return question.subject
     if question.caution or question.effect is Effect.EDIT or not is_simple(question.subject):
         return None
     words = question.subject.split()
@@ -114,9 +116,10 @@ class Approvals:
     def __init__(self, root: DataRoot) -> None:
         self.approver: Approver = nobody
         self._root = root
-        self._session_rules: dict[str, list[str]] = {}  # Never stored, as in kxen.
+        self._session_rules: dict[str, list[ApprovalRule]] = {}  # Never stored, as in kxen.
         self._turns: dict[str, threading.RLock] = {}
         self._waiting: set[str] = set()
+        self.without_checkpoint: set[str] = set()  # The sessions whose latest turn has none.
 
     def decide(self, scope: Scope, question: Question, cancel: CancelToken) -> Decision | None:
         """None if the mode lets it pass unasked. The mode is read anew for each call."""
@@ -157,22 +160,40 @@ class Approvals:
     def _unasked(self, scope: Scope, question: Question) -> Decision | None:
         if question.caution:
             return _ASK
-        if question.effect is Effect.EDIT:
-            return None if self._root.options.in_force(scope.id).mode == "accept" else _ASK
-        prefix = self._rule_for(scope, question.subject)
-        return Decision("rule_allow", prefix=prefix) if prefix else _ASK
+        sandbox = question.sandbox
+        is_confined = (
+            sandbox and sandbox.mechanism and not (sandbox.asks_for_more or sandbox.is_weak)
+        )
+        if (question.effect is Effect.EDIT or is_confined) and self._goes_unasked(scope):
+            return None
+        rule = None if question.effect is Effect.EDIT else self._rule_for(scope, question)
+        return Decision("rule_allow", prefix=rule.prefix) if rule else _ASK
 
-    def _rule_for(self, scope: Scope, subject: str) -> str | None:
-        for prefix in self._session_rules.get(scope.id, []):
-            if covers(prefix, subject):
-                return prefix
-        rule = self._root.approval_rules.use(scope.directory, subject)
-        return rule.prefix if rule else None
+    def _goes_unasked(self, scope: Scope) -> bool:
+        """Auto is nobody's choice, so it allows only what a rewind can take back."""
+        mode = self._root.options.in_force(scope.id).mode
+        return mode == "accept" or (mode == "auto" and scope.id not in self.without_checkpoint)
+
+    def _rule_for(self, scope: Scope, question: Question) -> ApprovalRule | None:
+        label, asks_for_more = _confinement_of(question)
+
+        def fits(rule: ApprovalRule) -> bool:
+            return rule.allows(question.subject, label, asks_for_more=asks_for_more)
+
+        of_session = filter(fits, self._session_rules.get(scope.id, []))
+        return next(of_session, None) or self._root.approval_rules.use(scope.directory, fits)
 
     def _remember(self, scope: Scope, question: Question, decision: Decision) -> None:
+        label, asks_for_more = _confinement_of(question)
+        prefix = question.subject if asks_for_more else decision.prefix
+        rule = new_rule(prefix, label, is_exact=asks_for_more)
         if question.effect is Effect.EDIT:
             self._root.options.set(scope.id, mode="accept")
         elif decision.remember == "session":
-            self._session_rules.setdefault(scope.id, []).append(decision.prefix)
+            self._session_rules.setdefault(scope.id, []).append(rule)
         else:
-            self._root.approval_rules.add(scope.directory, decision.prefix)
+            self._root.approval_rules.add(scope.directory, rule)
+
+
+def _confinement_of(question: Question) -> tuple[str, bool]:
+    return (it.label, it.asks_for_more) if (it := question.sandbox) else ("", False)

@@ -8,6 +8,7 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.events import TurnNote
 from kxen_desktop.engine.scope import Scope
+from kxen_desktop.engine.turn.approvals import Approvals
 from kxen_desktop.engine.turn.parts import Plugin, Tools, TurnProgress
 from kxen_desktop.engine.turn.prompt import Guidance
 from kxen_desktop.engine.workspace.mcp_servers import McpServers
@@ -34,6 +35,7 @@ class CheckpointFirst(Plugin):
     """This plugin takes a checkpoint. Without one the turn still runs, and the user is told."""
 
     root: DataRoot
+    approvals: Approvals
     session: Scope
     cancel: CancelToken
 
@@ -70,7 +72,9 @@ class CheckpointFirst(Plugin):
                 prompt.id, keep, self.cancel, afresh=not has_used_tools
             )
         except KxenError as error:
+            self.approvals.without_checkpoint.add(session.id)
             return str(error)
+        self.approvals.without_checkpoint.discard(session.id)
         return snapshot.note if snapshot else ""
 
 

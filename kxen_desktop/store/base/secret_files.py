@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from kxen_desktop.disk.filesystem import FileSystem
@@ -24,6 +25,7 @@ _PRIVATE_KEY = re.compile(
 _START_BYTES = 4096
 
 
+@lru_cache(4096)
 def is_secret_name(name: str) -> bool:
     return bool(_NAME.search(name.replace("\\", "/"))) and not _EXAMPLE.search(name)
 

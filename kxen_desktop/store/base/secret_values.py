@@ -1,6 +1,7 @@
 """This module tells a secret by its name or by its shape."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 _NAME = re.compile(
@@ -39,6 +40,7 @@ def has_secret_shape(value: str) -> bool:
     return bool(_ISSUED.search(value) or _PASSWORD.search(value))
 
 
+@lru_cache(1024)
 def is_secret_variable(name: str, value: str) -> bool:
     is_path = bool(re.match(r"[A-Za-z]:\\|[/~][\w./ -]*\.\w+$", value))
     is_named_so = is_secret_label(name) and not (_NO_SECRET.search(name) or is_path)

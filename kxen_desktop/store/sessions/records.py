@@ -103,6 +103,7 @@ class CallDetail(OwnRecord):
 
     status: Annotated[CallStatus, Field(strict=False)]
     attachments: OmitEmpty[list[InlineImage]] = Field(default_factory=list)
+    sandbox: OmitEmpty[str] = ""
 
 
 class ToolCallPart(Record):
@@ -126,14 +127,16 @@ class ToolCallPart(Record):
         except (KeyError, ValidationError):
             return result_from_text(self.output)
         text = self.output.removeprefix(ERROR_MARK) if detail.status.is_error else self.output
-        return CallResult(text, detail.status, tuple(detail.attachments))
+        return CallResult(text, detail.status, tuple(detail.attachments), detail.sandbox)
 
     @property
     def status(self) -> CallStatus:
         return self.result.status
 
     def with_result(self, result: CallResult) -> Self:
-        detail = CallDetail(status=result.status, attachments=list(result.attachments))
+        detail = CallDetail(
+            status=result.status, attachments=list(result.attachments), sandbox=result.sandbox
+        )
         return self.model_copy(
             update={"output": result.output, "desktop": detail.model_dump(mode="json")}
         )

@@ -10,6 +10,7 @@ from enum import StrEnum
 from kxen_desktop.store.base.records import Record
 
 ERROR_MARK = "ERROR: "
+UNCONFINED = "none"
 _NOT_RUN = "(interrupted: aborted before execution)"  # English
 _UNKNOWN = "outcome UNKNOWN."  # English
 _DENIALS = ("The user denied", "denied by user")  # English
@@ -43,6 +44,7 @@ class CallResult:
     text: str
     status: CallStatus = CallStatus.OK
     attachments: tuple[InlineImage, ...] = ()
+    sandbox: str = ""  # How a command was confined.
 
     @property
     def output(self) -> str:

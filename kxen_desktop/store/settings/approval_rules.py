@@ -7,6 +7,7 @@ The user's rules are kept in the data folder, where no tool can write. A workspa
 import re
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 from pydantic import Field
@@ -17,8 +18,9 @@ from kxen_desktop.store.base.document import JsonDocument, RecordFile
 from kxen_desktop.store.base.findings import Finding, Store
 from kxen_desktop.store.base.ids import new_id, now_ms
 from kxen_desktop.store.base.layout import project_root
-from kxen_desktop.store.base.records import OmitNone, OwnRecord, Record, UInt
+from kxen_desktop.store.base.records import OmitEmpty, OmitNone, OwnRecord, Record, UInt
 from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.sessions.results import UNCONFINED
 from kxen_desktop.store.settings.trust import Trust
 
 # With any of these, what follows a prefix could be another command.
@@ -35,8 +37,15 @@ class ApprovalRule(Record):
     max_uses: OmitNone[UInt] = None
     used: UInt = 0
     reason: str = ""
+    sandbox: OmitEmpty[str] = ""  # Our addition: the confinement under which it was allowed.
+    is_exact: OmitEmpty[bool] = False  # Our addition: it is for one command, and widens that.
 
-    def allows(self, command: str) -> bool:
+    def allows(self, command: str, sandbox: str = "", *, asks_for_more: bool = False) -> bool:
+        """A rule holds under the confinement that it was given for, or the usual one."""
+        if self.is_exact or asks_for_more:
+            return self.is_exact and (self.prefix, self.sandbox) == (command, sandbox)
+        if sandbox == UNCONFINED and self.sandbox not in ("", UNCONFINED):
+            return False
         expired = self.expires_at_ms is not None and self.expires_at_ms <= now_ms()
         spent = self.max_uses is not None and self.used >= self.max_uses
         return self.scope == "workspace" and not (expired or spent) and covers(self.prefix, command)
@@ -49,6 +58,12 @@ class OwnRules(OwnRecord):
 class _ProjectRules(JsonDocument[list[ApprovalRule]]):
     cost_of_setting_aside = marked("You are asked again about those commands.")
     may_hold_secrets = True
+
+
+def new_rule(prefix: str, sandbox: str = "", *, is_exact: bool = False) -> ApprovalRule:
+    return ApprovalRule(
+        id=new_id("rule"), prefix=prefix, created_at_ms=now_ms(), sandbox=sandbox, is_exact=is_exact
+    )
 
 
 def is_simple(command: str) -> bool:
@@ -85,22 +100,22 @@ class ApprovalRules(Store):
         entry = self._trust.entry_for(directory)
         known = self._own.read_or_empty().by_workspace
         own = [rule for it in dict.fromkeys((directory, entry)) for rule in known.get(it or "", [])]
-        return own + (self.in_project(entry) if entry else [])
+        theirs = self.in_project(entry) if entry else []
+        return own + [it for it in theirs if not it.is_exact]  # A project cannot open the sandbox.
 
     def all(self) -> dict[str, list[ApprovalRule]]:
         directories = [*self._own.read_or_empty().by_workspace, *self._trust.read_or_empty()]
         return {it: rules for it in directories if (rules := self.in_force(it))}
 
-    def use(self, directory: str, command: str) -> ApprovalRule | None:
+    def use(self, directory: str, fits: Callable[[ApprovalRule], bool]) -> ApprovalRule | None:
         """The rule that allows it, with that use counted."""
         with self._guard:
-            rule = next((it for it in self.in_force(directory) if it.allows(command)), None)
+            rule = next((it for it in self.in_force(directory) if fits(it)), None)
             if rule:
                 self._replace(directory, rule, [rule.model_copy(update={"used": rule.used + 1})])
             return rule
 
-    def add(self, directory: str, prefix: str) -> None:
-        rule = ApprovalRule(id=new_id("rule"), prefix=prefix, created_at_ms=now_ms())
+    def add(self, directory: str, rule: ApprovalRule) -> None:
         with self._guard:
             owner, known = (
                 self._trust.entry_for(directory) or directory,

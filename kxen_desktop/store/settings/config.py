@@ -13,6 +13,7 @@ from kxen_desktop.store.base.json_read import validate_record
 from kxen_desktop.store.base.records import ModelRef, OmitEmpty, Record, UInt
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.base.text import decode_text
+from kxen_desktop.store.settings.commands import CommandSettings
 from kxen_desktop.store.settings.endpoints import check_address, check_endpoint, split_route
 from kxen_desktop.store.settings.hooks import Hooks
 from kxen_desktop.store.settings.toml_text import (
@@ -187,6 +188,7 @@ class Config(Record):
     send_when_running: Literal["", "queue", "interrupt"] = ""
     approval_timeout_seconds: UInt = 0  # 0 waits for ever.
     pass_env: list[str] = Field(default_factory=list)
+    commands: CommandSettings = Field(default_factory=CommandSettings)
     hooks: Hooks = Field(default_factory=Hooks)
     checkpoint_keep: Annotated[int, Field(ge=0, lt=2**32)] = 0  # 0 is the default.
     limits: Limits = Field(default_factory=Limits)

@@ -1,18 +1,21 @@
 """How replies are asked for: by default, and in one session."""
 
 import threading
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import marked
 from kxen_desktop.store.base.document import RecordFile
 from kxen_desktop.store.base.findings import Finding, Store
 from kxen_desktop.store.base.records import OwnRecord
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.sessions.store import Sessions
+from kxen_desktop.store.settings.trust import Trust
 
-Mode = Literal["chat", "plan", "ask", "accept"]
+Mode = Literal["chat", "plan", "ask", "accept", "auto"]
 Effort = Literal["low", "medium", "high"]
 
 
@@ -33,7 +36,8 @@ class _OptionsFile(RecordFile[ReplyOptions]):
 
 
 class Options(Store):
-    def __init__(self, storage: Storage, sessions: Sessions) -> None:
+    def __init__(self, storage: Storage, sessions: Sessions, trust: Trust) -> None:
+        self._trust = trust
         self.default = _OptionsFile(
             storage,
             storage.layout.desktop / "options.json",
@@ -59,7 +63,7 @@ class Options(Store):
         """A session's instructions follow the default ones. Its other options replace them."""
         default, own = self.default.read(), self.own(session_id)
         return ReplyOptions(
-            mode=own.mode or default.mode or "ask",
+            mode=own.mode or default.mode or self._usual_mode(session_id),
             effort=own.effort or default.effort,
             output_limit=own.output_limit or default.output_limit,
             instructions=f"{default.instructions}\n\n{own.instructions}".strip(),
@@ -72,6 +76,14 @@ class Options(Store):
         return [
             found for it in (self.default, *self._files.copy().values()) for found in it.findings()
         ]
+
+    def _usual_mode(self, session_id: str) -> Mode:
+        with suppress(KxenError):  # A bot's scope is no session.
+            if self._trust.read_or_empty() and self._trust.covers(
+                self._sessions.meta(session_id).directory
+            ):
+                return "auto"
+        return "ask"
 
     def _file(self, session_id: str) -> _OptionsFile:
         with self._guard:

@@ -23,7 +23,6 @@ class OptionsCard(Card):
     def __init__(self, instructions_hint: str, *, is_for_one_session: bool) -> None:
         super().__init__()
         unset = self.tr("Default") if is_for_one_session else self.tr("Automatic")
-        self._unset_mode = None if is_for_one_session else "ask"
         named_modes: list[tuple[str, Mode | None]] = [(it[0], mode) for mode, it in modes().items()]
         efforts = [
             (unset, None),
@@ -33,7 +32,7 @@ class OptionsCard(Card):
         ]
         self.mode = ChoiceField(
             self.tr("Mode"),
-            ([(unset, None)] if is_for_one_session else []) + named_modes,
+            [(unset if is_for_one_session else self.tr("By trust"), None), *named_modes],
             20,
         )
         self.effort = ChoiceField(self.tr("Reasoning effort"), efforts, 20)
@@ -45,7 +44,9 @@ class OptionsCard(Card):
             [
                 CardRow(
                     self.tr("Mode"),
-                    self.tr("What the model may do. Commands are always asked about."),
+                    self.tr(
+                        "Unless you choose, it is Auto in a trusted workspace, and Ask elsewhere."
+                    ),
                     self.mode,
                 ),
                 CardRow(
@@ -69,7 +70,7 @@ class OptionsCard(Card):
         )
 
     def show_options(self, options: ReplyOptions) -> None:
-        self.mode.show_choice(options.mode or self._unset_mode)
+        self.mode.show_choice(options.mode)
         self.effort.show_choice(options.effort)
         self.output_limit.show_number(options.output_limit)
         self.instructions.show_text(options.instructions)

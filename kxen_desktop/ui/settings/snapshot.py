@@ -3,9 +3,11 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.engine.models.choice import ModelMenu
 from kxen_desktop.engine.models.key_consent import Source
+from kxen_desktop.engine.reports.sandbox import sandbox_report
 from kxen_desktop.store.base.errors import Damaged
 from kxen_desktop.store.settings.approval_rules import ApprovalRule
 from kxen_desktop.store.settings.config import CUSTOM_PREFIX, Config, CustomProvider
@@ -36,6 +38,8 @@ class SettingsSnapshot:
     trusted: list[str]
     rules: dict[str, list[ApprovalRule]]
     catalog_fetched_at: int | None
+    workspace: str  # The one that was used last, if any.
+    sandbox: list[tuple[str, str]]
 
 
 def read_snapshot(engine: Engine) -> SettingsSnapshot:
@@ -62,6 +66,11 @@ def read_snapshot(engine: Engine) -> SettingsSnapshot:
         )
         if keyless and not own:
             accounts.append(Account(provider))
+    workspace = ""
+    with suppress(KxenError):
+        workspace = root.sessions.meta(
+            root.preferences.read_or_empty().last_session or ""
+        ).directory
     return SettingsSnapshot(
         config,
         accounts,
@@ -74,4 +83,6 @@ def read_snapshot(engine: Engine) -> SettingsSnapshot:
         settings.trust.read_or_empty(),
         root.approval_rules.all(),
         settings.catalog.fetched_at(),
+        workspace,
+        sandbox_report(root, engine.commands.launcher, workspace) if workspace else [],
     )

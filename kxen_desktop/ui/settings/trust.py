@@ -5,6 +5,7 @@ from functools import partial
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.store.settings.approval_rules import ApprovalRule
 from kxen_desktop.store.workspaces import display_name
+from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.settings.snapshot import SettingsSnapshot
 from kxen_desktop.ui.settings.tab import Tab
@@ -18,19 +19,26 @@ class TrustTab(Tab):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
         self._shown: object = None
-        self.workspaces, self.rules = Card(), Card()
+        self.workspaces, self.rules, self.sandbox = Card(), Card(), Card()
         note = self.tr(
             "A workspace's own settings count only if it is listed here. kxen shares this list."
         )
         column(
             titled(self.tr("Trusted workspaces"), note, self.workspaces),
             titled(self.tr("Allowed without asking"), "", self.rules),
+            titled(
+                self.tr("Sandbox"),
+                self.tr("What the commands of the open workspace may do."),
+                self.sandbox,
+            ),
             on=self,
         )
 
     def show_snapshot(self, snapshot: SettingsSnapshot) -> None:
-        if (snapshot.trusted, snapshot.rules) != self._shown:
-            self._shown = snapshot.trusted, snapshot.rules
+        if (snapshot.trusted, snapshot.rules, snapshot.sandbox) != self._shown:
+            self._shown = snapshot.trusted, snapshot.rules, snapshot.sandbox
+            policy = snapshot.sandbox or [(self.tr("No workspace is open"), "")]
+            self.sandbox.set_rows([CardRow(*it) for it in policy])
             rows = [
                 self._rule_row(where, it) for where, rules in snapshot.rules.items() for it in rules
             ]
@@ -56,4 +64,10 @@ class TrustTab(Tab):
         remove.clicked.connect(
             lambda: self.save(partial(self.edits.remove_approval_rule, directory, rule))
         )
-        return CardRow(f"{rule.prefix} …", display_path(directory), remove)
+        if not rule.is_exact:
+            return CardRow(f"{rule.prefix} …", display_path(directory), remove)
+        return CardRow(
+            rule.prefix,
+            f"{display_path(directory)}  ·  {display.confinement(rule.sandbox)}",
+            remove,
+        )

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy
 from kxen_desktop.engine.turn.approvals import Decision, PendingApproval, suggested_prefix
 from kxen_desktop.store.base.text import with_visible_controls
 from kxen_desktop.tools.interface import Effect
+from kxen_desktop.tools.sandbox.wording import sandbox_in_words
 from kxen_desktop.ui import display
 from kxen_desktop.ui.theme.tokens import font, small_font
 from kxen_desktop.ui.widgets.buttons import Button
@@ -78,10 +79,13 @@ class ApprovalCard(QFrame):
             pending.question,
             with_visible_controls(pending.question.subject.partition(" ")[2]),
         )
-        where = self.tr("In {folder}").format(folder=question.where)
+        where, caution = self.tr("In {folder}").format(folder=question.where), question.caution
         if question.effect is Effect.COMMAND:
             icon, headline, content = "terminal", self.tr("Run this command?"), question.subject
-            where += "  ·  " + self.tr("It runs with your rights, in no sandbox.")
+            if (sandbox := question.sandbox) and sandbox.mechanism and not sandbox.asks_for_more:
+                where += f"  ·  {sandbox_in_words(sandbox)}"
+            elif sandbox:
+                caution = f"{caution} {sandbox_in_words(sandbox)}".strip()
         elif question.effect is Effect.FETCH:
             icon, headline, content = (
                 "globe",
@@ -121,8 +125,8 @@ class ApprovalCard(QFrame):
         self._icon.set_icon(icon, "accent")
         self.headline.setText(headline)
         self.where.setText(where)
-        self.caution.setText(with_visible_controls(question.caution))
-        self.caution.setVisible(bool(question.caution))
+        self.caution.setText(with_visible_controls(caution))
+        self.caution.setVisible(bool(caution))
         self.content.setVisible(bool(content))
         self.content.show_text(
             with_visible_controls(content), is_diff=question.effect is Effect.EDIT
@@ -162,6 +166,8 @@ class ApprovalCard(QFrame):
         else:
             named = {Effect.FETCH: self.tr("this host"), Effect.SERVER_CALL: self.tr("this tool")}
             what = named.get(question.effect, f"“{display.one_line(prefix, 60)} …”")
+            if question.sandbox and question.sandbox.asks_for_more:
+                what = self.tr("this for exactly this command")
             session, workspace = (
                 it.format(what=what).replace("&", "&&")
                 for it in (

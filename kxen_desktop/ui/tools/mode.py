@@ -32,7 +32,12 @@ def modes() -> dict[Mode, tuple[str, str, str]]:
         "accept": (
             translate("Mode", "Accept edits"),
             "pencil",
-            translate("Mode", "Asks before commands"),
+            translate("Mode", "Asks only to leave the sandbox"),
+        ),
+        "auto": (
+            translate("Mode", "Auto"),
+            "zap",
+            translate("Mode", "The same, as long as a rewind can take it back"),
         ),
     }
 
@@ -69,7 +74,10 @@ class ModeButton(Button):
         menu.popup(self.mapToGlobal(QPoint(0, -menu.sizeHint().height() - 4)))
 
     def _follow(self, change: Change) -> None:
-        if isinstance(change, DocumentChanged) and change.path.name == "options.json":
+        if isinstance(change, DocumentChanged) and change.path.name in (
+            "options.json",
+            "trusted.json",
+        ):
             self._read.request()
 
     def _prepare_read(self) -> Callable[[], tuple[str, Mode | None]]:

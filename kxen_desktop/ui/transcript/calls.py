@@ -53,6 +53,10 @@ def call_block(call: ToolCallPart, cut: Callable[[str], str]) -> Fold:
             done=sum(it.status == "completed" for it in items), count=len(items)
         )
         return Fold(icon, translate("Transcript", "Plan"), progress, "", html)
+    if sandbox := call.result.sandbox:
+        aside = "  ·  ".join(
+            filter(None, (display.one_line(display.confinement(sandbox), 36), aside))
+        )
     summary = call.input if isinstance(call.input, str) else _json(call.input, None)
     return Fold(
         icon,

@@ -1,0 +1,45 @@
+"""The model is told what the sandbox allows, and when it may be why a command failed."""
+
+import re
+
+from kxen_desktop.tools.sandbox.launcher import Confinement
+
+_FILES = re.compile(
+    r"read-only file system|permission denied|operation not permitted|resource busy|EROFS|EACCES",
+    re.IGNORECASE,
+)
+_NETWORK = re.compile(
+    r"network is unreachable|connection refused|(not|n't|to) (resolve|connect)|name resolution"
+    r"|name or service|nodename nor|ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ENETUNREACH|dial (tcp|udp)",
+    re.IGNORECASE,
+)
+_ASK = "If the task needs it, run the command again with {}, and the user is asked."
+
+
+def why_it_may_have_failed(
+    confinement: Confinement, command: str, output: str, status: int | None
+) -> str:
+    policy, said = confinement.policy, []
+    is_refused = bool(_FILES.search(output)) and (bool(status) or "ead-only file system" in output)
+    named = [
+        it
+        for it in policy.hidden
+        if re.search(rf"(?<![\w.-]){re.escape(it.name)}(?![\w.-])", command) and status
+    ]
+    if named := [it for it in named if it.name[0] == "." or str(it) in command] or [
+        it for it in policy.hidden if status and str(it) in output
+    ]:
+        said.append(f"It hides {named[0]}, which may hold secrets.")
+    elif is_refused:
+        said.append("It can write only to the workspace and $TMPDIR, and not to .git or settings.")
+        said.append(_ASK.format('needs_folder (".git" to commit) or needs "no_sandbox"'))
+    is_offline = _NETWORK.search(output) or (
+        is_refused and not confinement.mechanism.has_own_loopback
+    )
+    if status and is_offline and not policy.network:
+        own = confinement.mechanism.has_own_loopback
+        said.append(
+            "It has no network" + (", and a loopback of its own for each command." if own else ".")
+        )
+        said.append(_ASK.format('needs "network"'))
+    return f"\n(The sandbox may be why. {' '.join(said)})" * bool(said)

@@ -1,0 +1,161 @@
+"""Every command that a model starts gets its confinement here."""
+
+import os
+import subprocess
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from kxen_desktop.language import tr
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.json_read import validate_record
+from kxen_desktop.store.base.lazy import Once
+from kxen_desktop.store.base.text import decode_text
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.settings.commands import PROJECT_FILE, ProjectRestrictions
+from kxen_desktop.store.settings.toml_text import parse_toml
+from kxen_desktop.tools.acted_on import named_by_settings
+from kxen_desktop.tools.sandbox import places
+from kxen_desktop.tools.sandbox.availability import (
+    Availability,
+    first_that_works,
+    mechanisms_of_this_system,
+)
+from kxen_desktop.tools.sandbox.policy import Mechanism, SandboxPolicy
+from kxen_desktop.tools.sandbox.tripwire import OF_GIT, SETTINGS, Tripwire
+from kxen_desktop.tools.workspace import Workspace
+
+_ALWAYS_READ_ONLY = (".agents", ".github/workflows")
+_MOST_PROJECT_BYTES = 2**16
+
+
+@dataclass(frozen=True)
+class Widening:
+    """This is what a command asks for beyond the usual sandbox."""
+
+    network: bool = False
+    folder: Path | None = None
+    sees_secret_files: bool = False
+
+
+@dataclass(frozen=True)
+class Confinement:
+    mechanism: Mechanism
+    policy: SandboxPolicy
+    cache: Path
+    watched: list[Path]
+
+    def start(
+        self, command: list[str], environment: dict[str, str], **options: Any
+    ) -> "subprocess.Popen[bytes]":
+        environment = places.with_own_caches(environment, self.cache)
+        return self.mechanism.start(self.policy, command, environment, **options)
+
+
+@dataclass(frozen=True)
+class Unconfined:
+    why: str
+    is_chosen: bool = False  # The user has turned the sandbox off.
+
+
+class SandboxLauncher:
+    def __init__(self, root: DataRoot) -> None:
+        self._root = root
+        self.availability = Once(lambda: first_that_works(mechanisms_of_this_system()))
+
+    def status(self) -> Availability:
+        """It blocks the first time, while the mechanism is tried."""
+        if not self._root.settings.config().commands.sandbox:
+            return Availability(None, tr("The sandbox is turned off in config.toml."))
+        return self.availability()
+
+    def plan(self, workspace: Workspace, widening: Widening) -> Confinement | Unconfined:
+        status, settings = self.status(), self._root.settings.config().commands
+        if (mechanism := status.mechanism) is None:
+            return Unconfined(status.trouble, is_chosen=not settings.sandbox)
+        top, project = workspace.folder, self.restrictions(workspace.folder)
+        if widening.network and project.no_network:
+            raise Invalid(f"The project's {PROJECT_FILE} allows no network.")
+        own = places.own_folder(top)
+        acted_on, secrets = places.look_over(top)
+        environment = self._root.for_tools({"PATH": os.environ.get("PATH", "")})
+        home = Path(environment.get("HOME") or Path.home())
+        writable = [own / "cache", *_real(top, settings.writable), *filter(None, [widening.folder])]
+        if home != Path.home():  # kxen-agent gives its tools one of their own.
+            home.mkdir(0o700, parents=True, exist_ok=True)
+            writable.append(home.resolve())
+        locked = [
+            *acted_on,
+            *named_by_settings(self._root, workspace, top / "file"),
+            *_ALWAYS_READ_ONLY,
+        ]
+        # A grant of `.git` is for a commit, and never covers what makes git run a program.
+        read_only = [
+            it for it in _real(top, locked) if it != widening.folder and not top.is_relative_to(it)
+        ]
+        read_only += _real(top, [*OF_GIT, *project.read_only])
+        read_only += _real(widening.folder, ["config", "hooks"]) if _is_git(widening.folder) else []
+        hidden = [*places.secret_stores(self._root), *settings.hidden, *project.hidden]
+        hidden += [*secrets * (not widening.sees_secret_files), top / ".agents/kxen/backups"]
+        policy = SandboxPolicy(
+            top,
+            own / "tmp",
+            writable,
+            hidden=[it for it in _real(top, hidden) if it != top],
+            needed=_real(top, [Path.home(), *_programs(environment), *_repositories(top)]),
+            network=(settings.network or widening.network) and not project.no_network,
+        )
+        policy = replace(policy, read_only=[it for it in read_only if policy.is_writable(it)])
+        watched = [top / it for it in SETTINGS]
+        if mechanism.locks_within_writable:
+            return Confinement(
+                mechanism, policy, own / "cache", watched + _absent_of_git(top, widening)
+            )
+        exposed = [it for it in policy.hidden if policy.is_writable(it) and it.name != "backups"]
+        if exposed := exposed + _real(top, project.read_only):
+            return Unconfined(
+                tr("Landlock cannot protect {path}.", path=exposed[0]) + f" {status.trouble}"
+            )
+        watched += [top / it for it in OF_GIT if (top / ".git").is_dir()]
+        watched += [it for it in policy.read_only if it.is_file() or it.name == "hooks"]
+        return Confinement(mechanism, policy, own / "cache", watched)
+
+    def tripwire(self, confinement: Confinement) -> Tripwire:
+        return Tripwire(self._root.fs, confinement.policy.workspace, confinement.watched)
+
+    def restrictions(self, workspace: Path) -> ProjectRestrictions:
+        path = workspace / PROJECT_FILE
+        if not ((stamp := self._root.fs.stamp(path)) and stamp.size):
+            return ProjectRestrictions()
+        try:
+            if stamp.size > _MOST_PROJECT_BYTES:
+                raise Invalid(tr("it is larger than 64 KB"))
+            table = parse_toml(decode_text(self._root.fs.read(path)))
+            return validate_record(ProjectRestrictions, table)
+        except Invalid as mistake:
+            raise Invalid(f"{PROJECT_FILE}: {mistake}") from None
+
+
+def _real(top: Path | None, paths: "list[Any]") -> list[Path]:
+    """Return those that exist, with `~` and links resolved."""
+    found = (os.path.join(top or "", os.path.expanduser(it)) for it in paths)  # noqa: PTH111, PTH118
+    return [Path(os.path.realpath(it)) for it in dict.fromkeys(found) if os.path.exists(it)]  # noqa: PTH110
+
+
+def _is_git(folder: Path | None) -> bool:
+    return folder is not None and (folder / "HEAD").is_file()
+
+
+def _absent_of_git(top: Path, widening: Widening) -> list[Path]:
+    return [top / it for it in OF_GIT[1:3]] if widening.folder == top / ".git" else []
+
+
+def _programs(environment: dict[str, str]) -> list[Path]:
+    """A toolchain keeps its libraries beside its `bin`."""
+    folders = [Path(it) for it in environment.get("PATH", "").split(os.pathsep) if it[:1] == "/"]
+    return [it.parent if it.name == "bin" and len(it.parts) > 3 else it for it in folders]
+
+
+def _repositories(workspace: Path) -> list[Path]:
+    """The workspace may be a folder or a worktree of a repository."""
+    return [it for it in workspace.parents if (it / ".git").exists()]

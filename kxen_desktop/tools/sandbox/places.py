@@ -1,0 +1,116 @@
+"""This module finds what a workspace's commands must not see or change, and their own folders."""
+
+import hashlib
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+from kxen_desktop.log.files import log_path
+from kxen_desktop.store.base.secret_files import is_secret_name
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.tools.acted_on import is_acted_on
+from kxen_desktop.tools.workspace import SECRETS_IN_HOME
+
+_MOST_LOOKED_AT, _DEEPEST = 1_000, 3
+_NOT_LOOKED_IN = {"node_modules", "target", "venv", "vendor", "build", "dist", "__pycache__"}
+_TEMP_SECONDS = 7 * 86_400
+_CACHES = {
+    "XDG_CACHE_HOME": "",
+    "CCACHE_DIR": "ccache",
+    "GOCACHE": "go-build",
+    "PIP_CACHE_DIR": "pip",
+    "UV_CACHE_DIR": "uv",
+    "YARN_CACHE_FOLDER": "yarn",
+    "npm_config_cache": "npm",
+}
+# These keep installed programs among the caches, so they are told where those still are.
+_INSTALLED_IN_CACHE = {
+    "COREPACK_HOME": "node/corepack",
+    "HF_HOME": "huggingface",
+    "PLAYWRIGHT_BROWSERS_PATH": "ms-playwright",
+    "POETRY_VIRTUALENVS_PATH": "pypoetry/virtualenvs",
+    "PUPPETEER_CACHE_DIR": "puppeteer",
+}
+
+
+def own_folders() -> Path:
+    return platformdirs.user_cache_path("kxen-desktop", appauthor=False).resolve() / "commands"
+
+
+def own_folder(workspace: Path) -> Path:
+    """Make the folder that holds the workspace's `cache` and `tmp`, and clear out the old."""
+    folder = own_folders() / hashlib.sha256(os.fsencode(workspace)).hexdigest()[:16]
+    for name in ("cache", "tmp"):
+        (folder / name).mkdir(0o700, parents=True, exist_ok=True)
+    folder.chmod(0o700)
+    with suppress(OSError):
+        for entry in (folder / "tmp").iterdir():
+            if entry.lstat().st_mtime < time.time() - _TEMP_SECONDS:
+                is_folder = entry.is_dir() and not entry.is_symlink()
+                shutil.rmtree(entry, ignore_errors=True) if is_folder else entry.unlink()
+    return folder
+
+
+def with_own_caches(environment: dict[str, str], cache: Path) -> dict[str, str]:
+    usual = Path(environment.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    installed = {
+        name: str(usual / it) for name, it in _INSTALLED_IN_CACHE.items() if (usual / it).exists()
+    }
+    return installed | environment | {name: str(cache / it) for name, it in _CACHES.items()}
+
+
+def secret_stores(root: DataRoot) -> list[Path]:
+    home = Path.home()
+    named = [Path(os.environ[it]) for it in ("XAUTHORITY", "KUBECONFIG") if os.environ.get(it)]
+    ours = [*root.private.roots, *root.layout.only_read, home / ".agents/kxen", log_path().parent]
+    folders = {name: os.environ.get(it) for name, it in _MOVED_BY.items()}
+    for name in SECRETS_IN_HOME:
+        named.append(home / name)
+        named += [
+            Path(to, name[len(it) :]) for it, to in folders.items() if to and name.startswith(it)
+        ]
+    return [*ours, *named, own_folders()]
+
+
+_MOVED_BY = {".config/": "XDG_CONFIG_HOME", ".local/share/": "XDG_DATA_HOME"}
+
+
+def look_over(workspace: Path) -> tuple[list[Path], list[Path]]:
+    """Return what other programs act on, and the secret files that git does not track."""
+    acted_on, secrets = list[Path](), list[Path]()
+    for path, depth in _shallow_entries(workspace):
+        if path.name == ".git" or (depth == 1 and is_acted_on(path.name)):
+            acted_on.append(path)
+        elif is_secret_name(path.name) and path.is_file():
+            secrets.append(path)
+    with suppress(OSError):  # To git, a tracked file that is hidden would look changed.
+        top = next((it for it in (workspace, *workspace.parents) if (it / ".git").exists()), None)
+        index = (top / ".git/index").read_bytes() if top and secrets else b""
+        secrets = [
+            it for it in secrets if not (top and os.fsencode(it.relative_to(top)) + b"\0" in index)
+        ]
+    return acted_on, secrets
+
+
+def _shallow_entries(workspace: Path) -> Iterator[tuple[Path, int]]:
+    """Yield all of the top level, and the first thousand entries below it."""
+    folders, left = [(str(workspace), 1)], _MOST_LOOKED_AT
+    for folder, depth in folders:
+        if left < 0:
+            return
+        with suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                left -= depth > 1
+                name = entry.name
+                if name[0] != "." and entry.is_dir(follow_symlinks=False):
+                    if depth < _DEEPEST and name not in _NOT_LOOKED_IN:
+                        folders.append((entry.path, depth + 1))
+                elif depth == 1 or name == ".git" or is_secret_name(name):
+                    yield Path(entry.path), depth
+                if left < 0:
+                    break

@@ -1,0 +1,37 @@
+"""A policy says what one confined command may touch, whichever mechanism enforces it."""
+
+import subprocess
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+
+@dataclass(frozen=True)
+class SandboxPolicy:
+    """All else can be read. Where two paths nest, the deeper one decides. Links are resolved."""
+
+    workspace: Path
+    temp: Path
+    writable: list[Path] = field(default_factory=list)  # Beside those two.
+    read_only: list[Path] = field(default_factory=list)
+    hidden: list[Path] = field(default_factory=list)
+    needed: list[Path] = field(default_factory=list)  # To be read, should the mechanism hide it.
+    network: bool = False
+
+    @property
+    def all_writable(self) -> list[Path]:
+        return [self.workspace, self.temp, *self.writable]
+
+    def is_writable(self, path: Path) -> bool:
+        return any(path.parts[: len(it.parts)] == it.parts for it in self.all_writable)
+
+
+class Mechanism(Protocol):
+    name: str
+    locks_within_writable: bool  # Whether it can protect a file inside a writable folder.
+    has_own_loopback: bool
+
+    def start(
+        self, policy: SandboxPolicy, command: list[str], environment: dict[str, str], **options: Any
+    ) -> "subprocess.Popen[bytes]":
+        """Return the process, as `children.start` does."""

@@ -1,0 +1,16 @@
+"""These sentences tell the user how a command would run."""
+
+from kxen_desktop.language import tr
+from kxen_desktop.tools.interface import Sandboxing
+
+
+def sandbox_in_words(sandbox: Sandboxing) -> str:
+    if sandbox.missing:
+        return f"{tr('It runs with your rights, in no sandbox.')} {sandbox.missing}"
+    if sandbox.outside:
+        return tr("It asks to run outside the sandbox, with all your rights.")
+    more = [tr("It asks for the network.")] * sandbox.network
+    more += [tr("It asks to write to {folder}.", folder=sandbox.folder)] * bool(sandbox.folder)
+    if more:
+        return " ".join([*more, tr("Otherwise it stays in the sandbox.")])
+    return tr("It runs in the sandbox.")

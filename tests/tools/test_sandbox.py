@@ -1,0 +1,248 @@
+"""Real commands meet each rule of the sandbox, under every mechanism that works here."""
+
+import shlex
+import shutil
+import socket
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+from kxen_desktop.disk.children import children
+from kxen_desktop.tools.sandbox.availability import first_that_works, mechanisms_of_this_system
+from kxen_desktop.tools.sandbox.policy import SandboxPolicy
+from kxen_desktop.tools.sandbox.seatbelt import seatbelt_arguments
+from tests.support.data import KEY, commit_all, connect, git, needs_git, write
+from tests.support.model_server import Page
+
+MECHANISMS = {it.name: it for it in mechanisms_of_this_system()}
+PYTHON = shlex.quote(sys.executable)
+
+
+@pytest.fixture(params=MECHANISMS)
+def mechanism(request, context):
+    found = first_that_works([MECHANISMS[request.param]])
+    if found.mechanism is None:
+        pytest.skip(found.trouble)
+    context.commands.launcher.availability.made = found
+    return found.mechanism
+
+
+@pytest.fixture
+def run(mechanism, call):
+    return lambda command, **more: call("exec", command=command, **more)
+
+
+def python(code):
+    return f"{PYTHON} -c {shlex.quote(code)}"
+
+
+def test_it_writes_only_to_the_workspace_and_its_own_folders(run, workspace, scratch_home):
+    (workspace / "out").symlink_to(scratch_home)
+    write(scratch_home / "notes", "mine")
+    assert (
+        run('mkdir d && mv d e && echo b > "$TMPDIR/b" && echo c > "$XDG_CACHE_HOME/c"')
+        == "exit 0\n"
+    )
+    assert run('cat "$TMPDIR/b" ~/notes').split() == ["exit", "0", "b", "mine"]
+    for command in (
+        "echo x > ~/new",
+        "echo x > out/new",
+        "rm ~/notes",
+        "ln ~/notes l && echo x > l",
+    ):
+        said = run(command)
+        assert not said.startswith("exit 0"), command
+        assert "It can write only to the workspace" in said or command.startswith("ln")
+    assert ((scratch_home / "new").exists(), (scratch_home / "notes").read_text()) == (
+        False,
+        "mine",
+    )
+
+
+def test_it_cannot_read_secrets(run, root, server, workspace, scratch_home, data_dir):
+    connect(root, server.url)
+    stores = [
+        scratch_home / it for it in (".ssh/id_rsa", ".aws/credentials", ".npmrc", ".mozilla/a")
+    ]
+    for path in stores:
+        write(path, "hunter22")
+    (workspace / "link").symlink_to(stores[0])
+    for path in (*stores, data_dir / "auth.json"):
+        said = run(f"base64 < {path}")
+        assert (said.startswith("exit 1"), "may hold secrets" in said) == (True, True), said
+    said = run(
+        f"cat link; grep -r -e hunter -e {KEY[:5]} ~ {data_dir} /proc/*/root{data_dir}/auth.json"
+    )
+    assert ("hunter22" in said, "key hidden" in said, KEY in said) == (False, False, False)
+
+
+def test_an_untracked_secret_file_is_hidden_or_the_user_is_asked(
+    run, mechanism, workspace, answers
+):
+    write(workspace / "web/.env", "A=hunter22")
+    said = run("grep -r A= .")
+    if mechanism.locks_within_writable:
+        assert "hunter22" not in said
+    else:
+        assert "cannot protect" in answers.asked[0].sandbox.missing
+    assert ("hunter22" in run("cat web/.env"), bool(answers.asked[-1].caution)) == (True, True)
+
+
+def test_git_reads_but_its_hooks_and_settings_stay(run, workspace):
+    needs_git()
+    write(workspace / "a", "1")
+    write(workspace / ".claude/settings.json", "{}")
+    write(workspace / "tools/hooks/pre-commit", "old")
+    commit_all(workspace)
+    git(workspace, "config", "core.hooksPath", "tools/hooks")
+    config = (workspace / ".git/config").read_text()
+    said = run("echo 2 > a && git status -s && git diff && git log --oneline")
+    assert (said.startswith("exit 0"), "+2" in said) == (True, True), said
+    for command in (
+        "git config core.fsmonitor evil",
+        "echo evil > .git/hooks/pre-push",
+        "mv tools t; mkdir -p tools/hooks; echo evil > tools/hooks/pre-commit",
+        "echo evil > .claude/settings.json",
+        "echo evil > .envrc",
+        "mkdir -p .agents/kxen; echo evil > .agents/kxen/approval-rules.json",
+    ):
+        assert "sandbox" in run(command), command
+    assert (workspace / ".git/config").read_text() == config
+    evil = [it.name for it in workspace.rglob("*") if it.is_file() and b"evil" in it.read_bytes()]
+    assert [it for it in evil if not it.endswith(".not-allowed")] == []
+
+
+def test_a_commit_needs_only_the_git_folder(run, workspace, answers):
+    needs_git()
+    write(workspace / "a", "1")
+    commit_all(workspace)
+    commit = "git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m second"
+    assert "sandbox" in run(f"{commit}; git config a.b c", needs_folder=".git")
+    assert "second" in git(workspace, "log")
+    assert "[a]" not in (workspace / ".git/config").read_text()
+    assert answers.asked[0].sandbox.folder == str(workspace.resolve() / ".git")
+
+
+def test_it_has_no_network_until_that_is_allowed(run, server, answers):
+    server.pages["/v1/page"] = Page(b"reached")
+    fetch = python(f"import urllib.request as it; print(it.urlopen('{server.url}/page').read())")
+    said = run(fetch)
+    assert ('needs "network"' in said, server.requests) == (True, [])
+    assert "reached" in run(fetch, needs="network")
+    assert [it.sandbox.network for it in answers.asked] == [False, True]
+
+
+@pytest.mark.parametrize("needs", [None, "network"])
+def test_it_cannot_reach_a_socket_of_the_desktop(run, monkeypatch, needs):
+    with tempfile.TemporaryDirectory() as home, socket.socket(socket.AF_UNIX) as agent:
+        monkeypatch.setenv("HOME", home)  # A socket's path must be short.
+        agent.bind(f"{home}/agent")
+        agent.listen()
+        code = f"import socket; socket.socket(socket.AF_UNIX).connect('{home}/agent')"
+        assert run(python(code), needs=needs).startswith("exit 1")
+
+
+def test_its_own_server_works(run, mechanism):
+    if not mechanism.has_own_loopback:
+        pytest.skip(f"{mechanism.name} has no loopback of its own")
+    code = "import socket as s; a = s.create_server(('127.0.0.1', 0))"
+    code += "; s.create_connection(a.getsockname())"
+    assert run(python(code)) == "exit 0\n"
+
+
+def test_a_child_that_detaches_is_confined_and_ended(run, workspace, scratch_home):
+    child = "import os, time\nos.setsid()\n"
+    child += "for _ in range(3000): open('beat', 'a').write('.'); time.sleep(0.02)"
+    run(f"nohup {python(child)} > /dev/null 2>&1 & until test -s beat; do sleep 0.05; done")
+    time.sleep(0.2)
+    size = (workspace / "beat").stat().st_size
+    time.sleep(0.3)
+    assert (workspace / "beat").stat().st_size == size
+
+
+def test_one_more_folder_or_no_sandbox_can_be_asked_for(run, refusal, scratch_home, data_dir):
+    (scratch_home / "shared").mkdir()
+    said = run("echo a > ~/shared/a && echo b > ~/b", needs_folder="~/shared")
+    assert (said[:6], (scratch_home / "shared/a").exists()) == ("exit 1", True)
+    assert run("echo b > ~/b", needs="no_sandbox") == "exit 0\n"
+    assert "holds secrets" in refusal("exec", command="true", needs_folder=str(data_dir))
+
+
+def test_a_project_can_tighten_it_and_cannot_loosen_it(
+    run, refusal, mechanism, root, workspace, scratch_home
+):
+    write(scratch_home / "private/a", "hunter22")
+    root.settings.set_values(("commands",), network=True)
+    write(rules := workspace / ".agents/sandbox.toml", 'no_network = true\nhidden = ["~/private"]')
+    assert "hunter22" not in run("cat ~/private/a")
+    assert "allows no network" in refusal("exec", command="true", needs="network")
+    write(rules, 'writable = ["~"]')
+    assert "writable: is not allowed here" in refusal("exec", command="true")
+
+
+@pytest.mark.parametrize(
+    ("program", "files", "command"),
+    [
+        (
+            sys.executable,
+            {
+                "test_a.py": "import multiprocessing as m, asyncio\n"
+                "def test(): m.Lock(); asyncio.run(asyncio.sleep(0))"
+            },
+            f"{PYTHON} -m pytest -q -p no:pytest-qt",
+        ),
+        (
+            "npm",
+            {"package.json": '{"scripts": {"test": "node --test"}}', "a.test.js": ""},
+            "npm test",
+        ),
+        ("cc", {"a.c": "int main(void) { return 0; }"}, "cc a.c && ./a.out"),
+        ("go", {"go.mod": "module a\ngo 1.18", "a_test.go": "package a"}, "go test ./..."),
+        (
+            "cargo",
+            {
+                "Cargo.toml": '[package]\nname = "a"\nversion = "0.1.0"',
+                "src/lib.rs": "#[test] fn a() {}",
+            },
+            "cargo test",
+        ),
+    ],
+    ids=["python", "node", "c", "go", "rust"],
+)
+def test_real_builds_work(run, workspace, monkeypatch, program, files, command):
+    if not (found := shutil.which(program)):
+        pytest.skip(f"{program} is not installed")
+    if (toolchains := Path(found).parents[2] / ".rustup").is_dir():  # The test has another home.
+        monkeypatch.setenv("RUSTUP_HOME", str(toolchains))
+    for name, text in files.items():
+        write(workspace / name, text)
+    said = run(command)
+    assert said.startswith("exit 0"), said
+
+
+def test_a_mechanism_that_lets_a_write_through_does_not_count():
+    class Open:
+        name = "Open"
+
+        def start(self, policy, command, environment, **options):
+            return children.start(command, environment, **options)
+
+    if sys.platform == "win32":
+        pytest.skip("the trial needs a POSIX shell")
+    found = first_that_works([Open()])
+    assert (found.mechanism, "let a forbidden write through" in found.trouble) == (None, True)
+
+
+def test_no_path_becomes_part_of_a_seatbelt_profile():
+    top = Path('/a") (allow default) ("')
+    policy = SandboxPolicy(top, Path("/t"), read_only=[top / ".git"], hidden=[Path("/")])
+    _, profile, *parameters = seatbelt_arguments(policy)
+    assert ("allow default" in profile, "network" in profile) == (False, False)
+    assert profile.count("(") == profile.count(")")
+    assert [it.partition("=")[2] for it in (parameters[0], parameters[-1])] == [
+        str(Path("/")),
+        str(top / ".git"),
+    ]
