@@ -24,6 +24,8 @@ Entry = tuple[str, str, str]  # Its place in the bundle, where it came from, and
 _UNUSED_MODULES = [
     *("_pytest", "pytest", "hypothesis", "mypy", "pydantic.mypy", "pydantic.v1.mypy"),
     *("setuptools", "pkg_resources", "rich", "click", "tkinter", "readline", "curses"),
+    # Pillow does without these, which bring megabytes of codecs and of font code.
+    *("PIL._avif", "PIL._imagingft", "PIL._imagingcms", "PIL._imagingtk", "PIL.ImageQt", "numpy"),
 ]
 _PLUGINS = re.compile(
     r"platforms/(lib)?q(xcb|wayland|offscreen|windows|cocoa)\.|platformthemes/|iconengines/"

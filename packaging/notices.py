@@ -14,7 +14,9 @@ from product import NAME, PACKAGING, SLUG, VERSION
 from PySide6 import __version__ as qt_version
 
 _QT = ("pyside6_essentials", "shiboken6")
-_LICENCE_FILE = re.compile(r"\.dist-info/(.*/)?(licen[cs]e|copying|notice)[^/]*$", re.IGNORECASE)
+_LICENCE_FILE = re.compile(
+    r"\.dist-info/(licenses/.+|(.*/)?(licen[cs]e|copying|notice)[^/]*)$", re.IGNORECASE
+)
 _QT_NOTE = """\
 Qt and Qt for Python (PySide6, Shiboken6) are Copyright The Qt Company Ltd. and other contributors.
 They are used unmodified under the GNU Lesser General Public License, version 3, as separate shared

@@ -24,12 +24,13 @@ from kxen_desktop.cli.message_input import message_from, numbered_lines
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.engine.events import RateLimited, ReplyGrew
+from kxen_desktop.engine.sessions.attachments import check_room
 from kxen_desktop.engine.sessions.driver_events import TurnClosed
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.json_write import Fields
-from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.drafts import Attachment
 from kxen_desktop.store.sessions.endings import Ending, Outcome, split_ending
 from kxen_desktop.store.sessions.errors import IdCollision
 from kxen_desktop.store.sessions.events import MessageAppended
@@ -52,6 +53,7 @@ _ENDINGS = {
     Outcome.OUTPUT_LIMIT: "The reply stopped at the model's output limit.",
 }
 
+_MODES = {"chat": "chat", "plan": "plan", "ask": "ask", "accept-edits": "accept"}
 _EMBEDDING_SECONDS = 5  # After the turn, so that what is being paid for is kept.
 
 
@@ -95,6 +97,8 @@ def new(root: DataRoot, arguments: Namespace) -> int:
     if not arguments.workspace:
         raise Invalid("--workspace is empty. Give it a folder.")
     meta = Engine(root).chat.new_session(Path(arguments.workspace))
+    if arguments.mode:
+        root.options.set(meta.id, mode=_MODES[arguments.mode])
     print(json_text(meta) if arguments.json else meta.id)
     return DONE
 
@@ -128,9 +132,10 @@ def send(root: DataRoot, arguments: Namespace) -> int:
                 say(change.text, end="")
 
     root.feed.subscribe(follow)
-    engine, prompt = Engine(root), Prompt(well_formed(arguments.text))
+    engine = Engine(root)
     with stopped_by_signals() as cancel:
         try:
+            prompt = _prompt(engine, arguments)
             message = run_once(
                 engine,
                 arguments.id,
@@ -150,6 +155,18 @@ def send(root: DataRoot, arguments: Namespace) -> int:
     for finding in root.usage.findings():
         warn(f"{finding.headline}. {finding.reason}")
     return DONE if ending.answered else FAILED
+
+
+def _prompt(engine: Engine, arguments: Namespace) -> Prompt:
+    directory, attached = engine.root.sessions.meta(arguments.id).directory, list[Attachment]()
+    for path in dict.fromkeys(Path(it).absolute() for it in arguments.attach):
+        # To name a file that holds secrets is to approve it.
+        attachment = engine.attachments.reference(directory, path, approved=True)
+        check_room(attached, attachment)
+        attached.append(attachment)
+        if attachment.content and attachment.name != path.name:
+            warn(f"Only part of {path.name} fits in a message.")
+    return engine.attachments.prompt(arguments.id, arguments.text, attached)
 
 
 def _title(meta: SessionMeta) -> str:
@@ -177,11 +194,19 @@ def _readable(message: Message) -> Iterator[str]:
 
 def _new_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--workspace", metavar="DIR", required=True, help="the project's folder")
+    parser.add_argument("--mode", choices=_MODES, help="what the model may do without asking")
 
 
 def _send_arguments(parser: ArgumentParser) -> None:
     id_argument(parser)
     parser.add_argument("--text", required=True, help="the message")
+    parser.add_argument(
+        "--attach",
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="a text file, image, PDF or folder to send with it; may be repeated",
+    )
     parser.add_argument("--yes", action="store_true", help="approve what would be asked")
 
 

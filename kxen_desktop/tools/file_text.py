@@ -52,14 +52,15 @@ class FileText:
         return text.encode(self.encoding, "surrogateescape")
 
 
-def read_bytes(context: ToolContext, path: Path) -> bytes:
+def read_bytes(context: ToolContext, path: Path, most: int = MOST_FILE_BYTES) -> bytes:
     stamp, name = context.root.fs.stamp(path), context.workspace.name_of(path)
     if stamp is None:
         raise Invalid(f"{name} does not exist.")
     if stamp.is_folder:
         raise Invalid(f"{name} is a folder. Use glob to list it.")
-    if stamp.size > MOST_FILE_BYTES:
-        raise Invalid(f"{name} is larger than 10 MB. Use grep to search it.")
+    if stamp.size > most:
+        advice = " Use grep to search it." * (most == MOST_FILE_BYTES)
+        raise Invalid(f"{name} is larger than {most >> 20} MB.{advice}")
     return context.root.fs.read(path) if stamp.size else b""  # A pipe has no size, and would hang.
 
 

@@ -40,6 +40,10 @@ def main() -> int:
         from kxen_desktop.tools.javascript.child import main as run_script
 
         return run_script()
+    if sys.argv[1:] == ["--read-pdf"]:
+        from kxen_desktop.tools.media.pdf_child import main as read_pdf
+
+        return read_pdf()
     restore_environment()
     find_a_console()
     if (name := Path(sys.argv[0]).stem.lower()) == "kxenctl":

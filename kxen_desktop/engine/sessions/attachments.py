@@ -1,4 +1,4 @@
-"""Files and folders that go with a message, as the text that the model is given."""
+"""What goes with a message becomes the text and the images that the model is given."""
 
 from html import escape
 from pathlib import Path
@@ -16,6 +16,8 @@ from kxen_desktop.store.sessions.prompt import Prompt, without_secrets
 from kxen_desktop.store.sessions.records import ContextItem, NoteItem, PathItem, UrlItem
 from kxen_desktop.tools.fetching import fetch_text, is_private_address
 from kxen_desktop.tools.listing import list_files
+from kxen_desktop.tools.media.images import IMAGE_SUFFIXES, MOST_MEDIA_BYTES, fit_image
+from kxen_desktop.tools.media.pdf import PagesWanted, PdfExcerpt, read_pdf
 
 MOST_TEXT_BYTES = 512 * 1024
 MOST_ATTACHMENTS = 20
@@ -34,6 +36,28 @@ class NeedsApproval(NotAttached):
     def __init__(self, path: Path) -> None:
         super().__init__(path.name, tr("such a file usually holds secrets"))
         self.path = path
+
+
+def image_attachment(name: str, content: bytes) -> Attachment:
+    try:
+        return Attachment(name=well_formed(name), image=fit_image(content))
+    except Invalid as cause:
+        raise NotAttached(name, str(cause)) from None
+
+
+def pdf_context(name: str, excerpt: PdfExcerpt) -> str:
+    return f'\n<pdf_content path="{escape(name)}">\n{excerpt.text}\n</pdf_content>\n'
+
+
+def check_room(attached: list[Attachment], another: Attachment) -> None:
+    images = sum(len(it.images) for it in (*attached, another))
+    if len(attached) >= MOST_ATTACHMENTS or images > MOST_IMAGES:
+        limit = tr(
+            "a message takes {all} attachments and {images} images, scanned pages included",
+            all=MOST_ATTACHMENTS,
+            images=MOST_IMAGES,
+        )
+        raise NotAttached(another.name, limit)
 
 
 class Attachments:
@@ -63,26 +87,31 @@ class Attachments:
             raise NotAttached(path.name, describe(error)) from error
 
     def reference(self, directory: str, path: Path, *, approved: bool = False) -> Attachment:
-        """An attachment that could be sent now. Its content is read when it is."""
+        """Return an attachment that could be sent now. A text file is read again when it is."""
         fs = self._root.fs
         workspace, path = (
             fs.resolve(Path(display_path(directory))),
             fs.resolve(path.parent) / path.name,
         )
+        stamp, suffix = fs.stamp(path), path.suffix.lower()
+        is_folder = bool(stamp and stamp.is_folder)
+        if suffix in IMAGE_SUFFIXES and not is_folder:
+            return image_attachment(path.name, self.read_bytes(directory, path, MOST_MEDIA_BYTES))
         shown = path.relative_to(workspace) if path.is_relative_to(workspace) else path
         if well_formed(str(shown)) != str(shown):
             raise NotAttached(path.name, tr("its name is not valid UTF-8"))
-        stamp = fs.stamp(path)
-        source = PathItem(
-            type="dir" if stamp and stamp.is_folder else "file", path=shown.as_posix()
-        )
-        if source.type == "dir":
+        source = PathItem(type="dir" if is_folder else "file", path=shown.as_posix())
+        attachment = Attachment(name=path.name, source=source)
+        if is_folder:
             self._listing(directory, path)
+            return attachment
+        if suffix == ".pdf":
+            attachment = _pdf(path.name, source, self.read_bytes(directory, path, MOST_MEDIA_BYTES))
         else:
             _decoded(path.name, self.read_bytes(directory, path, MOST_TEXT_BYTES))
-            if not approved and holds_secrets(fs, path):
-                raise NeedsApproval(path)
-        return Attachment(name=path.name, source=source)
+        if not approved and holds_secrets(fs, path):
+            raise NeedsApproval(path)
+        return attachment
 
     def page(self, url: str) -> Attachment:
         """Fetched now, and never again. The user named it, so no host needs approval."""
@@ -103,9 +132,8 @@ class Attachments:
         context = "".join(
             it.content or self._expanded(directory, it.source) for it in attachments if it.source
         )
-        return Prompt(
-            well_formed(text), sources, context, [it.image for it in attachments if it.image]
-        )
+        images = [image for it in attachments for image in it.images]
+        return Prompt(well_formed(text), sources, context, images)
 
     def context_for_kxen(self, session_id: str, sources: list[ContextItem]) -> str:
         """For a message that kxen queued. What cannot be read is said, and holds nothing up."""
@@ -113,9 +141,11 @@ class Attachments:
         pieces = []
         for source in sources:
             try:
+                held = ""
                 if isinstance(source, PathItem):
-                    self.reference(directory, Path(display_path(directory)) / source.path)
-                pieces.append(self._expanded(directory, source))
+                    path = Path(display_path(directory)) / source.path
+                    held = self.reference(directory, path).content
+                pieces.append(held or self._expanded(directory, source))
             except NotAttached as refusal:
                 pieces.append(f"\n[{refusal}]\n")
         return "".join(pieces)
@@ -154,6 +184,19 @@ class Attachments:
 def _stay_public(url: str) -> None:
     if is_private_address(url):
         raise Invalid(tr("The page redirects to this computer or its network."))
+
+
+def _pdf(name: str, source: PathItem, content: bytes) -> Attachment:
+    try:
+        excerpt = read_pdf(content, PagesWanted(images=MOST_IMAGES), CancelToken())
+    except Invalid as cause:
+        raise NotAttached(name, str(cause)) from None
+    return Attachment(
+        name=name if excerpt.is_whole else tr("Part of {name}", name=name),
+        source=source,
+        content=pdf_context(source.path, excerpt),
+        source_images=list(excerpt.images),
+    )
 
 
 def _decoded(name: str, data: bytes) -> str:

@@ -9,6 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
+from pydantic import Field
+
 from kxen_desktop.disk.durable import remove_file, sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
@@ -29,7 +31,7 @@ from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.recovery.backups import set_aside
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.queue import Queues
-from kxen_desktop.store.sessions.records import PathItem, UrlItem
+from kxen_desktop.store.sessions.records import NoteItem, PathItem, UrlItem
 from kxen_desktop.store.sessions.results import InlineImage
 from kxen_desktop.store.sessions.store import Sessions
 
@@ -39,12 +41,17 @@ _TEXT, _ATTACHMENTS = "draft.json", "attachments.json"
 
 
 class Attachment(Record):
-    """A file or folder, which is read when it is sent, or an image or page that is held here."""
+    """A text file or a folder is read when it is sent. Anything else is held here."""
 
     name: str
-    source: PathItem | UrlItem | None = None
+    source: PathItem | UrlItem | NoteItem | None = None
     content: OmitEmpty[str] = ""
     image: InlineImage | None = None
+    source_images: OmitEmpty[list[InlineImage]] = Field(default_factory=list)  # Such as scans.
+
+    @property
+    def images(self) -> list[InlineImage]:
+        return [self.image] if self.image else self.source_images
 
 
 class DraftText(OwnRecord):

@@ -10,20 +10,15 @@ from PySide6.QtGui import QImage
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.sessions.attachments import (
     MOST_ATTACHMENTS,
-    MOST_IMAGES,
     NeedsApproval,
     NotAttached,
+    check_room,
+    image_attachment,
 )
-from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.sessions.drafts import Attachment
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.ui.composer.drafts import DraftKeeper
-from kxen_desktop.ui.composer.images import (
-    IMAGE_SUFFIXES,
-    MOST_FILE_BYTES,
-    image_from_file,
-    image_from_pixels,
-)
+from kxen_desktop.ui.composer.images import as_png
 from kxen_desktop.ui.context import AppContext
 
 Prepared = list[Attachment | KxenError]
@@ -51,11 +46,8 @@ class Attacher(QObject):
     def attach_paths(
         self, session: SessionMeta, paths: list[Path], if_refused: Callable[[], None] | None = None
     ) -> None:
-        self._prepare(
-            session.id,
-            [partial(self._from_path, session.directory, it) for it in paths],
-            if_refused,
-        )
+        refer = partial(self._context.engine.attachments.reference, session.directory)
+        self._prepare(session.id, [partial(refer, it) for it in paths], if_refused)
 
     def attach_approved(self, session: SessionMeta, paths: list[Path]) -> None:
         refer = partial(self._context.engine.attachments.reference, approved=True)
@@ -65,8 +57,8 @@ class Attacher(QObject):
         if paths := [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]:
             self.attach_paths(session, paths)
         else:
-            image = QImage(data.imageData())
-            self._prepare(session.id, [partial(image_from_pixels, self.tr("Pasted image"), image)])
+            name, image = self.tr("Pasted image"), QImage(data.imageData())
+            self._prepare(session.id, [lambda: image_attachment(name, as_png(image))])
 
     def attach_page(self, session_id: str, url: str, if_refused: Callable[[], None]) -> None:
         self._prepare(session_id, [partial(self._context.engine.attachments.page, url)], if_refused)
@@ -74,14 +66,6 @@ class Attacher(QObject):
     def detach(self, session_id: str, attachment: Attachment) -> None:
         kept = tuple(it for it in self._drafts.draft(session_id).attachments if it != attachment)
         self._drafts.set_attachments(session_id, kept)
-
-    def _from_path(self, directory: str, path: Path) -> Attachment:
-        attachments = self._context.engine.attachments
-        if path.suffix.lower() in IMAGE_SUFFIXES:
-            return image_from_file(
-                well_formed(path.name), attachments.read_bytes(directory, path, MOST_FILE_BYTES)
-            )
-        return attachments.reference(directory, path)
 
     def _prepare(
         self,
@@ -114,14 +98,11 @@ class Attacher(QObject):
         for attachment in prepared:
             if isinstance(attachment, KxenError) or attachment in attached:
                 continue
-            images = sum(it.image is not None for it in (*attached, attachment))
-            if len(attached) < MOST_ATTACHMENTS and images <= MOST_IMAGES:
+            try:
+                check_room(attached, attachment)
                 attached.append(attachment)
-                continue
-            limit = self.tr("a message takes {all} attachments, of which {images} may be images")
-            refusals.append(
-                NotAttached(attachment.name, limit.format(all=MOST_ATTACHMENTS, images=MOST_IMAGES))
-            )
+            except NotAttached as refusal:
+                refusals.append(refusal)
         self._drafts.set_attachments(session_id, tuple(attached))
         self._preparing.remove(session_id)
         if refusals and if_refused:

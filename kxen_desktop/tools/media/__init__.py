@@ -1,0 +1,1 @@
+"""Images and PDFs are made fit for a model here. Their libraries are imported late."""

@@ -1,0 +1,104 @@
+"""A PDF reaches a model as the text of each page, and as an image of each page that has none."""
+
+import base64
+import json
+import os
+import subprocess
+import sys
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.disk.children import children
+from kxen_desktop.language import tr
+from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.text import well_formed
+from kxen_desktop.store.sessions.results import InlineImage
+from kxen_desktop.tools.media.images import fit_image
+
+CHILD_FLAG = "--read-pdf"  # An installed program is its own child.
+PDF_SECONDS = 30.0
+_LONGEST_PAGE = 200_000
+# The child needs these to start and to find the system's fonts, and gets nothing else.
+_PASSED = ("PATH", "PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH", "HOME", "SYSTEMROOT", "WINDIR")
+_SHOWN, _NOT_SHOWN = "(This page is given as an image.)", "(This page's image is left out.)"
+
+
+@dataclass(frozen=True)
+class PagesWanted:
+    """The defaults are the limits of a document that goes with a message."""
+
+    first: int = 1
+    pages: int = 100
+    characters: int = 200_000
+    images: int = 8
+    as_images: bool = False  # Pages that have text are drawn too.
+
+
+@dataclass(frozen=True)
+class PdfExcerpt:
+    text: str
+    images: tuple[InlineImage, ...]
+    is_whole: bool
+
+
+def read_pdf(content: bytes, wanted: PagesWanted, cancel: CancelToken) -> PdfExcerpt:
+    """Raise Invalid with the cause, as a clause, if the file cannot be read."""
+    answer = _ask_child(content, wanted, cancel)
+    if answer.get("is_encrypted"):
+        raise Invalid(tr("it is encrypted, and needs a password"))
+    if "count" not in answer:
+        raise Invalid(tr("it is damaged, or not a PDF"))
+    count, pages = answer["count"], answer["pages"]
+    if not pages:
+        return PdfExcerpt(f"(the PDF has {count} pages)", (), is_whole=False)  # English
+    pieces = [
+        f"--- page {number} of {count} ---\n{_described(page)}"  # English
+        for number, page in enumerate(pages, wanted.first)
+    ]
+    if len(pages) < count:
+        last = wanted.first + len(pages) - 1
+        pieces.append(f"(pages {wanted.first} to {last} of {count})")  # English
+    images = [fit_image(base64.b64decode(it["image"])) for it in pages if it.get("image")]
+    is_whole = len(pages) == count and len(images) == sum(it.get("is_picture", 0) for it in pages)
+    return PdfExcerpt(well_formed("\n\n".join(pieces)), tuple(images), is_whole)
+
+
+def _described(page: dict[str, Any]) -> str:
+    if page.get("is_damaged"):
+        return "(This page is damaged.)"  # English
+    text: str = page["text"].replace("\0", "")
+    if len(text) > _LONGEST_PAGE:
+        text = f"{text[:_LONGEST_PAGE]}\n(The rest of this page is left out.)"  # English
+    if page["is_picture"]:
+        return f"{text}\n{_SHOWN if page['image'] else _NOT_SHOWN}".lstrip()
+    return text or "(This page is blank.)"  # English
+
+
+def _ask_child(content: bytes, wanted: PagesWanted, cancel: CancelToken) -> dict[str, Any]:
+    is_frozen = getattr(sys, "frozen", False)
+    arguments = [CHILD_FLAG] if is_frozen else ["-P", "-m", "kxen_desktop.tools.media.pdf_child"]
+    child = children.start(
+        [sys.executable, *arguments],
+        {name: os.environ[name] for name in _PASSED if name in os.environ},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+    )
+    question = json.dumps(asdict(wanted)).encode() + b"\n" + content
+    try:
+        with cancel.interrupting(child.kill):
+            cancel.check()
+            output = child.communicate(question, PDF_SECONDS)[0]
+    except subprocess.TimeoutExpired:
+        cause = tr("reading it took more than {seconds:g} seconds", seconds=PDF_SECONDS)
+        raise Invalid(cause) from None
+    finally:
+        with child:  # Leaving closes its pipes and waits for it.
+            child.kill()
+        children.release(child)
+    cancel.check()
+    if child.returncode:
+        raise Invalid(tr("the PDF reader failed on it"))
+    answer: dict[str, Any] = json.loads(output)
+    return answer
