@@ -29,12 +29,18 @@ from kxen_desktop.engine.turn.compaction import Compactor
 from kxen_desktop.engine.turn.parts import PluginMaker
 from kxen_desktop.engine.workspace.files import WorkspaceFiles
 from kxen_desktop.engine.workspace.mcp_servers import McpServers
-from kxen_desktop.engine.workspace.plugins import CheckpointFirst, McpTools, WorkspaceInUse
+from kxen_desktop.engine.workspace.plugins import (
+    CheckpointFirst,
+    McpTools,
+    WebSearchIfSetUp,
+    WorkspaceInUse,
+)
 from kxen_desktop.engine.workspace.trust import TrustReview
 from kxen_desktop.providers.builtin import BUILTIN_PROVIDERS, BuiltinProvider
 from kxen_desktop.providers.catalog import CATALOG_URL, fetch_catalog
 from kxen_desktop.store.base.lazy import Once
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.tools.lsp.servers import LanguageServers
 from kxen_desktop.tools.processes import ShellCommands
 
 if TYPE_CHECKING:
@@ -61,6 +67,7 @@ class Engine:
         self.distiller = Distiller(root, self.models, meter)
         self.suggester = Suggester(root, self.embeddings)
         self.mcp = McpServers(root, self.approvals)
+        self.language_servers = LanguageServers(root)
         self.briefer = Briefer(root, self.embeddings)
         self.services = services = Services(
             root,
@@ -70,6 +77,7 @@ class Engine:
             self.approvals,
             self.commands,
             self.mcp,
+            self.language_servers,
             self._side_plugins(),
         )
         self.goals = GoalWork(root, Grader(services))
@@ -96,6 +104,7 @@ class Engine:
             lambda session, _: KnowledgePlugin(self.root, self.briefer, session),
             lambda session, _: self.crew().plugin_for(session),
             lambda *_: self.workflows().plugin,
+            lambda *_: WebSearchIfSetUp(self.root),
             partial(McpTools, self.mcp),
             lambda session, _: self.goals.plugin_for(session),
             partial(CheckpointFirst, self.root),
@@ -104,6 +113,7 @@ class Engine:
     def _side_plugins(self) -> list[PluginMaker]:
         return [
             lambda session, _: KnowledgePlugin(self.root, self.briefer, session, is_beside=True),
+            lambda *_: WebSearchIfSetUp(self.root),
             partial(McpTools, self.mcp),
             lambda session, _: WorkspaceInUse(self.root, session),
         ]
@@ -129,6 +139,7 @@ class Engine:
             crew.end_all()
         self.commands.stop_all()
         self.mcp.stop_all()
+        self.language_servers.stop_all()
         self.background.finish(patience_seconds)
 
     def refresh_catalog(self) -> None:

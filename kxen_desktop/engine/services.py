@@ -9,6 +9,7 @@ from kxen_desktop.engine.turn.compaction import Compactor
 from kxen_desktop.engine.turn.parts import PluginMaker
 from kxen_desktop.engine.workspace.mcp_servers import McpServers
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.tools.lsp.servers import LanguageServers
 from kxen_desktop.tools.processes import ShellCommands
 
 
@@ -21,4 +22,5 @@ class Services:
     approvals: Approvals
     commands: ShellCommands
     mcp: McpServers
+    language_servers: LanguageServers
     side_plugins: list[PluginMaker]  # These take part in all work beside a session.

@@ -32,6 +32,7 @@ from kxen_desktop.tools.interface import (
     ToolContext,
     bounded,
 )
+from kxen_desktop.tools.lsp.report import FileCheck
 
 BACKUPS_KEPT = 50
 _BACKUP = ".kxen-bak"
@@ -93,18 +94,26 @@ class _Target:
         if text.count(KEY_HIDDEN) > before.text.count(KEY_HIDDEN):
             raise Invalid(f"{KEY_HIDDEN} stands for a secret. Use edit, and leave that line alone.")
         data, diff = before.saved(text), well_formed(diff_of(before.text, text))
-        with_diff = with_diff and not holds_secrets(self._fs, self._as_given)
+        is_secret = holds_secrets(self._fs, self._as_given)
 
         def run() -> str:
             self.secure()
             self._write(data)
             self.note(data)
-            return (
-                report.replace("{size}", str(len(data)), 1)
-                + f"\n{bounded(diff, 6_000)}" * with_diff
-            )
+            lines = [report.replace("{size}", str(len(data)), 1)]
+            if not is_secret:  # An error may quote its line, as the diff does.
+                lines += [bounded(diff, 6_000) * with_diff, self._errors(before.text, text)]
+            return "\n".join(filter(None, lines))
 
         return Step(run, self.question(tool, diff))
+
+    def _errors(self, before: str, after: str) -> str:
+        context, check = (
+            self._context,
+            FileCheck(self.name, well_formed(before), well_formed(after)),
+        )
+        servers = context.language_servers
+        return servers.report(context.workspace, check, context.cancel) if servers else ""
 
     def question(self, tool: str, diff: str) -> Question:
         folder, caution = (
@@ -119,8 +128,8 @@ class _Target:
         now = read_bytes(self._context, self.path) if self._fs.stamp(self.path) else None
         if moved or now != (self.data if self.stamp else None):
             raise Invalid(f"{self.name} changed while this waited for approval. Read it again.")
-        self._setting.root.checkpoints.keep_before_change(
-            self._setting.workspace.directory, self.name
+        self._context.root.checkpoints.keep_before_change(
+            self._context.workspace.directory, self.name
         )
         if self.stamp:
             self._back_up()

@@ -17,6 +17,7 @@ from kxen_desktop.store.sessions.seen import FilesRead
 from kxen_desktop.tools.workspace import Workspace
 
 if TYPE_CHECKING:
+    from kxen_desktop.tools.lsp.servers import LanguageServers
     from kxen_desktop.tools.processes import ShellCommands
 
 
@@ -67,6 +68,7 @@ class ToolContext:
     seen: FilesRead
     keep_approval: Callable[[Message], object]  # For a tool that makes calls of its own.
     most_output: int = MOST_OUTPUT  # It is less for a model with a small context.
+    language_servers: "LanguageServers | None" = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)

@@ -147,7 +147,7 @@ def test_both_programs_name_mistakes_on_their_error_output(
 
 def test_an_agent_s_settings_without_effect_are_named(configure, workspace, tmp_path):
     configure()
-    text = DEFINITION.replace("[read]", "[read], optional: [websearch, exec]")
+    text = DEFINITION.replace("[read]", "[read], optional: [lsp, exec]")
     (definition := tmp_path / "agent.yaml").write_text(text + "  execution: {maxPureRetries: 3}\n")
     policy = {
         "allowCodeOrchestration": True,
@@ -166,10 +166,10 @@ def test_an_agent_s_settings_without_effect_are_named(configure, workspace, tmp_
         workspace,
     )
     errors = agent.communicate(timeout=100)[1].decode()
-    for name in ("websearch", "exec", "maxPureRetries", *policy, "did you mean write?"):
+    for name in ("lsp", "exec", "maxPureRetries", *policy, "did you mean write?"):
         assert name in errors
     assert agent.returncode == 0
-    assert b"websearch" in launch("agent", "validate", definition).communicate(timeout=100)[1]
+    assert b"lsp" in launch("agent", "validate", definition).communicate(timeout=100)[1]
 
 
 def test_a_bot_s_settings_without_effect_are_named(root, engine, server, workspace):
@@ -184,7 +184,7 @@ def test_a_bot_s_settings_without_effect_are_named(root, engine, server, workspa
     )
     root.close()
     errors = kxenctl("bot", "run", bot, "--text", "a").stderr
-    assert "no effect here: tool_search, websearch, execute (bin), max_pure_retries." in errors
+    assert "no effect here: tool_search, execute (bin), max_pure_retries." in errors
 
 
 @pytest.mark.parametrize("key", ["global_concurrent", "daily_token_budget", "rpm", "concurrent"])

@@ -10,8 +10,8 @@ import pytest
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.tools.cmd.launch import Launch
 from kxen_desktop.tools.cmd.lines import batch_files, statements
-from kxen_desktop.tools.mcp.process import ServerProcess
 from kxen_desktop.tools.processes import ShellCommand
+from kxen_desktop.tools.server_process import ServerProcess
 from tests.support.processes import UNDER_WINE
 
 windows = pytest.mark.skipif(sys.platform != "win32", reason="it needs cmd.exe")

@@ -6,8 +6,9 @@ from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.tools.toolbox import TOOLS
+from kxen_desktop.tools.websearch import WEBSEARCH, usable_engine
 
-BUILT_IN = (*(it.name for it in TOOLS), "knowledge")
+BUILT_IN = (*(it.name for it in TOOLS), WEBSEARCH.name, "knowledge")
 
 
 def available(
@@ -18,6 +19,8 @@ def available(
     wanted, given = definition.spec.capabilities, []
     for name in wanted.required + wanted.optional:
         is_offered = name in BUILT_IN or name.startswith(servers)
+        if name == WEBSEARCH.name:
+            is_offered = usable_engine(root) is not None
         if is_offered and policy.permits(name):
             given.append(name)
         elif name in wanted.required and is_offered:

@@ -21,7 +21,7 @@ from kxen_desktop.engine.turn.limits import RoundLimit
 from kxen_desktop.engine.turn.parts import Plugin, ToolAccess, Tools, TurnParts
 from kxen_desktop.engine.turn.prompt import Guidance, passages
 from kxen_desktop.engine.workspace.mcp_servers import McpServers
-from kxen_desktop.engine.workspace.plugins import McpTools
+from kxen_desktop.engine.workspace.plugins import McpTools, WebSearchIfSetUp
 from kxen_desktop.store.agent.definition import AgentSpec
 from kxen_desktop.store.agent.records import RunState
 from kxen_desktop.store.agent.root import AgentRoot
@@ -146,7 +146,7 @@ def agent_turn(
     cancel: CancelToken,
 ) -> TurnParts:
     session, servers = root.sessions.meta(log.run.sessionId), AuditedServers(root, capabilities)
-    plugins: list[Plugin] = []
+    plugins: list[Plugin] = [WebSearchIfSetUp(root)]
     if "knowledge" in capabilities:
         plugins.append(KnowledgePlugin(root, engine.briefer, session))
     if any(it.startswith("mcp__") for it in capabilities):

@@ -20,6 +20,7 @@ from kxen_desktop.store.bots.values import derived
 from kxen_desktop.tools.file_text import digest_of
 from kxen_desktop.tools.interface import Effect, Question, Step, Tool, ToolContext, bounded
 from kxen_desktop.tools.toolbox import tools_for
+from kxen_desktop.tools.websearch import search_tools
 
 _CONTROLLED = (Effect.EDIT, Effect.SERVER_CALL)
 
@@ -49,7 +50,8 @@ class BotToolbox:
     def _gathered(self) -> Tools:
         permission = self._permission
         names = [it for it in permission.capabilities if self._folder or it not in FILE_TOOLS]
-        tools = [it for it in tools_for(None) if it.name in names and it.name in CAPABILITIES]
+        known = tools_for(None, search_tools(self._root))
+        tools = [it for it in known if it.name in names and it.name in CAPABILITIES]
         tools += [GIT_LOG] * ("read" in names) + self._own.granted()
         if permission.resources.connectors:
             tools += self._servers.tools(None)
@@ -58,6 +60,8 @@ class BotToolbox:
         return [replace(it, prepare=partial(self._prepare, it)) for it in tools]
 
     def _prepare(self, tool: Tool[Any], arguments: Any, context: ToolContext) -> Step:
+        # A language server reads and runs more of the project than a bot is granted.
+        context = replace(context, language_servers=None)
         if self._folder and (grants := self._permission.resources.workspaces):
             to_write = tool.effect is Effect.EDIT
             granted = GrantedWorkspace(self._root, self._folder, grants[0].paths, to_write=to_write)

@@ -3,10 +3,14 @@
 from typing import Literal
 
 from kxen_desktop.engine.models.key_consent import Consent
+from kxen_desktop.language import tr
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.approval_rules import ApprovalRule
 from kxen_desktop.store.settings.config import CUSTOM_PREFIX, Limits
+from kxen_desktop.store.settings.credentials import accounts_of, with_key
+from kxen_desktop.store.settings.endpoints import check_endpoint
 
 FeatureTable = Literal["embedding", "composer_suggestions", "experimental"]
 
@@ -37,6 +41,26 @@ class SettingsEdits:
         """`provider` counts only for the kinds of limit that each provider has of its own."""
         table = ("limits",) if key in Limits.model_fields else ("limits", "providers", provider)
         self._settings.set_values(table, **{key: value})
+
+    def choose_search_engine(self, engine: str) -> None:
+        self._settings.set_values(("search",), engine=engine)
+
+    def set_searxng_url(self, url: str) -> None:
+        """kxen would not start with an address that breaks its rule for endpoints."""
+        try:
+            checked = check_endpoint(url) if url else None
+        except ValueError as cause:
+            raise Invalid(tr("The address of SearXNG {cause}.", cause=cause)) from None
+        self._settings.set_values(("search",), searxng_url=checked)
+
+    def set_search_key(self, engine: str, key: str) -> None:
+        """An empty key removes those that are saved."""
+        saved = accounts_of(self._settings.accounts(), engine)
+        if key:
+            self._settings.set_api_key(engine, None, with_key(saved.get(None), key))
+            return
+        for account in saved:
+            self._settings.remove_api_key(engine, account)
 
     def choose_proxy(self, kind: str) -> None:
         self._settings.network.set(proxy=kind)

@@ -15,11 +15,15 @@ def offered(concepts: list[Concept]) -> dict[str, Concept]:
     return {"-".join(it.name.split()): it for it in reversed(usable)}
 
 
+def words_of(arguments: str) -> list[str]:
+    return [quoted or plain for quoted, plain in _WORD.findall(arguments)]
+
+
 def invoked(text: str, concepts: list[Concept]) -> tuple[Concept, str] | None:
     typed = _TYPED.match(text)
     if typed is None or (concept := offered(concepts).get(typed[1])) is None:
         return None
-    words = [quoted or plain for quoted, plain in _WORD.findall(typed[2])]
+    words = words_of(typed[2])
     values = {"ARGUMENTS": typed[2].strip()}
     values |= {str(number): word for number, word in enumerate(words, 1)}
     values |= dict(zip(concept.arguments, words + [""] * len(concept.arguments), strict=False))

@@ -58,6 +58,7 @@ _MORE_SUMMARIES = {
     "goal": ["evidence", "reason"],
     "knowledge": ["id"],
     "team": ["title", "name", "action"],
+    "websearch": ["query"],
     "workflow": ["name", "run_id", "script"],
 }
 
@@ -112,6 +113,7 @@ class ToolRound:
             access.files_read,
             access.keep_approval,
             most_output,
+            language_servers=services.language_servers,
         )
 
     def run(self, planned: Message) -> tuple[Message, Exception | None]:

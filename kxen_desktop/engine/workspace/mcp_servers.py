@@ -1,4 +1,4 @@
-"""Which MCP servers run. One starts when a turn first needs it, if it is trusted."""
+"""Which MCP servers run. One starts when a turn or the user first needs it, if it is trusted."""
 
 import shlex
 import threading
@@ -94,6 +94,16 @@ class McpServers:
                 )
                 self._root.feed.publish(TurnNote(scope.id, note))
 
+    def wake(self, directory: str) -> None:
+        """Start the servers that need nobody's answer, and do not wait for them."""
+        for server in self._usable(directory):
+            with self._guard:
+                if self.link_of(server) is None:
+                    self.start(server)
+
+    def links(self, directory: str) -> list[Link]:
+        return [link for it in self._usable(directory) if (link := self.link_of(it))]
+
     def tools(self, directory: str, only: Collection[str] | None = None) -> list[Tool[Any]]:
         return [
             as_tool(link, tool, partial(self._policy_now, link.server))
@@ -158,6 +168,12 @@ class McpServers:
             link.stop()
         for link in links:
             link.join()
+
+    def _usable(self, directory: str) -> list[Server]:
+        with suppress(KxenError):  # Broken settings must not cost the Composer its lists.
+            servers = self._root.mcp.servers(directory)
+            return [it for it in servers if _is_wanted(it) and self.may_start(it)]
+        return []
 
     def _offered(
         self, directory: str, only: Collection[str] | None

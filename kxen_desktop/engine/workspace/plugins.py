@@ -1,4 +1,4 @@
-"""These plugins give a turn its workspace's checkpoints and MCP servers."""
+"""These plugins give a turn its workspace's checkpoints, its MCP servers and web search."""
 
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -15,6 +15,7 @@ from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.detail import Passage
 from kxen_desktop.store.sessions.records import calls_in
 from kxen_desktop.store.settings.options import Mode
+from kxen_desktop.tools.websearch import search_tools
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,14 @@ class CheckpointFirst(Plugin):
         except KxenError as error:
             return str(error)
         return snapshot.note if snapshot else ""
+
+
+@dataclass(frozen=True)
+class WebSearchIfSetUp(Plugin):
+    root: DataRoot
+
+    def tools(self, mode: Mode | None) -> Tools:
+        return search_tools(self.root)
 
 
 @dataclass(frozen=True)

@@ -33,13 +33,14 @@ FILE_TOOLS = ("read", "glob", "grep", "edit", "write", "delete")
 CAPABILITIES = (
     *FILE_TOOLS,
     "webfetch",
+    "websearch",
     "todo",
     "bot_message",
     "bot_task",
     "bot_memory",
     "bot_artifact",
 )
-KXEN_CAPABILITIES = ("websearch", "tool_search")  # They are kept, and give no tool here.
+KXEN_CAPABILITIES = ("tool_search",)  # It is kept, and gives no tool here.
 _WIDE_LIMITS = ("max_tokens", "max_wall_clock_ms")
 JSON = "application/json"
 

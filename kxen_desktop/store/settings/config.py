@@ -166,6 +166,11 @@ class Embedding(Record):
     ] = ""
 
 
+class WebSearch(Record):
+    engine: str = ""  # Empty takes the first that is set up.
+    searxng_url: str = ""  # Earlier releases opened any value, so it is checked only when set.
+
+
 class Suggestions(Record):
     enabled: StrictBool = True
     semantic: StrictBool = False
@@ -191,6 +196,7 @@ class Config(Record):
     checkpoint_keep: Annotated[int, Field(ge=0, lt=2**32)] = 0  # 0 is the default.
     limits: Limits = Field(default_factory=Limits)
     embedding: Embedding = Field(default_factory=Embedding)
+    search: WebSearch = Field(default_factory=WebSearch)
     composer_suggestions: Suggestions = Field(default_factory=Suggestions)
     experimental: Experimental = Field(default_factory=Experimental)
     sandbox: Sandbox = Field(default_factory=Sandbox)

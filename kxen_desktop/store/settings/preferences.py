@@ -22,6 +22,7 @@ class Preferences(OwnRecord):
     sidebar_width: Annotated[int, Field(ge=0, le=10_000)] = 272
     side_panel: str = ""
     system_notifications: bool = True
+    language_servers: bool = True
     stays_in_tray: bool = False
     notifications_seen_at: UInt = 0
     last_session: str | None = None

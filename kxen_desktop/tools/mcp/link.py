@@ -2,7 +2,7 @@
 
 import threading
 import time
-from concurrent.futures import CancelledError, wait
+from concurrent.futures import CancelledError, Future, wait
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,14 @@ from kxen_desktop.language import tr
 from kxen_desktop.store.mcp.servers import Server
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.results import CallResult, unknown_outcome
-from kxen_desktop.tools.mcp.status import NoAnswer, ServersChanged, ServerState, ServerTool, Status
+from kxen_desktop.tools.mcp.status import (
+    NoAnswer,
+    ServerLibrary,
+    ServersChanged,
+    ServerState,
+    ServerTool,
+    Status,
+)
 from kxen_desktop.web import IMPORTING
 
 if TYPE_CHECKING:
@@ -48,15 +55,14 @@ class Link:
         return self._root.mcp.redact(self.server, self._log.decode(errors="replace"))
 
     def call(self, tool: str, arguments: dict[str, Any], cancel: CancelToken) -> CallResult:
-        if self._session is None or self.status.state is not ServerState.READY:
-            raise KxenError(tr("The server has stopped."))
+        session = self._ready_session()
         began = heard = time.monotonic()
 
         def note_progress() -> None:
             nonlocal heard
             heard = time.monotonic()
 
-        answer = self._session.call(tool, arguments, note_progress)
+        answer = session.call(tool, arguments, note_progress)
         try:
             while not wait([answer], 0.05).done and not answer.cancelled():
                 now = time.monotonic()
@@ -75,6 +81,12 @@ class Link:
                 self._root.mcp.redact(self.server, str(error)) or "The server went away"
             )
 
+    def read_resource(self, uri: str) -> CallResult:
+        return self._fetched(self._ready_session().read_resource(uri))
+
+    def get_prompt(self, name: str, arguments: dict[str, str]) -> CallResult:
+        return self._fetched(self._ready_session().get_prompt(name, arguments))
+
     def stop(self) -> None:
         """Returns at once."""
         with self._guard:
@@ -85,12 +97,12 @@ class Link:
     def join(self) -> None:
         self._thread.join(_STOP_SECONDS)
 
-    def listed(self, tools: list[ServerTool], instructions: str) -> None:
+    def listed(self, tools: list[ServerTool], instructions: str, library: ServerLibrary) -> None:
         self.was_ready = True
         # Cut afterwards: half a secret would not be recognised.
         text = self._root.mcp.redact(self.server, instructions).strip()
         text = text[:_LONGEST_INSTRUCTIONS] + "…" * (len(text) > _LONGEST_INSTRUCTIONS)
-        self._show(Status(ServerState.READY, tuple(tools), instructions=text))
+        self._show(Status(ServerState.READY, tuple(tools), instructions=text, library=library))
 
     def printed(self, data: bytes) -> None:
         self._log = (self._log + data[-_LOG_BYTES:])[-_LOG_BYTES:]
@@ -99,6 +111,20 @@ class Link:
         state = ServerState.NEEDS_SIGN_IN if needs_sign_in else ServerState.FAILED
         cause = self._root.mcp.redact(self.server, cause)
         self._show(Status() if self._is_closed else Status(state, cause=cause))
+
+    def _ready_session(self) -> "Session":
+        if self._session is None or self.status.state is not ServerState.READY:
+            raise KxenError(tr("The server has stopped."))
+        return self._session
+
+    def _fetched(self, answer: "Future[CallResult]") -> CallResult:
+        try:
+            result = answer.result(SILENCE_SECONDS)
+        except (TimeoutError, CancelledError):
+            if self._thread.is_alive():
+                answer.cancel()
+            raise KxenError(tr("The server did not answer in time.")) from None
+        return replace(result, text=self._root.mcp.redact(self.server, result.text))
 
     def _run(self) -> None:
         load_sdk(self._root)

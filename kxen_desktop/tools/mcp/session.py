@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
@@ -23,21 +23,27 @@ from kxen_desktop.store.mcp.servers import Server, expanded
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.results import CallResult, failure
 from kxen_desktop.tools.environment import environment_without_keys
+from kxen_desktop.tools.mcp import library
 from kxen_desktop.tools.mcp.oauth import Bearer
-from kxen_desktop.tools.mcp.process import ServerProcess
 from kxen_desktop.tools.mcp.results import result_of
 from kxen_desktop.tools.mcp.roots import root_of, working_folder
-from kxen_desktop.tools.mcp.status import Listener, NoAnswer, ServerTool
+from kxen_desktop.tools.mcp.status import Listener, NoAnswer, ServerLibrary, ServerTool
 from kxen_desktop.tools.mcp.transports import NOT_RUN, over_http, over_stdio
+from kxen_desktop.tools.server_process import ServerProcess
 
 START_SECONDS = 120  # A first `npx` downloads the server.
-_LIST_SECONDS, _MOST_PAGES = 30, 50
+_LIST_SECONDS, _LIBRARY_SECONDS, _MOST_PAGES = 30, 10, 50
 # The SDK makes these up too, for an answer that it could not read.
 _MAY_HAVE_RUN = (
     types.INTERNAL_ERROR,
     types.PARSE_ERROR,
     types.INVALID_REQUEST,
     types.CONNECTION_CLOSED,
+)
+_LIST_CHANGES = (
+    types.ToolListChangedNotification,
+    types.ResourceListChangedNotification,
+    types.PromptListChangedNotification,
 )
 
 # Its failures come back as errors, and would otherwise also be printed with their traceback.
@@ -53,6 +59,7 @@ class Session:
         self._loop = asyncio.new_event_loop()
         self._main = self._loop.create_task(self._serve())
         self._client: Client | None = None
+        self._resource_tools: list[ServerTool] = []
         self._stale = asyncio.Event()
         self._cause: BaseException | None = None
         self._was_refused = False
@@ -78,7 +85,20 @@ class Session:
     def call(
         self, tool: str, arguments: dict[str, Any], on_progress: Callable[[], None]
     ) -> "Future[CallResult]":
-        calling = self._call(tool, arguments, on_progress)
+        assert self._client is not None
+        if any(it.name == tool for it in self._resource_tools):
+            return self._submit(library.use_resource_tool(self._client, tool, arguments))
+        return self._submit(self._call(tool, arguments, on_progress))
+
+    def read_resource(self, uri: str) -> "Future[CallResult]":
+        assert self._client is not None
+        return self._submit(library.read_resource(self._client, uri))
+
+    def get_prompt(self, name: str, arguments: dict[str, str]) -> "Future[CallResult]":
+        assert self._client is not None
+        return self._submit(library.get_prompt(self._client, name, arguments))
+
+    def _submit(self, calling: Coroutine[Any, Any, CallResult]) -> "Future[CallResult]":
         try:
             return asyncio.run_coroutine_threadsafe(calling, self._loop)
         except RuntimeError:
@@ -100,7 +120,7 @@ class Session:
 
     async def _converse(self, mode: str) -> None:
         async def notice(message: object) -> None:
-            if isinstance(message, types.ToolListChangedNotification):
+            if isinstance(message, _LIST_CHANGES):
                 self._stale.set()
 
         async def roots(context: object) -> types.ListRootsResult:
@@ -120,21 +140,30 @@ class Session:
         )
         with anyio.fail_after(START_SECONDS) as start:
             async with client, anyio.create_task_group() as tasks:
-                tools = await self._list(client)
+                tools, held = await self._list(client), await self._library(client)
                 start.deadline, self._client = float("inf"), client
                 tasks.start_soon(self._listen, client)
                 while True:
-                    self._listener.listed(tools, well_formed(client.instructions or ""))
+                    self._resource_tools = library.resource_tools(held, tools)
+                    instructions = well_formed(client.instructions or "")
+                    self._listener.listed(tools + self._resource_tools, instructions, held)
                     await self._stale.wait()
                     await anyio.sleep(0.1)
                     self._stale.clear()
                     with suppress(MCPError, ValueError), anyio.move_on_after(_LIST_SECONDS):
-                        tools = await self._list(client)
+                        tools, held = await self._list(client), await self._library(client)
+
+    async def _library(self, client: Client) -> ServerLibrary:
+        with anyio.move_on_after(_LIBRARY_SECONDS):
+            return await library.library_of(client)
+        return ServerLibrary()
 
     async def _listen(self, client: Client) -> None:
         """Since the protocol of 2026, a server tells of new tools only when it is asked to."""
         with suppress(ListenNotSupportedError, SubscriptionLost, MCPError):
-            async with client.listen(tools_list_changed=True) as changes:
+            async with client.listen(
+                tools_list_changed=True, prompts_list_changed=True, resources_list_changed=True
+            ) as changes:
                 async for _ in changes:
                     self._stale.set()
 
@@ -204,7 +233,7 @@ class Session:
             return failure(str(error))
         except Exception:  # noqa: BLE001 (whatever it was, the call has left)
             raise NoAnswer("The server's answer was lost or could not be read") from None
-        return result_of(result)
+        return await asyncio.to_thread(result_of, result)
 
 
 def _explained(error: BaseException) -> str:

@@ -23,11 +23,33 @@ class ServerTool:
 
 
 @dataclass(frozen=True)
+class ServerResource:
+    uri: str
+    name: str
+    about: str
+    is_template: bool = False
+
+
+@dataclass(frozen=True)
+class ServerPrompt:
+    name: str
+    about: str
+    arguments: dict[str, bool]  # Each name, and whether it is required.
+
+
+@dataclass(frozen=True)
+class ServerLibrary:
+    resources: tuple[ServerResource, ...] = ()
+    prompts: tuple[ServerPrompt, ...] = ()
+
+
+@dataclass(frozen=True)
 class Status:
     state: ServerState = ServerState.OFF
     tools: tuple[ServerTool, ...] = ()
     cause: str = ""
     instructions: str = ""
+    library: ServerLibrary = ServerLibrary()
 
 
 @dataclass(frozen=True)
@@ -40,6 +62,8 @@ class NoAnswer(Exception):
 
 
 class Listener(Protocol):
-    def listed(self, tools: list[ServerTool], instructions: str) -> None: ...
+    def listed(
+        self, tools: list[ServerTool], instructions: str, library: ServerLibrary
+    ) -> None: ...
     def printed(self, data: bytes) -> None: ...
     def ended(self, cause: str, needs_sign_in: bool) -> None: ...

@@ -18,7 +18,7 @@ from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.settings.own import Network
-from kxen_desktop.tools.mcp.process import MOST_MESSAGE_BYTES, ServerProcess
+from kxen_desktop.tools.server_process import MOST_MESSAGE_BYTES, ServerProcess
 from kxen_desktop.web import client_options
 
 NOT_RUN = -1400  # Our own error code, outside the range that the protocol keeps.

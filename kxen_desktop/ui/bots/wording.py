@@ -65,6 +65,7 @@ def tool_names() -> dict[str, str]:
         "write": translate("Bots", "Write files"),
         "delete": translate("Bots", "Delete files"),
         "webfetch": translate("Bots", "Fetch any web page"),
+        "websearch": translate("Bots", "Search the web"),
         "todo": translate("Bots", "Keep a checklist"),
         "bot_artifact": translate("Bots", "Leave files for you"),
         "bot_memory": translate("Bots", "Keep its own memories"),

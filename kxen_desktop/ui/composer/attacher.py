@@ -15,6 +15,12 @@ from kxen_desktop.engine.sessions.attachments import (
     check_room,
     image_attachment,
 )
+from kxen_desktop.engine.workspace.mcp_library import (
+    OfferedPrompt,
+    OfferedResource,
+    is_server_prompt,
+)
+from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.sessions.drafts import Attachment
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.ui.composer.drafts import DraftKeeper
@@ -62,6 +68,21 @@ class Attacher(QObject):
 
     def attach_page(self, session_id: str, url: str, if_refused: Callable[[], None]) -> None:
         self._prepare(session_id, [partial(self._context.engine.attachments.page, url)], if_refused)
+
+    def attach_resource(
+        self, session_id: str, resource: OfferedResource, if_refused: Callable[[], None]
+    ) -> None:
+        self._prepare(session_id, [resource.attachment], if_refused)
+
+    def attach_prompt(self, session_id: str, prompt: OfferedPrompt | None) -> None:
+        """Have the server fill in the prompt that the draft calls for, unless it has done so."""
+        draft = self._drafts.draft(session_id)
+        typed = well_formed(draft.text.strip())
+        for earlier in draft.attachments:
+            if is_server_prompt(earlier) and earlier.name != typed:
+                self.detach(session_id, earlier)  # Its message was refused, and then changed.
+        if prompt and all(it.name != typed for it in draft.attachments):
+            self._prepare(session_id, [partial(prompt.attachment, typed)])
 
     def detach(self, session_id: str, attachment: Attachment) -> None:
         kept = tuple(it for it in self._drafts.draft(session_id).attachments if it != attachment)

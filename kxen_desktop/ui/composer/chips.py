@@ -14,6 +14,7 @@ from kxen_desktop.ui.widgets.layouts import row
 
 _GAP = 6
 _WIDEST = 220
+_ICONS = {"dir": "folder", "file": "file", "note": "plug"}
 
 
 class Chip(QFrame):
@@ -21,7 +22,7 @@ class Chip(QFrame):
         super().__init__(parent)
         self.setObjectName("card")
         source = attachment.source
-        icon = {"dir": "folder", "file": "file"}.get(source.type, "globe") if source else "image"
+        icon = _ICONS.get(source.type, "globe") if source else "image"
         self.label = ElidedLabel(attachment.name, font=small_font())
         self.setToolTip(tooltip(source.path if isinstance(source, PathItem) else attachment.name))
         name = self.tr("Remove {name}").format(name=attachment.name)

@@ -1,4 +1,4 @@
-"""What a message can be besides text: `/name` for a command or skill, and `# text` for a note."""
+"""A message may be `/name` for a command, a skill or an MCP prompt, or `# text` for a note."""
 
 import re
 from collections.abc import Callable
@@ -8,8 +8,11 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from kxen_desktop.engine.knowledge.invocation import offered
+from kxen_desktop.engine.workspace.mcp_library import OfferedPrompt, offered_prompts
+from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.knowledge.concepts import Concept, Scope
 from kxen_desktop.store.sessions.prompt import COMPACT_COMMAND
+from kxen_desktop.tools.mcp.status import ServersChanged
 from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.tasks import CoalescedRead
@@ -25,6 +28,13 @@ class Offer(NamedTuple):
     icon: str
 
 
+class _Invocables(NamedTuple):
+    directory: str | None
+    concepts: dict[str, Concept]
+    prompts: list[OfferedPrompt]
+    is_trusted: bool
+
+
 class SlashCommands(QObject):
     loaded = Signal()
     note_saved = Signal()
@@ -33,17 +43,27 @@ class SlashCommands(QObject):
         super().__init__(parent)
         self.is_saving = False  # A second Enter must not send the note as a message.
         self._context = context
-        self._directory: str | None = None
+        self.directory: str | None = None
         self._known: dict[str, Concept] = {}
+        self._prompts: dict[str, OfferedPrompt] = {}
         self._is_trusted = False
+        self._may_wake = False
         self._read = CoalescedRead(context.tasks, self, self._prepare_read, self._take)
+        context.changed.connect(self._follow)
 
     def set_directory(self, directory: str | None) -> None:
-        if directory != self._directory:
-            self._directory, self._known, self._is_trusted = directory, {}, False
+        if directory != self.directory:
+            self.directory, self._known, self._is_trusted = directory, {}, False
+            self._prompts = {}
+            if self._context.engine.mcp.any_started:
+                self._read.request()
 
-    def refresh(self) -> None:
+    def refresh(self, typed: str) -> None:
+        self._may_wake = typed.startswith("/")
         self._read.request()
+
+    def server_prompt(self, text: str) -> OfferedPrompt | None:
+        return self._prompts.get(next(iter(text.split(maxsplit=1)), ""))
 
     def offers(self, typed: str) -> list[Offer]:
         """For a note, `inserted` is its scope."""
@@ -71,6 +91,9 @@ class SlashCommands(QObject):
                     display.KNOWLEDGE_ICONS[it.type],
                 )
             )
+        for command, offer in self._prompts.items():
+            shown = display.one_line(f"{command} {offer.argument_hint}")
+            rows.append(Offer(f"{command} ", shown, display.one_line(offer.prompt.about), "plug"))
         if typed in (it.inserted.strip() for it in rows):
             return []  # Enter sends it.
         wanted = typed[1:].casefold()
@@ -92,21 +115,31 @@ class SlashCommands(QObject):
             self._context.tasks.report(error)
 
         self.is_saving = True
-        write = partial(self._context.edits.knowledge.take_note, self._directory, scope, text)
+        write = partial(self._context.edits.knowledge.take_note, self.directory, scope, text)
         self._context.tasks.save(write, owner=self, done=done, failed=failed)
 
-    def _prepare_read(self) -> Callable[[], tuple[str | None, dict[str, Concept], bool]]:
-        root, directory = self._context.root, self._directory
+    def _follow(self, change: Change) -> None:
+        if isinstance(change, ServersChanged):
+            self._read.request()
 
-        def read() -> tuple[str | None, dict[str, Concept], bool]:
+    def _prepare_read(self) -> Callable[[], _Invocables]:
+        root, directory = self._context.root, self.directory
+        servers, may_wake = self._context.engine.mcp, self._may_wake
+        self._may_wake = False  # Or a server that the user stops would be started again.
+
+        def read() -> _Invocables:
             if directory is None:
-                return None, {}, False
+                return _Invocables(None, {}, [], is_trusted=False)
+            if may_wake:
+                servers.wake(directory)
             known = offered(root.knowledge.library.in_force(directory))
-            return directory, known, root.settings.trust.covers(directory)
+            prompts = offered_prompts(servers, directory)
+            return _Invocables(directory, known, prompts, root.settings.trust.covers(directory))
 
         return read
 
-    def _take(self, result: tuple[str | None, dict[str, Concept], bool]) -> None:
-        if result[0] == self._directory:
-            _, self._known, self._is_trusted = result
+    def _take(self, found: _Invocables) -> None:
+        if found.directory == self.directory:
+            self._known, self._is_trusted = found.concepts, found.is_trusted
+            self._prompts = {it.command: it for it in found.prompts}
             self.loaded.emit()

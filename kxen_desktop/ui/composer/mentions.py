@@ -1,14 +1,18 @@
-"""The list that opens after an `@`, with the workspace's files, or after a `/` or `#`."""
+"""The list that opens after an `@`, with files and MCP resources, or after a `/` or `#`."""
 
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel, QTextCursor
 from PySide6.QtWidgets import QFrame, QWidget
 
+from kxen_desktop.engine.workspace.mcp_library import OfferedResource, offered_resources
+from kxen_desktop.store.base.feed import Change
 from kxen_desktop.tools.listing import MOST_PATHS, FileListing, best_matches, list_files
+from kxen_desktop.tools.mcp.status import ServersChanged
 from kxen_desktop.ui import display
 from kxen_desktop.ui.composer.commands import NOTE, SlashCommands
 from kxen_desktop.ui.context import AppContext
@@ -27,10 +31,18 @@ _INSERTED_ROLE = Qt.ItemDataRole.UserRole
 _MOST_ROWS = 8
 
 
+class _Mentionables(NamedTuple):
+    folder: Path | None
+    typed: str | None
+    listing: FileListing
+    paths: list[str]
+    resources: list[OfferedResource]
+
+
 class MentionList(QFrame):
     """It floats over the page and never takes the focus; the Composer's keys steer it."""
 
-    chosen = Signal(object, str)  # A path or an address, and the text that stands for it.
+    chosen = Signal(object, str)  # A path, address or resource, and the text that stands for it.
 
     note_chosen = Signal(str, str)  # The scope, and what was typed.
 
@@ -45,6 +57,7 @@ class MentionList(QFrame):
         self._declined = False  # The line that starts with # is to be a message.
         self._folder: Path | None = None
         self._listing: FileListing | None = None
+        self._resources: dict[str, OfferedResource] = {}  # By the text that each row inserts.
         self._typed: str | None = None  # What a choice replaces, its @ or / included.
         self._answered: str | None = None  # What the rows are the matches of.
         self._choose_on_arrival = False  # Enter came before the matches did.
@@ -64,6 +77,7 @@ class MentionList(QFrame):
         edit.installEventFilter(self)
         self.list.clicked.connect(self._choose)
         commands.loaded.connect(self._show_commands)
+        context.changed.connect(self._follow_servers)
 
     def set_folder(self, folder: Path | None) -> None:
         if folder != self._folder:
@@ -130,7 +144,7 @@ class MentionList(QFrame):
         is_first, self._typed = self._typed is None, typed
         if not typed.startswith("@"):
             if is_first:
-                self._commands.refresh()
+                self._commands.refresh(typed)
             self._show_commands()
             return
         if _ADDRESS.match(typed):
@@ -140,6 +154,11 @@ class MentionList(QFrame):
             self._show(None, [], self.tr("Looking through the project…"))
         self._search.request()
 
+    def _follow_servers(self, change: Change) -> None:
+        typed = self._typed or ""
+        if isinstance(change, ServersChanged) and typed[:1] == "@" and not _ADDRESS.match(typed):
+            self._search.request()
+
     def _show_commands(self) -> None:
         if (typed := self._typed) and not typed.startswith("@"):
             if rows := self._commands.offers(typed):
@@ -148,26 +167,31 @@ class MentionList(QFrame):
             else:
                 self.hide()
 
-    def _prepare_search(
-        self,
-    ) -> Callable[[], tuple[Path | None, str | None, FileListing, list[str]]]:
+    def _prepare_search(self) -> Callable[[], _Mentionables]:
         root, folder, typed, known = self._context.root, self._folder, self._typed, self._listing
+        servers, directory = self._context.engine.mcp, self._commands.directory
 
-        def search() -> tuple[Path | None, str | None, FileListing, list[str]]:
-            listing = known or (
-                list_files(root, folder) if folder and typed else FileListing([], True)
-            )
-            return (
-                folder,
-                typed,
-                listing,
-                best_matches(listing.paths, (typed or "")[1:], _MOST_ROWS),
-            )
+        def search() -> _Mentionables:
+            if not (folder and typed and directory):
+                return _Mentionables(folder, typed, FileListing([], True), [], [])
+            if known is None:
+                servers.wake(directory)
+            listing, query = known or list_files(root, folder), typed[1:]
+            paths = best_matches(listing.paths, query, _MOST_ROWS)
+            resources = [
+                it
+                for it in offered_resources(servers, directory)
+                if query.casefold() in f"{it.mention} {it.resource.name}".casefold()
+            ]
+            # Files come first, but leave half of the rows if resources match too.
+            resources = resources[: max(_MOST_ROWS - len(paths), _MOST_ROWS // 2)]
+            paths = paths[: _MOST_ROWS - len(resources)]
+            return _Mentionables(folder, typed, listing, paths, resources)
 
         return search
 
-    def _show_files(self, result: tuple[Path | None, str | None, FileListing, list[str]]) -> None:
-        folder, typed, listing, paths = result
+    def _show_files(self, result: _Mentionables) -> None:
+        folder, typed, listing, paths, resources = result
         if folder != self._folder or not (typed and self._typed):
             return
         self._listing = listing
@@ -177,7 +201,11 @@ class MentionList(QFrame):
         for path in paths:
             above, _, name = path.rstrip("/").rpartition("/")
             rows.append((f"@{path} ", name, above, "folder" if path.endswith("/") else "file"))
-        hint = "" if paths else self.tr("No file matches.")
+        self._resources = {f"@{it.mention} ": it for it in resources}
+        for inserted, it in self._resources.items():
+            name = display.one_line(it.resource.name or it.resource.uri)
+            rows.append((inserted, name, display.one_line(it.mention), "plug"))
+        hint = "" if rows else self.tr("No file matches.")
         if not listing.complete:
             hint = self.tr("Only the first {count} files are searched.").format(
                 count=display.count(MOST_PATHS)
@@ -223,7 +251,9 @@ class MentionList(QFrame):
             cursor.setPosition(start, QTextCursor.MoveMode.KeepAnchor)
         cursor.insertText(inserted)
         self.dismiss()
-        if _ADDRESS.match(inserted):
+        if resource := self._resources.get(inserted):
+            self.chosen.emit(resource, inserted)
+        elif _ADDRESS.match(inserted):
             self.chosen.emit(inserted[1:-1], inserted)
         elif folder and inserted.startswith("@"):
             self.chosen.emit(folder / inserted[1:-1], inserted)

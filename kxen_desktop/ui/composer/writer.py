@@ -7,6 +7,7 @@ from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.disk.paths import display_path
+from kxen_desktop.engine.workspace.mcp_library import OfferedResource
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.base.records import ModelRef
@@ -156,7 +157,7 @@ class Writer(QObject):
                 lambda: self._attacher.attach_approved(session, paths),
             )
 
-    def _attach_mentioned(self, target: Path | str, mention: str) -> None:
+    def _attach_mentioned(self, target: Path | str | OfferedResource, mention: str) -> None:
         session_id = self._session_id
 
         def take_back() -> None:  # Or it would look attached.
@@ -166,6 +167,8 @@ class Writer(QObject):
             self.acting.emit()
             if isinstance(target, str):
                 self._attacher.attach_page(session_id, target, take_back)
+            elif isinstance(target, OfferedResource):
+                self._attacher.attach_resource(session_id, target, take_back)
             else:
                 self._attacher.attach_paths(self._meta, [target], take_back)
 
@@ -186,6 +189,9 @@ class Writer(QObject):
         session_id = self._session_id
         if self.commands.is_saving or self.mentions.take_note():
             return
+        if not self._attacher.is_busy(session_id):
+            called_for = self.commands.server_prompt(self.drafts.draft(session_id).text)
+            self._attacher.attach_prompt(session_id, called_for)
         if self._attacher.is_busy(session_id):
             self._send_when_attached = True
             return

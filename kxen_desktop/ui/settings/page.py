@@ -17,6 +17,7 @@ from kxen_desktop.ui.settings.providers import ProvidersTab
 from kxen_desktop.ui.settings.snapshot import SettingsSnapshot, read_snapshot
 from kxen_desktop.ui.settings.storage import StorageTab
 from kxen_desktop.ui.settings.tab import Tab
+from kxen_desktop.ui.settings.tools import ToolsTab
 from kxen_desktop.ui.settings.trust import TrustTab
 from kxen_desktop.ui.widgets.fields import Segments
 from kxen_desktop.ui.widgets.layouts import centred, column
@@ -42,11 +43,13 @@ class SettingsPage(QWidget):
             TrustTab(context),
             StorageTab(context),
         )
+        self.tools = ToolsTab(context)
         self.mcp = McpTab(context, sessions, latest_directory)
         self._tabs: dict[Tab, str] = {
             self.providers: self.tr("Providers"),
             self.models: self.tr("Models"),
             self.limits: self.tr("Limits"),
+            self.tools: self.tr("Tools"),
             self.mcp: "MCP",
             self.general: self.tr("General"),
             self.trust: self.tr("Trust"),

@@ -13,6 +13,7 @@ from kxen_desktop.store.settings.credentials import OAuthLogin, accounts_of
 from kxen_desktop.store.settings.options import ReplyOptions
 from kxen_desktop.store.settings.own import Network
 from kxen_desktop.store.settings.preferences import Preferences
+from kxen_desktop.tools.websearch import usable_engine
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class SettingsSnapshot:
     trusted: list[str]
     rules: dict[str, list[ApprovalRule]]
     catalog_fetched_at: int | None
+    search_engine: str | None  # It is None unless one is chosen and set up.
 
 
 def read_snapshot(engine: Engine) -> SettingsSnapshot:
@@ -74,4 +76,5 @@ def read_snapshot(engine: Engine) -> SettingsSnapshot:
         settings.trust.read_or_empty(),
         root.approval_rules.all(),
         settings.catalog.fetched_at(),
+        usable_engine(root),
     )

@@ -82,6 +82,10 @@ class ApprovalCard(QFrame):
         if question.effect is Effect.COMMAND:
             icon, headline, content = "terminal", self.tr("Run this command?"), question.subject
             where += "  ·  " + self.tr("It runs with your rights, in no sandbox.")
+        elif question.effect is Effect.FETCH and question.subject.startswith("websearch "):
+            icon, content = "globe", question.where
+            headline = self.tr("Search with {host}?").format(host=target)
+            where = self.tr("That server sees the whole query.")
         elif question.effect is Effect.FETCH:
             icon, headline, content = (
                 "globe",

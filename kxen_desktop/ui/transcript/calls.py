@@ -28,6 +28,7 @@ _TOOL_ICONS = {
     "grep": "search",
     "glob": "search",
     "webfetch": "globe",
+    "websearch": "globe",
     "browser": "globe",
     "task": "terminal",
     "todo": "list-checks",

@@ -34,6 +34,9 @@ class OutsideChanges(QObject):
         servers = self._context.engine.mcp
         if isinstance(change, DocumentChanged) and servers.any_started and self._context.is_open:
             self._context.tasks.run(servers.drop_outdated)
+        checkers = self._context.engine.language_servers
+        if isinstance(change, DocumentChanged) and checkers.any_started and self._context.is_open:
+            self._context.tasks.run(checkers.drop_forbidden)
 
     def _watch(self) -> None:
         self._context.root.storage.bulk_gate.step()

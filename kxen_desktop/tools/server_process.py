@@ -1,4 +1,4 @@
-"""A stdio server's process. What it prints is bounded, and it does not outlive the app."""
+"""The process of an MCP or language server has bounded output, and does not outlive the app."""
 
 import os
 import shutil
@@ -33,7 +33,7 @@ class ServerProcess:
         named = str(folder / command[0]) if os.path.dirname(command[0]) else command[0]  # noqa: PTH120
         if (program := shutil.which(named, path=environment.get("PATH"))) is None:
             raise Invalid(tr("The program {name} was not found.", name=command[0]))
-        self._mark, self._log, self._ended = new_id("mcp"), log, threading.Event()
+        self._mark, self._log, self._ended = new_id("server"), log, threading.Event()
         arguments = [program, *command[1:]]
         self._launch = None
         if is_share(folder) and program.lower().endswith((".cmd", ".bat")):  # As npx is.
@@ -59,6 +59,11 @@ class ServerProcess:
         if len(line) == MOST_MESSAGE_BYTES:
             raise Invalid(tr("The server sent a message of more than 16 MB."))
         return line
+
+    def read(self, size: int) -> bytes:
+        assert self._process.stdout is not None
+        data: bytes = self._process.stdout.read(size)
+        return data
 
     def write(self, line: bytes) -> None:
         assert self._process.stdin is not None

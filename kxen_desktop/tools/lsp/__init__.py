@@ -1,0 +1,1 @@
+"""Language servers check each file that a model changes."""

@@ -1,0 +1,57 @@
+"""A report tells the model which of a file's errors its change has brought."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from kxen_desktop.tools.lsp.client import CodeError
+
+_MOST_ERRORS, _LONGEST_MESSAGE = 10, 300
+
+
+@dataclass
+class FileCheck:
+    """The server's thread fills in the errors. They are None until the server has answered."""
+
+    name: str
+    text_before: str
+    text: str
+    errors_before: list[CodeError] | None = None
+    errors: list[CodeError] | None = None
+
+    def report(self, server: str) -> str:
+        """A server that is still loading may find nothing, so no file is ever called correct."""
+        before, errors = self.errors_before, self.errors
+        if errors is None:
+            return f"({server} gave no answer in time, so this change is not checked.)"
+        new = self._new(errors, before or [])
+        older = len(errors) - len(new)
+        if not new:
+            return f"({server} still finds {older} older error(s) in this file.)" * bool(older)
+        kind = "error(s), which may be older than" if before is None else "new error(s) after"
+        lines = [f"{server} finds {len(new)} {kind} this change:"]
+        for it in new[:_MOST_ERRORS]:
+            message = " ".join(it.message.split())[:_LONGEST_MESSAGE]
+            lines.append(f"{self.name}:{it.line}:{it.column}: {message}")
+        lines += [f"(and {len(new) - _MOST_ERRORS} more)"] * (len(new) > _MOST_ERRORS)
+        lines += [f"({older} older error(s) are not listed.)"] * bool(older)
+        return "\n".join(lines)
+
+    def _new(self, errors: list[CodeError], before: list[CodeError]) -> list[CodeError]:
+        """Lines move, so an error is known by its words, and first by those of its line too."""
+        lines_before, lines = self.text_before.split("\n"), self.text.split("\n")
+        unchanged = Counter((it.message, _line_of(it, lines_before)) for it in before)
+        unmatched, new = list[CodeError](), list[CodeError]()
+        for error in sorted(errors):
+            if unchanged[key := (error.message, _line_of(error, lines))]:
+                unchanged[key] -= 1
+            else:
+                unmatched.append(error)
+        reworded = Counter(message for message, _ in unchanged.elements())
+        for error in unmatched:
+            reworded[error.message] -= 1
+            new += [error] * (reworded[error.message] < 0)
+        return new
+
+
+def _line_of(error: CodeError, lines: list[str]) -> str:
+    return "".join(lines[error.line - 1 : error.line]).strip()
