@@ -18,8 +18,11 @@ from typing import Any
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from kxen_desktop.engine.importing.records import zstd
+from tests.support import language_server
 from tests.support.agent import DEFINITION
+from tests.support.documents import SCAN, pdf, picture
 from tests.support.foreign import Claude, Codex
+from tests.support.mcp_library_server import with_library
 from tests.support.mcp_server import RemoteServer, stdio
 from tests.support.model_server import Call, Finish, ModelServer, Page, obey_the_test
 
@@ -131,6 +134,36 @@ def try_tools(app: Installation) -> None:
         expect(not (app.workspace / "a.txt").exists(), "the file is rewound")
     else:
         print("There is no git, so rewinding files was not tried.")
+
+
+def try_inputs_and_diagnostics(app: Installation) -> None:
+    new = "session", "new", "--workspace", app.workspace, "--mode", "accept-edits"
+    server, session = ModelServer(), app.ctl(*new)["id"]
+    config = re.sub(r"http://[^\"]+", server.url, (app.root / "config.toml").read_text())
+    (app.root / "config.toml").write_text(f'{config}[search]\nsearxng_url = "{server.url}"\n')
+    (app.root / "mcp.json").write_text(json.dumps({"mcpServers": {"a": with_library()}}))
+    server.pages["/v1/search?q=a&format=json"] = Page(b'{"results": [{"url": "a-result"}]}')
+    files = {f"a.{it}": picture(kind=it) for it in ("png", "jpeg", "gif", "webp", "bmp", "tiff")}
+    for name, content in (files := files | {"a.pdf": pdf("On paper", SCAN)}).items():
+        (app.scratch / name).write_bytes(content)
+    path, app.environment["PATH"] = os.environ["PATH"], language_server.install(app.scratch / "bin")
+    app.ctl("trust", "add", app.workspace)
+    server.script(
+        Call("write", path="a.go", content="bad word"),
+        Call("websearch", query="a"),
+        Call("mcp__a__read_resource", uri="notes://report"),
+        Finish(),
+    )
+    app.ctl("session", "send", session, "--text=See", "--yes", *(f"--attach={it}" for it in files))
+    server.close()
+    sent = json.dumps(server.chats[-1].body)
+    expect(sent.count("image/") == len(files), "each kind of image and a scanned page are sent")
+    for wanted in ("On paper", "a.go:1:1: no word", "a-result", "Sales rose"):
+        expect(wanted in sent, f"{wanted!r} reaches the model")
+    app.environment["PATH"] = path
+    app.ctl("trust", "remove", app.workspace)
+    (app.root / "config.toml").write_text(config)
+    (app.root / "mcp.json").unlink()
 
 
 def try_recovery(app: Installation) -> None:
@@ -282,6 +315,7 @@ def main() -> None:
         try_tools(app)
         try_recovery(app)
         try_import_and_search(app)
+        try_inputs_and_diagnostics(app)
         try_knowledge_and_mcp(app)
         try_unattended(app)
         try_team_and_workflow(app)

@@ -404,12 +404,20 @@
         <translation>滚动以查看全部</translation>
     </message>
     <message>
+        <source>Search with {host}?</source>
+        <translation>通过 {host} 搜索？</translation>
+    </message>
+    <message>
         <source>Start this project&apos;s MCP server {name}?</source>
         <translation>启动此项目的 MCP 服务器 {name}？</translation>
     </message>
     <message>
         <source>That server sees the whole address.</source>
         <translation>该服务器会看到完整的网址。</translation>
+    </message>
+    <message>
+        <source>That server sees the whole query.</source>
+        <translation>该服务器会看到完整的搜索词。</translation>
     </message>
     <message>
         <source>The MCP server {name} decides what it does.</source>
@@ -445,10 +453,6 @@
     <message>
         <source>Pasted image</source>
         <translation>粘贴的图片</translation>
-    </message>
-    <message>
-        <source>a message takes {all} attachments, of which {images} may be images</source>
-        <translation>一条消息最多带 {all} 个附件，其中图片最多 {images} 张</translation>
     </message>
 </context>
 <context>
@@ -1003,6 +1007,10 @@
     <message>
         <source>Search files</source>
         <translation>搜索文件</translation>
+    </message>
+    <message>
+        <source>Search the web</source>
+        <translation>搜索网页</translation>
     </message>
     <message>
         <source>Show more</source>
@@ -2517,6 +2525,10 @@ Waiting messages: {other_report}</source>
         <translation>其他用户此前可以读取你的 API 密钥</translation>
     </message>
     <message>
+        <source>Part of {name}</source>
+        <translation>{name} 的一部分</translation>
+    </message>
+    <message>
         <source>Permission denied</source>
         <translation>没有权限</translation>
     </message>
@@ -2711,6 +2723,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The address is not valid.</source>
         <translation>地址无效。</translation>
+    </message>
+    <message>
+        <source>The address of SearXNG {cause}.</source>
+        <translation>SearXNG 的地址{cause}。</translation>
     </message>
     <message>
         <source>The app was cut off while it ran, so it may have had all, some or none of its effect.</source>
@@ -3497,6 +3513,10 @@ Waiting messages: {other_report}</source>
         <translation>已完成的调用没有结果</translation>
     </message>
     <message>
+        <source>a message takes {all} attachments and {images} images, scanned pages included</source>
+        <translation>一条消息最多带 {all} 个附件和 {images} 张图片（含扫描页）</translation>
+    </message>
+    <message>
         <source>a name may have 32 letters, digits, - and single _</source>
         <translation>名称最多 32 个字符，可含字母、数字、- 和单个 _</translation>
     </message>
@@ -3613,6 +3633,10 @@ Waiting messages: {other_report}</source>
         <translation>无法解压</translation>
     </message>
     <message>
+        <source>it cannot be made small enough to send</source>
+        <translation>无法缩小到可发送的大小</translation>
+    </message>
+    <message>
         <source>it could not be started: {cause}</source>
         <translation>无法启动：{cause}</translation>
     </message>
@@ -3639,6 +3663,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>it has no {meta}</source>
         <translation>它没有 {meta}</translation>
+    </message>
+    <message>
+        <source>it holds more than {most} KB</source>
+        <translation>内容超过 {most} KB</translation>
     </message>
     <message>
         <source>it holds too many files to look at them all</source>
@@ -3669,8 +3697,20 @@ Waiting messages: {other_report}</source>
         <translation>它是二进制文件，或部分为 UTF-16（PowerShell 的 &gt;&gt; 会造成这种情况）</translation>
     </message>
     <message>
+        <source>it is damaged, or not a PDF</source>
+        <translation>文件已损坏，或不是 PDF</translation>
+    </message>
+    <message>
+        <source>it is damaged, too large to open, or not an image</source>
+        <translation>文件已损坏、过大而无法打开，或不是图片</translation>
+    </message>
+    <message>
         <source>it is empty</source>
         <translation>它是空的</translation>
+    </message>
+    <message>
+        <source>it is encrypted, and needs a password</source>
+        <translation>文件已加密，需要密码</translation>
     </message>
     <message>
         <source>it is larger than 1 MB</source>
@@ -3751,6 +3791,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>it sent no reply stream</source>
         <translation>它没有返回回复流</translation>
+    </message>
+    <message>
+        <source>it takes the arguments {names}</source>
+        <translation>它需要参数 {names}</translation>
     </message>
     <message>
         <source>it was stopped before it answered</source>
@@ -3909,6 +3953,10 @@ Waiting messages: {other_report}</source>
         <translation>只收到了保活消息</translation>
     </message>
     <message>
+        <source>reading it took more than {seconds:g} seconds</source>
+        <translation>读取时间超过 {seconds:g} 秒</translation>
+    </message>
+    <message>
         <source>remote servers are switched off</source>
         <translation>远程服务器已关闭</translation>
     </message>
@@ -3943,6 +3991,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>the .agents/kxen/config.toml of {workspace}</source>
         <translation> {workspace} 的 .agents/kxen/config.toml </translation>
+    </message>
+    <message>
+        <source>the PDF reader failed on it</source>
+        <translation>PDF 读取程序处理它时出错</translation>
     </message>
     <message>
         <source>the content {problem}</source>
@@ -4606,18 +4658,6 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     <message>
         <source>That folder holds Kxen&apos;s own data. Choose another.</source>
         <translation>该文件夹存放着 Kxen 自己的数据，请另选一个。</translation>
-    </message>
-    <message>
-        <source>it cannot be made small enough to send</source>
-        <translation>无法缩小到可以发送的大小</translation>
-    </message>
-    <message>
-        <source>it is damaged, too large to open, or not an image</source>
-        <translation>它已损坏、过大而无法打开，或者不是图片</translation>
-    </message>
-    <message>
-        <source>it is empty</source>
-        <translation>它是空的</translation>
     </message>
 </context>
 <context>
@@ -7374,6 +7414,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>存储</translation>
     </message>
     <message>
+        <source>Tools</source>
+        <translation>工具</translation>
+    </message>
+    <message>
         <source>Trust</source>
         <translation>信任</translation>
     </message>
@@ -7796,6 +7840,65 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Dismiss</source>
         <translation>关闭</translation>
+    </message>
+</context>
+<context>
+    <name>ToolsTab</name>
+    <message>
+        <source>A key is saved</source>
+        <translation>已保存密钥</translation>
+    </message>
+    <message>
+        <source>Check each edit</source>
+        <translation>检查每次编辑</translation>
+    </message>
+    <message>
+        <source>Language servers</source>
+        <translation>语言服务器</translation>
+    </message>
+    <message>
+        <source>None</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>SearXNG address</source>
+        <translation>SearXNG 地址</translation>
+    </message>
+    <message>
+        <source>Search API key</source>
+        <translation>搜索 API 密钥</translation>
+    </message>
+    <message>
+        <source>Search provider</source>
+        <translation>搜索服务商</translation>
+    </message>
+    <message>
+        <source>The model can search.</source>
+        <translation>模型可以搜索。</translation>
+    </message>
+    <message>
+        <source>The model cannot search.</source>
+        <translation>模型无法搜索。</translation>
+    </message>
+    <message>
+        <source>The model is told of the errors that an installed language server finds. Servers run only in trusted workspaces.</source>
+        <translation>已安装的语言服务器发现的错误会告知模型。服务器只在受信任的工作区中运行。</translation>
+    </message>
+    <message>
+        <source>The provider sees each query, and may charge for it.</source>
+        <translation>服务商会看到每次搜索的内容，并可能收费。</translation>
+    </message>
+    <message>
+        <source>The server must allow the JSON format.</source>
+        <translation>服务器必须允许 JSON 格式。</translation>
+    </message>
+    <message>
+        <source>Web search</source>
+        <translation>网页搜索</translation>
     </message>
 </context>
 <context>

@@ -40,6 +40,11 @@ def test_an_image_is_changed_only_if_a_provider_might_refuse_it():
     assert opened(fit_image(picture(kind="JPEG", exif=turned))).size == (30, 40)
 
 
+def test_a_png_with_a_broken_optional_chunk_is_mended():
+    broken = picture(dpi=(72, 72)).replace(b"pHYs\0", b"pHYs\1")
+    assert base64.b64decode(fit_image(broken).data) == picture()
+
+
 @pytest.mark.parametrize("case", ["text", "cut", "other kind", "vast"])
 def test_a_bad_image_is_refused(case):
     content = {

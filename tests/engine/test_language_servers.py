@@ -46,7 +46,7 @@ def test_only_the_errors_that_a_change_brought_are_listed(use, installed, progra
     )
     moved = use(edit("a bad x", "another bad x\nfine\na bad x"))
     assert moved.endswith("change:\na.go:1:1: no x\n(1 older error(s) are not listed.)")
-    assert use(edit("another", "the")).endswith("still finds 2 older error(s) in this file.)")
+    assert use(edit("another", "the")).endswith("but 2 older:\na.go:1:1: no x\na.go:3:1: no x")
     assert use(write("fine\n")) == "wrote 5 bytes"
     assert len(starts(programs)) == 1
 

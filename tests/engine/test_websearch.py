@@ -7,10 +7,15 @@ from types import SimpleNamespace
 
 import pytest
 
+from kxen_desktop.cli.main import main
 from kxen_desktop.engine.turn.approvals import Decision
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.tools.websearch import SEARCH_PROVIDERS, usable_engine
-from tests.support.model_server import Call
+from tests.support.agent import DEFINITION, agent
+from tests.support.bots import published
+from tests.support.data import connect
+from tests.support.documents import pdf
+from tests.support.model_server import Call, Finish
 
 KEY = "search-key-0123456789"
 SEARCH = Call("websearch", query="重试 & backoff", count=1)
@@ -110,6 +115,31 @@ def test_a_failure_is_explained_and_not_repeated(engine, use, provider, status, 
     provider.status, provider.body = status, body
     assert said in use(SEARCH)
     assert len(provider.asked) == 1
+
+
+@pytest.mark.parametrize("granted", [["websearch"], []])
+def test_a_bot_searches_only_if_that_is_granted(root, engine, server, provider, granted):
+    connect(root, server.url)
+    engine.edits.settings.set_searxng_url(provider.url)
+    bot = published(engine.bots(), capabilities=granted)
+    root.close()
+    server.script(SEARCH, Finish())
+    assert main(["bot", "run", bot, "--text", "Look"]) == 0
+    assert len(provider.asked) == len(granted)
+
+
+def test_kxen_agent_searches_and_reads_a_pdf(root, engine, server, provider, workspace, tmp_path):
+    connect(root, server.url)
+    (workspace / "a.pdf").write_bytes(pdf("Sales rose"))
+    (path := tmp_path / "agent.yaml").write_text(DEFINITION.replace("[read]", "[read, websearch]"))
+    task = "--agent", path, "--workspace", workspace, "--task", "Look"
+    agent(*task, status=1)
+    assert server.chats == []
+    engine.edits.settings.set_searxng_url(provider.url)
+    server.script(SEARCH, Call("read", path="a.pdf"), Finish())
+    agent(*task)
+    outputs = [text for _, text in server.chats[1].texts[-2:]]
+    assert outputs == ["(no results)", "--- page 1 of 1 ---\nSales rose"]
 
 
 def test_an_address_that_would_stop_kxen_is_not_saved(root, engine):

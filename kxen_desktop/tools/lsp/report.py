@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from kxen_desktop.tools.lsp.client import CodeError
 
-_MOST_ERRORS, _LONGEST_MESSAGE = 10, 300
+_MOST_NEW, _MOST_OLDER, _LONGEST_MESSAGE = 10, 3, 300
 
 
 @dataclass
@@ -26,15 +26,20 @@ class FileCheck:
         new = self._new(errors, before or [])
         older = len(errors) - len(new)
         if not new:
-            return f"({server} still finds {older} older error(s) in this file.)" * bool(older)
+            # A change of another file may have brought these, and the model not have seen them.
+            heading = f"{server} finds no new error, but {older} older:"
+            return "\n".join([heading, *self._rows(errors, _MOST_OLDER)]) if older else ""
         kind = "error(s), which may be older than" if before is None else "new error(s) after"
-        lines = [f"{server} finds {len(new)} {kind} this change:"]
-        for it in new[:_MOST_ERRORS]:
-            message = " ".join(it.message.split())[:_LONGEST_MESSAGE]
-            lines.append(f"{self.name}:{it.line}:{it.column}: {message}")
-        lines += [f"(and {len(new) - _MOST_ERRORS} more)"] * (len(new) > _MOST_ERRORS)
+        lines = [f"{server} finds {len(new)} {kind} this change:", *self._rows(new, _MOST_NEW)]
         lines += [f"({older} older error(s) are not listed.)"] * bool(older)
         return "\n".join(lines)
+
+    def _rows(self, errors: list[CodeError], most: int) -> list[str]:
+        rows = [
+            f"{self.name}:{it.line}:{it.column}: {' '.join(it.message.split())[:_LONGEST_MESSAGE]}"
+            for it in errors[:most]
+        ]
+        return rows + [f"(and {len(errors) - most} more)"] * (len(errors) > most)
 
     def _new(self, errors: list[CodeError], before: list[CodeError]) -> list[CodeError]:
         """Lines move, so an error is known by its words, and first by those of its line too."""

@@ -1,6 +1,7 @@
 """Every image that goes to a model is checked and scaled here."""
 
 import base64
+import zlib
 from io import BytesIO
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ _LONGEST_SIDE, _MOST_BYTES = 2000, 2 * 2**20
 _MOST_PIXELS = 2**27  # That is 512 MB once decoded.
 _SENDABLE = ("PNG", "JPEG", "GIF", "WEBP")
 _READABLE = (*_SENDABLE, "BMP", "TIFF")  # Some of Pillow's other decoders start programs.
+_PNG = b"\x89PNG\r\n\x1a\n"
 
 
 def fit_image(content: bytes) -> InlineImage:
@@ -28,6 +30,7 @@ def fit_image(content: bytes) -> InlineImage:
 
         Image.MAX_IMAGE_PIXELS = None  # It would only warn. The limit is applied below.
         Image.init()
+    content = _without_broken_extras(content)
     try:
         image = Image.open(BytesIO(content), formats=_READABLE)
         if image.width * image.height > _MOST_PIXELS:
@@ -51,6 +54,19 @@ def fit_image(content: bytes) -> InlineImage:
         if len(small := _encoded(opaque, "JPEG", quality=quality)) <= _MOST_BYTES:
             return _inline("JPEG", small)
     raise Invalid(tr("it cannot be made small enough to send"))
+
+
+def _without_broken_extras(content: bytes) -> bytes:
+    """Viewers pass over a PNG's optional chunk with a wrong checksum, but Pillow refuses it."""
+    if not content.startswith(_PNG):
+        return content
+    kept, start = bytearray(_PNG), len(_PNG)
+    while start < len(content):
+        end = start + 12 + int.from_bytes(content[start : start + 4])
+        chunk, start = content[start:end], end
+        if not chunk[4:5].islower() or zlib.crc32(chunk[4:-4]) == int.from_bytes(chunk[-4:]):
+            kept += chunk
+    return bytes(kept)
 
 
 def _in_eight_bits(image: "Image") -> "Image":
