@@ -64,19 +64,12 @@ async def use_resource_tool(client: Client, tool: str, arguments: dict[str, Any]
 
 
 async def read_resource(client: Client, uri: str) -> CallResult:
-    """Reading changes nothing, so an error is a plain failure and never UNKNOWN."""
-    try:
-        answer = await client.read_resource(uri, cache_mode="refresh")
-    except (MCPError, ValueError) as error:
-        return failure(str(error)[:500])
+    answer = await client.read_resource(uri, cache_mode="refresh")
     return await asyncio.to_thread(result_of_contents, answer.contents)
 
 
 async def get_prompt(client: Client, name: str, arguments: dict[str, str]) -> CallResult:
-    try:
-        answer = await client.get_prompt(name, arguments)
-    except (MCPError, ValueError) as error:
-        return failure(str(error)[:500])
+    answer = await client.get_prompt(name, arguments)
     is_dialogue = any(it.role != "user" for it in answer.messages)
     blocks = [
         block for it in answer.messages for block in (*[f"{it.role}:"] * is_dialogue, it.content)

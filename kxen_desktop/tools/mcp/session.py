@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
@@ -85,18 +85,15 @@ class Session:
     def call(
         self, tool: str, arguments: dict[str, Any], on_progress: Callable[[], None]
     ) -> "Future[CallResult]":
-        assert self._client is not None
         if any(it.name == tool for it in self._resource_tools):
-            return self._submit(library.use_resource_tool(self._client, tool, arguments))
+            return self._submit(self._read(library.use_resource_tool, tool, arguments))
         return self._submit(self._call(tool, arguments, on_progress))
 
     def read_resource(self, uri: str) -> "Future[CallResult]":
-        assert self._client is not None
-        return self._submit(library.read_resource(self._client, uri))
+        return self._submit(self._read(library.read_resource, uri))
 
     def get_prompt(self, name: str, arguments: dict[str, str]) -> "Future[CallResult]":
-        assert self._client is not None
-        return self._submit(library.get_prompt(self._client, name, arguments))
+        return self._submit(self._read(library.get_prompt, name, arguments))
 
     def _submit(self, calling: Coroutine[Any, Any, CallResult]) -> "Future[CallResult]":
         try:
@@ -206,6 +203,15 @@ class Session:
             if not (cursor := page.next_cursor):
                 break
         return list(tools.values())
+
+    async def _read(self, read: Callable[..., Awaitable[CallResult]], *what: object) -> CallResult:
+        """Reading changes nothing, so any error is a plain failure and not UNKNOWN."""
+        try:
+            return await read(self._client, *what)
+        except Exception as error:  # noqa: BLE001 (it becomes the result)
+            if isinstance(error, SessionNotFoundError):
+                self._note_end(error)
+            return failure(_explained(error))
 
     async def _call(
         self, tool: str, arguments: dict[str, Any], on_progress: Callable[[], None]

@@ -44,7 +44,7 @@ class PdfExcerpt:
 
 def read_pdf(content: bytes, wanted: PagesWanted, cancel: CancelToken) -> PdfExcerpt:
     """Raise Invalid with the cause, as a clause, if the file cannot be read."""
-    answer = _ask_child(content, wanted, cancel)
+    answer = _ask_child(content, wanted, cancel) if b"%PDF-" in content[:2048] else {}
     if answer.get("is_encrypted"):
         raise Invalid(tr("it is encrypted, and needs a password"))
     if "count" not in answer:
