@@ -42,6 +42,8 @@ class Effect(Enum):
     FETCH = auto()
     SERVER_CALL = auto()
     SERVER_START = auto()
+    GO_ON = auto()  # These two are no calls, and only a person can answer them.
+    CHOICE = auto()
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Question:
     diff: str = ""  # Or a call's arguments.
     asker: str = ""  # Who wants it, unless that is the session's own model.
     caution: str = ""  # Why a person must answer, whatever the mode and the rules say.
+    choices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,14 @@ class Reply:
         self._protocol = ""
         self._context_tokens = 0
 
+    def discard(self) -> None:
+        """Its id stays, so that a closing message replaces what a window shows under it."""
+        if self.journal:
+            self.journal.settled()
+        message_id = self.message_id
+        self.next_round()
+        self.message_id = message_id
+
     def answers(self, context: RequestContext, protocol: str) -> None:
         """Call before the request leaves."""
         self._context, self._protocol = context, protocol
@@ -60,6 +68,10 @@ class Reply:
     @property
     def has_calls(self) -> bool:
         return bool(self._calls.calls)
+
+    @property
+    def has_words(self) -> bool:
+        return bool(self._text or self._reasoning)
 
     def start_clock(self) -> None:
         self._began = self._began or time.monotonic()

@@ -206,7 +206,10 @@ class Writer(QObject):
         self.acting.emit()
         self._in_doubt[session_id] = draft, now_ms()
         self._context.driver.submit(
-            session_id, prompt, saved=lambda: self._take_out(session_id, draft)
+            session_id,
+            prompt,
+            saved=lambda: self._take_out(session_id, draft),
+            afterwards=self.composer.is_for_afterwards,
         )
         self.sending.emit()
 
