@@ -28,7 +28,7 @@ _ACTED_ON = frozenset(
 _ACTED_ON_PATH = re.compile(
     r"(?:^|/)(?:\.github/(?:workflows|hooks)|\.config/(?:autostart|systemd|fish|git)"
     r"|library/launchagents|start menu/programs/startup)/"
-    r"|\.agents/sandbox\.toml$|\.code-workspace$|site-packages/[^/]+\.pth$"
+    r"|\.agents/sandbox\.toml$|\.code-workspace$|(?:^|/)(?:node_modules|site-packages|\.?venv)/"
 )
 WORD = re.compile(r"""[^\s"'`;&|<>()=:]+""")
 _GIT_SECONDS = 10

@@ -15,6 +15,7 @@ from kxen_desktop.store.settings.credentials import OAuthLogin, accounts_of
 from kxen_desktop.store.settings.options import ReplyOptions
 from kxen_desktop.store.settings.own import Network
 from kxen_desktop.store.settings.preferences import Preferences
+from kxen_desktop.tools.websearch import usable_engine
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,8 @@ class SettingsSnapshot:
     trusted: list[str]
     rules: dict[str, list[ApprovalRule]]
     catalog_fetched_at: int | None
-    workspace: str  # The one that was used last, if any.
     sandbox: list[tuple[str, str]]
+    search_engine: str | None  # It is None unless one is chosen and set up.
 
 
 def read_snapshot(engine: Engine) -> SettingsSnapshot:
@@ -83,6 +84,6 @@ def read_snapshot(engine: Engine) -> SettingsSnapshot:
         settings.trust.read_or_empty(),
         root.approval_rules.all(),
         settings.catalog.fetched_at(),
-        workspace,
         sandbox_report(root, engine.commands.launcher, workspace) if workspace else [],
+        usable_engine(root),
     )

@@ -86,6 +86,10 @@ class ApprovalCard(QFrame):
                 where += f"  ·  {sandbox_in_words(sandbox)}"
             elif sandbox:
                 caution = f"{caution} {sandbox_in_words(sandbox)}".strip()
+        elif question.effect is Effect.FETCH and question.subject.startswith("websearch "):
+            icon, content = "globe", question.where
+            headline = self.tr("Search with {host}?").format(host=target)
+            where = self.tr("That server sees the whole query.")
         elif question.effect is Effect.FETCH:
             icon, headline, content = (
                 "globe",
