@@ -433,7 +433,7 @@
     </message>
     <message>
         <source>this for exactly this command</source>
-        <translation type="unfinished"></translation>
+        <translation>对此命令（完全一致时）的这项请求</translation>
     </message>
     <message>
         <source>this host</source>
@@ -1919,7 +1919,7 @@
     </message>
     <message>
         <source>Allowed</source>
-        <translation type="unfinished">已允许</translation>
+        <translation>允许</translation>
     </message>
     <message>
         <source>An approval was not answered in time. Retry to carry on.</source>
@@ -1983,15 +1983,15 @@
     </message>
     <message>
         <source>Can write to</source>
-        <translation type="unfinished"></translation>
+        <translation>可写入</translation>
     </message>
     <message>
         <source>Cannot change</source>
-        <translation type="unfinished"></translation>
+        <translation>不可更改</translation>
     </message>
     <message>
         <source>Cannot read</source>
-        <translation type="unfinished"></translation>
+        <translation>不可读取</translation>
     </message>
     <message>
         <source>Cause: {reason}.</source>
@@ -2031,7 +2031,7 @@
     </message>
     <message>
         <source>Confined by {mechanism}</source>
-        <translation type="unfinished"></translation>
+        <translation>由 {mechanism} 隔离</translation>
     </message>
     <message>
         <source>Conversation: {report}
@@ -2177,19 +2177,19 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>Install bubblewrap, allow it user namespaces, and restart the app.</source>
-        <translation type="unfinished"></translation>
+        <translation>请安装 bubblewrap，允许其使用用户命名空间，然后重启应用。</translation>
     </message>
     <message>
         <source>It asks for the network.</source>
-        <translation type="unfinished"></translation>
+        <translation>它请求访问网络。</translation>
     </message>
     <message>
         <source>It asks to run outside the sandbox, with all your rights.</source>
-        <translation type="unfinished"></translation>
+        <translation>它请求在沙箱之外、以你的全部权限运行。</translation>
     </message>
     <message>
         <source>It asks to write to {folder}.</source>
-        <translation type="unfinished"></translation>
+        <translation>它请求写入 {folder}。</translation>
     </message>
     <message>
         <source>It called a tool, but its answer did not use the result.</source>
@@ -2301,11 +2301,11 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>It runs in the sandbox.</source>
-        <translation type="unfinished"></translation>
+        <translation>它在沙箱中运行。</translation>
     </message>
     <message>
         <source>It runs with your rights, in no sandbox.</source>
-        <translation type="unfinished">它将以你的权限运行，没有沙箱。</translation>
+        <translation>它以你的权限运行，没有沙箱。</translation>
     </message>
     <message>
         <source>It should name each server: {{&quot;mcpServers&quot;: {{&quot;name&quot;: {{…}}}}}}</source>
@@ -2405,7 +2405,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>Landlock cannot protect {path}.</source>
-        <translation type="unfinished"></translation>
+        <translation>Landlock 无法保护 {path}。</translation>
     </message>
     <message>
         <source>Left alone, since that checkpoint did not cover them: {names}</source>
@@ -2449,11 +2449,11 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>Network</source>
-        <translation type="unfinished">网络</translation>
+        <translation>网络</translation>
     </message>
     <message>
         <source>No command can run</source>
-        <translation type="unfinished"></translation>
+        <translation>无法运行任何命令</translation>
     </message>
     <message>
         <source>No key is saved for the {name} account “{account}”.</source>
@@ -2537,7 +2537,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>Nothing</source>
-        <translation type="unfinished">无</translation>
+        <translation>无</translation>
     </message>
     <message>
         <source>Nothing has been changed. If you have a backup of the file, put it back.</source>
@@ -2581,7 +2581,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>Only when you allow it for a command</source>
-        <translation type="unfinished"></translation>
+        <translation>仅在你为某条命令允许时</translation>
     </message>
     <message>
         <source>Only you can read auth.json.</source>
@@ -2601,7 +2601,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>Otherwise it stays in the sandbox.</source>
-        <translation type="unfinished"></translation>
+        <translation>除此之外仍在沙箱中运行。</translation>
     </message>
     <message>
         <source>Part of {name}</source>
@@ -2701,7 +2701,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>Start the app outside any other sandbox.</source>
-        <translation type="unfinished"></translation>
+        <translation>请在其他沙箱之外启动应用。</translation>
     </message>
     <message>
         <source>Sub-agent: {task}</source>
@@ -3185,7 +3185,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>The sandbox is turned off in config.toml.</source>
-        <translation type="unfinished"></translation>
+        <translation>沙箱已在 config.toml 中关闭。</translation>
     </message>
     <message>
         <source>The script failed: {cause}.</source>
@@ -3361,7 +3361,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>The workspace, and a temporary folder and build caches of its own</source>
-        <translation type="unfinished"></translation>
+        <translation>工作区，以及它专用的临时文件夹和构建缓存</translation>
     </message>
     <message>
         <source>The worktree has no changes to bring back.</source>
@@ -3397,7 +3397,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>There is no sandbox, so every command asks</source>
-        <translation type="unfinished"></translation>
+        <translation>没有沙箱，因此每条命令都会询问</translation>
     </message>
     <message>
         <source>There is no session {session_id}.</source>
@@ -3513,7 +3513,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>This system has no sandbox that Kxen Desktop can use. Run it in WSL to get one.</source>
-        <translation type="unfinished"></translation>
+        <translation>此系统没有 Kxen Desktop 可用的沙箱。在 WSL 中运行即可获得。</translation>
     </message>
     <message>
         <source>This workspace {cause}, so no checkpoint is taken and its files cannot be rewound. Add what is generated to .gitignore.</source>
@@ -3829,7 +3829,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>it is larger than 64 KB</source>
-        <translation type="unfinished"></translation>
+        <translation>它大于 64 KB</translation>
     </message>
     <message>
         <source>it is more than 8 folders deep</source>
@@ -3873,7 +3873,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>it let a forbidden write through</source>
-        <translation type="unfinished"></translation>
+        <translation>它放行了一次被禁止的写入</translation>
     </message>
     <message>
         <source>it lists no provider that is known here</source>
@@ -3889,7 +3889,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>it ran nothing</source>
-        <translation type="unfinished"></translation>
+        <translation>它没有运行任何内容</translation>
     </message>
     <message>
         <source>it repeats a key or an id</source>
@@ -4369,7 +4369,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>{path} changed while a background command ran. Check it.</source>
-        <translation type="unfinished"></translation>
+        <translation>{path} 在后台命令运行期间发生了变化。请检查。</translation>
     </message>
     <message>
         <source>{path} does not exist.</source>
@@ -5986,11 +5986,11 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
     <message>
         <source>Asks only to leave the sandbox</source>
-        <translation type="unfinished"></translation>
+        <translation>仅在离开沙箱时询问</translation>
     </message>
     <message>
         <source>Auto</source>
-        <translation type="unfinished"></translation>
+        <translation>自动</translation>
     </message>
     <message>
         <source>Chat only</source>
@@ -6010,7 +6010,7 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
     <message>
         <source>The same, as long as a rewind can take it back</source>
-        <translation type="unfinished"></translation>
+        <translation>同上，前提是可以回退</translation>
     </message>
 </context>
 <context>
@@ -6232,7 +6232,7 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
     <message>
         <source>By trust</source>
-        <translation type="unfinished"></translation>
+        <translation>按信任状态</translation>
     </message>
     <message>
         <source>Default</source>
@@ -6276,7 +6276,7 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
     <message>
         <source>Unless you choose, it is Auto in a trusted workspace, and Ask elsewhere.</source>
-        <translation type="unfinished"></translation>
+        <translation>如未选择，受信任的工作区为“自动”，其他为“询问”。</translation>
     </message>
 </context>
 <context>
@@ -8473,7 +8473,7 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
     <message>
         <source>No workspace is open</source>
-        <translation type="unfinished"></translation>
+        <translation>没有打开的工作区</translation>
     </message>
     <message>
         <source>None</source>
@@ -8497,7 +8497,7 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
     <message>
         <source>Sandbox</source>
-        <translation type="unfinished"></translation>
+        <translation>沙箱</translation>
     </message>
     <message>
         <source>Trusted workspaces</source>
@@ -8505,7 +8505,7 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
     <message>
         <source>What the commands of the open workspace may do.</source>
-        <translation type="unfinished"></translation>
+        <translation>当前工作区的命令可以做什么。</translation>
     </message>
     <message>
         <source>You are asked when a workspace has something to trust.</source>
@@ -8789,7 +8789,7 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
     <message>
         <source>No sandbox</source>
-        <translation type="unfinished"></translation>
+        <translation>无沙箱</translation>
     </message>
     <message>
         <source>Nothing needs your attention</source>
@@ -8825,7 +8825,7 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
     <message>
         <source>Sandbox</source>
-        <translation type="unfinished"></translation>
+        <translation>沙箱</translation>
     </message>
     <message>
         <source>Scheduled: {text}</source>
@@ -8841,7 +8841,7 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
     <message>
         <source>network</source>
-        <translation type="unfinished"></translation>
+        <translation>网络</translation>
     </message>
     <message>
         <source>{cost} (estimate)</source>

@@ -93,6 +93,7 @@ def test_a_server_gets_no_key_and_ends(root, engine, use, installed, programs, m
     use(write("fine"))
     (started,) = starts(programs)
     assert "OPENAI_API_KEY" not in started["variables"]
+    assert is_running(str(programs / "started"))
     if ending == "quit":
         engine.close()
     else:

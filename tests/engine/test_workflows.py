@@ -1,5 +1,6 @@
 import json
 import subprocess
+import time
 
 import psutil
 import pytest
@@ -227,3 +228,9 @@ def test_agents_stop_at_the_budget_of_the_goal(run, root, server, session):
     with pytest.raises(KxenError, match="budget"):
         run("return await agent('a') + await agent('b')")
     assert len(server.chats) == 1
+
+
+def test_its_clock_stands_while_an_approval_waits(run, root, answers):
+    root.settings.set_values(("sandbox",), workflow_timeout_seconds=3)
+    answers.append(lambda: time.sleep(3.5) or Decision("allow"))
+    assert "late" in run("return await tool('exec', {command: 'echo late'})")

@@ -80,6 +80,7 @@ class ScriptExecution:
                 limits.workflow_timeout_seconds or _USUAL_SECONDS,
                 limits.memory_limit_mb or _USUAL_MEGABYTES,
                 environment_without_keys(self._root),
+                partial(self._services.approvals.is_waiting, self._session.id),
             ) as script,
             ThreadPoolExecutor(sum(MOST_CALLS.values())) as pool,
         ):

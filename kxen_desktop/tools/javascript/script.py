@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -47,7 +48,9 @@ class Script:
         seconds: int,
         megabytes: int,
         environment: dict[str, str],
+        awaits_user: Callable[[], bool],
     ) -> None:
+        self._awaits_user, self._checked_at = awaits_user, time.monotonic()
         self._seconds, self._megabytes = seconds, megabytes
         self._deadline = time.monotonic() + seconds
         self._said: queue.Queue[bytes] = queue.Queue()
@@ -85,7 +88,10 @@ class Script:
                 return self._understood(self._said.get(timeout=0.05))
 
     def check_deadline(self) -> None:
-        if time.monotonic() > self._deadline:
+        before, self._checked_at = self._checked_at, time.monotonic()
+        if self._awaits_user():  # A question may wait for ever.
+            self._deadline += self._checked_at - before
+        if self._checked_at > self._deadline:
             raise ScriptFailed(
                 tr(
                     "The script was stopped at its time limit of {seconds} s "

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy
 
 from kxen_desktop.engine.turn.approvals import Decision, PendingApproval, suggested_prefix
 from kxen_desktop.store.base.text import with_visible_controls
-from kxen_desktop.tools.interface import Effect
+from kxen_desktop.tools.interface import Effect, Question
 from kxen_desktop.tools.sandbox.wording import sandbox_in_words
 from kxen_desktop.ui import display
 from kxen_desktop.ui.theme.tokens import font, small_font
@@ -75,10 +75,39 @@ class ApprovalCard(QFrame):
         self.setVisible(pending is not None)
         if pending is None:
             return
-        question, target = (
-            pending.question,
-            with_visible_controls(pending.question.subject.partition(" ")[2]),
+        question = pending.question
+        icon, headline, content, where, caution = self._describe(question)
+        if question.asker:
+            asker = display.one_line(with_visible_controls(question.asker), 40)
+            headline = self.tr("{asker} asks: {question}").format(asker=asker, question=headline)
+        self._icon.set_icon(icon, "accent")
+        self.headline.setText(headline)
+        self.where.setText(where)
+        self.caution.setText(with_visible_controls(caution))
+        self.caution.setVisible(bool(caution))
+        self.content.setVisible(bool(content))
+        self.content.show_text(
+            with_visible_controls(content), is_diff=question.effect is Effect.EDIT
         )
+        self.always_button.setVisible(
+            not question.caution
+            and (question.effect is Effect.EDIT or bool(suggested_prefix(question)))
+        )
+        self.note.clear()
+        self._set_armed(False)
+        self._arm.start()
+        self._fit()
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, headline))
+
+    def deny(self) -> None:
+        self._answer(Decision("deny", self.note.text().strip()))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _describe(self, question: Question) -> tuple[str, str, str, str, str]:
+        """Return its icon, headline, content, small print and caution."""
+        target = with_visible_controls(question.subject.partition(" ")[2])
         where, caution = self.tr("In {folder}").format(folder=question.where), question.caution
         if question.effect is Effect.COMMAND:
             icon, headline, content = "terminal", self.tr("Run this command?"), question.subject
@@ -111,45 +140,25 @@ class ApprovalCard(QFrame):
             headline = self.tr("Start this project's MCP server {name}?").format(name=target)
             where += "  ·  " + self.tr("It runs with your rights, in no sandbox.")
         else:
-            deletes = question.subject.startswith("delete ")
-            headline = (
-                self.tr("Move {file} to the trash?") if deletes else self.tr("Change {file}?")
-            ).format(file=target)
-            icon, content = (
-                "trash" if deletes else "pencil",
-                question.diff[:_MOST_DIFF_CHARACTERS] or self.tr("(no lines differ)"),
+            return self._describe_edit(question, target, where)
+        return icon, headline, content, where, caution
+
+    def _describe_edit(
+        self, question: Question, target: str, where: str
+    ) -> tuple[str, str, str, str, str]:
+        deletes = question.subject.startswith("delete ")
+        headline = (
+            self.tr("Move {file} to the trash?") if deletes else self.tr("Change {file}?")
+        ).format(file=target)
+        icon, content = (
+            "trash" if deletes else "pencil",
+            question.diff[:_MOST_DIFF_CHARACTERS] or self.tr("(no lines differ)"),
+        )
+        if left_out := len(question.diff[_MOST_DIFF_CHARACTERS:]):
+            where += "  ·  " + self.tr("{count} more characters are not shown.").format(
+                count=display.count(left_out)
             )
-            if left_out := len(question.diff[_MOST_DIFF_CHARACTERS:]):
-                where += "  ·  " + self.tr("{count} more characters are not shown.").format(
-                    count=display.count(left_out)
-                )
-        if question.asker:
-            asker = display.one_line(with_visible_controls(question.asker), 40)
-            headline = self.tr("{asker} asks: {question}").format(asker=asker, question=headline)
-        self._icon.set_icon(icon, "accent")
-        self.headline.setText(headline)
-        self.where.setText(where)
-        self.caution.setText(with_visible_controls(caution))
-        self.caution.setVisible(bool(caution))
-        self.content.setVisible(bool(content))
-        self.content.show_text(
-            with_visible_controls(content), is_diff=question.effect is Effect.EDIT
-        )
-        self.always_button.setVisible(
-            not question.caution
-            and (question.effect is Effect.EDIT or bool(suggested_prefix(question)))
-        )
-        self.note.clear()
-        self._set_armed(False)
-        self._arm.start()
-        self._fit()
-        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, headline))
-
-    def deny(self) -> None:
-        self._answer(Decision("deny", self.note.text().strip()))
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit()
+        return icon, headline, content, where, question.caution
 
     def _offer_rules(self) -> None:
         if (pending := self.pending) is None:
