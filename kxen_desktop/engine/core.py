@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from kxen_desktop.engine.background import BackgroundWork
 from kxen_desktop.engine.edits.features import Edits
+from kxen_desktop.engine.events import TurnNote
 from kxen_desktop.engine.goals.grading import Grader
 from kxen_desktop.engine.goals.pursuit import GoalWork
 from kxen_desktop.engine.knowledge.briefing import Briefer
@@ -31,13 +32,21 @@ from kxen_desktop.engine.turn.compaction import Compactor
 from kxen_desktop.engine.turn.parts import PluginMaker
 from kxen_desktop.engine.workspace.files import WorkspaceFiles
 from kxen_desktop.engine.workspace.mcp_servers import McpServers
-from kxen_desktop.engine.workspace.plugins import CheckpointFirst, McpTools, WorkspaceInUse
+from kxen_desktop.engine.workspace.plugins import (
+    CheckpointFirst,
+    McpTools,
+    WebSearchIfSetUp,
+    WorkspaceInUse,
+)
 from kxen_desktop.engine.workspace.trust import TrustReview
+from kxen_desktop.language import tr
 from kxen_desktop.providers.builtin import BUILTIN_PROVIDERS, BuiltinProvider
 from kxen_desktop.providers.catalog import CATALOG_URL, fetch_catalog
+from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.lazy import Once
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.tools.processes import ShellCommands
+from kxen_desktop.tools.lsp.servers import LanguageServers
+from kxen_desktop.tools.processes import SettingsFileChanged, ShellCommands
 
 if TYPE_CHECKING:
     from kxen_desktop.engine.bots.runtime import BotRuntime
@@ -57,12 +66,14 @@ class Engine:
         self.models = Models(root.settings, builtin)
         meter = Meter(root)
         self.approvals, self.commands = Approvals(root), ShellCommands(root)
+        root.feed.subscribe(self._point_out_changed_settings)
         compactor = Compactor(root, self.models, meter)
         self.background = BackgroundWork()
         self.embeddings = Embeddings(root, self.models, meter, self.background)
         self.distiller = Distiller(root, self.models, meter)
         self.suggester = Suggester(root, self.embeddings)
         self.mcp = McpServers(root, self.approvals)
+        self.language_servers = LanguageServers(root, self.commands.launcher)
         self.briefer = Briefer(root, self.embeddings)
         self.services = services = Services(
             root,
@@ -72,6 +83,7 @@ class Engine:
             self.approvals,
             self.commands,
             self.mcp,
+            self.language_servers,
             self._side_plugins(),
         )
         self.goals = GoalWork(root, Grader(services))
@@ -101,17 +113,24 @@ class Engine:
             lambda session, _: self.crew().plugin_for(session),
             partial(Delegating.in_session, self.services),
             lambda *_: self.workflows().plugin,
+            lambda *_: WebSearchIfSetUp(self.root),
             partial(McpTools, self.mcp),
             lambda session, _: self.goals.plugin_for(session),
-            partial(CheckpointFirst, self.root),
+            partial(CheckpointFirst, self.root, self.approvals),
         ]
 
     def _side_plugins(self) -> list[PluginMaker]:
         return [
             lambda session, _: KnowledgePlugin(self.root, self.briefer, session, is_beside=True),
+            lambda *_: WebSearchIfSetUp(self.root),
             partial(McpTools, self.mcp),
             lambda session, _: WorkspaceInUse(self.root, session),
         ]
+
+    def _point_out_changed_settings(self, change: Change) -> None:
+        if isinstance(change, SettingsFileChanged):
+            note = tr("{path} changed while a background command ran. Check it.", path=change.path)
+            self.root.feed.publish(TurnNote(change.session_id, note))
 
     def _make_bots(self) -> "BotRuntime":
         from kxen_desktop.engine.bots.runtime import BotRuntime
@@ -134,6 +153,7 @@ class Engine:
             crew.end_all()
         self.commands.stop_all()
         self.mcp.stop_all()
+        self.language_servers.stop_all()
         self.background.finish(patience_seconds)
 
     def refresh_catalog(self) -> None:

@@ -404,12 +404,20 @@
         <translation>滚动以查看全部</translation>
     </message>
     <message>
+        <source>Search with {host}?</source>
+        <translation>通过 {host} 搜索？</translation>
+    </message>
+    <message>
         <source>Start this project&apos;s MCP server {name}?</source>
         <translation>启动此项目的 MCP 服务器 {name}？</translation>
     </message>
     <message>
         <source>That server sees the whole address.</source>
         <translation>该服务器会看到完整的网址。</translation>
+    </message>
+    <message>
+        <source>That server sees the whole query.</source>
+        <translation>该服务器会看到完整的搜索词。</translation>
     </message>
     <message>
         <source>The MCP server {name} decides what it does.</source>
@@ -422,6 +430,10 @@
     <message>
         <source>What is to be approved</source>
         <translation>待批准的内容</translation>
+    </message>
+    <message>
+        <source>this for exactly this command</source>
+        <translation>对此命令（完全一致时）的这项请求</translation>
     </message>
     <message>
         <source>this host</source>
@@ -445,10 +457,6 @@
     <message>
         <source>Pasted image</source>
         <translation>粘贴的图片</translation>
-    </message>
-    <message>
-        <source>a message takes {all} attachments, of which {images} may be images</source>
-        <translation>一条消息最多带 {all} 个附件，其中图片最多 {images} 张</translation>
     </message>
 </context>
 <context>
@@ -1003,6 +1011,10 @@
     <message>
         <source>Search files</source>
         <translation>搜索文件</translation>
+    </message>
+    <message>
+        <source>Search the web</source>
+        <translation>搜索网页</translation>
     </message>
     <message>
         <source>Show more</source>
@@ -1906,6 +1918,10 @@
         <translation>允许再次执行</translation>
     </message>
     <message>
+        <source>Allowed</source>
+        <translation>允许</translation>
+    </message>
+    <message>
         <source>An approval was not answered in time. Retry to carry on.</source>
         <translation>有一项批准请求未及时得到答复。重试即可继续。</translation>
     </message>
@@ -1966,6 +1982,18 @@
         <translation>今天可能已计费但没有返回用量的调用：{count} 次。</translation>
     </message>
     <message>
+        <source>Can write to</source>
+        <translation>可写入</translation>
+    </message>
+    <message>
+        <source>Cannot change</source>
+        <translation>不可更改</translation>
+    </message>
+    <message>
+        <source>Cannot read</source>
+        <translation>不可读取</translation>
+    </message>
+    <message>
         <source>Cause: {reason}.</source>
         <translation>原因：{reason}。</translation>
     </message>
@@ -2000,6 +2028,10 @@
     <message>
         <source>Clear</source>
         <translation>清除</translation>
+    </message>
+    <message>
+        <source>Confined by {mechanism}</source>
+        <translation>由 {mechanism} 隔离</translation>
     </message>
     <message>
         <source>Conversation: {report}
@@ -2144,6 +2176,22 @@ Waiting messages: {other_report}</source>
         <translation>输入/输出错误</translation>
     </message>
     <message>
+        <source>Install bubblewrap, allow it user namespaces, and restart the app.</source>
+        <translation>请安装 bubblewrap，允许其使用用户命名空间，然后重启应用。</translation>
+    </message>
+    <message>
+        <source>It asks for the network.</source>
+        <translation>它请求访问网络。</translation>
+    </message>
+    <message>
+        <source>It asks to run outside the sandbox, with all your rights.</source>
+        <translation>它请求在沙箱之外、以你的全部权限运行。</translation>
+    </message>
+    <message>
+        <source>It asks to write to {folder}.</source>
+        <translation>它请求写入 {folder}。</translation>
+    </message>
+    <message>
         <source>It called a tool, but its answer did not use the result.</source>
         <translation>它调用了工具，但回答没有用到结果。</translation>
     </message>
@@ -2252,6 +2300,14 @@ Waiting messages: {other_report}</source>
         <translation>它已达到时间上限。</translation>
     </message>
     <message>
+        <source>It runs in the sandbox.</source>
+        <translation>它在沙箱中运行。</translation>
+    </message>
+    <message>
+        <source>It runs with your rights, in no sandbox.</source>
+        <translation>它以你的权限运行，没有沙箱。</translation>
+    </message>
+    <message>
         <source>It should name each server: {{&quot;mcpServers&quot;: {{&quot;name&quot;: {{…}}}}}}</source>
         <translation>应为每个服务器命名：{{&quot;mcpServers&quot;: {{&quot;名称&quot;: {{…}}}}}}</translation>
     </message>
@@ -2352,6 +2408,10 @@ Waiting messages: {other_report}</source>
         <translation>Kxen Desktop 遇到意外错误。详情见日志。</translation>
     </message>
     <message>
+        <source>Landlock cannot protect {path}.</source>
+        <translation>Landlock 无法保护 {path}。</translation>
+    </message>
+    <message>
         <source>Left alone, since that checkpoint did not cover them: {names}</source>
         <translation>该检查点未包含以下文件，因此保持不动：{names}</translation>
     </message>
@@ -2390,6 +2450,14 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Neither {one} nor {other} is there.</source>
         <translation>{one} 和 {other} 都不存在。</translation>
+    </message>
+    <message>
+        <source>Network</source>
+        <translation>网络</translation>
+    </message>
+    <message>
+        <source>No command can run</source>
+        <translation>无法运行任何命令</translation>
     </message>
     <message>
         <source>No key is saved for the {name} account “{account}”.</source>
@@ -2472,6 +2540,10 @@ Waiting messages: {other_report}</source>
         <translation>某个会话的笔记尚未全部保存</translation>
     </message>
     <message>
+        <source>Nothing</source>
+        <translation>无</translation>
+    </message>
+    <message>
         <source>Nothing has been changed. If you have a backup of the file, put it back.</source>
         <translation>未做任何更改。如果你有该文件的备份，请将它放回。</translation>
     </message>
@@ -2512,6 +2584,10 @@ Waiting messages: {other_report}</source>
         <translation>只有 JSON 才能有必填字段。</translation>
     </message>
     <message>
+        <source>Only when you allow it for a command</source>
+        <translation>仅在你为某条命令允许时</translation>
+    </message>
+    <message>
         <source>Only you can read auth.json.</source>
         <translation>只有你能读取 auth.json。</translation>
     </message>
@@ -2526,6 +2602,14 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Other users could read your API keys</source>
         <translation>其他用户此前可以读取你的 API 密钥</translation>
+    </message>
+    <message>
+        <source>Otherwise it stays in the sandbox.</source>
+        <translation>除此之外仍在沙箱中运行。</translation>
+    </message>
+    <message>
+        <source>Part of {name}</source>
+        <translation>{name} 的一部分</translation>
     </message>
     <message>
         <source>Permission denied</source>
@@ -2622,6 +2706,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Something that a bot did is in doubt</source>
         <translation>机器人做过的某件事存疑</translation>
+    </message>
+    <message>
+        <source>Start the app outside any other sandbox.</source>
+        <translation>请在其他沙箱之外启动应用。</translation>
     </message>
     <message>
         <source>Sub-agent: {task}</source>
@@ -2726,6 +2814,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The address is not valid.</source>
         <translation>地址无效。</translation>
+    </message>
+    <message>
+        <source>The address of SearXNG {cause}.</source>
+        <translation>SearXNG 的地址{cause}。</translation>
     </message>
     <message>
         <source>The app was cut off while it ran, so it may have had all, some or none of its effect.</source>
@@ -3104,6 +3196,10 @@ Waiting messages: {other_report}</source>
         <translation>这次运行已不再等待它。</translation>
     </message>
     <message>
+        <source>The sandbox is turned off in config.toml.</source>
+        <translation>沙箱已在 config.toml 中关闭。</translation>
+    </message>
+    <message>
         <source>The script failed: {cause}.</source>
         <translation>脚本失败：{cause}。</translation>
     </message>
@@ -3276,6 +3372,10 @@ Waiting messages: {other_report}</source>
         <translation>工作区 {workspace} 已不存在。</translation>
     </message>
     <message>
+        <source>The workspace, and a temporary folder and build caches of its own</source>
+        <translation>工作区，以及它专用的临时文件夹和构建缓存</translation>
+    </message>
+    <message>
         <source>The worktree has no changes to bring back.</source>
         <translation>工作树中没有可带回的更改。</translation>
     </message>
@@ -3306,6 +3406,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>There is no run {id} in that session.</source>
         <translation>该会话中没有运行 {id}。</translation>
+    </message>
+    <message>
+        <source>There is no sandbox, so every command asks</source>
+        <translation>没有沙箱，因此每条命令都会询问</translation>
     </message>
     <message>
         <source>There is no session {session_id}.</source>
@@ -3420,6 +3524,10 @@ Waiting messages: {other_report}</source>
         <translation>此会话的消息已丢失</translation>
     </message>
     <message>
+        <source>This system has no sandbox that Kxen Desktop can use. Run it in WSL to get one.</source>
+        <translation>此系统没有 Kxen Desktop 可用的沙箱。在 WSL 中运行即可获得。</translation>
+    </message>
+    <message>
         <source>This workspace {cause}, so no checkpoint is taken and its files cannot be rewound. Add what is generated to .gitignore.</source>
         <translation>此工作区{cause}，因此不创建检查点，其文件无法回退。请把生成的文件加入 .gitignore。</translation>
     </message>
@@ -3522,6 +3630,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>a finished call has no result</source>
         <translation>已完成的调用没有结果</translation>
+    </message>
+    <message>
+        <source>a message takes {all} attachments and {images} images, scanned pages included</source>
+        <translation>一条消息最多带 {all} 个附件和 {images} 张图片（含扫描页）</translation>
     </message>
     <message>
         <source>a name may have 32 letters, digits, - and single _</source>
@@ -3640,6 +3752,10 @@ Waiting messages: {other_report}</source>
         <translation>无法解压</translation>
     </message>
     <message>
+        <source>it cannot be made small enough to send</source>
+        <translation>无法缩小到可发送的大小</translation>
+    </message>
+    <message>
         <source>it could not be started: {cause}</source>
         <translation>无法启动：{cause}</translation>
     </message>
@@ -3666,6 +3782,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>it has no {meta}</source>
         <translation>它没有 {meta}</translation>
+    </message>
+    <message>
+        <source>it holds more than {most} KB</source>
+        <translation>内容超过 {most} KB</translation>
     </message>
     <message>
         <source>it holds too many files to look at them all</source>
@@ -3696,8 +3816,20 @@ Waiting messages: {other_report}</source>
         <translation>它是二进制文件，或部分为 UTF-16（PowerShell 的 &gt;&gt; 会造成这种情况）</translation>
     </message>
     <message>
+        <source>it is damaged, or not a PDF</source>
+        <translation>文件已损坏，或不是 PDF</translation>
+    </message>
+    <message>
+        <source>it is damaged, too large to open, or not an image</source>
+        <translation>文件已损坏、过大而无法打开，或不是图片</translation>
+    </message>
+    <message>
         <source>it is empty</source>
         <translation>它是空的</translation>
+    </message>
+    <message>
+        <source>it is encrypted, and needs a password</source>
+        <translation>文件已加密，需要密码</translation>
     </message>
     <message>
         <source>it is larger than 1 MB</source>
@@ -3706,6 +3838,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>it is larger than 256 KB</source>
         <translation>它超过了 256 KB</translation>
+    </message>
+    <message>
+        <source>it is larger than 64 KB</source>
+        <translation>它大于 64 KB</translation>
     </message>
     <message>
         <source>it is more than 8 folders deep</source>
@@ -3748,6 +3884,10 @@ Waiting messages: {other_report}</source>
         <translation>它有 {size}，而上限是 {most}</translation>
     </message>
     <message>
+        <source>it let a forbidden write through</source>
+        <translation>它放行了一次被禁止的写入</translation>
+    </message>
+    <message>
         <source>it lists no provider that is known here</source>
         <translation>其中没有这里认识的服务商</translation>
     </message>
@@ -3758,6 +3898,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>it no longer exists</source>
         <translation>它已不存在</translation>
+    </message>
+    <message>
+        <source>it ran nothing</source>
+        <translation>它没有运行任何内容</translation>
     </message>
     <message>
         <source>it repeats a key or an id</source>
@@ -3778,6 +3922,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>it sent no reply stream</source>
         <translation>它没有返回回复流</translation>
+    </message>
+    <message>
+        <source>it takes the arguments {names}</source>
+        <translation>它需要参数 {names}</translation>
     </message>
     <message>
         <source>it was stopped before it answered</source>
@@ -3940,6 +4088,10 @@ Waiting messages: {other_report}</source>
         <translation>只收到了保活消息</translation>
     </message>
     <message>
+        <source>reading it took more than {seconds:g} seconds</source>
+        <translation>读取时间超过 {seconds:g} 秒</translation>
+    </message>
+    <message>
         <source>remote servers are switched off</source>
         <translation>远程服务器已关闭</translation>
     </message>
@@ -3974,6 +4126,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>the .agents/kxen/config.toml of {workspace}</source>
         <translation> {workspace} 的 .agents/kxen/config.toml </translation>
+    </message>
+    <message>
+        <source>the PDF reader failed on it</source>
+        <translation>PDF 读取程序处理它时出错</translation>
     </message>
     <message>
         <source>the content {problem}</source>
@@ -4226,6 +4382,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>{path} cannot be read: {cause}.</source>
         <translation>无法读取 {path}：{cause}。</translation>
+    </message>
+    <message>
+        <source>{path} changed while a background command ran. Check it.</source>
+        <translation>{path} 在后台命令运行期间发生了变化。请检查。</translation>
     </message>
     <message>
         <source>{path} does not exist.</source>
@@ -4641,18 +4801,6 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     <message>
         <source>That folder holds Kxen&apos;s own data. Choose another.</source>
         <translation>该文件夹存放着 Kxen 自己的数据，请另选一个。</translation>
-    </message>
-    <message>
-        <source>it cannot be made small enough to send</source>
-        <translation>无法缩小到可以发送的大小</translation>
-    </message>
-    <message>
-        <source>it is damaged, too large to open, or not an image</source>
-        <translation>它已损坏、过大而无法打开，或者不是图片</translation>
-    </message>
-    <message>
-        <source>it is empty</source>
-        <translation>它是空的</translation>
     </message>
 </context>
 <context>
@@ -5856,12 +6004,16 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>询问</translation>
     </message>
     <message>
-        <source>Asks before commands</source>
-        <translation>运行命令前询问</translation>
-    </message>
-    <message>
         <source>Asks before edits and commands</source>
         <translation>编辑和运行命令前询问</translation>
+    </message>
+    <message>
+        <source>Asks only to leave the sandbox</source>
+        <translation>仅在离开沙箱时询问</translation>
+    </message>
+    <message>
+        <source>Auto</source>
+        <translation>自动</translation>
     </message>
     <message>
         <source>Chat only</source>
@@ -5878,6 +6030,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Reads, and changes nothing</source>
         <translation>只读取，不做更改</translation>
+    </message>
+    <message>
+        <source>The same, as long as a rewind can take it back</source>
+        <translation>同上，前提是可以回退</translation>
     </message>
 </context>
 <context>
@@ -6098,6 +6254,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>自动</translation>
     </message>
     <message>
+        <source>By trust</source>
+        <translation>按信任状态</translation>
+    </message>
+    <message>
         <source>Default</source>
         <translation>默认</translation>
     </message>
@@ -6138,8 +6298,8 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>单条回复最多的 token 数。</translation>
     </message>
     <message>
-        <source>What the model may do. Commands are always asked about.</source>
-        <translation>模型可以做什么。运行命令总是会先询问。</translation>
+        <source>Unless you choose, it is Auto in a trusted workspace, and Ask elsewhere.</source>
+        <translation>如未选择，受信任的工作区为“自动”，其他为“询问”。</translation>
     </message>
 </context>
 <context>
@@ -7493,6 +7653,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>存储</translation>
     </message>
     <message>
+        <source>Tools</source>
+        <translation>工具</translation>
+    </message>
+    <message>
         <source>Trust</source>
         <translation>信任</translation>
     </message>
@@ -7957,6 +8121,65 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
 </context>
 <context>
+    <name>ToolsTab</name>
+    <message>
+        <source>A key is saved</source>
+        <translation>已保存密钥</translation>
+    </message>
+    <message>
+        <source>Check each edit</source>
+        <translation>检查每次编辑</translation>
+    </message>
+    <message>
+        <source>Language servers</source>
+        <translation>语言服务器</translation>
+    </message>
+    <message>
+        <source>None</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>SearXNG address</source>
+        <translation>SearXNG 地址</translation>
+    </message>
+    <message>
+        <source>Search API key</source>
+        <translation>搜索 API 密钥</translation>
+    </message>
+    <message>
+        <source>Search provider</source>
+        <translation>搜索服务商</translation>
+    </message>
+    <message>
+        <source>The model can search.</source>
+        <translation>模型可以搜索。</translation>
+    </message>
+    <message>
+        <source>The model cannot search.</source>
+        <translation>模型无法搜索。</translation>
+    </message>
+    <message>
+        <source>The model is told of the errors that an installed language server finds. Servers run only in trusted workspaces.</source>
+        <translation>已安装的语言服务器发现的错误会告知模型。服务器只在受信任的工作区中运行。</translation>
+    </message>
+    <message>
+        <source>The provider sees each query, and may charge for it.</source>
+        <translation>服务商会看到每次搜索的内容，并可能收费。</translation>
+    </message>
+    <message>
+        <source>The server must allow the JSON format.</source>
+        <translation>服务器必须允许 JSON 格式。</translation>
+    </message>
+    <message>
+        <source>Web search</source>
+        <translation>网页搜索</translation>
+    </message>
+</context>
+<context>
     <name>TotalsPanel</name>
     <message>
         <source>All time.</source>
@@ -8311,6 +8534,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>无需询问即允许</translation>
     </message>
     <message>
+        <source>No workspace is open</source>
+        <translation>没有打开的工作区</translation>
+    </message>
+    <message>
         <source>None</source>
         <translation>无</translation>
     </message>
@@ -8331,8 +8558,16 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>撤销</translation>
     </message>
     <message>
+        <source>Sandbox</source>
+        <translation>沙箱</translation>
+    </message>
+    <message>
         <source>Trusted workspaces</source>
         <translation>受信任的工作区</translation>
+    </message>
+    <message>
+        <source>What the commands of the open workspace may do.</source>
+        <translation>当前工作区的命令可以做什么。</translation>
     </message>
     <message>
         <source>You are asked when a workspace has something to trust.</source>
@@ -8615,6 +8850,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>新会话</translation>
     </message>
     <message>
+        <source>No sandbox</source>
+        <translation>无沙箱</translation>
+    </message>
+    <message>
         <source>Nothing needs your attention</source>
         <translation>没有需要你处理的事项</translation>
     </message>
@@ -8647,6 +8886,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>审查</translation>
     </message>
     <message>
+        <source>Sandbox</source>
+        <translation>沙箱</translation>
+    </message>
+    <message>
         <source>Scheduled: {text}</source>
         <translation>定时：{text}</translation>
     </message>
@@ -8657,6 +8900,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>UNKNOWN</source>
         <translation>未知</translation>
+    </message>
+    <message>
+        <source>network</source>
+        <translation>网络</translation>
     </message>
     <message>
         <source>{cost} (estimate)</source>

@@ -12,6 +12,7 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.agent.journal import OperationJournal
 from kxen_desktop.engine.core import Engine
+from kxen_desktop.engine.events import TurnNote
 from kxen_desktop.engine.knowledge.plugin import KnowledgePlugin
 from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.sessions.side_turn import SideWorker
@@ -24,7 +25,7 @@ from kxen_desktop.engine.turn.parts import Plugin, ToolAccess, Tools, TurnConver
 from kxen_desktop.engine.turn.prompt import Guidance, passages
 from kxen_desktop.engine.turn.repeats import RepeatWatch
 from kxen_desktop.engine.workspace.mcp_servers import McpServers
-from kxen_desktop.engine.workspace.plugins import McpTools
+from kxen_desktop.engine.workspace.plugins import McpTools, WebSearchIfSetUp
 from kxen_desktop.store.agent.definition import AgentSpec
 from kxen_desktop.store.agent.records import RunState
 from kxen_desktop.store.agent.root import AgentRoot
@@ -46,6 +47,12 @@ def _audit(root: AgentRoot, run: RunState, directory: str, question: Question) -
     # A model that may run any command gains nothing by naming a file in one.
     if question.caution and question.effect is not Effect.COMMAND:
         raise Denied(f"{question.caution} Nobody is there to approve it.")
+    if (sandbox := question.sandbox) and sandbox.asks_for_more:
+        raise Denied("Nobody is there to approve more than the sandbox allows.")
+    if sandbox and sandbox.missing and not sandbox.is_off:
+        advice = "To run commands without one, set sandbox = false under [commands] in config.toml."
+        root.feed.publish(TurnNote(run.sessionId, f"{sandbox.missing} {advice}"))
+        raise Denied("There is no sandbox here, and nobody to approve a command without one.")
     if question.effect is Effect.COMMAND:
         log = root.agent.run_folder(run.sessionId, run.runId) / "shell-audit.jsonl"
         root.agent.audit(log, "shell_command", question.subject)
@@ -160,7 +167,7 @@ def agent_turn(
     too_many = f"It reached its limit of {spec.execution.maxTurns} turns."
 
     def locked_plugins(*, is_beside: bool) -> list[Plugin]:
-        plugins: list[Plugin] = []
+        plugins: list[Plugin] = [WebSearchIfSetUp(root)]
         if "knowledge" in capabilities:
             plugins.append(KnowledgePlugin(root, engine.briefer, session, is_beside=is_beside))
         if any(it.startswith("mcp__") for it in capabilities):

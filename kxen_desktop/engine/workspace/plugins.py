@@ -1,4 +1,4 @@
-"""These plugins give a turn its workspace's checkpoints and MCP servers."""
+"""These plugins give a turn its workspace's checkpoints, its MCP servers and web search."""
 
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -8,6 +8,7 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.events import TurnNote
 from kxen_desktop.engine.scope import Scope
+from kxen_desktop.engine.turn.approvals import Approvals
 from kxen_desktop.engine.turn.parts import Plugin, Tools, TurnProgress
 from kxen_desktop.engine.turn.prompt import Guidance
 from kxen_desktop.engine.workspace.mcp_servers import McpServers
@@ -16,6 +17,7 @@ from kxen_desktop.store.sessions.detail import Passage
 from kxen_desktop.store.sessions.queue import QUEUED_PREFIX
 from kxen_desktop.store.sessions.records import calls_in
 from kxen_desktop.store.settings.options import Mode
+from kxen_desktop.tools.websearch import search_tools
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class CheckpointFirst(Plugin):
     """This plugin takes a checkpoint. Without one the turn still runs, and the user is told."""
 
     root: DataRoot
+    approvals: Approvals
     session: Scope
     cancel: CancelToken
 
@@ -70,8 +73,18 @@ class CheckpointFirst(Plugin):
                 prompt.id, keep, self.cancel, afresh=not has_used_tools
             )
         except KxenError as error:
+            self.approvals.without_checkpoint.add(session.id)
             return str(error)
+        self.approvals.without_checkpoint.discard(session.id)
         return snapshot.note if snapshot else ""
+
+
+@dataclass(frozen=True)
+class WebSearchIfSetUp(Plugin):
+    root: DataRoot
+
+    def tools(self, mode: Mode | None) -> Tools:
+        return search_tools(self.root)
 
 
 @dataclass(frozen=True)

@@ -103,6 +103,7 @@ class CallDetail(OwnRecord):
 
     status: Annotated[CallStatus, Field(strict=False)]
     attachments: OmitEmpty[list[InlineImage]] = Field(default_factory=list)
+    sandbox: OmitEmpty[str] = ""
     sub_agent_id: OmitEmpty[str] = ""
 
 
@@ -127,7 +128,7 @@ class ToolCallPart(Record):
         except (KeyError, ValidationError):
             return result_from_text(self.output)
         text = self.output.removeprefix(ERROR_MARK) if detail.status.is_error else self.output
-        return CallResult(text, detail.status, tuple(detail.attachments))
+        return CallResult(text, detail.status, tuple(detail.attachments), detail.sandbox)
 
     @property
     def status(self) -> CallStatus:
@@ -144,6 +145,7 @@ class ToolCallPart(Record):
         detail = CallDetail(
             status=result.status,
             attachments=list(result.attachments),
+            sandbox=result.sandbox,
             sub_agent_id=sub_agent_id or self.sub_agent_id,
         )
         return self.model_copy(

@@ -13,6 +13,7 @@ from kxen_desktop.store.base.json_read import validate_record
 from kxen_desktop.store.base.records import ModelRef, OmitEmpty, Record, UInt
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.base.text import decode_text
+from kxen_desktop.store.settings.commands import CommandSettings
 from kxen_desktop.store.settings.endpoints import check_address, check_endpoint, split_route
 from kxen_desktop.store.settings.hooks import Hooks
 from kxen_desktop.store.settings.toml_text import (
@@ -166,6 +167,11 @@ class Embedding(Record):
     ] = ""
 
 
+class WebSearch(Record):
+    engine: str = ""  # Empty takes the first that is set up.
+    searxng_url: str = ""  # Earlier releases opened any value, so it is checked only when set.
+
+
 class Suggestions(Record):
     enabled: StrictBool = True
     semantic: StrictBool = False
@@ -187,10 +193,12 @@ class Config(Record):
     send_when_running: Literal["", "queue", "interrupt"] = ""
     approval_timeout_seconds: UInt = 0  # 0 waits for ever.
     pass_env: list[str] = Field(default_factory=list)
+    commands: CommandSettings = Field(default_factory=CommandSettings)
     hooks: Hooks = Field(default_factory=Hooks)
     checkpoint_keep: Annotated[int, Field(ge=0, lt=2**32)] = 0  # 0 is the default.
     limits: Limits = Field(default_factory=Limits)
     embedding: Embedding = Field(default_factory=Embedding)
+    search: WebSearch = Field(default_factory=WebSearch)
     composer_suggestions: Suggestions = Field(default_factory=Suggestions)
     experimental: Experimental = Field(default_factory=Experimental)
     sandbox: Sandbox = Field(default_factory=Sandbox)
