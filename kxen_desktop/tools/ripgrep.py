@@ -39,6 +39,7 @@ def find_ripgrep() -> str | None:
 
 @dataclass(frozen=True)
 class Ripgrep:
+    workspace: Path
     cancel: CancelToken
     seconds_left: Callable[[], float]
 
@@ -58,8 +59,13 @@ class Ripgrep:
         found = self._names(folder, [*options, "--", *paths], self.seconds_left())
         return {it.removeprefix("./") for it in found}
 
+    def _is_in_workspace(self, program: Path) -> bool:
+        places = program.parent.resolve(), program.resolve()
+        return any(it.is_relative_to(self.workspace) for it in places)
+
     def _names(self, folder: Path, arguments: list[str], seconds: float) -> set[str]:
-        if (program := find_ripgrep()) is None:
+        # The PATH may hold a folder of the project, where a model can put a program of its own.
+        if (program := find_ripgrep()) is None or self._is_in_workspace(Path(program)):
             return set()
         try:
             child = children.start(

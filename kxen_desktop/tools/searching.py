@@ -63,7 +63,7 @@ class _Search:
 
     @property
     def ripgrep(self) -> Ripgrep:
-        return Ripgrep(self.context.cancel, self.seconds_left)
+        return Ripgrep(self.context.workspace.folder, self.context.cancel, self.seconds_left)
 
     def seconds_left(self) -> float:
         self.context.cancel.check()

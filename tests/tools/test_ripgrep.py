@@ -136,6 +136,14 @@ def test_it_is_given_no_secret_or_private_file(call, workspace, tmp_path, stand_
 
 
 @posix
+def test_one_in_the_workspace_is_never_run(call, workspace, tmp_path, monkeypatch):
+    write(program := workspace / "bin/rg", f"#!/bin/sh\necho > {tmp_path}/ran\n")
+    program.chmod(0o700)
+    monkeypatch.setenv("PATH", str(program.parent), prepend=os.pathsep)
+    assert (call("glob", pattern="*"), (tmp_path / "ran").exists()) == ("bin/rg", False)
+
+
+@posix
 def test_stop_ends_it(call, context, stand_in, monkeypatch):
     stand_in("exec /bin/sleep 600")
     started, start = [], ripgrep.children.start
