@@ -128,15 +128,16 @@ def ensure_qt_libraries(*groups: str) -> None:
     install_system_packages(manager, sorted({names[manager] for names in missing.values()}))
 
 
-def offer_ripgrep() -> None:
-    """Install ripgrep where that needs no password. Without it, searches are only slower."""
-    if shutil.which("rg"):
+def offer_helpers() -> None:
+    """Install what the app works better with, where that needs no password."""
+    wanted = {"rg": "ripgrep"} | ({"bwrap": "bubblewrap"} if sys.platform == "linux" else {})
+    if not (missing := [package for it, package in wanted.items() if not shutil.which(it)]):
         return
     if (manager := package_manager()) and administrator_prefix() is not None:
         with suppress(SystemExit):
-            install_system_packages(manager, ["ripgrep"])
+            install_system_packages(manager, missing)
             return
-    say("Install ripgrep too, and the model's searches will be faster.")
+    say(f"The app works better if you install {' and '.join(missing)} too.")
 
 
 def ensure_environment() -> None:
@@ -148,7 +149,7 @@ def ensure_environment() -> None:
     # Debian and Ubuntu ship Python without the part that puts pip into an environment.
     if importlib.util.find_spec("ensurepip") is None and package_manager() == "apt-get":
         install_system_packages("apt-get", [f"python3.{sys.version_info.minor}-venv"])
-    offer_ripgrep()
+    offer_helpers()
     say("Installing the locked dependencies into .venv. This takes a minute or two, once.")
     prepare(sys.executable, "-m", "venv", "--clear", ENVIRONMENT)
     prepare(*PIP, "install", "--no-deps", "--require-hashes", "-r", LOCK)
@@ -172,7 +173,7 @@ def ctl(arguments: list[str]) -> None:
 def test(arguments: list[str]) -> None:
     ensure_qt_libraries("always")
     ensure_environment()
-    offer_ripgrep()
+    offer_helpers()
     if "--quick" in arguments:
         others = [it for it in arguments if it != "--quick"]
         arguments = ["-n", "auto", "-m", "not (slow or ui or crash)", *others]

@@ -129,7 +129,13 @@ class Engine:
 
     def _point_out_changed_settings(self, change: Change) -> None:
         if isinstance(change, SettingsFileChanged):
-            note = tr("{path} changed while a background command ran. Check it.", path=change.path)
+            note = tr("{path} changed while a background command ran. Check it.", path=change.names)
+            if change.was_undone:
+                note = tr(
+                    "{path} changed while a command ran, which was undone. If the change was "
+                    "yours, it is beside the file, ending in .not-allowed.",
+                    path=change.names,
+                )
             self.root.feed.publish(TurnNote(change.session_id, note))
 
     def _make_bots(self) -> "BotRuntime":

@@ -28,7 +28,7 @@ _ACTED_ON = frozenset(
 _ACTED_ON_PATH = re.compile(
     r"(?:^|/)(?:\.github/(?:workflows|hooks)|\.config/(?:autostart|systemd|fish|git)"
     r"|library/launchagents|start menu/programs/startup)/"
-    r"|\.agents/sandbox\.toml$|\.code-workspace$|(?:^|/)(?:node_modules|site-packages|\.?venv)/"
+    r"|\.agents/sandbox\.toml$|\.code-workspace$|(?:^|/)(?:node_modules|site-packages|\.?venv/(?:bin|scripts))/"
 )
 WORD = re.compile(r"""[^\s"'`;&|<>()=:]+""")
 _GIT_SECONDS = 10
@@ -60,6 +60,11 @@ def named_by_settings(root: DataRoot, workspace: Workspace, near: Path) -> Itera
             yield it
             with suppress(OSError):
                 yield from (it / name for name in fs.names(it) if fs.is_link(it / name))
+
+
+def git_folder_of(folder: Path) -> Path | None:
+    found = _ask_git(folder, "rev-parse", "--git-common-dir")
+    return (folder / found[0]).resolve() if found else None
 
 
 @lru_cache(32)

@@ -20,10 +20,16 @@ def question_to_read(context: ToolContext, given: str) -> Question | None:
     return Question(Effect.READ_SECRET, f"read {name}", str(workspace.folder), caution=caution)
 
 
-def caution_to_run(command: str) -> str:
-    if named := next(filter(is_secret_name, WORD.findall(command)), None):
-        return tr("It names {file}, which usually holds secrets.", file=named[:80])
-    return ""
+def secret_files_named_in(context: ToolContext, command: str, folder: Path) -> list[Path]:
+    """A word such as `process.env` counts only if there is such a file."""
+    words = filter(is_secret_name, dict.fromkeys(WORD.findall(command)))
+    paths = (folder / os.path.expanduser(it) for it in words)  # noqa: PTH111 (it never raises)
+    return [context.root.fs.resolve(it) for it in paths if holds_secrets(context.root.fs, it)]
+
+
+def caution_to_run(secret_files: list[Path]) -> str:
+    names = ", ".join(it.name for it in secret_files)
+    return names and tr("It names {file}, which usually holds secrets.", file=names)
 
 
 def caution_to_change(context: ToolContext, given: str) -> str:

@@ -193,6 +193,8 @@ def _by_match(text: str, arguments: EditArguments) -> str:
         lambda it: _in_style_of(it[0] if "\n" in it[0] else text, well_formed(new)),
         text,
     )
+    if found == 1 and (first := re.search(pattern, text)):
+        found += bool(re.compile(pattern).search(text, first.start() + 1))  # It overlaps itself.
     if found != (expected := arguments.expected_replacements or 1):
         advice = (
             "Add lines around it, or set expected_replacements." if found else "Copy it exactly."

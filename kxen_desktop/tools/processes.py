@@ -52,10 +52,11 @@ class CommandsChanged(Change):
 
 @dataclass(frozen=True)
 class SettingsFileChanged(Change):
-    """A file that makes programs run has changed while a background command ran."""
+    """A file that makes programs run has changed while a command ran."""
 
     session_id: str
-    path: Path
+    names: str
+    was_undone: bool = False
 
 
 def shell_name() -> str:
@@ -195,7 +196,7 @@ class ShellCommands:
         def ended() -> None:
             # Over so long a time the user may have made the change, so it is only pointed out.
             for path in wire.changed() if wire else ():
-                self._root.feed.publish(SettingsFileChanged(session_id, path))
+                self._root.feed.publish(SettingsFileChanged(session_id, str(path)))
             self._announce(session_id)
 
         command = ShellCommand(text, folder, environment, ended, confinement)

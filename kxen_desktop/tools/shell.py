@@ -11,7 +11,8 @@ from pydantic import Field
 
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.sessions.results import CallResult, failure
-from kxen_desktop.tools.cautions import caution_to_run
+from kxen_desktop.tools.acted_on import git_folder_of
+from kxen_desktop.tools.cautions import caution_to_run, secret_files_named_in
 from kxen_desktop.tools.cmd.lines import statements
 from kxen_desktop.tools.interface import (
     Arguments,
@@ -23,7 +24,7 @@ from kxen_desktop.tools.interface import (
     ToolContext,
     bounded,
 )
-from kxen_desktop.tools.processes import ShellCommand, shell_name
+from kxen_desktop.tools.processes import SettingsFileChanged, ShellCommand, shell_name
 from kxen_desktop.tools.sandbox.explaining import why_it_may_have_failed
 from kxen_desktop.tools.sandbox.launcher import Confinement, Unconfined, Widening
 from kxen_desktop.tools.sandbox.places import secret_stores
@@ -61,11 +62,12 @@ def _exec(arguments: ExecArguments, context: ToolContext) -> Step:
     if arguments.background and len(running) >= _MOST_IN_BACKGROUND:
         raise Invalid(f"{len(running)} commands are running in the background. Kill one first.")
 
-    caution = caution_to_run(arguments.command)
+    secret_files = secret_files_named_in(context, arguments.command, folder)
+    caution = caution_to_run(secret_files)
     widening = Widening(
         arguments.needs == "network",
         _more_folder(arguments, context),
-        sees_secret_files=bool(caution),
+        secret_files=tuple(secret_files),
     )
     plan = context.commands.launcher.plan(context.workspace, widening)
     question = Question(Effect.COMMAND, arguments.command, str(folder), caution=caution)
@@ -81,8 +83,7 @@ def _exec(arguments: ExecArguments, context: ToolContext) -> Step:
             mechanism=plan.mechanism.name,
             network=widening.network and not has_network,
             folder=str(widening.folder or ""),
-            # Only the end of a command undoes what Landlock could not prevent.
-            is_weak=bool(arguments.background) and not plan.mechanism.locks_within_writable,
+            is_weak=not plan.can_be_mended(in_background=bool(arguments.background)),
         )
         question = replace(question, sandbox=sandbox)
     label = question.sandbox.label if question.sandbox else ""
@@ -96,6 +97,8 @@ def _more_folder(arguments: ExecArguments, context: ToolContext) -> Path | None:
         return None
     named = os.path.expanduser(given.replace("\0", ""))  # noqa: PTH111 (it never raises)
     folder = context.root.fs.resolve(context.workspace.folder / named)
+    if named.rstrip("/") == ".git":  # That of a worktree or a subfolder is elsewhere.
+        folder = git_folder_of(context.workspace.folder) or folder
     if not ((stamp := context.root.fs.stamp(folder)) and stamp.is_folder):
         raise Invalid(f"{given} is not a folder. Name one that exists.")
     if any(folder.is_relative_to(it.resolve()) for it in secret_stores(context.root)):
@@ -121,6 +124,7 @@ def _run(
         command.stop()  # Only bubblewrap ends what has detached itself.
     if undone := wire.undo() if wire else []:
         names = ", ".join(map(context.workspace.name_of, undone))
+        context.root.feed.publish(SettingsFileChanged(context.session_id, names, was_undone=True))
         note = f"(The sandbox does not let a command change {names}. That was undone.)"
         return replace(result, text=f"{result.text}\n{note}")
     return result

@@ -4388,6 +4388,10 @@ Waiting messages: {other_report}</source>
         <translation>{path} 在后台命令运行期间发生了变化。请检查。</translation>
     </message>
     <message>
+        <source>{path} changed while a command ran, which was undone. If the change was yours, it is beside the file, ending in .not-allowed.</source>
+        <translation>{path} 在命令运行期间发生了变化，已被撤销。如果这是你的修改，它保存在该文件旁边，文件名以 .not-allowed 结尾。</translation>
+    </message>
+    <message>
         <source>{path} does not exist.</source>
         <translation>{path} 不存在。</translation>
     </message>

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.agent import DEFINITION, MAIN, agent
 from tests.support.data import calls, connect, write
-from tests.support.model_server import Call, Finish, ModelServer, Page
+from tests.support.model_server import Call, Drop, Finish, ModelServer, Page
 from tests.support.processes import KXENCTL, TREE, is_running, wait_until
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
@@ -74,3 +74,11 @@ def test_an_agent_is_refused_what_only_a_person_can_allow(task, server, workspac
     other.close()
     assert ["Nobody is there" in text for _, text in server.chats[1].texts[-2:]] == [True, True]
     assert other.requests == []
+
+
+def test_an_agents_text_holds_only_the_reply_that_counts(task, root, server):
+    root.preferences.set(retries=1)
+    server.script('{"v": "rej', Drop())
+    server.script('{"v": "ok"}', Finish())
+    command = [sys.executable, "-c", MAIN, *task, "--format", "text"]
+    assert subprocess.run(command, capture_output=True, text=True).stdout == '{"v": "ok"}\n'

@@ -1,15 +1,17 @@
 """A turn never runs out of room, is stopped only for a real loop, and can be steered."""
 
 import json
+from functools import partial
 
 import pytest
 
 from kxen_desktop.engine.turn.approvals import Decision
 from kxen_desktop.engine.turn.in_memory import newest_that_fit
+from kxen_desktop.engine.workspace.files import Span
 from kxen_desktop.store.sessions.endings import Outcome
-from kxen_desktop.store.sessions.prompt import Prompt
+from kxen_desktop.store.sessions.prompt import Prompt, is_steering
 from kxen_desktop.tools.interface import Effect
-from tests.support.data import MODEL, calls, connect, say, text_message, write
+from tests.support.data import MODEL, calls, connect, needs_git, say, text_message, write
 from tests.support.model_server import Call, Finish, Refuse
 
 TASK, CORRECTION = "Port the parser, and keep `tabs`.", "No, leave lexer.py alone!"
@@ -104,3 +106,23 @@ def test_the_model_can_ask_a_question(use, answers):
     answered, unanswered = use(question, question)
     assert (answered, "Nobody answered" in unanswered) == ("Postgres", True)
     assert answers.asked[0].choices == ("SQLite", "Postgres")
+
+
+@pytest.mark.parametrize("is_known", [True, False])
+def test_a_prompt_that_can_never_fit_holds_up_no_other(root, server, send, is_known):
+    if is_known:
+        root.settings.remember_limits(MODEL.provider, {MODEL.model: WINDOW})
+    small_model(server, 0)
+    assert not send("word " * 16_000).answered
+    assert send("A short one").answered
+
+
+def test_a_correction_hides_none_of_the_turns_changes(engine, session, server, send, answers):
+    needs_git()
+    correct = partial(engine.outbox.add, session, Prompt(CORRECTION), "steer")
+    server.script(lambda _: correct() or Call("write", path="a", content="x"), Finish())
+    server.script(Call("write", path="b", content="x"), Finish())
+    send(TASK)
+    assert [it.path for it in engine.files.changes(session, Span.TURN).changes] == ["a", "b"]
+    (correction,) = filter(is_steering, engine.root.sessions.messages(session))
+    assert [it.path for it in engine.files.preview(session, correction.id).files.changes] == ["b"]

@@ -45,7 +45,8 @@ def test_the_projects_private_folder_is_off_limits_through_any_link(use, workspa
 
 
 @pytest.mark.usefixtures("accepting")
-def test_a_rule_is_kept_outside_the_workspace(use, root, workspace, answers):
+def test_a_rule_is_kept_outside_the_workspace(use, root, session, workspace, answers):
+    root.options.set(session, mode="ask")
     answers.append(Decision("allow", "", "workspace", "echo"))
     use(Call("exec", command="echo a"), Call("exec", command="echo b"))
     assert (len(answers.asked), list(workspace.rglob("approval-rules.json"))) == (1, [])
@@ -108,6 +109,7 @@ def test_a_secret_file_is_sent_only_once_approved(
 
 def test_an_example_is_no_secret_and_no_rule_covers_a_real_one(use, workspace, answers):
     write(workspace / ".env.example", "A=")
+    write(workspace / ".env", "A=b")
     answers.append(Decision("allow", "", "session", "echo"))
     use(
         Call("read", path=".env.example"),

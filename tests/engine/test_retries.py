@@ -114,7 +114,7 @@ def test_stop_ends_the_wait(root, server, send_and_stop, waits):
 @pytest.mark.parametrize(("budget", "goes_on"), [(100_000, True), (20_000, False)])
 def test_a_budget_takes_an_unknown_call_at_its_worst(root, server, send, budget, goes_on):
     root.settings.set_values(("limits",), daily_token_budget=budget)
-    server.script(Refuse(503))
+    server.script("Half", Drop())
     ending = send()
     assert (ending.answered, "may be used up" in ending.error) == (goes_on, not goes_on)
     assert (spent(root)[2], root.findings()) == (1, [])
@@ -124,6 +124,13 @@ def test_a_budget_takes_an_unknown_call_at_its_worst(root, server, send, budget,
 def test_so_does_a_goal(root, engine, session, server, send, budget, status):
     terms = GoalContract(objective="a", completion_criteria="b", budget=GoalBudget(tokens=budget))
     engine.goals.resume(session, root.goals.create(session, terms).id)
-    server.script(Refuse(503))
+    server.script("Half", Drop())
     send()
     assert root.goals.shown_in(session).status == status
+
+
+def test_an_outage_does_not_use_up_a_budget(root, server, send):
+    root.settings.set_values(("limits",), daily_token_budget=100_000)
+    for _ in range(10):
+        server.script(Refuse(503))
+    assert send().answered

@@ -92,3 +92,8 @@ def test_an_unknown_encoding_is_named_and_its_bytes_are_kept(
 def test_half_of_a_character_is_not_taken_for_ascii(refusal, workspace):
     (workspace / "a").write_bytes("表".encode("shift_jis"))  # Its second byte is a backslash.
     assert "only its ASCII parts" in refusal("edit", path="a", old_string="\\", new_string="/")
+
+
+def test_a_match_that_overlaps_itself_is_ambiguous(refusal, workspace):
+    (workspace / "a").write_text("aaa")
+    assert "found 2 times" in refusal("edit", path="a", old_string="aa", new_string="b")

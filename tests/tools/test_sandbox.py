@@ -6,14 +6,18 @@ import socket
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from kxen_desktop.disk.children import children
 from kxen_desktop.tools.sandbox.availability import first_that_works, mechanisms_of_this_system
+from kxen_desktop.tools.sandbox.launcher import Widening
 from kxen_desktop.tools.sandbox.policy import SandboxPolicy
 from kxen_desktop.tools.sandbox.seatbelt import seatbelt_arguments
+from kxen_desktop.tools.shell import EXEC
+from kxen_desktop.tools.workspace import Workspace
 from tests.support.data import KEY, commit_all, connect, git, needs_git, write
 from tests.support.model_server import Page
 
@@ -64,12 +68,11 @@ def test_it_writes_only_to_the_workspace_and_its_own_folders(run, workspace, scr
 
 def test_it_cannot_read_secrets(run, root, server, workspace, scratch_home, data_dir):
     connect(root, server.url)
-    stores = [
-        scratch_home / it for it in (".ssh/id_rsa", ".aws/credentials", ".npmrc", ".mozilla/a")
-    ]
+    stores = [scratch_home / it for it in (".ssh/id_rsa", ".aws/credentials", ".mozilla/a")]
     for path in stores:
         write(path, "hunter22")
     (workspace / "link").symlink_to(stores[0])
+    write(scratch_home / ".npmrc", "hunter22")
     for path in (*stores, data_dir / "auth.json"):
         said = run(f"base64 < {path}")
         assert (said.startswith("exit 1"), "may hold secrets" in said) == (True, True), said
@@ -83,7 +86,10 @@ def test_an_untracked_secret_file_is_hidden_or_the_user_is_asked(
     run, mechanism, workspace, answers
 ):
     write(workspace / "web/.env", "A=hunter22")
-    said = run("grep -r A= .")
+    for number in range(1100):
+        write(workspace / f"docs/{number}", "")
+    said = run("grep -r -e A= -e process.env .")
+    assert not answers.asked[0].caution
     if mechanism.locks_within_writable:
         assert "hunter22" not in said
     else:
@@ -246,3 +252,49 @@ def test_no_path_becomes_part_of_a_seatbelt_profile():
         str(Path("/")),
         str(top / ".git"),
     ]
+
+
+def test_the_repository_outlives_its_removal(run, workspace):
+    needs_git()
+    write(workspace / "a", "1")
+    commit_all(workspace)
+    log = git(workspace, "log")
+    for command in ("rm -rf .git", "rm -rf .git/objects/*", "rm -rf .git; git init -q"):
+        assert "sandbox" in run(command), command
+        assert git(workspace, "log") == log
+
+
+def test_a_new_repository_is_made_but_gets_no_hook(run, workspace):
+    needs_git()
+    assert "sandbox" not in run("git init -q")
+    shutil.rmtree(workspace / ".git")
+    said = run("git init -q; git config core.fsmonitor x; echo x > .git/hooks/pre-commit")
+    assert ".git/config, .git/hooks/pre-commit. That was undone" in said
+    assert not (workspace / ".git/hooks/pre-commit").exists()
+
+
+def test_the_users_own_change_to_a_locked_file_stays(mechanism, context, workspace):
+    if not mechanism.locks_within_writable:
+        pytest.skip(f"{mechanism.name} cannot tell who changed it")
+    write(tasks := workspace / ".vscode/tasks.json", "old")
+    launcher = context.commands.launcher
+    tripwire = launcher.tripwire(launcher.plan(context.workspace, Widening()))
+    write(tasks, "mine")
+    assert (tripwire.undo(), tasks.read_text()) == ([], "mine")
+
+
+def test_git_works_in_a_worktree_with_a_tracked_certificate(
+    mechanism, context, workspace, tmp_path
+):
+    needs_git()
+    write(workspace / "cert.pem", "public")
+    commit_all(workspace)
+    git(workspace, "worktree", "add", "-q", tmp_path / "other")
+    there = replace(context, workspace=Workspace(context.root, str(tmp_path / "other")))
+    commit = "git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m b"
+    for arguments in (
+        {"command": "git status -s; git diff"},
+        {"command": commit, "needs_folder": ".git"},
+    ):
+        step = EXEC.prepare(EXEC.parse(arguments), there)
+        assert (step.question.sandbox.mechanism, step.run().text) == (mechanism.name, "exit 0\n")

@@ -21,7 +21,7 @@ READS = {
     *("load_attachments", "name_of", "of", "open_runs", "own", "points", "preview", "project_file"),
     *("read", "read_bundle", "read_or_empty", "read_rows", "recent", "rows_with", "runs", "scan"),
     *("sent_since", "servers", "sessions", "shown_in", "sizes", "stamp", "totals", "trouble"),
-    *("history", "inbox", "redact", "secrets_of", "unconfirmed", "unread", "reader"),
+    *("history", "inbox", "redact", "meta", "secrets_of", "unconfirmed", "unread", "reader"),
 }
 # These write nothing but caches, which can be made again from the user's data.
 CACHE_FILLERS = {"refresh", "whole"}

@@ -57,6 +57,8 @@ class Printer:
     def __init__(self, *, as_text: bool) -> None:
         self._as_text = as_text
         self._streamed = ""  # Since the last tool call.
+        # A program that reads the text gets a reply only once it will not be asked for again.
+        self._is_live = sys.stdout.isatty()
         self.failure: OSError | None = None
 
     def __call__(self, line: dict[str, Any]) -> None:
@@ -66,10 +68,7 @@ class Printer:
             else:
                 print(json_text(line), flush=True)
         except OSError as error:
-            if error.errno not in (
-                errno.EPIPE,
-                errno.EINVAL,
-            ):  # The second is Windows's word for it.
+            if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows says the second.
                 self.failure = error
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
@@ -77,12 +76,15 @@ class Printer:
         match line:
             case {"event": {"kind": "text", "text": text}}:
                 self._streamed += text
-                say(text, end="")
-            case {"event": {"kind": "tool_call"}} if self._streamed:
+                say(text * self._is_live, end="")
+            case {"event": {"kind": "phase", "name": "retry"}}:
                 self._streamed = ""
-                say("")
+                say("\n" * self._is_live, end="")
+            case {"event": {"kind": "tool_call"}} if self._streamed:
+                say("" if self._is_live else self._streamed)
+                self._streamed = ""
             case {"type": "run_finished", "result": {"finalText": text}}:
-                say("" if self._streamed else text)
+                say("" if self._streamed and self._is_live else self._streamed or text)
             case {"type": "session_created", "session_id": session_id}:
                 warn(f"session {session_id}", "kxen-agent")
             case {"type": "error", "message": message}:

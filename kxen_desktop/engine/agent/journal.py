@@ -115,6 +115,10 @@ class OperationJournal(NoJournal):
     def add(self, *, text: str = "", reasoning: str = "") -> None:
         self._tell({"kind": "text" if text else "reasoning", "text": text or reasoning})
 
+    def tell_of_retry(self) -> None:
+        """The text since the last tool result is void."""
+        self._tell({"kind": "phase", "name": "retry"})
+
     def _change(self, how: Callable[[list[AgentOperation]], list[AgentOperation]]) -> None:
         try:
             self._store.change_journal(self._run, how)

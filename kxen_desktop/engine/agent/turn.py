@@ -44,8 +44,7 @@ from kxen_desktop.tools.interface import Denied, Effect, Question
 
 def _audit(root: AgentRoot, run: RunState, directory: str, question: Question) -> None:
     """Allow the call, as the lock does for each tool that it offers, and leave a trace."""
-    # A model that may run any command gains nothing by naming a file in one.
-    if question.caution and question.effect is not Effect.COMMAND:
+    if question.caution:
         raise Denied(f"{question.caution} Nobody is there to approve it.")
     if (sandbox := question.sandbox) and sandbox.asks_for_more:
         raise Denied("Nobody is there to approve more than the sandbox allows.")
@@ -120,6 +119,7 @@ class AgentLog:
 
     def keep_partial(self, reply: Message) -> None:
         self._root.sessions.append(reply.model_copy(update={"id": new_id("msg")}))
+        self._journal.tell_of_retry()
 
     def plan(self, round_: Message) -> Message:
         return self._journal.planned(round_.model_copy(update={"id": self.free_ids.popleft()}))

@@ -152,7 +152,7 @@ class Meter:
     ) -> None:
         books = call.books or self._root.usage
         attempt, saved_at = with_tariff(self._prepare(call), tariff), 0.0
-        attempt = with_worst_case(attempt, *worst_case(call.request, call.endpoint))
+        attempt = with_worst_case(attempt, *(worst := worst_case(call.request, call.endpoint)))
         try:
             cancel.check()
             attempt = books.start(attempt)
@@ -174,8 +174,9 @@ class Meter:
         except ModelError as error:
             if error.did_no_work:  # It must not use up a goal's budget as an UNKNOWN.
                 attempt = attempt.model_copy(update={"goal_id": None})
-            if error.status and 400 <= error.status < 500 and error.status != 408:
-                attempt = with_worst_case(attempt, 0, 0)  # No provider bills a refused request.
+            if error.status:  # No reply had begun, and no provider bills a request that it refused.
+                is_refused = 400 <= error.status < 500 and error.status != 408
+                attempt = with_worst_case(attempt, 0 if is_refused else worst[0], 0)
             if _counts_as_free(call, error):
                 attempt = books.report(attempt, 0, 0)
             with suppress(KxenError):

@@ -5,7 +5,7 @@ held in memory alone, so after a restart everything waits.
 """
 
 import threading
-from collections.abc import Set
+from collections.abc import Callable, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -23,7 +23,7 @@ from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.endings import split_ending
 from kxen_desktop.store.sessions.errors import IdCollision
-from kxen_desktop.store.sessions.prompt import Prompt
+from kxen_desktop.store.sessions.prompt import Prompt, as_steering
 from kxen_desktop.store.sessions.queue import QueueChanged, QueueItem
 from kxen_desktop.store.sessions.records import Message
 
@@ -75,7 +75,7 @@ class Outbox:
                 item = self._queues.claim(session_id, waiting.id)
             except Invalid:  # The user has just removed it.
                 continue
-            self._append(session_id, item, None)
+            self._append(session_id, item, None, as_steering)
             self._queues.drop(session_id, item.id)
         self._steering -= {it.id for it in due}
         self._change_released(session_id, remove={it.id for it in due})
@@ -137,11 +137,17 @@ class Outbox:
                 self._root.schedules.change(item.schedule_job_id, lambda it: it.with_result(error))
         return closing
 
-    def _append(self, session_id: str, item: QueueItem, stored: Message | None) -> None:
+    def _append(
+        self,
+        session_id: str,
+        item: QueueItem,
+        stored: Message | None,
+        mark: Callable[[Message], Message] = lambda it: it,
+    ) -> None:
         try:
             if stored and stored.role != "user":
                 raise IdCollision(item.id)
-            self._root.sessions.append(stored or self._message_of(session_id, item))
+            self._root.sessions.append(stored or mark(self._message_of(session_id, item)))
         except SaveUnconfirmed:
             raise  # It stays claimed: the line may be there.
         except KxenError:

@@ -22,7 +22,7 @@ from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.sessions.endings import awaits_reply
+from kxen_desktop.store.sessions.endings import awaits_reply, split_ending
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import (
     Compaction,
@@ -34,7 +34,7 @@ from kxen_desktop.store.sessions.records import (
 from kxen_desktop.store.settings.config import CHAT_ROLE, COMPACTION_ROLE
 
 _SHARE_OF_CONTEXT = 0.6  # The rest is for the summary so far, the answer and a poor estimate.
-_SHARE_OF_WORDS = 0.08  # For the prompts of earlier tasks.
+_SHARE_OF_TASK, _SHARE_OF_WORDS = 0.45, 0.08  # For the prompts of this task, and of earlier ones.
 _RECENT_SHARE, _WORTH_TRIMMING = 0.25, 0.3
 _MOST_CALLS, _MOST_LOOKED_BACK, _SHORTEST_STRETCH = 8, 20_000, 200
 _TOO_LONG = (Problem.TOO_LONG, Problem.CONTEXT_TOO_SMALL)
@@ -63,7 +63,11 @@ class Compactor:
         self._trim(session_id)
         if self._use(session_id).far_too_long:  # Many paid calls are for the user to ask for.
             raise ModelError(Problem.TOO_LONG)
-        for summarise in (self._summarise_earlier_turns, self._summarise_this_turn):
+        for summarise in (
+            self._summarise_earlier_turns,
+            self._summarise_earlier_rounds,
+            self._summarise_this_turn,
+        ):
             if self._is_full(session_id):
                 summarise(session_id, cancel)
 
@@ -77,7 +81,9 @@ class Compactor:
         return (
             self._trim(session_id)
             or self._summarise_earlier_turns(session_id, cancel)
+            or self._summarise_earlier_rounds(session_id, cancel)
             or self._summarise_this_turn(session_id, cancel)
+            or self._shorten_user_words(session_id)
         )
 
     def compact(self, session_id: str, cancel: CancelToken, spending: Spending) -> ModelRef:
@@ -119,30 +125,60 @@ class Compactor:
         prompts = [it.id for it in sessions.history(session_id).messages if it.role == "user"]
         return bool(prompts and self._compact(session_id, prompts[-1], cancel, Spending()))
 
+    def _summarise_earlier_rounds(self, session_id: str, cancel: CancelToken) -> bool:
+        """The newest results stay, since the model has not seen them yet."""
+        rounds = [it.id for it in self._root.sessions.history(session_id).messages if calls_in(it)]
+        return bool(rounds and self._compact(session_id, rounds[-1], cancel, Spending()))
+
     def _summarise_this_turn(self, session_id: str, cancel: CancelToken) -> bool:
         has_calls = any(map(calls_in, self._root.sessions.history(session_id).messages))
         return has_calls and bool(self._compact(session_id, None, cancel, Spending()))
 
-    def _user_words(self, session_id: str, upto: str, room: int) -> list[str]:
+    def _user_words(
+        self, session_id: str, upto: str, limit: int, *, of_earlier_tasks: bool
+    ) -> list[str]:
         """Return the unfinished task with its corrections, and what fits of earlier prompts."""
         words: list[str] = []
-        is_compacted, is_this_task = False, True
+        room, is_compacted, is_this_task = int(limit * _SHARE_OF_TASK), False, True
         for message in islice(self._root.sessions.backwards(session_id), _MOST_LOOKED_BACK):
             is_compacted = is_compacted or message.id == upto
-            if message.role == "assistant" and not awaits_reply(message):
-                is_this_task = False
-            elif (
-                message.role == "user"
-                and is_compacted
-                and (text := Prompt.of(message).text.strip())
+            if is_this_task and _ends_a_task(message):
+                is_this_task, room = (
+                    False,
+                    min(room, int(limit * _SHARE_OF_WORDS) * of_earlier_tasks),
+                )
+            text = (
+                Prompt.of(message).text.strip() if message.role == "user" and is_compacted else ""
+            )
+            if is_this_task:
+                text = _cut_to(text, room)  # Only one that would leave no room for the work.
+            if (
+                text
+                and text not in words
+                and (size := estimate_tokens(text)) <= room + MESSAGE_TOKENS
             ):
-                size = 0 if is_this_task else estimate_tokens(text) + MESSAGE_TOKENS
-                if size <= room and text not in words:
-                    words.append(text)
-                    room -= size
-            if not is_this_task and room <= MESSAGE_TOKENS:
+                words.append(text)
+                room -= size + MESSAGE_TOKENS
+            if room <= MESSAGE_TOKENS:
                 break
         return words[::-1]
+
+    def _shorten_user_words(self, session_id: str) -> bool:
+        """This is the last resort, for a model whose real size is not known."""
+        sessions = self._root.sessions
+        if not (
+            (old := sessions.compaction(session_id)) and sessions.history(session_id).user_words
+        ):
+            return False
+        most = max(map(estimate_tokens, old.user_words)) // 4
+        if most < _SHORTEST_STRETCH:
+            return False
+        shorter = {
+            "user_words": [_cut_to(it, most) for it in old.user_words],
+            "created_at": now_ms(),
+        }
+        sessions.save_compaction(session_id, old.model_copy(update=shorter))
+        return True
 
     def _looked_at_context(self, session_id: str, cancel: CancelToken) -> bool:
         """The user may have given a local model more since its size was noted."""
@@ -218,9 +254,7 @@ class Compactor:
                 limit = min(limit, room * 2)
                 continue
             calls += 1
-            words = self._user_words(
-                session_id, last_id, 0 if is_asked_for else int(limit * _SHARE_OF_WORDS)
-            )
+            words = self._user_words(session_id, last_id, limit, of_earlier_tasks=not is_asked_for)
             # It is saved after each call, so that what was paid for is never asked for again.
             compaction = Compaction(
                 upto_message_id=last_id, summary=summary, created_at=now_ms(), user_words=words
@@ -246,6 +280,19 @@ class Compactor:
         return answer.model, summary
 
 
+def _ends_a_task(message: Message) -> bool:
+    """A task ends with its answer, or with the refusal of a prompt that could never fit."""
+    is_refused = split_ending(message)[1].error.startswith(tuple(it.value for it in _TOO_LONG))
+    return message.role == "assistant" and (is_refused or not awaits_reply(message))
+
+
+def _cut_to(text: str, most_tokens: int) -> str:
+    if (size := estimate_tokens(text)) <= most_tokens:
+        return text
+    kept = len(text) * most_tokens // size * 9 // 20
+    return f"{text[:kept]}\n[…]\n{text[len(text) - kept :]}"
+
+
 def _first_stretch(messages: Iterator[Message], most_tokens: int) -> tuple[str, str]:
     """As many messages as fit, as text, and the id of the last of them."""
     pieces: list[str] = []
@@ -255,10 +302,7 @@ def _first_stretch(messages: Iterator[Message], most_tokens: int) -> tuple[str, 
         size = estimate_tokens(text)
         if pieces and tokens + size > most_tokens:
             break
-        if size > most_tokens:
-            kept = len(text) * most_tokens // size // 2
-            text = f"{text[:kept]}\n[…]\n{text[len(text) - kept :]}"
-        if text:
+        if text := _cut_to(text, most_tokens):
             pieces.append(text)
         tokens, last_id = tokens + size, message.id
     return "\n\n".join(pieces), last_id

@@ -21,6 +21,7 @@ from kxen_desktop.store.checkpoints.shadow import NoCheckpoint, some_of
 from kxen_desktop.store.checkpoints.worktrees import Worktree
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.errors import NoSuchMessage
+from kxen_desktop.store.sessions.prompt import is_steering
 from kxen_desktop.store.sessions.records import Message, SessionMeta
 from kxen_desktop.store.teams import mail_in
 
@@ -66,7 +67,7 @@ class WorkspaceFiles:
             )
         labels = self._root.checkpoints.of(session.directory).labels()
         prompts = (it for it in self._sessions.backwards(session_id) if _begins_turn(it, labels))
-        if (newest := next(prompts, None)) is None:
+        if (newest := next((it for it in prompts if not is_steering(it)), None)) is None:
             return Difference()
         if span is Span.TURN:
             return self._since(session, newest, labels)
@@ -181,5 +182,7 @@ class WorkspaceFiles:
 
 
 def _begins_turn(message: Message, labels: dict[str, str]) -> bool:
-    """A teammate's mail may also come in the middle of one."""
-    return message.role == "user" and (message.id in labels or not mail_in(message))
+    """A teammate's mail or a correction may also come in the middle of one."""
+    return message.role == "user" and (
+        message.id in labels or not (mail_in(message) or is_steering(message))
+    )

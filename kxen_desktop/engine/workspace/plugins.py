@@ -14,7 +14,7 @@ from kxen_desktop.engine.turn.prompt import Guidance
 from kxen_desktop.engine.workspace.mcp_servers import McpServers
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.detail import Passage
-from kxen_desktop.store.sessions.queue import QUEUED_PREFIX
+from kxen_desktop.store.sessions.prompt import is_steering
 from kxen_desktop.store.sessions.records import calls_in
 from kxen_desktop.store.settings.options import Mode
 from kxen_desktop.tools.websearch import search_tools
@@ -48,8 +48,8 @@ class CheckpointFirst(Plugin):
 
     def before_request(self, progress: TurnProgress) -> None:
         """A message that steers the turn gets its own, so that it can be rewound to."""
-        last = self.root.sessions.last_message(self.session.id) if progress.rounds else None
-        if last and last.id.startswith(QUEUED_PREFIX):
+        last = self.root.sessions.last_message(self.session.id)
+        if last and is_steering(last):
             self._take_and_tell()
 
     def _take_and_tell(self) -> None:

@@ -11,16 +11,19 @@ _NAME = re.compile(
     r"""(?:^|/)(?:
         \.env(?:[._-][^/]*)? | [^/]*\.env | \.envrc | \.dev\.vars | \.flaskenv
         | [._]netrc | \.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|vault-token|s3cfg|boto)
-        | \.my\.cnf | \.dockercfg | kubeconfig | auth\.json | id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*
+        | \.my\.cnf | \.dockercfg | kubeconfig | id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*
         | \.?(?:credentials|secrets?)(?:\.[\w-]+)?\.(?:json|ya?ml|toml|ini|csv|txt|properties)
         | \.?credentials | \.secrets | (?:service[-_]?account|client_secret)[^/]*\.json
         | [^/]*\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate(?:\.backup)?)
-    )$|(?:^|/)\.(?:ssh|aws|azure|gnupg|kube|docker)/""",
+    )$|(?:^|/)\.(?:(?:ssh|aws|azure|gnupg|kube)/|docker/config\.json$)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _EXAMPLE = re.compile(r"[._-](?:example|sample|template|dist)(?:\.\w+)?$", re.IGNORECASE)
 _PRIVATE_KEY = re.compile(
     rb'(?:^|"private_key"\s*:\s*")-----BEGIN [A-Z ]*PRIVATE KEY', re.MULTILINE
+)
+_LOGIN = re.compile(
+    rb'"(?:\w*key|\w*token|access|refresh|http-basic|[\w-]+-oauth)"\s*:\s*(?:\{|"[^"\s]{16})', re.I
 )
 _START_BYTES = 4096
 
@@ -39,5 +42,7 @@ def holds_secrets(fs: FileSystem, path: Path) -> bool:
             return True
         if stamp.size:  # A pipe has no size, and would hang.
             with fs.open(path) as file:
-                return bool(_PRIVATE_KEY.search(file.read(_START_BYTES)))
+                start = file.read(_START_BYTES)
+            is_login = path.name == "auth.json" and _LOGIN.search(start)  # Or it is a translation.
+            return bool(is_login or _PRIVATE_KEY.search(start))
     return False

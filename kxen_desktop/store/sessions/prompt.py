@@ -66,3 +66,12 @@ def without_secrets(item: ContextItem) -> ContextItem:
         return item.model_copy(update={"url": ""})
     bare = parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="")
     return item.model_copy(update={"url": bare.geturl()})
+
+
+def as_steering(message: Message) -> Message:
+    """Mark a message that joined a turn under way. kxen ignores the field."""
+    return message.model_copy(update={"steers": True})
+
+
+def is_steering(message: Message) -> bool:
+    return (message.model_extra or {}).get("steers") is True

@@ -34,7 +34,6 @@ from kxen_desktop.store.sessions.records import ContextItem
 from kxen_desktop.store.sessions.results import InlineImage
 from kxen_desktop.store.sessions.store import Sessions
 
-QUEUED_PREFIX = "queue"  # Of an item's id, which its message keeps.
 _SUFFIX = ".queue.json"
 
 
@@ -46,7 +45,7 @@ class QueueChanged(Change):
 class QueueItem(Record):
     model_config = ConfigDict(extra="forbid")
 
-    id: str = Field(default_factory=lambda: new_id(QUEUED_PREFIX))
+    id: str = Field(default_factory=lambda: new_id("queue"))
     created_at: UInt = Field(default_factory=now_ms)
     text: str
     context: list[ContextItem] = Field(default_factory=list)

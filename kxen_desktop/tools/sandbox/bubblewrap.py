@@ -48,7 +48,7 @@ def _mounts(policy: SandboxPolicy) -> Iterator[str]:
     for path in sorted({*policy.hidden, *_sockets(policy)}):
         above = next((mounts[it] for it in path.parents if it in mounts), ())
         if above != ("--tmpfs",) and above != mounts[_TEMP]:  # Or it is out of sight already.
-            mounts[path] = ("--tmpfs",) if path.is_dir() else ("--ro-bind", os.devnull)
+            mounts[path] = ("--tmpfs",) if path.is_dir() else ("--ro-bind", str(policy.empty_file))
     for path in sorted(mounts):
         yield from (*mounts[path], str(path))
     for path in (it for it, how in mounts.items() if how == ("--tmpfs",) and it not in emptied):

@@ -1,8 +1,9 @@
 """Every command that a model starts gets its confinement here."""
 
+import hashlib
 import os
 import subprocess
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +23,15 @@ from kxen_desktop.tools.sandbox.availability import (
     mechanisms_of_this_system,
 )
 from kxen_desktop.tools.sandbox.policy import Mechanism, SandboxPolicy
+from kxen_desktop.tools.sandbox.spare_git import SpareGit
+from kxen_desktop.tools.sandbox.survey import survey
 from kxen_desktop.tools.sandbox.tripwire import OF_GIT, SETTINGS, Tripwire
 from kxen_desktop.tools.workspace import Workspace
 
-_ALWAYS_READ_ONLY = (".agents", ".github/workflows")
+_ALWAYS_READ_ONLY = (
+    *(".agents", ".github/workflows", ".github/hooks", ".local/bin", "Library/LaunchAgents"),
+    *(f".config/{it}" for it in ("autostart", "fish", "git", "systemd")),
+)
 _MOST_PROJECT_BYTES = 2**16
 
 
@@ -35,7 +41,7 @@ class Widening:
 
     network: bool = False
     folder: Path | None = None
-    sees_secret_files: bool = False
+    secret_files: tuple[Path, ...] = ()  # The command names them.
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,13 @@ class Confinement:
     policy: SandboxPolicy
     cache: Path
     watched: list[Path]
+    spares: list[SpareGit] = field(default_factory=list)
+
+    def can_be_mended(self, *, in_background: bool) -> bool:
+        """Only the end of a command undoes what the mechanism could not prevent."""
+        if self.mechanism.locks_within_writable:
+            return True
+        return not in_background and all(it.is_possible for it in self.spares)
 
     def start(
         self, command: list[str], environment: dict[str, str], **options: Any
@@ -77,7 +90,7 @@ class SandboxLauncher:
         if widening.network and project.no_network:
             raise Invalid(f"The project's {PROJECT_FILE} allows no network.")
         own = places.own_folder(top)
-        acted_on, secrets = places.look_over(top)
+        acted_on, secrets = survey(top)
         environment = self._root.for_tools({"PATH": os.environ.get("PATH", "")})
         home = Path(environment.get("HOME") or Path.home())
         writable = [own / "cache", *_real(top, settings.writable), *filter(None, [widening.folder])]
@@ -96,7 +109,10 @@ class SandboxLauncher:
         read_only += _real(top, [*OF_GIT, *project.read_only])
         read_only += _real(widening.folder, ["config", "hooks"]) if _is_git(widening.folder) else []
         hidden = [*places.secret_stores(self._root), *settings.hidden, *project.hidden]
-        hidden += [*secrets * (not widening.sees_secret_files), top / ".agents/kxen/backups"]
+        hidden += [
+            *(it for it in secrets if it.resolve() not in widening.secret_files),
+            top / ".agents/kxen/backups",
+        ]
         policy = SandboxPolicy(
             top,
             own / "tmp",
@@ -104,24 +120,33 @@ class SandboxLauncher:
             hidden=[it for it in _real(top, hidden) if it != top],
             needed=_real(top, [Path.home(), *_programs(environment), *_repositories(top)]),
             network=(settings.network or widening.network) and not project.no_network,
+            empty_file=own / "empty",
         )
         policy = replace(policy, read_only=[it for it in read_only if policy.is_writable(it)])
-        watched = [top / it for it in SETTINGS]
-        if mechanism.locks_within_writable:
-            return Confinement(
-                mechanism, policy, own / "cache", watched + _absent_of_git(top, widening)
-            )
+        watched = [top / it for it in (*SETTINGS, *OF_GIT)]
+        if mechanism.locks_within_writable:  # A change to what is locked is the user's own.
+            locks = tuple(f"{it}/" for it in policy.read_only)
+            unlocked = [it for it in watched if not f"{it}/".startswith(locks)]
+            return Confinement(mechanism, policy, own / "cache", unlocked)
         exposed = [it for it in policy.hidden if policy.is_writable(it) and it.name != "backups"]
         if exposed := exposed + _real(top, project.read_only):
-            return Unconfined(
-                tr("Landlock cannot protect {path}.", path=exposed[0]) + f" {status.trouble}"
-            )
-        watched += [top / it for it in OF_GIT if (top / ".git").is_dir()]
-        watched += [it for it in policy.read_only if it.is_file() or it.name == "hooks"]
-        return Confinement(mechanism, policy, own / "cache", watched)
+            why = tr("Landlock cannot protect {path}.", path=exposed[0])
+            return Unconfined(f"{why} {status.trouble}")
+        repositories = [it for it in dict.fromkeys(policy.read_only) if _is_git(it)]
+        watched += [
+            it for it in policy.read_only if it not in repositories and it.name != ".agents"
+        ]
+        watched += [it / name for it in repositories for name in ("config", "hooks")]
+        spares = [
+            SpareGit(it, own / f"git-{hashlib.sha256(os.fsencode(it)).hexdigest()[:8]}")
+            for it in repositories
+        ]
+        return Confinement(mechanism, policy, own / "cache", watched, spares)
 
     def tripwire(self, confinement: Confinement) -> Tripwire:
-        return Tripwire(self._root.fs, confinement.policy.workspace, confinement.watched)
+        workspace, spares = confinement.policy.workspace, confinement.spares
+        possible = [it for it in spares if it.is_possible]
+        return Tripwire(self._root.fs, workspace, confinement.watched, possible)
 
     def restrictions(self, workspace: Path) -> ProjectRestrictions:
         path = workspace / PROJECT_FILE
@@ -144,10 +169,6 @@ def _real(top: Path | None, paths: "list[Any]") -> list[Path]:
 
 def _is_git(folder: Path | None) -> bool:
     return folder is not None and (folder / "HEAD").is_file()
-
-
-def _absent_of_git(top: Path, widening: Widening) -> list[Path]:
-    return [top / it for it in OF_GIT[1:3]] if widening.folder == top / ".git" else []
 
 
 def _programs(environment: dict[str, str]) -> list[Path]:

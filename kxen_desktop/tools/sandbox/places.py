@@ -1,24 +1,20 @@
-"""This module finds what a workspace's commands must not see or change, and their own folders."""
+"""This module knows the user's secret stores, and the folders of a workspace's commands."""
 
 import hashlib
 import os
 import shutil
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 
 from kxen_desktop.log.files import log_path
-from kxen_desktop.store.base.secret_files import is_secret_name
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.tools.acted_on import is_acted_on
 from kxen_desktop.tools.workspace import SECRETS_IN_HOME
 
-_MOST_LOOKED_AT, _DEEPEST = 1_000, 3
-_NOT_LOOKED_IN = {"node_modules", "target", "venv", "vendor", "build", "dist", "__pycache__"}
 _TEMP_SECONDS = 7 * 86_400
+_MOVED_BY = {".config/": "XDG_CONFIG_HOME", ".local/share/": "XDG_DATA_HOME"}
 _CACHES = {
     "XDG_CACHE_HOME": "",
     "CCACHE_DIR": "ccache",
@@ -48,6 +44,7 @@ def own_folder(workspace: Path) -> Path:
     for name in ("cache", "tmp"):
         (folder / name).mkdir(0o700, parents=True, exist_ok=True)
     folder.chmod(0o700)
+    (folder / "empty").touch()
     with suppress(OSError):
         for entry in (folder / "tmp").iterdir():
             if entry.lstat().st_mtime < time.time() - _TEMP_SECONDS:
@@ -75,42 +72,3 @@ def secret_stores(root: DataRoot) -> list[Path]:
             Path(to, name[len(it) :]) for it, to in folders.items() if to and name.startswith(it)
         ]
     return [*ours, *named, own_folders()]
-
-
-_MOVED_BY = {".config/": "XDG_CONFIG_HOME", ".local/share/": "XDG_DATA_HOME"}
-
-
-def look_over(workspace: Path) -> tuple[list[Path], list[Path]]:
-    """Return what other programs act on, and the secret files that git does not track."""
-    acted_on, secrets = list[Path](), list[Path]()
-    for path, depth in _shallow_entries(workspace):
-        if path.name == ".git" or (depth == 1 and is_acted_on(path.name)):
-            acted_on.append(path)
-        elif is_secret_name(path.name) and path.is_file():
-            secrets.append(path)
-    with suppress(OSError):  # To git, a tracked file that is hidden would look changed.
-        top = next((it for it in (workspace, *workspace.parents) if (it / ".git").exists()), None)
-        index = (top / ".git/index").read_bytes() if top and secrets else b""
-        secrets = [
-            it for it in secrets if not (top and os.fsencode(it.relative_to(top)) + b"\0" in index)
-        ]
-    return acted_on, secrets
-
-
-def _shallow_entries(workspace: Path) -> Iterator[tuple[Path, int]]:
-    """Yield all of the top level, and the first thousand entries below it."""
-    folders, left = [(str(workspace), 1)], _MOST_LOOKED_AT
-    for folder, depth in folders:
-        if left < 0:
-            return
-        with suppress(OSError), os.scandir(folder) as entries:
-            for entry in entries:
-                left -= depth > 1
-                name = entry.name
-                if name[0] != "." and entry.is_dir(follow_symlinks=False):
-                    if depth < _DEEPEST and name not in _NOT_LOOKED_IN:
-                        folders.append((entry.path, depth + 1))
-                elif depth == 1 or name == ".git" or is_secret_name(name):
-                    yield Path(entry.path), depth
-                if left < 0:
-                    break

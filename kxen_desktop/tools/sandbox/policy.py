@@ -1,5 +1,6 @@
 """A policy says what one confined command may touch, whichever mechanism enforces it."""
 
+import os
 import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +18,7 @@ class SandboxPolicy:
     hidden: list[Path] = field(default_factory=list)
     needed: list[Path] = field(default_factory=list)  # To be read, should the mechanism hide it.
     network: bool = False
+    empty_file: Path = Path(os.devnull)  # It stands in for a hidden file, if one can.
 
     @property
     def all_writable(self) -> list[Path]:
