@@ -34,9 +34,9 @@ def why_it_may_have_failed(
     elif is_refused:
         said.append("It can write only to the workspace and $TMPDIR, and not to .git or settings.")
         said.append(_ASK.format('needs_folder (".git" to commit) or needs "no_sandbox"'))
-    own = [it for it in policy.hidden if it.is_relative_to(policy.workspace) and it.is_file()]
-    if status and own and _SETTINGS.search(output):
-        names = ", ".join(it.relative_to(policy.workspace).as_posix() for it in own[:5])
+    inside = [it for it in policy.hidden if it.is_relative_to(policy.workspace) and it.is_file()]
+    if status and inside and _SETTINGS.search(output):
+        names = ", ".join(it.relative_to(policy.workspace).as_posix() for it in inside[:5])
         said.append(f"It hides what is in {names}, unless the command names the file.")
     is_offline = _NETWORK.search(output) or (
         is_refused and not confinement.mechanism.has_own_loopback

@@ -118,7 +118,15 @@ class SandboxLauncher:
             own / "tmp",
             writable,
             hidden=[it for it in _real(top, hidden) if it != top],
-            needed=_real(top, [Path.home(), *_programs(environment), *_repositories(top)]),
+            needed=_real(
+                top,
+                [
+                    Path.home(),
+                    *_programs(environment),
+                    *_repositories(top),
+                    *filter(_is_git, read_only),
+                ],
+            ),
             network=(settings.network or widening.network) and not project.no_network,
             empty_file=own / "empty",
         )

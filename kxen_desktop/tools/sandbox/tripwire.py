@@ -24,8 +24,8 @@ OF_GIT = (".git/config", ".git/config.worktree", ".git/commondir", ".git/hooks")
 _MOST_BYTES, _MOST_FILES = 2**20, 200
 # `git init`, `git remote` and `git branch` write these, and none names a program.
 _PLAIN_GIT_SETTING = re.compile(
-    rb'\s*(\[(core|user|extensions|(remote|branch) "[^"]*")\]|(repositoryformatversion|filemode|bare'
-    rb"|logallrefupdates|ignorecase|precomposeunicode|symlinks|name|email|url|fetch|remote|merge)"
+    rb'\s*(\[(core|user|extensions|(remote|branch) "[^"]*")\]|(repositoryformatversion|bare'
+    rb"|filemode|logallrefupdates|ignorecase|precomposeunicode|symlinks|name|email|url|fetch|remote|merge)"
     rb" = (?!ext::)[^\\]*)?"
 )
 
