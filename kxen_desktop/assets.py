@@ -1,4 +1,7 @@
-"""Where `resources/` is: beside the package in a checkout, and inside it once installed."""
+"""This module finds `resources/`.
+
+It is beside the package in a checkout, and inside the package once installed.
+"""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Bulk work steps aside while the window is at work.
+"""This module makes bulk work step aside while the window is at work.
 
 Python threads take turns. Without this, every call from Qt into Python would wait for a scan.
 """
@@ -21,7 +21,7 @@ class BulkGate:
         self._busy_since = 0.0
 
     def hurry(self) -> None:
-        """This thread goes first, until it rests or turns out to have bulk work itself."""
+        """Let this thread go first, until it rests or turns out to have bulk work itself."""
         with self._changed:
             if not self._urgent:
                 self._busy_since = time.monotonic()
@@ -55,7 +55,7 @@ class BulkGate:
 
 
 class _SteppingFinder:
-    """It finds nothing. This is only where an import lets other code in."""
+    """This finder finds nothing. It exists only because an import lets other code in here."""
 
     def __init__(self, bulk_gate: BulkGate) -> None:
         self._bulk_gate, self._thread = bulk_gate, threading.get_ident()
@@ -67,7 +67,7 @@ class _SteppingFinder:
 
 @contextmanager
 def long_lived() -> Iterator[None]:
-    """For making many objects that stay, as an import does.
+    """Pause garbage collection while many objects that stay are made, as in an import.
 
     A full collection stops every thread for as long as it takes to visit them all.
     """

@@ -1,4 +1,4 @@
-"""Stopping blocking work from another thread."""
+"""This module stops blocking work from another thread."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 
 class Cancelled(Exception):
-    """The user asked for the work to stop."""
+    """This error means that the user asked for the work to stop."""
 
 
 class CancelToken:

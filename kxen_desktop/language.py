@@ -1,4 +1,6 @@
-"""Words for the user, in the layers that have no Qt. They are English until a window says not.
+"""This module translates words for the user in the layers that have no Qt.
+
+They are English until a window says otherwise.
 
 Like Qt's own translators, the choice holds for the whole process.
 """
@@ -16,7 +18,10 @@ def use_translation(translate: Callable[[str], str]) -> None:
 
 
 def tr(text: str, /, **values: object) -> str:
-    """`text` is a literal, or went through `marked`. `values` fill its `{names}`."""
+    """Translate `text`, which is a literal or went through `marked`.
+
+    `values` fill its `{names}`.
+    """
     translated = _translate(text)
     return translated.format(**values) if values else translated
 

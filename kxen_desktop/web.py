@@ -1,4 +1,4 @@
-"""The one way onto the network, with the user's proxy and certificates."""
+"""This module is the one way onto the network, with the user's proxy and certificates."""
 
 import sys
 import threading

@@ -1,1 +1,1 @@
-"""The command line: the same stores without a window."""
+"""This package holds the command line, which uses the same stores without a window."""

@@ -1,4 +1,4 @@
-"""Approvals at a terminal."""
+"""This module asks for approvals at a terminal."""
 
 import sys
 import threading

@@ -1,4 +1,4 @@
-"""`kxenctl bot`."""
+"""This module implements `kxenctl bot`."""
 
 import sys
 from argparse import ArgumentParser, Namespace

@@ -1,4 +1,4 @@
-"""`kxenctl session fork` and `export`."""
+"""This module implements `kxenctl session fork` and `export`."""
 
 import sys
 from argparse import ArgumentParser, Namespace

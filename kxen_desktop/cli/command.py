@@ -1,4 +1,4 @@
-"""What a kxenctl command is, and how it prints."""
+"""This module defines what a kxenctl command is, and how it prints."""
 
 import signal
 import sys
@@ -52,7 +52,7 @@ def warn(text: object, program: str = "kxenctl") -> None:
 
 
 def warn_of_notes(root: DataRoot, program: str = "kxenctl") -> None:
-    """From now on, what the window would show as a note goes to the error output, once."""
+    """From now on, print what the window would show as a note to the error output, once."""
     told: set[str] = set()
 
     def follow(change: Change) -> None:

@@ -1,4 +1,4 @@
-"""`kxenctl session delete` and `restore`."""
+"""This module implements `kxenctl session delete` and `restore`."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`kxenctl import`."""
+"""This module implements `kxenctl import`."""
 
 from argparse import ArgumentParser, Namespace
 from functools import partial

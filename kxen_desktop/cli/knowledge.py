@@ -1,4 +1,4 @@
-"""`kxenctl knowledge`."""
+"""This module implements `kxenctl knowledge`."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`kxenctl`."""
+"""This module is the entry point of `kxenctl`."""
 
 import logging
 import os

@@ -1,4 +1,4 @@
-"""The JSON lines that `session append` reads."""
+"""This module reads the JSON lines that `session append` is given."""
 
 from collections.abc import Iterator
 from io import BufferedReader
@@ -14,7 +14,7 @@ from kxen_desktop.store.sessions.records import Message
 
 
 def numbered_lines(source: BufferedReader) -> Iterator[tuple[int, bytes]]:
-    """Each line that is not blank, as soon as it has arrived."""
+    """Yield each line that is not blank, with its number, as soon as it has arrived."""
     first = source.readline()
     if encoding_of(first).startswith("utf-16"):  # A file from Windows PowerShell.
         lines = iter(decode_text(first + source.read()).encode().split(b"\n"))

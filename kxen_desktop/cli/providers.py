@@ -1,4 +1,4 @@
-"""`kxenctl provider`."""
+"""This module implements `kxenctl provider`."""
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace

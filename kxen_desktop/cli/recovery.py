@@ -1,4 +1,4 @@
-"""`kxenctl recovery` and `doctor`."""
+"""This module implements `kxenctl recovery` and `doctor`."""
 
 from argparse import ArgumentParser, Namespace
 from typing import Any
@@ -14,7 +14,10 @@ from kxen_desktop.store.root import DataRoot
 
 
 def start(root: DataRoot, arguments: Namespace) -> int:
-    """The recovery itself has run, as before every command that writes."""
+    """Report what needs attention.
+
+    The recovery itself has already run, as before every command that writes.
+    """
     root.sessions.catalog()
     root.check()
     findings = [finding for finding in root.findings() if finding.needs_attention]

@@ -1,4 +1,4 @@
-"""`kxenctl session rewind`."""
+"""This module implements `kxenctl session rewind`."""
 
 from argparse import ArgumentParser, Namespace
 

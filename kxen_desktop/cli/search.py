@@ -1,4 +1,4 @@
-"""`kxenctl search`."""
+"""This module implements `kxenctl search`."""
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -30,7 +30,10 @@ def search(root: DataRoot, arguments: Namespace) -> int:
 
 
 def as_plain_text(words: Sequence[str]) -> list[str]:
-    """In `search --force`, the word is the text. A leading space keeps argparse off it."""
+    """Treat the word after `search` as the text to find, even in `search --force`.
+
+    A leading space keeps argparse off it.
+    """
     words = list(words)
     at = 0
     while at < len(words) and words[at].startswith(("--data-dir", "--debug")):

@@ -1,4 +1,4 @@
-"""`kxenctl session`."""
+"""This module implements `kxenctl session`."""
 
 import sys
 from argparse import ArgumentParser, Namespace

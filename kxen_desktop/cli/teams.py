@@ -1,4 +1,4 @@
-"""`kxenctl team` and `kxenctl workflow`."""
+"""This module implements `kxenctl team` and `kxenctl workflow`."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`kxenctl trust`."""
+"""This module implements `kxenctl trust`."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`kxenctl goal` and `kxenctl schedule`."""
+"""This module implements `kxenctl goal` and `kxenctl schedule`."""
 
 from argparse import Namespace
 

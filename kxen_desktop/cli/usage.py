@@ -1,4 +1,4 @@
-"""`kxenctl usage`."""
+"""This module implements `kxenctl usage`."""
 
 from argparse import Namespace
 from dataclasses import asdict

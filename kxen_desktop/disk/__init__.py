@@ -1,1 +1,4 @@
-"""The one door to the disk: a file system interface, and durable writes on top of it."""
+"""This package is the only way to the disk.
+
+It holds a file system interface, and durable writes on top of it.
+"""

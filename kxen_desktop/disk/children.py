@@ -1,4 +1,4 @@
-"""Child processes end with the app, even when the app is killed."""
+"""This module makes child processes end with the app, even when the app is killed."""
 
 import os
 import subprocess
@@ -56,7 +56,10 @@ class _Guard:
             self._tell()
 
     def release(self, child: "subprocess.Popen[bytes]") -> None:
-        """The child's id may be given to another program now, which must not be signalled."""
+        """Stop guarding a child.
+
+        Its id may now be given to another program, which must not be signalled.
+        """
         with self._lock, suppress(OSError):
             self._groups.discard(child.pid)
             self._tell()

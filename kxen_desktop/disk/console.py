@@ -1,4 +1,4 @@
-"""Standard output that takes any text, whatever the system's code page."""
+"""This module makes standard output take any text, whatever the system's code page."""
 
 import io
 import signal

@@ -1,4 +1,4 @@
-"""Writes that survive a power cut.
+"""This module makes writes that survive a power cut.
 
 Each raises NotSaved before its commit point and SaveUnconfirmed after it.
 """
@@ -75,7 +75,7 @@ def overwrite_file(fs: FileSystem, path: Path, data: bytes) -> None:
 
 
 def append_to_file(fs: FileSystem, path: Path, data: bytes) -> None:
-    """Append to an existing file. Commit point: the first byte written."""
+    """Append to an existing file. The commit point is the first byte written."""
     try:
         fs.append(path, data)
     except OSError as cause:
@@ -97,7 +97,7 @@ def remove_file(fs: FileSystem, path: Path) -> None:
 
 
 def move(fs: FileSystem, source: Path, target: Path) -> None:
-    """Within one disk. Commit point: the rename."""
+    """Move `source` to `target` within one disk. The commit point is the rename."""
     with before_commit(source):
         fs.rename(source, target)
     with after_commit(target):

@@ -1,4 +1,4 @@
-"""Errors that are meant for the user: what happened, what is safe, and what to do."""
+"""These errors are meant for the user. They say what happened, what is safe, and what to do."""
 
 import errno
 from pathlib import Path
@@ -7,7 +7,7 @@ from kxen_desktop.language import tr
 
 
 class KxenError(Exception):
-    """An expected failure. Its text can be shown as it is and holds no secret."""
+    """A KxenError is an expected failure. Its text can be shown as it is and holds no secret."""
 
 
 def describe(cause: OSError) -> str:
@@ -24,7 +24,10 @@ def describe(cause: OSError) -> str:
 
 
 class NotSaved(KxenError):
-    """PreCommit: the write failed before its commit point, so trying again is safe."""
+    """This error means that a write failed before its commit point (PreCommit).
+
+    Trying again is therefore safe.
+    """
 
     def __init__(self, path: Path, cause: OSError) -> None:
         full = cause.errno in (errno.ENOSPC, errno.EDQUOT)
@@ -47,7 +50,10 @@ class NotSaved(KxenError):
 
 
 class SaveUnconfirmed(KxenError):
-    """PostCommit: the change may be visible, but the disk did not confirm that it will last."""
+    """This error means that the disk did not confirm that a change will last (PostCommit).
+
+    The change may be visible.
+    """
 
     def __init__(self, path: Path, cause: OSError) -> None:
         super().__init__(
@@ -64,7 +70,7 @@ class SaveUnconfirmed(KxenError):
 
 
 class LockBusy(KxenError):
-    """Another holder has the lock."""
+    """This error means that another holder has the lock."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(tr("Another program holds {path}. Try again in a moment.", path=path))

@@ -1,4 +1,4 @@
-"""What the stores may ask of a disk. Tests swap in one that loses power."""
+"""This module defines what the stores may ask of a disk. Tests swap in a disk that loses power."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,10 @@ PRIVATE_FOLDER = 0o700
 
 @dataclass(frozen=True)
 class Stamp:
-    """A file's identity and state. While it stays equal, the content is taken to be the same."""
+    """A Stamp is a file's identity and state.
+
+    While it stays equal, the content is taken to be the same.
+    """
 
     is_folder: bool
     mode: int
@@ -30,7 +33,7 @@ class Trashed:
 
 
 class Lack(Enum):
-    """What some network and removable disks cannot do."""
+    """A Lack is something that some network and removable disks cannot do."""
 
     LOCKS = auto()
     FOLDER_SYNC = auto()
@@ -38,22 +41,25 @@ class Lack(Enum):
 
 class HeldLock(Protocol):
     def release(self) -> None:
-        """Any thread may release, and more than once."""
+        """Release the lock. Any thread may do so, and more than once."""
 
 
 class FileSystem(Protocol):
-    """Single system calls. Each raises OSError; none is durable until it is synced."""
+    """A FileSystem makes single system calls.
+
+    Each raises OSError, and none is durable until it is synced.
+    """
 
     def stamp(self, path: Path) -> Stamp | None:
-        """Follows links. None if nothing is there."""
+        """Return the stamp of `path`, following links, or None if nothing is there."""
 
     def is_link(self, path: Path) -> bool: ...
 
     def resolve(self, path: Path) -> Path:
-        """The absolute path with links resolved. It need not exist."""
+        """Return the absolute path with links resolved. The path need not exist."""
 
     def names(self, folder: Path) -> list[str]:
-        """The entries in sorted order. A missing folder has none."""
+        """Return the folder's entries in sorted order. A missing folder has none."""
 
     def read(self, path: Path) -> bytes: ...
 
@@ -61,16 +67,16 @@ class FileSystem(Protocol):
         """Open for reading by offset."""
 
     def create(self, path: Path, data: bytes, mode: int = PRIVATE_FILE) -> None:
-        """Fails if the name is taken."""
+        """Create a file, and fail if the name is taken."""
 
     def append(self, path: Path, data: bytes) -> None:
-        """Fails if the file is missing."""
+        """Append to a file, and fail if the file is missing."""
 
     def truncate(self, path: Path) -> None:
         """Empty a file, which keeps its other names."""
 
     def rename(self, source: Path, target: Path) -> None:
-        """Replaces an existing target atomically."""
+        """Rename `source`, replacing an existing target atomically."""
 
     def unlink(self, path: Path) -> None: ...
 
@@ -83,18 +89,21 @@ class FileSystem(Protocol):
         """Move to the system trash. Where there is none it fails, and never erases."""
 
     def trashed_from(self, folder: Path) -> list[Trashed] | None:
-        """What may have gone to the trash from `folder`. None if the trash cannot be read."""
+        """Return what may have gone to the trash from `folder`.
+
+        The result is None if the trash cannot be read.
+        """
 
     def chmod(self, path: Path, mode: int) -> None:
-        """On Windows too, a mode for the owner alone shuts other users out."""
+        """Set the mode. On Windows too, a mode for the owner alone shuts other users out."""
 
     def others_can_read(self, path: Path) -> bool: ...
 
     def can_write_in(self, folder: Path) -> bool:
-        """A folder that is not there yet counts as writable."""
+        """Say whether `folder` is writable. One that is not there yet counts as writable."""
 
     def refuse_writes(self, folders: Sequence[Path]) -> None:
-        """From now on every change at or below these fails, as it does on a read-only disk."""
+        """Make every later change at or below these folders fail, as on a read-only disk."""
 
     def sync_file(self, path: Path) -> None: ...
 
@@ -104,4 +113,4 @@ class FileSystem(Protocol):
         """Take the lock that kxen takes on this file, or raise LockBusy."""
 
     def lacks(self, folder: Path) -> set[Lack]:
-        """What has proved unsupported in or below `folder`. Work goes on without it."""
+        """Return what has proved unsupported in or below `folder`. Work goes on without it."""

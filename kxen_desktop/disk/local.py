@@ -1,4 +1,4 @@
-"""The real file system, with what differs between macOS, Windows and Linux."""
+"""This module is the real file system. It handles what differs between macOS, Windows and Linux."""
 
 import errno
 import os

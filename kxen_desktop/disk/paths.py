@@ -1,4 +1,7 @@
-"""How Windows spells paths. Stored ones may come from there, so this works on every system."""
+"""This module handles how Windows spells paths.
+
+Stored paths may come from there, so it works on every system.
+"""
 
 import re
 
@@ -18,12 +21,12 @@ def extended_windows_path(path: str) -> str:
 
 
 def display_path(directory: str) -> str:
-    """A stored folder as the user knows it. It may come from another operating system."""
+    """Return a stored folder as the user knows it. It may come from another operating system."""
     if directory.startswith(_EXTENDED_SHARE):
         return "\\\\" + directory.removeprefix(_EXTENDED_SHARE)
     return directory.removeprefix(_EXTENDED)
 
 
 def is_reserved_on_windows(name: str) -> bool:
-    """A device, a hidden stream, or a name that would silently become another."""
+    """Say whether `name` is a device, a hidden stream, or would silently become another."""
     return name not in (".", "..") and bool(_RESERVED.fullmatch(name))

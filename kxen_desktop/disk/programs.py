@@ -1,4 +1,4 @@
-"""How other programs are started."""
+"""This module decides how other programs are started."""
 
 import os
 import re
@@ -15,14 +15,17 @@ _APPLES_GIT = Path("/usr/bin/git") if sys.platform == "darwin" else None
 
 
 def apart() -> dict[str, Any]:
-    """Options for Popen: in a process group of its own, and with no console window."""
+    """Return Popen options that give a child its own process group and no console window."""
     if sys.platform == "win32":
         return {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
     return {"start_new_session": True}
 
 
 def find_git() -> str | None:
-    """Passes over macOS's own while it would only open a dialog to install the developer tools."""
+    """Find git.
+
+    Pass over macOS's own while it would only open a dialog to install the developer tools.
+    """
     found = shutil.which("git")
     if not (found and _APPLES_GIT and Path(found).resolve() == _APPLES_GIT) or _has_developer_git():
         return found
@@ -31,7 +34,10 @@ def find_git() -> str | None:
 
 
 def _has_developer_git() -> bool:
-    """Asked each time, since the tools may be installed while the app runs."""
+    """Say whether the developer tools' git is there.
+
+    This is asked each time, since the tools may be installed while the app runs.
+    """
     with suppress(OSError, subprocess.SubprocessError):
         folder = subprocess.check_output(
             ["xcode-select", "--print-path"],
@@ -45,7 +51,10 @@ def _has_developer_git() -> bool:
 
 
 def adopt_login_path() -> None:
-    """An app that Finder started has a bare PATH, so ask the user's shell for theirs. Blocks."""
+    """Take the PATH from the user's shell, since an app that Finder started has a bare one.
+
+    This blocks.
+    """
     theirs = ["/opt/homebrew/bin", "/usr/local/bin"]
     # A file, not a pipe: whatever a profile leaves running would hold a pipe open.
     with suppress(OSError, subprocess.SubprocessError), tempfile.TemporaryFile() as output:

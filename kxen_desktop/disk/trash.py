@@ -1,4 +1,4 @@
-"""Reading the system trash, which send2trash can only fill."""
+"""This module reads the system trash, which send2trash can only fill."""
 
 import os
 import sys
@@ -25,7 +25,10 @@ def trashed_from(folder: Path) -> list[Trashed] | None:
 
 
 def _trashes(folder: Path) -> list[tuple[Path, Path]]:
-    """The freedesktop.org trash folders for `folder`, each with the base of its relative paths."""
+    """Return the freedesktop.org trash folders for `folder`.
+
+    Each comes with the base of its relative paths.
+    """
     if sys.platform == "win32":
         return []
     home = Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share").expanduser()

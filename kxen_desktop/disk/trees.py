@@ -1,4 +1,4 @@
-"""Whole folders: copied, compared and erased so that none is ever half there under its name."""
+"""This module copies, compares and erases whole folders. None is ever half there under its name."""
 
 import errno
 import os
@@ -21,7 +21,10 @@ _UMASK = threading.Lock()
 
 
 def walk(fs: FileSystem, top: Path) -> dict[Path, Stamp]:
-    """`top` and all below it, parents first, by relative path. A link is an error."""
+    """Return the stamps of `top` and all below it, parents first, by relative path.
+
+    A link is an error.
+    """
     found: dict[Path, Stamp] = {}
     waiting = [Path()]
     while waiting:
@@ -43,7 +46,7 @@ def pieces_of(fs: FileSystem, path: Path) -> Iterator[bytes]:
 
 
 def private_mode(original: Stamp) -> int:
-    """For a copy. A script stays executable."""
+    """Return the private mode for a copy of `original`. A script stays executable."""
     return PRIVATE_FILE | (original.mode & 0o100)
 
 
@@ -52,7 +55,7 @@ def same_file(fs: FileSystem, one: Path, other: Path) -> bool:
 
 
 def is_part_of(fs: FileSystem, part: Path, whole: Path) -> bool:
-    """Whether `part` is what an unfinished copy or erasure of `whole` would leave."""
+    """Say whether `part` is what an unfinished copy or erasure of `whole` would leave."""
     present = walk(fs, whole)
     for relative, stamp in walk(fs, part).items():
         if relative not in present or present[relative].is_folder != stamp.is_folder:
@@ -92,7 +95,7 @@ def erase_folder(fs: FileSystem, folder: Path) -> None:
 
 
 def remove_tree(fs: FileSystem, path: Path) -> None:
-    """Not durable, and not atomic. A link is removed, never followed."""
+    """Remove a tree, neither durably nor atomically. A link is removed, never followed."""
     stamp = fs.stamp(path)
     if fs.is_link(path) or (stamp and not stamp.is_folder):
         fs.unlink(path)
@@ -120,7 +123,7 @@ def make_ordinary_folders(fs: FileSystem, folder: Path) -> None:
 
 
 def copy_tree(fs: FileSystem, source: Path, target: Path) -> None:
-    """A file or a folder, with its permissions. All is synced but the name of `target`."""
+    """Copy a file or a folder with its permissions. All is synced but the name of `target`."""
     _copy_in(fs, source, target)
     for relative, stamp in walk(fs, source).items():
         with suppress(OSError):  # Some file systems have no modes.

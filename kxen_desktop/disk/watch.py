@@ -1,4 +1,4 @@
-"""Being told what changes in a few folders."""
+"""This module reports what changes in a few folders."""
 
 import queue
 import sys
@@ -35,12 +35,18 @@ class Watch(events.FileSystemEventHandler):
 
     @property
     def is_whole(self) -> bool:
-        """A folder's watch ends with the folder, even if another takes its name and inode."""
+        """Say whether every folder is still watched.
+
+        A folder's watch ends with the folder, even if another takes its name and inode.
+        """
         observer = self._observer
         return observer is not None and all(it.is_alive() for it in observer.emitters)
 
     def start(self, folders: Mapping[Path, bool]) -> bool:
-        """Blocks. Each folder says whether what lies deeper in it counts too."""
+        """Start watching `folders`.
+
+        Each folder says whether what lies deeper in it counts too. This blocks.
+        """
         with self.guard:
             self.stop()
             try:

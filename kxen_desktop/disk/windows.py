@@ -1,4 +1,4 @@
-"""The system calls for which Python's own fall short on Windows."""
+"""This module makes the system calls for which Python's own fall short on Windows."""
 
 import sys
 
@@ -34,7 +34,10 @@ _security = ctypes.WinDLL("advapi32", use_last_error=True)
 
 
 def native(path: Path) -> Path:
-    """A long path needs the extended prefix, unless the system has been told to allow it."""
+    """Return `path` as Windows needs it.
+
+    A long path needs the extended prefix, unless the system has been told to allow it.
+    """
     text = str(path)
     if len(text) <= _LONGEST_PLAIN_PATH or text.startswith("\\\\?\\"):
         return path
@@ -47,7 +50,10 @@ def open_to_read(path: Path) -> BinaryIO:
 
 
 def replace(source: Path, target: Path) -> None:
-    """A plain rename cannot replace a file that is open, even if its reader allows that."""
+    """Replace `target` with `source`.
+
+    A plain rename cannot replace a file that is open, even if its reader allows that.
+    """
     try:
         source.replace(target)
     except PermissionError as refusal:
@@ -71,7 +77,7 @@ def sync_folder(path: Path) -> None:
 
 
 def make_private(path: Path) -> None:
-    """For the user and the system alone, whatever the folder above allows."""
+    """Open `path` to the user and the system alone, whatever the folder above allows."""
     passed_on = "OICI" if path.is_dir() else ""
     rules = "D:P" + "".join(f"(A;{passed_on};FA;;;{who})" for who in (_user(), "SY"))
     descriptor = wintypes.LPVOID()

@@ -1,1 +1,4 @@
-"""The turn loop and what it needs: models, context and metering. Plain blocking code."""
+"""This package holds the turn loop and what it needs: models, context and metering.
+
+It is plain blocking code.
+"""

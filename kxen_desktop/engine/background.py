@@ -1,4 +1,7 @@
-"""Work that nothing waits for. The window runs it on its pool; without one it gets a thread."""
+"""This module starts work that nothing waits for.
+
+The window runs such work on its pool, and without one it gets a thread.
+"""
 
 import threading
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Everything the window and the command line work through, built on one data root."""
+"""This module builds all that the window and the command line use, on one data root."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -105,7 +105,7 @@ class Engine:
         self.bots = Once(self._make_bots)
 
     def _session_plugins(self) -> list[PluginMaker]:
-        """These features take part in a session's own turn, in this order."""
+        """Return the features that take part in a session's own turn, in their order."""
         return [
             lambda session, _: Steering(self.outbox, session.id),
             lambda session, cancel: AskingUser(partial(self.approvals.ask, session, cancel=cancel)),

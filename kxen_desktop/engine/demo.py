@@ -1,4 +1,4 @@
-"""Sample data for `--demo`, written through the real stores. No model said any of it."""
+"""This module writes sample data for `--demo` through the real stores. No model said any of it."""
 
 import random
 import tomllib

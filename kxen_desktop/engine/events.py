@@ -1,4 +1,4 @@
-"""What a run announces on the feed."""
+"""A run announces these events on the feed."""
 
 import threading
 import time
@@ -25,7 +25,7 @@ class ReplyGrew(Change):
 
 @dataclass(frozen=True)
 class PendingRetry:
-    """A request has failed, and is to be made again."""
+    """This event says that a request has failed, and is to be made again."""
 
     cause: str
     number: int
@@ -53,7 +53,7 @@ class Compacting(Change):
 
 @dataclass(frozen=True)
 class Throttled(Change):
-    """A call waits for one of the user's own limits, or has stopped waiting."""
+    """This event says that a call waits for one of the user's limits, or has stopped waiting."""
 
     session_id: str
     active: bool
@@ -66,7 +66,10 @@ class BudgetWarning(Change):
 
 @dataclass(frozen=True)
 class CallsChanged(Change):
-    """The reply's tool calls as far as they have come. From here on it has its round's id."""
+    """This event holds a reply's tool calls as far as they have come.
+
+    From here on the reply has its round's id.
+    """
 
     session_id: str
     message_id: str
@@ -81,7 +84,7 @@ class CallOutput(Change):
 
 @dataclass(frozen=True)
 class TurnNote(Change):
-    """What a turn goes without, such as a checkpoint or an MCP server."""
+    """This event says what a turn goes without, such as a checkpoint or an MCP server."""
 
     session_id: str
     text: str
@@ -89,14 +92,17 @@ class TurnNote(Change):
 
 @dataclass(frozen=True)
 class CrewChanged(Change):
-    """A teammate has started or ended work, or has mail for the lead."""
+    """This event says that a teammate has started or ended work, or has mail for the lead."""
 
     session_id: str
 
 
 @dataclass(frozen=True)
 class MemberSaid(Change):
-    """What a teammate's run announces. It is wrapped, or it would pass for the session's own."""
+    """This event wraps what a teammate's run announces.
+
+    Unwrapped, that would pass for the session's own.
+    """
 
     session_id: str
     name: str
@@ -105,7 +111,7 @@ class MemberSaid(Change):
 
 @dataclass(frozen=True)
 class SubAgentSaid(Change):
-    """A sub-agent's run announces this, wrapped likewise."""
+    """This event wraps what a sub-agent's run announces, as `MemberSaid` does."""
 
     agent_id: str
     change: Change
@@ -118,7 +124,7 @@ class WorkflowChanged(Change):
 
 @dataclass(frozen=True)
 class BotSaid(Change):
-    """What a bot's run or its builder announces, wrapped likewise."""
+    """This event wraps what a bot's run or its builder announces, as `MemberSaid` does."""
 
     id: str
     change: Change
@@ -126,7 +132,7 @@ class BotSaid(Change):
 
 @dataclass(frozen=True)
 class BotRunRested(Change):
-    """A run has ended, or waits for the user."""
+    """This event says that a bot's run has ended, or waits for the user."""
 
     run_id: str
     bot_name: str

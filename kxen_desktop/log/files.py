@@ -24,7 +24,7 @@ def log_path() -> Path:
 
 
 def logged_lines(*levels: str) -> list[str]:
-    """The lines of these levels come from the two newest files, oldest first."""
+    """Return the lines of these levels from the two newest files, oldest first."""
     lines = []
     for path in (Path(f"{log_path()}.1"), log_path()):
         with suppress(OSError):
@@ -33,7 +33,7 @@ def logged_lines(*levels: str) -> list[str]:
 
 
 class LogFile(RotatingFileHandler):
-    """The file is open only under the lock, so that any process can rotate it, on Windows too."""
+    """A LogFile is open only under the lock, so any process can rotate it, on Windows too."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(path, maxBytes=MOST_BYTES, backupCount=_OLDER_FILES, delay=True)

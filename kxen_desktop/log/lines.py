@@ -14,7 +14,7 @@ _ENCODED_FILE = re.compile(r"[A-Za-z0-9+/]{2000,}")
 
 @dataclass(frozen=True)
 class LoggedError:
-    """It holds no frame, so the writing thread is never the last to hold a widget."""
+    """A LoggedError holds no frame, so the writing thread is never the last to hold a widget."""
 
     kind: str
     places: tuple[str, ...]
@@ -22,7 +22,7 @@ class LoggedError:
 
 
 def chain_of(error: BaseException | None) -> list[LoggedError]:
-    """The error comes first, then its causes. No source file is read."""
+    """Return the error first, then its causes. No source file is read."""
     seen: list[BaseException] = []
     while error is not None and not any(error is it for it in seen):
         seen.append(error)
@@ -31,13 +31,16 @@ def chain_of(error: BaseException | None) -> list[LoggedError]:
 
 
 def described(error: BaseException) -> str:
-    """The whole traceback is for the screen. Masking it reads the disk."""
+    """Return the whole traceback, for the screen. Masking it reads the disk."""
     MASK.refresh()
     return MASK.apply("".join(format_exception(error)))
 
 
 class LineFormatter(logging.Formatter):
-    """Every line begins with its time and level, so that no text can pass for another level's."""
+    """This formatter begins every line with its time and level.
+
+    No text can then pass for another level's.
+    """
 
     def __init__(self, *, debug: bool) -> None:
         super().__init__()

@@ -16,7 +16,7 @@ _BEARER = re.compile(r"(Bearer )[\w.~+/=-]{8,}")
 
 
 class SecretMask:
-    """A secret stays masked for the life of the process, even once it is no longer saved."""
+    """A SecretMask masks a secret for the life of the process, even once it is not saved."""
 
     def __init__(self) -> None:
         self.saved: Callable[[], Iterable[str]] = tuple
@@ -32,7 +32,7 @@ class SecretMask:
         self.add(*_passwords_in(address))
 
     def refresh(self) -> None:
-        """This reads the disk, so the GUI thread must not call it."""
+        """Refresh the secrets. This reads the disk, so the GUI thread must not call it."""
         self.add(*self.saved())
         for name, value in os.environ.copy().items():
             self.add(value if _SECRET_NAME.search(name) else None, *_passwords_in(value))

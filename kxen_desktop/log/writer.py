@@ -54,7 +54,7 @@ _writers: list[LogWriter] = []
 
 @contextmanager
 def keeping_log(program: str, *, debug: bool = False) -> Iterator[None]:
-    """The log is written while this is open, and takes the errors that nothing else caught."""
+    """Write the log within the block, and have it take the errors that nothing else caught."""
     writer = LogWriter(debug=debug)
     handler = LogQueue(writer.queue)
     hooks = threading.excepthook, sys.unraisablehook
@@ -86,12 +86,15 @@ def keeping_log(program: str, *, debug: bool = False) -> Iterator[None]:
 
 
 def flush_log() -> bool:
-    """This waits for what has been logged so far, and says whether it reached the file."""
+    """Wait for what has been logged so far, and say whether it reached the file."""
     return any(writer.flush() for writer in _writers)
 
 
 def log_unexpected(error: BaseException, cause: str = "") -> str:
-    """The result tells a terminal's user of the error. This waits for the log."""
+    """Log an error, and return the words that tell a terminal's user of it.
+
+    This waits for the log.
+    """
     _log.error("Unexpected error", exc_info=error)
     where = f" The details are in {log_path()}." if flush_log() else ""
     return f"Unexpected error: {cause or type(error).__name__}.{where}"

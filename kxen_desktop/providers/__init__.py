@@ -1,1 +1,1 @@
-"""Model wire formats in, one stream of neutral events out."""
+"""This package turns the models' wire formats into one stream of neutral events."""

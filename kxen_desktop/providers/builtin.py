@@ -1,4 +1,7 @@
-"""The providers that need no entry in `config.toml`, under the ids that kxen gives them."""
+"""This module lists the providers that need no entry in `config.toml`.
+
+They have the ids that kxen gives them.
+"""
 
 from dataclasses import dataclass
 from urllib.parse import urlsplit

@@ -1,4 +1,4 @@
-"""Putting tool calls together from their pieces, however a server numbers them."""
+"""This module puts tool calls together from pieces, however a server numbers them."""
 
 import json
 from dataclasses import dataclass, field
@@ -35,7 +35,10 @@ class _GrowingCall:
 
     @property
     def is_whole(self) -> bool:
-        """Only an end that could close the arguments is worth reading them through for."""
+        """Say whether the arguments are whole.
+
+        They are read through only if their end could close them.
+        """
         end = self.pieces[-1].rstrip()[-1:] if self.pieces else ""
         return end in '}]"' and _is_whole(self.arguments)
 
@@ -58,7 +61,7 @@ class CallAssembler:
         return [RawCall(it.index, it.id, it.name, it.arguments, it.signature) for it in self._calls]
 
     def take(self, delta: CallDelta) -> None:
-        """Raises ModelError if the reply makes more calls than it may."""
+        """Take a piece of a call. Raise ModelError if the reply makes more calls than it may."""
         if delta.id and self._is_repeat(delta):
             return
         call = self._continued_by(delta)
@@ -75,7 +78,7 @@ class CallAssembler:
         call.add(delta.arguments)
 
     def _is_repeat(self, delta: CallDelta) -> bool:
-        """Some servers send the finished call once more."""
+        """Say whether a delta is a repeat. Some servers send the finished call once more."""
         which = delta.index, delta.id, delta.name
         same = (it for it in self._calls if (it.index, it.id, it.name) == which)
         return any(it.holds(delta.arguments) for it in same) and _is_whole(delta.arguments)

@@ -1,4 +1,4 @@
-"""Fetching the public catalogue of models, which is done only when the user asks."""
+"""This module fetches the public catalogue of models, and only when the user asks."""
 
 import time
 from collections.abc import Iterator

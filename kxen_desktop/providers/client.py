@@ -1,4 +1,7 @@
-"""The one way in to the providers: any wire format, the same events and the same errors."""
+"""This module is the one way in to the providers.
+
+Every wire format gives the same events and the same errors.
+"""
 
 import json
 import re
@@ -65,13 +68,16 @@ _WIRES: dict[WireProtocol, Wire] = {
 
 
 def list_models(endpoint: Endpoint, cancel: CancelToken) -> dict[str, int | None]:
-    """Names and context sizes. Free with every provider, so it is not metered."""
+    """Return the models' names and context sizes.
+
+    This is free with every provider, so it is not metered.
+    """
     with closing(ModelClient(endpoint, cancel, _LIST_SECONDS)) as client:
         return client.list_models()
 
 
 class ModelClient:
-    """Making one contacts nothing, so what fails here has cost nothing."""
+    """Making a ModelClient contacts nothing, so what fails at that point has cost nothing."""
 
     def __init__(self, endpoint: Endpoint, cancel: CancelToken, stall_seconds: float) -> None:
         self._endpoint = endpoint
@@ -95,7 +101,10 @@ class ModelClient:
         return self._connection.has_sent
 
     def stream(self, request: Request | EmbeddingRequest) -> Generator[Event, None, None]:
-        """One request, never repeated. Raises ModelError or Cancelled; all text is well-formed."""
+        """Stream one request, and never repeat it.
+
+        This raises ModelError or Cancelled. All text is well-formed.
+        """
         if isinstance(request, EmbeddingRequest):
             with self._explained():
                 yield from embed(self._connection, request)
@@ -193,7 +202,7 @@ class ModelClient:
 
 
 class _Texts:
-    """Makes the pieces of text well-formed, and tells reasoning from the answer."""
+    """This class makes the pieces of text well-formed, and tells reasoning from the answer."""
 
     def __init__(self, *, splits_tags: bool) -> None:
         self._reasoning, self._answer = SurrogateJoiner(), SurrogateJoiner()
@@ -217,7 +226,10 @@ class _Texts:
 
 
 def _with_honest_counts(events: Iterator[Event]) -> Iterator[Event]:
-    """A count is not the last word if it lacks the input, or if more of the reply follows it."""
+    """Yield the events, marking which counts are final.
+
+    A count is not final if it lacks the input, or if more of the reply follows it.
+    """
     last: UsageReport | None = None
     for event in events:
         if isinstance(event, UsageReport):
@@ -234,7 +246,10 @@ def _adds_to_reply(event: Event) -> bool:
 
 
 def _message_in(body: object) -> str:
-    """Each server keeps it somewhere else. OpenRouter wraps that of the provider behind it."""
+    """Return the error message in a body.
+
+    Each server keeps it somewhere else. OpenRouter wraps that of the provider behind it.
+    """
     body = pick(body, 0) or body
     if raw := pick(body, "error", "metadata", "raw"):
         return _message_in((isinstance(raw, str) and json_or_none(raw)) or raw)

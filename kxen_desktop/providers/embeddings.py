@@ -1,4 +1,4 @@
-"""Embeddings, from an OpenAI-style endpoint or from Ollama."""
+"""This module gets embeddings from an OpenAI-style endpoint or from Ollama."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any

@@ -1,4 +1,4 @@
-"""Model failures, sorted by what the user can do about them."""
+"""This module sorts model failures by what the user can do about them."""
 
 import re
 from enum import Enum
@@ -52,7 +52,10 @@ _BAD_KEY = re.compile(
 
 
 class Problem(Enum):
-    """Each value is stored as the first line of a failed reply, where the window recognises it."""
+    """A Problem's value is stored as the first line of a failed reply.
+
+    The window recognises it there.
+    """
 
     NO_MODEL = marked("No model is connected. Connect one, then retry.")
     NO_KEY = marked("This model has no API key. Connect it with a key, or choose another model.")
@@ -142,7 +145,7 @@ class ModelError(KxenError):
 
     @property
     def did_no_work(self) -> bool:
-        """Asking another model instead cannot mean paying twice."""
+        """Say whether the model did no work, so that asking another cannot mean paying twice."""
         never_left = (
             Problem.NO_KEY,
             Problem.UNKNOWN_PROVIDER,
@@ -154,7 +157,7 @@ class ModelError(KxenError):
 
     @property
     def may_pass(self) -> bool:
-        """Whether the same request may well work a little later."""
+        """Say whether the same request may well work a little later."""
         passing = Problem.RATE_LIMIT, Problem.SERVER, Problem.STALLED, Problem.DROPPED
         return self.problem in passing and self.status not in (501, 505)
 
@@ -165,12 +168,15 @@ class ModelError(KxenError):
 
     @property
     def turned_away(self) -> bool:
-        """The server refused at the door, so nothing can have been billed."""
+        """Say whether the server refused at the door, so that nothing can have been billed."""
         return self.status in (401, 403, 429)
 
 
 class ServerSaid(Exception):
-    """An error in the server's own words, which may quote a key. It never leaves the client."""
+    """This error holds the server's own words, which may quote a key.
+
+    It never leaves the client.
+    """
 
     def __init__(
         self, body: object, status: int | None = None, retry_after: float | None = None
@@ -179,7 +185,7 @@ class ServerSaid(Exception):
 
 
 def problem_of(status: int | None, said: str) -> Problem:
-    """`status` is None for an error inside a stream that began well."""
+    """Return the kind of problem. `status` is None for an error inside a stream that began well."""
     if status == 402 or _NO_CREDIT.search(said):
         return Problem.NO_CREDIT
     if _NEEDS_WORKSPACE.search(said):

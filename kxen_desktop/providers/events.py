@@ -1,4 +1,4 @@
-"""What a model's stream says, whatever its wire format."""
+"""These events are what a model's stream says, whatever its wire format."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +16,7 @@ class ReasoningDelta:
 
 @dataclass(frozen=True)
 class CallDelta:
-    """A piece of a tool call. Servers leave out any of these."""
+    """A CallDelta is a piece of a tool call. Servers may leave out any of its fields."""
 
     index: int | None = None
     id: str = ""
@@ -27,7 +27,9 @@ class CallDelta:
 
 @dataclass(frozen=True)
 class Native:
-    """The reply in its protocol's own shape, for a reply that holds more than text and calls.
+    """This event holds a reply in its protocol's own shape.
+
+    It comes for a reply that holds more than text and calls.
 
     Only the protocol that made it can read it. It leaves out what the calls' pieces said.
     """
@@ -37,7 +39,10 @@ class Native:
 
 @dataclass(frozen=True)
 class UsageReport:
-    """The request's totals so far. Input includes cached tokens, and output reasoning."""
+    """A UsageReport holds the request's totals so far.
+
+    Input includes cached tokens, and output includes reasoning.
+    """
 
     input_tokens: int
     output_tokens: int
@@ -48,7 +53,7 @@ class UsageReport:
 
 @dataclass(frozen=True)
 class Finished:
-    """The server said why it stopped. A stream that ends without this may be incomplete."""
+    """This event says why the server stopped. A stream that ends without it may be incomplete."""
 
     at_output_limit: bool = False
 

@@ -1,4 +1,7 @@
-"""What a server's reason for ending a reply means. One that is not known is never success."""
+"""This module interprets a server's reason for ending a reply.
+
+A reason that is not known is never success.
+"""
 
 from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import ModelError, Problem
@@ -32,7 +35,7 @@ def is_finished(reason: str) -> bool:
 
 
 def finished(reason: str) -> Finished:
-    """Raises ModelError for a reply that was cut off."""
+    """Return the event for a reason, or raise ModelError for a reply that was cut off."""
     if is_finished(reason):
         return Finished(at_output_limit=reason.lower() in _AT_OUTPUT_LIMIT)
     kind = reason.lower().partition(":")[0]  # Gemini adds its own reason after a colon.

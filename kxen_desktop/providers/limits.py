@@ -1,4 +1,4 @@
-"""The limits on what a model server may send. The manual states each of them."""
+"""This module limits what a model server may send. The manual states each limit."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -45,7 +45,10 @@ class BodyLimit:
 
 
 def within_reply_limit(events: Iterable[Event]) -> Iterator[Event]:
-    """Text, reasoning and calls share one limit. Text is given as far as it fits."""
+    """Yield the events within the one limit that text, reasoning and calls share.
+
+    Text is given as far as it fits.
+    """
     left = MOST_REPLY_CHARACTERS
     for event in events:
         # It repeats the text, with signatures, so it is held against a limit of its own.

@@ -1,4 +1,4 @@
-"""Asking Ollama or LM Studio how much context a model really has.
+"""This module asks Ollama or LM Studio how much context a model really has.
 
 Both load a model with far less than it could take, and may cut a longer prompt without a word.
 """
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class LocalServer(Enum):
-    """Each value says how to give a model more context."""
+    """A LocalServer's value says how to give a model more context."""
 
     OLLAMA = marked(
         "Raise Context length in Ollama's settings, or start it with OLLAMA_CONTEXT_LENGTH=64000."
@@ -32,7 +32,10 @@ class LoadedContext:
 
 
 def loaded_context(connection: "HttpConnection", model: str) -> LoadedContext | None:
-    """None if it is another kind of server. Nothing here generates anything."""
+    """Return the model's loaded context, or None for another kind of server.
+
+    Nothing here generates anything.
+    """
     top = connection.endpoint.base_url.rstrip("/").removesuffix("/v1")
     running = _ask(connection, f"{top}/api/ps")
     if isinstance(pick(running, "models"), list):

@@ -1,4 +1,4 @@
-"""Picking values out of what servers send, which keeps to no schema."""
+"""This module picks values out of what servers send, which keeps to no schema."""
 
 import json
 from typing import Any
@@ -36,6 +36,6 @@ def json_or_none(text: str) -> object:
 
 
 def json_within(text: str, brackets: str) -> Any:
-    """What lies between the outermost `[]` or `{}` of a model's answer, or None."""
+    """Return what lies between the outermost `[]` or `{}` of a model's answer, or None."""
     start, end = text.find(brackets[0]), text.rfind(brackets[1])
     return json_or_none(text[start : end + 1]) if start >= 0 else None

@@ -1,4 +1,4 @@
-"""What differs between models, read from the one table in `resources/models.toml`."""
+"""This module reads what differs between models from the table `resources/models.toml`."""
 
 import re
 import tomllib
@@ -15,7 +15,7 @@ _EFFORTS: tuple[Effort, ...] = get_args(Effort)
 
 @dataclass(frozen=True)
 class Profile:
-    """The defaults suit a server of which nothing is known."""
+    """A Profile's defaults suit a server of which nothing is known."""
 
     protocol: WireProtocol = "openai"  # That of a built-in provider. The user chooses any other's.
     context: int | None = None  # The most input tokens.
@@ -45,7 +45,7 @@ class Profile:
     extra_with_tools: dict[str, Any] = field(default_factory=dict)
 
     def nearest_effort(self, wanted: Effort | None) -> Effort | None:
-        """The next higher one that the model accepts, else its highest."""
+        """Return the nearest effort: the next higher that the model accepts, else its highest."""
         if wanted is None or not self.efforts:
             return None
         enough = (it for it in _EFFORTS[_EFFORTS.index(wanted) :] if it in self.efforts)

@@ -1,4 +1,4 @@
-"""A model request that belongs to no wire format."""
+"""This module defines a model request that belongs to no wire format."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -26,7 +26,10 @@ class Endpoint:
         return urlsplit(self.base_url).netloc
 
     def profile(self, model: str) -> Profile:
-        """A server that the user added at a built-in provider's address is that provider."""
+        """Return a model's profile.
+
+        A server that the user added at a built-in provider's address counts as that provider.
+        """
         return profile_of(provider_at(self.host) or self.provider, model)
 
 
@@ -52,7 +55,7 @@ class FinishedCall:
 
 @dataclass
 class Turn:
-    """One side's say. It is never empty."""
+    """A Turn is what one side says. It is never empty."""
 
     role: Literal["user", "assistant"]
     text: str = ""

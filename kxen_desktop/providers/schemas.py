@@ -1,4 +1,6 @@
-"""Bringing a tool's schema within what providers accept. One that they refuse fails every request.
+"""This module brings a tool's schema within what providers accept.
+
+A schema that they refuse fails every request.
 
 A schema may only become looser: the tool is the judge of its own arguments.
 """
@@ -22,7 +24,10 @@ _MOST_REFERENCES, _MOST_LEVELS = 200, 32
 
 
 def fitted(schema: Schema, profile: Profile) -> Schema:
-    """A plain object at the top, which Anthropic, OpenAI and xAI each insist on."""
+    """Return the schema with a plain object at the top.
+
+    Anthropic, OpenAI and xAI each insist on that.
+    """
     references = count()
     properties, required = _fields(schema, schema, references, 0)
     rest = {key: it for key, it in schema.items() if key not in (*_NOT_AT_THE_TOP, "required")}
@@ -38,7 +43,7 @@ def fitted(schema: Schema, profile: Profile) -> Schema:
 def _fields(
     schema: object, root: Schema, references: Iterator[int], level: int
 ) -> tuple[Schema, list[str]]:
-    """The properties of all its branches, and those that are required whichever is taken."""
+    """Return the properties of all the schema's branches, and those that every one requires."""
     if not isinstance(schema, dict) or level > _MOST_LEVELS:
         return {}, []
     own = schema.get("properties")

@@ -1,4 +1,6 @@
-"""The prices and context sizes that ship with the app, in the genai-prices package.
+"""This module reads the prices and context sizes that ship with the app.
+
+They are in the genai-prices package.
 
 It is imported only for a hosted model, and is never asked to update itself.
 """
@@ -55,7 +57,10 @@ def _rate(listed: "Decimal | TieredPrices", size: int) -> float:
 
 
 def _entry(model: ModelRef, address: str) -> "ModelInfo | None":
-    """The address says who sells the model. Its name alone would be a guess."""
+    """Find a model's entry by the address, which says who sells it.
+
+    The model's name alone would be a guess.
+    """
     hosted = (
         it for it in (address, _USUAL_ADDRESSES.get(model.provider)) if it and not is_local(it)
     )

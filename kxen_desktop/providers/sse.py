@@ -1,4 +1,7 @@
-"""Server-sent events as servers really send them, which is looser than the standard."""
+"""This module reads server-sent events as servers really send them.
+
+That is looser than the standard.
+"""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,7 +9,7 @@ from kxen_desktop.providers.loose_json import json_or_none
 
 
 def events_in(pieces: Iterable[bytes]) -> Iterator[tuple[str, str]]:
-    """Each event's name and data. Either may be empty."""
+    """Yield each event's name and data. Either may be empty."""
     name, data = "", list[str]()
     for line in _lines(pieces):
         field, _, value = line.partition(":")

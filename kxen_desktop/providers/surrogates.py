@@ -8,7 +8,7 @@ class SurrogateJoiner:
         self._held = ""
 
     def feed(self, piece: str) -> str:
-        """What can be passed on now. A first half waits for the next piece."""
+        """Return what can be passed on now. A first half waits for the next piece."""
         text, self._held = self._held + piece, ""
         if text and "\ud800" <= text[-1] <= "\udbff":
             text, self._held = text[:-1], text[-1]

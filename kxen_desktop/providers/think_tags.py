@@ -12,7 +12,10 @@ def begins_with_reasoning(text: str) -> bool:
 
 
 class ThinkTagSplitter:
-    """A tag may be split over pieces. One that comes later in the answer is the answer's own."""
+    """This splitter takes the reasoning off the start of an answer.
+
+    A tag may be split over pieces. One that comes later in the answer is the answer's own.
+    """
 
     def __init__(self) -> None:
         self._held = ""
@@ -50,6 +53,6 @@ class ThinkTagSplitter:
 
 
 def _before_start_of(tag: str, text: str) -> tuple[str, str]:
-    """`text`, split before an end that may be the start of `tag`."""
+    """Split `text` before an end that may be the start of `tag`."""
     size = next((it for it in range(len(tag) - 1, 0, -1) if text.endswith(tag[:it])), 0)
     return text[: len(text) - size], text[len(text) - size :]

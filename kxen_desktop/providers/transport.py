@@ -1,4 +1,7 @@
-"""The HTTP connection to a model server. Stop can cut it, and it never repeats a request."""
+"""This module holds the HTTP connection to a model server.
+
+Stop can cut it, and it never repeats a request.
+"""
 
 import itertools
 import json
@@ -62,12 +65,12 @@ class HttpConnection:
         self._heard: list[bytes] = []  # Logged whole, since a secret may lie across two pieces.
 
     def json(self, url: str, body: object = None, headers: Mapping[str, str] = {}) -> Any:
-        """A GET, or with `body` a POST. None if the answer is not JSON."""
+        """Make a GET, or with `body` a POST. Return None if the answer is not JSON."""
         with self._answer(url, body, {"Accept": "application/json", **headers}) as response:
             return json_or_none(b"".join(self._pieces(response)).decode(errors="replace"))
 
     def events(self, url: str, body: object, headers: Mapping[str, str] = {}) -> Iterator[Any]:
-        """The JSON of each event. One that reports an error is raised."""
+        """Yield the JSON of each event, and raise an event that reports an error."""
         # A compressed stream would arrive in lumps.
         wanted = {"Accept": "text/event-stream", "Accept-Encoding": "identity", **headers}
         with self._answer(url, body, wanted) as response:
@@ -172,7 +175,10 @@ class HttpConnection:
     def _read_in_time(
         self, read: Callable[[int, float], bytes], max_bytes: int, timeout: float
     ) -> bytes:
-        """The clock is read at the socket, since headers and compressed bytes can trickle too."""
+        """Read with the clock checked at the socket.
+
+        Headers and compressed bytes can trickle too.
+        """
         now = time.monotonic()
         if now - self._last_progress > self._patience:
             raise httpcore2.ReadTimeout(tr("only keep-alive messages arrived"))
@@ -183,7 +189,10 @@ class HttpConnection:
     def _read_in_slices(
         self, read: Callable[[int, float], bytes], max_bytes: int, timeout: float
     ) -> bytes:
-        """Windows does not wake a thread that waits on a socket which is shut down."""
+        """Read in short waits.
+
+        Windows does not wake a thread that waits on a socket which is shut down.
+        """
         deadline = time.monotonic() + timeout
         while not self._cancel.cancelled:
             try:

@@ -1,1 +1,4 @@
-"""The storage core: one module or package per store, with its records and its protocol."""
+"""This package is the storage core.
+
+Each store has one module or package, with its records and its protocol.
+"""

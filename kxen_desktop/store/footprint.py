@@ -1,4 +1,7 @@
-"""How much room the data takes, by kind, and clearing the part that is only cached."""
+"""This module measures how much room the data takes, by kind.
+
+It also clears the part that is only cached.
+"""
 
 from contextlib import suppress
 from enum import Enum, auto

@@ -1,4 +1,7 @@
-"""What happened while the user was elsewhere: `notifications.json`, newest first."""
+"""This module records what happened while the user was elsewhere.
+
+It keeps that in `notifications.json`, newest first.
+"""
 
 from contextlib import suppress
 from typing import Any

@@ -1,4 +1,4 @@
-"""The one object that opens the data root and hands out its stores."""
+"""This module holds the one object that opens the data root and hands out its stores."""
 
 import errno
 import logging
@@ -69,7 +69,10 @@ _log = logging.getLogger(__name__)
 
 
 class DataRoot:
-    """Making one touches nothing and is enough to read. Writers `claim` and `recover` first."""
+    """Making a DataRoot touches nothing and is enough to read.
+
+    Writers `claim` and `recover` first.
+    """
 
     usage_kind = UsageStore
 
@@ -146,7 +149,7 @@ class DataRoot:
         return {it.upper() for it in self.settings.config_file.read_or_empty().config.pass_env}
 
     def for_tools(self, environment: dict[str, str]) -> dict[str, str]:
-        """What a command or an MCP server gets of an environment that has no provider's key."""
+        """Return what a command or an MCP server gets of an environment with no provider's key."""
         return environment
 
     def claim(self) -> None:
@@ -179,12 +182,15 @@ class DataRoot:
         self.recover_sessions()
 
     def recover_root(self) -> None:
-        """The first half, after which everything can be read."""
+        """Run the first half of recovery, after which everything can be read."""
         self._unrecovered = []
         self._recover([it for it in self._stores if it not in self._late_stores])
 
     def recover_sessions(self) -> None:
-        """The second half looks into each session's own folder. No write may come before it."""
+        """Run the second half of recovery, which looks into each session's own folder.
+
+        No write may come before it.
+        """
         self.storage.bulk_gate.step()
         with self.sessions.listed_once():
             self._recover(self._late_stores)
@@ -199,7 +205,10 @@ class DataRoot:
         self.feed.publish(TroubleChanged())
 
     def check_everything(self, cancel: CancelToken, progress: Callable[[int, int], None]) -> None:
-        """Also reads every byte of every session. `progress` gets the sessions done, and all."""
+        """Check the stores, and also read every byte of every session.
+
+        `progress` gets the number of sessions done, and the total.
+        """
         self.check()
         with suppress(Damaged):
             ids = self.recovery.all_ids()
@@ -209,7 +218,7 @@ class DataRoot:
                 self.recovery.finding(session_id, on_line=lambda _: cancel.check())
 
     def findings(self) -> list[Finding]:
-        """The most pressing first."""
+        """Return the findings, the most pressing first."""
         found = list(self._unrecovered)
         with self.sessions.listed_once():
             for store in self._stores:
@@ -225,7 +234,10 @@ class DataRoot:
         return sorted(unique.values(), key=lambda finding: list(FindingKind).index(finding.kind))
 
     def _add(self, store: S, *, share: SessionShare | None = None, is_late: bool = False) -> S:
-        """One that looks into every session or run is late: it recovers once the window is open."""
+        """Register a store.
+
+        One that looks into every session or run is late, and recovers once the window is open.
+        """
         self._stores.append(store)
         self._late_stores += [store] * is_late
         if share := store if isinstance(store, SessionShare) else share:

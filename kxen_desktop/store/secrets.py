@@ -10,7 +10,10 @@ from kxen_desktop.store.settings.credentials import ApiKey
 
 
 def secrets_of(root: DataRoot) -> Iterator[str]:
-    """A file that cannot be read is passed by: nothing is sent with its secrets either."""
+    """Yield the saved secrets.
+
+    A file that cannot be read is passed by, since nothing is sent with its secrets either.
+    """
     credentials = root.settings.credentials
     for entry in (*credentials.read_or_empty().values(), *credentials.lent.values()):
         yield from [entry.key] if isinstance(entry, ApiKey) else [entry.access, entry.refresh]

@@ -1,4 +1,4 @@
-"""Noticing what other programs do to the sessions and settings while the app is open."""
+"""This module notices what other programs do to sessions and settings while the app is open."""
 
 import threading
 from collections.abc import Callable
@@ -18,7 +18,10 @@ from kxen_desktop.store.sessions.queue import QueueChanged
 
 
 class RootWatcher:
-    """Notes what was touched and calls `wake`; `catch_up` then tells news from our writes."""
+    """A RootWatcher notes what was touched and calls `wake`.
+
+    Then `catch_up` tells news from our own writes.
+    """
 
     def __init__(self, root: DataRoot, wake: Callable[[bool], None]) -> None:
         """`wake` runs on the watcher's thread, and is told whether a bundle is arriving."""
@@ -34,7 +37,10 @@ class RootWatcher:
         self._lost_track = False
 
     def start(self) -> bool:
-        """Blocks. Without a watcher, outside changes show at the next start."""
+        """Start watching.
+
+        This blocks. Without a watcher, outside changes show at the next start.
+        """
         fs = self._root.fs
         try:
             make_folders(fs, self._root.deletions.folder)
@@ -69,7 +75,10 @@ class RootWatcher:
         self._wake(in_bundle or replaced)
 
     def catch_up(self, listed: set[str]) -> None:
-        """Blocks. `listed` is the sessions on show, any of which may have gone."""
+        """Catch up with outside changes.
+
+        This blocks. `listed` is the sessions on show, any of which may have gone.
+        """
         with self._guard:
             touched, self._touched = self._touched, set()
             bundles, self._bundles_touched = self._bundles_touched, False

@@ -1,4 +1,7 @@
-"""The folders that the user works in: `workspaces.json`, and each one's private project root."""
+"""This module keeps the folders that the user works in.
+
+It covers `workspaces.json`, and each folder's private project root.
+"""
 
 import sys
 from contextlib import suppress
@@ -47,7 +50,7 @@ class Workspaces(JsonDocument[list[RecentWorkspace]]):
         return _newest_first(self.read_or_empty())
 
     def canonical(self, folder: Path) -> str:
-        """An existing folder's path as sessions and the trust list store it."""
+        """Return an existing folder's path as sessions and the trust list store it."""
         fs = self._storage.fs
         resolved = fs.resolve(folder)
         try:

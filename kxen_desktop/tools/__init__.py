@@ -1,1 +1,1 @@
-"""What a model may do: read and change files, run commands, fetch pages."""
+"""This package holds what a model may do: read and change files, run commands, fetch pages."""

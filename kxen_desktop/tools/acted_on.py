@@ -78,7 +78,10 @@ def _paths_of_git(repository: Path, _: tuple[Stamp | None, ...]) -> list[Path]:
 
 
 def _ask_git(repository: Path, *question: str) -> list[str]:
-    """The app's own `Git` would answer with the hooks folder that it sets to run none."""
+    """Ask git directly.
+
+    The app's own `Git` would answer with the hooks folder that it sets to run none.
+    """
     with suppress(OSError, subprocess.SubprocessError):
         if git := find_git():
             answer = subprocess.run(

@@ -1,4 +1,7 @@
-"""`edit`, `write` and `delete`. A file keeps its encoding, line ends and mode."""
+"""The tools `edit`, `write` and `delete` change files.
+
+A file keeps its encoding, line ends and mode.
+"""
 
 import re
 from contextlib import suppress
@@ -64,7 +67,7 @@ class DeleteArguments(Arguments):
 
 
 class _Target:
-    """A file as it is now, which must be as the model last saw it."""
+    """A _Target is a file as it is now, which must be as the model last saw it."""
 
     def __init__(self, context: ToolContext, given: str, *, may_be_new: bool = False) -> None:
         self._context = context

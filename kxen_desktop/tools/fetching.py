@@ -29,7 +29,7 @@ _UNSEEN = "script, style, svg, template, noscript"
 
 
 def host_of(url: str) -> str:
-    """As the HTTP library reads it, so that what is approved is what is contacted."""
+    """Return the host as the HTTP library reads it, so that what is approved is contacted."""
     load_http()
     import httpx2
 

@@ -73,7 +73,10 @@ def digest_of(data: bytes) -> str:
 
 
 def lines_of(text: str) -> list[str]:
-    """Lines keep their ends. A form feed or a Unicode separator does not end one."""
+    """Split `text` into lines that keep their ends.
+
+    A form feed or a Unicode separator does not end one.
+    """
     return re.findall(r"[^\n]*\n|[^\n]+", text)
 
 

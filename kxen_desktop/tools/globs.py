@@ -17,7 +17,10 @@ _CLASSES = {"alpha": "a-zA-Z", "digit": "0-9", "alnum": "a-zA-Z0-9", "upper": "A
 
 
 class Glob:
-    """A pattern as git reads it: without a slash before its end, it matches at any depth."""
+    """A Glob is a pattern as git reads it.
+
+    Without a slash before its end, it matches at any depth.
+    """
 
     def __init__(self, pattern: str, *, or_literal_brackets: bool = False) -> None:
         self.only_folders = pattern.endswith("/")
@@ -51,7 +54,10 @@ class Glob:
 
 @dataclass(frozen=True)
 class FilePattern:
-    """A pattern as models and people write it: with choices, lists, exclusions and folders."""
+    """A FilePattern is a pattern as models and people write it.
+
+    It may have choices, lists, exclusions and folders.
+    """
 
     wanted: list[Glob]
     unwanted: list[Glob]

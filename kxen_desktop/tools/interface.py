@@ -1,4 +1,7 @@
-"""What a tool is. It first says what a call would do, and acts only once that is allowed."""
+"""This module defines what a tool is.
+
+A tool first says what a call would do, and acts only once that is allowed.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -31,7 +34,7 @@ MOST_OUTPUT = 30_000  # Characters.
 
 
 class Denied(Invalid):
-    """The user, or a policy of theirs, does not allow the call."""
+    """This error means that the user, or a policy of theirs, does not allow the call."""
 
 
 class Effect(Enum):
@@ -48,7 +51,7 @@ class Effect(Enum):
 
 @dataclass(frozen=True)
 class Sandboxing:
-    """This says how a command would be confined, and what it asks for beyond that."""
+    """This record says how a command would be confined, and what it asks for beyond that."""
 
     mechanism: str = ""  # Empty if it would not be confined.
     network: bool = False
@@ -83,7 +86,7 @@ class Question:
 
 @dataclass(frozen=True)
 class ToolContext:
-    """Where a call takes place."""
+    """A ToolContext says where a call takes place."""
 
     root: DataRoot
     session_id: str
@@ -108,7 +111,10 @@ class Step:
 
 @dataclass(frozen=True)
 class Tool(Generic[A]):
-    """`prepare` changes nothing. A KxenError from it, or from `run`, is told to the model."""
+    """A Tool's `prepare` changes nothing.
+
+    A KxenError from it, or from `run`, is told to the model.
+    """
 
     name: str
     description: str

@@ -1,4 +1,4 @@
-"""`knowledge`: reading an entry that the model was only told of."""
+"""The tool `knowledge` reads an entry that the model was only told of."""
 
 from functools import partial
 from typing import Any

@@ -1,4 +1,7 @@
-"""The files of a workspace as git would see them, and fuzzy search over their paths."""
+"""This module lists a workspace's files as git would see them.
+
+It also offers fuzzy search over their paths.
+"""
 
 import heapq
 import re
@@ -29,7 +32,7 @@ Rules = tuple[_IgnoreRule, ...]  # The one that counts most is first.
 
 @dataclass(frozen=True)
 class FileListing:
-    """Paths are relative, with forward slashes. A folder's ends in one."""
+    """A FileListing holds relative paths with forward slashes. A folder's path ends in a slash."""
 
     paths: list[str]
     complete: bool
@@ -92,7 +95,10 @@ def list_files(
 
 
 def best_matches(paths: list[str], query: str, most: int) -> list[str]:
-    """Paths that hold the query's characters in order; a match in the name beats one above it."""
+    """Return the paths that hold the query's characters in order.
+
+    A match in the name beats one above it.
+    """
     query = query.casefold().replace("\\", "/")
     if not query:
         return heapq.nsmallest(most, paths, key=lambda path: path.startswith("."))
@@ -124,7 +130,7 @@ def _is_ignored(rules: Rules, path: Path, is_folder: bool) -> bool:
 
 
 def _inherited_rules(fs: FileSystem, folder: Path) -> Rules:
-    """The workspace may be only a part of its repository."""
+    """Return the rules from above, since the workspace may be only a part of its repository."""
     rules: Rules = ()
     for above in (folder, *folder.parents):
         if above != folder:

@@ -1,4 +1,4 @@
-"""Shell commands that are running: their output, and ending all that they started."""
+"""This module keeps the output of running shell commands, and ends all that they started."""
 
 import os
 import re
@@ -52,7 +52,7 @@ class CommandsChanged(Change):
 
 @dataclass(frozen=True)
 class SettingsFileChanged(Change):
-    """A file that makes programs run has changed while a command ran."""
+    """This event means that a file that makes programs run has changed while a command ran."""
 
     session_id: str
     names: str
@@ -69,7 +69,10 @@ def as_plain_output(data: bytes) -> str:
 
 
 def end_family(leader: "subprocess.Popen[bytes]", mark: str, ended: threading.Event) -> None:
-    """Ask the whole tree to end, then make it. `ended` is set once its output is closed. Blocks."""
+    """Ask the whole tree to end, then make it.
+
+    `ended` is set once its output is closed. This blocks.
+    """
     import psutil  # Late: few sessions stop a command.
 
     family: list[psutil.Process] = []
@@ -130,7 +133,7 @@ class ShellCommand:
 
     @property
     def is_running(self) -> bool:
-        """Also while something that it started still holds its output open."""
+        """Say whether the command runs, or a child of it still holds its output open."""
         return not (self.was_stopped or self._ended.is_set())
 
     @property
@@ -174,7 +177,7 @@ class ShellCommand:
 
 
 class ShellCommands:
-    """No process id is ever stored, so after a restart none is signalled."""
+    """This class never stores a process id, so after a restart none is signalled."""
 
     def __init__(self, root: DataRoot) -> None:
         self._root = root
@@ -206,7 +209,10 @@ class ShellCommands:
         return command
 
     def in_background(self, session_id: str) -> list[ShellCommand]:
-        """Reads no file, so the GUI thread may ask."""
+        """Return the session's background commands.
+
+        This reads no file, so the GUI thread may ask.
+        """
         return list(self._background.get(session_id, []))
 
     @property

@@ -1,4 +1,7 @@
-"""`todo`. The list lives in the call's own arguments, so it is stored with the conversation."""
+"""The tool `todo` keeps its list in the call's own arguments.
+
+So the list is stored with the conversation.
+"""
 
 from contextlib import suppress
 from typing import Literal

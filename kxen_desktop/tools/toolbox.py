@@ -1,4 +1,4 @@
-"""Every tool, `webfetch` among them, and which of them each mode offers."""
+"""This module gathers every tool, `webfetch` among them, and says which each mode offers."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Which paths the file tools may touch."""
+"""This module decides which paths the file tools may touch."""
 
 import sys
 from contextlib import suppress
@@ -70,7 +70,7 @@ class Workspace:
         self._hidden = [Path(str(root.fs.resolve(it)).casefold()).parts for it in hidden]
 
     def resolve(self, given: str) -> Path:
-        """Where it really leads, if that is allowed."""
+        """Return where the path really leads, if that is allowed."""
         if self._fs.stamp(self.folder) is None:
             raise Invalid(f"The workspace {self.folder} no longer exists.")
         names = Path(given).parts[bool(Path(given).anchor) :]

@@ -1,1 +1,1 @@
-"""The Qt application. Nothing here touches a store on the GUI thread."""
+"""This package is the Qt application. Nothing here touches a store on the GUI thread."""

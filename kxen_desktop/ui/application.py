@@ -1,4 +1,4 @@
-"""What belongs to the whole process: the event loop, signals and uncaught errors."""
+"""This module handles the whole process's event loop, signals and uncaught errors."""
 
 import logging
 import os

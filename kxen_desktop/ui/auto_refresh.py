@@ -1,4 +1,4 @@
-"""Keeping a widget up to date while it is in sight."""
+"""This module keeps a widget up to date while it is in sight."""
 
 from collections.abc import Callable
 from types import UnionType
@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 class AutoRefresh(QObject):
-    """Reads anew when its widget is shown, and then at each change of the given kinds."""
+    """An AutoRefresh reads when its widget is shown, and at each change of the given kinds."""
 
     def __init__(
         self,

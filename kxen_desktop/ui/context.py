@@ -1,4 +1,4 @@
-"""What every screen is given."""
+"""This module defines what every screen is given."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Stored values in the user's words."""
+"""This module puts stored values in the user's words."""
 
 import re
 from html import escape
@@ -26,7 +26,10 @@ _LATEST_TIME = 253_402_300_799_999  # The end of year 9999; stored times may be 
 
 
 def session_title(meta: SessionMeta, *, bare: bool = False) -> str:
-    """A branch of a branch has a prefix for each. Only its own is shown, and none if `bare`."""
+    """Return the title to show.
+
+    A branch of a branch has a prefix for each. Only its own is shown, and none if `bare`.
+    """
     title = " ".join(as_said(meta.title).split())
     kinds = {
         TITLE_PREFIXES["manual"].strip(): translate("Words", "Branch:"),
@@ -44,13 +47,16 @@ def session_title(meta: SessionMeta, *, bare: bool = False) -> str:
 
 
 def _is_cut(title: str) -> bool:
-    """The format takes so many characters of the first message, or of the parent's title."""
+    """Say whether the title was cut.
+
+    The format takes only so many characters of the first message, or of the parent's title.
+    """
     prefix = next(filter(title.startswith, TITLE_PREFIXES.values()), "")
     return len(title) == (len(prefix) + PARENT_TITLE_LENGTH if prefix else TITLE_LENGTH)
 
 
 def as_said(text: str) -> str:
-    """A schedule's message begins with its job's id, which means nothing to a reader."""
+    """Replace the job's id that begins a schedule's message. It means nothing to a reader."""
     found = re.match(r"\[cron cron_\w*(?:\] |$)", text)
     return (
         translate("Words", "Scheduled: {text}").format(text=text[found.end() :]) if found else text
@@ -141,7 +147,7 @@ def count(number: int) -> str:
 
 
 def short_day(milliseconds: int) -> str:
-    """The time today, else the day: what fits beside a title."""
+    """Return the time if it is today, else the day, so that it fits beside a title."""
     when = _local(milliseconds)
     return _clock(when) if when.date() == QDate.currentDate() else _day(when)
 

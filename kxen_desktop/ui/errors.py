@@ -22,7 +22,7 @@ _log = logging.getLogger(__name__)
 
 @contextmanager
 def reporting_uncaught_errors(tasks: Tasks) -> Iterator[None]:
-    """An error that escapes a slot or any thread goes the way of a task's."""
+    """Report an error that escapes a slot or any thread as a task's error is reported."""
 
     def report(error: BaseException | None) -> None:
         if error and not isinstance(error, SystemExit):

@@ -1,4 +1,7 @@
-"""The window's language, with its dates and numbers. It is chosen before any screen."""
+"""This module sets the window's language, with its dates and numbers.
+
+The language is chosen before any screen.
+"""
 
 from functools import partial
 
@@ -12,7 +15,10 @@ NAMES: dict[Language, str] = {"en": "English", "zh_CN": "简体中文"}  # Each 
 
 
 def resolve(choice: Language, system_languages: list[str]) -> Language:
-    """For "system", the first of the user's languages that there is a translation for."""
+    """Return the language.
+
+    For "system", it is the first of the user's languages that there is a translation for.
+    """
     if choice != "system":
         return choice
     first = next((it[:2] for it in system_languages if it[:2] in ("en", "zh")), "en")

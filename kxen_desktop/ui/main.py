@@ -1,4 +1,7 @@
-"""`kxen-desktop`. Qt is imported only once the arguments are known to need it."""
+"""This module starts `kxen-desktop`.
+
+Qt is imported only once the arguments are known to need it.
+"""
 
 import builtins
 import os

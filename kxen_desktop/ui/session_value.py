@@ -1,4 +1,4 @@
-"""Something about the open session that is read on a worker."""
+"""This module reads something about the open session on a worker."""
 
 from collections.abc import Callable
 from typing import Generic, TypeVar
@@ -12,7 +12,10 @@ T = TypeVar("T")
 
 
 class SessionValue(Generic[T]):
-    """`value` is None until it has been read. What comes for a session that was left is dropped."""
+    """A SessionValue's `value` is None until it has been read.
+
+    What comes for a session that was left is dropped.
+    """
 
     def __init__(
         self,

@@ -20,7 +20,10 @@ _READ_THREADS = 32  # Several may be waiting for one long log to be verified.
 
 
 class Tasks(QObject):
-    """`done` or `failed` is called unless `owner` is gone. No error goes unreported."""
+    """This class runs work, then calls `done` or `failed` unless `owner` is gone.
+
+    No error goes unreported.
+    """
 
     unhandled = Signal(object)
     _ended = Signal(object)
@@ -50,7 +53,10 @@ class Tasks(QObject):
         done: Callable[[T], object] | None = None,
         failed: Callable[[Exception], object] | None = None,
     ) -> None:
-        """A long write. It follows the saves under way, and recovery, but holds up no later one."""
+        """Run a long write.
+
+        It follows the saves under way, and recovery, but holds up no later save.
+        """
         self.save(
             lambda: None, done=lambda _: self.run(work, owner=owner, done=done, failed=failed)
         )
@@ -61,7 +67,7 @@ class Tasks(QObject):
         self._rest.start()
 
     def report(self, error: Exception) -> None:
-        """For a `failed` handler that has tidied up and has no place to show the error itself."""
+        """Report an error for a `failed` handler that has tidied up and has no place to show it."""
         if isinstance(error, KxenError):  # Any other has been reported already.
             self.unhandled.emit(error)
 
@@ -147,7 +153,10 @@ class Lane:
 
 
 class CoalescedRead(QObject):
-    """A read of which only the newest matters: one runs at a time, and requests coalesce."""
+    """A CoalescedRead is a read of which only the newest matters.
+
+    One runs at a time, and requests coalesce.
+    """
 
     def __init__(
         self,

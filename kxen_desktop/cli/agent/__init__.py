@@ -1,1 +1,1 @@
-"""`kxen-agent`, which runs one task with no window."""
+"""This package holds the command `kxen-agent`, which runs one task with no window."""

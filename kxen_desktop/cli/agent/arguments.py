@@ -1,4 +1,4 @@
-"""The command line of `kxen-agent`."""
+"""This module parses the command line of `kxen-agent`."""
 
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ _path.__name__ = "path"  # argparse names it in its error.
 
 
 def parse(argv: Sequence[str]) -> Namespace:
-    """`command` is empty for a run. Exits 2 on wrong arguments."""
+    """Parse the arguments, and exit with 2 if they are wrong. `command` is empty for a run."""
     command, rest = _split(list(argv))
     for place, word in enumerate(rest[:-1]):
         if word in _TEXT_OPTIONS and rest[place + 1].startswith("-"):  # Such as a list item.
@@ -48,7 +48,7 @@ def parse(argv: Sequence[str]) -> Namespace:
 
 
 def _split(argv: list[str]) -> tuple[str, list[str]]:
-    """The command's name, and all else. Options may stand before it."""
+    """Return the command's name and all other arguments. Options may stand before the name."""
     place = 0
     while place < len(argv) and argv[place].startswith("-"):
         place += 1 if argv[place] in _SWITCHES or "=" in argv[place] else 2

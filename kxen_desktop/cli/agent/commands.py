@@ -1,4 +1,7 @@
-"""Every command of `kxen-agent` but the run itself. Each returns its one line of output."""
+"""This module holds every command of `kxen-agent` but the run itself.
+
+Each returns its one line of output.
+"""
 
 from argparse import Namespace
 from pathlib import Path

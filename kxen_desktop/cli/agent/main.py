@@ -1,4 +1,4 @@
-"""`kxen-agent`: one task with no window, for scripts and CI."""
+"""This module starts `kxen-agent`, which runs a task with no window for scripts and CI."""
 
 import errno
 import logging
@@ -49,7 +49,9 @@ _log = logging.getLogger(__name__)
 
 
 class Printer:
-    """A reader that has gone, as with `| head`, does not cut the run off.
+    """A Printer prints a run's output.
+
+    A reader that has gone, as with `| head`, does not cut the run off.
 
     Nor does a full disk, but the program then ends with a failure.
     """

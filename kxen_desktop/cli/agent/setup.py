@@ -1,4 +1,4 @@
-"""What the options common to every command say: the state root, the policy and the keys."""
+"""This module reads the common options for the state root, the policy and the keys."""
 
 import os
 import stat
@@ -50,7 +50,10 @@ def policy_of(root: AgentRoot, arguments: Namespace) -> Policy:
 
 
 def take_keys(root: AgentRoot, arguments: Namespace, policy: Policy) -> None:
-    """A command can read whatever this process can, so with one allowed no key may lie about."""
+    """Take the API keys.
+
+    A command can read whatever this process can, so no key may lie about if commands are allowed.
+    """
     credentials = root.settings.credentials
     names = {f"{it.upper()}_API_KEY": it for it in KEY_PROVIDERS} | KEY_VARIABLES
     in_variables = {

@@ -1,1 +1,1 @@
-"""`kxen-agent`, which runs one task with no window."""
+"""This package holds the engine of `kxen-agent`, which runs one task with no window."""

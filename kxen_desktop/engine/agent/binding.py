@@ -1,4 +1,4 @@
-"""Which workspace a session belongs to, so that it is never resumed in another."""
+"""This module binds a session to its workspace, so that it is never resumed in another."""
 
 import re
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""An agent's definition: read from YAML, or drafted by a model."""
+"""This module reads an agent's definition from YAML, or has a model draft it."""
 
 import re
 from collections.abc import Hashable
@@ -28,7 +28,10 @@ _DRAFTING = (
 
 
 class _Loader(yaml.SafeLoader):
-    """As kxen reads it: `no`, `12:30` and `2026-03-01` are text, and no key comes twice."""
+    """This loader reads YAML as kxen does.
+
+    `no`, `12:30` and `2026-03-01` are text, and no key may come twice.
+    """
 
     yaml_implicit_resolvers = {  # noqa: RUF012 (PyYAML's own way)
         first: [it for it in found if it[0].endswith(":null")]

@@ -1,4 +1,4 @@
-"""`tools.json` as the loop's journal, and what a resumed run makes of it."""
+"""This module makes `tools.json` the loop's journal, and reads it for a resumed run."""
 
 from collections.abc import Callable
 from itertools import count
@@ -66,7 +66,7 @@ class OperationJournal(NoJournal):
         return []
 
     def planned(self, round_: Message) -> Message:
-        """With call ids that are unique in the run, which some servers' are not.
+        """Return the round with call ids that are unique in the run. Some servers' ids are not.
 
         A call that a resumed model repeats, id and all, gets its stored result.
         """
@@ -92,7 +92,7 @@ class OperationJournal(NoJournal):
         self._announce(call)
 
     def finished(self, position: int, call: ToolCallPart) -> None:
-        """A call that was refused has not been started."""
+        """Record a call's result. A call that was refused has not been started."""
         begun = [it for it in self.operations if call.id in it.callIds]
         done = (begun[0] if begun else _operation_for(call)).known(
             call.output, is_error=call.status.is_error
@@ -116,7 +116,7 @@ class OperationJournal(NoJournal):
         self._tell({"kind": "text" if text else "reasoning", "text": text or reasoning})
 
     def tell_of_retry(self) -> None:
-        """The text since the last tool result is void."""
+        """Announce a retry, which voids the text since the last tool result."""
         self._tell({"kind": "phase", "name": "retry"})
 
     def _change(self, how: Callable[[list[AgentOperation]], list[AgentOperation]]) -> None:
@@ -127,7 +127,10 @@ class OperationJournal(NoJournal):
             raise
 
     def _tell_results(self) -> None:
-        """The events have no ids, so only their order pairs a result with its call."""
+        """Announce the results.
+
+        The events have no ids, so only their order pairs a result with its call.
+        """
         while self._untold and (call := self._untold[first := min(self._untold)]):
             del self._untold[first]
             about = {"name": call.name, "summary": call.input, "output": call.output}

@@ -1,4 +1,4 @@
-"""Making the lock: a definition frozen together with a policy."""
+"""This module makes the lock, which is a definition frozen together with a policy."""
 
 from kxen_desktop.engine.sessions.sub_agents import SUB_AGENT_TOOL
 from kxen_desktop.store.agent.definition import AgentDefinition, Policy, hash_of
@@ -15,7 +15,7 @@ BUILT_IN = (*(it.name for it in TOOLS), WEBSEARCH.name, "knowledge", SUB_AGENT_T
 def available(
     root: DataRoot, directory: str, definition: AgentDefinition, policy: Policy
 ) -> list[str]:
-    """Raises if a required capability is not."""
+    """Return the wanted capabilities that are available, and raise if a required one is not."""
     servers = tuple(f"mcp__{it.name}__" for it in root.mcp.servers(directory) if not it.problem)
     wanted, given = definition.spec.capabilities, []
     for name in wanted.required + wanted.optional:

@@ -1,4 +1,7 @@
-"""What an agent's definition or policy may say for kxen's sake, though it does nothing here."""
+"""This module names the settings of an agent that do nothing here.
+
+A definition or policy may have them for kxen's sake.
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Starting and resuming an agent's sessions. Each step is safe to be cut off in."""
+"""This module starts and resumes an agent's sessions. Each step can safely be cut off."""
 
 import threading
 from collections.abc import Callable
@@ -35,7 +35,7 @@ Emit = Callable[[dict[str, object]], None]
 
 
 class Runner:
-    """For one invocation."""
+    """A Runner serves one invocation of `kxen-agent`."""
 
     def __init__(self, root: AgentRoot, policy: Policy, emit: Emit, cancel: CancelToken) -> None:
         self._root, self._store, self._sessions = root, root.agent, root.sessions
@@ -201,7 +201,7 @@ class Runner:
         return run
 
     def _say(self, run: RunState, message_id: str, role: Role, text: str, **more: object) -> None:
-        """Once. One that is there is made sure to last."""
+        """Append a message once. If it is there already, make sure that it lasts."""
         message = Message(
             id=message_id,
             session_id=run.sessionId,

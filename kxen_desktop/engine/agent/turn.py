@@ -103,7 +103,10 @@ class AgentLog:
         self.free_ids = deque(it for it in ids if not root.sessions.find(run.sessionId, it))
 
     def begin_reply(self, model: ModelRef) -> TurnJournal:
-        """A turn is saved as used only once it is over, so that a crash uses up none."""
+        """Begin a reply.
+
+        A turn is saved as used only once it is over, so that a crash uses up none.
+        """
         self.run = self._root.agent.save_run(
             self.run, status="running", model=model, error=None, turns=self._turns_over
         )

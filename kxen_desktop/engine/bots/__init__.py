@@ -1,1 +1,1 @@
-"""Bots at work."""
+"""This package runs the bots."""

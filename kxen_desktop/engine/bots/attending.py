@@ -1,4 +1,4 @@
-"""A client with no Bots page attends one run, and answers what the run asks."""
+"""This module lets a client with no Bots page attend one run, and answer what it asks."""
 
 import time
 from collections.abc import Callable

@@ -1,4 +1,7 @@
-"""What a bot's model is told, and the contracts that its input and output must meet."""
+"""This module builds what a bot's model is told.
+
+It also holds the contracts that the bot's input and output must meet.
+"""
 
 import json
 from datetime import datetime
@@ -47,7 +50,7 @@ def system_passages(
 
 
 def opening(store: Bots, spec: RunSpec, definition: BotDefinition) -> str:
-    """The input, after as much of its conversation as the bot may see."""
+    """Return the run's input, after as much of its conversation as the bot may see."""
     if not (spec.conversation_id and (talk := store.conversations.find(spec.conversation_id))):
         return in_words(spec.input)
     trigger = trigger_of(talk, spec)
@@ -75,7 +78,10 @@ def trigger_of(talk: Conversation, spec: RunSpec) -> Post | None:
 
 
 def origin_of(store: Bots, talk: Conversation, spec: RunSpec) -> RunSpec:
-    """A run that an answer has started carries on the run that asked, and so on back."""
+    """Return the run that first asked.
+
+    A run that an answer has started carries on the run that asked, and so on back.
+    """
     for _ in range(MOST_HOPS):
         answer = trigger_of(talk, spec)
         question = talk.messages.get(answer.reply_to_message_id or "") if answer else None

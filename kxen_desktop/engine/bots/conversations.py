@@ -1,4 +1,7 @@
-"""Starting and changing conversations, and posting to them. `dispatch` turns posts into runs."""
+"""This module starts and changes conversations, and posts to them.
+
+`dispatch` turns posts into runs.
+"""
 
 import re
 from collections.abc import Callable
@@ -59,11 +62,14 @@ class Conversations:
         return next((it for it in own if it.status == "active"), None)
 
     def own_of(self, bot_id: str) -> str:
-        """The id of its conversation with the owner, which is made if need be."""
+        """Return the id of the bot's conversation with the owner, which is made if need be."""
         return talk.id if (talk := self.with_bot(bot_id)) else self.start("human_bot", [bot_id])
 
     def start(self, kind: Shape, bot_ids: list[str]) -> str:
-        """The first is a group's moderator. Two bots have one direct conversation, ever."""
+        """Start a conversation.
+
+        A group's first bot is its moderator. Two bots only ever have one direct conversation.
+        """
         least, most = {"human_bot": (1, 1), "bot_direct": (2, 2)}.get(kind, (2, MOST_MEMBERS))
         if not least <= len(set(bot_ids)) == len(bot_ids) <= most:
             raise Invalid(tr("Choose from {least} to {most} bots.", least=least, most=most))
@@ -97,7 +103,7 @@ class Conversations:
             raise Invalid(tr("“{bot}” may not talk to the other bot directly.", bot=bot.name))
 
     def say(self, talk_id: str, text: str) -> None:
-        """As the owner: to those that it names with @, to @everyone, or else to the moderator."""
+        """Post as the owner to the bots named with @, to @everyone, or else to the moderator."""
         message_id = new_id("bmsg")
 
         def said(talk: Conversation) -> list[Tagged]:
@@ -133,7 +139,10 @@ class Conversations:
         self._store.conversations[talk_id].append(OWNER, lambda it: [*_cleared(it), archived])
 
     def regroup(self, talk_id: str, bot_ids: list[str]) -> None:
-        """The first becomes the moderator. One that joins sees nothing from before."""
+        """Set a group's bots.
+
+        The first becomes the moderator. A bot that joins sees nothing from before.
+        """
 
         def regrouped(talk: Conversation) -> list[Tagged]:
             if not 2 <= len(bot_ids) <= MOST_MEMBERS:
@@ -170,7 +179,10 @@ class Conversations:
             raise Invalid(tr("Two of them have one name, so they could not be told apart."))
 
     def _named_in(self, text: str, bot_ids: list[str]) -> list[str]:
-        """The longest name wins, so that “@Ann Lee” is not for “Ann” too."""
+        """Return the bots that `text` names.
+
+        The longest name wins, so that “@Ann Lee” is not for “Ann” too.
+        """
         names = {self._store.name_of(it).casefold(): it for it in bot_ids}
         pattern = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         return list(
@@ -187,7 +199,7 @@ def check_active(talk: Conversation) -> None:
 
 
 def _cleared(talk: Conversation) -> list[Tagged]:
-    """Ends all that is open, so that none of it runs by itself later."""
+    """Return the events that end all that is open, so that none of it runs by itself later."""
     claim, reason = talk.deliveries.claim, "archived"
     refusals = [Refused(delivery_id=it, reason=reason) for it in talk.deliveries.waiting]
     refusals += [

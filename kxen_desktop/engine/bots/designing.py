@@ -1,4 +1,7 @@
-"""The builder: a model that drafts a bot from what the user says. It can grant nothing."""
+"""This module runs the builder, a model that drafts a bot from what the user says.
+
+The builder can grant nothing.
+"""
 
 from functools import partial
 

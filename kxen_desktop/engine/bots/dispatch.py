@@ -1,4 +1,7 @@
-"""From a conversation's deliveries to runs, and their results back. Each step may be redone."""
+"""This module turns a conversation's deliveries into runs, and posts their results.
+
+Each step may be redone.
+"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -40,7 +43,7 @@ def result_id(run_id: str) -> str:
 
 
 def unanswered(talk: Conversation) -> list[str]:
-    """The runs whose result is not in the conversation yet."""
+    """Return the runs whose result is not in the conversation yet."""
     return [it for it in talk.runs.values() if result_id(it) not in talk.messages]
 
 
@@ -83,7 +86,10 @@ def dispatch(store: Bots, talks: Conversations, talk_id: str) -> Iterator[tuple[
 
 
 def post_result(store: Bots, run: BotRun) -> None:
-    """Of a run that is over. It goes to whoever first asked, unless the run has asked on."""
+    """Post the result of a run that is over.
+
+    It goes to whoever first asked, unless the run has asked on.
+    """
     stream, actor = store.conversations[run.spec.conversation_id or ""], AsBot(id=run.spec.bot_id)
     first = origin_of(store, stream.read(), run.spec)
     if (elsewhere := first.conversation_id) not in (None, stream.id) and run.status == "completed":
@@ -100,7 +106,7 @@ def post_result(store: Bots, run: BotRun) -> None:
 
 
 def post_once(store: Bots, post: Post) -> None:
-    """To no recipient, and only while the conversation is active."""
+    """Post a message once, to no recipient, and only while the conversation is active."""
 
     def posted(talk: Conversation) -> list[Tagged]:
         return posting(post, []) * (
@@ -155,7 +161,10 @@ def _ending(run: BotRun, first: RunSpec, talk: Conversation) -> list[Tagged]:
 
 
 def _queue(store: Bots, talk: Conversation, envelope: Envelope, bot_id: str) -> str:
-    """A run that was queued before a crash counts, even if a newer revision has come since."""
+    """Queue the run for a delivery.
+
+    A run that was queued before a crash counts, even if a newer revision has come since.
+    """
     delivery_id, revisions = envelope.delivery_id, store.bots.get(bot_id).revisions
     ids = {it.revision_id: derived("brun", delivery_id, it.revision_id, "0") for it in revisions}
     revision = next((it for it in revisions if store.runs.find(ids[it.revision_id])), revisions[-1])

@@ -1,4 +1,4 @@
-"""Runs that fail in a row pause a bot, here and in kxen."""
+"""This module pauses a bot whose runs fail in a row, as kxen does."""
 
 from kxen_desktop.engine.bots.queueing import spec_of
 from kxen_desktop.language import tr

@@ -1,4 +1,7 @@
-"""The part of a folder that a revision grants, and its git history."""
+"""This module gives a bot the part of a folder that is granted, and its git history.
+
+The grant comes from the bot's revision.
+"""
 
 from functools import partial
 from pathlib import Path
@@ -18,7 +21,7 @@ _GIT_SECONDS = 60
 
 
 class GrantedWorkspace(Workspace):
-    """What may be written may be read. Links count by where they lead."""
+    """A GrantedWorkspace lets a bot read whatever it may write. Links count by where they lead."""
 
     def __init__(
         self, root: DataRoot, directory: str, grants: list[PathGrant], *, to_write: bool
@@ -37,7 +40,10 @@ class GrantedWorkspace(Workspace):
         return self._is_granted(resolved) and super().allows(resolved)
 
     def _is_granted(self, path: Path) -> bool:
-        """A search may start above what is granted, and finds only that."""
+        """Say whether `path` is granted.
+
+        A search may start above what is granted, and finds only that.
+        """
         is_above = not self._to_write and any(path in it.parents for it in self.paths)
         is_above = is_above and bool((stamp := self._fs.stamp(path)) and stamp.is_folder)
         return is_above or any(map(path.is_relative_to, self.paths))

@@ -1,4 +1,4 @@
-"""A run's stream as the loop's journal, and as the history that its model sees.
+"""This module uses a run's stream as the loop's journal, and as its model's history.
 
 A reply that asks for tools is stored as a `tool_intent` turn before any runs. So a run that waits
 for the user, or was cut off, carries on from that reply, and does not pay for it again.
@@ -62,7 +62,7 @@ _WITHOUT_EFFECT = ("read", "glob", "grep", "git_log", "todo", "ask_owner")
 
 
 class Suspended(Cancelled):
-    """The run waits for the user, or is in doubt. Its thread ends."""
+    """This error means that the run waits for the user, or is in doubt. The run's thread ends."""
 
 
 def noted(schema: str, fields: dict[str, str]) -> TurnRecorded:
@@ -92,21 +92,21 @@ def recorded(reply: Message, kind: str, record_id: str) -> TurnRecorded:
 
 
 def history_of(run: BotRun) -> list[Message]:
-    """Without a round that is not over."""
+    """Return the run's history, without a round that is not over."""
     turns = [it for it in run.turns.values() if it.kind in ("request", "response")]
     received = _received_in(run)
     return [_message(run, it, received) for it in turns]
 
 
 def open_round(run: BotRun) -> Message | None:
-    """With the results that there are so far."""
+    """Return the round that is not over, if any, with the results that it has so far."""
     turns = [it for it in run.turns.values() if it.kind in ("tool_intent", "response")]
     is_open = turns and turns[-1].kind == "tool_intent"
     return _message(run, turns[-1], _received_in(run)) if is_open else None
 
 
 def untold(run: BotRun) -> list[BotOperation]:
-    """Those that are in no turn: kxen stores a round only once it is over."""
+    """Return the operations that are in no turn. kxen stores a round only once it is over."""
     told = {
         it.call_id for turn in run.turns.values() for it in turn.parts if isinstance(it, ToolCall)
     }
@@ -216,7 +216,7 @@ def _is_same(one: ToolCallPart, other: ToolCallPart) -> bool:
 
 
 def _as_received(reply: Message) -> TurnRecorded:
-    """A turn has no room for a reply's model and signed reasoning, so a note keeps them."""
+    """Return a note of a reply's model and signed reasoning, for which a turn has no room."""
     bare = reply.model_copy(update={"parts": []})
     return noted(AS_RECEIVED, {calls_in(reply)[0].id or "": compact(bare).decode()})
 

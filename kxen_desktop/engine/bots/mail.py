@@ -1,4 +1,4 @@
-"""What one bot may ask of another, and how far that may go."""
+"""This module decides what one bot may ask of another, and how far that may go."""
 
 from kxen_desktop.engine.bots.briefing import trigger_of
 from kxen_desktop.engine.bots.conversations import Conversations, check_active, posting
@@ -28,7 +28,7 @@ MOST_BOT_MAIL = 32
 
 
 def may_go_on(talk: Conversation, spec: RunSpec, hops: int, origin: str | None) -> bool:
-    """Whether one bot may start another's run."""
+    """Say whether one bot may start another's run."""
     mail = sum(
         bool(it.target_bot_id) and it.correlation_id == origin for it in talk.messages.values()
     )
@@ -41,7 +41,7 @@ class BotMail:
         self._store, self._talks = store, talks
 
     def peers_of(self, spec: RunSpec) -> dict[str, str]:
-        """The ids of the bots that a run may write to, by name."""
+        """Return the ids of the bots that a run may write to, by name."""
         talk = self._store.conversations.find(spec.conversation_id or "")
         if talk and talk.kind != "human_bot":
             ids = talk.bots
@@ -54,7 +54,7 @@ class BotMail:
     def request(
         self, spec: RunSpec, message_id: str, to: str, text: str, task: tuple[str, str] | None
     ) -> None:
-        """As a bot. `task` is a title, and what is expected back."""
+        """Send a request as a bot. `task` holds a title, and what is expected back."""
         if (target := self.peers_of(spec).get(to.removeprefix("@"))) is None:
             raise Invalid(f"You cannot reach a bot named {to}.")  # English
         here = self._store.conversations.find(spec.conversation_id or "")
@@ -96,7 +96,10 @@ class BotMail:
         self._store.conversations[talk_id].append(AsBot(id=spec.bot_id), requested)
 
     def _direct(self, one: str, other: str) -> str:
-        """A bot does not reopen what the owner has archived."""
+        """Return the direct conversation of two bots.
+
+        A bot does not reopen what the owner has archived.
+        """
         its_id = derived("bconv", "owner", *sorted((one, other)))
         return (
             its_id

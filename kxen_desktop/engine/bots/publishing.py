@@ -1,4 +1,7 @@
-"""From a draft to a revision: grant its permissions, test it, judge the test, and publish."""
+"""This module turns a draft into a revision.
+
+It grants the draft's permissions, tests it, judges the test, and publishes.
+"""
 
 from kxen_desktop.engine.bots.briefing import by_contract
 from kxen_desktop.engine.bots.queueing import queue, spec_of
@@ -33,7 +36,7 @@ class Publishing:
         self._services, self._store = services, services.root.bots()
 
     def save_draft(self, bot_id: str, definition: BotDefinition, actor: Actor = OWNER) -> None:
-        """An id that is not there makes a bot. What is published stays as it is."""
+        """Save a draft. An id that is not there makes a bot. What is published stays as it is."""
         definition.check_draft()
 
         def drafted(bot: Bot) -> list[Tagged]:
@@ -53,7 +56,7 @@ class Publishing:
         return next((it for it in builders if (it.bot_id, it.status) == (bot_id, "active")), None)
 
     def builder(self, bot_id: str, goal: str = "") -> Stream[Builder]:
-        """The bot's own, with its present draft in it."""
+        """Return the bot's own builder stream, with the bot's present draft in it."""
         definition = self._store.bots.get(bot_id).definition
         known = self.builder_of(bot_id)
         stream = self._store.builders[known.id if known else new_id("builder")]
@@ -104,7 +107,7 @@ class Publishing:
         return run_id
 
     def publish(self, bot_id: str, shown_hash: str, met: dict[str, bool]) -> None:
-        """`met` is the owner's verdict on the test, for each criterion."""
+        """Publish the bot's draft. `met` is the owner's verdict on the test, for each criterion."""
         definition, stream = self._draft(bot_id, shown_hash).definition, self.builder(bot_id)
         run = self._store.runs.find(stream.read().test_run_id or "")
         if run and not run.is_open:

@@ -1,4 +1,7 @@
-"""Making a run of a revision. Nothing is paid until the runtime is told to let it go."""
+"""This module makes a run of a revision.
+
+Nothing is paid until the runtime is told to let the run go.
+"""
 
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
@@ -41,7 +44,7 @@ def spec_of(
 
 
 def queue(store: Bots, actor: Actor, spec: RunSpec, key: str = "") -> None:
-    """One that is there already is only made to last."""
+    """Queue a run. If it is there already, only make it last."""
     stream = store.runs[spec.run_id]
     if stream.read().status:
         stream.confirm()

@@ -1,4 +1,4 @@
-"""Routines: saving them, and turning each time that is due into one run."""
+"""This module saves routines, and turns each time that is due into one run."""
 
 import hashlib
 from collections.abc import Iterator
@@ -58,7 +58,10 @@ class Routines:
         return its_id
 
     def save_each(self, plan: Plan, schedules: list[Timetable], routine_id: str | None) -> None:
-        """The first timetable is that routine's. Each other gets a routine in the same state."""
+        """Save the first timetable as that routine's.
+
+        Each other timetable gets a routine in the same state.
+        """
         first = self.save(plan.but(schedule=schedules[0]), routine_id)
         for schedule in schedules[1:]:
             other = self.save(plan.but(schedule=schedule))

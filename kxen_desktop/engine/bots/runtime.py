@@ -1,4 +1,4 @@
-"""What moves the bots along, and which runs may spend.
+"""This module moves the bots along, and decides which runs may spend.
 
 A run works only while it is released: by being asked for since this start, or by Resume. That is
 held in memory alone, so after a restart every unfinished run waits.
@@ -48,7 +48,7 @@ MOST_AT_WORK = 8
 
 
 class BotRuntime:
-    """Methods block, unless they say that the GUI thread may call them."""
+    """A BotRuntime's methods block, unless they say that the GUI thread may call them."""
 
     def __init__(self, services: Services, background: BackgroundWork) -> None:
         self._services, self._background, self._feed = services, background, services.root.feed
@@ -64,7 +64,7 @@ class BotRuntime:
 
     @property
     def is_at_work(self) -> bool:
-        """The GUI thread may ask."""
+        """Say whether any bot is at work. The GUI thread may ask."""
         return bool(self._working)
 
     def waits_for_resume(self, run: BotRun) -> bool:
@@ -76,7 +76,7 @@ class BotRuntime:
 
     @contextmanager
     def acting(self) -> Iterator[None]:
-        """For any change by the user. What follows from it is done afterwards."""
+        """Wrap any change that the user makes. What follows from the change is done afterwards."""
         with self._guard:
             try:
                 yield
@@ -114,7 +114,7 @@ class BotRuntime:
             self._release(run_id)
 
     def decide(self, run_id: str, approval_id: str, *, approved: bool) -> None:
-        """Denying ends the run."""
+        """Approve or deny what a run asks for. Denying ends the run."""
 
         def decided(run: BotRun) -> list[Tagged]:
             if (
@@ -152,7 +152,10 @@ class BotRuntime:
             self.store.bots[bot_id].append(OWNER, [Moved(type=move)])
 
     def revive(self, bot_id: str) -> None:
-        """A paused bot becomes active, and any other paused. Its routines stay paused."""
+        """Make a paused bot active, or an archived or trashed one paused.
+
+        Its routines stay paused.
+        """
         # The format has no way out of the archive but through the trash.
         ways: dict[str, list[Move]] = {
             "paused": ["resumed"],
@@ -198,7 +201,7 @@ class BotRuntime:
 
     @contextmanager
     def _apart(self) -> Iterator[None]:
-        """One stream's trouble holds up no other."""
+        """Turn an error in the block into a note, so that one stream holds up no other."""
         try:
             yield
         except KxenError as error:
@@ -237,7 +240,10 @@ class BotRuntime:
             self.store.reconcile(run_id)
 
     def _is_active(self, bot_id: str, *also: str) -> bool:
-        """One that cannot be read is left as it is."""
+        """Say whether a bot is active.
+
+        One that cannot be read counts as active, and so is left as it is.
+        """
         bot = self.store.bots.find(bot_id)
         return bot is None or bot.status in ("active", *also)
 

@@ -1,4 +1,4 @@
-"""The tools that only a bot has."""
+"""This module defines the tools that only a bot has."""
 
 from collections.abc import Callable
 from typing import Any, Literal

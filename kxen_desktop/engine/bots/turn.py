@@ -150,7 +150,7 @@ class RunLog(Plugin):
         return self._journal.plan(round_, number, self._budget.note())
 
     def add_round(self, round_: Message) -> None:
-        """A round that is not over stays open, and resuming goes by the journal."""
+        """Add a round. One that is not over stays open, and resuming goes by the journal."""
         calls, operations = {it.id for it in calls_in(round_)}, self._journal.run.operations
         if not any(it.is_open and it.intent.call_id in calls for it in operations.values()):
             self._journal.write(
@@ -163,7 +163,10 @@ class RunLog(Plugin):
         return closing
 
     def _last_events(self, ending: Ending, closing: Message, run: BotRun) -> list[Tagged]:
-        """A run that waits, is in doubt or was stopped stays open."""
+        """Return the turn's last events.
+
+        A run that waits, is in doubt or was stopped stays open.
+        """
         if not run.is_open:
             return []
         budget, usage = self._budget, self._budget.usage()

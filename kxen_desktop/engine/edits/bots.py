@@ -18,7 +18,10 @@ class BotEdits:
         return self._workspaces.open(folder)
 
     def save_draft(self, bot_id: str, definition: BotDefinition, folder: str | None) -> None:
-        """A definition names its folder only by an id, so the path is kept beside it."""
+        """Save a draft.
+
+        A definition names its folder only by an id, so the path is kept beside it.
+        """
         if folder:
             self._store.note("folders", folder)
         self._publishing.save_draft(bot_id, definition)

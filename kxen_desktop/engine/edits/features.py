@@ -12,7 +12,7 @@ from kxen_desktop.store.root import DataRoot
 
 
 class Edits:
-    """The bots' edits are not here, so that start-up does not import the bots."""
+    """This class holds all edits but the bots', so that start-up does not import the bots."""
 
     def __init__(self, root: DataRoot, consent: Consent) -> None:
         self.sessions = SessionEdits(root)

@@ -16,7 +16,7 @@ class KnowledgeEdits:
         return self._editor.create(directory, scope, kind, description, body, name=name)
 
     def take_note(self, directory: str | None, scope: Scope, text: str) -> Concept:
-        """A note is described by its own first words."""
+        """Save a note, which is described by its own first words."""
         return self._editor.create(directory, scope, "note", text[:_NOTE_DESCRIPTION], text)
 
     def rewrite(self, concept: Concept, text: str) -> None:

@@ -38,7 +38,10 @@ class SettingsEdits:
         self._settings.set_fallback(role, model)
 
     def set_limit(self, key: str, value: float | None, provider: str) -> None:
-        """`provider` counts only for the kinds of limit that each provider has of its own."""
+        """Set a limit.
+
+        `provider` counts only for the kinds of limit that each provider has of its own.
+        """
         table = ("limits",) if key in Limits.model_fields else ("limits", "providers", provider)
         self._settings.set_values(table, **{key: value})
 
@@ -54,7 +57,7 @@ class SettingsEdits:
         self._settings.set_values(("search",), searxng_url=checked)
 
     def set_search_key(self, engine: str, key: str) -> None:
-        """An empty key removes those that are saved."""
+        """Save a search engine's key. An empty key removes those that are saved."""
         saved = accounts_of(self._settings.accounts(), engine)
         if key:
             self._settings.set_api_key(engine, None, with_key(saved.get(None), key))

@@ -1,1 +1,1 @@
-"""Goals: what a session works toward, within a budget."""
+"""This package pursues goals. A goal is what a session works toward, within a budget."""

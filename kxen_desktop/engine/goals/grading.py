@@ -1,4 +1,7 @@
-"""A second model grades each criterion. Its every step is in the goal's file first."""
+"""This module has a second model grade each criterion.
+
+Every step is saved in the goal's file first.
+"""
 
 import re
 from collections.abc import Callable
@@ -50,7 +53,7 @@ class Grader:
         cancel: CancelToken,
         keep_approval: Callable[[Message], object],
     ) -> Goal:
-        """The goal afterwards, which is complete if every criterion passed."""
+        """Grade the goal and return it. It is complete if every criterion passed."""
         if len(evidence.strip()) < _SHORTEST_EVIDENCE or _SAYS_NOTHING.fullmatch(evidence):
             raise Invalid("Give concrete evidence for each criterion.")
         goals = self._root.goals
@@ -138,7 +141,7 @@ class _GoalBooks:
         self._attempt = attempt
 
     def conclude(self, outcome: Scores | GradingError | None) -> None:
-        """With no outcome, the model is sure to have done no work."""
+        """Conclude the attempt. If there is no outcome, the model is sure to have done no work."""
         attempt = self._attempt
         try:
             if outcome and attempt and attempt.phase == "started":
@@ -152,7 +155,10 @@ class _GoalBooks:
                 self._usage.settle(attempt)
 
     def _advance(self, **values: object) -> None:
-        """With no values, the claim is dropped. One that a cancellation dropped stays so."""
+        """Update the claim, or drop it if no values are given.
+
+        A claim that a cancellation dropped stays dropped.
+        """
 
         def advanced(goal: Goal) -> Goal:
             claim = goal.completion_attempt

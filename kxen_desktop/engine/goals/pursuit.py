@@ -1,4 +1,4 @@
-"""Working toward a goal, turn after turn.
+"""This module works toward a goal, turn after turn.
 
 A session goes on by itself only while it is released, by Start or Resume. That is held in memory
 alone, so after a restart every goal waits.
@@ -142,7 +142,10 @@ class GoalWork:
         self._released: dict[str, str] = {}  # A goal's id by its session's.
 
     def is_released(self, session_id: str) -> bool:
-        """Reads no file, so the GUI thread may ask."""
+        """Say whether the session is released to work toward its goal.
+
+        This reads no file, so the GUI thread may ask.
+        """
         return session_id in self._released
 
     def resume(self, session_id: str, goal_id: str) -> None:
@@ -154,11 +157,11 @@ class GoalWork:
             self._root.feed.publish(GoalChanged(goal))
 
     def hold(self, session_id: str) -> str | None:
-        """The goal that the session was working toward. Reads no file."""
+        """Hold the session, and return the goal that it was working toward. This reads no file."""
         return self._released.pop(session_id, None)
 
     def next_prompt(self, session_id: str) -> str | None:
-        """None once the session is to stop."""
+        """Return the next prompt toward the goal, or None once the session is to stop."""
         if (goal := self._in_force(session_id)) is None:
             self.hold(session_id)
             return None

@@ -1,1 +1,1 @@
-"""Bringing in the history of Claude Code and Codex."""
+"""This package imports the history of Claude Code and Codex."""

@@ -1,4 +1,7 @@
-"""Claude Code's transcripts: records that name their parent, several for each response."""
+"""This module reads Claude Code's transcripts.
+
+Their records name their parent, and each response has several.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -85,7 +88,10 @@ class _ClaudeReader:
         transcript.is_sub_agent = bool(transcript.side_chains) and not transcript.entries
 
     def _count(self, record: Json) -> None:
-        """Each line of a response repeats its usage, and the last has the true figure."""
+        """Count a response's usage.
+
+        Each of its lines repeats the usage, and the last has the true figure.
+        """
         usage, model = pick(record, "message", "usage"), pick_text(record, "message", "model")
         call_id = pick_text(record, "message", "id") or pick_text(record, "uuid")
         if call_id and usage and model != _MADE_UP:
@@ -240,7 +246,7 @@ def _text_in(blocks: list[Json]) -> str:
 
 
 def _typed(block: Json) -> Json | None:
-    """Without what the client put before it. None if that was all."""
+    """Return a block without what the client put before it, or None if that was all."""
     if not (text := pick_text(block, "text")):
         return block
     text = text[sum(map(len, _injected(text))) :]

@@ -1,4 +1,7 @@
-"""What Claude Code gave the model beside the user's words: files, selections, notes and results."""
+"""This module reads what Claude Code gave the model beside the user's words.
+
+That means files, selections, notes and results.
+"""
 
 import re
 from collections.abc import Iterator

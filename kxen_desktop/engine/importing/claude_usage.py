@@ -1,4 +1,7 @@
-"""The calls behind one response of Claude Code's. Its `usage` sums up only some of them."""
+"""This module finds the calls behind one response of Claude Code's.
+
+The response's `usage` sums up only some of them.
+"""
 
 from typing import Any
 

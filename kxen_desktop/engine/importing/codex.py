@@ -1,4 +1,7 @@
-"""Codex's transcripts: one sequence, in which text comes both as an item and as an event."""
+"""This module reads Codex's transcripts.
+
+Each is one sequence, in which text comes both as an item and as an event.
+"""
 
 import json
 import re
@@ -30,7 +33,10 @@ _NO_RESULT = "(Codex keeps no result of this call)"  # English
 def read_codex(
     records: Iterable[Json], transcript: Transcript, family_of: Callable[[str], str] = str
 ) -> None:
-    """`family_of` gives the thread that a thread was first forked from."""
+    """Read Codex's records into `transcript`.
+
+    `family_of` gives the thread that a thread was first forked from.
+    """
     reader = _CodexReader(transcript, family_of)
     for record in records:
         reader.take(record)
@@ -155,7 +161,7 @@ class _CodexReader:
                 self._add_files(caller, output)
 
     def _take_mail(self, author: str, text: str) -> None:
-        """What another agent says is a sub-agent's task, and for any other a report."""
+        """Take what another agent says as a task in a sub-agent, and as a report in any other."""
         if self._transcript.is_sub_agent and text:
             self._take_prompt("agent_message", text, [])
         elif text:
@@ -176,7 +182,7 @@ class _CodexReader:
         self._offered = content
 
     def _accept_offered(self) -> None:
-        """Only where its event cannot be had is it left to the look of the text."""
+        """Take offered text as a prompt by its look, but only where its event cannot be had."""
         content, self._offered = self._offered, []
         typed = [it for it in content if not _INJECTED.match(pick_text(it, "text"))]
         if typed and (self._may_lack_event or not self._prompt[0]):
@@ -214,7 +220,10 @@ class _CodexReader:
         return transcript.tip
 
     def _key(self, start: str) -> str:
-        """Records have no ids, so an entry is known by what leads to it and how it starts."""
+        """Return an entry's key.
+
+        Records have no ids, so an entry is known by what leads to it and how it starts.
+        """
         tip = self._transcript.tip
         key = digest(tip.key if tip else self._family, start)
         self._keys[key] += 1

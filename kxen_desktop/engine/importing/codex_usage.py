@@ -1,4 +1,7 @@
-"""The calls of a Codex transcript. Totals are repeated, restart, and are copied into forks."""
+"""This module counts the calls of a Codex transcript.
+
+Its totals are repeated, restart, and are copied into forks.
+"""
 
 from collections import Counter
 from typing import Any, NamedTuple
@@ -22,7 +25,10 @@ class _Counts(NamedTuple):
 
 
 class CallCounter:
-    """A call is known by its family, its prompt and its counts, which every copy of it shares."""
+    """A CallCounter knows a call by its family, its prompt and its counts.
+
+    Every copy of the call shares these.
+    """
 
     def __init__(self, transcript: Transcript) -> None:
         self.turn = ""  # A digest of the family and the prompt that is being answered.

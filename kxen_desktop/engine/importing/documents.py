@@ -1,4 +1,4 @@
-"""No part of a message can hold a PDF, so the file is kept in its session's folder."""
+"""This module keeps a PDF in its session's folder, since no message part can hold one."""
 
 import base64
 import hashlib

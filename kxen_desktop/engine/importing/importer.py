@@ -1,4 +1,7 @@
-"""An import: each transcript is read, stored as sessions, and then noted with its tokens."""
+"""This module runs an import.
+
+Each transcript is read, stored as sessions, and then noted with its tokens.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -45,7 +48,10 @@ class ImportReport:
 
 
 class Importer:
-    """Only one may run at a time. `around` is where the history of a fork is looked for."""
+    """Only one Importer may run at a time.
+
+    `around` is where the history of a fork is looked for.
+    """
 
     def __init__(self, root: DataRoot, around: Sequence[Found], cancel: CancelToken) -> None:
         self._root = root
@@ -60,7 +66,10 @@ class Importer:
     def run(
         self, files: Sequence[Found], progress: Callable[[float], object] = lambda _: None
     ) -> ImportReport:
-        """What was stored before a cancel or a failure stays, and is in the report."""
+        """Import the files.
+
+        What was stored before a cancel or a failure stays, and is in the report.
+        """
         report, new = self._report, [it for it in files if not it.is_imported]
         report.unchanged, total = len(files) - len(new), sum(it.size for it in new) + 1
         done = shown = 0
@@ -171,7 +180,10 @@ class Importer:
         ]
 
     def _with_base(self, file: Found, records: Iterator[Json], *later: Found) -> Iterator[Json]:
-        """A paginated Codex file begins where another has got to."""
+        """Yield a file's records after those of its base.
+
+        A paginated Codex file begins where another has got to.
+        """
         if file.base is None:
             yield from records
             return

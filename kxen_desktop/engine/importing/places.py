@@ -1,4 +1,4 @@
-"""Where Claude Code and Codex keep their transcripts."""
+"""This module knows where Claude Code and Codex keep their transcripts."""
 
 import os
 from collections.abc import Iterator
@@ -24,7 +24,10 @@ def usual_folder(tool: Tool) -> Path:
 def transcripts_in(
     fs: FileSystem, tool: Tool, path: Path, stamp: Stamp
 ) -> Iterator[tuple[Path, Stamp | OSError]]:
-    """In the tool's own folder, only the subfolders with transcripts are opened."""
+    """Yield the transcripts at `path`.
+
+    In the tool's own folder, only the subfolders with transcripts are opened.
+    """
     if stamp.is_folder:
         waiting = [path / it for it in _HOMES[tool][2] if fs.stamp(path / it)] or [path]
     else:

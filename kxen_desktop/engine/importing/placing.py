@@ -1,4 +1,4 @@
-"""Storing a transcript's branches as sessions, with only what is not there yet.
+"""This module stores a transcript's branches as sessions, adding only what is new.
 
 Every id is derived from the transcript. So the sessions themselves show what an earlier import
 brought, whether it finished or not, and whichever file held the records.
@@ -60,7 +60,10 @@ class Placing:
                 self.placed.ends.append(end)
 
     def _is_wanted_sub_agent(self) -> bool:
-        """One that only warmed a cache is not, nor one whose session the user has deleted."""
+        """Say whether a sub-agent is wanted.
+
+        One that only warmed a cache is not, nor is one whose session the user has deleted.
+        """
         entries = self._transcript.entries
         has_worked = any(it.role == "assistant" for it in entries) and entries[0].title != "Warmup"
         is_orphan = self._transcript.started_by in self._known.sessions and not self._starter()
@@ -72,7 +75,7 @@ class Placing:
         return min(metas, key=lambda it: (it.parent_id in ids, it.created_at), default=None)
 
     def _retitle(self, path: list[ImportedEntry]) -> None:
-        """A title that came later replaces the first prompt, but not one that the user gave."""
+        """Let a title that came later replace the first prompt, but not one that the user gave."""
         title = self._transcript.title
         for session_id in self._known.sessions.get(self._transcript.id, ()) if title else ():
             if (meta := self._meta(session_id)) and meta.title == _first_words(path):
@@ -103,7 +106,7 @@ class Placing:
         return session_id
 
     def _extend(self, session_id: str, stored: list[str], path: list[ImportedEntry]) -> bool:
-        """Only a session of this conversation, which has not gone on in some other way.
+        """Extend a session, but only one of this conversation that has not gone on another way.
 
         A message may have grown too, if it was imported before a response or a tool had finished.
         """

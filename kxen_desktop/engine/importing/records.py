@@ -1,4 +1,7 @@
-"""The JSON records of another program's transcript, with the damage that real ones have."""
+"""This module reads the JSON records of another program's transcript.
+
+It copes with the damage that real transcripts have.
+"""
 
 import io
 import json
@@ -44,7 +47,10 @@ def read_records(
     on_damage: Callable[[int], object] = lambda _: None,
     on_line: Callable[[int], object] = lambda _: None,
 ) -> Generator[Json, None, None]:
-    """`on_damage` gets the number of each bad line, and `on_line` the bytes read so far."""
+    """Yield a file's records.
+
+    `on_damage` gets the number of each bad line, and `on_line` the bytes read so far.
+    """
     with ExitStack() as stack:
         raw = stack.enter_context(fs.open(path))
         file: IO[bytes] = raw
@@ -93,7 +99,11 @@ def _records_in(line: str) -> tuple[list[Json], bool]:
 
 
 def _next_record(line: str, start: int) -> tuple[Json, int] | None:
-    """Not an object inside the record that was cut, after which a comma or bracket would come."""
+    """Find the next record in a line.
+
+    An object inside the record that was cut does not count, and is known by the comma or bracket
+    after it.
+    """
     for opening in islice(_OBJECT.finditer(line, start), _SEARCH_BUDGET // len(line)):
         if found := _object_at(line, opening.start()):
             record, end = found

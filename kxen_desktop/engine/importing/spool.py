@@ -1,4 +1,7 @@
-"""Where a transcript's text waits between reading and storing, since one can pass a gigabyte."""
+"""This module holds a transcript's text between reading and storing.
+
+One transcript can pass a gigabyte.
+"""
 
 import hashlib
 import json

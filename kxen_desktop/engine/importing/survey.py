@@ -1,4 +1,7 @@
-"""A first look at the transcripts in a folder, from their first lines. It writes nothing."""
+"""This module takes a first look at a folder's transcripts, from their first lines.
+
+It writes nothing.
+"""
 
 import io
 from collections.abc import Callable
@@ -81,7 +84,7 @@ def survey(root: DataRoot, tool: Tool, path: Path, step: Callable[[], None]) -> 
 
 
 def with_relatives(root: DataRoot, path: Path, files: list[Found]) -> list[Found]:
-    """A Codex fork that is imported alone needs the files that it came from."""
+    """Add the files that a Codex fork came from, which it needs if it is imported alone."""
     if not any(it.base or it.forked_from for it in files):
         return files
     home = codex_home_of(path.parent if [it.path for it in files] == [path] else path)
@@ -93,7 +96,7 @@ def reason_for(error: Exception) -> str:
 
 
 def workspace_for(root: DataRoot, directory: str) -> str:
-    """As the session stores it. It need not exist here."""
+    """Return the workspace as the session stores it. It need not exist here."""
     directory = well_formed(directory)
     if "\0" in directory or not (
         PurePosixPath(directory).is_absolute() or PureWindowsPath(directory).is_absolute()

@@ -1,4 +1,7 @@
-"""A transcript as both readers leave it: a tree of messages, and the calls that were paid for."""
+"""This module defines a transcript as both readers leave it.
+
+That is a tree of messages, and the calls that were paid for.
+"""
 
 import json
 from collections.abc import Callable, Iterator
@@ -64,7 +67,7 @@ class ImportedEntry:
         return sum(1 + bool(it.result) for it in self.pieces) > parts + answered
 
     def branch(self) -> "Branch":
-        """The conversation that ends here."""
+        """Return the conversation that ends at this entry."""
         entries: list[ImportedEntry] = []
         entry: ImportedEntry | None = self
         summary, after_summary = None, 0
@@ -182,7 +185,7 @@ class Transcript:
     def add_summary(
         self, key: str, parent: ImportedEntry | None, summary: str
     ) -> ImportedEntry | None:
-        """Where what was summarised is missing, the summary stands in for it."""
+        """Add a summary. Where what was summarised is missing, the summary stands in for it."""
         if not summary.strip():
             return parent
         entry = self.add_entry(key, "system", parent)
@@ -193,7 +196,7 @@ class Transcript:
         return entry
 
     def branches(self) -> Iterator[Branch]:
-        """The one in use first."""
+        """Yield the branches, beginning with the one in use."""
         seen: set[ImportedEntry] = set()
         for end in filter(None, (self.tip, *(it for it in self.entries if not it.children))):
             branch = end.branch()
@@ -208,7 +211,10 @@ class Transcript:
         session_id: str,
         keep: Callable[[str, str], list[dict[str, Any]]],
     ) -> Message:
-        """`keep` stores a document from its name and data, and returns the parts that name it."""
+        """Return an entry as a message.
+
+        `keep` stores a document from its name and data, and returns the parts that name it.
+        """
         get = self.spool.get
         parts = [get(it.part) for it in entry.pieces]
         for part, piece in zip(parts, entry.pieces, strict=True):

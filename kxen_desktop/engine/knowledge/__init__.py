@@ -1,1 +1,1 @@
-"""Giving knowledge to the model, and getting more of it from sessions."""
+"""This package gives knowledge to the model, and gets more of it from sessions."""

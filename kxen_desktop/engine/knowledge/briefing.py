@@ -1,4 +1,4 @@
-"""The knowledge that goes with one turn.
+"""This module chooses the knowledge that goes with one turn.
 
 What is the same for every turn is for the system prompt, and what depends on the task is appended.
 Each passage names its source, so that an entry which is switched off, or whose workspace loses its
@@ -113,7 +113,10 @@ class Briefer:
         return any((it.scope, it.id) == (scope, its_id) for it in nested)
 
     def _ranked(self, concepts: list[Concept], tasks: list[str], files: list[str]) -> list[Concept]:
-        """A prompt's own embedding is too late for its first request, so an earlier one serves."""
+        """Rank the concepts.
+
+        A prompt's own embedding is too late for its first request, so an earlier one serves.
+        """
         concepts = sorted(concepts, key=lambda it: it.date, reverse=True)  # For equal scores.
         texts, queries = (
             [it.searchable for it in concepts],

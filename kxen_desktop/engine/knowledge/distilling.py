@@ -1,4 +1,4 @@
-"""Asking the model what a session taught, and keeping that as personal notes."""
+"""This module asks the model what a session taught, and keeps that as personal notes."""
 
 from contextlib import suppress
 from itertools import islice
@@ -43,7 +43,7 @@ _INSTRUCTIONS = (  # English
 
 
 class _Books:
-    """The attempt stands in for a file in `usage-attempts/`."""
+    """In these books the distilling attempt stands in for a file in `usage-attempts/`."""
 
     def __init__(
         self, store: Consolidation, session: SessionMeta, revision: int, cursor: str
@@ -181,7 +181,10 @@ def _said_in(message: Message) -> str:
 
 
 def _notes_in(answer: str) -> list[DistilledNote]:
-    """What is too long is cut: refusing it would waste a reply that is paid for."""
+    """Return the notes in an answer.
+
+    What is too long is cut, since refusing it would waste a reply that is paid for.
+    """
     if (found := json_within(answer, "[]")) is None:
         found = [None]
     notes: dict[str, DistilledNote] = {}

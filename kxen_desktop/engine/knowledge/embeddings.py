@@ -1,4 +1,7 @@
-"""Embeddings, each paid for once. After a failure none is asked for until the user acts."""
+"""This module gets embeddings, and pays for each once.
+
+After a failure none is asked for until the user acts.
+"""
 
 import hashlib
 import threading
@@ -25,12 +28,12 @@ _MOST_DOCUMENTS = MOST_VECTORS // 2  # More would push each other out, and be pa
 
 @dataclass(frozen=True)
 class EmbeddingsChanged(Change):
-    """They have failed, or are being tried again."""
+    """This event says that the embeddings have failed, or are being tried again."""
 
 
 @dataclass(frozen=True)
 class Space:
-    """A cache with its way of making keys, and who pays for filling it."""
+    """A Space is a cache with its way of making keys, and the scope that pays to fill it."""
 
     settings: Embedding
     cache: VectorCache
@@ -45,7 +48,10 @@ class Space:
         return {by_key[key]: vector for key, vector in self.cache.get(by_key).items()}
 
     def nearness(self, queries: list[str], documents: list[str]) -> dict[str, float]:
-        """To the first query that has a vector, for the documents that have one."""
+        """Return each document's nearness to the first query that has a vector.
+
+        Documents without a vector are left out.
+        """
         known = self.known([*queries, *documents])
         query = next((known[it] for it in queries if it in known), None)
         return {it: cosine(query, known[it]) for it in documents if it in known} if query else {}
@@ -119,7 +125,10 @@ class Embeddings:
 
 
 def fused(scores: list[float], nearness: list[float | None]) -> list[int]:
-    """Positions, best first, by their rank in each order. What neither supports is left out."""
+    """Return positions, best first, by their rank in each order.
+
+    What neither order supports is left out.
+    """
     by_words = sorted((at for at, it in enumerate(scores) if it > 0), key=lambda at: -scores[at])
     near = {at: it for at, it in enumerate(nearness) if it is not None}
     # Models differ in what a cosine means, so only those above the usual one count.

@@ -1,4 +1,4 @@
-"""`/name arguments`: a command or a skill, as the text that it stands for."""
+"""This module turns `/name arguments` into the text that a command or skill stands for."""
 
 import re
 
@@ -10,7 +10,7 @@ _PLACEHOLDER = re.compile(r"\$(ARGUMENTS\b|[1-9]\b|[A-Za-z_]\w*)")
 
 
 def offered(concepts: list[Concept]) -> dict[str, Concept]:
-    """By what is typed after the slash."""
+    """Return the commands and skills on offer, by what is typed after the slash."""
     usable = [it for it in concepts if it.is_invocable and it.for_user]
     return {"-".join(it.name.split()): it for it in reversed(usable)}
 
@@ -31,7 +31,7 @@ def invoked(text: str, concepts: list[Concept]) -> tuple[Concept, str] | None:
 
 
 def with_needs(chosen: list[Concept], concepts: list[Concept]) -> list[Concept]:
-    """Those that `chosen` need, and what these need in turn."""
+    """Return the concepts that `chosen` need, and what these need in turn."""
     found = list(chosen)
     for concept in found:
         found += [it for it in concepts if {it.id, it.name} & {*concept.needs} and it not in found]

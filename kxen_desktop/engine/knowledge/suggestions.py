@@ -1,4 +1,4 @@
-"""The workspace's files that a draft seems to be about."""
+"""This module suggests the workspace's files that a draft seems to be about."""
 
 import re
 import time
@@ -45,7 +45,10 @@ class Suggester:
     def suggest(
         self, session: SessionMeta, draft: str, cancel: CancelToken | None = None
     ) -> list[str]:
-        """By their names. With `cancel` also by meaning, if that is on, which is a paid call."""
+        """Suggest files by their names.
+
+        With `cancel`, also suggest by meaning if that is on, which is a paid call.
+        """
         draft = well_formed(draft.strip()[-_DRAFT_CHARACTERS:])
         if not (terms_in(draft) and self._root.settings.config().composer_suggestions.enabled):
             return []

@@ -1,4 +1,7 @@
-"""When a call may start: so many at once, so many a minute, and a rest for a failing provider."""
+"""This module decides when a call may start.
+
+It allows so many at once and so many a minute, and rests a failing provider.
+"""
 
 import threading
 import time
@@ -25,7 +28,7 @@ class Admission:
     def admitted(
         self, limits: Limits, provider: str, cancel: CancelToken, on_wait: Callable[[bool], None]
     ) -> Iterator[None]:
-        """Waits its turn. A limit of 0 counts as none, or nothing could ever start."""
+        """Wait for the call's turn. A limit of 0 counts as none, or nothing could ever start."""
         if not self._enter(limits, provider):
             on_wait(True)
             while not self._enter(limits, provider):

@@ -1,4 +1,4 @@
-"""Which models the user has connected, and where each one is."""
+"""This module knows which models the user has connected, and where each one is."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -22,7 +22,7 @@ from kxen_desktop.store.settings.store import Settings
 
 @dataclass(frozen=True)
 class ModelMenu:
-    """What the user can choose from. Building it contacts nothing."""
+    """A ModelMenu holds what the user can choose from. Building it contacts nothing."""
 
     default: ModelRef | None
     models: list[ModelRef]
@@ -37,7 +37,10 @@ class Models:
         return next(iter(self.with_fallbacks(role, scope)), None)
 
     def with_fallbacks(self, role: str, scope: Scope) -> list[ModelRef]:
-        """Only ever models that the user named: an unset role uses the session's own."""
+        """Return a role's model and its fallbacks, which are only ever ones that the user named.
+
+        An unset role uses the session's own.
+        """
         roles = self._settings.config(scope.directory).roles
         chain: dict[str, ModelRef] = {}
         name: str | None = role
@@ -64,7 +67,10 @@ class Models:
         return replace(endpoint, base_url=base_url, key=key.key, workspace=key.workspace)
 
     def context_limit(self, model: ModelRef) -> int | None:
-        """The most input tokens. What the user or the server said comes before any table."""
+        """Return the most input tokens that a model takes.
+
+        What the user or the server said comes before any table.
+        """
         said = self._settings.listed_models.read_or_empty().context_limits.get(model.provider, {})
         endpoint = custom = None
         with suppress(Damaged):  # It is a finding, and a send names it.

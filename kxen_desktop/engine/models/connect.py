@@ -1,4 +1,4 @@
-"""Connecting a model: list what a provider has, test it, and save it."""
+"""This module connects a model: it lists what a provider has, tests it, and saves it."""
 
 import re
 from collections.abc import Callable
@@ -40,7 +40,10 @@ Listed = dict[str, int | None]  # A provider's models, with their context sizes.
 
 
 class RiskyEndpoint(Invalid):
-    """Allowed, once the user has read why kxen would refuse it."""
+    """This error means that kxen would refuse the endpoint.
+
+    It is allowed once the user has read why.
+    """
 
     def __init__(self, url: str) -> None:
         where = tr("on your local network") if is_local(url) else tr("not on this computer")
@@ -57,7 +60,7 @@ class RiskyEndpoint(Invalid):
 
 @dataclass(frozen=True)
 class Connection:
-    """What the user filled in. An empty `key` means the saved one, or none."""
+    """A Connection holds what the user filled in. An empty `key` means the saved one, or none."""
 
     builtin: str | None  # A built-in provider's id, or None for the endpoint below.
     model: str = ""
@@ -75,7 +78,7 @@ class Connection:
 
 @dataclass(frozen=True)
 class SavedConnections:
-    """What a form may show of the settings. It holds no key."""
+    """This class holds what a form may show of the settings. It holds no key."""
 
     custom: dict[str, CustomProvider]
     # By provider, the accounts that have a key, each with its region.
@@ -158,7 +161,10 @@ class Connector:
         return check.run(_listed_size(listed, model.model) or self._models.context_limit(model))
 
     def save(self, connection: Connection, listed: Listed, *, as_default: bool) -> ModelRef:
-        """Contacts nothing. `listed` is what the model picker will offer besides."""
+        """Save a connection, contacting nothing.
+
+        `listed` is what the model picker will offer besides.
+        """
         connection = self._prepared(connection)
         endpoint, model = self._endpoint(connection), self._model(connection)
         if connection.builtin:
@@ -194,7 +200,7 @@ class Connector:
         return model
 
     def _prepared(self, typed: Connection) -> Connection:
-        """Tidied, and under a name that replaces no other endpoint by accident."""
+        """Return the connection tidied, under a name that replaces no other endpoint."""
         connection = _tidied(typed)
         if connection.builtin or connection.changes_saved:
             return connection
@@ -280,14 +286,14 @@ class Connector:
         )
 
     def _saved_key(self, provider: str) -> tuple[str | None, ApiKey | None]:
-        """The first account that has an API key, and that key."""
+        """Return the first account that has an API key, and that key."""
         for account, entry in accounts_of(self._settings.accounts(), provider).items():
             if isinstance(entry, ApiKey):
                 return account, entry
         return None, None
 
     def _account_for_new_key(self, provider: str) -> str | None:
-        """The default account, unless that would replace a login of kxen's."""
+        """Return the default account, unless a key there would replace a login of kxen's."""
         accounts = accounts_of(self._settings.accounts(), provider)
         account = None
         while account in accounts and not isinstance(accounts[account], ApiKey):
@@ -298,7 +304,7 @@ class Connector:
 def _custom_provider(
     connection: Connection, existing: CustomProvider | None, listed: Listed
 ) -> CustomProvider:
-    """With every key of the saved one that the form does not have."""
+    """Build the provider, keeping every field of the saved one that the form does not have."""
     fields = existing.model_dump(exclude_unset=True) if existing else {}
     fields["base_url"] = connection.base_url
     fields["models"] = _unique(*fields.get("models", []), connection.model, *listed)
@@ -335,7 +341,10 @@ def _tidied(connection: Connection) -> Connection:
 
 
 def _listed_size(listed: Listed, model: str) -> int | None:
-    """A server with one model, such as llama.cpp, answers to any name."""
+    """Return a model's listed size.
+
+    A server with one model, such as llama.cpp, answers to any name.
+    """
     return (
         next(iter(listed.values()))
         if len(listed) == 1 and model not in listed

@@ -76,7 +76,10 @@ class ConnectionCheck:
         self._toolbox = _PretendToolbox()
 
     def run(self, context: int | None) -> CheckResult:
-        """`context` is the size that is known so far. This raises what a turn would meet."""
+        """Run the check, and raise what a turn would meet.
+
+        `context` is the size that is known so far.
+        """
         lack, too_long = "", None
         try:
             lack = self._try_tools()
@@ -142,7 +145,10 @@ class ConnectionCheck:
 
 
 def _needed_more_room(result: TurnResult) -> bool:
-    """A reply that spent its tokens on thinking, or on a call, has not had its chance."""
+    """Say whether a reply needed more room.
+
+    One that spent its tokens on thinking, or on a call, has not had its chance.
+    """
     has_thought = any(isinstance(it, ReasoningPart) for it in result.closing.parts)
     is_cut = result.ending.outcome is Outcome.OUTPUT_LIMIT
     return is_cut and (has_thought or not text_of(result.closing))

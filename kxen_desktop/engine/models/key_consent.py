@@ -1,4 +1,7 @@
-"""API keys that are elsewhere on this computer. None is read before the user has said yes."""
+"""This module imports API keys that are elsewhere on this computer.
+
+None is read before the user has said yes.
+"""
 
 import os
 from collections.abc import Iterator
@@ -46,7 +49,10 @@ class Source:
 
     @property
     def account(self) -> str:
-        """Its own, so that importing replaces no key and revoking removes only this one."""
+        """Return this source's own account.
+
+        With it, importing replaces no key and revoking removes only this one.
+        """
         return f"from-{self.tool.lower().replace(' ', '-') or 'environment'}"
 
 
@@ -56,7 +62,10 @@ class Consent:
         self._settings = root.settings
 
     def sources(self) -> list[Source]:
-        """Those that exist or were agreed to. It looks at names only, and opens nothing."""
+        """Return the sources that exist or were agreed to.
+
+        This looks at names only, and opens nothing.
+        """
         agreed = self._settings.consents.read_or_empty()
         refused = self._settings.refusals.read_or_empty().credential_sources
         found = []
@@ -85,7 +94,7 @@ class Consent:
         settings.set_api_key(source.provider, source.account, with_key(before, key))
 
     def refuse(self, source: Source) -> None:
-        """Also revokes a yes, and removes the key that was copied."""
+        """Refuse a source. This also revokes a yes, and removes the key that was copied."""
         settings = self._settings
         if source.id in settings.consents.read_or_empty():
             settings.remove_api_key(source.provider, source.account)
@@ -94,7 +103,7 @@ class Consent:
         settings.refusals.set(credential_sources=list(dict.fromkeys([*refused, source.id])))
 
     def release(self, provider: str, account: str | None) -> None:
-        """The copy has been replaced or removed, so there is nothing left to revoke."""
+        """Forget the consent for a copy that was replaced or removed, as none is left to revoke."""
         ids = {it.id for it, _ in self._known() if (it.provider, it.account) == (provider, account)}
         if ids:
             self._settings.consents.update(lambda agreed: [it for it in agreed if it not in ids])

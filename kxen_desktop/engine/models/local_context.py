@@ -1,4 +1,4 @@
-"""Keeping a request from a local server that would cut it in silence."""
+"""This module keeps a request from a local server that would cut it in silence."""
 
 from contextlib import closing, suppress
 
@@ -27,7 +27,10 @@ class LocalContexts:
     def look(
         self, model: ModelRef, endpoint: Endpoint, cancel: CancelToken
     ) -> LoadedContext | None:
-        """Ask afresh, since the user may have loaded the model anew. It costs nothing."""
+        """Ask the server afresh, since the user may have loaded the model anew.
+
+        This costs nothing.
+        """
         if not is_local(endpoint.base_url):
             return None
         stall_seconds = self._root.preferences.read_or_empty().stall_timeout_seconds

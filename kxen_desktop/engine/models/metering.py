@@ -1,4 +1,4 @@
-"""The one way to pay. Every request that can cost money is made here."""
+"""This module is the one way to pay. Every request that can cost money is made here."""
 
 import logging
 import time
@@ -41,7 +41,10 @@ _log = logging.getLogger(__name__)
 
 
 class Books(Protocol):
-    """Where a call is accounted for. Once `start` returns, a crash leaves it UNKNOWN."""
+    """Books are where a call is accounted for.
+
+    Once `start` returns, a crash leaves the call UNKNOWN.
+    """
 
     def prepare(self, scope: str, model: ModelRef) -> Attempt: ...
     def start(self, attempt: Attempt) -> Attempt: ...
@@ -63,7 +66,7 @@ class PaidCall:
 
 @dataclass
 class Spending:
-    """What one or more calls cost. It is filled in even when a call fails."""
+    """A Spending is what one or more calls cost. It is filled in even when a call fails."""
 
     input_tokens: int = 0
     output_tokens: int = 0
@@ -208,7 +211,10 @@ class Meter:
 
 @contextmanager
 def _logged(call: PaidCall, spending: Spending) -> Iterator[None]:
-    """A server's own words may quote a message, so only the kind of a failure is named."""
+    """Log a call.
+
+    A server's own words may quote a message, so only the kind of a failure is named.
+    """
     name = f"{call.model.provider}/{call.model.model} for {call.scope}"
     before, started = replace(spending), time.monotonic()
     level, outcome = logging.INFO, "answered"

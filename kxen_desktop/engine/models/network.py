@@ -1,4 +1,4 @@
-"""The proxy and further certificates, checked before they are saved."""
+"""This module checks the proxy and further certificates before they are saved."""
 
 import ssl
 from pathlib import Path

@@ -1,4 +1,7 @@
-"""One paid question outside a conversation: no tools, and the answer in one piece."""
+"""This module asks one paid question outside a conversation.
+
+There are no tools, and the answer comes in one piece.
+"""
 
 from dataclasses import dataclass
 
@@ -41,7 +44,7 @@ class PaidQuery:
         return _answer(self.meter.retries.first_that_answers(models, asking), events)
 
     def ask_once(self, call: PaidCall) -> QueryAnswer:
-        """For a call with books of its own, which hold exactly one attempt."""
+        """Ask once, for a call with books of its own, which hold exactly one attempt."""
         events: list[Event] = []
         self.meter.call(call, events.append, self.cancel, Spending())
         return _answer(call.model, events)

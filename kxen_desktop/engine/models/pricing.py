@@ -1,4 +1,7 @@
-"""What a model costs: the user's own prices, else the catalogue's, else those that ship."""
+"""This module finds what a model costs.
+
+It uses the user's own prices, else the catalogue's, else those that ship.
+"""
 
 from datetime import datetime
 

@@ -1,4 +1,4 @@
-"""A request that fails for a passing reason is made again, and then of a fallback model."""
+"""This module retries a request that fails for a passing reason, then asks a fallback."""
 
 import random
 import time
@@ -90,7 +90,10 @@ class Retries:
         return self._root.preferences.read_or_empty().retries * asking.may_repeat
 
     def _expects_back(self, model: ModelRef, error: ModelError, asking: Asking) -> bool:
-        """A mistyped address, or a local server that was never started, is reported at once."""
+        """Say whether the server is expected back.
+
+        A mistyped address, or a local server that was never started, is reported at once.
+        """
         if error.problem is Problem.NOT_RUNNING:
             return asking.is_under_way
         return model.provider in self._reached or not model.provider.startswith(CUSTOM_PREFIX)

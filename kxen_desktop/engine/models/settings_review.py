@@ -1,4 +1,7 @@
-"""Naming the mistakes in the settings files where the user works, before anything is spent."""
+"""This module names the mistakes in the settings files before anything is spent.
+
+It names them where the user works.
+"""
 
 import threading
 from collections.abc import Iterator
@@ -23,7 +26,10 @@ class SettingsReview:
         self._told: set[tuple[str, str]] = set()
 
     def tell(self, scope: str, directory: str | None) -> None:
-        """Each mistake is told once in a session. They share a note, so none hides another."""
+        """Tell of each mistake once in a session.
+
+        The mistakes share a note, so none hides another.
+        """
         texts = dict.fromkeys(it.text for it in self._mistakes(directory) if not it.stops_calls)
         with self._guard:
             new = [it for it in texts if (scope, it) not in self._told]

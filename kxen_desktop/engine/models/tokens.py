@@ -1,4 +1,4 @@
-"""Estimating tokens where no provider has counted them."""
+"""This module estimates tokens where no provider has counted them."""
 
 import json
 
@@ -11,13 +11,13 @@ _DENSEST = 2  # Times the estimate: dense text has a token for every two charact
 
 
 def estimate_tokens(text: str) -> int:
-    """About four characters a token in English and code, and one in Chinese."""
+    """Estimate about four characters a token in English and code, and one in Chinese."""
     plain = len(text.encode("ascii", "ignore"))
     return -(-plain // 4) + len(text) - plain
 
 
 def estimate_uncounted(request: Request) -> int:
-    """The tokens of all that the provider has not counted in an earlier request."""
+    """Estimate the tokens of all that the provider has not counted in an earlier request."""
     first = request.counted[0]
     texts = [it.output for it in request.turns[first - 1].calls] if first else [request.system]
     tools = [] if first else request.tools

@@ -1,4 +1,7 @@
-"""A report for a bug tracker. It is built from counts, sizes and causes, never from content."""
+"""This module builds a report for a bug tracker.
+
+It uses counts, sizes and causes, never content.
+"""
 
 import platform
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""What was spent, by day, provider, model, session and workspace, and what it cost."""
+"""This module reports usage and cost by day, provider, model, session and workspace."""
 
 import csv
 import io
@@ -189,7 +189,7 @@ def usage_report(root: DataRoot) -> SpendingReport:
 
 
 def usage_csv(cells: Iterable[Cell]) -> str:
-    """With a byte order mark, or Excel would misread names that are not ASCII."""
+    """Return CSV with a byte order mark, or Excel would misread names that are not ASCII."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(
@@ -223,7 +223,7 @@ def usage_csv(cells: Iterable[Cell]) -> str:
 
 
 def _as_text(name: str) -> str:
-    """A spreadsheet would run a cell that begins like a formula."""
+    """Make a name safe as a cell. A spreadsheet would run a cell that begins like a formula."""
     return f"'{name}" if name.lstrip()[:1] in "=+-@＝＋－＠" or name[:1].isspace() else name
 
 
@@ -292,5 +292,5 @@ def _with_cost(spent: Spent, cache_write: int, rates: Rates | None, tariff: Tari
 
 
 def _priced(spent: Spent, dollars: float | None) -> Spent:
-    """A call with no count has no cost to show, not a cost of 0."""
+    """Add the cost to `spent`. A call with no count has no cost to show, not a cost of 0."""
     return replace(spent, dollars=dollars, unpriced=dollars is None) if spent.tokens else spent

@@ -65,7 +65,7 @@ class Attachments:
         self._root = root
 
     def read_bytes(self, directory: str, path: Path, most: int) -> bytes:
-        """The one way in for an attached file."""
+        """Read an attached file. This is the one way in for such a file."""
         self._check_public(directory, path)
         try:
             stamp = self._root.fs.stamp(path)
@@ -114,7 +114,7 @@ class Attachments:
         return attachment
 
     def page(self, url: str) -> Attachment:
-        """Fetched now, and never again. The user named it, so no host needs approval."""
+        """Fetch a page now, and never again. The user named it, so no host needs approval."""
         source = UrlItem(type="web", url=url)
         shown = without_secrets(source)
         assert isinstance(shown, UrlItem)
@@ -126,7 +126,10 @@ class Attachments:
         return Attachment(name=shown.url.partition("://")[2], source=source, content=content)
 
     def prompt(self, session_id: str, text: str, attachments: list[Attachment]) -> Prompt:
-        """Reads the files, once. From here on the prompt depends on nothing outside it."""
+        """Build the prompt, reading the files once.
+
+        From here on the prompt depends on nothing outside it.
+        """
         directory = self._root.sessions.meta(session_id).directory
         sources: list[ContextItem] = [it.source for it in attachments if it.source]
         context = "".join(
@@ -136,7 +139,10 @@ class Attachments:
         return Prompt(well_formed(text), sources, context, images)
 
     def context_for_kxen(self, session_id: str, sources: list[ContextItem]) -> str:
-        """For a message that kxen queued. What cannot be read is said, and holds nothing up."""
+        """Return the context for a message that kxen queued.
+
+        What cannot be read is said, and holds nothing up.
+        """
         directory = self._root.sessions.meta(session_id).directory
         pieces = []
         for source in sources:

@@ -69,7 +69,10 @@ class BuiltInResponder:
     def answer(
         self, session_id: str, cancel: CancelToken, first_call: ToolCallPart | None = None
     ) -> Message:
-        """The user may have made the `first_call`. The model is then asked once that has run."""
+        """Answer the session.
+
+        If the user made a `first_call`, the model is asked once that has run.
+        """
         services, root = self._services, self._root
         session, log = root.sessions.meta(session_id), SessionLog(services, session_id, cancel)
         plugins = [make(session, cancel) for make in self._plugins]

@@ -1,4 +1,4 @@
-"""Starting conversations, branches and turns."""
+"""This module starts conversations, branches and turns."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -40,7 +40,7 @@ class Chat:
         self._responder, self._goals, self._take_in_mail = responder, goals, take_in_mail
 
     def new_session(self, folder: Path, reusable: Iterable[SessionMeta] = ()) -> SessionMeta:
-        """A session with nothing in it: one of `reusable` if that is still so, else a new one."""
+        """Return an empty session: one of `reusable` if that is still empty, else a new one."""
         directory = self._root.workspaces.open(folder)
         untouched = (
             it for it in reusable if it.directory == directory and self._is_untouched(it.id)
@@ -61,7 +61,7 @@ class Chat:
             return SessionRun(partial(self._responder.answer, session_id, cancel), lock)
 
     def pursue_goal(self, session_id: str, cancel: CancelToken) -> SessionRun | None:
-        """The next turn toward the session's goal, if there is to be one."""
+        """Return the next turn toward the session's goal, if there is to be one."""
         text = self._goals.next_prompt(session_id)
         return None if text is None else self.send(session_id, Prompt(text), cancel)
 
@@ -85,7 +85,10 @@ class Chat:
         return branch
 
     def branch_to_edit(self, session_id: str, message_id: str, text: str) -> SessionMeta:
-        """A branch that ends with the reworded prompt and its attachments, awaiting a reply."""
+        """Make a branch that ends with the reworded prompt and its attachments.
+
+        The branch awaits a reply.
+        """
         original = self._sessions.find(session_id, message_id)
         if original is None or original.role != "user":
             raise NoSuchMessage(message_id)
@@ -95,7 +98,7 @@ class Chat:
         return self._branch_with(original, "edit", prompt.parts())
 
     def branch_to_regenerate(self, session_id: str, reply_id: str) -> SessionMeta:
-        """A branch that ends with the prompt of that reply, awaiting another."""
+        """Make a branch that ends with the prompt of that reply, and awaits another reply."""
         row = self._sessions.sound_index(session_id).rows.get(reply_id)
         if row is None:
             raise NoSuchMessage(reply_id)

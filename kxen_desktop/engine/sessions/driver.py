@@ -100,7 +100,10 @@ class SessionDriver:
         self._begin_for_user(session_id, partial(self._engine.crew().wake_lead, session_id))
 
     def resume_workflow(self, session_id: str, again: list[str]) -> None:
-        """`again` names the calls of unknown outcome that the user wants repeated."""
+        """Resume a workflow.
+
+        `again` names the calls of unknown outcome that the user wants repeated.
+        """
         resume = self._engine.workflows().resume
         self._begin_for_user(session_id, partial(resume, session_id, again))
 
@@ -123,7 +126,7 @@ class SessionDriver:
         self._release(session_id, partial(self._engine.goals.resume, session_id, goal_id))
 
     def hold_queue(self, session_id: str, held: bool) -> None:
-        """The queue is held while a waiting message is being edited."""
+        """Hold or release the queue. It is held while a waiting message is being edited."""
         (self._held.add if held else self._held.discard)(session_id)
         self._advance(session_id)
 
@@ -197,7 +200,7 @@ class SessionDriver:
             self._begin(session_id, begin)
 
     def _next_work(self, session_id: str) -> BeginRun | None:
-        """An idle session goes on to its queue, else its team's mail, else its goal."""
+        """Return an idle session's next work: its queue, else its team's mail, else its goal."""
         crew = self._engine.crew.made
         if self._outbox.released(session_id):
             return partial(self._outbox.deliver_next, session_id)

@@ -12,21 +12,21 @@ class DriverEvent(Change):
 
 @dataclass(frozen=True)
 class SessionWorking(DriverEvent):
-    """A run has begun in the session."""
+    """This event says that a run has begun in the session."""
 
     session_id: str
 
 
 @dataclass(frozen=True)
 class SessionStopping(DriverEvent):
-    """The session's run has been told to stop."""
+    """This event says that the session's run has been told to stop."""
 
     session_id: str
 
 
 @dataclass(frozen=True)
 class TurnClosed(DriverEvent):
-    """A turn is over, and this is its closing message, saved."""
+    """This event says that a turn is over, and carries its saved closing message."""
 
     session_id: str
     message: Message
@@ -34,14 +34,17 @@ class TurnClosed(DriverEvent):
 
 @dataclass(frozen=True)
 class TurnAbandoned(DriverEvent):
-    """A turn is over without a closing message. `SessionFailed` follows with the cause."""
+    """This event says that a turn is over without a closing message.
+
+    `SessionFailed` follows with the cause.
+    """
 
     session_id: str
 
 
 @dataclass(frozen=True)
 class WorkflowReturned(DriverEvent):
-    """A workflow that ran outside any turn has its result."""
+    """This event says that a workflow that ran outside any turn has its result."""
 
     session_id: str
     result: str
@@ -50,7 +53,7 @@ class WorkflowReturned(DriverEvent):
 
 @dataclass(frozen=True)
 class SessionRested(DriverEvent):
-    """The session's run is over, and no other follows it."""
+    """This event says that the session's run is over, and that no other follows it."""
 
     session_id: str
     answered: bool
@@ -59,7 +62,7 @@ class SessionRested(DriverEvent):
 
 @dataclass(frozen=True)
 class SessionFailed(DriverEvent):
-    """The session has met an error that no stored message records."""
+    """This event says that the session has met an error that no stored message records."""
 
     session_id: str
     error: Exception
@@ -67,13 +70,13 @@ class SessionFailed(DriverEvent):
 
 @dataclass(frozen=True)
 class SchedulesCounted(DriverEvent):
-    """So many schedules wait for the user's yes."""
+    """This event says how many schedules wait for the user's yes."""
 
     waiting: int
 
 
 @dataclass(frozen=True)
 class BotsCounted(DriverEvent):
-    """So many things on the bots' side wait for the user."""
+    """This event says how many things on the bots' side wait for the user."""
 
     waiting: int

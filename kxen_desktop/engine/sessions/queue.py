@@ -1,4 +1,4 @@
-"""Delivering queued messages.
+"""This module delivers queued messages.
 
 An item goes out only while it is released: by being queued since this start, or by Resume. That is
 held in memory alone, so after a restart everything waits.
@@ -42,7 +42,10 @@ class Outbox:
         self._steering: set[str] = set()  # The items that may join a turn that is under way.
 
     def released(self, session_id: str) -> frozenset[str]:
-        """Reads no file, so the GUI thread may ask."""
+        """Return the ids of the session's released messages.
+
+        This reads no file, so the GUI thread may ask.
+        """
         return self._released.get(session_id, frozenset())
 
     def is_steering(self, item_id: str) -> bool:
@@ -87,7 +90,7 @@ class Outbox:
         self._change_released(session_id, add={it.id for it in self._queues.read(session_id).items})
 
     def pause(self, session_id: str) -> None:
-        """Reads no file, so the GUI thread may call it."""
+        """Pause the session's queue. This reads no file, so the GUI thread may call it."""
         self._change_released(session_id, remove=self.released(session_id))
 
     def deliver_next(self, session_id: str, cancel: CancelToken) -> SessionRun | None:

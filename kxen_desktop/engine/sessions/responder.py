@@ -7,7 +7,10 @@ from kxen_desktop.store.sessions.records import Message
 
 
 class Responder(Protocol):
-    """The caller holds the session's run lock. Each method blocks, and returns a saved message."""
+    """A Responder's methods block, and each returns a saved message.
+
+    The caller holds the session's run lock.
+    """
 
     def answer(self, session_id: str, cancel: CancelToken) -> Message:
         """Answer the saved conversation. A failure is a message too, so only saving can raise."""

@@ -1,4 +1,4 @@
-"""Putting the prompts that are due into their sessions' queues."""
+"""This module puts the prompts that are due into their sessions' queues."""
 
 from contextlib import suppress
 
@@ -17,7 +17,7 @@ class Scheduler:
         self._outbox = outbox
 
     def armed(self) -> list[Job]:
-        """The jobs that fire when their time comes."""
+        """Return the jobs that will fire when their time comes."""
         agreed = self._schedules.confirmed.read_or_empty().ids
         return [it for it in self._schedules.read_or_empty() if it.enabled and it.id in agreed]
 

@@ -70,7 +70,10 @@ def side_turn(
     goal_id: str | None,
     cancel: CancelToken,
 ) -> TurnParts:
-    """`goal_id` names the goal that the work was started for, whose budget ends it."""
+    """Return the parts of a side turn.
+
+    `goal_id` names the goal that the work was started for, whose budget ends it.
+    """
     options = partial(services.root.options.in_force, session.id)
     plugins = [*(make(session, cancel) for make in services.side_plugins), job]
 

@@ -82,7 +82,10 @@ class SubAgentHistory(MemoryConversation):
 
 @dataclass(frozen=True)
 class Delegating(Plugin):
-    """`make_turn` gives a sub-agent no more than its caller may do, and never this plugin."""
+    """This plugin hands tasks to sub-agents.
+
+    `make_turn` gives a sub-agent no more than its caller may do, and never this plugin.
+    """
 
     services: Services
     session: SessionMeta
@@ -126,7 +129,10 @@ class Delegating(Plugin):
         return Step(run, runs_alone=bool(changing), sub_agent_id=agent_id)
 
     def _role(self, given: str) -> str:
-        """A misspelt role would go to the session's own model, which may cost far more."""
+        """Return the role, and refuse an unknown one.
+
+        A misspelt role would go to the session's own model, which may cost far more.
+        """
         named = self.services.root.settings.config(self.session.directory).roles
         roles = [self.only_role] if self.only_role else [*WORKING_ROLES, CHAT_ROLE, *named]
         if given and given not in roles:
@@ -169,7 +175,10 @@ def _those_that_change(parts: TurnParts, names: Sequence[str]) -> set[str]:
 def _report(
     closing: Message, ending: Ending, rounds: list[Message], changing: set[str]
 ) -> CallResult:
-    """The caller of one that did not finish is told what it did, so that nothing is repeated."""
+    """Return a sub-agent's report.
+
+    If it did not finish, its caller is told what it did, so that nothing is repeated.
+    """
     said = text_of(closing)
     if ending.answered:
         note = "\n\n(It stopped at its output limit.)"  # English

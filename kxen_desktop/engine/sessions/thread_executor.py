@@ -1,4 +1,4 @@
-"""The executor for a client that has no event loop of its own, such as `kxenctl`."""
+"""This module is the executor for a client with no event loop, such as `kxenctl`."""
 
 import time
 from collections.abc import Callable
@@ -15,7 +15,7 @@ _WAKE_SECONDS = 0.05  # Windows handles Ctrl+C only between waits.
 
 
 class ThreadExecutor:
-    """The client's thread is the one that calls `run_until`."""
+    """A ThreadExecutor takes the thread that calls `run_until` as the client's thread."""
 
     def __init__(self) -> None:
         self._saves, self._others = ThreadPoolExecutor(1), ThreadPoolExecutor(_RUN_THREADS)
@@ -30,7 +30,7 @@ class ThreadExecutor:
         return not self._pending and self._calls.empty()
 
     def call_soon(self, call: Callable[[], object]) -> None:
-        """A signal handler may ask too."""
+        """Have `call` run on the client's thread. A signal handler may ask too."""
         self._calls.put(call)
 
     def call_later(self, seconds: float, call: Callable[[], object]) -> None:

@@ -1,1 +1,1 @@
-"""Teammates at work."""
+"""This package runs teammates."""

@@ -1,4 +1,4 @@
-"""Who is at work, and what wakes them.
+"""This module tracks which teammates are at work, and what wakes them.
 
 A member works only while it is awake: started or resumed since this start. That is held in memory
 alone, so after a restart everyone waits. An idle member has no thread.
@@ -64,7 +64,7 @@ class _LeadPlugin(Plugin):
 
 
 class Crew:
-    """Methods block, unless they say that the GUI thread may call them."""
+    """A Crew's methods block, unless they say that the GUI thread may call them."""
 
     def __init__(
         self, services: Services, background: BackgroundWork, responder: Responder
@@ -81,15 +81,15 @@ class Crew:
         self._root.deletions.before_each.append(self.end_all)
 
     def awake(self, session_id: str) -> set[str]:
-        """The GUI thread may ask."""
+        """Return the session's members that are awake. The GUI thread may ask."""
         return {name for its_id, name in self._awake.copy() if its_id == session_id}
 
     def is_at_work(self, session_id: str | None = None) -> bool:
-        """In one session or any. The GUI thread may ask."""
+        """Say whether a member is at work, in one session or in any. The GUI thread may ask."""
         return any(it.is_working for _, it in self._present(session_id))
 
     def calls_lead(self, session_id: str) -> bool:
-        """The GUI thread may ask."""
+        """Say whether the team calls for its lead. The GUI thread may ask."""
         return session_id in self._calling and session_id not in self._held
 
     def hold_lead(self, session_id: str) -> None:
@@ -97,7 +97,7 @@ class Crew:
         self._held.add(session_id)
 
     def stop(self, session_id: str, name: str | None = None) -> None:
-        """One member or all. Returns at once, so the GUI thread may call it."""
+        """Stop one member or all. This returns at once, so the GUI thread may call it."""
         for (its_id, its_name), presence in self._present(session_id):
             if name in (None, its_name):
                 self._stopped.add((its_id, its_name))
@@ -107,7 +107,7 @@ class Crew:
                 self.hold_lead(its_id)
 
     def is_left_to_user(self, session_id: str, name: str) -> bool:
-        """Whether the lead may not start it, because the user has stopped it or the whole team."""
+        """Say whether the lead may not start a member, as the user has stopped it or the team."""
         return session_id in self._held or (session_id, name) in self._stopped
 
     def end_all(self, session_id: str | None = None) -> None:
@@ -148,7 +148,10 @@ class Crew:
     def change_tasks(
         self, session_id: str, how: Callable[[board.Board], board.Board]
     ) -> board.Board:
-        """As the lead or the user. Whoever is at work on a task that is taken away is stopped."""
+        """Change the tasks as the lead or the user.
+
+        Whoever is at work on a task that is taken away is stopped.
+        """
         with (team := self.team(session_id)).changing():
             before, tasks = team.tasks.read(), team.change_tasks(how)
             for old, new in zip(before, tasks, strict=False):
@@ -159,7 +162,10 @@ class Crew:
         return tasks
 
     def resume(self, session_id: str, name: str, prompt: str = "") -> None:
-        """A `prompt` replaces its brief. With none and nothing left undone, no call is made."""
+        """Resume a member.
+
+        A `prompt` replaces its brief. With no prompt and nothing left undone, no call is made.
+        """
         team = self.team(session_id)
         with team.changing():
             team.member(name)
@@ -186,7 +192,7 @@ class Crew:
         self.stir(session_id)
 
     def dismiss(self, session_id: str, name: str) -> None:
-        """Its tasks go back on the board."""
+        """Dismiss a member. Its tasks go back on the board."""
         team = self.team(session_id)
         team.member(name)
         if presence := self._awake.get((session_id, name)):
@@ -200,7 +206,7 @@ class Crew:
         self.stir(session_id)
 
     def heard_from_user(self, session_id: str) -> None:
-        """The GUI thread may call it."""
+        """Note that the user has spoken in the session. The GUI thread may call this."""
         self._wakes.pop(session_id, None)
         self._goals.pop(session_id, None)
         self._held.discard(session_id)
@@ -218,7 +224,7 @@ class Crew:
         self._root.feed.publish(CrewChanged(session_id))
 
     def wake_lead(self, session_id: str, cancel: CancelToken) -> SessionRun | None:
-        """A turn of the session's own model, on the mail that waits for it."""
+        """Return a turn of the session's own model, on the mail that waits for it."""
         self._calling.discard(session_id)
         if self._root.goals.is_spent(self._goal_of(session_id)):
             return None

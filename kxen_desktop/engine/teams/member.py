@@ -1,4 +1,4 @@
-"""One wake-up of a teammate: from its mail to its report."""
+"""This module runs one wake-up of a teammate, from its mail to its report."""
 
 import re
 from collections.abc import Sequence

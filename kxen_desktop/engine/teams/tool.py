@@ -1,4 +1,4 @@
-"""The `team` tool, as the lead has it and as a member has it."""
+"""This module defines the `team` tool, as the lead has it and as a member has it."""
 
 import time
 from functools import partial

@@ -1,4 +1,4 @@
-"""Deciding whether a call may run. Silence is never a yes."""
+"""This module decides whether a call may run. Silence is never a yes."""
 
 import re
 import threading
@@ -47,7 +47,7 @@ class PendingApproval:
     _answered: threading.Event = field(default_factory=threading.Event)
 
     def answer(self, decision: Decision) -> None:
-        """From any thread. The first answer counts."""
+        """Give the answer, from any thread. The first answer counts."""
         self._answers.append(decision)
         self._answered.set()
 
@@ -75,7 +75,7 @@ def nobody(pending: PendingApproval, cancel: CancelToken) -> Decision:
 
 
 def through(feed: Feed) -> Approver:
-    """Whoever follows the feed answers."""
+    """Return an approver that asks whoever follows the feed."""
 
     def ask(pending: PendingApproval, cancel: CancelToken) -> Decision:
         feed.publish(ApprovalChanged(pending.session_id, pending))
@@ -88,7 +88,7 @@ def through(feed: Feed) -> Approver:
 
 
 def suggested_prefix(question: Question) -> str | None:
-    """None where no rule could ever match."""
+    """Return a prefix to suggest for a rule, or None where no rule could ever match."""
     if question.sandbox and question.sandbox.asks_for_more and not question.caution:
         return question.subject
     if question.caution or question.effect is Effect.EDIT or not is_simple(question.subject):
@@ -122,7 +122,10 @@ class Approvals:
         self.without_checkpoint: set[str] = set()  # The sessions whose latest turn has none.
 
     def decide(self, scope: Scope, question: Question, cancel: CancelToken) -> Decision | None:
-        """None if the mode lets it pass unasked. The mode is read anew for each call."""
+        """Return the decision on a call, or None if the mode lets it pass unasked.
+
+        The mode is read anew for each call.
+        """
         if (settled := self._unasked(scope, question)) is not _ASK:
             return settled
         with self._turn(scope.id, cancel):
@@ -134,7 +137,7 @@ class Approvals:
             return decision
 
     def ask(self, scope: Scope, question: Question, cancel: CancelToken) -> Decision:
-        """Whatever the mode and the rules say."""
+        """Ask the user, whatever the mode and the rules say."""
         seconds = min(self._root.settings.config().approval_timeout_seconds, threading.TIMEOUT_MAX)
         with self._turn(scope.id, cancel):
             self._waiting.add(scope.id)
@@ -148,7 +151,10 @@ class Approvals:
 
     @contextmanager
     def _turn(self, session_id: str, cancel: CancelToken) -> Iterator[None]:
-        """A session shows one question at a time, however many models work in it."""
+        """Wait for the turn to ask.
+
+        A session shows one question at a time, however many models work in it.
+        """
         turn = self._turns.setdefault(session_id, threading.RLock())
         while not turn.acquire(timeout=0.05):
             cancel.check()
@@ -170,7 +176,10 @@ class Approvals:
         return Decision("rule_allow", prefix=rule.prefix) if rule else _ASK
 
     def _goes_unasked(self, scope: Scope) -> bool:
-        """Auto is nobody's choice, so it allows only what a rewind can take back."""
+        """Say whether the mode lets a call pass unasked.
+
+        Auto is nobody's choice, so it allows only what a rewind can take back.
+        """
         mode = self._root.options.in_force(scope.id).mode
         return mode == "accept" or (mode == "auto" and scope.id not in self.without_checkpoint)
 

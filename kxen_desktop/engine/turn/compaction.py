@@ -1,4 +1,4 @@
-"""Room is made in a session by trimming old results, and then by summarising.
+"""This module makes room in a session by trimming old results, and then by summarising.
 
 Only what the model is shown changes. The log keeps every message whole.
 """
@@ -87,7 +87,7 @@ class Compactor:
         )
 
     def compact(self, session_id: str, cancel: CancelToken, spending: Spending) -> ModelRef:
-        """All of it. Returns the model that wrote the summary."""
+        """Compact the whole session, and return the model that wrote the summary."""
         model = self._compact(session_id, None, cancel, spending, is_asked_for=True)
         if model is None:
             raise Invalid(tr("There is nothing new to compact."))
@@ -126,7 +126,10 @@ class Compactor:
         return bool(prompts and self._compact(session_id, prompts[-1], cancel, Spending()))
 
     def _summarise_earlier_rounds(self, session_id: str, cancel: CancelToken) -> bool:
-        """The newest results stay, since the model has not seen them yet."""
+        """Summarise the earlier rounds.
+
+        The newest results stay, since the model has not seen them yet.
+        """
         rounds = [it.id for it in self._root.sessions.history(session_id).messages if calls_in(it)]
         return bool(rounds and self._compact(session_id, rounds[-1], cancel, Spending()))
 
@@ -164,7 +167,7 @@ class Compactor:
         return words[::-1]
 
     def _shorten_user_words(self, session_id: str) -> bool:
-        """This is the last resort, for a model whose real size is not known."""
+        """Shorten the user's words, as the last resort for a model whose real size is not known."""
         sessions = self._root.sessions
         if not (
             (old := sessions.compaction(session_id)) and sessions.history(session_id).user_words
@@ -181,7 +184,10 @@ class Compactor:
         return True
 
     def _looked_at_context(self, session_id: str, cancel: CancelToken) -> bool:
-        """The user may have given a local model more since its size was noted."""
+        """Look at a local model's context again.
+
+        The user may have given it more since its size was noted.
+        """
         model = self._models.for_role(CHAT_ROLE, self._root.sessions.meta(session_id))
         with suppress(ModelError):
             if model:
@@ -190,7 +196,7 @@ class Compactor:
         return False
 
     def _take_parents_summary(self, session_id: str) -> bool:
-        """A branch does not pay for a summary of messages that its parent has summarised."""
+        """Take the parent's summary, so that a branch does not pay for it again."""
         sessions = self._root.sessions
         branch = sessions.meta(session_id)
         if not (branch.parent_id and branch.fork_point) or sessions.compaction(session_id):
@@ -281,7 +287,10 @@ class Compactor:
 
 
 def _ends_a_task(message: Message) -> bool:
-    """A task ends with its answer, or with the refusal of a prompt that could never fit."""
+    """Say whether a message ends a task.
+
+    A task ends with its answer, or with the refusal of a prompt that could never fit.
+    """
     is_refused = split_ending(message)[1].error.startswith(tuple(it.value for it in _TOO_LONG))
     return message.role == "assistant" and (is_refused or not awaits_reply(message))
 
@@ -294,7 +303,7 @@ def _cut_to(text: str, most_tokens: int) -> str:
 
 
 def _first_stretch(messages: Iterator[Message], most_tokens: int) -> tuple[str, str]:
-    """As many messages as fit, as text, and the id of the last of them."""
+    """Return as many messages as fit, as text, and the id of the last of them."""
     pieces: list[str] = []
     tokens, last_id = 0, ""
     for message in messages:

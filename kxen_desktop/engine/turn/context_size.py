@@ -1,4 +1,4 @@
-"""How full the model's context is."""
+"""This module works out how full the model's context is."""
 
 from dataclasses import dataclass, replace
 
@@ -45,7 +45,7 @@ class ContextUse:
 
 
 def context_use(sessions: SessionReader, models: Models, session_id: str) -> ContextUse:
-    """Reads back only as far as the last count or compaction."""
+    """Return how full the context is, reading back only to the last count or compaction."""
     session = sessions.meta(session_id)
     model = models.for_role(CHAT_ROLE, session)
     limit = models.context_limit(model) if model else None

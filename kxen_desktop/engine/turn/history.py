@@ -1,4 +1,4 @@
-"""Stored messages as the turns of a request that the strictest server accepts."""
+"""This module turns stored messages into a request that the strictest server accepts."""
 
 import hashlib
 import json
@@ -28,7 +28,7 @@ _USUAL_ID, _SHORT_ID = re.compile(r"\S+"), re.compile(r"[A-Za-z0-9]{9}")
 
 
 class Turns:
-    """They begin with the user, are never empty, and never repeat a role needlessly."""
+    """Turns begin with the user, are never empty, and never repeat a role needlessly."""
 
     def __init__(self, start: object, profile: Profile) -> None:
         """`start` is what the request holds before its turns."""
@@ -63,7 +63,10 @@ class Turns:
         return digest.hexdigest()[:32]
 
     def _with_good_id(self, call: FinishedCall) -> FinishedCall:
-        """A server's ids may repeat or be missing. Nine letters or digits suit every provider."""
+        """Return the call with a good id.
+
+        A server's ids may repeat or be missing. Nine letters or digits suit every provider.
+        """
         its_id, number = call.id, len(self._call_ids)
         while its_id in self._call_ids or not self._good_id.fullmatch(its_id):
             its_id, number = f"c{number:08}", number + 1
@@ -72,7 +75,7 @@ class Turns:
 
 
 def turn_of(message: Message, *, has_images: bool, received: Received | None = None) -> Turn:
-    """With `received`, it is the reply as it came."""
+    """Return a message as a turn. With `received`, the turn is the reply as it came."""
     turn = Turn("assistant" if message.role == "assistant" else "user")
     texts, as_received = [], iter(received.calls if received else ())
     for part in split_ending(message)[0]:
@@ -92,7 +95,10 @@ def turn_of(message: Message, *, has_images: bool, received: Received | None = N
 
 
 def attachments_of(message: Message, *, has_images: bool) -> Turn:
-    """The images in a round's results follow it as the user's, which every protocol takes."""
+    """Return the images in a round's results as a turn of the user's that follows it.
+
+    Every protocol takes that.
+    """
     images = [it for call in calls_in(message) for it in call.result.attachments]
     if not (images and has_images):
         return Turn("user", _IMAGE_LEFT_OUT * bool(images))
@@ -101,7 +107,10 @@ def attachments_of(message: Message, *, has_images: bool) -> Turn:
 
 
 def without_calls(turn: Turn) -> Turn:
-    """Some servers refuse calls of tools that the request does not offer, so they become text."""
+    """Turn the calls into text.
+
+    Some servers refuse calls of tools that the request does not offer.
+    """
     if not turn.calls:
         return turn
     calls = (f"[{it.name} {it.arguments}]\n{it.output}" for it in turn.calls)
@@ -129,7 +138,10 @@ def shown_messages(history: History) -> Iterator[Message]:
 
 
 def as_plain_text(message: Message) -> str:
-    """What the model would see of it, for summarising. Empty if that is nothing."""
+    """Return what the model would see of a message, for summarising.
+
+    The text is empty if that is nothing.
+    """
     turn = without_calls(turn_of(message, has_images=False))
     return turn.text and f"{turn.role}: {turn.text}"
 

@@ -10,7 +10,9 @@ from kxen_desktop.store.sessions.records import Message, ToolCallPart
 
 
 class TurnJournal(Protocol):
-    """The steps of a call are durable when they return. A call is known by its place in the round.
+    """A TurnJournal's steps are durable when they return.
+
+    A call is known by its place in the round.
 
     A call that was started and never finished is UNKNOWN, and is never run again.
     """

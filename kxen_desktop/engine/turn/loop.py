@@ -43,7 +43,10 @@ def run_turn(services: Services, parts: TurnParts, cancel: CancelToken) -> TurnR
 
 
 class _RoundNotKept(Exception):
-    """The round's journal holds it, so nothing may go into the conversation ahead of it."""
+    """This error means that a round was not kept in the conversation.
+
+    The round's journal holds it, so nothing may go into the conversation ahead of it.
+    """
 
     def __init__(self, cause: BaseException) -> None:
         self.cause = cause
@@ -132,7 +135,10 @@ class _Loop:
                 self._set_reply_aside(error)
 
     def _set_reply_aside(self, error: ModelError) -> None:
-        """What came of a failed request stays on disk, and the model is not shown it again."""
+        """Set aside what came of a failed request.
+
+        It stays on disk, and the model is not shown it again.
+        """
         reply, keep = self._reply, self._parts.keep_partial
         if keep and reply.has_words:
             cause = error.as_stored.partition("\n")[2]

@@ -27,7 +27,7 @@ Tools = Sequence[Tool[Any]]
 
 @dataclass
 class TurnProgress:
-    """The loop fills this in as it goes, and the parts may read it."""
+    """The loop fills in a TurnProgress as it goes, and the parts may read it."""
 
     spending: Spending = field(default_factory=Spending)
     replies: int = 0  # Those whose stream ended without an error.
@@ -51,7 +51,7 @@ class TurnConversation(Protocol):
         """Return what the model is to see, after making it fit."""
 
     def make_room(self, model: ModelRef) -> bool:
-        """The provider found the history too long. Return whether it is shorter now."""
+        """Shorten a history that the provider found too long, and say whether it is shorter now."""
 
     def plan(self, round_: Message) -> Message:
         """Give a reply that asks for tools the ids under which it will be kept."""
@@ -88,13 +88,13 @@ class Limit:
     """A limit ends the turn by raising a KxenError that says why, or Cancelled."""
 
     def before_request(self, progress: TurnProgress) -> None:
-        """No journal is open, so the conversation may be added to."""
+        """The loop calls this while no journal is open, so the conversation may be added to."""
 
     def before_round(self, round_: Message, progress: TurnProgress) -> None:
-        """None of the round's calls has been recorded or run."""
+        """The loop calls this before any of the round's calls has been recorded or run."""
 
     def after_round(self, round_: Message) -> None:
-        """The round has been kept, with its results."""
+        """The loop calls this once the round has been kept, with its results."""
 
 
 class Plugin(Limit):
@@ -114,7 +114,7 @@ class Plugin(Limit):
         return Guidance([])
 
     def after_turn(self, ending: Ending, progress: TurnProgress) -> None:
-        """The closing message has been kept."""
+        """The loop calls this once the closing message has been kept."""
 
 
 PluginMaker = Callable[[SessionMeta, CancelToken], Plugin]

@@ -1,4 +1,4 @@
-"""What the model is told beside the conversation."""
+"""This module builds what the model is told beside the conversation."""
 
 import platform
 from collections.abc import Callable, Iterable
@@ -31,7 +31,10 @@ _WITHOUT_TOOLS = "You see only what is in this conversation: you cannot open fil
 
 @dataclass(frozen=True)
 class Guidance:
-    """All that holds now. The request adds only what the model has not been told yet."""
+    """Guidance is all that holds for the model now.
+
+    The request adds only what the model has not been told yet.
+    """
 
     standing: list[Passage]  # For the system prompt.
     timely: list[Passage] = field(default_factory=list)  # For the present task.

@@ -53,7 +53,10 @@ class RepeatWatch(Limit):
 
 
 def _waits(call: ToolCallPart) -> bool:
-    """A model that waits for a build or a server has a reason to look again and again."""
+    """Say whether a call waits.
+
+    A model that waits for a build or a server has a reason to look again and again.
+    """
     return call.name == "task" or (call.name == "exec" and "sleep" in str(call.arguments).lower())
 
 

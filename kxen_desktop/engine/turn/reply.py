@@ -1,4 +1,4 @@
-"""A reply being put together from a model's stream."""
+"""This module puts a reply together from a model's stream."""
 
 import json
 import time
@@ -41,7 +41,10 @@ class Reply:
         self.next_round()
 
     def next_round(self) -> None:
-        """The clock and the spending go on: they are the whole turn's."""
+        """Begin the next round.
+
+        The clock and the spending go on, since they are the whole turn's.
+        """
         self.message_id = new_id("msg")
         self.journal: TurnJournal | None = None
         self.finish: Finished | None = None
@@ -54,7 +57,10 @@ class Reply:
         self._context_tokens = 0
 
     def discard(self) -> None:
-        """Its id stays, so that a closing message replaces what a window shows under it."""
+        """Discard the reply.
+
+        Its id stays, so that a closing message replaces what a window shows under it.
+        """
         if self.journal:
             self.journal.settled()
         message_id = self.message_id
@@ -93,7 +99,7 @@ class Reply:
             self._grow(ReplyGrew(self._session_id, reasoning=event.text))
 
     def ending_of_stream(self) -> Ending:
-        """How the reply ended, given that the stream closed without an error."""
+        """Return how the reply ended, given that the stream closed without an error."""
         if self.finish is None:
             return Ending(Outcome.POSSIBLY_INCOMPLETE)
         if self.finish.at_output_limit:
@@ -103,7 +109,7 @@ class Reply:
         return Ending()
 
     def as_message(self, ending: Ending) -> Message:
-        """Without calls: a reply that ends a turn ran none."""
+        """Return the reply as a message without calls, since a reply that ends a turn ran none."""
         message = self._message(ending, [])
         stats = self._stats() if self.spending.calls else None
         return message.model_copy(update={"stats": stats})
@@ -160,7 +166,10 @@ class Reply:
 
 
 def _as_received(raw: RawCall, call: ToolCallPart) -> ReceivedCall:
-    """Arguments that are no JSON object are not given back: servers refuse their own mistakes."""
+    """Return a call as it was received.
+
+    Arguments that are no JSON object are not given back, since servers refuse their own mistakes.
+    """
     spelt = well_formed(unwrapped(raw.arguments)).strip() if isinstance(call.args, dict) else ""
     return ReceivedCall(
         id=call.id or "",

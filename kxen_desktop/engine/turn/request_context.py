@@ -1,4 +1,4 @@
-"""Making a request that only grows.
+"""This module makes a request that only grows.
 
 What was sent stays as it was sent, and what is new is appended. Providers cache such a start, and
 Claude refuses its own signed reasoning after any other. The start changes only with the model, the
@@ -91,7 +91,10 @@ def context_for(
 
 
 class _Told:
-    """What the model was told since its system prompt was made, and what must be added now."""
+    """This class tracks what the model was told since its system prompt was made.
+
+    It also works out what must be added now.
+    """
 
     def __init__(self, details: list[MessageDetail | None], guidance: Guidance, basis: str) -> None:
         self.since = max((at for at, it in enumerate(details) if it and it.system), default=0)
@@ -141,7 +144,10 @@ def _untold(wanted: list[Passage], told: list[Passage]) -> list[Passage]:
 
 
 def _was_retried(messages: list[Message], at: int) -> bool:
-    """A reply that broke off counts only if the user went on from it."""
+    """Say whether a reply was retried.
+
+    One that broke off counts only if the user went on from it.
+    """
     has_calls = any(isinstance(part, ToolCallPart) for part in messages[at].parts)
     if split_ending(messages[at])[1].error.startswith(Problem.ASKED_AGAIN.value):
         return True
@@ -153,7 +159,9 @@ def _went_on(messages: list[Message], at: int) -> bool:
 
 
 def _after_refusals(messages: list[Message]) -> tuple[int, int]:
-    """Where images, and replies as they came, may begin: what was refused must not be sent again.
+    """Return where images, and replies as they came, may begin.
+
+    What was refused must not be sent again.
 
     A refusal that names no cause may be for an image too, so it ends those of earlier turns.
     """

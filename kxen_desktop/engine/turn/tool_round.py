@@ -1,4 +1,6 @@
-"""Running the tool calls of one reply. Each is journalled before it runs, and gets one result.
+"""This module runs the tool calls of one reply.
+
+Each is journalled before it runs, and gets one result.
 
 Calls are checked, approved and started in the reply's order. Neighbours that only read then run
 side by side. Any other call waits for all before it, and holds up all after it.
@@ -72,7 +74,7 @@ _MORE_SUMMARIES = {
 
 
 class _Halt(Exception):
-    """What must be recorded could not be, so the round goes no further."""
+    """This error means that something could not be recorded, so the round goes no further."""
 
     def __init__(self, cause: KxenError) -> None:
         self.cause = cause
@@ -129,7 +131,7 @@ class ToolRound:
         )
 
     def run(self, planned: Message) -> tuple[Message, Exception | None]:
-        """The round with its results, and why the turn cannot go on, if it cannot."""
+        """Return the round with its results, and why the turn cannot go on, if it cannot."""
         self._round_id, self._parts = planned.id, list(planned.parts)
         halt: Exception | None = None
         try:
@@ -142,7 +144,10 @@ class ToolRound:
         return planned.model_copy(update={"parts": self._parts}), halt
 
     def _run_calls(self, parts: list[Part]) -> None:
-        """However the round ends, each call that was started has its result by then."""
+        """Run the calls.
+
+        However the round ends, each call that was started has its result by then.
+        """
         most = self._access.most_at_once
         overlaps = [most > 1 and self._may_overlap(it) for it in parts] + [False]
         try:
@@ -174,7 +179,10 @@ class ToolRound:
         self._raise_what_failed()
 
     def _raise_what_failed(self) -> None:
-        """One call's Stop must not hide that another's result could not be recorded."""
+        """Raise what failed.
+
+        One call's Stop must not hide that another's result could not be recorded.
+        """
         errors = [error for it in self._running if it.done() and (error := it.exception())]
         if errors:
             raise min(errors, key=lambda it: isinstance(it, Cancelled))

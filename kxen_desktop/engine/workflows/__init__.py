@@ -1,1 +1,1 @@
-"""Scripts that fan work out to models and tools."""
+"""This package runs scripts that fan work out to models and tools."""

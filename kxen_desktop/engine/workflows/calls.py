@@ -1,4 +1,4 @@
-"""Making one call of a script, as a turn of the one loop or as one of its tool calls."""
+"""This module makes one call of a script, as a turn of the one loop or as a tool call."""
 
 from collections.abc import Callable
 
@@ -36,7 +36,10 @@ _BRIEF = (
 
 
 class CallFailed(KxenError):
-    """Its outcome is known. Any other error leaves a started call UNKNOWN."""
+    """This error means that a call failed and its outcome is known.
+
+    Any other error leaves a started call UNKNOWN.
+    """
 
     def __init__(self, text: str, *, did_nothing: bool = False) -> None:
         super().__init__(text)
@@ -52,7 +55,10 @@ class _StartsOnce(NoJournal):
 
 
 class Caller:
-    """`start` is called at the last moment at which nothing has been done."""
+    """A Caller makes a script's calls.
+
+    It calls `start` at the last moment at which nothing has been done.
+    """
 
     def __init__(
         self,

@@ -1,4 +1,7 @@
-"""One execution of a script: what its journal holds is replayed, and the rest is paid for."""
+"""This module executes a script once.
+
+What its journal holds is replayed, and the rest is paid for.
+"""
 
 import threading
 from collections import Counter
@@ -56,7 +59,7 @@ class ScriptExecution:
         self._phase = ""
 
     def run(self, cancel: CancelToken) -> str:
-        """The script's result. When it returns or raises, no call is still under way."""
+        """Return the script's result. When this returns or raises, no call is still under way."""
         with self._store.running(self._journal):
             self._store.save_latest(self._session.id, self.progress)
             self._show(self.progress)

@@ -1,4 +1,4 @@
-"""The `workflow` tool, and the other two ways to run a script: Resume, and `kxenctl`."""
+"""This module runs a script by the `workflow` tool, by Resume, or by `kxenctl`."""
 
 import json
 from collections.abc import Callable
@@ -54,7 +54,7 @@ class Workflows:
         )
 
     def shown(self, session_id: str) -> Progress | None:
-        """The one that is running, or else the latest, as its journal has it."""
+        """Return the workflow that is running, or else the latest, as its journal has it."""
         if live := self._live.get(session_id):
             return live
         if (latest := self._store.latest(session_id)) is None:
@@ -74,7 +74,7 @@ class Workflows:
         return latest.model_copy(update={"state": state, "calls": calls})
 
     def unfinished(self, session_id: str) -> list[str]:
-        """The keys of the latest run's calls that are made again only if the user says so."""
+        """Return the keys of the latest run's calls that only the user may have repeated."""
         if (latest := self._store.latest(session_id)) is None:
             return []
         return [it.key for it in self._store.journal(session_id, latest.run_id).unfinished()]
@@ -95,7 +95,10 @@ class Workflows:
     def run_alone(
         self, session_id: str, progress: Progress, cancel: CancelToken
     ) -> tuple[str, str]:
-        """Its result and summary. Only its approvals enter the conversation."""
+        """Run a script alone, and return its result and summary.
+
+        Only its approvals enter the conversation.
+        """
         root = self._root
         with starting_run(self._root, session_id) as lock:
             seen = FilesReadInSession(root.storage, root.sessions, session_id)

@@ -1,4 +1,4 @@
-"""What a session has changed in its workspace, and the ways to take that back."""
+"""This module shows what a session has changed in its workspace, and takes that back."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -34,7 +34,7 @@ class Span(Enum):
 
 @dataclass(frozen=True)
 class Difference:
-    """Between an earlier state of the files and the present, whoever made it."""
+    """A Difference is what changed in the files since an earlier state, whoever changed it."""
 
     earlier: str = ""
     present: str = ""
@@ -83,7 +83,7 @@ class WorkspaceFiles:
         return difference
 
     def preview(self, session_id: str, message_id: str) -> RewindPreview:
-        """The files go back to before the turn that the message is part of."""
+        """Preview taking the files back to before the turn that the message is part of."""
         session, index = self._sessions.meta(session_id), self._sessions.sound_index(session_id)
         if message_id not in index.rows:
             raise NoSuchMessage(message_id)
@@ -121,7 +121,7 @@ class WorkspaceFiles:
         return self._root.rewinds.undo(session_id, turn)
 
     def start_in_worktree(self, session_id: str, message_id: str | None = None) -> SessionMeta:
-        """A new session, or a branch from that message."""
+        """Start a new session in a worktree, or a branch from that message."""
         session = self._sessions.meta(session_id)
         if message_id and self._sessions.find(session_id, message_id) is None:
             raise NoSuchMessage(message_id)
@@ -182,7 +182,10 @@ class WorkspaceFiles:
 
 
 def _begins_turn(message: Message, labels: dict[str, str]) -> bool:
-    """A teammate's mail or a correction may also come in the middle of one."""
+    """Say whether a message begins a turn.
+
+    A teammate's mail or a correction may also come in the middle of one.
+    """
     return message.role == "user" and (
         message.id in labels or not (mail_in(message) or is_steering(message))
     )

@@ -28,7 +28,7 @@ class OfferedResource:
         return re.sub(r"\s", "%20", f"{self.link.server.name}:{self.resource.uri}")
 
     def attachment(self) -> Attachment:
-        """The resource is read now, and never again. Blocks."""
+        """Read the resource now, and never again. This blocks."""
         uri = self.resource.uri
         return _held(
             self.resource.name or uri,
@@ -53,7 +53,10 @@ class OfferedPrompt:
         return " ".join(f"<{name}>" if required else f"[{name}]" for name, required in arguments)
 
     def attachment(self, typed: str) -> Attachment:
-        """Words fill the arguments in their order, and the last one takes the rest. Blocks."""
+        """Return the prompt as an attachment.
+
+        Words fill the arguments in their order, and the last one takes the rest. This blocks.
+        """
         names, words = list(self.prompt.arguments), words_of(typed.removeprefix(self.command))
         if len(words) > len(names) > 0:
             words[len(names) - 1 :] = [" ".join(words[len(names) - 1 :])]

@@ -1,4 +1,7 @@
-"""Which MCP servers run. One starts when a turn or the user first needs it, if it is trusted."""
+"""This module decides which MCP servers run.
+
+One starts when a turn or the user first needs it, if it is trusted.
+"""
 
 import shlex
 import threading
@@ -48,7 +51,10 @@ class McpServers:
         return bool(self._links)
 
     def link_of(self, server: Server) -> Link | None:
-        """Reads no file, so the GUI thread may ask."""
+        """Return the server's link, if it has one.
+
+        This reads no file, so the GUI thread may ask.
+        """
         link = self._links.get((server.directory, server.name))
         return link if link and link.server == server else None
 
@@ -111,12 +117,12 @@ class McpServers:
         ]
 
     def instructions(self, directory: str, only: Collection[str] | None = None) -> dict[str, str]:
-        """What each server with a tool on offer says about using them, by the server's name."""
+        """Return what each server with tools on offer says about using them, by its name."""
         said = {it.server.name: it.status.instructions for it, _ in self._offered(directory, only)}
         return {name: text for name, text in said.items() if text}
 
     def start(self, server: Server) -> None:
-        """Afresh, if it is running."""
+        """Start a server, and start it afresh if it is running."""
         with self._guard:
             self.stop(server)
             if self.may_start(server):
@@ -197,7 +203,10 @@ class McpServers:
         return now.policy(tool) if now else "deny"
 
     def _ask_about(self, server: Server, scope: Scope, cancel: CancelToken) -> None:
-        """No rule can answer this: rules may have come with the project too."""
+        """Ask the user whether a server may start.
+
+        No rule can answer this, since rules may have come with the project too.
+        """
         if server.problem or self.may_start(server) or server.digest in self._answers:
             return
         question = Question(

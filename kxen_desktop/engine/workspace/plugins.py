@@ -47,7 +47,7 @@ class CheckpointFirst(Plugin):
             yield
 
     def before_request(self, progress: TurnProgress) -> None:
-        """A message that steers the turn gets its own, so that it can be rewound to."""
+        """Take a checkpoint for a message that steers the turn, so that it can be rewound to."""
         last = self.root.sessions.last_message(self.session.id)
         if last and is_steering(last):
             self._take_and_tell()

@@ -1,4 +1,7 @@
-"""What trusting a workspace would turn on. Working that out runs and applies none of it."""
+"""This module works out what trusting a workspace would turn on.
+
+It runs and applies none of that.
+"""
 
 import hashlib
 from collections.abc import Iterator
@@ -69,7 +72,10 @@ class TrustReview:
         self._settings.trust.add(directory)
 
     def refuse(self, state: TrustState) -> None:
-        """Also revokes. The user is asked again only if the workspace comes to offer more."""
+        """Refuse or revoke trust.
+
+        The user is asked again only if the workspace comes to offer more.
+        """
         if entry := self._settings.trust.entry_for(state.directory):
             self._settings.trust.remove(entry)
         refused = self._settings.refusals.read().workspaces

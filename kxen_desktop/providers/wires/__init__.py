@@ -1,1 +1,4 @@
-"""One module for each protocol: its request, and the neutral events in its stream."""
+"""This package has one module for each protocol.
+
+Each builds its request, and reads the neutral events from its stream.
+"""

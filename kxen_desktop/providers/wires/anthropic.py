@@ -1,4 +1,4 @@
-"""Anthropic's Messages protocol."""
+"""This module speaks Anthropic's Messages protocol."""
 
 import json
 from collections.abc import Iterator
@@ -132,7 +132,10 @@ def _thinking(request: Request, profile: Profile, output_limit: int) -> Json:
 
 
 def _began_without_thinking(turns: list[Turn]) -> bool:
-    """Thinking by a budget cannot be turned on amid a run of tool calls."""
+    """Say whether the present run of tool calls began without thinking.
+
+    Thinking by a budget cannot be turned on amid such a run.
+    """
     replies = [it for it in turns if it.role == "assistant"]
     run = list(takewhile(lambda it: it.calls, reversed(replies)))
     return bool(run) and not _has_thinking(run[-1])
@@ -203,7 +206,10 @@ def _note_block(blocks: dict[int, Json], event: object, content: Any) -> None:
 
 
 def _native(blocks: list[Json]) -> Iterator[Native]:
-    """The API sends empty text blocks, but does not take them back."""
+    """Yield the reply in its native shape if need be, without empty text blocks.
+
+    The API sends those, but does not take them back.
+    """
     kept = [it for it in blocks if it["type"] != "text" or pick_text(it, "text").strip()]
     kinds = [it["type"] for it in kept]
     if any(it != "tool_use" for it in kinds[kinds[:1] == ["text"] :]):
@@ -211,7 +217,10 @@ def _native(blocks: list[Json]) -> Iterator[Native]:
 
 
 def _input_counts(report: object) -> dict[str, int]:
-    """Reports are cumulative. What has not changed may be left out, or be all zeros."""
+    """Return a report's input counts.
+
+    Reports are cumulative. What has not changed may be left out, or be all zeros.
+    """
     given = {
         name: pick_count(report, name) for name in _INPUT_COUNTS if pick(report, name) is not None
     }

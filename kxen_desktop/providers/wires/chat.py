@@ -1,4 +1,7 @@
-"""OpenAI's Chat Completions protocol, with the dialects of the servers that copy it."""
+"""This module speaks OpenAI's Chat Completions protocol.
+
+It knows the dialects of the servers that copy it.
+"""
 
 import json
 from collections.abc import Iterator
@@ -98,7 +101,11 @@ def _thinking(request: Request, profile: Profile) -> Json:
 
 
 def _mark_cache(messages: list[Json]) -> None:
-    """Only a part can be marked. All are given parts, so that none changes when the mark moves."""
+    """Mark where to cache.
+
+    Only a part can be marked. The messages are all given parts, so that none changes when the mark
+    moves.
+    """
     for message in messages:
         if message["role"] != "assistant" and isinstance(text := message["content"], str):
             message["content"] = [{"type": "text", "text": text}]
@@ -152,7 +159,7 @@ def _deltas(delta: object) -> Iterator[Event]:
 
 
 class _Received:
-    """The fields of the reply's message that a plain text with calls would not give back."""
+    """This class holds a reply's fields that a plain text with calls would not give back."""
 
     def __init__(self) -> None:
         self._fields: Json = {}
@@ -200,7 +207,10 @@ class _Received:
 
 
 def _signs_anew(block: Json, fragment: Json) -> bool:
-    """Text after a signature begins another block, even under the same index."""
+    """Say whether text follows a signature.
+
+    Such text begins another block, even under the same index.
+    """
     return bool(block.get("signature") and fragment.get("text"))
 
 

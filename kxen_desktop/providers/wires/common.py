@@ -1,4 +1,4 @@
-"""What more than one protocol needs."""
+"""This module holds what more than one protocol needs."""
 
 from typing import Any
 
@@ -34,4 +34,7 @@ def joined(whole: Json) -> Json:
 
 
 class _Pieces(list[str]):
-    """Adding to a text in a dictionary would copy it each time."""
+    """This class collects a text's pieces.
+
+    Adding to a text in a dictionary would copy it each time.
+    """

@@ -1,4 +1,7 @@
-"""OpenAI's Responses protocol. The provider stores nothing: reasoning comes back encrypted."""
+"""This module speaks OpenAI's Responses protocol.
+
+The provider stores nothing, and reasoning comes back encrypted.
+"""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -84,7 +87,10 @@ def _outcome(kind: str, response: object, items: list[Json]) -> Iterator[Event]:
 
 
 def _replayable(items: list[Json]) -> list[Json]:
-    """Reasoning that has only an id was not stored, and the id of what follows it points to it."""
+    """Return the items that can be sent again.
+
+    Reasoning that has only an id was not stored, and the id of what follows it points to it.
+    """
     kept, is_orphan = [], False
     for item in items:
         if item["type"] == "reasoning":

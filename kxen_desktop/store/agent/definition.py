@@ -1,4 +1,7 @@
-"""An agent's definition and its policy. Both are hashed, so fields stand in the hash's order."""
+"""This module holds an agent's definition and its policy.
+
+Both are hashed, so fields stand in the hash's order.
+"""
 
 import hashlib
 from typing import Annotated, Literal, Self
@@ -52,7 +55,7 @@ _Distinct = AfterValidator(distinct)
 
 
 class Closed(Record):
-    """kxen refuses unknown fields in these files."""
+    """A Closed record refuses unknown fields, as kxen does in these files."""
 
     model_config = ConfigDict(extra="forbid")
 

@@ -1,4 +1,7 @@
-"""What `kxen-agent` keeps beside a session. Every rule here is checked on each load."""
+"""This module defines what `kxen-agent` keeps beside a session.
+
+Every rule here is checked on each load.
+"""
 
 from typing import Annotated, Literal, Self
 

@@ -1,4 +1,7 @@
-"""The agent's state root. Many processes share it, and each only reads the user's settings."""
+"""This module opens the agent's state root.
+
+Many processes share it, and each only reads the user's settings.
+"""
 
 import os
 import re
@@ -43,7 +46,10 @@ _DAY_MS = 86_400_000
 
 
 def agent_layout(user: Layout, state: Path | None, given: dict[str, Path]) -> Layout:
-    """`given` replaces files of the user's, by name."""
+    """Return the layout of the agent's state root.
+
+    `given` replaces files of the user's, by name.
+    """
     state = state or user / "agent"
     borrowed = {name: user / name for name in _READ} | given
     moved = {
@@ -58,7 +64,7 @@ def agent_layout(user: Layout, state: Path | None, given: dict[str, Path]) -> La
 
 
 class RunUsage(UsageStore):
-    """Every call is the run's, and processes take turns at the ledger."""
+    """A RunUsage charges every call to the run. Processes take turns at the ledger."""
 
     run_id = ""
 
@@ -66,7 +72,10 @@ class RunUsage(UsageStore):
         return super().prepare(self.run_id, model)
 
     def save(self, attempt: Attempt) -> Attempt:
-        """In turn too, so that a temp file met under the lock is a dead process's."""
+        """Save an attempt under the ledger's lock too.
+
+        A temp file that is met under the lock is then a dead process's.
+        """
         with locked(self._storage.fs, self._lock, _LEDGER_WAIT_SECONDS):
             return super().save(attempt)
 
@@ -76,7 +85,10 @@ class RunUsage(UsageStore):
             super().settle(attempt, when)
 
     def settle_leftovers(self, store: AgentStore) -> None:
-        """Those of runs whose process has gone. Call before taking a run's lock."""
+        """Settle the attempts of runs whose process has gone.
+
+        Call this before taking a run's lock.
+        """
         fs = self._storage.fs
         with locked(fs, self._lock, _LEDGER_WAIT_SECONDS):
             sweep_temp_files(fs, self._folder)
@@ -121,7 +133,10 @@ class AgentRoot(DataRoot):
         self.usage.settle_leftovers(self.agent)
 
     def passed_to_tools(self) -> set[str]:
-        """An unattended run gets only what its own command line or policy names."""
+        """Return the names of the variables that tools get.
+
+        An unattended run gets only what its own command line or policy names.
+        """
         return {it.upper() for it in self.passed_variables}
 
     def for_tools(self, environment: dict[str, str]) -> dict[str, str]:

@@ -1,4 +1,7 @@
-"""The agent's files in its state root: `sessions/<id>/dcp/`. Reading takes no lock."""
+"""This module keeps the agent's files in `sessions/<id>/dcp/` of its state root.
+
+Reading takes no lock.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -116,7 +119,7 @@ class AgentStore:
     def holding(
         self, session_id: str, run_id: str, wait_seconds: float = _LOCK_WAIT_SECONDS
     ) -> Iterator[None]:
-        """`tools.lock`, which a process keeps for as long as it runs or pays for that run."""
+        """Hold `tools.lock`, which a process keeps for as long as it runs or pays for that run."""
         path = self.run_folder(session_id, run_id) / "tools.lock"
         with ExitStack() as held:
             try:
@@ -134,7 +137,10 @@ class AgentStore:
         return True
 
     def unknown(self, run: RunState) -> list[AgentOperation]:
-        """Also one that is `started`, once its process has gone."""
+        """Return the operations of unknown outcome.
+
+        One that is `started` counts too, once its process has gone.
+        """
         is_open = any(it.phase == "started" for it in self.journal(run).operations)
         is_dead = is_open and not self.is_live(run.sessionId, run.runId)
         phases = ("outcome_unknown", "started")[: 1 + is_dead]
@@ -165,7 +171,7 @@ class AgentStore:
                 append_to_file(fs, path, b"\n" * (not fs.read(path).endswith(b"\n")) + line)
 
     def bundle(self, session_id: str) -> AgentBundle:
-        """With every message, compacted or not."""
+        """Return the session's bundle with every message, compacted or not."""
         self.session(session_id)  # An unknown id gets no lock file.
         with self.sessions.idle(session_id):
             return AgentBundle(
@@ -190,7 +196,7 @@ class AgentStore:
         return session
 
     def sweep_temp_files(self) -> None:
-        """Those of each session that nobody is working on."""
+        """Remove the temp files of each session that nobody is working on."""
         fs, folder = self._storage.fs, self.sessions.folder
         strays = [(it.split(".")[1], folder / it) for it in fs.names(folder) if is_temp_name(it)]
         for session_id in filter(is_id, fs.names(folder)):

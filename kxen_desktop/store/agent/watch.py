@@ -1,4 +1,7 @@
-"""The agent's state root as the app sees it. It writes there only to resolve an UNKNOWN."""
+"""This module shows the agent's state root to the app.
+
+The app writes there only to resolve an UNKNOWN.
+"""
 
 from dataclasses import replace
 from functools import cached_property
@@ -33,7 +36,7 @@ class AgentWatch(Store):
 
     @cached_property
     def store(self) -> "AgentStore":
-        """With a feed of its own, as its sessions are not the window's."""
+        """Return the store, which has its own feed, as its sessions are not the window's."""
         from kxen_desktop.store.agent.store import AgentStore  # Late, for a quick start.
 
         storage = replace(self._storage, layout=Layout(self.folder), feed=Feed())

@@ -1,4 +1,4 @@
-"""A small file that is read whole and replaced whole."""
+"""This module keeps a small file that is read whole and replaced whole."""
 
 import threading
 from collections.abc import Callable, Hashable
@@ -43,7 +43,9 @@ class DocumentChanged(Change):
 
 
 class Document(Store, Generic[T]):
-    """Values are shared between threads, so a change makes a new one and alters none.
+    """A Document's values are shared between threads.
+
+    A change therefore makes a new value and alters none.
 
     A missing file reads as `empty`. One that cannot be read raises Damaged and is never replaced.
     A value that encodes as None is stored by removing the file.
@@ -80,7 +82,10 @@ class Document(Store, Generic[T]):
             return self._known[1]
 
     def read_or_empty(self) -> T:
-        """For display only: damage is reported through `findings`."""
+        """Return the value or an empty one, for display only.
+
+        Damage is reported through `findings`.
+        """
         try:
             return self.read()
         except Damaged:
@@ -135,7 +140,7 @@ class Document(Store, Generic[T]):
         return []
 
     def is_as_expected(self) -> bool:
-        """Whether a blocked file holds exactly what its last write meant it to."""
+        """Say whether a blocked file holds exactly what its last write meant it to."""
         with suppress(Damaged):
             return self.block is None or self._storage.load(self.path, bytes) == self._expected
         return False

@@ -1,4 +1,4 @@
-"""Why a store refuses. Failures of the disk itself are in `disk.errors`."""
+"""These errors say why a store refuses. Failures of the disk itself are in `disk.errors`."""
 
 import re
 from pathlib import Path
@@ -8,13 +8,19 @@ from kxen_desktop.language import tr
 
 
 class Invalid(KxenError):
-    """A value that the formats do not allow. The text never quotes the value: it may be a key."""
+    """This error means that the formats do not allow a value.
+
+    Its text never quotes the value, which may be a key.
+    """
 
     place: tuple[str | int, ...] = ()  # The keys that lead to the value, where they are known.
 
 
 class Damaged(KxenError):
-    """A file cannot be read as what it should be. It is kept, and closed to writes."""
+    """This error means that a file cannot be read as what it should be.
+
+    The file is kept, and closed to writes.
+    """
 
     def __init__(self, path: Path, reason: str) -> None:
         super().__init__(
@@ -31,7 +37,7 @@ class Damaged(KxenError):
 
 
 class Blocked(KxenError):
-    """An earlier write was not confirmed, so the store takes no more."""
+    """This error means that an earlier write was not confirmed, so the store takes no more."""
 
 
 class RootInUse(KxenError):
@@ -57,6 +63,6 @@ class RootReadOnly(KxenError):
 
 
 def _line_named_in(reason: str) -> int | None:
-    """By us, or in English by a parser."""
+    """Return the line that `reason` names, in our own words or in a parser's English."""
     ways = (tr("line {line}", line=r"(\d+)"), r"\bline (\d+)")
     return next((int(named[1]) for way in ways if (named := re.search(way, reason))), None)

@@ -1,15 +1,24 @@
-"""One Qt-free feed on which every store, and the engine, announces what changed."""
+"""This module holds the one feed on which the stores and the engine announce changes.
+
+It needs no Qt.
+"""
 
 import threading
 from collections.abc import Callable
 
 
 class Change:
-    """The base of the typed announcements. Each is declared beside the code that makes it."""
+    """Change is the base of the typed announcements.
+
+    Each is declared beside the code that makes it.
+    """
 
 
 class Feed:
-    """Listeners run on the writer's thread, in the order of the writes, so they must be quick."""
+    """A Feed runs its listeners on the writer's thread, so they must be quick.
+
+    They run in the order of the writes.
+    """
 
     def __init__(self) -> None:
         self._guard = threading.Lock()

@@ -1,4 +1,4 @@
-"""The one way for a store to say that it is in trouble."""
+"""This module is the one way for a store to say that it is in trouble."""
 
 import hashlib
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from kxen_desktop.store.base.feed import Change
 
 
 class FindingKind(StrEnum):
-    """The most pressing is first."""
+    """The kinds of finding are listed with the most pressing first."""
 
     BLOCKED = "blocked"  # A write was not confirmed.
     DAMAGED = "damaged"  # Cannot be read; kept, and closed to writes.
@@ -39,7 +39,7 @@ class Resolved:
 
 @dataclass(frozen=True)
 class Remedy:
-    """Provably safe. `run` blocks, and checks again whatever made it so."""
+    """A Remedy is provably safe. `run` blocks, and checks again whatever made it so."""
 
     name: str  # For `kxenctl recovery resolve`.
     label: str
@@ -49,7 +49,7 @@ class Remedy:
 
 @dataclass(frozen=True)
 class Finding:
-    """Only the excerpt may hold message text, and nothing may hold a secret."""
+    """A Finding may hold message text only in its excerpt, and a secret nowhere."""
 
     kind: FindingKind
     subject: str  # A session id, or a path relative to the root.
@@ -62,7 +62,7 @@ class Finding:
 
     @property
     def id(self) -> str:
-        """The same in every process for as long as the trouble lasts."""
+        """Return an id that is the same in every process for as long as the trouble lasts."""
         identity = f"{self.kind} {self.subject} {self.headline}"
         return hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:10]
 
@@ -73,11 +73,14 @@ class Finding:
 
 @dataclass(frozen=True)
 class TroubleChanged(Change):
-    """A store's findings may differ from what it last reported."""
+    """This event says that a store's findings may differ from what it last reported."""
 
 
 class Store:
-    """Override what applies, and register the store in `DataRoot`."""
+    """Store is the base of the stores.
+
+    Override what applies, and register the store in `DataRoot`.
+    """
 
     def recover(self) -> None:
         """Finish what a crash cut off, under the instance lock. What cannot be is a finding."""
@@ -86,5 +89,5 @@ class Store:
         """Look for trouble that `findings` would not meet by itself. Reads only."""
 
     def findings(self) -> list[Finding]:
-        """Reads only, and is quick."""
+        """Return the store's findings. This only reads, and is quick."""
         return []

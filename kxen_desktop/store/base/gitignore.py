@@ -1,4 +1,4 @@
-"""Keep private folders out of git, changing nothing else in the ignore file."""
+"""This module keeps private folders out of git. It changes nothing else in the ignore file."""
 
 import codecs
 import os
@@ -41,7 +41,10 @@ def pattern_for(name: str) -> str:
 
 
 def with_rule(content: bytes, rule: IgnoreRule) -> bytes:
-    """`content` holding the rule once. Works on bytes, as git does, so any code page is kept."""
+    """Return `content` holding the rule once.
+
+    This works on bytes, as git does, so any code page is kept.
+    """
     if encoding_of(content).startswith("utf-16"):
         raise Invalid(tr("it is saved as UTF-16, which git cannot read; save it as UTF-8"))
     mark = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
@@ -62,7 +65,10 @@ def with_rule(content: bytes, rule: IgnoreRule) -> bytes:
 
 
 class IgnoreFiles(Store):
-    """An ignore file that cannot be kept up is a finding, and stops nothing."""
+    """This store keeps up the ignore files.
+
+    One that cannot be kept up is a finding, and stops nothing.
+    """
 
     def __init__(self, storage: Storage) -> None:
         self._storage = storage

@@ -1,4 +1,4 @@
-"""Ids and timestamps as kxen makes them."""
+"""This module makes ids and timestamps as kxen does."""
 
 import re
 import time
@@ -13,7 +13,7 @@ def new_id(prefix: str) -> str:
 
 
 def is_id(text: str) -> bool:
-    """Whether `text` is safe as part of a path. Message ids need not be."""
+    """Say whether `text` is safe as part of a path. Message ids need not be."""
     return _ID.fullmatch(text) is not None
 
 

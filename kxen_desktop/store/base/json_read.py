@@ -1,4 +1,4 @@
-"""Read JSON by kxen's rules, with errors that name the place and never quote the content."""
+"""This module reads JSON by kxen's rules. Its errors name the place and never quote the content."""
 
 import json
 import re
@@ -60,7 +60,7 @@ def validate_record(shape: type[M], value: object) -> M:
 
 
 def _parse(data: bytes) -> tuple[Any, bool]:
-    """The value, and whether it came the slow way, which marks repeated keys."""
+    """Return the value, and whether it came the slow way, which marks repeated keys."""
     try:
         try:
             value = jiter.from_json(data, allow_inf_nan=False, catch_duplicate_keys=True)
@@ -84,7 +84,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _refuse_repeated_fields(parsed: object, raw: Any) -> None:
-    """A known field may not appear twice. In a free-form value the last one wins."""
+    """Refuse a known field that appears twice. In a free-form value the last one wins."""
     if isinstance(parsed, BaseModel) and isinstance(raw, _WithRepeats):
         for name in type(parsed).model_fields.keys() & raw.keys():
             if name in raw.repeated:

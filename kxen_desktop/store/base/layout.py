@@ -1,4 +1,4 @@
-"""Where everything lives."""
+"""This module says where every stored file lives."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -35,7 +35,10 @@ class Layout:
 
     @classmethod
     def locate(cls, environment: Mapping[str, str], data_dir: str | None = None) -> "Layout":
-        """`data_dir` beats KXEN_DATA_DIR. Like kxen, neither expands `~`."""
+        """Find the layout.
+
+        `data_dir` beats KXEN_DATA_DIR. As in kxen, `~` is expanded in neither.
+        """
         chosen = environment.get("KXEN_DATA_DIR") if data_dir is None else data_dir
         if chosen == "":
             # kxen would take the current folder, and make it private.
@@ -56,11 +59,11 @@ class Layout:
 
     @property
     def desktop(self) -> Path:
-        """What only Kxen Desktop needs."""
+        """Return the folder for what only Kxen Desktop needs."""
         return self.root / "desktop"
 
     def subject(self, path: Path) -> str:
-        """How a finding names a file."""
+        """Return the name that a finding gives a file."""
         inside = path.is_relative_to(self.root)
         return path.relative_to(self.root).as_posix() if inside else str(path)
 
@@ -70,7 +73,7 @@ def project_root(workspace: Path) -> Path:
 
 
 def worktree_around(folder: Path) -> Path | None:
-    """The `<workspace>/.agents/kxen/worktrees/<name>` that `folder` is, or lies in."""
+    """Return the `<workspace>/.agents/kxen/worktrees/<name>` that `folder` is, or lies in."""
     found = (
         it
         for it in (folder, *folder.parents)

@@ -13,7 +13,7 @@ S = TypeVar("S", bound=Store)
 
 
 class Once(Generic[T]):
-    """Made on first use, and once, whichever threads ask."""
+    """A Once makes its value on first use, and only once, whichever threads ask."""
 
     def __init__(self, make: Callable[[], T]) -> None:
         self.made: T | None = None

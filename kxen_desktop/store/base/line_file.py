@@ -1,4 +1,4 @@
-"""A file of one record per line that only grows, and of which every line counts."""
+"""This module keeps a growing file of one record per line, of which every line counts."""
 
 import threading
 from collections.abc import Callable
@@ -26,7 +26,9 @@ class TornTail(Damaged):
 
 
 class LineFile(Generic[T]):
-    """Its lines are folded into a value, which is trusted while the stamp stays as it was left.
+    """A LineFile folds its lines into a value.
+
+    The value is trusted while the stamp stays as it was left.
 
     `fold` raises Invalid to refuse a line. It is given a copy, which it may alter.
     """
@@ -94,7 +96,10 @@ class LineFile(Generic[T]):
             self._fs.sync_folder(self.path.parent)
 
     def recover(self) -> None:
-        """For a file of which a torn line was never acted on, so that it can simply go."""
+        """Drop a torn last line.
+
+        Use this only for a file of which a torn line was never acted on.
+        """
         sweep_temp_files(self._fs, self.path.parent, of=self.path.name)
         with suppress(Damaged):
             try:
@@ -136,7 +141,10 @@ class LineFile(Generic[T]):
         return []
 
     def _resolve_doubt(self) -> None:
-        """An earlier process may have been blocked here, and have ended without a repair."""
+        """Write the file afresh if it is in doubt.
+
+        An earlier process may have been blocked here, and have ended without a repair.
+        """
         if is_in_doubt(self._fs, self.path):
             write_afresh(self._fs, self.path)
             end_doubt(self._fs, self.path)

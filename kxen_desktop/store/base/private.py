@@ -1,4 +1,7 @@
-"""The one predicate for private state, which no search, attachment or tool may reach."""
+"""This module holds the one predicate for private state.
+
+No search, attachment or tool may reach that state.
+"""
 
 import os
 from collections.abc import Callable
@@ -15,7 +18,10 @@ class PrivateState:
         self.roots = (storage.layout.root, *storage.layout.moved.values())
 
     def contains(self, path: Path, workspace: Path | None = None) -> bool:
-        """Any `.agents/kxen/`, and the data and agent roots wherever they lie, links resolved."""
+        """Say whether `path` is private state, with links resolved.
+
+        That is any `.agents/kxen/`, and the data and agent roots wherever they lie.
+        """
         is_private = self.predicate(workspace)
         return is_private(path) or is_private(self._fs.resolve(path))
 
@@ -27,7 +33,10 @@ class PrivateState:
         return [*map(self._fs.resolve, self.roots), *linked]
 
     def predicate(self, workspace: Path | None = None) -> Callable[[Path], bool]:
-        """The same test with next to no disk access, for many paths that are already resolved."""
+        """Return the test of `contains` for many paths that are already resolved.
+
+        It needs next to no disk access.
+        """
         roots = [_folded(it) for it in self.locations(workspace)]
         # To its own session, a worktree is a workspace like any other.
         worktree = worktree_around(self._fs.resolve(workspace)) if workspace else None
@@ -35,7 +44,10 @@ class PrivateState:
 
         @cache
         def is_linked_project_root(*parts: str) -> bool:
-            """A project further down may have its `.agents` linked too."""
+            """Say whether a project's linked root leads here.
+
+            A project further down may have its `.agents` linked too.
+            """
             path = Path(*parts)
             named = (project_root(it) for it in path.parents)
             return any(_folded(self._fs.resolve(it)) == _folded(path) for it in named)

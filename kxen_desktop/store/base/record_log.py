@@ -1,4 +1,4 @@
-"""A file of one record per line that only grows, and in which a bad line is passed by."""
+"""This module keeps a growing file of one record per line, and passes bad lines by."""
 
 import threading
 from contextlib import suppress
@@ -40,7 +40,7 @@ class RecordLog(Generic[R]):
                 append_to_file(fs, path, b"\n" * (stamp.size > self._size) + line)
 
     def all(self) -> list[R]:
-        """Raises OSError."""
+        """Return all the records. This may raise OSError."""
         with self._guard:
             self._catch_up()
             return list(self._records.values())

@@ -1,4 +1,4 @@
-"""The base of every stored record, and the field types that the formats share."""
+"""This module holds the base of every stored record, and the formats' shared field types."""
 
 import math
 from typing import Annotated, Any, Literal, TypeVar
@@ -16,7 +16,10 @@ _MAX_NESTING = 127  # kxen stops reading at 128 levels.
 
 
 class Record(BaseModel):
-    """Fields are written in the order they are declared. Unknown ones are kept, after them."""
+    """A Record writes its fields in the order they are declared.
+
+    Unknown ones are kept, after them.
+    """
 
     model_config = ConfigDict(
         strict=True, frozen=True, extra="allow", hide_input_in_errors=True, defer_build=True
@@ -24,13 +27,18 @@ class Record(BaseModel):
 
 
 class OwnRecord(Record):
-    """A format that only Kxen Desktop has. One from a newer release is refused, never rewritten."""
+    """An OwnRecord has a format that only Kxen Desktop has.
+
+    One from a newer release is refused, never rewritten.
+    """
 
     version: Literal[1] = 1
 
 
 def normalise(value: Any, depth: int = 4) -> Any:
-    """A free-form JSON value as kxen holds it: keys sorted, oversized integers as floats.
+    """Return a free-form JSON value as kxen holds it.
+
+    Keys are sorted, and oversized integers become floats.
 
     `depth` is the value's level in its file; a tool's arguments are at the fourth.
     """

@@ -1,4 +1,4 @@
-"""What every store is given: a disk, the layout and the feed."""
+"""This module holds what every store is given: a disk, the layout and the feed."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -52,7 +52,10 @@ class Storage:
     bulk_gate: BulkGate = field(default_factory=BulkGate)
 
     def load(self, path: Path, decode: Callable[[bytes], T]) -> T | None:
-        """A small file's content, None if it is missing, or Damaged with the cause."""
+        """Return a small file's content, or None if it is missing.
+
+        A damaged file raises Damaged with the cause.
+        """
         try:
             return decode(self.fs.read(path))
         except FileNotFoundError:
@@ -66,7 +69,10 @@ class Storage:
         return self.load(path, partial(parse_record, shape))
 
     def hint(self, path: Path, shape: type[R]) -> R | None:
-        """A record that can be done without: a damaged one counts as missing, and is replaced."""
+        """Load a record that can be done without.
+
+        A damaged one counts as missing, and is replaced.
+        """
         with suppress(Damaged):
             return self.record(path, shape)
         return None
@@ -94,7 +100,10 @@ class Storage:
         headline: str = "",
         safe: str = "",
     ) -> Finding:
-        """A finding about one file, with the usual words for its kind unless others are given."""
+        """Return a finding about one file.
+
+        It has the usual words for its kind unless others are given.
+        """
         usual_headline, usual_safe = _USUAL_WORDS.get(kind, ("{name}", ""))
         line = reason.line if isinstance(reason, Damaged) else None
         if isinstance(reason, Damaged) and reason.path == path:

@@ -1,4 +1,4 @@
-"""Text as people save it, and as models and text boxes produce it."""
+"""This module handles text as people save it, and as models and text boxes produce it."""
 
 import json
 import re
@@ -12,7 +12,10 @@ _INVISIBLE = re.compile(
 
 
 def encoding_of(start: bytes) -> str:
-    """Text is UTF-8 unless a byte order mark says otherwise. Nothing is guessed."""
+    """Return the encoding, which is UTF-8 unless a byte order mark says otherwise.
+
+    Nothing is guessed.
+    """
     return json.detect_encoding(start[:3].ljust(3))  # Given three bytes, it looks only for a mark.
 
 
@@ -39,5 +42,8 @@ def well_formed(text: str) -> str:
 
 
 def with_visible_controls(text: str) -> str:
-    """For what is being approved: nothing may hide, reorder or overwrite a part of it."""
+    """Make the control characters visible in what is being approved.
+
+    Nothing may hide, reorder or overwrite a part of it.
+    """
     return _INVISIBLE.sub(lambda found: f"⟨U+{ord(found[0]):04X}⟩", text)

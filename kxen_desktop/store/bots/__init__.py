@@ -1,4 +1,7 @@
-"""Saved agents, and all that they do: `bots/`. Everything but an artifact is a stream of events."""
+"""This package keeps saved agents, and all that they do, in `bots/`.
+
+Everything but an artifact is a stream of events.
+"""
 
 from dataclasses import dataclass
 
@@ -7,7 +10,10 @@ from kxen_desktop.store.base.feed import Change
 
 @dataclass(frozen=True)
 class BotsChanged(Change):
-    """Declared here, so that the window can follow it without loading the store."""
+    """This event says that the bots have changed.
+
+    It is declared here, so that the window can follow it without loading the store.
+    """
 
     kind: str = ""  # Of the stream, if it is one that changed.
     id: str = ""

@@ -1,4 +1,7 @@
-"""Files that bots leave: `artifacts/<id>/`. One exists once its manifest does."""
+"""This module keeps the files that bots leave, in `artifacts/<id>/`.
+
+An artifact exists once its manifest does.
+"""
 
 from pathlib import Path
 
@@ -67,7 +70,7 @@ class Artifacts:
         return sorted(manifests, key=lambda it: -it.created_at_ms)
 
     def read(self, its_id: str) -> bytes:
-        """The bytes, only if they are those that the bot wrote."""
+        """Return an artifact's bytes, but only if they are those that the bot wrote."""
         path = self._kept / its_id / "content"
         if (manifest := self._manifest(path.parent)) is None:
             raise Invalid(tr("That file is gone, or in the trash."))

@@ -1,4 +1,7 @@
-"""The stream in which a draft is talked over, granted its permissions, tested and judged."""
+"""This module defines the builder's stream.
+
+In it a draft is talked over, granted its permissions, tested and judged.
+"""
 
 from dataclasses import dataclass, field
 from typing import Annotated, Literal

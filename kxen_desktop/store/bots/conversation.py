@@ -1,4 +1,4 @@
-"""The stream of a conversation: with one bot, between two, or in a group."""
+"""This module defines the stream of a conversation with one bot, between two, or in a group."""
 
 from dataclasses import dataclass, field
 from typing import Annotated, Literal

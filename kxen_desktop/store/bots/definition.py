@@ -1,4 +1,4 @@
-"""What a bot is, and the stream of its drafts and revisions."""
+"""This module defines what a bot is, and the stream of its drafts and revisions."""
 
 import hashlib
 from dataclasses import dataclass, field
@@ -125,7 +125,7 @@ class BotDefinition(Plain):
         return most.within(self.budget)
 
     def without_effect(self) -> list[str]:
-        """These settings are kept for kxen, and do nothing here."""
+        """Return the settings that are kept for kxen, and do nothing here."""
         paths = (it for grant in self.resources.workspaces for it in grant.paths)
         is_usual = self.failure.max_pure_retries == FailurePolicy().max_pure_retries
         return [
@@ -170,7 +170,7 @@ class BotDefinition(Plain):
             raise Invalid(tr("A limit may be at most {most:,}.", most=LARGEST_NUMBER))
 
     def check_complete(self) -> None:
-        """For testing and publishing."""
+        """Check that the definition is complete enough for testing and publishing."""
         self.check_draft()
         for text, mistake in (
             (self.objective, tr("Say what the bot is for.")),
@@ -254,7 +254,7 @@ class Bot(StreamState):
 
     @property
     def definition(self) -> BotDefinition:
-        """The newest, published or not."""
+        """Return the newest definition, published or not."""
         return self.draft.definition if self.draft else self.revisions[-1].definition
 
     @property

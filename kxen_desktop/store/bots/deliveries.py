@@ -1,4 +1,4 @@
-"""A conversation's queue of messages that a bot has yet to take up."""
+"""This module defines a conversation's queue of messages that a bot has yet to take up."""
 
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal

@@ -1,4 +1,7 @@
-"""Blocked bots and runs as findings, with the repair and clearing that the format allows."""
+"""This module reports blocked bots and runs as findings.
+
+It offers the repair and clearing that the format allows.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress

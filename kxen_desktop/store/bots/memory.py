@@ -1,4 +1,4 @@
-"""The stream of what one bot remembers."""
+"""This module defines the stream of what one bot remembers."""
 
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
@@ -70,7 +70,7 @@ def remember(
 
 
 def revise(stream: Stream[Memory], actor: Actor, item_id: str, text: str | None) -> None:
-    """None removes it."""
+    """Replace an item's text, or remove the item if `text` is None."""
 
     def revised(memory: Memory) -> list[Tagged]:
         if (item := memory.items.get(item_id)) is None:

@@ -1,4 +1,7 @@
-"""A run's tool journal: each call is prepared, started, given its outcome and settled."""
+"""This module defines a run's tool journal.
+
+Each call is prepared, started, given its outcome and settled.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal
@@ -28,7 +31,7 @@ class OperationOutput(Plain):
 
 
 class Succeeded(Tagged):
-    """A tool's own error too."""
+    """This outcome covers a tool's own error too."""
 
     status: Literal["succeeded"] = "succeeded"
     value: OperationOutput

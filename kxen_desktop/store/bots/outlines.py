@@ -1,4 +1,7 @@
-"""A line about each run, so that thousands need not be read again: `cache/bot-runs.json`."""
+"""This module keeps a line about each run in `cache/bot-runs.json`.
+
+Thousands of runs then need not be read again.
+"""
 
 import threading
 from contextlib import suppress
@@ -28,7 +31,7 @@ class _Saved(OwnRecord):
 
 
 class Outlines:
-    """One is trusted while its stream's stamp stays the same."""
+    """This cache trusts an outline while its stream's stamp stays the same."""
 
     def __init__(self, storage: Storage, runs: Streams[BotRun]) -> None:
         self._storage, self._runs = storage, runs
@@ -38,7 +41,7 @@ class Outlines:
         self._unsaved = 0
 
     def all(self) -> list[Outline]:
-        """Of the runs that can be read, oldest first."""
+        """Return the outlines of the runs that can be read, oldest first."""
         with self._guard:
             known = self._load() if self._known is None else self._known
             found = filter(None, (self._outline(it, known.get(it.id)) for it in self._runs))

@@ -1,4 +1,7 @@
-"""The stream of what is in doubt: at most one open record for each bot or run."""
+"""This module defines the stream of what is in doubt.
+
+Each bot or run has at most one open record.
+"""
 
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
@@ -53,7 +56,7 @@ class Registry(StreamState):
 
 
 def open_record(stream: Stream[Registry], run: Ref, reason: str, evidence: list[str]) -> None:
-    """For a blocked run, which is final, and so gets one record ever."""
+    """Open a record for a blocked run. Such a run is final, and so only ever gets one record."""
     its_id = derived("recovery", run.id, "BotRun", reason, "initial")
     raised = Raised(
         record=Doubt(recovery_id=its_id, aggregate=run, reason=reason, evidence=evidence)

@@ -1,4 +1,7 @@
-"""The stream of a routine: when a bot runs by itself, and each time that it has."""
+"""This module defines the stream of a routine.
+
+It says when a bot runs by itself, and each time that it has.
+"""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -58,7 +61,7 @@ class Timetable(Plain):
         return Cron(self.expression.expression, zone_named(self.timezone)).after(time)
 
     def due(self, since: int, until: int) -> tuple[int, int] | None:
-        """The latest time in between, and how many came before it, counted up to a limit."""
+        """Return the latest time due in between, and how many came before it, up to a limit."""
         times: list[int] = []
         while len(times) <= _MOST_COUNTED:
             following = self.after(times[-1] if times else since)

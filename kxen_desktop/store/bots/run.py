@@ -1,4 +1,4 @@
-"""The stream of one run."""
+"""This module defines the stream of one run."""
 
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
@@ -206,7 +206,7 @@ class BotRun(StreamState):
 
     @property
     def usage(self) -> BotRunUsage:
-        """So far. With `unknown_calls`, the tokens are a lower bound."""
+        """Return the usage so far. With `unknown_calls`, the tokens are a lower bound."""
         return self.final_usage or BotRunUsage(
             **{it: self._spent(it) for it in BotRunUsage.model_fields}
         )
@@ -223,7 +223,7 @@ class BotRun(StreamState):
         return [it for it in self.operations.values() if it.phase in phases]
 
     def winding_up(self) -> list[Tagged]:
-        """What must come before any ending."""
+        """Return the events that must come before any ending."""
         ends = {"prepared": "canceled_before_start", "outcome_recorded": "settled"}
         return [stepped(it, ends[it.phase]) for it in self.in_phase(*ends)]
 

@@ -1,4 +1,4 @@
-"""The bots' streams, what start-up makes of them, and what is in doubt."""
+"""This module holds the bots' streams, recovers them at start-up, and tracks doubts."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -105,7 +105,10 @@ class Bots(Store):
                 self._storage.feed.publish(TroubleChanged())
 
     def recover(self) -> None:
-        """Runs nothing. A run with a tool that was cut off is blocked, and any other waits."""
+        """Recover without running anything.
+
+        A run with a tool that was cut off is blocked, and any other waits.
+        """
         fs, staging = self._storage.fs, self._folder / STAGING
         with suppress(OSError):
             for name in fs.names(staging):
@@ -149,7 +152,7 @@ class Bots(Store):
             yield from kind
 
     def _unsettled_runs(self) -> list[BotRun]:
-        """Without verifying the thousands that have plainly ended."""
+        """Return the unsettled runs, without verifying the thousands that have plainly ended."""
         runs = []
         for stream in (it for it in self.runs if it.id not in self._over):
             with suppress(OSError), self._storage.fs.open(stream.path) as file:

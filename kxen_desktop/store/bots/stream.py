@@ -1,4 +1,7 @@
-"""The one event store: a folder with `events.jsonl`, of which each line is a checksummed batch."""
+"""This module is the one event store.
+
+A stream is a folder with `events.jsonl`, of which each line is a checksummed batch.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -89,7 +92,10 @@ class _Log(Generic[S]):
 
 
 class Stream(Generic[S]):
-    """It is verified once. An append then checks only its own batch against the known state."""
+    """A Stream is verified once.
+
+    An append then checks only its own batch against the known state.
+    """
 
     def __init__(self, storage: Storage, kind: StreamKind[S], folder: Path, its_id: str) -> None:
         self.id, self.folder = its_id, folder
@@ -100,7 +106,7 @@ class Stream(Generic[S]):
         self.path, self.forget = self._file.path, self._file.forget
 
     def read(self) -> S:
-        """Its status is empty if it does not exist."""
+        """Return the stream's state, whose status is empty if the stream does not exist."""
         return self._file.read().state
 
     def append(
@@ -109,7 +115,9 @@ class Stream(Generic[S]):
         events: Sequence[Tagged] | Callable[[S], Sequence[Tagged]],
         key: str = "",
     ) -> S:
-        """One batch, whole or not at all. A function decides by the state under the lock.
+        """Append one batch, whole or not at all.
+
+        If `events` is a function, it decides by the state under the lock.
 
         With a `key` that is there already, the same events succeed without being written again.
         """
@@ -168,7 +176,7 @@ class Stream(Generic[S]):
             self.confirm()
 
     def _create(self, line: bytes) -> None:
-        """The folder appears with its first batch in it: an empty one would stop kxen's lists.
+        """Make the folder appear with its first batch in it. An empty one would stop kxen's lists.
 
         Start-up clears away what a failure leaves staged.
         """

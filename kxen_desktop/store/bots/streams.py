@@ -1,4 +1,4 @@
-"""All the streams of one kind. One that is damaged hides no other."""
+"""This module holds all the streams of one kind. One that is damaged hides no other."""
 
 import threading
 from collections.abc import Iterator
@@ -59,13 +59,13 @@ class Streams(Generic[S]):
         return state
 
     def find(self, its_id: str) -> S | None:
-        """None also if it cannot be read."""
+        """Return a stream's state, or None if the stream is missing or cannot be read."""
         with suppress(Invalid, Damaged):
             return self.get(its_id)
         return None
 
     def all(self) -> list[S]:
-        """Those that can be read, oldest first."""
+        """Return the states of the streams that can be read, oldest first."""
         states = (state for it in self if (state := self.find(it.id)))
         return sorted(states, key=lambda it: it.created_at_ms)
 

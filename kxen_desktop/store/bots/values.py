@@ -1,4 +1,6 @@
-"""What the streams share. kxen hashes its own rendering of a value, so field order binds."""
+"""This module defines the values that the streams share. kxen hashes its own rendering of a value,
+so field order binds.
+"""
 
 import hashlib
 from copy import copy
@@ -33,7 +35,7 @@ class Tagged(Plain):
 
 
 def now() -> int:
-    """A field's default, which is the time at which its record is made."""
+    """Return a field whose default is the time at which its record is made."""
     return Field(default_factory=now_ms)
 
 
@@ -154,7 +156,10 @@ class BlockedEvent(Tagged):
 
 @dataclass
 class StreamState:
-    """What a stream's events add up to. One that a stream has handed out never changes."""
+    """A StreamState is what a stream's events add up to.
+
+    One that a stream has handed out never changes.
+    """
 
     id: str = ""
     status: str = ""  # Empty until the first event.
@@ -186,14 +191,14 @@ def hash_of_bytes(data: bytes) -> str:
 
 
 def derived(prefix: str, *parts: str) -> str:
-    """An id that either app arrives at, so that a step which is done again is recognised."""
+    """Return an id that either app arrives at, so that a step done again is recognised."""
     encoded = (it.encode() for it in parts)
     data = b"".join(len(it).to_bytes(8, "big") + it for it in encoded)
     return f"{prefix}_{hashlib.sha256(data).hexdigest()}"
 
 
 def in_words(parts: "list[Part] | list[MessagePart]") -> str:
-    """The text and data among them."""
+    """Return the text and data among the parts."""
     pieces = [it for it in parts if isinstance(it, Text | Data)]
     return "\n\n".join(
         it.text if isinstance(it, Text) else compact(it.fields).decode() for it in pieces

@@ -1,1 +1,4 @@
-"""Earlier states of a workspace's files, rewinding to them, and worktrees. All by git."""
+"""This package keeps earlier states of a workspace's files, and rewinds to them.
+
+It also makes worktrees, and does all of this by git.
+"""

@@ -1,4 +1,6 @@
-"""A checkpoint of kxen's, or of an earlier release, is only a tree. This works out its gaps."""
+"""This module works out the gaps of a checkpoint that is only a tree. kxen and earlier releases
+make such checkpoints.
+"""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -13,7 +15,7 @@ from kxen_desktop.store.checkpoints.states import State
 
 
 class Notes(OwnRecord):
-    """Earlier releases wrote these. They are only read now."""
+    """Earlier releases wrote these notes, which are only read now."""
 
     left_out: dict[str, list[str]] = Field(default_factory=dict)  # By tree.
     owner_only: list[str] = Field(default_factory=list)  # Files that others could not read.

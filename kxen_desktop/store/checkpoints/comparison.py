@@ -1,4 +1,4 @@
-"""This decides what going back to a checkpoint would change, and what it must leave alone.
+"""This module decides what going back to a checkpoint changes, and must leave alone.
 
 A path goes back if the rules covered it when the checkpoint was taken, or if a file tool has
 changed it since. What the rules have become meanwhile does not matter.
@@ -31,7 +31,10 @@ class Comparison:
 
 
 def compare(shadow: Shadow, label: str, *, with_newly_ignored: bool) -> Comparison:
-    """Files that were made and ignored since can be many, so only a rewind asks for them."""
+    """Compare the workspace with a checkpoint.
+
+    Files that were made and ignored since can be many, so only a rewind asks for them.
+    """
     earlier = _Earlier(shadow, label)
     present, too_many = shadow.snapshot(), []
     wanted = earlier.known_beyond(present.state)

@@ -1,4 +1,4 @@
-"""Changing a workspace's files from one state to another."""
+"""This module changes a workspace's files from one state to another."""
 
 import errno
 import os
@@ -49,7 +49,7 @@ class _Restorer:
         self._opened: dict[str, int] = {}
 
     def open_folders(self, changes: list[FileChange]) -> None:
-        """Nothing can be changed in a folder that is read-only."""
+        """Make the folders writable, since nothing can be changed in one that is read-only."""
         for name in sorted({it for change in changes for it in folders_above(change.path)}):
             stamp = self._plain_folder(path := self._workspace / name)
             if stamp and not stamp.mode & 0o200:
@@ -92,7 +92,10 @@ class _Restorer:
         return stamp if stamp and stamp.is_folder else None
 
     def _is_safe(self, path: Path) -> bool:
-        """A checkpoint of kxen's may hold private state, and a folder may have become a link."""
+        """Say whether `path` is safe to change.
+
+        A checkpoint of kxen's may hold private state, and a folder may have become a link.
+        """
         fs, workspace = self._fs, self._workspace
         above = [
             it for it in path.parents[::-1] if it.is_relative_to(workspace) and it != workspace
@@ -104,7 +107,7 @@ class _Restorer:
         return not (parts & {".git", ".."} or is_blocked or self._is_private(path))
 
     def _remove_folder(self, path: Path) -> bool:
-        """A folder goes only if it is empty."""
+        """Remove a folder, but only if it is empty."""
         with before_commit(path):
             try:
                 self._fs.rmdir(path)

@@ -1,4 +1,4 @@
-"""Running git, and reading the differences that it reports."""
+"""This module runs git, and reads the differences that it reports."""
 
 import os
 import subprocess
@@ -71,7 +71,7 @@ class Git:
         cancel: CancelToken | None = None,
         fine: int = 0,
     ) -> bytes:
-        """`fine` is an exit status that is no failure, besides 0."""
+        """Run git and return its output. `fine` is an exit status that is no failure, besides 0."""
         deadline = time.monotonic() + seconds
         with tempfile.TemporaryFile() as source:  # A pipe could not be fed while watching `cancel`.
             source.write(stdin)
@@ -115,7 +115,7 @@ class Git:
         return [it for it in found if NESTED not in (it.old_mode, it.new_mode)]
 
     def patch(self, old: str, new: str, path: str) -> str:
-        """For reading: without git's heading, and cut if it is long."""
+        """Return a patch for reading, without git's heading, and cut if it is long."""
         plain = ("-p", "--no-renames", "--no-ext-diff", "--no-textconv")
         patch = self("diff-tree", *plain, old, new, "--", f":(literal){path}")
         start = patch.find(b"\n@@ ") + 1 or patch.rfind(b"\n", 0, -1) + 1

@@ -1,4 +1,6 @@
-"""What the user's git ignores in a workspace, which may be any folder of a repository.
+"""This module finds what the user's git ignores in a workspace.
+
+The workspace may be any folder of a repository.
 
 The repository's ignore files and index are only read, and by the shadow's git. Rules are kept as
 the text of each ignore file by its path from the repository's top, so that they can be asked later.
@@ -25,7 +27,7 @@ _BYTES = "latin-1"
 
 
 class Ignoring:
-    """One is made for each look at the workspace, since any of the rules may have changed."""
+    """An Ignoring is made for each look at the workspace, since any rule may have changed."""
 
     def __init__(self, fs: FileSystem, git: Git, workspace: Path) -> None:
         self._fs, self._git, self._workspace = fs, git, workspace
@@ -57,7 +59,7 @@ class Ignoring:
         return {it[3 + len(self._prefix) :] for it in names_in(listing) if it.startswith("!!")}
 
     def tracked_but_ignored(self) -> list[str]:
-        """To the user's git these count, whatever the ignore rules say."""
+        """Return the files that the user's git tracks, and so counts despite the ignore rules."""
         if self._index and self._fs.stamp(self._workspace):
             # A split index cannot be read from here.
             with suppress(GitFailed), self._reading(self._top, self.outer_rules) as git:

@@ -1,4 +1,4 @@
-"""Rewinding files and conversation, journalled in `sessions/<id>/desktop/rewind.json`.
+"""This module rewinds files and conversation. Its journal is `sessions/<id>/desktop/rewind.json`.
 
 The present files are saved first, and then the journal, which is the commit point: from there a
 crash is finished at the next start. The journal stays afterwards, with the points before it, and
@@ -67,7 +67,7 @@ class LogStep(Record):
 
 
 class Point(Record):
-    """One rewind, revert or undoing, with what it takes to undo it."""
+    """A Point is one rewind, revert or undoing, with what it takes to undo it."""
 
     files: FileStep | None = None
     log: LogStep | None = None
@@ -92,7 +92,11 @@ class Rewinds(Store):
     def rewind(
         self, session_id: str, message_id: str | None, files: FileStep | None
     ) -> RewindJournal:
-        """`files.old` is the present as the user was shown it. If that has changed, nothing is."""
+        """Rewind the session.
+
+        `files.old` is the present as the user was shown it. If the files have changed since,
+        nothing is rewound.
+        """
         with self._alone(session_id, files is not None) as directory:
             self.check_finished(session_id)
             changed = self.checkpoints.changed_since(directory, files.old) if files else []
@@ -102,7 +106,10 @@ class Rewinds(Store):
             return self._begin(session_id, directory, files, log if log and log.dropped else None)
 
     def undo(self, session_id: str, turn: int | None = None) -> RewindJournal:
-        """The last point, or that one. What has been done since is saved as a point in its turn."""
+        """Undo the last point, or the one that `turn` names.
+
+        What has been done since is saved as a point in its turn.
+        """
         point = next((it for it in self.points(session_id) if turn in (None, it.turn)), None)
         if point is None:
             raise Invalid(tr("There is no rewind to undo."))
@@ -120,7 +127,7 @@ class Rewinds(Store):
             return self._begin(session_id, directory, files, log, is_undo=True)
 
     def points(self, session_id: str) -> list[Point]:
-        """What can be undone, newest first."""
+        """Return the points that can be undone, newest first."""
         last = self.last(session_id)
         if last is None or not last.done:
             return []

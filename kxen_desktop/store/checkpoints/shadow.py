@@ -1,4 +1,4 @@
-"""One workspace's shadow repository: `shadow/<hash of its path>.git`.
+"""This module keeps one workspace's shadow repository, `shadow/<hash of its path>.git`.
 
 The git that reads files is never pointed at the workspace's own `.git`, nor let into a nested one,
 and reads no configuration but this repository's. So no hook, filter or setting of theirs can run.
@@ -152,13 +152,16 @@ class Shadow:
         self.states = States(self.git)
 
     def labels(self) -> dict[str, str]:
-        """Each checkpoint's commit, by the id of the message whose turn it came before."""
+        """Return each checkpoint's commit, by the id of the message whose turn it came before."""
         return {it.label: it.commit for it in self._history()}
 
     def checkpoint(
         self, label: str, keep: int, cancel: CancelToken, *, afresh: bool = False
     ) -> Snapshot | None:
-        """None if there is one with this label already. With `afresh`, the newer one counts."""
+        """Take a checkpoint, or return None if there is one with this label already.
+
+        With `afresh`, the newer one counts.
+        """
         if not self._fs.stamp(self.workspace):
             raise GitFailed(
                 tr("The workspace {workspace} no longer exists.", workspace=self.workspace)
@@ -179,7 +182,10 @@ class Shadow:
             return snapshot
 
     def snapshot(self, cancel: CancelToken | None = None, also: Collection[str] = ()) -> Snapshot:
-        """The files as they are now. Nothing refers to it yet, so it may be pruned."""
+        """Take a snapshot of the files as they are now.
+
+        Nothing refers to it yet, so it may be pruned.
+        """
         with self._locked():
             try:
                 return self._snapshot(cancel, also)
@@ -281,7 +287,7 @@ class Shadow:
         move(self._fs, unfinished, repository)
 
     def _history(self) -> list[_Checkpoint]:
-        """The oldest comes first."""
+        """Return the checkpoints, oldest first."""
         if not self._fs.stamp(self.path / "HEAD"):
             return []
         log = self.git(
@@ -368,7 +374,10 @@ class Shadow:
         return entries
 
     def _prune(self, history: list[_Checkpoint], keep: int) -> None:
-        """A fifth more than `keep` may pile up first, since this reads every object."""
+        """Prune old checkpoints.
+
+        A fifth more than `keep` may pile up first, since this reads every object.
+        """
         if len(history) <= keep + keep // 5:
             return
         commit = None

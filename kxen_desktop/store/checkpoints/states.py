@@ -43,7 +43,7 @@ _NOTHING = Entry(ABSENT)
 
 @dataclass(frozen=True)
 class State:
-    """Names are relative to the workspace, and that of a folder ends in a slash."""
+    """A State's names are relative to the workspace, and that of a folder ends in a slash."""
 
     entries: dict[str, Entry]
     left_out: list[str] = field(default_factory=list)  # These were there, with unknown content.

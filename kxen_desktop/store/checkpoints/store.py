@@ -1,4 +1,4 @@
-"""Each workspace's checkpoints, by the messages that they belong to."""
+"""This module keeps each workspace's checkpoints, by the messages that they belong to."""
 
 import logging
 import threading
@@ -38,7 +38,10 @@ class Checkpoints:
             return self._shadows[directory]
 
     def before(self, session: SessionMeta, prompt: Message, labels: dict[str, str]) -> str | None:
-        """The label of the checkpoint before a prompt's turn. A copy has its original's."""
+        """Return the label of the checkpoint before a prompt's turn.
+
+        A copied prompt has its original's.
+        """
         row = self._sessions.sound_index(session.id).rows[prompt.id]
         original, visited = prompt, {session.id}
         with suppress(KxenError, StopIteration):
@@ -81,7 +84,10 @@ class Checkpoints:
 
     @contextmanager
     def turn_in(self, directory: str) -> Iterator[None]:
-        """Any number of turns may share a workspace, but none with a rewind."""
+        """Mark a turn as working in a workspace.
+
+        Any number of turns may share a workspace, but none with a rewind.
+        """
         with self._changed:
             self._changed.wait_for(lambda: directory not in self._exclusive)
             self._turns[directory] += 1

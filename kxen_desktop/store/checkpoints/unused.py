@@ -1,4 +1,4 @@
-"""Checkpoints hold copies of a workspace's files, so those that no session needs are listed."""
+"""This module lists the checkpoints that no session needs, as they hold copies of files."""
 
 import re
 from collections.abc import Callable

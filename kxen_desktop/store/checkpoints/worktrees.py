@@ -1,4 +1,7 @@
-"""Worktrees of a workspace's own repository: `.agents/kxen/worktrees/<name>`, on `kxen/<name>`."""
+"""This module makes worktrees of a workspace's own repository.
+
+Each lies in `.agents/kxen/worktrees/<name>`, on the branch `kxen/<name>`.
+"""
 
 import os
 import tempfile
@@ -31,7 +34,7 @@ class Worktree:
     def create(
         cls, storage: Storage, workspace: Path, name: str | None = None, *, is_trusted: bool = False
     ) -> "Worktree":
-        """From the last commit. What is not committed stays behind."""
+        """Create a worktree from the last commit. What is not committed stays behind."""
         workspace = main_workspace(workspace)
         try:
             git = _git_in(workspace, is_trusted)
@@ -72,7 +75,10 @@ class Worktree:
         return _git_in(self.folder, self.is_trusted)
 
     def span(self) -> tuple[str, str]:
-        """What the workspace last had of it, and all that it holds now, committed or not."""
+        """Return what the workspace last had of the worktree, and all that it holds now.
+
+        That includes work that is not committed.
+        """
         with suppress(GitFailed):
             return self.git.line("rev-parse", "--verify", _BROUGHT_BACK), self._present()[0]
         theirs = Git(main_workspace(self.folder)).line("rev-parse", "HEAD")
@@ -100,7 +106,10 @@ class Worktree:
         return changes
 
     def remove(self) -> Path | None:
-        """Its branch stays. Returns the patch that holds any uncommitted work."""
+        """Remove the worktree but not its branch.
+
+        Return the patch that holds any uncommitted work.
+        """
         workspace, saved = main_workspace(self.folder), None
         stem = project_root(workspace) / "backups" / f"worktree-{self.folder.name}-{now_ms()}"
         tree, nested = self._present()
@@ -120,7 +129,7 @@ class Worktree:
         return saved
 
     def _present(self) -> tuple[str, list[str]]:
-        """Its tree, and the nested repositories that are left out of that."""
+        """Return the worktree's tree, and the nested repositories that are left out of that."""
         with tempfile.TemporaryDirectory() as scratch:
             git, index = self.git, {"GIT_INDEX_FILE": str(Path(scratch) / "index")}
             git = replace(git, environment={**git.environment, **index})

@@ -1,1 +1,1 @@
-"""Sessions to the system trash and back, with every store's share of them."""
+"""This package moves sessions to the system trash and back, with every store's share."""

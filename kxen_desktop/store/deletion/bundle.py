@@ -1,4 +1,7 @@
-"""A `<id>.kxen-session` folder: one whole session, outside the stores."""
+"""This module handles a `<id>.kxen-session` folder.
+
+It holds one whole session, outside the stores.
+"""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -53,7 +56,10 @@ def contents_of(fs: FileSystem, entries: dict[str, Path]) -> Contents:
 def bundled_paths(
     paths: SessionPaths, shares: Sequence[SessionShare], session_id: str
 ) -> dict[str, Path]:
-    """Where each entry of a bundle lives. The meta is last, since it makes the session exist."""
+    """Return where each entry of a bundle lives.
+
+    The meta is last, since it makes the session exist.
+    """
     entries = {
         LOG: paths.log,
         "session/compact.json": paths.compaction,
@@ -78,7 +84,10 @@ class SessionBundle:
         self.session_id = manifest.session_id
 
     def meta(self) -> SessionMeta | None:
-        """None if it cannot be read: a damaged session goes to the trash and back as it is."""
+        """Return the meta, or None if it cannot be read.
+
+        A damaged session goes to the trash and back as it is.
+        """
         try:
             return self._storage.record(self.path / META, SessionMeta)
         except Damaged:
@@ -99,7 +108,10 @@ class SessionBundle:
         return content
 
     def check_whole(self) -> None:
-        """A copy that has stalled must not be imported, since importing erases it."""
+        """Check that the bundle is whole.
+
+        A copy that has stalled must not be imported, since importing erases it.
+        """
         with before_commit(self.path):
             content = walk(self._fs, self.path)
             if contents := self.manifest.desktop:
@@ -178,5 +190,5 @@ class SessionBundle:
 
 
 def _is_litter(name: str) -> bool:
-    """What file managers leave in a folder that was looked at."""
+    """Say whether `name` is something that file managers leave in a folder that was looked at."""
     return name in (".DS_Store", "Thumbs.db", "desktop.ini", ".directory") or name.startswith("._")

@@ -1,4 +1,4 @@
-"""A session's team and goals, whose files travel untouched."""
+"""These shares are a session's team and goals, whose files travel untouched."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""How a store takes part in deleting and restoring a session."""
+"""This module defines how a store takes part in deleting and restoring a session."""
 
 from pathlib import Path
 from typing import Any, Literal
@@ -7,13 +7,13 @@ from kxen_desktop.store.base.records import Id, OmitNone, OwnRecord, Record, UIn
 
 
 class Contents(OwnRecord):
-    """Our addition, to tell a whole bundle from one that is still being copied back."""
+    """This record, which we add, tells a whole bundle from one still being copied back."""
 
     sizes: dict[str, UInt]
 
 
 class BundleManifest(Record):
-    """The other fields belong to the shares."""
+    """A BundleManifest's other fields belong to the shares."""
 
     version: Literal[1]
     session_id: Id
@@ -25,21 +25,23 @@ class BundleManifest(Record):
 
 
 class SessionShare:
-    """Override what applies, and register the store in `DataRoot`.
+    """A SessionShare is a store's part of a session.
+
+    Override what applies, and register the store in `DataRoot`.
 
     Shares are restored in the order of registration and removed in the reverse. A crash repeats
     `restore` and `remove`, so doing either twice must change nothing.
     """
 
     def bundled_paths(self, session_id: str) -> dict[str, Path]:
-        """Files and folders that travel as they are, by their name in the bundle."""
+        """Return the files and folders that travel as they are, by their name in the bundle."""
         return {}
 
     def settle(self, session_id: str) -> None:
         """Finish open business before any share is captured. Raising refuses the deletion."""
 
     def capture(self, session_id: str) -> dict[str, Any]:
-        """Fields for the manifest. Raising refuses the deletion."""
+        """Return fields for the manifest. Raising refuses the deletion."""
         return {}
 
     def check_restore(self, manifest: BundleManifest) -> None:

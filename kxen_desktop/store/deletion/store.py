@@ -1,4 +1,6 @@
-"""kxen's deletion protocol. At every moment the session is live, in a bundle, or in the trash.
+"""This module follows kxen's deletion protocol.
+
+At every moment the session is live, in a bundle, or in the trash.
 
 A tombstone marks a deletion in progress. The bundle is made, the live files go, a backup of the
 bundle is made, and the bundle goes to the trash. Removing the backup commits: before that, any
@@ -96,7 +98,10 @@ class Deletions(Store):
             run_lock.release()
 
     def notice_changes(self, session_id: str) -> None:
-        """Not amid a deletion: the files are gone then, but come back if the trash refuses."""
+        """Notice a session's changes, but not amid a deletion.
+
+        The files are gone then, but come back if the trash refuses.
+        """
         with self._guard:
             self._sessions.notice_changes(session_id)
 
@@ -110,7 +115,7 @@ class Deletions(Store):
         return sorted(gone, key=lambda it: -it.deleted_at)
 
     def restore(self, session_id: str) -> None:
-        """From the system trash. A session that is live already is left as it is."""
+        """Restore a session from the system trash. One that is live already is left as it is."""
         if self._exists(session_id):
             return
         deleted = self.in_trash()
@@ -130,7 +135,10 @@ class Deletions(Store):
                 self._fs.unlink(item.record)
 
     def restore_from(self, source: Path, expected: str | None = None) -> str:
-        """From a bundle anywhere, which is left as it is. Returns the session's id."""
+        """Restore a session from a bundle anywhere, and return its id.
+
+        The bundle is left as it is.
+        """
         with self._guard:
             bundle = SessionBundle(self._storage, source)
             session_id = bundle.session_id

@@ -1,1 +1,1 @@
-"""Goals: what a session works toward, within a budget."""
+"""This package stores goals. A goal is what a session works toward, within a budget."""

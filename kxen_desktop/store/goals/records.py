@@ -1,4 +1,4 @@
-"""A goal as kxen stores it, and the rules that need no disk."""
+"""This module defines a goal as kxen stores it, and the rules that need no disk."""
 
 import hashlib
 import re
@@ -94,7 +94,10 @@ class Completion(Record):
 
 
 class Graded(OwnRecord):
-    """Our addition: what was graded before the latest attempt, and so is not paid for again."""
+    """This record, which we add, holds what was graded before the latest attempt.
+
+    That is then not paid for again.
+    """
 
     identities: list[Identity]
 
@@ -146,7 +149,10 @@ class Goal(Record):
         return max(until - (self.activated_at or self.created_at) - self.paused_ms, 0)
 
     def is_exhausted(self, now: int) -> bool:
-        """With a token limit, an UNKNOWN call with no bound may have used all that was left."""
+        """Say whether the budget is used up.
+
+        With a token limit, an UNKNOWN call with no bound may have used all that was left.
+        """
         budget, at_most = self.contract.budget, self.tokens_used + self.tokens_held_back
         if budget.tokens is not None and (self.unmetered_calls or at_most >= budget.tokens):
             return True
@@ -165,7 +171,10 @@ class Goal(Record):
     def charged(
         self, operation_id: str, tokens: int | None, now: int, held_back: int | None = None
     ) -> Self:
-        """An UNKNOWN call whose worst case is `held_back` needs no acknowledgement."""
+        """Return the goal with a call charged.
+
+        An UNKNOWN call whose worst case is `held_back` needs no acknowledgement.
+        """
         if operation_id in self.metering_receipts:
             return self
         is_bounded = held_back is not None

@@ -1,4 +1,4 @@
-"""Goals: `goals/<id>.json`. Each change is one atomic write of one file."""
+"""This module keeps goals in `goals/<id>.json`. Each change is one atomic write of one file."""
 
 import threading
 from collections.abc import Callable
@@ -61,7 +61,10 @@ class Goals(Store):
         return sorted(filter(None, goals), key=lambda it: -it.updated_at)
 
     def shown_in(self, session_id: str) -> Goal | None:
-        """The one in force, its own before a global one. Failing that, a draft or its latest."""
+        """Return the goal in force, the session's own before a global one.
+
+        Failing that, return a draft or the session's latest goal.
+        """
 
         def rank(goal: Goal) -> tuple[bool, bool, bool]:
             return goal.is_over, goal.status in ("draft", "queued"), goal.session_id is None
@@ -114,7 +117,7 @@ class Goals(Store):
         return goal
 
     def resume(self, goal_id: str) -> Goal:
-        """Also starts a draft. One whose budget is used up stops again at once."""
+        """Resume a goal, or start a draft. A goal whose budget is used up stops again at once."""
 
         def resumed(goal: Goal) -> Goal:
             _check_open(goal)
@@ -174,7 +177,10 @@ class Goals(Store):
     def charge(
         self, goal_id: str, operation_id: str, tokens: int | None, held_back: int | None = None
     ) -> None:
-        """Once, with its receipt. Written afresh if that is there, as it may be unsynced."""
+        """Charge a call once, with its receipt.
+
+        If the receipt is there, the goal is written afresh, as it may be unsynced.
+        """
         if self.get(goal_id):
             self.change(
                 goal_id,
@@ -191,7 +197,7 @@ class Goals(Store):
             self._file(goal_id).update(dropped)
 
     def recover(self) -> None:
-        """After usage, which may take a grading's counts from its goal."""
+        """Recover the goals after usage, which may take a grading's counts from its goal."""
         sweep_temp_files(self._storage.fs, self._folder)
         for goal in self.all():
             if _reconciled(goal) != goal:

@@ -1,1 +1,4 @@
-"""Markdown that the model carries between sessions: rules, notes, skills and commands."""
+"""This package keeps the Markdown that the model carries between sessions.
+
+That means rules, notes, skills and commands.
+"""

@@ -1,4 +1,4 @@
-"""One knowledge file, as its front matter and its place describe it."""
+"""This module describes one knowledge file by its front matter and its place."""
 
 import hashlib
 import json
@@ -75,7 +75,7 @@ class Concept:
 
     @property
     def whole(self) -> Path:
-        """What is moved or trashed."""
+        """Return the path that is moved or trashed."""
         return self.path.parent if self.is_folder else self.path
 
     @property
@@ -92,7 +92,7 @@ class Concept:
 
     @property
     def searchable(self) -> str:
-        """The text that is embedded too, so it is kxen's."""
+        """Return the text that is searched. It is embedded too, so it is the same as kxen's."""
         if self.is_note:
             return f"{self.description}\n{self.body[:1000]}"
         tags = " ".join(self.tags)

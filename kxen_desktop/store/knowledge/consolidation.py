@@ -1,4 +1,6 @@
-"""Distilling sessions into notes: `consolidate.json` and `consolidation-attempts/`.
+"""This module records the distilling of sessions into notes.
+
+It keeps `consolidate.json` and `consolidation-attempts/`.
 
 An attempt is durable before its request leaves. With notes in it, the rest is free and can be
 repeated. Without, the result is UNKNOWN, and only the user can let it go.
@@ -96,7 +98,7 @@ class Consolidation(Store, SessionShare):
 
     @contextmanager
     def working_on(self, session_id: str) -> Iterator[None]:
-        """Within the block, its attempt is no finding, and nothing else may touch it."""
+        """Within the block, the session's attempt is no finding, and nothing else may touch it."""
         with self._guard:
             if session_id in self._busy:
                 raise SessionBusy(tr("This session is being distilled into notes."))
@@ -129,7 +131,10 @@ class Consolidation(Store, SessionShare):
         remove_file(self._storage.fs, self._path(session_id))
 
     def charge(self, attempt: Distillation) -> Distillation:
-        """The receipt goes in with the count, and is kept while the attempt names it."""
+        """Charge an attempt.
+
+        The receipt goes in with the count, and is kept while the attempt names it.
+        """
         if attempt.metering_ack:
             return attempt
         counts = attempt.usage or Tokens(input=0, output=0)
@@ -196,7 +201,10 @@ class Consolidation(Store, SessionShare):
         return found
 
     def _marked(self, attempt: Distillation, marks: Marks) -> Marks:
-        """An attempt that names no snapshot proves nothing, and moves no mark."""
+        """Return the marks after an attempt.
+
+        One that names no snapshot proves nothing, and moves no mark.
+        """
         key, revision, cursor = attempt.session_id, attempt.message_revision, attempt.message_cursor
         if revision is None or cursor is None or marks.message_revisions.get(key, 0) > revision:
             return marks

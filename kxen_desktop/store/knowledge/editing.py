@@ -1,4 +1,7 @@
-"""Writing knowledge files. None is overwritten unless it still holds what the user saw."""
+"""This module writes knowledge files.
+
+None is overwritten unless it still holds what the user saw.
+"""
 
 import json
 import re
@@ -32,7 +35,7 @@ _ENABLED = re.compile(r"^(?:en|dis)abled[ \t]*:.*\n", re.MULTILINE | re.IGNORECA
 
 @dataclass(frozen=True)
 class KnowledgeChanged(Change):
-    """Some file of some scope may differ."""
+    """This event says that some knowledge file of some scope may differ."""
 
 
 class Editor:
@@ -52,7 +55,10 @@ class Editor:
         name: str = "",
         note_type: str = "note",
     ) -> Concept:
-        """Doing it twice makes one entry. One that only shares its name gets a number."""
+        """Create an entry.
+
+        Doing it twice makes one entry. An entry that only shares another's name gets a number.
+        """
         description, body = well_formed(" ".join(description.split())), well_formed(body).strip()
         if not (description and body):
             raise Invalid(tr("An entry needs a description and some text."))
@@ -79,7 +85,7 @@ class Editor:
         raise AssertionError
 
     def save(self, concept: Concept, text: str) -> None:
-        """In the file's own encoding and line ends."""
+        """Save the text in the file's own encoding and line ends."""
         data = self._load(concept.path)
         if data is None or plain_text(data) != concept.text:
             raise Invalid(

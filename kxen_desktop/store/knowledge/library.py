@@ -39,7 +39,7 @@ class Shelf:
 
 
 def in_force_of(found: list[Concept]) -> list[Concept]:
-    """Of two with one id, the project's hides the user's."""
+    """Return the concepts in force. Of two with one id, the project's hides the user's."""
     first = {it.id: it for it in reversed(found) if it.enabled and not it.problem}
     return [it for it in found if first.get(it.id) is it]
 
@@ -60,7 +60,7 @@ class Library:
         return self._folder(directory) / ".agents"
 
     def scan(self, directory: str | None) -> Shelf:
-        """Everything, trusted or not. The project's comes first."""
+        """Return all knowledge, trusted or not. The project's comes first."""
         shelf = self.in_project(directory) if directory else Shelf()
         self._walk(shelf, "personal", self.root_of("personal", None), None)
         return shelf
@@ -92,7 +92,7 @@ class Library:
         return shelf
 
     def find(self, directory: str | None, scope: Scope, wanted: str) -> Concept | None:
-        """By its id, or else by a name that only one has."""
+        """Find a concept by its id, or else by a name that only one has."""
         here = [it for it in self.scan(directory).concepts if it.scope == scope]
         named = [it for it in here if it.id == wanted] or [it for it in here if it.name == wanted]
         return named[0] if len(named) == 1 else None

@@ -1,4 +1,4 @@
-"""Moving an entry between the project and the user, also from one disk to another.
+"""This module moves an entry between the project and the user, also across disks.
 
 A claim in `knowledge-moves/` is durable first, so the next start can finish the move. Claims are
 read from the data root alone, and their paths are worked out again before any is acted on.
@@ -70,7 +70,7 @@ class Moves(Store):
         self._under_way: Path | None = None
 
     def move(self, directory: str, concept: Concept, requested: str = "") -> None:
-        """To the other scope. Commit point: the claim."""
+        """Move an entry to the other scope. The commit point is the claim."""
         if concept.is_root_rule:
             raise Invalid(
                 tr("{name} belongs to its project, and cannot be moved.", name=concept.id)

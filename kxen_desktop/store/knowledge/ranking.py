@@ -1,4 +1,4 @@
-"""BM25. Chinese has no spaces, so it is read as pairs of characters."""
+"""This module ranks by BM25. Chinese has no spaces, so it is read as pairs of characters."""
 
 import math
 import re
@@ -35,7 +35,7 @@ _counted = lru_cache(maxsize=8192)(lambda text: Counter(terms_in(text)))
 
 
 def bm25(query: str, documents: list[str]) -> list[float]:
-    """Each document's score. It is 0 for one that shares no term with the query."""
+    """Return each document's score. It is 0 for one that shares no term with the query."""
     wanted, counts = set(terms_in(query)), [_counted(it) for it in documents]
     usual_length = max(sum(it.total() for it in counts), 1) / max(len(counts), 1)
     holders = Counter(term for it in counts for term in wanted & it.keys())

@@ -1,4 +1,6 @@
-"""What knowledge went with each turn: `sessions/<id>/desktop/sent/`.
+"""This module records what knowledge went with each turn.
+
+It writes to `sessions/<id>/desktop/sent/`.
 
 A turn's file lists its pieces. Their texts are files of their own, so a rule is stored once.
 """
@@ -42,7 +44,7 @@ class SentKnowledge:
         self._sessions = sessions
 
     def add(self, session_id: str, prompt_id: str, pieces: list[SentPiece]) -> None:
-        """A turn goes on even if this cannot be saved."""
+        """Record what was sent. A turn goes on even if this cannot be saved."""
         with suppress(KxenError, OSError), self._sessions.alive(session_id):
             path = self._path(session_id, prompt_id)
             stored = before = self._stored(path)

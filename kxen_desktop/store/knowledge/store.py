@@ -1,4 +1,4 @@
-"""The knowledge stores, put together."""
+"""This module puts the knowledge stores together."""
 
 import hashlib
 from pathlib import Path

@@ -1,4 +1,7 @@
-"""An `embedding-cache.json`. One that cannot be read is left alone, and keywords are used."""
+"""This module keeps an `embedding-cache.json`.
+
+One that cannot be read is left alone, and keywords are used.
+"""
 
 import math
 import operator
@@ -58,7 +61,7 @@ class VectorCache(Document[dict[str, _Entry]]):
             self._known = self._stamp(), written  # It is too large to be parsed again.
 
     def findings(self) -> list[Finding]:
-        """Reading it is slow, so only a failure that has been met is reported."""
+        """Report only a failure that has been met, since reading the cache is slow."""
         return super().findings() if self._is_suspect or self.block else []
 
 

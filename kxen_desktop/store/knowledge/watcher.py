@@ -1,4 +1,4 @@
-"""Noticing edits to knowledge files. The private `kxen` folders are not watched."""
+"""This module notices edits to knowledge files. The private `kxen` folders are not watched."""
 
 from collections.abc import Callable
 from contextlib import suppress

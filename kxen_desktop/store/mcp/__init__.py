@@ -1,1 +1,1 @@
-"""MCP servers, what their tools may do, and their secrets."""
+"""This package stores MCP servers, what their tools may do, and their secrets."""

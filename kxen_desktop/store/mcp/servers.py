@@ -1,4 +1,4 @@
-"""A server as `mcp.json` describes it, and as people paste it from a README."""
+"""This module reads a server as `mcp.json` describes it, or as pasted from a README."""
 
 import hashlib
 import json
@@ -60,7 +60,10 @@ class ServerSpec(Record):
 
     @property
     def target(self) -> str:
-        """What its secrets are bound to. An address is normalised as browsers and kxen do it."""
+        """Return what the server's secrets are bound to.
+
+        An address is normalised as browsers and kxen do it.
+        """
         from pydantic import AnyHttpUrl  # Late: it costs a twentieth of the start.
 
         return str(AnyHttpUrl(self.url)).partition("#")[0] if self.url else self.command or ""
@@ -120,7 +123,7 @@ class Server:
 
     @property
     def digest(self) -> str:
-        """An approval holds for exactly this."""
+        """Return a digest of exactly what an approval holds for."""
         spec = self.spec
         identity = [self.directory, self.name, spec.command, spec.args, spec.env, spec.cwd]
         return hashlib.sha256(json.dumps(identity).encode()).hexdigest()
@@ -176,7 +179,10 @@ def spec_of(name: str, fields: object) -> ServerSpec:
 
 
 def pasted_servers(text: str, name: str = "") -> dict[str, Json]:
-    """In the shapes of Claude, Cursor and VS Code, also with comments or no outer braces."""
+    """Read servers pasted in the shapes of Claude, Cursor and VS Code.
+
+    The text may have comments, or no outer braces.
+    """
     text = well_formed(text).strip().lstrip("\ufeff").removeprefix("```json").strip("`\n ,")
     for _ in range(2):  # A comment can stand between a comma and its bracket.
         text = _STRING_OR_EXTRA.sub(lambda it: it[1] or "", text).strip()
@@ -199,7 +205,7 @@ def pasted_servers(text: str, name: str = "") -> dict[str, Json]:
 
 
 def typed_server(name: str, line: str) -> dict[str, Json]:
-    """An address, or a command that may begin with variables."""
+    """Read a server from an address, or from a command that may begin with variables."""
     if not name:
         raise Invalid(tr("Give the server a name."))
     if re.match(r"https?://", line := well_formed(line)):

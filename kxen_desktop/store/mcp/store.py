@@ -1,4 +1,6 @@
-"""Which servers a workspace has: `mcp.json`, a trusted `.mcp.json`, and our own two files.
+"""This module finds which servers a workspace has.
+
+It reads `mcp.json`, a trusted `.mcp.json`, and our own two files.
 
 `desktop/mcp.json` holds the servers that kxen would reject, and what the user has decided about a
 project's. `desktop/mcp-secrets.json` holds the `env` and `headers` of servers that were added here,
@@ -88,7 +90,10 @@ class McpSettings(Store):
         settings.paths.add(self.shared.path)  # So that an edit by hand is noticed.
 
     def servers(self, directory: str) -> list[Server]:
-        """A project's server replaces the user's of that name. A bad one spoils no other."""
+        """Return the servers.
+
+        A project's server replaces the user's of that name. A bad one spoils no other.
+        """
         shared, own = self.shared.read_or_empty(), self.own.read_or_empty()
         project = SharedFile.model_construct()
         if self._settings.trust.covers(directory):
@@ -150,7 +155,7 @@ class McpSettings(Store):
         return found
 
     def add(self, servers: dict[str, Json]) -> None:
-        """Secrets go first, so that no server is ever there without them."""
+        """Add servers. Their secrets go first, so that no server is ever there without them."""
         specs = {}
         for name, fields in servers.items():
             try:
@@ -168,7 +173,7 @@ class McpSettings(Store):
                 self._add(name, spec, servers[name])
 
     def remove(self, server: Server) -> None:
-        """With its secrets and its sign-in, which go last."""
+        """Remove a server with its secrets and its sign-in, which go last."""
         name = server.name
         with self._guard:
             shared = self.shared.read()
@@ -182,7 +187,10 @@ class McpSettings(Store):
             self.logins.put_client_secret(server, None)
 
     def set_policy(self, server: Server, tool: str, policy: Policy | None) -> None:
-        """With no `tool`, for all of the server's. A project's file is never written."""
+        """Set a tool's policy, or with no `tool` that of all the server's tools.
+
+        A project's file is never written.
+        """
         key = f"{server.name}.{tool}" if tool else server.name
         new = {key: policy} if policy else {}
         with self._guard:

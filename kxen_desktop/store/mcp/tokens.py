@@ -1,4 +1,7 @@
-"""`mcp-oauth.json`: sign-ins and client secrets, each bound to a scope, a name and an endpoint."""
+"""This module keeps sign-ins and client secrets in `mcp-oauth.json`.
+
+Each is bound to a scope, a name and an endpoint.
+"""
 
 import os
 import sys

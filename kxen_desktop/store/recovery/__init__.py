@@ -1,1 +1,1 @@
-"""Inspecting, repairing and salvaging sessions."""
+"""This package inspects, repairs and salvages sessions."""

@@ -1,4 +1,7 @@
-"""Copies that a repair made, and files that were set aside. None is ever removed unasked."""
+"""This module keeps the copies that a repair made, and files that were set aside.
+
+None is ever removed unasked.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -52,7 +55,7 @@ def back_up_log(storage: Storage, log: Path, session_id: str) -> Path:
 
 
 def back_up(storage: Storage, path: Path) -> Path:
-    """A copy of a file that is about to be repaired, out of kxen's sight."""
+    """Copy a file that is about to be repaired to a place out of kxen's sight."""
     owner, name = _owner_prefix(storage, path.parent.parent), ".".join(path.parts[-2:])[-160:]
     copy = other_copies(storage) / f"{owner}{name}.{uuid4().hex[:8]}{_LOG_COPY}"
     make_folders(storage.fs, copy.parent)
@@ -104,7 +107,10 @@ class Backups(Store):
 
 
 def _owner_prefix(storage: Storage, folder: Path) -> str:
-    """A copy bears the id of the session that it belongs to, so that it is deleted with it."""
+    """Return the prefix for a copy's name.
+
+    A copy bears the id of the session that it belongs to, so that it is deleted with it.
+    """
     for top in (storage.layout / "sessions", storage.layout / "teams"):
         if top in folder.parents:
             return f"{folder.relative_to(top).parts[0]}."

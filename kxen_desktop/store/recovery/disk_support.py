@@ -1,4 +1,4 @@
-"""A warning where the data lies on a disk that cannot keep the whole promise."""
+"""This module warns when the data lies on a disk that cannot keep the whole promise."""
 
 from contextlib import suppress
 

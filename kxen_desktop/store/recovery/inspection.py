@@ -1,4 +1,4 @@
-"""What state a session's files are in. Reads only, and takes no file lock."""
+"""This module finds what state a session's files are in. It only reads, and takes no file lock."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -39,7 +39,10 @@ class LogState:
 
     @property
     def was_emptied(self) -> bool:
-        """The format calls an empty log healthy, but no protocol empties one."""
+        """Say whether the log was emptied.
+
+        The format calls an empty log healthy, but no protocol empties one.
+        """
         return self.status == "healthy" and not self.records and self.revision > 0
 
     def as_json(self) -> dict[str, Any]:
@@ -116,7 +119,10 @@ class Inspector:
     def inspect(
         self, session_id: str, on_line: Callable[[int], None] | None = None
     ) -> InspectionReport:
-        """With `on_line`, which is told each line's size, every byte is read afresh."""
+        """Inspect a session.
+
+        With `on_line`, which is told each line's size, every byte is read afresh.
+        """
         sessions, block = self._sessions, self._sessions.blocks.get(session_id)
         try:
             revision = self._revision(session_id)
@@ -137,7 +143,10 @@ class Inspector:
         return InspectionReport(session_id, log, self._queue_state(session_id), block, provable)
 
     def has_lost_its_meta(self, session_id: str) -> bool:
-        """Not so while it is being made, deleted or restored, when the meta comes last."""
+        """Say whether a session has lost its meta.
+
+        It has not while it is being made, deleted or restored, when the meta comes last.
+        """
         paths = self._sessions.paths(session_id)
         bundle = paths.tombstone.with_suffix(".kxen-session")
         with suppress(OSError):
@@ -173,7 +182,7 @@ class Inspector:
         )
 
     def _fits(self, index: LogIndex, log: LogState, appending: Message | None) -> bool:
-        """Whether the log is one that the blocked append could have left."""
+        """Say whether the log is one that the blocked append could have left."""
         if appending is None:
             return True
         if log.tail:

@@ -1,4 +1,7 @@
-"""Mending what can be proved: a torn tail, a lagging revision, a write that was not confirmed."""
+"""This module mends what can be proved.
+
+That is a torn tail, a lagging revision, or a write that was not confirmed.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -26,7 +29,7 @@ from kxen_desktop.store.sessions.store import Block, Sessions
 
 
 class NotProvable(KxenError):
-    """Nothing was changed."""
+    """This error means that no repair could be proved right, so nothing was changed."""
 
 
 class Repairer:
@@ -50,7 +53,7 @@ class Repairer:
         return self._recover(session_id, shown, only_if_healthy=False)
 
     def clear(self, session_id: str, shown: LogState | None = None) -> InspectionReport:
-        """The same checks and syncs, for a log with nothing to cut."""
+        """Make the same checks and syncs as a repair, for a log with nothing to cut."""
         return self._recover(session_id, shown, only_if_healthy=True)
 
     def _recover(
@@ -115,7 +118,7 @@ class Repairer:
         return backup
 
     def _mended_log(self, report: InspectionReport, backup: Path | None) -> Iterable[bytes]:
-        """From the backup, which is what was checked and is known to last."""
+        """Build the mended log from the backup, which is what was checked and is known to last."""
         log, index = report.log, self._sessions.index(report.session_id)
         appending = report.block.appending if report.block else None
         if appending and (log.tail or appending.id not in index.rows):

@@ -1,4 +1,7 @@
-"""A new session from whatever can be read of another, which is left untouched."""
+"""This module makes a new session from whatever can be read of another.
+
+The other is left untouched.
+"""
 
 import hashlib
 import io
@@ -24,7 +27,10 @@ from kxen_desktop.store.sessions.store import Sessions
 def salvage(
     storage: Storage, sessions: Sessions, session_id: str, meta: Path, log: Path
 ) -> SessionMeta:
-    """`meta` and `log` may lie in a bundle. Each gap is marked by a system message."""
+    """Salvage a session.
+
+    `meta` and `log` may lie in a bundle. Each gap is marked by a system message.
+    """
     new_session = new_id("ses")
 
     def copies() -> Iterator[Message]:
@@ -55,7 +61,7 @@ def salvage(
 
 
 def _contents(storage: Storage, log: Path, session_id: str) -> Iterator[Message | str]:
-    """Messages, and a note in place of what cannot be read."""
+    """Yield the messages, and a note in place of what cannot be read."""
     for first, last, content in _stretches(storage, log):
         where = (
             tr("line {line}", line=first)
@@ -78,7 +84,7 @@ def _contents(storage: Storage, log: Path, session_id: str) -> Iterator[Message 
 
 
 def _stretches(storage: Storage, log: Path) -> Iterator[tuple[int, int, Message | str]]:
-    """Each valid line, and each run of others, since an editor may have wrapped a record."""
+    """Yield each valid line, and each run of others, as an editor may have wrapped a record."""
     run: list[str] = []
     number = 0
     for number, line in enumerate(_lines(storage, log), start=1):

@@ -1,4 +1,4 @@
-"""Finding the whole messages in text that is not a valid log."""
+"""This module finds the whole messages in text that is not a valid log."""
 
 import json
 import re
@@ -18,7 +18,7 @@ _DECODER = json.JSONDecoder(strict=False)
 
 
 def messages_in(text: str) -> Iterator[Message | None]:
-    """In order, with None wherever something had to be left out."""
+    """Yield the messages in order, with None wherever something had to be left out."""
     end = 0
     for start in _START.finditer(text):
         if start.start() < end:
@@ -39,7 +39,10 @@ def _is_content(text: str) -> bool:
 
 
 def _readable_part(fields: dict[str, Any]) -> tuple[Message, bool]:
-    """A part that the format does not allow costs that part only."""
+    """Return what can be read of a message.
+
+    A part that the format does not allow costs that part only.
+    """
     parts = fields.get("parts")
     if not isinstance(parts, list):
         raise Invalid(tr("it is not a message"))

@@ -1,4 +1,4 @@
-"""The sessions' findings: one for each, covering its messages and its queue."""
+"""This module gives each session at most one finding, for its messages and its queue."""
 
 import threading
 from collections.abc import Callable
@@ -68,7 +68,7 @@ class Recovery(Store):
     def finding(
         self, session_id: str, on_line: Callable[[int], None] | None = None
     ) -> Finding | None:
-        """With `on_line`, every byte is read afresh."""
+        """Return a session's finding, if any. With `on_line`, every byte is read afresh."""
         state, known = self._state(session_id), self._found.get(session_id)
         if known and known[0] == state and on_line is None:
             return known[1]
@@ -94,7 +94,7 @@ class Recovery(Store):
         return sorted({*self._sessions.ids_with(".json"), *self._sessions.ids_with(".jsonl")})
 
     def check(self) -> None:
-        """Finds the usual mark of a crash, a torn last line, by each log's last byte alone."""
+        """Find the usual mark of a crash, a torn last line, by each log's last byte alone."""
         logs = set(self._sessions.ids_with(".jsonl"))
         for session_id in self.all_ids():
             self._storage.bulk_gate.step()

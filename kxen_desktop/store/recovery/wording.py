@@ -1,4 +1,4 @@
-"""A report in the user's words."""
+"""This module puts a report in the user's words."""
 
 from kxen_desktop.disk.errors import describe
 from kxen_desktop.language import tr

@@ -1,1 +1,1 @@
-"""Prompts that are sent at set times."""
+"""This package stores prompts that are sent at set times."""

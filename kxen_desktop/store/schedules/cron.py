@@ -1,4 +1,4 @@
-"""Cron expressions as kxen reads them, in local time unless a zone is given.
+"""This module reads cron expressions as kxen does, in local time unless a zone is given.
 
 It is not crontab, for which see `crontab.py`:
 1 is Sunday, and the day of the month and the weekday must both match.
@@ -53,8 +53,10 @@ class Cron:
         return Cron(" ".join([*self.fields[:day], "*", *self.fields[day + 1 :]]), self._zone)
 
     def after(self, milliseconds: int) -> int | None:
-        """A time that the clocks skip comes an hour late. One that they repeat comes once,
-        unless it is for every hour.
+        """Return the next time.
+
+        A time that the clocks skip comes an hour late. One that they repeat comes once, unless it
+        is for every hour.
         """
         now, found = (
             datetime.fromtimestamp(milliseconds / 1000, self._zone).replace(tzinfo=None),

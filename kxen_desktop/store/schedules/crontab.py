@@ -1,4 +1,4 @@
-"""Cron lines as people type them, and their conversion to and from what kxen stores.
+"""This module converts cron lines as people type them to and from what kxen stores.
 
 In crontab 1 is Monday, and a day of the month with a weekday means either. kxen can only say
 "both", so such a line becomes two expressions that never name the same day.

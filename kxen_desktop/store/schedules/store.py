@@ -1,4 +1,4 @@
-"""Prompts that are sent at set times: `schedule.json`.
+"""This module keeps the prompts that are sent at set times in `schedule.json`.
 
 A job is given a `dispatch_id`, which becomes its queued message's id, and loses it once that
 message is in the queue. A crash in between repeats those steps with the same id.
@@ -50,7 +50,7 @@ class Job(Record):
 
 
 class Confirmed(OwnRecord):
-    """The jobs that were made here or agreed to. No other runs."""
+    """This record lists the jobs that were made here or agreed to. No other job runs."""
 
     ids: list[str] = Field(default_factory=list)
     # Those that have fired and were to stay. Only so is a removed job told from one that ran once.
@@ -117,7 +117,7 @@ class Schedules(JsonDocument[list[Job]], SessionShare):
                 self.confirmed.set(repeating=others if job.once else [*others, job.id])
 
     def is_called_off(self, job_id: str) -> bool:
-        """Whether a job has been removed or switched off, by any hand, since it fired."""
+        """Say whether a job has been removed or switched off, by any hand, since it fired."""
         job = next((it for it in self.read() if it.id == job_id), None)
         if job is None:
             return job_id in self.confirmed.read_or_empty().repeating
@@ -135,7 +135,7 @@ class Schedules(JsonDocument[list[Job]], SessionShare):
         self.change(job_id, switched)
 
     def change(self, job_id: str, how: Callable[[Job], Job | None]) -> None:
-        """None removes it."""
+        """Change a job, or remove it if `how` returns None."""
         self.update(
             lambda jobs: list(filter(None, (how(it) if it.id == job_id else it for it in jobs)))
         )

@@ -1,1 +1,1 @@
-"""Searching every session, through an index in `cache/`."""
+"""This package searches every session, through an index in `cache/`."""

@@ -1,4 +1,7 @@
-"""`cache/search.sqlite`. It is opened for each use, so it can be deleted at any time."""
+"""This module keeps `cache/search.sqlite`.
+
+The file is opened for each use, so it can be deleted at any time.
+"""
 
 import sqlite3
 from collections.abc import Callable, Iterator
@@ -39,7 +42,10 @@ COMMIT;
 
 
 class Spoiled(KxenError):
-    """The index does not hold what it should. It is thrown away and built again."""
+    """This error means that the index does not hold what it should.
+
+    The index is thrown away and built again.
+    """
 
 
 class Database:

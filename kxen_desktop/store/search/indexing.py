@@ -1,4 +1,4 @@
-"""Bringing the index in line with the logs.
+"""This module brings the index in line with the logs.
 
 A session's row says how many bytes of its log are indexed, and their checksum. If those bytes are
 still the same, only the rest is read. So an append, a crash and a cancel all resume alike.
@@ -92,7 +92,7 @@ class Indexing:
             self._commit()
 
     def _index_batch(self, meta: SessionMeta, log: BinaryIO) -> bool:
-        """Whether it reached the end."""
+        """Index one batch of a log, and say whether it reached the end."""
         key, start, checksum = self._resume(meta, log)
         is_done = True
         for line, size in self._whole_lines(log):

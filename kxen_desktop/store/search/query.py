@@ -1,4 +1,7 @@
-"""What is looked for, and the rows of the index that may hold it, newest first."""
+"""This module defines what is looked for, and finds the index rows that may hold it.
+
+The newest come first.
+"""
 
 import sqlite3
 from collections.abc import Iterator
@@ -48,7 +51,10 @@ def titled(db: sqlite3.Connection, query: SearchQuery) -> list[str]:
 
 
 def candidates(db: sqlite3.Connection, query: SearchQuery) -> Iterator[Candidate]:
-    """A common needle fills a page from the newest messages. The trigrams are for a rare one."""
+    """Yield the rows that may match.
+
+    A common needle fills a page from the newest messages. The trigrams are for a rare one.
+    """
     seen: set[int] = set()
 
     def unseen(trigrams: str | None, most: int, skipped: int = 0) -> Iterator[Candidate]:
@@ -95,7 +101,10 @@ def _matching(
 
 
 def _trigrams(db: sqlite3.Connection, needle: str) -> str | None:
-    """As an FTS5 query. Empty if nothing can match, and None if they would be of no help."""
+    """Return the needle's trigrams as an FTS5 query.
+
+    It is empty if nothing can match, and None if they would be of no help.
+    """
     if len(needle) >= 3:
         every = list(dict.fromkeys(needle[at : at + 3] for at in range(len(needle) - 2)))
         return " AND ".join(map(_quoted, every[:: -(-len(every) // _MOST_TRIGRAMS)]))

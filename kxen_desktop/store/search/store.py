@@ -40,7 +40,7 @@ class Hit:
 
 @dataclass(frozen=True)
 class IndexDiscarded(Change):
-    """It was missing or damaged, and has to be built again."""
+    """This event says that the index was missing or damaged, and has to be built again."""
 
 
 def session_changed_by(change: Change) -> str | None:
@@ -71,13 +71,19 @@ class Search:
                 self._refresh(cancel, None, progress)
 
     def drop_what_left(self, ids: set[str]) -> None:
-        """After a deletion or a rewind, where no window keeps the index current."""
+        """Drop from the index what a deletion or a rewind took away.
+
+        This is for when no window keeps the index current.
+        """
         if ids and self._exists():
             with suppress(KxenError):
                 self.refresh(CancelToken(), ids)
 
     def find(self, query: SearchQuery, most: int | None = None) -> list[Hit]:
-        """Titles first, then messages from the newest. A family's shared message comes once."""
+        """Return the hits: titles first, then messages from the newest.
+
+        A family's shared message comes once.
+        """
         if not query.needle:
             return []
         try:
@@ -90,7 +96,7 @@ class Search:
         return []
 
     def rows_with(self, session_id: str, text: str, cancel: CancelToken) -> list[int]:
-        """In one session, straight from its log."""
+        """Return the rows of one session that hold `text`, straight from its log."""
         index, needle, rows = self._sessions.index(session_id), SearchQuery(text).needle, []
         for row, stored in enumerate(read_rows(self._storage.fs, index, 0, len(index))):
             self._storage.bulk_gate.step()

@@ -1,4 +1,4 @@
-"""The text of a message that can be found, and how it is compared."""
+"""This module defines the text of a message that can be found, and how it is compared."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -19,7 +19,7 @@ _BEFORE, _AFTER = 50, 150  # Characters of a snippet, around the match.
 
 
 def text_of(message: Message) -> str:
-    """All that the transcript can show of it."""
+    """Return all the text that the transcript can show of a message."""
     pieces: list[str] = []
     parts, ending = split_ending(message)
     for part in parts:
@@ -42,7 +42,7 @@ def folded(text: str) -> str:
 
 
 def snippet_of(text: str, needle: str) -> tuple[str, list[tuple[int, int]]] | None:
-    """One line around the first match of a folded `needle`, and where the matches are in it."""
+    """Return one line around the first match of a folded `needle`, and the matches' places."""
     text = _spaced(text)
     if (first := next(_spans(text, needle), None)) is None:
         return None

@@ -1,1 +1,1 @@
-"""Conversations: metas, message logs, drafts and replies in progress."""
+"""This package stores conversations: metas, message logs, drafts and replies in progress."""

@@ -1,4 +1,7 @@
-"""What a session's tool calls leave beside its log, in `sessions/<id>/desktop/`."""
+"""This module keeps what a session's tool calls leave beside its log.
+
+The files are in `sessions/<id>/desktop/`.
+"""
 
 import threading
 from functools import partial
@@ -28,7 +31,7 @@ class UnknownCalls(OwnRecord):
 
 
 class UnknownOutcomes(Store):
-    """`unknown-calls.json` stays, as a finding, until the user acknowledges it."""
+    """This store keeps `unknown-calls.json` as a finding until the user acknowledges it."""
 
     def __init__(self, storage: Storage, sessions: Sessions) -> None:
         self._storage = storage
@@ -41,7 +44,7 @@ class UnknownOutcomes(Store):
             self._save(session_id, self._load(session_id) | {message_id: call})
 
     def foresee(self, session_id: str, message_id: str, call: str) -> None:
-        """For a reader that has met a journal which start-up has not dealt with yet."""
+        """Note an unknown call for a reader that met a journal before start-up dealt with it."""
         self._known[session_id] = self._load(session_id) | {message_id: call}
 
     def recover(self) -> None:

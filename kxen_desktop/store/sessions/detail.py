@@ -1,4 +1,5 @@
-"""What a reply keeps in its `desktop` field, which kxen ignores, so that requests only grow.
+"""This module defines what a reply keeps in its `desktop` field, so requests only grow. kxen
+ignores that field.
 
 It travels with the message, so a branch, a rewind and the trash need to know nothing of it.
 """
@@ -14,7 +15,7 @@ from kxen_desktop.store.sessions.records import Message
 
 
 class Passage(Record):
-    """Something that the app tells the model, beside the conversation."""
+    """A Passage is something that the app tells the model, beside the conversation."""
 
     key: str  # What it is about. A later passage with this key replaces it.
     text: str  # Empty once it no longer applies.
@@ -22,7 +23,10 @@ class Passage(Record):
 
 
 class SystemPrompt(Record):
-    """It is sent unchanged for as long as `basis`, a digest of what else comes first, holds."""
+    """A SystemPrompt is sent unchanged for as long as `basis` holds.
+
+    That is a digest of what else comes first.
+    """
 
     basis: str
     passages: list[Passage]
@@ -35,7 +39,10 @@ class ReceivedCall(Record):
 
 
 class Received(Record):
-    """A whole reply as it came. JSON is kept as text, so that no number or key order can change."""
+    """This record holds a whole reply as it came.
+
+    JSON is kept as text, so that no number or key order can change.
+    """
 
     protocol: str
     after: str  # A digest of all that the request held.
@@ -55,7 +62,10 @@ class MessageDetail(OwnRecord):
 
 
 def detail_of(message: Message) -> MessageDetail | None:
-    """None if no request of ours led to it, or its detail cannot be read."""
+    """Return a message's detail.
+
+    It is None if no request of ours led to the message, or if the detail cannot be read.
+    """
     if (stored := (message.model_extra or {}).get("desktop")) is not None:
         with suppress(Invalid):
             return validate_record(MessageDetail, stored)
@@ -67,7 +77,10 @@ def with_detail(message: Message, detail: MessageDetail | None) -> Message:
 
 
 def without_passages(message: Message) -> Message:
-    """For a copy that leaves this computer: they quote the user's personal knowledge."""
+    """Return the message without its passages, for a copy that leaves this computer.
+
+    They quote the user's personal knowledge.
+    """
     if (detail := detail_of(message)) is None:
         return message
     return with_detail(

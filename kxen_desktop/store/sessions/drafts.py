@@ -1,4 +1,4 @@
-"""What the user has not sent yet, in `sessions/<id>/desktop/`.
+"""This module keeps what the user has not sent yet, in `sessions/<id>/desktop/`.
 
 Attachments have a file of their own, so that typing does not rewrite megabytes of images.
 """
@@ -41,7 +41,10 @@ _TEXT, _ATTACHMENTS = "draft.json", "attachments.json"
 
 
 class Attachment(Record):
-    """A text file or a folder is read when it is sent. Anything else is held here."""
+    """An Attachment holds its content, unless it is a text file or a folder.
+
+    Those are read when they are sent.
+    """
 
     name: str
     source: PathItem | UrlItem | NoteItem | None = None
@@ -65,7 +68,10 @@ class DraftAttachments(OwnRecord):
 
 
 class Drafts(Store):
-    """A draft that was sent, with a crash before it was cleared, does not come back."""
+    """This store keeps drafts.
+
+    One that was sent, with a crash before it was cleared, does not come back.
+    """
 
     def __init__(self, storage: Storage, sessions: Sessions, queues: Queues) -> None:
         self._storage = storage

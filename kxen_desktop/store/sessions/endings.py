@@ -1,4 +1,7 @@
-"""How a reply ended. The format has no field for it, so it is the reply's last text part."""
+"""This module records how a reply ended.
+
+The format has no field for that, so it is the reply's last text part.
+"""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -17,7 +20,10 @@ _ERROR_START, _ERROR_END = "(错误: ", ")"
 
 
 class Outcome(Enum):
-    """The values are stored. kxen writes the interruption and the error too."""
+    """An Outcome says how a reply ended.
+
+    Its values are stored, and kxen writes the interruption and the error too.
+    """
 
     COMPLETE = ""
     INTERRUPTED = "(已中断)"
@@ -37,12 +43,12 @@ class Ending:
 
     @property
     def answered(self) -> bool:
-        """Whether the model said all that it was going to."""
+        """Say whether the model said all that it was going to."""
         return self.outcome in (Outcome.COMPLETE, Outcome.OUTPUT_LIMIT, Outcome.COMPACTED)
 
     @property
     def in_words(self) -> str:
-        """The error in the user's language. A provider's is stored in English."""
+        """Return the error in the user's language. A provider's error is stored in English."""
         advice, _, detail = self.error.partition("\n")
         return f"{tr(advice) if '{' not in advice else advice} {detail}".strip()
 
@@ -58,7 +64,7 @@ def reply_parts(reasoning: str, text: str, ending: Ending) -> list[Part]:
 
 
 def split_ending(message: Message) -> tuple[list[Part], Ending]:
-    """The parts without their marker, and what the marker says."""
+    """Return the message's parts without their marker, and what the marker says."""
     parts = message.parts
     if message.role != "assistant" or not parts or not isinstance(parts[-1], TextPart):
         return parts, Ending()
@@ -78,7 +84,7 @@ def split_ending(message: Message) -> tuple[list[Part], Ending]:
 
 
 def awaits_reply(last: Message) -> bool:
-    """Whether a conversation that ends with `last` can be retried."""
+    """Say whether a conversation that ends with `last` can be retried."""
     if last.role == "user" or any(
         isinstance(part, ToolCallPart | ApprovalPart) for part in last.parts
     ):
@@ -87,5 +93,5 @@ def awaits_reply(last: Message) -> bool:
 
 
 def text_of(message: Message) -> str:
-    """What it says, without the marker."""
+    """Return what the message says, without the marker."""
     return "\n\n".join(it.text for it in split_ending(message)[0] if isinstance(it, TextPart))

@@ -1,4 +1,4 @@
-"""Why a session refuses."""
+"""These errors say why a session refuses."""
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
@@ -15,7 +15,7 @@ class NoSuchMessage(KxenError):
 
 
 class SessionBusy(KxenError):
-    """Another writer or run has the session. Nothing was changed."""
+    """This error means that another writer or run has the session. Nothing was changed."""
 
 
 class IdCollision(KxenError):

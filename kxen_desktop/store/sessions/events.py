@@ -1,4 +1,4 @@
-"""What the session store announces."""
+"""This module defines what the session store announces."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ class MessageAppended(Change):
 
 @dataclass(frozen=True)
 class HistoryChanged(Change):
-    """The log or its compaction changed other than by our own append."""
+    """This event means that the log or its compaction changed other than by our own append."""
 
     session_id: str
 

@@ -1,4 +1,7 @@
-"""A session as Markdown: byte for byte as kxen writes it, unless some of it would be active."""
+"""This module exports a session as Markdown.
+
+It is byte for byte as kxen writes it, unless some of it would be active.
+"""
 
 from collections.abc import Iterable, Iterator
 
@@ -22,7 +25,10 @@ _OUTPUT_LENGTH = 120
 
 
 def export_markdown(sessions: SessionReader, session_id: str) -> Iterator[str]:
-    """In pieces. A strict read: damage is raised before the first is given."""
+    """Yield the Markdown in pieces.
+
+    The read is strict: damage is raised before the first piece is given.
+    """
     return _pieces(sessions.meta(session_id), sessions.messages(session_id))
 
 

@@ -1,4 +1,6 @@
-"""The top of the session list, without reading every meta: `cache/first-sessions.json`.
+"""This module keeps the top of the session list in `cache/first-sessions.json`.
+
+That saves reading every meta.
 
 It holds only ids. The metas come from their own files, so a stale one shows nothing untrue.
 """

@@ -1,4 +1,4 @@
-"""Branching: a full session made from the start of another."""
+"""This module makes a branch, which is a full session made from the start of another."""
 
 from itertools import islice
 
@@ -27,7 +27,9 @@ def fork(
     directory: str | None = None,
     with_the_rest: bool = False,
 ) -> SessionMeta:
-    """The parent is only read. Its compaction, queue, files and usage are not copied.
+    """Make a branch.
+
+    The parent is only read, and its compaction, queue, files and usage are not copied.
 
     `with_the_rest` copies the later messages too, for a parent that is about to drop them.
     """
@@ -71,7 +73,7 @@ def branch_title(kind: ForkKind, parent: SessionMeta) -> str:
 
 
 def _top_of(sessions: Sessions, meta: SessionMeta) -> str:
-    """The oldest ancestor, or the first that cannot be read."""
+    """Return the oldest ancestor, or the first that cannot be read."""
     visited = {meta.id}
     while (parent_id := meta.parent_id) and parent_id not in visited:
         visited.add(parent_id)

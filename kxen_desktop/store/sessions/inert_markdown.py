@@ -82,7 +82,10 @@ def _is_inert(reader: "MarkdownIt", text: str, allowed: re.Pattern[str] | None =
 
 @cache
 def _readers() -> tuple["MarkdownIt", "MarkdownIt"]:
-    """Readers differ in whether they know tables, whose bars cut a span of code in two."""
+    """Return a Markdown reader without tables and one with them.
+
+    A table's bars cut a span of code in two.
+    """
     from markdown_it import MarkdownIt  # Late, so that the other commands start quickly.
 
     plain, with_tables = (MarkdownIt("commonmark").disable("text_join") for _ in range(2))

@@ -1,4 +1,4 @@
-"""A reply while it is under way: `sessions/<id>/desktop/reply-<message id>.jsonl`.
+"""This module journals a reply under way in `sessions/<id>/desktop/reply-<message id>.jsonl`.
 
 The first line names the reply and the message it follows; each later line is a piece of it.
 Every piece is written before it is shown, so a killed process loses none. Text is synced about once
@@ -125,7 +125,10 @@ class ReplyJournal(PieceWriter):
 
 
 class JournalTooLarge(KxenError):
-    """Earlier releases put no limit on a reply. Reading this journal would slow every start."""
+    """This error means that reading a journal would slow every start.
+
+    Earlier releases put no limit on a reply.
+    """
 
     def __init__(self, size: int) -> None:
         super().__init__(
@@ -135,14 +138,17 @@ class JournalTooLarge(KxenError):
 
 @dataclass(frozen=True)
 class CutOffReply:
-    """What a journal that was left behind holds."""
+    """A CutOffReply holds the contents of a journal that was left behind."""
 
     header: ReplyHeader | None  # None if it cannot be read.
     pieces: list[ReplyPiece]
 
     @classmethod
     def read(cls, storage: Storage, path: Path, *, shortened: bool = False) -> "CutOffReply | None":
-        """The result is None if the file is gone. A huge one is read only `shortened`."""
+        """Read a journal, or return None if the file is gone.
+
+        A huge one is read only `shortened`.
+        """
         try:
             with storage.fs.open(path) as file:
                 if (size := file.seek(0, 2)) > _LARGEST_READ_WHOLE and not shortened:
@@ -174,7 +180,10 @@ class CutOffReply:
         return {self.header.follows, *approvals} if self.header else set()
 
     def message(self, session_id: str) -> Message:
-        """Each call has one result: its own, UNKNOWN, or that it was not run."""
+        """Return the reply as a message.
+
+        Each call has one result: its own, UNKNOWN, or that it was not run.
+        """
         stored = [message for it in self.pieces if (message := it.whole or it.round)]
         if stored:
             parts = list(stored[-1].parts)
@@ -199,7 +208,7 @@ class CutOffReply:
 
 
 def _lines_that_fit(file: BinaryIO) -> Iterator[bytes]:
-    """These are the start of the text, and every step of a tool call."""
+    """Yield the lines with the start of the text, and with every step of a tool call."""
     characters, pieces = MOST_REPLY_CHARACTERS, _MOST_TEXT_PIECES
     for line in iter(partial(file.readline, _LARGEST_READ_WHOLE), b""):
         if line.startswith(_TEXT_LINES):

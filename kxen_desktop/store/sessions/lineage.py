@@ -1,4 +1,7 @@
-"""Families of branches, worked out from metas that may name missing parents or form loops."""
+"""This module works out families of branches.
+
+Their metas may name missing parents or form loops.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -8,7 +11,7 @@ from kxen_desktop.store.sessions.records import SessionMeta
 
 @dataclass(frozen=True)
 class FamilyMember:
-    """One row of a family's graph, in depth-first order."""
+    """A FamilyMember is one row of a family's graph, in depth-first order."""
 
     session_id: str
     meta: SessionMeta | None  # None for a parent that is missing.
@@ -19,7 +22,7 @@ class FamilyMember:
 
 @dataclass(frozen=True)
 class Alternatives:
-    """The sessions that go on differently from one point."""
+    """Alternatives are the sessions that go on differently from one point."""
 
     session_ids: tuple[str, ...]
     position: int
@@ -74,7 +77,7 @@ class Lineage:
         return members
 
     def alternatives(self, session_id: str) -> dict[int, Alternatives]:
-        """By the row of the session's message that has them."""
+        """Return the alternatives by the row of the session's message that has them."""
         forks: dict[tuple[int, str], list[SessionMeta]] = {}
         for member in self.family(session_id):
             if member.meta and (row := self._shared(member.session_id)) is not None:
@@ -107,7 +110,7 @@ class Lineage:
         return meta.fork_point.shared_messages if meta and meta.fork_point and linked else None
 
     def _origin(self, session_id: str, messages: int) -> str:
-        """The oldest ancestor whose first `messages` messages this session has too."""
+        """Return the oldest ancestor whose first `messages` messages this session has too."""
         while (shared := self._shared(session_id)) is not None and shared >= messages:
             session_id = self._parents[session_id]
         return session_id

@@ -1,4 +1,4 @@
-"""What the sessions' folder holds at one moment, by names alone."""
+"""This module lists what the sessions' folder holds at one moment, by names alone."""
 
 from contextlib import suppress
 from functools import cached_property

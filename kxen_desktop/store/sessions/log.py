@@ -1,4 +1,7 @@
-"""A message log, read by offset. One validator serves appending, loading and inspecting."""
+"""This module reads a message log by offset.
+
+One validator serves appending, loading and inspecting.
+"""
 
 import hashlib
 from array import array
@@ -24,7 +27,7 @@ _NEWEST_MESSAGES, _NEWEST_BYTES = 16, 2**16
 
 @dataclass(frozen=True)
 class Gap:
-    """A line that holds no valid message."""
+    """A Gap is a line that holds no valid message."""
 
     line: int  # From 1.
     reason: str
@@ -37,7 +40,10 @@ class LogChanged(KxenError):
 
 @dataclass
 class LogIndex:
-    """Where each line lies. Trusted while the file keeps `stamp`; only ever extended."""
+    """A LogIndex says where each line lies.
+
+    It is trusted while the file keeps `stamp`, and is only ever extended.
+    """
 
     path: Path
     stamp: Stamp | None
@@ -137,7 +143,7 @@ def read_rows(fs: FileSystem, index: LogIndex, start: int, stop: int) -> Iterato
 
 
 def read_newest(fs: FileSystem, path: Path, session_id: str) -> list[Message]:
-    """From the end, and only as far back as the lines are sound."""
+    """Read the newest messages from the end, only as far back as the lines are sound."""
     with fs.open(path) as file:
         size, wanted, lines = file.seek(0, 2), _NEWEST_BYTES, list[bytes]()
         while not lines and wanted < 4 * min(size, MOST_LINE_BYTES):
@@ -170,7 +176,7 @@ def _indexed_message(index: LogIndex, row: int, line: bytes) -> Message:
 
 
 def canonical(message: Message) -> bytes:
-    """The bytes by which kxen compares and hashes a message."""
+    """Return the bytes by which kxen compares and hashes a message."""
     return compact(message, Fields.KNOWN)
 
 

@@ -1,4 +1,4 @@
-"""The order of sessions within a workspace.
+"""This module decides the order of sessions within a workspace.
 
 A session without a manual place counts down from `_FAR_FUTURE` by its last activity, and a manual
 `sort_order` is a value on the same scale. So new work appears above sessions that were once
@@ -19,7 +19,7 @@ def sort_key(meta: SessionMeta) -> tuple[bool, int, str]:
 
 
 def sort_orders_for(wanted: list[SessionMeta]) -> dict[str, int]:
-    """The `sort_order` values to store so that these neighbours sort as listed.
+    """Return the `sort_order` values to store so that these neighbours sort as listed.
 
     Only the sessions down to the last one that moved get a manual place.
     """

@@ -1,4 +1,4 @@
-"""The files of one session."""
+"""This module names the files of one session."""
 
 from pathlib import Path
 
@@ -11,7 +11,10 @@ SUB_AGENT = "sub-agent-"
 
 
 class _Spelled:
-    """Made on first use: start-up meets thousands of sessions, and needs one path of each."""
+    """This descriptor makes a path on first use.
+
+    Start-up meets thousands of sessions, and needs one path of each.
+    """
 
     def __init__(self, pattern: str) -> None:
         self._pattern = pattern

@@ -1,4 +1,7 @@
-"""What the user sends, complete: nothing more has to be read to store it."""
+"""This module defines what the user sends.
+
+It is complete, so nothing more has to be read to store it.
+"""
 
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
@@ -57,7 +60,7 @@ class Prompt:
 
 
 def without_secrets(item: ContextItem) -> ContextItem:
-    """In a message, a URL has no user, query or fragment."""
+    """Return the item as a message holds it, where a URL has no user, query or fragment."""
     if not isinstance(item, UrlItem):
         return item
     try:

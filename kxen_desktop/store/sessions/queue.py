@@ -1,4 +1,4 @@
-"""Messages that wait for their turn: `sessions/<id>.queue.json`.
+"""This module keeps messages that wait for their turn in `sessions/<id>.queue.json`.
 
 An item's id becomes its message's id. It is claimed, appended and then acknowledged, so a crash at
 any point delivers it exactly once. kxen reads this file strictly and keeps only references in it,
@@ -66,7 +66,7 @@ class Queue(Record):
 
     @property
     def items(self) -> list[QueueItem]:
-        """In the order of delivery."""
+        """Return the items in the order of delivery."""
         return [self.in_flight, *self.queued] if self.in_flight else self.queued
 
 
@@ -95,7 +95,10 @@ class Queues(Store, SessionShare):
         return item
 
     def stored_context(self, session_id: str, item: QueueItem) -> str | None:
-        """What the item's references held. None if kxen queued it, and so has not read them."""
+        """Return what the item's references held.
+
+        The result is None if kxen queued the item, and so has not read them.
+        """
         path = self._context_path(session_id, item.id)
         stored = self._storage.record(path, QueuedContext)
         return stored.context if stored else None
@@ -146,7 +149,7 @@ class Queues(Store, SessionShare):
             self._change_waiting(session_id, lambda rest: [*rest[:place], item, *rest[place:]])
 
     def claim(self, session_id: str, item_id: str) -> QueueItem:
-        """Another item that a crash left claimed goes back to the head."""
+        """Claim an item. Another item that a crash left claimed goes back to the head."""
 
         def claimed(queue: Queue) -> Queue:
             rest = list(queue.items)
@@ -162,7 +165,7 @@ class Queues(Store, SessionShare):
         self._change(session_id, lambda queue: Queue(queued=queue.items))
 
     def recover(self) -> None:
-        """Delivers nothing: after a restart, a queue waits for the user."""
+        """Recovery delivers nothing: after a restart, a queue waits for the user."""
         for session_id in self._sessions.with_own_file("queued-"):
             folder = self._sessions.paths(session_id).desktop
             with suppress(KxenError, OSError):
@@ -173,14 +176,17 @@ class Queues(Store, SessionShare):
                     remove_file(self._storage.fs, orphan)
 
     def sessions(self) -> list[str]:
-        """Those with a queue."""
+        """Return the sessions that have a queue."""
         self._storage.bulk_gate.step()
         with suppress(KxenError):
             return self._sessions.ids_with(_SUFFIX)
         return []
 
     def in_trouble(self) -> set[str]:
-        """The session's own finding speaks of its queue too."""
+        """Return the sessions whose queue is in trouble.
+
+        A session's own finding speaks of its queue too.
+        """
         ids = {*self.sessions(), *self._documents.copy()}
         return {session_id for session_id in ids if self.document(session_id).findings()}
 

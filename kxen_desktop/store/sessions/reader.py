@@ -1,4 +1,4 @@
-"""Reading sessions. Takes no file lock and writes nothing."""
+"""This module reads sessions. It takes no file lock and writes nothing."""
 
 import threading
 from collections import OrderedDict
@@ -33,7 +33,7 @@ class Catalog:
 
 @dataclass(frozen=True)
 class History:
-    """What the model is to see: the summary of what was compacted, then the rest."""
+    """A History is what the model is to see: a summary of what was compacted, then the rest."""
 
     summary: str | None
     messages: Iterator[Message]
@@ -55,7 +55,10 @@ class SessionReader:
         self.suspects: set[str] = set()  # Sessions in which reading has met damage.
 
     def catalog(self, ids: Iterable[str] | None = None) -> Catalog:
-        """Every session, or these. One that cannot be read hides no other."""
+        """Return a catalog of every session, or of `ids`.
+
+        One that cannot be read hides no other.
+        """
         catalog = Catalog()
         for session_id in self.ids_with(".json") if ids is None else ids:
             if ids is None:
@@ -70,11 +73,11 @@ class SessionReader:
         return catalog
 
     def ids_with(self, suffix: str) -> list[str]:
-        """The sessions that have a file with this ending. Stray files are passed by."""
+        """Return the sessions that have a file with this ending. Stray files are passed by."""
         return self._listing().ids_with(suffix)
 
     def with_own_file(self, *starts: str) -> list[str]:
-        """The sessions whose `desktop` folder holds a name that starts so."""
+        """Return the sessions whose `desktop` folder holds a name with one of these starts."""
         return self._listing().with_own_file(starts)
 
     @contextmanager
@@ -90,11 +93,17 @@ class SessionReader:
         return self._read_meta(session_id, self.paths(session_id).meta)
 
     def revision(self, session_id: str) -> int:
-        """A crash between a message and its meta leaves the stored revision behind."""
+        """Return the true revision.
+
+        A crash between a message and its meta leaves the stored one behind.
+        """
         return max(self.meta(session_id).message_revision, len(self.index(session_id)))
 
     def index(self, session_id: str) -> LogIndex:
-        """The log's index, damaged or not. A log is verified once, then known by its stamp."""
+        """Return the log's index, damaged or not.
+
+        A log is verified once, then known by its stamp.
+        """
         with self._guard(session_id):
             if (known := self._known_index(session_id)) is not None:
                 return known
@@ -109,14 +118,14 @@ class SessionReader:
             return index
 
     def preview(self, session_id: str) -> list[Message]:
-        """The newest messages of a log that would take long to verify, and else none."""
+        """Return the newest messages of a log that would take long to verify, and else none."""
         with suppress(OSError):
             if self._is_long(session_id) and self._known_index(session_id) is None:
                 return read_newest(self._fs, self.paths(session_id).log, session_id)
         return []
 
     def verified_index(self, session_id: str, on_line: Callable[[int], None]) -> LogIndex:
-        """Reads every byte, for damage that left the stamp as it was."""
+        """Index the log by reading every byte, to find damage that left the stamp as it was."""
 
         def paced(size: int) -> None:
             self._storage.bulk_gate.step()
@@ -128,7 +137,7 @@ class SessionReader:
         return index
 
     def sound_index(self, session_id: str, meta: SessionMeta | None = None) -> LogIndex:
-        """The index of a log with nothing wrong in it, or Damaged with the cause."""
+        """Return the index of a log with nothing wrong in it, or raise Damaged with the cause."""
         meta = meta or self.meta(session_id)
         index = self.index(session_id)
         problem = index.problem
@@ -139,11 +148,14 @@ class SessionReader:
         return index
 
     def rows(self, session_id: str, start: int, stop: int) -> list[Message | Gap]:
-        """A stretch of the log for display, with damaged lines as gaps."""
+        """Return a stretch of the log for display, with damaged lines as gaps."""
         return list(read_rows(self._fs, self.index(session_id), start, stop))
 
     def messages(self, session_id: str) -> Iterator[Message]:
-        """A strict read, one message at a time. Damage is raised before the first is given."""
+        """Yield one message at a time.
+
+        The read is strict: damage is raised before the first is given.
+        """
         return self._messages_from(self.sound_index(session_id), 0)
 
     def last_message(self, session_id: str) -> Message | None:
@@ -156,7 +168,10 @@ class SessionReader:
         return None if row is None else next(self._messages_from(index, row))
 
     def backwards(self, session_id: str, before: int | None = None) -> Iterator[Message]:
-        """A strict read from the newest message, or from the one above row `before`."""
+        """Yield messages backwards from the newest, or from the one above row `before`.
+
+        The read is strict.
+        """
         index = self.sound_index(session_id)
         for stop in range(len(index) if before is None else before, 0, -_BACKWARD_PAGE):
             page = read_rows(self._fs, index, max(stop - _BACKWARD_PAGE, 0), stop)
@@ -228,7 +243,7 @@ class SessionReader:
         return damage
 
     def _guard(self, session_id: str) -> threading.RLock:
-        """The in-process lock, which a writer takes before the file lock."""
+        """Return the in-process lock, which a writer takes before the file lock."""
         with self._tables:
             return self._guards.setdefault(session_id, threading.RLock())
 

@@ -1,4 +1,4 @@
-"""The records of a session, with fields in the order that kxen writes them."""
+"""This module defines a session's records, with fields in the order kxen writes them."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -81,7 +81,7 @@ class TextPart(Record):
 
 
 class ContextPart(Record):
-    """Expanded references: sent to the model, hidden from the user."""
+    """A ContextPart holds expanded references, sent to the model and hidden from the user."""
 
     type: Literal["context"] = "context"
     text: str
@@ -99,7 +99,7 @@ def _not_null(value: Any) -> Any:
 
 
 class CallDetail(OwnRecord):
-    """A call keeps this in its `desktop` field, which kxen ignores."""
+    """A call keeps a CallDetail in its `desktop` field, which kxen ignores."""
 
     status: Annotated[CallStatus, Field(strict=False)]
     attachments: OmitEmpty[list[InlineImage]] = Field(default_factory=list)
@@ -210,7 +210,10 @@ class Compaction(Record):
 
 
 class Trim(OwnRecord):
-    """The model is shown only the start of each result up to this message. The log keeps all."""
+    """A Trim shows the model only the start of each result up to this message.
+
+    The log keeps all.
+    """
 
     upto_message_id: str
     created_at: UInt

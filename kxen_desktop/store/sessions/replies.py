@@ -1,4 +1,4 @@
-"""Putting replies that were cut off back into their conversations."""
+"""This module puts replies that were cut off back into their conversations."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -154,7 +154,10 @@ class ReplyJournals(Store):
         return Resolved(tr("The reply is back in its conversation."), session_id=session_id)
 
     def _keep_apart(self, session_id: str, path: Path, *, shortened: bool = False) -> Resolved:
-        """In a branch from the message that it follows, or if that cannot be, on its own."""
+        """Put the reply in a branch from the message that it follows.
+
+        If that cannot be, it gets a session of its own.
+        """
         if (cut_off := CutOffReply.read(self._storage, path, shortened=shortened)) is None:
             raise Invalid(tr("That reply has been dealt with."))
         follows = cut_off.header.follows if cut_off.header else None

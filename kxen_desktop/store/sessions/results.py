@@ -33,7 +33,10 @@ class CallStatus(StrEnum):
 
 
 class InlineImage(Record):
-    """An image that is not a part of a message, with its data in standard base64."""
+    """An InlineImage is an image that is not a part of a message.
+
+    Its data is in standard base64.
+    """
 
     media_type: str
     data: str

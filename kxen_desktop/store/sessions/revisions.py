@@ -1,4 +1,4 @@
-"""What a change to the messages does to the meta."""
+"""This module works out what a change to the messages does to the meta."""
 
 from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.base.records import UINT_MAX
@@ -30,7 +30,10 @@ def titled(meta: SessionMeta, message: Message) -> SessionMeta:
 
 
 def caught_up(meta: SessionMeta, lines: int, message: Message) -> SessionMeta:
-    """For a message whose line is in the log, whether or not its meta was saved."""
+    """Bring the meta up to date with a message whose line is in the log.
+
+    Its meta may or may not have been saved.
+    """
     mended = titled(meta, message)
     if mended == meta and meta.message_revision >= lines:
         return meta

@@ -1,4 +1,4 @@
-"""The files that a model has read, so that it overwrites none that it has not seen."""
+"""This module notes the files a model has read, so that it overwrites none unseen."""
 
 import re
 import threading
@@ -67,7 +67,7 @@ class FilesRead:
 
 
 class FilesReadInSession(FilesRead):
-    """That of a session's own model outlasts the turn, in `files-read.json`."""
+    """This memory of a session's own model outlasts the turn, in `files-read.json`."""
 
     def __init__(self, storage: Storage, sessions: Sessions, session_id: str) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""Writing sessions. What a method returns from is durable."""
+"""This module writes sessions. A write is durable once its method returns."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -57,7 +57,10 @@ from kxen_desktop.store.sessions.revisions import advanced, caught_up, titled
 
 @dataclass(frozen=True)
 class Block:
-    """A write that the disk did not confirm. A mark beside the log tells the next start."""
+    """A Block is a write that the disk did not confirm.
+
+    A mark beside the log tells the next start.
+    """
 
     failure: SaveUnconfirmed
     appending: Message | None = None
@@ -115,7 +118,7 @@ class Sessions(SessionReader, Store):
             return meta
 
     def append(self, message: Message, *, now: int | None = None) -> SessionMeta:
-        """Add a message, or recognise it if it is there already. Commit point: its line."""
+        """Add a message, or recognise it if it is there already. Its line is the commit point."""
         line = encode_line(message)
         with self.changing(message.session_id, appending=message):
             meta = self.meta(message.session_id)
@@ -170,7 +173,7 @@ class Sessions(SessionReader, Store):
             self._storage.save(self.paths(session_id).trim, pretty(trim))
 
     def save_compaction(self, session_id: str, compaction: Compaction) -> None:
-        """Changes neither the messages nor the meta."""
+        """Save a compaction, which changes neither the messages nor the meta."""
         path = self.paths(session_id).compaction
         with self.changing(session_id):
             self.compaction(session_id)  # One that cannot be read is not replaced.
@@ -198,7 +201,7 @@ class Sessions(SessionReader, Store):
         return self._edit(session_id, model=model)
 
     def hold_for_run(self, session_id: str, wait_seconds: float = 0) -> HeldLock:
-        """The lock that a model run keeps from its first message to its last."""
+        """Take the lock that a model run keeps from its first message to its last."""
         self.check_live(session_id)
         return self._run_lock(session_id, wait_seconds)
 
@@ -234,7 +237,10 @@ class Sessions(SessionReader, Store):
 
     @contextmanager
     def alive(self, session_id: str) -> Iterator[None]:
-        """For writing beside a session: within the block, a deletion cannot take it away."""
+        """Keep a deletion from taking the session away within the block.
+
+        This is for writing beside a session.
+        """
         with self._guard(session_id):
             with suppress(Blocked):  # Only its own files are in doubt.
                 self.check_live(session_id)
@@ -264,7 +270,7 @@ class Sessions(SessionReader, Store):
         self.sound_index(session_id)
 
     def trouble(self, session_id: str) -> KxenError | None:
-        """Why the session cannot go on, if it cannot."""
+        """Return why the session cannot go on, if it cannot."""
         try:
             self.check_writable(session_id)
             self.compaction(session_id)
@@ -274,7 +280,7 @@ class Sessions(SessionReader, Store):
 
     @contextmanager
     def exclusively(self, session_id: str) -> Iterator[None]:
-        """The mutation lock alone, for deleting and restoring."""
+        """Hold the mutation lock alone, for deleting and restoring."""
         with self._guard(session_id), ExitStack() as held:
             try:
                 held.enter_context(locked(self._fs, self.paths(session_id).lock))
@@ -291,7 +297,10 @@ class Sessions(SessionReader, Store):
         appending: Message | None = None,
         intended_meta: SessionMeta | None = None,
     ) -> Iterator[None]:
-        """The mutation lock, on a session that is open. An unconfirmed write blocks it."""
+        """Hold the mutation lock on a session that is open.
+
+        An unconfirmed write blocks the session.
+        """
         with self.exclusively(session_id):
             self._check_open(session_id)
             try:
@@ -397,7 +406,7 @@ class Sessions(SessionReader, Store):
 
 
 def _checked_lines(session_id: str, messages: Iterable[Message]) -> Iterator[bytes]:
-    """In batches, since each piece is a write of its own."""
+    """Yield the checked lines in batches, since each piece is a write of its own."""
     seen: dict[str, int] = {}
     batch = bytearray()
     for message in messages:

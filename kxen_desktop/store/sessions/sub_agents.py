@@ -45,7 +45,7 @@ class _StepLine(ReplyPiece):
 
 @dataclass(frozen=True)
 class SubAgentChanged(Change):
-    """A sub-agent has started or ended."""
+    """This event means that a sub-agent has started or ended."""
 
     agent_id: str
     is_at_work: bool
@@ -82,7 +82,7 @@ class StepsJournal(PieceWriter):
         self._write(_StepLine(set_aside=reply))
 
     def settled(self) -> None:
-        """The pieces stay where they are."""
+        """Leave the pieces where they are."""
 
     def close(self, closing: Message) -> None:
         self._write(_StepLine(closing=closing))
@@ -159,7 +159,7 @@ class StepsReader:
         self._damage: Damaged | None = None
 
     def read(self) -> SubAgentSteps | None:
-        """The result is None if the session has no such file."""
+        """Return the steps, or None if the session has no such file."""
         is_at_work = self._agent_id in self._store.at_work  # First, or its end could be missed.
         with self._guard:
             try:
@@ -214,7 +214,10 @@ class StepsReader:
         self._reply = following
 
     def _pass_by_line(self, following: bytes) -> None:
-        """The last line, or one before an empty line, is a write that was never shown as saved."""
+        """Note a bad line as damage, unless it is the last or comes before an empty line.
+
+        Such a line is a write that was never shown as saved.
+        """
         if following.strip():
             self._damage = Damaged(self._path, tr("one of its lines is damaged"))
             self._store.note_damage(self._session_id, self._damage)

@@ -1,1 +1,1 @@
-"""Settings and credentials, and the journal that changes both at once."""
+"""This package holds settings, credentials and the journal that changes both at once."""

@@ -1,4 +1,4 @@
-"""What may run without asking: command prefixes, and hosts as `webfetch <host>`.
+"""These rules say what may run unasked: command prefixes, and hosts as `webfetch <host>`.
 
 The user's rules are kept in the data folder, where no tool can write. A workspace's own
 `approval-rules.json`, which kxen writes, counts only once the workspace is trusted.
@@ -91,7 +91,7 @@ class ApprovalRules(Store):
         self._projects: dict[str, _ProjectRules] = {}
 
     def in_project(self, directory: str) -> list[ApprovalRule]:
-        """Whether they count or not."""
+        """Return the project's rules, whether they count or not."""
         file = self._project(directory)
         stamp = self._storage.fs.stamp(file.path)
         return file.read_or_empty() if stamp and stamp.size else []
@@ -108,7 +108,7 @@ class ApprovalRules(Store):
         return {it: rules for it in directories if (rules := self.in_force(it))}
 
     def use(self, directory: str, fits: Callable[[ApprovalRule], bool]) -> ApprovalRule | None:
-        """The rule that allows it, with that use counted."""
+        """Return the first rule in force that `fits`, and count that use."""
         with self._guard:
             rule = next((it for it in self.in_force(directory) if fits(it)), None)
             if rule:

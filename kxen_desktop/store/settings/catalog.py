@@ -1,4 +1,6 @@
-"""`models-catalog.json`, and the prices and input limits that its format has no room for.
+"""This module keeps `models-catalog.json`.
+
+It also keeps the prices and input limits that the format has no room for.
 
 Both are caches, so damage is no finding and a refresh replaces it.
 """
@@ -33,7 +35,7 @@ class CatalogProvider(Record):
 
 
 class Rates(Record):
-    """In dollars a million tokens."""
+    """Rates are in dollars a million tokens."""
 
     input: Dollars
     output: Dollars
@@ -42,7 +44,7 @@ class Rates(Record):
 
 
 class Tier(Rates):
-    """For the whole of a call whose input, cached or not, is more than `above` tokens."""
+    """A Tier prices the whole of a call whose input, cached or not, exceeds `above` tokens."""
 
     above: UInt
 
@@ -80,7 +82,10 @@ class ModelCatalog:
         return next((it for it in self.of(model.provider) if it.id == model.model), None)
 
     def input_limit(self, model: ModelRef) -> int | None:
-        """In tokens. Some models take less than their context, of which they keep part to reply."""
+        """Return the input limit in tokens.
+
+        Some models take less than their context, of which they keep part to reply.
+        """
         limits = self.prices.read_or_empty().input_limits.get(model.provider, {})
         entry = self.entry(model)
         return limits.get(model.model) or (entry.context if entry else None) or None
@@ -92,7 +97,11 @@ class ModelCatalog:
         return max((it.fetched_at for it in self.models.read_or_empty()), default=None)
 
     def replace(self, fetched: list[CatalogProvider], prices: Prices) -> None:
-        """Providers that only kxen knows stay, and come first: it goes by the first one's age."""
+        """Replace the catalog.
+
+        Providers that only kxen knows stay, and come first, because kxen goes by the first one's
+        age.
+        """
         ours = {entry.provider for entry in fetched}
         kept = [entry for entry in self.models.read_or_empty() if entry.provider not in ours]
         self._storage.save(self.prices.path, pretty(prices))

@@ -1,4 +1,7 @@
-"""`config.toml`. People edit it, so a rewrite keeps its comments, layout and unknown keys."""
+"""This module reads and writes `config.toml`.
+
+People edit it, so a rewrite keeps its comments, layout and unknown keys.
+"""
 
 import re
 from dataclasses import dataclass
@@ -120,7 +123,7 @@ class CustomProvider(Record):
 
 
 class SharedProvider(CustomProvider):
-    """One that kxen takes too."""
+    """A SharedProvider is a custom provider that kxen takes too."""
 
     base_url: Annotated[str, AfterValidator(check_endpoint)]
 
@@ -188,7 +191,7 @@ class Sandbox(Record):
 
 
 class Config(Record):
-    """The keys that Kxen Desktop acts on. The others are kept and not judged."""
+    """A Config holds the keys that Kxen Desktop acts on. The others are kept and not judged."""
 
     send_when_running: Literal["", "queue", "interrupt"] = ""
     approval_timeout_seconds: UInt = 0  # 0 waits for ever.
@@ -217,7 +220,7 @@ class Config(Record):
         return self
 
     def inert_keys(self) -> list[str]:
-        """What is accepted, but has no effect in Kxen Desktop."""
+        """Return the keys that are accepted, but have no effect in Kxen Desktop."""
         used = set(USED_ROLES)
         while more := {self.roles[it].fallback or it for it in used & self.roles.keys()} - used:
             used |= more
@@ -234,7 +237,7 @@ class Config(Record):
         ]
 
     def unknown_keys(self) -> dict[Keys, Record]:
-        """Each is given with the table that holds it."""
+        """Return each unknown key with the table that holds it."""
         tables: dict[Keys, Record] = {(): self}
         tables |= {(name,): it for name, it in self if isinstance(it, Record)}
         tables |= {("limits", "providers", name): it for name, it in self.limits.providers.items()}
@@ -244,7 +247,7 @@ class Config(Record):
 
 
 def kxens_objections(table: Table) -> list[str]:
-    """These values can be read here, but kxen would not start with them."""
+    """Return kxen's objections to values that can be read here but would stop it starting."""
     objections = []
     for keys, value in leaves(table):
         key = ".".join(keys)

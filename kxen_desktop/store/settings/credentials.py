@@ -1,4 +1,7 @@
-"""`auth.json`: the only place, with the provider journal, where a key is ever written."""
+"""This module keeps `auth.json`.
+
+That file and the provider journal are the only places where a key is ever written.
+"""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -41,7 +44,7 @@ class ApiKey(Record):
 
 
 class OAuthLogin(Record):
-    """kxen's subscription logins. They are kept, and never used here."""
+    """An OAuthLogin is one of kxen's subscription logins. It is kept, and never used here."""
 
     type: Literal["oauth"] = "oauth"
     access: str = Field(repr=False)
@@ -59,7 +62,7 @@ def account_key(provider: str, account: str | None) -> str:
 
 
 def accounts_of(accounts: Accounts, provider: str) -> dict[str | None, Credential]:
-    """A provider's credentials by account name: the default one first, the rest sorted."""
+    """Return a provider's credentials by account name, the default first, the rest sorted."""
     return {
         key[len(provider) + 1 :] or None: accounts[key]
         for key in sorted(accounts)
@@ -140,7 +143,9 @@ class Credentials(JsonDocument[Accounts]):
 
 
 class Consents(JsonDocument[list[str]]):
-    """The sources that may be read. kxen acts on four ids here, which are never written."""
+    """This document lists the sources that may be read. kxen acts on four ids here, which are never
+    written.
+    """
 
     cost_of_setting_aside = marked("You are asked again before any key is read.")
 
@@ -149,5 +154,5 @@ class Consents(JsonDocument[list[str]]):
 
 
 def with_key(before: object, key: str) -> ApiKey:
-    """A new key keeps whatever else its entry held."""
+    """Return an entry with the new key, keeping whatever else the entry held."""
     return before.model_copy(update={"key": key}) if isinstance(before, ApiKey) else ApiKey(key=key)

@@ -1,4 +1,4 @@
-"""Which addresses `config.toml` may hold. kxen does not start if it finds another."""
+"""This module says which addresses `config.toml` may hold. Any other stops kxen."""
 
 import re
 from ipaddress import IPv4Address, IPv6Address, ip_network
@@ -46,13 +46,13 @@ def is_loopback(url: str) -> bool:
 
 
 def is_local(url: str) -> bool:
-    """On this computer or its own network, where a proxy is of no use."""
+    """Say whether `url` is on this computer or its own network, where a proxy is of no use."""
     address = _address(_host(url))
     return is_loopback(url) or bool(address and any(address in it for it in _LOCAL_NETWORKS))
 
 
 def kxens_objection(url: str) -> str | None:
-    """Why kxen would refuse an address that is valid."""
+    """Return why kxen would refuse an address that is valid."""
     if is_loopback(url):
         return None
     if is_local(url):
@@ -87,7 +87,7 @@ def check_address(url: str) -> str:
 
 
 def is_web_address(url: str) -> bool:
-    """By the same parser that kxen uses."""
+    """Say whether `url` is a web address, by the same parser that kxen uses."""
     try:
         return Url(url).scheme in ("http", "https")
     except ValueError:
@@ -95,13 +95,16 @@ def is_web_address(url: str) -> bool:
 
 
 def _host(url: str) -> str:
-    """As kxen's URL parser sees it, with full-width dots and digits made plain."""
+    """Return the host as kxen's URL parser sees it. Full-width dots and digits are made plain."""
     host = urlsplit(url).hostname or ""
     return host if ":" in host else host.encode("idna").decode()
 
 
 def _address(host: str) -> IPv4Address | IPv6Address | None:
-    """None for a name. A host that ends in a number is IPv4, in any of its old spellings."""
+    """Return the host's IP address, or None for a name.
+
+    A host that ends in a number is IPv4, in any of its old spellings.
+    """
     if ":" in host:
         six = IPv6Address(host)
         return six.ipv4_mapped or six

@@ -1,4 +1,7 @@
-"""What in `config.toml` can be read, but does not do what its writer must have meant."""
+"""This module finds mistakes in `config.toml`.
+
+A mistake can be read, but does not do what its writer must have meant.
+"""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -23,7 +26,7 @@ class Mistake:
 
 
 def mistakes_in(config: Config, providers: Collection[str]) -> list[Mistake]:
-    """`providers` are the ids of all that can be called."""
+    """Return the config's mistakes. `providers` are the ids of all that can be called."""
     return [
         *_misplaced_budgets(config, providers),
         *_limits_of_no_provider(config, providers),

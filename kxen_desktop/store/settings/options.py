@@ -1,4 +1,4 @@
-"""How replies are asked for: by default, and in one session."""
+"""These options say how replies are asked for, by default and in one session."""
 
 import threading
 from contextlib import suppress
@@ -20,7 +20,7 @@ Effort = Literal["low", "medium", "high"]
 
 
 class ReplyOptions(OwnRecord):
-    """None leaves it to the default, and there to the provider."""
+    """An option that is None is left to the default, and a default of None to the provider."""
 
     mode: Mode | None = None
     effort: Effort | None = None

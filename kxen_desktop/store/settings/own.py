@@ -1,4 +1,4 @@
-"""The settings that only Kxen Desktop has, each a file under `desktop/`."""
+"""This module keeps the settings that only Kxen Desktop has, each a file in `desktop/`."""
 
 from typing import Literal
 
@@ -14,13 +14,13 @@ Option = Literal["reasoning", "summaries"]  # Parts of a request that a provider
 
 
 class OwnProviders(OwnRecord):
-    """Endpoints with which kxen would not start."""
+    """This record holds the endpoints with which kxen would not start."""
 
     providers: dict[str, CustomProvider] = Field(default_factory=dict)
 
 
 class ListedModels(OwnRecord):
-    """What providers have said of their models."""
+    """This record holds what providers have said of their models."""
 
     by_provider: dict[str, list[str]] = Field(default_factory=dict)  # Built-in providers only.
     without_tools: list[ModelRef] = Field(default_factory=list)
@@ -35,7 +35,7 @@ class Network(OwnRecord):
 
 
 class Refusals(OwnRecord):
-    """What the user said no to, so that they are not asked again."""
+    """This record holds what the user said no to, so that they are not asked again."""
 
     credential_sources: list[str] = Field(default_factory=list)
     workspaces: dict[str, str] = Field(default_factory=dict)  # With a digest of what was offered.

@@ -1,4 +1,4 @@
-"""How the user likes the app: `desktop/preferences.json`."""
+"""This module keeps how the user likes the app in `desktop/preferences.json`."""
 
 from typing import Annotated, Literal
 

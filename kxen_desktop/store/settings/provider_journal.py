@@ -1,4 +1,7 @@
-"""`custom-provider.transaction.json`: changes `config.toml` and `auth.json` as one."""
+"""This journal changes `config.toml` and `auth.json` as one.
+
+Its file is `custom-provider.transaction.json`.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -29,7 +32,7 @@ _DATE_KEY = "$__toml_private_datetime"
 
 
 class JournalDetail(OwnRecord):
-    """Our addition, so that undoing a change brings the comments back too."""
+    """A JournalDetail is our addition, so that undoing a change brings comments back too."""
 
     config_text: str
     own_providers: OmitNone[OwnProviders] = None

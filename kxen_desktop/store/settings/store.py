@@ -83,7 +83,7 @@ class Settings(Store):
         self._journal_failure: KxenError | None = None
 
     def config(self, directory: str | None = None) -> Config:
-        """With a workspace's own settings laid over it, if that workspace is trusted."""
+        """Return the config, with a workspace's own settings laid over it if that is trusted."""
         with self._consistent():
             if directory and self.trust.covers(directory):
                 return self.trust.project_config(directory).over(self.config_file)[1]
@@ -99,7 +99,7 @@ class Settings(Store):
             return hooks.then(validate_record(Hooks, table.get("hooks", {})))
 
     def endpoints(self) -> dict[str, CustomProvider]:
-        """By name, whether kxen knows them or not."""
+        """Return the endpoints by name, whether kxen knows them or not."""
         with self._consistent():
             return {**self.own_providers.read().providers, **self.config().custom_providers}
 
@@ -119,7 +119,10 @@ class Settings(Store):
         )
 
     def use_for_every_role(self, model: ModelRef) -> None:
-        """A role that exists only as another's fallback keeps its model."""
+        """Use `model` for every role.
+
+        A role that exists only as another's fallback keeps its model.
+        """
 
         def edits(config: Config) -> list[Edit]:
             own = [it for it in config.roles if not it.endswith("-fallback")]
@@ -128,7 +131,10 @@ class Settings(Store):
         self._edit_config(edits)
 
     def set_fallback(self, role: str, model: ModelRef | None) -> None:
-        """The format has a fallback name another role, so one is made for it."""
+        """Set a role's fallback.
+
+        In the format a fallback names another role, so a role is made for it.
+        """
         spare = f"{role}-fallback"
 
         def edits(config: Config) -> list[Edit]:
@@ -144,7 +150,7 @@ class Settings(Store):
             self.credentials.update(lambda accounts: {**accounts, name: key})
 
     def remove_api_key(self, provider: str, account: str | None) -> None:
-        """A login of kxen's is never removed."""
+        """Remove an API key. A login of kxen's is never removed."""
         name = account_key(provider, account)
         with self._editing():
             if isinstance(self.credentials.read().get(name), ApiKey):
@@ -175,7 +181,7 @@ class Settings(Store):
             self._change_provider(name, [edit], own, lambda accounts: {**accounts, **new})
 
     def remove_custom_provider(self, name: str) -> None:
-        """With its keys, its limits, and the roles that name it."""
+        """Remove an endpoint with its keys, its limits, and the roles that name it."""
         provider = CUSTOM_PREFIX + name
         with self._editing():
             config = self.config()
@@ -204,7 +210,10 @@ class Settings(Store):
         self.listed_models.set(without_options=known | {option: [*known.get(option, []), model]})
 
     def forget_refusals(self, provider: str) -> None:
-        """A server that is connected again may have been set up differently since."""
+        """Forget what a provider's models refused.
+
+        A server that is connected again may have been set up differently since.
+        """
 
         def others(models: list[ModelRef]) -> list[ModelRef]:
             return [it for it in models if it.provider != provider]
@@ -216,7 +225,7 @@ class Settings(Store):
             self.listed_models.set(without_tools=tools, without_options=options)
 
     def remember_limits(self, provider: str, limits: Mapping[str, int | None]) -> None:
-        """None forgets a model's limit."""
+        """Remember the models' limits. A value of None forgets a model's limit."""
         known = self.listed_models.read().context_limits.get(provider, {})
 
         def changed(listed: ListedModels) -> ListedModels:

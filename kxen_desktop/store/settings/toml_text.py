@@ -120,7 +120,7 @@ def _replaced(table: Table, keys: Keys, entry: Table) -> Table:
 
 
 def _pruned(table: Table) -> Table:
-    """An empty table means the same as none, and some get no heading."""
+    """Drop the empty tables. An empty table means the same as none, and some get no heading."""
     kept = {key: _pruned(it) if isinstance(it, dict) else it for key, it in table.items()}
     return {key: it for key, it in kept.items() if it != {}}
 

@@ -1,4 +1,7 @@
-"""Which workspaces may bring settings of their own: `trusted.json`, and each one's config."""
+"""This module says which workspaces may bring settings of their own.
+
+It covers `trusted.json`, and each workspace's config.
+"""
 
 import threading
 from pathlib import Path
@@ -23,7 +26,7 @@ _WORKTREES = "/.agents/kxen/worktrees/"
 
 
 class _ProjectTables(Record):
-    """All that a project may set. An endpoint is not among it."""
+    """These tables are all that a project may set. An endpoint is not among them."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -33,7 +36,10 @@ class _ProjectTables(Record):
 
 
 class ProjectConfig(Document[str]):
-    """Its text. What it means depends on the user's config, which it is laid over."""
+    """A ProjectConfig holds the text of a project's config.
+
+    What it means depends on the user's config, which it is laid over.
+    """
 
     may_hold_secrets = True  # It may be a link to any file.
 
@@ -46,7 +52,7 @@ class ProjectConfig(Document[str]):
         return self.read() if stamp and stamp.size else ""  # A pipe has no size, and would hang.
 
     def over(self, user: ConfigFile) -> tuple[Table, Config]:
-        """The project's own tables, and the two configs as one."""
+        """Return the project's own tables, and the two configs as one."""
         text = self.text()
         users = user.read()
         try:
@@ -72,7 +78,10 @@ class Trust(JsonDocument[list[str]]):
         self._projects: dict[str, ProjectConfig] = {}
 
     def entry_for(self, directory: str) -> str | None:
-        """The entry by which it is trusted. If the list cannot be read, nothing is."""
+        """Return the entry by which `directory` is trusted.
+
+        If the list cannot be read, nothing is trusted.
+        """
         inside = directory.replace("\\", "/")
         for entry in self.read_or_empty():
             worktrees = entry.replace("\\", "/").rstrip("/") + _WORKTREES

@@ -1,4 +1,6 @@
-"""A session's teammates, their tasks, mail and histories: `teams/<session id>/`.
+"""This package keeps a session's teammates and their tasks, mail and histories.
+
+They are in `teams/<session id>/`.
 
 What is declared here can be used without loading the store.
 """
@@ -19,7 +21,7 @@ class TeamChanged(Change):
 
 
 def mail_in(message: Message) -> tuple[str, str] | None:
-    """The sender and the text, if it is a teammate's and not the user's own."""
+    """Return the sender and the text, if the message is a teammate's and not the user's own."""
     text = text_of(message) if message.role == "user" else ""
     start = re.match(r"\[teammate ([\w-]+)\] ", text)
     return (start[1], text[start.end() :]) if start else None

@@ -1,4 +1,4 @@
-"""The rules of the task list. Each function makes a new list."""
+"""This module holds the rules of the task list. Each function makes a new list."""
 
 from graphlib import CycleError, TopologicalSorter
 from uuid import uuid4
@@ -72,7 +72,7 @@ def _completed(tasks: Board, task_id: int, by: str | None) -> Board:
 
 
 def _given_up(tasks: Board, task_id: int, status: str, by: str | None) -> Board:
-    """What waits for it goes the same way."""
+    """Give up a task. The tasks that wait for it go the same way."""
     _check_open(tasks, task_id, by)
     tasks = _with(tasks, task_id, status=status, assignee=by, attempt_id=None)
     gone = [task_id]
@@ -99,7 +99,7 @@ def decided(tasks: Board, task_id: int, action: str, by: str | None = None) -> B
 
 
 def interrupted(tasks: Board, name: str | None = None) -> Board:
-    """Of one member, or of all."""
+    """Mark the tasks under way as blocked, for one member or for all."""
     for it in tasks:
         if it.status in ("in_progress", "completing") and name in (None, it.assignee):
             tasks = _with(tasks, it.id, status="blocked")
@@ -107,7 +107,10 @@ def interrupted(tasks: Board, name: str | None = None) -> Board:
 
 
 def taken_up(tasks: Board, name: str) -> Board:
-    """One that was cut off while kxen ran its hook stays, for the lead to decide."""
+    """Put a member's blocked tasks back in progress.
+
+    One that was cut off while kxen ran its hook stays, for the lead to decide.
+    """
     for it in held_by(tasks, name):
         if it.status == "blocked" and it.attempt_id is None:
             tasks = _with(tasks, it.id, status="in_progress")

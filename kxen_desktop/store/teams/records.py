@@ -1,4 +1,4 @@
-"""A team's records, with fields in the order that kxen writes them."""
+"""This module defines a team's records, with fields in the order that kxen writes them."""
 
 from typing import Annotated, Literal, Self
 
@@ -110,7 +110,7 @@ class Inbox(Record):
 
 
 def parse_inbox(data: bytes) -> Inbox:
-    """Also the older form, of one entry a line."""
+    """Parse an inbox, also in the older form of one entry a line."""
     try:
         return parse_record(Inbox, data)
     except Invalid as error:

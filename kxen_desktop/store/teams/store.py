@@ -1,4 +1,7 @@
-"""Every team: start-up, findings, and the journals of the replies that members are writing."""
+"""This module looks after every team.
+
+It covers start-up, findings, and the journals of the replies that members are writing.
+"""
 
 import threading
 from contextlib import suppress
@@ -58,7 +61,10 @@ class Teams(Store):
                     self._stranded[folder / entry] = self._stranding(team, folder / entry, error)
 
     def recover(self) -> None:
-        """Starts nobody. A team that cannot be read is a finding, and holds up no other."""
+        """Recovery starts nobody.
+
+        A team that cannot be read is a finding, and holds up no other.
+        """
         for team in self._all():
             with suppress(KxenError, OSError):
                 self._recover(team)

@@ -1,4 +1,4 @@
-"""One team's files, and the protocols that span several of them."""
+"""This module keeps one team's files, and the protocols that span several of them."""
 
 import hashlib
 import threading
@@ -99,7 +99,7 @@ class Team:
             self._storage.feed.publish(TeamChanged(self.session_id))
 
     def add_member(self, name: str, role: str, model: ModelRef, prompt: str, *, plan: bool) -> None:
-        """The name becomes that of files, on any system."""
+        """Add a member. Its name is used for files, so it must be valid on any system."""
         if not is_id(name) or len(name) > _MOST_NAME or is_reserved_on_windows(name):
             raise Invalid(tr("A name may have up to 64 letters from A to Z, digits, - and _."))
         if not prompt.strip():
@@ -186,7 +186,7 @@ class Team:
                 self.tell(name, _batch_id(name, batch), text)
 
     def unread(self, name: str) -> list[Mail]:
-        """The mail that is not in its history yet."""
+        """Return the mail that is not in the member's history yet."""
         inbox = self.inbox(name).read()
         return inbox.queued if self._has_read(name, inbox.in_flight) else inbox.waiting
 
@@ -213,7 +213,7 @@ class Team:
                 self._acknowledge(name, batch)
 
     def deliver_to_lead(self) -> bool:
-        """Its mail becomes messages of the session, whose run lock the caller holds."""
+        """Turn the lead's mail into messages of the session, whose run lock the caller holds."""
         with self.changing():
             # kxen's older entries have no ids until they are written back.
             if waiting := self.inbox(LEAD).read().waiting:

@@ -1,1 +1,1 @@
-"""What was spent: attempts, the ledger and the daily trend."""
+"""This package records what was spent: attempts, the ledger and the daily trend."""

@@ -1,4 +1,4 @@
-"""Daily budgets, held against today's entry in the trend.
+"""This module holds daily budgets against today's entry in the trend.
 
 An UNKNOWN call is held against a budget at its worst case. One with no known worst case, such as
 kxen's, closes the budget until the user acknowledges it. `desktop/budgets.json` remembers that, and
@@ -28,7 +28,7 @@ WARN_AT = 0.8
 
 
 class OverBudget(KxenError):
-    """Nothing was sent."""
+    """This error means that a budget stopped the call. Nothing was sent."""
 
 
 class BudgetNotes(OwnRecord):
@@ -168,7 +168,7 @@ class Budgets(RecordFile[BudgetNotes]):
                 raise OverBudget(budget.refusal)
 
     def new_warnings(self, limits: Limits) -> list[str]:
-        """Each is given once a day."""
+        """Return the warnings not given yet. Each is given once a day."""
         with self._guard:
             notes = self._notes()
             near = [it for it in self.today(limits) if it.is_near and it.name not in notes.warned]
@@ -208,7 +208,7 @@ class Budgets(RecordFile[BudgetNotes]):
         )
 
     def _acknowledge(self, unknown: dict[str, int]) -> Resolved:
-        """Only the calls that the user was told of."""
+        """Acknowledge only the UNKNOWN calls that the user was told of."""
         with self._guard:
             self.set(**dict(self._notes()) | {"acknowledged": unknown})
         self._storage.feed.publish(TroubleChanged())

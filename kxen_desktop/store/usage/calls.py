@@ -1,4 +1,4 @@
-"""One line for each of our calls: `desktop/calls/<year>-<month>.jsonl`.
+"""This module logs each of our calls as a line of `desktop/calls/<year>-<month>.jsonl`.
 
 It adds what kxen's ledger has no room for. No count depends on it.
 """

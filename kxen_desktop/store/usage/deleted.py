@@ -1,4 +1,4 @@
-"""What deleted sessions spent: `desktop/deleted-usage.json`.
+"""This module keeps what deleted sessions spent in `desktop/deleted-usage.json`.
 
 kxen moves a session's entry out of the ledger and into its bundle. This copy keeps the numbers in
 sight, holds none of the session's text, and counts only while the ledger has no entry of its own.

@@ -1,4 +1,6 @@
-"""What has been imported: `desktop/imports.jsonl`, with a line each time a transcript is read.
+"""This module records what has been imported in `desktop/imports.jsonl`.
+
+It adds a line each time a transcript is read.
 
 A line is written after its sessions. If it is lost, the next import finds those by their ids.
 """
@@ -41,7 +43,7 @@ class Import(OwnRecord):
 
 @dataclass
 class Known:
-    """All the lines together."""
+    """This record holds what all the lines say together."""
 
     files: set[str]
     ends: set[str]

@@ -1,4 +1,6 @@
-"""Prices for spending that was recorded without one: `desktop/late-prices.json`.
+"""This module keeps prices for spending that was recorded without one.
+
+They are in `desktop/late-prices.json`.
 
 kxen, imports and earlier releases record no price. Their spending keeps the one at which it was
 first shown.

@@ -1,4 +1,4 @@
-"""Totals by session or system scope: `usage.json`."""
+"""This module keeps totals by session or system scope in `usage.json`."""
 
 from kxen_desktop.store.base.document import JsonDocument
 from kxen_desktop.store.base.storage import Storage
@@ -64,12 +64,15 @@ class Ledger(JsonDocument[Entries]):
         self.update(lambda entries: {**entries, scope: entry})
 
     def make_sure_it_lasts(self) -> None:
-        """The latest write may have been cut off before its sync."""
+        """Write the ledger again, since the latest write may have been cut off before its sync."""
         self.update(lambda entries: entries, even_if_unchanged=True)
 
 
 def _owing(entries: Entries, owed: list[Observation]) -> Entries:
-    """The debt has a scope of its own, so that deleting a session does not take it along."""
+    """Return the entries with the debt to the trend.
+
+    The debt has a scope of its own, so that deleting a session does not take it along.
+    """
     others = {scope: it for scope, it in entries.items() if scope != TREND_SCOPE}
     debt = {TREND_SCOPE: LedgerEntry(input=0, output=0, owed_to_trend=owed)} if owed else {}
     return others | debt

@@ -1,4 +1,7 @@
-"""Usage records. Token counts are lower bounds; a call not counted in full is one UNKNOWN."""
+"""This module defines the usage records.
+
+Token counts are lower bounds; a call not counted in full is one UNKNOWN.
+"""
 
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
@@ -39,7 +42,7 @@ class Tariff(Record):
 
 
 class AttemptDetail(OwnRecord):
-    """Our addition to an attempt, for the trend and the log of calls."""
+    """An AttemptDetail is our addition to an attempt, for the trend and the log of calls."""
 
     model: ModelRef
     cache_read: OmitEmpty[UInt] = 0  # Both are part of the input.
@@ -66,17 +69,17 @@ class Attempt(Record):
 
     @property
     def is_unknown(self) -> bool:
-        """Whether the call may have used more than `seen`."""
+        """Say whether the call may have used more than `seen`."""
         return self.is_partial or not self.usage_reported
 
     @property
     def seen(self) -> tuple[int, int]:
-        """The input and output tokens that the call is known to have used."""
+        """Return the input and output tokens that the call is known to have used."""
         return (self.input, self.output) if self.usage_reported or self.is_partial else (0, 0)
 
     @property
     def held_back(self) -> tuple[int, int] | None:
-        """What budgets assume beyond `seen`. It is None if the call is counted, or has no bound."""
+        """Return what budgets assume beyond `seen`, or None for a counted or unbounded call."""
         if not (self.is_unknown and self.desktop and (worst := self.desktop.worst_case)):
             return None
         return max(worst[0] - self.seen[0], 0), max(worst[1] - self.seen[1], 0)
@@ -118,7 +121,7 @@ class LedgerEntry(Record):
 
 
 class HeldBack(Record):
-    """These many of a day's UNKNOWN calls have used at most these many further tokens."""
+    """This record counts some of a day's UNKNOWN calls, and the most further tokens they used."""
 
     calls: UInt = 0
     input: UInt = 0

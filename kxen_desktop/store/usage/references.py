@@ -1,4 +1,4 @@
-"""The two things that settlement must know from the records of other stores."""
+"""This module reads the two things that settlement must know from other stores' records."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Counting each paid request exactly once.
+"""This module counts each paid request exactly once.
 
 An attempt file is durable before a request leaves. Settling adds it to the ledger together with
 a receipt, deletes the file, then drops the receipt; a crash at any point is finished at start-up.
@@ -110,7 +110,7 @@ class UsageStore(Store):
         goals.on_loss = self._charge_all_goals  # kxen will not start owing a goal that is gone.
 
     def prepare(self, scope: str, model: ModelRef, goal_id: str | None = None) -> Attempt:
-        """If this fails, nothing may be sent."""
+        """Save a new attempt. If this fails, nothing may be sent."""
         return self.save(new_attempt(scope, model, goal_id))
 
     def start(self, attempt: Attempt) -> Attempt:
@@ -143,7 +143,7 @@ class UsageStore(Store):
                 self.ledger.drop_receipt(attempt.session_id, attempt.operation_id)
 
     def count(self, attempt: Attempt, when: int | None = None) -> None:
-        """Into the ledger with its receipt, unless that is there."""
+        """Count the attempt into the ledger with its receipt, unless the receipt is there."""
         day = day_of(now_ms() if when is None else when)
         for_trend = _for_trend(attempt, day)
         try:
@@ -158,7 +158,10 @@ class UsageStore(Store):
         self._charge_goals(attempt.session_id)
 
     def attempts(self) -> list[Attempt]:
-        """The attempts on disk. Stray files are passed by; an unreadable attempt is a finding."""
+        """Return the attempts on disk.
+
+        Stray files are passed by; an unreadable attempt is a finding.
+        """
         attempts = []
         for name in self._storage.fs.names(self._folder):
             operation_id = name.removesuffix(".json")
@@ -176,7 +179,7 @@ class UsageStore(Store):
         return totals
 
     def is_behind(self) -> bool:
-        """Whether the ledger lacks a call, or could not be saved."""
+        """Say whether the ledger lacks a call, or could not be saved."""
         return bool(self._unsettled or self.ledger.findings())
 
     def recover(self) -> None:
@@ -220,7 +223,10 @@ class UsageStore(Store):
                 self._charge_goals(scope)
 
     def _charge_goals(self, scope: str) -> None:
-        """The goal's receipt goes only after the ledger's charge. One that fails stays owed."""
+        """Charge the goals what they are owed.
+
+        A goal's receipt goes only after the ledger's charge. A charge that fails stays owed.
+        """
         with self._charging:
             for owed in self.ledger.entry(scope).pending_goal_charges:
                 with suppress(KxenError):
@@ -288,7 +294,9 @@ class UsageStore(Store):
         self._storage.feed.publish(TroubleChanged())
 
     def _acknowledge(self, operation_id: str) -> Resolved:
-        """The receipt goes in with the count, so a crash before the file moves counts no second."""
+        """Count an unreadable attempt as UNKNOWN. The receipt goes in with the count, so a crash
+        before the file moves does not count it twice.
+        """
         with suppress(Damaged):
             if not self._load(operation_id):
                 self.check()

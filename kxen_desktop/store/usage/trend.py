@@ -1,4 +1,4 @@
-"""Usage by day and provider: `usage-trend.json`.
+"""This module keeps usage by day and provider in `usage-trend.json`.
 
 The write that counts a call in the ledger also notes that the trend is owed it. The trend takes
 it with a receipt, the ledger drops the debt, and then the receipt goes. A crash at any point is
@@ -60,12 +60,12 @@ class TrendFile(JsonDocument[Trend]):
                 self._storage.feed.publish(TroubleChanged())
 
     def current(self) -> Trend:
-        """The trend is given with what it is still owed, so that a budget holds meanwhile."""
+        """Return the trend with what it is still owed, so that a budget holds meanwhile."""
         with self._guard:
             return self._with(self._ledger.owed_to_trend(), self.read())
 
     def day(self, day: str) -> Day:
-        """For budgets, which must hold even while neither file can be written."""
+        """Return a day's usage for budgets, which must hold even if neither file can be written."""
         trend = self._with([*self.uncounted.copy().values()], self.current())
         return trend.days.get(day) or Day(input=0, output=0, by_provider={})
 

@@ -1,1 +1,1 @@
-"""What workflows have paid for: `workflow-journals/`."""
+"""This package keeps what workflows have paid for in `workflow-journals/`."""

@@ -1,4 +1,6 @@
-"""One run's journal. A call is `started` before it is made, and `done` with its result after.
+"""This module keeps one run's journal.
+
+A call is `started` before it is made, and `done` with its result after.
 
 What kxen's lines cannot say goes in their `desktop` field, which kxen ignores.
 """
@@ -53,12 +55,15 @@ def digest(*parts: str) -> str:
 
 
 def call_key(name: str, script: str, role: str, prompt: str, label: str, occurrence: int) -> str:
-    """`name` is the journal's."""
+    """Return the key of a call. `name` is the journal's name."""
     return digest(digest(name, digest(script)), role, prompt, label, str(occurrence))
 
 
 class WorkflowJournal(LineFile[dict[str, JournalEntry]]):
-    """It reads as each call's latest line, in the order of those. A result, once there, stays."""
+    """A WorkflowJournal reads as each call's latest line, in the order of those lines.
+
+    A result, once there, stays.
+    """
 
     def __init__(self, storage: Storage, path: Path) -> None:
         super().__init__(storage, path, {}, _with_line)
@@ -79,7 +84,7 @@ class WorkflowJournal(LineFile[dict[str, JournalEntry]]):
             self.start(key, entry.occurrence, note)
 
     def unfinished(self) -> list[JournalEntry]:
-        """The calls that a resumed run would neither replay nor make."""
+        """Return the calls that a resumed run would neither replay nor make."""
         return [it for it in self.read().values() if it.phase == "started" and it.fate != "again"]
 
     def _add(self, **fields: object) -> None:

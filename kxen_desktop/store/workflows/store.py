@@ -1,4 +1,7 @@
-"""Every journal, and each session's latest workflow: `sessions/<id>/desktop/workflow.json`."""
+"""This module looks after every journal, and each session's latest workflow.
+
+The latter is in `sessions/<id>/desktop/workflow.json`.
+"""
 
 import re
 import threading
@@ -45,7 +48,9 @@ class ShownCall(Record):
 
 
 class Progress(OwnRecord):
-    """kxen keeps no script. With it, a run can be resumed from the window."""
+    """This record keeps a run's script, so that the run can be resumed from the window. kxen keeps
+    no script.
+    """
 
     run_id: str
     name: str
@@ -92,7 +97,10 @@ class WorkflowStore(Store):
                 journal.settle(key, fate)
 
     def latest(self, session_id: str) -> Progress | None:
-        """For display and Resume only. The journal alone decides what is paid for."""
+        """Return the latest workflow, for display and Resume only.
+
+        The journal alone decides what is paid for.
+        """
         return self._storage.hint(self._path(session_id), Progress)
 
     def save_latest(self, session_id: str, progress: Progress | None) -> None:

@@ -1,1 +1,1 @@
-"""What cmd.exe cannot do by itself: run several lines, and start in a network folder."""
+"""This package does what cmd.exe cannot: run several lines, and start in a network folder."""

@@ -1,4 +1,4 @@
-"""What to hand to `cmd /c` so that a whole command runs, and in its folder."""
+"""This module builds what `cmd /c` needs so that a whole command runs, and in its folder."""
 
 import re
 import shutil
@@ -28,12 +28,15 @@ exit %KXEN_STATUS%
 
 
 def is_share(folder: Path) -> bool:
-    """Also WSL's folders. Started in one, cmd.exe moves to the Windows folder and carries on."""
+    """Say whether `folder` is a network share, as WSL's folders are too.
+
+    Started in one, cmd.exe moves to the Windows folder and carries on.
+    """
     return display_path(str(folder)).startswith("\\\\")
 
 
 class Launch:
-    """One line in a local folder is left as it is."""
+    """A Launch prepares a command for cmd.exe. One line in a local folder is left as it is."""
 
     def __init__(self, text: str, folder: Path, environment: dict[str, str]) -> None:
         self.line, self.environment = text.strip(), dict(environment)
@@ -52,7 +55,10 @@ class Launch:
         self.line = f'"%{FOLDER}%\\{first}"'
 
     def clear(self) -> None:
-        """Once it has ended. One that was stopped has not given its drive letter back."""
+        """Clean up once the command has ended.
+
+        One that was stopped has not given its drive letter back.
+        """
         scratch, self._scratch = self._scratch, None
         if scratch is None:
             return

@@ -1,4 +1,4 @@
-"""Turning the lines of a command into batch files that act as if they were typed at the prompt."""
+"""This module turns a command's lines into batch files that act as if typed at the prompt."""
 
 import re
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ _COMPUTED = ("CD", "DATE", "TIME", "RANDOM", "ERRORLEVEL", "CMDEXTVERSION", "CMD
 
 
 def statements(text: str) -> list[str]:
-    """One for each line, block in brackets, or run of lines that end in ^.
+    """Return a statement for each line, block in brackets, or run of lines that end in ^.
 
     Raises Invalid where text that was meant as data would be run as commands.
     """
@@ -51,7 +51,9 @@ def statements(text: str) -> list[str]:
 
 
 def batch_files(steps: list[str], defined: Iterable[str]) -> tuple[dict[str, str], dict[str, str]]:
-    """The files by name, and the variables that they need. The status is the first failure's.
+    """Return the files by name, and the variables that they need.
+
+    The status is the first failure's.
 
     Each step has a file of its own. In a shared one, a program that is itself a batch file, such
     as npm, would never return to the next line.

@@ -1,1 +1,1 @@
-"""Running JavaScript in a child process that can reach nothing but its parent."""
+"""This package runs JavaScript in a child process that can reach nothing but its parent."""

@@ -1,4 +1,6 @@
-"""The child. QuickJS has no file, network or module access, and is given none.
+"""This module is the child process.
+
+QuickJS has no file, network or module access, and is given none.
 
 It imports nothing of ours, so it starts quickly. Lines of JSON go each way over its pipes.
 """

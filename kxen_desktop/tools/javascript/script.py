@@ -1,4 +1,7 @@
-"""The parent's side. It holds the deadline, because QuickJS's own would forbid callbacks."""
+"""This module is the parent's side.
+
+It holds the deadline, because QuickJS's own would forbid callbacks.
+"""
 
 import json
 import queue
@@ -39,7 +42,7 @@ class ScriptMessage:
 
 
 class Script:
-    """Leaving the block ends the child, whatever it is doing."""
+    """A Script runs in a child process. Leaving the block ends the child, whatever it is doing."""
 
     def __init__(
         self,
@@ -77,7 +80,7 @@ class Script:
         self._say(script=_EXPORT.sub(r"\1", script))
 
     def answer(self, call: ScriptMessage, text: str, *, failed: bool = False) -> None:
-        """From any thread."""
+        """Answer a call of the script. Any thread may do this."""
         self._say(id=call.id, text=text, failed=failed)
 
     def next(self, cancel: CancelToken) -> ScriptMessage:

@@ -34,7 +34,7 @@ _CAPABILITIES = {
 
 
 class ServerGone(Exception):
-    """The language server ended, fell silent, or sent what cannot be understood."""
+    """This error means that the language server ended, fell silent or could not be understood."""
 
 
 @dataclass(frozen=True, order=True)
@@ -45,7 +45,7 @@ class CodeError:
 
 
 class LanguageClient:
-    """One thread at a time may ask it. `stop` may come from any."""
+    """One thread at a time may ask a LanguageClient. `stop` may come from any thread."""
 
     def __init__(
         self, root: DataRoot, folder: Path, kind: ServerKind, confinement: Confinement | None
@@ -85,7 +85,7 @@ class LanguageClient:
             self._connection.notify("workspace/didChangeWatchedFiles", {"changes": changes})
 
     def errors_in(self, path: Path, text: str) -> list[CodeError]:
-        """Only an answer about this very text counts."""
+        """Return the errors in `text`. Only an answer about this very text counts."""
         uri, version, published = path.as_uri(), next(self._versions), Future[Any]()
         self._awaited = version, published
         if uri == self._open_uri:

@@ -13,11 +13,14 @@ from kxen_desktop.tools.server_process import MOST_MESSAGE_BYTES, ServerProcess
 
 
 class RequestRefused(Exception):
-    """The server answered a request with an error."""
+    """This error means that the server answered a request with an error."""
 
 
 class RpcConnection:
-    """`hear` gets each method and its parameters, and returns the answer if one is due."""
+    """An RpcConnection gives `hear` each method and its parameters.
+
+    `hear` returns the answer if one is due.
+    """
 
     def __init__(self, process: ServerProcess, hear: Callable[[str, Any], object]) -> None:
         self.closed = threading.Event()

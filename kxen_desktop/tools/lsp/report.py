@@ -10,7 +10,10 @@ _MOST_NEW, _MOST_OLDER, _LONGEST_MESSAGE = 10, 3, 300
 
 @dataclass
 class FileCheck:
-    """The server's thread fills in the errors. They are None until the server has answered."""
+    """A FileCheck holds errors that the server's thread fills in.
+
+    They are None until the server has answered.
+    """
 
     name: str
     text_before: str
@@ -42,7 +45,10 @@ class FileCheck:
         return rows + [f"(and {len(errors) - most} more)"] * (len(errors) > most)
 
     def _new(self, errors: list[CodeError], before: list[CodeError]) -> list[CodeError]:
-        """Lines move, so an error is known by its words, and first by those of its line too."""
+        """Return the new errors.
+
+        Lines move, so an error is known by its words, and first by those of its line too.
+        """
         lines_before, lines = self.text_before.split("\n"), self.text.split("\n")
         unchanged = Counter((it.message, _line_of(it, lines_before)) for it in before)
         unmatched, new = list[CodeError](), list[CodeError]()

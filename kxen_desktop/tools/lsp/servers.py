@@ -30,7 +30,7 @@ class _CheckOrder:
 
 
 class _ServerThread:
-    """It does all that can block, so that a stuck server holds up no edit."""
+    """This thread does all that can block, so that a stuck server holds up no edit."""
 
     def __init__(
         self, root: DataRoot, launcher: SandboxLauncher, workspace: Workspace, kind: ServerKind
@@ -140,7 +140,10 @@ class LanguageServers:
                 thread.close()
 
     def _may_run_in(self, directory: str) -> bool:
-        """A server runs the project's own code, such as its plugins and its Python."""
+        """Say whether a server may run in `directory`.
+
+        A server runs the project's own code, such as its plugins and its Python.
+        """
         try:
             is_on = self._root.preferences.read().language_servers
             return is_on and self._root.settings.trust.covers(directory)

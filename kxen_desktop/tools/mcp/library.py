@@ -46,7 +46,10 @@ async def library_of(client: Client) -> ServerLibrary:
 
 
 def resource_tools(library: ServerLibrary, own: list[ServerTool]) -> list[ServerTool]:
-    """These pass for tools of the server, so that its policies and approvals cover them."""
+    """Return the tools for a server's resources.
+
+    They pass for the server's own, so that its policies and approvals cover them.
+    """
     taken = {it.name for it in own}
     return [it for it in (_LIST, _READ) if library.resources and it.name not in taken]
 

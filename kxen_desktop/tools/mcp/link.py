@@ -1,4 +1,4 @@
-"""One running server, behind blocking calls that always come back."""
+"""This module puts one running server behind blocking calls that always come back."""
 
 import threading
 import time

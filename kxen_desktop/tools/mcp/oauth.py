@@ -1,4 +1,7 @@
-"""Signing in through the browser, and keeping that fresh. The SDK does each step; we store."""
+"""This module signs in through the browser, and keeps the sign-in fresh.
+
+The SDK does each step; we store.
+"""
 
 import threading
 import time
@@ -33,7 +36,7 @@ _REFRESHING = threading.Lock()  # A refresh token may be good for one use only.
 
 
 class Bearer(httpx2.Auth):
-    """A request that was answered with 401 has done nothing, so it is sent once more."""
+    """A Bearer sends a request once more if it was answered with 401, as it has done nothing."""
 
     def __init__(
         self, root: DataRoot, server: Server, on_refusal: Callable[[KxenError | None], None]
@@ -243,7 +246,7 @@ def _listening(port: int, on_arrival: Callable[[str], None]) -> Iterator[str]:
             on_arrival(self.path)
 
         def log_message(self, *_: Any, **__: Any) -> None:
-            """The address holds the code."""
+            """Log nothing, because the address holds the code."""
 
     with ThreadingHTTPServer(("127.0.0.1", port), Handler) as listener:
         threading.Thread(target=listener.serve_forever, args=(0.05,), daemon=True).start()

@@ -1,4 +1,4 @@
-"""Which folder a server is told that it works in."""
+"""This module decides which folder a server is told that it works in."""
 
 import os
 from contextlib import suppress
@@ -14,7 +14,7 @@ def working_folder(server: Server) -> Path:
 
 
 def root_of(server: Server, fs: FileSystem) -> Path | None:
-    """The workspace, for a command that was given no other folder.
+    """Return the workspace, for a command that was given no other folder.
 
     A server at an address cannot open it, and would only learn the user's and the project's names.
     Servers put a root in place of the folders in their arguments, and so would lose those and

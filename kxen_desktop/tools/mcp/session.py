@@ -1,4 +1,4 @@
-"""The conversation with one server, on an event loop of its own."""
+"""This module holds the conversation with one server, on an event loop of its own."""
 
 import asyncio
 import logging
@@ -65,7 +65,7 @@ class Session:
         self._was_refused = False
 
     def run(self) -> None:
-        """Blocks until the server has gone, or `stop` is called."""
+        """This blocks until the server has gone, or `stop` is called."""
         try:
             self._loop.run_until_complete(self._main)
         except (Exception, asyncio.CancelledError) as error:  # noqa: BLE001 (it becomes its status)

@@ -1,4 +1,4 @@
-"""What is known of a server, in types that need no SDK."""
+"""This module describes what is known of a server, in types that need no SDK."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -54,11 +54,11 @@ class Status:
 
 @dataclass(frozen=True)
 class ServersChanged(Change):
-    """The status of one may differ."""
+    """This event means that the status of a server may have changed."""
 
 
 class NoAnswer(Exception):
-    """The call has left, and what came of it is UNKNOWN."""
+    """This error means that the call has left, and what came of it is UNKNOWN."""
 
 
 class Listener(Protocol):

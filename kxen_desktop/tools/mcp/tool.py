@@ -1,4 +1,4 @@
-"""A server's tool, as one of ours."""
+"""This module wraps a server's tool as one of ours."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""The two ways to a server, as the SDK wants them."""
+"""This module provides the two ways to a server, as the SDK wants them."""
 
 import json
 from collections.abc import AsyncIterator, Callable
@@ -106,7 +106,10 @@ async def over_http(
 
 
 async def _spell_out_refusal(response: httpx2.Response) -> None:
-    """The SDK makes a 4xx look like a failure in the middle of the call, and drops its status."""
+    """Rewrite a 4xx as an error that names its status.
+
+    The SDK would make it look like a failure in the middle of the call, and drop the status.
+    """
     assert isinstance(response.stream, httpx2.AsyncByteStream)
     said = b"".join([it async for it in response.stream])[:500].decode(errors="replace")
     await response.stream.aclose()
@@ -121,7 +124,10 @@ async def _spell_out_refusal(response: httpx2.Response) -> None:
 
 
 def _with_schemas(arrival: SessionMessage | Exception) -> SessionMessage | Exception:
-    """The SDK would refuse a whole list for one tool that does not say it takes an object."""
+    """Make each listed tool say that it takes an object.
+
+    The SDK would refuse a whole list for one tool that does not.
+    """
     match arrival:
         case SessionMessage(message=JSONRPCResponse(result={"tools": list(tools)})):
             for tool in tools:

@@ -26,7 +26,10 @@ _SHOWN, _NOT_SHOWN = "(This page is given as an image.)", "(This page's image is
 
 @dataclass(frozen=True)
 class PagesWanted:
-    """The defaults are the limits of a document that goes with a message."""
+    """This record says which pages are wanted.
+
+    The defaults are the limits of a document that goes with a message.
+    """
 
     first: int = 1
     pages: int = 100

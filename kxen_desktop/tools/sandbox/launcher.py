@@ -37,7 +37,7 @@ _MOST_PROJECT_BYTES = 2**16
 
 @dataclass(frozen=True)
 class Widening:
-    """This is what a command asks for beyond the usual sandbox."""
+    """A Widening is what a command asks for beyond the usual sandbox."""
 
     network: bool = False
     folder: Path | None = None
@@ -180,11 +180,11 @@ def _is_git(folder: Path | None) -> bool:
 
 
 def _programs(environment: dict[str, str]) -> list[Path]:
-    """A toolchain keeps its libraries beside its `bin`."""
+    """Return the folders of the programs on PATH, with the libraries beside each `bin`."""
     folders = [Path(it) for it in environment.get("PATH", "").split(os.pathsep) if it[:1] == "/"]
     return [it.parent if it.name == "bin" and len(it.parts) > 3 else it for it in folders]
 
 
 def _repositories(workspace: Path) -> list[Path]:
-    """The workspace may be a folder or a worktree of a repository."""
+    """Return the repositories above the workspace, which may be a folder or a worktree of one."""
     return [it for it in workspace.parents if (it / ".git").exists()]

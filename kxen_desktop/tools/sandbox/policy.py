@@ -9,7 +9,10 @@ from typing import Any, Protocol
 
 @dataclass(frozen=True)
 class SandboxPolicy:
-    """All else can be read. Where two paths nest, the deeper one decides. Links are resolved."""
+    """A SandboxPolicy lets a command read all that it does not name.
+
+    Where two paths nest, the deeper one decides. Links are resolved.
+    """
 
     workspace: Path
     temp: Path

@@ -12,7 +12,7 @@ class SpareGit:
 
     @property
     def is_possible(self) -> bool:
-        """A hard link cannot lead to another disk."""
+        """Say whether the spare is on the same disk, since a hard link cannot lead to another."""
         return self.git.stat().st_dev == self._spare.parent.stat().st_dev
 
     def keep(self) -> None:

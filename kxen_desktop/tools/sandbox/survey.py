@@ -56,7 +56,10 @@ def _look_in(folder: str, _changed: int) -> tuple[list[str], list[Path]]:
 
 @lru_cache(32)
 def _tracked(top: Path, paths: tuple[Path, ...], _minute: int) -> set[Path]:
-    """To git, a tracked file that is hidden would look changed. Its history shows it anyway."""
+    """Return those of `paths` that git tracks.
+
+    To git, a tracked file that is hidden would look changed. Its history shows it anyway.
+    """
     with suppress(KxenError):
         if paths and (top / ".git").exists():
             wanted = (f":(literal){it.relative_to(top).as_posix()}" for it in paths)

@@ -1,1 +1,1 @@
-"""`kxen-agent`, which runs one task with no window."""
+"""This package shows `kxen-agent`, which runs one task with no window."""

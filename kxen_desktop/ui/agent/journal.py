@@ -1,4 +1,7 @@
-"""One agent session: each run's task, tool calls and answer, with the chosen one in full."""
+"""This module shows one agent session: each run's task, tool calls and answer.
+
+The chosen one is shown in full.
+"""
 
 import json
 from dataclasses import dataclass
@@ -35,7 +38,7 @@ class JournalRow:
 
 
 def status_of(run: RunState, *, is_live: bool) -> tuple[str, str]:
-    """An icon and a word."""
+    """Return an icon and a word for the run's status."""
     if is_live:
         return "loader", translate("Agent", "Running")
     return {

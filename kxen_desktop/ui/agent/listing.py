@@ -1,4 +1,4 @@
-"""What the Agent runs page shows, read on a worker."""
+"""This module reads what the Agent runs page shows, on a worker."""
 
 from contextlib import suppress
 from dataclasses import dataclass

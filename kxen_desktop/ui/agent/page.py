@@ -1,4 +1,7 @@
-"""The Agent runs page: what `kxen-agent` is doing and has done. It rereads while it is in sight."""
+"""The Agent runs page shows what `kxen-agent` is doing and has done.
+
+It rereads while it is in sight.
+"""
 
 from functools import partial
 from pathlib import Path

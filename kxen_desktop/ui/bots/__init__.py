@@ -1,1 +1,1 @@
-"""The Bots page."""
+"""This package holds the Bots page."""

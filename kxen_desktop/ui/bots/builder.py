@@ -1,4 +1,4 @@
-"""Designing a bot by talking about it."""
+"""This module lets the user design a bot by talking about it."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""What every part of the Bots page is given."""
+"""This module defines what every part of the Bots page is given."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -25,7 +25,7 @@ class Desk:
         self.edits = BotEdits(context.root, self.bots.publishing)
 
     def change(self, work: Callable[[], T]) -> Callable[[], T]:
-        """`work`, and then whatever follows from it. For a worker."""
+        """Return a function for a worker that does `work`, and then whatever follows from it."""
 
         def changed() -> T:
             with self.bots.acting():

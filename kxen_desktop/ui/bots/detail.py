@@ -1,4 +1,4 @@
-"""The screen of one bot, and that of a conversation of several."""
+"""This module builds the screen of one bot, and that of a conversation of several."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""The form for a bot's draft. What it has no field for stays as it is."""
+"""This form edits a bot's draft. What it has no field for stays as it is."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""A bot at a glance: what it does, what it may do, its draft and its revisions."""
+"""This module shows what a bot does, what it may do, its draft and its revisions."""
 
 from dataclasses import dataclass
 from functools import partial

@@ -1,4 +1,4 @@
-"""The Bots page: what waits for the user, the bots, and their conversations."""
+"""The Bots page shows what waits for the user, the bots, and their conversations."""
 
 from dataclasses import dataclass
 from functools import partial

@@ -1,4 +1,4 @@
-"""Publishing a draft: its permissions, then a test, then the user's verdict on it."""
+"""This module publishes a draft: its permissions, then a test, then the user's verdict."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""A bot's routines."""
+"""This module shows a bot's routines."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""One run: what it was asked, each tool call, its result, and whatever it waits for."""
+"""This module shows one run: its request, each tool call, its result and what it waits for."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -158,7 +158,10 @@ class RunView(QWidget):
         self.shown.emit()
 
     def _in_flight(self, shown: _ShownRun) -> bool:
-        """A call under way is noted as UNKNOWN until it ends, in case it never does."""
+        """Say whether a call is under way.
+
+        Such a call is noted as UNKNOWN until it ends, in case it never does.
+        """
         run = shown.run
         is_running = run.status == "running" and not shown.is_stopped
         return is_running and run.unknown_calls > 0 and open_round(run) is None

@@ -1,4 +1,4 @@
-"""A bot's tabs that are lists: its runs, memory and files."""
+"""This module builds a bot's tabs that are lists: its runs, memory and files."""
 
 import base64
 import re
@@ -50,7 +50,7 @@ class CardTab(QWidget):
         self.more_button.clicked.connect(self._show_more)
 
     def read(self) -> list[Line]:
-        """On a worker."""
+        """Read the tab's lines. This runs on a worker."""
         raise NotImplementedError
 
     def _read(self) -> list[Line]:

@@ -1,4 +1,7 @@
-"""A conversation with one bot or several, and choosing who is in one."""
+"""This module shows a conversation with one bot or several.
+
+It also lets the user choose who is in one.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -32,7 +35,10 @@ _MOST_POSTS, _MOST_RUNS = 500, 3
 
 
 class TalkView(QWidget):
-    """`find` gives the conversation, and `make` its id once there must be one. Both on a worker."""
+    """This widget shows the conversation that `find` gives.
+
+    `make` gives its id once there must be one. Both run on a worker.
+    """
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""Bots, runs and permissions in the user's words."""
+"""This module describes bots, runs and permissions in the user's words."""
 
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.store.bots.conversation import Conversation
@@ -33,7 +33,7 @@ def talk_state(talk: Conversation) -> str:
 
 
 def run_look(run: BotRun, *, is_stopped: bool) -> tuple[str, str]:
-    """An icon and a word."""
+    """Return an icon and a word for the run."""
     if is_stopped:
         return "circle-pause", translate("Bots", "Waits for Resume")
     return {
@@ -92,7 +92,7 @@ def limit_names() -> dict[str, str]:
 
 
 def permissions(store: Bots, definition: BotDefinition) -> list[Line]:
-    """All that publishing it grants. For a worker."""
+    """Return all that publishing the definition grants. Call this on a worker."""
     names, nothing = tool_names(), translate("Bots", "None")
     tools = [it for key, it in names.items() if key in definition.capabilities]
     tools += [f"MCP: {it}" for it in definition.resources.connectors]

@@ -1,1 +1,1 @@
-"""Branching, and the graph of a family of branches."""
+"""This package makes branches, and shows the graph of a family of branches."""

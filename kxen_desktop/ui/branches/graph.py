@@ -1,4 +1,7 @@
-"""A family of branches as rows: each has its node, and the edge that leads to it."""
+"""This module draws a family of branches as rows.
+
+Each row has its node, and the edge that leads to it.
+"""
 
 from PySide6.QtCore import QObject, QPointF, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen

@@ -1,4 +1,7 @@
-"""The three ways to make a branch. Each leaves the session it starts from as it is."""
+"""This module offers the three ways to make a branch.
+
+Each leaves the session it starts from as it is.
+"""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""The Branches panel: the open session's whole family."""
+"""The Branches panel shows the open session's whole family."""
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QStandardItem, QStandardItemModel

@@ -1,1 +1,1 @@
-"""What has changed in the workspace, and taking it back."""
+"""This package shows what has changed in the workspace, and takes it back."""

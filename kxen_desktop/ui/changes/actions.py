@@ -1,4 +1,7 @@
-"""Rewind, revert, Undo and worktrees: each runs on a worker, and then says what it did."""
+"""This module runs rewind, revert, Undo and worktree actions.
+
+Each runs on a worker, and then says what it did.
+"""
 
 from collections.abc import Callable
 from functools import partial

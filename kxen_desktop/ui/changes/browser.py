@@ -1,4 +1,4 @@
-"""Changed files, with the diff of the one that is picked."""
+"""This module lists changed files, with the diff of the one that is picked."""
 
 from collections.abc import Callable
 

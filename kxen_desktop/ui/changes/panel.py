@@ -1,4 +1,4 @@
-"""The Changes panel."""
+"""This module builds the Changes panel."""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What a rewind would do, before it does it."""
+"""This dialog shows what a rewind would do, before it does it."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""The session's latest rewinds and reverts, of which any can be undone."""
+"""This dialog lists the session's latest rewinds and reverts, of which any can be undone."""
 
 from collections.abc import Callable
 from functools import partial

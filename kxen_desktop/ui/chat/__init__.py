@@ -1,1 +1,1 @@
-"""The conversation page and its runs."""
+"""This package holds the conversation page and its runs."""

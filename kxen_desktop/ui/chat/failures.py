@@ -1,4 +1,4 @@
-"""Above the Composer: why the last thing that the user tried did not work."""
+"""This module says, above the Composer, why the last thing the user tried did not work."""
 
 from kxen_desktop.disk.errors import KxenError, NotSaved, SaveUnconfirmed
 from kxen_desktop.engine.sessions.attachments import NotAttached

@@ -1,4 +1,4 @@
-"""Above the transcript: the session's title, its folder and what it has cost."""
+"""The header above the transcript shows the session's title, its folder and its cost."""
 
 from collections.abc import Callable
 from contextlib import suppress

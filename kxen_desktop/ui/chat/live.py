@@ -1,4 +1,4 @@
-"""A reply that is not stored yet, as the feed has told of it."""
+"""This module holds a reply that is not stored yet, as the feed has told of it."""
 
 from dataclasses import dataclass, replace
 
@@ -50,7 +50,10 @@ class LiveReply:
 
 
 class LiveReplies(dict[object, LiveReply]):
-    """Those of runs beside a session's own, by whatever tells the runs apart."""
+    """This dict holds the live replies of runs beside a session's own.
+
+    Its keys are whatever tells the runs apart.
+    """
 
     def take(self, key: object, change: Change) -> None:
         if isinstance(change, ReplyStarted):

@@ -1,4 +1,4 @@
-"""The connected models, kept current for every screen that names one."""
+"""This module keeps the connected models current for every screen that names one."""
 
 from functools import partial
 
@@ -29,7 +29,7 @@ class ConnectedModels(QObject):
         self.refresh()
 
     def set_workspace(self, directory: str | None) -> None:
-        """One that is trusted may have a default of its own."""
+        """Set the workspace. One that is trusted may have a default model of its own."""
         if directory != self._directory:
             self._directory = directory
             self.refresh()

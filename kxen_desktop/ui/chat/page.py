@@ -1,4 +1,4 @@
-"""The open session: its transcript, any trouble with it, its queue and the Composer."""
+"""This page shows the open session's transcript, any trouble, its queue and the Composer."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QResizeEvent
@@ -139,7 +139,7 @@ class ChatPage(QWidget):
         return last is not None and last.awaits_reply
 
     def show_session(self, session_id: str, meta: SessionMeta | None) -> None:
-        """An empty id shows none."""
+        """Show a session, or none if the id is empty."""
         self.meta = meta
         self._models.set_workspace(meta.directory if meta else None)
         if session_id != self.session_id:

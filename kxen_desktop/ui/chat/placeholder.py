@@ -1,4 +1,4 @@
-"""What stands in for the transcript while it is loading or has no messages."""
+"""This placeholder stands in for the transcript while that is loading or has no messages."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont

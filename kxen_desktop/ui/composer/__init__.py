@@ -1,1 +1,1 @@
-"""Where the user writes: text, attachments, the model and the context meter."""
+"""This package is where the user writes: text, attachments, the model and the context meter."""

@@ -1,4 +1,4 @@
-"""From a chosen, pasted or dropped thing to an attachment of the draft."""
+"""This module turns a chosen, pasted or dropped thing into an attachment of the draft."""
 
 from collections.abc import Callable
 from functools import partial
@@ -31,7 +31,7 @@ Prepared = list[Attachment | KxenError]
 
 
 class AttachmentsRefused(KxenError):
-    """Why each of several things was not attached."""
+    """This error says why each of several things was not attached."""
 
 
 class Attacher(QObject):
@@ -46,7 +46,7 @@ class Attacher(QObject):
         self._preparing: list[str] = []
 
     def is_busy(self, session_id: str) -> bool:
-        """A message must not leave without what is still being attached to it."""
+        """Say whether something is still being attached. A message must not leave without it."""
         return session_id in self._preparing
 
     def attach_paths(

@@ -1,4 +1,4 @@
-"""The draft's attachments, as chips that wrap."""
+"""This module shows the draft's attachments as chips that wrap."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent

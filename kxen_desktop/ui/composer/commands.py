@@ -66,7 +66,7 @@ class SlashCommands(QObject):
         return self._prompts.get(next(iter(text.split(maxsplit=1)), ""))
 
     def offers(self, typed: str) -> list[Offer]:
-        """For a note, `inserted` is its scope."""
+        """Return the offers for what is typed. For a note, `inserted` is its scope."""
         if typed.startswith("#"):
             project = Offer(
                 "project",

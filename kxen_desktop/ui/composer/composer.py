@@ -1,4 +1,4 @@
-"""Where the user writes."""
+"""The Composer is where the user writes."""
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QTextCursor

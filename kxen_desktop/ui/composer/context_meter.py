@@ -1,4 +1,4 @@
-"""How full the model's context is, and the way to make room."""
+"""This meter shows how full the model's context is, and offers the way to make room."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,7 @@
-"""Each session's unsent text and attachments: in memory, and saved a moment after they change."""
+"""This module keeps each session's unsent text and attachments.
+
+They are in memory, and are saved a moment after they change.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -60,7 +63,10 @@ class DraftKeeper(QObject):
         self.replaced.emit(session_id)
 
     def take_out(self, session_id: str, sent: Draft) -> None:
-        """As when it is saved as a message. Anything added since stays."""
+        """Take `sent` out of the draft, as when it is saved as a message.
+
+        Anything added since stays.
+        """
         now = self.draft(session_id)
         left = tuple(it for it in now.attachments if it not in sent.attachments)
         self._set(session_id, Draft(now.text.replace(sent.text, "", 1), left))

@@ -5,7 +5,7 @@ from PySide6.QtGui import QImage, QImageWriter
 
 
 def as_png(image: QImage) -> bytes:
-    """The bytes are empty for an image that is."""
+    """Return the image as PNG bytes, which are empty for an empty image."""
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QImageWriter(buffer, b"png")

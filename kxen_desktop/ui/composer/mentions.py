@@ -1,4 +1,4 @@
-"""The list that opens after an `@`, with files and MCP resources, or after a `/` or `#`."""
+"""This list opens after an `@`, with files and MCP resources, or after a `/` or `#`."""
 
 import re
 from collections.abc import Callable
@@ -40,7 +40,7 @@ class _Mentionables(NamedTuple):
 
 
 class MentionList(QFrame):
-    """It floats over the page and never takes the focus; the Composer's keys steer it."""
+    """This list floats over the page and never takes the focus; the Composer's keys steer it."""
 
     chosen = Signal(object, str)  # A path, address or resource, and the text that stands for it.
 
@@ -89,7 +89,7 @@ class MentionList(QFrame):
         self.hide()
 
     def take_note(self) -> bool:
-        """Whether the text was offered as a note, which is then saved."""
+        """Save the text if it was offered as a note, and say whether it was."""
         if is_note := self.isVisible() and (self._typed or "").startswith("#"):
             self._choose(self.list.currentIndex())
         return is_note

@@ -1,4 +1,4 @@
-"""Choosing a session's model from those that are connected."""
+"""This module lets the user choose a session's model from those that are connected."""
 
 from collections.abc import Callable
 

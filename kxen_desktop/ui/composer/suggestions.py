@@ -1,4 +1,4 @@
-"""Files that the draft seems to be about, each one click from being attached."""
+"""This module suggests files that the draft seems to be about. One click attaches each."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -41,7 +41,7 @@ class SuggestionBar(QWidget):
         context.closing.connect(self._stop)
 
     def show_draft(self, session: SessionMeta | None, draft: Draft, *, was_typed: bool) -> None:
-        """Only typing starts a search, since one by meaning is paid for."""
+        """Only typing starts a search, since a search by meaning is paid for."""
         is_same = (
             session is not None and self._session is not None and session.id == self._session.id
         )
@@ -57,7 +57,7 @@ class SuggestionBar(QWidget):
         self._fit()
 
     def _look(self) -> None:
-        """By name first, which is quick."""
+        """Search by name first, which is quick."""
         session, text = self._session, self._draft.text
         if self._is_busy:
             self._pause.start()

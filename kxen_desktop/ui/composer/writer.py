@@ -1,4 +1,4 @@
-"""Everything that goes into a message: the Composer, its draft, attachments and model."""
+"""This module joins the parts of a message: the Composer, its draft, attachments and model."""
 
 from functools import partial
 from pathlib import Path

@@ -1,1 +1,1 @@
-"""Connecting a model."""
+"""This package connects a model."""

@@ -1,4 +1,4 @@
-"""What the Provider list offers."""
+"""This module decides what the Provider list offers."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class Choice:
 def choice_groups(
     builtin: Iterable[BuiltinProvider], saved: SavedConnections
 ) -> list[list[Choice]]:
-    """Hosted providers, servers on this computer, then the user's own endpoints."""
+    """Return hosted providers, servers on this computer, then the user's own endpoints."""
     known = [
         Choice(
             provider.name,

@@ -1,4 +1,4 @@
-"""Asking before a credential source is read."""
+"""This module asks before a credential source is read."""
 
 from collections.abc import Callable
 from functools import partial
@@ -16,7 +16,10 @@ translate = QCoreApplication.translate
 def ask_consent(
     context: AppContext, parent: QWidget, source: Source, then: Callable[[], object]
 ) -> None:
-    """`then` is called once the key is saved. Enter says no, and Escape says nothing."""
+    """Ask for consent, and call `then` once the key is saved.
+
+    Enter says no, and Escape says nothing.
+    """
     if source.tool:
         what = translate(
             "Consent",

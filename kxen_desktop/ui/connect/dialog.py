@@ -1,4 +1,4 @@
-"""Connect a model. A server is contacted only by List models and Test connection."""
+"""This dialog connects a model. A server is contacted only by List models and Test connection."""
 
 from collections.abc import Callable
 from dataclasses import replace

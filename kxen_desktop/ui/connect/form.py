@@ -1,4 +1,7 @@
-"""The fields that describe a connection. Only those that the provider needs are shown."""
+"""This form holds the fields that describe a connection.
+
+Only those that the provider needs are shown.
+"""
 
 from dataclasses import replace
 

@@ -1,1 +1,1 @@
-"""Deleting sessions and bringing them back."""
+"""This package deletes sessions and brings them back."""

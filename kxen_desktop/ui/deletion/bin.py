@@ -1,4 +1,4 @@
-"""Delete, Undo and Restore."""
+"""This module carries out Delete, Undo and Restore."""
 
 from functools import partial
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Recently deleted: this root's sessions in the system trash."""
+"""The Recently deleted dialog lists this root's sessions in the system trash."""
 
 from contextlib import suppress
 from dataclasses import dataclass

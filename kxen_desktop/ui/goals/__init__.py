@@ -1,1 +1,1 @@
-"""Goals: what a session works toward, within a budget."""
+"""This package shows goals, which are what a session works toward within a budget."""

@@ -1,4 +1,4 @@
-"""Setting a goal, or adjusting one."""
+"""This module lets the user set a goal, or adjust one."""
 
 from functools import partial
 
@@ -24,7 +24,7 @@ _USUAL_TURNS = 20
 
 
 def _in_units(amount: int, limit: Limit) -> int:
-    """Rounded up."""
+    """Return the amount in the limit's units, rounded up."""
     return -(-amount // _UNITS[limit])
 
 

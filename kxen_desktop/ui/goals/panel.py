@@ -1,4 +1,7 @@
-"""The Goal panel, and the button in the header that says how the open session's goal stands."""
+"""This module builds the Goal panel and its button in the header.
+
+The button says how the open session's goal stands.
+"""
 
 from functools import cached_property
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""A goal: its terms, its progress against each budget, its verdicts, and what can be done."""
+"""This view shows a goal's terms, progress against each budget, verdicts and actions."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""Consent, a preview, progress, and then what came and what did not."""
+"""This dialog shows consent, a preview, progress, and then what came and what did not."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""What an import would bring, by workspace. Each can be left out."""
+"""This module shows what an import would bring, by workspace. Each can be left out."""
 
 from PySide6.QtCore import QCoreApplication, QModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel

@@ -1,4 +1,7 @@
-"""The folders that may be read. Until the user agrees, only their existence is looked at."""
+"""This module lists the folders that may be read.
+
+Until the user agrees, only their existence is looked at.
+"""
 
 from contextlib import suppress
 from pathlib import Path

@@ -1,1 +1,1 @@
-"""The Knowledge page, and distilling sessions into notes."""
+"""This package holds the Knowledge page, and distils sessions into notes."""

@@ -1,4 +1,4 @@
-"""One entry, with what can be done to it."""
+"""This module shows one entry, with what can be done to it."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""Distilling sessions into notes: when asked, before a deletion, and on a timer."""
+"""This module distils sessions into notes when asked, before a deletion, and on a timer."""
 
 from collections.abc import Callable
 from functools import partial
@@ -26,7 +26,7 @@ class Learning(QObject):
         context.closing.connect(self._stop)
 
     def distil(self, session_id: str, then: Callable[[], object] | None = None) -> None:
-        """`then` is called only if it worked."""
+        """Distil a session, and call `then` only if that worked."""
 
         def done(notes: int) -> None:
             self._tell_of(notes)

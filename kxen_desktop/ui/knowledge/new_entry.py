@@ -1,4 +1,4 @@
-"""The dialog for a new rule, note, skill or command."""
+"""This dialog makes a new rule, note, skill or command."""
 
 from collections.abc import Callable
 from functools import partial

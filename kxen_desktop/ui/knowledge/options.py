@@ -1,4 +1,7 @@
-"""Embeddings, suggestions and distilling. Whatever sends more is off until the user agrees."""
+"""This dialog sets up embeddings, suggestions and distilling.
+
+Whatever sends more is off until the user agrees.
+"""
 
 from functools import partial
 from urllib.parse import urlsplit
@@ -132,7 +135,7 @@ class OptionsDialog(QDialog):
         self._change_host(provider=provider, model=None, base_url=None)
 
     def _change_host(self, **embedding: object) -> None:
-        """The consent to semantic suggestions named the old one."""
+        """Change the host and turn semantic suggestions off: consent was for the old host."""
         self._save("composer_suggestions", semantic=False)
         self._save("embedding", **embedding)
 

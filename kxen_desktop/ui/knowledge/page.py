@@ -1,4 +1,4 @@
-"""The Knowledge page: every entry of a workspace and of the user, as it is on disk."""
+"""The Knowledge page shows every entry of a workspace and of the user, as it is on disk."""
 
 from collections.abc import Callable
 

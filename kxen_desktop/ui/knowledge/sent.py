@@ -1,4 +1,4 @@
-"""The knowledge that went with one turn, word for word."""
+"""This module shows the knowledge that went with one turn, word for word."""
 
 from functools import partial
 

@@ -1,1 +1,1 @@
-"""The MCP tab of Settings."""
+"""This package holds the MCP tab of Settings."""

@@ -1,4 +1,4 @@
-"""Adding servers: by a name with a command or address, or by pasted JSON."""
+"""This module adds servers, by a name with a command or address, or by pasted JSON."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""One server: what each of its tools may do, and what it has printed."""
+"""This module shows what each of one server's tools may do, and what the server has printed."""
 
 from functools import partial
 

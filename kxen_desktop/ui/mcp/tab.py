@@ -1,4 +1,4 @@
-"""The MCP servers of the user and of one workspace."""
+"""This tab lists the MCP servers of the user and of one workspace."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""A server as the screens show it, read on a worker."""
+"""This module reads a server as the screens show it, on a worker."""
 
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -37,7 +37,10 @@ class ServerView:
 
     @property
     def where(self) -> str:
-        """Without an address's path and query, which often hold a key."""
+        """Return where the server is.
+
+        An address loses its path and query, which often hold a key.
+        """
         spec = self.server.spec
         return (
             urlsplit(spec.target).netloc

@@ -1,1 +1,1 @@
-"""What happened while the user was elsewhere."""
+"""This package tells what happened while the user was elsewhere."""

@@ -1,4 +1,4 @@
-"""The bell, and the list that it opens."""
+"""This module builds the bell, and the list that it opens."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""Telling the user of a run that they are not watching."""
+"""This module tells the user of a run that they are not watching."""
 
 import shutil
 import sys

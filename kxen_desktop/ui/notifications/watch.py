@@ -1,4 +1,4 @@
-"""Which of the engine's news reaches the user, and how."""
+"""This module decides which of the engine's news reaches the user, and how."""
 
 from collections.abc import Callable
 

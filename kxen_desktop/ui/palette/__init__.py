@@ -1,1 +1,1 @@
-"""The command palette and the list of shortcuts."""
+"""This package holds the command palette and the list of shortcuts."""

@@ -1,4 +1,4 @@
-"""What the palette offers, and how it is matched."""
+"""This module decides what the palette offers, and how that is matched."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -28,7 +28,7 @@ def keys_of(action: QAction) -> list[str]:
 
 
 def actions_in(menu: QMenu, lead: str = "") -> Iterator[tuple[str, QAction]]:
-    """Each with its name, which for a submenu's action starts with the submenu's."""
+    """Yield each action with its name. In a submenu, the name starts with the submenu's."""
     submenus = {it.menuAction(): it for it in menu.findChildren(QMenu)}
     for action in menu.actions():
         if action in submenus:
@@ -38,7 +38,10 @@ def actions_in(menu: QMenu, lead: str = "") -> Iterator[tuple[str, QAction]]:
 
 
 def matching(entries: Iterable[PaletteEntry], query: str, most: int) -> list[PaletteEntry]:
-    """Those that hold every word, titles that start with the query first. Ties keep their order."""
+    """Return the entries that hold every word, titles that start with the query first.
+
+    Ties keep their order.
+    """
     wanted = query.casefold().split()
     found = []
     for entry in entries:

@@ -1,4 +1,4 @@
-"""Any command or session, by typing a few letters of its name."""
+"""This popup finds any command or session from a few letters of its name."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""Every shortcut, read from the menus."""
+"""This module lists every shortcut, read from the menus."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence

@@ -1,1 +1,1 @@
-"""Messages that wait for their turn."""
+"""This package shows the messages that wait for their turn."""

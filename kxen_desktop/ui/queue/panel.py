@@ -1,4 +1,4 @@
-"""The open session's waiting messages, above the Composer."""
+"""This panel shows the open session's waiting messages, above the Composer."""
 
 from collections.abc import Callable
 from contextlib import suppress

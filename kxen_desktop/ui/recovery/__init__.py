@@ -1,1 +1,1 @@
-"""Findings on screen: the banner above the Composer, and the Recovery Center."""
+"""This package shows findings in the banner above the Composer and in the Recovery Center."""

@@ -1,4 +1,7 @@
-"""Above the Composer: the open session's finding. Hidden while the session is healthy."""
+"""This banner shows the open session's finding above the Composer.
+
+It is hidden while the session is healthy.
+"""
 
 from collections.abc import Callable
 

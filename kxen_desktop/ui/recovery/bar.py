@@ -1,4 +1,7 @@
-"""Above any page but the Recovery Center: findings that no session's banner would show."""
+"""This bar shows findings that no session's banner would show.
+
+It stands above any page but the Recovery Center.
+"""
 
 from PySide6.QtWidgets import QWidget
 

@@ -1,4 +1,4 @@
-"""One finding in full: what happened, what is safe, the evidence and the actions."""
+"""This card shows one finding: what happened, what is safe, the evidence and the actions."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFont

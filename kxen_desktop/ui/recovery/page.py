@@ -1,4 +1,4 @@
-"""The Recovery Center: every store's findings. It knows nothing of any one store."""
+"""The Recovery Center shows every store's findings. It knows nothing of any one store."""
 
 from collections.abc import Callable
 

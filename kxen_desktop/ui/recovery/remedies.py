@@ -1,4 +1,4 @@
-"""A finding's actions as buttons, and how each kind of finding looks."""
+"""This module makes buttons of a finding's actions. It also says how each kind of finding looks."""
 
 from PySide6.QtWidgets import QWidget
 

@@ -1,4 +1,4 @@
-"""The findings of every store, kept current, and the one way to act on them."""
+"""This module keeps every store's findings current, and is the one way to act on them."""
 
 from functools import partial
 from pathlib import Path

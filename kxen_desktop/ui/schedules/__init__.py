@@ -1,1 +1,1 @@
-"""Prompts that are sent at set times."""
+"""This package shows schedules, which are prompts that are sent at set times."""

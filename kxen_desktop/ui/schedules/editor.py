@@ -1,4 +1,4 @@
-"""Making or changing a schedule."""
+"""This module lets the user make or change a schedule."""
 
 from functools import partial
 

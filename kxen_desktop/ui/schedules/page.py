@@ -1,4 +1,4 @@
-"""The Schedules page."""
+"""This module builds the Schedules page."""
 
 from dataclasses import dataclass, field
 from functools import partial

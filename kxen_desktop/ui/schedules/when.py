@@ -1,4 +1,4 @@
-"""Choosing when something recurs, with the next times in sight."""
+"""This module lets the user choose when something recurs, with the next times in sight."""
 
 import re
 from collections.abc import Callable
@@ -24,7 +24,7 @@ class WhenFields(QWidget):
     def __init__(
         self, cron: str, *, once: bool, zone: Callable[[], tzinfo | None] = lambda: None
     ) -> None:
-        """`cron` is as it is stored. `zone` may raise Invalid."""
+        """`cron` is given as it is stored. `zone` may raise Invalid."""
         super().__init__()
         self._zone = zone
         self._presets = [  # M and H stand for the time.

@@ -1,4 +1,4 @@
-"""A cron expression in words."""
+"""This module puts a cron expression in words."""
 
 import re
 
@@ -31,7 +31,10 @@ def in_words(cron: Cron) -> str:
 
 
 def parts_in_words(parts: list[Cron]) -> list[str]:
-    """A second part leaves out the dates of the first, which is not worth saying."""
+    """Return each part in words.
+
+    A second part leaves out the dates of the first, which is not worth saying.
+    """
     first, *others = parts
     return [in_words(it) for it in (first, *(it.on_any_date() for it in others))]
 

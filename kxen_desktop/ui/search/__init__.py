@@ -1,1 +1,1 @@
-"""Searching every session, and finding in the open one."""
+"""This package searches every session, and finds text in the open one."""

@@ -1,4 +1,4 @@
-"""Find in the open session: it steps from one message that holds the text to the next."""
+"""The find bar steps through the open session's messages that hold the text."""
 
 from bisect import bisect_left
 from functools import partial

@@ -1,4 +1,4 @@
-"""Keeps the search index in step with the sessions, behind the window."""
+"""This module keeps the search index in step with the sessions, behind the window."""
 
 from functools import partial
 

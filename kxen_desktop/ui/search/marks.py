@@ -1,4 +1,4 @@
-"""Highlighting what was searched for in a text document."""
+"""This module highlights what was searched for in a text document."""
 
 from PySide6.QtCore import QRegularExpression
 from PySide6.QtGui import QColor, QTextCharFormat, QTextCursor, QTextDocument

@@ -1,4 +1,4 @@
-"""The Search page: every message, title and tool call, as you type."""
+"""The Search page searches every message, title and tool call as the user types."""
 
 from collections.abc import Callable
 from typing import cast

@@ -1,4 +1,7 @@
-"""A hit as a row: where and when, and below that the snippet with its matches marked."""
+"""This module draws a hit as a row.
+
+It shows where and when, and below that the snippet with its matches marked.
+"""
 
 from PySide6.QtCore import QPointF, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QTextLayout

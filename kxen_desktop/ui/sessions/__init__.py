@@ -1,1 +1,1 @@
-"""The session list."""
+"""This package holds the session list."""

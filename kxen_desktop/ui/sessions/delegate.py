@@ -1,4 +1,4 @@
-"""Drawing and renaming the rows of the session list."""
+"""This module draws and renames the rows of the session list."""
 
 from PySide6.QtCore import QAbstractItemModel, QEvent, QObject, QPointF, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter
@@ -30,7 +30,7 @@ _DEEPEST_INDENT = 4
 
 
 def plus_area(row_area: QRect) -> QRect:
-    """Where a workspace's row offers a new session."""
+    """Return the area where a workspace's row offers a new session."""
     side = row_area.height()
     return QRect(row_area.right() - side, row_area.top(), side, side)
 

@@ -1,4 +1,4 @@
-"""Changes to how sessions are listed. Each is shown once the store has saved it."""
+"""This module changes how sessions are listed. Each change is shown once the store has saved it."""
 
 from functools import partial
 

@@ -1,4 +1,7 @@
-"""The buttons at the foot of the sidebar. In a low window they are only icons."""
+"""This module builds the buttons at the foot of the sidebar.
+
+In a low window they are only icons.
+"""
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 

@@ -1,4 +1,4 @@
-"""Marks in the session list for what would otherwise go unseen."""
+"""This module marks in the session list what would otherwise go unseen."""
 
 from PySide6.QtCore import QObject
 

@@ -1,4 +1,7 @@
-"""Sessions by workspace, with branches nested. Qt's own model holds the rows, for speed."""
+"""This model lists sessions by workspace, with branches nested.
+
+Qt's own model holds the rows, for speed.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -83,7 +86,9 @@ class SessionListModel(QStandardItemModel):
         return self._nested_in.get(session_id)
 
     def successor_of(self, gone: SessionMeta | None) -> str | None:
-        """What to show in its place: its parent, else the latest nearby, else the latest."""
+        """Return what to show in place of `gone`: its parent, else the latest nearby, else the
+        latest.
+        """
         if gone and gone.parent_id in self.metas:
             return gone.parent_id
         directory = gone.directory if gone else None
@@ -112,7 +117,7 @@ class SessionListModel(QStandardItemModel):
             item.setAccessibleDescription(self.tr("Its reply broke off") if needed else "")
 
     def set_marks(self, icons: dict[str, str]) -> None:
-        """Icons for sessions that are damaged, or have messages waiting."""
+        """Set the icons for sessions that are damaged, or have messages waiting."""
         before, self._marked = self._marked, icons
         for session_id in before.keys() | icons.keys():
             if item := self._items.get(session_id):
@@ -156,7 +161,10 @@ class SessionListModel(QStandardItemModel):
         )
 
     def _read_whole(self) -> Catalog:
-        """On a worker, which also makes the rows: one belongs to no thread until it is added."""
+        """Read the whole catalog on a worker, which also makes the rows.
+
+        A row belongs to no thread until it is added.
+        """
         root = self._context.root
         with long_lived():
             catalog = root.session_list.whole()
@@ -166,7 +174,7 @@ class SessionListModel(QStandardItemModel):
         return catalog
 
     def _load_rest(self, catalog: Catalog, start: int = 0) -> None:
-        """A few at a time, with the window's own work in between."""
+        """Load the other rows a few at a time, with the window's own work in between."""
         is_last = start + _ROWS_AT_ONCE >= len(catalog.sessions)
         known = self._announced if self.is_loaded else set()
         metas = catalog.sessions[start : start + _ROWS_AT_ONCE]
@@ -261,7 +269,7 @@ class SessionListModel(QStandardItemModel):
         self.rearranging.emit(False)
 
     def _nesting_parent(self, session_id: str) -> str | None:
-        """The nearest ancestor that is listed. A pinned branch stands with the pinned."""
+        """Return the nearest ancestor that is listed. A pinned branch stands with the pinned."""
         meta = self.metas[session_id]
         ancestors = (self.metas.get(it) for it in self.lineage.ancestors(session_id))
         parent = next((it for it in ancestors if it and it.directory == meta.directory), None)
@@ -327,12 +335,12 @@ def _fill(item: QStandardItem, meta: SessionMeta) -> QStandardItem:
 
 
 def _place_of(meta: SessionMeta) -> tuple[object, ...]:
-    """What decides where a session is nested."""
+    """Return the values that decide where a session is nested."""
     return meta.directory, meta.parent_id, meta.branch_root_id, meta.pinned
 
 
 class SessionFilter(QSortFilterProxyModel):
-    """Sorts the list, and filters it by title or workspace name."""
+    """A SessionFilter sorts the list, and filters it by title or workspace name."""
 
     def __init__(self, sessions: SessionListModel, parent: QObject) -> None:
         super().__init__(parent)

@@ -1,4 +1,4 @@
-"""The window's left side: the filter, the session list, and the ways to add to it."""
+"""The sidebar on the left holds the filter, the session list, and the ways to add to it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -103,7 +103,7 @@ class Sidebar(QFrame):
         self.tree.edit(self._open_index())
 
     def _neighbour(self, direction: int) -> str | None:
-        """The session above or below the open one."""
+        """Return the session above or below the open one."""
         move = self.tree.indexBelow if direction > 0 else self.tree.indexAbove
         index = self._open_index()
         index = move(index) if index.isValid() else self.matches.index(0, 0)
@@ -154,7 +154,10 @@ class Sidebar(QFrame):
             self._mark_open_session()
 
     def _mark_open_session(self) -> None:
-        """Making a row current would unfold its workspace, so one that is folded marks none."""
+        """Mark the open session's row, unless its workspace is folded.
+
+        Making a row current would unfold its workspace.
+        """
         index = group = self._open_index()
         while group.parent().isValid():
             group = group.parent()
@@ -164,7 +167,10 @@ class Sidebar(QFrame):
                 self.tree.setCurrentIndex(wanted)
 
     def _first_match(self) -> str | None:
-        """A row may be shown only because a branch below it matches."""
+        """Return the first session that itself matches.
+
+        A row may be shown only because a branch below it matches.
+        """
         index = self.matches.index(0, 0, self.matches.index(0, 0))
         while not self.matches.matches_itself(index) and self.matches.hasChildren(index):
             index = self.matches.index(0, 0, index)

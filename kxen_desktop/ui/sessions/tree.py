@@ -1,4 +1,4 @@
-"""The session list's view: picking, folding and dragging."""
+"""This view of the session list handles picking, folding and dragging."""
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QDragMoveEvent, QDropEvent, QMouseEvent

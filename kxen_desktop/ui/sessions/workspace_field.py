@@ -1,4 +1,4 @@
-"""A choice between the workspaces that have sessions."""
+"""This field offers a choice between the workspaces that have sessions."""
 
 from typing import cast
 

@@ -1,1 +1,4 @@
-"""The Settings page, one module for each tab. A change is saved as it is made."""
+"""This package holds the Settings page, with one module for each tab.
+
+A change is saved as it is made.
+"""

@@ -1,4 +1,4 @@
-"""Appearance, behaviour, the network, and `config.toml` itself."""
+"""This tab covers appearance, behaviour, the network, and `config.toml` itself."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""Budgets, prices, and how many calls may be made."""
+"""This tab sets budgets, prices, and how many calls may be made."""
 
 from functools import partial
 

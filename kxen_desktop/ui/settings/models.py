@@ -1,4 +1,4 @@
-"""Which model does what, how replies are asked for, and the catalogue."""
+"""This tab covers which model does what, how replies are asked for, and the catalogue."""
 
 from functools import partial
 

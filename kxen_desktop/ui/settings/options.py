@@ -1,4 +1,7 @@
-"""Reasoning effort, output limit and instructions: one form, for the defaults and for a session."""
+"""This form sets reasoning effort, output limit and instructions.
+
+It serves both the defaults and a session.
+"""
 
 from functools import partial
 

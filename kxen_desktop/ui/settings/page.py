@@ -1,4 +1,4 @@
-"""The Settings page. It follows the files, so an edit by hand shows at once."""
+"""The Settings page follows the files, so an edit by hand shows at once."""
 
 from collections.abc import Callable
 from functools import partial

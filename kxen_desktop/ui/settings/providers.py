@@ -1,4 +1,4 @@
-"""Accounts and endpoints, and keys that are elsewhere on this computer."""
+"""This tab shows accounts and endpoints, and keys that are elsewhere on this computer."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""The settings as they are on disk, read on a worker. It holds no key."""
+"""A snapshot holds the settings as they are on disk, read on a worker. It holds no key."""
 
 from contextlib import suppress
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Where the data lives, and how much of each kind there is."""
+"""This tab shows where the data lives, and how much of each kind there is."""
 
 from PySide6.QtGui import QShowEvent
 

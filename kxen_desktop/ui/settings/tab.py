@@ -1,4 +1,4 @@
-"""What the tabs share."""
+"""This module holds what the tabs share."""
 
 from collections.abc import Callable
 

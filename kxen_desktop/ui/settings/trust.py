@@ -1,4 +1,4 @@
-"""The trusted workspaces, and what may run in them unasked."""
+"""This tab shows the trusted workspaces, and what may run in them unasked."""
 
 from functools import partial
 

@@ -1,1 +1,1 @@
-"""The Team panel."""
+"""This package holds the Team panel."""

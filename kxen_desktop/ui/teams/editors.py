@@ -1,4 +1,4 @@
-"""Adding a teammate, and adding a task."""
+"""This module lets the user add a teammate or a task."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""One teammate: its transcript, and what the user can say or do to it."""
+"""This module shows one teammate's transcript, and what the user can say or do to it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -36,7 +36,7 @@ translate = display.translate
 
 
 def look_of(shown: ShownMember) -> tuple[str, str]:
-    """An icon and a word."""
+    """Return an icon and a word for the teammate."""
     if shown.problem:
         return "circle-alert", translate("Team", "Stopped by an error")
     return {

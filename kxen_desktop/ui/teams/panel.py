@@ -1,4 +1,4 @@
-"""Follows the open session's team, for the panel and for the button in the header."""
+"""This module follows the open session's team, for the panel and the header's button."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING

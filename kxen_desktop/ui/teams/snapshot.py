@@ -1,4 +1,4 @@
-"""What the Team panel shows, read on a worker."""
+"""This module reads what the Team panel shows, on a worker."""
 
 from dataclasses import dataclass, field
 from typing import Literal

@@ -1,4 +1,4 @@
-"""The members and the task board."""
+"""This view shows the members and the task board."""
 
 from collections.abc import Callable
 from functools import partial

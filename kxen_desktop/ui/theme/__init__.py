@@ -1,1 +1,1 @@
-"""Colours, spacing, type and icons."""
+"""This package holds the colours, spacing, type and icons."""

@@ -1,4 +1,4 @@
-"""Light, dark, or whichever the system uses."""
+"""This module makes the app light, dark, or whichever the system uses."""
 
 from dataclasses import asdict
 from string import Template

@@ -1,4 +1,4 @@
-"""Lucide icons in the theme's colours."""
+"""This module draws Lucide icons in the theme's colours."""
 
 import math
 import sqlite3

@@ -1,4 +1,4 @@
-"""The design's few values. Every colour pair that carries text meets WCAG AA."""
+"""This module holds the design's few values. Every colour pair that carries text meets WCAG AA."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -156,7 +156,10 @@ DARK = Colours(
 
 @cache
 def colours() -> Colours:
-    """The set in force, told from the application's palette. The theme clears the cache."""
+    """Return the colours in force, told from the application's palette.
+
+    The theme clears the cache.
+    """
     dark = QGuiApplication.palette().color(QPalette.ColorRole.Window).lightness() < 128
     return DARK if dark else LIGHT
 
@@ -170,7 +173,10 @@ def font(scale: float = 1.0, weight: QFont.Weight = QFont.Weight.Normal) -> QFon
 
 
 def letters(count: int) -> int:
-    """The width of so much Latin text. A Chinese font's own average would be twice that."""
+    """Return the width of `count` Latin letters.
+
+    A Chinese font's own average would be twice that.
+    """
     return round(QFontMetricsF(font()).horizontalAdvance("an-example") * count / 10)
 
 

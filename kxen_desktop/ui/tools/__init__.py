@@ -1,1 +1,1 @@
-"""The model at work: approvals, its plan, and commands in the background."""
+"""This package shows the model at work: approvals, its plan, and background commands."""

@@ -1,4 +1,7 @@
-"""Above the Composer: the model's plan while it works, and its commands in the background."""
+"""This module shows the model's plan while it works, and its background commands.
+
+Both stand above the Composer.
+"""
 
 from functools import partial
 
@@ -53,7 +56,10 @@ class _Strip(Strip):
 
 
 class Checklist(_Strip):
-    """It stays until its steps are done or the user speaks again. The transcript keeps each."""
+    """A Checklist stays until its steps are done or the user speaks again.
+
+    The transcript keeps each one.
+    """
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)

@@ -1,4 +1,7 @@
-"""The question that a call waits on. It never takes the focus, so typing cannot answer it."""
+"""This card shows the question that a call waits on.
+
+It never takes the focus, so typing cannot answer it.
+"""
 
 import math
 

@@ -1,4 +1,4 @@
-"""What the model may do in this session."""
+"""This module lets the user choose what the model may do in this session."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,7 +20,7 @@ translate = QCoreApplication.translate
 
 
 def modes() -> dict[Mode, tuple[str, str, str]]:
-    """Each one's name, icon and meaning."""
+    """Return each mode's name, icon and meaning."""
     return {
         "chat": (translate("Mode", "Chat only"), "message-square", translate("Mode", "No tools")),
         "plan": (translate("Mode", "Plan"), "eye", translate("Mode", "Reads, and changes nothing")),

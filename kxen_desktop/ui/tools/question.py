@@ -1,4 +1,7 @@
-"""This card shows a question that is no approval. Like that one, it never takes the focus."""
+"""This card shows a question that is no approval.
+
+Like the approval card, it never takes the focus.
+"""
 
 from functools import partial
 

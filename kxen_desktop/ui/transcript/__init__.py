@@ -1,1 +1,1 @@
-"""Messages on screen, at any length of conversation."""
+"""This package puts messages on screen, at any length of conversation."""

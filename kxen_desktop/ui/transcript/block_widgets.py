@@ -1,4 +1,4 @@
-"""One widget for each kind of block.
+"""This module has one widget for each kind of block.
 
 The transcript measures rows itself, so each widget places its children in `fit` and says how
 tall it is, rather than waiting for a layout pass.
@@ -118,7 +118,10 @@ class _FocusableArea(QAbstractButton):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def sizeHint(self) -> QSize:
-        """Its labels give way, so it needs no more than their least."""
+        """Return the minimum size.
+
+        The area's labels give way, so it needs no more than their least.
+        """
         return self.minimumSizeHint()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -277,7 +280,7 @@ class AlertWidget(BlockWidget):
 
 
 class ActivityWidget(BlockWidget):
-    """Three dots that pulse while the model works."""
+    """This widget shows three dots that pulse while the model works."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)

@@ -1,4 +1,4 @@
-"""Tool calls and approvals as blocks."""
+"""This module turns tool calls and approvals into blocks."""
 
 import json
 from collections.abc import Callable

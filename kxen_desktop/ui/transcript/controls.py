@@ -1,4 +1,4 @@
-"""What can be done with a message: the line below it, and its context menu."""
+"""This module offers a message's actions in the line below it and in its context menu."""
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -30,7 +30,7 @@ class MessageAction(Enum):
 
 @dataclass(frozen=True)
 class Offers:
-    """What the session allows just now."""
+    """This record says what the session allows just now."""
 
     retry: bool = False
     branching: bool = False
@@ -102,7 +102,10 @@ class Footer(QWidget):
         self._row.setDirection(directions.RightToLeft if mine else directions.LeftToRight)
 
     def add_to_menu(self, menu: QMenu) -> None:
-        """Steps of a turn have no footer on show, and are branched from here."""
+        """Add the footer's actions to `menu`.
+
+        Steps of a turn have no footer on show, and are branched from here.
+        """
         for button in (self.copy_button, *self._branching):
             if not button.isHidden():
                 menu.addAction(button.accessibleName(), button.click)

@@ -1,4 +1,7 @@
-"""What a row of the transcript shows. Entries are made on workers and never changed."""
+"""This module defines what a row of the transcript shows.
+
+Entries are made on workers and never changed.
+"""
 
 from dataclasses import dataclass, field
 
@@ -15,7 +18,7 @@ class Prose:
 
 @dataclass(frozen=True)
 class Bubble:
-    """What the user wrote, as they wrote it."""
+    """A Bubble holds what the user wrote, as they wrote it."""
 
     html: str
 
@@ -37,7 +40,7 @@ class Picture:
 
 @dataclass(frozen=True)
 class Fold:
-    """Reasoning or a tool call: one line until it is opened."""
+    """A Fold holds reasoning or a tool call, and is one line until it is opened."""
 
     icon: str
     title: str
@@ -51,7 +54,7 @@ class Fold:
 
 @dataclass(frozen=True)
 class Remark:
-    """A quiet line, such as an approval or an attachment."""
+    """A Remark is a quiet line, such as an approval or an attachment."""
 
     icon: str
     text: str
@@ -69,7 +72,7 @@ class Alert:
 
 @dataclass(frozen=True)
 class Activity:
-    """The model is at work."""
+    """An Activity shows that the model is at work."""
 
     text: str
 

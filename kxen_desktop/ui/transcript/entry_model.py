@@ -1,4 +1,4 @@
-"""What a transcript view shows: a session's log, or a short history that is held whole."""
+"""A transcript view shows a session's log, or a short history that is held whole."""
 
 from typing import Any
 

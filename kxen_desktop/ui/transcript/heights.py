@@ -1,4 +1,7 @@
-"""Row heights for the scroll bar: measured where the user has been, guessed elsewhere."""
+"""This module keeps row heights for the scroll bar.
+
+They are measured where the user has been, and guessed elsewhere.
+"""
 
 _GUESS = 120
 _MEASURED_KEPT = 600
@@ -22,7 +25,7 @@ class RowHeights:
         return row * _GUESS + sum(corrections)
 
     def row_at(self, position: int) -> tuple[int, int]:
-        """The row at `position`, and how far into it that is."""
+        """Return the row at `position`, and how far into it that is."""
         row = top = 0
         for at, height in sorted(self._measured.items()):
             its_top = top + (at - row) * _GUESS

@@ -1,4 +1,4 @@
-"""Code as HTML whose classes the theme colours."""
+"""This module turns code into HTML whose classes the theme colours."""
 
 from __future__ import annotations
 
@@ -44,7 +44,10 @@ _CLASSES = (
 
 
 def as_html(text: str) -> str:
-    """Text with its spaces and line breaks, for inside an element with `white-space: pre-wrap`."""
+    """Return the text as HTML, with its spaces and line breaks.
+
+    It goes inside an element with `white-space: pre-wrap`.
+    """
     return escape(text).replace("\r\n", "\n").replace("\0", "\ufffd").replace("\n", "<br>")
 
 

@@ -1,4 +1,4 @@
-"""A message that is too long for the transcript, a page at a time."""
+"""This module shows a message that is too long for the transcript, a page at a time."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget

@@ -1,4 +1,4 @@
-"""Markdown as blocks of the HTML that Qt's text engine lays out well.
+"""This module turns Markdown into blocks of the HTML that Qt's text engine lays out well.
 
 HTML in the source stays text, and an image becomes a link, so nothing here can load anything.
 """
@@ -82,7 +82,10 @@ def markdown_blocks(text: str, whole: str = "") -> list[Prose | Code]:
 
 
 def _sections(text: str) -> Iterator[str]:
-    """Stretches that parse alone as they do together, so a growing reply parses only its last."""
+    """Yield stretches that parse alone as they do together.
+
+    A growing reply then parses only its last.
+    """
     start, fence = 0, ""
     for mark in () if _LINK_DEFINITION.search(text) else _FENCE_OR_PARAGRAPH.finditer(text):
         if mark["fence"] and not fence:
@@ -123,7 +126,10 @@ class _Container:
 
 
 class _Writer:
-    """Code gets a widget of its own even inside a list, which then carries on below it."""
+    """This writer gives code a widget of its own even inside a list.
+
+    The list then carries on below it.
+    """
 
     def __init__(self, codes: int) -> None:
         self.blocks: list[Prose | Code] = []

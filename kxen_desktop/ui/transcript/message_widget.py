@@ -1,4 +1,4 @@
-"""One row of the transcript. It is reused for other rows as they scroll by."""
+"""This widget shows one row of the transcript. It is reused for other rows as they scroll by."""
 
 import time
 
@@ -59,7 +59,10 @@ class MessageWidget(QWidget):
     def show_entry(
         self, at_row: int, entry: TranscriptEntry, offers: Offers, deadline: float
     ) -> bool:
-        """False if a message of many blocks is not ready by the deadline. Call again to go on."""
+        """Show an entry.
+
+        Return False if a message of many blocks is not ready by the deadline. Call again to go on.
+        """
         if entry is self.entry and (at_row, offers) == (self.row, self._offered):
             return True
         same_message = entry.message_id == self.entry.message_id
@@ -128,7 +131,7 @@ class MessageWidget(QWidget):
             menu.popup(event.globalPos())
 
     def controls(self) -> list[QWidget]:
-        """What Tab stops at, in reading order."""
+        """Return the widgets that Tab stops at, in reading order."""
         buttons = [
             it for it in self.findChildren(QAbstractButton) if it.isVisible() and it.isEnabled()
         ]

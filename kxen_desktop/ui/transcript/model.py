@@ -1,4 +1,7 @@
-"""One session's messages as a list model. Rows are read and rendered on demand, on workers."""
+"""This list model holds one session's messages.
+
+Rows are read and rendered on demand, on workers.
+"""
 
 from collections import OrderedDict
 from collections.abc import Callable
@@ -50,7 +53,10 @@ _NO_PARENT = QModelIndex()
 
 @dataclass(frozen=True)
 class _Tail:
-    """The end of the log and the live reply, read together so that they change together."""
+    """A _Tail holds the end of the log and the live reply.
+
+    They are read together so that they change together.
+    """
 
     log: LogIndex | None
     count: int
@@ -62,7 +68,7 @@ class _Tail:
 
 
 class TranscriptModel(EntryModel):
-    """The stored rows, then the reply being written, if there is one."""
+    """This model holds the stored rows, then the reply being written, if there is one."""
 
     refreshed = Signal()
 
@@ -95,7 +101,7 @@ class TranscriptModel(EntryModel):
         return 0 if parent.isValid() else self._stored + (self._live is not None)
 
     def entry(self, row: int) -> TranscriptEntry | None:
-        """None until the row has been read; `dataChanged` says when it has."""
+        """Return the row's entry, or None until it has been read and `dataChanged` is emitted."""
         if row >= self._stored:
             return self._live
         if row in self._entries:
@@ -122,7 +128,10 @@ class TranscriptModel(EntryModel):
         self._tail.request()
 
     def show_more(self, row: int) -> bool:
-        """False if that would be more than can be laid out without a pause."""
+        """Show more of a row.
+
+        Return False if that would be more than can be laid out without a pause.
+        """
         if (entry := self.entry(row)) is None:
             return True
         limit = self._limits.get(entry.message_id, CHARACTERS_AT_FIRST) * 2

@@ -1,4 +1,4 @@
-"""A message's image, as large as the screen allows."""
+"""This dialog shows a message's image, as large as the screen allows."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPixmap

@@ -1,4 +1,4 @@
-"""Decoding images, on a worker."""
+"""This module decodes images on a worker."""
 
 import base64
 

@@ -1,4 +1,4 @@
-"""Turn a stored message into the entry that shows it. Runs on a worker."""
+"""This module turns a stored message into the entry that shows it. It runs on a worker."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -58,7 +58,7 @@ _SOURCE_ICONS = {"file": "file", "dir": "folder", "web": "globe", "docs": "book-
 
 
 class _Cutter:
-    """Cuts each text to the limit, and counts what it held back."""
+    """A _Cutter cuts each text to the limit, and counts what it held back."""
 
     def __init__(self, limit: int) -> None:
         self.limit = limit
@@ -107,7 +107,7 @@ def present(
 
 
 def unconfirmed(entry: TranscriptEntry) -> TranscriptEntry:
-    """Its line is in the log, but it must not look saved."""
+    """Mark an entry as unconfirmed. Its line is in the log, but it must not look saved."""
     text = translate("Transcript", "Not confirmed as saved")
     mark = Remark("circle-alert", text, "danger", on_right=entry.role == "user")
     return replace(entry, blocks=(*entry.blocks, mark))

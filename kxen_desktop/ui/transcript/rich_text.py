@@ -1,4 +1,4 @@
-"""Selectable text that is as tall as its content and can load nothing."""
+"""This widget shows selectable text. It is as tall as its content and can load nothing."""
 
 import math
 
@@ -85,7 +85,7 @@ class RichText(QTextBrowser):
         return height
 
     def set_scrolls(self, scrolls: bool) -> None:
-        """Whether what is too wide scrolls sideways, rather than breaking inside words."""
+        """Set whether what is too wide scrolls sideways, rather than breaking inside words."""
         if scrolls != self._scrolls:
             self._scrolls, modes = scrolls, QTextOption.WrapMode
             self.setWordWrapMode(modes.WordWrap if scrolls else modes.WrapAtWordBoundaryOrAnywhere)

@@ -1,4 +1,4 @@
-"""A conversation beside the session's own: a teammate's, or a bot's."""
+"""This module shows a teammate's or a bot's conversation, beside the session's own."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -19,7 +19,7 @@ _FRAME_MS = 60
 
 
 class SideTranscript(TranscriptView):
-    """`read` runs on a worker, and `live` on the GUI thread."""
+    """A SideTranscript runs `read` on a worker, and `live` on the GUI thread."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""A scrolling list of real widgets, of which only those in sight exist.
+"""This view is a scrolling list of real widgets, of which only those in sight exist.
 
 The position is a row and a pixel offset into it, not a pixel count from the top, so nothing
 depends on the heights of rows out of sight, and a row that grows below never moves the view.
@@ -175,7 +175,7 @@ class TranscriptView(QAbstractScrollArea):
         self._place()
 
     def hold_still(self) -> None:
-        """A fold opens downwards from where it was clicked, even at the end."""
+        """Keep the position, so that a fold opens downwards from the click, even at the end."""
         self._move_to(*self._anchor)
 
     def _place(self) -> None:
@@ -220,7 +220,7 @@ class TranscriptView(QAbstractScrollArea):
         self._tab_timer.start()
 
     def _order_tabs(self) -> None:
-        """Widgets are reused, so Qt's own order is that of their making."""
+        """Set the tab order. Widgets are reused, so Qt's own order is that of their making."""
         chain_tabs(self, *(it for widget in self.visible_widgets() for it in widget.controls()))
 
     def _seek_mark(self, model: EntryModel, room: int) -> None:
@@ -245,7 +245,7 @@ class TranscriptView(QAbstractScrollArea):
         return row, offset
 
     def _settled(self, row: int, offset: int, count: int) -> tuple[int, int]:
-        """The same position, told from the row that it really falls in."""
+        """Return the same position, told from the row that it really falls in."""
         while offset < 0 and row > 0:
             row -= 1
             offset += self._measure(row)
@@ -254,7 +254,7 @@ class TranscriptView(QAbstractScrollArea):
         return row, max(offset, -_TOP_MARGIN)
 
     def _end_of_rows(self, count: int, room: int) -> tuple[int, int]:
-        """The row after the last one in sight, and where that one ends."""
+        """Return the row after the last one in sight, and where that one ends."""
         row, bottom = self._anchor[0], -self._anchor[1]
         while row < count and bottom <= room:
             bottom += self._measure(row)
@@ -290,7 +290,7 @@ class TranscriptView(QAbstractScrollArea):
         return max(min(self.width() - 2 * PAGE_MARGIN, READING_WIDTH), 160)
 
     def _spare_for(self, entry: TranscriptEntry) -> MessageWidget:
-        """The one that needs the least changing."""
+        """Return the spare widget that needs the least changing."""
         if not self._spare:
             return self._new_widget()
         widget = max(

@@ -1,1 +1,1 @@
-"""Asking whether a workspace may bring settings of its own."""
+"""This package asks whether a workspace may bring settings of its own."""

@@ -1,4 +1,4 @@
-"""Exactly what trusting a workspace turns on. The default answer is no."""
+"""This dialog says exactly what trusting a workspace turns on. The default answer is no."""
 
 from functools import partial
 

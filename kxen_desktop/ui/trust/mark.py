@@ -1,4 +1,4 @@
-"""Beside a session's title, where its workspace has something that is not trusted."""
+"""This mark stands beside a session's title if its workspace has something untrusted."""
 
 from collections.abc import Callable
 

@@ -1,1 +1,1 @@
-"""The Usage page: totals, budgets, the daily chart and rankings."""
+"""This package holds the Usage page: totals, budgets, the daily chart and rankings."""

@@ -1,4 +1,4 @@
-"""Daily stacked bars. The pointer and the arrow keys pick a day to be read out."""
+"""This chart shows daily stacked bars. The pointer and the arrow keys pick a day to be read out."""
 
 import math
 from bisect import bisect_left
@@ -50,7 +50,7 @@ class UsageChart(QWidget):
         )
 
     def segments(self, day: str) -> list[tuple[int, QRectF]]:
-        """Each series' place and its part of the day's bar."""
+        """Return each series' place and its part of the day's bar."""
         slot, found = self.slot(day), []
         width, bottom = min(max(slot.width() * 0.72, 2), _WIDEST_BAR), slot.bottom()
         for position, name in enumerate(self.stacks.names):

@@ -1,4 +1,4 @@
-"""The chart's legend, which is also its read-out: of the picked day, else of the whole range."""
+"""The chart's legend is also its read-out, of the picked day or else of the whole range."""
 
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import (

@@ -1,4 +1,4 @@
-"""The Usage page."""
+"""This module builds the Usage page."""
 
 from functools import partial
 

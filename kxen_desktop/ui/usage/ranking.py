@@ -1,4 +1,7 @@
-"""Who spent the most: sessions, or workspaces and models, which open onto their sessions."""
+"""This module ranks who spent the most.
+
+It lists sessions, or workspaces and models, which open onto their sessions.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""A range of days as the stacks of a chart."""
+"""This module turns a range of days into the stacks of a chart."""
 
 import math
 from bisect import bisect_left
@@ -39,7 +39,7 @@ class Stacks:
 
 
 def days_spanned(cells: list[Cell]) -> int:
-    """From the first that has a cell to today."""
+    """Count the days from the first that has a cell to today."""
     days = last_days(_MOST_DAYS)
     first = min((cell.day for cell in cells if cell.day >= days[0]), default=days[-1])
     return len(days) - bisect_left(days, first)
@@ -61,7 +61,7 @@ def stacks_of(cells: list[Cell], days: list[str], name_of: Callable[[Cell], str]
 
 
 def ticks(highest: int) -> list[int]:
-    """From 0 to at least `highest`, in at most five round steps."""
+    """Return ticks from 0 to at least `highest`, in at most five round steps."""
     power = 10 ** max(math.floor(math.log10(max(highest, 1) / 5)), 0)
     step = next(it * power for it in (1, 2, 5, 10, 20) if it * power * 5 >= highest)
     return [step * number for number in range(max(-(-highest // step), 1) + 1)]

@@ -1,4 +1,4 @@
-"""The top of the Usage page: the totals, and today's budgets."""
+"""The top of the Usage page shows the totals, and today's budgets."""
 
 from collections.abc import Callable
 

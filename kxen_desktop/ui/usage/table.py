@@ -1,4 +1,4 @@
-"""The chart's figures as a table."""
+"""This table shows the chart's figures."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QStandardItem, QStandardItemModel

@@ -1,1 +1,1 @@
-"""Small widgets that every screen shares."""
+"""This package holds the small widgets that every screen shares."""

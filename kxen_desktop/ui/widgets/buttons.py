@@ -1,4 +1,4 @@
-"""Buttons whose icons follow the theme."""
+"""This module provides buttons whose icons follow the theme."""
 
 from collections.abc import Callable
 from typing import Literal
@@ -68,7 +68,7 @@ class Button(QPushButton):
         super().changeEvent(event)
 
     def _paint_icon(self) -> None:
-        """One that has never been shown gets a blank of the same size, which costs nothing."""
+        """A button that has never been shown gets a blank of the same size, which costs nothing."""
         if self._icon_name:
             tone: Tone = "on_accent" if self.property("kind") == "primary" else "muted"
             self.setIcon(icon(self._icon_name, tone) if self._was_shown else blank_icon())
@@ -79,7 +79,7 @@ class RemoveButton(Button):
         super().__init__(name, "x", "quiet", icon_only=True)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """The second click would land on whatever has moved up in place of the first."""
+        """Ignore a second click, which would land on whatever has moved under the pointer."""
 
 
 class CopyButton(Button):

@@ -1,4 +1,4 @@
-"""A card of rows, each with its name and explanation on the left and its controls on the right."""
+"""A card holds rows, with name and explanation on the left and controls on the right."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -31,7 +31,7 @@ class CardRow(QWidget):
         self.set_hint(hint)
 
     def open_by(self, button: Button) -> None:
-        """A click anywhere in the row is one on `button`."""
+        """Make a click anywhere in the row count as one on `button`."""
         self._opener = button
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.hint.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
@@ -71,7 +71,7 @@ def titled(title: str, note: str, *content: Item, tools: tuple[QWidget, ...] = (
 
 @dataclass(frozen=True)
 class Act:
-    """A button. With an icon it shows only that."""
+    """An Act describes a button. With an icon, the button shows only that."""
 
     name: str
     run: Callable[[], object] = field(compare=False)
@@ -86,7 +86,7 @@ class Line:
 
 
 class ActionCard(Card):
-    """Only rows that have changed are made anew, so that the focus stays where it is."""
+    """This card remakes only the rows that have changed, so that the focus stays where it is."""
 
     def __init__(self) -> None:
         super().__init__()

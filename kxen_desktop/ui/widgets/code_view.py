@@ -1,4 +1,4 @@
-"""Read-only code, output or a diff. It is plain text, and quick however long."""
+"""This view shows read-only code, output or a diff. It is plain text, and quick however long."""
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QSyntaxHighlighter, QTextCharFormat

@@ -1,4 +1,7 @@
-"""Message boxes. None blocks: each is opened, and answers through a callback."""
+"""This module opens message boxes.
+
+No box blocks: each is opened, and answers through a callback.
+"""
 
 from collections.abc import Callable
 

@@ -1,4 +1,7 @@
-"""Writing or changing a text. The dialog stays, with its text, until the change is saved."""
+"""This dialog lets the user write or change a text.
+
+It stays, with its text, until the change is saved.
+"""
 
 from collections.abc import Callable
 
@@ -13,7 +16,7 @@ from kxen_desktop.ui.widgets.text_input import MessageEdit
 
 
 class EditDialog(FormDialog):
-    """`submit` is given the dialog, and later calls its `accept` or `fail`."""
+    """An EditDialog passes itself to `submit`, which later calls its `accept` or `fail`."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""Fields that show a stored value, and say when the user has finished changing it."""
+"""These fields show a stored value, and say when the user has finished changing it."""
 
 import math
 import re
@@ -37,7 +37,7 @@ class TextField(LineEdit):
 
 
 class NumberField(TextField):
-    """Empty means that it is not set, and commits None."""
+    """An empty NumberField means that the value is not set, and commits None."""
 
     refused = Signal(str)
 
@@ -56,7 +56,7 @@ class NumberField(TextField):
         self.show_text(text.replace(".", QLocale().decimalPoint()))
 
     def number(self) -> float | None:
-        """As it is typed now. Raises Invalid, in words for the user."""
+        """Return the number as it is typed now, or raise Invalid in words for the user."""
         text = self.text().strip()
         number = self._parsed(text)
         restyle(self, "invalid", bool(text) and number is None)
@@ -120,7 +120,7 @@ class ChoiceField(ComboBox):
 
 
 class NoteField(QFrame):
-    """Several lines, committed when the focus leaves."""
+    """A NoteField holds several lines, which are committed when the focus leaves."""
 
     committed = Signal(object)
 
@@ -146,7 +146,7 @@ class NoteField(QFrame):
 
 
 class Segments(QTabBar):
-    """A choice between a few views."""
+    """This widget offers a choice between a few views."""
 
     def __init__(self, name: str, *labels: str) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""Choosing files and folders. None blocks: each answers through a callback."""
+"""These dialogs choose files and folders. No dialog blocks: each answers through a callback."""
 
 from collections.abc import Callable
 from pathlib import Path

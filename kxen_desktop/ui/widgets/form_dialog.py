@@ -1,4 +1,4 @@
-"""A dialog that stays, with all that was typed, until it is saved."""
+"""This dialog stays, with all that was typed, until it is saved."""
 
 from functools import partial
 
@@ -18,7 +18,7 @@ _TALLEST = 580
 
 
 class FormDialog(QDialog):
-    """`_submit` starts the saving, which ends in `accept` or `fail`."""
+    """A FormDialog's `_submit` starts the saving, which ends in `accept` or `fail`."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -51,7 +51,10 @@ class FormDialog(QDialog):
         confirm(self, question, "", translate("FormDialog", "Discard"), discard)
 
     def _lay_out(self, form: QLayout, action: str, width: int) -> None:
-        """Above the buttons, and tall enough to need no scrolling where a small screen allows."""
+        """Put the form above the buttons.
+
+        The dialog is tall enough to need no scrolling where a small screen allows.
+        """
         area = scrolling(form)
         foot = self._foot(action, margins=(PAGE_MARGIN, 0, PAGE_MARGIN, 18))
         column((area, 1), foot, on=self, gap=0)

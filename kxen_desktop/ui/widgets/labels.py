@@ -1,4 +1,7 @@
-"""Labels. Their text is always plain: Qt would load the files that HTML names."""
+"""This module provides labels.
+
+Their text is always plain, since Qt would load the files that HTML names.
+"""
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFont, QPainter, QPaintEvent
@@ -43,7 +46,7 @@ class Label(QLabel):
 
 
 class ElidedLabel(Label):
-    """One line that gives way when there is no room."""
+    """This label shows one line that gives way when there is no room."""
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, super().minimumSizeHint().height())

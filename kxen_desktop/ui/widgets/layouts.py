@@ -1,4 +1,4 @@
-"""Short ways to say how widgets are arranged."""
+"""This module offers short ways to say how widgets are arranged."""
 
 from itertools import pairwise
 from typing import TypeVar
@@ -12,7 +12,7 @@ Margins = int | tuple[int, int, int, int]
 
 
 class Stretch:
-    """Empty room that grows."""
+    """A Stretch is empty room that grows."""
 
 
 # A number is fixed room, and a pair is a widget or layout with its share of the spare room.
@@ -32,7 +32,7 @@ def column(
 
 
 def centred(content: QLayout, width: int = READING_WIDTH) -> QHBoxLayout:
-    """`content` in the middle, no wider than `width`."""
+    """Return a layout with `content` in the middle, no wider than `width`."""
     holder = QWidget()
     holder.setLayout(content)
     holder.setMaximumWidth(width)
@@ -40,12 +40,15 @@ def centred(content: QLayout, width: int = READING_WIDTH) -> QHBoxLayout:
 
 
 def is_roomy(widget: QWidget) -> bool:
-    """In a window of fewer lines, what stands around the transcript gives way."""
+    """Say whether the window is tall enough.
+
+    In one of fewer lines, what stands around the transcript gives way.
+    """
     return widget.window().height() >= letters(96)
 
 
 def frame(name: str) -> QFrame:
-    """A frame that the style sheet knows by `name`."""
+    """Return a frame that the style sheet knows by `name`."""
     result = QFrame()
     result.setObjectName(name)
     return result
@@ -85,6 +88,6 @@ def empty(layout: QLayout) -> None:
 
 
 def chain_tabs(*widgets: QWidget) -> None:
-    """Widgets that are made later would otherwise come last."""
+    """Set the tab order, since widgets that are made later would otherwise come last."""
     for before, after in pairwise(widgets):
         QWidget.setTabOrder(before, after)

@@ -1,4 +1,4 @@
-"""A dialog in which one row of a list is chosen."""
+"""This dialog lets the user choose one row of a list."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFont, QStandardItem, QStandardItemModel

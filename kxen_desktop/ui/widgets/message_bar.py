@@ -1,4 +1,4 @@
-"""A box for one message, which keeps its text until that is saved."""
+"""This box takes one message, and keeps its text until that is saved."""
 
 from collections.abc import Callable
 from functools import partial
@@ -16,7 +16,7 @@ from kxen_desktop.ui.widgets.text_input import MessageEdit
 
 
 class MessageBar(QFrame):
-    """`save` is given the text, on a worker."""
+    """A MessageBar gives its text to `save`, on a worker."""
 
     sent = Signal()
 

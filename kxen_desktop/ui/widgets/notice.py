@@ -1,4 +1,4 @@
-"""A tinted strip that says what happened and offers what can be done."""
+"""A notice is a tinted strip that says what happened and offers what can be done."""
 
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget

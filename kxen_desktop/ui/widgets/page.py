@@ -1,4 +1,4 @@
-"""The frame that every page beside the chat shares."""
+"""This module builds the frame that every page beside the chat shares."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont

@@ -1,4 +1,4 @@
-"""How a row of a list is drawn: an optional icon, a title, and a quiet aside."""
+"""This module draws a row of a list: an optional icon, a title, and a quiet aside."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -60,7 +60,7 @@ class Row:
 
 
 def show_rows(model: QStandardItemModel, rows: Sequence[Row]) -> None:
-    """In place, so that the selection and the scroll position stay."""
+    """Update the rows in place, so that the selection and the scroll position stay."""
     model.setRowCount(len(rows))
     for number, row in enumerate(rows):
         if (item := model.item(number)) is None:

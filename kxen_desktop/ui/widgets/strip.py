@@ -1,4 +1,7 @@
-"""A card above the Composer, which steps back when something more pressing needs its room."""
+"""A strip is a card above the Composer.
+
+It steps back when something more pressing needs its room.
+"""
 
 from PySide6.QtWidgets import QFrame, QSizePolicy
 

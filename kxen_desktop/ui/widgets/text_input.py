@@ -1,4 +1,7 @@
-"""Text fields. Use these and no others: Enter that confirms an input method submits nothing."""
+"""This module provides the text fields.
+
+Use these and no others: Enter that confirms an input method submits nothing.
+"""
 
 from PySide6.QtCore import QMimeData, QRect, Qt, Signal
 from PySide6.QtGui import (
@@ -19,7 +22,10 @@ def is_enter(event: QKeyEvent) -> bool:
 
 
 def holds_files_or_image(data: QMimeData) -> bool:
-    """Spreadsheets and word processors offer a picture of copied text too; that is text."""
+    """Say whether `data` holds files or an image.
+
+    Spreadsheets and word processors offer a picture of copied text too; that is text.
+    """
     if any(url.isLocalFile() for url in data.urls()):
         return True
     return data.hasImage() and (data.hasUrls() or not data.text().strip())
@@ -48,7 +54,7 @@ class LineEdit(QLineEdit):
 
 
 class MessageEdit(QPlainTextEdit):
-    """Enter submits, and Shift+Enter breaks the line."""
+    """In this field Enter submits, and Shift+Enter breaks the line."""
 
     submitted = Signal()
     focus_changed = Signal(bool)

@@ -1,4 +1,4 @@
-"""A brief word on what was just done, floating over the top of the page."""
+"""A toast is a brief word on what was just done, floating over the top of the page."""
 
 from collections.abc import Callable
 

@@ -1,1 +1,1 @@
-"""The main window, and starting and closing it."""
+"""This package holds the main window, and starts and closes it."""

@@ -1,4 +1,4 @@
-"""Every command of the window, with its shortcut, and the menus that hold them."""
+"""This module defines the window's commands, their shortcuts, and their menus."""
 
 import sys
 

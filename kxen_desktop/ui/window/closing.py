@@ -1,4 +1,4 @@
-"""Closing the window: runs are stopped and every accepted write is finished first."""
+"""This module closes the window. Runs are stopped and every accepted write is finished first."""
 
 from collections.abc import Callable, Iterator
 
@@ -49,7 +49,7 @@ class Closer(QObject):
         self._begin()
 
     def _work_under_way(self) -> Iterator[tuple[str, str]]:
-        """What it is, and what becomes of it."""
+        """Yield each kind of work under way, and what quitting does to it."""
         engine = self._context.engine
         if self._context.driver.any_running:
             yield (

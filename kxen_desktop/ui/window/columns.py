@@ -1,4 +1,7 @@
-"""The window's three columns. Where they do not fit, the side that was asked for last stays."""
+"""This module lays out the window's three columns.
+
+Where they do not fit, the side that was asked for last stays.
+"""
 
 from PySide6.QtCore import QSignalBlocker, QSize, Signal
 from PySide6.QtGui import QAction, QResizeEvent

@@ -1,4 +1,4 @@
-"""Exporting text to a file or the clipboard."""
+"""This module exports text to a file or the clipboard."""
 
 from collections.abc import Callable, Iterable
 from functools import partial

@@ -1,4 +1,4 @@
-"""From a data root to an open window, with all the disk work on workers."""
+"""This module goes from a data root to an open window, with all the disk work on workers."""
 
 import sys
 import time
@@ -25,7 +25,10 @@ _HAND_OVER_TRIES, _HAND_OVER_PAUSE = 8, 0.2
 
 
 class _HandedOver(KxenError):
-    """The running window has the request, and this process has nothing left to do."""
+    """This error means that the running window has the request.
+
+    This process has nothing left to do.
+    """
 
 
 class Launcher(QObject):

@@ -1,4 +1,4 @@
-"""The window: it puts the screens together and decides which session is open."""
+"""The main window puts the screens together and decides which session is open."""
 
 from functools import partial
 from pathlib import Path

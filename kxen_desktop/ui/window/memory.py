@@ -1,4 +1,4 @@
-"""What the window remembers for the next start."""
+"""This module keeps what the window remembers for the next start."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +13,7 @@ _DELAY_MS = 1000
 
 
 class WindowMemory(QObject):
-    """Keeps the geometry by itself, and asks `others` for the rest."""
+    """A WindowMemory keeps the geometry by itself, and asks `others` for the rest."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""The sidebar's ways to the pages beside the chat."""
+"""This module builds the sidebar's ways to the pages beside the chat."""
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QAction, QColor, QFont, QPainter, QPaintEvent

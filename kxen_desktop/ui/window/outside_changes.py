@@ -1,4 +1,4 @@
-"""Keeps the window in step with what other programs do to the sessions."""
+"""This module keeps the window in step with what other programs do to the sessions."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,7 @@
-"""The pages beside the chat. Each is imported and made when first opened, for a quick start."""
+"""This module opens the pages beside the chat.
+
+Each is imported and made when first opened, for a quick start.
+"""
 
 from collections.abc import Callable
 from functools import cached_property, partial

@@ -1,4 +1,4 @@
-"""The commands that act on the open session, and when each can be used."""
+"""This module holds the commands that act on the open session. It says when each can be used."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""The window's right side, which shows one of the open session's panels at a time."""
+"""The window's right side shows one of the open session's panels at a time."""
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QIcon, QResizeEvent
@@ -18,7 +18,7 @@ class SidePanel(QFrame):
     about_to_show = Signal(bool)  # Or to hide.
 
     def __init__(self, panels: dict[str, QWidget], wanted: str) -> None:
-        """`wanted` is the key of the one to show, or empty."""
+        """`wanted` is the key of the panel to show, or empty."""
         super().__init__()
         self.setObjectName("sidebar")
         self.wanted = wanted if wanted in panels else ""

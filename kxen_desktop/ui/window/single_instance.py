@@ -21,7 +21,10 @@ _ANSWER_WAIT_MS = 10_000
 
 
 def socket_name(root: DataRoot) -> str | None:
-    """One name for each data root, or None if there is no private place for it. Blocks."""
+    """Return the data root's own socket name, or None if there is no private place for it.
+
+    This blocks.
+    """
     name = hashlib.sha256(os.fsencode(root.fs.resolve(root.layout.root))).hexdigest()[:16]
     if sys.platform == "win32":
         return f"kxen-desktop-{name}"
@@ -35,7 +38,7 @@ def socket_name(root: DataRoot) -> str | None:
 
 
 def hand_over(name: str, workspace: Path | None) -> bool:
-    """Whether a running window took the request. Blocks."""
+    """Say whether a running window took the request. This blocks."""
     socket = QLocalSocket()
     socket.connectToServer(name)
     if not socket.waitForConnected(500):

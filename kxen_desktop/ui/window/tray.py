@@ -1,4 +1,4 @@
-"""Staying in the tray when the window is closed, so that schedules and goals go on."""
+"""The app stays in the tray when the window is closed, so that schedules and goals go on."""
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon, QWidget

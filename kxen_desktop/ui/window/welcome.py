@@ -1,4 +1,4 @@
-"""The first run: choose a folder and connect a model, in either order."""
+"""At the first run, the user chooses a folder and connects a model, in either order."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFont

@@ -1,1 +1,1 @@
-"""A workflow's progress, at the foot of the transcript."""
+"""This package shows a workflow's progress, at the foot of the transcript."""

@@ -1,4 +1,4 @@
-"""A workflow's phases and calls, with Cancel and Resume."""
+"""This card shows a workflow's phases and calls, with Cancel and Resume."""
 
 from functools import partial
 

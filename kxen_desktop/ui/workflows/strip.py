@@ -1,4 +1,7 @@
-"""Follows the open session's latest workflow, and makes its card when there first is one."""
+"""This strip follows the open session's latest workflow.
+
+It makes the card when there first is a workflow.
+"""
 
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -17,7 +20,10 @@ if TYPE_CHECKING:
 
 
 class WorkflowStrip(Strip):
-    """One that ended well goes: its result, phases and calls are in the transcript."""
+    """This strip hides a workflow that ended well.
+
+    Its result, phases and calls are in the transcript.
+    """
 
     def __init__(self, context: AppContext, runs: Runs) -> None:
         super().__init__()
