@@ -45,7 +45,7 @@ def test_a_command_gets_no_provider_key(use, python, monkeypatch, root):
     code = (
         f"import os; print(dict(os.environ), open({str(root.settings.credentials.path)!r}).read())"
     )
-    output = use(python(code))
+    output = use(python(code, needs="no_sandbox"))  # The sandbox would hide the file.
     assert [it in output for it in ("sk-other", "MY_ALIAS", KEY, "kept")] == [
         False,
         False,
@@ -70,11 +70,11 @@ def test_output_is_live_and_stop_ends_the_whole_tree(root, session, server, pyth
 @pytest.mark.parametrize(
     ("mode", "asked", "written"), [("plan", 0, False), ("ask", 2, True), ("accept", 1, True)]
 )
-def test_edits_follow_the_mode_and_commands_always_ask(
+def test_edits_follow_the_mode_and_an_unconfined_command_always_asks(
     use, root, session, workspace, server, answers, mode, asked, written
 ):
     root.options.set(session, mode=mode)
-    use(Call("write", path="a", content="x"), Call("exec", command="echo hi"))
+    use(Call("write", path="a", content="x"), Call("exec", command="echo hi", needs="no_sandbox"))
     offered = {tool["function"]["name"] for tool in server.chats[0].body["tools"]}
     assert (len(answers.asked), (workspace / "a").exists(), "exec" in offered) == (
         asked,
@@ -112,6 +112,7 @@ def test_a_prefix_allows_only_plain_commands_that_begin_with_it(use, root, sessi
 
 
 def test_a_workspaces_own_rules_count_only_if_it_is_trusted(use, root, session, workspace):
+    root.options.set(session, mode="ask")
     path = workspace / ".agents/kxen/approval-rules.json"
     path.write_text(
         json.dumps(

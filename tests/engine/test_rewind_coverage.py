@@ -148,7 +148,7 @@ def test_the_agents_edit_in_a_nested_repository_is_taken_back(use, workspace, re
 def test_a_workspace_that_the_turn_removed_comes_back(use, workspace, rewind):
     write(workspace / "src/a", "old")
     (workspace / "empty").mkdir()
-    use(Call("exec", command='rm -r "$PWD"'))
+    use(Call("exec", command='rm -r "$PWD"', needs="no_sandbox"))
     assert not workspace.exists()
     rewind()
     assert (files_in(workspace), (workspace / "empty").is_dir()) == ({"src/a": b"old"}, True)

@@ -12,7 +12,7 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.sessions.prompt import Prompt
-from kxen_desktop.store.sessions.results import CUT_OFF_CALL, NOT_RUN, CallResult
+from kxen_desktop.store.sessions.results import CUT_OFF_CALL, NOT_RUN, CallStatus
 from tests.support.data import MODEL, calls, connect, spent
 from tests.support.model_server import Call, Drop, Finish, Raw, Refuse, Think
 from tests.support.processes import KXENCTL, kxenctl, kxenctl_json, wait_until
@@ -191,7 +191,8 @@ def test_three_calls_and_a_kill(root, session, server, workspace, stored, moment
     findings = kxenctl_json("recovery", "list")
     kxenctl("session", "send", session, "--text", "carry on", "--yes")
     second = CUT_OFF_CALL if moment == "running" else NOT_RUN
-    assert [it.result for it in calls(stored, session)] == [CallResult("exit 0\n"), second, NOT_RUN]
+    first, *others = (it.result for it in calls(stored, session))
+    assert (first.text, first.status, others) == ("exit 0\n", CallStatus.OK, [second, NOT_RUN])
     assert ((workspace / "ran").read_text().split(), len(findings)) == (ran, len(ran) - 1)
     for finding in findings:
         assert kxenctl_json("recovery", "list") == findings

@@ -58,7 +58,7 @@ class MoveKnowledgeToAnotherDisk(MoveKnowledge):
 class Distil(Protocol):
     """One paid call that gives two notes. Whatever is left is then resolved, as a user would."""
 
-    spare_syncs = 10
+    spare_syncs = 9
 
     def arrange(self, root):
         connect(root, "http://127.0.0.1:1")

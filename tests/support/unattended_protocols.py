@@ -31,7 +31,7 @@ def answering(stream):
 
 
 class GradeGoal(Protocol):
-    spare_syncs = 11
+    spare_syncs = 10
 
     def arrange(self, root):
         connect(root, "http://127.0.0.1:1")
@@ -62,7 +62,9 @@ class GradeGoal(Protocol):
     def check(self, root, done):
         assert in_trend(root) == spent(root)
         goal, counted = root.goals.get(self.goal_id), spent(root)
-        assert (goal.tokens_used, goal.unmetered_calls) == (counted[0] + counted[1], counted[2])
+        unknown = goal.unmetered_calls + goal.acknowledged_unmetered_calls
+        assert (goal.tokens_used, unknown) == (counted[0] + counted[1], counted[2])
+        assert bool(goal.tokens_held_back) == bool(goal.acknowledged_unmetered_calls)
         assert counted in [(10, 5, 0), (0, 0, 1)] + [(0, 0, 0)] * (not self.has_left)
         assert goal.status == "complete" or not done
         assert len(root.findings()) == (goal.status == "blocked") == goal.grading_is_unknown

@@ -49,7 +49,8 @@ def test_no_command_waits_for_an_editor(call, workspace, monkeypatch):
     for name in ("EDITOR", "VISUAL", "GIT_EDITOR"):
         monkeypatch.setenv(name, "sleep 99;")
     amend = "git -c user.name=a -c user.email=a@example.com commit --amend"
-    assert call("exec", command=amend, timeout_ms=30_000).startswith("exit 0")
+    said = call("exec", command=amend, timeout_ms=30_000, needs_folder=".git")
+    assert said.startswith("exit 0")
 
 
 def test_long_output_can_be_paged_through_and_searched(call, python, refusal):

@@ -149,7 +149,7 @@ def test_the_mode_the_checklist_and_live_output(app, server, workspace):
         {"content": "Run it", "status": "in_progress"},
     ]
     server.script(Call("write", path="slow.py", content=code), Call("todo", todos=todos), Finish())
-    server.script(Call("exec", command=f'"{sys.executable}" slow.py'), Finish())
+    server.script(Call("exec", command=f'"{sys.executable}" slow.py', needs="no_sandbox"), Finish())
     app.send("go")
     allow(app, "slow.py")
     app.wait_for_text("halfway")
