@@ -1,5 +1,6 @@
 import os
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -42,6 +43,9 @@ def scratch_home(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path_factory.mktemp("run")))
     monkeypatch.setenv("KXEN_DATA_DIR", str(tmp_path / "root"))
     monkeypatch.setenv("KXEN_LOG_DIR", str(tmp_path_factory.mktemp("log") / "kxen"))
+    # The sandbox hides /tmp, but for what is on PATH. The checkout and its Python may be in there.
+    reachable = (os.environ["PATH"], Path(sys.executable).parent, Path(__file__).parent.parent)
+    monkeypatch.setenv("PATH", os.pathsep.join(map(str, reachable)))
     # It reads the environment once, on import.
     for name in [name for name in sys.modules if name.startswith("send2trash")]:
         monkeypatch.delitem(sys.modules, name)

@@ -17,7 +17,7 @@ from kxen_desktop.store.sessions.drafts import Attachment
 from kxen_desktop.store.sessions.endings import Ending, reply_parts
 from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.prompt import Prompt
-from kxen_desktop.store.sessions.records import Compaction, Message, PathItem, new_message
+from kxen_desktop.store.sessions.records import Compaction, Message, PathItem, Trim, new_message
 from kxen_desktop.store.sessions.results import CUT_OFF_CALL, NOT_RUN
 from kxen_desktop.store.sessions.seen import FilesReadInSession
 from kxen_desktop.store.settings.config import CustomProvider
@@ -375,6 +375,15 @@ class Compact(InSession):
         assert root.sessions.compaction(self.id) in ((self.new,) if done else (None, self.new))
 
 
+class TrimResults(InSession):
+    def act(self, root):
+        self.new = Trim(upto_message_id=self.first.id, created_at=1)
+        root.sessions.save_trim(self.id, self.new)
+
+    def check(self, root, done):
+        assert root.sessions.trim(self.id) in ((self.new,) if done else (None, self.new))
+
+
 SOURCE = PathItem(type="file", path="gone.txt")
 QUEUED = Prompt("queued", [SOURCE], "what the file held")
 
@@ -674,6 +683,7 @@ PROTOCOLS = [
     Rename,
     Fork,
     Compact,
+    TrimResults,
     Draft,
     DraftAttachments,
     StreamedReply,
