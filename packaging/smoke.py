@@ -25,6 +25,7 @@ from tests.support.foreign import Claude, Codex
 from tests.support.mcp_library_server import with_library
 from tests.support.mcp_server import RemoteServer, stdio
 from tests.support.model_server import Call, Finish, ModelServer, Page, obey_the_test
+from tests.support.processes import path_with_checkout
 
 PATIENCE_SECONDS = 120
 SAMPLES = Path(__file__).resolve().parent.parent / "tests/samples"
@@ -142,7 +143,9 @@ def try_inputs_and_diagnostics(app: Installation) -> None:
     new = "session", "new", "--workspace", app.workspace, "--mode", "accept-edits"
     server, session = ModelServer(), app.ctl(*new)["id"]
     config = re.sub(r"http://[^\"]+", server.url, (app.root / "config.toml").read_text())
-    (app.root / "config.toml").write_text(f'{config}[search]\nsearxng_url = "{server.url}"\n')
+    more = f'[search]\nsearxng_url = "{server.url}"\n'
+    more += f"[commands]\nwritable = ['{app.scratch / 'bin'}']\n"  # For the language server's log.
+    (app.root / "config.toml").write_text(config + more)
     (app.root / "mcp.json").write_text(json.dumps({"mcpServers": {"a": with_library()}}))
     server.pages["/v1/search?q=a&format=json"] = Page(b'{"results": [{"url": "a-result"}]}')
     files = {f"a.{it}": picture(kind=it) for it in ("png", "jpeg", "gif", "webp", "bmp", "tiff")}
@@ -333,6 +336,7 @@ def try_chinese(app: Installation) -> None:
 
 
 def main() -> None:
+    os.environ["PATH"] = path_with_checkout()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         app = Installation(Path(sys.argv[1]), Path(scratch))
         versions = {

@@ -1,6 +1,5 @@
 import os
 import sys
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -12,6 +11,7 @@ from tests.support.data import copy_sample
 from tests.support.faulty_fs import FaultyFS
 from tests.support.markers import markers_of
 from tests.support.model_server import ModelServer
+from tests.support.processes import path_with_checkout
 
 # Set KXEN_TEST_PLATFORM to xcb, cocoa or windows to watch the tests in real windows.
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("KXEN_TEST_PLATFORM", "offscreen")
@@ -43,9 +43,7 @@ def scratch_home(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path_factory.mktemp("run")))
     monkeypatch.setenv("KXEN_DATA_DIR", str(tmp_path / "root"))
     monkeypatch.setenv("KXEN_LOG_DIR", str(tmp_path_factory.mktemp("log") / "kxen"))
-    # The sandbox hides /tmp, but for what is on PATH. The checkout and its Python may be in there.
-    reachable = (os.environ["PATH"], Path(sys.executable).parent, Path(__file__).parent.parent)
-    monkeypatch.setenv("PATH", os.pathsep.join(map(str, reachable)))
+    monkeypatch.setenv("PATH", path_with_checkout())
     # It reads the environment once, on import.
     for name in [name for name in sys.modules if name.startswith("send2trash")]:
         monkeypatch.delitem(sys.modules, name)

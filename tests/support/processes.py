@@ -2,9 +2,11 @@
 
 import ctypes
 import json
+import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import psutil
 
@@ -48,3 +50,9 @@ def wait_until(condition, seconds=60):
     while not condition():
         assert time.monotonic() < deadline, f"Waited {seconds} s for: {what_it_saw(condition)}"
         time.sleep(0.01)
+
+
+def path_with_checkout():
+    """The sandbox hides all of /tmp that is not on PATH, and the checkout may be in there."""
+    folders = (os.environ["PATH"], Path(sys.executable).parent, Path(__file__).parents[2])
+    return os.pathsep.join(map(str, folders))
