@@ -51,7 +51,7 @@ def _portable(program: Path) -> Path:
 
     target = download("linux", ".tar.gz")
     extras = (CHECKOUT / "LICENSE", PACKAGING / f"linux/{SLUG}.desktop", icons.SVG)
-    with tarfile.open(target, "w:gz", compresslevel=6) as archive:
+    with tarfile.open(target, "w:gz") as archive:
         archive.add(program, SLUG, filter=anonymous)
         for path in (*extras, next(program.rglob(NOTICES))):
             archive.add(path, f"{SLUG}/{path.name}", filter=anonymous)

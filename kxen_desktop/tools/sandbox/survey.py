@@ -13,7 +13,6 @@ from kxen_desktop.tools.acted_on import is_acted_on
 
 _DEEPEST = 3
 _NOT_LOOKED_IN = {"node_modules", "target", "venv", "vendor", "build", "dist", "__pycache__"}
-_SETTLED_NS = 2 * 10**9  # A folder that changed just now may change again within its clock's tick.
 _TRACKED_SECONDS = 60
 
 
@@ -28,13 +27,19 @@ def survey(workspace: Path) -> tuple[list[Path], list[Path]]:
     for folder, depth in folders:
         with suppress(OSError):
             changed = os.stat(folder).st_mtime_ns  # noqa: PTH116 (a Path for each is much slower)
-            look = _look_in if time.time_ns() - changed > _SETTLED_NS else _look_in.__wrapped__
+            look = _look_in if _has_settled(changed) else _look_in.__wrapped__
             inner, found = look(folder, changed)
             folders += [(it, depth + 1) for it in inner] if depth < _DEEPEST else ()
             for path in found:
                 (acted_on if path.name == ".git" else secrets).append(path)
     tracked = _tracked(top, tuple(secrets), int(time.monotonic()) // _TRACKED_SECONDS)
     return acted_on, [it for it in secrets if it not in tracked]
+
+
+def _has_settled(changed_ns: int) -> bool:
+    """Say whether the folder's next change is sure to get a later time than its last."""
+    tick_ns = 50 * 10**6 if changed_ns % 10**9 else 2 * 10**9  # FAT counts in steps of 2 s.
+    return time.time_ns() - changed_ns > tick_ns
 
 
 @lru_cache(50_000)
