@@ -1,5 +1,6 @@
 import sys
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
@@ -227,3 +228,19 @@ def test_a_session_in_a_worktree_is_brought_back_and_removed(app, server, worksp
         "apart",
         True,
     )
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no sandbox")
+def test_a_confined_command_runs_unasked_and_the_network_is_asked_for(app, server, workspace):
+    app.chat.writer.mode.choose("auto")
+    app.wait(lambda: app.chat.writer.mode.mode == "auto")
+    server.script(Call("exec", command="echo built > out"), Finish())
+    server.script(Call("exec", command="echo fetched > out", needs="network"), Finish())
+    app.send("go")
+    card = asked(app, "echo fetched")
+    assert (workspace / "out").read_text() == "built\n"
+    assert "network" in card.caution.text()
+    app.wait_for_text("Sandbox")
+    allow(app, "echo fetched")
+    app.wait_for_text("OK")
+    assert (workspace / "out").read_text() == "fetched\n"
