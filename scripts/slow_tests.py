@@ -7,7 +7,7 @@ from statistics import mean
 from xml.etree import ElementTree
 
 LIST = Path(__file__).resolve().parent.parent / "tests/slow.txt"
-QUICK_SHARE = 0.45  # A share of the whole time, so that a faster machine draws the same line.
+QUICK_SHARE = 0.28  # A share of the whole time, so that a faster machine draws the same line.
 HEADING = "# These tests take longest for each case. scripts/slow_tests.py writes this file."
 
 
