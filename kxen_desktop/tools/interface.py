@@ -57,6 +57,7 @@ class Sandboxing:
     network: bool = False
     folder: str = ""
     outside: bool = False
+    beyond_rewind: str = ""  # It can change these files, which are too large to copy.
     is_weak: bool = False  # It is confined too loosely to run unasked.
     missing: str = ""  # Why there is no sandbox.
     is_off: bool = False  # By the user's choice.

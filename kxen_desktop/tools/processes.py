@@ -192,11 +192,14 @@ class ShellCommands:
         confinement: Confinement | None,
         *,
         in_background: bool,
+        on_end: Callable[[], None] | None = None,
     ) -> ShellCommand:
         environment = environment_without_keys(self._root)
         wire = self.launcher.tripwire(confinement) if confinement and in_background else None
 
         def ended() -> None:
+            if on_end:
+                on_end()
             # Over so long a time the user may have made the change, so it is only pointed out.
             for path in wire.changed() if wire else ():
                 self._root.feed.publish(SettingsFileChanged(session_id, str(path)))

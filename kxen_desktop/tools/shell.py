@@ -2,6 +2,8 @@
 
 import os
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,6 +12,9 @@ from typing import Literal
 from pydantic import Field
 
 from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.checkpoints.git import GitFailed, NoGit
+from kxen_desktop.store.checkpoints.shadow import some_of
+from kxen_desktop.store.checkpoints.staging import TooLarge
 from kxen_desktop.store.sessions.results import CallResult, failure
 from kxen_desktop.tools.acted_on import git_folder_of
 from kxen_desktop.tools.cautions import caution_to_run, secret_files_named_in
@@ -69,7 +74,10 @@ def _exec(arguments: ExecArguments, context: ToolContext) -> Step:
         _more_folder(arguments, context),
         secret_files=tuple(secret_files),
     )
-    plan = context.commands.launcher.plan(context.workspace, widening)
+    too_large: list[Path] = []
+    with suppress(GitFailed):  # Then the turn has no checkpoint, and Auto asks for that reason.
+        too_large = context.root.checkpoints.watch(context.workspace.directory).too_large()
+    plan = context.commands.launcher.plan(context.workspace, widening, too_large)
     question = Question(Effect.COMMAND, arguments.command, str(folder), caution=caution)
     confinement = None
     if isinstance(plan, Unconfined):
@@ -79,11 +87,14 @@ def _exec(arguments: ExecArguments, context: ToolContext) -> Step:
     else:
         confinement = plan
         has_network = context.root.settings.config().commands.network
+        exposed = [context.workspace.name_of(it) for it in too_large if it not in plan.too_large]
         sandbox = Sandboxing(
             mechanism=plan.mechanism.name,
             network=widening.network and not has_network,
             folder=str(widening.folder or ""),
-            is_weak=not plan.can_be_mended(in_background=bool(arguments.background)),
+            beyond_rewind=some_of(exposed),
+            is_weak=bool(exposed)
+            or not plan.can_be_mended(in_background=bool(arguments.background)),
         )
         question = replace(question, sandbox=sandbox)
     label = question.sandbox.label if question.sandbox else ""
@@ -111,9 +122,19 @@ def _run(
 ) -> CallResult:
     commands, in_background = context.commands, bool(arguments.background)
     wire = commands.launcher.tripwire(confinement) if confinement and not in_background else None
-    command = commands.start(
-        context.session_id, arguments.command, folder, confinement, in_background=in_background
-    )
+    ended = _watch_files(context)
+    try:
+        command = commands.start(
+            context.session_id,
+            arguments.command,
+            folder,
+            confinement,
+            in_background=in_background,
+            on_end=ended if in_background else None,
+        )
+    except BaseException:
+        ended()
+        raise
     if in_background:
         command.wait(_FIRST_OUTPUT_SECONDS)
         return CallResult(
@@ -122,12 +143,20 @@ def _run(
     result = _watch(command, min(arguments.timeout_ms or _USUAL_MS, _LONGEST_MS) / 1000, context)
     if confinement and not confinement.mechanism.has_own_loopback:
         command.stop()  # Only bubblewrap ends what has detached itself.
+    ended()
     if undone := wire.undo() if wire else []:
         names = ", ".join(map(context.workspace.name_of, undone))
         context.root.feed.publish(SettingsFileChanged(context.session_id, names, was_undone=True))
         note = f"(The sandbox does not let a command change {names}. That was undone.)"
         return replace(result, text=f"{result.text}\n{note}")
     return result
+
+
+def _watch_files(context: ToolContext) -> Callable[[], None]:
+    try:
+        return context.root.checkpoints.watch(context.workspace.directory).begin_command()
+    except (NoGit, TooLarge):  # The turn has said that it has no checkpoint.
+        return lambda: None
 
 
 def _watch(command: ShellCommand, seconds: float, context: ToolContext) -> CallResult:

@@ -2196,6 +2196,10 @@ Waiting messages: {other_report}</source>
         <translation>它调用了工具，但回答没有用到结果。</translation>
     </message>
     <message>
+        <source>It can change {names}, which is too large for a rewind.</source>
+        <translation>它可以更改 {names}，其体积过大，无法回退。</translation>
+    </message>
+    <message>
         <source>It can still be read. It cannot go on, so make a new one.</source>
         <translation>它仍然可以阅读，但无法继续，请新建一个。</translation>
     </message>

@@ -83,8 +83,18 @@ def turn(root, session, shadow):
 
     def take(text="prompt", session=session):
         prompt = say(root, session, text).id
-        shadow.checkpoint(prompt, 0, CancelToken())
+        watch = root.checkpoints.watch(root.sessions.meta(session).directory)
+        watch.checkpoint(lambda: shadow.checkpoint(prompt, 0, CancelToken()))
         say(root, session, "reply", "assistant")
         return prompt
 
     return take
+
+
+@pytest.fixture
+def rewind(root, engine, session):
+    def run(prompt=None):
+        prompt = prompt or next(root.sessions.messages(session)).id
+        return engine.files.rewind(session, None, engine.files.preview(session, prompt).files)
+
+    return run

@@ -23,15 +23,6 @@ KXENS_PATHS = "--", ".", *(f":(exclude){it}" for it in ("node_modules", "target"
 
 
 @pytest.fixture
-def rewind(root, engine, session):
-    def run(prompt=None):
-        prompt = prompt or next(root.sessions.messages(session)).id
-        return engine.files.rewind(session, None, engine.files.preview(session, prompt).files)
-
-    return run
-
-
-@pytest.fixture
 def kxen(shadow, workspace):
     """This does what kxen does with the shadow, as its format describes it."""
 

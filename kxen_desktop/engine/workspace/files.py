@@ -166,6 +166,7 @@ class WorkspaceFiles:
         shadow = self._root.checkpoints.of(session.directory)
         if (label := self._root.checkpoints.before(session, prompt, labels)) is None:
             raise NoGit if find_git() is None else NoCheckpoint
+        self._root.checkpoints.watch(session.directory).settle()
         found = compare(shadow, label, with_newly_ignored=to_rewind)
         notes = [found.present.note]
         if found.unknown:

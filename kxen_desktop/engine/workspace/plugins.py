@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
@@ -67,11 +68,11 @@ class CheckpointFirst(Plugin):
         if prompt is None or root.options.in_force(session.id).mode == "chat":
             return ""
         keep = root.settings.config().checkpoint_keep
+        # Before a retry, the user may have changed the files by hand.
+        take = partial(root.checkpoints.of(session.directory).checkpoint, afresh=not has_used_tools)
         try:
-            # Before a retry, the user may have changed the files by hand.
-            snapshot = root.checkpoints.of(session.directory).checkpoint(
-                prompt.id, keep, self.cancel, afresh=not has_used_tools
-            )
+            watch = root.checkpoints.watch(session.directory)
+            snapshot = watch.checkpoint(partial(take, prompt.id, keep, self.cancel))
         except KxenError as error:
             self.approvals.without_checkpoint.add(session.id)
             return str(error)

@@ -1,6 +1,6 @@
 """This module decides what going back to a checkpoint changes, and must leave alone.
 
-A path goes back if the rules covered it when the checkpoint was taken, or if a file tool has
+A path goes back if the rules covered it when the checkpoint was taken, or if the agent has
 changed it since. What the rules have become meanwhile does not matter.
 """
 
@@ -11,7 +11,8 @@ from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.checkpoints.bare_trees import converted_by_kxen, ignore_files_in
 from kxen_desktop.store.checkpoints.git import ABSENT, FileChange, GitTooSlow
 from kxen_desktop.store.checkpoints.scan import is_generated
-from kxen_desktop.store.checkpoints.shadow import Shadow, Snapshot, TooLarge
+from kxen_desktop.store.checkpoints.shadow import Shadow, Snapshot
+from kxen_desktop.store.checkpoints.staging import TooLarge
 from kxen_desktop.store.checkpoints.states import (
     TOP,
     State,

@@ -21,7 +21,7 @@ LISTING_SECONDS = 20
 
 _BUILD_FOLDER = "target/"
 _COARSEST_CLOCK_NS = 2 * 10**9  # That of FAT. A change within one tick of another may not show.
-_stamp_of = attrgetter("st_mode", "st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")
+stamp_of = attrgetter("st_mode", "st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")
 
 
 def is_generated(name: str) -> bool:
@@ -46,7 +46,7 @@ class Scan:
         settled = self._began_ns - _COARSEST_CLOCK_NS
         with suppress(OSError):
             return all(
-                _stamp_of(os.lstat(path)) == it and it[-1] < settled and it[-2] < settled
+                stamp_of(os.lstat(path)) == it and it[-1] < settled and it[-2] < settled
                 for path, it in self._seen.items()
             )
         return False
@@ -124,7 +124,7 @@ class Scan:
         return True
 
     def _add_file(self, name: str, path: str, status: os.stat_result) -> None:
-        self._seen[path] = _stamp_of(status)
+        self._seen[path] = stamp_of(status)
         fits = S_ISREG(status.st_mode) and status.st_size <= MOST_FILE_BYTES
         if S_ISLNK(status.st_mode) or (fits and os.access(path, os.R_OK)):
             self.files[name] = status
@@ -132,7 +132,7 @@ class Scan:
             self._cannot_cover(name)
 
     def _look_at(self, path: Path) -> os.stat_result:
-        self._seen[str(path)] = _stamp_of(status := path.lstat())
+        self._seen[str(path)] = stamp_of(status := path.lstat())
         return status
 
     def _cannot_cover(self, name: str) -> None:

@@ -7,7 +7,7 @@ and reads no configuration but this repository's. So no hook, filter or setting 
 import hashlib
 import os
 import threading
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -33,18 +33,15 @@ from kxen_desktop.store.checkpoints.git import (
     GitFailed,
     GitTooSlow,
     NoGit,
-    listing_of,
-    names_in,
 )
 from kxen_desktop.store.checkpoints.ignoring import Ignoring
 from kxen_desktop.store.checkpoints.kxen_rewind import HIDING_TRAILER, make_safe_for_kxen
 from kxen_desktop.store.checkpoints.scan import LISTING_SECONDS, Scan
+from kxen_desktop.store.checkpoints.staging import TooLarge, stage
 from kxen_desktop.store.checkpoints.states import TOP, Entry, State, States, folders_above
 
-MOST_FILES = 50_000
-_MOST_NEW_BYTES = 2**30
 _USUAL_KEEP = 50
-# Each checkpoint has a ref in these: to its whole state, and to what file tools changed after it.
+# Each checkpoint has a ref in these: to its whole state, and to what was changed beyond that.
 _STATES, _TOUCHED = "refs/desktop-states", "refs/desktop-touched"
 # It outranks every `.gitattributes`, so bytes are stored as they are.
 _ATTRIBUTES = b"* -text -eol -filter -ident -working-tree-encoding !diff\n"
@@ -60,17 +57,6 @@ _IDENTITY = {
     for who in ("AUTHOR", "COMMITTER")
     for what, it in (("NAME", "kxen"), ("EMAIL", "kxen@app"))
 }
-
-
-class TooLarge(GitFailed):
-    def __init__(self, cause: str) -> None:
-        super().__init__(
-            tr(
-                "This workspace {cause}, so no checkpoint is taken and its files cannot be "
-                "rewound. Add what is generated to .gitignore.",
-                cause=cause,
-            )
-        )
 
 
 class NoCheckpoint(GitFailed):
@@ -201,24 +187,39 @@ class Shadow:
         if not self._fs.stamp(self.path / "HEAD"):
             return
         with self._locked():
+            scan = self.scan()
+            scan.add([name])
+            found = {it: Entry(FOLDER, "", mode) for it, mode in scan.folders.items()}
+            if status := scan.files.get(name):
+                found[name] = self._stored(name, status)
+            self.note_touched({name, *folders_above(name)} - {*scan.not_covered}, found)
+
+    def note_touched(self, names: Collection[str], before: Mapping[str, Entry]) -> None:
+        """Add to the newest checkpoint what these paths were. The first word on each counts."""
+        with self._locked():
             if not (history := self._history()):
                 return
             ref = f"{_TOUCHED}/{_digest(history[-1].label)}"
             kept = self.states.load(it) if (it := self._refs(ref).get(ref)) else State({})
-            if name in kept.asked_for:
-                return
-            scan = self.scan()
-            scan.add([name])
-            names = {name, *folders_above(name)} - {*kept.asked_for, *scan.not_covered}
-            found = {it: Entry(FOLDER, "", mode) for it, mode in scan.folders.items()}
-            if status := scan.files.get(name):
-                found[name] = self._stored(name, status)
-            entries = kept.entries | {it: found[it] for it in names & found.keys()}
-            state = State(entries, asked_for=[*kept.asked_for, *names])
-            self.git("update-ref", ref, self.states.save(state))
+            if new := set(names) - set(kept.asked_for):
+                entries = kept.entries | {it: before[it] for it in new & before.keys()}
+                state = State(entries, asked_for=[*kept.asked_for, *new])
+                self.git("update-ref", ref, self.states.save(state))
+
+    def copy_aside(self, scan: Scan) -> State:
+        """Store files that no checkpoint holds, through an index of their own."""
+        index = self.path / "desktop-uncovered-index"
+        own_index = {**self._reader.environment, "GIT_INDEX_FILE": str(index)}
+        git = replace(self._reader, environment=own_index)
+        with self._locked():
+            try:
+                return State(stage(git, scan), tree=git.line("write-tree"))
+            except GitFailed:  # The index may be spoiled, or name files that have been pruned.
+                remove_tree(self._fs, index)
+                return State(stage(git, scan), tree=git.line("write-tree"))
 
     def touched_since(self, label: str) -> dict[str, Entry | None]:
-        """Return what each path was before a file tool first changed it after that checkpoint."""
+        """Return what each path was before the agent first changed it after that checkpoint."""
         refs, found = self._refs(_TOUCHED), dict[str, Entry | None]()
         for checkpoint in reversed(self._history()):
             if state_id := refs.get(f"{_TOUCHED}/{_digest(checkpoint.label)}"):
@@ -240,6 +241,20 @@ class Shadow:
         """Keep a state from being pruned, until another is held by that name."""
         with self._locked():
             self.git("update-ref", f"refs/desktop/{name}", state_id)
+
+    def held(self, name: str) -> State | None:
+        ref = f"refs/desktop/{name}"
+        if self._fs.stamp(self.path / ref) and (state_id := self._refs(ref).get(ref)):
+            return self.states.load(state_id)
+        return None
+
+    def let_go(self, name: str) -> None:
+        with self._locked():
+            self.git("update-ref", "-d", f"refs/desktop/{name}")
+
+    @property
+    def has_checkpoints(self) -> bool:
+        return bool(self._fs.names(self.path / "refs/heads"))
 
     def ignoring(self) -> Ignoring:
         with self._locked():
@@ -325,8 +340,7 @@ class Shadow:
         if self._fs.stamp(self.workspace):
             self._walk(ignoring, scan, cancel)
             scan.add([*ignoring.tracked_but_ignored(), *also])
-            entries = self._staged(scan, cancel)
-            entries |= {name: Entry(FOLDER, "", mode) for name, mode in scan.folders.items()}
+            entries = stage(self._reader, scan, cancel)
             state = replace(state, entries=entries, tree=self._reader.line("write-tree"))
         state = replace(state, left_out=scan.left_out, rules=ignoring.rules_with(scan.ignore_files))
         snapshot = Snapshot(self.states.save(state), state, sorted(scan.not_covered))
@@ -349,29 +363,6 @@ class Shadow:
         raise TooLarge(
             tr("takes more than {listing_seconds} seconds to list", listing_seconds=LISTING_SECONDS)
         )
-
-    def _staged(self, scan: Scan, cancel: CancelToken | None) -> dict[str, Entry]:
-        """Make the index hold just the scan's files. git reads only those that have changed."""
-        before = set(names_in(self._reader("ls-files", "-z", "--cached")))
-        new = scan.files.keys() - before
-        if len(new) > MOST_FILES:
-            raise TooLarge(tr("has more than {most_files:,} new files", most_files=MOST_FILES))
-        if sum(scan.files[it].st_size for it in new) > _MOST_NEW_BYTES:
-            raise TooLarge(tr("has more than 1 GB of new files"))
-        for names, how in (
-            (before - scan.files.keys(), ["--force-remove"]),
-            (scan.files.keys(), ["--add", "--remove", "--replace"]),
-        ):
-            if names:
-                listing = listing_of(sorted(names))
-                self._reader("update-index", *how, "-z", "--stdin", stdin=listing, cancel=cancel)
-        entries = {}
-        for line in names_in(self._reader("ls-files", "-z", "--stage")):
-            facts, _, name = line.partition("\t")
-            kind, blob, _ = facts.split()
-            status = None if kind == LINK else scan.files.get(name)
-            entries[name] = Entry(kind, blob, S_IMODE(status.st_mode) if status else None)
-        return entries
 
     def _prune(self, history: list[_Checkpoint], keep: int) -> None:
         """Prune old checkpoints.

@@ -10,6 +10,7 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.private import PrivateState
 from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.checkpoints.command_watch import CommandWatch
 from kxen_desktop.store.checkpoints.files import apply_changes
 from kxen_desktop.store.checkpoints.git import GitFailed
 from kxen_desktop.store.checkpoints.shadow import Shadow
@@ -27,6 +28,7 @@ class Checkpoints:
         self._private = private
         self._sessions = sessions
         self._shadows: dict[str, Shadow] = {}
+        self._watches: dict[str, CommandWatch] = {}
         self._changed = threading.Condition()
         self._turns: Counter[str] = Counter()
         self._exclusive: set[str] = set()
@@ -36,6 +38,12 @@ class Checkpoints:
             if directory not in self._shadows:
                 self._shadows[directory] = Shadow(self._storage, self._private, directory)
             return self._shadows[directory]
+
+    def watch(self, directory: str) -> CommandWatch:
+        with self._changed:
+            if directory not in self._watches:
+                self._watches[directory] = CommandWatch(self.of(directory))
+            return self._watches[directory]
 
     def before(self, session: SessionMeta, prompt: Message, labels: dict[str, str]) -> str | None:
         """Return the label of the checkpoint before a prompt's turn.
@@ -94,8 +102,11 @@ class Checkpoints:
         try:
             yield
         finally:
-            with self._changed:
-                self._turns[directory] -= 1
+            try:
+                self.watch(directory).settle()
+            finally:
+                with self._changed:
+                    self._turns[directory] -= 1
 
     @contextmanager
     def alone_in(self, directory: str) -> Iterator[None]:

@@ -5,7 +5,8 @@ import re
 from kxen_desktop.tools.sandbox.launcher import Confinement
 
 _FILES = re.compile(
-    r"read-only file system|permission denied|operation not permitted|resource busy|EROFS|EACCES",
+    r"read-only file system|permission denied|operation not permitted|resource busy|EROFS|EACCES"
+    r"|readonly database",
     re.IGNORECASE,
 )
 _NETWORK = re.compile(
@@ -32,6 +33,8 @@ def why_it_may_have_failed(
     ]:
         said.append(f"It hides {named[0]}, which may hold secrets.")
     elif is_refused:
+        if large := [it.relative_to(policy.workspace).as_posix() for it in confinement.too_large]:
+            said.append(f"It locks {', '.join(large[:5])}, being too large to keep a copy of.")
         said.append("It can write only to the workspace and $TMPDIR, and not to .git or settings.")
         said.append(_ASK.format('needs_folder (".git" to commit) or needs "no_sandbox"'))
     inside = [it for it in policy.hidden if it.is_relative_to(policy.workspace) and it.is_file()]

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,7 @@ _ALWAYS_READ_ONLY = (
     *(f".config/{it}" for it in ("autostart", "fish", "git", "systemd")),
 )
 _MOST_PROJECT_BYTES = 2**16
+_MOST_LOCKS = 200  # Each is a mount, which takes time.
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,11 @@ class Widening:
     folder: Path | None = None
     secret_files: tuple[Path, ...] = ()  # The command names them.
 
+    def opens(self, path: Path) -> bool:
+        return bool(
+            self.folder and (path.is_relative_to(self.folder) or self.folder.is_relative_to(path))
+        )
+
 
 @dataclass(frozen=True)
 class Confinement:
@@ -51,6 +58,7 @@ class Confinement:
     cache: Path
     watched: list[Path]
     spares: list[SpareGit] = field(default_factory=list)
+    too_large: list[Path] = field(default_factory=list)  # These are locked, having no copy.
 
     def can_be_mended(self, *, in_background: bool) -> bool:
         """Only the end of a command undoes what the mechanism could not prevent."""
@@ -82,7 +90,10 @@ class SandboxLauncher:
             return Availability(None, tr("The sandbox is turned off in config.toml."))
         return self.availability()
 
-    def plan(self, workspace: Workspace, widening: Widening) -> Confinement | Unconfined:
+    def plan(
+        self, workspace: Workspace, widening: Widening, too_large: Sequence[Path] = ()
+    ) -> Confinement | Unconfined:
+        """Plan a command's confinement, and lock what is `too_large` for a rewind if that works."""
         status, settings = self.status(), self._root.settings.config().commands
         if (mechanism := status.mechanism) is None:
             return Unconfined(status.trouble, is_chosen=not settings.sandbox)
@@ -135,7 +146,9 @@ class SandboxLauncher:
         if mechanism.locks_within_writable:  # A change to what is locked is the user's own.
             locks = tuple(f"{it}/" for it in policy.read_only)
             unlocked = [it for it in watched if not f"{it}/".startswith(locks)]
-            return Confinement(mechanism, policy, own / "cache", unlocked)
+            kept = [it for it in too_large if not widening.opens(it)][:_MOST_LOCKS]
+            policy = replace(policy, read_only=[*policy.read_only, *_real(top, kept)])
+            return Confinement(mechanism, policy, own / "cache", unlocked, too_large=kept)
         exposed = [it for it in policy.hidden if policy.is_writable(it) and it.name != "backups"]
         if exposed := exposed + _real(top, project.read_only):
             why = tr("Landlock cannot protect {path}.", path=exposed[0])

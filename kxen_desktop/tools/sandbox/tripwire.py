@@ -18,6 +18,7 @@ SETTINGS = (
     *(".agents/kxen/approval-rules.json", ".agents/kxen/config.toml", ".agents/sandbox.toml"),
     *(".claude/settings.json", ".claude/settings.local.json", ".codex/config.toml"),
     *(".cursor/mcp.json", ".cursor/hooks.json", ".gemini/settings.json", ".vscode/tasks.json"),
+    *(".vscode/settings.json", ".github/workflows", ".github/hooks"),
     *(".envrc", ".mcp.json", "opencode.json", "opencode.jsonc"),
 )
 OF_GIT = (".git/config", ".git/config.worktree", ".git/commondir", ".git/hooks")

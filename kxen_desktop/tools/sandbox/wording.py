@@ -11,6 +11,7 @@ def sandbox_in_words(sandbox: Sandboxing) -> str:
         return tr("It asks to run outside the sandbox, with all your rights.")
     more = [tr("It asks for the network.")] * sandbox.network
     more += [tr("It asks to write to {folder}.", folder=sandbox.folder)] * bool(sandbox.folder)
-    if more:
-        return " ".join([*more, tr("Otherwise it stays in the sandbox.")])
-    return tr("It runs in the sandbox.")
+    more.append(tr("Otherwise it stays in the sandbox.") if more else tr("It runs in the sandbox."))
+    if names := sandbox.beyond_rewind:
+        more.append(tr("It can change {names}, which is too large for a rewind.", names=names))
+    return " ".join(more)
