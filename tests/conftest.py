@@ -9,6 +9,7 @@ from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
 from tests.support.data import copy_sample
 from tests.support.faulty_fs import FaultyFS
+from tests.support.hosted_agent import ScriptedAgent
 from tests.support.markers import markers_of
 from tests.support.model_server import ModelServer
 from tests.support.processes import path_with_checkout
@@ -116,6 +117,21 @@ def engine(root):
 @pytest.fixture
 def session(engine, workspace):
     return engine.chat.new_session(workspace).id
+
+
+@pytest.fixture
+def guest(tmp_path):
+    """Another agent, which is not added yet."""
+    return ScriptedAgent(tmp_path / "guest")
+
+
+@pytest.fixture
+def hosted(root, engine, session, guest):
+    """The same, answering `session` in a trusted workspace."""
+    root.hosted_agents.add("Guest", guest.command, {})
+    root.settings.trust.add(root.sessions.meta(session).directory)
+    engine.edits.hosting.choose_agent(session, "Guest")
+    return guest
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ from kxen_desktop.cli import (
     bots,
     branches,
     deletion,
+    hosting,
     importing,
     knowledge,
     providers,
@@ -47,6 +48,7 @@ COMMANDS = (
     *recovery.COMMANDS,
     *usage.COMMANDS,
     *providers.COMMANDS,
+    *hosting.COMMANDS,
     *trust.COMMANDS,
     *search.COMMANDS,
     *importing.COMMANDS,
@@ -57,6 +59,7 @@ COMMANDS = (
 )
 _GROUPS = {
     "provider": "connect and test models",
+    "agent": "host Claude Code, Codex and other agents",
     "team": "several models on one session's job",
     "workflow": "scripts that fan work out to models and tools",
     "bot": "saved agents for repeated work",

@@ -8,6 +8,7 @@ from io import BufferedReader
 from pathlib import Path
 from typing import cast
 
+from kxen_desktop.cli import hosting
 from kxen_desktop.cli.client import run_once
 from kxen_desktop.cli.command import (
     DONE,
@@ -96,7 +97,13 @@ def show(root: DataRoot, arguments: Namespace) -> int:
 def new(root: DataRoot, arguments: Namespace) -> int:
     if not arguments.workspace:
         raise Invalid("--workspace is empty. Give it a folder.")
+    hosting.check_choice(root, arguments)
+    if arguments.agent and arguments.mode:
+        raise Invalid("An agent has its own modes. Choose one with --option mode=VALUE.")
     meta = Engine(root).chat.new_session(Path(arguments.workspace))
+    if arguments.agent or meta.model:  # A script gets the built-in agent unless it names another.
+        hosting.choose(root, meta.id, arguments)
+        meta = root.sessions.meta(meta.id)
     if arguments.mode:
         root.options.set(meta.id, mode=_MODES[arguments.mode])
     print(json_text(meta) if arguments.json else meta.id)
@@ -118,7 +125,9 @@ def append(root: DataRoot, arguments: Namespace) -> int:
 def send(root: DataRoot, arguments: Namespace) -> int:
 
     def follow(change: Change) -> None:
-        if isinstance(change, MessageAppended) and not arguments.json:
+        if isinstance(change, MessageAppended) and change.message.role == "system":
+            warn(" ".join(_readable(change.message)))
+        elif isinstance(change, MessageAppended) and not arguments.json:
             steps = [
                 it for it in change.message.parts if isinstance(it, ToolCallPart | ApprovalPart)
             ]
@@ -193,6 +202,7 @@ def _readable(message: Message) -> Iterator[str]:
 def _new_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--workspace", metavar="DIR", required=True, help="the project's folder")
     parser.add_argument("--mode", choices=_MODES, help="what the model may do without asking")
+    hosting.choice_arguments(parser)
 
 
 def _send_arguments(parser: ArgumentParser) -> None:

@@ -9,6 +9,7 @@ from kxen_desktop.engine.edits.features import Edits
 from kxen_desktop.engine.events import TurnNote
 from kxen_desktop.engine.goals.grading import Grader
 from kxen_desktop.engine.goals.pursuit import GoalWork
+from kxen_desktop.engine.hosting.host import Host
 from kxen_desktop.engine.knowledge.briefing import Briefer
 from kxen_desktop.engine.knowledge.distilling import Distiller
 from kxen_desktop.engine.knowledge.embeddings import Embeddings
@@ -45,6 +46,7 @@ from kxen_desktop.providers.catalog import CATALOG_URL, fetch_catalog
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.lazy import Once
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.tools.lsp.servers import LanguageServers
 from kxen_desktop.tools.processes import SettingsFileChanged, ShellCommands
 
@@ -89,7 +91,8 @@ class Engine:
         self.goals = GoalWork(root, Grader(services))
         self.attachments = Attachments(root)
         self._built_in = BuiltInResponder(services, self._session_plugins())
-        self.responder = make_responder(services) if make_responder else self._built_in
+        self.host = Host(services, self._built_in, self.background, self._queue_text)
+        self.responder = make_responder(services) if make_responder else self.host
         self.chat = Chat(
             root, self.responder, self.goals, lambda it: self.crew().take_in_lead_mail(it)
         )
@@ -127,6 +130,9 @@ class Engine:
             lambda session, _: WorkspaceInUse(self.root, session),
         ]
 
+    def _queue_text(self, session_id: str, text: str) -> None:
+        self.outbox.add(session_id, Prompt(text), "queue")
+
     def _point_out_changed_settings(self, change: Change) -> None:
         if isinstance(change, SettingsFileChanged):
             note = tr("{path} changed while a background command ran. Check it.", path=change.names)
@@ -157,6 +163,7 @@ class Engine:
         """End all that it has started. Blocks."""
         if crew := self.crew.made:
             crew.end_all()
+        self.host.end_all()
         self.commands.stop_all()
         self.mcp.stop_all()
         self.language_servers.stop_all()

@@ -32,6 +32,8 @@ from kxen_desktop.store.deletion.store import Deletions
 from kxen_desktop.store.deletion.strays import StrayFiles
 from kxen_desktop.store.footprint import Footprint
 from kxen_desktop.store.goals.store import Goals
+from kxen_desktop.store.hosting.agents import HostedAgents
+from kxen_desktop.store.hosting.places import Places
 from kxen_desktop.store.knowledge.store import Knowledge
 from kxen_desktop.store.mcp.store import McpSettings
 from kxen_desktop.store.notifications import Notifications
@@ -122,6 +124,8 @@ class DataRoot:
         self.knowledge = Knowledge(storage, self.private, self.settings.trust, sessions, self.usage)
         add(self.knowledge, share=self.knowledge.consolidation)
         self.mcp = add(McpSettings(storage, self.settings))
+        self.hosted_agents = add(HostedAgents(storage))
+        self.places = add(Places(storage, sessions))
         self.agent_runs = add(AgentWatch(storage))
         self.notifications = add(Notifications(storage))
         self.options = add(Options(storage, sessions, self.settings.trust))

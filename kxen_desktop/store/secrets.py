@@ -20,6 +20,8 @@ def secrets_of(root: DataRoot) -> Iterator[str]:
     with suppress(ValueError):
         password = urlsplit(root.settings.network.read_or_empty().proxy_url).password or ""
         yield from (password, unquote(password))
+    for variables in root.hosted_agents.secrets.read_or_empty().env.values():
+        yield from variables.values()
     yield from root.mcp.logins.secrets()
     for directory in ("", *root.settings.trust.read_or_empty()):
         with suppress(KxenError, OSError):

@@ -45,6 +45,7 @@ class Effect(Enum):
     FETCH = auto()
     SERVER_CALL = auto()
     SERVER_START = auto()
+    AGENT_CALL = auto()  # A hosted agent's call that is no command and no edit.
     GO_ON = auto()  # These two are no calls, and only a person can answer them.
     CHOICE = auto()
 
@@ -83,6 +84,8 @@ class Question:
     caution: str = ""  # Why a person must answer, whatever the mode and the rules say.
     choices: tuple[str, ...] = ()
     sandbox: Sandboxing | None = None  # Of a command.
+    # A hosted agent's own answers beside yes and no. The one chosen is the decision's prefix.
+    lasting: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The engine hands out its edits by feature."""
 
+from kxen_desktop.engine.edits.hosting import HostingEdits
 from kxen_desktop.engine.edits.knowledge import KnowledgeEdits
 from kxen_desktop.engine.edits.mcp import McpEdits
 from kxen_desktop.engine.edits.notifications import NotificationEdits
@@ -20,5 +21,6 @@ class Edits:
         self.unattended = UnattendedEdits(root)
         self.settings = SettingsEdits(root, consent)
         self.knowledge = KnowledgeEdits(root.knowledge)
+        self.hosting = HostingEdits(root)
         self.mcp = McpEdits(root.mcp)
         self.notifications = NotificationEdits(root)

@@ -13,6 +13,7 @@ from kxen_desktop.providers.request import Endpoint
 from kxen_desktop.providers.shipped_table import shipped_context
 from kxen_desktop.store.base.errors import Damaged
 from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.hosting.agents import AGENT_PREFIX, agent_in
 from kxen_desktop.store.settings.config import CHAT_ROLE, CUSTOM_PREFIX, CustomProvider
 from kxen_desktop.store.settings.credentials import ApiKey, OAuthLogin, accounts_of
 from kxen_desktop.store.settings.endpoints import is_local
@@ -48,7 +49,8 @@ class Models:
             chain[name], name = roles[name].ref, roles[name].fallback
         models = list(dict.fromkeys(chain.values()))
         if role == CHAT_ROLE:
-            return [scope.model] if scope.model and [scope.model] != models[:1] else models
+            own = None if agent_in(scope.model) else scope.model
+            return [own] if own and [own] != models[:1] else models
         return models or self.with_fallbacks(CHAT_ROLE, scope)
 
     def endpoint(self, model: ModelRef) -> Endpoint:
@@ -95,7 +97,11 @@ class Models:
 
     def provider_name(self, provider: str) -> str:
         builtin = self.builtin.get(provider)
-        return builtin.name if builtin else provider.removeprefix(CUSTOM_PREFIX)
+        return (
+            builtin.name
+            if builtin
+            else provider.removeprefix(CUSTOM_PREFIX).removeprefix(AGENT_PREFIX)
+        )
 
     def menu(self, directory: str | None = None) -> ModelMenu:
         settings = self._settings

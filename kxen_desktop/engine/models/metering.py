@@ -97,9 +97,7 @@ class Meter:
         root, provider = self._root, call.model.provider
         limits = root.settings.config(call.directory).limits
         stall_seconds = root.preferences.read_or_empty().stall_timeout_seconds
-        self.settings_review.tell(call.scope, call.directory)
-        self.settings_review.check_budgets(call.directory, provider)
-        root.budgets.check_room(call.directory, provider)
+        self.check_budgets(call.scope, call.directory, provider)
         if isinstance(call.request, Request):
             self.local_contexts.check_fits(call.model, call.endpoint, call.request, cancel)
         # Embeddings wait their turn apart, so that no reply ever waits for them.
@@ -128,6 +126,12 @@ class Meter:
             finally:
                 self._warn_of_budgets(limits)
             admission.note_outcome(provider, failed=False)
+
+    def check_budgets(self, scope: str, directory: str | None, provider: str) -> None:
+        """Raise unless the budgets can be read and have room."""
+        self.settings_review.tell(scope, directory)
+        self.settings_review.check_budgets(directory, provider)
+        self._root.budgets.check_room(directory, provider)
 
     def _warn_of_budgets(self, limits: Limits) -> None:
         with suppress(KxenError):

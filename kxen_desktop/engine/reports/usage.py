@@ -266,7 +266,7 @@ def _imported_cells(root: DataRoot, late: _LateTariffs) -> list[Cell]:
 def _spent_on(call: Call, late: _LateTariffs) -> Spent:
     detail = call.detail
     if not (call.reported or detail.is_partial):
-        return Spent(unknown_calls=1)
+        return Spent(unknown_calls=1, dollars=detail.dollars, estimated=detail.dollars is not None)
     spent = Spent(
         call.input,
         call.output,
@@ -274,6 +274,8 @@ def _spent_on(call: Call, late: _LateTariffs) -> Spent:
         unknown_calls=int(not call.reported),
         cut_short=int(call.reported and detail.is_partial),
     )
+    if detail.dollars is not None:  # On a subscription, it is only what the calls would have cost.
+        return replace(spent, dollars=detail.dollars, estimated=True)
     tariff = detail.tariff or late.of(call.day, detail.model)
     rates = tariff.price.for_call(call.input) if tariff.price else None
     return _with_cost(spent, detail.cache_write, rates, tariff)

@@ -13,6 +13,7 @@ from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.base.text import well_formed
+from kxen_desktop.store.hosting.agents import agent_in, as_model
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.endings import awaits_reply
 from kxen_desktop.store.sessions.errors import NoSuchMessage
@@ -45,7 +46,9 @@ class Chat:
         untouched = (
             it for it in reusable if it.directory == directory and self._is_untouched(it.id)
         )
-        return next(untouched, None) or self._sessions.create(directory)
+        agent = self._root.hosted_agents.default
+        model = as_model(agent) if agent else None
+        return next(untouched, None) or self._sessions.create(directory, model)
 
     def send(self, session_id: str, prompt: Prompt, cancel: CancelToken) -> SessionRun:
         """Save the prompt. Nothing leaves the machine until the run is executed."""
@@ -63,6 +66,8 @@ class Chat:
     def pursue_goal(self, session_id: str, cancel: CancelToken) -> SessionRun | None:
         """Return the next turn toward the session's goal, if there is to be one."""
         text = self._goals.next_prompt(session_id)
+        if text and (name := agent_in(self._sessions.meta(session_id).model)):
+            raise Invalid(tr("{name} cannot work toward a goal. Choose a model first.", name=name))
         return None if text is None else self.send(session_id, Prompt(text), cancel)
 
     def retry(self, session_id: str, cancel: CancelToken) -> SessionRun:

@@ -20,6 +20,7 @@ from kxen_desktop.engine.turn.parts import Plugin, TurnProgress
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.hosting.agents import agent_in
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.endings import split_ending
 from kxen_desktop.store.sessions.errors import IdCollision
@@ -63,7 +64,8 @@ class Outbox:
         if prompt.is_empty:
             raise Invalid(tr("The message is empty."))
         item = self._queues.enqueue(session_id, prompt, first=way == "interrupt")
-        if way == "steer" and not prompt.asks_to_compact:
+        is_hosted = agent_in(self._root.sessions.meta(session_id).model)  # It cannot be steered.
+        if way == "steer" and not (prompt.asks_to_compact or is_hosted):
             self._steering.add(item.id)
         self.release(session_id, item.id)
 

@@ -59,6 +59,16 @@ class NoJournal:
     def settled(self) -> None: ...
 
 
+class RoundNotKept(Exception):
+    """This error means that a round was not kept in the conversation.
+
+    The round's journal holds it, so nothing may go into the conversation ahead of it.
+    """
+
+    def __init__(self, cause: BaseException) -> None:
+        self.cause = cause
+
+
 def hand_over(journal: TurnJournal, reply: Message, save: Callable[[Message], object]) -> None:
     """Save the reply and end its journal. If saving fails, the journal keeps the reply."""
     try:

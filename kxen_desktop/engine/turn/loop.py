@@ -10,7 +10,7 @@ from kxen_desktop.engine.models.metering import PaidCall
 from kxen_desktop.engine.models.retries import Asking
 from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.turn.context_size import USUAL_LIMIT
-from kxen_desktop.engine.turn.journal import TurnJournal
+from kxen_desktop.engine.turn.journal import RoundNotKept, TurnJournal
 from kxen_desktop.engine.turn.parts import TurnParts
 from kxen_desktop.engine.turn.reply import Reply
 from kxen_desktop.engine.turn.request_context import context_for
@@ -42,16 +42,6 @@ def run_turn(services: Services, parts: TurnParts, cancel: CancelToken) -> TurnR
     return _Loop(services, parts, cancel).run()
 
 
-class _RoundNotKept(Exception):
-    """This error means that a round was not kept in the conversation.
-
-    The round's journal holds it, so nothing may go into the conversation ahead of it.
-    """
-
-    def __init__(self, cause: BaseException) -> None:
-        self.cause = cause
-
-
 class _Loop:
     def __init__(self, services: Services, parts: TurnParts, cancel: CancelToken) -> None:
         self._services, self._parts, self._cancel = services, parts, cancel
@@ -62,7 +52,7 @@ class _Loop:
     def run(self) -> TurnResult:
         try:
             ending = self._converse()
-        except _RoundNotKept as failure:
+        except RoundNotKept as failure:
             raise failure.cause from None
         except Cancelled:
             ending = Ending(Outcome.INTERRUPTED)
@@ -148,7 +138,7 @@ class _Loop:
             try:
                 keep(partial.model_copy(update={"stats": None}))
             except Exception as failure:
-                raise _RoundNotKept(failure) from failure
+                raise RoundNotKept(failure) from failure
             reply.next_round()
         else:
             reply.discard()
@@ -210,7 +200,7 @@ class _Loop:
             done, halt = tools.run(planned)
             parts.conversation.add_round(done)
         except Exception as error:
-            raise _RoundNotKept(error) from error
+            raise RoundNotKept(error) from error
         self._reply.next_round()
         self._progress.calls_that_worked += sum(it.status is CallStatus.OK for it in calls_in(done))
         for limit in self._limits:

@@ -111,7 +111,8 @@ class Reply:
     def as_message(self, ending: Ending) -> Message:
         """Return the reply as a message without calls, since a reply that ends a turn ran none."""
         message = self._message(ending, [])
-        stats = self._stats() if self.spending.calls else None
+        began = self._began or time.monotonic()
+        stats = run_stats(self.spending, began, self._first_token) if self.spending.calls else None
         return message.model_copy(update={"stats": stats})
 
     def as_round(self) -> Message:
@@ -152,17 +153,17 @@ class Reply:
         self.journal.add(text=piece.text, reasoning=piece.reasoning)
         self.feed.publish(piece)
 
-    def _stats(self) -> RunStats:
-        began = self._began or time.monotonic()
-        seconds = max(time.monotonic() - began, 0.001)
-        return RunStats(
-            ttft_ms=round((self._first_token - began) * 1000) if self._first_token else 0,
-            duration_ms=round(seconds * 1000),
-            input_tokens=self.spending.input_tokens,
-            output_tokens=self.spending.output_tokens,
-            tokens_per_sec=saturating_sum(int(self.spending.output_tokens / seconds)),
-            usage_complete=self.spending.complete,
-        )
+
+def run_stats(spending: Spending, began: float, first_token: float | None) -> RunStats:
+    seconds = max(time.monotonic() - began, 0.001)
+    return RunStats(
+        ttft_ms=round((first_token - began) * 1000) if first_token else 0,
+        duration_ms=round(seconds * 1000),
+        input_tokens=spending.input_tokens,
+        output_tokens=spending.output_tokens,
+        tokens_per_sec=saturating_sum(int(spending.output_tokens / seconds)),
+        usage_complete=spending.complete,
+    )
 
 
 def _as_received(raw: RawCall, call: ToolCallPart) -> ReceivedCall:

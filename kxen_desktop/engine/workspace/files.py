@@ -14,6 +14,7 @@ from kxen_desktop.engine.sessions.chat import Chat
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.layout import main_workspace, worktree_around
+from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.checkpoints.comparison import compare
 from kxen_desktop.store.checkpoints.git import FileChange, NoGit
 from kxen_desktop.store.checkpoints.rewind import FileStep, RewindJournal
@@ -132,6 +133,15 @@ class WorkspaceFiles:
         if message_id:
             return self._chat.branch(session_id, message_id, directory=directory)
         return self._sessions.create(directory, session.model)
+
+    def ask_apart(
+        self, session_id: str, prompt_id: str, models: list[ModelRef]
+    ) -> list[SessionMeta]:
+        """Make a branch in a worktree for each model or agent. Each ends with the prompt."""
+        return [
+            self._sessions.set_model(self.start_in_worktree(session_id, prompt_id).id, it)
+            for it in models
+        ]
 
     def bring_back(self, session_id: str) -> int:
         session = self._sessions.meta(session_id)

@@ -100,6 +100,11 @@ class McpServers:
                 )
                 self._root.feed.publish(TurnNote(scope.id, note))
 
+    def for_an_agent(self, directory: str) -> list[Server]:
+        """Return the servers that a hosted agent may be told of, and those that have a problem."""
+        servers = [it for it in self._root.mcp.servers(directory) if _is_wanted(it)]
+        return [it for it in servers if it.problem or self.may_start(it)]
+
     def wake(self, directory: str) -> None:
         """Start the servers that need nobody's answer, and do not wait for them."""
         for server in self._usable(directory):

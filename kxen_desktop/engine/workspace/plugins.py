@@ -40,6 +40,7 @@ class CheckpointFirst(Plugin):
     approvals: Approvals
     session: Scope
     cancel: CancelToken
+    in_any_mode: bool = False
 
     @contextmanager
     def during_turn(self) -> Iterator[None]:
@@ -65,7 +66,8 @@ class CheckpointFirst(Plugin):
                 prompt = message
                 break
             has_used_tools |= bool(calls_in(message))
-        if prompt is None or root.options.in_force(session.id).mode == "chat":
+        is_chat = not self.in_any_mode and root.options.in_force(session.id).mode == "chat"
+        if prompt is None or is_chat:
             return ""
         keep = root.settings.config().checkpoint_keep
         # Before a retry, the user may have changed the files by hand.

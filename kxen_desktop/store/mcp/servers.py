@@ -4,11 +4,8 @@ import hashlib
 import json
 import os
 import re
-import shlex
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import takewhile
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
@@ -17,6 +14,7 @@ from pydantic import Field
 
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.language import tr
+from kxen_desktop.store.base.command_line import split_command
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.json_read import parse_value, validate_record
 from kxen_desktop.store.base.records import Record
@@ -210,13 +208,8 @@ def typed_server(name: str, line: str) -> dict[str, Json]:
         raise Invalid(tr("Give the server a name."))
     if re.match(r"https?://", line := well_formed(line)):
         return {name: {"type": "http", "url": line}}
-    try:
-        words = shlex.split(line.replace("\\", "\\\\") if sys.platform == "win32" else line)
-    except ValueError:
-        raise Invalid(tr("The command has a quote that is not closed.")) from None
-    variables = list(takewhile(re.compile(r"\w+=").match, words))
-    command, *arguments = words[len(variables) :] or [""]
-    environment = dict(it.split("=", 1) for it in variables)
+    environment, words = split_command(line)
+    command, *arguments = words or [""]
     return {name: {"command": command, "args": arguments, "env": environment}}
 
 

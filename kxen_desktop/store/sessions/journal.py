@@ -7,6 +7,7 @@ step of a tool call is synced at once.
 """
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -27,8 +28,9 @@ from kxen_desktop.store.base.records import ModelRef, OmitEmpty, OmitNone, OwnRe
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.sessions.detail import MessageDetail, with_detail
 from kxen_desktop.store.sessions.endings import Ending, Outcome, reply_parts
-from kxen_desktop.store.sessions.records import Message, RunStats, ToolCallPart
-from kxen_desktop.store.sessions.results import CUT_OFF_CALL
+from kxen_desktop.store.sessions.growing_parts import GrowingParts
+from kxen_desktop.store.sessions.records import Message, Part, RunStats, ToolCallPart
+from kxen_desktop.store.sessions.results import CUT_OFF_CALL, CallStatus, with_output
 
 MOST_REPLY_CHARACTERS = 4_000_000
 _LARGEST_READ_WHOLE = 32_000_000  # In bytes. It is also the longest line that is ever read.
@@ -52,6 +54,11 @@ class CallState(Record):
     call: ToolCallPart
 
 
+class CallPrinted(Record):
+    position: UInt
+    text: str  # What a running call has printed since the last such piece.
+
+
 class ReplyPiece(Record):
     reasoning: OmitEmpty[str] = ""
     text: OmitEmpty[str] = ""
@@ -59,6 +66,7 @@ class ReplyPiece(Record):
     round: OmitNone[Message] = None  # The reply asks for tools, of which none has run yet.
     approval_id: OmitNone[str] = None  # That message is about to go in before the round.
     state: OmitNone[CallState] = None
+    printed: OmitNone[CallPrinted] = None
     whole: OmitNone[Message] = None  # Written only when the finished reply could not be appended.
 
 
@@ -92,6 +100,10 @@ class PieceWriter:
 
     def finished(self, position: int, call: ToolCallPart) -> None:
         self._write(ReplyPiece(state=CallState(position=position, call=call)))
+
+    def printed(self, position: int, text: str) -> None:
+        is_due = time.monotonic() - self._synced_at >= _SYNC_SECONDS
+        self._write(ReplyPiece(printed=CallPrinted(position=position, text=text)), sync=is_due)
 
     def _write(self, piece: ReplyPiece, *, sync: bool = True) -> None:
         # The empty line tells a write that failed from damage.
@@ -184,12 +196,11 @@ class CutOffReply:
 
         Each call has one result: its own, UNKNOWN, or that it was not run.
         """
-        stored = [message for it in self.pieces if (message := it.whole or it.round)]
+        stored = [(at, it) for at, one in enumerate(self.pieces) if (it := one.whole or one.round)]
         if stored:
-            parts = list(stored[-1].parts)
-            for state in (it.state for it in self.pieces if it.state and not self.pieces[-1].whole):
-                parts[state.position : state.position + 1] = [state.call]
-            return stored[-1].model_copy(update={"session_id": session_id, "parts": parts})
+            at, message = stored[-1]
+            parts = _with_later_pieces(message.parts, self.pieces[at + 1 :])
+            return message.model_copy(update={"session_id": session_id, "parts": parts})
         reasoning, text = (
             "".join(it.reasoning for it in self.pieces),
             "".join(it.text for it in self.pieces),
@@ -205,6 +216,24 @@ class CutOffReply:
             created_at=self.header.created_at if self.header else now_ms(),
         )
         return with_detail(cut_off, details[-1] if details else None)
+
+
+def _with_later_pieces(start: list[Part], pieces: list[ReplyPiece]) -> list[Part]:
+    """Return a round's parts as they last stood. A hosted agent may speak while its calls run."""
+    parts, printed = GrowingParts(start), defaultdict[int, list[str]](list)
+    for piece in pieces:
+        if piece.state:
+            parts.put(piece.state.position, piece.state.call)
+        elif piece.printed:
+            printed[piece.printed.position].append(piece.printed.text)
+        elif piece is not _GAP:
+            parts.say(text=piece.text, reasoning=piece.reasoning)
+    return [
+        it.with_result(with_output(it.result, "".join(printed[at])))
+        if at in printed and isinstance(it, ToolCallPart) and it.status is CallStatus.UNKNOWN
+        else it
+        for at, it in enumerate(parts.all())
+    ]
 
 
 def _lines_that_fit(file: BinaryIO) -> Iterator[bytes]:

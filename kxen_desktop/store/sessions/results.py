@@ -11,6 +11,7 @@ from kxen_desktop.store.base.records import Record
 
 ERROR_MARK = "ERROR: "
 UNCONFINED = "none"
+_MOST_OUTPUT_SO_FAR = 28_000
 _NOT_RUN = "(interrupted: aborted before execution)"  # English
 _UNKNOWN = "outcome UNKNOWN."  # English
 _DENIALS = ("The user denied", "denied by user")  # English
@@ -61,6 +62,12 @@ def failure(text: str) -> CallResult:
 
 def unknown_outcome(cause: str) -> CallResult:
     return CallResult(f"{_UNKNOWN} {cause} {_ADVICE}", CallStatus.UNKNOWN)
+
+
+def with_output(result: CallResult, output: str) -> CallResult:
+    """Add what a call had printed before it was cut off."""
+    shown = f"\nIts output until then:\n{output[-_MOST_OUTPUT_SO_FAR:]}"  # English
+    return replace(result, text=result.text + shown * bool(output.strip()))
 
 
 NOT_RUN = CallResult(_NOT_RUN, CallStatus.NOT_RUN)

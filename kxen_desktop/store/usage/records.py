@@ -50,6 +50,7 @@ class AttemptDetail(OwnRecord):
     is_partial: OmitEmpty[StrictBool] = False  # The provider's last word has not come.
     tariff: OmitNone[Tariff] = None  # Earlier releases recorded none.
     worst_case: OmitNone[InputAndOutput] = None  # The most input and output that it can use.
+    dollars: OmitNone[Annotated[float, Field(ge=0)]] = None  # A hosted agent's own figure.
 
 
 class Attempt(Record):

@@ -1,0 +1,1 @@
+"""This package runs other agents in a session, through the Agent Client Protocol."""
