@@ -6,6 +6,7 @@
   test [ARGS]   run the tests; ARGS go to pytest. --quick leaves out those marked slow, ui or crash
   live PROVIDER MODEL [MODEL]
                 try real turns with a real provider, which costs a few cents
+  agents [ARGS] install Claude Code, Codex and opencode, and host each against a scripted model
   sweep         run the crash sweep and count the states that it checks
   bench         measure speed against its targets; --json for scripts
   check         ruff, mypy, import-linter and the translations
@@ -187,6 +188,17 @@ def live(arguments: list[str]) -> None:
     test(["tests/live", "-v", "--tb=line"])  # A long traceback would print the key.
 
 
+def agents(arguments: list[str]) -> None:
+    if (npm := shutil.which("npm")) is None:
+        raise SystemExit("The real agents need Node.js 22 or later, with npm.")
+    ensure_environment()
+    (folder := ENVIRONMENT / "agents").mkdir(exist_ok=True)
+    shutil.copy(CHECKOUT / "tests/agents/package.json", folder)
+    call(npm, "install", "--no-fund", "--no-audit", "--prefix", folder)
+    os.environ["KXEN_TEST_AGENTS"] = str(folder)
+    test(["tests/agents", *arguments])
+
+
 def sweep(_: list[str]) -> None:
     ensure_environment()
     call(PYTHON, "-m", "tests.support.count_states")
@@ -255,7 +267,20 @@ def lock(arguments: list[str]) -> None:
 
 COMMANDS: dict[str, Callable[[list[str]], None]] = {
     command.__name__: command
-    for command in (run, ctl, test, live, sweep, bench, check, translate, package, smoke, lock)
+    for command in (
+        run,
+        ctl,
+        test,
+        live,
+        agents,
+        sweep,
+        bench,
+        check,
+        translate,
+        package,
+        smoke,
+        lock,
+    )
 }
 
 

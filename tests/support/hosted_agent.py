@@ -79,6 +79,7 @@ def answer(**fields):
 HOLD = {"hold": "until released or cancelled"}
 HANG = {"hang": "whatever it is told"}
 CRASH = {"crash": "the disk is on fire"}
+REFUSE = {"refuse": "content may not be empty"}
 USAGE = {"inputTokens": 100, "outputTokens": 7, "totalTokens": 107}
 _CHOICES = {"allow_once": "Allow", "allow_always": "Always allow ls", "reject_once": "Reject"}
 
@@ -177,6 +178,8 @@ class _Agent:
             self.log("told", await self.client.send_request("session/request_permission", request))
         elif "shell" in step:
             subprocess.run(step["shell"], shell=True, check=True, stdout=sys.stderr)
+        elif "refuse" in step:
+            raise acp.RequestError.internal_error({"details": step["refuse"]})
         elif "crash" in step:
             print(step["crash"], os.environ.get("AGENT_TOKEN", ""), file=sys.stderr, flush=True)
             os._exit(3)

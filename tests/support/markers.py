@@ -10,7 +10,7 @@ _PLACES = {
         "tests/store/test_state_machine.py",
         "tests/ui/test_bad_day.py",
     ),
-    "slow": ("tests/installers/", "tests/live/"),
+    "slow": ("tests/installers/", "tests/live/", "tests/agents/"),
 }
 _SLOW = {it for it in SLOW_LIST.read_text("utf-8").splitlines() if not it.startswith("#")}
 

@@ -121,6 +121,10 @@ def tour(app, server, session, damaged, with_goal):
     ):
         app.click(button)
         yield from _dialog(app, f"mcp-{name}")
+    settings.show_tab(settings.agents)
+    app.settle()
+    app.click(settings.agents.add_button)
+    yield from _dialog(app, "agent-add")
 
 
 def _goal(app, server):

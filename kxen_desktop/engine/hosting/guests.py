@@ -47,7 +47,7 @@ class Guests:
 
     def is_in_step(self, session: SessionMeta, place: Place) -> bool:
         """Say whether the agent's own session holds nothing that ours has since dropped."""
-        if not place.agent_session or place.directory != session.directory:
+        if not place.agent_session or place.is_spoiled or place.directory != session.directory:
             return False
         points = self._root.rewinds.points(session.id)
         if any(it.log and it.at >= place.told_at for it in points):

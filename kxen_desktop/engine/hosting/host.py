@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 
 def load_protocol(root: DataRoot) -> None:
     with IMPORTING, long_lived(), root.storage.bulk_gate.between_modules():
-        import kxen_desktop.engine.hosting.responder  # noqa: F401
+        import kxen_desktop.engine.hosting.responder
+        import kxen_desktop.engine.hosting.signing_in  # noqa: F401
 
 
 class Host:

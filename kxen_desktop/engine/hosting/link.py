@@ -6,6 +6,7 @@ The SDK's event loop runs on a thread of its own, since the agent outlives each 
 import asyncio
 import json
 import queue
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -42,6 +43,7 @@ ANSWER_SECONDS = 120.0  # `npx` may have to download the agent first.
 _LOG_BYTES, _SHOWN_LINES, _SHOWN_CHARACTERS = 32_000, 12, 1_500
 _MOST_WAITING = 2_000  # Beyond so many unread messages, the agent waits at its pipe.
 _GLANCE_SECONDS = 0.05
+_ITS_PROCESS_DIED = re.compile(r"process (has )?(exited|terminated)")  # An adapter outlives it.
 
 
 @dataclass(frozen=True)
@@ -104,12 +106,11 @@ class AgentLink:
             answer.exception() if answer.done() and not answer.cancelled() else ConnectionError()
         )
         if isinstance(error, RequestError):
-            detail = (
-                error.data.get("details") or error.data.get("message")
-                if isinstance(error.data, dict)
-                else error.data
-            )
+            data = error.data
+            detail = data.get("details") or data.get("message") if isinstance(data, dict) else data
             said = self.without_secrets(f"{error}: {detail}" if detail else str(error))
+            if _ITS_PROCESS_DIED.search(said):
+                raise self.ended(said[:_SHOWN_CHARACTERS])
             raise AgentRefused(self.agent.name, error.code, said[:_SHOWN_CHARACTERS])
         if error:
             raise self.ended(self._cause)

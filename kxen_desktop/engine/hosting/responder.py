@@ -10,6 +10,7 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.events import TurnNote
 from kxen_desktop.engine.hosting.catching_up import FILES_REWOUND, telling_for
+from kxen_desktop.engine.hosting.errors import AgentRefused
 from kxen_desktop.engine.hosting.guest import Guest
 from kxen_desktop.engine.hosting.guests import Guests
 from kxen_desktop.engine.hosting.link import Json
@@ -112,6 +113,7 @@ class _Turn:
                 guest.link.without_secrets,
             )
             self._keep_files(held)
+            was_cut_off = root.places.of(session.id, self._name).awaits_answer
             blocks, is_whole = self._blocks(guest, command)
             self._cancel.check()
             ask = partial(
@@ -125,9 +127,16 @@ class _Turn:
             tally, self._began = Tally(root, session.id, guest, recorder.model), time.monotonic()
             try:
                 ending = converse(guest, blocks, recorder, tally, ask, self._cancel)
+            except AgentRefused as refusal:
+                if was_cut_off and not (refusal.needs_sign_in or recorder.first_word_at):
+                    self._learnt["is_spoiled"] = True
+                    advice = tr("Retry starts its session anew from the saved conversation.")
+                    raise Invalid(f"{refusal}\n{advice}") from None
+                raise
             finally:
                 self._spending = tally.settle()
-                self._learnt = {"dollars": guest.dollars, **tally.context}
+                self._learnt |= {"dollars": guest.dollars, "awaits_answer": guest.link.has_ended}
+                self._learnt |= tally.context
             # An agent may forget a prompt that it refused, or that was stopped.
             self._is_caught_up = is_whole and ending.answered
             return ending
@@ -162,7 +171,8 @@ class _Turn:
             root.places.note_hosted(guest.id)
             self._say_why_anew(place, has_missed=bool(telling.missed))
         begun = {"agent_session": guest.id, "directory": session.directory, "knows_upto": None}
-        root.places.set(session.id, self._name, told_at=now_ms(), **begun if is_new else {})
+        sent = {"told_at": now_ms(), "awaits_answer": True, "is_spoiled": False}
+        root.places.set(session.id, self._name, **sent, **begun if is_new else {})
         blocks = [{"type": "text", "text": it} for it in told if it and not is_command]
         return blocks + self._prompt_blocks(guest, telling.prompt), not (
             is_command and telling.missed

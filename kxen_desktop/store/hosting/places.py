@@ -53,6 +53,8 @@ class Place(OwnRecord):
     directory: OmitEmpty[str] = ""
     knows_upto: OmitNone[str] = None  # The agent has seen the log as far as this message.
     told_at: UInt = 0  # When it was last sent a message.
+    awaits_answer: StrictBool = False  # After a turn, this means that the agent was cut off.
+    is_spoiled: StrictBool = False  # Being cut off has left its own session unusable.
     dollars: float = Field(0, ge=0)  # The agent's own running total.
     context_used: UInt = 0
     context_size: UInt = 0

@@ -1,4 +1,4 @@
-"""This module offers the three ways to make a branch.
+"""This module offers the ways to make a branch.
 
 Each leaves the session it starts from as it is.
 """
@@ -10,7 +10,9 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
+from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.ui.branches.ask_several import AskSeveralDialog
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 
@@ -41,6 +43,11 @@ class BranchMaker(QObject):
         )
         EditDialog(
             self._page, self.tr("Edit and resend"), note, text, self.tr("Send"), submit
+        ).open()
+
+    def ask_several(self, session_id: str, prompt_id: str, offered: list[ModelRef]) -> None:
+        AskSeveralDialog(
+            self._context, session_id, prompt_id, offered, self.made.emit, self._page
         ).open()
 
     def _make(

@@ -28,6 +28,7 @@ from kxen_desktop.ui.tools.activity import BackgroundCommands, Checklist
 from kxen_desktop.ui.tools.approval import ApprovalCard
 from kxen_desktop.ui.tools.question import QuestionCard
 from kxen_desktop.ui.transcript.controls import MessageAction, Offers
+from kxen_desktop.ui.transcript.entries import TranscriptEntry
 from kxen_desktop.ui.transcript.long_text import LongTextDialog
 from kxen_desktop.ui.transcript.model import TranscriptModel
 from kxen_desktop.ui.transcript.picture_dialog import PictureDialog
@@ -40,6 +41,7 @@ from kxen_desktop.ui.workflows.strip import WorkflowStrip
 
 class ChatPage(QWidget):
     connect_requested = Signal()
+    agents_requested = Signal()
     session_requested = Signal(str)
     rewind_requested = Signal(str, str)  # Both with a session and a message.
     worktree_requested = Signal(str, str)
@@ -98,6 +100,8 @@ class ChatPage(QWidget):
         self.writer.connect_requested.connect(self.connect_requested)
         self.writer.failed.connect(self._note_failure)
         self.placeholder.connect_button.clicked.connect(self.connect_requested)
+        self.placeholder.agents_button.clicked.connect(self.agents_requested)
+        self.writer.agents_requested.connect(self.agents_requested)
         self.transcript.acted.connect(self._act)
         self.transcript.picture_opened.connect(self._open_picture)
         sub_agents = SubAgentWindows(context, runs, self)
@@ -195,6 +199,8 @@ class ChatPage(QWidget):
         self.composer.setFocus()
 
     def _has_plan(self) -> bool:
+        if self.writer.agent_options.agent:
+            return False
         if self.writer.mode.mode != "plan" or not self.messages or self.is_running:
             return False
         last = (
@@ -228,12 +234,6 @@ class ChatPage(QWidget):
                 self.connect_requested.emit()
             case MessageAction.SHOW_MORE:
                 self._show_more(self.messages, row)
-            case MessageAction.EDIT:
-                self._branches.edit(self.session_id, entry.message_id, entry.text)
-            case MessageAction.REGENERATE:
-                self._branches.regenerate(self.session_id, entry.message_id)
-            case MessageAction.BRANCH:
-                self._branches.branch(self.session_id, entry.message_id)
             case MessageAction.REWIND:
                 self.rewind_requested.emit(self.session_id, entry.message_id)
             case MessageAction.SHOW_KNOWLEDGE:
@@ -242,6 +242,19 @@ class ChatPage(QWidget):
                 self.worktree_requested.emit(self.session_id, entry.message_id)
             case MessageAction.PREVIOUS | MessageAction.NEXT:
                 self._open_alternative(row, 1 if action is MessageAction.NEXT else -1)
+            case _:
+                self._branch(entry, action)
+
+    def _branch(self, entry: TranscriptEntry, action: MessageAction) -> None:
+        match action:
+            case MessageAction.EDIT:
+                self._branches.edit(self.session_id, entry.message_id, entry.text)
+            case MessageAction.REGENERATE:
+                self._branches.regenerate(self.session_id, entry.message_id)
+            case MessageAction.BRANCH:
+                self._branches.branch(self.session_id, entry.message_id)
+            case MessageAction.ASK_SEVERAL:
+                self._branches.ask_several(self.session_id, entry.message_id, self._models.all)
 
     def _show_more(self, messages: TranscriptModel, row: int) -> None:
         self.transcript.hold_still()

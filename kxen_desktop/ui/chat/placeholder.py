@@ -19,13 +19,14 @@ class Placeholder(QWidget):
         for label in (self.headline, self.detail):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.connect_button = Button(self.tr("Connect a model…"), "plug", "primary")
+        self.agents_button = Button(self.tr("Use Claude Code or Codex…"), "bot")
         content = column(
             row(Stretch, self._icon, Stretch),
             4,
             self.headline,
             self.detail,
             6,
-            row(Stretch, self.connect_button, Stretch),
+            row(Stretch, self.connect_button, self.agents_button, Stretch, gap=8),
         )
         column(Stretch, centred(content, 460), Stretch, on=self)
 
@@ -43,6 +44,7 @@ class Placeholder(QWidget):
             detail = self.tr("Your message is saved to disk before it is sent.")
         self._show("message-square", headline, detail)
         self.connect_button.setVisible(needs_model)
+        self.agents_button.setVisible(needs_model)
 
     def _show(self, icon: str, headline: str, detail: str) -> None:
         self._icon.setVisible(bool(icon))
@@ -51,3 +53,4 @@ class Placeholder(QWidget):
         self.headline.setText(headline)
         self.detail.setText(detail)
         self.connect_button.hide()
+        self.agents_button.hide()

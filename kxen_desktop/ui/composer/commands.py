@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from kxen_desktop.engine.knowledge.invocation import offered
 from kxen_desktop.engine.workspace.mcp_library import OfferedPrompt, offered_prompts
 from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.hosting.places import AgentCommand
 from kxen_desktop.store.knowledge.concepts import Concept, Scope
 from kxen_desktop.store.sessions.prompt import COMPACT_COMMAND
 from kxen_desktop.tools.mcp.status import ServersChanged
@@ -44,6 +45,7 @@ class SlashCommands(QObject):
         self.is_saving = False  # A second Enter must not send the note as a message.
         self._context = context
         self.directory: str | None = None
+        self.of_agent: list[AgentCommand] | None = None  # It is None unless an agent answers.
         self._known: dict[str, Concept] = {}
         self._prompts: dict[str, OfferedPrompt] = {}
         self._is_trusted = False
@@ -81,6 +83,17 @@ class SlashCommands(QObject):
         rows = [
             Offer(COMPACT_COMMAND, COMPACT_COMMAND, self.tr("Summarise the conversation"), "shrink")
         ]
+        if self.of_agent is not None:
+            rows = [
+                Offer(
+                    f"/{it.name} ",
+                    display.one_line(f"/{it.name} {it.hint}"),
+                    display.one_line(it.about),
+                    "bot",
+                )
+                for it in self.of_agent
+                if it.name not in self._known
+            ]
         for name, it in sorted(self._known.items()):
             shown = display.one_line(f"/{name} {it.argument_hint}")
             rows.append(

@@ -23,7 +23,7 @@ class Composer(QFrame):
     edited = Signal(str)
     paged = Signal(int)  # -1 for Page Up, 1 for Page Down.
 
-    def __init__(self, mode: QWidget, meter: QWidget, suggestions: QWidget) -> None:
+    def __init__(self, controls: tuple[QWidget, ...], suggestions: QWidget) -> None:
         super().__init__()
         self._is_read_only = False
         self.setObjectName("composer")
@@ -45,7 +45,7 @@ class Composer(QFrame):
         self.stop_button = Button(self.tr("Stop"), "circle-stop", icon_only=True)
         self.stop_button.setToolTip(tooltip(self.tr("Stop (Esc)")))
         buttons = self.model_button, self.send_button, self.stop_button
-        tools = row(self.attach_button, mode, meter, Stretch, *buttons, gap=6)
+        tools = row(self.attach_button, *controls, Stretch, *buttons, gap=6)
         column(suggestions, self.chips, self.edit, tools, on=self, gap=2, margins=(10, 8, 8, 8))
         self.setFocusProxy(self.edit)
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.turn.context_size import ContextUse, context_use, with_tools
 from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.hosting.agents import agent_in
 from kxen_desktop.store.sessions.events import HistoryChanged
 from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
@@ -17,6 +18,10 @@ from kxen_desktop.ui.theme.tokens import colours, small_font
 from kxen_desktop.ui.widgets.buttons import Button
 
 _RING = 13
+
+
+class _AgentsUse(ContextUse):
+    """A hosted agent reports this, and makes room by its own rules."""
 
 
 class ContextMeter(Button):
@@ -66,6 +71,9 @@ class ContextMeter(Button):
 
         def read() -> tuple[str, ContextUse | None]:
             try:
+                if agent := agent_in(engine.root.sessions.meta(session_id).model):
+                    place = engine.root.places.of(session_id, agent)
+                    return session_id, _AgentsUse(place.context_used, place.context_size or None)
                 use = context_use(engine.root.sessions, engine.models, session_id)
                 has_tools = engine.root.options.in_force(session_id).mode != "chat"
                 return session_id, with_tools(use) if has_tools else use
@@ -100,7 +108,7 @@ class ContextMeter(Button):
             self.tr("From {count} on, older messages are summarised.").format(
                 count=display.count(use.compacts_at)
             ),
-        ]
+        ][: 2 if isinstance(use, _AgentsUse) else None]
 
     def _open_menu(self) -> None:
         menu = QMenu(self)

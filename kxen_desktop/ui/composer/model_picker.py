@@ -1,4 +1,4 @@
-"""This module lets the user choose a session's model from those that are connected."""
+"""This module lets the user choose who answers a session: a connected model, or a hosted agent."""
 
 from collections.abc import Callable
 
@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from kxen_desktop.engine.models.choice import ModelMenu
 from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.hosting.agents import agent_in
 from kxen_desktop.ui.theme.tokens import letters
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.layouts import column, rule
@@ -23,6 +24,7 @@ class ModelPicker(QFrame):
     chosen = Signal(object)
     default_chosen = Signal(object)
     connect_requested = Signal()
+    agents_requested = Signal()
     options_requested = Signal()
 
     def __init__(
@@ -43,6 +45,10 @@ class ModelPicker(QFrame):
         source = QStandardItemModel(self)
         for position, model in enumerate(self._models):
             provider = " · ".join(filter(None, (provider_name(model.provider), model.account)))
+            if agent_in(model):
+                provider = self.tr("Agent")
+            elif any(map(agent_in, self._models[:1])):
+                provider = f"{self.tr('Built in')} · {provider}"
             item = QStandardItem(model.model)
             item.setData(position, _POSITION_ROLE)
             item.setData(f"{model.model} {provider}", _SEARCH_ROLE)
@@ -56,7 +62,10 @@ class ModelPicker(QFrame):
 
         self.filter = LineEdit(self.tr("Filter models"), self.tr("Filter models"))
         self.list = RowList(self.tr("Models"), self.matches)
-        self.default_button = Button(self.tr("Use this model for new sessions"), "star", "row")
+        self.default_button = Button(self.tr("Use this for new sessions"), "star", "row")
+        self.agents_button = Button(self.tr("Add an agent…"), "bot", "row")
+        self.agents_button.clicked.connect(self.close)
+        self.agents_button.clicked.connect(self.agents_requested)
         self.connect_button = Button(self.tr("Connect a model…"), "plug", "row")
         self.options_button = Button(
             self.tr("Effort, limit and instructions…"), "sliders-horizontal", "row"
@@ -70,10 +79,12 @@ class ModelPicker(QFrame):
             self.options_button,
             self.default_button,
             self.connect_button,
+            self.agents_button,
         )
         column(*rows, on=self, gap=4, margins=6)
         self.list.fit_rows(_MOST_ROWS)
         self.default_button.setVisible(current is not None and current != menu.default)
+        self.options_button.setVisible(not agent_in(current))
         self.setFixedWidth(letters(56))
         self.list.setCurrentIndex(
             self.matches.index(self._models.index(current) if current else 0, 0)

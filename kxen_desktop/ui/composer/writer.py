@@ -7,11 +7,13 @@ from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.disk.paths import display_path
+from kxen_desktop.engine.models.choice import ModelMenu
 from kxen_desktop.engine.workspace.mcp_library import OfferedResource
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.base.text import well_formed
+from kxen_desktop.store.hosting.agents import agent_in
 from kxen_desktop.store.knowledge.concepts import Scope
 from kxen_desktop.store.sessions.events import SessionRepaired
 from kxen_desktop.store.sessions.prompt import COMPACT_COMMAND, Prompt
@@ -27,6 +29,7 @@ from kxen_desktop.ui.composer.mentions import MentionList
 from kxen_desktop.ui.composer.model_picker import ModelPicker
 from kxen_desktop.ui.composer.suggestions import SuggestionBar
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.hosting.options import AgentOptions
 from kxen_desktop.ui.settings.options import SessionOptionsDialog
 from kxen_desktop.ui.tools.mode import ModeButton
 from kxen_desktop.ui.widgets.dialogs import confirm
@@ -38,6 +41,7 @@ class Writer(QObject):
     sending = Signal()
     failed = Signal(str, object)
     connect_requested = Signal()
+    agents_requested = Signal()
 
     def __init__(self, context: AppContext, models: ConnectedModels, page: QWidget) -> None:
         super().__init__(page)
@@ -51,9 +55,10 @@ class Writer(QObject):
 
         self.drafts = DraftKeeper(context, self)
         self.mode = ModeButton(context)
+        self.agent_options = AgentOptions(context)
         self.meter = ContextMeter(context)
         self.suggestions, self.commands = SuggestionBar(context), SlashCommands(context, self)
-        self.composer = Composer(self.mode, self.meter, self.suggestions)
+        self.composer = Composer((self.mode, self.agent_options, self.meter), self.suggestions)
         self.mentions = MentionList(context, self.commands, self.composer.edit, page)
         self._attacher = Attacher(context, self.drafts, self)
         self._attacher.needs_approval.connect(self._ask_about_secrets)
@@ -70,6 +75,8 @@ class Writer(QObject):
         self.mentions.note_chosen.connect(self._save_note)
         self.suggestions.chosen.connect(self._attach_suggested)
         self.meter.compact_requested.connect(self.compact)
+        self.agent_options.failed.connect(self.failed)
+        self.agent_options.changed.connect(self._show_agent)
         self.drafts.replaced.connect(self._show_draft)
         self.drafts.failed.connect(self.failed)
         self._attacher.refused.connect(self.failed)
@@ -93,6 +100,7 @@ class Writer(QObject):
             self.composer.edit.document().clearUndoRedoStacks()
             self.mode.show_session(session_id)
             self._show_draft(session_id)
+        self.agent_options.show_session(meta)
         self._show_model()
 
     def compact(self) -> None:
@@ -112,15 +120,17 @@ class Writer(QObject):
 
     def pick_model(self) -> None:
         menu = self._models.menu
-        if menu is None or not menu.models:
+        if menu is None or not self._models.all:
             self.connect_requested.emit()
             return
+        menu = ModelMenu(self._models.default_agent or menu.default, self._models.all)
         picker = ModelPicker(
             menu, self.model, self._context.engine.models.provider_name, self._page
         )
         picker.chosen.connect(self.use_model)
         picker.default_chosen.connect(self._make_default)
         picker.connect_requested.connect(self.connect_requested)
+        picker.agents_requested.connect(self.agents_requested)
         picker.options_requested.connect(self.edit_options)
         picker.open_above(self.composer.model_button)
 
@@ -134,9 +144,16 @@ class Writer(QObject):
             self.composer.setFocus()
 
     def _make_default(self, model: ModelRef) -> None:
-        self._context.tasks.save(
-            partial(self._context.edits.settings.assign_role, CHAT_ROLE, model)
-        )
+        edits, save = self._context.edits, self._context.tasks.save
+        if not agent_in(model):
+            save(partial(edits.settings.assign_role, CHAT_ROLE, model))
+        save(partial(edits.hosting.choose_default, agent_in(model)))
+
+    def _show_agent(self) -> None:
+        options = self.agent_options
+        self.mode.setVisible(not options.agent)
+        self.commands.of_agent = options.place.commands if options.agent else None
+        self.meter.measure(self._session_id)
 
     def _attach_paths(self, paths: list[Path]) -> None:
         if self._meta:
@@ -242,7 +259,7 @@ class Writer(QObject):
             self.suggestions.show_draft(self._meta, draft, was_typed=False)
 
     def _show_model(self) -> None:
-        model, menu = self.model, self._models.menu
-        offer = self.tr("Choose a model") if menu and menu.models else self.tr("Connect a model")
+        model = self.model
+        offer = self.tr("Choose a model") if self._models.all else self.tr("Connect a model")
         self.composer.set_model_name(model.model if model else offer)
         self.meter.measure(self._session_id)

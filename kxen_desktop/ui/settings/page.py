@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from kxen_desktop.store.base.document import DocumentChanged
 from kxen_desktop.ui.auto_refresh import AutoRefresh
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.hosting.tab import AgentsTab
 from kxen_desktop.ui.mcp.tab import McpTab
 from kxen_desktop.ui.sessions.model import SessionListModel
 from kxen_desktop.ui.settings.general import GeneralTab
@@ -43,11 +44,13 @@ class SettingsPage(QWidget):
             TrustTab(context),
             StorageTab(context),
         )
+        self.agents = AgentsTab(context)
         self.tools = ToolsTab(context)
         self.mcp = McpTab(context, sessions, latest_directory)
         self._tabs: dict[Tab, str] = {
             self.providers: self.tr("Providers"),
             self.models: self.tr("Models"),
+            self.agents: self.tr("Agents"),
             self.limits: self.tr("Limits"),
             self.tools: self.tr("Tools"),
             self.mcp: "MCP",

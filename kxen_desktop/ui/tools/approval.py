@@ -4,6 +4,7 @@ It never takes the focus, so typing cannot answer it.
 """
 
 import math
+from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import (
@@ -95,6 +96,8 @@ class ApprovalCard(QFrame):
         self.always_button.setVisible(
             not question.caution
             and (question.effect is Effect.EDIT or bool(suggested_prefix(question)))
+            if question.lasting is None
+            else bool(question.lasting)
         )
         self.note.clear()
         self._set_armed(False)
@@ -138,6 +141,9 @@ class ApprovalCard(QFrame):
             where = self.tr("The MCP server {name} decides what it does.").format(
                 name=question.where
             )
+        elif question.effect is Effect.AGENT_CALL:
+            icon, content = "bot", question.diff[:_MOST_DIFF_CHARACTERS]
+            headline = display.one_line(with_visible_controls(question.subject))
         elif question.effect is Effect.SERVER_START:
             icon, content = "plug", question.diff
             headline = self.tr("Start this project's MCP server {name}?").format(name=target)
@@ -169,7 +175,11 @@ class ApprovalCard(QFrame):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         question, prefix = pending.question, suggested_prefix(pending.question) or ""
-        if question.effect is Effect.EDIT:
+        if question.lasting is not None:
+            for name in question.lasting:
+                answer = partial(pending.answer, Decision("allow", prefix=name))
+                menu.addAction(display.one_line(name, 100).replace("&", "&&"), answer)
+        elif question.effect is Effect.EDIT:
             menu.addAction(
                 self.tr("Accept edits in this session"),
                 lambda: pending.answer(Decision("allow", remember="session")),

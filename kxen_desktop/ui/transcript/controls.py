@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
@@ -22,6 +23,7 @@ class MessageAction(Enum):
     REGENERATE = auto()
     BRANCH = auto()
     WORKTREE = auto()
+    ASK_SEVERAL = auto()
     REWIND = auto()
     SHOW_KNOWLEDGE = auto()
     PREVIOUS = auto()
@@ -113,6 +115,9 @@ class Footer(QWidget):
             menu.addAction(
                 self.tr("Branch in a worktree"), lambda: self.acted.emit(MessageAction.WORKTREE)
             )
+        if not self.edit_button.isHidden():
+            ask = partial(self.acted.emit, MessageAction.ASK_SEVERAL)
+            menu.addAction(self.tr("Ask others the same…"), ask)
 
     def _button(self, text: str, icon: str, action: MessageAction) -> Button:
         button = Button(text, icon, "quiet", icon_only=True)

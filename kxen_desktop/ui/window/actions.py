@@ -21,6 +21,7 @@ class Actions(QObject):
         self.open_folder = self._action(self.tr("&Open Folder…"), "Ctrl+O")
         self.connect_model = self._action(self.tr("&Connect a Model…"))
         self.import_history = self._action(self.tr("&Import from Claude Code or Codex…"))
+        self.agents = self._action(self.tr("Add an &Agent…"))
         self.settings = self._action(self.tr("&Settings"), "Ctrl+,")
         self.settings.setMenuRole(QAction.MenuRole.PreferencesRole)
         self.recently_deleted = self._action(self.tr("Recently &Deleted…"))
@@ -108,6 +109,7 @@ class Actions(QObject):
             self.import_history,
             None,
             self.connect_model,
+            self.agents,
             self.settings,
             None,
             self.quit,

@@ -290,6 +290,7 @@ class MainWindow(QMainWindow):
         self.sidebar.new_button.clicked.connect(commands.new_session.trigger)
         self.welcome.folder_picked.connect(self.open_folder)
         self.chat.connect_requested.connect(commands.connect_model.trigger)
+        self.chat.agents_requested.connect(commands.agents.trigger)
         for button in (self.sidebar.open_folder_button, self.welcome.folder_button):
             button.clicked.connect(commands.open_folder.trigger)
         for button in (self.sidebar.new_button, self.sidebar.open_folder_button):

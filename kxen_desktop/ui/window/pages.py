@@ -74,6 +74,7 @@ class SidePages(QObject):
             action.triggered.connect(partial(self._request, key))
             self.buttons[key] = PageButton(name, icon, action)
             links.add(self.buttons[key])
+        actions.agents.triggered.connect(self._show_agents)
         self.bot_watch = BotWatch(context, self)
         context.driven.connect(self._show_count)
         trouble.changed.connect(lambda: self.buttons["recovery"].set_count(len(trouble.pressing)))
@@ -136,6 +137,10 @@ class SidePages(QObject):
         page.providers.connect_requested.connect(self.connect_requested)
         page.general.appearance_chosen.connect(self.appearance_chosen)
         return page
+
+    def _show_agents(self) -> None:
+        self.page_requested.emit(self.settings)
+        self.settings.show_tab(self.settings.agents)
 
     def show_finding(self, finding: Finding | None) -> None:
         self.page_requested.emit(self.recovery)

@@ -9,7 +9,7 @@ from kxen_desktop.store.sessions.endings import Outcome, text_of
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.results import InlineImage
 from tests.support.data import commit_all, connect, say, texts
-from tests.support.hosted_agent import call, finish
+from tests.support.hosted_agent import CRASH, REFUSE, call, finish
 from tests.support.model_server import Finish
 
 
@@ -40,6 +40,14 @@ def test_a_session_that_it_lost_is_made_from_our_copy(
     assert all(it in hosted.prompts[1] for it in ("user: One", "a.txt", "Found it"))
     assert (hosted.prompts[1].endswith("Two"), hosted.prompts[2]) == (True, "Three")
     assert ["no longer has its own copy" in it for it in notices(root, session)] == [True]
+
+
+@pytest.mark.parametrize(("before", "sessions"), [(CRASH, 2), (REFUSE, 1)])
+def test_a_session_that_a_crash_spoiled_is_made_anew(hosted, send, before, sessions):
+    for step in (before, REFUSE):
+        hosted.script(step)
+        assert not send().answered
+    assert (send().answered, len(hosted.asked("session/new"))) == (True, sessions)
 
 
 def test_it_does_not_remember_what_was_rewound(hosted, send, engine, root, session):

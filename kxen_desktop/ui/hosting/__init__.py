@@ -1,0 +1,1 @@
+"""This package shows the hosted agents: in Settings, and in the Composer."""

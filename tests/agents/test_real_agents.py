@@ -1,0 +1,182 @@
+"""Claude Code, Codex and opencode themselves, against the scripted model on loopback.
+
+They run through `scripts/dev.py agents`, which installs the versions in `package.json`.
+"""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from kxen_desktop.engine.hosting.known import known_agents
+from kxen_desktop.engine.reports.usage import usage_report
+from kxen_desktop.ui.changes.rewind_dialog import RewindDialog
+from tests.support.data import commit_all, write
+from tests.support.model_server import Call, Finish, Hold, handler
+from tests.support.processes import KXENCTL, kxenctl, kxenctl_json
+from tests.ui.conftest import app_fs, app_log, launch, theme  # noqa: F401
+
+INSTALLED = os.environ.get("KXEN_TEST_AGENTS")
+KEPT_VARIABLES = "PATH", "HOME", "XDG_", "KXEN_", "PYTEST_", "PYTHON", "QT_", "DISPLAY", "LANG"
+SHELLS = {"Claude Code": "Bash", "Codex": "exec_command", "opencode": "bash"}
+
+pytestmark = [
+    pytest.mark.skipif(not INSTALLED, reason="it needs the agents: see `scripts/dev.py agents`"),
+    pytest.mark.timeout(300),
+]
+
+
+class RealAgent:
+    def __init__(self, name, server, home):
+        self.name, self._server = name, server
+        self.known = next(it for it in known_agents() if it.name == name)
+        self.variables = self._point_at(server.url, home)
+        scripted = server.next_script
+        server.next_script = lambda body: (
+            scripted(body) if self._is_work(body) else ("A title", Finish())
+        )
+
+    @property
+    def requests(self):
+        return [json.dumps(it.body) for it in self._server.chats if self._is_work(it.body)]
+
+    def runs(self, command):
+        arguments = (
+            {"cmd": command}
+            if self.name == "Codex"
+            else {"command": command, "description": "Edit"}
+        )
+        self._server.script(Call(SHELLS[self.name], **arguments), Finish())
+
+    def _is_work(self, body):
+        """Agents also ask for titles and the like, with no tools."""
+        return f'"{SHELLS[self.name]}"' in json.dumps(body.get("tools", []))
+
+    def _point_at(self, url, home):
+        if self.name == "Codex":
+            provider = f'name = "lab"\nbase_url = "{url}"\nwire_api = "responses"\n'
+            write(
+                home / ".codex/config.toml",
+                f'model = "m"\nmodel_provider = "lab"\n[model_providers.lab]\n{provider}',
+            )
+            return {}
+        if self.name == "opencode":
+            lab = {"npm": "@ai-sdk/openai-compatible", "models": {"m": {}}}
+            lab["options"] = {"baseURL": url, "apiKey": "made-up"}
+            settings = {"provider": {"lab": lab}, "model": "lab/m", "autoupdate": False}
+            write(
+                home / ".config/opencode/opencode.json",
+                json.dumps(settings | {"permission": "ask"}),
+            )
+            return dict.fromkeys(
+                ("OPENCODE_DISABLE_MODELS_FETCH", "OPENCODE_DISABLE_DEFAULT_PLUGINS"), "1"
+            )
+        return {
+            "ANTHROPIC_BASE_URL": url.removesuffix("/v1"),
+            "ANTHROPIC_API_KEY": "made-up",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        }
+
+
+@pytest.fixture(params=SHELLS)
+def real(request, server, scratch_home, workspace, monkeypatch):
+    monkeypatch.setenv(
+        "PATH", f"{Path(INSTALLED, 'node_modules/.bin')}{os.pathsep}{os.environ['PATH']}"
+    )
+    for name in [it for it in os.environ if not it.startswith(KEPT_VARIABLES)]:
+        monkeypatch.delenv(name)
+    monkeypatch.setattr(
+        handler, "_fault_in", lambda *_: None
+    )  # The requests are not ours to judge.
+    # Whatever else an agent asks for goes to this server too, which refuses it.
+    for name in ("https_proxy", "HTTPS_PROXY"):
+        monkeypatch.setenv(name, server.url.removesuffix("/v1"))
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    write(workspace / "a.txt", "old\n")
+    commit_all(workspace)
+    return RealAgent(request.param, server, scratch_home)
+
+
+def check_usage(stored, real):
+    """Two whole turns, of three calls in all, and one that was killed."""
+    (spent,) = [
+        it.spent for it in usage_report(stored).cells if it.provider == f"agent:{real.name}"
+    ]
+    calls, unknown = (2, 3) if real.name == "opencode" else (3, 1)
+    assert (spent.input, spent.unknown_calls) == (calls * 10, unknown)
+    assert bool(spent.dollars) == (real.name == "Claude Code")
+
+
+def test_from_kxenctl(real, server, workspace, stored):
+    variables = [word for pair in real.variables.items() for word in ("--env", "=".join(pair))]
+    kxenctl("agent", "add", real.name, "--command", real.known.installed_command(), *variables)
+    kxenctl("trust", "add", workspace)
+    session = kxenctl_json("session", "new", "--workspace", workspace, "--agent", real.name)["id"]
+    send = "session", "send", session, "--yes", "--text"
+
+    real.runs("echo new > a.txt")
+    server.script("Edited", Finish())
+    assert "Edited" in kxenctl(*send, "First question").stdout
+    assert (workspace / "a.txt").read_text() == "new\n"
+
+    server.script("Shown before the kill\n\n", Hold())
+    with subprocess.Popen(
+        [*KXENCTL, *send, "Second question"], stdout=subprocess.PIPE, text=True
+    ) as running:
+        assert any("Shown before" in line for line in running.stdout)
+        running.kill()
+    kxenctl("recovery", "start")
+    assert "Shown before the kill" in kxenctl("session", "export", session).stdout
+
+    assert "no longer has" not in kxenctl(*send, "Third question").stderr
+    assert all(it in real.requests[-1] for it in ("First question", "Shown before the kill"))
+    assert len(real.requests) == 4
+
+    first = kxenctl_json("session", "show", session)["messages"][0]["id"]
+    kxenctl("session", "rewind", session, "--to", first, "--yes")
+    assert (workspace / "a.txt").read_text() == "old\n"
+    check_usage(stored, real)
+    kxenctl(*send, "Fourth question")
+    assert ("First question" in real.requests[-1], "Third question" in real.requests[-1]) == (
+        True,
+        False,
+    )
+
+
+def test_from_the_window(real, server, root, engine, session, workspace, stored, launch):  # noqa: F811
+    root.hosted_agents.add(real.name, real.known.installed_command(), real.variables)
+    root.settings.trust.add(root.sessions.meta(session).directory)
+    engine.edits.hosting.choose_agent(session, real.name)
+    app = launch()
+    assert app.chat.writer.agent_options.place.option("mode")
+
+    real.runs("echo new > a.txt")
+    server.script("Edited", Finish())
+    app.send("First question")
+    if real.name != "Codex":  # It works in its own sandbox, unasked.
+        app.wait(
+            lambda: app.chat.approval.isVisible() and app.chat.approval.allow_button.isEnabled()
+        )
+        app.click(app.chat.approval.allow_button)
+    app.wait_for_text("Edited")
+    app.settle()
+    assert (workspace / "a.txt").read_text() == "new\n"
+
+    server.script("Shown before the kill", Hold())
+    app.send("Second question")
+    app.wait_for_text("Shown before the kill")
+    app.crash()
+    app = launch()
+    app.wait_for_text("Shown before the kill")
+    app.turn("Third question")
+    assert ("First question" in real.requests[-1], "no longer has" in app.shown()) == (True, False)
+
+    app.chat.rewind_requested.emit(session, next(stored.sessions.messages(session)).id)
+    dialog = app.top_level(RewindDialog)
+    app.settle()
+    app.click(dialog.rewind_button)
+    app.settle()
+    assert (workspace / "a.txt").read_text() == "old\n"
+    check_usage(stored, real)
