@@ -20,7 +20,7 @@ from kxen_desktop.store.sessions.errors import SessionBusy
 from kxen_desktop.store.usage.records import Attempt
 from kxen_desktop.store.usage.store import UsageStore
 
-_READ = (
+USER_SETTINGS = (
     "config.toml",
     "auth.json",
     "trusted.json",
@@ -51,7 +51,7 @@ def agent_layout(user: Layout, state: Path | None, given: dict[str, Path]) -> La
     `given` replaces files of the user's, by name.
     """
     state = state or user / "agent"
-    borrowed = {name: user / name for name in _READ} | given
+    borrowed = {name: user / name for name in USER_SETTINGS} | given
     moved = {
         **borrowed,
         **{name: user / name for name in _SHARED},

@@ -105,17 +105,13 @@ class Document(Store, Generic[T]):
             return after
 
     def recover(self) -> None:
-        target = self._target()
+        layout, target = self._storage.layout, self._target()
+        if self.path in layout.only_read | layout.shared:
+            return  # A temp file beside it may be the write that its owner is making.
         sweep_temp_files(self._storage.fs, target.parent, of=target.name)
         with suppress(OSError):  # Some disks keep no permissions.
             stamp = self._storage.fs.stamp(target) if self.may_hold_secrets else None
-            is_ours = self.path not in self._storage.layout.only_read
-            if (
-                stamp
-                and is_ours
-                and not stamp.is_folder
-                and self._storage.fs.others_can_read(target)
-            ):
+            if stamp and not stamp.is_folder and self._storage.fs.others_can_read(target):
                 self._storage.fs.chmod(target, PRIVATE_FILE)
 
     def findings(self) -> list[Finding]:

@@ -32,6 +32,7 @@ class Layout:
     # The user's own knowledge, which no variable moves.
     personal: Path = field(default_factory=lambda: Path.home() / ".agents")
     only_read: frozenset[Path] = frozenset()  # Another root's files, without its instance lock.
+    shared: frozenset[Path] = frozenset()  # Another root's files, which this one replaces too.
 
     @classmethod
     def locate(cls, environment: Mapping[str, str], data_dir: str | None = None) -> "Layout":

@@ -80,6 +80,7 @@ class McpSettings(Store):
             storage, layout / "desktop/mcp-secrets.json", SecretsFile, SecretsFile.model_construct()
         )
         self.logins = Logins(storage)
+        self.lent: dict[str, Json] = {}  # An editor's servers, which are never stored.
         for file in (self.shared, self.own, self.secrets):
             file.may_hold_secrets = True
             file.cost_of_setting_aside = marked("MCP servers must be added again.")
@@ -99,7 +100,7 @@ class McpSettings(Store):
         if self._settings.trust.covers(directory):
             project = self.project_file(directory)
         found = {}
-        for name, fields in (own.servers | shared.mcpServers).items():
+        for name, fields in (own.servers | shared.mcpServers | self.lent).items():
             server = self._server(name, "personal", directory, fields)
             users, theirs = (_policies_of(name, it.toolPolicies) for it in (shared, project))
             found[name] = replace(server, policies=_stricter(users, theirs))

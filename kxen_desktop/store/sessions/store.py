@@ -74,11 +74,16 @@ class Sessions(SessionReader, Store):
         self._seen: dict[Path, Stamp | None] = {}
 
     def create(
-        self, directory: str, model: ModelRef | None = None, created_at: int | None = None
+        self,
+        directory: str,
+        model: ModelRef | None = None,
+        created_at: int | None = None,
+        *,
+        session_id: str = "",
     ) -> SessionMeta:
         now = now_ms() if created_at is None else created_at
         meta = SessionMeta(
-            id=new_id("ses"),
+            id=session_id or new_id("ses"),
             title=UNTITLED,
             directory=directory,
             created_at=now,

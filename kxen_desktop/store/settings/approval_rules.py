@@ -83,7 +83,7 @@ class ApprovalRules(Store):
         self._guard = threading.RLock()
         self._own = RecordFile(
             storage,
-            storage.layout.desktop / "approval-rules.json",
+            storage.layout / "desktop/approval-rules.json",
             OwnRules,
             OwnRules.model_construct(),
         )
@@ -111,7 +111,8 @@ class ApprovalRules(Store):
         """Return the first rule in force that `fits`, and count that use."""
         with self._guard:
             rule = next((it for it in self.in_force(directory) if fits(it)), None)
-            if rule:
+            is_borrowed = self._own.path in self._storage.layout.only_read
+            if rule and not (is_borrowed and rule.max_uses is None):  # Then no limit needs it.
                 self._replace(directory, rule, [rule.model_copy(update={"used": rule.used + 1})])
             return rule
 

@@ -70,7 +70,7 @@ class ModelCatalog:
             storage, storage.layout / "models-catalog.json", list[CatalogProvider], []
         )
         self.prices = JsonDocument(
-            storage, storage.layout / "cache" / "prices.json", Prices, Prices.model_construct()
+            storage, storage.layout / "cache/prices.json", Prices, Prices.model_construct()
         )
 
     def of(self, provider: str) -> list[CatalogModel]:

@@ -40,7 +40,7 @@ class Options(Store):
         self._trust = trust
         self.default = _OptionsFile(
             storage,
-            storage.layout.desktop / "options.json",
+            storage.layout / "desktop/options.json",
             ReplyOptions,
             ReplyOptions.model_construct(),
         )
