@@ -23,6 +23,18 @@ def run_once(
     *,
     yes: bool,
 ) -> E:
+    """Drive one run, whose questions are asked at the terminal."""
+    engine.approvals.approver = approver(yes=yes)
+    return drive_once(engine, session_id, start, outcome, cancel)
+
+
+def drive_once(
+    engine: Engine,
+    session_id: str,
+    start: Callable[[SessionDriver], None],
+    outcome: type[E],
+    cancel: CancelToken,
+) -> E:
     """Return the run's `outcome` event, or raise what it failed with. `cancel` stops it."""
     events: list[DriverEvent] = []
 
@@ -33,7 +45,6 @@ def run_once(
     def stop() -> None:
         executor.call_soon(lambda: driver.stop_turn(session_id))
 
-    engine.approvals.approver = approver(yes=yes)
     executor = ThreadExecutor()
     driver = SessionDriver(engine, executor, may_go_on=lambda: False)
     unsubscribe = engine.root.feed.subscribe(collect)

@@ -46,7 +46,7 @@ from kxen_desktop.store.sessions.records import (
     ToolCallPart,
 )
 
-_ENDINGS = {
+ENDINGS = {
     Outcome.COMPACTED: "The conversation so far is summarised for the model.",
     Outcome.INTERRUPTED: "The reply was interrupted.",
     Outcome.POSSIBLY_INCOMPLETE: "The reply is possibly incomplete: the server did not end it.",
@@ -172,7 +172,7 @@ def _title(meta: SessionMeta) -> str:
 
 
 def _ending_text(ending: Ending) -> str:
-    return _ENDINGS.get(ending.outcome, ending.error)
+    return ENDINGS.get(ending.outcome, ending.error)
 
 
 def _readable(message: Message) -> Iterator[str]:

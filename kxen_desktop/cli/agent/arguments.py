@@ -8,6 +8,7 @@ from kxen_desktop import __version__
 from kxen_desktop.log.writer import DEBUG_HELP
 
 _COMMANDS = {
+    "acp": ("serve an editor over the Agent Client Protocol", ""),
     "agent validate": ("check a definition and print its hash", "file"),
     "session list": ("list the sessions", ""),
     "session show": ("print a session and its runs", "session"),
@@ -53,8 +54,9 @@ def _split(argv: list[str]) -> tuple[str, list[str]]:
     while place < len(argv) and argv[place].startswith("-"):
         place += 1 if argv[place] in _SWITCHES or "=" in argv[place] else 2
     before, after = argv[:place], argv[place:]
-    if (command := " ".join(after[:2])) in _COMMANDS:
-        return command, before + after[2:]
+    for words in (2, 1):
+        if (command := " ".join(after[:words])) in _COMMANDS:
+            return command, before + after[words:]
     return "", before + after[after[:1] == ["run"] :]
 
 
@@ -82,6 +84,9 @@ def _parser(command: str) -> ArgumentParser:
             add("--resume", metavar="SESSION")
             add("--workspace", metavar="PATH", type=_path, default=".", help="else this folder")
             add("--rebind-workspace", action="store_true", help="the repository has moved")
+        case "acp":  # It works as the window does, so no policy or state folder applies.
+            add("--debug", action="store_true", help=DEBUG_HELP)
+            return parser
         case "session fork":
             add("--at", metavar="MESSAGE", required=True)
             add("--before", action="store_true", help="leave that message out")
@@ -93,7 +98,7 @@ def _parser(command: str) -> ArgumentParser:
         case "run resolve":
             add("--output", metavar="TEXT", required=True, help="what the model is told")
             add("--is-error", action="store_true")
-    add = parser.add_argument_group("for every command").add_argument
+    add = parser.add_argument_group("for every command but acp").add_argument
     add(
         "--state-dir", metavar="PATH", type=_path, help="else KXEN_AGENT_STATE_DIR, or <root>/agent"
     )

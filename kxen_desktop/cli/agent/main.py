@@ -103,6 +103,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _status_of(arguments: Namespace) -> int:
+    if arguments.command == "acp":
+        from kxen_desktop.cli.acp.main import serve  # Late: the SDK takes long to import.
+
+        return serve()
     emit = Printer(as_text=arguments.format == "text")
     printer = Printer(as_text=False) if arguments.command else emit
     try:
