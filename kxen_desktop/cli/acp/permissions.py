@@ -5,9 +5,10 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from functools import partial
 
-from acp import Client, schema, text_block, tool_content
+from acp import Client, schema
 
 from kxen_desktop.cancel import CancelToken
+from kxen_desktop.cli.acp.content import text_block, tool_content
 from kxen_desktop.cli.acp.editor import EditorLink
 from kxen_desktop.cli.acp.tool_calls import ShownCall, ToolContent, split_diff, verbatim
 from kxen_desktop.cli.acp.transcript import EditorTranscript

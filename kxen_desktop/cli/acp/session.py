@@ -83,8 +83,6 @@ class ServedSession:
             return "cancelled"
         finally:
             self._stop_teammates()
-            for finding in self._root.usage.findings():
-                self._note_once(f"{finding.headline}. {finding.reason}")
             self._send_state()
 
     def close(self) -> None:
@@ -126,6 +124,8 @@ class ServedSession:
 
     def _send_state(self) -> None:
         try:
+            for finding in (*self._root.replies.findings(), *self._root.usage.findings()):
+                self._note_once(f"{finding.headline}. {finding.reason}")
             commands = available_commands(self._engine, self.directory)
             if commands != self._offered:
                 self._offered = commands

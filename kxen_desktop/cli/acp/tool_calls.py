@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from acp import image_block, schema, text_block, tool_content
+from acp import schema
 
+from kxen_desktop.cli.acp.content import image_block, text_block, tool_content
 from kxen_desktop.store.sessions.records import ToolCallPart
 from kxen_desktop.store.sessions.results import CallStatus
 

@@ -6,8 +6,9 @@ The feed announces a piece only once it is in the reply's journal, so what is sh
 import threading
 from pathlib import Path
 
-from acp import image_block, schema, text_block
+from acp import schema
 
+from kxen_desktop.cli.acp.content import image_block, text_block
 from kxen_desktop.cli.acp.editor import EditorLink, SessionUpdate
 from kxen_desktop.cli.acp.tool_calls import ShownCall, title_of, verbatim
 from kxen_desktop.cli.sessions import ENDINGS
