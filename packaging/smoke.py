@@ -21,6 +21,7 @@ from kxen_desktop.engine.importing.records import zstd
 from tests.support import language_server
 from tests.support.agent import DEFINITION
 from tests.support.documents import SCAN, pdf, picture
+from tests.support.editor import Editor
 from tests.support.foreign import Claude, Codex
 from tests.support.mcp_library_server import with_library
 from tests.support.mcp_server import RemoteServer, stdio
@@ -246,6 +247,20 @@ def try_unattended(app: Installation) -> None:
     app.run("kxen-agent", "session", "import", bundle, *here, "--state-dir", app.scratch / "other")
 
 
+def try_editor(app: Installation) -> None:
+    server = ModelServer()
+    config = re.sub(r"http://[^\"]+", server.url, (app.root / "config.toml").read_text())
+    (app.root / "config.toml").write_text(config)
+    editor = Editor([shutil.which("kxen-agent", path=app.programs)], app.environment)
+    editor.answers.append("allow")
+    server.script(Call("write", path="from-an-editor.txt", content="made"), Finish())
+    reason = editor.say(editor.new(app.workspace, "ask"), "Work")
+    server.close()
+    expect((reason, editor.text()[-2:]) == ("end_turn", "OK"), "a turn over `kxen-agent acp`")
+    expect((app.workspace / "from-an-editor.txt").exists(), "the editor's approval counts")
+    expect(editor.leave() == 0, "`kxen-agent acp` exits 0 when the editor goes")
+
+
 def try_team_and_workflow(app: Installation) -> None:
     server, session = ModelServer(), app.ctl("session", "new", "--workspace", app.workspace)["id"]
     config = re.sub(r"http://[^\"]+", server.url, (app.root / "config.toml").read_text())
@@ -351,6 +366,7 @@ def main() -> None:
         try_inputs_and_diagnostics(app)
         try_knowledge_and_mcp(app)
         try_unattended(app)
+        try_editor(app)
         try_team_and_workflow(app)
         try_sub_agent(app)
         try_ripgrep(app)
