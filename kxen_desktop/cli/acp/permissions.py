@@ -10,7 +10,7 @@ from acp import Client, schema
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.cli.acp.content import text_block, tool_content
 from kxen_desktop.cli.acp.editor import EditorLink
-from kxen_desktop.cli.acp.tool_calls import ShownCall, ToolContent, split_diff, verbatim
+from kxen_desktop.cli.acp.tool_calls import EditorCall, ToolContent, split_diff, verbatim
 from kxen_desktop.cli.acp.transcript import EditorTranscript
 from kxen_desktop.engine.turn.approvals import Decision, PendingApproval, suggested_prefix
 from kxen_desktop.store.base.ids import new_id
@@ -54,7 +54,7 @@ class EditorApprover:
         )
         return decision
 
-    def _call_of(self, question: Question) -> ShownCall | None:
+    def _call_of(self, question: Question) -> EditorCall | None:
         shown = self._transcript.waiting_call()
         if shown is None or question.asker:
             return None

@@ -38,7 +38,7 @@ _OF_ONE_FILE = ("read", "edit", "write", "delete")
 
 
 @dataclass
-class ShownCall:
+class EditorCall:
     id: str
     call: ToolCallPart
     workspace: Path

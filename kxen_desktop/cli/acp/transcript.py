@@ -10,7 +10,7 @@ from acp import schema
 
 from kxen_desktop.cli.acp.content import image_block, text_block
 from kxen_desktop.cli.acp.editor import EditorLink, SessionUpdate
-from kxen_desktop.cli.acp.tool_calls import ShownCall, title_of, verbatim
+from kxen_desktop.cli.acp.tool_calls import EditorCall, title_of, verbatim
 from kxen_desktop.cli.sessions import ENDINGS
 from kxen_desktop.engine.events import (
     BudgetWarning,
@@ -48,11 +48,11 @@ class EditorTranscript:
         self._editor, self._session_id, self._workspace = editor, session_id, workspace
         self._guard = threading.RLock()  # A round's calls run side by side.
         self._reply_id: str | None = None
-        self._round: dict[str, ShownCall] = {}
+        self._round: dict[str, EditorCall] = {}
         self._steps: dict[str, dict[str, str]] = {}  # Of each sub-agent in the round.
         self._noted: set[str] = set()
 
-    def waiting_call(self) -> ShownCall | None:
+    def waiting_call(self) -> EditorCall | None:
         """Return the call that is next to start, which is the one that a question is about."""
         with self._guard:
             return next((it for it in self._round.values() if it.status == "pending"), None)
@@ -138,7 +138,7 @@ class EditorTranscript:
     ) -> None:
         for number, call in enumerate(calls):
             # Servers repeat the ids of their calls, and an editor needs each to be the only one.
-            now = ShownCall(f"{round_id}:{number}", call, self._workspace, is_over)
+            now = EditorCall(f"{round_id}:{number}", call, self._workspace, is_over)
             if before := self._round.get(now.id):
                 if before.status == now.status:
                     continue
@@ -165,7 +165,7 @@ class EditorTranscript:
                 if shown.call.sub_agent_id == agent_id:
                     self._show_under(shown, "\n".join(list(steps.values())[-_LIVE_STEPS:]))
 
-    def _show_under(self, shown: ShownCall, text: str) -> None:
+    def _show_under(self, shown: EditorCall, text: str) -> None:
         content = verbatim(well_formed(text))
         self.send(schema.ToolCallProgress(tool_call_id=shown.id, content=content))
 
