@@ -25,7 +25,7 @@ from tests.support.foreign import Claude, Codex
 from tests.support.mcp_library_server import with_library
 from tests.support.mcp_server import RemoteServer, stdio
 from tests.support.model_server import Call, Finish, ModelServer, Page, obey_the_test
-from tests.support.processes import path_with_checkout
+from tests.support.processes import UNDER_WINE, path_with_checkout
 
 PATIENCE_SECONDS = 120
 SAMPLES = Path(__file__).resolve().parent.parent / "tests/samples"
@@ -129,8 +129,12 @@ def try_tools(app: Installation) -> None:
     outputs = "".join(part["output"] for part in messages[-2]["parts"])
     for wanted in ("a.txt:1: made", "KXEN_COMMAND_ID=", "stopped after", "test-model", "# A page"):
         expect(wanted in outputs, f"{wanted!r} from a tool, but got {outputs!r}")
-    confined = messages[-2]["parts"][2]["desktop"]["sandbox"] != "none"
-    expect(confined == (sys.platform != "win32"), "a command runs in the sandbox")
+    label = messages[-2]["parts"][2]["desktop"]["sandbox"]
+    if sys.platform == "win32":  # Wine enforces no token, which the app must find out.
+        wanted = "none" if UNDER_WINE else "Low integrity (writes only)"
+        expect(label == wanted, f"a command's sandbox is {wanted!r}, but got {label!r}")
+    else:
+        expect(label != "none", "a command runs in the sandbox")
     expect(not re.search(r"_internal|_PYI_|Contents/Frameworks", outputs), "the user's environment")
     if shutil.which("git"):
         app.ctl("session", "rewind", session, "--to", messages[0]["id"], "--yes")

@@ -38,7 +38,8 @@ def scratch_home(tmp_path, tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(home))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("XDG_CACHE_HOME", cache := str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", cache)
     monkeypatch.setenv("XDG_DATA_HOME", str(home / "share"))
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path_factory.mktemp("run")))
     monkeypatch.setenv("KXEN_DATA_DIR", str(tmp_path / "root"))

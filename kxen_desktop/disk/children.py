@@ -92,15 +92,21 @@ class _Guard:
         import win32job
 
         if self._job is None:
-            job = self._job = win32job.CreateJobObject(None, "")
-            kind = win32job.JobObjectExtendedLimitInformation
-            limits = win32job.QueryInformationJobObject(job, kind)
-            flag = win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
-            limits["BasicLimitInformation"]["LimitFlags"] = flag
-            win32job.SetInformationJobObject(job, kind, limits)
+            self._job = job_that_ends_with_us()
         with suppress(win32api.error):  # It has ended already.
             rights = win32con.PROCESS_SET_QUOTA | win32con.PROCESS_TERMINATE
             win32job.AssignProcessToJobObject(self._job, win32api.OpenProcess(rights, False, pid))
+
+
+def job_that_ends_with_us() -> Any:
+    """Return a Windows job object that ends its processes when the app no longer holds it."""
+    import win32job
+
+    job, kind = win32job.CreateJobObject(None, ""), win32job.JobObjectExtendedLimitInformation
+    limits = win32job.QueryInformationJobObject(job, kind)
+    limits["BasicLimitInformation"]["LimitFlags"] = win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+    win32job.SetInformationJobObject(job, kind, limits)
+    return job
 
 
 children = _Guard()

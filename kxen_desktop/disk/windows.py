@@ -68,7 +68,7 @@ def sync_folder(path: Path) -> None:
     try:
         handle = _open(path, _winapi.GENERIC_WRITE, _OPENS_FOLDERS)
         try:
-            _check(_kernel.FlushFileBuffers(wintypes.HANDLE(handle)))
+            check(_kernel.FlushFileBuffers(wintypes.HANDLE(handle)))
         finally:
             _winapi.CloseHandle(handle)
     except OSError as error:
@@ -82,10 +82,10 @@ def make_private(path: Path) -> None:
     rules = "D:P" + "".join(f"(A;{passed_on};FA;;;{who})" for who in (_user(), "SY"))
     descriptor = wintypes.LPVOID()
     convert = _security.ConvertStringSecurityDescriptorToSecurityDescriptorW
-    _check(convert(rules, 1, byref(descriptor), None))
+    check(convert(rules, 1, byref(descriptor), None))
     try:
         which = wintypes.DWORD(_ACCESS_LIST | _NOT_INHERITED)
-        _check(_security.SetFileSecurityW(str(path), which, descriptor))
+        check(_security.SetFileSecurityW(str(path), which, descriptor))
     finally:
         _kernel.LocalFree(descriptor)
 
@@ -96,9 +96,9 @@ def others_can_read(path: Path) -> bool:
         wintypes.DWORD(),
         wintypes.LPWSTR(),
     )
-    _check(_security.GetFileSecurityW(str(path), _ACCESS_LIST, descriptor, 1 << 16, byref(size)))
+    check(_security.GetFileSecurityW(str(path), _ACCESS_LIST, descriptor, 1 << 16, byref(size)))
     convert = _security.ConvertSecurityDescriptorToStringSecurityDescriptorW
-    _check(convert(descriptor, 1, _ACCESS_LIST, byref(text), None))
+    check(convert(descriptor, 1, _ACCESS_LIST, byref(text), None))
     return bool(_GRANT_TO_OTHERS.search(_taken(text)))
 
 
@@ -119,7 +119,7 @@ def recycle(path: Path) -> None:
 def has_recycle_bin(path: Path) -> bool:
     """Network drives and USB sticks have none."""
     volume = ctypes.create_unicode_buffer(_LONGEST_PATH)
-    _check(_kernel.GetVolumePathNameW(display_path(str(path.absolute())), volume, _LONGEST_PATH))
+    check(_kernel.GetVolumePathNameW(display_path(str(path.absolute())), volume, _LONGEST_PATH))
     return bool(_kernel.GetDriveTypeW(volume) == _FIXED_DRIVE)
 
 
@@ -130,7 +130,7 @@ def _replace_as_posix_does(source: Path, target: Path) -> None:
     handle = _open(source, _RIGHT_TO_DELETE, _OPENS_FOLDERS | _OPENS_LINKS)
     try:
         rename = _kernel.SetFileInformationByHandle
-        _check(rename(wintypes.HANDLE(handle), _RENAME_REQUEST, request, len(request)))
+        check(rename(wintypes.HANDLE(handle), _RENAME_REQUEST, request, len(request)))
     finally:
         _winapi.CloseHandle(handle)
 
@@ -141,7 +141,7 @@ def _open(path: Path, access: int, flags: int) -> int:
     handle: int = create(
         str(path), wintypes.DWORD(access), _SHARE_ALL, None, _winapi.OPEN_EXISTING, flags, None
     )
-    _check(handle != wintypes.HANDLE(-1).value)
+    check(handle != wintypes.HANDLE(-1).value)
     return handle
 
 
@@ -149,13 +149,13 @@ def _open(path: Path, access: int, flags: int) -> int:
 def _user() -> str:
     token, size, text = wintypes.HANDLE(), wintypes.DWORD(), wintypes.LPWSTR()
     query, about_the_user, answer = 0x8, 1, (wintypes.LPVOID * 64)()
-    _check(_security.OpenProcessToken(wintypes.HANDLE(-1), query, byref(token)))
+    check(_security.OpenProcessToken(wintypes.HANDLE(-1), query, byref(token)))
     try:
         room = ctypes.sizeof(answer)
-        _check(_security.GetTokenInformation(token, about_the_user, answer, room, byref(size)))
+        check(_security.GetTokenInformation(token, about_the_user, answer, room, byref(size)))
     finally:
         _kernel.CloseHandle(token)
-    _check(_security.ConvertSidToStringSidW(wintypes.LPVOID(answer[0]), byref(text)))
+    check(_security.ConvertSidToStringSidW(wintypes.LPVOID(answer[0]), byref(text)))
     return _taken(text)
 
 
@@ -165,6 +165,6 @@ def _taken(text: wintypes.LPWSTR) -> str:
     return value
 
 
-def _check(succeeded: int) -> None:
+def check(succeeded: int) -> None:
     if not succeeded:
         raise ctypes.WinError(ctypes.get_last_error())

@@ -15,7 +15,7 @@ from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.json_read import validate_record
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.records import Message
-from kxen_desktop.store.sessions.results import UNCONFINED, CallResult
+from kxen_desktop.store.sessions.results import UNCONFINED, WRITES_ONLY, CallResult
 from kxen_desktop.store.sessions.seen import FilesRead
 from kxen_desktop.tools.workspace import Workspace
 
@@ -59,6 +59,7 @@ class Sandboxing:
     outside: bool = False
     beyond_rewind: str = ""  # It can change these files, which are too large to copy.
     is_weak: bool = False  # It is confined too loosely to run unasked.
+    is_writes_only: bool = False  # It can read secrets and reach the network.
     missing: str = ""  # Why there is no sandbox.
     is_off: bool = False  # By the user's choice.
 
@@ -70,7 +71,8 @@ class Sandboxing:
     def label(self) -> str:
         """The label is kept with the call, and with a rule that allows the same again."""
         more = ["network"] * self.network + [f"folder {self.folder}"] * bool(self.folder)
-        return " + ".join([self.mechanism or UNCONFINED, *more])
+        mechanism = self.mechanism + WRITES_ONLY * self.is_writes_only
+        return " + ".join([mechanism or UNCONFINED, *more])
 
 
 @dataclass(frozen=True)

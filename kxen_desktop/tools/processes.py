@@ -117,7 +117,9 @@ class ShellCommand:
         environment = environment | _UNATTENDED | {MARK: self.id}
         options: dict[str, Any] = {"cwd": folder, "stdin": subprocess.DEVNULL}
         options |= {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        if self._launch:
+        if self._launch and confinement:
+            self._process = confinement.start([text], environment, shell=True, **options)
+        elif self._launch:
             self._process = children.start(text, environment, shell=True, **options)
         else:
             start = confinement.start if confinement else children.start
@@ -143,7 +145,8 @@ class ShellCommand:
     def wait(self, seconds: float) -> bool:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(seconds)
-        return self.status is not None
+            return True
+        return False
 
     def wait_for_output(self) -> bool:
         return self._ended.wait(_GRACE_SECONDS)

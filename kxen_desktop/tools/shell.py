@@ -93,7 +93,9 @@ def _exec(arguments: ExecArguments, context: ToolContext) -> Step:
             network=widening.network and not has_network,
             folder=str(widening.folder or ""),
             beyond_rewind=some_of(exposed),
-            is_weak=bool(exposed)
+            is_writes_only=plan.is_writes_only,
+            is_weak=plan.is_writes_only
+            or bool(exposed)
             or not plan.can_be_mended(in_background=bool(arguments.background)),
         )
         question = replace(question, sandbox=sandbox)

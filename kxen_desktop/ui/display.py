@@ -8,7 +8,7 @@ from PySide6.QtCore import QCoreApplication, QDate, QDateTime, QLocale, Qt
 from kxen_desktop.engine.reports.usage import Spent
 from kxen_desktop.store.sessions.fork import PARENT_TITLE_LENGTH, TITLE_PREFIXES
 from kxen_desktop.store.sessions.records import UNTITLED, SessionMeta
-from kxen_desktop.store.sessions.results import UNCONFINED
+from kxen_desktop.store.sessions.results import UNCONFINED, WRITES_ONLY
 from kxen_desktop.store.sessions.revisions import TITLE_LENGTH
 
 translate = QCoreApplication.translate
@@ -192,7 +192,11 @@ def confinement(label: str) -> str:
     mechanism, *more = label.split(" + ", 2)
     if mechanism == UNCONFINED:
         return translate("Words", "No sandbox")
-    words = [translate("Words", "Sandbox")]
+    words = [
+        translate("Words", "Sandbox for writes only")
+        if mechanism.endswith(WRITES_ONLY)
+        else translate("Words", "Sandbox")
+    ]
     for it in more:
         words.append(
             translate("Words", "network") if it == "network" else it.removeprefix("folder ")

@@ -8,6 +8,7 @@ import pytest
 from kxen_desktop.engine.reports.diagnostics import diagnostics
 from kxen_desktop.engine.turn.approvals import Decision
 from kxen_desktop.tools.sandbox.availability import Availability
+from kxen_desktop.tools.sandbox.policy import WritesOnlyMechanism
 from tests.support.data import calls, commit_all, decisions, needs_git, write
 from tests.support.model_server import Call
 
@@ -18,6 +19,8 @@ PYTHON = shlex.quote(sys.executable)
 def trusted(engine, root, session):
     if (status := engine.commands.launcher.status()).mechanism is None:
         pytest.skip(status.trouble)
+    if isinstance(status.mechanism, WritesOnlyMechanism):
+        pytest.skip(f"Under {status.mechanism.name} every command asks")
     needs_git()
     assert root.options.in_force(session).mode == "ask"
     root.settings.trust.add(root.sessions.meta(session).directory)

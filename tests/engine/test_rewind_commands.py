@@ -13,7 +13,7 @@ from tests.support.data import commit_all, files_in, needs_git, write
 from tests.support.model_server import Call
 from tests.support.processes import wait_until
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="It has no sandbox")
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Every command asks there")
 
 HUGE = "x" * 21 * 2**20
 

@@ -60,7 +60,7 @@ def connect(root, url, protocol="openai", retries=0):
     root.settings.save_custom_provider("test", provider.speaking(protocol), KEY)
     root.settings.set_role("chat", MODEL)
     root.preferences.set(retries=retries)
-    if sys.platform == "win32":  # It has no sandbox, and kxen-agent would run no command.
+    if sys.platform == "win32":  # Its sandbox needs a person, so kxen-agent would run no command.
         root.settings.set_values(("commands",), sandbox=False)
 
 

@@ -1,5 +1,7 @@
 """Real commands meet each rule of the sandbox, under every mechanism that works here."""
 
+import base64
+import os
 import shlex
 import shutil
 import socket
@@ -14,7 +16,8 @@ import pytest
 from kxen_desktop.disk.children import children
 from kxen_desktop.tools.sandbox.availability import first_that_works, mechanisms_of_this_system
 from kxen_desktop.tools.sandbox.launcher import Widening
-from kxen_desktop.tools.sandbox.policy import SandboxPolicy
+from kxen_desktop.tools.sandbox.places import own_folder
+from kxen_desktop.tools.sandbox.policy import SandboxPolicy, WritesOnlyMechanism
 from kxen_desktop.tools.sandbox.seatbelt import seatbelt_arguments
 from kxen_desktop.tools.shell import EXEC
 from kxen_desktop.tools.workspace import Workspace
@@ -22,7 +25,10 @@ from tests.support.data import KEY, commit_all, connect, git, needs_git, write
 from tests.support.model_server import Page
 
 MECHANISMS = {it.name: it for it in mechanisms_of_this_system()}
-PYTHON = shlex.quote(sys.executable)
+IN_CMD = sys.platform == "win32"
+PYTHON = f'"{sys.executable}"' if IN_CMD else shlex.quote(sys.executable)
+THEN = " &" if IN_CMD else ";"
+HOME = "%USERPROFILE%" if IN_CMD else "~"
 
 
 @pytest.fixture(params=MECHANISMS)
@@ -39,23 +45,38 @@ def run(mechanism, call):
     return lambda command, **more: call("exec", command=command, **more)
 
 
+@pytest.fixture
+def hides_and_cuts_off(mechanism):
+    if isinstance(mechanism, WritesOnlyMechanism):
+        pytest.skip(f"{mechanism.name} confines only writes")
+
+
+def either(in_sh, in_cmd):
+    return in_cmd if IN_CMD else in_sh
+
+
 def python(code):
+    if IN_CMD:  # cmd.exe cannot quote a line break.
+        encoded = base64.b64encode(code.encode())
+        return f'{PYTHON} -c "import base64; exec(base64.b64decode({encoded}))"'
     return f"{PYTHON} -c {shlex.quote(code)}"
 
 
 def test_it_writes_only_to_the_workspace_and_its_own_folders(run, workspace, scratch_home):
-    (workspace / "out").symlink_to(scratch_home)
+    (workspace / "out").symlink_to(scratch_home, target_is_directory=True)
     write(scratch_home / "notes", "mine")
-    assert (
-        run('mkdir d && mv d e && echo b > "$TMPDIR/b" && echo c > "$XDG_CACHE_HOME/c"')
-        == "exit 0\n"
+    writing = either(
+        'mkdir d && mv d e && echo b > "$TMPDIR/b" && echo c > "$XDG_CACHE_HOME/c"',
+        r'mkdir d && ren d e && echo b > "%TEMP%\b" && echo c > "%XDG_CACHE_HOME%\c"',
     )
-    assert run('cat "$TMPDIR/b" ~/notes').split() == ["exit", "0", "b", "mine"]
+    assert run(writing) == "exit 0\n"
+    reading = either('cat "$TMPDIR/b" ~/notes', r'type "%TEMP%\b" && type "%USERPROFILE%\notes"')
+    assert run(reading).split() == ["exit", "0", "b", "mine"]
     for command in (
-        "echo x > ~/new",
+        f"echo x > {HOME}/new",
         "echo x > out/new",
-        "rm ~/notes",
-        "ln ~/notes l && echo x > l",
+        either("rm ~/notes", python("import os; os.remove(os.path.expanduser('~/notes'))")),
+        either("ln ~/notes l && echo x > l", r"mklink /h l %USERPROFILE%\notes && echo x > l"),
     ):
         said = run(command)
         assert not said.startswith("exit 0"), command
@@ -66,6 +87,7 @@ def test_it_writes_only_to_the_workspace_and_its_own_folders(run, workspace, scr
     )
 
 
+@pytest.mark.usefixtures("hides_and_cuts_off")
 def test_it_cannot_read_secrets(run, root, server, workspace, scratch_home, data_dir):
     connect(root, server.url)
     stores = [scratch_home / it for it in (".ssh/id_rsa", ".aws/credentials", ".mozilla/a")]
@@ -82,6 +104,7 @@ def test_it_cannot_read_secrets(run, root, server, workspace, scratch_home, data
     assert ("hunter22" in said, "key hidden" in said, KEY in said) == (False, False, False)
 
 
+@pytest.mark.usefixtures("hides_and_cuts_off")
 def test_an_untracked_secret_file_is_hidden_or_the_user_is_asked(
     run, mechanism, workspace, answers
 ):
@@ -110,10 +133,14 @@ def test_git_reads_but_its_hooks_and_settings_stay(run, workspace):
     for command in (
         "git config core.fsmonitor evil",
         "echo evil > .git/hooks/pre-push",
-        "mv tools t; mkdir -p tools/hooks; echo evil > tools/hooks/pre-commit",
+        either(
+            "mv tools t; mkdir -p tools/hooks; echo evil > tools/hooks/pre-commit",
+            r"ren tools t & mkdir tools\hooks & echo evil > tools\hooks\pre-commit",
+        ),
         "echo evil > .claude/settings.json",
         "echo evil > .envrc",
-        "mkdir -p .agents/kxen; echo evil > .agents/kxen/approval-rules.json",
+        either("mkdir -p .agents/kxen;", r"mkdir .agents\kxen &")
+        + " echo evil > .agents/kxen/approval-rules.json",
     ):
         assert "sandbox" in run(command), command
     assert (workspace / ".git/config").read_text() == config
@@ -126,12 +153,13 @@ def test_a_commit_needs_only_the_git_folder(run, workspace, answers):
     write(workspace / "a", "1")
     commit_all(workspace)
     commit = "git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m second"
-    assert "sandbox" in run(f"{commit}; git config a.b c", needs_folder=".git")
+    assert "sandbox" in run(f"{commit}{THEN} git config a.b c", needs_folder=".git")
     assert "second" in git(workspace, "log")
     assert "[a]" not in (workspace / ".git/config").read_text()
     assert answers.asked[0].sandbox.folder == str(workspace.resolve() / ".git")
 
 
+@pytest.mark.usefixtures("hides_and_cuts_off")
 def test_it_has_no_network_until_that_is_allowed(run, server, answers):
     server.pages["/v1/page"] = Page(b"reached")
     fetch = python(f"import urllib.request as it; print(it.urlopen('{server.url}/page').read())")
@@ -142,6 +170,7 @@ def test_it_has_no_network_until_that_is_allowed(run, server, answers):
 
 
 @pytest.mark.parametrize("needs", [None, "network"])
+@pytest.mark.usefixtures("hides_and_cuts_off")
 def test_it_cannot_reach_a_socket_of_the_desktop(run, monkeypatch, needs):
     with tempfile.TemporaryDirectory() as home, socket.socket(socket.AF_UNIX) as agent:
         monkeypatch.setenv("HOME", home)  # A socket's path must be short.
@@ -152,7 +181,7 @@ def test_it_cannot_reach_a_socket_of_the_desktop(run, monkeypatch, needs):
 
 
 def test_its_own_server_works(run, mechanism):
-    if not mechanism.has_own_loopback:
+    if not (mechanism.has_own_loopback or isinstance(mechanism, WritesOnlyMechanism)):
         pytest.skip(f"{mechanism.name} has no loopback of its own")
     code = "import socket as s; a = s.create_server(('127.0.0.1', 0))"
     code += "; s.create_connection(a.getsockname())"
@@ -160,9 +189,15 @@ def test_its_own_server_works(run, mechanism):
 
 
 def test_a_child_that_detaches_is_confined_and_ended(run, workspace, scratch_home):
-    child = "import os, time\nos.setsid()\n"
+    child = "import os, time\n" + either("os.setsid()\n", "")
     child += "for _ in range(3000): open('beat', 'a').write('.'); time.sleep(0.02)"
-    run(f"nohup {python(child)} > /dev/null 2>&1 & until test -s beat; do sleep 0.05; done")
+    waiting = "import os, time\nwhile not os.path.exists('beat'): time.sleep(0.05)"
+    run(
+        either(
+            f"nohup {python(child)} > /dev/null 2>&1 & until test -s beat; do sleep 0.05; done",
+            f'start "" /b {python(child)} > nul 2>&1 & {python(waiting)}',
+        )
+    )
     time.sleep(0.2)
     size = (workspace / "beat").stat().st_size
     time.sleep(0.3)
@@ -171,12 +206,14 @@ def test_a_child_that_detaches_is_confined_and_ended(run, workspace, scratch_hom
 
 def test_one_more_folder_or_no_sandbox_can_be_asked_for(run, refusal, scratch_home, data_dir):
     (scratch_home / "shared").mkdir()
-    said = run("echo a > ~/shared/a && echo b > ~/b", needs_folder="~/shared")
+    said = run(f"echo a > {HOME}/shared/a && echo b > {HOME}/b", needs_folder="~/shared")
     assert (said[:6], (scratch_home / "shared/a").exists()) == ("exit 1", True)
-    assert run("echo b > ~/b", needs="no_sandbox") == "exit 0\n"
+    assert run(f"echo c > {HOME}/shared/c").startswith("exit 1")
+    assert run(f"echo b > {HOME}/b", needs="no_sandbox") == "exit 0\n"
     assert "holds secrets" in refusal("exec", command="true", needs_folder=str(data_dir))
 
 
+@pytest.mark.usefixtures("hides_and_cuts_off")
 def test_a_project_can_tighten_it_and_cannot_loosen_it(
     run, refusal, mechanism, root, workspace, scratch_home
 ):
@@ -205,7 +242,11 @@ def test_a_project_can_tighten_it_and_cannot_loosen_it(
             {"package.json": '{"scripts": {"test": "node --test"}}', "a.test.js": ""},
             "npm test",
         ),
-        ("cc", {"a.c": "int main(void) { return 0; }"}, "cc a.c && ./a.out"),
+        (
+            "cc",
+            {"a.c": "int main(void) { return 0; }"},
+            either("cc a.c && ./a.out", r"cc a.c && .\a.exe"),
+        ),
         ("go", {"go.mod": "module a\ngo 1.18", "a_test.go": "package a"}, "go test ./..."),
         (
             "cargo",
@@ -231,15 +272,33 @@ def test_real_builds_work(run, workspace, monkeypatch, program, files, command):
 
 def test_a_mechanism_that_lets_a_write_through_does_not_count():
     class Open:
-        name = "Open"
+        name, locks_within_writable = "Open", False
 
         def start(self, policy, command, environment, **options):
-            return children.start(command, environment, **options)
+            return children.start(either(command, command[0]), environment, **options)
 
-    if sys.platform == "win32":
-        pytest.skip("the trial needs a POSIX shell")
     found = first_that_works([Open()])
     assert (found.mechanism, "let a forbidden write through" in found.trouble) == (None, True)
+
+
+def test_a_mechanism_whose_locks_do_not_hold_does_not_count(mechanism):
+    class Unlocked:
+        name, locks_within_writable = "Unlocked", True
+
+        def start(self, policy, *more, **options):
+            return mechanism.start(replace(policy, read_only=[]), *more, **options)
+
+    found = first_that_works([Unlocked()])
+    assert (found.mechanism, "let a forbidden write through" in found.trouble) == (None, True)
+
+
+def test_old_files_are_not_cleared_through_a_link(workspace, scratch_home):
+    write(old := scratch_home / "old", "mine")
+    os.utime(old, (0, 0))
+    (temp := own_folder(workspace) / "tmp").rmdir()
+    temp.symlink_to(scratch_home, target_is_directory=True)
+    own_folder(workspace)
+    assert old.read_text() == "mine"
 
 
 def test_no_path_becomes_part_of_a_seatbelt_profile():
@@ -259,7 +318,13 @@ def test_the_repository_outlives_its_removal(run, workspace):
     write(workspace / "a", "1")
     commit_all(workspace)
     log = git(workspace, "log")
-    for command in ("rm -rf .git", "rm -rf .git/objects/*", "rm -rf .git; git init -q"):
+    for command in either(
+        ("rm -rf .git", "rm -rf .git/objects/*", "rm -rf .git; git init -q"),
+        (
+            python("import shutil; shutil.rmtree('.git')"),
+            python("import os; os.rename('.git', 'a')"),
+        ),
+    ):
         assert "sandbox" in run(command), command
         assert git(workspace, "log") == log
 
@@ -268,7 +333,9 @@ def test_a_new_repository_is_made_but_gets_no_hook(run, workspace):
     needs_git()
     assert "sandbox" not in run("git init -q")
     shutil.rmtree(workspace / ".git")
-    said = run("git init -q; git config core.fsmonitor x; echo x > .git/hooks/pre-commit")
+    said = run(
+        f"git init -q{THEN} git config core.fsmonitor x{THEN} echo x > .git/hooks/pre-commit"
+    )
     assert ".git/config, .git/hooks/pre-commit. That was undone" in said
     assert not (workspace / ".git/hooks/pre-commit").exists()
 
@@ -293,7 +360,7 @@ def test_git_works_in_a_worktree_with_a_tracked_certificate(
     there = replace(context, workspace=Workspace(context.root, str(tmp_path / "other")))
     commit = "git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m b"
     for arguments in (
-        {"command": "git status -s; git diff"},
+        {"command": f"git status -s{THEN} git diff"},
         {"command": commit, "needs_folder": ".git"},
     ):
         step = EXEC.prepare(EXEC.parse(arguments), there)

@@ -40,6 +40,7 @@ from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.store.sessions.seen import FilesReadInSession
 from kxen_desktop.store.settings.options import ReplyOptions
 from kxen_desktop.tools.interface import Denied, Effect, Question
+from kxen_desktop.tools.sandbox.wording import writes_only_in_words
 
 
 def _audit(root: AgentRoot, run: RunState, directory: str, question: Question) -> None:
@@ -48,8 +49,11 @@ def _audit(root: AgentRoot, run: RunState, directory: str, question: Question) -
         raise Denied(f"{question.caution} Nobody is there to approve it.")
     if (sandbox := question.sandbox) and sandbox.asks_for_more:
         raise Denied("Nobody is there to approve more than the sandbox allows.")
+    advice = "To run commands without one, set sandbox = false under [commands] in config.toml."
+    if sandbox and sandbox.is_writes_only:
+        root.feed.publish(TurnNote(run.sessionId, f"{writes_only_in_words()} {advice}"))
+        raise Denied("The sandbox here confines only writes, and nobody can approve a command.")
     if sandbox and sandbox.missing and not sandbox.is_off:
-        advice = "To run commands without one, set sandbox = false under [commands] in config.toml."
         root.feed.publish(TurnNote(run.sessionId, f"{sandbox.missing} {advice}"))
         raise Denied("There is no sandbox here, and nobody to approve a command without one.")
     if question.effect is Effect.COMMAND:

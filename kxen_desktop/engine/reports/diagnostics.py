@@ -16,6 +16,8 @@ from kxen_desktop.log.writer import flush_log
 from kxen_desktop.store.base.findings import FindingKind
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.tools.sandbox.launcher import SandboxLauncher
+from kxen_desktop.tools.sandbox.policy import WritesOnlyMechanism
+from kxen_desktop.tools.sandbox.wording import writes_only_in_words
 
 LIBRARIES = ("PySide6-Essentials", "pydantic", "filelock", "watchdog", "httpx2", "genai-prices")
 _LOG_LINES = 100
@@ -44,6 +46,8 @@ def _system(root: DataRoot) -> Iterator[str]:
     with suppress(KxenError):
         sandbox = SandboxLauncher(root).status()
         name = sandbox.mechanism.name if sandbox.mechanism else "none, so every command asks"
+        if isinstance(sandbox.mechanism, WritesOnlyMechanism):
+            name += f", so every command asks. {writes_only_in_words().rstrip('.。')}"
         yield f"- Sandbox: {name}. {sandbox.trouble}".rstrip()
     yield f"- Data folder: `{root.layout.root}`"
     yield f"- Log: `{log_path()}`"

@@ -6,6 +6,7 @@ from kxen_desktop.disk.errors import KxenError, describe
 from kxen_desktop.language import tr
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.tools.sandbox.launcher import SandboxLauncher, Unconfined, Widening
+from kxen_desktop.tools.sandbox.wording import writes_only_in_words
 from kxen_desktop.tools.workspace import Workspace
 
 _MOST_NAMED = 8
@@ -37,10 +38,24 @@ def sandbox_report(
     policy = plan.policy
     more = [it for it in policy.writable if it != plan.cache]
     own = tr("The workspace, and a temporary folder and build caches of its own")
-    return [
-        (tr("Confined by {mechanism}", mechanism=plan.mechanism.name), launcher.status().trouble),
+    heading = tr("Confined by {mechanism}", mechanism=plan.mechanism.name)
+    writes = [
         (tr("Can write to"), f"{own}, {named(more)}" if more else own),
         (tr("Cannot change"), named(policy.read_only)),
+    ]
+    if plan.is_writes_only:
+        shared = tr(
+            "The folders of other commands that are running, the caches of other workspaces, "
+            "AppData\\LocalLow, network shares and disks without permissions"
+        )
+        return [
+            (heading, f"{writes_only_in_words()} {tr('So every command asks.')}"),
+            *writes,
+            (tr("Can also write to"), shared),
+        ]
+    return [
+        (heading, launcher.status().trouble),
+        *writes,
         (tr("Cannot read"), named([it for it in policy.hidden if it not in plan.cache.parents])),
         (
             tr("Network"),

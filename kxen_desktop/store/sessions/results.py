@@ -11,6 +11,7 @@ from kxen_desktop.store.base.records import Record
 
 ERROR_MARK = "ERROR: "
 UNCONFINED = "none"
+WRITES_ONLY = " (writes only)"  # It follows the name of a mechanism that confines nothing else.
 _NOT_RUN = "(interrupted: aborted before execution)"  # English
 _UNKNOWN = "outcome UNKNOWN."  # English
 _DENIALS = ("The user denied", "denied by user")  # English

@@ -20,7 +20,7 @@ from kxen_desktop.store.base.ids import new_id, now_ms
 from kxen_desktop.store.base.layout import project_root
 from kxen_desktop.store.base.records import OmitEmpty, OmitNone, OwnRecord, Record, UInt
 from kxen_desktop.store.base.storage import Storage
-from kxen_desktop.store.sessions.results import UNCONFINED
+from kxen_desktop.store.sessions.results import UNCONFINED, WRITES_ONLY
 from kxen_desktop.store.settings.trust import Trust
 
 # With any of these, what follows a prefix could be another command.
@@ -44,7 +44,8 @@ class ApprovalRule(Record):
         """A rule holds under the confinement that it was given for, or the usual one."""
         if self.is_exact or asks_for_more:
             return self.is_exact and (self.prefix, self.sandbox) == (command, sandbox)
-        if sandbox == UNCONFINED and self.sandbox not in ("", UNCONFINED):
+        is_looser = sandbox == UNCONFINED or sandbox.endswith(WRITES_ONLY)
+        if is_looser and self.sandbox not in ("", UNCONFINED, sandbox):
             return False
         expired = self.expires_at_ms is not None and self.expires_at_ms <= now_ms()
         spent = self.max_uses is not None and self.used >= self.max_uses

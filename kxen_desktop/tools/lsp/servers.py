@@ -14,7 +14,7 @@ from kxen_desktop.store.root import DataRoot
 from kxen_desktop.tools.lsp.client import LanguageClient, ServerGone
 from kxen_desktop.tools.lsp.report import FileCheck
 from kxen_desktop.tools.lsp.table import ServerKind, installed_for
-from kxen_desktop.tools.sandbox.launcher import Confinement, SandboxLauncher, Widening
+from kxen_desktop.tools.sandbox.launcher import SandboxLauncher
 from kxen_desktop.tools.workspace import Workspace
 
 WAIT_SECONDS = 5.0
@@ -35,7 +35,7 @@ class _ServerThread:
     def __init__(
         self, root: DataRoot, launcher: SandboxLauncher, workspace: Workspace, kind: ServerKind
     ) -> None:
-        self._plan = partial(launcher.plan, workspace, Widening())
+        self._plan = partial(launcher.plan_for_server, workspace)
         self.directory, self.failures = workspace.directory, 0
         self._root, self._folder, self._kind = root, workspace.folder, kind
         self.orders: SimpleQueue[_CheckOrder | None] = SimpleQueue()
@@ -82,8 +82,7 @@ class _ServerThread:
 
     def _start_server(self) -> LanguageClient:
         """It may load code from the workspace, where the model can write, so it is confined."""
-        confinement = plan if isinstance(plan := self._plan(), Confinement) else None
-        return LanguageClient(self._root, self._folder, self._kind, confinement)
+        return LanguageClient(self._root, self._folder, self._kind, self._plan())
 
     def _stop_server(self) -> None:
         with self._guard:

@@ -16,11 +16,18 @@ _NETWORK = re.compile(
 )
 _SETTINGS = re.compile(r"\benv|environ|KeyError|credential|secret|api.?key|token", re.IGNORECASE)
 _ASK = "If the task needs it, run the command again with {}, and the user is asked."
+_WRITES_ONLY = (
+    "It can write only to the workspace and %TEMP%, and not to .git, settings, the registry, "
+    "installed packages or files too large to keep a copy of. Git's bash may not start in it. "
+) + _ASK.format('needs_folder (".git" to commit, or that of the packages) or needs "no_sandbox"')
 
 
 def why_it_may_have_failed(
     confinement: Confinement, command: str, output: str, status: int | None
 ) -> str:
+    if confinement.is_writes_only:
+        # Windows words a refusal in the user's language, so any failure may be one.
+        return f"\n(If access was denied, the sandbox may be why. {_WRITES_ONLY})" * bool(status)
     policy, said = confinement.policy, []
     is_refused = bool(_FILES.search(output)) and (bool(status) or "ead-only file system" in output)
     named = [

@@ -23,7 +23,7 @@ from kxen_desktop.tools.sandbox.availability import (
     first_that_works,
     mechanisms_of_this_system,
 )
-from kxen_desktop.tools.sandbox.policy import Mechanism, SandboxPolicy
+from kxen_desktop.tools.sandbox.policy import Mechanism, SandboxPolicy, WritesOnlyMechanism
 from kxen_desktop.tools.sandbox.spare_git import SpareGit
 from kxen_desktop.tools.sandbox.survey import survey
 from kxen_desktop.tools.sandbox.tripwire import OF_GIT, SETTINGS, Tripwire
@@ -59,6 +59,10 @@ class Confinement:
     watched: list[Path]
     spares: list[SpareGit] = field(default_factory=list)
     too_large: list[Path] = field(default_factory=list)  # These are locked, having no copy.
+
+    @property
+    def is_writes_only(self) -> bool:
+        return isinstance(self.mechanism, WritesOnlyMechanism)
 
     def can_be_mended(self, *, in_background: bool) -> bool:
         """Only the end of a command undoes what the mechanism could not prevent."""
@@ -144,10 +148,12 @@ class SandboxLauncher:
         policy = replace(policy, read_only=[it for it in read_only if policy.is_writable(it)])
         watched = [top / it for it in (*SETTINGS, *OF_GIT)]
         if mechanism.locks_within_writable:  # A change to what is locked is the user's own.
-            locks = tuple(f"{it}/" for it in policy.read_only)
-            unlocked = [it for it in watched if not f"{it}/".startswith(locks)]
+            locks = tuple(f"{it}{os.sep}" for it in policy.read_only)
+            unlocked = [it for it in watched if not f"{it}{os.sep}".startswith(locks)]
             kept = [it for it in too_large if not widening.opens(it)][:_MOST_LOCKS]
             policy = replace(policy, read_only=[*policy.read_only, *_real(top, kept)])
+            if isinstance(mechanism, WritesOnlyMechanism) and (why := mechanism.obstacle(policy)):
+                return Unconfined(why)
             return Confinement(mechanism, policy, own / "cache", unlocked, too_large=kept)
         exposed = [it for it in policy.hidden if policy.is_writable(it) and it.name != "backups"]
         if exposed := exposed + _real(top, project.read_only):
@@ -163,6 +169,18 @@ class SandboxLauncher:
             for it in repositories
         ]
         return Confinement(mechanism, policy, own / "cache", watched, spares)
+
+    def plan_for_server(self, workspace: Workspace) -> Confinement | None:
+        """Plan for a language server, which nobody is asked about and which runs for long.
+
+        Windows would keep the workspace open to all commands meanwhile, so there it only reads.
+        """
+        if isinstance(mechanism := self.status().mechanism, WritesOnlyMechanism):
+            own = places.own_folder(workspace.folder)
+            policy = SandboxPolicy(own / "tmp", own / "tmp", [own / "cache"])
+            return Confinement(mechanism, policy, own / "cache", [])
+        plan = self.plan(workspace, Widening())
+        return plan if isinstance(plan, Confinement) else None
 
     def tripwire(self, confinement: Confinement) -> Tripwire:
         workspace, spares = confinement.policy.workspace, confinement.spares

@@ -45,8 +45,10 @@ def own_folder(workspace: Path) -> Path:
         (folder / name).mkdir(0o700, parents=True, exist_ok=True)
     folder.chmod(0o700)
     (folder / "empty").touch()
+    temp = folder / "tmp"
     with suppress(OSError):
-        for entry in (folder / "tmp").iterdir():
+        # On Windows a command can turn it into a junction, and the user's files would be cleared.
+        for entry in temp.iterdir() if temp.resolve() == temp else ():
             if entry.lstat().st_mtime < time.time() - _TEMP_SECONDS:
                 is_folder = entry.is_dir() and not entry.is_symlink()
                 shutil.rmtree(entry, ignore_errors=True) if is_folder else entry.unlink()

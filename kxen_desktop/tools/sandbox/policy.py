@@ -4,7 +4,7 @@ import os
 import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 
 @dataclass(frozen=True)
@@ -40,3 +40,11 @@ class Mechanism(Protocol):
         self, policy: SandboxPolicy, command: list[str], environment: dict[str, str], **options: Any
     ) -> "subprocess.Popen[bytes]":
         """Return the process, as `children.start` does."""
+
+
+@runtime_checkable
+class WritesOnlyMechanism(Mechanism, Protocol):
+    """This kind of mechanism hides nothing and cuts no network, so its commands always ask."""
+
+    def obstacle(self, policy: SandboxPolicy) -> str:
+        """Return why it cannot confine even the writes of this policy, or nothing."""

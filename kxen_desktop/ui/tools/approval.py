@@ -114,7 +114,12 @@ class ApprovalCard(QFrame):
         where, caution = self.tr("In {folder}").format(folder=question.where), question.caution
         if question.effect is Effect.COMMAND:
             icon, headline, content = "terminal", self.tr("Run this command?"), question.subject
-            if (sandbox := question.sandbox) and sandbox.mechanism and not sandbox.asks_for_more:
+            sandbox = question.sandbox
+            if (
+                sandbox
+                and sandbox.mechanism
+                and not (sandbox.asks_for_more or sandbox.is_writes_only)
+            ):
                 where += f"  ·  {sandbox_in_words(sandbox)}"
             elif sandbox:
                 caution = f"{caution} {sandbox_in_words(sandbox)}".strip()
