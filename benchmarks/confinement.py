@@ -11,13 +11,14 @@ from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.tools.processes import ShellCommands
 from kxen_desktop.tools.sandbox.launcher import Confinement, Widening
+from kxen_desktop.tools.sandbox.policy import WritesOnlyMechanism
 from kxen_desktop.tools.workspace import Workspace
 
 _RUNS = 60
 
 
 def rows(scratch: Path, files: int) -> list[Row]:
-    """Return nothing where there is no sandbox."""
+    """Return nothing where no command runs unasked."""
     for number in range(files):
         (folder := scratch / "workspace" / str(number // 100)).mkdir(parents=True, exist_ok=True)
         (folder / f"{number}.txt").touch()
@@ -25,7 +26,8 @@ def rows(scratch: Path, files: int) -> list[Row]:
     os.environ["XDG_CACHE_HOME"] = str(scratch / "cache")
     with DataRoot(Layout(scratch / "root")) as root:
         commands, workspace = ShellCommands(root), Workspace(root, str(scratch / "workspace"))
-        if (mechanism := commands.launcher.status().mechanism) is None:
+        mechanism = commands.launcher.status().mechanism
+        if mechanism is None or isinstance(mechanism, WritesOnlyMechanism):
             return []
 
         def run(confinement: Confinement | None = None) -> None:

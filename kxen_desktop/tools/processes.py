@@ -161,6 +161,7 @@ class ShellCommand:
     def stop(self) -> None:
         self.was_stopped = True
         end_family(self._process, self.id, self._ended)
+        self.wait(0)  # On Windows this ends its job, with any child that has dropped the mark.
 
     def _drain(self, on_end: Callable[[], None]) -> None:
         assert self._process.stdout is not None

@@ -2072,6 +2072,10 @@ Waiting messages: {other_report}</source>
         <translation>请输入你的 {name} API 密钥。</translation>
     </message>
     <message>
+        <source>Every command asks.</source>
+        <translation>每条命令都会询问。</translation>
+    </message>
+    <message>
         <source>Every copy is kept as it is.</source>
         <translation>每份副本都按原样保留。</translation>
     </message>
@@ -2640,6 +2644,10 @@ Waiting messages: {other_report}</source>
         <translation>例行任务会再次等待你同意。</translation>
     </message>
     <message>
+        <source>Run the app in WSL to get a sandbox.</source>
+        <translation>在 WSL 中运行本应用即可获得沙箱。</translation>
+    </message>
+    <message>
         <source>Runs that failed in a row: {count}.</source>
         <translation>连续失败的运行：{count}。</translation>
     </message>
@@ -3200,8 +3208,24 @@ Waiting messages: {other_report}</source>
         <translation>这次运行已不再等待它。</translation>
     </message>
     <message>
+        <source>The sandbox cannot label {path}. It needs a folder on a local NTFS disk, of which you have full control.</source>
+        <translation>沙箱无法标记 {path}。它需要位于本地 NTFS 磁盘上、且你拥有完全控制权限的文件夹。</translation>
+    </message>
+    <message>
+        <source>The sandbox does not label more than {count} files.</source>
+        <translation>沙箱最多只标记 {count} 个文件。</translation>
+    </message>
+    <message>
+        <source>The sandbox does not label your whole home folder.</source>
+        <translation>沙箱不会标记你的整个主文件夹。</translation>
+    </message>
+    <message>
         <source>The sandbox is turned off in config.toml.</source>
         <translation>沙箱已在 config.toml 中关闭。</translation>
+    </message>
+    <message>
+        <source>The sandbox limits only where a command writes. It can read all your files, secrets included, and reach the network. It can also write to shares, FAT disks, LocalLow and the folders of other confined commands.</source>
+        <translation>沙箱只限制命令的写入位置。命令可以读取你的所有文件（包括机密），也可以访问网络。它还可以写入网络共享、FAT 磁盘、LocalLow 以及其他受限命令的文件夹。</translation>
     </message>
     <message>
         <source>The script failed: {cause}.</source>
@@ -3528,8 +3552,8 @@ Waiting messages: {other_report}</source>
         <translation>此会话的消息已丢失</translation>
     </message>
     <message>
-        <source>This system has no sandbox that Kxen Desktop can use. Run it in WSL to get one.</source>
-        <translation>此系统没有 Kxen Desktop 可用的沙箱。在 WSL 中运行即可获得。</translation>
+        <source>This system has no sandbox that Kxen Desktop can use.</source>
+        <translation>此系统没有 Kxen Desktop 可用的沙箱。</translation>
     </message>
     <message>
         <source>This workspace {cause}, so no checkpoint is taken and its files cannot be rewound. Add what is generated to .gitignore.</source>
@@ -8896,6 +8920,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Sandbox</source>
         <translation>沙箱</translation>
+    </message>
+    <message>
+        <source>Sandbox for writes only</source>
+        <translation>沙箱（仅限制写入）</translation>
     </message>
     <message>
         <source>Scheduled: {text}</source>

@@ -1,6 +1,7 @@
 """Windows starts and ends a confined command. Wine shows that too, though it enforces nothing."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -19,8 +20,12 @@ if sys.platform != "win32":
 
 from kxen_desktop.tools.sandbox.integrity_labels import IntegrityLabels
 
-really_windows = pytest.mark.skipif(UNDER_WINE, reason="Wine keeps no labels")
+really_windows = pytest.mark.skipif(UNDER_WINE, reason="Wine has no labels or restricted tokens")
 PYTHON = f'"{sys.executable}"'
+# Its child has no mark in its environment, and its parent is gone, so only the job knows it.
+ORPHANING = "import os" + TREE.removesuffix("time.sleep(99)\n").replace(
+    "start_new_session=True", "env={'SystemRoot': os.environ['SystemRoot']}, stdout=sys.stdout"
+)
 
 
 @pytest.fixture
@@ -54,8 +59,8 @@ def test_output_status_folder_and_environment_arrive(run, workspace, monkeypatch
 
 
 def test_stopping_ends_the_whole_job(run, context, workspace):
-    write(workspace / "tree.py", TREE)
-    run(f"{PYTHON} tree.py", background=True)
+    write(workspace / "tree.py", ORPHANING)
+    run(f'{PYTHON} tree.py & {PYTHON} -c "import time; time.sleep(99)"', background=True)
     (command,) = context.commands.in_background(context.session_id)
     wait_until(lambda: command.output().strip() and is_running(command.output()))
     command.stop()
@@ -63,8 +68,7 @@ def test_stopping_ends_the_whole_job(run, context, workspace):
 
 
 def test_a_child_that_hides_its_mark_ends_with_the_command(run, workspace):
-    leaving = TREE.replace("start_new_session=True", "env={'SystemRoot': os.environ['SystemRoot']}")
-    write(workspace / "tree.py", "import os" + leaving.removesuffix("time.sleep(99)\n"))
+    write(workspace / "tree.py", ORPHANING)
     status, name = run(f"{PYTHON} tree.py").splitlines()
     assert status == "exit 0"
     wait_until(lambda: not is_running(name), 5)
@@ -85,6 +89,13 @@ def test_a_language_server_has_pipes_both_ways(context, workspace):
     assert (process.communicate(b"a\n", timeout=60), process.returncode) == ((b"a", b"b"), 0)
     with pytest.raises(FileNotFoundError):
         confinement.start(["no-such-program"], {}, cwd=workspace, **pipes)
+
+
+@really_windows
+def test_the_token_is_low_and_has_no_privilege(run):
+    said = run(r"%SystemRoot%\System32\whoami.exe /groups /priv")
+    assert "S-1-16-4096" in said
+    assert re.findall(r"Se\w+Privilege", said) == ["SeChangeNotifyPrivilege"]
 
 
 @really_windows

@@ -44,15 +44,7 @@ def sandbox_report(
         (tr("Cannot change"), named(policy.read_only)),
     ]
     if plan.is_writes_only:
-        shared = tr(
-            "The folders of other commands that are running, the caches of other workspaces, "
-            "AppData\\LocalLow, network shares and disks without permissions"
-        )
-        return [
-            (heading, f"{writes_only_in_words()} {tr('So every command asks.')}"),
-            *writes,
-            (tr("Can also write to"), shared),
-        ]
+        return [(heading, f"{tr('Every command asks.')} {writes_only_in_words()}"), *writes]
     return [
         (heading, launcher.status().trouble),
         *writes,

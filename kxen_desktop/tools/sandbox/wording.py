@@ -7,7 +7,8 @@ from kxen_desktop.tools.interface import Sandboxing
 def writes_only_in_words() -> str:
     return tr(
         "The sandbox limits only where a command writes. It can read all your files, secrets "
-        "included, and reach the network."
+        "included, and reach the network. It can also write to shares, FAT disks, LocalLow and "
+        "the folders of other confined commands."
     )
 
 
