@@ -54,7 +54,7 @@ def test_output_status_folder_and_environment_arrive(run, workspace, monkeypatch
     write(workspace / "a b/show.py", f"{code}; sys.stderr.write('oops'); sys.exit(7)")
     said = run(f"{PYTHON} show.py", path="a b")
     assert said.startswith(f"exit 7\n你好 {workspace.resolve() / 'a b'} "), said
-    assert ("\\tmp\noops" in said, "sandbox may be why" in said) == (True, True), said
+    assert said.endswith("\\tmp\noops"), said
     assert run("echo one\necho two").split() == ["exit", "0", "one", "two"]
 
 
@@ -76,7 +76,8 @@ def test_a_child_that_hides_its_mark_ends_with_the_command(run, workspace):
 
 def test_a_locked_file_is_held_only_while_the_command_runs(run, workspace):
     write(workspace / ".envrc", "mine")
-    assert run(f"""{PYTHON} -c "import os; os.remove('.envrc')" """).startswith("exit 1")
+    said = run(f"""{PYTHON} -c "import os; os.remove('.envrc')" """)
+    assert (said[:6], "The sandbox may be why" in said) == ("exit 1", True), said
     assert (workspace / ".envrc").rename(workspace / "moved").read_text() == "mine"
 
 

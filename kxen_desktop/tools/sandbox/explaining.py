@@ -1,6 +1,8 @@
 """The model is told what the sandbox allows, and when it may be why a command failed."""
 
+import ctypes
 import re
+import sys
 
 from kxen_desktop.tools.sandbox.launcher import Confinement
 
@@ -22,12 +24,19 @@ _WRITES_ONLY = (
 ) + _ASK.format('needs_folder (".git" to commit, or that of the packages) or needs "no_sandbox"')
 
 
+def _refusals_of_windows() -> list[str]:
+    found = ["EPERM", "EBUSY", "Access is denied", "Access to the path", "0xC0000022"]
+    if sys.platform == "win32":  # "Access is denied" and "in use", in the user's language.
+        found += [ctypes.FormatError(it).rstrip(".。") for it in (5, 32)]
+    return found
+
+
 def why_it_may_have_failed(
     confinement: Confinement, command: str, output: str, status: int | None
 ) -> str:
     if confinement.is_writes_only:
-        # Windows words a refusal in the user's language, so any failure may be one.
-        return f"\n(If access was denied, the sandbox may be why. {_WRITES_ONLY})" * bool(status)
+        is_denied = _FILES.search(output) or any(it in output for it in _refusals_of_windows())
+        return f"\n(The sandbox may be why. {_WRITES_ONLY})" * bool(status and is_denied)
     policy, said = confinement.policy, []
     is_refused = bool(_FILES.search(output)) and (bool(status) or "ead-only file system" in output)
     named = [
