@@ -1,6 +1,8 @@
 """The model is told what the sandbox allows, and when it may be why a command failed."""
 
+import ctypes
 import re
+import sys
 
 from kxen_desktop.tools.sandbox.launcher import Confinement
 
@@ -16,11 +18,25 @@ _NETWORK = re.compile(
 )
 _SETTINGS = re.compile(r"\benv|environ|KeyError|credential|secret|api.?key|token", re.IGNORECASE)
 _ASK = "If the task needs it, run the command again with {}, and the user is asked."
+_WRITES_ONLY = (
+    "It can write only to the workspace and %TEMP%, and not to .git, settings, the registry, "
+    "installed packages or files too large to keep a copy of. Git's bash may not start in it. "
+) + _ASK.format('needs_folder (".git" to commit, or that of the packages) or needs "no_sandbox"')
+
+
+def _refusals_of_windows() -> list[str]:
+    found = ["EPERM", "EBUSY", "Access is denied", "Access to the path", "0xC0000022"]
+    if sys.platform == "win32":  # "Access is denied" and "in use", in the user's language.
+        found += [ctypes.FormatError(it).rstrip(".。") for it in (5, 32)]
+    return found
 
 
 def why_it_may_have_failed(
     confinement: Confinement, command: str, output: str, status: int | None
 ) -> str:
+    if confinement.is_writes_only:
+        is_denied = _FILES.search(output) or any(it in output for it in _refusals_of_windows())
+        return f"\n(The sandbox may be why. {_WRITES_ONLY})" * bool(status and is_denied)
     policy, said = confinement.policy, []
     is_refused = bool(_FILES.search(output)) and (bool(status) or "ead-only file system" in output)
     named = [
