@@ -23,6 +23,7 @@ from tests.support.agent import DEFINITION
 from tests.support.documents import SCAN, pdf, picture
 from tests.support.editor import Editor
 from tests.support.foreign import Claude, Codex
+from tests.support.hosted_agent import ScriptedAgent
 from tests.support.mcp_library_server import with_library
 from tests.support.mcp_server import RemoteServer, stdio
 from tests.support.model_server import Call, Finish, ModelServer, Page, obey_the_test
@@ -265,6 +266,23 @@ def try_editor(app: Installation) -> None:
     expect(editor.leave() == 0, "`kxen-agent acp` exits 0 when the editor goes")
 
 
+def try_hosted_agent(app: Installation) -> None:
+    guest = ScriptedAgent(app.scratch / "guest")
+    app.ctl("agent", "add", "guest", "--command", guest.command)
+    app.ctl("trust", "add", app.workspace)
+    session = app.ctl("session", "new", "--workspace", app.workspace)["id"]
+    app.ctl("session", "use", session, "--agent", "guest", "--option", "model=large")
+    reply = app.ctl("session", "send", session, "--text", "Hello")
+    expect(
+        (reply["parts"][0]["text"], reply["model"]["model"]) == ("OK", "large"), "a hosted reply"
+    )
+    app.ctl("session", "use", session)
+    app.ctl("trust", "remove", app.workspace)
+    expect(
+        app.ctl("agent", "remove", "guest") == app.ctl("agent", "list") == [], "no agent is left"
+    )
+
+
 def try_team_and_workflow(app: Installation) -> None:
     server, session = ModelServer(), app.ctl("session", "new", "--workspace", app.workspace)["id"]
     config = re.sub(r"http://[^\"]+", server.url, (app.root / "config.toml").read_text())
@@ -371,6 +389,7 @@ def main() -> None:
         try_knowledge_and_mcp(app)
         try_unattended(app)
         try_editor(app)
+        try_hosted_agent(app)
         try_team_and_workflow(app)
         try_sub_agent(app)
         try_ripgrep(app)

@@ -144,6 +144,10 @@
         <translation>工作区信任(&amp;W)…</translation>
     </message>
     <message>
+        <source>Add an &amp;Agent…</source>
+        <translation>添加智能体(&amp;A)…</translation>
+    </message>
+    <message>
         <source>Agen&amp;t Runs</source>
         <translation>智能体运行(&amp;T)</translation>
     </message>
@@ -295,6 +299,80 @@
     </message>
 </context>
 <context>
+    <name>AgentDialog</name>
+    <message>
+        <source>Add</source>
+        <translation>添加</translation>
+    </message>
+    <message>
+        <source>Add an agent</source>
+        <translation>添加智能体</translation>
+    </message>
+    <message>
+        <source>Any program that speaks the Agent Client Protocol. It runs with your rights.</source>
+        <translation>任何支持 Agent Client Protocol 的程序。它以你的权限运行。</translation>
+    </message>
+    <message>
+        <source>Change an agent</source>
+        <translation>修改智能体</translation>
+    </message>
+    <message>
+        <source>Command</source>
+        <translation>命令</translation>
+    </message>
+    <message>
+        <source>Keys and tokens among them are kept in a private file.</source>
+        <translation>其中的密钥和令牌保存在私有文件中。</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>One NAME=value on each line</source>
+        <translation>每行一个 名称=值</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+    <message>
+        <source>There is an agent of that name already.</source>
+        <translation>已有同名的智能体。</translation>
+    </message>
+    <message>
+        <source>Variables</source>
+        <translation>变量</translation>
+    </message>
+    <message>
+        <source>Write each variable as NAME=value.</source>
+        <translation>请将每个变量写成 名称=值。</translation>
+    </message>
+</context>
+<context>
+    <name>AgentOptions</name>
+    <message>
+        <source>Its own rules</source>
+        <translation>它自己的规则</translation>
+    </message>
+    <message>
+        <source>Options</source>
+        <translation>选项</translation>
+    </message>
+    <message>
+        <source>Starting…</source>
+        <translation>正在启动…</translation>
+    </message>
+    <message>
+        <source>Trust this workspace…</source>
+        <translation>信任此工作区…</translation>
+    </message>
+    <message>
+        <source>{name}&apos;s own sandbox and rules apply, not Kxen&apos;s.</source>
+        <translation>适用 {name} 自己的沙箱和规则，而非 Kxen 的。</translation>
+    </message>
+</context>
+<context>
     <name>AgentRunsPage</name>
     <message>
         <source>Agent runs</source>
@@ -327,6 +405,77 @@
     <message>
         <source>That bundle cannot be opened</source>
         <translation>无法打开该导出包</translation>
+    </message>
+</context>
+<context>
+    <name>AgentsTab</name>
+    <message>
+        <source>Add</source>
+        <translation>添加</translation>
+    </message>
+    <message>
+        <source>Add Another…</source>
+        <translation>添加其他…</translation>
+    </message>
+    <message>
+        <source>Agents</source>
+        <translation>智能体</translation>
+    </message>
+    <message>
+        <source>Built in</source>
+        <translation>内置</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Change…</source>
+        <translation>修改…</translation>
+    </message>
+    <message>
+        <source>Install</source>
+        <translation>安装</translation>
+    </message>
+    <message>
+        <source>Installing…</source>
+        <translation>正在安装…</translation>
+    </message>
+    <message>
+        <source>It is installed on this computer.</source>
+        <translation>已安装在这台电脑上。</translation>
+    </message>
+    <message>
+        <source>It needs a value for {names}.</source>
+        <translation>需要填写 {names} 的值。</translation>
+    </message>
+    <message>
+        <source>Its sessions stay, and so do the program and its sign-in.</source>
+        <translation>它的会话、程序和登录状态都会保留。</translation>
+    </message>
+    <message>
+        <source>New sessions are answered by</source>
+        <translation>新会话的回答者</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>Remove {name}?</source>
+        <translation>移除 {name}？</translation>
+    </message>
+    <message>
+        <source>Run another agent here, on its own subscription. Its work is saved, can be rewound, and counts in Usage. It keeps its own sandbox and rules in place of Kxen&apos;s, and starts only in a workspace that you trust.</source>
+        <translation>在这里运行其他智能体，使用它自己的订阅。它的工作会被保存、可以回退，并计入用量。它使用自己的沙箱和规则而非 Kxen 的，且只在你信任的工作区中启动。</translation>
+    </message>
+    <message>
+        <source>Sign In…</source>
+        <translation>登录…</translation>
+    </message>
+    <message>
+        <source>npm installs {package} into a folder of Kxen&apos;s own.</source>
+        <translation>npm 会把 {package} 安装到 Kxen 自己的文件夹中。</translation>
     </message>
 </context>
 <context>
@@ -450,6 +599,25 @@
     <message>
         <source>{count} more characters are not shown.</source>
         <translation>另有 {count} 个字符未显示。</translation>
+    </message>
+</context>
+<context>
+    <name>AskSeveralDialog</name>
+    <message>
+        <source>Ask</source>
+        <translation>提问</translation>
+    </message>
+    <message>
+        <source>Ask others the same</source>
+        <translation>向其他模型提同样的问题</translation>
+    </message>
+    <message>
+        <source>Each answers in a branch, with its own worktree that starts from the last commit.</source>
+        <translation>各自在一个分支中回答，并使用从最近一次提交开始的独立工作树。</translation>
+    </message>
+    <message>
+        <source>Who is asked</source>
+        <translation>提问对象</translation>
     </message>
 </context>
 <context>
@@ -1750,6 +1918,10 @@
         <translation>对服务商的一次更改被中断。{journal_failure}</translation>
     </message>
     <message>
+        <source>A command cannot hold a NUL character.</source>
+        <translation>命令不能包含 NUL 字符。</translation>
+    </message>
+    <message>
         <source>A deleted session could not be restored</source>
         <translation>有一个已删除的会话未能恢复</translation>
     </message>
@@ -1920,6 +2092,10 @@
     <message>
         <source>Allowed</source>
         <translation>允许</translation>
+    </message>
+    <message>
+        <source>An agent&apos;s name has up to 40 letters, digits, spaces, dots and dashes.</source>
+        <translation>智能体名称最多 40 个字符，可含文字、数字、空格、点和短横线。</translation>
     </message>
     <message>
         <source>An approval was not answered in time. Retry to carry on.</source>
@@ -2214,6 +2390,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>It counts as one UNKNOWN call, and its record is set aside.</source>
         <translation>它将计为一次未知调用，其记录会被搁置。</translation>
+    </message>
+    <message>
+        <source>It did not answer within {count:g} seconds.</source>
+        <translation>它未在 {count:g} 秒内响应。</translation>
     </message>
     <message>
         <source>It did not call a tool when asked to, so it cannot work on files.</source>
@@ -2640,6 +2820,10 @@ Waiting messages: {other_report}</source>
         <translation>仍然恢复</translation>
     </message>
     <message>
+        <source>Retry starts its session anew from the saved conversation.</source>
+        <translation>重试将根据已保存的对话重新开始它的会话。</translation>
+    </message>
+    <message>
         <source>Routines wait for your yes again.</source>
         <translation>例行任务会再次等待你同意。</translation>
     </message>
@@ -2702,6 +2886,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Settings</source>
         <translation>设置</translation>
+    </message>
+    <message>
+        <source>Sign in to it in Settings → Agents.</source>
+        <translation>请在“设置 → 智能体”中登录。</translation>
     </message>
     <message>
         <source>Signing in failed: {cause}</source>
@@ -2832,6 +3020,26 @@ Waiting messages: {other_report}</source>
         <translation>SearXNG 的地址{cause}。</translation>
     </message>
     <message>
+        <source>The agent is not given the MCP server {name}: {cause}</source>
+        <translation>未向智能体提供 MCP 服务器 {name}：{cause}</translation>
+    </message>
+    <message>
+        <source>The agent starts anew from the saved conversation.</source>
+        <translation>智能体将根据已保存的对话重新开始。</translation>
+    </message>
+    <message>
+        <source>The agent&apos;s reply grew beyond what one message can hold, so it was stopped.</source>
+        <translation>智能体的回复超出了一条消息的容量，已被停止。</translation>
+    </message>
+    <message>
+        <source>The agents must be added again.</source>
+        <translation>需要重新添加智能体。</translation>
+    </message>
+    <message>
+        <source>The agents&apos; secret variables must be entered again.</source>
+        <translation>需要重新输入智能体的机密变量。</translation>
+    </message>
+    <message>
         <source>The app was cut off while it ran, so it may have had all, some or none of its effect.</source>
         <translation>它运行时应用被中断，因此可能已全部生效、部分生效或完全未生效。</translation>
     </message>
@@ -2878,6 +3086,14 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The command has a quote that is not closed.</source>
         <translation>命令中有未闭合的引号。</translation>
+    </message>
+    <message>
+        <source>The command is empty.</source>
+        <translation>命令为空。</translation>
+    </message>
+    <message>
+        <source>The command seems to hold a key. Give that as a variable, which is kept privately.</source>
+        <translation>命令中似乎含有密钥。请改用变量提供，它会被私密保存。</translation>
     </message>
     <message>
         <source>The connection was lost before the reply ended. Retry to ask again.</source>
@@ -2940,6 +3156,10 @@ Waiting messages: {other_report}</source>
         <translation>嵌入将重新生成，并再次计费。</translation>
     </message>
     <message>
+        <source>The end of its error output:</source>
+        <translation>其错误输出的末尾：</translation>
+    </message>
+    <message>
         <source>The entry is moved.</source>
         <translation>条目已移动。</translation>
     </message>
@@ -2994,6 +3214,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The hook after {tool} failed: {cause}</source>
         <translation>{tool} 之后的钩子失败：{cause}</translation>
+    </message>
+    <message>
+        <source>The installation failed.</source>
+        <translation>安装失败。</translation>
     </message>
     <message>
         <source>The key holds a character that no key has.</source>
@@ -3420,6 +3644,10 @@ Waiting messages: {other_report}</source>
         <translation>已有名为 {name} 的服务器。请先移除它。</translation>
     </message>
     <message>
+        <source>There is no agent called {name}. Add it in Settings → Agents.</source>
+        <translation>没有名为 {name} 的智能体。请在“设置 → 智能体”中添加。</translation>
+    </message>
+    <message>
         <source>There is no agent session {id}.</source>
         <translation>没有智能体会话 {id}。</translation>
     </message>
@@ -3580,6 +3808,10 @@ Waiting messages: {other_report}</source>
         <translation>今天的{name}可能已用完，因为未报告用量的调用按最坏情况计算。请在{where}中提高，或等到明天。</translation>
     </message>
     <message>
+        <source>Too large for a rewind to put back: {names}</source>
+        <translation>过大，回退无法恢复：{names}</translation>
+    </message>
+    <message>
         <source>Try Again</source>
         <translation>重试</translation>
     </message>
@@ -3674,6 +3906,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>a provider&apos;s key is never passed to a tool</source>
         <translation>服务商的密钥绝不会传给工具</translation>
+    </message>
+    <message>
+        <source>an agent cannot be told its working folder</source>
+        <translation>无法向智能体指定它的工作文件夹</translation>
     </message>
     <message>
         <source>authServerMetadataUrl must use https.</source>
@@ -4160,6 +4396,10 @@ Waiting messages: {other_report}</source>
         <translation>PDF 读取程序处理它时出错</translation>
     </message>
     <message>
+        <source>the agent cannot reach servers of its kind</source>
+        <translation>智能体无法连接此类服务器</translation>
+    </message>
+    <message>
         <source>the content {problem}</source>
         <translation>内容{problem}</translation>
     </message>
@@ -4244,6 +4484,10 @@ Waiting messages: {other_report}</source>
         <translation>两个任务的 ID 相同</translation>
     </message>
     <message>
+        <source>you have denied some of its tools, and an agent would get them all</source>
+        <translation>你禁用了它的部分工具，而智能体会获得全部工具</translation>
+    </message>
+    <message>
         <source>{calls} calls compacted only a part. Send /compact again for more.</source>
         <translation>{calls} 次调用只压缩了一部分。再次发送 /compact 可继续压缩。</translation>
     </message>
@@ -4312,6 +4556,10 @@ Waiting messages: {other_report}</source>
         <translation>{key} 不能包含控制字符。</translation>
     </message>
     <message>
+        <source>{name} acts on a workspace&apos;s own settings, so it runs only in one that you trust. Trust it in the window, or with `kxenctl trust add`.</source>
+        <translation>{name} 会执行工作区自带的设置，因此只在你信任的工作区中运行。请在窗口中或用 `kxenctl trust add` 信任它。</translation>
+    </message>
+    <message>
         <source>{name} belongs to its project, and cannot be moved.</source>
         <translation>{name} 属于其项目，无法移动。</translation>
     </message>
@@ -4332,20 +4580,48 @@ Waiting messages: {other_report}</source>
         <translation>无法读取 {name}：{reason}。它已按原样保留在 {path}。</translation>
     </message>
     <message>
+        <source>{name} cannot work toward a goal. Choose a model first.</source>
+        <translation>{name} 无法执行目标。请先选择一个模型。</translation>
+    </message>
+    <message>
         <source>{name} changed while it was being read. Try again.</source>
         <translation>{name} 在读取过程中发生了变化，请重试。</translation>
+    </message>
+    <message>
+        <source>{name} could not be started: {cause}</source>
+        <translation>无法启动 {name}：{cause}</translation>
     </message>
     <message>
         <source>{name} differs from what was written, so it is left alone.</source>
         <translation>{name} 与写入的内容不同，因此保持不动。</translation>
     </message>
     <message>
+        <source>{name} does not speak version 1 of the Agent Client Protocol.</source>
+        <translation>{name} 不支持第 1 版 Agent Client Protocol。</translation>
+    </message>
+    <message>
+        <source>{name} does not take images.</source>
+        <translation>{name} 不接受图片。</translation>
+    </message>
+    <message>
+        <source>{name} has ended unexpectedly. The next message starts it again.</source>
+        <translation>{name} 意外退出。下一条消息会重新启动它。</translation>
+    </message>
+    <message>
         <source>{name} has left the team.</source>
         <translation>{name} 已离开团队。</translation>
     </message>
     <message>
+        <source>{name} has no command {command}.</source>
+        <translation>{name} 没有 {command} 命令。</translation>
+    </message>
+    <message>
         <source>{name} has no plan waiting.</source>
         <translation>{name} 没有待审的计划。</translation>
+    </message>
+    <message>
+        <source>{name} has no {option} “{value}”, so nothing was sent. Retry goes on without that choice.</source>
+        <translation>{name} 的 {option} 没有“{value}”这一项，因此未发送任何内容。重试将忽略该选择。</translation>
     </message>
     <message>
         <source>{name} has not been stopped.</source>
@@ -4386,6 +4662,38 @@ Waiting messages: {other_report}</source>
     <message>
         <source>{name} is still at work. Try again in a moment.</source>
         <translation>{name} 仍在工作。请稍后再试。</translation>
+    </message>
+    <message>
+        <source>{name} needs Node.js {version} or later, with npm. Install that first.</source>
+        <translation>{name} 需要 Node.js {version} 或更高版本及 npm。请先安装。</translation>
+    </message>
+    <message>
+        <source>{name} needs a value for {variable}. Enter it again in Settings → Agents.</source>
+        <translation>{name} 需要 {variable} 的值。请在“设置 → 智能体”中重新输入。</translation>
+    </message>
+    <message>
+        <source>{name} no longer has its own copy of this session. It starts a new one from the saved conversation.</source>
+        <translation>{name} 已没有此会话的副本，将根据已保存的对话开始新会话。</translation>
+    </message>
+    <message>
+        <source>{name} opened no session.</source>
+        <translation>{name} 未打开会话。</translation>
+    </message>
+    <message>
+        <source>{name} refused to go on.</source>
+        <translation>{name} 拒绝继续。</translation>
+    </message>
+    <message>
+        <source>{name} says: {said}</source>
+        <translation>{name} 提示：{said}</translation>
+    </message>
+    <message>
+        <source>{name} starts here, and is given the saved conversation.</source>
+        <translation>{name} 从这里开始，并会收到已保存的对话。</translation>
+    </message>
+    <message>
+        <source>{name} stopped at its limit of steps.</source>
+        <translation>{name} 达到步数上限后停止。</translation>
     </message>
     <message>
         <source>{name} was changed by something else, so it is left as it is.</source>
@@ -4548,6 +4856,10 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     <message>
         <source>“{name}” is not a time zone, such as Europe/Paris.</source>
         <translation>“{name}”不是时区。示例：Asia/Shanghai。</translation>
+    </message>
+    <message>
+        <source>“{name}” is not the name of a variable.</source>
+        <translation>“{name}”不是有效的变量名。</translation>
     </message>
     <message>
         <source>“{path}” is not a path inside the folder.</source>
@@ -4913,6 +5225,10 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
 </context>
 <context>
     <name>Footer</name>
+    <message>
+        <source>Ask others the same…</source>
+        <translation>向其他模型提同样的问题…</translation>
+    </message>
     <message>
         <source>Branch from here</source>
         <translation>从这里分支</translation>
@@ -6071,6 +6387,14 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
 <context>
     <name>ModelPicker</name>
     <message>
+        <source>Add an agent…</source>
+        <translation>添加智能体…</translation>
+    </message>
+    <message>
+        <source>Agent</source>
+        <translation>智能体</translation>
+    </message>
+    <message>
         <source>Connect a model…</source>
         <translation>连接模型…</translation>
     </message>
@@ -6087,8 +6411,8 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>模型</translation>
     </message>
     <message>
-        <source>Use this model for new sessions</source>
-        <translation>新会话使用此模型</translation>
+        <source>Use this for new sessions</source>
+        <translation>用于新会话</translation>
     </message>
 </context>
 <context>
@@ -6553,6 +6877,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>No messages can be shown</source>
         <translation>没有可显示的消息</translation>
+    </message>
+    <message>
+        <source>Use Claude Code or Codex…</source>
+        <translation>使用 Claude Code 或 Codex…</translation>
     </message>
     <message>
         <source>Your message is saved to disk before it is sent.</source>
@@ -7657,6 +7985,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
 <context>
     <name>SettingsPage</name>
     <message>
+        <source>Agents</source>
+        <translation>智能体</translation>
+    </message>
+    <message>
         <source>General</source>
         <translation>通用</translation>
     </message>
@@ -7795,6 +8127,61 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Sort by latest activity</source>
         <translation>按最近活动排序</translation>
+    </message>
+</context>
+<context>
+    <name>SignInDialog</name>
+    <message>
+        <source>Close</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Continue</source>
+        <translation>继续</translation>
+    </message>
+    <message>
+        <source>Finish in the terminal, and then close this.</source>
+        <translation>请在终端中完成，然后关闭此窗口。</translation>
+    </message>
+    <message>
+        <source>It may open your browser.</source>
+        <translation>它可能会打开浏览器。</translation>
+    </message>
+    <message>
+        <source>Not signed in</source>
+        <translation>未登录</translation>
+    </message>
+    <message>
+        <source>Open a Terminal</source>
+        <translation>打开终端</translation>
+    </message>
+    <message>
+        <source>Run this in a terminal:</source>
+        <translation>请在终端中运行：</translation>
+    </message>
+    <message>
+        <source>Sign in to {name}</source>
+        <translation>登录 {name}</translation>
+    </message>
+    <message>
+        <source>Starting {name}…</source>
+        <translation>正在启动 {name}…</translation>
+    </message>
+    <message>
+        <source>The agent keeps its own sign-in, and Kxen never reads it. If you already use the agent on this computer, you are signed in.</source>
+        <translation>智能体自行保管登录信息，Kxen 从不读取。如果你已在这台电脑上使用它，就已经登录了。</translation>
+    </message>
+    <message>
+        <source>This agent offers no sign-in.</source>
+        <translation>此智能体不提供登录方式。</translation>
+    </message>
+    <message>
+        <source>Waiting for {name}…</source>
+        <translation>正在等待 {name}…</translation>
+    </message>
+    <message>
+        <source>You are signed in.</source>
+        <translation>已登录。</translation>
     </message>
 </context>
 <context>

@@ -26,6 +26,7 @@ from kxen_desktop.store.workflows.journal import EntryDetail
 from kxen_desktop.tools.toolbox import TOOLS
 from tests.support import (
     bot_protocols,
+    hosting_protocols,
     knowledge_protocols,
     sub_agent_protocols,
     team_protocols,
@@ -716,4 +717,5 @@ PROTOCOLS = [
     *bot_protocols.PROTOCOLS,
     *tool_protocols.PROTOCOLS,
     *sub_agent_protocols.PROTOCOLS,
+    *hosting_protocols.PROTOCOLS,
 ]

@@ -93,11 +93,14 @@ def test_its_work_streams_asks_and_stops(hosted, launch):
     assert app.chat.writer.meter.accessibleName() == "50% of context"
 
 
-def test_a_message_during_its_turn_follows_it(hosted, launch):
+def test_during_its_turn_a_mode_counts_at_once_and_a_message_waits(hosted, launch):
     hosted.script("First", HOLD)
     app = launch()
     app.send("One")
     app.wait_for_text("First")
+    options = app.chat.writer.agent_options
+    options.choose(options.place.option("mode"), "plan")
+    app.wait(lambda: hosted.asked("session/set_config_option"))
     app.send("Two")
     app.wait(app.chat.queue.isVisible)
     hosted.release()

@@ -136,7 +136,7 @@ class AgentCall:
 
     def _summary(self) -> str:
         paths = dict.fromkeys(it.path for it in self.content if it.type == "diff")
-        return ", ".join(map(self._name_of, paths)) or self.title
+        return ", ".join(map(self._name_of, paths)) or self.title.removeprefix("Read ")  # English
 
     def _name_of(self, path: str) -> str:
         with suppress(ValueError):

@@ -45,6 +45,10 @@ class Guests:
             for session_id in running[:-_MOST_IDLE]:
                 self.end_if_idle(session_id)
 
+    def at_work(self, session_id: str) -> Guest | None:
+        guest = seat.guest if (seat := self._seats.get(session_id)) else None
+        return guest if guest and guest.link.may_ask else None
+
     def is_in_step(self, session: SessionMeta, place: Place) -> bool:
         """Say whether the agent's own session holds nothing that ours has since dropped."""
         if not place.agent_session or place.is_spoiled or place.directory != session.directory:

@@ -7,7 +7,7 @@ from typing import Any
 from acp import schema
 
 from kxen_desktop.store.base.text import well_formed
-from kxen_desktop.store.hosting.places import MODE, MODEL, AgentCommand, AgentOption, Choice
+from kxen_desktop.store.hosting.places import MODE, MODEL, AgentCommand, AgentOption, OptionChoice
 
 _MOST_OFFERED, _LONGEST_TEXT = 1_000, 300
 
@@ -65,8 +65,8 @@ def _legacy_option(category: str, name: str, state: dict[str, Any]) -> AgentOpti
     )
 
 
-def _choice(value: str, name: str, about: str | None) -> Choice:
-    return Choice(value=well_formed(value), name=_short(name), about=_short(about))
+def _choice(value: str, name: str, about: str | None) -> OptionChoice:
+    return OptionChoice(value=well_formed(value), name=_short(name), about=_short(about))
 
 
 def _short(text: str | None) -> str:

@@ -54,18 +54,20 @@ class HostedResponder:
     def prepare(self, session_id: str, cancel: CancelToken) -> None:
         """Start the session's agent, so that it names its options, and set them as chosen."""
         session = self._services.root.sessions.meta(session_id)
-        if name := agent_in(session.model):
+        if guest := self.guests.at_work(session_id):  # A new mode must count at once.
+            guest.apply_choices(cancel)
+        elif name := agent_in(session.model):
             with self.guests.seated(session, name, cancel) as guest:
                 guest.apply_choices(cancel)
 
-    def _turn(self, session_id: str, cancel: CancelToken) -> "_Turn":
+    def _turn(self, session_id: str, cancel: CancelToken) -> "_HostedTurn":
         session = self._services.root.sessions.meta(session_id)
-        return _Turn(
+        return _HostedTurn(
             self._services, self.guests, session, partial(self._pass_on, session_id), cancel
         )
 
 
-class _Turn:
+class _HostedTurn:
     def __init__(
         self,
         services: Services,

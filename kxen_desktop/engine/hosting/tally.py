@@ -14,7 +14,7 @@ from kxen_desktop.store.base.records import UINT_MAX, ModelRef, UInt
 from kxen_desktop.store.root import DataRoot
 
 
-class _Counts(BaseModel):
+class _TurnCounts(BaseModel):
     input: UInt = Field(validation_alias=AliasChoices("inputTokens", "input_tokens"))
     output: UInt = Field(validation_alias=AliasChoices("outputTokens", "output_tokens"))
     total: UInt | None = Field(None, alias="totalTokens")
@@ -87,10 +87,10 @@ class Tally:
         return Spending(*attempt.seen, calls=1, complete=not attempt.is_unknown)
 
 
-def _counts_in(answer: dict[str, Any]) -> _Counts | None:
+def _counts_in(answer: dict[str, Any]) -> _TurnCounts | None:
     """The protocol has no settled place for a turn's counts. These are the two in use."""
     with suppress(ValidationError, KeyError, TypeError):
-        return _Counts.model_validate(
+        return _TurnCounts.model_validate(
             answer.get("usage") or answer["_meta"]["quota"]["token_count"]
         )
     return None

@@ -38,14 +38,14 @@ def as_model(name: str, its_model: str = "") -> ModelRef:
     return ModelRef(provider=AGENT_PREFIX + name, model=its_model or name)
 
 
-class _Entry(Record):
+class _StoredAgent(Record):
     command: str
     env: OmitEmpty[dict[str, str]] = Field(default_factory=dict)
     secret_env: OmitEmpty[list[str]] = Field(default_factory=list)  # Only their names.
 
 
 class AgentsFile(OwnRecord):
-    agents: dict[str, _Entry] = Field(default_factory=dict)
+    agents: dict[str, _StoredAgent] = Field(default_factory=dict)
     default: OmitNone[str] = None  # It answers new sessions.
 
 
@@ -110,7 +110,7 @@ class HostedAgents(Store):
         env = {key: well_formed(it) for key, it in (leading | env).items()}
         _check(words, env)
         secret = {key: it for key, it in env.items() if is_secret_variable(key, it)}
-        entry = _Entry(
+        entry = _StoredAgent(
             command=shlex.join(words) if leading else line,
             env={key: it for key, it in env.items() if key not in secret},
             secret_env=list(secret),

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from pydantic import Field, StrictBool
 
+from kxen_desktop.disk.durable import sweep_temp_files
 from kxen_desktop.language import marked
 from kxen_desktop.store.base.document import RecordFile
 from kxen_desktop.store.base.findings import Finding, Store
@@ -19,7 +20,7 @@ from kxen_desktop.store.sessions.store import Sessions
 MODE, MODEL = "mode", "model"  # These are the protocol's categories.
 
 
-class Choice(Record):
+class OptionChoice(Record):
     value: str
     name: str
     about: OmitEmpty[str] = ""
@@ -32,12 +33,12 @@ class AgentOption(Record):
     name: str
     category: OmitEmpty[str] = ""
     current: str
-    choices: list[Choice]
+    choices: list[OptionChoice]
     is_legacy: OmitEmpty[StrictBool] = False  # It has a request of its own.
 
     @property
-    def chosen(self) -> Choice:
-        unlisted = Choice(value=self.current, name=self.current)
+    def chosen(self) -> OptionChoice:
+        unlisted = OptionChoice(value=self.current, name=self.current)
         return next((it for it in self.choices if it.value == self.current), unlisted)
 
 
@@ -103,6 +104,10 @@ class Places(Store):
         with suppress(OSError):
             return frozenset(it.id for it in self._ever_hosted.all())
         return frozenset()
+
+    def recover(self) -> None:
+        log = self._ever_hosted.path
+        sweep_temp_files(self._storage.fs, log.parent, of=log.name)
 
     def findings(self) -> list[Finding]:
         return [found for it in self._files.copy().values() for found in it.findings()]

@@ -12,7 +12,9 @@ from kxen_desktop.store.base.records import Record
 ERROR_MARK = "ERROR: "
 UNCONFINED = "none"
 _MOST_OUTPUT_SO_FAR = 28_000
-WRITES_ONLY = " (writes only)"  # It follows the name of a mechanism that confines nothing else.
+WRITES_ONLY = (
+    " (writes only)"  # It follows the name of a mechanism that confines nothing else.  # English
+)
 _NOT_RUN = "(interrupted: aborted before execution)"  # English
 _UNKNOWN = "outcome UNKNOWN."  # English
 _DENIALS = ("The user denied", "denied by user")  # English

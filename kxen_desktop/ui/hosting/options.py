@@ -101,7 +101,7 @@ class AgentOptions(QWidget):
             if isinstance(result, Exception) and not isinstance(result, Cancelled):
                 self.failed.emit(session_id, result)
 
-        if self._context.is_open and not self._context.driver.is_running(session_id):
+        if self._context.is_open:
             self._starting.add(session_id)
             work = partial(self._context.engine.host.prepare, session_id, self._cancel)
             self._context.tasks.run(work, owner=self, done=end, failed=end)
@@ -143,7 +143,7 @@ class AgentOptions(QWidget):
             review_trust(self._context, self.window(), self._meta.directory)
             return
         menu = QMenu(self)
-        menu.addAction(_plain(self._whose_rules())).setEnabled(False)
+        menu.addAction(f"\t{_plain(self._whose_rules())}").setEnabled(False)
         if mode := self.place.option(MODE):
             menu.addSeparator()
             self._fill(menu, mode)
