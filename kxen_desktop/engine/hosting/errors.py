@@ -1,9 +1,12 @@
 """These errors say why a hosted agent gave no answer."""
 
+import re
+
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
 
 _NEEDS_SIGN_IN = -32000
+_NO_SUCH_SESSION = re.compile(r"\b(thread|session) not found", re.IGNORECASE)
 
 
 class AgentRefused(KxenError):
@@ -11,6 +14,7 @@ class AgentRefused(KxenError):
 
     def __init__(self, name: str, code: int, said: str) -> None:
         self.needs_sign_in, self.said = code == _NEEDS_SIGN_IN, said
+        self.has_lost_session = bool(_NO_SUCH_SESSION.search(said))
         advice = tr("Sign in to it in Settings → Agents.") * self.needs_sign_in
         super().__init__(f"{tr('{name} says: {said}', name=name, said=said)}\n{advice}".strip())
 

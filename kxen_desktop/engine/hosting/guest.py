@@ -75,6 +75,7 @@ class Guest:
             isinstance(made := answer.get("sessionId"), str) and made == well_formed(made) != ""
         ):
             raise Invalid(tr("{name} opened no session.", name=self._name))
+        self.dollars = 0
         self._opened(made, answer)
 
     def resume(self, agent_session: str, dollars: float, cancel: CancelToken) -> bool:

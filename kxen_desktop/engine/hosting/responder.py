@@ -115,33 +115,46 @@ class _HostedTurn:
                 guest.link.without_secrets,
             )
             self._keep_files(held)
-            was_cut_off = root.places.of(session.id, self._name).awaits_answer
-            blocks, is_whole = self._blocks(guest, command)
-            self._cancel.check()
-            ask = partial(
-                answer_permission,
-                approvals=self._services.approvals,
-                session=session,
-                recorder=recorder,
-                cancel=self._cancel,
-                pass_on=self._pass_on,
-            )
-            tally, self._began = Tally(root, session.id, guest, recorder.model), time.monotonic()
             try:
-                ending = converse(guest, blocks, recorder, tally, ask, self._cancel)
+                return self._prompt(guest, command)
             except AgentRefused as refusal:
-                if was_cut_off and not (refusal.needs_sign_in or recorder.first_word_at):
-                    self._learnt["is_spoiled"] = True
-                    advice = tr("Retry starts its session anew from the saved conversation.")
-                    raise Invalid(f"{refusal}\n{advice}") from None
-                raise
-            finally:
-                self._spending = tally.settle()
-                self._learnt |= {"dollars": guest.dollars, "awaits_answer": guest.link.has_ended}
-                self._learnt |= tally.context
-            # An agent may forget a prompt that it refused, or that was stopped.
-            self._is_caught_up = is_whole and ending.answered
-            return ending
+                if recorder.first_word_at or not refusal.has_lost_session:
+                    raise
+            # Codex says that it has resumed a pruned session, and then takes no prompt for it.
+            guest.begin(self._cancel)
+            guest.apply_choices(self._cancel)
+            return self._prompt(guest, command)
+
+    def _prompt(self, guest: Guest, command: str) -> Ending:
+        root, session, recorder = self._root, self._session, self._recorder
+        was_cut_off = root.places.of(session.id, self._name).awaits_answer
+        blocks, is_whole = self._blocks(guest, command)
+        self._cancel.check()
+        ask = partial(
+            answer_permission,
+            approvals=self._services.approvals,
+            session=session,
+            recorder=recorder,
+            cancel=self._cancel,
+            pass_on=self._pass_on,
+        )
+        tally, self._began = Tally(root, session.id, guest, recorder.model), time.monotonic()
+        try:
+            ending = converse(guest, blocks, recorder, tally, ask, self._cancel)
+        except AgentRefused as refusal:
+            is_explained = refusal.needs_sign_in or refusal.has_lost_session
+            if was_cut_off and not (is_explained or recorder.first_word_at):
+                self._learnt["is_spoiled"] = True
+                advice = tr("Retry starts its session anew from the saved conversation.")
+                raise Invalid(f"{refusal}\n{advice}") from None
+            raise
+        finally:
+            self._spending = tally.settle()
+            self._learnt |= {"dollars": guest.dollars, "awaits_answer": guest.link.has_ended}
+            self._learnt |= tally.context
+        # An agent may forget a prompt that it refused, or that was stopped.
+        self._is_caught_up = is_whole and ending.answered
+        return ending
 
     def _keep_files(self, held: ExitStack) -> None:
         """Take the checkpoint. The whole turn counts as one command, whatever the agent uses."""

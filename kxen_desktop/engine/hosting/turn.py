@@ -1,4 +1,4 @@
-"""This module runs one turn of a hosted agent. Its prompt is sent once, and never repeated."""
+"""This module runs one turn of a hosted agent. A prompt that it took is never repeated."""
 
 import queue
 import time
@@ -48,7 +48,7 @@ def converse(
             _follow(guest, answer, recorder, tally, ask, cancel)
         said = link.result_of(answer)
     except AgentRefused as refusal:
-        if refusal.needs_sign_in and not recorder.first_word_at:
+        if (refusal.needs_sign_in or refusal.has_lost_session) and not recorder.first_word_at:
             tally.nothing_was_spent()
         cancel.check()
         raise

@@ -42,6 +42,21 @@ def test_a_session_that_it_lost_is_made_from_our_copy(
     assert ["no longer has its own copy" in it for it in notices(root, session)] == [True]
 
 
+@pytest.mark.parametrize(("before", "prompts"), [([], 3), (["Working"], 2)])
+def test_a_session_that_it_misses_only_at_the_prompt_is_made_anew(
+    hosted, send, root, session, before, prompts
+):
+    send("One")
+    hosted.script(*before, {"refuse": "thread not found: 1"})
+    assert (send("Two").answered, len(hosted.prompts)) == (not before, prompts)
+    if not before:
+        assert ("user: One" in hosted.prompts[2], root.usage.totals().usage_complete) == (
+            True,
+            True,
+        )
+        assert ["no longer has its own copy" in it for it in notices(root, session)] == [True]
+
+
 @pytest.mark.parametrize(("before", "sessions"), [(CRASH, 2), (REFUSE, 1)])
 def test_a_session_that_a_crash_spoiled_is_made_anew(hosted, send, before, sessions):
     for step in (before, REFUSE):
