@@ -164,6 +164,8 @@ class _Agent:
                 return {"stopReason": "end_turn", **step["answer"]}
             await self.play(params["sessionId"], step)
             if self.cancelled:
+                for last in self.ways.get("on_cancel", ()):
+                    await self.play(params["sessionId"], last)
                 return {"stopReason": "cancelled"}
         return {"stopReason": "end_turn", "usage": USAGE}
 

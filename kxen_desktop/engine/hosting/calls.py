@@ -25,6 +25,7 @@ _OUR_NAMES = {
     "search": "grep",
     "fetch": "webfetch",
 }
+_OWN_EXIT_LINE = "Exit code "  # Claude Code's. It is right, while its field says 1.  # English
 _SUMMARY_CHARACTERS, _MOST_ARGUMENTS, _MOST_KEPT = 80, 200_000, 400_000
 _MOST_IMAGES, _MOST_STEPS, _LONGEST_STEP = 4, 50, 500
 
@@ -44,6 +45,7 @@ class AgentCall:
     content: list[Any] = field(default_factory=list)
     raw_output: Any = None
     terminal: str = ""
+    exit_status: int | None = None
     started_at: int = field(default_factory=now_ms)
     finished_at: int | None = None
     verdict: CallResult | None = None  # Our own word on it, unless the agent says that it worked.
@@ -52,12 +54,16 @@ class AgentCall:
     def is_over(self) -> bool:
         return bool(self.verdict) or self.status in ("completed", "failed")
 
-    def take(self, update: Any) -> str:
+    def take(self, update: Any, *, is_stopping: bool = False) -> str:
         """Take in an update, and return what the call has newly printed."""
         before, extra = self._text(), update.field_meta or {}
         self.kind, self.title = update.kind or self.kind, update.title or self.title
         self.tool = update.name or _at(extra, "claudeCode", "toolName") or self.tool
-        self.status = update.status or self.status
+        exits = _at(extra, "terminal_exit", "exit_code"), _at(update.raw_output, "metadata", "exit")
+        self.exit_status = next((it for it in exits if isinstance(it, int)), self.exit_status)
+        # Some agents call a command completed when Stop has cut it off.
+        if not (is_stopping and self.kind == "execute" and self.exit_status is None):
+            self.status = update.status or self.status
         self.arguments = update.raw_input or self.arguments
         self.raw_output = self.raw_output if update.raw_output is None else update.raw_output
         if update.content is not None:  # Some agents replace a finished edit's diff by a word.
@@ -81,11 +87,11 @@ class AgentCall:
         if self.verdict and self.status != "completed":
             return self.verdict
         status = CallStatus.OK if self.status == "completed" else CallStatus.FAILED
-        text, exit_status = self.output(), _at(self.raw_output, "metadata", "exit")
+        text = self.output()
         if status is CallStatus.OK and (diff := self.diff()):
             text = f"Edited {self._summary()}\n{diff}"  # English
-        elif status is CallStatus.OK and self.kind == "execute" and isinstance(exit_status, int):
-            text = f"exit {exit_status}\n{text}"
+        elif self.exit_status is not None and not text.startswith(_OWN_EXIT_LINE):
+            text = f"exit {self.exit_status}\n{text}"
         blocks = [it.content for it in self.content if it.type == "content"]
         images = [image_of(it) for it in blocks if it.type == "image"][:_MOST_IMAGES]
         return CallResult(bounded(redact(text)), status, tuple(images))

@@ -25,6 +25,7 @@ class KnownAgent(Record):
     reports_as: str = ""
     variables: str = ""
     node: int = 20
+    stops_its_commands: bool = False
     cost_restarts: bool = False
     counts_last_call_only: bool = False
     uncounted_tools: list[str] = Field(default_factory=list)

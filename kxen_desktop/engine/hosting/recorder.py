@@ -43,6 +43,7 @@ class Recorder:
         self.model = model
         self.redact: Callable[[str], str] = str
         self.first_word_at: float | None = None
+        self.is_stopping = False
         self.tools_used: set[str] = set()
         self._root, self._session_id, self._folder = root, session_id, folder
         self._earlier: dict[str, AgentCall] = {}  # Their rounds are in the log.
@@ -52,7 +53,11 @@ class Recorder:
 
     @property
     def has_finished_round(self) -> bool:
-        return bool(self._shown) and all(it.is_over for it in self._calls.values())
+        return bool(self._shown) and not self.has_open_calls
+
+    @property
+    def has_open_calls(self) -> bool:
+        return not all(it.is_over for it in self._calls.values())
 
     def begin(self) -> ReplyJournal:
         """Return the round's journal, which is begun if there is none."""
@@ -82,7 +87,7 @@ class Recorder:
             self.end_finished_round()
             call = AgentCall(update.tool_call_id, self._folder, self._next_position())
             self._calls[call.id] = call
-        printed = call.take(update)
+        printed = call.take(update, is_stopping=self.is_stopping)
         self.tools_used.add(str(call.tool))
         self.keep(call, awaits_answer=awaits_answer)
         if printed and not call.is_over and self._printed < _MOST_PRINTED:

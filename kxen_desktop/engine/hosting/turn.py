@@ -57,6 +57,8 @@ def converse(
         raise
     finally:
         link.may_ask = False
+        if cancel.cancelled and recorder.has_open_calls and not guest.known.stops_its_commands:
+            link.stop()  # Codex ends its turn, but lets the command run on.
     tally.take_answer(said, recorder.tools_used)
     return _ending(str(said.get("stopReason")), link.agent.name)
 
@@ -72,7 +74,7 @@ def _follow(
     link, give_up_at = guest.link, None
     while not ((answer.done() or link.has_ended) and link.arrivals.empty()):
         if cancel.cancelled and give_up_at is None:
-            give_up_at = time.monotonic() + STOP_SECONDS
+            give_up_at, recorder.is_stopping = time.monotonic() + STOP_SECONDS, True
             link.notify(
                 AGENT_METHODS["session_cancel"], schema.CancelNotification(session_id=guest.id)
             )

@@ -23,6 +23,10 @@ def printed(call_id, text):
     return progress(call_id, _meta={"terminal_output": {"terminal_id": "t", "data": text}})
 
 
+def exited(call_id, code, status):
+    return progress(call_id, status=status, _meta={"terminal_exit": {"exit_code": code}})
+
+
 def diff(path, old, new):
     return [{"type": "diff", "path": str(path), "oldText": old, "newText": new}]
 
@@ -108,6 +112,36 @@ def test_stop_cancels_and_keeps_the_agent(hosted, send, send_and_stop, root, ses
         "Half",
     )
     assert (send().answered, len(hosted.asked("start"))) == (True, 1)
+
+
+@pytest.mark.parametrize(("name", "starts"), [("codex-acp", 2), ("any", 2), ("OpenCode", 1)])
+def test_stop_ends_an_agent_that_may_let_its_command_run_on(
+    hosted, send, send_and_stop, root, name, starts
+):
+    hosted.behave(name=name)
+    hosted.script(call("a"), HOLD)
+    send_and_stop(when(root, lambda it: isinstance(it, CallsChanged)))
+    assert psutil.pid_exists(hosted.asked("start")[0]["pid"]) == (starts == 1)
+    assert (send().answered, len(hosted.asked("start"))) == (True, starts)
+
+
+def test_a_command_that_stop_cut_off_did_not_succeed(hosted, send_and_stop, root, session):
+    hosted.behave(on_cancel=[finish("a", "Cancelled by the user"), exited("b", 0, "completed")])
+    hosted.script(call("a"), call("b"), HOLD)
+    send_and_stop(when(root, lambda it: isinstance(it, CallsChanged) and len(it.calls) == 2))
+    cut_off, ended = calls(root, session)
+    assert (cut_off.status, ended.status) == (CallStatus.UNKNOWN, CallStatus.OK)
+    assert "Cancelled by the user" in cut_off.output
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "output"),
+    [("no", 3, "ERROR: exit 3\nno"), ("Exit code 3", 1, "ERROR: Exit code 3")],
+)
+def test_a_failed_command_has_its_exit_status(hosted, send, root, session, text, code, output):
+    hosted.script(call("a"), printed("a", text), exited("a", code, "failed"))
+    send()
+    assert calls(root, session)[0].output == output
 
 
 def test_an_agent_that_will_not_stop_is_ended(hosted, send_and_stop, root, session, monkeypatch):
