@@ -58,7 +58,7 @@ class AgentCall:
         """Take in an update, and return what the call has newly printed."""
         before, extra = self._text(), update.field_meta or {}
         self.kind, self.title = update.kind or self.kind, update.title or self.title
-        self.tool = update.name or _at(extra, "claudeCode", "toolName") or self.tool
+        self.tool = tool_named_in(update) or self.tool
         exits = _at(extra, "terminal_exit", "exit_code"), _at(update.raw_output, "metadata", "exit")
         self.exit_status = next((it for it in exits if isinstance(it, int)), self.exit_status)
         # Some agents call a command completed when Stop has cut it off.
@@ -153,6 +153,10 @@ class AgentCall:
         return "\n".join(text_of(it.content) for it in self.content if it.type == "content").strip(
             "\r"
         )
+
+
+def tool_named_in(update: Any) -> str:
+    return str(update.name or _at(update.field_meta, "claudeCode", "toolName") or "")
 
 
 def text_of(block: Any) -> str:

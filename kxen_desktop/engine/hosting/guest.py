@@ -99,6 +99,11 @@ class Guest:
         self._opened(agent_session, answer)
         return True
 
+    def keep_total(self, dollars: float) -> None:
+        """Save the running total at once, or after a crash the next turn would count it again."""
+        self.dollars = dollars
+        self._save(dollars=dollars)
+
     def expect_reply(self) -> None:
         """Call before a prompt. Some agents go on replaying after they have said they are done."""
         self._is_replaying = False
@@ -171,6 +176,6 @@ class Guest:
         self._save(wanted={key: it for key, it in wanted.items() if key != option_id})
 
     def _save(self, **values: object) -> None:
-        with suppress(KxenError):  # These are only for showing, and the agent sends them again.
+        with suppress(KxenError):  # The agent sends them again, or the turn's end saves them.
             if self.is_chosen:
                 self._root.places.set(self._session_id, self._name, **values)

@@ -27,8 +27,9 @@ class KnownAgent(Record):
     node: int = 20
     stops_its_commands: bool = False
     cost_restarts: bool = False
-    counts_last_call_only: bool = False
-    uncounted_tools: list[str] = Field(default_factory=list)
+    counts_in_part: bool = False
+    counts_thinking_apart: bool = False
+    uncounted_work: str = ""
 
     def installed_command(self) -> str | None:
         """Return the command that starts it, preferring the user's own copy to ours."""

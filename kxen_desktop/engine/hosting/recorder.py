@@ -44,7 +44,6 @@ class Recorder:
         self.redact: Callable[[str], str] = str
         self.first_word_at: float | None = None
         self.is_stopping = False
-        self.tools_used: set[str] = set()
         self._root, self._session_id, self._folder = root, session_id, folder
         self._earlier: dict[str, AgentCall] = {}  # Their rounds are in the log.
         self._journal: ReplyJournal | None = None
@@ -88,7 +87,6 @@ class Recorder:
             call = AgentCall(update.tool_call_id, self._folder, self._next_position())
             self._calls[call.id] = call
         printed = call.take(update, is_stopping=self.is_stopping)
-        self.tools_used.add(str(call.tool))
         self.keep(call, awaits_answer=awaits_answer)
         if printed and not call.is_over and self._printed < _MOST_PRINTED:
             self._printed += len(printed := self.redact(printed[-_SHOWN_OUTPUT:]))

@@ -185,9 +185,10 @@ class _HostedTurn:
         if is_new:
             root.places.note_hosted(guest.id)
             self._say_why_anew(place, has_missed=bool(telling.missed))
-        begun = {"agent_session": guest.id, "directory": session.directory, "knows_upto": None}
+        begun = {"agent_session": guest.id, "directory": session.directory}
+        afresh = begun | {"knows_upto": None, "dollars": 0}
         sent = {"told_at": now_ms(), "awaits_answer": True, "is_spoiled": False}
-        root.places.set(session.id, self._name, **sent, **begun if is_new else {})
+        root.places.set(session.id, self._name, **sent, **afresh if is_new else {})
         blocks = [{"type": "text", "text": it} for it in told if it and not is_command]
         return blocks + self._prompt_blocks(guest, telling.prompt), not (
             is_command and telling.missed

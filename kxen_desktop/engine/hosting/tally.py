@@ -1,6 +1,7 @@
 """This module counts an agent's turn in the ledger, as one call with what the agent reports."""
 
 import math
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -8,6 +9,7 @@ from acp import schema
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.engine.hosting.calls import text_of, tool_named_in
 from kxen_desktop.engine.hosting.guest import Guest
 from kxen_desktop.engine.models.metering import Spending
 from kxen_desktop.store.base.records import UINT_MAX, ModelRef, UInt
@@ -20,6 +22,7 @@ class _TurnCounts(BaseModel):
     total: UInt | None = Field(None, alias="totalTokens")
     cache_read: UInt | None = Field(None, alias="cachedReadTokens")
     cache_write: UInt | None = Field(None, alias="cachedWriteTokens")
+    thinking: UInt | None = Field(None, alias="thoughtTokens")
 
     def in_and_out(self) -> tuple[int, int]:
         """Return them with cached input and thinking, which some agents put only in the total."""
@@ -35,12 +38,23 @@ class Tally:
     def __init__(self, root: DataRoot, session_id: str, guest: Guest, model: ModelRef) -> None:
         self.context: dict[str, int] = {}
         self._usage, self._guest, self._dollars_before = root.usage, guest, guest.dollars
+        self._has_called, self._is_partial = False, guest.known.counts_in_part
         attempt = root.usage.prepare(session_id, model)
         try:
             self._attempt = root.usage.start(attempt)
         except BaseException:
             root.usage.settle(attempt)
             raise
+
+    def notice(self, update: Any) -> None:
+        """Look out for work that the agent's counts leave out."""
+        names = []
+        if isinstance(update, schema.ToolCallStart):
+            self._has_called, names = True, [tool_named_in(update), update.title]
+        elif isinstance(update, schema.AgentMessageChunk) and update.message_id is None:
+            names = [text_of(update.content)]  # It is the adapter's notice, not the model's word.
+        uncounted = self._guest.known.uncounted_work
+        self._is_partial |= any(re.fullmatch(uncounted, it) for it in names if it)
 
     def take(self, update: schema.UsageUpdate) -> None:
         self.context = {
@@ -52,24 +66,20 @@ class Tally:
             return
         if cost.amount < self._dollars_before:  # The agent has begun its total anew.
             self._dollars_before = 0
-        self._guest.dollars = cost.amount
+        self._guest.keep_total(cost.amount)
         detail = detail.model_copy(update={"dollars": cost.amount - self._dollars_before})
         self._attempt = self._attempt.model_copy(update={"desktop": detail})
         with suppress(KxenError):  # Settling counts it anyway.
             self._usage.save(self._attempt)
 
-    def take_answer(self, answer: dict[str, Any], tools_used: set[str]) -> None:
+    def take_answer(self, answer: dict[str, Any]) -> None:
         if (counts := _counts_in(answer)) is None:
             return
         sent, written = counts.in_and_out()
-        known = self._guest.known
-        is_last_call = bool(tools_used) and sent + written == self.context.get("context_used")
-        is_partial = (
-            is_last_call
-            or known.counts_last_call_only
-            or not tools_used.isdisjoint(known.uncounted_tools)
-            or answer.get("stopReason") == "cancelled"
-        )
+        is_last_call = self._has_called and sent + written == self.context.get("context_used")
+        is_partial = is_last_call or self._is_partial or answer.get("stopReason") == "cancelled"
+        if self._guest.known.counts_thinking_apart:
+            written += counts.thinking or 0
         self._attempt = self._usage.report(
             self._attempt,
             sent,

@@ -59,7 +59,7 @@ def converse(
         link.may_ask = False
         if cancel.cancelled and recorder.has_open_calls and not guest.known.stops_its_commands:
             link.stop()  # Codex ends its turn, but lets the command run on.
-    tally.take_answer(said, recorder.tools_used)
+    tally.take_answer(said)
     return _ending(str(said.get("stopReason")), link.agent.name)
 
 
@@ -90,6 +90,7 @@ def _follow(
         elif isinstance(arrival, schema.UsageUpdate):
             tally.take(arrival)
         else:
+            tally.notice(arrival)
             _record(arrival, recorder)
 
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+from kxen_desktop.disk.errors import NotSaved
+from kxen_desktop.engine.hosting.recorder import Recorder
 from kxen_desktop.engine.reports.usage import usage_report
 from tests.support.hosted_agent import CRASH, USAGE, answer, call, finish, update
 
@@ -35,6 +37,11 @@ def cost(amount, currency="USD", used=50):
             [answer(_meta={"quota": {"token_count": {"input_tokens": 5, "output_tokens": 2}}})],
             (5, 2, True),
         ),
+        ("claude-agent-acp", ["Compacting...", "OK"], (100, 7, False)),
+        ("claude-agent-acp", [*ROUND, "OK"], (100, 7, True)),
+        ("codex-acp", [call("a", "Guardian Review", "think"), finish("a")], (100, 7, False)),
+        ("codex-acp", [answer(usage=USAGE | {"thoughtTokens": 3})], (100, 7, True)),
+        ("gemini-cli", [answer(usage=USAGE | {"thoughtTokens": 3})], (100, 10, False)),
         (
             "claude-agent-acp",
             [call("a", _meta={"claudeCode": {"toolName": "Task"}}), finish("a")],
@@ -62,6 +69,22 @@ def test_a_running_total_of_cost_is_counted_once(hosted, send, engine, root, nam
     send()
     (cell,) = usage_report(root).cells
     assert (cell.provider, cell.model, cell.spent.dollars) == ("agent:Guest", "small", total)
+
+
+def test_a_cost_is_counted_once_though_its_turn_never_closed(
+    hosted, send, engine, root, monkeypatch
+):
+    def refuse(*_):
+        raise NotSaved(root.layout.root, OSError(28, "No space left on device"))
+
+    hosted.script(cost(1), "OK")
+    with monkeypatch.context() as patch, pytest.raises(NotSaved):
+        patch.setattr(Recorder, "close", refuse)
+        send()
+    engine.host.end_all()
+    hosted.script(cost(3), "OK")
+    send()
+    assert usage_report(root).cells[0].spent.dollars == 3
 
 
 def test_another_currency_is_not_taken_for_dollars(hosted, send, root):
