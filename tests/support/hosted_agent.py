@@ -64,8 +64,13 @@ def finish(call_id, text="ok", status="completed"):
     return progress(call_id, status=status, content=content)
 
 
-def ask(call_id, **fields):
-    return {"ask": {"toolCallId": call_id, **fields}}
+def ask(call_id, *meanwhile, **fields):
+    return {"ask": {"toolCallId": call_id, **fields}, "meanwhile": meanwhile}
+
+
+def later(*steps):
+    """These steps come after the turn, on `release`."""
+    return {"later": steps}
 
 
 def shell(command):
@@ -126,7 +131,8 @@ class _Agent:
         return await self.opened(params["sessionId"])
 
     async def opened(self, session):
-        commands = [{"name": it, "description": f"Do a {it}"} for it in ("review", "compact")]
+        names = self.ways.get("commands", ("review", "compact"))
+        commands = [{"name": it, "description": f"Do a {it}"} for it in names]
         await self.play(session, update("available_commands_update", availableCommands=commands))
         if not self.ways.get("is_old"):
             return self.options()
@@ -169,6 +175,10 @@ class _Agent:
                 return {"stopReason": "cancelled"}
         return {"stopReason": "end_turn", "usage": USAGE}
 
+    async def play_once_released(self, session, steps):
+        for step in (HOLD, *steps):
+            await self.play(session, step)
+
     async def play(self, session, step):
         if isinstance(step, str):
             step = update("agent_message_chunk", content={"type": "text", "text": step})
@@ -177,7 +187,15 @@ class _Agent:
         elif "ask" in step:
             options = [{"optionId": it, "kind": it, "name": name} for it, name in _CHOICES.items()]
             request = {"sessionId": session, "toolCall": step["ask"], "options": options}
-            self.log("told", await self.client.send_request("session/request_permission", request))
+            asking = asyncio.create_task(
+                self.client.send_request("session/request_permission", request)
+            )
+            await asyncio.sleep(0)
+            for meanwhile in step["meanwhile"]:
+                await self.play(session, meanwhile)
+            self.log("told", await asking)
+        elif "later" in step:
+            self.later = asyncio.create_task(self.play_once_released(session, step["later"]))
         elif "shell" in step:
             subprocess.run(step["shell"], shell=True, check=True, stdout=sys.stderr)
         elif "refuse" in step:

@@ -1,6 +1,7 @@
 """This module turns what an agent says of a tool call into one of our records."""
 
 import json
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -20,12 +21,13 @@ from kxen_desktop.tools.processes import as_plain_output
 
 # A call is named as our tool of its kind, so that every view shows it in the usual way.
 _OUR_NAMES = {
-    **{it: it for it in ("read", "edit", "delete", "move", "think")},
+    **{it: it for it in ("read", "edit", "delete", "move")},
     "execute": "exec",
     "search": "grep",
     "fetch": "webfetch",
 }
 _OWN_EXIT_LINE = "Exit code "  # Claude Code's. It is right, while its field says 1.  # English
+_FENCED = re.compile(r"(`{3,20})\w*\n(.*)\n\1", re.DOTALL)
 _SUMMARY_CHARACTERS, _MOST_ARGUMENTS, _MOST_KEPT = 80, 200_000, 400_000
 _MOST_IMAGES, _MOST_STEPS, _LONGEST_STEP = 4, 50, 500
 
@@ -41,6 +43,7 @@ class AgentCall:
     title: str = ""
     tool: str = ""  # The agent's own name for the tool.
     status: str = ""
+    path: str = ""
     arguments: Any = None
     content: list[Any] = field(default_factory=list)
     raw_output: Any = None
@@ -54,17 +57,31 @@ class AgentCall:
     def is_over(self) -> bool:
         return bool(self.verdict) or self.status in ("completed", "failed")
 
+    @property
+    def _name(self) -> str:
+        server, tool = _at(self.arguments, "server"), _at(self.arguments, "tool")
+        if self.kind == "execute" and server and tool:  # So Codex describes an MCP server's tool.
+            return f"mcp__{server}__{tool}"
+        if self.tool == "todowrite" and isinstance(_at(self.arguments, "todos"), list):  # So opencode sends its plan.
+            return "todo"
+        return (
+            _OUR_NAMES.get(self.kind) or self.tool or ("think" if self.kind == "think" else "tool")
+        )
+
     def take(self, update: Any, *, is_stopping: bool = False) -> str:
         """Take in an update, and return what the call has newly printed."""
         before, extra = self._text(), update.field_meta or {}
         self.kind, self.title = update.kind or self.kind, update.title or self.title
         self.tool = tool_named_in(update) or self.tool
+        if not self.tool and self.kind == "other" and self.title.isidentifier():
+            self.tool = self.title  # It is opencode's first title for a call.
         exits = _at(extra, "terminal_exit", "exit_code"), _at(update.raw_output, "metadata", "exit")
         self.exit_status = next((it for it in exits if isinstance(it, int)), self.exit_status)
         # Some agents call a command completed when Stop has cut it off.
         if not (is_stopping and self.kind == "execute" and self.exit_status is None):
             self.status = update.status or self.status
         self.arguments = update.raw_input or self.arguments
+        self.path = update.locations[0].path if update.locations else self.path
         self.raw_output = self.raw_output if update.raw_output is None else update.raw_output
         if update.content is not None:  # Some agents replace a finished edit's diff by a word.
             has_diff = any(it.type == "diff" for it in update.content)
@@ -106,11 +123,17 @@ class AgentCall:
 
     def as_part(self, result: CallResult, redact: Callable[[str], str]) -> ToolCallPart:
         line = redact(self._summary()).strip().partition("\n")[0]
+        arguments = self.arguments or {"title": self.title}
+        if self._name == "todo":
+            steps = [
+                (_at(it, "content"), _at(it, "status")) for it in _at(arguments, "todos") or ()
+            ]
+            arguments = {"todos": _checklist(steps)}
         part = ToolCallPart(
-            name=_OUR_NAMES.get(self.kind) or well_formed(str(self.tool))[:64] or "tool",
+            name=well_formed(self._name)[:64],
             input=line[:_SUMMARY_CHARACTERS] + "…" * (len(line) > _SUMMARY_CHARACTERS),
             output="",
-            args=_storable(self.arguments or {"title": self.title}, redact),
+            args=_storable(arguments, redact),
             id=well_formed(self.id) or None,
             started_at=self.started_at,
             finished_at=self.finished_at,
@@ -119,7 +142,7 @@ class AgentCall:
 
     def question(self, lasting: tuple[str, ...]) -> Question:
         command = _at(self.arguments, "command")
-        if self.kind == "execute":
+        if self._name == "exec":
             effect, subject, detail = (
                 Effect.COMMAND,
                 command if isinstance(command, str) else self.title,
@@ -142,6 +165,8 @@ class AgentCall:
 
     def _summary(self) -> str:
         paths = dict.fromkeys(it.path for it in self.content if it.type == "diff")
+        if not paths and self.kind == "read" and self.path:
+            return self._name_of(self.path)
         return ", ".join(map(self._name_of, paths)) or self.title.removeprefix("Read ")  # English
 
     def _name_of(self, path: str) -> str:
@@ -150,9 +175,14 @@ class AgentCall:
         return path
 
     def _text(self) -> str:
-        return "\n".join(text_of(it.content) for it in self.content if it.type == "content").strip(
-            "\r"
-        )
+        texts = [text_of(it.content) for it in self.content if it.type == "content"]
+        return "\n".join(map(_unfenced, texts)).strip("\r")
+
+
+def _unfenced(text: str) -> str:
+    """Take off the Markdown fence that an agent put round a whole result, which we show plain."""
+    fenced = _FENCED.fullmatch(text)
+    return fenced[2] if fenced and fenced[1] not in fenced[2] else text
 
 
 def tool_named_in(update: Any) -> str:
@@ -173,13 +203,19 @@ def image_of(block: Any) -> InlineImage:
 
 def plan_as_call(plan: schema.AgentPlanUpdate, call_id: str) -> ToolCallPart:
     """Return a plan as a call of our `todo`, which the checklist shows."""
-    steps = [
-        {"content": well_formed(it.content)[:_LONGEST_STEP], "status": it.status}
-        for it in plan.entries[:_MOST_STEPS]
-    ]
+    steps = _checklist([(it.content, it.status) for it in plan.entries])
     done = sum(it["status"] == "completed" for it in steps)
     call = ToolCallPart(name="todo", input="", output="", args={"todos": steps}, id=call_id)
     return call.with_result(CallResult(f"{done} of {len(steps)} done"))  # English
+
+
+def _checklist(steps: list[tuple[Any, Any]]) -> list[dict[str, str]]:
+    """Leave out a step in a state that a checklist lacks, such as a cancelled one."""
+    return [
+        {"content": well_formed(str(content))[:_LONGEST_STEP], "status": status}
+        for content, status in steps
+        if status in ("pending", "in_progress", "completed")
+    ][:_MOST_STEPS]
 
 
 def _at(value: Any, *keys: str) -> Any:

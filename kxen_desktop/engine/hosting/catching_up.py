@@ -19,6 +19,7 @@ _MISSED = (  # English
 _LEFT_OUT = "[Earlier messages are left out for room.]"  # English
 _CARRY_ON = "Your last turn was cut off. Carry on from where it stopped."  # English
 FILES_REWOUND = "[The user has rewound files since your last turn. Read them again.]"  # English
+NO_COMMAND = "[The user's message:]"  # English
 
 
 @dataclass(frozen=True)

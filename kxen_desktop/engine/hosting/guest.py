@@ -1,6 +1,7 @@
 """A guest is one agent's process with its own session, on behalf of one session of ours."""
 
 import logging
+import re
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.events import TurnNote
+from kxen_desktop.engine.hosting.calls import AgentCall
 from kxen_desktop.engine.hosting.errors import AgentRefused
 from kxen_desktop.engine.hosting.greeting import greet
 from kxen_desktop.engine.hosting.known import known_by_greeting
@@ -29,6 +31,7 @@ from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.records import SessionMeta
 
 _log = logging.getLogger(__name__)
+_COMMAND = re.compile(r"/[^/]+")
 
 
 class Guest:
@@ -46,10 +49,12 @@ class Guest:
         self.options: list[AgentOption] = []
         self.commands: list[AgentCommand] = []
         self.dollars = 0.0  # Its running total before the next turn.
+        self.left_open: dict[str, AgentCall] = {}  # These calls outlasted their turn.
+        self.worked_unasked = False  # It did so since its last turn, and no turn's counts have it.
         self.is_chosen = True  # Once the session has another agent, nothing more is saved for it.
         self._root, self._session_id, self._name = root, session.id, agent.name
         self._folder = display_path(session.directory)
-        self._is_replaying, self._guard = False, threading.Lock()
+        self._is_replaying, self._was_prompted, self._guard = False, False, threading.Lock()
         self.link = AgentLink(root, agent, Path(self._folder), self._takes)
         try:
             greeting = greet(self.link, cancel)
@@ -67,6 +72,11 @@ class Guest:
         """The model is empty where the agent does not name one."""
         chosen = next((it.current for it in self.options if it.category == MODEL), "")
         return "" if chosen == "default" else chosen
+
+    def has_command(self, word: str) -> bool:
+        """Until the agent has listed its commands, any word that looks like one counts."""
+        names = [*(it.name for it in self.commands), *self.known.unlisted_commands]
+        return bool(_COMMAND.fullmatch(word)) and (word[1:] in names or not self.commands)
 
     def begin(self, cancel: CancelToken) -> None:
         request = schema.NewSessionRequest(cwd=self._folder, mcp_servers=self._servers)
@@ -106,7 +116,7 @@ class Guest:
 
     def expect_reply(self) -> None:
         """Call before a prompt. Some agents go on replaying after they have said they are done."""
-        self._is_replaying = False
+        self._is_replaying, self._was_prompted, self.worked_unasked = False, True, False
 
     def apply_choices(self, cancel: CancelToken) -> None:
         """Set each option as the user wants it. A turn must not run in another mode in silence."""
@@ -152,6 +162,8 @@ class Guest:
                 [it.model_copy(update=current) for it in self.options if it.category == MODE]
             )
         else:
+            if isinstance(update, schema.AgentMessageChunk | schema.ToolCallStart):
+                self.worked_unasked |= self._was_prompted and not self.link.may_ask
             return self._is_replaying
         return True
 

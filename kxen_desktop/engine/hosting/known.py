@@ -26,6 +26,8 @@ class KnownAgent(Record):
     variables: str = ""
     node: int = 20
     stops_its_commands: bool = False
+    unlisted_commands: list[str] = Field(default_factory=list)
+    drops_unknown_commands: bool = False
     cost_restarts: bool = False
     counts_in_part: bool = False
     counts_thinking_apart: bool = False

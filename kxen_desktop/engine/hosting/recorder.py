@@ -44,6 +44,8 @@ class Recorder:
         self.redact: Callable[[str], str] = str
         self.first_word_at: float | None = None
         self.is_stopping = False
+        self.left_open: dict[str, AgentCall] = {}  # By this turn and the ones before it.
+        self._plan: object = None
         self._root, self._session_id, self._folder = root, session_id, folder
         self._earlier: dict[str, AgentCall] = {}  # Their rounds are in the log.
         self._journal: ReplyJournal | None = None
@@ -85,7 +87,9 @@ class Recorder:
                 return self._earlier[update.tool_call_id]
             self.end_finished_round()
             call = AgentCall(update.tool_call_id, self._folder, self._next_position())
-            self._calls[call.id] = call
+            if begun := self.left_open.pop(call.id, None):  # Its end gets a record of its own.
+                call = replace(begun, id=new_id("call"), position=call.position)
+            self._calls[update.tool_call_id] = call
         printed = call.take(update, is_stopping=self.is_stopping)
         self.keep(call, awaits_answer=awaits_answer)
         if printed and not call.is_over and self._printed < _MOST_PRINTED:
@@ -106,6 +110,12 @@ class Recorder:
         self.end_finished_round()
         self._put(self._next_position(), call, is_running=False)
 
+    def add_plan(self, plan: ToolCallPart) -> None:
+        """Add a plan, unless it is the last one again."""
+        if plan.args != self._plan:
+            self._plan = plan.args
+            self.add_finished(plan)
+
     def keep_aside(self, message: Message) -> None:
         """Put a decision or a notice into the log, ahead of the round that is under way."""
         self.begin().approving(message)
@@ -118,8 +128,9 @@ class Recorder:
 
     def close(self, ending: Ending, unfinished: CallResult, stats: RunStats | None) -> Message:
         """End the turn. A call that is still open gets the result `unfinished`."""
-        for call in self._calls.values():
+        for its_id, call in self._calls.items():
             if not call.is_over:
+                self.left_open[its_id] = replace(call)
                 call.verdict = with_output(unfinished, self.redact(call.output()))
                 self._parts.put(call.position, call.as_part(call.verdict, self.redact))
         if self._shown:

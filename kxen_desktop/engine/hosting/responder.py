@@ -9,7 +9,7 @@ from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.events import TurnNote
-from kxen_desktop.engine.hosting.catching_up import FILES_REWOUND, telling_for
+from kxen_desktop.engine.hosting.catching_up import FILES_REWOUND, NO_COMMAND, telling_for
 from kxen_desktop.engine.hosting.errors import AgentRefused
 from kxen_desktop.engine.hosting.guest import Guest
 from kxen_desktop.engine.hosting.guests import Guests
@@ -101,12 +101,12 @@ class _HostedTurn:
             raise failure.cause from None
 
     def _converse(self, command: str) -> Ending:
-        root, session, recorder = self._root, self._session, self._recorder
+        session, recorder = self._session, self._recorder
         recorder.begin()
         self._services.meter.check_budgets(session.id, session.directory, recorder.model.provider)
         with self._guests.seated(session, self._name, self._cancel) as guest, ExitStack() as held:
             guest.apply_choices(self._cancel)
-            if command and guest.commands and command[1:] not in (it.name for it in guest.commands):
+            if command and not guest.has_command(command):
                 raise Invalid(
                     tr("{name} has no command {command}.", name=self._name, command=command)
                 )
@@ -114,6 +114,7 @@ class _HostedTurn:
                 as_model(self._name, guest.model),
                 guest.link.without_secrets,
             )
+            recorder.left_open = guest.left_open
             self._keep_files(held)
             try:
                 return self._prompt(guest, command)
@@ -181,7 +182,9 @@ class _HostedTurn:
         )
         told = [telling.missed, FILES_REWOUND * (is_rewound and not is_new)]
         first_word = next(iter(telling.prompt.text.split(maxsplit=1)), "")
-        is_command = bool(command) or first_word in (f"/{it.name}" for it in guest.commands)
+        is_command = bool(command) or guest.has_command(first_word)
+        if first_word.startswith("/") and guest.known.drops_unknown_commands:
+            told.append(NO_COMMAND)
         if is_new:
             root.places.note_hosted(guest.id)
             self._say_why_anew(place, has_missed=bool(telling.missed))

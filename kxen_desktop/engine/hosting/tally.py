@@ -38,7 +38,10 @@ class Tally:
     def __init__(self, root: DataRoot, session_id: str, guest: Guest, model: ModelRef) -> None:
         self.context: dict[str, int] = {}
         self._usage, self._guest, self._dollars_before = root.usage, guest, guest.dollars
-        self._has_called, self._is_partial = False, guest.known.counts_in_part
+        self._has_called, self._is_partial = (
+            False,
+            guest.known.counts_in_part or guest.worked_unasked,
+        )
         attempt = root.usage.prepare(session_id, model)
         try:
             self._attempt = root.usage.start(attempt)

@@ -4,6 +4,7 @@ import queue
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any
 
 from acp import schema
@@ -13,7 +14,7 @@ from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.engine.hosting.calls import image_of, plan_as_call, text_of
 from kxen_desktop.engine.hosting.errors import AgentRefused
 from kxen_desktop.engine.hosting.guest import Guest
-from kxen_desktop.engine.hosting.link import Json, PermissionAsked
+from kxen_desktop.engine.hosting.link import AgentLink, Json, PermissionAsked
 from kxen_desktop.engine.hosting.recorder import Recorder
 from kxen_desktop.engine.hosting.tally import Tally
 from kxen_desktop.language import tr
@@ -37,8 +38,8 @@ def converse(
 ) -> Ending:
     """Send the prompt, and record what comes until the agent has answered it."""
     link = guest.link
-    guest.expect_reply()
     link.may_ask = True
+    guest.expect_reply()
     answer = link.request(
         AGENT_METHODS["session_prompt"], {"sessionId": guest.id, "prompt": blocks}
     )
@@ -71,8 +72,8 @@ def _follow(
     ask: Callable[[PermissionAsked], None],
     cancel: CancelToken,
 ) -> None:
-    link, give_up_at = guest.link, None
-    while not ((answer.done() or link.has_ended) and link.arrivals.empty()):
+    link, give_up_at, put_back = guest.link, None, list[Any]()
+    while not ((answer.done() or link.has_ended) and link.arrivals.empty() and not put_back):
         if cancel.cancelled and give_up_at is None:
             give_up_at, recorder.is_stopping = time.monotonic() + STOP_SECONDS, True
             link.notify(
@@ -81,17 +82,34 @@ def _follow(
         if give_up_at and time.monotonic() > give_up_at:
             raise Cancelled
         try:
-            arrival = link.arrivals.get(timeout=_QUIET_SECONDS)
+            arrival = put_back.pop() if put_back else link.arrivals.get(timeout=_QUIET_SECONDS)
         except queue.Empty:
             recorder.end_finished_round()
             continue
         if isinstance(arrival, PermissionAsked):
+            _await_arguments(arrival, link, recorder, put_back)
             ask(arrival)
         elif isinstance(arrival, schema.UsageUpdate):
             tally.take(arrival)
         else:
             tally.notice(arrival)
             _record(arrival, recorder)
+
+
+def _await_arguments(
+    asked: PermissionAsked, link: AgentLink, recorder: Recorder, put_back: list[Any]
+) -> None:
+    """Let the user see what a call is given. opencode says so just after it has asked."""
+    call = asked.request.tool_call
+    if call.raw_input != {} or call.content:
+        return
+    with suppress(queue.Empty):
+        following = link.arrivals.get(timeout=_QUIET_SECONDS)
+        is_update = isinstance(following, schema.ToolCallProgress)
+        if is_update and following.tool_call_id == call.tool_call_id:
+            recorder.update_call(following, awaits_answer=True)
+        else:
+            put_back.append(following)
 
 
 def _record(update: Any, recorder: Recorder) -> None:
@@ -107,7 +125,7 @@ def _record(update: Any, recorder: Recorder) -> None:
     elif isinstance(update, schema.ToolCallStart | schema.ToolCallProgress):
         recorder.update_call(update)
     elif isinstance(update, schema.AgentPlanUpdate):
-        recorder.add_finished(plan_as_call(update, new_id("call")))
+        recorder.add_plan(plan_as_call(update, new_id("call")))
 
 
 def _ending(reason: str, name: str) -> Ending:

@@ -78,9 +78,10 @@ def test_a_cost_is_counted_once_though_its_turn_never_closed(
         raise NotSaved(root.layout.root, OSError(28, "No space left on device"))
 
     hosted.script(cost(1), "OK")
-    with monkeypatch.context() as patch, pytest.raises(NotSaved):
+    with monkeypatch.context() as patch:
         patch.setattr(Recorder, "close", refuse)
-        send()
+        with pytest.raises(NotSaved):
+            send()
     engine.host.end_all()
     hosted.script(cost(3), "OK")
     send()
