@@ -5,22 +5,31 @@ They run through `scripts/dev.py agents`, which installs the versions in `packag
 
 import json
 import os
+import shutil
 import subprocess
+import threading
 from pathlib import Path
 
+import psutil
 import pytest
 
 from kxen_desktop.engine.hosting.known import known_agents
 from kxen_desktop.engine.reports.usage import usage_report
+from kxen_desktop.store.sessions.results import CallStatus
 from kxen_desktop.ui.changes.rewind_dialog import RewindDialog
-from tests.support.data import commit_all, write
+from tests.support.data import calls, commit_all, texts, write
 from tests.support.model_server import Call, Finish, Hold, handler
-from tests.support.processes import KXENCTL, kxenctl, kxenctl_json
+from tests.support.processes import KXENCTL, kxenctl, kxenctl_json, wait_until
 from tests.ui.conftest import app_fs, app_log, launch, theme  # noqa: F401
 
 INSTALLED = os.environ.get("KXEN_TEST_AGENTS")
 KEPT_VARIABLES = "PATH", "HOME", "XDG_", "KXEN_", "PYTEST_", "PYTHON", "QT_", "DISPLAY", "LANG"
 SHELLS = {"Claude Code": "Bash", "Codex": "exec_command", "opencode": "bash"}
+HISTORIES = {
+    "Claude Code": ".claude/projects",
+    "Codex": ".codex/sessions",
+    "opencode": "share/opencode",
+}
 
 pytestmark = [
     pytest.mark.skipif(not INSTALLED, reason="it needs the agents: see `scripts/dev.py agents`"),
@@ -35,7 +44,7 @@ class RealAgent:
         self.variables = self._point_at(server.url, home)
         scripted = server.next_script
         server.next_script = lambda body: (
-            scripted(body) if self._is_work(body) else ("A title", Finish())
+            scripted(body) if self._is_work(body) else ("A title", Finish(0, 0))
         )
 
     @property
@@ -63,7 +72,9 @@ class RealAgent:
             )
             return {}
         if self.name == "opencode":
-            lab = {"npm": "@ai-sdk/openai-compatible", "models": {"m": {}}}
+            model = {"cost": {"input": 4, "output": 20, "cache_read": 0.2}}  # As Claude's.
+            model["limit"] = {"context": 100_000, "output": 4_000}
+            lab = {"npm": "@ai-sdk/openai-compatible", "models": {"m": model}}
             lab["options"] = {"baseURL": url, "apiKey": "made-up"}
             settings = {"provider": {"lab": lab}, "model": "lab/m", "autoupdate": False}
             write(
@@ -106,7 +117,7 @@ def check_usage(stored, real):
     ]
     calls, unknown = (2, 3) if real.name == "opencode" else (3, 1)
     assert (spent.input, spent.unknown_calls) == (calls * 10, unknown)
-    assert bool(spent.dollars) == (real.name == "Claude Code")
+    assert bool(spent.dollars) == (real.name != "Codex")
 
 
 def test_from_kxenctl(real, server, workspace, stored):
@@ -145,10 +156,16 @@ def test_from_kxenctl(real, server, workspace, stored):
     )
 
 
-def test_from_the_window(real, server, root, engine, session, workspace, stored, launch):  # noqa: F811
+@pytest.fixture
+def chosen(real, root, engine, session):
     root.hosted_agents.add(real.name, real.known.installed_command(), real.variables)
     root.settings.trust.add(root.sessions.meta(session).directory)
     engine.edits.hosting.choose_agent(session, real.name)
+    if real.name == "Claude Code":  # In its usual mode, it asks about little.
+        engine.edits.hosting.choose_option(session, real.name, "mode", "default")
+
+
+def test_from_the_window(real, chosen, server, session, workspace, stored, launch):  # noqa: F811
     app = launch()
     assert app.chat.writer.agent_options.place.option("mode")
 
@@ -180,3 +197,44 @@ def test_from_the_window(real, server, root, engine, session, workspace, stored,
     app.settle()
     assert (workspace / "a.txt").read_text() == "old\n"
     check_usage(stored, real)
+
+
+def test_each_token_and_dollar_is_counted_once_over_a_restart(
+    real, chosen, server, send, engine, root
+):
+    for turn in range(3):
+        if turn == 2:
+            engine.host.end_all()
+        server.script("Done", Finish(1000 * 2**turn, 100, cached=600))
+        assert send().answered
+    (spent,) = [it.spent for it in usage_report(root).cells]
+    assert (spent.input, spent.output, spent.cached) == (7000, 300, 1800)
+    dollars = (5200 * 4 + 1800 * 0.2 + 300 * 20) / 1e6
+    assert spent.dollars == (None if real.name == "Codex" else pytest.approx(dollars))
+
+
+def test_stop_leaves_no_command_running(real, chosen, send, send_and_stop, root, session, answers):
+    def sleepers():
+        return [it for it in psutil.process_iter(["cmdline"]) if it.info["cmdline"] == sleep]
+
+    def watch():
+        wait_until(sleepers)
+        is_running.set()
+
+    sleep, is_running = ["sleep", f"120.{os.getpid()}"], threading.Event()
+    real.runs(f"echo started; {' '.join(sleep)}")
+    threading.Thread(target=watch, daemon=True).start()
+    send_and_stop(is_running)
+    wait_until(lambda: not sleepers())
+    assert (calls(root, session)[0].status, send().answered) == (CallStatus.UNKNOWN, True)
+
+
+def test_it_carries_on_without_its_own_history(
+    real, chosen, send, engine, root, session, scratch_home
+):
+    send("First question")
+    engine.host.end_all()
+    shutil.rmtree(scratch_home / HISTORIES[real.name])
+    assert send("/etc/hosts is a path").answered
+    assert all(it in real.requests[-1] for it in ("First question", "is a path"))
+    assert any("no longer has its own copy" in it for it in texts(root, session))

@@ -109,7 +109,10 @@ class _Agent:
         terminal = {"type": "terminal", "id": "code", "name": "With a code", "args": ["login"]}
         return {
             "protocolVersion": 1,
-            "agentInfo": {"name": self.ways.get("name", "scripted"), "version": "1"},
+            "agentInfo": {
+                "name": self.ways.get("name", "scripted"),
+                "version": self.ways.get("version", "1"),
+            },
             "agentCapabilities": self.ways.get("can", can),
             "authMethods": [{"id": "browser", "name": "In a browser"}, terminal],
         }

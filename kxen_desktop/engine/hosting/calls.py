@@ -62,7 +62,9 @@ class AgentCall:
         server, tool = _at(self.arguments, "server"), _at(self.arguments, "tool")
         if self.kind == "execute" and server and tool:  # So Codex describes an MCP server's tool.
             return f"mcp__{server}__{tool}"
-        if self.tool == "todowrite" and isinstance(_at(self.arguments, "todos"), list):  # So opencode sends its plan.
+        if self.tool == "todowrite" and isinstance(
+            _at(self.arguments, "todos"), list
+        ):  # So opencode sends its plan.
             return "todo"
         return (
             _OUR_NAMES.get(self.kind) or self.tool or ("think" if self.kind == "think" else "tool")

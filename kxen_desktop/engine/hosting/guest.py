@@ -21,11 +21,12 @@ from kxen_desktop.engine.hosting.known import known_by_greeting
 from kxen_desktop.engine.hosting.lent_servers import lent_servers
 from kxen_desktop.engine.hosting.link import AgentLink, Json
 from kxen_desktop.engine.hosting.offers import commands_of, options_in, options_of
+from kxen_desktop.engine.hosting.running_cost import RunningCost
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.hosting.agents import HostedAgent
-from kxen_desktop.store.hosting.places import MODE, MODEL, AgentCommand, AgentOption
+from kxen_desktop.store.hosting.places import MODE, MODEL, AgentCommand, AgentOption, Place
 from kxen_desktop.store.mcp.servers import Server
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.records import SessionMeta
@@ -48,7 +49,7 @@ class Guest:
         self.id = ""
         self.options: list[AgentOption] = []
         self.commands: list[AgentCommand] = []
-        self.dollars = 0.0  # Its running total before the next turn.
+        self._cost = RunningCost()
         self.left_open: dict[str, AgentCall] = {}  # These calls outlasted their turn.
         self.worked_unasked = False  # It did so since its last turn, and no turn's counts have it.
         self.is_chosen = True  # Once the session has another agent, nothing more is saved for it.
@@ -62,7 +63,9 @@ class Guest:
             self.link.stop()
             raise
         self.can = greeting.agent_capabilities or schema.AgentCapabilities()
-        self.known = known_by_greeting(greeting.agent_info.name if greeting.agent_info else "")
+        about = greeting.agent_info
+        self.known = known_by_greeting(about.name if about else "")
+        self._cost_restarts = self.known.cost_restarts_in(about.version if about else "")
         self._servers, left_out = lent_servers(servers, self.can)
         for note in left_out:
             root.feed.publish(TurnNote(session.id, note))
@@ -85,16 +88,16 @@ class Guest:
             isinstance(made := answer.get("sessionId"), str) and made == well_formed(made) != ""
         ):
             raise Invalid(tr("{name} opened no session.", name=self._name))
-        self.dollars = 0
+        self._cost = RunningCost()
         self._opened(made, answer)
 
-    def resume(self, agent_session: str, dollars: float, cancel: CancelToken) -> bool:
-        """Say whether the agent still has that session, which is then open."""
+    def resume(self, place: Place, cancel: CancelToken) -> bool:
+        """Say whether the agent still has the place's session, which is then open."""
         may_resume = self.can.session_capabilities and self.can.session_capabilities.resume
         if not (may_resume or self.can.load_session):
             return False
         request = schema.LoadSessionRequest(
-            cwd=self._folder, session_id=agent_session, mcp_servers=self._servers
+            cwd=self._folder, session_id=place.agent_session, mcp_servers=self._servers
         )
         self._is_replaying = True
         try:
@@ -105,14 +108,16 @@ class Guest:
                 raise
             _log.info("%s could not resume its session", self._name)
             return False
-        self.dollars = 0 if self.known.cost_restarts else dollars
-        self._opened(agent_session, answer)
+        if not self._cost_restarts:
+            self._cost = RunningCost(place.dollars, place.dollars_at_start, is_resumed=True)
+        self._opened(place.agent_session, answer)
         return True
 
-    def keep_total(self, dollars: float) -> None:
-        """Save the running total at once, or after a crash the next turn would count it again."""
-        self.dollars = dollars
-        self._save(dollars=dollars)
+    def advance_cost(self, total: float) -> float:
+        """Return what is new in a total, and save that at once, lest a crash count it again."""
+        spent = self._cost.advance(total)
+        self._save(dollars=total, dollars_at_start=self._cost.at_start)
+        return spent
 
     def expect_reply(self) -> None:
         """Call before a prompt. Some agents go on replaying after they have said they are done."""
@@ -188,6 +193,6 @@ class Guest:
         self._save(wanted={key: it for key, it in wanted.items() if key != option_id})
 
     def _save(self, **values: object) -> None:
-        with suppress(KxenError):  # The agent sends them again, or the turn's end saves them.
+        with suppress(KxenError):  # The agent sends them again.
             if self.is_chosen:
                 self._root.places.set(self._session_id, self._name, **values)

@@ -98,7 +98,7 @@ class Guests:
             _empty(seat)
         guest = seat.guest = Guest(root, session, agent, servers, cancel)
         try:
-            if not (is_in_step and guest.resume(place.agent_session, place.dollars, cancel)):
+            if not (is_in_step and guest.resume(place, cancel)):
                 guest.begin(cancel)
         except BaseException:
             _empty(seat)

@@ -28,10 +28,13 @@ class KnownAgent(Record):
     stops_its_commands: bool = False
     unlisted_commands: list[str] = Field(default_factory=list)
     drops_unknown_commands: bool = False
-    cost_restarts: bool = False
+    cost_restarts_before: list[int] = Field(default_factory=list)
     counts_in_part: bool = False
     counts_thinking_apart: bool = False
     uncounted_work: str = ""
+
+    def cost_restarts_in(self, version: str) -> bool:
+        return [int(it) for it in re.findall(r"\d{1,9}", version)] < self.cost_restarts_before
 
     def installed_command(self) -> str | None:
         """Return the command that starts it, preferring the user's own copy to ours."""

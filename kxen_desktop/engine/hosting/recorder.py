@@ -85,6 +85,9 @@ class Recorder:
             is_late = update.tool_call_id in self._earlier and not awaits_answer
             if is_late and getattr(update, "session_update", "") != "tool_call":
                 return self._earlier[update.tool_call_id]
+            says_nothing = not (update.title or update.status or update.content or awaits_answer)
+            if says_nothing and update.tool_call_id not in self.left_open:
+                return AgentCall(update.tool_call_id, self._folder)  # It ended in another turn.
             self.end_finished_round()
             call = AgentCall(update.tool_call_id, self._folder, self._next_position())
             if begun := self.left_open.pop(call.id, None):  # Its end gets a record of its own.

@@ -151,7 +151,7 @@ class _HostedTurn:
             raise
         finally:
             self._spending = tally.settle()
-            self._learnt |= {"dollars": guest.dollars, "awaits_answer": guest.link.has_ended}
+            self._learnt["awaits_answer"] = guest.link.has_ended
             self._learnt |= tally.context
         # An agent may forget a prompt that it refused, or that was stopped.
         self._is_caught_up = is_whole and ending.answered
@@ -189,7 +189,7 @@ class _HostedTurn:
             root.places.note_hosted(guest.id)
             self._say_why_anew(place, has_missed=bool(telling.missed))
         begun = {"agent_session": guest.id, "directory": session.directory}
-        afresh = begun | {"knows_upto": None, "dollars": 0}
+        afresh = begun | {"knows_upto": None, "dollars": 0, "dollars_at_start": 0}
         sent = {"told_at": now_ms(), "awaits_answer": True, "is_spoiled": False}
         root.places.set(session.id, self._name, **sent, **afresh if is_new else {})
         blocks = [{"type": "text", "text": it} for it in told if it and not is_command]

@@ -57,6 +57,7 @@ class Place(OwnRecord):
     awaits_answer: StrictBool = False  # After a turn, this means that the agent was cut off.
     is_spoiled: StrictBool = False  # Being cut off has left its own session unusable.
     dollars: float = Field(0, ge=0)  # The agent's own running total.
+    dollars_at_start: float = Field(0, ge=0)  # The total from which its last process went on.
     context_used: UInt = 0
     context_size: UInt = 0
     wanted: dict[str, str] = Field(default_factory=dict)  # The user's choices, by option.

@@ -76,6 +76,14 @@ def test_a_command_that_outlasts_its_turn_ends_in_the_next(hosted, send, engine,
     assert (ended.name, ended.input, ended.output) == ("exec", "make", "built")
 
 
+def test_an_afterthought_on_an_earlier_turns_call_is_no_new_call(hosted, send, root, session):
+    hosted.script(call("a"), finish("a"))
+    hosted.script(progress("a", _meta={"terminal_exit": {"exit_code": None}}), "OK")
+    send()
+    send()
+    assert [it.status for it in calls(root, session)] == [CallStatus.OK]
+
+
 def test_work_between_turns_makes_the_count_a_lower_bound(hosted, send, engine, root, session):
     hosted.script("Started", later("The job is done"))
     is_whole = []

@@ -8,6 +8,12 @@ from kxen_desktop.engine.reports.usage import usage_report
 from tests.support.hosted_agent import CRASH, USAGE, answer, call, finish, update
 
 ROUND = call("a"), finish("a")
+CACHED = {"inputTokens": 20, "cachedInputTokens": 30, "outputTokens": 1, "totalTokens": 51}
+
+
+def by_model(*counts):
+    rows = [{"model": "m", "token_count": it} for it in counts]
+    return answer(usage=USAGE, _meta={"quota": {"model_usage": rows}})
 
 
 def cost(amount, currency="USD", used=50):
@@ -39,7 +45,16 @@ def cost(amount, currency="USD", used=50):
         ),
         ("claude-agent-acp", ["Compacting...", "OK"], (100, 7, False)),
         ("claude-agent-acp", [*ROUND, "OK"], (100, 7, True)),
-        ("codex-acp", [call("a", "Guardian Review", "think"), finish("a")], (100, 7, False)),
+        (
+            "claude-agent-acp",
+            [call("a", "Task"), finish("a"), by_model(USAGE, CACHED)],
+            (150, 8, True),
+        ),
+        (
+            "codex-acp",
+            [call("a", "Guardian Review"), finish("a"), by_model(USAGE)],
+            (100, 7, False),
+        ),
         ("codex-acp", [answer(usage=USAGE | {"thoughtTokens": 3})], (100, 7, True)),
         ("gemini-cli", [answer(usage=USAGE | {"thoughtTokens": 3})], (100, 10, False)),
         (
@@ -58,9 +73,12 @@ def test_tokens(hosted, send, root, session, name, steps, counted):
     assert (stats.input_tokens, stats.output_tokens, stats.usage_complete) == counted
 
 
-@pytest.mark.parametrize(("name", "total"), [("any", 4), ("claude-agent-acp", 7)])
-def test_a_running_total_of_cost_is_counted_once(hosted, send, engine, root, name, total):
-    hosted.behave(name=name)
+@pytest.mark.parametrize(
+    ("name", "version", "total"),
+    [("any", "0.1", 4), ("claude-agent-acp", "0.79.0", 7), ("claude-agent-acp", "0.117.1", 4)],
+)
+def test_a_running_total_of_cost_is_counted_once(hosted, send, engine, root, name, version, total):
+    hosted.behave(name=name, version=version)
     for amounts in ([0.5, 1], [3]):
         hosted.script(*map(cost, amounts), "OK")
         send()
@@ -69,6 +87,14 @@ def test_a_running_total_of_cost_is_counted_once(hosted, send, engine, root, nam
     send()
     (cell,) = usage_report(root).cells
     assert (cell.provider, cell.model, cell.spent.dollars) == ("agent:Guest", "small", total)
+
+
+def test_a_total_that_a_kill_set_back_is_not_counted_again(hosted, send, engine, root):
+    for totals_of_one_process in ([5], [6, 7], [5.5, 0.25]):  # At last its session is cleared.
+        hosted.script(*map(cost, totals_of_one_process), "OK")
+        send()
+        engine.host.end_all()
+    assert usage_report(root).cells[0].spent.dollars == 7.75
 
 
 def test_a_cost_is_counted_once_though_its_turn_never_closed(
