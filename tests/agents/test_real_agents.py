@@ -3,6 +3,9 @@
 They run through `scripts/dev.py agents`, which installs the versions in `package.json`.
 """
 
+# ruff: noqa: F811
+# The fixtures come from other folders.
+
 import json
 import os
 import shutil
@@ -17,6 +20,7 @@ from kxen_desktop.engine.hosting.known import known_agents
 from kxen_desktop.engine.reports.usage import usage_report
 from kxen_desktop.store.sessions.results import CallStatus
 from kxen_desktop.ui.changes.rewind_dialog import RewindDialog
+from tests.engine.conftest import answers, send, send_and_stop  # noqa: F401
 from tests.support.data import calls, commit_all, texts, write
 from tests.support.model_server import Call, Finish, Hold, handler
 from tests.support.processes import KXENCTL, kxenctl, kxenctl_json, wait_until
@@ -165,7 +169,7 @@ def chosen(real, root, engine, session):
         engine.edits.hosting.choose_option(session, real.name, "mode", "default")
 
 
-def test_from_the_window(real, chosen, server, session, workspace, stored, launch):  # noqa: F811
+def test_from_the_window(real, chosen, server, session, workspace, stored, launch):
     app = launch()
     assert app.chat.writer.agent_options.place.option("mode")
 
