@@ -1,4 +1,4 @@
-"""Claude Code, Codex and opencode themselves, against the scripted model on loopback.
+"""The real agents themselves, against the scripted model on loopback.
 
 They run through `scripts/dev.py agents`, which installs the versions in `package.json`.
 """
@@ -16,12 +16,15 @@ from pathlib import Path
 import psutil
 import pytest
 
+from kxen_desktop.engine.events import CallsChanged
 from kxen_desktop.engine.hosting.known import known_agents
 from kxen_desktop.engine.reports.usage import usage_report
 from kxen_desktop.store.sessions.results import CallStatus
 from kxen_desktop.ui.changes.rewind_dialog import RewindDialog
 from tests.engine.conftest import answers, send, send_and_stop  # noqa: F401
 from tests.support.data import calls, commit_all, texts, write
+from tests.support.gemini_server import gemini_server
+from tests.support.mcp_server import stdio
 from tests.support.model_server import Call, Finish, Hold, handler
 from tests.support.processes import KXENCTL, kxenctl, kxenctl_json, wait_until
 from tests.ui.conftest import app_fs, app_log, launch, theme  # noqa: F401
@@ -95,8 +98,8 @@ class RealAgent:
         }
 
 
-@pytest.fixture(params=SHELLS)
-def real(request, server, scratch_home, workspace, monkeypatch):
+@pytest.fixture
+def offline(server, workspace, monkeypatch):
     monkeypatch.setenv(
         "PATH", f"{Path(INSTALLED, 'node_modules/.bin')}{os.pathsep}{os.environ['PATH']}"
     )
@@ -111,6 +114,10 @@ def real(request, server, scratch_home, workspace, monkeypatch):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     write(workspace / "a.txt", "old\n")
     commit_all(workspace)
+
+
+@pytest.fixture(params=SHELLS)
+def real(request, offline, server, scratch_home):
     return RealAgent(request.param, server, scratch_home)
 
 
@@ -222,10 +229,12 @@ def test_stop_leaves_no_command_running(real, chosen, send, send_and_stop, root,
         return [it for it in psutil.process_iter(["cmdline"]) if it.info["cmdline"] == sleep]
 
     def watch():
-        wait_until(sleepers)
+        wait_until(lambda: shown and sleepers())
         is_running.set()
 
     sleep, is_running = ["sleep", f"120.{os.getpid()}"], threading.Event()
+    shown = []
+    root.feed.subscribe(lambda it: shown.append(it) if isinstance(it, CallsChanged) else None)
     real.runs(f"echo started; {' '.join(sleep)}")
     threading.Thread(target=watch, daemon=True).start()
     send_and_stop(is_running)
@@ -242,3 +251,30 @@ def test_it_carries_on_without_its_own_history(
     assert send("/etc/hosts is a path").answered
     assert all(it in real.requests[-1] for it in ("First question", "is a path"))
     assert any("no longer has its own copy" in it for it in texts(root, session))
+
+
+def test_gemini_edits_and_carries_on(offline, send, engine, root, session, workspace, scratch_home):
+    quiet = {"privacy": {"usageStatisticsEnabled": False}}
+    write(scratch_home / ".gemini/settings.json", json.dumps(quiet))
+    root.mcp.add({"calc": stdio()})
+    root.settings.trust.add(root.sessions.meta(session).directory)
+    with gemini_server() as model:
+        variables = {"GEMINI_API_KEY": "made-up", "GOOGLE_GEMINI_BASE_URL": model.url}
+        root.hosted_agents.add("Gemini", "gemini --acp", variables)
+        engine.edits.hosting.choose_agent(session, "Gemini")
+        engine.edits.hosting.choose_option(session, "Gemini", "mode", "autoEdit")
+        model.calls("write_file", file_path=str(workspace / "a.txt"), content="new\n")
+        send("First question")
+        engine.host.end_all()
+        send("Second question")
+    assert (workspace / "a.txt").read_text() == "new\n"
+    assert calls(root, session)[0].output.endswith("-old\n+new")
+    assert list(filter(None, texts(root, session))) == [
+        "First question",
+        "OK",
+        "Second question",
+        "OK",
+    ]
+    assert all(it in model.turns[-1] for it in ("First question", "calc"))
+    totals = root.usage.totals()
+    assert (totals.input, totals.output, totals.usage_complete) == (300, 30, False)

@@ -14,10 +14,10 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.events import TurnNote
-from kxen_desktop.engine.hosting.calls import AgentCall
+from kxen_desktop.engine.hosting.calls import AgentCall, text_of
 from kxen_desktop.engine.hosting.errors import AgentRefused
 from kxen_desktop.engine.hosting.greeting import greet
-from kxen_desktop.engine.hosting.known import known_by_greeting
+from kxen_desktop.engine.hosting.known import KnownAgent, known_by_greeting
 from kxen_desktop.engine.hosting.lent_servers import lent_servers
 from kxen_desktop.engine.hosting.link import AgentLink, Json
 from kxen_desktop.engine.hosting.offers import commands_of, options_in, options_of
@@ -46,7 +46,7 @@ class Guest:
     ) -> None:
         """Start the agent. Call `resume` or `begin` next."""
         self.basis = agent, session.directory, servers  # If this changes, the guest is outdated.
-        self.id = ""
+        self.id, self.known = "", KnownAgent()
         self.options: list[AgentOption] = []
         self.commands: list[AgentCommand] = []
         self._cost = RunningCost()
@@ -161,8 +161,8 @@ class Guest:
             self._save(commands=self.commands)
         elif isinstance(update, schema.ConfigOptionUpdate):
             self._follow(options_of(update.config_options))
-        elif isinstance(update, schema.CurrentModeUpdate):
-            current = {"current": well_formed(update.current_mode_id)}
+        elif mode := self._mode_named_in(update):
+            current = {"current": well_formed(mode)}
             self._follow(
                 [it.model_copy(update=current) for it in self.options if it.category == MODE]
             )
@@ -171,6 +171,14 @@ class Guest:
                 self.worked_unasked |= self._was_prompted and not self.link.may_ask
             return self._is_replaying
         return True
+
+    def _mode_named_in(self, update: Any) -> str:
+        if isinstance(update, schema.CurrentModeUpdate):
+            return update.current_mode_id
+        if isinstance(update, schema.AgentMessageChunk) and (notice := self.known.mode_notice):
+            text = text_of(update.content)
+            return text.removeprefix(notice) if text.startswith(notice) else ""
+        return ""
 
     def _follow(self, options: list[AgentOption]) -> None:
         """Take in a change that the agent made, such as leaving its plan mode."""

@@ -25,6 +25,8 @@ class KnownAgent(Record):
     reports_as: str = ""
     variables: str = ""
     node: int = 20
+    env: dict[str, str] = Field(default_factory=dict)
+    mode_notice: str = ""
     stops_its_commands: bool = False
     unlisted_commands: list[str] = Field(default_factory=list)
     drops_unknown_commands: bool = False
@@ -60,13 +62,12 @@ def known_by_greeting(name: str) -> KnownAgent:
 
 
 def own_variables(words: list[str]) -> dict[str, str]:
-    """Return the user's variables that belong to the agent which these words start."""
+    """Return the variables that belong to the agent which these words start. The user's win."""
     parts = {part for word in words for part in re.split(r"[/\\@]|\.(?:cmd|exe)$", word)}
-    patterns = [
-        it.variables for it in known_agents() if parts & {it.program, it.package.rpartition("/")[2]}
-    ]
-    return {
+    agents = [it for it in known_agents() if parts & {it.program, it.package.rpartition("/")[2]}]
+    ours = {name: value for it in agents for name, value in it.env.items()}
+    return ours | {
         name: value
         for name, value in os.environ.items()
-        if any(re.fullmatch(it, name) for it in patterns)
+        if any(re.fullmatch(it.variables, name) for it in agents)
     }

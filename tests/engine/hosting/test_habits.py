@@ -118,3 +118,19 @@ def test_a_command_that_it_has_but_does_not_list(hosted, send, name, outcome):
     hosted.behave(name=name, commands=["review"])
     send()
     assert send("/compact").outcome is outcome
+
+
+def test_a_mode_that_is_named_in_a_message_is_no_part_of_the_reply(hosted, send, root, session):
+    hosted.behave(name="gemini-cli")
+    hosted.script("[MODE_UPDATE] plan", "OK")
+    send()
+    mode = root.places.of(session, "Guest").option("mode")
+    assert (texts(root, session)[-1], mode.current) == ("OK", "plan")
+
+
+@pytest.mark.parametrize(("own", "got"), [(None, "true"), ("false", "false")])
+def test_gemini_is_told_of_the_trust_unless_the_user_says_otherwise(hosted, send, root, own, got):
+    name = "GEMINI_CLI_TRUST_WORKSPACE"
+    root.hosted_agents.add("Guest", f"{hosted.command} gemini", {name: own} if own else {})
+    send()
+    assert hosted.asked("start")[0]["env"][name] == got
