@@ -21,7 +21,14 @@ def import_transcripts(tool: Tool, root: DataRoot, arguments: Namespace) -> int:
     found = survey(root, tool, path, lambda: None)
     report = Importer(root, with_relatives(root, path, found.files), CancelToken()).run(found.files)
     skipped = [*found.skipped, *report.skipped]
-    if unusable := next((it for it in skipped if it.path == path and not it.lines), None):
+    if unusable := next(
+        (
+            it
+            for it in skipped
+            if path in (it.path, it.path.parent if tool == "opencode" else None) and not it.lines
+        ),
+        None,
+    ):
         raise Invalid(f"{path} cannot be imported: {unusable.reason}.")
     count = sum(it.lines or 1 for it in skipped)
     if arguments.json:

@@ -36,6 +36,7 @@ from kxen_desktop.store.hosting.agents import HostedAgents
 from kxen_desktop.store.hosting.places import Places
 from kxen_desktop.store.knowledge.store import Knowledge
 from kxen_desktop.store.mcp.store import McpSettings
+from kxen_desktop.store.mirrors import Mirrors
 from kxen_desktop.store.notifications import Notifications
 from kxen_desktop.store.recovery.backups import Backups
 from kxen_desktop.store.recovery.disk_support import DiskSupport
@@ -131,6 +132,7 @@ class DataRoot:
         self.options = add(Options(storage, sessions, self.settings.trust))
         self.budgets = add(Budgets(storage, self.settings, self.usage.trend))
         self.imports = add(Imports(storage))
+        self.mirrors = add(Mirrors(storage))
         self.recovery = add(
             Recovery(storage, sessions, self.queues, self.replies, self.deletions.delete)
         )

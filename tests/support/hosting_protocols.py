@@ -6,6 +6,7 @@ from kxen_desktop.engine.events import CallsChanged
 from kxen_desktop.engine.hosting.recorder import Recorder
 from kxen_desktop.engine.turn.journal import RoundNotKept
 from kxen_desktop.store.hosting.agents import as_model
+from kxen_desktop.store.mirrors import MirroredSource
 from kxen_desktop.store.sessions.endings import Ending, text_of
 from kxen_desktop.store.sessions.results import CUT_OFF_CALL, CallStatus
 from tests.support.data import calls, say
@@ -77,4 +78,12 @@ class PlaceWithAgent(Protocol):
             assert root.places.of(self.id, "a").agent_session in root.places.ever_hosted()
 
 
-PROTOCOLS = [HostedTurn, AddAgent, PlaceWithAgent]
+class FollowHistory(Protocol):
+    def act(self, root):
+        root.mirrors.follow("codex", MirroredSource(path="/theirs"))
+
+    def check(self, root, done):
+        assert list(root.mirrors.read().sources) in ([["codex"]] if done else [[], ["codex"]])
+
+
+PROTOCOLS = [FollowHistory, HostedTurn, AddAgent, PlaceWithAgent]

@@ -3,6 +3,7 @@
 from kxen_desktop.engine.edits.hosting import HostingEdits
 from kxen_desktop.engine.edits.knowledge import KnowledgeEdits
 from kxen_desktop.engine.edits.mcp import McpEdits
+from kxen_desktop.engine.edits.mirrors import MirrorEdits
 from kxen_desktop.engine.edits.notifications import NotificationEdits
 from kxen_desktop.engine.edits.queue import QueueEdits
 from kxen_desktop.engine.edits.sessions import SessionEdits
@@ -23,4 +24,5 @@ class Edits:
         self.knowledge = KnowledgeEdits(root.knowledge)
         self.hosting = HostingEdits(root)
         self.mcp = McpEdits(root.mcp)
+        self.mirrors = MirrorEdits(root)
         self.notifications = NotificationEdits(root)

@@ -4,7 +4,7 @@ Their records name their parent, and each response has several.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from kxen_desktop.engine.importing.claude_context import (
@@ -37,14 +37,7 @@ _INTERRUPTION = re.compile(r"\[Request interrupted by user[^\]]*\]$")
 _TITLE_FIELDS = {"custom-title": "customTitle", "ai-title": "aiTitle"}  # The first one wins.
 
 
-def read_claude_code(records: Iterable[Json], transcript: Transcript) -> None:
-    reader = _ClaudeReader(transcript)
-    for record in records:
-        reader.take(record)
-    reader.finish()
-
-
-class _ClaudeReader:
+class ClaudeReader:
     def __init__(self, transcript: Transcript) -> None:
         self._transcript = transcript
         self._reached: dict[
@@ -55,7 +48,7 @@ class _ClaudeReader:
         self._titles: dict[str, str] = {}
         self._last: ImportedEntry | None = None
         self._leaf_in_use = ""
-        self._side_readers: dict[str, _ClaudeReader] = {}  # By agent, and by each record's uuid.
+        self._side_readers: dict[str, ClaudeReader] = {}  # By agent, and by each record's uuid.
 
     def take(self, record: Json) -> None:
         transcript, kind = self._transcript, pick_text(record, "type")
@@ -79,13 +72,15 @@ class _ClaudeReader:
             "sessionId" in record and bool(kind)
         )
 
-    def finish(self) -> None:
+    def finish(self) -> bool:
+        """Make the transcript ready for use, and say whether more records may follow."""
         transcript = self._transcript
         own = [title for leaf, title in transcript.titles_by_leaf.items() if leaf in self._reached]
         titles = [*(self._titles.get(it, "") for it in _TITLE_FIELDS), *reversed(own)]
         transcript.title = next(filter(None, map(as_title, titles)), "")
         transcript.tip = _newest_below(self._reached.get(self._leaf_in_use) or self._last)
         transcript.is_sub_agent = bool(transcript.side_chains) and not transcript.entries
+        return True
 
     def _count(self, record: Json) -> None:
         """Count a response's usage.
@@ -108,7 +103,7 @@ class _ClaudeReader:
             side.id, side.started_by = f"sub-agent {agent or uuid}", pick_text(record, "sessionId")
             side.directory = pick_text(record, "cwd")
             main.side_chains.append(side)
-            reader = _ClaudeReader(side)
+            reader = ClaudeReader(side)
         self._side_readers |= dict.fromkeys(filter(None, (agent, uuid)), reader)
         reader._transcript.note_time(main.at)
         reader._link(record, pick_text(record, "type"))

@@ -6,7 +6,7 @@ Each is one sequence, in which text comes both as an item and as an event.
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -30,21 +30,9 @@ _DATA_URL = re.compile(r"data:(image/[\w.+-]+);base64,")
 _NO_RESULT = "(Codex keeps no result of this call)"  # English
 
 
-def read_codex(
-    records: Iterable[Json], transcript: Transcript, family_of: Callable[[str], str] = str
-) -> None:
-    """Read Codex's records into `transcript`.
-
-    `family_of` gives the thread that a thread was first forked from.
-    """
-    reader = _CodexReader(transcript, family_of)
-    for record in records:
-        reader.take(record)
-    reader.end_turn()
-
-
-class _CodexReader:
-    def __init__(self, transcript: Transcript, family_of: Callable[[str], str]) -> None:
+class CodexReader:
+    def __init__(self, transcript: Transcript, family_of: Callable[[str], str] = str) -> None:
+        """`family_of` gives the thread that a thread was first forked from."""
         self._transcript = transcript
         self._family_of = family_of
         self._family = ""
@@ -83,6 +71,12 @@ class _CodexReader:
         elif kind == "response_item" or (payload is record and transcript.is_recognised):
             self._take_item(payload, pick_text(payload, "type"))
         transcript.is_recognised |= kind in ("response_item", "event_msg")
+
+    def finish(self) -> bool:
+        """Make the transcript ready for use, and say whether more records may follow."""
+        if is_waiting := bool(self._shown or (self._offered and not self._has_envelopes)):
+            self.end_turn()  # A later record could have changed what this makes of them.
+        return not is_waiting
 
     def end_turn(self) -> None:
         if not self._has_envelopes:

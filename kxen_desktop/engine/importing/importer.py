@@ -10,11 +10,14 @@ from dataclasses import dataclass, field
 from datetime import date
 from itertools import chain, takewhile
 from tempfile import SpooledTemporaryFile
+from typing import IO
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError, NotSaved, SaveUnconfirmed
-from kxen_desktop.engine.importing.claude_code import read_claude_code
-from kxen_desktop.engine.importing.codex import read_codex
+from kxen_desktop.engine.importing.bookmarks import Bookmarks, Reading
+from kxen_desktop.engine.importing.claude_code import ClaudeReader
+from kxen_desktop.engine.importing.codex import CodexReader
+from kxen_desktop.engine.importing.opencode import read_opencode
 from kxen_desktop.engine.importing.placing import Placed, Placing
 from kxen_desktop.engine.importing.records import Json, read_records
 from kxen_desktop.engine.importing.spool import Spool, digest
@@ -27,7 +30,7 @@ from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.base.records import UINT_MAX, ModelRef
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.usage.imports import TOOL_NAMES, Import, ImportedSpending, Tool
+from kxen_desktop.store.usage.imports import TOOL_NAMES, Import, ImportedSpending, Known, Tool
 
 _SPOOL_IN_MEMORY = 32 * 2**20
 _PROGRESS_BYTES = 2**20
@@ -48,18 +51,25 @@ class ImportReport:
 
 
 class Importer:
-    """Only one Importer may run at a time.
+    """An Importer runs once. `around` is where the history of a fork is looked for.
 
-    `around` is where the history of a fork is looked for.
+    The mirror gives it `bookmarks`. Then a session that the user deleted never comes back.
     """
 
-    def __init__(self, root: DataRoot, around: Sequence[Found], cancel: CancelToken) -> None:
+    def __init__(
+        self,
+        root: DataRoot,
+        around: Sequence[Found],
+        cancel: CancelToken,
+        bookmarks: Bookmarks | None = None,
+    ) -> None:
+        self._is_mirror, self._bookmarks = bookmarks is not None, bookmarks or Bookmarks(root.fs, 0)
         self._root = root
         self._around = around
         self._cancel = cancel
         self._report = ImportReport()
         self._headless: set[Found] = set()  # Read again next time, when their start may be here.
-        self._known = root.imports.known()
+        self._known = Known(set(), set(), {}, {}, {})
         self._parents = {it.id: it.forked_from for it in around if it.forked_from}
         self._titles = dict(pair for it in around for pair in it.titles_by_leaf)
 
@@ -70,6 +80,11 @@ class Importer:
 
         What was stored before a cancel or a failure stays, and is in the report.
         """
+        with self._root.imports.one_at_a_time:
+            self._known = self._root.imports.known()
+            return self._run(files, progress)
+
+    def _run(self, files: Sequence[Found], progress: Callable[[float], object]) -> ImportReport:
         report, new = self._report, [it for it in files if not it.is_imported]
         report.unchanged, total = len(files) - len(new), sum(it.size for it in new) + 1
         done = shown = 0
@@ -96,27 +111,63 @@ class Importer:
         return report
 
     def _import(self, file: Found, on_line: Callable[[int], None]) -> None:
-        root, report, damaged = self._root, self._report, list[int]()
-        with SpooledTemporaryFile(_SPOOL_IN_MEMORY, dir=str(root.layout / "cache")) as spool:
-            transcript = Transcript(Spool(spool), file.modified_at, titles_by_leaf=self._titles)
-            with closing(read_records(root.fs, file.path, damaged.append, on_line)) as records:
-                if file.tool == "codex":
-                    read_codex(self._with_base(file, records), transcript, self._family_of)
-                else:
-                    read_claude_code(records, transcript)
-            if not transcript.is_recognised:
-                foreign = tr("it is not a transcript of {tool}", tool=TOOL_NAMES[file.tool])
-                raise Invalid(foreign if file.size else tr("the file is empty"))
-            transcript.id = well_formed(transcript.id) or file.mark
-            transcript.title = file.name or transcript.title
-            placed = self._place(transcript)
-            # Its sub-agents need to know its sessions, but its line must come last.
-            self._known.add(line := self._line(file.tool, transcript, placed))
-            has_news = bool(placed.made or placed.extended)
-            for side_chain in transcript.side_chains:
-                if (its := self._place(side_chain)).ends:
-                    self._record(self._line(file.tool, side_chain, its))
-                    has_news = True
+        if file.tool == "opencode":
+            with self._new_spool() as spool:
+                transcript = Transcript(Spool(spool), file.modified_at)
+                read_opencode(file.path, file.id, transcript, lambda: on_line(0))
+                self._store(file, transcript, [])
+            return
+        reading = self._bookmarks.take(file.path) or self._new_reading(file)
+        can_go_on, damaged = False, list[int]()
+
+        def note_line(position: int) -> None:
+            on_line(position)
+            reading.end = position
+
+        try:
+            records = read_records(self._root.fs, file.path, damaged.append, note_line, reading.end)
+            with closing(records):
+                for record in self._with_base(file, records):
+                    reading.reader.take(record)
+            is_open_ended = reading.reader.finish() and file.base is None
+            self._store(file, reading.transcript, damaged)
+            can_go_on = is_open_ended
+        finally:
+            self._bookmarks.keep(file.path, reading, can_go_on=can_go_on)
+
+    def _new_spool(self) -> IO[bytes]:
+        return SpooledTemporaryFile(_SPOOL_IN_MEMORY, dir=str(self._root.layout / "cache"))
+
+    def _new_reading(self, file: Found) -> Reading:
+        spool = self._new_spool()
+        transcript = Transcript(Spool(spool), file.modified_at, titles_by_leaf=self._titles)
+        if file.tool == "codex":
+            return Reading(spool, transcript, CodexReader(transcript, self._family_of))
+        return Reading(spool, transcript, ClaudeReader(transcript))
+
+    def _store(self, file: Found, transcript: Transcript, damaged: list[int]) -> None:
+        report = self._report
+        if not transcript.is_recognised:
+            foreign = tr("it is not a transcript of {tool}", tool=TOOL_NAMES[file.tool])
+            raise Invalid(foreign if file.size else tr("the file is empty"))
+        transcript.id = well_formed(transcript.id) or file.mark
+        transcript.title = file.name or transcript.title
+        if not self._root.places.ever_hosted().isdisjoint((transcript.id, transcript.started_by)):
+            # It is here already, and so are its tokens.
+            self._root.places.note_hosted(transcript.id)
+            self._record(
+                self._line(file.tool, transcript, Placed()).model_copy(update={"file": file.mark})
+            )
+            report.unchanged += 1
+            return
+        placed = self._place(transcript)
+        # Its sub-agents need to know its sessions, but its line must come last.
+        self._known.add(line := self._line(file.tool, transcript, placed))
+        has_news = bool(placed.made or placed.extended)
+        for side_chain in transcript.side_chains:
+            if (its := self._place(side_chain)).ends:
+                self._record(self._line(file.tool, side_chain, its))
+                has_news = True
         calls, spent = self._new_calls(transcript)
         mark = "" if file in self._headless else file.mark
         self._record(line.model_copy(update={"file": mark, "calls": calls, "spent": spent}))
@@ -135,7 +186,9 @@ class Importer:
 
     def _place(self, transcript: Transcript) -> Placed:
         transcript.directory = workspace_for(self._root, transcript.directory)
-        placing = Placing(self._root, self._known, transcript, self._step)
+        placing = Placing(
+            self._root, self._known, transcript, self._step, keeps_deleted=self._is_mirror
+        )
         try:
             placing.run()
         finally:
@@ -150,6 +203,7 @@ class Importer:
             tool=tool,
             file="",
             conversation=well_formed(transcript.id),
+            directory=transcript.directory,
             sessions=placed.sessions,
             ends=placed.ends,
             calls={},

@@ -1,4 +1,4 @@
-"""This module knows where Claude Code and Codex keep their transcripts."""
+"""This module knows where the other programs keep their history."""
 
 import os
 from collections.abc import Iterator
@@ -17,8 +17,23 @@ _NOT_TRANSCRIPTS = (CODEX_NAMES, "history.jsonl")
 
 
 def usual_folder(tool: Tool) -> Path:
+    if tool == "opencode":  # It goes by this rule on every system.
+        return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "opencode"
     variable, name, _ = _HOMES[tool]
     return Path(os.environ.get(variable) or Path.home() / name)
+
+
+def database_in(path: Path, stamp: Stamp) -> Path:
+    return path / "opencode.db" if stamp.is_folder else path
+
+
+def transcript_folders(fs: FileSystem, tool: Tool, path: Path) -> list[Path]:
+    return [path / it for it in _HOMES[tool][2] if fs.stamp(path / it)] or [path]
+
+
+def is_transcript_name(name: str) -> bool:
+    is_other = name in _NOT_TRANSCRIPTS or name.startswith("._")
+    return name.endswith((".jsonl", ".jsonl.zst")) and not is_other
 
 
 def transcripts_in(
@@ -29,7 +44,7 @@ def transcripts_in(
     In the tool's own folder, only the subfolders with transcripts are opened.
     """
     if stamp.is_folder:
-        waiting = [path / it for it in _HOMES[tool][2] if fs.stamp(path / it)] or [path]
+        waiting = transcript_folders(fs, tool, path)
     else:
         yield path, stamp
         waiting = [path.with_suffix("") / "subagents"]
@@ -42,7 +57,7 @@ def transcripts_in(
             visited.add(fs.resolve(path))
             if found.is_folder:
                 waiting += [path / it for it in fs.names(path) if not it.startswith("._")]
-            elif path.name.endswith((".jsonl", ".jsonl.zst")) and path.name not in _NOT_TRANSCRIPTS:
+            elif is_transcript_name(path.name):
                 yield path, found
         except OSError as error:
             yield path, error

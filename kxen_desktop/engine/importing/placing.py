@@ -25,6 +25,7 @@ from kxen_desktop.store.sessions.records import (
 from kxen_desktop.store.usage.imports import Known
 
 _KEY_END = len("msg_") + 20  # A message id names its entry up to here, and then its content.
+_MOST_APPENDED = 20  # Each is synced, so more are quicker to write with the whole log.
 
 
 @dataclass
@@ -37,8 +38,15 @@ class Placed:
 
 class Placing:
     def __init__(
-        self, root: DataRoot, known: Known, transcript: Transcript, step: Callable[[], None]
+        self,
+        root: DataRoot,
+        known: Known,
+        transcript: Transcript,
+        step: Callable[[], None],
+        *,
+        keeps_deleted: bool,
     ) -> None:
+        self._keeps_deleted = keeps_deleted
         self.placed = Placed()
         self._storage, self._sessions = root.storage, root.sessions
         self._known = known
@@ -55,8 +63,8 @@ class Placing:
                 self._first_root = path[0]
                 self._retitle(path)
             end = digest(len(path), [it.content for it in path], path[-1].key)
-            if end not in self._known.ends:
-                self._finish(self._place(path), branch)
+            if end not in self._known.ends and (session_id := self._place(path)):
+                self._finish(session_id, branch)
                 self.placed.ends.append(end)
 
     def _is_wanted_sub_agent(self) -> bool:
@@ -81,7 +89,7 @@ class Placing:
             if (meta := self._meta(session_id)) and meta.title == _first_words(path):
                 self._sessions.rename(session_id, title)
 
-    def _place(self, path: list[ImportedEntry]) -> str:
+    def _place(self, path: list[ImportedEntry]) -> str | None:
         """Go down the family for as long as a session holds more of `path`."""
         parent, shared, session_id = None, 0, _root_id(path[0])
         while (meta := self._meta(session_id)) or session_id in self._known.conversations:
@@ -92,6 +100,8 @@ class Placing:
                     return session_id
                 if same > shared:
                     parent, shared = meta, same
+            elif self._keeps_deleted:
+                return self._extend_what_is_left(path)
             session_id = f"ses_{digest(session_id, path[shared].key)}"
         if parent is None and self._first_root and self._first_root is not path[0]:
             parent = self._meta(_root_id(self._first_root))  # The first prompt was edited.
@@ -105,6 +115,15 @@ class Placing:
         self.placed.made.append(session_id)
         return session_id
 
+    def _extend_what_is_left(self, path: list[ImportedEntry]) -> str | None:
+        """The user has deleted a session on the way, so only one that is still here may grow."""
+        for session_id in sorted(self._known.sessions.get(self._transcript.id, ())):
+            if self._meta(session_id):
+                stored = list(self._sessions.sound_index(session_id).rows)
+                if self._extend(session_id, stored, path):
+                    return session_id
+        return None
+
     def _extend(self, session_id: str, stored: list[str], path: list[ImportedEntry]) -> bool:
         """Extend a session, but only one of this conversation that has not gone on another way.
 
@@ -117,6 +136,8 @@ class Placing:
         with sessions.idle(session_id):
             if list(sessions.sound_index(session_id).rows) != stored:
                 return False
+            if self._append(session_id, stored, ids, path):
+                return True
             for entry, message, new_id in zip(
                 path, sessions.messages(session_id), ids, strict=False
             ):
@@ -127,6 +148,22 @@ class Placing:
                 return False
             messages = self._messages(session_id, path)
             sessions.rewrite(session_id, messages, now=path[-1].at, count=len(path))
+        self.placed.extended.append(session_id)
+        return True
+
+    def _append(
+        self, session_id: str, stored: list[str], ids: list[str], path: list[ImportedEntry]
+    ) -> bool:
+        """Add a few messages to the log's end, if nothing before them has changed."""
+        if ids[: len(stored)] != stored or not 0 < len(ids) - len(stored) <= _MOST_APPENDED:
+            return False
+        prompts = (at for at in reversed(range(len(stored))) if path[at].role == "user")
+        if (at := next(prompts, None)) is not None:  # Its context may have come since.
+            kept = self._sessions.find(session_id, stored[at])
+            if not kept or len(kept.parts) < len(path[at].pieces) + len(path[at].extras):
+                return False
+        for message in self._messages(session_id, path[len(stored) :]):
+            self._sessions.append(message, now=message.created_at)
         self.placed.extended.append(session_id)
         return True
 

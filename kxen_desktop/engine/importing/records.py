@@ -46,8 +46,9 @@ def read_records(
     path: Path,
     on_damage: Callable[[int], object] = lambda _: None,
     on_line: Callable[[int], object] = lambda _: None,
+    start: int = 0,
 ) -> Generator[Json, None, None]:
-    """Yield a file's records.
+    """Yield a file's records, from the line at byte `start` on.
 
     `on_damage` gets the number of each bad line, and `on_line` the bytes read so far.
     """
@@ -59,7 +60,7 @@ def read_records(
             if path.suffix == ".zst":
                 file = stack.enter_context(zstd.ZstdFile(raw))  # type: ignore[arg-type]
             encoding = encoding_of(file.read(3))
-            file.seek(0)
+            file.seek(start)
             text = io.TextIOWrapper(file, encoding, "replace")
             stack.callback(text.detach)
             for number, (line, size, _) in enumerate(bounded_lines(text, MOST_LINE_BYTES, "\n"), 1):

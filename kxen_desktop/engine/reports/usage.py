@@ -17,7 +17,7 @@ from kxen_desktop.store.settings.catalog import Rates
 from kxen_desktop.store.settings.config import Limits
 from kxen_desktop.store.usage.budgets import DailyBudget
 from kxen_desktop.store.usage.calls import Call
-from kxen_desktop.store.usage.imports import TOOL_NAMES, ImportedSpending, Tool
+from kxen_desktop.store.usage.imports import TOOL_NAMES, ImportedSpending
 from kxen_desktop.store.usage.records import (
     SYSTEM_SCOPE_PREFIX,
     TREND_SCOPE,
@@ -84,6 +84,17 @@ class Cell:
 
 
 @dataclass(frozen=True)
+class ImportedShare:
+    """An ImportedShare is what one conversation of another program spent on one model."""
+
+    source: str
+    model: ModelRef
+    directory: str
+    scope: str  # Its first session here.
+    spent: Spent
+
+
+@dataclass(frozen=True)
 class SpendingReport:
     by_scope: dict[str, Spent] | None = None  # None if the ledger cannot be read.
     deleted: set[str] = field(default_factory=set)
@@ -92,6 +103,7 @@ class SpendingReport:
     budgets: list[DailyBudget] = field(default_factory=list)
     is_behind: bool = False
     trend_is_unreadable: bool = False
+    imported_shares: list[ImportedShare] = field(default_factory=list)
 
     @property
     def total(self) -> Spent:
@@ -177,14 +189,23 @@ def usage_report(root: DataRoot) -> SpendingReport:
     ]
     with suppress(KxenError):
         cells += _cells_without_model(root, by_day, late)
+    shares: list[ImportedShare] = []
     with suppress(KxenError):
-        cells += _imported_cells(root, late)
+        imported_cells, shares = _imported(root, late)
+        cells += imported_cells
     late.keep()
     cells = [cell for cell in cells if cell.spent.tokens or cell.spent.unknown_calls]
     cells.sort(key=lambda cell: (cell.day, cell.provider, cell.model or ""))
     unreadable = bool(root.usage.trend.findings())
     return SpendingReport(
-        by_scope, set(deleted), dict(by_model), cells, budgets, root.usage.is_behind(), unreadable
+        by_scope,
+        set(deleted),
+        dict(by_model),
+        cells,
+        budgets,
+        root.usage.is_behind(),
+        unreadable,
+        shares,
     )
 
 
@@ -244,23 +265,30 @@ def _cells_without_model(
     return cells
 
 
-def _imported_cells(root: DataRoot, late: _LateTariffs) -> list[Cell]:
-    sums: defaultdict[tuple[str, ModelRef, Tool], list[ImportedSpending]] = defaultdict(list)
-    for line in root.imports.all():
-        for spending in line.spent:
-            sums[spending.day, spending.model, line.tool].append(spending)
-    cells = []
-    for (day, model, tool), spendings in sums.items():
-        spent = total(Spent(it.input, it.output, it.cache_read) for it in spendings)
-        price = (tariff := late.of(day, model)).price
-        written = sum(it.cache_write for it in spendings)
-        priced = _with_cost(spent, written, price, tariff)
-        # Sums do not tell whether a call was long enough for a dearer tier, only that none was.
-        largest = max(it.input for it in spendings)
-        if priced.estimated and price and price.for_call(largest) is not price:
-            priced = replace(priced, unpriced=True)
-        cells.append(Cell(day, model.provider, model.model or None, priced, TOOL_NAMES[tool]))
-    return cells
+def _imported(root: DataRoot, late: _LateTariffs) -> tuple[list[Cell], list[ImportedShare]]:
+    lines = root.imports.all()
+    first = {it.conversation: it.sessions[0] for it in reversed(lines) if it.sessions}
+    by_day: defaultdict[tuple[str, ModelRef, str], Spent] = defaultdict(Spent)
+    by_conversation: defaultdict[tuple[str, ModelRef, str, str], Spent] = defaultdict(Spent)
+    for line in lines:
+        source, scope = TOOL_NAMES[line.tool], first.get(line.conversation, line.conversation)
+        for it in line.spent:
+            spent = _imported_spent(it, late.of(it.day, it.model))
+            by_day[it.day, it.model, source] += spent
+            by_conversation[source, it.model, line.directory, scope] += spent
+    cells = [
+        Cell(day, model.provider, model.model or None, spent, source)
+        for (day, model, source), spent in by_day.items()
+    ]
+    return cells, [ImportedShare(*key, spent) for key, spent in by_conversation.items()]
+
+
+def _imported_spent(spending: ImportedSpending, tariff: Tariff) -> Spent:
+    spent, price = Spent(spending.input, spending.output, spending.cache_read), tariff.price
+    priced = _with_cost(spent, spending.cache_write, price, tariff)
+    # Sums do not tell whether a call was long enough for a dearer tier, only that none was.
+    may_be_dearer = priced.estimated and price and price.for_call(spending.input) is not price
+    return replace(priced, unpriced=True) if may_be_dearer else priced
 
 
 def _spent_on(call: Call, late: _LateTariffs) -> Spent:

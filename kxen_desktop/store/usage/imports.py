@@ -5,6 +5,7 @@ It adds a line each time a transcript is read.
 A line is written after its sessions. If it is lost, the next import finds those by their ids.
 """
 
+import threading
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,11 +15,15 @@ from kxen_desktop.store.base.document import DocumentChanged
 from kxen_desktop.store.base.errors import Damaged
 from kxen_desktop.store.base.findings import Finding, FindingKind, Store
 from kxen_desktop.store.base.record_log import RecordLog
-from kxen_desktop.store.base.records import ModelRef, OwnRecord, Record, UInt
+from kxen_desktop.store.base.records import ModelRef, OmitEmpty, OwnRecord, Record, UInt
 from kxen_desktop.store.base.storage import Storage
 
-Tool = Literal["claude-code", "codex"]
-TOOL_NAMES: dict[Tool, str] = {"claude-code": "Claude Code", "codex": "Codex"}
+Tool = Literal["claude-code", "codex", "opencode"]
+TOOL_NAMES: dict[Tool, str] = {
+    "claude-code": "Claude Code",
+    "codex": "Codex",
+    "opencode": "opencode",
+}
 
 
 class ImportedSpending(Record):
@@ -35,6 +40,7 @@ class Import(OwnRecord):
     tool: Tool
     file: str  # A digest of its path, size and time.
     conversation: str
+    directory: OmitEmpty[str] = ""  # Earlier releases recorded none.
     sessions: list[str]
     ends: list[str]  # Of its branches. One that is here is not imported again, even if deleted.
     calls: dict[str, UInt]  # The output of each call that is counted here, by its digest.
@@ -62,6 +68,7 @@ class Known:
 
 class Imports(Store):
     def __init__(self, storage: Storage) -> None:
+        self.one_at_a_time = threading.Lock()  # The mirror runs beside the user's own imports.
         self._storage = storage
         self._log = RecordLog(storage, storage.layout.desktop / "imports.jsonl", Import, "id")
 
@@ -74,6 +81,9 @@ class Imports(Store):
             return self._log.all()
         except OSError as error:
             raise Damaged(self._log.path, describe(error)) from error
+
+    def files(self) -> set[str]:
+        return {it.file for it in self.all()}
 
     def known(self) -> Known:
         known = Known(set(), set(), {}, {}, {})

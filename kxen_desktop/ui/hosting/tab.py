@@ -15,6 +15,7 @@ from kxen_desktop.ui.auto_refresh import AutoRefresh
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.hosting.edit_dialog import AgentDialog
 from kxen_desktop.ui.hosting.sign_in import SignInDialog
+from kxen_desktop.ui.importing.followed import FollowedHistories
 from kxen_desktop.ui.settings.snapshot import SettingsSnapshot
 from kxen_desktop.ui.settings.tab import Tab
 from kxen_desktop.ui.widgets.buttons import Button
@@ -48,7 +49,7 @@ class AgentsTab(Tab):
         self._installing: dict[str, CancelToken] = {}
         self._added: dict[str, HostedAgent] = {}
         self.add_button = Button(self.tr("Add Another…"), "plus")
-        self.agents = ActionCard()
+        self.agents, self.followed = ActionCard(), FollowedHistories(context)
         self.default = ChoiceField(self.tr("New sessions are answered by"), [])
         column(
             titled(
@@ -62,6 +63,7 @@ class AgentsTab(Tab):
                 Card(CardRow(self.default.accessibleName(), "", self.default)),
                 tools=(self.add_button,),
             ),
+            self.followed,
             on=self,
         )
         read = partial(_read, context.root)

@@ -1,6 +1,7 @@
 """This dialog shows consent, a preview, progress, and then what came and what did not."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFont
@@ -64,7 +65,7 @@ class ImportDialog(QDialog):
             gap=12,
             margins=22,
         )
-        self.resize(620, 420)
+        self.resize(620, 470)
         self._show_body(self.sources)
         self.next_button.setEnabled(False)
         self.cancel_button.setFocus()
@@ -104,6 +105,7 @@ class ImportDialog(QDialog):
     def _show_found(self, found: Survey) -> None:
         self._working, self._found = None, found
         if not (new := [it for it in found.files if not it.is_imported]):
+            self._context.tasks.save(partial(self._following(), ()))
             self._show_report(ImportReport(unchanged=len(found.files)))
             return
         self.preview.show_files(new)
@@ -111,6 +113,17 @@ class ImportDialog(QDialog):
         self._offer(self.tr("Import"), self._import)
         self._show_choice()
         self.preview.setFocus()
+
+    def _following(self) -> Callable[[Iterable[str]], None]:
+        """Return the write that follows the chosen folders, without some workspaces, if wanted."""
+        edits, is_wanted = self._context.edits.mirrors, self.sources.follow.isChecked()
+        folders = self.sources.chosen() if is_wanted else {}
+
+        def follow(left_out: Iterable[str]) -> None:
+            for tool, folder in folders.items():
+                edits.follow(tool, folder, left_out)
+
+        return follow
 
     def _show_choice(self) -> None:
         chosen = self.preview.chosen()
@@ -133,11 +146,16 @@ class ImportDialog(QDialog):
             CancelToken(),
         )
 
+        follow = self._following()
+
         def work() -> ImportReport:
             files = [it for it in around if it in chosen or it.is_imported]
-            return Importer(root, around, cancel).run(
+            report = Importer(root, around, cancel).run(
                 files, lambda share: self._progressed.emit(round(share * 1000))
             )
+            if not report.was_cancelled:
+                follow({it.directory for it in around if it not in files})
+            return report
 
         self._start(
             self.tr("Importing… If you cancel, what is imported by then stays."), cancel, 1000

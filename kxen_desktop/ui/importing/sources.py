@@ -56,9 +56,10 @@ class Sources(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self.rows = {tool: SourceRow(context, tool) for tool in TOOL_NAMES}
-        first, second = self.rows.values()
-        column(first, rule(), second, on=(card := frame("card")), gap=0)
-        column(card, Stretch, on=self)
+        first, second, third = self.rows.values()
+        self.follow = QCheckBox(self.tr("Keep following them, and copy new sessions as they come"))
+        column(first, rule(), second, rule(), third, on=(card := frame("card")), gap=0)
+        column(card, self.follow, Stretch, on=self, gap=12)
         for each in self.rows.values():
             each.box.toggled.connect(self.changed)
 

@@ -1,16 +1,15 @@
 """This module ranks who spent the most.
 
-It lists sessions, or workspaces and models, which open onto their sessions.
+It lists sessions, or workspaces, models and programs, which open onto their sessions.
 """
 
-from collections import defaultdict
 from collections.abc import Callable
 
 from PySide6.QtCore import QModelIndex, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QStyleOptionViewItem, QWidget
 
-from kxen_desktop.engine.reports.usage import SpendingReport, Spent, total
+from kxen_desktop.engine.reports.usage import ImportedShare, SpendingReport, Spent, total
 from kxen_desktop.store.usage.records import (
     BOTS_SCOPE,
     CONNECTION_TEST_SCOPE,
@@ -32,6 +31,7 @@ _SESSION_ROLE, _GROUP_ROLE, _SHARE_ROLE = (Qt.ItemDataRole.UserRole + it for it 
 _MOST_ROWS, _ROWS_IN_SIGHT = 200, 10
 
 Scopes = dict[str, Spent]
+_Groups = dict[str, tuple[str, Scopes]]
 
 
 class _ShareDelegate(RowDelegate):
@@ -52,7 +52,11 @@ class Ranking(QWidget):
         self._report = SpendingReport()
         self._group: str | None = None
         self.kind = Segments(
-            self.tr("Rank by"), self.tr("Sessions"), self.tr("Workspaces"), self.tr("Models")
+            self.tr("Rank by"),
+            self.tr("Sessions"),
+            self.tr("Workspaces"),
+            self.tr("Models"),
+            self.tr("Programs"),
         )
         self.back_button = Button("", "chevron-left", "row")
         self.rows = QStandardItemModel(self)
@@ -78,14 +82,14 @@ class Ranking(QWidget):
             self.session_requested.emit(session_id)
 
     def _open_group(self, key: str | None) -> None:
-        kind = self.kind.currentIndex()
-        groups = self._by_workspace() if kind == 1 else self._by_model() if kind == 2 else {}
+        groupings = dict, self._by_workspace, self._by_model, self._by_program
+        groups: _Groups = groupings[self.kind.currentIndex()]()
         self._group = key if key in groups else None
         self.back_button.setVisible(self._group is not None)
         if self._group:
             self.back_button.set_face(groups[self._group][0], "chevron-left")
         if self._group or not self.kind.currentIndex():
-            scopes = groups[self._group][1] if self._group else self._report.by_scope or {}
+            scopes = groups[self._group][1] if self._group else self._all_scopes()
             self._fill([(scope, spent, None) for scope, spent in scopes.items()])
         else:
             self._fill(
@@ -116,15 +120,47 @@ class Ranking(QWidget):
         self.list.fit_rows(_ROWS_IN_SIGHT)
         self._empty.setVisible(not ranked)
 
-    def _by_workspace(self) -> dict[str, tuple[str, Scopes]]:
-        scopes: defaultdict[str, Scopes] = defaultdict(dict)
-        nowhere = self.tr("Deleted sessions and the app itself")
-        for scope, spent in (self._report.by_scope or {}).items():
-            meta = self._sessions.metas.get(scope)
-            scopes[meta.directory if meta else nowhere][scope] = spent
-        return {directory: (display_name(directory), it) for directory, it in scopes.items()}
+    def _all_scopes(self) -> Scopes:
+        groups = {"": ("", dict(self._report.by_scope or {}))}
+        return self._with_imported(groups, lambda _: ("", ""))[""][1]
 
-    def _by_model(self) -> dict[str, tuple[str, Scopes]]:
+    def _with_imported(
+        self, groups: _Groups, group_of: Callable[[ImportedShare], tuple[str, str]]
+    ) -> _Groups:
+        """Add the other programs' spending. `group_of` gives a share's key and its name."""
+        for share in self._report.imported_shares:
+            key, name = group_of(share)
+            scopes = groups.setdefault(key, (name, {}))[1]
+            scopes[share.scope] = scopes.get(share.scope, Spent()) + share.spent
+        return groups
+
+    def _by_workspace(self) -> _Groups:
+        def place(scope: str, directory: str = "") -> tuple[str, str]:
+            meta = self._sessions.metas.get(scope)
+            key = (
+                meta.directory
+                if meta
+                else directory or self.tr("Deleted sessions and the app itself")
+            )
+            return key, display_name(key)
+
+        groups: _Groups = {}
+        for scope, spent in (self._report.by_scope or {}).items():
+            key, name = place(scope)
+            groups.setdefault(key, (name, {}))[1][scope] = spent
+        return self._with_imported(groups, lambda it: place(it.scope, it.directory))
+
+    def _by_program(self) -> _Groups:
+        def program(share: ImportedShare) -> tuple[str, str]:
+            return share.source, self.tr("{name} (imported)").format(name=share.source)
+
+        return self._with_imported({"here": ("Kxen", dict(self._report.by_scope or {}))}, program)
+
+    def _by_model(self) -> _Groups:
+        def model_of(share: ImportedShare) -> tuple[str, str]:
+            model = share.model.model or self.tr("UNKNOWN")
+            return f"{share.source}\n{model}", f"{model} · {share.source}"
+
         groups = {
             f"{provider} {model}": (f"{model} · {self._provider_name(provider)}", scopes)
             for (provider, model), scopes in self._report.by_model.items()
@@ -135,7 +171,8 @@ class Ranking(QWidget):
             )
             for scope, spent in (self._report.by_scope or {}).items()
         }
-        return groups | {"unknown": (self.tr("Model UNKNOWN (spent in kxen)"), rest)}
+        groups["unknown"] = self.tr("Model UNKNOWN (spent in kxen)"), rest
+        return self._with_imported(groups, model_of)
 
     def _scope_name(self, scope: str) -> str:
         if scope == CONNECTION_TEST_SCOPE:

@@ -68,7 +68,7 @@ class TotalsPanel(QWidget):
                 self.tr("Calls whose count was cut short: {count}.").format(count=spent.cut_short)
             )
         if imported := report.imported.tokens:
-            more = self.tr("The chart also shows {count} tokens of imported history.")
+            more = self.tr("Below are also {count} tokens of other programs' history.")
             notes.append(more.format(count=display.count(imported)))
         self.note.setText(" ".join(notes))
 

@@ -20,7 +20,7 @@ class Actions(QObject):
         self.new_worktree = self._action(self.tr("New Session in a &Worktree"))
         self.open_folder = self._action(self.tr("&Open Folder…"), "Ctrl+O")
         self.connect_model = self._action(self.tr("&Connect a Model…"))
-        self.import_history = self._action(self.tr("&Import from Claude Code or Codex…"))
+        self.import_history = self._action(self.tr("&Import Other Agents' History…"))
         self.agents = self._action(self.tr("Add an &Agent…"))
         self.settings = self._action(self.tr("&Settings"), "Ctrl+,")
         self.settings.setMenuRole(QAction.MenuRole.PreferencesRole)

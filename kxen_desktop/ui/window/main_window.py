@@ -22,6 +22,7 @@ from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.deletion.bin import SessionBin
 from kxen_desktop.ui.goals.panel import GoalPanel
+from kxen_desktop.ui.importing.follower import Follower
 from kxen_desktop.ui.knowledge.learning import Learning
 from kxen_desktop.ui.notifications.bell import Bell
 from kxen_desktop.ui.notifications.notifier import Notifier
@@ -277,6 +278,7 @@ class MainWindow(QMainWindow):
         self.chat.header.team_button.clicked.connect(commands.show_team.trigger)
         if not self._context.root.is_read_only:
             self.sessions.completed.connect(self._context.driver.keep_time)
+            self.sessions.completed.connect(Follower(self._context, self).start)
         self.tray.show_requested.connect(self.bring_to_front)
         self.tray.quit_requested.connect(self.bring_to_front)  # It may have a question.
         self.tray.quit_requested.connect(self.close)
