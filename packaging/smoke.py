@@ -27,6 +27,7 @@ from tests.support.hosted_agent import ScriptedAgent
 from tests.support.mcp_library_server import with_library
 from tests.support.mcp_server import RemoteServer, stdio
 from tests.support.model_server import Call, Finish, ModelServer, Page, obey_the_test
+from tests.support.opencode_db import Opencode
 from tests.support.processes import UNDER_WINE, path_with_checkout
 
 PATIENCE_SECONDS = 120
@@ -205,6 +206,15 @@ def try_import_and_search(app: Installation) -> None:
             "<img" not in app.run("kxenctl", "session", "export", *made), "HTML is exported as text"
         )
     expect(len(app.ctl("search", "问题")) == 2, "the title and the message are found")
+    opencode = Opencode(app.scratch / "opencode")
+    opencode.session("a")
+    opencode.user("a", "Three")
+    opencode.database.close()
+    app.ctl("mirror", "add", "opencode", app.scratch / "opencode")
+    expect(len(app.ctl("mirror", "sync")["new"]) == 1, "a mirrored session")
+    expect(
+        app.ctl("mirror", "remove", "opencode") == app.ctl("mirror", "list") == [], "no source left"
+    )
 
 
 def try_knowledge_and_mcp(app: Installation) -> None:

@@ -56,8 +56,8 @@
         <translation>帮助(&amp;H)</translation>
     </message>
     <message>
-        <source>&amp;Import from Claude Code or Codex…</source>
-        <translation>从 Claude Code 或 Codex 导入(&amp;I)…</translation>
+        <source>&amp;Import Other Agents&apos; History…</source>
+        <translation>导入其他智能体的历史记录(&amp;I)…</translation>
     </message>
     <message>
         <source>&amp;Keyboard Shortcuts</source>
@@ -2428,6 +2428,10 @@ Waiting messages: {other_report}</source>
         <translation>它绝不会自行重试。请检查它做了什么，再开始新的运行。</translation>
     </message>
     <message>
+        <source>It is no longer followed.</source>
+        <translation>已不再跟随。</translation>
+    </message>
+    <message>
         <source>It is not repeated unasked, and the session can go on.</source>
         <translation>未经要求不会重试，会话可以继续。</translation>
     </message>
@@ -2676,6 +2680,10 @@ Waiting messages: {other_report}</source>
         <translation>尚未连接模型。请连接一个，然后重试。</translation>
     </message>
     <message>
+        <source>No other program&apos;s history is followed until you say so again.</source>
+        <translation>在你再次同意之前，不会跟随任何其他程序的历史记录。</translation>
+    </message>
+    <message>
         <source>No session uses the checkpoints of {name}</source>
         <translation>没有会话使用 {name} 的检查点</translation>
     </message>
@@ -2910,6 +2918,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Start the app outside any other sandbox.</source>
         <translation>请在其他沙箱之外启动应用。</translation>
+    </message>
+    <message>
+        <source>Stop Following</source>
+        <translation>停止跟随</translation>
     </message>
     <message>
         <source>Sub-agent: {task}</source>
@@ -3212,6 +3224,10 @@ Waiting messages: {other_report}</source>
         <translation>评审模型没有为每条标准各给出一个结论。</translation>
     </message>
     <message>
+        <source>The history of {name} cannot be copied</source>
+        <translation>无法复制 {name} 的历史记录</translation>
+    </message>
+    <message>
         <source>The hook after {tool} failed: {cause}</source>
         <translation>{tool} 之后的钩子失败：{cause}</translation>
     </message>
@@ -3298,6 +3314,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The name of {directory} is not valid UTF-8. Rename it.</source>
         <translation>{directory} 的名称不是有效的 UTF-8，请重命名。</translation>
+    </message>
+    <message>
+        <source>The name of {path} is not valid Unicode.</source>
+        <translation>{path} 的名称不是有效的 Unicode。</translation>
     </message>
     <message>
         <source>The name “{name}” is taken.</source>
@@ -3836,6 +3856,14 @@ Waiting messages: {other_report}</source>
         <translation>今天预算的余量未知</translation>
     </message>
     <message>
+        <source>What was copied is safe. It is tried again each minute.</source>
+        <translation>已复制的内容是安全的。每分钟会重试一次。</translation>
+    </message>
+    <message>
+        <source>What was copied stays. New sessions there are not copied.</source>
+        <translation>已复制的内容会保留，那里的新会话不再复制。</translation>
+    </message>
+    <message>
         <source>What was saved before that change is safe.</source>
         <translation>该更改之前保存的内容是安全的。</translation>
     </message>
@@ -4018,6 +4046,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>it cannot be made small enough to send</source>
         <translation>无法缩小到可发送的大小</translation>
+    </message>
+    <message>
+        <source>it cannot be read as opencode&apos;s database: {cause}</source>
+        <translation>无法作为 opencode 的数据库读取：{cause}</translation>
     </message>
     <message>
         <source>it could not be started: {cause}</source>
@@ -5221,6 +5253,21 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     <message>
         <source>Steps</source>
         <translation>步骤</translation>
+    </message>
+</context>
+<context>
+    <name>FollowedHistories</name>
+    <message>
+        <source>Follow their history</source>
+        <translation>跟随它们的历史记录</translation>
+    </message>
+    <message>
+        <source>Kxen reads these folders, and keeps a copy of each session, also after its program deletes it. They are never changed, and nothing leaves this computer.</source>
+        <translation>Kxen 会读取这些文件夹并保留每个会话的副本，即使原程序将其删除也不受影响。这些文件夹不会被修改，任何内容都不会离开这台电脑。</translation>
+    </message>
+    <message>
+        <source>Not found at {path}</source>
+        <translation>在 {path} 未找到</translation>
     </message>
 </context>
 <context>
@@ -7203,6 +7250,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>会话之外：{what}</translation>
     </message>
     <message>
+        <source>Programs</source>
+        <translation>程序</translation>
+    </message>
+    <message>
         <source>Rank by</source>
         <translation>排行依据</translation>
     </message>
@@ -7215,8 +7266,16 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>会话</translation>
     </message>
     <message>
+        <source>UNKNOWN</source>
+        <translation>未知</translation>
+    </message>
+    <message>
         <source>Workspaces</source>
         <translation>工作区</translation>
+    </message>
+    <message>
+        <source>{name} (imported)</source>
+        <translation>{name}（已导入）</translation>
     </message>
 </context>
 <context>
@@ -8223,6 +8282,13 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
 </context>
 <context>
+    <name>Sources</name>
+    <message>
+        <source>Keep following them, and copy new sessions as they come</source>
+        <translation>持续跟随，并随时复制新会话</translation>
+    </message>
+</context>
+<context>
     <name>StorageTab</name>
     <message>
         <source>Back up this folder, and you have everything.</source>
@@ -8609,6 +8675,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>未知调用可能已计费，但没有返回用量。</translation>
     </message>
     <message>
+        <source>Below are also {count} tokens of other programs&apos; history.</source>
+        <translation>下方还包含其他程序历史记录中的 {count} 个 token。</translation>
+    </message>
+    <message>
         <source>Calls whose count was cut short: {count}.</source>
         <translation>用量统计不完整的调用：{count} 次。</translation>
     </message>
@@ -8627,10 +8697,6 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Sessions</source>
         <translation>会话</translation>
-    </message>
-    <message>
-        <source>The chart also shows {count} tokens of imported history.</source>
-        <translation>图表还包含导入的历史记录，共 {count} token。</translation>
     </message>
     <message>
         <source>UNKNOWN</source>

@@ -30,7 +30,8 @@ SELECT id, parent_id, directory, title, time_created, time_updated,
   (SELECT id || ' ' || time_updated FROM part WHERE session_id = session.id
     ORDER BY rowid DESC LIMIT 1),
   (SELECT count(*) FROM part WHERE session_id = session.id)
-FROM session"""
+FROM session"""  # English
+_SESSION = "SELECT parent_id, directory, title, time_created FROM session WHERE id = ?"  # English
 _MESSAGES = (
     "SELECT id, time_created, data FROM message WHERE session_id = ? ORDER BY time_created, id"
 )
@@ -73,8 +74,7 @@ def read_opencode(
     transcript.is_recognised, transcript.id = True, session_id
     with _reading(path) as database:
         database.execute("BEGIN")  # All is read as of one moment.
-        asked = "SELECT parent_id, directory, title, time_created FROM session WHERE id = ?"
-        if (row := database.execute(asked, [session_id]).fetchone()) is None:
+        if (row := database.execute(_SESSION, [session_id]).fetchone()) is None:
             return
         parent, transcript.directory, title = (str(it or "") for it in row[:3])
         transcript.is_sub_agent, transcript.started_by = bool(parent), parent
