@@ -89,15 +89,25 @@ def _as_json(finding: Finding) -> dict[str, Any]:
         "id": finding.id,
         "kind": finding.kind.value,
         "subject": finding.subject,
-        "reason": f"{finding.headline}. {finding.reason}",
+        "reason": f"{finding.headline}. {finding.reason}{_cause(finding)}",
         "actions": [remedy.name for remedy in finding.remedies],
     }
 
 
+def _cause(finding: Finding) -> str:
+    cause = finding.evidence.cause
+    return f"\nDetails: {cause}" if cause and cause not in finding.reason else ""
+
+
 def _say_findings(findings: list[Finding]) -> None:
     for finding in findings:
-        actions = ", ".join(remedy.name for remedy in finding.remedies) or "none"
-        lines = [finding.subject, *finding.reason.splitlines(), finding.safe, f"Actions: {actions}"]
+        actions = ", ".join(remedy.name for remedy in finding.remedies)
+        lines = [
+            finding.subject,
+            *f"{finding.reason}{_cause(finding)}".splitlines(),
+            finding.safe,
+            f"Actions: {actions}",
+        ]
         say("\n    ".join([f"{finding.id}  {finding.headline}", *filter(None, lines)]))
     if not findings:
         say("Nothing needs attention.")

@@ -14,15 +14,24 @@ from kxen_desktop.disk.durable import make_private_folder, take_lock
 from kxen_desktop.disk.errors import KxenError, LockBusy, NotSaved
 from kxen_desktop.disk.filesystem import FileSystem, HeldLock
 from kxen_desktop.disk.local import LocalFileSystem
+from kxen_desktop.language import tr
 from kxen_desktop.store.agent.watch import AgentWatch
 from kxen_desktop.store.base.errors import Damaged, RootInUse, RootReadOnly
 from kxen_desktop.store.base.feed import Feed
-from kxen_desktop.store.base.findings import Finding, FindingKind, Store, TroubleChanged
+from kxen_desktop.store.base.findings import (
+    Finding,
+    FindingKind,
+    Remedy,
+    Resolved,
+    Store,
+    TroubleChanged,
+)
 from kxen_desktop.store.base.gitignore import IgnoreFiles
 from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.base.lazy import LazyStore
 from kxen_desktop.store.base.private import PrivateState
 from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.ways_out import aside_remedy
 from kxen_desktop.store.checkpoints.rewind import Rewinds
 from kxen_desktop.store.checkpoints.store import Checkpoints
 from kxen_desktop.store.checkpoints.unused import UnusedCheckpoints
@@ -57,6 +66,7 @@ from kxen_desktop.store.settings.store import Settings
 from kxen_desktop.store.usage.budgets import Budgets
 from kxen_desktop.store.usage.deleted import DeletedSpending
 from kxen_desktop.store.usage.imports import Imports
+from kxen_desktop.store.usage.rebuilding import Rebuilder
 from kxen_desktop.store.usage.store import UsageStore
 from kxen_desktop.store.workspaces import Workspaces
 
@@ -132,6 +142,7 @@ class DataRoot:
         self.options = add(Options(storage, sessions, self.settings.trust))
         self.budgets = add(Budgets(storage, self.settings, self.usage.trend))
         self.imports = add(Imports(storage))
+        Rebuilder(self.usage, self.deleted_spending, sessions, self.imports)
         self.mirrors = add(Mirrors(storage))
         self.recovery = add(
             Recovery(storage, sessions, self.queues, self.replies, self.deletions.delete)
@@ -275,11 +286,29 @@ class DataRoot:
 
     def _store_failure(self, error: Exception) -> Finding:
         path = getattr(error, "path", None) or getattr(error, "filename", None) or self.layout.root
-        return self.storage.finding(FindingKind.UNFINISHED, Path(path), error)
+        path, subject = Path(path), self.layout.subject(Path(path))
+
+        def ending(remedy: Remedy) -> Remedy:
+            def run() -> Resolved:
+                done = remedy.run()
+                self._unrecovered = [it for it in self._unrecovered if it.subject != subject]
+                self.feed.publish(TroubleChanged())
+                return done
+
+            return replace(remedy, run=run)
+
+        # Recovery cannot run again now: it would take work that is under way for a crash's.
+        later = Resolved(tr("What is unfinished is tried again at the next start."))
+        remedies = [Remedy("retry", tr("Check Again"), lambda: later)]
+        if self.layout.root in path.parents:
+            cost = tr("What it held is no longer used.")
+            remedies.append(aside_remedy(self.storage, path, cost))
+        return self.storage.finding(FindingKind.UNFINISHED, path, error, *map(ending, remedies))
 
     def _without_secrets(self, finding: Finding) -> Finding:
         redact = self.settings.credentials.redact
-        evidence = replace(finding.evidence, excerpt=redact(finding.evidence.excerpt))
+        shown = finding.evidence
+        evidence = replace(shown, excerpt=redact(shown.excerpt), cause=redact(shown.cause))
         return replace(finding, reason=redact(finding.reason), evidence=evidence)
 
     def close(self) -> None:

@@ -1914,8 +1914,8 @@
         <translation>今天有一次调用没有返回用量，因此{name}的余量未知。请在用量页面确认后继续。</translation>
     </message>
     <message>
-        <source>A change to a provider was cut off. {journal_failure}</source>
-        <translation>对服务商的一次更改被中断。{journal_failure}</translation>
+        <source>A change to a provider was cut off</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>A command cannot hold a NUL character.</source>
@@ -1998,8 +1998,8 @@
         <translation>修复不会移除任何内容。</translation>
     </message>
     <message>
-        <source>A repair removes only the {count:,} unreadable bytes at the end.</source>
-        <translation>修复只会移除末尾 {count:,} 个无法读取的字节。</translation>
+        <source>A repair removes only the unfinished record at the end.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>A repair saves the last message afresh, once, and removes nothing.</source>
@@ -2110,6 +2110,10 @@
         <translation>上一次尝试的结果未知。请先在恢复中心确认。</translation>
     </message>
     <message>
+        <source>An edit, a crash or a sync program may have changed it.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>An entry may hold at most 256 KB.</source>
         <translation>一个条目最多 256 KB。</translation>
     </message>
@@ -2172,6 +2176,10 @@
     <message>
         <source>Cause: {reason}.</source>
         <translation>原因：{reason}。</translation>
+    </message>
+    <message>
+        <source>Check Again</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Check and Unblock</source>
@@ -2324,6 +2332,10 @@ Waiting messages: {other_report}</source>
         <translation>如果还有其他人使用这台电脑，建议更换密钥。</translation>
     </message>
     <message>
+        <source>Imported tokens leave Usage until you import again. The sessions stay.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>In LM Studio, load the model again with a larger Context Length.</source>
         <translation>请在 LM Studio 中用更大的 Context Length 重新加载模型。</translation>
     </message>
@@ -2432,6 +2444,14 @@ Waiting messages: {other_report}</source>
         <translation>已不再跟随。</translation>
     </message>
     <message>
+        <source>It is no longer listed among the bot&apos;s files.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>It is not as it should be.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>It is not repeated unasked, and the session can go on.</source>
         <translation>未经要求不会重试，会话可以继续。</translation>
     </message>
@@ -2444,8 +2464,8 @@ Waiting messages: {other_report}</source>
         <translation>它不会再次运行。你可以在“智能体运行”中说明实际结果。</translation>
     </message>
     <message>
-        <source>It is not shown or saved. You can move it to the trash on the Bots page.</source>
-        <translation>它不会被显示或保存。你可以在机器人页面把它移到回收站。</translation>
+        <source>It is not shown or saved.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>It is not the JSON object that the bot&apos;s contract asks for.</source>
@@ -2576,6 +2596,10 @@ Waiting messages: {other_report}</source>
         <translation>其中的定时任务将不再运行，需要重新创建。</translation>
     </message>
     <message>
+        <source>Its settings are left as they are, and no longer read.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Its sign-in service cannot be reached just now.</source>
         <translation>暂时无法连接它的登录服务。</translation>
     </message>
@@ -2590,6 +2614,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Keep Its Start in a New Session</source>
         <translation>将开头保留到新会话</translation>
+    </message>
+    <message>
+        <source>Keep What Is Whole</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Keep in a New Session</source>
@@ -2610,6 +2638,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Let it go on?</source>
         <translation>要让它继续吗？</translation>
+    </message>
+    <message>
+        <source>Line {line} is not as it should be.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Line {line} of its front matter is not valid YAML.</source>
@@ -2820,8 +2852,16 @@ Waiting messages: {other_report}</source>
         <translation>文件系统为只读</translation>
     </message>
     <message>
+        <source>Rebuild</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Repair</source>
         <translation>修复</translation>
+    </message>
+    <message>
+        <source>Repair and Keep the Text</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Restore Anyway</source>
@@ -2830,6 +2870,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Retry starts its session anew from the saved conversation.</source>
         <translation>重试将根据已保存的对话重新开始它的会话。</translation>
+    </message>
+    <message>
+        <source>Revoke Trust</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Routines wait for your yes again.</source>
@@ -2886,6 +2930,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Servers on your network must be connected again.</source>
         <translation>需要重新连接局域网中的服务器。</translation>
+    </message>
+    <message>
+        <source>Sessions may be distilled, and paid for, again.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Set Aside</source>
@@ -3072,6 +3120,10 @@ Waiting messages: {other_report}</source>
         <translation>机器人“{bot}”被阻止</translation>
     </message>
     <message>
+        <source>The bot, run, routine or conversation that it records is no longer listed.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>The branch that held the dropped messages has been deleted or cut.</source>
         <translation>保存被舍弃消息的分支已被删除或截短。</translation>
     </message>
@@ -3144,6 +3196,10 @@ Waiting messages: {other_report}</source>
         <translation>数据文件夹 {root} 是只读的，其中的内容无法更改。如需使用，请把它复制到可写的位置。</translation>
     </message>
     <message>
+        <source>The days that can be read stay. The others are added up from the log of calls, and marked as UNKNOWN because kxen&apos;s own calls are not in it.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>The disk did not confirm a change to {name}</source>
         <translation>磁盘没有确认对 {name} 的更改</translation>
     </message>
@@ -3188,8 +3244,16 @@ Waiting messages: {other_report}</source>
         <translation>该文件未被改动，也不会再写入。你可以用编辑器修正它。</translation>
     </message>
     <message>
+        <source>The file stays as it is now. Your last change to it is kept apart.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>The files and messages as they were before it are kept.</source>
         <translation>回退之前的文件和消息均已保留。</translation>
+    </message>
+    <message>
+        <source>The files stay as they are now. The last change may be missing from them.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>The files stay where they are.</source>
@@ -3260,6 +3324,10 @@ Waiting messages: {other_report}</source>
         <translation>上限为 {limit}。</translation>
     </message>
     <message>
+        <source>The lines before the damage stay in use, and the whole file is kept under another name. What the rest recorded is UNKNOWN, so if you resume that work, some of it may be done and paid for again.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>The list of notifications starts empty.</source>
         <translation>通知列表将被清空。</translation>
     </message>
@@ -3282,6 +3350,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The model did not take an image. Retry to ask it without the images.</source>
         <translation>模型不接受图片。重试将不带图片再问一次。</translation>
+    </message>
+    <message>
+        <source>The model is sent the whole conversation again, in place of its summary.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>The model keeps making the same calls, and gets the same results.</source>
@@ -3438,6 +3510,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The rewind is finished.</source>
         <translation>回退已完成。</translation>
+    </message>
+    <message>
+        <source>The risk stays, and you are not warned of it again.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>The routine is paused, or its last run is not over.</source>
@@ -3604,6 +3680,10 @@ Waiting messages: {other_report}</source>
         <translation>无法读取 {directory} 的设置</translation>
     </message>
     <message>
+        <source>The settings stay as they are. So that no key goes to the wrong address, you must enter the keys of your own servers again. The old ones are kept in a file.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>The summary was cut short, so it is not used.</source>
         <translation>摘要被截断，因此不予使用。</translation>
     </message>
@@ -3628,8 +3708,16 @@ Waiting messages: {other_report}</source>
         <translation>主题和窗口位置将恢复默认。</translation>
     </message>
     <message>
+        <source>The totals that can be read stay. The others are added up from the log of calls, and marked as UNKNOWN because kxen&apos;s own calls are not in it.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>The trash cannot be read here. Put the session back with your file manager.</source>
         <translation>在这里无法读取回收站。请用文件管理器还原该会话。</translation>
+    </message>
+    <message>
+        <source>The waiting messages are not sent.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>The waiting messages cannot be read</source>
@@ -3638,6 +3726,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The workflow</source>
         <translation>工作流</translation>
+    </message>
+    <message>
+        <source>The workspace is no longer trusted.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>The workspace {workspace} no longer exists.</source>
@@ -3848,12 +3940,24 @@ Waiting messages: {other_report}</source>
         <translation>同时使用数据文件夹的两个程序无法互相隔离，可能损坏数据。</translation>
     </message>
     <message>
+        <source>Use It as It Is</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Weekdays run from 1 for Sunday to 7, or from SUN to SAT.</source>
         <translation>星期用 1（周日）到 7，或 SUN 到 SAT 表示。</translation>
     </message>
     <message>
         <source>What is left of today&apos;s budget is UNKNOWN</source>
         <translation>今天预算的余量未知</translation>
+    </message>
+    <message>
+        <source>What is unfinished is tried again at the next start.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>What it held is no longer used.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>What was copied is safe. It is tried again each minute.</source>
@@ -4276,6 +4380,10 @@ Waiting messages: {other_report}</source>
         <translation>其中的 {name} 不属于此会话</translation>
     </message>
     <message>
+        <source>its {name} cannot be read.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>its {name} cannot be read: {reason}.</source>
         <translation>其{name}无法读取：{reason}。</translation>
     </message>
@@ -4288,16 +4396,16 @@ Waiting messages: {other_report}</source>
         <translation>kxen 无法使用此 config.toml 启动：{cause}</translation>
     </message>
     <message>
+        <source>kxen-agent can no longer resume that session. Its messages stay.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>kxen-agent was cut off in a call of {tool}, in the session {id}.</source>
         <translation>kxen-agent 在会话 {id} 中调用 {tool} 时被中断。</translation>
     </message>
     <message>
         <source>line {line}</source>
         <translation>第 {line} 行</translation>
-    </message>
-    <message>
-        <source>line {line} cannot be read: {reason}.</source>
-        <translation>第 {line} 行无法读取：{reason}。</translation>
     </message>
     <message>
         <source>line {line} is damaged: {reason}</source>
@@ -4338,6 +4446,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>may not hold a user name, a query or a fragment</source>
         <translation>不能含有用户名、查询参数或片段</translation>
+    </message>
+    <message>
+        <source>message {line} cannot be read.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>must start with https:// or http://, followed by a host</source>
@@ -4492,12 +4604,12 @@ Waiting messages: {other_report}</source>
         <translation>不支持类型 {kind!r}；请使用 stdio 或 http</translation>
     </message>
     <message>
-        <source>their file cannot be read: {reason}.</source>
-        <translation>其文件无法读取：{reason}。</translation>
+        <source>their file cannot be read.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
-        <source>their file is not what was written. A restart lifts the block.</source>
-        <translation>其文件与写入的内容不符。重启可解除锁定。</translation>
+        <source>their file is not what was written.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>this drive has no Recycle Bin</source>
@@ -4534,6 +4646,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>{count:,} characters in a call&apos;s name or id</source>
         <translation>调用的名称或 ID {count:,} 个字符</translation>
+    </message>
+    <message>
+        <source>{count:,} characters of it can still be read, and can be kept.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>{count:,} lines</source>
@@ -4682,6 +4798,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>{name} is only read here.</source>
         <translation>{name} 在此处只读。</translation>
+    </message>
+    <message>
+        <source>{name} is rebuilt.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>{name} is saved, and takes changes again.</source>
@@ -4842,8 +4962,8 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
         <translation>{state}，下一条中途断开。其后是否还有消息未知。</translation>
     </message>
     <message>
-        <source>{state}, but the end is not what was written. A restart lifts the block.</source>
-        <translation>{state}，但末尾与写入的内容不符。重启可解除锁定。</translation>
+        <source>{state}, but the end is not what was written.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>{state}. The disk said: {cause}.</source>
@@ -5236,8 +5356,8 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
 <context>
     <name>FindingCard</name>
     <message>
-        <source>Evidence</source>
-        <translation>依据</translation>
+        <source>Details</source>
+        <translation>详情</translation>
     </message>
     <message>
         <source>Show in Folder</source>

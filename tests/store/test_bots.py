@@ -162,7 +162,8 @@ def test_a_damaged_stream_is_one_finding_and_hides_no_other(sample):
     path.write_bytes(path.read_bytes().replace(b"outdated", b"OUTDATED", 1))
     (path.parent.parent / ".DS_Store").write_text("")
     damaged, blocked = sample.findings()
-    assert ("line 1: its checksum" in damaged.reason, damaged.remedies) == (True, ())
+    assert "line 1: its checksum" in damaged.evidence.cause
+    assert [it.name for it in damaged.remedies] == ["set-aside"]
     listed = kxenctl("bot", "list", "--json")
     assert [it["name"] for it in json.loads(listed.stdout)] == ["周报助手"]
     assert (WATCH in listed.stderr, blocked.subject) == (True, BLOCKED_RUN)
@@ -193,12 +194,13 @@ def test_a_blocked_run_is_shown_with_or_without_its_record_until_it_is_cleared(s
 
 
 @pytest.mark.parametrize("action", ["repair", "clear"])
-def test_a_blocked_bot_is_left_paused_and_a_blocked_routine_has_no_remedy(sample, action):
+def test_a_blocked_bot_is_left_paused_and_a_blocked_routine_is_acknowledged(sample, action):
     for stream in (sample.bots[WATCH], *sample.routines):
         stream.append(OWNER, [BlockedEvent(reason="why")])
     _, bot, routine = sample.findings()
     {it.name: it for it in bot.remedies}[action].run()
-    assert (sample.bots.get(WATCH).status, routine.remedies) == ("paused", ())
+    routine.remedies[0].run()
+    assert (sample.bots.get(WATCH).status, len(sample.findings())) == ("paused", 1)
 
 
 def test_kxen_s_builder_sessions_are_read_but_are_no_bot(sample, kxen_data):

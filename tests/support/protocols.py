@@ -33,7 +33,7 @@ from tests.support import (
     tool_protocols,
     unattended_protocols,
 )
-from tests.support.data import MODEL, calls, in_trend, say, spent, text_message, texts
+from tests.support.data import MODEL, calls, connect, in_trend, say, spent, text_message, texts
 from tests.support.foreign import Claude, run_import
 from tests.support.sweep import WORKSPACE, Protocol, started
 
@@ -496,6 +496,54 @@ class Salvage(InSession):
         assert [finding.subject for finding in troubles(root)] in ([], [self.id])
 
 
+class KeepTornText(InSession):
+    spare_syncs = 5
+
+    def arrange(self, root):
+        super().arrange(root)
+        tail = b'{"id":"msg_a","role":"user","parts":[{"type":"text","text":"Tor'
+        root.fs.append(root.sessions.paths(self.id).log, tail)
+
+    def act(self, root):
+        take(root, "keep-text")
+
+    def check(self, root, done):
+        if not done and troubles(root):
+            take(root, "keep-text")
+        assert texts(root, self.id) == ["first", "Tor"]
+
+
+class RebuildLedger(Protocol):
+    spare_syncs = 1
+
+    def arrange(self, root):
+        root.usage.settle(root.usage.report(root.usage.start(root.usage.prepare("s", MODEL)), 9, 7))
+        root.storage.save(root.usage.ledger.path, b"{broken")
+
+    def act(self, root):
+        take(root, "rebuild")
+
+    def check(self, root, done):
+        if not done and troubles(root):
+            take(root, "rebuild")
+        assert (spent(root), set(backups(root))) == ((9, 7, 2), {b"{broken"})
+
+
+class GiveUpProviderChange(Protocol):
+    spare_syncs = 2
+
+    def arrange(self, root):
+        connect(root, "http://127.0.0.1:9")
+        root.storage.save(root.layout / "custom-provider.transaction.json", b"{broken")
+
+    def act(self, root):
+        take(root, "set-aside")
+
+    def check(self, root, done):
+        if done or not troubles(root):
+            assert (root.settings.credentials.read(), b"{broken" in backups(root)) == ({}, True)
+
+
 class SetAside(Protocol):
     spare_syncs = 1
 
@@ -692,6 +740,9 @@ PROTOCOLS = [
     Deliver,
     RepairTail,
     Salvage,
+    KeepTornText,
+    RebuildLedger,
+    GiveUpProviderChange,
     SetAside,
     Delete,
     Restore,

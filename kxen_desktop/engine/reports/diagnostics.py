@@ -69,7 +69,7 @@ def _data(root: DataRoot) -> Iterator[str]:
 
 def _findings(root: DataRoot) -> Iterator[str]:
     for finding in root.findings():
-        actions = ", ".join(remedy.name for remedy in finding.remedies) or "none"
+        actions = ", ".join(remedy.name for remedy in finding.remedies)
         yield f"- **{finding.kind}** `{finding.subject}`: {finding.headline}. Actions: {actions}."
         if finding.kind is FindingKind.DAMAGED and finding.subject != finding.session_id:
             # A parser names the key that it stopped at, and a secret may have been pasted there.

@@ -21,6 +21,7 @@ from kxen_desktop.store.base.findings import (
 )
 from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.ways_out import aside_remedy
 from kxen_desktop.store.sessions.results import unknown_outcome
 from kxen_desktop.store.sessions.store import Sessions
 
@@ -55,11 +56,12 @@ class AgentWatch(Store):
                     run = self.store.run(session_id, run_id)
                     unknown = [] if run.has_ended else self.store.unknown(run)
                     found += [self._finding(run, it) for it in unknown]
-            except Damaged as damage:
-                found.append(self._storage.finding(FindingKind.DAMAGED, damage.path, damage))
             except KxenError as error:
                 folder = self.store.sessions.paths(session_id).artifacts
-                found.append(self._storage.finding(FindingKind.DAMAGED, folder, error))
+                cost = tr("kxen-agent can no longer resume that session. Its messages stay.")
+                remedy = aside_remedy(self._storage, folder / "dcp", cost)
+                path = error.path if isinstance(error, Damaged) else folder
+                found.append(self._storage.finding(FindingKind.DAMAGED, path, error, remedy))
         return found
 
     def _finding(self, run: "RunState", operation: "AgentOperation") -> Finding:

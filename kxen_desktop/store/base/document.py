@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 from kxen_desktop.disk.durable import after_commit, remove_file, sweep_temp_files
 from kxen_desktop.disk.errors import SaveUnconfirmed, describe
 from kxen_desktop.disk.filesystem import PRIVATE_FILE, Stamp
-from kxen_desktop.language import tr
+from kxen_desktop.language import marked, tr
 from kxen_desktop.store.base.errors import Blocked, Damaged, Invalid
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.findings import (
@@ -29,7 +29,7 @@ from kxen_desktop.store.base.json_write import pretty
 from kxen_desktop.store.base.records import Record
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.base.text import decode_text, encoding_of
-from kxen_desktop.store.recovery.backups import set_aside
+from kxen_desktop.store.recovery.backups import keep_aside, set_aside
 
 T = TypeVar("T")
 R = TypeVar("R", bound=Record)
@@ -51,8 +51,8 @@ class Document(Store, Generic[T]):
     A value that encodes as None is stored by removing the file.
     """
 
-    # What starting afresh costs. Empty where that would lose track of money or of work.
-    cost_of_setting_aside = ""
+    cost_of_setting_aside = marked("What it held is no longer used.")
+    rebuild: Callable[[], Resolved] | None = None  # For a file that must not simply start afresh.
     may_hold_secrets = False
 
     def __init__(
@@ -116,24 +116,53 @@ class Document(Store, Generic[T]):
 
     def findings(self) -> list[Finding]:
         if block := self.block:
-            remedies = (
-                [Remedy("repair", tr("Repair"), self.repair)] if self.is_as_expected() else []
-            )
-            return [self._storage.finding(FindingKind.BLOCKED, self.path, block, *remedies)]
+            remedy = Remedy("repair", tr("Repair"), self.repair)
+            if not self.is_as_expected():
+                effect = tr("The file stays as it is now. Your last change to it is kept apart.")
+                remedy = Remedy("give-up", tr("Use It as It Is"), self.give_up_change, effect)
+            return [self._storage.finding(FindingKind.BLOCKED, self.path, block, remedy)]
         try:
             self.read()
         except Damaged as damage:
-            effect = tr(
-                "The file is kept under another name. {cost}",
-                cost=tr(self.cost_of_setting_aside),
-            )
-            remedy = Remedy("set-aside", tr("Set Aside"), self._set_aside, effect)
-            remedies = [remedy] if self.cost_of_setting_aside else []
-            found = self._storage.finding(FindingKind.DAMAGED, self.path, damage, *remedies)
+            found = self._storage.finding(FindingKind.DAMAGED, self.path, damage, self.way_out())
             return [
                 replace(found, evidence=replace(found.evidence, excerpt=self._excerpt(damage.line)))
             ]
         return []
+
+    def way_out(self) -> Remedy:
+        """Return what is offered when the file cannot be read."""
+        cost = tr(self.cost_of_setting_aside)
+        effect = tr("The file is kept under another name. {cost}", cost=cost)
+        if self.rebuild:
+            return Remedy("rebuild", tr("Rebuild"), self.rebuild, effect)
+        return Remedy("set-aside", tr("Set Aside"), self._set_aside, effect)
+
+    def replace_damaged(self, make: Callable[[str], T]) -> Resolved:
+        """Put what `make` gets out of the damaged text in its place, once a copy is kept."""
+        with self._guard:
+            self._check_damaged()
+            try:
+                data = self._storage.fs.read(self.path)
+            except OSError:
+                value, kept = make(""), set_aside(self._storage, self.path)
+            else:
+                value = make(data.decode(encoding_of(data), "replace"))
+                kept = keep_aside(self._storage, self.path, data)
+            self._write(value)
+        self._announce()
+        return Resolved(tr("{name} is rebuilt.", name=self.path.name), kept)
+
+    def give_up_change(self) -> Resolved:
+        """Lift the block of a file that does not hold its last change."""
+        with self._guard:
+            kept = keep_aside(self._storage, self.path, self._expected) if self._expected else None
+            with suppress(Damaged):  # That is a finding of its own.
+                if (present := self._storage.load(self.path, bytes)) is not None:
+                    self._storage.save(self._target(), present)
+            self.block, self._expected = None, None
+        self._announce()
+        return Resolved(tr("{name} is saved, and takes changes again.", name=self.path.name), kept)
 
     def is_as_expected(self) -> bool:
         """Say whether a blocked file holds exactly what its last write meant it to."""
@@ -162,12 +191,15 @@ class Document(Store, Generic[T]):
 
     def _set_aside(self) -> Resolved:
         with self._guard:
-            with suppress(Damaged):
-                self.read()
-                raise Invalid(tr("{name} can be read now, so it stays.", name=self.path.name))
+            self._check_damaged()
             kept = set_aside(self._storage, self.path)
         self._announce()
         return Resolved(tr("{name} is set aside.", name=self.path.name), kept)
+
+    def _check_damaged(self) -> None:
+        with suppress(Damaged):
+            self.read()
+            raise Invalid(tr("{name} can be read now, so it stays.", name=self.path.name))
 
     def _announce(self) -> None:
         self._storage.feed.publish(DocumentChanged(self.path))

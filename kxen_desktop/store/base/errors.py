@@ -35,6 +35,16 @@ class Damaged(KxenError):
         self.reason = reason
         self.line = _line_named_in(reason)
 
+    @property
+    def in_words(self) -> str:
+        """Say what is wrong without the parser's terms."""
+        if isinstance(self.__cause__, OSError):
+            return tr("Cause: {reason}.", reason=self.reason)
+        why = tr("An edit, a crash or a sync program may have changed it.")
+        if self.line:
+            return f"{tr('Line {line} is not as it should be.', line=self.line)} {why}"
+        return f"{tr('It is not as it should be.')} {why}"
+
 
 class Blocked(KxenError):
     """This error means that an earlier write was not confirmed, so the store takes no more."""

@@ -28,6 +28,7 @@ class Evidence:
     line: int | None = None
     excerpt: str = ""  # It may hold message text, so it is for the screen only.
     verdict: str = ""  # The format's own word for it.
+    cause: str = ""  # The parser's words, which are shown only when asked for.
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,10 @@ class Remedy:
 
 @dataclass(frozen=True)
 class Finding:
-    """A Finding may hold message text only in its excerpt, and a secret nowhere."""
+    """A Finding may hold message text only in its excerpt, and a secret nowhere.
+
+    One of its remedies must end it, whatever has become of the file.
+    """
 
     kind: FindingKind
     subject: str  # A session id, or a path relative to the root.
@@ -57,7 +61,7 @@ class Finding:
     reason: str
     safe: str
     evidence: Evidence
-    remedies: tuple[Remedy, ...] = ()
+    remedies: tuple[Remedy, ...]
     session_id: str | None = None
 
     @property

@@ -15,7 +15,7 @@ from kxen_desktop.store.base.doubt import end_doubt, is_in_doubt, note_doubt, wr
 from kxen_desktop.store.base.errors import Blocked, Damaged, Invalid
 from kxen_desktop.store.base.findings import Finding, FindingKind, Remedy, Resolved, TroubleChanged
 from kxen_desktop.store.base.storage import Storage
-from kxen_desktop.store.recovery.backups import back_up
+from kxen_desktop.store.recovery.backups import back_up, keep_aside, set_aside
 
 T = TypeVar("T")
 
@@ -23,6 +23,10 @@ T = TypeVar("T")
 class TornTail(Damaged):
     def __init__(self, path: Path) -> None:
         super().__init__(path, tr("its last line was only partly saved"))
+
+    @property
+    def in_words(self) -> str:
+        return tr("Cause: {reason}.", reason=self.reason)
 
 
 class LineFile(Generic[T]):
@@ -124,21 +128,51 @@ class LineFile(Generic[T]):
         self._storage.feed.publish(TroubleChanged())
         return Resolved(tr("{name} is saved, and takes changes again.", name=self.path.name), kept)
 
-    def findings(self, repair: Callable[[], Resolved] | None = None) -> list[Finding]:
+    def findings(
+        self, repair: Callable[[], Resolved] | None = None, way_out: Remedy | None = None
+    ) -> list[Finding]:
         remedy, finding = (
             Remedy("repair", tr("Repair"), repair or self.repair),
             self._storage.finding,
         )
         if self.block:
-            return [finding(FindingKind.BLOCKED, self.path, self.block, remedy)]
+            give_up = Remedy("give-up", tr("Use It as It Is"), self._unblock)
+            return [finding(FindingKind.BLOCKED, self.path, self.block, remedy, give_up)]
         try:
             self.read()
         except TornTail as damage:
             safe = tr("Every earlier line is whole. Repair keeps a backup.")
             return [finding(FindingKind.DAMAGED, self.path, damage, remedy, safe=safe)]
         except KxenError as damage:
-            return [finding(FindingKind.DAMAGED, self.path, damage)]
+            effect = tr(
+                "The lines before the damage stay in use, and the whole file is kept under another "
+                "name. What the rest recorded is UNKNOWN, so if you resume that work, some of it "
+                "may be done and paid for again."
+            )
+            cut = Remedy("cut", tr("Keep What Is Whole"), self._cut, effect)
+            return [finding(FindingKind.DAMAGED, self.path, damage, way_out or cut)]
         return []
+
+    def _unblock(self) -> Resolved:
+        """Do as a restart would. The file stays in doubt, so its next write saves it afresh."""
+        self.block = None
+        self._storage.feed.publish(TroubleChanged())
+        return Resolved(tr("Noted."))
+
+    def _cut(self) -> Resolved:
+        with self.guard:
+            try:
+                data = self._fs.read(self.path)
+            except OSError:
+                kept = set_aside(self._storage, self.path)
+            else:
+                if not isinstance(damage := self._folded(data), Damaged):
+                    raise Invalid(tr("{name} can be read now, so it stays.", name=self.path.name))
+                kept = keep_aside(self._storage, self.path, data)
+                whole = data.split(b"\n")[: (damage.line or 0) - 1]
+                self._storage.save(self.path, b"".join(it + b"\n" for it in whole))
+        self._storage.feed.publish(TroubleChanged())
+        return Resolved(tr("{name} is saved, and takes changes again.", name=self.path.name), kept)
 
     def _resolve_doubt(self) -> None:
         """Write the file afresh if it is in doubt.

@@ -96,7 +96,8 @@ class Storage:
         kind: FindingKind,
         path: Path,
         reason: object,
-        *remedies: Remedy,
+        remedy: Remedy,
+        *others: Remedy,
         headline: str = "",
         safe: str = "",
     ) -> Finding:
@@ -105,15 +106,18 @@ class Storage:
         It has the usual words for its kind unless others are given.
         """
         usual_headline, usual_safe = _USUAL_WORDS.get(kind, ("{name}", ""))
-        line = reason.line if isinstance(reason, Damaged) else None
-        if isinstance(reason, Damaged) and reason.path == path:
-            reason = tr("Cause: {reason}.", reason=reason.reason)
+        evidence = Evidence(path)
+        if isinstance(damage := reason, Damaged):
+            evidence = Evidence(path, damage.line, cause=damage.reason)
+            reason = damage.in_words
+            if damage.path != path:
+                reason = f"{tr('{name} cannot be read', name=damage.path.name)}. {reason}"
         return Finding(
             kind,
             self.layout.subject(path),
             headline or tr(usual_headline, name=path.name),
             str(reason),
             safe or tr(usual_safe),
-            Evidence(path, line),
-            remedies,
+            evidence,
+            (remedy, *others),
         )

@@ -15,6 +15,7 @@ from kxen_desktop.store.base.ids import is_id
 from kxen_desktop.store.base.json_write import pretty
 from kxen_desktop.store.base.records import Id, UInt
 from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.ways_out import aside_remedy
 from kxen_desktop.store.bots import BotsChanged
 from kxen_desktop.store.bots.values import ArtifactRef, Hash, IdSet, Plain, Ref, hash_of_bytes, now
 
@@ -107,9 +108,17 @@ class Artifacts:
             except Invalid:
                 self._failed.discard(its_id)
         headline = tr("A file that a bot made is damaged")
-        safe = tr("It is not shown or saved. You can move it to the trash on the Bots page.")
+        safe = tr("It is not shown or saved.")
+        cost = tr("It is no longer listed among the bot's files.")
         return [
-            self._storage.finding(FindingKind.DAMAGED, it.path, it, headline=headline, safe=safe)
+            self._storage.finding(
+                FindingKind.DAMAGED,
+                it.path,
+                it,
+                aside_remedy(self._storage, it.path.parent, cost),
+                headline=headline,
+                safe=safe,
+            )
             for it in damage
         ]
 

@@ -21,6 +21,7 @@ from kxen_desktop.store.base.findings import (
     TroubleChanged,
 )
 from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.ways_out import Acknowledgement
 from kxen_desktop.store.bots import registry
 from kxen_desktop.store.bots.definition import Moved
 from kxen_desktop.store.bots.outlines import Outline
@@ -62,7 +63,11 @@ class Doubts:
         for ref, record in records.items():
             if ref not in found and record.resolved_at_ms is None:
                 found[ref] = self._lone_record(record)
-        return list(found.values())
+        return [it for it in found.values() if not self._noted(it.subject).is_given]
+
+    def _noted(self, its_id: str) -> Acknowledgement:
+        """kxen's registry can clear only a bot or a run, so the rest is noted by us."""
+        return Acknowledgement(self._storage, "bots", its_id)
 
     def _is_cut_off(self, run: BotRun) -> bool:
         """Before start-up has blocked it, or if blocking it could not be saved."""
@@ -132,10 +137,14 @@ class Doubts:
             reason or "",
             tr("It can still be read. It cannot go on, so make a new one."),
             Evidence(stream.path),
+            (self._noted(stream.id).remedy(),),
         )
 
     def _lone_record(self, record: registry.Doubt) -> Finding:
         clear = partial(self._resolve, record.aggregate, tr("Noted."))
+        remedy = Remedy("acknowledge", tr("Clear"), clear)
+        if record.aggregate.kind not in ("bot", "bot_run"):
+            remedy = self._noted(record.aggregate.id).remedy()
         return Finding(
             FindingKind.UNKNOWN,
             record.aggregate.id,
@@ -143,8 +152,7 @@ class Doubts:
             record.reason,
             tr("Nothing is tried again by itself."),
             Evidence(self._store.registry.path, excerpt="\n".join(record.evidence)),
-            (Remedy("acknowledge", tr("Clear"), clear),)
-            * (record.aggregate.kind in ("bot", "bot_run")),
+            (remedy,),
         )
 
     def _resolve(self, subject: Ref, text: str, how: str = "cleared") -> Resolved:

@@ -24,6 +24,7 @@ from kxen_desktop.store.base.json_write import compact
 from kxen_desktop.store.base.line_file import LineFile
 from kxen_desktop.store.base.records import Id, UInt
 from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.ways_out import aside_remedy
 from kxen_desktop.store.bots import BotsChanged
 from kxen_desktop.store.bots.values import Actor, Plain, Ref, StreamState, Tagged, derived, hash_of
 
@@ -140,7 +141,9 @@ class Stream(Generic[S]):
         return self._file.block is not None
 
     def findings(self) -> list[Finding]:
-        return self._file.findings(self._repair)
+        # Cut back to its whole lines, a stream could have a run or a routine repeat what it did.
+        cost = tr("The bot, run, routine or conversation that it records is no longer listed.")
+        return self._file.findings(self._repair, aside_remedy(self._storage, self.folder, cost))
 
     def _append(
         self,

@@ -18,7 +18,7 @@ from pydantic import Field, StrictBool
 
 from kxen_desktop.disk.durable import remove_file, sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.language import tr
+from kxen_desktop.language import marked, tr
 from kxen_desktop.store.base.document import RecordFile
 from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.base.findings import (
@@ -88,6 +88,7 @@ class Consolidation(Store, SessionShare):
         self.marks = RecordFile(
             storage, storage.layout / "consolidate.json", Marks, Marks.model_construct()
         )
+        self.marks.cost_of_setting_aside = marked("Sessions may be distilled, and paid for, again.")
         self._storage = storage
         self._sessions = sessions
         self._usage = usage

@@ -36,13 +36,24 @@ SET_ASIDE, _LOG_COPY = ".set-aside", ".bak"
 
 def set_aside(storage: Storage, path: Path) -> Path:
     """Rename a file out of the way, to where it is listed. A project's stays beside itself."""
+    kept = _aside(storage, path)
+    move(storage.fs, path, kept)
+    storage.feed.publish(TroubleChanged())
+    return kept
+
+
+def keep_aside(storage: Storage, path: Path, data: bytes) -> Path:
+    """Keep a version of a file where the file itself would be set aside."""
+    storage.save(kept := _aside(storage, path), data)
+    return kept
+
+
+def _aside(storage: Storage, path: Path) -> Path:
     stays = path.parent in _listed_folders(storage) or not path.is_relative_to(storage.layout.root)
     folder = path.parent if stays else storage.layout.desktop
     owner = "" if stays else _owner_prefix(storage, path.parent)
     kept = folder / f"{owner}{path.name}.{uuid4().hex[:8]}{SET_ASIDE}"
     make_folders(storage.fs, kept.parent)
-    move(storage.fs, path, kept)
-    storage.feed.publish(TroubleChanged())
     return kept
 
 

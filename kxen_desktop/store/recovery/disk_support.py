@@ -7,6 +7,7 @@ from kxen_desktop.disk.filesystem import Lack
 from kxen_desktop.language import marked, tr
 from kxen_desktop.store.base.findings import Finding, FindingKind, Store
 from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.ways_out import Acknowledgement
 
 _WARNINGS = {
     Lack.LOCKS: (
@@ -45,10 +46,17 @@ class DiskSupport(Store):
     def findings(self) -> list[Finding]:
         storage, root = self._storage, self._storage.layout.root
         lacks = storage.fs.lacks(root) | storage.fs.lacks(storage.layout / "sessions")
+        noted = {it: Acknowledgement(storage, str(root), it.name) for it in lacks}
+        effect = tr("The risk stays, and you are not warned of it again.")
         return [
             storage.finding(
-                FindingKind.UNSUPPORTED, root, tr(reason), headline=tr(headline), safe=tr(_ADVICE)
+                FindingKind.UNSUPPORTED,
+                root,
+                tr(reason),
+                noted[lack].remedy(effect),
+                headline=tr(headline),
+                safe=tr(_ADVICE),
             )
             for lack, (headline, reason) in _WARNINGS.items()
-            if lack in lacks
+            if lack in lacks and not noted[lack].is_given
         ]

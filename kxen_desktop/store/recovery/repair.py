@@ -18,11 +18,13 @@ from kxen_desktop.store.base.json_write import pretty
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.recovery.backups import back_up_log
 from kxen_desktop.store.recovery.inspection import InspectionReport, Inspector, LogState
+from kxen_desktop.store.recovery.scraps import torn_message
 from kxen_desktop.store.recovery.wording import describe_state
 from kxen_desktop.store.sessions.errors import SessionBusy
 from kxen_desktop.store.sessions.events import SessionRepaired
 from kxen_desktop.store.sessions.log import encode_line
 from kxen_desktop.store.sessions.queue import QueueChanged, Queues
+from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.store.sessions.replies import ReplyJournals
 from kxen_desktop.store.sessions.revisions import caught_up
 from kxen_desktop.store.sessions.store import Block, Sessions
@@ -48,16 +50,36 @@ class Repairer:
         self._replies = replies
         self._inspector = inspector
 
-    def repair(self, session_id: str, shown: LogState | None = None) -> InspectionReport:
-        """Returns the report afterwards. A failure keeps the log, its backup and the block."""
-        return self._recover(session_id, shown, only_if_healthy=False)
+    def repair(
+        self, session_id: str, shown: LogState | None = None, keeping: Message | None = None
+    ) -> InspectionReport:
+        """Return the report afterwards. A failure keeps the log, its backup and the block.
+
+        The message `keeping` takes the place of the torn record.
+        """
+        return self._recover(session_id, shown, only_if_healthy=False, keeping=keeping)
+
+    def torn_text(self, report: InspectionReport) -> Message | None:
+        """Return what a repair would drop, if it can be read and will not come back by itself."""
+        session_id, log = report.session_id, report.log
+        if log.tail_is_whole or report.block or not report.repairable:
+            return None
+        waiting = self._queues.document(session_id).read_or_empty().items
+        if self._replies.journals(session_id) or any(it.id.encode() in log.tail for it in waiting):
+            return None
+        return torn_message(log.tail, session_id)
 
     def clear(self, session_id: str, shown: LogState | None = None) -> InspectionReport:
         """Make the same checks and syncs as a repair, for a log with nothing to cut."""
         return self._recover(session_id, shown, only_if_healthy=True)
 
     def _recover(
-        self, session_id: str, shown: LogState | None, *, only_if_healthy: bool
+        self,
+        session_id: str,
+        shown: LogState | None,
+        *,
+        only_if_healthy: bool,
+        keeping: Message | None = None,
     ) -> InspectionReport:
         sessions = self._sessions
         self._inspector.inspect(session_id)  # An unknown id gets no lock file.
@@ -69,7 +91,7 @@ class Repairer:
                     raise NotProvable(
                         tr("The session has changed since you were asked. Look again.")
                     )
-                backup = self._mend_session(before)
+                backup = self._mend_session(before, keeping)
                 self._mend_queue(before)
                 after = self._inspector.inspect(session_id)
             self._replies.recover_session(session_id)
@@ -81,17 +103,18 @@ class Repairer:
         if self._fs.stamp(self._sessions.paths(report.session_id).tombstone):
             raise SessionBusy(tr("This session is being deleted."))
         if not report.repairable:
+            damage = report.log.damage, report.queue.damage
             raise NotProvable(
                 tr(
                     "{report}\nNo repair can be proved safe, so nothing was changed. "
                     "Salvage copies what can be read into a new session.",
-                    report=describe_state(report),
+                    report="\n".join([describe_state(report), *(it.reason for it in damage if it)]),
                 )
             )
         if only_if_healthy and report.log.status != "healthy":
             raise NotProvable(tr("The last message was only partly saved, so it needs a repair."))
 
-    def _mend_session(self, report: InspectionReport) -> Path | None:
+    def _mend_session(self, report: InspectionReport, keeping: Message | None) -> Path | None:
         session_id, paths = report.session_id, self._sessions.paths(report.session_id)
         backup = None
         # After a failed sync the cached pages may never reach the disk, so they are written afresh.
@@ -101,7 +124,7 @@ class Repairer:
                 backup = back_up_log(self._storage, paths.log, session_id)
         try:
             if rewrites:
-                replace_file(self._fs, paths.log, self._mended_log(report, backup))
+                replace_file(self._fs, paths.log, self._mended_log(report, backup, keeping))
             else:
                 self._sessions.resolve_doubt(session_id)
             self._mend_meta(report)
@@ -117,12 +140,16 @@ class Repairer:
         self._sessions.notice_changes(session_id)
         return backup
 
-    def _mended_log(self, report: InspectionReport, backup: Path | None) -> Iterable[bytes]:
+    def _mended_log(
+        self, report: InspectionReport, backup: Path | None, keeping: Message | None
+    ) -> Iterable[bytes]:
         """Build the mended log from the backup, which is what was checked and is known to last."""
         log, index = report.log, self._sessions.index(report.session_id)
         appending = report.block.appending if report.block else None
         if appending and (log.tail or appending.id not in index.rows):
             ending = encode_line(appending)  # The message that the user was told is kept.
+        elif keeping:
+            ending = encode_line(keeping)
         else:
             ending = log.tail.rstrip(b"\0") + b"\n" if log.tail_is_whole else b""
         start = _first(pieces_of(self._fs, backup), index.bounds[log.records]) if backup else ()

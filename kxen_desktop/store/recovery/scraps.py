@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+import jiter
+
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.json_read import parse_record, validate_record
 from kxen_desktop.store.base.json_write import compact
 from kxen_desktop.store.base.text import well_formed
-from kxen_desktop.store.sessions.records import Message
+from kxen_desktop.store.sessions.endings import Ending, Outcome, reply_parts
+from kxen_desktop.store.sessions.records import Message, new_message
 
 _START = re.compile(r'\{\s*"(?:id|session_id|role|parts|created_at)"\s*:')
 _DECODER = json.JSONDecoder(strict=False)
@@ -61,3 +64,29 @@ def _is_valid(fields: dict[str, Any]) -> bool:
         validate_record(Message, fields)
         return True
     return False
+
+
+def torn_message(tail: bytes, session_id: str) -> Message | None:
+    """Return what can be read of the text of a record that breaks off, as a message of its own."""
+    text = tail.partition(b"\0")[0].decode(errors="ignore")
+    try:
+        fields = jiter.from_json(text.encode(), partial_mode="trailing-strings")
+    except ValueError:
+        return None
+    parts = _parts_with_text(fields)
+    said, thought = (
+        "\n\n".join(it["text"] for it in parts if it.get("type") == kind)
+        for kind in ("text", "reasoning")
+    )
+    if not (said + thought).strip() or fields.get("role") not in ("user", "assistant"):
+        return None
+    ending = Ending(
+        Outcome.POSSIBLY_INCOMPLETE if fields["role"] == "assistant" else Outcome.COMPLETE
+    )
+    return new_message(session_id, fields["role"], reply_parts(thought, said, ending))
+
+
+def _parts_with_text(fields: Any) -> list[dict[str, Any]]:
+    parts = fields.get("parts") if isinstance(fields, dict) else None
+    objects = [it for it in parts if isinstance(it, dict)] if isinstance(parts, list) else []
+    return [it for it in objects if isinstance(it.get("text"), str)]

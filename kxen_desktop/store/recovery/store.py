@@ -1,8 +1,9 @@
 """This module gives each session at most one finding, for its messages and its queue."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from kxen_desktop.disk.errors import KxenError
@@ -17,8 +18,9 @@ from kxen_desktop.store.base.findings import (
     TroubleChanged,
 )
 from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.ways_out import aside_remedy
 from kxen_desktop.store.recovery import wording
-from kxen_desktop.store.recovery.backups import trash_remedy
+from kxen_desktop.store.recovery.backups import keep_aside, trash_remedy
 from kxen_desktop.store.recovery.inspection import (
     META_MISSING,
     InspectionReport,
@@ -28,9 +30,10 @@ from kxen_desktop.store.recovery.inspection import (
 from kxen_desktop.store.recovery.repair import Repairer
 from kxen_desktop.store.recovery.salvage import salvage
 from kxen_desktop.store.sessions.errors import NoSuchSession
-from kxen_desktop.store.sessions.log import LogChanged, read_line
+from kxen_desktop.store.sessions.events import SessionRepaired
+from kxen_desktop.store.sessions.log import LogChanged, encode_line, read_line
 from kxen_desktop.store.sessions.queue import Queues
-from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.store.sessions.records import Message, SessionMeta
 from kxen_desktop.store.sessions.replies import ReplyJournals
 from kxen_desktop.store.sessions.store import Sessions
 
@@ -51,7 +54,7 @@ class Recovery(Store):
         self._queues = queues
         self._delete = delete
         self._inspector = Inspector(storage, sessions, queues)
-        repairer = Repairer(storage, sessions, queues, replies, self._inspector)
+        self._repairer = repairer = Repairer(storage, sessions, queues, replies, self._inspector)
         self.inspect, self.repair, self.clear = (
             self._inspector.inspect,
             repairer.repair,
@@ -127,14 +130,16 @@ class Recovery(Store):
 
     def _describe(self, report: InspectionReport) -> Finding:
         blocked = report.block or report.queue.blocked
+        torn, damage = self._repairer.torn_text(report), report.log.damage or report.queue.damage
+        evidence = replace(self._evidence(report), cause=damage.reason if damage else "")
         return Finding(
             FindingKind.BLOCKED if blocked else FindingKind.DAMAGED,
             report.session_id,
             wording.headline(report),
             wording.describe_state(report),
-            wording.what_is_safe(report),
-            self._evidence(report),
-            self._remedies(report),
+            wording.what_can_be_read(torn) if torn else wording.what_is_safe(report),
+            evidence,
+            (*self._gentle_remedies(report, torn), *self._remedies(report)),
             report.session_id,
         )
 
@@ -152,6 +157,35 @@ class Recovery(Store):
         if damage := log.damage or report.queue.damage:
             return Evidence(damage.path, damage.line, "", verdict)
         return Evidence(paths.log if report.block else paths.queue, None, "", verdict)
+
+    def _gentle_remedies(self, report: InspectionReport, torn: Message | None) -> Iterator[Remedy]:
+        """Yield the remedies that give up less than a repair or a salvage would."""
+        paths, log = self._sessions.paths(report.session_id), report.log
+        if torn:
+            keep = partial(self._resolve, partial(self.repair, keeping=torn), report)
+            yield Remedy("keep-text", tr("Repair and Keep the Text"), keep)
+        if (report.block or report.queue.blocked) and not report.repairable:
+            effect = tr("The files stay as they are now. The last change may be missing from them.")
+            yield Remedy("give-up", tr("Use It as It Is"), partial(self._unblock, report), effect)
+        elif report.queue.damage:
+            yield aside_remedy(self._storage, paths.queue, tr("The waiting messages are not sent."))
+        elif log.damage and log.damage.path == paths.compaction:
+            cost = tr("The model is sent the whole conversation again, in place of its summary.")
+            yield aside_remedy(self._storage, paths.compaction, cost)
+
+    def _unblock(self, report: InspectionReport) -> Resolved:
+        """Do as a restart would. The files stay in doubt, so the next write saves them afresh."""
+        session_id, kept = report.session_id, None
+        with self._sessions.idle(session_id):
+            if report.block and report.block.appending:
+                line = encode_line(report.block.appending)
+                kept = keep_aside(self._storage, self._sessions.paths(session_id).log, line)
+            if report.queue.blocked:
+                kept = self._queues.document(session_id).give_up_change().path or kept
+            self._sessions.blocks.pop(session_id, None)
+        for change in (SessionRepaired(session_id), TroubleChanged()):
+            self._storage.feed.publish(change)
+        return Resolved(tr("Noted."), kept)
 
     def _remedies(self, report: InspectionReport) -> tuple[Remedy, ...]:
         session_id, log = report.session_id, report.log

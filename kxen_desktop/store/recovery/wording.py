@@ -3,7 +3,9 @@
 from kxen_desktop.disk.errors import describe
 from kxen_desktop.language import tr
 from kxen_desktop.store.recovery.inspection import META_MISSING, InspectionReport
+from kxen_desktop.store.sessions.endings import split_ending
 from kxen_desktop.store.sessions.reader import LOG_MISSING
+from kxen_desktop.store.sessions.records import Message
 
 
 def headline(report: InspectionReport) -> str:
@@ -39,27 +41,31 @@ def what_is_safe(report: InspectionReport) -> str:
     return tr("Nothing has been changed. Salvage copies every readable message into a new session.")
 
 
+def what_can_be_read(torn: Message) -> str:
+    text = " ".join("".join(getattr(it, "text", "") for it in split_ending(torn)[0]).split())
+    return tr("{count:,} characters of it can still be read, and can be kept.", count=len(text))
+
+
 def repair_effect(report: InspectionReport) -> str:
     log = report.log
     if report.block and report.block.appending:
         return tr("A repair saves the last message afresh, once, and removes nothing.")
     if log.tail and not log.tail_is_whole:
-        return tr(
-            "A repair removes only the {count:,} unreadable bytes at the end.", count=len(log.tail)
-        )
+        return tr("A repair removes only the unfinished record at the end.")
     return tr("A repair removes nothing.")
 
 
 def _log_state(report: InspectionReport) -> str:
     log, block = report.log, report.block
     if log.damage and log.line:
-        return tr("line {line} cannot be read: {reason}.", line=log.line, reason=log.damage.reason)
+        return tr("message {line} cannot be read.", line=log.line)
+    if log.damage and (
+        log.damage.reason in (tr(META_MISSING), tr(LOG_MISSING)) or log.damage.__cause__
+    ):
+        name, reason = _name_of(log.damage.path.name), log.damage.reason
+        return tr("its {name} cannot be read: {reason}.", name=name, reason=reason)
     if log.damage:
-        return tr(
-            "its {name} cannot be read: {reason}.",
-            name=_name_of(log.damage.path.name),
-            reason=log.damage.reason,
-        )
+        return tr("its {name} cannot be read.", name=_name_of(log.damage.path.name))
     if log.was_emptied:
         return tr("its log is empty, although it had messages.")
     whole = log.records + log.tail_is_whole
@@ -67,9 +73,7 @@ def _log_state(report: InspectionReport) -> str:
         tr("1 message is whole") if whole == 1 else tr("{whole:,} messages are whole", whole=whole)
     )
     if block and not report.log_repairable:
-        return tr(
-            "{state}, but the end is not what was written. A restart lifts the block.", state=state
-        )
+        return tr("{state}, but the end is not what was written.", state=state)
     if block:
         return tr(
             "{state}. The disk said: {cause}.", state=state, cause=describe(block.failure.cause)
@@ -86,9 +90,9 @@ def _log_state(report: InspectionReport) -> str:
 def _queue_state(report: InspectionReport) -> str:
     queue = report.queue
     if queue.damage:
-        return tr("their file cannot be read: {reason}.", reason=queue.damage.reason)
+        return tr("their file cannot be read.")
     if queue.blocked and not queue.repairable:
-        return tr("their file is not what was written. A restart lifts the block.")
+        return tr("their file is not what was written.")
     state = (
         tr("{deliveries}, all whole.", deliveries=queue.deliveries)
         if queue.deliveries

@@ -67,7 +67,7 @@ class ReplyJournals(Store):
 
     def recover_session(self, session_id: str) -> None:
         """Store each cut-off reply as interrupted. No run may be writing in the session."""
-        for path in self._journals(session_id):
+        for path in self.journals(session_id):
             try:
                 if reply := self._reply_to_append(session_id, path):
                     self._put_back(reply)
@@ -78,7 +78,7 @@ class ReplyJournals(Store):
 
     def check(self) -> None:
         for session_id in self._sessions.with_own_file(_PREFIX):
-            for path in self._journals(session_id):
+            for path in self.journals(session_id):
                 try:
                     if (reply := self._reply_to_append(session_id, path)) and (
                         calls := unknown_calls(reply)
@@ -97,7 +97,7 @@ class ReplyJournals(Store):
             found for path, found in self._stranded.copy().items() if self._storage.fs.stamp(path)
         ]
 
-    def _journals(self, session_id: str) -> list[Path]:
+    def journals(self, session_id: str) -> list[Path]:
         folder = self._sessions.paths(session_id).desktop
         names = [it for it in self._storage.fs.names(folder) if it.startswith(_PREFIX)]
         return [

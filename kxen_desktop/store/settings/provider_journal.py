@@ -7,16 +7,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, time
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from kxen_desktop.disk.durable import remove_file, sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.base.json_write import compact
+from kxen_desktop.store.base.json_write import compact, pretty
 from kxen_desktop.store.base.records import OmitNone, OwnRecord, Record
 from kxen_desktop.store.base.storage import Storage
-from kxen_desktop.store.settings.config import ConfigFile, ConfigText
+from kxen_desktop.store.recovery.backups import keep_aside, set_aside
+from kxen_desktop.store.settings.config import CUSTOM_PREFIX, ConfigFile, ConfigText
 from kxen_desktop.store.settings.credentials import (
     Accounts,
     Credential,
@@ -97,6 +99,17 @@ class ProviderJournal:
             if transaction.desktop and (own := transaction.desktop.own_providers):
                 self._own.update(lambda _: own)
         remove_file(self._storage.fs, self.path)
+
+    def give_up(self) -> Path:
+        """Leave the change half made. Any own server's key might now go to another's address.
+
+        So those keys are taken out of use first, and kept with the journal.
+        """
+        keys = self._credentials.read_or_empty()
+        if ours := {key: it for key, it in keys.items() if key.startswith(CUSTOM_PREFIX)}:
+            keep_aside(self._storage, self._credentials.path, pretty(ours))
+            self._credentials.update(lambda it: {key: it[key] for key in it if key not in ours})
+        return set_aside(self._storage, self.path)
 
 
 def _original_config(transaction: Transaction, present: ConfigText) -> ConfigText:

@@ -244,14 +244,20 @@ class Settings(Store):
 
     def findings(self) -> list[Finding]:
         found = [finding for document in self._documents for finding in document.findings()]
-        if self._journal_failure:
-            reason = tr(
-                "A change to a provider was cut off. {journal_failure}",
-                journal_failure=self._journal_failure,
+        if failure := self._journal_failure:
+            effect = tr(
+                "The settings stay as they are. So that no key goes to the wrong address, you must "
+                "enter the keys of your own servers again. The old ones are kept in a file."
             )
-            retry = Remedy("retry", tr("Try Again"), self._retry_journal)
             found.append(
-                self._storage.finding(FindingKind.UNFINISHED, self._journal.path, reason, retry)
+                self._storage.finding(
+                    FindingKind.UNFINISHED,
+                    self._journal.path,
+                    failure,
+                    Remedy("retry", tr("Try Again"), self._retry_journal),
+                    Remedy("set-aside", tr("Give Up"), self._give_up_journal, effect),
+                    headline=tr("A change to a provider was cut off"),
+                )
             )
         return found
 
@@ -286,6 +292,13 @@ class Settings(Store):
         with self._editing():
             self._storage.feed.publish(TroubleChanged())
             return Resolved(tr("The settings are consistent again."))
+
+    def _give_up_journal(self) -> Resolved:
+        with self._guard:
+            kept = self._journal.give_up()
+            self._journal_failure = None
+        self._storage.feed.publish(TroubleChanged())
+        return Resolved(tr("The settings are consistent again."), kept)
 
     @contextmanager
     def _editing(self) -> Iterator[None]:

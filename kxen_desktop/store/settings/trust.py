@@ -4,6 +4,7 @@ It covers `trusted.json`, and each workspace's config.
 """
 
 import threading
+from functools import partial
 from pathlib import Path
 
 from pydantic import ConfigDict, Field
@@ -12,7 +13,7 @@ from kxen_desktop.disk.paths import display_path
 from kxen_desktop.language import marked, tr
 from kxen_desktop.store.base.document import Document, JsonDocument
 from kxen_desktop.store.base.errors import Damaged, Invalid
-from kxen_desktop.store.base.findings import Finding, FindingKind
+from kxen_desktop.store.base.findings import Finding, FindingKind, Remedy, Resolved
 from kxen_desktop.store.base.json_read import validate_record
 from kxen_desktop.store.base.layout import project_root
 from kxen_desktop.store.base.records import Record
@@ -121,9 +122,22 @@ class Trust(JsonDocument[list[str]]):
                     safe = tr(
                         "Nothing is sent from there until they are mended or trust is revoked."
                     )
+                    effect = tr("Its settings are left as they are, and no longer read.")
+                    revoke = partial(self._revoke, directory)
+                    remedy = Remedy("revoke", tr("Revoke Trust"), revoke, effect)
                     found.append(
                         self._storage.finding(
-                            FindingKind.DAMAGED, project.path, damage, headline=headline, safe=safe
+                            FindingKind.DAMAGED,
+                            project.path,
+                            damage,
+                            remedy,
+                            headline=headline,
+                            safe=safe,
                         )
                     )
         return found
+
+    def _revoke(self, directory: str) -> Resolved:
+        self.remove(directory)
+        self._announce()
+        return Resolved(tr("The workspace is no longer trusted."))

@@ -15,6 +15,7 @@ from kxen_desktop.store.base.json_read import validate_record
 from kxen_desktop.store.base.records import OwnRecord, Record, UInt
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.deletion.share import BundleManifest, SessionShare
+from kxen_desktop.store.usage.ledger import Ledger
 from kxen_desktop.store.usage.records import LedgerEntry, Totals, totals_of
 from kxen_desktop.store.usage.store import UsageStore
 
@@ -30,6 +31,8 @@ class DeletedUsage(OwnRecord):
 
 
 class DeletedSpending(JsonDocument[DeletedUsage], SessionShare):
+    cost_of_setting_aside = Ledger.cost_of_setting_aside
+
     def __init__(self, storage: Storage, usage: UsageStore) -> None:
         path = storage.layout.desktop / "deleted-usage.json"
         super().__init__(storage, path, DeletedUsage, DeletedUsage.model_construct())

@@ -11,12 +11,14 @@ from typing import Literal
 
 from kxen_desktop.disk.durable import sweep_temp_files
 from kxen_desktop.disk.errors import describe
+from kxen_desktop.language import tr
 from kxen_desktop.store.base.document import DocumentChanged
 from kxen_desktop.store.base.errors import Damaged
 from kxen_desktop.store.base.findings import Finding, FindingKind, Store
 from kxen_desktop.store.base.record_log import RecordLog
 from kxen_desktop.store.base.records import ModelRef, OmitEmpty, OwnRecord, Record, UInt
 from kxen_desktop.store.base.storage import Storage
+from kxen_desktop.store.base.ways_out import aside_remedy
 
 Tool = Literal["claude-code", "codex", "opencode"]
 TOOL_NAMES: dict[Tool, str] = {
@@ -100,7 +102,8 @@ class Imports(Store):
             if fs.stamp(path):
                 fs.open(path).close()
         except OSError as error:
-            return [
-                self._storage.finding(FindingKind.DAMAGED, path, Damaged(path, describe(error)))
-            ]
+            cost = tr("Imported tokens leave Usage until you import again. The sessions stay.")
+            remedy = aside_remedy(self._storage, path, cost)
+            reason = tr("Cause: {reason}.", reason=describe(error))
+            return [self._storage.finding(FindingKind.DAMAGED, path, reason, remedy)]
         return []

@@ -1,5 +1,6 @@
 """This module keeps totals by session or system scope in `usage.json`."""
 
+from kxen_desktop.language import marked
 from kxen_desktop.store.base.document import JsonDocument
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.usage.records import (
@@ -17,6 +18,11 @@ NOTHING_SPENT = LedgerEntry.model_construct(input=0, output=0)
 
 
 class Ledger(JsonDocument[Entries]):
+    cost_of_setting_aside = marked(
+        "The totals that can be read stay. The others are added up from the log of calls, and "
+        "marked as UNKNOWN because kxen's own calls are not in it."
+    )
+
     def __init__(self, storage: Storage) -> None:
         super().__init__(storage, storage.layout / "usage.json", Entries, {})
 

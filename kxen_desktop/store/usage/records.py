@@ -22,6 +22,7 @@ from kxen_desktop.store.settings.catalog import Price
 
 SYSTEM_SCOPE_PREFIX = "system_"
 UNREADABLE_SCOPE = "system_unreadable_attempt"
+LOST_SCOPE = "system_lost_totals"  # One UNKNOWN for each time that totals were rebuilt.
 TREND_SCOPE = "system_trend"  # It spends nothing, and exists only while the trend is owed a call.
 BOTS_SCOPE = "system_bots"
 EMBEDDING_SCOPE = "system_embeddings"

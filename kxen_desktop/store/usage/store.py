@@ -45,7 +45,7 @@ from kxen_desktop.store.usage.trend import TrendFile, day_of
 
 # Our operation ids end so. A receipt that kxen made may still be needed, and is never dropped.
 _OURS = "de5c70"
-_UNKNOWN_PROVIDER = "unknown"
+UNKNOWN_PROVIDER = "unknown"
 
 
 def new_attempt(
@@ -89,7 +89,7 @@ def _for_trend(attempt: Attempt, day: str) -> Observation | None:
     return Observation(
         operation_id=attempt.operation_id,
         day=day,
-        provider=attempt.desktop.model.provider if attempt.desktop else _UNKNOWN_PROVIDER,
+        provider=attempt.desktop.model.provider if attempt.desktop else UNKNOWN_PROVIDER,
         input=spent_in,
         output=spent_out,
         unmetered_calls=int(attempt.is_unknown),
@@ -107,6 +107,7 @@ class UsageStore(Store):
         self._storage = storage
         self._folder = storage.layout / "usage-attempts"
         self._unsettled: dict[str, Finding] = {}
+        self._uncounted: dict[str, Attempt] = {}
         goals.on_loss = self._charge_all_goals  # kxen will not start owing a goal that is gone.
 
     def prepare(self, scope: str, model: ModelRef, goal_id: str | None = None) -> Attempt:
@@ -171,6 +172,13 @@ class UsageStore(Store):
                 except Damaged as damage:
                     self._note_unreadable(operation_id, damage)
         return attempts
+
+    def count_waiting(self) -> None:
+        """Count the calls that ended while the ledger could not take them."""
+        for attempt in self._uncounted.copy().values():
+            if attempt.operation_id in self._unsettled:
+                self.settle(attempt, when=min(attempt.created_at, now_ms()))
+        self._storage.feed.publish(TroubleChanged())
 
     def totals(self) -> Totals:
         totals = totals_of(entries := self.ledger.read())
@@ -259,13 +267,12 @@ class UsageStore(Store):
 
     def _note_uncounted(self, attempt: Attempt, error: KxenError) -> None:
         def retry() -> Resolved:
-            if attempt.operation_id in self._unsettled:
-                self.settle(attempt, when=min(attempt.created_at, now_ms()))
+            self.count_waiting()
             if still := self._unsettled.get(attempt.operation_id):
                 raise Invalid(still.reason)
-            self._storage.feed.publish(TroubleChanged())
             return Resolved(tr("The call is counted."))
 
+        self._uncounted[attempt.operation_id] = attempt
         self._unsettled[attempt.operation_id] = self._storage.finding(
             FindingKind.UNFINISHED,
             self._path(attempt.operation_id),

@@ -12,8 +12,9 @@ from functools import reduce
 
 from kxen_desktop.disk.durable import locked
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.language import marked, tr
 from kxen_desktop.store.base.document import JsonDocument
-from kxen_desktop.store.base.findings import Finding, FindingKind, TroubleChanged
+from kxen_desktop.store.base.findings import Finding, FindingKind, Remedy, Resolved, TroubleChanged
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.usage.ledger import Ledger
 from kxen_desktop.store.usage.records import (
@@ -34,6 +35,11 @@ def day_of(milliseconds: int) -> str:
 
 
 class TrendFile(JsonDocument[Trend]):
+    cost_of_setting_aside = marked(
+        "The days that can be read stay. The others are added up from the log of calls, and marked "
+        "as UNKNOWN because kxen's own calls are not in it."
+    )
+
     def __init__(self, storage: Storage, ledger: Ledger) -> None:
         super().__init__(storage, storage.layout / "usage-trend.json", Trend, Trend(days={}))
         self._ledger = ledger
@@ -79,8 +85,15 @@ class TrendFile(JsonDocument[Trend]):
     def findings(self) -> list[Finding]:
         found = super().findings()
         if self._failure and not found:
-            return [self._storage.finding(FindingKind.UNFINISHED, self.path, self._failure)]
+            retry = Remedy("retry", tr("Try Again"), self._retry)
+            return [self._storage.finding(FindingKind.UNFINISHED, self.path, self._failure, retry)]
         return found
+
+    def _retry(self) -> Resolved:
+        self.catch_up()
+        if failure := self._failure:
+            raise failure
+        return Resolved(tr("The call is counted."))
 
     def _take_in(self, owed: list[Observation]) -> None:
         # Each step is written even if it seems done: a crash may have come before its sync.
@@ -93,7 +106,7 @@ class TrendFile(JsonDocument[Trend]):
     def _with(self, owed: list[Observation], trend: Trend) -> Trend:
         new = [it for it in owed if it.operation_id not in trend.receipts]
         receipts = trend.receipts | {it.operation_id: self._ledger_name for it in new}
-        return reduce(_with_observation, new, trend).model_copy(update={"receipts": receipts})
+        return reduce(with_observation, new, trend).model_copy(update={"receipts": receipts})
 
     def _without_receipts(self, paid: set[str], trend: Trend) -> Trend:
         others = {
@@ -111,7 +124,7 @@ class TrendFile(JsonDocument[Trend]):
             yield
 
 
-def _with_observation(trend: Trend, seen: Observation) -> Trend:
+def with_observation(trend: Trend, seen: Observation) -> Trend:
     day = trend.days.get(seen.day, Day(input=0, output=0, by_provider={}))
     share = day.by_provider.get(seen.provider, ProviderDay(input=0, output=0))
     share = share.model_copy(

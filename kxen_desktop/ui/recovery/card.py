@@ -24,7 +24,7 @@ class FindingCard(QFrame):
         self.remedies = RemedyButtons(trouble)
         self.remedies.offer(finding)
         self.evidence = self._evidence_box()
-        self.evidence_button = Button(self.tr("Evidence"), "chevron-right", "quiet")
+        self.evidence_button = Button(self.tr("Details"), "chevron-right", "quiet")
         self.session_button = Button(session_title or "", "message-square", "quiet")
 
         headline = Label(finding.headline, font=font(1, QFont.Weight.DemiBold), wrap=True)
@@ -52,7 +52,7 @@ class FindingCard(QFrame):
     def show_evidence(self, shown: bool) -> None:
         self.evidence.setVisible(shown)
         self.evidence_button.set_face(
-            self.tr("Evidence"), "chevron-down" if shown else "chevron-right"
+            self.tr("Details"), "chevron-down" if shown else "chevron-right"
         )
 
     def _evidence_box(self) -> QFrame:
@@ -68,6 +68,7 @@ class FindingCard(QFrame):
         )
         for text, its_font in (
             (str(evidence.path.parent), small_font()),
+            (evidence.cause, small_font()),
             (evidence.verdict, small_font()),
             (evidence.excerpt, code_font()),
         ):

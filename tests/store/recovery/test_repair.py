@@ -193,12 +193,13 @@ def test_a_blocked_file_is_repaired_by_writing_it_afresh(root, fs):
             (name, ["set-aside"])
             for name in ("config.toml", "auth.json", "workspaces.json", "schedule.json")
         ),
-        *((name, []) for name in ("usage.json", "usage-trend.json", "consolidate.json")),
-        ("custom-provider.transaction.json", ["retry"]),
+        *((name, ["rebuild"]) for name in ("usage.json", "usage-trend.json")),
+        ("consolidate.json", ["set-aside"]),
+        ("custom-provider.transaction.json", ["retry", "set-aside"]),
         ("usage-attempts/meter_a.json", ["acknowledge"]),
     ],
 )
-def test_only_settings_and_lists_may_be_set_aside(root, data_dir, name, actions):
+def test_what_is_offered_for_a_damaged_file(root, data_dir, name, actions):
     (data_dir / name).parent.mkdir(exist_ok=True)
     (data_dir / name).write_text("{ broken")
     (finding,) = troubles(root)

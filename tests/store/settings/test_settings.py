@@ -127,7 +127,7 @@ def test_the_key_is_in_auth_json_alone(root, data_dir):
 def test_a_damaged_auth_file_does_not_leak_into_its_error(root, data_dir, entry):
     (data_dir / "auth.json").write_text(json.dumps({"xai": entry}))
     (finding,) = root.findings()
-    assert "xai" in finding.reason
+    assert "xai" in finding.evidence.cause
     assert KEY not in finding.reason
 
 
@@ -223,7 +223,7 @@ def test_a_mistake_is_kept_and_named_by_file_line_and_key(root, restart, text, n
     path.write_bytes(text.encode(encoding))
     root = restart()
     (finding,) = root.findings()
-    assert (finding.subject, named in finding.reason) == ("config.toml", True)
+    assert (finding.subject, named in finding.evidence.cause) == ("config.toml", True)
     with pytest.raises(Damaged):
         root.settings.set_values(("limits",), daily_token_budget=1)
     assert path.read_bytes() == text.encode(encoding)
