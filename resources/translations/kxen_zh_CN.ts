@@ -1915,7 +1915,7 @@
     </message>
     <message>
         <source>A change to a provider was cut off</source>
-        <translation type="unfinished"></translation>
+        <translation>对提供商的一次修改被中断</translation>
     </message>
     <message>
         <source>A command cannot hold a NUL character.</source>
@@ -1999,7 +1999,7 @@
     </message>
     <message>
         <source>A repair removes only the unfinished record at the end.</source>
-        <translation type="unfinished"></translation>
+        <translation>修复只会移除末尾未写完的记录。</translation>
     </message>
     <message>
         <source>A repair saves the last message afresh, once, and removes nothing.</source>
@@ -2111,7 +2111,7 @@
     </message>
     <message>
         <source>An edit, a crash or a sync program may have changed it.</source>
-        <translation type="unfinished"></translation>
+        <translation>可能是编辑、崩溃或同步程序改动了它。</translation>
     </message>
     <message>
         <source>An entry may hold at most 256 KB.</source>
@@ -2179,7 +2179,7 @@
     </message>
     <message>
         <source>Check Again</source>
-        <translation type="unfinished"></translation>
+        <translation>再次检查</translation>
     </message>
     <message>
         <source>Check and Unblock</source>
@@ -2333,7 +2333,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>Imported tokens leave Usage until you import again. The sessions stay.</source>
-        <translation type="unfinished"></translation>
+        <translation>在重新导入之前，导入的 token 不再计入用量。会话会保留。</translation>
     </message>
     <message>
         <source>In LM Studio, load the model again with a larger Context Length.</source>
@@ -2445,11 +2445,11 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>It is no longer listed among the bot&apos;s files.</source>
-        <translation type="unfinished"></translation>
+        <translation>它不再列在该机器人的文件中。</translation>
     </message>
     <message>
         <source>It is not as it should be.</source>
-        <translation type="unfinished"></translation>
+        <translation>它的内容不符合预期。</translation>
     </message>
     <message>
         <source>It is not repeated unasked, and the session can go on.</source>
@@ -2465,7 +2465,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>It is not shown or saved.</source>
-        <translation type="unfinished"></translation>
+        <translation>它不会被显示或保存。</translation>
     </message>
     <message>
         <source>It is not the JSON object that the bot&apos;s contract asks for.</source>
@@ -2597,7 +2597,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>Its settings are left as they are, and no longer read.</source>
-        <translation type="unfinished"></translation>
+        <translation>它的设置保持原样，但不再被读取。</translation>
     </message>
     <message>
         <source>Its sign-in service cannot be reached just now.</source>
@@ -2617,7 +2617,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>Keep What Is Whole</source>
-        <translation type="unfinished"></translation>
+        <translation>保留完好的部分</translation>
     </message>
     <message>
         <source>Keep in a New Session</source>
@@ -2641,7 +2641,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>Line {line} is not as it should be.</source>
-        <translation type="unfinished"></translation>
+        <translation>第 {line} 行不符合预期。</translation>
     </message>
     <message>
         <source>Line {line} of its front matter is not valid YAML.</source>
@@ -2853,7 +2853,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>Rebuild</source>
-        <translation type="unfinished"></translation>
+        <translation>重建</translation>
     </message>
     <message>
         <source>Repair</source>
@@ -2861,7 +2861,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>Repair and Keep the Text</source>
-        <translation type="unfinished"></translation>
+        <translation>修复并保留文本</translation>
     </message>
     <message>
         <source>Restore Anyway</source>
@@ -2873,7 +2873,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>Revoke Trust</source>
-        <translation type="unfinished"></translation>
+        <translation>撤销信任</translation>
     </message>
     <message>
         <source>Routines wait for your yes again.</source>
@@ -2933,7 +2933,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>Sessions may be distilled, and paid for, again.</source>
-        <translation type="unfinished"></translation>
+        <translation>会话可能会被再次提炼，并再次计费。</translation>
     </message>
     <message>
         <source>Set Aside</source>
@@ -3121,7 +3121,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>The bot, run, routine or conversation that it records is no longer listed.</source>
-        <translation type="unfinished"></translation>
+        <translation>它所记录的机器人、运行、例行任务或对话不再列出。</translation>
     </message>
     <message>
         <source>The branch that held the dropped messages has been deleted or cut.</source>
@@ -3197,7 +3197,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>The days that can be read stay. The others are added up from the log of calls, and marked as UNKNOWN because kxen&apos;s own calls are not in it.</source>
-        <translation type="unfinished"></translation>
+        <translation>能读取的日期会保留。其余日期根据调用日志重新累计，并标为 UNKNOWN，因为 kxen 自己的调用不在日志中。</translation>
     </message>
     <message>
         <source>The disk did not confirm a change to {name}</source>
@@ -3245,7 +3245,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>The file stays as it is now. Your last change to it is kept apart.</source>
-        <translation type="unfinished"></translation>
+        <translation>文件保持现状。你对它的最后一次修改会另行保存。</translation>
     </message>
     <message>
         <source>The files and messages as they were before it are kept.</source>
@@ -3253,7 +3253,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>The files stay as they are now. The last change may be missing from them.</source>
-        <translation type="unfinished"></translation>
+        <translation>文件保持现状，其中可能缺少最后一次修改。</translation>
     </message>
     <message>
         <source>The files stay where they are.</source>
@@ -3325,7 +3325,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>The lines before the damage stay in use, and the whole file is kept under another name. What the rest recorded is UNKNOWN, so if you resume that work, some of it may be done and paid for again.</source>
-        <translation type="unfinished"></translation>
+        <translation>损坏处之前的行继续使用，整个文件会以另一个名称保留。其余部分记录的内容为 UNKNOWN，因此如果继续那项工作，其中一部分可能会被再次执行并计费。</translation>
     </message>
     <message>
         <source>The list of notifications starts empty.</source>
@@ -3353,7 +3353,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>The model is sent the whole conversation again, in place of its summary.</source>
-        <translation type="unfinished"></translation>
+        <translation>模型会重新收到完整的对话，而不是摘要。</translation>
     </message>
     <message>
         <source>The model keeps making the same calls, and gets the same results.</source>
@@ -3513,7 +3513,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>The risk stays, and you are not warned of it again.</source>
-        <translation type="unfinished"></translation>
+        <translation>风险依然存在，但不会再提醒你。</translation>
     </message>
     <message>
         <source>The routine is paused, or its last run is not over.</source>
@@ -3681,7 +3681,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>The settings stay as they are. So that no key goes to the wrong address, you must enter the keys of your own servers again. The old ones are kept in a file.</source>
-        <translation type="unfinished"></translation>
+        <translation>设置保持现状。为避免密钥发往错误的地址，你需要重新输入自有服务器的密钥。旧密钥会保存在一个文件中。</translation>
     </message>
     <message>
         <source>The summary was cut short, so it is not used.</source>
@@ -3709,7 +3709,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>The totals that can be read stay. The others are added up from the log of calls, and marked as UNKNOWN because kxen&apos;s own calls are not in it.</source>
-        <translation type="unfinished"></translation>
+        <translation>能读取的总数会保留。其余的根据调用日志重新累计，并标为 UNKNOWN，因为 kxen 自己的调用不在日志中。</translation>
     </message>
     <message>
         <source>The trash cannot be read here. Put the session back with your file manager.</source>
@@ -3717,7 +3717,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>The waiting messages are not sent.</source>
-        <translation type="unfinished"></translation>
+        <translation>等待中的消息不会被发送。</translation>
     </message>
     <message>
         <source>The waiting messages cannot be read</source>
@@ -3729,7 +3729,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>The workspace is no longer trusted.</source>
-        <translation type="unfinished"></translation>
+        <translation>该工作区已不再受信任。</translation>
     </message>
     <message>
         <source>The workspace {workspace} no longer exists.</source>
@@ -3941,7 +3941,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>Use It as It Is</source>
-        <translation type="unfinished"></translation>
+        <translation>按现状使用</translation>
     </message>
     <message>
         <source>Weekdays run from 1 for Sunday to 7, or from SUN to SAT.</source>
@@ -3953,11 +3953,11 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>What is unfinished is tried again at the next start.</source>
-        <translation type="unfinished"></translation>
+        <translation>未完成的工作会在下次启动时重试。</translation>
     </message>
     <message>
         <source>What it held is no longer used.</source>
-        <translation type="unfinished"></translation>
+        <translation>其中的内容不再使用。</translation>
     </message>
     <message>
         <source>What was copied is safe. It is tried again each minute.</source>
@@ -4381,7 +4381,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>its {name} cannot be read.</source>
-        <translation type="unfinished"></translation>
+        <translation>它的{name}无法读取。</translation>
     </message>
     <message>
         <source>its {name} cannot be read: {reason}.</source>
@@ -4397,7 +4397,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>kxen-agent can no longer resume that session. Its messages stay.</source>
-        <translation type="unfinished"></translation>
+        <translation>kxen-agent 无法再继续该会话。其消息会保留。</translation>
     </message>
     <message>
         <source>kxen-agent was cut off in a call of {tool}, in the session {id}.</source>
@@ -4449,7 +4449,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>message {line} cannot be read.</source>
-        <translation type="unfinished"></translation>
+        <translation>第 {line} 条消息无法读取。</translation>
     </message>
     <message>
         <source>must start with https:// or http://, followed by a host</source>
@@ -4605,11 +4605,11 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>their file cannot be read.</source>
-        <translation type="unfinished"></translation>
+        <translation>它们的文件无法读取。</translation>
     </message>
     <message>
         <source>their file is not what was written.</source>
-        <translation type="unfinished"></translation>
+        <translation>它们的文件与写入的内容不一致。</translation>
     </message>
     <message>
         <source>this drive has no Recycle Bin</source>
@@ -4649,7 +4649,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>{count:,} characters of it can still be read, and can be kept.</source>
-        <translation type="unfinished"></translation>
+        <translation>其中仍有 {count:,} 个字符可以读取，可以保留下来。</translation>
     </message>
     <message>
         <source>{count:,} lines</source>
@@ -4801,7 +4801,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>{name} is rebuilt.</source>
-        <translation type="unfinished"></translation>
+        <translation>{name} 已重建。</translation>
     </message>
     <message>
         <source>{name} is saved, and takes changes again.</source>
@@ -4963,7 +4963,7 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     </message>
     <message>
         <source>{state}, but the end is not what was written.</source>
-        <translation type="unfinished"></translation>
+        <translation>{state}，但末尾与写入的内容不一致。</translation>
     </message>
     <message>
         <source>{state}. The disk said: {cause}.</source>

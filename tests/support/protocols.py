@@ -497,20 +497,21 @@ class Salvage(InSession):
 
 
 class KeepTornText(InSession):
-    spare_syncs = 5
+    spare_syncs = 8  # Those of RepairTail, and of a meta whose revision start-up catches up.
 
     def arrange(self, root):
         super().arrange(root)
         tail = b'{"id":"msg_a","role":"user","parts":[{"type":"text","text":"Tor'
         root.fs.append(root.sessions.paths(self.id).log, tail)
+        self.torn = root.fs.read(root.sessions.paths(self.id).log)
 
     def act(self, root):
         take(root, "keep-text")
 
     def check(self, root, done):
-        if not done and troubles(root):
-            take(root, "keep-text")
-        assert texts(root, self.id) == ["first", "Tor"]
+        if done or not troubles(root):
+            assert (texts(root, self.id), backups(root)) == (["first", "Tor"], [self.torn])
+            assert root.sessions.meta(self.id).message_revision == 2 or not done
 
 
 class RebuildLedger(Protocol):
@@ -542,6 +543,7 @@ class GiveUpProviderChange(Protocol):
     def check(self, root, done):
         if done or not troubles(root):
             assert (root.settings.credentials.read(), b"{broken" in backups(root)) == ({}, True)
+            assert any(b"sk-test" in it for it in backups(root))
 
 
 class SetAside(Protocol):

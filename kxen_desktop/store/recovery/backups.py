@@ -11,6 +11,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from kxen_desktop.disk.durable import (
+    is_temp_name,
     make_folders,
     make_private_folder,
     move,
@@ -85,6 +86,11 @@ class Backups(Store):
     def recover(self) -> None:
         for folder in (log_copies(self._storage), other_copies(self._storage)):
             sweep_temp_files(self._storage.fs, folder)
+        for folder in _listed_folders(self._storage):
+            with suppress(OSError):
+                for name in self._storage.fs.names(folder):
+                    if is_temp_name(name) and f"{SET_ASIDE}." in name:
+                        self._storage.fs.unlink(folder / name)
 
     def findings(self) -> list[Finding]:
         return [self._finding(path) for path in self._paths()]
