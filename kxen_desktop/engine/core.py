@@ -39,6 +39,7 @@ from kxen_desktop.engine.workspace.plugins import (
     WebSearchIfSetUp,
     WorkspaceInUse,
 )
+from kxen_desktop.engine.workspace.review import Review
 from kxen_desktop.engine.workspace.trust import TrustReview
 from kxen_desktop.language import tr
 from kxen_desktop.providers.builtin import BUILTIN_PROVIDERS, BuiltinProvider
@@ -102,6 +103,7 @@ class Engine:
         self.edits = Edits(root, self.consent)
         self.connector = Connector(services, self.consent)
         self.files = WorkspaceFiles(root, self.chat)
+        self.review = Review(services, self.files)
         self.trusting = TrustReview(root)
         self.catalog_url = catalog_url
         self.crew, self.workflows = Once(self._make_crew), Once(self._make_workflows)

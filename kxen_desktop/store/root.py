@@ -32,6 +32,8 @@ from kxen_desktop.store.base.lazy import LazyStore
 from kxen_desktop.store.base.private import PrivateState
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.base.ways_out import aside_remedy
+from kxen_desktop.store.checkpoints.authors import Authors
+from kxen_desktop.store.checkpoints.reviews import ReviewNotes, Reviews
 from kxen_desktop.store.checkpoints.rewind import Rewinds
 from kxen_desktop.store.checkpoints.store import Checkpoints
 from kxen_desktop.store.checkpoints.unused import UnusedCheckpoints
@@ -114,6 +116,8 @@ class DataRoot:
         self.deleted_spending = add(DeletedSpending(storage, self.usage))
         self.private = PrivateState(storage)
         self.checkpoints = Checkpoints(storage, self.private, sessions)
+        self.authors = Authors(storage, sessions, self.checkpoints)
+        self.reviews = add(Reviews(storage, sessions, ReviewNotes()))
         add(StrayFiles(storage, sessions), is_late=True)
         self.queues = add(Queues(storage, sessions), is_late=True)
         self.drafts = add(Drafts(storage, sessions, self.queues), is_late=True)

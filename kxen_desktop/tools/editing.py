@@ -134,6 +134,7 @@ class _Target:
         self._context.root.checkpoints.keep_before_change(
             self._context.workspace.directory, self.name
         )
+        self._context.root.authors.note_named(self._context.session_id, self.name)
         if self.stamp:
             self._back_up()
 

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,7 +15,7 @@ from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.checkpoints.git import GitFailed, NoGit
 from kxen_desktop.store.checkpoints.shadow import some_of
 from kxen_desktop.store.checkpoints.staging import TooLarge
-from kxen_desktop.store.sessions.results import CallResult, failure
+from kxen_desktop.store.sessions.results import STOPPED_BY_USER, CallResult, failure
 from kxen_desktop.tools.acted_on import git_folder_of
 from kxen_desktop.tools.cautions import caution_to_run, secret_files_named_in
 from kxen_desktop.tools.cmd.lines import statements
@@ -155,10 +155,12 @@ def _run(
 
 
 def _watch_files(context: ToolContext) -> Callable[[], None]:
-    try:
-        return context.root.checkpoints.watch(context.workspace.directory).begin_command()
-    except (NoGit, TooLarge):  # The turn has said that it has no checkpoint.
-        return lambda: None
+    with ExitStack() as watching:
+        with suppress(NoGit, TooLarge):  # The turn has said that it has no checkpoint.
+            watch = context.root.checkpoints.watch(context.workspace.directory)
+            watching.callback(watch.begin_command())
+        watching.callback(context.root.authors.begin_command(context.session_id))
+        return watching.pop_all().close
 
 
 def _watch(command: ShellCommand, seconds: float, context: ToolContext) -> CallResult:
@@ -166,9 +168,10 @@ def _watch(command: ShellCommand, seconds: float, context: ToolContext) -> CallR
     while not command.wait(_GLANCE_SECONDS):
         if context.cancel.cancelled or time.monotonic() > deadline:
             command.stop()
-            cause = "by the user" if context.cancel.cancelled else f"after {seconds:g} seconds"
+            late = f"it was stopped after {seconds:g} seconds"
+            cause = STOPPED_BY_USER if context.cancel.cancelled else late
             output = _output(command, context)
-            return failure(f"it was stopped {cause}, perhaps half done. Its output:\n{output}")
+            return failure(f"{cause}, perhaps half done. Its output:\n{output}")
         if (output := command.output()) != shown:
             context.show_output(shown := output)
     note = ""

@@ -102,6 +102,15 @@ def spent(it: Spent) -> str:
     return spending(it.tokens, it.unknown_calls)
 
 
+def files_changed(files: int) -> str:
+    several = translate("Words", "{count} files changed").format(count=count(files))
+    return translate("Words", "1 file changed") if files == 1 else several
+
+
+def line_counts(added: int, removed: int) -> str:
+    return " ".join(sign + count(it) for sign, it in (("+", added), ("−", removed)) if it)
+
+
 def size(size_in_bytes: int) -> str:
     return QLocale().formattedDataSize(size_in_bytes, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
 

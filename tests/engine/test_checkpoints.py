@@ -161,7 +161,7 @@ def test_changes_by_turn_and_session_and_reverting_one_file(engine, session, wor
     changes = engine.files.changes(session, Span.SESSION)
     assert [it.path for it in engine.files.changes(session, Span.TURN).changes] == ["b"]
     assert changes.patch("a") == "@@ -0,0 +1 @@\n+first turn\n"
-    engine.files.rewind(session, None, changes, "a")
+    engine.files.rewind(session, None, changes, ["a"])
     assert list(own_files(workspace)) == ["b"]
 
 

@@ -8,13 +8,13 @@ from tests.support.model_server import Call, Finish, Hold
 
 def rows(app):
     folds = app.chat.transcript.findChildren(FoldWidget)
-    shown = [it for it in folds if it.isVisible() and it.steps_button]
+    shown = [it for it in folds if it.isVisible() and it.side_button]
     return sorted(shown, key=lambda it: it.mapToGlobal(it.rect().topLeft()).y())
 
 
 def opened(app, at=0):
     app.wait(lambda: len(rows(app)) > at)
-    app.click(rows(app)[at].steps_button)
+    app.click(rows(app)[at].side_button)
     return app.top_level(SubAgentDialog)
 
 

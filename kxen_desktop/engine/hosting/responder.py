@@ -150,6 +150,7 @@ class _HostedTurn:
             root, self._services.approvals, session, self._cancel, in_any_mode=True
         )
         held.enter_context(first.during_turn())
+        root.authors.begin_command(session.id)
         with suppress(GitFailed):  # The checkpoint has failed too, and said so.
             watch = root.checkpoints.watch(session.directory)
             held.callback(watch.begin_command())

@@ -9,7 +9,7 @@ side by side. Any other call waits for all before it, and holds up all after it.
 import threading
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, cast
@@ -218,7 +218,10 @@ class ToolRound:
     def _run_step(self, position: int, step: Step) -> None:
         call, result = cast(ToolCallPart, self._parts[position]), _CUT_SHORT
         try:
-            result = CallResult(given) if isinstance(given := step.run(), str) else given
+            with ExitStack() as watched:
+                if call.name.startswith("mcp__"):  # A server may write any file.
+                    watched.callback(self._context.root.authors.begin_command(self._scope.id))
+                result = CallResult(given) if isinstance(given := step.run(), str) else given
         except (KxenError, OSError) as error:
             result = _as_result(error)
         finally:

@@ -1,6 +1,6 @@
 """This module shows what a session has changed in its workspace, and takes that back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -11,10 +11,12 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.disk.programs import find_git
 from kxen_desktop.engine.sessions.chat import Chat
+from kxen_desktop.engine.workspace.authorship import Authorship, authors_of
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.layout import main_workspace, worktree_around
 from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.store.checkpoints.authors import begins_turn
 from kxen_desktop.store.checkpoints.comparison import compare
 from kxen_desktop.store.checkpoints.git import FileChange, NoGit
 from kxen_desktop.store.checkpoints.rewind import FileStep, RewindJournal
@@ -24,7 +26,6 @@ from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.errors import NoSuchMessage
 from kxen_desktop.store.sessions.prompt import is_steering
 from kxen_desktop.store.sessions.records import Message, SessionMeta
-from kxen_desktop.store.teams import mail_in
 
 
 class Span(Enum):
@@ -43,6 +44,16 @@ class Difference:
     note: str = ""
     patch: Callable[[str], str] = field(default=str, compare=False)  # Of one path. It blocks.
     spared: list[str] = field(default_factory=list)  # What they held earlier is not known.
+    content: Callable[[str], bytes] = field(default=str.encode, compare=False)  # Of one blob.
+    counts: dict[str, tuple[int, int]] = field(default_factory=dict)  # Lines added and removed.
+    authors: dict[str, Authorship] = field(default_factory=dict)
+
+    @property
+    def own_paths(self) -> list[str]:
+        """Return the paths that this session alone has changed."""
+        return [
+            it.path for it in self.changes if self.authors.get(it.path, Authorship()).is_only_ours
+        ]
 
 
 @dataclass(frozen=True)
@@ -63,11 +74,17 @@ class WorkspaceFiles:
         if span is Span.WORKTREE:
             worktree = self._worktree(session)
             old, new = worktree.span()
+            git = worktree.git
             return Difference(
-                old, new, worktree.git.changes(old, new), "", partial(worktree.git.patch, old, new)
+                old,
+                new,
+                git.changes(old, new),
+                patch=partial(git.patch, old, new),
+                content=partial(git, "cat-file", "blob"),
+                counts=git.line_counts(old, new),
             )
         labels = self._root.checkpoints.of(session.directory).labels()
-        prompts = (it for it in self._sessions.backwards(session_id) if _begins_turn(it, labels))
+        prompts = (it for it in self._sessions.backwards(session_id) if begins_turn(it, labels))
         if (newest := next((it for it in prompts if not is_steering(it)), None)) is None:
             return Difference()
         if span is Span.TURN:
@@ -76,7 +93,7 @@ class WorkspaceFiles:
         first_row = min((rows[label] for label in labels if label in rows), default=rows[newest.id])
         earlier = self._sessions.backwards(session_id, first_row + 1)
         difference = self._since(session, next(earlier), labels)
-        if any(_begins_turn(it, labels) for it in earlier):
+        if any(begins_turn(it, labels) for it in earlier):
             return replace(
                 difference,
                 note=tr("Earlier turns have no checkpoint. {note}", note=difference.note).strip(),
@@ -92,7 +109,7 @@ class WorkspaceFiles:
         try:
             labels = self._root.checkpoints.of(session.directory).labels()
             earlier = self._sessions.backwards(session_id, row + 1)
-            prompt = next((it for it in earlier if _begins_turn(it, labels)), None)
+            prompt = next((it for it in earlier if begins_turn(it, labels)), None)
             if prompt is None:
                 raise Invalid(tr("No message of yours comes before this one."))
             files = self._since(session, prompt, labels, to_rewind=True)
@@ -105,16 +122,17 @@ class WorkspaceFiles:
         session_id: str,
         message_id: str | None,
         files: Difference | None,
-        only: str | None = None,
+        only: Collection[str] | None = None,
     ) -> RewindJournal:
         step = None
-        if files and files.changes:
-            others = [it.path for it in files.changes if it.path.endswith("/") and it.path != only]
+        if files and files.changes and (only is None or only):
+            chosen = None if only is None or len(only) == len(files.changes) else set(only)
+            folders = [it.path for it in files.changes if it.path.endswith("/")]
             step = FileStep(
                 old=files.present,
                 new=files.earlier,
-                only=[only] if only else None,
-                spared=files.spared + others * bool(only),
+                only=None if chosen is None else sorted(chosen),
+                spared=files.spared + [it for it in folders if chosen and it not in chosen],
             )
         return self._root.rewinds.rewind(session_id, message_id, step)
 
@@ -189,14 +207,14 @@ class WorkspaceFiles:
         earlier, present = found.earlier, found.present.id
         patch = partial(shadow.states.patch, earlier, present)
         note = "\n".join(notes).strip()
-        return Difference(earlier, present, found.changes, note, patch, found.spared)
-
-
-def _begins_turn(message: Message, labels: dict[str, str]) -> bool:
-    """Say whether a message begins a turn.
-
-    A teammate's mail or a correction may also come in the middle of one.
-    """
-    return message.role == "user" and (
-        message.id in labels or not (mail_in(message) or is_steering(message))
-    )
+        return Difference(
+            earlier,
+            present,
+            found.changes,
+            note,
+            patch,
+            found.spared,
+            partial(shadow.git, "cat-file", "blob"),
+            shadow.git.line_counts(earlier, present) if found.changes else {},
+            authors_of(self._root, session, prompt, found.changes),
+        )

@@ -1,7 +1,7 @@
 """These plugins give a turn its workspace's checkpoints, its MCP servers and web search."""
 
 from collections.abc import Collection, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -28,8 +28,14 @@ class WorkspaceInUse(Plugin):
     root: DataRoot
     scope: Scope
 
-    def during_turn(self) -> AbstractContextManager[object]:
-        return self.root.checkpoints.turn_in(self.scope.directory)
+    @contextmanager
+    def during_turn(self) -> Iterator[None]:
+        root, scope = self.root, self.scope
+        with (
+            root.authors.turn_of(scope.id, scope.directory),
+            root.checkpoints.turn_in(scope.directory),
+        ):
+            yield
 
 
 @dataclass(frozen=True)
@@ -44,7 +50,7 @@ class CheckpointFirst(Plugin):
 
     @contextmanager
     def during_turn(self) -> Iterator[None]:
-        with self.root.checkpoints.turn_in(self.session.directory):
+        with WorkspaceInUse(self.root, self.session).during_turn():
             self._take_and_tell()
             yield
 

@@ -18,8 +18,10 @@ from kxen_desktop.language import tr
 ABSENT, FOLDER, LINK, NESTED = "000000", "040000", "120000", "160000"
 ORDINARY, EXECUTABLE = "100644", "100755"
 
-_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false", "-c", "gc.auto=0")
-_MOST_PATCH_BYTES = 400_000
+_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+_NO_HELPERS = ("-c", "core.fsmonitor=false", "-c", "gc.auto=0")
+_PLAIN_DIFF = ("--no-renames", "--no-ext-diff", "--no-textconv")
+_MOST_PATCH_BYTES = 8_000_000
 
 
 class GitFailed(KxenError):
@@ -62,6 +64,7 @@ class Git:
     folder: Path
     options: Sequence[str] = ()
     environment: Mapping[str, str] = field(default_factory=dict)
+    runs_hooks: bool = False
 
     def __call__(
         self,
@@ -114,10 +117,15 @@ class Git:
         ]
         return [it for it in found if NESTED not in (it.old_mode, it.new_mode)]
 
+    def line_counts(self, old: str, new: str) -> dict[str, tuple[int, int]]:
+        """Return the lines added and removed in each text file."""
+        listing = self("diff-tree", "-r", "-z", "--numstat", *_PLAIN_DIFF, old, new)
+        rows = (it.split("\t", 2) for it in names_in(listing))
+        return {path: (int(added), int(gone)) for added, gone, path in rows if added != "-"}
+
     def patch(self, old: str, new: str, path: str) -> str:
         """Return a patch for reading, without git's heading, and cut if it is long."""
-        plain = ("-p", "--no-renames", "--no-ext-diff", "--no-textconv")
-        patch = self("diff-tree", *plain, old, new, "--", f":(literal){path}")
+        patch = self("diff-tree", "-p", *_PLAIN_DIFF, old, new, "--", f":(literal){path}")
         start = patch.find(b"\n@@ ") + 1 or patch.rfind(b"\n", 0, -1) + 1
         cut = "\n…" if len(patch) - start > _MOST_PATCH_BYTES else ""
         return patch[start : start + _MOST_PATCH_BYTES].decode(errors="replace") + cut
@@ -128,7 +136,13 @@ class Git:
         inherited = {name: it for name, it in os.environ.items() if not name.startswith("GIT_")}
         try:
             return subprocess.Popen(
-                [program, *_NO_HOOKS, *self.options, *arguments],
+                [
+                    program,
+                    *_NO_HOOKS * (not self.runs_hooks),
+                    *_NO_HELPERS,
+                    *self.options,
+                    *arguments,
+                ],
                 cwd=self.folder,
                 env=inherited | {"LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0", **self.environment},
                 stdin=source,

@@ -10,6 +10,7 @@ from enum import StrEnum
 from kxen_desktop.store.base.records import Record
 
 ERROR_MARK = "ERROR: "
+STOPPED_BY_USER = "it was stopped by the user"  # English
 UNCONFINED = "none"
 _MOST_OUTPUT_SO_FAR = 28_000
 WRITES_ONLY = (
@@ -52,6 +53,11 @@ class CallResult:
     status: CallStatus = CallStatus.OK
     attachments: tuple[InlineImage, ...] = ()
     sandbox: str = ""  # How a command was confined.
+
+    @property
+    def was_stopped(self) -> bool:
+        """Say whether the user stopped it. To the model, that is a failure like any other."""
+        return self.status is CallStatus.FAILED and self.text.startswith(STOPPED_BY_USER)
 
     @property
     def output(self) -> str:

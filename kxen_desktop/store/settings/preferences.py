@@ -11,6 +11,7 @@ from kxen_desktop.store.base.storage import Storage
 
 Appearance = Literal["system", "light", "dark"]
 Language = Literal["system", "en", "zh_CN"]
+Editor = Literal["viewer", "vscode", "cursor", "zed", "idea", "pycharm"]
 
 
 class Preferences(OwnRecord):
@@ -24,6 +25,7 @@ class Preferences(OwnRecord):
     side_panel: str = ""
     system_notifications: bool = True
     language_servers: bool = True
+    editor: Editor = "viewer"  # What a link to a file opens in.
     stays_in_tray: bool = False
     notifications_seen_at: UInt = 0
     last_session: str | None = None

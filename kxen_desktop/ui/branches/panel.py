@@ -7,17 +7,20 @@ from PySide6.QtWidgets import QFrame
 from kxen_desktop.store.sessions.lineage import FamilyMember
 from kxen_desktop.ui import display
 from kxen_desktop.ui.branches.graph import GraphDelegate
+from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import small_font
+from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import Label
-from kxen_desktop.ui.widgets.layouts import column
+from kxen_desktop.ui.widgets.layouts import Stretch, column, row
 from kxen_desktop.ui.widgets.rows import ASIDE_ROLE, RowList
 
 
 class BranchesPanel(QFrame):
     session_picked = Signal(str)
 
-    def __init__(self) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
+        self._context = context
         self.setAccessibleName(self.tr("Branches"))
         self._filling = False
         self.rows = QStandardItemModel(self)
@@ -30,7 +33,9 @@ class BranchesPanel(QFrame):
         )
         note = Label(shared, "muted", small_font(), wrap=True)
         note.setContentsMargins(8, 0, 8, 6)
-        column((self.list, 1), note, on=self)
+        self.compare_button = Button(self.tr("Compare…"), "columns-2")
+        column((self.list, 1), note, row(Stretch, self.compare_button), on=self)
+        self.compare_button.clicked.connect(self._compare)
         self.list.selectionModel().currentChanged.connect(self._pick)
 
     def show_family(self, members: list[FamilyMember], open_session: str) -> None:
@@ -43,7 +48,19 @@ class BranchesPanel(QFrame):
             if member.session_id == open_session:
                 self.list.setCurrentIndex(self.rows.index(position, 0))
         self.list.viewport().update()
+        self.compare_button.setVisible(sum(it.meta is not None for it in members) > 1)
         self._filling = False
+
+    def _compare(self) -> None:
+        from kxen_desktop.ui.branches.compare import CompareDialog  # Late, for a quick start.
+
+        present = [(it, it.meta) for it in self._graph.members if it.meta]
+        named = {f"{at}. {self._edge(it)}": meta for at, (it, meta) in enumerate(present, 1)}
+        ids = [meta.id for _, meta in present]
+        first = ids.index(self._graph.open_session) if self._graph.open_session in ids else 0
+        dialog = CompareDialog(self._context, named, first, self)
+        dialog.session_picked.connect(self.session_picked)
+        dialog.show()
 
     def _item(self, member: FamilyMember) -> QStandardItem:
         title = (

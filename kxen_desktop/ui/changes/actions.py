@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.engine.workspace.files import Difference
+from kxen_desktop.engine.workspace.patches import Hunk
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.checkpoints.rewind import RewindJournal
 from kxen_desktop.store.sessions.records import SessionMeta
@@ -33,10 +34,10 @@ class FileActions(QObject):
         self._window = window
 
     def rewind(self, session_id: str, message_id: str) -> None:
-        def start(last_kept: str | None, files: Difference | None) -> None:
+        def start(last_kept: str | None, files: Difference, paths: list[str]) -> None:
             self._run(
                 session_id,
-                partial(self._files.rewind, session_id, last_kept, files),
+                partial(self._files.rewind, session_id, last_kept, files, paths),
                 self.tr("Rewound."),
             )
 
@@ -44,7 +45,19 @@ class FileActions(QObject):
 
     def revert(self, session_id: str, files: Difference, path: str) -> None:
         said = self.tr("{file} is reverted.").format(file=well_formed(path))
-        self._run(session_id, partial(self._files.rewind, session_id, None, files, path), said)
+        self._run(session_id, partial(self._files.rewind, session_id, None, files, [path]), said)
+
+    def revert_hunk(self, session_id: str, files: Difference, path: str, hunk: Hunk) -> None:
+        work = partial(self._context.engine.review.revert_hunk, session_id, files, path, hunk)
+        self._run(session_id, work, self.tr("The hunk is reverted."))
+
+    def commit(self, session_id: str) -> None:
+        from kxen_desktop.ui.changes.commit_dialog import CommitDialog  # Late, for a quick start.
+
+        def done(name: str) -> None:
+            self._toast.say(self.tr("Committed as {name}.").format(name=name))
+
+        CommitDialog(self._context, session_id, done, self._window).open()
 
     def undo(self, session_id: str, turn: int) -> None:
         self._run(

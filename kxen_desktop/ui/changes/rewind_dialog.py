@@ -22,7 +22,7 @@ class RewindDialog(QDialog):
         context: AppContext,
         session_id: str,
         message_id: str,
-        start: Callable[[str | None, Difference | None], None],
+        start: Callable[[str | None, Difference, list[str]], None],
         parent: QWidget,
     ) -> None:
         super().__init__(parent)
@@ -36,7 +36,7 @@ class RewindDialog(QDialog):
         )
         self._conversation_note = Label("", "muted", small_font(), wrap=True)
         self.files_note = Label(self.tr("Comparing…"), "muted", small_font(), wrap=True)
-        self.browser = DiffBrowser(context.tasks)
+        self.browser = DiffBrowser(context)
         self.rewind_button, cancel = (
             Button(self.tr("Rewind"), kind="primary"),
             Button(self.tr("Cancel")),
@@ -61,12 +61,13 @@ class RewindDialog(QDialog):
             gap=4,
             margins=22,
         )
-        self.resize(720, 560)
+        self.resize(min(parent.width() - 40, 980), min(parent.height() - 30, 640))
         self.browser.hide()
         for box in (self.conversation, self.files):
             box.setEnabled(False)
             box.toggled.connect(self._update)
         self._update()
+        self.browser.ticked.connect(self._update)
         cancel.clicked.connect(self.reject)
         cancel.setFocus()
         self.rewind_button.clicked.connect(self._rewind)
@@ -89,9 +90,7 @@ class RewindDialog(QDialog):
             dropped if preview.dropped else self.tr("No message follows it.")
         )
         files = preview.files or Difference()
-        undone = self.tr(
-            "These changes since the start of that turn are taken back, your own included."
-        )
+        undone = self.tr("The ticked files go back to how they were at the start of that turn.")
         note = (
             undone if files.changes else preview.obstacle or self.tr("No file has changed since.")
         )
@@ -106,9 +105,13 @@ class RewindDialog(QDialog):
             box.setChecked(possible)
 
     def _update(self) -> None:
-        self.rewind_button.setEnabled(self.conversation.isChecked() or self.files.isChecked())
+        self.browser.setEnabled(self.files.isChecked())
+        self.rewind_button.setEnabled(self.conversation.isChecked() or bool(self._paths()))
+
+    def _paths(self) -> list[str]:
+        return self.browser.ticked_paths if self.files.isChecked() else []
 
     def _rewind(self) -> None:
         self.accept()
-        files = self.browser.difference if self.files.isChecked() else None
-        self._start(self._message_id if self.conversation.isChecked() else None, files)
+        last_kept = self._message_id if self.conversation.isChecked() else None
+        self._start(last_kept, self.browser.difference, self._paths())

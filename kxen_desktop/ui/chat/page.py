@@ -45,6 +45,7 @@ class ChatPage(QWidget):
     session_requested = Signal(str)
     rewind_requested = Signal(str, str)  # Both with a session and a message.
     worktree_requested = Signal(str, str)
+    review_requested = Signal(bool)  # Whether it is of the latest turn.
     state_changed = Signal()
 
     def __init__(
@@ -71,7 +72,7 @@ class ChatPage(QWidget):
         self.banner = RecoveryBanner(context, trouble)
         self.notice = FailureNotice(context.tasks)
         self.checklist, self.background = Checklist(context), BackgroundCommands(context)
-        self.approval, self.question = ApprovalCard(), QuestionCard()
+        self.approval, self.question = ApprovalCard(context), QuestionCard()
         self.retrying, self.plan = RetryStrip(), PlanStrip()
         self.queue = QueuePanel(context, runs)
         self.writer = Writer(context, models, self)
@@ -234,6 +235,11 @@ class ChatPage(QWidget):
                 self.connect_requested.emit()
             case MessageAction.SHOW_MORE:
                 self._show_more(self.messages, row)
+            case MessageAction.TOGGLE_RUN:
+                self.transcript.hold_still()
+                self.messages.toggle_run(row)
+            case MessageAction.REVIEW:
+                self.review_requested.emit(row == self.messages.rowCount() - 1)
             case MessageAction.REWIND:
                 self.rewind_requested.emit(self.session_id, entry.message_id)
             case MessageAction.SHOW_KNOWLEDGE:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from kxen_desktop.engine.models.network import set_certificates, set_proxy
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.file_links import EDITORS
 from kxen_desktop.ui.language import NAMES
 from kxen_desktop.ui.recovery.trouble import show_in_folder
 from kxen_desktop.ui.settings.snapshot import SettingsSnapshot
@@ -38,6 +39,11 @@ class GeneralTab(Tab):
             (self.tr("Stops the reply"), "interrupt"),
         ]
         self.during_reply = ChoiceField(self.tr("A message sent during a reply"), ways)
+        editors = [
+            (self.tr("The viewer"), "viewer"),
+            *((it[0], key) for key, it in EDITORS.items()),
+        ]
+        self.editor = ChoiceField(self.tr("A link to a file opens in"), editors)
         self.notify = QCheckBox()
         self.notify.setAccessibleName(self.tr("System notifications"))
         proxies = [
@@ -71,6 +77,7 @@ class GeneralTab(Tab):
                 self.language,
             ),
             CardRow(self.during_reply.accessibleName(), "", self.during_reply),
+            CardRow(self.editor.accessibleName(), "", self.editor),
             CardRow(
                 self.notify.accessibleName(),
                 self.tr("When a run ends while you are elsewhere."),
@@ -111,6 +118,7 @@ class GeneralTab(Tab):
         self.during_reply.committed.connect(
             lambda it: self.save(partial(self.edits.choose_send_when_running, it))
         )
+        self.editor.committed.connect(lambda it: self.save(partial(prefer, editor=it)))
         self.notify.clicked.connect(lambda it: self.save(partial(prefer, system_notifications=it)))
         self.proxy.committed.connect(lambda it: self.save(partial(self.edits.choose_proxy, it)))
         self.proxy_url.committed.connect(lambda it: self.save(partial(set_proxy, settings, it)))
@@ -123,6 +131,7 @@ class GeneralTab(Tab):
         config, network = snapshot.config, snapshot.network
         self.appearance.show_choice(snapshot.preferences.appearance)
         self.language.show_choice(snapshot.preferences.language)
+        self.editor.show_choice(snapshot.preferences.editor)
         self.during_reply.setEnabled(config is not None)
         self.during_reply.show_choice(config.send_when_running if config else None)
         self.notify.setChecked(snapshot.preferences.system_notifications)

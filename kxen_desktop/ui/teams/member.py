@@ -70,7 +70,7 @@ class MemberDialog(QDialog):
         self.resume_button = Button(self.tr("Resume"), "play", "primary")
         self.dismiss_button = Button(self.tr("Remove"), "log-out", "quiet")
         self.transcript = SideTranscript(context.tasks, self._history, self._live)
-        self.notice, self.approval = Notice(), ApprovalCard()
+        self.notice, self.approval = Notice(), ApprovalCard(context)
         self.reject_button = Button(self.tr("Ask for Changes…"))
         self.approve_button = Button(self.tr("Approve"), kind="primary")
         self.notice.add_buttons(self.reject_button, self.approve_button)

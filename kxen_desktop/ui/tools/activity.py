@@ -19,7 +19,7 @@ from kxen_desktop.ui.theme.tokens import Tone, code_font, font
 from kxen_desktop.ui.widgets.buttons import Button, RemoveButton
 from kxen_desktop.ui.widgets.code_view import CodeView
 from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel, Label
-from kxen_desktop.ui.widgets.layouts import Item, column, empty, is_roomy, row
+from kxen_desktop.ui.widgets.layouts import Item, column, empty, row
 from kxen_desktop.ui.widgets.strip import Strip
 
 _LOOKS: dict[str, tuple[str, Tone, Tone]] = {
@@ -27,7 +27,7 @@ _LOOKS: dict[str, tuple[str, Tone, Tone]] = {
     "in_progress": ("circle-dot", "accent", "text"),
     "completed": ("circle-check", "success", "muted"),
 }
-_STEPS_IN_SIGHT = 5
+_STEPS_IN_SIGHT = 8
 _COMMANDS_IN_SIGHT = 8
 
 
@@ -36,7 +36,7 @@ class _Strip(Strip):
         super().__init__()
         self._context = context
         self._session_id = ""
-        self._rows = column(on=self, gap=3, margins=(12, 8, 8, 8))
+        self._rows = column(on=self, gap=3, margins=(12, 4, 6, 4))
         context.changed.connect(self._follow)
 
     def show_session(self, session_id: str) -> None:
@@ -64,6 +64,8 @@ class Checklist(_Strip):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
         self._plans: dict[str, list[TodoItem]] = {}
+        self._is_open = False
+        self.fold_button: Button | None = None
 
     def _follow(self, change: Change) -> None:
         match change:
@@ -85,7 +87,12 @@ class Checklist(_Strip):
         self.set_wanted(bool(left))
         if not left:
             return
-        most = _STEPS_IN_SIGHT if is_roomy(self) else 1
+        most = _STEPS_IN_SIGHT if self._is_open else 1
+        name = self.tr("Show only the current step") if self._is_open else self.tr("Show all steps")
+        self.fold_button = Button(
+            name, "chevron-down" if self._is_open else "chevron-up", "quiet", icon_only=True
+        )
+        self.fold_button.clicked.connect(self._toggle)
         first = max(min(left[0] - (most > 1), len(steps) - most), 0)
         progress = self.tr("{done} of {count} done").format(
             done=len(steps) - len(left), count=len(steps)
@@ -96,8 +103,15 @@ class Checklist(_Strip):
             self._add_row(
                 IconLabel(icon, icon_tone, 14),
                 (label, 1),
-                Label(progress * (not position), "muted", font(0.9)),
+                *([] if position else [Label(progress, "muted", font(0.9)), self.fold_button]),
             )
+
+    def _toggle(self) -> None:
+        had_focus = self.fold_button and self.fold_button.hasFocus()
+        self._is_open = not self._is_open
+        self._update()
+        if had_focus and self.fold_button:
+            self.fold_button.setFocus()
 
 
 class BackgroundCommands(_Strip):

@@ -5,6 +5,7 @@ It never takes the focus, so typing cannot answer it.
 
 import math
 from functools import partial
+from typing import Literal
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import (
@@ -14,14 +15,18 @@ from PySide6.QtGui import (
     QFontMetricsF,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy
+from PySide6.QtWidgets import QDialog, QFrame, QMenu, QSizePolicy
+from shiboken6 import isValid
 
 from kxen_desktop.engine.turn.approvals import Decision, PendingApproval, suggested_prefix
+from kxen_desktop.engine.workspace.patches import as_patch, parse_patch
 from kxen_desktop.store.base.text import with_visible_controls
 from kxen_desktop.tools.interface import Effect, Question
 from kxen_desktop.tools.sandbox.wording import sandbox_in_words
 from kxen_desktop.ui import display
-from kxen_desktop.ui.theme.tokens import font, small_font
+from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.theme.tokens import font, letters, small_font
+from kxen_desktop.ui.tools.rule_dialog import RuleDialog
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.code_view import CodeView
 from kxen_desktop.ui.widgets.labels import IconLabel, Label
@@ -33,8 +38,10 @@ _MOST_DIFF_CHARACTERS = 200_000
 
 
 class ApprovalCard(QFrame):
-    def __init__(self) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
+        self._context = context
+        self._large: QDialog | None = None
         self.setObjectName("approval")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.pending: PendingApproval | None = None
@@ -42,7 +49,7 @@ class ApprovalCard(QFrame):
         self.headline = Label(font=font(1, QFont.Weight.DemiBold), wrap=True)
         self.where = Label(tone="muted", font=small_font(), wrap=True, selectable=True)
         self.caution = Label(tone="warning", wrap=True)
-        self._more = Label(self.tr("Scroll to see it all"), "warning", small_font())
+        self.more_button = Button(self.tr("See It All"), "maximize-2", "quiet")
         self.content = CodeView(self.tr("What is to be approved"))
         self.note = LineEdit(self.tr("A note for the model"), self.tr("Or say what to do instead…"))
         self.deny_button, self.allow_button = (
@@ -54,7 +61,7 @@ class ApprovalCard(QFrame):
             (self.note, 1), self.deny_button, self.always_button, self.allow_button, gap=8
         )
         column(
-            row(self._icon, (self.headline, 1), self._more, gap=8),
+            row(self._icon, (self.headline, 1), self.more_button, gap=8),
             self.caution,
             self.content,
             self.where,
@@ -68,6 +75,7 @@ class ApprovalCard(QFrame):
         self._arm.timeout.connect(lambda: self._set_armed(True))
         self.allow_button.clicked.connect(lambda: self._answer(Decision("allow")))
         self.always_button.clicked.connect(self._offer_rules)
+        self.more_button.clicked.connect(self._open_large)
         self.deny_button.clicked.connect(self.deny)
         self.note.returnPressed.connect(self.deny)
         self.content.document().documentLayout().documentSizeChanged.connect(self._fit)
@@ -77,6 +85,8 @@ class ApprovalCard(QFrame):
             return
         self.pending = pending
         self.setVisible(pending is not None)
+        if self._large and isValid(self._large):
+            self._large.reject()
         if pending is None:
             return
         question = pending.question
@@ -103,6 +113,7 @@ class ApprovalCard(QFrame):
         self._set_armed(False)
         self._arm.start()
         self._fit()
+        self._scroll_to_first_change()
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, headline))
 
     def deny(self) -> None:
@@ -110,6 +121,39 @@ class ApprovalCard(QFrame):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
+
+    def _scroll_to_first_change(self) -> None:
+        lines = self.content.toPlainText().split("\n", 40) if self._is_edit else []
+        first = next((at for at, it in enumerate(lines) if it.startswith(("+", "-"))), 0)
+        block = self.content.document().findBlockByNumber(max(first - is_roomy(self), 0))
+        self.content.verticalScrollBar().setValue(block.firstLineNumber())
+
+    @property
+    def _is_edit(self) -> bool:
+        return self.pending is not None and self.pending.question.effect is Effect.EDIT
+
+    def _open_large(self) -> None:
+        from kxen_desktop.ui.diff.dialog import SheetDialog  # Late, for a quick start.
+
+        if (pending := self.pending) is None:
+            return
+        deny, allow = Button(self.tr("Deny")), Button(self.tr("Allow Once"), kind="primary")
+        deny.clicked.connect(lambda: pending.answer(Decision("deny", self.note.text().strip())))
+        allow.clicked.connect(lambda: pending.answer(Decision("allow")))
+        self._large = dialog = SheetDialog(self._context, self.headline.text(), self, deny, allow)
+        dialog.open()
+        if self._is_edit:
+            dialog.load(pending.question.subject, partial(parse_patch, pending.question.diff))
+        else:
+            whole = pending.question.diff or self.content.toPlainText()
+            dialog.load("", partial(as_patch, whole), 0)
+
+    def _edit_rule(self, pending: PendingApproval, prefix: str) -> None:
+        def allow(prefix: str, remember: Literal["session", "workspace"]) -> None:
+            pending.answer(Decision("allow", "", remember, prefix))
+
+        self._large = RuleDialog(pending.question.subject, prefix, allow, self)
+        self._large.open()
 
     def _describe(self, question: Question) -> tuple[str, str, str, str, str]:
         """Return its icon, headline, content, small print and caution."""
@@ -212,6 +256,11 @@ class ApprovalCard(QFrame):
             menu.addAction(
                 workspace, lambda: pending.answer(Decision("allow", "", "workspace", prefix))
             )
+            if question.effect is Effect.COMMAND and not (
+                question.sandbox and question.sandbox.asks_for_more
+            ):
+                menu.addSeparator()
+                menu.addAction(self.tr("Edit the Rule…"), partial(self._edit_rule, pending, prefix))
         menu.popup(self.always_button.mapToGlobal(self.always_button.rect().bottomLeft()))
 
     def _answer(self, decision: Decision) -> None:
@@ -224,7 +273,7 @@ class ApprovalCard(QFrame):
 
     def _fit(self) -> None:
         lines = int(self.content.document().size().height())
-        most = 12 if is_roomy(self) else 4
+        most = 10 if self.window().height() >= letters(120) else 6 if is_roomy(self) else 4
         line_height = math.ceil(QFontMetricsF(self.content.font()).lineSpacing()) + 2
         self.content.setFixedHeight(min(max(lines, 1), most) * line_height + 26)
-        self._more.setVisible(lines > most)
+        self.more_button.setVisible(lines > most)

@@ -21,11 +21,12 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractButton, QFrame, QWidget
 
 from kxen_desktop.ui.display import tooltip
+from kxen_desktop.ui.file_links import open_file, place_in
 from kxen_desktop.ui.theme.tokens import RADIUS, code_font, colours, font, small_font
 from kxen_desktop.ui.transcript import entries
 from kxen_desktop.ui.transcript.rich_text import RichText, verbatim
 from kxen_desktop.ui.widgets.buttons import Button, CopyButton
-from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel, Label
+from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel
 from kxen_desktop.ui.widgets.layouts import Stretch, row
 from kxen_desktop.ui.widgets.notice import Notice
 from kxen_desktop.ui.widgets.text_input import is_enter
@@ -139,32 +140,21 @@ class _FocusableArea(QAbstractButton):
                 painter.drawRoundedRect(edge, RADIUS, RADIUS)
 
 
-class FoldWidget(BlockWidget):
-    steps_opened = Signal(str)
+class _HeadedWidget(BlockWidget):
+    """A _HeadedWidget is a card whose first line can be clicked."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self._block: entries.Fold | None = None
         self._frame = _child_frame(self, "card")
         self.header = _FocusableArea(self._frame)
-        self.header.setCheckable(True)
         self._icon, self._chevron = IconLabel("brain"), IconLabel("chevron-right")
         self._title = ElidedLabel(font=font(0.95, QFont.Weight.Medium))
         self._summary = ElidedLabel(tone="muted", font=font(0.95))
-        self._aside = Label(tone="muted", font=small_font())
+        self._aside = ElidedLabel(tone="muted", font=small_font())
         pieces = self._icon, self._title, (self._summary, 1), self._aside, self._chevron
-        row(*pieces, on=self.header, gap=8, margins=(12, 8, 10, 8))
-        self.body = RichText(self._frame)
-        self.steps_button: Button | None = None  # Few lines need one.
+        row(*pieces, on=self.header, gap=8, margins=(12, 6, 10, 6))
 
-    def show_block(self, block: entries.Fold) -> None:
-        self._block = block
-        if block.sub_agent_id and not self.steps_button:
-            self.steps_button = Button(self.tr("Steps"), "list-tree", "quiet")
-            self.steps_button.setParent(self._frame)
-            self.steps_button.clicked.connect(self._open_steps)
-        if self.steps_button:
-            self.steps_button.setVisible(bool(block.sub_agent_id))
+    def _show_line(self, block: entries.Fold | entries.Shortcut) -> None:
         self._icon.set_icon(block.icon, block.tone)
         self._title.setText(block.title)
         needed = self._title.fontMetrics().horizontalAdvance(block.title) + 2
@@ -173,32 +163,86 @@ class FoldWidget(BlockWidget):
         self._aside.setText(block.aside)
         self._aside.set_tone(block.tone)
         self.header.setAccessibleName(f"{block.title} {block.summary} {block.aside}")
+
+    def _fit_line(self, width: int, *, is_open: bool) -> int:
+        self._chevron.set_icon("chevron-down" if is_open else "chevron-right", "muted")
+        needed = self._aside.fontMetrics().horizontalAdvance(self._aside.text()) + 2
+        self._aside.setFixedWidth(min(needed, width * 2 // 5))
+        return max(self._title.sizeHint().height() + 14, self.header.sizeHint().height())
+
+
+class ShortcutWidget(_HeadedWidget):
+    taken = Signal(str)
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._action, self._is_open = "", False
+        self.header.clicked.connect(lambda: self.taken.emit(self._action))
+
+    def show_block(self, block: entries.Shortcut) -> None:
+        self._action, self._is_open = block.action, block.is_open
+        self._show_line(block)
+
+    def fit(self, width: int) -> int:
+        height = self._fit_line(width, is_open=self._is_open)
+        for it in (self.header, self._frame):
+            it.resize(width, height)
+        return height
+
+
+class FoldWidget(_HeadedWidget):
+    steps_opened = Signal(str)
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._block: entries.Fold | None = None
+        self.header.setCheckable(True)
+        self.body = RichText(self._frame)
+        self.side_button: Button | None = None  # It opens a sub-agent's steps, or a file.
+
+    def show_block(self, block: entries.Fold) -> None:
+        self._block = block
+        has_button = bool(block.sub_agent_id or block.address)
+        if has_button and not self.side_button:
+            self.side_button = Button("", kind="quiet")
+            self.side_button.setParent(self._frame)
+            self.side_button.clicked.connect(self._open_aside)
+        if button := self.side_button:
+            button.setVisible(has_button)
+            button.set_face(
+                *(
+                    (self.tr("Steps"), "list-tree")
+                    if block.sub_agent_id
+                    else (self.tr("Open the file"), "file-code")
+                )
+            )
+            button.set_icon_only(not block.sub_agent_id)
+        self._show_line(block)
         self.body.setFont(code_font() if block.monospace else font())
 
     def fit(self, width: int) -> int:
-        is_open = self.header.isChecked()
-        self._chevron.set_icon("chevron-down" if is_open else "chevron-right", "muted")
-        height = max(self._title.sizeHint().height() + 18, self.header.sizeHint().height())
-        left = width
-        if self.steps_button and not self.steps_button.isHidden():
-            size = self.steps_button.sizeHint().boundedTo(QSize(width, height - 4))
+        is_open, left = self.header.isChecked(), width
+        height = self._fit_line(width, is_open=is_open)
+        if self.side_button and not self.side_button.isHidden():
+            size = self.side_button.sizeHint().boundedTo(QSize(width, height - 4))
             left -= size.width() + 4
-            self.steps_button.resize(size)
-            self.steps_button.move(left, (height - size.height()) // 2)
+            self.side_button.resize(size)
+            self.side_button.move(left, (height - size.height()) // 2)
         self.header.resize(left, height)
-        self.body.setVisible(is_open)
-        if is_open and self._block:  # Laid out only when it is asked for.
-            self.body.set_html(
-                verbatim(self._block.html, "" if self._block.monospace else "comment")
-            )
+        html = self._block and (self._block.html if is_open else self._block.glimpse)
+        self.body.setVisible(bool(html))
+        if html and self._block:  # Laid out only when it is asked for.
+            self.body.set_html(verbatim(html, "" if self._block.monospace else "comment"))
             self.body.move(_PADDING, height + 2)
             height += self.body.fit(width - 2 * _PADDING) + 12
         self._frame.resize(width, height)
         return height
 
-    def _open_steps(self) -> None:
-        if self._block:
+    def _open_aside(self) -> None:
+        if self._block and self._block.sub_agent_id:
             self.steps_opened.emit(self._block.sub_agent_id)
+        elif self._block:
+            open_file(self, *place_in(self._block.address))
 
 
 class PictureWidget(BlockWidget):
@@ -325,6 +369,7 @@ WIDGETS: dict[type, type[BlockWidget]] = {
     entries.Bubble: BubbleWidget,
     entries.Code: CodeWidget,
     entries.Fold: FoldWidget,
+    entries.Shortcut: ShortcutWidget,
     entries.Picture: PictureWidget,
     entries.Remark: RemarkWidget,
     entries.Alert: AlertWidget,

@@ -28,6 +28,8 @@ class MessageAction(Enum):
     SHOW_KNOWLEDGE = auto()
     PREVIOUS = auto()
     NEXT = auto()
+    TOGGLE_RUN = auto()
+    REVIEW = auto()
 
 
 @dataclass(frozen=True)

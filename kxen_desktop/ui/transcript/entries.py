@@ -4,6 +4,7 @@ Entries are made on workers and never changed.
 """
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from PySide6.QtGui import QImage
 
@@ -50,6 +51,21 @@ class Fold:
     monospace: bool = False
     tone: Tone = "muted"
     sub_agent_id: str = ""  # Its steps open from this line.
+    address: str = ""  # Of the file that opens from this line.
+    glimpse: str = ""  # HTML that shows even while it is closed, such as a failure's output.
+
+
+@dataclass(frozen=True)
+class Shortcut:
+    """A Shortcut is one line that stands for much more, and leads there when it is clicked."""
+
+    action: Literal["TOGGLE_RUN", "REVIEW"]
+    icon: str
+    title: str
+    summary: str
+    aside: str
+    tone: Tone = "muted"
+    is_open: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,7 +93,7 @@ class Activity:
     text: str
 
 
-Block = Prose | Bubble | Code | Picture | Fold | Remark | Alert | Activity
+Block = Prose | Bubble | Code | Picture | Fold | Shortcut | Remark | Alert | Activity
 
 
 @dataclass(frozen=True)

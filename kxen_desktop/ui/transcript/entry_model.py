@@ -28,6 +28,14 @@ class EntryModel(QAbstractListModel):
     def entry(self, row: int) -> TranscriptEntry | None:
         raise NotImplementedError
 
+    def is_hidden(self, row: int) -> bool:
+        """Say whether the row is folded into another."""
+        return False
+
+    def reveal(self, row: int) -> bool:
+        """Unfold what holds the row, and say whether that is still to be read."""
+        return False
+
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         entry = self.entry(index.row()) if index.isValid() else None
         if role == ENTRY_ROLE:

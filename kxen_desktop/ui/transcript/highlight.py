@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache
 from html import escape
 from itertools import groupby
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 # Some lexers take quadratic time on text that is not what they expect.
 _MAX_CHARACTERS = 40_000
+_MAX_FILE_CHARACTERS = 1_500_000
 _MAX_LINE = 2_000
 _CLASSES = (
     (Comment, "comment"),
@@ -68,6 +70,36 @@ def _highlighted(code: str, lexer: Lexer) -> str:
         text = as_html("".join(value for _, value in run))
         pieces.append(f'<span class="{name}">{text}</span>' if name else text)
     return "".join(pieces)
+
+
+def classes_by_line(
+    code: str, language: str, step: Callable[[], object]
+) -> list[list[tuple[int, int, str]]]:
+    """Return each line's coloured stretches, as a start, an end and a class."""
+    lexer, lines = _lexer(language), code.split("\n")
+    if not lexer or len(code) > _MAX_FILE_CHARACTERS or max(map(len, lines)) > _MAX_LINE:
+        return []
+    found: list[list[tuple[int, int, str]]] = [[]]
+    column = 0
+    for number, (_, kind, text) in enumerate(lexer.get_tokens_unprocessed(code + "\n")):
+        if not number % 100:
+            step()
+        for position, piece in enumerate(text.split("\n")):
+            if position:
+                found.append([])
+                column = 0
+            if piece and (name := _class_of(kind)):
+                found[-1].append((column, column + len(piece), name))
+            column += len(piece)
+    return found
+
+
+@lru_cache(maxsize=256)
+def language_of(file_name: str) -> str:
+    from pygments.lexers import find_lexer_class_for_filename  # Late, for a quick start.
+
+    found = find_lexer_class_for_filename(file_name)
+    return found.aliases[0] if found and found.aliases else ""
 
 
 @lru_cache(maxsize=128)

@@ -12,8 +12,9 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from html import escape
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
+from kxen_desktop.ui.file_links import file_address, with_file_links
 from kxen_desktop.ui.transcript.entries import Code, Prose
 from kxen_desktop.ui.transcript.highlight import highlighted
 
@@ -229,12 +230,17 @@ def _inline(tokens: list[Token]) -> str:
     for token in tokens:
         if token.type == "link_open":
             url = str(token.attrGet("href"))
-            html.append(f'<a href="{escape(url)}">' if is_web_link(url) else "")
-            link_ends.append("</a>" if is_web_link(url) else "")
+            target = url if is_web_link(url) else file_address(unquote(url), is_meant=True)
+            html.append(f'<a href="{escape(target)}">' * bool(target))
+            link_ends.append("</a>" * bool(target))
         elif token.type == "link_close":
             html.append(link_ends.pop())
         elif token.tag in _INLINE_TAGS:
             html.append(f"<{'/' if token.nesting == -1 else ''}{_INLINE_TAGS[token.tag]}>")
+        elif (
+            token.type == "code_inline" and not link_ends and (file := file_address(token.content))
+        ):
+            html.append(f'<a class="file" href="{file}">{_leaf(token)}</a>')
         elif token.type == "text" and not link_ends:
             html.append(_with_links(token.content))
         else:
@@ -243,8 +249,9 @@ def _inline(tokens: list[Token]) -> str:
 
 
 def _with_links(text: str) -> str:
-    pieces = [escape(piece) for piece in _BARE_URL.split(text)]
-    pieces[1::2] = [f'<a href="{url}">{url}</a>' for url in pieces[1::2]]
+    pieces = _BARE_URL.split(text)
+    pieces[::2] = map(with_file_links, pieces[::2])
+    pieces[1::2] = [f'<a href="{url}">{url}</a>' for url in map(escape, pieces[1::2])]
     return "".join(pieces)
 
 

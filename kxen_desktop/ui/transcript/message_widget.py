@@ -9,7 +9,13 @@ from PySide6.QtWidgets import QAbstractButton, QMenu, QWidget
 from kxen_desktop.store.search.text import folded
 from kxen_desktop.ui import display
 from kxen_desktop.ui.theme.tokens import GAP
-from kxen_desktop.ui.transcript.block_widgets import WIDGETS, BlockWidget, FoldWidget, PictureWidget
+from kxen_desktop.ui.transcript.block_widgets import (
+    WIDGETS,
+    BlockWidget,
+    FoldWidget,
+    PictureWidget,
+    ShortcutWidget,
+)
 from kxen_desktop.ui.transcript.controls import Footer, MessageAction, Offers
 from kxen_desktop.ui.transcript.entries import Block, Fold, Remark, TranscriptEntry
 from kxen_desktop.ui.transcript.rich_text import RichText
@@ -17,7 +23,7 @@ from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.layouts import Stretch, row
 
 _SPACE_AFTER_TURN = 14
-_SPACE_AFTER_STEP = 12
+_SPACE_AFTER_STEP = 8
 _NOTHING = TranscriptEntry("", "", ())
 
 
@@ -156,6 +162,8 @@ class MessageWidget(QWidget):
         if isinstance(widget, FoldWidget):
             widget.header.clicked.connect(self._remember_folds)
             widget.steps_opened.connect(self.steps_opened)
+        elif isinstance(widget, ShortcutWidget):
+            widget.taken.connect(lambda name: self.acted.emit(self.row, MessageAction[name]))
         elif isinstance(widget, PictureWidget):
             widget.opened.connect(self.picture_opened)
         widget.show()
@@ -185,7 +193,7 @@ class MessageWidget(QWidget):
             height = widget.fit(width)
             widget.setGeometry(0, top + gap, width, height)
             top += gap + height
-            gap = GAP - 4 if isinstance(block, Remark) else GAP
+            gap = GAP - 4 if isinstance(block, Remark | Fold) else GAP
         for bar, space in ((self.footer, 3), (self._offers, 6)):
             if not bar.isHidden():
                 height = max(bar.sizeHint().height(), self.footer.copy_button.sizeHint().height())

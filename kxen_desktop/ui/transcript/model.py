@@ -19,6 +19,7 @@ from PySide6.QtCore import (
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.base.feed import Change
+from kxen_desktop.store.checkpoints.authors import TurnChangesNoted
 from kxen_desktop.store.search.text import text_of
 from kxen_desktop.store.sessions.events import (
     HistoryChanged,
@@ -34,12 +35,13 @@ from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.tasks import CoalescedRead
 from kxen_desktop.ui.transcript.entries import Remark, TranscriptEntry
 from kxen_desktop.ui.transcript.entry_model import EntryModel
+from kxen_desktop.ui.transcript.pages import RenderedRows, RowRenderer
 from kxen_desktop.ui.transcript.present import (
     CHARACTERS_AT_FIRST,
     present,
     present_live,
-    unconfirmed,
 )
+from kxen_desktop.ui.transcript.steps import Steps
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -60,11 +62,12 @@ class _Tail:
 
     log: LogIndex | None
     count: int
-    entries: dict[int, TranscriptEntry]
+    rows: RenderedRows
     live: TranscriptEntry | None
     trouble: KxenError | None
     compaction: Compaction | None = None
     is_preview: bool = False
+    steps: Steps | None = None
 
 
 class TranscriptModel(EntryModel):
@@ -83,6 +86,11 @@ class TranscriptModel(EntryModel):
         self._stored = 0
         self._live: TranscriptEntry | None = None
         self._entries: OrderedDict[int, TranscriptEntry] = OrderedDict()
+        self._steps: Steps | None = None
+        self._absorbed: set[int] = set()
+        self._heads: dict[int, int] = {}
+        self._open_runs: set[int] = set()
+        self._is_end_stale = False
         self._limits: dict[str, int] = {}
         self._requested: set[range] = set()
         self._tail = CoalescedRead(context.tasks, self, self._prepare_tail, self._apply_tail)
@@ -110,6 +118,21 @@ class TranscriptModel(EntryModel):
         if row >= 0 and not any(row in rows for rows in self._requested):
             self._read_page(row)
         return None
+
+    def is_hidden(self, row: int) -> bool:
+        head = self._heads.get(row, row)
+        return row in self._absorbed or (head != row and head not in self._open_runs)
+
+    def reveal(self, row: int) -> bool:
+        if (head := self._heads.get(row)) is not None and head not in self._open_runs:
+            self.toggle_run(head)
+            self._entries.pop(head, None)
+            return True
+        return False
+
+    def toggle_run(self, head: int) -> None:
+        self._open_runs ^= {head}
+        self._read_page(head)
 
     def row_of(self, message_id: str) -> int | None:
         return self._log.rows.get(message_id) if self._log else None
@@ -144,6 +167,8 @@ class TranscriptModel(EntryModel):
     def _follow(self, change: Change) -> None:
         if isinstance(change, MessageAppended):
             concerned = change.message.session_id
+        elif isinstance(change, TurnChangesNoted):
+            concerned, self._is_end_stale = change.session_id, True
         elif isinstance(change, HistoryChanged | SessionBlocked | SessionRepaired):
             concerned = change.session_id
         else:
@@ -159,8 +184,11 @@ class TranscriptModel(EntryModel):
         live = self._runs.reply(self.session_id)
         if live:  # What the user watched arrive is not folded away once it is stored.
             self._limits[live.message_id] = CHARACTERS_AT_FIRST + len(live.text + live.reasoning)
-        known = _Tail(self._log, self._stored, {}, None, None, self._compaction)
-        read = partial(self._read_tail, known, live, dict(self._limits))
+        settled, self._is_end_stale = max(self._stored - self._is_end_stale, 0), False
+        known = _Tail(
+            self._log, settled, RenderedRows(), None, None, self._compaction, steps=self._steps
+        )
+        read = partial(self._read_tail, known, live, dict(self._limits), frozenset(self._open_runs))
         return (
             read if self.loaded or not self.session_id else lambda: self._read_preview() or read()
         )
@@ -170,52 +198,52 @@ class TranscriptModel(EntryModel):
             return None
         waiting = Remark("hourglass", self.tr("Loading the earlier messages…"))
         entries = [TranscriptEntry("", "system", (waiting,)), *map(present, newest)]
-        return _Tail(None, len(entries), dict(enumerate(entries)), None, None, is_preview=True)
+        return _Tail(
+            None, len(entries), RenderedRows(dict(enumerate(entries))), None, None, is_preview=True
+        )
 
-    def _read_tail(self, known: _Tail, live: LiveReply | None, limits: dict[str, int]) -> _Tail:
-        sessions = self._context.root.sessions
-        compaction = None
+    def _read_tail(
+        self,
+        known: _Tail,
+        live: LiveReply | None,
+        limits: dict[str, int],
+        open_runs: frozenset[int],
+    ) -> _Tail:
+        root, compaction = self._context.root, None
         with suppress(KxenError):  # It is named as the session's trouble.
-            compaction = sessions.compaction(self.session_id)
+            compaction = root.sessions.compaction(self.session_id)
         try:
-            log = sessions.index(self.session_id)
+            log = root.sessions.index(self.session_id)
             count = len(log)
-            unchanged = log is known.log and compaction == known.compaction
-            start = max(count - _PAGE, known.count if unchanged else 0)
+            if live and log.rows.get(live.message_id, count) < count:
+                live = None
+            steps = known.steps if log is known.log and compaction == known.compaction else None
+            start = max(count - _PAGE, known.count if steps else 0)
             while start < count - 1 and log.bounds[count] - log.bounds[start] > _PAGE_BYTES:
                 start += 1
-            entries = self._render(log, start, count, limits, compaction)
+            steps = steps or Steps(root.fs, log, compaction.upto_message_id if compaction else "")
+            # New rows may take in the decisions before them, or end a run.
+            stretches = [range(start := steps.start_of_decisions(start), count)]
+            if 0 < start < count and (run := steps.run_around(start - 1, count)):
+                stretches.insert(0, run.rows[:1])
+            has_calls = bool(live and live.calls)
+            rows = RowRenderer(
+                root, self.session_id, log, count, steps, compaction, limits, open_runs, has_calls
+            ).render(stretches)
+            shown = present_live(live, steps.decisions_before(count) * has_calls) if live else None
         except KxenError as error:
-            return _Tail(None, 0, {}, None, error)
-        if live and log.rows.get(live.message_id, count) < count:
-            live = None
-        trouble = sessions.trouble(self.session_id)
-        return _Tail(log, count, entries, present_live(live) if live else None, trouble, compaction)
-
-    def _render(
-        self,
-        log: LogIndex,
-        start: int,
-        stop: int,
-        limits: dict[str, int],
-        compaction: Compaction | None,
-    ) -> dict[int, TranscriptEntry]:
-        entries, block = {}, self._context.root.sessions.blocks.get(self.session_id)
-        for row, stored in enumerate(read_rows(self._context.root.fs, log, start, stop), start):
-            message_id = stored.id if isinstance(stored, Message) else ""
-            entries[row] = present(stored, limits.get(message_id, CHARACTERS_AT_FIRST), compaction)
-            if block and block.appending and block.appending.id == message_id:
-                entries[row] = unconfirmed(entries[row])
-        return entries
+            return _Tail(None, 0, RenderedRows(), None, error)
+        trouble = root.sessions.trouble(self.session_id)
+        return _Tail(log, count, rows, shown, trouble, compaction, steps=steps)
 
     def _apply_tail(self, tail: _Tail) -> None:
-        before, first_changed = self.rowCount(), self._stored
+        before, first_changed = self.rowCount(), min([self._stored, *tail.rows.entries])
         after = tail.count + (tail.live is not None)
 
         def take() -> None:
             self._log, self._stored, self._live = tail.log, tail.count, tail.live
-            self._compaction = tail.compaction
-            self._keep(tail.entries)
+            self._compaction, self._steps = tail.compaction, tail.steps
+            self._keep(tail.rows)
 
         if self.is_preview:
             self.renumbered.emit(tail.count - self._stored)
@@ -223,8 +251,8 @@ class TranscriptModel(EntryModel):
         if is_other or tail.is_preview or self.is_preview:
             self.is_preview = tail.is_preview
             self.beginResetModel()
-            self._entries.clear()
-            self._requested.clear()
+            for known in (self._entries, self._requested, self._absorbed, self._heads):
+                known.clear()
             take()
             self.endResetModel()
         elif after > before:
@@ -247,27 +275,42 @@ class TranscriptModel(EntryModel):
     def _read_page(self, row: int) -> None:
         log, compaction, start = self._log, self._compaction, row - row % _PAGE
         stop = min(start + _PAGE, self._stored)
-        if log is None:
+        if log is None or self._steps is None:
             return
         if log.bounds[stop] - log.bounds[start] > _PAGE_BYTES:
             start, stop = row, row + 1
 
-        def done(entries: dict[int, TranscriptEntry]) -> None:
+        def done(entries: RenderedRows) -> None:
             if log is self._log and compaction == self._compaction:
                 self._requested.discard(range(start, stop))
                 self._keep(entries)
                 self.dataChanged.emit(self.index(start), self.index(stop - 1))
 
+        live = self._runs.reply(self.session_id)
+        renderer = RowRenderer(
+            self._context.root,
+            self.session_id,
+            log,
+            self._stored,
+            self._steps,
+            compaction,
+            dict(self._limits),
+            frozenset(self._open_runs),
+            bool(live and live.calls),
+        )
         self._requested.add(range(start, stop))
         self._context.tasks.read(
-            partial(self._render, log, start, stop, dict(self._limits), compaction),
+            partial(renderer.render, [range(start, stop)]),
             owner=self,
             done=done,
             failed=lambda _: self.refresh(),  # The log changed or broke; the tail says which.
         )
 
-    def _keep(self, entries: dict[int, TranscriptEntry]) -> None:
-        self._entries.update(entries)
+    def _keep(self, rows: RenderedRows) -> None:
+        self._entries.update(rows.entries)
+        self._heads |= rows.heads
+        self._absorbed -= rows.absorbed.keys()
+        self._absorbed |= {row for row, it in rows.absorbed.items() if it}
         bounds = self._log.bounds if self._log else None
         held = sum(bounds[row + 1] - bounds[row] for row in self._entries) if bounds else 0
         while len(self._entries) > (_FEWEST_KEPT if held > _BYTES_KEPT else _ENTRIES_KEPT):

@@ -1,12 +1,13 @@
 """This module turns a stored message into the entry that shows it. It runs on a worker."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QCoreApplication, QSize
 
 from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import Problem
+from kxen_desktop.store.checkpoints.authors import TurnChanges
 from kxen_desktop.store.sessions.endings import Ending, Outcome, awaits_reply, split_ending
 from kxen_desktop.store.sessions.log import Gap
 from kxen_desktop.store.sessions.records import (
@@ -27,7 +28,12 @@ from kxen_desktop.ui import display
 from kxen_desktop.ui.chat.live import LiveReply
 from kxen_desktop.ui.display import as_said, one_line
 from kxen_desktop.ui.theme.tokens import Tone
-from kxen_desktop.ui.transcript.calls import approval_block, call_block, live_call_blocks
+from kxen_desktop.ui.transcript.calls import (
+    approval_block,
+    call_block,
+    decisions_on,
+    live_call_blocks,
+)
 from kxen_desktop.ui.transcript.entries import (
     Activity,
     Alert,
@@ -36,11 +42,13 @@ from kxen_desktop.ui.transcript.entries import (
     Fold,
     Picture,
     Remark,
+    Shortcut,
     TranscriptEntry,
 )
 from kxen_desktop.ui.transcript.highlight import as_html
 from kxen_desktop.ui.transcript.markdown import markdown_blocks
 from kxen_desktop.ui.transcript.pictures import decode_picture
+from kxen_desktop.ui.transcript.steps import CallRun
 
 translate = QCoreApplication.translate
 
@@ -71,8 +79,24 @@ class _Cutter:
         return text[: self.limit] + "…"
 
 
+@dataclass(frozen=True)
+class Surroundings:
+    """This record holds what a row shows of the rows around it."""
+
+    decisions: Sequence[ApprovalPart] = ()
+    run: CallRun | None = None  # It begins in this row.
+    is_run_open: bool = False
+    changes: TurnChanges | None = None  # Of the turn that ends here.
+
+
+_ALONE = Surroundings()
+
+
 def present(
-    row: Message | Gap, limit: int = CHARACTERS_AT_FIRST, compaction: Compaction | None = None
+    row: Message | Gap,
+    limit: int = CHARACTERS_AT_FIRST,
+    compaction: Compaction | None = None,
+    around: Surroundings = _ALONE,
 ) -> TranscriptEntry:
     if isinstance(row, Gap):
         headline = translate("Transcript", "Line {line} of this conversation cannot be read")
@@ -85,9 +109,11 @@ def present(
         return TranscriptEntry(
             row.id, "system", (fold,), text=text, awaits_reply=True, is_stored=True
         )
-    blocks = [block for part in parts for block in _blocks(part, row.role, cut)]
+    blocks = _all_blocks(parts, row.role, cut, around)
     if ending.outcome is not Outcome.COMPLETE:
         blocks.append(_ending_block(ending))
+    if around.changes and row.role == "assistant":
+        blocks.append(_changed_files(around.changes))
     is_step = any(isinstance(part, ToolCallPart | ApprovalPart) for part in parts)
     return TranscriptEntry(
         message_id=row.id,
@@ -113,12 +139,12 @@ def unconfirmed(entry: TranscriptEntry) -> TranscriptEntry:
     return replace(entry, blocks=(*entry.blocks, mark))
 
 
-def present_live(reply: LiveReply) -> TranscriptEntry:
+def present_live(reply: LiveReply, decisions: Sequence[ApprovalPart] = ()) -> TranscriptEntry:
     blocks: list[Block] = []
     if reply.reasoning.strip():
         blocks.append(_reasoning(reply.reasoning[-CHARACTERS_AT_FIRST:], writing=not reply.text))
     blocks += markdown_blocks(reply.text)
-    blocks += live_call_blocks(reply, _Cutter(CHARACTERS_AT_FIRST))
+    blocks += live_call_blocks(reply, _Cutter(CHARACTERS_AT_FIRST), decisions)
     if reply.unsaved:
         headline = translate("Transcript", "This reply is not in the conversation yet")
         detail = translate(
@@ -150,6 +176,41 @@ def _activity(reply: LiveReply) -> str:
     return translate("Transcript", "Waiting for {model}…").format(model=reply.model.model)
 
 
+def _all_blocks(parts: list[Part], role: str, cut: _Cutter, around: Surroundings) -> list[Block]:
+    calls = {at: it for at, it in enumerate(parts) if isinstance(it, ToolCallPart)}
+    own, left = decisions_on([*calls.values()], around.decisions)
+    decisions, blocks = dict(zip(calls, own, strict=True)), list[Block]()
+    first, last = min(calls, default=-1), max(calls, default=-1)
+    for at, part in enumerate(parts):
+        if around.run and at == first:
+            blocks.append(_run_line(around.run, around.is_run_open))
+        if around.run and not around.is_run_open and first <= at <= last:
+            continue
+        blocks += (
+            [call_block(calls[at], cut, decisions[at])] if at in calls else _blocks(part, role, cut)
+        )
+        blocks += map(approval_block, left * (at == last))
+    return blocks
+
+
+def _run_line(run: CallRun, is_open: bool) -> Shortcut:
+    title = translate("Transcript", "{count} tool calls").format(count=run.names.total())
+    names = (f"{display.tool_name(name)} ×{count}" for name, count in run.names.most_common(6))
+    failed = translate("Transcript", "{count} failed").format(count=run.failed) * bool(run.failed)
+    summary = one_line(", ".join(names))
+    tone: Tone = "warning" if failed else "muted"
+    return Shortcut("TOGGLE_RUN", "layers", title, summary, failed, tone, is_open)
+
+
+def _changed_files(changes: TurnChanges) -> Shortcut:
+    files = changes.files
+    names = ", ".join(it.path.rstrip("/").rpartition("/")[2] for it in files[:12])
+    counts = display.line_counts(sum(it.added for it in files), sum(it.removed for it in files))
+    return Shortcut(
+        "REVIEW", "file-diff", display.files_changed(len(files)), one_line(names), counts, "accent"
+    )
+
+
 def _blocks(part: Part, role: str, cut: _Cutter) -> Iterator[Block]:
     if isinstance(part, TextPart) and part.text.strip():
         if role == "assistant":
@@ -160,8 +221,6 @@ def _blocks(part: Part, role: str, cut: _Cutter) -> Iterator[Block]:
             yield Alert("muted", cut(part.text))
     elif isinstance(part, ReasoningPart) and part.text.strip():
         yield _reasoning(cut(part.text), writing=False)
-    elif isinstance(part, ToolCallPart):
-        yield call_block(part, cut)
     elif isinstance(part, ApprovalPart):
         yield approval_block(part)
     elif isinstance(part, ImagePart):

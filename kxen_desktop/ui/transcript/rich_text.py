@@ -17,6 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QFrame, QMenu, QTextBrowser, QToolTip, QWidget
 
 from kxen_desktop.ui.display import tooltip
+from kxen_desktop.ui.file_links import SCHEME, open_file, place_in
 from kxen_desktop.ui.search.marks import marks_in
 from kxen_desktop.ui.theme.tokens import Colours, code_font, colours, reading_font
 from kxen_desktop.ui.transcript.markdown import is_web_link
@@ -126,9 +127,17 @@ class RichText(QTextBrowser):
     def _open_link(self, url: QUrl) -> None:
         if is_web_link(url.toString()):
             QDesktopServices.openUrl(url)
+        elif (address := _encoded(url)).startswith(SCHEME):
+            open_file(self, *place_in(address))
 
     def _show_target(self, url: QUrl) -> None:
-        QToolTip.showText(QCursor.pos(), tooltip(url.toDisplayString()), self)
+        is_file = (address := _encoded(url)).startswith(SCHEME)
+        target = place_in(address)[0] if is_file else url.toDisplayString()
+        QToolTip.showText(QCursor.pos(), tooltip(target), self)
+
+
+def _encoded(url: QUrl) -> str:
+    return bytes(url.toEncoded().data()).decode()
 
 
 def _style_sheet(theme: Colours) -> str:
@@ -143,6 +152,7 @@ def _style_sheet(theme: Colours) -> str:
         h2, h3 {{ font-size: large; }}
         h4, h5, h6 {{ font-size: medium; }}
         a {{ color: {theme.accent}; }}
+        a.file {{ text-decoration: none; }}
         hr {{ background-color: {theme.strong_border}; }}
         code {{
             font-family: '{code.family()}'; font-size: {code.pointSizeF():.1f}pt;

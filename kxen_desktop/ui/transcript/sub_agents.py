@@ -73,7 +73,7 @@ class SubAgentDialog(QDialog):
         self.transcript = SideTranscript(
             context.tasks, partial(_messages, reader), lambda: replies.get(key[1])
         )
-        self.notice, self.approval = Notice(), ApprovalCard()
+        self.notice, self.approval = Notice(), ApprovalCard(context)
         column(
             column(self.title, self.about, gap=2, margins=(20, 12, 20, 12)),
             rule(),

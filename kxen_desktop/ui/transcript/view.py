@@ -226,7 +226,10 @@ class TranscriptView(QAbstractScrollArea):
     def _seek_mark(self, model: EntryModel, room: int) -> None:
         row = self._marked_row
         if self._seeks_mark and row is not None and row < model.rowCount() and model.entry(row):
+            if model.reveal(row):
+                return
             self._measure(row)
+            self._seeks_mark = not model.is_hidden(row)
             if row not in self._widgets:
                 return
             self._seeks_mark = False
@@ -263,12 +266,17 @@ class TranscriptView(QAbstractScrollArea):
 
     def _measure(self, row: int) -> int:
         assert self._model is not None
+        if self._model.is_hidden(row):
+            self._put_away(row)
+            self._heights[row] = 0
+            return 0
         entry, widget = self._model.entry(row), self._widgets.get(row) or self._unready.get(row)
-        if entry is None:
+        if entry is None:  # A row that was hidden must take room, or a whole run is read at once.
+            self._heights[row] = self._heights[row] or _LINE_STEP
             return self._heights[row]
         if row not in self._widgets and self._has_built and time.monotonic() > self._deadline:
             self._is_unfinished = True
-            return self._heights[row]
+            return self._heights[row] or _LINE_STEP
         if row not in self._widgets:
             self._has_built = True
             widget = self._unready[row] = widget or self._spare_for(entry)
@@ -317,7 +325,10 @@ class TranscriptView(QAbstractScrollArea):
         # One that is half built may lie above the anchor, which its height is yet to move.
         held = {row for row in self._unready if keep and self._is_unfinished}
         for row in {*self._widgets, *self._unready} - held - set(keep):
-            widget = self._widgets.pop(row, None) or self._unready.pop(row)
+            self._put_away(row)
+
+    def _put_away(self, row: int) -> None:
+        if widget := self._widgets.pop(row, None) or self._unready.pop(row, None):
             focused: QWidget | None = QApplication.focusWidget()
             if focused and widget.isAncestorOf(focused):
                 self.setFocus()

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from kxen_desktop.ui.theme.tokens import letters
 from kxen_desktop.ui.window.side_panel import SidePanel
 
-_PANEL_WIDTH = 350
+_PANEL_WIDTH = 420
 
 
 class Columns(QSplitter):
@@ -22,7 +22,7 @@ class Columns(QSplitter):
         super().__init__(childrenCollapsible=False, handleWidth=1)
         self.sidebar_width = width
         self._sidebar, self._panel, self._show_sidebar = sidebar, panel, show_sidebar
-        self._has_given_way = False
+        self._middle, self._has_given_way = middle, False
         # Larger fonts get more room, as long as two columns fit into 900 pixels.
         self._least = [min(letters(30), 240), min(letters(64), 630), min(letters(36), 266)]
         self._needed = sum(self._least) + 2
@@ -34,6 +34,7 @@ class Columns(QSplitter):
         self.splitterMoved.connect(self._note_drag)
         show_sidebar.toggled.connect(self._toggle_sidebar)
         panel.about_to_show.connect(self._make_room)
+        panel.widened.connect(self._widen)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._make_room(not self._panel.isHidden())
@@ -42,7 +43,14 @@ class Columns(QSplitter):
     def minimumSizeHint(self) -> QSize:
         return QSize(self._needed - self._least[0], 450)
 
+    def _widen(self, is_wide: bool) -> None:
+        self._middle.setHidden(is_wide)
+        self._sidebar.setVisible(self._show_sidebar.isChecked() and not is_wide)
+        self._make_room(not self._panel.isHidden())
+
     def _make_room(self, has_panel: bool) -> None:
+        if self._panel.is_wide:
+            return
         is_crowded = has_panel and self.width() < self._needed
         if is_crowded and self._show_sidebar.isChecked():
             self._show_sidebar.setChecked(False)

@@ -21,6 +21,7 @@ from kxen_desktop.ui.chat.page import ChatPage
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.deletion.bin import SessionBin
+from kxen_desktop.ui.file_links import FileOpener
 from kxen_desktop.ui.goals.panel import GoalPanel
 from kxen_desktop.ui.importing.follower import Follower
 from kxen_desktop.ui.knowledge.learning import Learning
@@ -85,7 +86,7 @@ class MainWindow(QMainWindow):
         self.trouble_bar = TroubleBar(self.trouble)
         self.welcome = WelcomePage()
         self.chat = ChatPage(context, self.runs, self.models, self.trouble)
-        self.branches = BranchesPanel()
+        self.branches = BranchesPanel(context)
 
         self.pages = QStackedWidget()
         self.pages.addWidget(QWidget())  # Blank until the sessions are known.
@@ -94,6 +95,7 @@ class MainWindow(QMainWindow):
         bars = [ReadOnlyBar(context)] if context.root.is_read_only else []
         column(*bars, self.trouble_bar, (above_pages, 1), on=right, gap=0)
         self.toast = Toast(above_pages)
+        FileOpener(context, self, self._latest_directory, self.toast.say)
         self.files = FileActions(context, self.toast, self)
         self.changes = ChangesPanel(context, self.files)
         self.goal = GoalPanel(context, self.runs, self.chat.header.goal_button)
@@ -249,6 +251,10 @@ class MainWindow(QMainWindow):
         self.sessions.session_changed.connect(self._session_changed)
         self.sessions.session_removed.connect(self._session_removed)
         self.files.session_made.connect(self.open_session)
+        self.chat.review_requested.connect(self.changes.show_latest_turn)
+        self.chat.review_requested.connect(lambda: self.side_panel.open("changes"))
+        self.changes.comments_sent.connect(lambda: self.side_panel.set_wide(False))
+        self.changes.comments_sent.connect(self.chat.transcript.scroll_to_end)
         self.side_panel.changed.connect(self._memory.save_soon)
         self.bell.session_requested.connect(self._open_if_listed)
         self.notifier.clicked.connect(self._open_if_listed)

@@ -10,11 +10,12 @@ from kxen_desktop.ui.widgets.fields import Segments
 from kxen_desktop.ui.widgets.layouts import Stretch, column, row
 
 _ICONS = {"changes": "file-diff", "branches": "git-branch", "goal": "target", "team": "users"}
-_BESIDE_TABS = 56  # The margins and the button.
+_BESIDE_TABS = 90  # The margins and the buttons.
 
 
 class SidePanel(QFrame):
     changed = Signal()
+    widened = Signal(bool)  # Whether it is to fill the window.
     about_to_show = Signal(bool)  # Or to hide.
 
     def __init__(self, panels: dict[str, QWidget], wanted: str) -> None:
@@ -31,9 +32,29 @@ class SidePanel(QFrame):
         for panel in panels.values():
             self._stack.addWidget(panel)
         close = Button(self.tr("Hide the panel"), "x", "quiet", icon_only=True)
-        column(row(self._tabs, Stretch, close), (self._stack, 1), on=self, margins=(8, 10, 8, 8))
+        self.is_wide = False
+        self.widen_button = Button(
+            self.tr("Fill the window"), "maximize-2", "quiet", icon_only=True
+        )
+        column(
+            row(self._tabs, Stretch, self.widen_button, close, gap=0),
+            (self._stack, 1),
+            on=self,
+            margins=(8, 10, 8, 8),
+        )
         self._tabs.currentChanged.connect(lambda position: self._want(self._keys[position]))
         close.clicked.connect(lambda: self._want(""))
+        self.widen_button.clicked.connect(lambda: self.set_wide(not self.is_wide))
+
+    def open(self, key: str) -> None:
+        self._want(key)
+
+    def set_wide(self, is_wide: bool) -> None:
+        if is_wide != self.is_wide:
+            self.is_wide = is_wide
+            name = self.tr("Back beside the chat") if is_wide else self.tr("Fill the window")
+            self.widen_button.set_face(name, "minimize-2" if is_wide else "maximize-2")
+            self.widened.emit(is_wide)
 
     def toggle(self, key: str) -> None:
         self._want("" if key == self.wanted else key)
@@ -74,6 +95,7 @@ class SidePanel(QFrame):
             self._stack.setCurrentIndex(self._keys.index(self.wanted))
         is_shown = self._is_available and bool(self.wanted)
         if not is_shown:
+            self.set_wide(False)
             self.hide()
         self.about_to_show.emit(is_shown)
         self.setVisible(is_shown)
