@@ -11,6 +11,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from kxen_desktop.disk.durable import (
+    is_temp_name,
     make_folders,
     make_private_folder,
     move,
@@ -36,13 +37,24 @@ SET_ASIDE, _LOG_COPY = ".set-aside", ".bak"
 
 def set_aside(storage: Storage, path: Path) -> Path:
     """Rename a file out of the way, to where it is listed. A project's stays beside itself."""
+    kept = _aside(storage, path)
+    move(storage.fs, path, kept)
+    storage.feed.publish(TroubleChanged())
+    return kept
+
+
+def keep_aside(storage: Storage, path: Path, data: bytes) -> Path:
+    """Keep a version of a file where the file itself would be set aside."""
+    storage.save(kept := _aside(storage, path), data)
+    return kept
+
+
+def _aside(storage: Storage, path: Path) -> Path:
     stays = path.parent in _listed_folders(storage) or not path.is_relative_to(storage.layout.root)
     folder = path.parent if stays else storage.layout.desktop
     owner = "" if stays else _owner_prefix(storage, path.parent)
     kept = folder / f"{owner}{path.name}.{uuid4().hex[:8]}{SET_ASIDE}"
     make_folders(storage.fs, kept.parent)
-    move(storage.fs, path, kept)
-    storage.feed.publish(TroubleChanged())
     return kept
 
 
@@ -74,6 +86,11 @@ class Backups(Store):
     def recover(self) -> None:
         for folder in (log_copies(self._storage), other_copies(self._storage)):
             sweep_temp_files(self._storage.fs, folder)
+        for folder in _listed_folders(self._storage):
+            with suppress(OSError):
+                for name in self._storage.fs.names(folder):
+                    if is_temp_name(name) and f"{SET_ASIDE}." in name:
+                        self._storage.fs.unlink(folder / name)
 
     def findings(self) -> list[Finding]:
         return [self._finding(path) for path in self._paths()]
