@@ -6,6 +6,7 @@ A scenario is a generator, which yields what to wait for: a condition, or second
 import json
 import os
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Generator
 from pathlib import Path
@@ -40,6 +41,20 @@ class Painted(QObject):
             watched.removeEventFilter(self)
             QTimer.singleShot(0, lambda: setattr(self, "at", time.perf_counter()))
         return False
+
+
+def watch_pauses(window: MainWindow) -> list[float]:
+    """The gaps of a 1 ms timer from now on, in seconds."""
+    pauses, last = [0.0], [time.perf_counter()]
+
+    def beat() -> None:
+        pauses.append((now := time.perf_counter()) - last[0])
+        last[0] = now
+
+    heart = QTimer(window, interval=1, timerType=Qt.TimerType.PreciseTimer)
+    heart.timeout.connect(beat)
+    heart.start()
+    return pauses
 
 
 def settled(window: MainWindow, context: AppContext) -> Steps:
@@ -104,15 +119,7 @@ def busy(window: MainWindow, context: AppContext) -> Steps:
     window.open_session("ses_long")
     yield lambda: window.chat.is_sound
 
-    pauses, last = [0.0], [time.perf_counter()]
-
-    def beat() -> None:
-        pauses.append((now := time.perf_counter()) - last[0])
-        last[0] = now
-
-    heart = QTimer(window, interval=1, timerType=Qt.TimerType.PreciseTimer)
-    heart.timeout.connect(beat)
-    heart.start()
+    pauses = watch_pauses(window)
     context.tasks.run(lambda: context.root.check_everything(CancelToken(), lambda *_: None))
     window.chat.composer.edit.setPlainText("Go on")
     window.chat.composer.send_button.click()
@@ -129,8 +136,35 @@ def busy(window: MainWindow, context: AppContext) -> Steps:
     return {"pause": max(pauses) * 1000}
 
 
+def long_diff(window: MainWindow, context: AppContext) -> Steps:
+    """Open the review of a file in which 10,000 lines were replaced, and scroll through it."""
+    from kxen_desktop.store.sessions.records import TextPart, new_message
+
+    root, folder = context.root, Path(tempfile.mkdtemp(dir=Path.home()))
+    (file := folder / "long.py").write_text(
+        "".join(f"v{it} = f({it}, 'a')\n" for it in range(10_000))
+    )
+    session = root.sessions.create(str(folder))
+    root.sessions.append(prompt := new_message(session.id, "user", [TextPart(text="Change it")]))
+    root.checkpoints.of(session.directory).checkpoint(prompt.id, 0, CancelToken())
+    file.write_text(file.read_text().replace("'a'", "'b'"))
+    yield lambda: session.id in window.sessions.metas
+    window.open_session(session.id)
+    yield from settled(window, context)
+    pauses, view = watch_pauses(window), window.changes.diff
+    window.side_panel.open("changes")
+    yield lambda: len(view.rows) > 20_000
+    for row in range(0, 20_000, 100):
+        view.verticalScrollBar().setValue(row)
+        yield 0.016
+    yield lambda: context.tasks.idle
+    window.side_panel.toggle("changes")
+    return {"pause": max(pauses) * 1000}
+
+
 def play(window: MainWindow, context: AppContext) -> None:
     scenarios = {"start": start, "open": open_, "scroll": scroll, "idle": idle, "busy": busy}
+    scenarios["diff"] = long_diff
     steps = scenarios[sys.argv[1].partition(":")[0]](window, context)
 
     def advance(awaited: Callable[[], object] | float = 0.0) -> None:

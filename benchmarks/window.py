@@ -50,5 +50,6 @@ def rows(root: Path, sessions: int, longest: int) -> Iterator[Row]:
     memory = _one("megabytes", "scroll", root), _one("megabytes", "bare:memory", root)
     yield Row("Memory after scrolling through them", *memory, 3.5, "MB")
     yield Row("Idle", _one("cpu", "idle", root), None, 1, "% CPU")
+    yield Row("Longest pause in a diff of 20,000 lines", _one("pause", "diff", root), None, 50)
     shutil.rmtree(root / "cache")
     yield Row("Longest GUI pause", _one("pause", "busy", root), None, 50)

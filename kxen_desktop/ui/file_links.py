@@ -26,7 +26,7 @@ EDITORS: dict[Editor, tuple[str, str]] = {
 }
 
 _PATH = r"(?:[A-Za-z]:)?[\\/]?(?:[\w.@+-]{1,120}[\\/]){0,24}[\w.@+-]{0,120}\.[A-Za-z]\w{0,9}"
-_LINE = r"(?:(?::|#L)(\d{1,8})(?:[-–:]L?\d{1,8})?)"
+_LINE = r"(?:(?::|#L|\", line )(\d{1,8})(?:[-–:]L?\d{1,8})?)"
 _PLACE = re.compile(f"({_PATH}){_LINE}?")
 _IN_PROSE = re.compile(rf"(?<![\w./\\@+-])({_PATH}){_LINE}?(?![\w/])", re.ASCII)
 # Without a folder or a line, `os.path` would look like a file too.

@@ -1,5 +1,7 @@
 """`kxen-desktop --self-test` opens each screen that is imported late, and so may be missing."""
 
+from importlib import import_module
+
 from PySide6.QtCore import QTimer
 
 from kxen_desktop.providers.shipped_table import shipped_context
@@ -7,9 +9,18 @@ from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.window.main_window import MainWindow
 
+# These need a session with changes or branches to open.
+_LATE_DIALOGS = (
+    "kxen_desktop.ui.branches.compare",
+    "kxen_desktop.ui.changes.commit_dialog",
+    "kxen_desktop.ui.diff.dialog",
+)
+
 
 def open_late_screens(window: MainWindow, context: AppContext) -> None:
     commands = window.commands
+    for name in _LATE_DIALOGS:
+        import_module(name)
     for panel in (window.goal, window.team):
         panel.view.hide()
     window.chat.workflow.card.hide()

@@ -521,6 +521,10 @@
         <translation>拒绝</translation>
     </message>
     <message>
+        <source>Edit the Rule…</source>
+        <translation>编辑规则…</translation>
+    </message>
+    <message>
         <source>Fetch from {host}?</source>
         <translation>从 {host} 获取网页？</translation>
     </message>
@@ -549,12 +553,12 @@
         <translation>运行此命令？</translation>
     </message>
     <message>
-        <source>Scroll to see it all</source>
-        <translation>滚动以查看全部</translation>
-    </message>
-    <message>
         <source>Search with {host}?</source>
         <translation>通过 {host} 搜索？</translation>
+    </message>
+    <message>
+        <source>See It All</source>
+        <translation>查看全部</translation>
     </message>
     <message>
         <source>Start this project&apos;s MCP server {name}?</source>
@@ -1321,6 +1325,29 @@
     </message>
 </context>
 <context>
+    <name>BranchColumn</name>
+    <message>
+        <source>Branch</source>
+        <translation>分支</translation>
+    </message>
+    <message>
+        <source>Changed files</source>
+        <translation>已更改的文件</translation>
+    </message>
+    <message>
+        <source>No reply yet</source>
+        <translation>还没有回复</translation>
+    </message>
+    <message>
+        <source>Open</source>
+        <translation>打开</translation>
+    </message>
+    <message>
+        <source>{tokens}  ·  Cost: {cost}</source>
+        <translation>{tokens}  ·  费用：{cost}</translation>
+    </message>
+</context>
+<context>
     <name>BranchMaker</name>
     <message>
         <source>Edit and resend</source>
@@ -1331,8 +1358,24 @@
         <translation>它将连同附件在新分支中发送。当前对话保持不变。</translation>
     </message>
     <message>
+        <source>Keep Them</source>
+        <translation>保留</translation>
+    </message>
+    <message>
+        <source>Put Them Back</source>
+        <translation>还原</translation>
+    </message>
+    <message>
+        <source>Put the files back first?</source>
+        <translation>先还原文件吗？</translation>
+    </message>
+    <message>
         <source>Send</source>
         <translation>发送</translation>
+    </message>
+    <message>
+        <source>Since that message, this session has changed: {names}</source>
+        <translation>自那条消息以来，本会话更改了：{names}</translation>
     </message>
 </context>
 <context>
@@ -1356,6 +1399,10 @@
     <message>
         <source>Branches share the workspace&apos;s files. Each has its own conversation, but a change to a file is seen by all, unless a branch has a worktree.</source>
         <translation>各分支共用工作区的文件。每个分支有自己的对话，但对文件的更改所有分支都能看到，除非该分支有自己的工作树。</translation>
+    </message>
+    <message>
+        <source>Compare…</source>
+        <translation>比较…</translation>
     </message>
     <message>
         <source>Deleted or unreadable</source>
@@ -1406,6 +1453,37 @@
     </message>
 </context>
 <context>
+    <name>Changes</name>
+    <message>
+        <source>Changed files</source>
+        <translation>已更改的文件</translation>
+    </message>
+    <message>
+        <source>added</source>
+        <translation>新增</translation>
+    </message>
+    <message>
+        <source>by {names}</source>
+        <translation>由{names}更改</translation>
+    </message>
+    <message>
+        <source>changed</source>
+        <translation>已更改</translation>
+    </message>
+    <message>
+        <source>removed</source>
+        <translation>已删除</translation>
+    </message>
+    <message>
+        <source>this session</source>
+        <translation>本会话</translation>
+    </message>
+    <message>
+        <source>you</source>
+        <translation>你</translation>
+    </message>
+</context>
+<context>
     <name>ChangesPanel</name>
     <message>
         <source>Bring Back…</source>
@@ -1420,20 +1498,36 @@
         <translation>更改的范围</translation>
     </message>
     <message>
+        <source>Commit…</source>
+        <translation>提交…</translation>
+    </message>
+    <message>
         <source>Comparing…</source>
         <translation>正在比较…</translation>
     </message>
     <message>
-        <source>No file has changed.</source>
-        <translation>没有文件发生更改。</translation>
+        <source>Diff</source>
+        <translation>差异</translation>
+    </message>
+    <message>
+        <source>Open the file</source>
+        <translation>打开文件</translation>
     </message>
     <message>
         <source>Remove…</source>
         <translation>移除…</translation>
     </message>
     <message>
-        <source>Revert File</source>
-        <translation>还原文件</translation>
+        <source>Revert the file</source>
+        <translation>还原该文件</translation>
+    </message>
+    <message>
+        <source>Send the Comment</source>
+        <translation>发送评论</translation>
+    </message>
+    <message>
+        <source>Send {count} Comments</source>
+        <translation>发送 {count} 条评论</translation>
     </message>
     <message>
         <source>This session</source>
@@ -1446,10 +1540,6 @@
     <message>
         <source>Worktree</source>
         <translation>工作树</translation>
-    </message>
-    <message>
-        <source>Your own edits, and other sessions&apos;, are among these.</source>
-        <translation>其中也包括你自己和其他会话所做的编辑。</translation>
     </message>
 </context>
 <context>
@@ -1508,6 +1598,14 @@
 </context>
 <context>
     <name>Checklist</name>
+    <message>
+        <source>Show all steps</source>
+        <translation>显示所有步骤</translation>
+    </message>
+    <message>
+        <source>Show only the current step</source>
+        <translation>只显示当前步骤</translation>
+    </message>
     <message>
         <source>{done} of {count} done</source>
         <translation>已完成 {done}/{count}</translation>
@@ -1580,6 +1678,82 @@
     <message>
         <source>Copy</source>
         <translation>复制</translation>
+    </message>
+</context>
+<context>
+    <name>CommentBar</name>
+    <message>
+        <source>Edit the comment</source>
+        <translation>编辑评论</translation>
+    </message>
+    <message>
+        <source>Remove the comment</source>
+        <translation>删除评论</translation>
+    </message>
+</context>
+<context>
+    <name>CommentEditor</name>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Comment</source>
+        <translation>评论</translation>
+    </message>
+    <message>
+        <source>What should change here?</source>
+        <translation>这里应该怎么改？</translation>
+    </message>
+</context>
+<context>
+    <name>CommitDialog</name>
+    <message>
+        <source>Commit</source>
+        <translation>提交</translation>
+    </message>
+    <message>
+        <source>Commit message</source>
+        <translation>提交说明</translation>
+    </message>
+    <message>
+        <source>Commit to {branch}</source>
+        <translation>提交到 {branch}</translation>
+    </message>
+    <message>
+        <source>Comparing…</source>
+        <translation>正在比较…</translation>
+    </message>
+    <message>
+        <source>Drafting a message…</source>
+        <translation>正在起草说明…</translation>
+    </message>
+    <message>
+        <source>No message could be drafted</source>
+        <translation>无法起草说明</translation>
+    </message>
+    <message>
+        <source>Not committed</source>
+        <translation>未提交</translation>
+    </message>
+    <message>
+        <source>Nothing that this session changed is left to commit.</source>
+        <translation>本会话的更改都已提交。</translation>
+    </message>
+    <message>
+        <source>Only the changes shown are committed. What you have staged stays staged.</source>
+        <translation>只会提交这里显示的更改。你已暂存的内容保持暂存。</translation>
+    </message>
+    <message>
+        <source>The workspace is not trusted, so no hook runs and nothing is signed.</source>
+        <translation>该工作区不受信任，因此不会运行钩子，也不会签名。</translation>
+    </message>
+</context>
+<context>
+    <name>CompareDialog</name>
+    <message>
+        <source>Compare branches</source>
+        <translation>比较分支</translation>
     </message>
 </context>
 <context>
@@ -1964,6 +2138,10 @@
     <message>
         <source>A memory may not hold “{word}”, as it could be a secret.</source>
         <translation>记忆中不能含有“{word}”，因为它可能是机密。</translation>
+    </message>
+    <message>
+        <source>A merge is unfinished in this repository. Finish it first.</source>
+        <translation>这个仓库中有未完成的合并。请先完成它。</translation>
     </message>
     <message>
         <source>A message was not delivered. {cause}</source>
@@ -2844,6 +3022,10 @@ Waiting messages: {other_report}</source>
         <translation>没有权限</translation>
     </message>
     <message>
+        <source>Please address these review comments.</source>
+        <translation>请处理以下审查意见。</translation>
+    </message>
+    <message>
         <source>Raise Context length in Ollama&apos;s settings, or start it with OLLAMA_CONTEXT_LENGTH=64000.</source>
         <translation>请在 Ollama 的设置中调大 Context length，或用 OLLAMA_CONTEXT_LENGTH=64000 启动它。</translation>
     </message>
@@ -2942,6 +3124,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Settings</source>
         <translation>设置</translation>
+    </message>
+    <message>
+        <source>Several files are named {name}.</source>
+        <translation>有多个文件名为 {name}。</translation>
     </message>
     <message>
         <source>Sign in to it in Settings → Agents.</source>
@@ -3158,6 +3344,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The command seems to hold a key. Give that as a variable, which is kept privately.</source>
         <translation>命令中似乎含有密钥。请改用变量提供，它会被私密保存。</translation>
+    </message>
+    <message>
+        <source>The comments that you have not sent are no longer shown.</source>
+        <translation>尚未发送的评论不再显示。</translation>
     </message>
     <message>
         <source>The connection was lost before the reply ended. Retry to ask again.</source>
@@ -3764,6 +3954,10 @@ Waiting messages: {other_report}</source>
         <translation>没有智能体会话 {id}。</translation>
     </message>
     <message>
+        <source>There is no file {name} in the workspace.</source>
+        <translation>工作区中没有文件 {name}。</translation>
+    </message>
+    <message>
         <source>There is no file {path}.</source>
         <translation>文件 {path} 不存在。</translation>
     </message>
@@ -3802,6 +3996,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>There is nothing to remember.</source>
         <translation>没有可记住的内容。</translation>
+    </message>
+    <message>
+        <source>These changes are in the last commit already.</source>
+        <translation>这些更改已包含在最近一次提交中。</translation>
     </message>
     <message>
         <source>They are kept, and saving them costs nothing.</source>
@@ -3894,6 +4092,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>This system has no sandbox that Kxen Desktop can use.</source>
         <translation>此系统没有 Kxen Desktop 可用的沙箱。</translation>
+    </message>
+    <message>
+        <source>This workspace is not in a git repository.</source>
+        <translation>该工作区不在 git 仓库中。</translation>
     </message>
     <message>
         <source>This workspace {cause}, so no checkpoint is taken and its files cannot be rewound. Add what is generated to .gitignore.</source>
@@ -4684,6 +4886,10 @@ Waiting messages: {other_report}</source>
         <translation>{field} 在此不起作用，请将其删除</translation>
     </message>
     <message>
+        <source>{file} also has changes of your own on the same lines, so nothing was committed. Leave it out, or commit it with git.</source>
+        <translation>{file} 的相同行上还有你自己的更改，因此没有提交任何内容。请取消勾选它，或用 git 提交。</translation>
+    </message>
+    <message>
         <source>{folder} is a file, not a folder</source>
         <translation>{folder} 是文件，不是文件夹</translation>
     </message>
@@ -4788,8 +4994,16 @@ Waiting messages: {other_report}</source>
         <translation>{name} 不完整，可能仍在复制中。</translation>
     </message>
     <message>
+        <source>{name} is larger than 8 MB, so it is not shown here.</source>
+        <translation>{name} 超过 8 MB，因此不在这里显示。</translation>
+    </message>
+    <message>
         <source>{name} is not sent to the model: {cause}</source>
         <translation>{name} 未发送给模型：{cause}</translation>
+    </message>
+    <message>
+        <source>{name} is not text.</source>
+        <translation>{name} 不是文本。</translation>
     </message>
     <message>
         <source>{name} is not working on task {id}.</source>
@@ -4798,6 +5012,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>{name} is only read here.</source>
         <translation>{name} 在此处只读。</translation>
+    </message>
+    <message>
+        <source>{name} is outside the workspace.</source>
+        <translation>{name} 在工作区之外。</translation>
     </message>
     <message>
         <source>{name} is rebuilt.</source>
@@ -4914,6 +5132,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>{path} is there already.</source>
         <translation>{path} 已存在。</translation>
+    </message>
+    <message>
+        <source>{place} (a removed line)</source>
+        <translation>{place}（已删除的行）</translation>
     </message>
     <message>
         <source>{place} cannot be read: {cause}.</source>
@@ -5036,28 +5258,31 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
 <context>
     <name>DiffBrowser</name>
     <message>
-        <source>And {count} more files.</source>
-        <translation>还有 {count} 个文件。</translation>
+        <source>All files</source>
+        <translation>所有文件</translation>
     </message>
     <message>
-        <source>Changed files</source>
-        <translation>更改的文件</translation>
+        <source>And {count} more files.</source>
+        <translation>还有 {count} 个文件。</translation>
     </message>
     <message>
         <source>Diff</source>
         <translation>差异</translation>
     </message>
     <message>
-        <source>added</source>
-        <translation>新增</translation>
+        <source>One column</source>
+        <translation>单栏</translation>
     </message>
     <message>
-        <source>changed</source>
-        <translation>修改</translation>
+        <source>Side by side</source>
+        <translation>并排</translation>
     </message>
+</context>
+<context>
+    <name>DiffView</name>
     <message>
-        <source>removed</source>
-        <translation>删除</translation>
+        <source>Copy</source>
+        <translation>复制</translation>
     </message>
 </context>
 <context>
@@ -5230,6 +5455,10 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
         <translation>带回这些更改？</translation>
     </message>
     <message>
+        <source>Committed as {name}.</source>
+        <translation>已提交为 {name}。</translation>
+    </message>
+    <message>
         <source>Files brought back: {count}.</source>
         <translation>已带回 {count} 个文件。</translation>
     </message>
@@ -5268,6 +5497,10 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
         <translation>已撤销。</translation>
     </message>
     <message>
+        <source>The hunk is reverted.</source>
+        <translation>该片段已还原。</translation>
+    </message>
+    <message>
         <source>The worktree is in the trash</source>
         <translation>工作树已在回收站中</translation>
     </message>
@@ -5290,6 +5523,13 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     <message>
         <source>{file} is reverted.</source>
         <translation>{file} 已还原。</translation>
+    </message>
+</context>
+<context>
+    <name>FileOpener</name>
+    <message>
+        <source>Open In</source>
+        <translation>打开方式</translation>
     </message>
 </context>
 <context>
@@ -5370,6 +5610,10 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
 </context>
 <context>
     <name>FoldWidget</name>
+    <message>
+        <source>Open the file</source>
+        <translation>打开文件</translation>
+    </message>
     <message>
         <source>Steps</source>
         <translation>步骤</translation>
@@ -5461,6 +5705,10 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     <message>
         <source>A change shows at the next start.</source>
         <translation>更改将在下次启动时生效。</translation>
+    </message>
+    <message>
+        <source>A link to a file opens in</source>
+        <translation>文件链接的打开方式</translation>
     </message>
     <message>
         <source>A message sent during a reply</source>
@@ -5561,6 +5809,10 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     <message>
         <source>The system&apos;s own are always trusted.</source>
         <translation>系统自带的证书始终受信任。</translation>
+    </message>
+    <message>
+        <source>The viewer</source>
+        <translation>内置查看器</translation>
     </message>
     <message>
         <source>These keys are kept, but have no effect here: {keys}.</source>
@@ -5832,6 +6084,25 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>你的数据位于 {folder}。
 
 本软件是采用 MIT 许可证的自由软件。基于 Qt {qt} 和 PySide6（LGPL 3）构建，图标来自 Lucide（ISC）。</translation>
+    </message>
+</context>
+<context>
+    <name>HunkBar</name>
+    <message>
+        <source>Keep</source>
+        <translation>保留</translation>
+    </message>
+    <message>
+        <source>Kept</source>
+        <translation>已保留</translation>
+    </message>
+    <message>
+        <source>Line {line}</source>
+        <translation>第 {line} 行</translation>
+    </message>
+    <message>
+        <source>Revert</source>
+        <translation>还原</translation>
     </message>
 </context>
 <context>
@@ -7522,6 +7793,25 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
 </context>
 <context>
+    <name>ReviewView</name>
+    <message>
+        <source>Comment on This Line</source>
+        <translation>评论这一行</translation>
+    </message>
+    <message>
+        <source>Keep This Hunk</source>
+        <translation>保留此片段</translation>
+    </message>
+    <message>
+        <source>Open the File Here</source>
+        <translation>在此处打开文件</translation>
+    </message>
+    <message>
+        <source>Revert This Hunk</source>
+        <translation>还原此片段</translation>
+    </message>
+</context>
+<context>
     <name>RewindDialog</name>
     <message>
         <source>Cancel</source>
@@ -7564,8 +7854,8 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>当前状态会先保存，因此可以撤销。</translation>
     </message>
     <message>
-        <source>These changes since the start of that turn are taken back, your own included.</source>
-        <translation>自那一轮开始以来的这些更改将被撤回，包括你自己的更改。</translation>
+        <source>The ticked files go back to how they were at the start of that turn.</source>
+        <translation>勾选的文件会恢复到该轮开始时的状态。</translation>
     </message>
 </context>
 <context>
@@ -7632,6 +7922,33 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Waits for your yes</source>
         <translation>等待你确认</translation>
+    </message>
+</context>
+<context>
+    <name>RuleDialog</name>
+    <message>
+        <source>Allow</source>
+        <translation>允许</translation>
+    </message>
+    <message>
+        <source>Always allow</source>
+        <translation>始终允许</translation>
+    </message>
+    <message>
+        <source>Commands that begin with</source>
+        <translation>以此开头的命令</translation>
+    </message>
+    <message>
+        <source>Fewer words allow more. A command that chains others always asks.</source>
+        <translation>词越少，允许的范围越大。串联多条命令的命令始终会询问。</translation>
+    </message>
+    <message>
+        <source>In every session of this workspace</source>
+        <translation>用于该工作区的所有会话</translation>
+    </message>
+    <message>
+        <source>The rule must be the first words of this command.</source>
+        <translation>规则必须是这条命令开头的几个词。</translation>
     </message>
 </context>
 <context>
@@ -8205,6 +8522,13 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
 </context>
 <context>
+    <name>SheetDialog</name>
+    <message>
+        <source>Close</source>
+        <translation>关闭</translation>
+    </message>
+</context>
+<context>
     <name>ShortcutsDialog</name>
     <message>
         <source>Attach a file or page</source>
@@ -8268,6 +8592,14 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
 </context>
 <context>
     <name>SidePanel</name>
+    <message>
+        <source>Back beside the chat</source>
+        <translation>回到对话旁边</translation>
+    </message>
+    <message>
+        <source>Fill the window</source>
+        <translation>铺满窗口</translation>
+    </message>
     <message>
         <source>Hide the panel</source>
         <translation>隐藏面板</translation>
@@ -8834,6 +9166,18 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>（无输出）</translation>
     </message>
     <message>
+        <source>1 file</source>
+        <translation>1 个文件</translation>
+    </message>
+    <message>
+        <source>1 line</source>
+        <translation>1 行</translation>
+    </message>
+    <message>
+        <source>1 match</source>
+        <translation>1 处匹配</translation>
+    </message>
+    <message>
         <source>Allowed</source>
         <translation>已允许</translation>
     </message>
@@ -8856,6 +9200,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Failed</source>
         <translation>失败</translation>
+    </message>
+    <message>
+        <source>Input</source>
+        <translation>输入</translation>
     </message>
     <message>
         <source>Interrupted</source>
@@ -8900,6 +9248,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Saving it failed. Its text is kept, and goes in once saving works.</source>
         <translation>保存失败。其文字已保留，能够保存时就会写入。</translation>
+    </message>
+    <message>
+        <source>Stopped</source>
+        <translation>已停止</translation>
     </message>
     <message>
         <source>Stopped at the model&apos;s output limit</source>
@@ -8964,6 +9316,26 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>tokens UNKNOWN</source>
         <translation>token 数未知</translation>
+    </message>
+    <message>
+        <source>{count} failed</source>
+        <translation>{count} 个失败</translation>
+    </message>
+    <message>
+        <source>{count} files</source>
+        <translation>{count} 个文件</translation>
+    </message>
+    <message>
+        <source>{count} lines</source>
+        <translation>{count} 行</translation>
+    </message>
+    <message>
+        <source>{count} matches</source>
+        <translation>{count} 处匹配</translation>
+    </message>
+    <message>
+        <source>{count} tool calls</source>
+        <translation>{count} 次工具调用</translation>
     </message>
     <message>
         <source>{done} of {count} done</source>
@@ -9431,6 +9803,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>1 次未知调用</translation>
     </message>
     <message>
+        <source>1 file changed</source>
+        <translation>更改了 1 个文件</translation>
+    </message>
+    <message>
         <source>Branch:</source>
         <translation>分支：</translation>
     </message>
@@ -9521,6 +9897,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>{count} UNKNOWN calls</source>
         <translation>{count} 次未知调用</translation>
+    </message>
+    <message>
+        <source>{count} files changed</source>
+        <translation>更改了 {count} 个文件</translation>
     </message>
     <message>
         <source>{count} things need your attention</source>

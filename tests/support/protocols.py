@@ -12,6 +12,8 @@ from kxen_desktop.engine.turn.equipment import FixedToolbox
 from kxen_desktop.engine.turn.parts import ToolAccess
 from kxen_desktop.engine.turn.tool_round import ToolRound, not_run
 from kxen_desktop.providers.calls import RawCall
+from kxen_desktop.store.checkpoints.authors import ChangedFile, TurnChanges
+from kxen_desktop.store.checkpoints.reviews import LineComment
 from kxen_desktop.store.goals.records import GoalContract
 from kxen_desktop.store.sessions.drafts import Attachment
 from kxen_desktop.store.sessions.endings import Ending, reply_parts
@@ -546,6 +548,29 @@ class GiveUpProviderChange(Protocol):
             assert any(b"sk-test" in it for it in backups(root))
 
 
+class CommentOnLine(InSession):
+    def act(self, root):
+        comment = LineComment(path="a", line=1, quote="x", text="Why?")
+        root.reviews.change(self.id, lambda it: it.model_copy(update={"comments": [comment]}))
+
+    def check(self, root, done):
+        said = [it.text for it in root.reviews.file(self.id).read().comments]
+        assert said in ([["Why?"]] if done else [[], ["Why?"]])
+
+
+class NoteChangedFiles(InSession):
+    spare_syncs = 1  # The second line's sync covers the first, and a torn line is passed by.
+
+    def act(self, root):
+        for name in "ab":
+            files = [ChangedFile(path=name, old="", new="1")]
+            root.authors.add(self.id, TurnChanges(id=name, prompt_at=1, at=2, files=files))
+
+    def check(self, root, done):
+        noted = "".join(it.files[0].path for it in root.authors.of(self.id))
+        assert noted in (["ab"] if done else ["", "a", "ab"])
+
+
 class SetAside(Protocol):
     spare_syncs = 1
 
@@ -742,6 +767,8 @@ PROTOCOLS = [
     Deliver,
     RepairTail,
     Salvage,
+    CommentOnLine,
+    NoteChangedFiles,
     KeepTornText,
     RebuildLedger,
     GiveUpProviderChange,

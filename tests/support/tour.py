@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QTabBar
 
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.ui.file_links import open_file
 from kxen_desktop.ui.transcript.controls import MessageAction
 from tests.support.data import SAMPLES, calls, connect, pay, say, write, write_project_config
 from tests.support.model_server import Call, Finish, Refuse
@@ -78,6 +79,10 @@ def tour(app, server, session, damaged, with_goal):
         yield name, window
     window.commands.show_branches.trigger()
 
+    window.files.commit(session)
+    yield from _dialog(app, "commit")
+    open_file(window, "折扣.py", 1)
+    yield from _window(app, "viewer")
     window.files.rewind(session, app.chat.messages.entry(0).message_id)
     yield from _dialog(app, "rewind")
     app.chat.transcript.acted.emit(0, MessageAction.SHOW_KNOWLEDGE)

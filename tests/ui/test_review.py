@@ -180,7 +180,8 @@ def test_a_run_of_calls_folds_and_each_says_its_outcome(app, server):
     assert lines_of(app, FoldWidget) == []
     app.click(run.header)
     app.settle()
-    assert said(folds := lines_of(app, FoldWidget)) == [
+    folds = lines_of(app, FoldWidget)
+    assert said(folds) == [
         "read src/core.py 40 lines",
         "grep value_1 11 matches",
         "edit src/core.py +1 −1",

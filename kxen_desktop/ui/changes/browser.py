@@ -81,6 +81,8 @@ class DiffBrowser(QWidget):
         self._rest.setText(self.tr("And {count} more files.").format(count=display.count(rest)))
         self._rest.setVisible(rest > 0)
         self._fit()
+        if picked not in paths:
+            picked = next(iter(difference.own_paths), None)
         self.list.setCurrentIndex(
             self.list.rows.index(paths.index(picked) if picked in paths else 0, 0)
         )

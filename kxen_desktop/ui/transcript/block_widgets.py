@@ -151,7 +151,9 @@ class _HeadedWidget(BlockWidget):
         self._title = ElidedLabel(font=font(0.95, QFont.Weight.Medium))
         self._summary = ElidedLabel(tone="muted", font=font(0.95))
         self._aside = ElidedLabel(tone="muted", font=small_font())
-        pieces = self._icon, self._title, (self._summary, 1), self._aside, self._chevron
+        self._slot = QWidget()  # Room for a button, which lies above the line.
+        self._slot.hide()
+        pieces = self._icon, self._title, (self._summary, 1), self._aside, self._slot, self._chevron
         row(*pieces, on=self.header, gap=8, margins=(12, 6, 10, 6))
 
     def _show_line(self, block: entries.Fold | entries.Shortcut) -> None:
@@ -207,6 +209,7 @@ class FoldWidget(_HeadedWidget):
             self.side_button = Button("", kind="quiet")
             self.side_button.setParent(self._frame)
             self.side_button.clicked.connect(self._open_aside)
+        self._slot.setVisible(has_button)
         if button := self.side_button:
             button.setVisible(has_button)
             button.set_face(
@@ -221,18 +224,18 @@ class FoldWidget(_HeadedWidget):
         self.body.setFont(code_font() if block.monospace else font())
 
     def fit(self, width: int) -> int:
-        is_open, left = self.header.isChecked(), width
+        is_open = self.header.isChecked()
         height = self._fit_line(width, is_open=is_open)
         if self.side_button and not self.side_button.isHidden():
             size = self.side_button.sizeHint().boundedTo(QSize(width, height - 4))
-            left -= size.width() + 4
+            self._slot.setFixedWidth(size.width() - 12)
             self.side_button.resize(size)
-            self.side_button.move(left, (height - size.height()) // 2)
-        self.header.resize(left, height)
+            self.side_button.move(width - size.width() - 28, (height - size.height()) // 2)
+        self.header.resize(width, height)
         html = self._block and (self._block.html if is_open else self._block.glimpse)
         self.body.setVisible(bool(html))
         if html and self._block:  # Laid out only when it is asked for.
-            self.body.set_html(verbatim(html, "" if self._block.monospace else "comment"))
+            self.body.set_html(verbatim(html, "code" if self._block.monospace else "comment"))
             self.body.move(_PADDING, height + 2)
             height += self.body.fit(width - 2 * _PADDING) + 12
         self._frame.resize(width, height)

@@ -165,6 +165,7 @@ def _style_sheet(theme: Colours) -> str:
             border-left: 3px solid {theme.strong_border}; padding-left: 12px; color: {theme.muted};
         }}
         .verbatim {{ white-space: pre-wrap; margin-bottom: 0; line-height: 122%; }}
+        .code {{ font-family: '{code.family()}'; font-size: {code.pointSizeF():.1f}pt; }}
         .comment {{ color: {theme.muted}; }}
         .keyword {{ color: {theme.keyword}; }}
         .string {{ color: {theme.string}; }}
