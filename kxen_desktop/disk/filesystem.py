@@ -6,8 +6,11 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
+from kxen_desktop.disk.write_watch import WriteWatch
+
 PRIVATE_FILE = 0o600
 PRIVATE_FOLDER = 0o700
+FOLDER_MARK, LINK_MARK = "/", ">"
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,11 @@ class Stamp:
     modified_ns: int
     changed_ns: int
     links: int = 1
+
+    @property
+    def mark(self) -> str:
+        """Return the short text by which a listing tells whether a file has changed."""
+        return FOLDER_MARK if self.is_folder else f"@{self.size}:{self.modified_ns}:{self.changed_ns}"
 
 
 @dataclass(frozen=True)
@@ -60,6 +68,12 @@ class FileSystem(Protocol):
 
     def names(self, folder: Path) -> list[str]:
         """Return the folder's entries in sorted order. A missing folder has none."""
+
+    def marks(self, folder: Path) -> dict[str, str]:
+        """Return the mark of each file, folder and link in `folder`, in no order.
+
+        It is several times quicker than a stamp of each. A missing folder has none.
+        """
 
     def read(self, path: Path) -> bytes: ...
 
@@ -111,6 +125,9 @@ class FileSystem(Protocol):
 
     def lock(self, path: Path, wait_seconds: float = 0) -> HeldLock:
         """Take the lock that kxen takes on this file, or raise LockBusy."""
+
+    def write_watch(self, folder: Path) -> WriteWatch:
+        """Return the watch that sees every change which this object makes below `folder`."""
 
     def lacks(self, folder: Path) -> set[Lack]:
         """Return what has proved unsupported in or below `folder`. Work goes on without it."""

@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
@@ -15,6 +15,8 @@ import filelock
 
 from kxen_desktop.disk.errors import LockBusy
 from kxen_desktop.disk.filesystem import (
+    FOLDER_MARK,
+    LINK_MARK,
     PRIVATE_FILE,
     PRIVATE_FOLDER,
     HeldLock,
@@ -23,6 +25,7 @@ from kxen_desktop.disk.filesystem import (
     Trashed,
 )
 from kxen_desktop.disk.trash import trashed_from
+from kxen_desktop.disk.write_watch import WriteWatch
 
 if sys.platform == "win32":
     from kxen_desktop.disk import windows
@@ -59,6 +62,7 @@ class LocalFileSystem:
         self._spare_locks: dict[Path, filelock.BaseFileLock] = {}
         self._stand_ins: dict[Path, threading.Lock] = {}
         self._read_only: list[Path] = []
+        self._watch = WriteWatch()
 
     def stamp(self, path: Path) -> Stamp | None:
         try:
@@ -91,6 +95,22 @@ class LocalFileSystem:
         except (FileNotFoundError, NotADirectoryError):
             return []
 
+    def marks(self, folder: Path) -> dict[str, str]:
+        try:
+            if sys.platform == "win32":  # Its listings may hold stale sizes.
+                return {
+                    name: LINK_MARK if self.is_link(folder / name) else stamp.mark
+                    for name in self.names(folder)
+                    if (stamp := self.stamp(folder / name))
+                }
+            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+        except (FileNotFoundError, NotADirectoryError):
+            return {}
+        try:
+            return _marks_in(descriptor)
+        finally:
+            os.close(descriptor)
+
     def read(self, path: Path) -> bytes:
         with self.open(path) as file:
             return file.read()
@@ -101,8 +121,8 @@ class LocalFileSystem:
         return path.open("rb")
 
     def create(self, path: Path, data: bytes, mode: int = PRIVATE_FILE) -> None:
-        self._check_writable(path)
-        with _opened(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode) as descriptor:
+        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
+        with self._changing(path), _opened(path, flags, mode) as descriptor:
             if sys.platform == "win32" and mode == PRIVATE_FILE:
                 with suppress(OSError):  # FAT keeps no permissions.
                     windows.make_private(native(path))
@@ -111,41 +131,42 @@ class LocalFileSystem:
             native(path).chmod(mode)  # The umask must not narrow a mode that is being kept.
 
     def append(self, path: Path, data: bytes) -> None:
-        self._check_writable(path)
-        with _opened(path, os.O_WRONLY | os.O_APPEND) as descriptor:
+        with self._changing(path), _opened(path, os.O_WRONLY | os.O_APPEND) as descriptor:
             _write_all(descriptor, data)
 
     def truncate(self, path: Path) -> None:
         os.truncate(native(path), 0)
 
     def rename(self, source: Path, target: Path) -> None:
-        self._check_writable(source, target)
-        _despite_sharing_violations(lambda: replace(native(source), native(target)))
+        with self._changing(source, target):
+            _despite_sharing_violations(lambda: replace(native(source), native(target)))
 
     def unlink(self, path: Path) -> None:
         self._check_writable(path)
         if sys.platform == "win32" and not self.is_link(path):
             native(path).chmod(stat.S_IWRITE)  # It would refuse a read-only file, as git's are.
-        _despite_sharing_violations(native(path).unlink)
+        with self._watch.changing(path):
+            _despite_sharing_violations(native(path).unlink)
 
     def mkdir(self, path: Path) -> None:
-        self._check_writable(path)
-        native(path).mkdir(PRIVATE_FOLDER)
+        with self._changing(path):
+            native(path).mkdir(PRIVATE_FOLDER)
 
     def rmdir(self, path: Path) -> None:
-        self._check_writable(path)
-        _despite_sharing_violations(native(path).rmdir)
+        with self._changing(path):
+            _despite_sharing_violations(native(path).rmdir)
 
     def trash(self, path: Path) -> None:
-        self._check_writable(path)
         if sys.platform == "win32":
-            windows.recycle(path)
+            with self._changing(path):
+                windows.recycle(path)
             return
         if os.environ.get("XDG_DATA_HOME") == "":  # It would make ./Trash of that.
             del os.environ["XDG_DATA_HOME"]
         from send2trash import send2trash  # Late: it loads system frameworks on macOS.
 
-        send2trash(path)
+        with self._changing(path):
+            send2trash(path)
 
     def trashed_from(self, folder: Path) -> list[Trashed] | None:
         return trashed_from(folder)
@@ -215,8 +236,15 @@ class LocalFileSystem:
 
         return _Held(release)
 
+    def write_watch(self, folder: Path) -> WriteWatch:
+        return self._watch
+
     def lacks(self, folder: Path) -> set[Lack]:
         return {lack for path, lack in self._lacking.copy() if path.is_relative_to(folder)}
+
+    def _changing(self, *paths: Path) -> AbstractContextManager[None]:
+        self._check_writable(*paths)
+        return self._watch.changing(*paths)
 
     def _check_writable(self, *paths: Path) -> None:
         for folder in self._read_only:
@@ -231,6 +259,23 @@ def _opened(path: Path, flags: int, mode: int = PRIVATE_FILE) -> Iterator[int]:
         yield descriptor
     finally:
         os.close(descriptor)
+
+
+def _marks_in(descriptor: int) -> dict[str, str]:
+    marks = {}
+    with os.scandir(descriptor) as entries:
+        for entry in entries:
+            if entry.is_file(follow_symlinks=False):
+                try:
+                    status = entry.stat()
+                except FileNotFoundError:
+                    continue
+                marks[entry.name] = f"@{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+            elif entry.is_symlink():
+                marks[entry.name] = LINK_MARK
+            elif entry.is_dir():
+                marks[entry.name] = FOLDER_MARK
+    return marks
 
 
 def _write_all(descriptor: int, data: bytes) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from kxen_desktop.disk.errors import LockBusy
 from kxen_desktop.disk.filesystem import PRIVATE_FILE, PRIVATE_FOLDER, Stamp, Trashed
+from kxen_desktop.disk.write_watch import WriteWatch
 
 TOP = Path(Path.cwd().anchor)
 OTHER_DISK = TOP / "mounted"
@@ -110,6 +111,12 @@ class CrashFS:
     def names(self, folder):
         node = self._find(folder)
         return sorted(node.entries) if node and node.entries else []
+
+    def marks(self, folder):
+        return {name: self.stamp(folder / name).mark for name in self.names(folder)}
+
+    def write_watch(self, folder):
+        return WriteWatch()
 
     def read(self, path):
         node = self._existing(path)

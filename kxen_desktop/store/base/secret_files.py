@@ -42,7 +42,11 @@ def holds_secrets(fs: FileSystem, path: Path) -> bool:
             return True
         if stamp.size:  # A pipe has no size, and would hang.
             with fs.open(path) as file:
-                start = file.read(_START_BYTES)
-            is_login = path.name == "auth.json" and _LOGIN.search(start)  # Or it is a translation.
-            return bool(is_login or _PRIVATE_KEY.search(start))
+                return starts_with_secrets(path.name, file.read(_START_BYTES))
     return False
+
+
+def starts_with_secrets(name: str, content: bytes) -> bool:
+    start = content[:_START_BYTES]
+    is_login = name == "auth.json" and _LOGIN.search(start)  # Or it is a translation.
+    return bool(is_login or _PRIVATE_KEY.search(start))

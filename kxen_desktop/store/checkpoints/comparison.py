@@ -99,7 +99,9 @@ class _Earlier:
     def against(self, present: Snapshot, too_many: list[str]) -> Comparison:
         earlier_id, earlier = self._with_touched()
         changes = changes_between(earlier, present.state)
+        lacking = self._shadow.lacking([it.old_blob for it in changes])
         unknown = self._unknown(changes, present)
+        unknown |= {it.path for it in changes if it.old_blob in lacking}
         is_private, workspace = self._shadow.is_private(), self._shadow.workspace
         unread = set(present.not_covered) - {
             it for name in present.state.asked_for for it in folders_above(name)

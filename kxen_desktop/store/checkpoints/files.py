@@ -26,13 +26,13 @@ def apply_changes(
     remaining = [it for it in changes_between(present, target) if it.path in planned]
     restorer = _Restorer(fs, shadow, target)
     restorer.open_folders(remaining)
-    left_alone = []
+    left_alone, lacking = [], shadow.lacking([it.new_blob for it in remaining])
     # Removals first, from the inside out: a file may be giving way to a folder, or the reverse.
     removals = [it for it in reversed(remaining) if it.new_mode == ABSENT]
     for change in [*removals, *(it for it in remaining if it.new_mode != ABSENT)]:
         is_link_half_made = change.old_mode == ABSENT and change.new_mode == LINK
         is_held = change.old_blob == planned[change.path].old_blob or is_link_half_made
-        if is_held and restorer.may_make(change):
+        if is_held and change.new_blob not in lacking and restorer.may_make(change):
             restorer.make(change)
         else:
             left_alone.append(change.path)

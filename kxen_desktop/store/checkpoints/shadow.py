@@ -40,6 +40,7 @@ from kxen_desktop.store.checkpoints.scan import LISTING_SECONDS, Scan
 from kxen_desktop.store.checkpoints.staging import TooLarge, stage
 from kxen_desktop.store.checkpoints.states import TOP, Entry, State, States, folders_above
 
+FROM_BACKUP = "desktop-from-backup"  # This file says that the repository may lack secret files.
 _USUAL_KEEP = 50
 # Each checkpoint has a ref in these: to its whole state, and to what was changed beyond that.
 _STATES, _TOUCHED = "refs/desktop-states", "refs/desktop-touched"
@@ -255,6 +256,14 @@ class Shadow:
     @property
     def has_checkpoints(self) -> bool:
         return bool(self._fs.names(self.path / "refs/heads"))
+
+    def lacking(self, blobs: Collection[str]) -> set[str]:
+        """Return those of the blobs that a backup withheld."""
+        if not (blobs and self._fs.stamp(self.path / FROM_BACKUP)):
+            return set()
+        asked = "".join(f"{it}\n" for it in blobs if it).encode()
+        answers = self.git.line("cat-file", "--batch-check", stdin=asked).splitlines()
+        return {it.split()[0] for it in answers if it.endswith(" missing")}
 
     def ignoring(self) -> Ignoring:
         with self._locked():

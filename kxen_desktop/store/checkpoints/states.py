@@ -128,7 +128,7 @@ class States:
             index = {"GIT_INDEX_FILE": str(Path(scratch) / "index")}
             git = replace(self._git, environment={**self._git.environment, **index})
             git("update-index", "--add", "--replace", "-z", "--index-info", stdin=listing_of(lines))
-            return git.line("write-tree")
+            return git.line("write-tree", "--missing-ok")  # A backup withholds secret files.
 
     def _load(self, state_id: str) -> State:
         entries, nested = {}, []

@@ -164,6 +164,11 @@ class Deletions(Store):
             self._import(staged)
             return session_id
 
+    def bundle_up(self, session_id: str, target: Path) -> None:
+        """Make a bundle of a session in a scratch root, which is of no more use afterwards."""
+        manifest = pretty(self._manifest(session_id))
+        publish_folder(self._fs, target, {**self._entries(session_id), MANIFEST: manifest})
+
     def recover(self) -> None:
         """Finish or undo each deletion that was cut off, and import each bundle put back."""
         with self._guard:

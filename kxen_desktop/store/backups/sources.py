@@ -1,0 +1,133 @@
+"""This module finds the files that a backup is made of, and gives each its name there."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from kxen_desktop.disk.filesystem import FOLDER_MARK, LINK_MARK
+from kxen_desktop.store.backups.archive import KNOWLEDGE, ROOT
+from kxen_desktop.store.backups.choosing import KEY_FILES, SETTINGS_FILES, Chooser, Treatment
+from kxen_desktop.store.base.secret_files import is_secret_name
+from kxen_desktop.store.base.storage import Storage
+
+
+@dataclass(slots=True)
+class SourceFolder:
+    name: str  # It ends in a slash.
+    path: Path
+    marks: dict[str, str] | None  # These are of its files. They are None if it cannot be read.
+    is_empty: bool = False
+    is_checkpoints: bool = False
+
+
+class Sources:
+    def __init__(
+        self, storage: Storage, chooser: Chooser, backups: Iterable[Path]
+    ) -> None:
+        layout, self._fs = storage.layout, storage.fs
+        self._chooser = chooser
+        self._root = self._fs.resolve(layout.root)
+        self.moved = {ROOT + name: path for name, path in layout.moved.items()}
+        self.tops = {ROOT: layout.root, KNOWLEDGE: layout.personal}
+        self._kept_apart = {self._root, *map(self._fs.resolve, backups)}
+        private = [self._fs.resolve(layout / it) for it in (*KEY_FILES, *SETTINGS_FILES)]
+        self._key_paths = {*private}
+        # A variable or a link can put these anywhere. They count only under their usual names.
+        elsewhere = [*private, *self._kept_apart, *map(self._fs.resolve, layout.moved.values())]
+        usual = {ROOT, *(ROOT + it for it in (*KEY_FILES, *SETTINGS_FILES, *layout.moved))}
+        self._other_names = tuple(
+            name
+            for path in elsewhere
+            for top, folder in self.tops.items()
+            if path.is_relative_to(real := self._fs.resolve(folder)) and path != real
+            if (name := top + path.relative_to(real).as_posix()) not in usual
+        )
+        self._bases = [
+            (name.rstrip("/"), it)
+            for name, path in (*self.moved.items(), *self.tops.items())
+            for it in (path, self._fs.resolve(path))
+        ]
+
+    def path_of(self, name: str) -> Path:
+        """Return the path of something at the top of the root."""
+        return self.moved.get(name) or self.tops[ROOT] / name.removeprefix(ROOT)
+
+    def treatment(self, name: str) -> Treatment:
+        return Treatment.SKIP if self._is_other_name(name) else self._chooser.treatment(name)
+
+    def name_of(self, path: Path) -> str | None:
+        """Return the name of a path that was written, or None if no scan would reach it."""
+        for base, folder in self._bases:
+            if path.is_relative_to(folder):
+                parts = [base, *path.relative_to(folder).parts]
+                above = ("/".join(parts[:end]) + "/" for end in range(1, len(parts) + 1))
+                is_reached = all(
+                    self._enters(it) and not self._chooser.is_checkpoints(it) for it in above
+                )
+                return "/".join(parts) if is_reached else None
+        return None
+
+    def folders(self, name: str, path: Path) -> Iterator[SourceFolder]:
+        """Yield a folder, and each one below it that belongs in a backup."""
+        waiting: list[tuple[str, Path, tuple[Path, ...]]] = [(name, path, ())]
+        while waiting:
+            name, path, followed = waiting.pop()
+            if self._chooser.is_checkpoints(name):
+                yield SourceFolder(name, path, {}, is_checkpoints=True)
+                continue
+            try:
+                marks = self._listing(name, path)
+            except OSError:
+                yield SourceFolder(name, path, None)
+                continue
+            is_empty = not marks
+            for child in [it for it, mark in marks.items() if len(mark) == 1]:
+                mark, inner = marks.pop(child), self.moved.get(name + child) or path / child
+                behind = (*followed, self._fs.resolve(inner)) if mark == LINK_MARK else followed
+                if mark == LINK_MARK:
+                    mark = self._behind_link(name + child, inner, followed)
+                if mark == FOLDER_MARK and self._enters(f"{name}{child}/"):
+                    waiting.append((f"{name}{child}/", inner, behind))
+                elif len(mark) > 1:
+                    marks[child] = mark
+            yield SourceFolder(name, path, marks, is_empty)
+
+    def _listing(self, name: str, path: Path) -> dict[str, str]:
+        marks = self._fs.marks(path)
+        for moved, its_path in self.moved.items() if name == ROOT else ():
+            marks.pop(child := moved.removeprefix(ROOT), None)
+            if stamp := self._fs.stamp(its_path):
+                marks[child] = stamp.mark
+        return marks
+
+    def _enters(self, folder: str) -> bool:
+        return self._chooser.enters(folder) and not self._is_other_name(folder)
+
+    def _is_other_name(self, name: str) -> bool:
+        """This also holds for what lies below such a name, and for its copies."""
+        return name.startswith(self._other_names) and any(
+            name.startswith(it) and name[len(it) : len(it) + 1] in "/.~" for it in self._other_names
+        )
+
+    def _behind_link(self, name: str, link: Path, followed: tuple[Path, ...]) -> str:
+        """Return the mark of what a link leads to, or nothing if it is not to be followed.
+
+        People link settings and knowledge into their dotfiles, and the sessions to another disk.
+        """
+        try:
+            stamp, real = self._fs.stamp(link), self._fs.resolve(link)
+        except OSError:
+            return ""
+        if stamp is None or not (stamp.is_folder or stamp.size):  # A pipe has no size.
+            return ""
+        if self._chooser.is_settings(name):
+            return stamp.mark
+        around = (self._fs.resolve(link.parent), Path.home(), *self._kept_apart, *followed)
+        is_refused = (
+            any(it.is_relative_to(real) for it in around)
+            or any(map(real.is_relative_to, self._kept_apart))
+            or real in self._key_paths
+            or is_secret_name(real.as_posix() + "/" * stamp.is_folder)
+            or (name.startswith(ROOT) and name.count("/") > 1)
+        )
+        return "" if is_refused else stamp.mark

@@ -1,0 +1,76 @@
+"""This module takes one backup into a series. A crash or a full disk leaves the others whole."""
+
+import re
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from kxen_desktop import __version__
+from kxen_desktop.store.backups.archive import SUFFIX, ArchiveWriter, BackupDamaged, BackupSummary
+from kxen_desktop.store.backups.capture import Capture
+from kxen_desktop.store.backups.chain import Chain
+from kxen_desktop.store.backups.choosing import Chooser
+from kxen_desktop.store.backups.copying import Copier
+from kxen_desktop.store.backups.listing import Backup, new_backup_id
+from kxen_desktop.store.backups.sources import Sources
+from kxen_desktop.store.base.ids import now_ms
+from kxen_desktop.store.base.storage import Storage
+
+META = re.compile(r"root/sessions/([\w-]+)\.json", re.ASCII)
+_META_OR_LOG = re.compile(r"root/sessions/[\w-]+\.jsonl?")
+_NO_NEWS = {"root/desktop/preferences.json"}  # It changes whenever the window moves.
+
+
+@dataclass(frozen=True)
+class Taking:
+    storage: Storage
+    series: Path
+    earlier: list[Backup]
+    damaged: Collection[str]  # These are the ids of backups that nothing may build on.
+    secrets: Iterable[str]
+    kept_apart: Iterable[Path]
+    unknown: Callable[[], list[str]] | None
+    step: Callable[[], None]
+
+    def take(self, *, only_if_changed: bool) -> Backup | None:
+        parent, inherited = self._parent()
+        created_at = now_ms()
+        path = self.series / (new_backup_id(created_at) + SUFFIX)
+        writer, chooser = ArchiveWriter(self.storage.fs, path, created_at), Chooser(self.secrets)
+        copier = Copier(writer, inherited, self.step)
+        sources = Sources(self.storage, chooser, self.kept_apart)
+        try:
+            (capture := Capture(self.storage.fs, sources, chooser, copier, self.step)).run()
+            if only_if_changed and not copier.changed - _NO_NEWS:
+                return None
+            summary = BackupSummary(
+                id=path.stem,
+                parent=parent and parent.id,
+                number=max((it.summary.number for it in self.earlier if it.summary), default=0) + 1,
+                created_at=created_at,
+                root=str(self.storage.layout.root).encode(errors="replace").decode(),
+                release=__version__,
+                sessions=sum(1 for it in copier.files if META.fullmatch(it)),
+                unknown=self._unknown(parent, copier.changed),
+                unread=[it.encode(errors="replace").decode() for it in sorted(capture.unread)],
+            )
+            writer.publish(copier.index, summary)
+            return Backup(path, created_at, summary=summary)
+        finally:
+            writer.discard()
+
+    def _parent(self) -> tuple[BackupSummary | None, dict[str, str]]:
+        """Return the latest backup and its files, unless something that it needs is damaged."""
+        latest = max(self.earlier, key=lambda it: it.summary.number if it.summary else 0, default=None)
+        if latest:
+            with suppress(BackupDamaged), Chain(self.storage.fs, latest.path) as chain:
+                if not any(it.id in self.damaged for it in chain.archives):
+                    return chain.summary, chain.files
+        return None, {}
+
+    def _unknown(self, parent: BackupSummary | None, changed: set[str]) -> list[str] | None:
+        """Asking every store takes a while, and messages alone make nothing UNKNOWN."""
+        if parent and parent.unknown is not None and all(map(_META_OR_LOG.fullmatch, changed)):
+            return parent.unknown
+        return self.unknown() if self.unknown else None
