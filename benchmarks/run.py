@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
+import backup
 import checkpoint
 import confinement
 import history
@@ -25,6 +26,7 @@ def rows_at(scratch: Path, sessions: int) -> Iterator[Row]:
     history.write_history(folder, sessions, longest)
     with DataRoot(Layout(folder)) as root:
         yield storage.inspect(root)
+        yield from backup.rows(root, sessions)
         yield from storage.search(root)
         yield storage.first_rows(folder)
     yield from window.rows(folder, sessions, longest)

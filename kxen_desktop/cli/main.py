@@ -11,6 +11,7 @@ from typing import Any
 from kxen_desktop import __version__
 from kxen_desktop.cancel import Cancelled
 from kxen_desktop.cli import (
+    backups,
     bots,
     branches,
     deletion,
@@ -47,6 +48,7 @@ COMMANDS = (
     *rewind.COMMANDS,
     *deletion.COMMANDS,
     *recovery.COMMANDS,
+    *backups.COMMANDS,
     *usage.COMMANDS,
     *providers.COMMANDS,
     *hosting.COMMANDS,
@@ -71,6 +73,7 @@ _GROUPS = {
     "import": "bring in the history of Claude Code, Codex or opencode",
     "mirror": "keep following those histories",
     "session": "read and write conversations",
+    "backup": "keep copies of everything, and bring them back",
     "recovery": "find and mend damage",
     "trust": "say which workspaces may bring settings of their own",
 }

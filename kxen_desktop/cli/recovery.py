@@ -122,7 +122,7 @@ def _report(report: InspectionReport, arguments: Namespace) -> int:
     if not report.is_sound:
         say(wording.what_is_safe(report))
     if report.evidence_path:
-        say(f"The backup is {report.evidence_path}")
+        say(f"The file as it was is {report.evidence_path}")
     return DONE
 
 

@@ -31,7 +31,9 @@ class Stamp:
     @property
     def mark(self) -> str:
         """Return the short text by which a listing tells whether a file has changed."""
-        return FOLDER_MARK if self.is_folder else f"@{self.size}:{self.modified_ns}:{self.changed_ns}"
+        return (
+            FOLDER_MARK if self.is_folder else f"@{self.size}:{self.modified_ns}:{self.changed_ns}"
+        )
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ from kxen_desktop.disk.durable import before_commit
 from kxen_desktop.disk.trees import remove_tree
 from kxen_desktop.store.base.document import DocumentChanged
 from kxen_desktop.store.base.storage import Storage
-from kxen_desktop.store.recovery.backups import SET_ASIDE
+from kxen_desktop.store.recovery.kept_copies import SET_ASIDE
 
 
 class DataKind(Enum):
     CONVERSATIONS = auto()
     CHECKPOINTS = auto()
-    BACKUPS = auto()
+    KEPT_COPIES = auto()
     USAGE = auto()
     SETTINGS = auto()
     CACHES = auto()
@@ -45,8 +45,8 @@ class Footprint:
         layout = storage.layout
         self._kinds = {layout / name: kind for kind, names in _KINDS.items() for name in names}
         self._kinds |= {
-            layout / "sessions" / ".recovery": DataKind.BACKUPS,
-            layout.desktop / "backups": DataKind.BACKUPS,
+            layout / "sessions" / ".recovery": DataKind.KEPT_COPIES,
+            layout.desktop / "backups": DataKind.KEPT_COPIES,
             layout.desktop / "calls": DataKind.USAGE,
             layout.desktop / "imports.jsonl": DataKind.USAGE,
         }
@@ -58,7 +58,9 @@ class Footprint:
         while waiting:
             path, kind = waiting.pop()
             kind = (
-                DataKind.BACKUPS if path.name.endswith(SET_ASIDE) else self._kinds.get(path, kind)
+                DataKind.KEPT_COPIES
+                if path.name.endswith(SET_ASIDE)
+                else self._kinds.get(path, kind)
             )
             with suppress(OSError):
                 if (stamp := fs.stamp(path)) and not stamp.is_folder:

@@ -16,6 +16,8 @@ from kxen_desktop.disk.filesystem import FileSystem, HeldLock
 from kxen_desktop.disk.local import LocalFileSystem
 from kxen_desktop.language import tr
 from kxen_desktop.store.agent.watch import AgentWatch
+from kxen_desktop.store.backups.last_good import LastGoodCopies
+from kxen_desktop.store.backups.store import Backups
 from kxen_desktop.store.base.errors import Damaged, RootInUse, RootReadOnly
 from kxen_desktop.store.base.feed import Feed
 from kxen_desktop.store.base.findings import (
@@ -47,11 +49,12 @@ from kxen_desktop.store.knowledge.store import Knowledge
 from kxen_desktop.store.mcp.store import McpSettings
 from kxen_desktop.store.mirrors import Mirrors
 from kxen_desktop.store.notifications import Notifications
-from kxen_desktop.store.recovery.backups import Backups
 from kxen_desktop.store.recovery.disk_support import DiskSupport
+from kxen_desktop.store.recovery.kept_copies import KeptCopies
 from kxen_desktop.store.recovery.store import Recovery
 from kxen_desktop.store.schedules.store import Schedules
 from kxen_desktop.store.search.store import Search
+from kxen_desktop.store.secrets import secrets_of
 from kxen_desktop.store.sessions.calls import UnknownOutcomes
 from kxen_desktop.store.sessions.drafts import Drafts
 from kxen_desktop.store.sessions.first_rows import SessionList
@@ -100,6 +103,7 @@ class DataRoot:
         add = self._add
 
         # Each store is registered here, in the order of start-up recovery.
+        self.backups = add(Backups(storage, lambda: secrets_of(self), self.findings))
         self.disk_support = add(DiskSupport(storage))
         ignore_files = add(IgnoreFiles(storage))
         self.settings = add(Settings(storage))
@@ -144,10 +148,11 @@ class DataRoot:
         self.imports = add(Imports(storage))
         Rebuilder(self.usage, self.deleted_spending, sessions, self.imports)
         self.mirrors = add(Mirrors(storage))
+        last_good = LastGoodCopies(storage, sessions, self.backups).remedies
         self.recovery = add(
-            Recovery(storage, sessions, self.queues, self.replies, self.deletions.delete)
+            Recovery(storage, sessions, self.queues, self.replies, self.deletions.delete, last_good)
         )
-        add(Backups(storage))
+        add(KeptCopies(storage))
         add(UnusedCheckpoints(storage, sessions, self.deletions, self.workspaces))
 
         # These have nothing to recover or to report.

@@ -1,15 +1,18 @@
-"""This module lists every secret that a root holds, so that the log can mask them."""
+"""This module lists every secret that a root holds, to keep them out of the log and of backups."""
 
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.credentials import ApiKey
 
+if TYPE_CHECKING:
+    from kxen_desktop.store.root import DataRoot
 
-def secrets_of(root: DataRoot) -> Iterator[str]:
+
+def secrets_of(root: "DataRoot") -> Iterator[str]:
     """Yield the saved secrets.
 
     A file that cannot be read is passed by, since nothing is sent with its secrets either.

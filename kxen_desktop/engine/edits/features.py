@@ -1,5 +1,6 @@
 """The engine hands out its edits by feature."""
 
+from kxen_desktop.engine.edits.backups import BackupEdits
 from kxen_desktop.engine.edits.hosting import HostingEdits
 from kxen_desktop.engine.edits.knowledge import KnowledgeEdits
 from kxen_desktop.engine.edits.mcp import McpEdits
@@ -22,6 +23,7 @@ class Edits:
         self.unattended = UnattendedEdits(root)
         self.settings = SettingsEdits(root, consent)
         self.knowledge = KnowledgeEdits(root.knowledge)
+        self.backups = BackupEdits(root)
         self.hosting = HostingEdits(root)
         self.mcp = McpEdits(root.mcp)
         self.mirrors = MirrorEdits(root)

@@ -209,7 +209,9 @@ class Archive:
         except Invalid:
             raise BackupDamaged(self.id, tr("a later version of Kxen Desktop made it")) from None
         if summary.id != self.id:
-            raise BackupDamaged(self.id, tr("its file should be called {name}", name=summary.id + SUFFIX))
+            raise BackupDamaged(
+                self.id, tr("its file should be called {name}", name=summary.id + SUFFIX)
+            )
         return summary
 
     def _checked(self, offset: int, length: int, checksum: int) -> bytes:

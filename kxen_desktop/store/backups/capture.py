@@ -126,7 +126,9 @@ class Capture:
                     yield name, path
                 elif stamp:
                     for folder in self._sources.folders(f"{name}/", path):
-                        yield from ((folder.name + it, folder.path / it) for it in folder.marks or ())
+                        yield from (
+                            (folder.name + it, folder.path / it) for it in folder.marks or ()
+                        )
 
     def _remove_missing(self, names: dict[str, Path], present: dict[str, Path]) -> None:
         if gone := names.keys() - present.keys():

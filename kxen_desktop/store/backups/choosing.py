@@ -53,8 +53,9 @@ _MAY_HOLD_KEYS = re.compile(
 )
 _REWIND = re.compile(r"sessions/(?:\.deleted/.+|[^/]+)/desktop/rewind\.json")
 _OTHER_SETTINGS = re.compile(r"(?:.*/)?\.?(?:mcp|config|settings)[^/]*\.(?:json|toml)")
-# A shorter "key" is a placeholder for a server without one, and may be any ordinary word.
-_SHORTEST_KEY = 16
+_SIGN_INS = re.compile(r"(?:oauth|secrets|transaction)[^/]*\.json", re.IGNORECASE)
+# A short "key" may be an ordinary word, and a variable with a key's name may hold a path.
+_SURELY_A_KEY = re.compile(r"(?![/~]|[A-Za-z]:\\|https?://|.*\$\{)\S{16,}")
 
 
 class Treatment(Enum):
@@ -65,7 +66,7 @@ class Treatment(Enum):
 
 class Chooser:
     def __init__(self, secrets: Iterable[str]) -> None:
-        known = {it.strip() for it in secrets if len(it.strip()) >= _SHORTEST_KEY and "${" not in it}
+        known = set(filter(_SURELY_A_KEY.fullmatch, map(str.strip, secrets)))
         self._keys = [it.encode(errors="replace") for it in known]
         self._scrubber = Scrubber(known)
 
@@ -78,7 +79,8 @@ class Chooser:
     def treatment(self, name: str) -> Treatment:
         last = name.rpartition("/")[2]
         if name.startswith(KNOWLEDGE):
-            return Treatment.SKIP if is_temp_name(last) or is_secret_name(name) else Treatment.EXAMINE
+            is_left_out = is_temp_name(last) or is_secret_name(name) or _SIGN_INS.search(last)
+            return Treatment.SKIP if is_left_out else Treatment.EXAMINE
         inner = _inner(name)
         if _SKIPPED_FILE.fullmatch(inner):
             return Treatment.SKIP
@@ -108,7 +110,9 @@ class Chooser:
 
     def holds_keys(self, name: str, data: bytes) -> bool:
         """Say whether a workspace's file must stay out. It cannot be cleaned in a checkpoint."""
-        if starts_with_secrets(name.rpartition("/")[2], data) or any(it in data for it in self._keys):
+        if starts_with_secrets(name.rpartition("/")[2], data) or any(
+            it in data for it in self._keys
+        ):
             return True
         return name.endswith("mcp.json") and self._scrubber.file(name, data) != data
 

@@ -31,7 +31,9 @@ class Copier:
         if before and before.size <= size and self._checksum(file, before.size) == before.checksum:
             if (before.size, before.mode, before.mark) == (size, mode, mark):
                 return
-            entry = before if name in self.index else before._replace(inherited=before.size, spans=())
+            entry = (
+                before if name in self.index else before._replace(inherited=before.size, spans=())
+            )
         else:
             file.seek(0)
             before, entry = None, IndexEntry(0, 0, mode, 0, (), mark)

@@ -35,7 +35,9 @@ class LastGoodCopies:
             "A new session gets the last good copy from your backups, and then whatever can still "
             "be read after it. This one stays as it is."
         )
-        return [Remedy("from-backup", tr("Use the Backup"), partial(self._join, session_id), effect)]
+        return [
+            Remedy("from-backup", tr("Use the Backup"), partial(self._join, session_id), effect)
+        ]
 
     def _is_backed_up(self, session_id: str) -> bool:
         for backup in self._backups.all():
@@ -60,7 +62,9 @@ class LastGoodCopies:
                 ids = {it.id for it in messages_in_backup(chain, session_id)}
                 if meta and ids:
                     return self._publish(chain, meta, ids)
-        raise Invalid(tr("No backup holds a good copy of this session. Salvage keeps what can be read."))
+        raise Invalid(
+            tr("No backup holds a good copy of this session. Salvage keeps what can be read.")
+        )
 
     def _publish(self, chain: "Chain", meta: SessionMeta, ids: set[str]) -> Resolved:
         from kxen_desktop.store.backups.sessions import messages_in_backup

@@ -88,5 +88,7 @@ def _described(fs: FileSystem, path: Path, time: str) -> Backup:
     with suppress(BackupDamaged), closing(Archive(fs, path)) as archive:
         return Backup(path, archive.summary.created_at, archive.size, archive.summary)
     with suppress(ValueError):
-        return Backup(path, int(datetime.strptime(time, _TIME).replace(tzinfo=UTC).timestamp()) * 1000)
+        return Backup(
+            path, int(datetime.strptime(time, _TIME).replace(tzinfo=UTC).timestamp()) * 1000
+        )
     return Backup(path, 0)

@@ -37,7 +37,9 @@ class BackupState(OwnRecord):
     failure: str = ""
     failing_since: UInt = 0
     knows_of_earlier: bool = False  # The backups of an earlier root at this path were offered.
-    restored_from: UInt = 0  # This is that backup's time, until the user has seen what is left to do.
+    restored_from: UInt = (
+        0  # This is that backup's time, until the user has seen what is left to do.
+    )
 
 
 class DamagedBackups(OwnRecord):
@@ -87,7 +89,7 @@ class BackupPlan:
 
     def series(self) -> str | None:
         """Return the name of this root's subfolder, if it has ever had one."""
-        return (random := self.state().series) and series_name(self.real_root, random) or None
+        return ((random := self.state().series) and series_name(self.real_root, random)) or None
 
     def begin_series(self) -> str:
         with self._guard:

@@ -52,7 +52,9 @@ class Scrubber:
 
     def _comment(self, text: str) -> str:
         words = re.findall(r"[\w+=-]+", text)
-        return self._text(text, [*filter(is_random, words), *secrets_in_words([re.sub(r"\s*=\s*", "=", text)])])
+        return self._text(
+            text, [*filter(is_random, words), *secrets_in_words([re.sub(r"\s*=\s*", "=", text)])]
+        )
 
     def _value(self, value: Any, name: str = "", above: str = "") -> Any:
         if isinstance(value, dict):

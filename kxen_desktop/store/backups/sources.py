@@ -1,6 +1,6 @@
 """This module finds the files that a backup is made of, and gives each its name there."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,9 +21,7 @@ class SourceFolder:
 
 
 class Sources:
-    def __init__(
-        self, storage: Storage, chooser: Chooser, backups: Iterable[Path]
-    ) -> None:
+    def __init__(self, storage: Storage, chooser: Chooser, backups: Iterable[Path]) -> None:
         layout, self._fs = storage.layout, storage.fs
         self._chooser = chooser
         self._root = self._fs.resolve(layout.root)
@@ -80,6 +78,8 @@ class Sources:
             except OSError:
                 yield SourceFolder(name, path, None)
                 continue
+            if "instance.lock" in marks and name.startswith(KNOWLEDGE):
+                continue  # It is a data root, with keys of its own.
             is_empty = not marks
             for child in [it for it, mark in marks.items() if len(mark) == 1]:
                 mark, inner = marks.pop(child), self.moved.get(name + child) or path / child
@@ -105,9 +105,10 @@ class Sources:
 
     def _is_other_name(self, name: str) -> bool:
         """This also holds for what lies below such a name, and for its copies."""
-        return name.startswith(self._other_names) and any(
-            name.startswith(it) and name[len(it) : len(it) + 1] in "/.~" for it in self._other_names
-        )
+        if not name.startswith(self._other_names) or name.endswith(".md"):
+            return False
+        rests = (name[len(it) :] for it in self._other_names if name.startswith(it))
+        return any(it[:1] in ("", "/", ".", "~") for it in rests)
 
     def _behind_link(self, name: str, link: Path, followed: tuple[Path, ...]) -> str:
         """Return the mark of what a link leads to, or nothing if it is not to be followed.

@@ -96,12 +96,16 @@ class Backups(Store):
             with self._noting_failure():
                 if folder or not self.plan.choice().folder:
                     self._prepare(self.plan.folder())
-                made = self._take(self._chosen_folder(), cancel, only_if_changed, is_recovered)
+                made = self._take(self.present_folder(), cancel, only_if_changed, is_recovered)
             taken = {"taken_at": started} if made else {}
-            self._note(release=__version__, current_at=started, failure="", failing_since=0, **taken)
+            self._note(
+                release=__version__, current_at=started, failure="", failing_since=0, **taken
+            )
             return made
 
-    def verify(self, backups: list[Backup], cancel: CancelToken | None = None) -> "list[BackupFault]":
+    def verify(
+        self, backups: list[Backup], cancel: CancelToken | None = None
+    ) -> "list[BackupFault]":
         """Read the backups through. The next backup builds on none that proves damaged."""
         from kxen_desktop.store.backups.verifying import verify
 
@@ -119,6 +123,25 @@ class Backups(Store):
     def choose_automatic(self, is_automatic: bool) -> None:
         self.plan.choose(is_automatic=is_automatic)
         self._storage.feed.publish(TroubleChanged())
+
+    def present_folder(self) -> Path:
+        """Return the chosen folder, or raise if its disk is away. It is never made anew."""
+        folder = self.plan.folder()
+        with suppress(OSError):
+            if any(self._fs.stamp(folder / it) for it in (_GUIDE, self.plan.series() or _GUIDE)):
+                return folder
+        raise Invalid(
+            tr(
+                "The backup folder {folder} is not there. Connect its disk, or choose a folder in "
+                "Settings → Storage.",
+                folder=folder,
+            )
+        )
+
+    def hidden_folders(self) -> list[Path]:
+        """Return what commands must not read. A chosen folder may hold the user's other files."""
+        chosen, series = self.plan.choice().folder, self.plan.series()
+        return [usual_folder(), *([Path(chosen) / series] if chosen and series else [])]
 
     def stepper(self, cancel: CancelToken | None) -> Callable[[], None]:
         """Return what long work calls between its pieces, to give way and to be cancelled."""
@@ -206,32 +229,24 @@ class Backups(Store):
         for inside in (layout.root, *layout.moved.values()):
             if real.is_relative_to(self._fs.resolve(inside)):
                 raise Invalid(
-                    tr("Backups must be kept outside {folder}, or they would be lost with it.", folder=inside)
+                    tr(
+                        "Backups must be kept outside {folder}, or they would be lost with it.",
+                        folder=inside,
+                    )
                 )
         make_folders(self._fs, folder)
         with before_commit(folder):
             if not self._fs.stamp(folder / _GUIDE):
                 self._storage.save(folder / _GUIDE, _GUIDE_TEXT)
 
-    def _chosen_folder(self) -> Path:
-        folder = self.plan.folder()
-        with suppress(OSError):
-            if any(self._fs.stamp(folder / it) for it in (_GUIDE, self.plan.series() or _GUIDE)):
-                return folder
-        raise Invalid(
-            tr(
-                "The backup folder {folder} is not there. Connect its disk, or choose a folder in "
-                "Settings → Storage.",
-                folder=folder,
-            )
-        )
-
     @contextmanager
     def _noting_failure(self) -> Iterator[None]:
         try:
             yield
         except KxenError as error:
-            self._note(failure=str(error), failing_since=self.plan.state().failing_since or now_ms())
+            self._note(
+                failure=str(error), failing_since=self.plan.state().failing_since or now_ms()
+            )
             raise
 
     def _note(self, **values: object) -> None:
@@ -242,7 +257,9 @@ class Backups(Store):
             self._storage.feed.publish(TroubleChanged())
 
     def _unknown_subjects(self) -> list[str]:
-        return sorted({it.subject for it in self._root_findings() if it.kind is FindingKind.UNKNOWN})
+        return sorted(
+            {it.subject for it in self._root_findings() if it.kind is FindingKind.UNKNOWN}
+        )
 
     def _retry(self) -> Resolved:
         self.create()
@@ -260,5 +277,8 @@ def _in_a_backups_words() -> Iterator[None]:
     except (OSError, SaveUnconfirmed) as error:
         cause = describe(error if isinstance(error, OSError) else error.cause)
         raise Invalid(
-            tr("The backup could not be finished: {cause}. The earlier ones are whole.", cause=cause)
+            tr(
+                "The backup could not be finished: {cause}. The earlier ones are whole.",
+                cause=cause,
+            )
         ) from error

@@ -62,7 +62,9 @@ class Taking:
 
     def _parent(self) -> tuple[BackupSummary | None, dict[str, str]]:
         """Return the latest backup and its files, unless something that it needs is damaged."""
-        latest = max(self.earlier, key=lambda it: it.summary.number if it.summary else 0, default=None)
+        latest = max(
+            self.earlier, key=lambda it: it.summary.number if it.summary else 0, default=None
+        )
         if latest:
             with suppress(BackupDamaged), Chain(self.storage.fs, latest.path) as chain:
                 if not any(it.id in self.damaged for it in chain.archives):

@@ -45,7 +45,9 @@ def worth_keeping(summaries: list[BackupSummary], now: int) -> set[str]:
 
 def thin(fs: FileSystem, backups: list[Backup], now: int, step: Callable[[], None]) -> None:
     """Thin a series. If a backup proves damaged, BackupDamaged is raised and none is removed."""
-    readable = sorted(((it.summary, it) for it in backups if it.summary), key=lambda it: it[0].number)
+    readable = sorted(
+        ((it.summary, it) for it in backups if it.summary), key=lambda it: it[0].number
+    )
     summaries = [summary for summary, _ in readable]
     kept, present = worth_keeping(summaries, now), {it.id for it in summaries}
     for summary, backup in readable:

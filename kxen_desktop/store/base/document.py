@@ -29,7 +29,7 @@ from kxen_desktop.store.base.json_write import pretty
 from kxen_desktop.store.base.records import Record
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.base.text import decode_text, encoding_of
-from kxen_desktop.store.recovery.backups import keep_aside, set_aside
+from kxen_desktop.store.recovery.kept_copies import keep_aside, set_aside
 
 T = TypeVar("T")
 R = TypeVar("R", bound=Record)

@@ -19,7 +19,7 @@ class FindingKind(StrEnum):
     UNFINISHED = "unfinished"  # A protocol that could not be completed safely.
     EXPOSED = "exposed"  # Private data that git or other users could get at.
     UNSUPPORTED = "unsupported"  # The disk lacks something that the promise rests on.
-    BACKUP = "backup"  # Nothing is wrong. A copy is kept until the user lets it go.
+    KEPT = "backup"  # Nothing is wrong. A copy is kept until the user lets it go.
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Finding:
 
     @property
     def needs_attention(self) -> bool:
-        return self.kind is not FindingKind.BACKUP
+        return self.kind is not FindingKind.KEPT
 
 
 @dataclass(frozen=True)

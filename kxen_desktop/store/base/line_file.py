@@ -15,7 +15,7 @@ from kxen_desktop.store.base.doubt import end_doubt, is_in_doubt, note_doubt, wr
 from kxen_desktop.store.base.errors import Blocked, Damaged, Invalid
 from kxen_desktop.store.base.findings import Finding, FindingKind, Remedy, Resolved, TroubleChanged
 from kxen_desktop.store.base.storage import Storage
-from kxen_desktop.store.recovery.backups import back_up, keep_aside, set_aside
+from kxen_desktop.store.recovery.kept_copies import keep_aside, keep_copy, set_aside
 
 T = TypeVar("T")
 
@@ -120,7 +120,7 @@ class LineFile(Generic[T]):
                 whole = data[: data.rfind(b"\n") + 1]
             if isinstance(damage := self._folded(whole), Damaged):
                 raise damage
-            kept = back_up(self._storage, self.path) if keeps_copy and whole != data else None
+            kept = keep_copy(self._storage, self.path) if keeps_copy and whole != data else None
             if data:
                 self._storage.save(self.path, whole)
             end_doubt(self._fs, self.path)
@@ -141,7 +141,7 @@ class LineFile(Generic[T]):
         try:
             self.read()
         except TornTail as damage:
-            safe = tr("Every earlier line is whole. Repair keeps a backup.")
+            safe = tr("Every earlier line is whole. Repair keeps a copy.")
             return [finding(FindingKind.DAMAGED, self.path, damage, remedy, safe=safe)]
         except KxenError as damage:
             effect = tr(

@@ -6,7 +6,7 @@ from pathlib import Path
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.findings import Remedy, Resolved, TroubleChanged
 from kxen_desktop.store.base.storage import Storage
-from kxen_desktop.store.recovery.backups import set_aside
+from kxen_desktop.store.recovery.kept_copies import set_aside
 
 
 def aside_remedy(storage: Storage, path: Path, cost: str) -> Remedy:

@@ -12,7 +12,7 @@ from kxen_desktop.store.base.findings import Finding, FindingKind, Resolved, Sto
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.checkpoints.shadow import shadow_name
 from kxen_desktop.store.deletion.store import Deletions
-from kxen_desktop.store.recovery.backups import trash_remedy
+from kxen_desktop.store.recovery.kept_copies import trash_remedy
 from kxen_desktop.store.sessions.store import Sessions
 from kxen_desktop.store.workspaces import Workspaces, display_name
 
@@ -57,7 +57,7 @@ class UnusedCheckpoints(Store):
         effect = tr("They go to the system trash. The workspace itself is not touched.")
         trash = trash_remedy(self._storage, path, effect)
         return self._storage.finding(
-            FindingKind.BACKUP,
+            FindingKind.KEPT,
             path,
             tr("They hold copies of a workspace's files, and its sessions have all been deleted."),
             replace(trash, run=partial(self._if_still_unused, path, trash.run)),

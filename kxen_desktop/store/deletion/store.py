@@ -50,7 +50,7 @@ from kxen_desktop.store.deletion.bundle import (
     contents_of,
 )
 from kxen_desktop.store.deletion.share import BundleManifest, SessionShare
-from kxen_desktop.store.recovery.backups import trash_remedy
+from kxen_desktop.store.recovery.kept_copies import trash_remedy
 from kxen_desktop.store.recovery.salvage import salvage
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.sessions.store import Sessions

@@ -15,7 +15,7 @@ from kxen_desktop.disk.trees import is_part_of, pieces_of
 from kxen_desktop.store.base.findings import Store
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.deletion.share import SessionShare
-from kxen_desktop.store.recovery.backups import SET_ASIDE, log_copies, other_copies
+from kxen_desktop.store.recovery.kept_copies import SET_ASIDE, log_copies, other_copies
 from kxen_desktop.store.sessions.store import Sessions
 
 _PACKED = "packed-"

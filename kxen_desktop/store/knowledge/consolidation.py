@@ -35,7 +35,7 @@ from kxen_desktop.store.base.records import Id, OmitNone, Record, UInt
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.deletion.share import SessionShare
 from kxen_desktop.store.knowledge.editing import Editor
-from kxen_desktop.store.recovery.backups import set_aside
+from kxen_desktop.store.recovery.kept_copies import set_aside
 from kxen_desktop.store.sessions.errors import SessionBusy
 from kxen_desktop.store.sessions.store import Sessions
 from kxen_desktop.store.usage.records import Attempt, AttemptDetail

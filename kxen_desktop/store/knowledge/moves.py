@@ -31,7 +31,7 @@ from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.knowledge.concepts import Concept, Scope
 from kxen_desktop.store.knowledge.editing import KnowledgeChanged
 from kxen_desktop.store.knowledge.library import STAGING, Library
-from kxen_desktop.store.recovery.backups import set_aside
+from kxen_desktop.store.recovery.kept_copies import set_aside
 
 
 class Claim(Record):

@@ -16,8 +16,8 @@ from kxen_desktop.store.base.doubt import end_doubt
 from kxen_desktop.store.base.findings import TroubleChanged
 from kxen_desktop.store.base.json_write import pretty
 from kxen_desktop.store.base.storage import Storage
-from kxen_desktop.store.recovery.backups import back_up_log
 from kxen_desktop.store.recovery.inspection import InspectionReport, Inspector, LogState
+from kxen_desktop.store.recovery.kept_copies import keep_copy_of_log
 from kxen_desktop.store.recovery.scraps import torn_message
 from kxen_desktop.store.recovery.wording import describe_state
 from kxen_desktop.store.sessions.errors import SessionBusy
@@ -121,7 +121,7 @@ class Repairer:
         rewrites = report.log.tail or (report.block and report.block.appending)
         with before_commit(paths.log):
             if rewrites and self._fs.stamp(paths.log):
-                backup = back_up_log(self._storage, paths.log, session_id)
+                backup = keep_copy_of_log(self._storage, paths.log, session_id)
         try:
             if rewrites:
                 replace_file(self._fs, paths.log, self._mended_log(report, backup, keeping))

@@ -34,14 +34,14 @@ def salvage(
     new_session = new_id("ses")
 
     def copies() -> Iterator[Message]:
-        for found in _without_repeats(_contents(storage, log, session_id)):
+        for found in readable_in(storage, log, session_id):
             if isinstance(found, str):
                 yield new_message(new_session, "system", [TextPart(text=found)])
             else:
                 yield found.model_copy(update={"id": new_id("msg"), "session_id": new_session})
 
     count = readable = 0
-    for found in _without_repeats(_contents(storage, log, session_id)):
+    for found in readable_in(storage, log, session_id):
         count, readable = count + 1, readable + isinstance(found, Message)
     if not readable:
         raise Invalid(
@@ -58,6 +58,11 @@ def salvage(
         model=old.model,
     )
     return sessions.publish(salvaged, copies(), copied_from=session_id)
+
+
+def readable_in(storage: Storage, log: Path, session_id: str) -> Iterator[Message | str]:
+    """Yield each message that can be read once, and a note in place of what cannot."""
+    return _without_repeats(_contents(storage, log, session_id))
 
 
 def _contents(storage: Storage, log: Path, session_id: str) -> Iterator[Message | str]:

@@ -20,13 +20,13 @@ from kxen_desktop.store.base.findings import (
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.base.ways_out import aside_remedy
 from kxen_desktop.store.recovery import wording
-from kxen_desktop.store.recovery.backups import keep_aside, trash_remedy
 from kxen_desktop.store.recovery.inspection import (
     META_MISSING,
     InspectionReport,
     Inspector,
     LogState,
 )
+from kxen_desktop.store.recovery.kept_copies import keep_aside, trash_remedy
 from kxen_desktop.store.recovery.repair import Repairer
 from kxen_desktop.store.recovery.salvage import salvage
 from kxen_desktop.store.sessions.errors import NoSuchSession
@@ -48,11 +48,13 @@ class Recovery(Store):
         queues: Queues,
         replies: ReplyJournals,
         delete: Callable[[str], None],
+        from_backups: Callable[[str], list[Remedy]],
     ) -> None:
         self._storage = storage
         self._sessions = sessions
         self._queues = queues
         self._delete = delete
+        self._from_backups = from_backups
         self._inspector = Inspector(storage, sessions, queues)
         self._repairer = repairer = Repairer(storage, sessions, queues, replies, self._inspector)
         self.inspect, self.repair, self.clear = (
@@ -193,7 +195,7 @@ class Recovery(Store):
         if report.repairable and (report.block or not log.was_emptied):
             effect = wording.repair_effect(report)
             if log.tail or (report.block and report.block.appending):
-                effect += tr(" The messages are first backed up exactly as they are.")
+                effect += tr(" The messages are first copied exactly as they are.")
             remedies = [
                 Remedy("repair", tr("Repair"), partial(self._resolve, self.repair, report), effect)
             ]
@@ -204,7 +206,7 @@ class Recovery(Store):
                     )
                 )
             return tuple(remedies)
-        remedies = []
+        remedies = self._from_backups(session_id) if log.status != "healthy" else []
         with suppress(OSError):
             if (stamp := self._storage.fs.stamp(paths.log)) and stamp.size and not stamp.is_folder:
                 remedies.append(

@@ -28,7 +28,7 @@ from kxen_desktop.store.base.json_write import pretty
 from kxen_desktop.store.base.records import OmitEmpty, OwnRecord, Record, UInt
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.base.text import well_formed
-from kxen_desktop.store.recovery.backups import set_aside
+from kxen_desktop.store.recovery.kept_copies import set_aside
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.queue import Queues
 from kxen_desktop.store.sessions.records import NoteItem, PathItem, UrlItem

@@ -20,7 +20,7 @@ from kxen_desktop.store.base.findings import (
 from kxen_desktop.store.base.ids import is_id, new_id, now_ms
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.base.storage import Storage
-from kxen_desktop.store.recovery.backups import set_aside, trash_remedy
+from kxen_desktop.store.recovery.kept_copies import set_aside, trash_remedy
 from kxen_desktop.store.sessions.calls import UnknownOutcomes
 from kxen_desktop.store.sessions.errors import NoSuchMessage, SessionBusy
 from kxen_desktop.store.sessions.fork import fork

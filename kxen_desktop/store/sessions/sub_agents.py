@@ -21,7 +21,7 @@ from kxen_desktop.store.base.json_read import parse_record
 from kxen_desktop.store.base.json_write import compact
 from kxen_desktop.store.base.records import ModelRef, OmitNone, OwnRecord
 from kxen_desktop.store.base.storage import Storage
-from kxen_desktop.store.recovery.backups import trash_remedy
+from kxen_desktop.store.recovery.kept_copies import trash_remedy
 from kxen_desktop.store.sessions.detail import MessageDetail
 from kxen_desktop.store.sessions.journal import CutOffReply, PieceWriter, ReplyHeader, ReplyPiece
 from kxen_desktop.store.sessions.paths import SUB_AGENT

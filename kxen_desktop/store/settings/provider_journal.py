@@ -17,7 +17,7 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.base.json_write import compact, pretty
 from kxen_desktop.store.base.records import OmitNone, OwnRecord, Record
 from kxen_desktop.store.base.storage import Storage
-from kxen_desktop.store.recovery.backups import keep_aside, set_aside
+from kxen_desktop.store.recovery.kept_copies import keep_aside, set_aside
 from kxen_desktop.store.settings.config import CUSTOM_PREFIX, ConfigFile, ConfigText
 from kxen_desktop.store.settings.credentials import (
     Accounts,

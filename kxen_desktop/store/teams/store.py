@@ -16,7 +16,7 @@ from kxen_desktop.store.base.findings import Finding, FindingKind, Store
 from kxen_desktop.store.base.ids import is_id, new_id, now_ms
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.base.storage import Storage
-from kxen_desktop.store.recovery.backups import trash_remedy
+from kxen_desktop.store.recovery.kept_copies import trash_remedy
 from kxen_desktop.store.sessions.calls import UnknownOutcomes
 from kxen_desktop.store.sessions.journal import CutOffReply, ReplyHeader, ReplyJournal
 from kxen_desktop.store.sessions.replies import unknown_calls

@@ -27,7 +27,7 @@ from kxen_desktop.store.base.json_write import pretty
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.goals.store import Goals
-from kxen_desktop.store.recovery.backups import set_aside
+from kxen_desktop.store.recovery.kept_copies import set_aside
 from kxen_desktop.store.usage.calls import CallLog
 from kxen_desktop.store.usage.late_prices import LatePrices
 from kxen_desktop.store.usage.ledger import Ledger

@@ -67,6 +67,7 @@ def secret_stores(root: DataRoot) -> list[Path]:
     home = Path.home()
     named = [Path(os.environ[it]) for it in ("XAUTHORITY", "KUBECONFIG") if os.environ.get(it)]
     ours = [*root.private.roots, *root.layout.only_read, home / ".agents/kxen", log_path().parent]
+    ours += root.backups.hidden_folders()
     folders = {name: os.environ.get(it) for name, it in _MOVED_BY.items()}
     for name in SECRETS_IN_HOME:
         named.append(home / name)

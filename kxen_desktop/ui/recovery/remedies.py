@@ -10,7 +10,7 @@ from kxen_desktop.ui.widgets.layouts import row
 
 
 def look_of(finding: Finding) -> tuple[str, Tone]:
-    if finding.kind is FindingKind.BACKUP:
+    if finding.kind is FindingKind.KEPT:
         return "archive", "muted"
     if finding.kind is FindingKind.BLOCKED:
         return "circle-alert", "danger"

@@ -28,7 +28,10 @@ class StorageTab(Tab):
                 self.tr("Checkpoints"),
                 self.tr("Earlier states of your workspaces' files."),
             ),
-            DataKind.BACKUPS: (self.tr("Backups"), self.tr("From repairs. Recovery lists them.")),
+            DataKind.KEPT_COPIES: (
+                self.tr("Backups"),
+                self.tr("From repairs. Recovery lists them."),
+            ),
             DataKind.USAGE: (self.tr("Usage"), ""),
             DataKind.SETTINGS: (self.tr("Settings and keys"), ""),
             DataKind.OTHER: (

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from kxen_desktop.store.base.errors import Invalid
-from kxen_desktop.store.recovery.backups import back_up, set_aside
+from kxen_desktop.store.recovery.kept_copies import keep_copy, set_aside
 from kxen_desktop.store.sessions.records import ToolCallPart, new_message
 from kxen_desktop.store.workflows.journal import EntryDetail
 from tests.support.data import files_in, write
@@ -21,11 +21,11 @@ def before(root, session, data_dir):
     root.workflows().journal(session, "kxen’s").finish("key", 0, SECRET)
     ours = root.workflows().journal(session, "ours")
     ours.start("key", 0, EntryDetail(session_id=session, title=SECRET))
-    back_up(root.storage, ours.path)
+    keep_copy(root.storage, ours.path)
     root.workflows().journal("ses_other", "ours").finish("key", 0, f'"session_id":"{session}"')
     root.fs.append(root.sessions.paths(session).log, b"{torn")
     root.recovery.repair(session)
-    back_up(root.storage, write(data_dir / "teams" / session / "history/a.jsonl", SECRET))
+    keep_copy(root.storage, write(data_dir / "teams" / session / "history/a.jsonl", SECRET))
     set_aside(root.storage, write(root.sessions.paths(session).desktop / "options.json", SECRET))
     root.notifications.add(SECRET, session)
     return holding_the_secret(data_dir)

@@ -58,7 +58,7 @@ def _aside(storage: Storage, path: Path) -> Path:
     return kept
 
 
-def back_up_log(storage: Storage, log: Path, session_id: str) -> Path:
+def keep_copy_of_log(storage: Storage, log: Path, session_id: str) -> Path:
     folder = log_copies(storage)
     make_private_folder(storage.fs, folder)
     copy = folder / f"{session_id}.messages.{uuid4()}{_LOG_COPY}"
@@ -66,7 +66,7 @@ def back_up_log(storage: Storage, log: Path, session_id: str) -> Path:
     return copy
 
 
-def back_up(storage: Storage, path: Path) -> Path:
+def keep_copy(storage: Storage, path: Path) -> Path:
     """Copy a file that is about to be repaired to a place out of kxen's sight."""
     owner, name = _owner_prefix(storage, path.parent.parent), ".".join(path.parts[-2:])[-160:]
     copy = other_copies(storage) / f"{owner}{name}.{uuid4().hex[:8]}{_LOG_COPY}"
@@ -79,7 +79,7 @@ def trash_remedy(storage: Storage, path: Path, effect: str) -> Remedy:
     return Remedy("trash", tr("Move to Trash"), partial(_trash, storage, path), effect)
 
 
-class Backups(Store):
+class KeptCopies(Store):
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
 
@@ -112,14 +112,14 @@ class Backups(Store):
         )
         if path.suffix == _LOG_COPY:
             headline, reason = (
-                tr("A backup from a repair"),
+                tr("A copy from before a repair"),
                 tr("It holds the file exactly as it was before."),
             )
         else:
             headline = tr("{name} was set aside", name=path.name.rsplit(".", 2)[0])
             reason = tr("It could not be read, and is kept under another name.")
         remedy = trash_remedy(self._storage, path, effect)
-        finding = self._storage.finding(FindingKind.BACKUP, path, reason, remedy, headline=headline)
+        finding = self._storage.finding(FindingKind.KEPT, path, reason, remedy, headline=headline)
         return replace(finding, session_id=session_id)
 
 

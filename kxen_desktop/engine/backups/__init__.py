@@ -1,0 +1,1 @@
+"""These modules take backups on time, and bring back what is in them."""

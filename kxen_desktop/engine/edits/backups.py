@@ -1,0 +1,32 @@
+"""These edits take and verify backups, and change the plan for them."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.store.backups.listing import Backup
+from kxen_desktop.store.root import DataRoot
+
+if TYPE_CHECKING:
+    from kxen_desktop.store.backups.verifying import BackupFault
+
+
+class BackupEdits:
+    def __init__(self, root: DataRoot) -> None:
+        self._backups = root.backups
+
+    def back_up_now(self, cancel: CancelToken) -> None:
+        self._backups.create(cancel=cancel)
+
+    def verify(self, backups: list[Backup], cancel: CancelToken) -> "list[BackupFault]":
+        return self._backups.verify(backups, cancel)
+
+    def choose_folder(self, folder: Path | None) -> None:
+        self._backups.choose_folder(folder)
+
+    def choose_automatic(self, is_automatic: bool) -> None:
+        self._backups.choose_automatic(is_automatic)
+
+    def dismiss_notice(self) -> None:
+        """The user has seen the offer of an earlier root's backup, or what a restore left to do."""
+        self._backups.plan.note(knows_of_earlier=True, restored_from=0)
