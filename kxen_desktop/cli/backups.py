@@ -26,7 +26,8 @@ from kxen_desktop.store.root import DataRoot
 def create(root: DataRoot, arguments: Namespace) -> int:
     with stopped_by_signals() as cancel:
         made = root.backups.create(_folder(arguments.to), cancel)
-    assert made and made.summary
+    assert made
+    assert made.summary
     for name in made.summary.unread:
         warn(f"{name} could not be read. The backup has it as it was before, if at all.")
     say(json_text(_fields(made)) if arguments.json else f"{made.id} is in {made.path.parent}")
@@ -107,13 +108,12 @@ def restore_root(root: DataRoot, arguments: Namespace) -> int:
         )
         return DONE
     say(
-        f"{done.root} is a data folder. Sessions: {done.sessions}. Knowledge files added: {done.knowledge_added}."
+        f"{done.root} is a data folder. Sessions: {done.sessions}. "
+        f"Knowledge files added: {done.knowledge_added}."
     )
     say("Backups hold no keys or sign-ins, so enter those again.")
     for directory in missing:
-        say(
-            f"{display_path(directory)} is not here. Point it at its new path with `backup repoint`."
-        )
+        say(f"{display_path(directory)} is not here. `backup repoint` gives it a new path.")
     return DONE
 
 

@@ -16,6 +16,7 @@ class AppContext(QObject):
     changed = Signal(object)  # The feed's changes, in order, on the GUI thread.
     driven = Signal(object)  # The driver's events, as they happen.
     closing = Signal()  # Long work should stop, because the window waits for it.
+    replacement_ready = Signal(object)  # This restored folder is to take the root's place.
     _published = Signal(object)
     _handed_off = Signal(object)
 

@@ -189,9 +189,9 @@ def _add_knowledge(
     for name in names:
         path, entry = path_within(personal, name, chain.summary.id), chain.entry(name)
         stamp = fs.stamp(path)
-        if stamp and not stamp.is_folder and stamp.size == entry.size:
-            if fs.read(path) == chain.read(name):
-                continue
+        may_be_same = stamp and not stamp.is_folder and stamp.size == entry.size
+        if may_be_same and fs.read(path) == chain.read(name):
+            continue
         above = (it for it in path.parents if it.is_relative_to(personal))
         if stamp or fs.is_link(path) or any(_is_in_the_way(fs, it) for it in above):
             result.knowledge_differing.append(name.removeprefix(KNOWLEDGE))

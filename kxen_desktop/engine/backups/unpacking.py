@@ -12,7 +12,7 @@ from kxen_desktop.store.backups.chain import Chain
 
 
 def path_within(folder: Path, name: str, backup_id: str) -> Path:
-    """Return where a file of a backup goes, given its name there. That is never outside `folder`."""
+    """Return where a file goes, given its name in a backup. That is never outside `folder`."""
     parts = name.removesuffix("/").split("/")[1:]
     is_unfit = sys.platform == "win32" and any(
         is_reserved_on_windows(it) or "\\" in it for it in parts

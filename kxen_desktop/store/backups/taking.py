@@ -46,7 +46,7 @@ class Taking:
                 return None
             summary = BackupSummary(
                 id=path.stem,
-                parent=parent and parent.id,
+                parent=parent.id if parent else None,
                 number=max((it.summary.number for it in self.earlier if it.summary), default=0) + 1,
                 created_at=created_at,
                 root=str(self.storage.layout.root).encode(errors="replace").decode(),

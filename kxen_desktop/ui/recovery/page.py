@@ -10,6 +10,7 @@ from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.engine.reports.diagnostics import diagnostics
 from kxen_desktop.store.base.findings import Finding
 from kxen_desktop.ui import display
+from kxen_desktop.ui.backups.section import BackupsSection
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.recovery.card import FindingCard
 from kxen_desktop.ui.recovery.trouble import Trouble
@@ -56,9 +57,10 @@ class RecoveryPage(QWidget):
         self._progress.setAccessibleName(self.tr("Sessions checked"))
         self._list = column(gap=12)
         self._more_button = Button(self.tr("Show more"))
-        self._body = scrolling(
-            column(self.status, self._progress, self._list, self._more_button, gap=12)
-        )
+        self.backups = BackupsSection(context)
+        self.backups.session_requested.connect(self.session_requested)
+        findings = self.status, self._progress, self._list, self._more_button
+        self._body = scrolling(column(*findings, self.backups, gap=12))
         lay_out_page(self, self.tr("Recovery"), [self.export_button, self.check_button], self._body)
         self.setFocusProxy(self.check_button)
 
@@ -153,7 +155,7 @@ class RecoveryPage(QWidget):
         self.cards = []
         for finding in shown:
             if not finding.needs_attention and all(it.finding.needs_attention for it in self.cards):
-                self._list.addWidget(heading(self.tr("Backups")))
+                self._list.addWidget(heading(self.tr("Kept copies")))
                 self._list.addWidget(
                     Label(self.tr("None is ever removed unless you ask."), "muted")
                 )

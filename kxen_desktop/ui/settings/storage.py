@@ -4,6 +4,7 @@ from PySide6.QtGui import QShowEvent
 
 from kxen_desktop.store.footprint import DataKind
 from kxen_desktop.ui import display
+from kxen_desktop.ui.backups.options import BackupOptions
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.recovery.trouble import show_in_folder
 from kxen_desktop.ui.settings.snapshot import SettingsSnapshot
@@ -29,7 +30,7 @@ class StorageTab(Tab):
                 self.tr("Earlier states of your workspaces' files."),
             ),
             DataKind.KEPT_COPIES: (
-                self.tr("Backups"),
+                self.tr("Kept copies"),
                 self.tr("From repairs. Recovery lists them."),
             ),
             DataKind.USAGE: (self.tr("Usage"), ""),
@@ -52,11 +53,14 @@ class StorageTab(Tab):
         moved = "\n".join(f"{name}: {path}" for name, path in layout.moved.items())
         where = CardRow(
             str(layout.root),
-            moved or self.tr("Back up this folder, and you have everything."),
+            moved,
             show,
         )
+        self.backups = BackupOptions(context, self.save)
+        about = self.tr("They hold everything but your keys. Recovery lists and restores them.")
         column(
             titled(self.tr("Data folder"), "", Card(where)),
+            titled(self.tr("Backups"), about, self.backups),
             titled(self.tr("Size"), "", Card(*rows)),
             on=self,
         )

@@ -13,6 +13,7 @@ from kxen_desktop.store.search.store import Hit
 from kxen_desktop.store.sessions.records import UNTITLED, SessionMeta
 from kxen_desktop.store.settings.preferences import Appearance, Preferences
 from kxen_desktop.ui import display
+from kxen_desktop.ui.backups.bar import BackupBar
 from kxen_desktop.ui.branches.panel import BranchesPanel
 from kxen_desktop.ui.changes.actions import FileActions
 from kxen_desktop.ui.changes.panel import ChangesPanel
@@ -83,6 +84,7 @@ class MainWindow(QMainWindow):
         self.sidebar = Sidebar(self.sessions, self.editor, preferences.collapsed_workspaces)
         self.trouble = Trouble(context, self)
         self.trouble_bar = TroubleBar(self.trouble)
+        self.backup_bar = BackupBar(context)
         self.welcome = WelcomePage()
         self.chat = ChatPage(context, self.runs, self.models, self.trouble)
         self.branches = BranchesPanel()
@@ -92,7 +94,7 @@ class MainWindow(QMainWindow):
         right, above_pages = QWidget(), QWidget()
         column(self.pages, on=above_pages)
         bars = [ReadOnlyBar(context)] if context.root.is_read_only else []
-        column(*bars, self.trouble_bar, (above_pages, 1), on=right, gap=0)
+        column(*bars, self.backup_bar, self.trouble_bar, (above_pages, 1), on=right, gap=0)
         self.toast = Toast(above_pages)
         self.files = FileActions(context, self.toast, self)
         self.changes = ChangesPanel(context, self.files)
@@ -259,6 +261,7 @@ class MainWindow(QMainWindow):
         self.bin.restored.connect(self.toast.hide)
         self.chat.queue.removed.connect(self.toast.say)
         self.sessions.completed.connect(self.trouble.check)
+        self.sessions.completed.connect(self.backup_bar.look)
         self.sessions.completed.connect(self.indexer.catch_up)
         self.sessions.completed.connect(lambda: self._show_session(self.chat.session_id))
         self.trouble.resolved.connect(self._show_resolved)

@@ -1,0 +1,1 @@
+"""These screens show the backups, and bring back what is in them."""
