@@ -347,6 +347,21 @@ def try_bots(app: Installation) -> None:
     app.environment["PYTHONTZPATH"] = ""  # As on Windows, which has no zones of its own.
 
 
+def try_backups(app: Installation) -> None:
+    disk, new = app.scratch / "disk", app.scratch / "restored"
+    expect(app.ctl("backup", "folder", disk) == {"folder": str(disk)}, "a folder is chosen")
+    made = app.ctl("backup", "create")["id"]
+    expect(app.ctl("backup", "list")[0]["id"] == made, "the backup is listed first")
+    expect(app.ctl("backup", "verify")["damaged"] == [], "it reads back")
+    session = app.ctl("backup", "show", made)[0]["id"]
+    expect(app.ctl("backup", "bring-back", made, session)["id"] == session, "a session is in it")
+    app.ctl("backup", "restore", made, "--into", new)
+    for words in (("session", "list"), ("usage",)):
+        expect(app.ctl("--data-dir", new, *words) == app.ctl(*words), f"{words} is restored")
+    moved = app.ctl("--data-dir", new, "backup", "repoint", app.workspace.resolve(), disk)
+    expect(moved["sessions"] > 0, "a workspace gets a new path")
+
+
 def try_window(app: Installation, root_pattern: str, *arguments: object) -> None:
     """The window saves its place a moment after it has shown a session."""
     window = app.start("kxen-desktop", *arguments)
@@ -404,6 +419,7 @@ def main() -> None:
         try_sub_agent(app)
         try_ripgrep(app)
         try_bots(app)
+        try_backups(app)
         said = app.run("kxen-desktop", "--self-test", "--debug")
         expect(said.strip() == "Done.", f"every screen and the prices load, but got {said!r}")
         events = next((app.root / "bots/routines").glob("*/events.jsonl")).read_text("utf-8")

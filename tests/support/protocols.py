@@ -25,6 +25,7 @@ from kxen_desktop.store.usage.records import Tariff
 from kxen_desktop.store.workflows.journal import EntryDetail
 from kxen_desktop.tools.toolbox import TOOLS
 from tests.support import (
+    backup_protocols,
     bot_protocols,
     hosting_protocols,
     knowledge_protocols,
@@ -771,4 +772,5 @@ PROTOCOLS = [
     *tool_protocols.PROTOCOLS,
     *sub_agent_protocols.PROTOCOLS,
     *hosting_protocols.PROTOCOLS,
+    *backup_protocols.PROTOCOLS,
 ]

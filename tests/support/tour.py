@@ -102,6 +102,7 @@ def tour(app, server, session, damaged, with_goal):
         yield name, window
     app.click(page.new_button)
     yield from _dialog(app, "schedule")
+    yield from _backups(app)
     knowledge = app.open_page("knowledge")
     yield "knowledge", window
     for name in ("new", "options"):
@@ -125,6 +126,18 @@ def tour(app, server, session, damaged, with_goal):
     app.settle()
     app.click(settings.agents.add_button)
     yield from _dialog(app, "agent-add")
+
+
+def _backups(app):
+    section = app.open_page("recovery").backups
+    section.now_button.click()
+    app.wait(lambda: section.card.rows)
+    app.settle()
+    yield "backups", app.window
+    buttons = (*section.card.rows[0].controls, section.workspaces_button)
+    for name, button in zip(("browse", "restore", "workspaces"), buttons, strict=True):
+        button.click()
+        yield from _dialog(app, f"backup-{name}")
 
 
 def _goal(app, server):

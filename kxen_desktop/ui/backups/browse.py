@@ -77,9 +77,7 @@ class BrowseDialog(QDialog):
         self.transcript: SideTranscript | None = None
 
         self.sessions = _BackedUpSessions(self)
-        self.filter = LineEdit()
-        self.filter.setAccessibleName(self.tr("Filter sessions"))
-        self.filter.setPlaceholderText(self.tr("Filter sessions"))
+        self.filter = LineEdit(self.tr("Filter sessions"), self.tr("Filter sessions"))
         self.list = RowList(self.tr("Sessions"), self.sessions)
         self.list.follow_arrows_in(self.filter)
         self.summary = Label(self.tr("Loading…"), "muted", wrap=True)

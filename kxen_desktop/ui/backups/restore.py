@@ -42,8 +42,7 @@ class RestoreDialog(FormDialog):
 
         self.here = QRadioButton(self.tr("Use it as my data"))
         self.elsewhere = QRadioButton(self.tr("Put it in an empty folder"))
-        self.folder = LineEdit()
-        self.folder.setAccessibleName(self.tr("Folder"))
+        self.folder = LineEdit(self.tr("Folder"))
         self.choose_button = Button(self.tr("Choose…"))
         self.knowledge = QCheckBox(self.tr("Add the personal knowledge that is missing"))
         self.knowledge.setChecked(True)

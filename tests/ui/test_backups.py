@@ -1,0 +1,150 @@
+"""The window lists, browses and restores backups."""
+
+import shutil
+import subprocess
+import sys
+
+from PySide6.QtWidgets import QDialog, QMessageBox
+
+from kxen_desktop.store.base.layout import Layout
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.ui.backups.clock import BackupClock
+from tests.support.backups import days_ago, flip
+from tests.support.data import say, texts
+
+# It accepts the offer in the first window, and reports on the second.
+_RESTORING_USER = """
+import os, sys
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+from kxen_desktop.store.base.layout import Layout
+from kxen_desktop.ui.application import run_application
+
+def act(window, context):
+    bar, timer = window.backup_bar, QTimer(window, interval=20)
+
+    def once_shown():
+        if bar.isVisible():
+            timer.stop()
+            print(len(window.sessions.metas), bar.notice.headline.text()[:11], flush=True)
+            if bar.restore_button.isVisible():
+                bar.restore_button.click()
+                QApplication.activeModalWidget().submit_button.click()
+            else:
+                window.close()
+
+    timer.timeout.connect(once_shown)
+    timer.start()
+
+sys.exit(run_application(Layout.locate(os.environ), None, on_open=act))
+"""
+
+
+def test_a_lost_root_is_offered_and_the_window_opens_again_with_it(root, session, stored, data_dir):
+    say(root, session, "Hello")
+    root.backups.create()
+    root.close()
+    shutil.rmtree(data_dir)
+    run = subprocess.run(
+        [sys.executable, "-c", _RESTORING_USER], capture_output=True, text=True, timeout=90
+    )
+    assert (run.stdout.splitlines(), run.returncode) == (["0 This data f", "1 Restored fr"], 0), (
+        run.stderr
+    )
+    assert texts(stored, session) == ["Hello"]
+    assert len(list(data_dir.parent.glob("root.before-restore-*"))) == 1
+
+
+def test_the_clock_backs_up_behind_the_window_and_the_list_follows(app, stored):
+    section = app.open_page("recovery").backups
+    assert not section.card.rows
+    BackupClock(app.context, 0)
+    app.wait(lambda: section.card.rows)
+    app.click(section.now_button)
+    app.wait(lambda: len(section.card.rows) == 2)
+    app.settle()
+    flip(stored.backups.all()[-1].path, b"directory")
+    app.click(section.verify_button)
+    app.wait(lambda: "partly damaged" in section.card.rows[0].hint.text())
+    app.settle()
+    assert "root/sessions/" in section.outcome.detail.text()
+
+
+def test_browse_and_bring_back(root, session, workspace, launch, trash, qtmodeltester):
+    say(root, session, "The lost one")
+    say(root, root.sessions.create(str(workspace)).id, "Another")
+    root.backups.create()
+    root.deletions.delete(session)
+    app = launch()
+    app.click(app.open_page("recovery").backups.card.rows[0].controls[0])
+    app.settle()
+    dialog = app.top_level(QDialog)
+    qtmodeltester.check(dialog.sessions)
+    assert [it.title for it in dialog.sessions.metas] == ["The lost one", "Another"]
+    assert dialog.transcript.rows.entry(0).text == "The lost one"
+    app.type(dialog.filter, "lost")
+    assert len(dialog.sessions.metas) == 1
+    app.click(dialog.bring_button)
+    app.wait_for_text("The lost one")
+    assert app.chat.session_id == session
+
+
+def test_restoring_from_another_folder_refuses_a_full_one(
+    root, session, launch, tmp_path, workspace
+):
+    root.backups.create(tmp_path / "disk")
+    app = launch()
+    section = app.open_page("recovery").backups
+    app.click(section.folder_button)
+    app.choose_file(tmp_path / "disk")
+    app.wait(lambda: section.card.rows and section.card.rows[0].isVisible())
+    app.click(section.card.rows[0].controls[1])
+    dialog = app.top_level(QDialog)
+    dialog.folder.setText(str(tmp_path))
+    app.click(dialog.submit_button)
+    app.wait(lambda: "never overwrites" in dialog.notice.detail.text())
+    dialog.folder.setText(str(tmp_path / "new"))
+    app.click(dialog.submit_button)
+    assert "--data-dir" in app.top_level(QMessageBox).informativeText()
+    assert DataRoot(Layout(tmp_path / "new")).sessions.meta(session)
+
+
+def test_after_a_restore_a_workspace_is_pointed_at_its_new_path(
+    root, session, launch, workspace, stored
+):
+    root.backups.plan.note(restored_from=1)
+    moved = workspace.rename(workspace.with_name("moved"))
+    app = launch()
+    bar = app.window.backup_bar
+    app.click(bar.workspaces_button)
+    app.settle()
+    dialog = app.top_level(QDialog)
+    app.click(dialog.card.rows[0].controls[0])
+    app.choose_file(moved)
+    app.wait(dialog.card.isHidden)
+    assert stored.sessions.meta(session).directory == stored.workspaces.canonical(moved)
+    dialog.reject()
+    app.click(bar.dismiss_button)
+    app.settle()
+    assert not bar.isVisible()
+    assert not stored.backups.plan.state().restored_from
+
+
+def test_settings_choose_a_disk_whose_absence_grows_louder(root, session, launch, stored, tmp_path):
+    app = launch()
+    settings = app.open_page("settings")
+    settings.show_tab(settings.storage)
+    app.settle()
+    (disk := tmp_path / "disk").mkdir()
+    app.click((options := settings.storage.backups).choose_button)
+    app.choose_file(disk)
+    app.wait(lambda: options.where.hint.text() == str(disk))
+    shutil.rmtree(disk)
+    for days, is_loud in ((0, False), (-5, True)):
+        with days_ago(days):
+            BackupClock(app.context, 0)
+            app.wait(lambda: "is not there" in options.daily.hint.text())
+            app.wait(lambda is_loud=is_loud: app.window.trouble_bar.isVisible() == is_loud)
+            app.settle()
+    app.click(options.automatic)
+    app.wait(lambda: not app.window.trouble_bar.isVisible())
