@@ -71,10 +71,10 @@ class FileSystem(Protocol):
     def names(self, folder: Path) -> list[str]:
         """Return the folder's entries in sorted order. A missing folder has none."""
 
-    def marks(self, folder: Path) -> dict[str, str]:
-        """Return the mark of each file, folder and link in `folder`, in no order.
+    def marks(self, folder: Path, inner: str = "") -> dict[str, str]:
+        """Return the mark of each file, folder and link in `folder / inner`, in no order.
 
-        It is several times quicker than a stamp of each. A missing folder has none.
+        It is several times quicker than a path and a stamp for each. A missing folder has none.
         """
 
     def read(self, path: Path) -> bytes: ...

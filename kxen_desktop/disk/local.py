@@ -95,21 +95,17 @@ class LocalFileSystem:
         except (FileNotFoundError, NotADirectoryError):
             return []
 
-    def marks(self, folder: Path) -> dict[str, str]:
+    def marks(self, folder: Path, inner: str = "") -> dict[str, str]:
+        if sys.platform == "win32":  # Its listings may hold stale sizes.
+            return {
+                name: LINK_MARK if self.is_link(folder / inner / name) else stamp.mark
+                for name in self.names(folder / inner)
+                if (stamp := self.stamp(folder / inner / name))
+            }
         try:
-            if sys.platform == "win32":  # Its listings may hold stale sizes.
-                return {
-                    name: LINK_MARK if self.is_link(folder / name) else stamp.mark
-                    for name in self.names(folder)
-                    if (stamp := self.stamp(folder / name))
-                }
-            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            return _marks_in(f"{folder}/{inner}")
         except (FileNotFoundError, NotADirectoryError):
             return {}
-        try:
-            return _marks_in(descriptor)
-        finally:
-            os.close(descriptor)
 
     def read(self, path: Path) -> bytes:
         with self.open(path) as file:
@@ -261,9 +257,9 @@ def _opened(path: Path, flags: int, mode: int = PRIVATE_FILE) -> Iterator[int]:
         os.close(descriptor)
 
 
-def _marks_in(descriptor: int) -> dict[str, str]:
+def _marks_in(folder: str) -> dict[str, str]:
     marks = {}
-    with os.scandir(descriptor) as entries:
+    with os.scandir(folder) as entries:
         for entry in entries:
             if entry.is_file(follow_symlinks=False):
                 try:

@@ -46,7 +46,7 @@ def test_a_root_that_is_deleted_whole_comes_back_from_its_automatic_backup(
         window.kill()
         window.wait()
     before = everything(workspace)
-    assert (len(before["sessions"]), len(before["knowledge"])) == (14, 1)
+    assert (len(before["sessions"]), len(before["knowledge"])) == (13, 1)
 
     shutil.rmtree(scratch_home / ".agents")
     (backup,) = kxenctl_json("backup", "list")

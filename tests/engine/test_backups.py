@@ -412,5 +412,6 @@ def test_a_moved_workspace_keeps_its_sessions_and_checkpoints(
     (moved / "app").mkdir()
     assert (repoint(root, old, moved), repoint(root, "C:\\code", moved)) == (1, 1)
     assert root.sessions.meta(from_windows).directory == root.workspaces.canonical(moved / "app")
+    assert missing_workspaces(root) == {}
     rewind()
-    assert (missing_workspaces(root), (moved / "a.txt").read_text()) == ({}, "old")
+    assert (moved / "a.txt").read_text() == "old"

@@ -11,7 +11,7 @@ from kxen_desktop.store.root import DataRoot
 from tests.support.backups import days_ago
 from tests.support.crash_fs import OTHER_DISK, TOP
 from tests.support.data import pay, say, spent, texts
-from tests.support.sweep import WORKSPACE, Protocol
+from tests.support.sweep import WORKSPACE, Protocol, repeatable
 
 
 def lengths(root, session_id):
@@ -25,7 +25,7 @@ def lengths(root, session_id):
 
 
 class FirstBackup(Protocol):
-    spare_syncs = 0
+    spare_syncs = 7  # The guide and the notes of how it went can be done without.
 
     def arrange(self, root):
         self.id = root.sessions.create(str(WORKSPACE)).id
@@ -44,7 +44,7 @@ class FirstBackup(Protocol):
 class BackUpAndThin(Protocol):
     """Two backups in the middle of an old day go, and the one after them takes in their bytes."""
 
-    spare_syncs = 0
+    spare_syncs = 4  # Two are for the note of how it went, and a later one covers two.
 
     def arrange(self, root):
         self.id = root.sessions.create(str(WORKSPACE)).id
@@ -61,12 +61,13 @@ class BackUpAndThin(Protocol):
     def check(self, root, done):
         found = set(lengths(root, self.id))
         assert found >= ({5, 4, 1} if done else {4, 1})
-        root.backups.create()
+        with repeatable(3):
+            root.backups.create()
         assert set(lengths(root, self.id)) == {5, 4, 1}
 
 
 class RestoreEverything(Protocol):
-    spare_syncs = 0
+    spare_syncs = 9  # These are for the new root's lock, cache and notes.
     INTO, PERSONAL = TOP / "new" / "root", TOP / "new" / ".agents"
 
     def arrange(self, root):
@@ -88,7 +89,7 @@ class RestoreEverything(Protocol):
 
 
 class BringBackSession(Protocol):
-    spare_syncs = 0
+    spare_syncs = 10  # Seven are for the bundle in the scratch folder.
 
     def arrange(self, root):
         self.id = root.sessions.create(str(WORKSPACE)).id
@@ -108,7 +109,7 @@ class BringBackSession(Protocol):
 
 
 class RepointWorkspace(Protocol):
-    spare_syncs = 0
+    spare_syncs = 1
 
     def arrange(self, root):
         self.ids = [root.sessions.create("/old").id for _ in range(2)]

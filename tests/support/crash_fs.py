@@ -112,7 +112,8 @@ class CrashFS:
         node = self._find(folder)
         return sorted(node.entries) if node and node.entries else []
 
-    def marks(self, folder):
+    def marks(self, folder, inner=""):
+        folder /= inner
         return {name: self.stamp(folder / name).mark for name in self.names(folder)}
 
     def write_watch(self, folder):

@@ -13,6 +13,7 @@ from kxen_desktop.store.backups.archive import KNOWLEDGE, ROOT, BackupDamaged
 from kxen_desktop.store.backups.chain import Chain
 from kxen_desktop.store.backups.listing import Backup
 from kxen_desktop.store.backups.sessions import log_name, messages_in_backup, meta_in, metas_in
+from kxen_desktop.store.backups.store import SCRATCH
 from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.base.ids import new_id, now_ms
 from kxen_desktop.store.base.json_read import parse_record
@@ -85,7 +86,7 @@ def bring_back(root: DataRoot, backup: Backup, session_id: str) -> str:
 
 
 def _as_from_the_trash(root: DataRoot, chain: Chain, session_id: str) -> str:
-    fs, scratch = root.fs, root.layout / "cache" / f"from-backup-{session_id}"
+    fs, scratch = root.fs, root.layout / "cache" / f"{SCRATCH}{session_id}.tmp"
     own = tuple(f"{ROOT}{it}/{session_id}{end}" for it in ("sessions", "teams") for end in "./")
     names = [it for it in chain.files if it.startswith((*own, *_SHARED))]
     try:

@@ -16,7 +16,7 @@ from kxen_desktop.store.backups.archive import ROOT
 from kxen_desktop.store.backups.checkpoints import CheckpointReader
 from kxen_desktop.store.backups.choosing import Chooser, Treatment
 from kxen_desktop.store.backups.copying import Copier
-from kxen_desktop.store.backups.sources import SourceFolder, Sources
+from kxen_desktop.store.backups.sources import BackupSources, SourceFolder
 from kxen_desktop.store.checkpoints.git import GitFailed
 
 _OTHERS_WRITE_IN = (ROOT + "agent", ROOT + "editors")
@@ -28,7 +28,7 @@ class Capture:
     def __init__(
         self,
         fs: FileSystem,
-        sources: Sources,
+        sources: BackupSources,
         chooser: Chooser,
         copier: Copier,
         step: Callable[[], None],

@@ -19,6 +19,7 @@ from kxen_desktop.store.checkpoints.shadow import FROM_BACKUP
 _NOT_NEEDED = re.compile(r"objects|hooks|logs|(?:desktop-(?:uncovered-)?)?index|.*\.(?:lock|tmp)")
 _OBJECT_ID = re.compile(rb"^(?:tree |parent |object |\^)?([0-9a-f]{40})\b", re.MULTILINE)
 _TREE_ENTRY = re.compile(rb"(\d+) ([^\0]+)\0(.{20})", re.DOTALL)
+_EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 _AT_A_TIME = 32
 
 
@@ -50,10 +51,9 @@ class CheckpointReader:
             for object_id, whole in self._objects([it for it in level if _file(it) not in held]):
                 yield _file(object_id), self._stored(object_id, whole)
                 for child, path in _children(whole, level[object_id]):
-                    if is_secret_name(path):
-                        secret.add(child)
-                    elif path and not path.endswith("/"):
+                    if path and not path.endswith("/"):
                         blobs[child] = path
+                        secret.update([child] * (is_secret_name(path) and child != _EMPTY_BLOB))
                     elif child not in seen:
                         seen.add(child)
                         waiting[child] = path

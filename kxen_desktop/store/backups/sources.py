@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from kxen_desktop.disk.filesystem import FOLDER_MARK, LINK_MARK
@@ -11,16 +12,22 @@ from kxen_desktop.store.base.secret_files import is_secret_name
 from kxen_desktop.store.base.storage import Storage
 
 
-@dataclass(slots=True)
+@dataclass
 class SourceFolder:
     name: str  # It ends in a slash.
-    path: Path
-    marks: dict[str, str] | None  # These are of its files. They are None if it cannot be read.
+    top: Path
+    inner: str = ""  # A Path for each of thousands of folders would be a fifth of a scan.
+    followed: tuple[Path, ...] = ()  # These links led here.
+    marks: dict[str, str] | None = None  # They are those of its files, or None if it is unreadable.
     is_empty: bool = False
     is_checkpoints: bool = False
 
+    @cached_property
+    def path(self) -> Path:
+        return self.top / self.inner
 
-class Sources:
+
+class BackupSources:
     def __init__(self, storage: Storage, chooser: Chooser, backups: Iterable[Path]) -> None:
         layout, self._fs = storage.layout, storage.fs
         self._chooser = chooser
@@ -67,34 +74,41 @@ class Sources:
 
     def folders(self, name: str, path: Path) -> Iterator[SourceFolder]:
         """Yield a folder, and each one below it that belongs in a backup."""
-        waiting: list[tuple[str, Path, tuple[Path, ...]]] = [(name, path, ())]
+        waiting = [SourceFolder(name, path)]
         while waiting:
-            name, path, followed = waiting.pop()
-            if self._chooser.is_checkpoints(name):
-                yield SourceFolder(name, path, {}, is_checkpoints=True)
-                continue
+            folder = waiting.pop()
+            folder.is_checkpoints = self._chooser.is_checkpoints(folder.name)
             try:
-                marks = self._listing(name, path)
+                marks = {} if folder.is_checkpoints else self._listing(folder)
             except OSError:
-                yield SourceFolder(name, path, None)
+                yield folder
                 continue
-            if "instance.lock" in marks and name.startswith(KNOWLEDGE):
+            if "instance.lock" in marks and folder.name.startswith(KNOWLEDGE):
                 continue  # It is a data root, with keys of its own.
-            is_empty = not marks
+            folder.marks, folder.is_empty = marks, not marks
             for child in [it for it, mark in marks.items() if len(mark) == 1]:
-                mark, inner = marks.pop(child), self.moved.get(name + child) or path / child
-                behind = (*followed, self._fs.resolve(inner)) if mark == LINK_MARK else followed
-                if mark == LINK_MARK:
-                    mark = self._behind_link(name + child, inner, followed)
-                if mark == FOLDER_MARK and self._enters(f"{name}{child}/"):
-                    waiting.append((f"{name}{child}/", inner, behind))
-                elif len(mark) > 1:
-                    marks[child] = mark
-            yield SourceFolder(name, path, marks, is_empty)
+                waiting += self._look_into(folder, child, marks)
+            yield folder
 
-    def _listing(self, name: str, path: Path) -> dict[str, str]:
-        marks = self._fs.marks(path)
-        for moved, its_path in self.moved.items() if name == ROOT else ():
+    def _look_into(
+        self, folder: SourceFolder, child: str, marks: dict[str, str]
+    ) -> list[SourceFolder]:
+        """Take a subfolder or a link out of `marks`, and return it if it is to be entered."""
+        name, mark = folder.name + child, marks.pop(child)
+        top, inner, followed = folder.top, f"{folder.inner}{child}/", folder.followed
+        if name in self.moved:
+            top, inner = self.moved[name], ""
+        elif mark == LINK_MARK:
+            mark = self._behind_link(name, top / inner, followed)
+            followed += (self._fs.resolve(top / inner),)
+        if len(mark) > 1:
+            marks[child] = mark
+        is_entered = mark == FOLDER_MARK and self._enters(f"{name}/")
+        return [SourceFolder(f"{name}/", top, inner, followed)] if is_entered else []
+
+    def _listing(self, folder: SourceFolder) -> dict[str, str]:
+        marks = self._fs.marks(folder.top, folder.inner)
+        for moved, its_path in self.moved.items() if folder.name == ROOT else ():
             marks.pop(child := moved.removeprefix(ROOT), None)
             if stamp := self._fs.stamp(its_path):
                 marks[child] = stamp.mark

@@ -14,6 +14,7 @@ from kxen_desktop import __version__
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.durable import before_commit, locked, make_folders, sweep_temp_files
 from kxen_desktop.disk.errors import KxenError, SaveUnconfirmed, describe
+from kxen_desktop.disk.trees import remove_tree
 from kxen_desktop.language import tr
 from kxen_desktop.store.backups.listing import DAY_MS, Backup, backups_in, newest_first
 from kxen_desktop.store.backups.plan import BackupPlan, BackupsChanged, usual_folder
@@ -32,6 +33,7 @@ from kxen_desktop.store.base.storage import Storage
 if TYPE_CHECKING:
     from kxen_desktop.store.backups.verifying import BackupFault
 
+SCRATCH = "from-backup-"  # In `cache/`, such a folder holds a session on its way back.
 QUIET_DAYS, LOUD_DAYS = 3, 14
 # It also tells the folder from the empty place where its disk is mounted.
 _GUIDE = "About these backups.txt"
@@ -164,6 +166,10 @@ class Backups(Store):
     def recover(self) -> None:
         """Back up before a new release changes anything, since it may migrate files."""
         self.plan.sweep()
+        with suppress(OSError):  # A leftover only takes up room.
+            for name in self._fs.names(cache := self._storage.layout / "cache"):
+                if name.startswith(SCRATCH):
+                    remove_tree(self._fs, cache / name)
         if self.plan.state().release in ("", __version__) or not self.plan.choice().is_automatic:
             return
         try:

@@ -13,11 +13,11 @@ from kxen_desktop.store.backups.chain import Chain
 from kxen_desktop.store.backups.choosing import Chooser
 from kxen_desktop.store.backups.copying import Copier
 from kxen_desktop.store.backups.listing import Backup, new_backup_id
-from kxen_desktop.store.backups.sources import Sources
+from kxen_desktop.store.backups.sources import BackupSources
 from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.base.storage import Storage
 
-META = re.compile(r"root/sessions/([\w-]+)\.json", re.ASCII)
+META = re.compile(r"^root/sessions/([\w-]+)\.json$", re.ASCII | re.MULTILINE)
 _META_OR_LOG = re.compile(r"root/sessions/[\w-]+\.jsonl?")
 _NO_NEWS = {"root/desktop/preferences.json"}  # It changes whenever the window moves.
 
@@ -39,7 +39,7 @@ class Taking:
         path = self.series / (new_backup_id(created_at) + SUFFIX)
         writer, chooser = ArchiveWriter(self.storage.fs, path, created_at), Chooser(self.secrets)
         copier = Copier(writer, inherited, self.step)
-        sources = Sources(self.storage, chooser, self.kept_apart)
+        sources = BackupSources(self.storage, chooser, self.kept_apart)
         try:
             (capture := Capture(self.storage.fs, sources, chooser, copier, self.step)).run()
             if only_if_changed and not copier.changed - _NO_NEWS:
@@ -51,7 +51,7 @@ class Taking:
                 created_at=created_at,
                 root=str(self.storage.layout.root).encode(errors="replace").decode(),
                 release=__version__,
-                sessions=sum(1 for it in copier.files if META.fullmatch(it)),
+                sessions=len(META.findall("\n".join(copier.files))),
                 unknown=self._unknown(parent, copier.changed),
                 unread=[it.encode(errors="replace").decode() for it in sorted(capture.unread)],
             )
@@ -73,6 +73,8 @@ class Taking:
 
     def _unknown(self, parent: BackupSummary | None, changed: set[str]) -> list[str] | None:
         """Asking every store takes a while, and messages alone make nothing UNKNOWN."""
+        if self.unknown is None:
+            return None
         if parent and parent.unknown is not None and all(map(_META_OR_LOG.fullmatch, changed)):
             return parent.unknown
-        return self.unknown() if self.unknown else None
+        return self.unknown()

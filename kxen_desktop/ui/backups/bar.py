@@ -34,6 +34,7 @@ class BackupBar(QWidget):
         super().__init__()
         self._context = context
         self._news = _BackupNews()
+        self._is_dismissed = False
         self.hide()
 
     def look(self) -> None:
@@ -43,7 +44,7 @@ class BackupBar(QWidget):
 
     def _show(self, news: _BackupNews) -> None:
         self._news = news
-        if not (news.offered or news.restored_from):
+        if self._is_dismissed or not (news.offered or news.restored_from):
             return
         if self.layout() is None:
             self._build()
@@ -94,5 +95,6 @@ class BackupBar(QWidget):
         dialog.open()
 
     def _dismiss(self) -> None:
+        self._is_dismissed = True
         self.hide()
         self._context.tasks.save(self._context.edits.backups.dismiss_notice)
