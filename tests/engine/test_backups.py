@@ -69,12 +69,16 @@ def test_one_message_costs_about_that_message(root, session, workspace, new):
     assert len(texts(restored(root, first, new.with_name("older")), session)) == 1
 
 
-def test_a_log_that_was_changed_in_the_middle_and_grew_is_stored_anew(root, session, new):
-    say(root, session, "before" + "." * 600_000)
+@pytest.mark.parametrize("size", [600_000, 11_000_000])
+def test_a_log_that_was_changed_in_the_middle_and_grew_is_stored_anew(root, session, new, size):
+    say(root, session, "before" + "." * size)
     root.backups.create()
+    say(root, session, "grown")
+    assert root.backups.create().path.stat().st_size < 8_000
+    assert texts(restored(root, root.backups.all()[0], new / "a"), session)[1] == "grown"
     flip(root.sessions.paths(session).log, b"before")
     say(root, session, "more")
-    assert texts(restored(root, root.backups.create(), new), session)[0].startswith("cefore")
+    assert texts(restored(root, root.backups.create(), new / "b"), session)[0].startswith("cefore")
 
 
 def live_a_year(root, session):

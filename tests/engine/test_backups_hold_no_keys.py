@@ -70,7 +70,7 @@ def plant(root):
     )
     login = {"access_token": "PLANTED-login", "client_id": "", "token_endpoint": ""}
     write(folder / "mcp-oauth.json", json.dumps({"v3:a": login}))
-    root.hosted_agents.add("Guest", "guest acp", {"GUEST_KEY": "PLANTED-guest"})
+    root.hosted_agents.add("Guest", "guest acp", {"GUEST_KEY": "PLANTED-guest", "MODEL": "small"})
     write(
         folder / "desktop/approval-rules.json", '{"version": 1, "x": ["curl --token PLANTED-rule"]}'
     )
@@ -109,7 +109,8 @@ def test_no_key_is_in_a_backup_and_the_restored_app_asks_for_them(root, session,
     with restored(root, backup, tmp_path / "new", tmp_path / "personal") as again:
         assert again.findings() == []
         assert again.settings.credentials.read() == {}
-        assert again.hosted_agents.named("Guest").missing == ("GUEST_KEY",)
+        guest = again.hosted_agents.named("Guest")
+        assert (guest.missing, guest.env) == (("GUEST_KEY",), {"MODEL": "small"})
         servers = {it.name: it for it in again.mcp.servers("")}
         assert all("KEY_NOT_IN_BACKUP" in servers[it].problem for it in ("a", "b", "pasted"))
         assert (servers["plain"].problem, servers["a"].policy("key")) == ("", "deny")

@@ -6,6 +6,7 @@ file or appends to it, so an open file and its size are a snapshot.
 """
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -19,6 +20,7 @@ from kxen_desktop.store.backups.copying import Copier
 from kxen_desktop.store.backups.sources import BackupSources, SourceFolder
 from kxen_desktop.store.checkpoints.git import GitFailed
 
+_SESSIONS = ROOT + "sessions"
 _OTHERS_WRITE_IN = (ROOT + "agent", ROOT + "editors")
 _MOST_OPEN_FILES, _MOST_ROUNDS = 100, 8
 _MOST_EXAMINED_BYTES = 1 << 25  # A larger file is no settings file and no note.
@@ -40,7 +42,9 @@ class Capture:
     def run(self) -> None:
         watch = self._fs.write_watch(self._sources.tops[ROOT])
         with watch.noting() as written:
-            self._scan(self._sources.tops)
+            with ExitStack() as files, ThreadPoolExecutor(1) as pool:
+                self._read_long_logs_ahead(pool, files)
+                self._scan(self._sources.tops)
             self._settle_other_processes()
             for rounds_left in reversed(range(_MOST_ROUNDS)):
                 with ExitStack() as files:
@@ -61,6 +65,15 @@ class Capture:
                             self._copy(name, path)
                 if is_last:
                     return
+
+    def _read_long_logs_ahead(self, pool: Executor, files: ExitStack) -> None:
+        # An entry starts with its size, so one without a space there is of 10 MB or more.
+        large = [name for name, entry in self._copier.files.items() if " " not in entry[:8]]
+        for name in [it for it in large if it.startswith(f"{_SESSIONS}/")][:_MOST_OPEN_FILES]:
+            path = self._sources.path_of(_SESSIONS) / name.removeprefix(f"{_SESSIONS}/")
+            opened = self._open(name, path, files)
+            if opened and not self._copier.files[name].endswith(opened[1].mark):
+                self._copier.read_ahead(pool, name, opened[0], opened[1].mark)
 
     def _settle_other_processes(self) -> None:
         """Their writes cannot be held, so their folders are scanned until two scans agree."""

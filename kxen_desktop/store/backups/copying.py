@@ -2,12 +2,14 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future
 from typing import BinaryIO
 from zlib import crc32
 
 from kxen_desktop.disk.filesystem import PRIVATE_FILE
 from kxen_desktop.store.backups.archive import PIECE, ArchiveWriter, Index, IndexEntry
 
+_PIECE_AHEAD = 1 << 21  # After each piece, that thread must wait for its turn.
 _ALWAYS_READ = "-"  # This is the mark of content that is not simply a file's.
 
 
@@ -19,6 +21,7 @@ class Copier:
         self.index: Index = {}
         self.changed: set[str] = set()  # These differ in more than their marks.
         self._writer, self._step = writer, step
+        self._ahead: dict[tuple[str, str], Future[int]] = {}  # These are by name and mark.
 
     def put_bytes(
         self, name: str, data: bytes, mode: int = PRIVATE_FILE, mark: str = _ALWAYS_READ
@@ -28,7 +31,7 @@ class Copier:
     def put(self, name: str, file: BinaryIO, size: int, mode: int, mark: str) -> None:
         """Store the first `size` bytes of a file. If it only grew, that is just the new ones."""
         before = IndexEntry.parse(self.files[name]) if name in self.files else None
-        if before and before.size <= size and self._checksum(file, before.size) == before.checksum:
+        if before and before.size <= size and self._starts_with(file, before, (name, mark)):
             if (before.size, before.mode, before.mark) == (size, mode, mark):
                 return
             entry = (
@@ -57,14 +60,25 @@ class Copier:
                 self.index[name] = None
                 self.changed.add(name)
 
-    def _checksum(self, file: BinaryIO, size: int) -> int:
+    def read_ahead(self, pool: Executor, name: str, file: BinaryIO, mark: str) -> None:
+        """Begin to check, beside the scan, that a large file still starts as it did."""
+        before = IndexEntry.parse(self.files[name])
+        self._ahead[name, mark] = pool.submit(self._checksum, file, before.size, _PIECE_AHEAD)
+
+    def _starts_with(self, file: BinaryIO, before: IndexEntry, state: tuple[str, str]) -> bool:
+        if ahead := self._ahead.pop(state, None):
+            file.seek(before.size)
+            return ahead.result() == before.checksum
+        return self._checksum(file, before.size) == before.checksum
+
+    def _checksum(self, file: BinaryIO, size: int, most: int = PIECE) -> int:
         checksum = 0
-        for piece in self._pieces(file, size):
+        for piece in self._pieces(file, size, most):
             checksum = crc32(piece, checksum)
         return checksum
 
-    def _pieces(self, file: BinaryIO, size: int) -> Iterator[bytes]:
-        while size and (piece := file.read(min(size, PIECE))):
+    def _pieces(self, file: BinaryIO, size: int, most: int = PIECE) -> Iterator[bytes]:
+        while size and (piece := file.read(min(size, most))):
             self._step()
             size -= len(piece)
             yield piece

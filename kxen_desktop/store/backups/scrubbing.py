@@ -11,13 +11,14 @@ from typing import Any
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.json_read import parse_value
 from kxen_desktop.store.base.json_write import pretty
-from kxen_desktop.store.base.secret_values import is_random, is_secret_label, secrets_in_words
+from kxen_desktop.store.base.secret_values import is_random, is_secret_variable, secrets_in_words
 from kxen_desktop.store.base.text import decode_text
 from kxen_desktop.store.settings.toml_text import as_toml, parse_toml
 
 PLACEHOLDER = "${KEY_NOT_IN_BACKUP}"
 
 _ALL_SECRET = ("env", "environment", "headers", "inline")  # A key can have any name in these.
+_NAMED = ("env", "query_params")
 _NO_SECRET = re.compile(r"(?:(?:Bearer |Basic )?\$\{(?:env:)?\w+\})?|allow|ask|deny")
 _COMMENT = re.compile(r"(?<!\S)#.*")
 
@@ -25,11 +26,14 @@ _COMMENT = re.compile(r"(?<!\S)#.*")
 class Scrubber:
     def __init__(self, known: Collection[str]) -> None:
         self._known = known
+        self._all_secret: tuple[str, ...] = ()
         self._replaced: set[str] = set()
 
     def file(self, name: str, data: bytes) -> bytes | None:
         """Return the file without keys, or None if it cannot be read well enough to be sure."""
         self._replaced = set()
+        # A hosted agent's secret variables are in another file, and it could not say what it lacks.
+        self._all_secret = () if name.endswith("desktop/agents.json") else _ALL_SECRET
         with suppress(Invalid, RecursionError):
             text = decode_text(data)
             if name.endswith(".toml"):
@@ -66,8 +70,8 @@ class Scrubber:
             ]
         if not isinstance(value, str) or _NO_SECRET.fullmatch(value):
             return value
-        is_named_so = is_secret_label(name) and not value.startswith(("http://", "https://"))
-        if is_named_so or above in _ALL_SECRET or (above == "query_params" and is_random(value)):
+        is_named_so = is_secret_variable(name, value) and not value.startswith(("http://", "https://"))
+        if is_named_so or above in self._all_secret or (above in _NAMED and is_random(value)):
             return self._text(value, [value])
         return self._text(value, [])
 

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from kxen_desktop.store.backups.verifying import BackupFault
 
 SCRATCH = "from-backup-"  # In `cache/`, such a folder holds a session on its way back.
-QUIET_DAYS, LOUD_DAYS = 3, 14
+QUIET_DAYS = 3
 # It also tells the folder from the empty place where its disk is mounted.
 _GUIDE = "About these backups.txt"
 _GUIDE_TEXT = b"""These are backups of Kxen Desktop. Each data folder has a subfolder here.

@@ -12,7 +12,7 @@ from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.engine.backups.overview import BackupOverview, overview_of
 from kxen_desktop.store.backups.listing import Backup
 from kxen_desktop.store.backups.plan import BackupsChanged
-from kxen_desktop.store.backups.store import LOUD_DAYS, QUIET_DAYS
+from kxen_desktop.store.backups.store import QUIET_DAYS
 from kxen_desktop.store.backups.verifying import BackupFault
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.ui import display
@@ -22,7 +22,6 @@ from kxen_desktop.ui.backups.restore import RestoreDialog
 from kxen_desktop.ui.backups.wording import sessions_in_words
 from kxen_desktop.ui.backups.workspaces import MovedWorkspacesDialog
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.theme.tokens import Tone
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.cards import Act, ActionCard, Line
 from kxen_desktop.ui.widgets.file_dialogs import choose_folder
@@ -118,12 +117,12 @@ class BackupsSection(QWidget):
         return text.format(folder=well_formed(str(overview.folder)))
 
     def _show_trouble(self, overview: BackupOverview) -> None:
-        if (days := overview.days_behind) is None or self._other_folder:
+        """Later it is a finding, which stands above."""
+        if (days := overview.days_behind) is None or days >= QUIET_DAYS or self._other_folder:
             self.trouble.hide()
             return
-        tone: Tone = "muted" if days < QUIET_DAYS else "warning" if days < LOUD_DAYS else "danger"
         self.trouble.show_text(
-            tone, self.tr("The latest backup could not be taken"), overview.failure
+            "muted", self.tr("The latest backup could not be taken"), overview.failure
         )
 
     def _line(self, backup: Backup) -> Line:
