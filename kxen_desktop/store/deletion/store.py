@@ -50,7 +50,7 @@ from kxen_desktop.store.deletion.bundle import (
     contents_of,
 )
 from kxen_desktop.store.deletion.share import BundleManifest, SessionShare
-from kxen_desktop.store.recovery.backups import trash_remedy
+from kxen_desktop.store.recovery.kept_copies import trash_remedy
 from kxen_desktop.store.recovery.salvage import salvage
 from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.sessions.store import Sessions
@@ -163,6 +163,11 @@ class Deletions(Store):
                 publish_folder(self._fs, staged, {"": source})
             self._import(staged)
             return session_id
+
+    def bundle_up(self, session_id: str, target: Path) -> None:
+        """Make a bundle of a session in a scratch root, which is of no more use afterwards."""
+        manifest = pretty(self._manifest(session_id))
+        publish_folder(self._fs, target, {**self._entries(session_id), MANIFEST: manifest})
 
     def recover(self) -> None:
         """Finish or undo each deletion that was cut off, and import each bundle put back."""
