@@ -479,6 +479,17 @@
     </message>
 </context>
 <context>
+    <name>Application</name>
+    <message>
+        <source>It is whole, in {folder}.</source>
+        <translation>它完好无损，位于 {folder}。</translation>
+    </message>
+    <message>
+        <source>The restored data could not take this folder&apos;s place</source>
+        <translation>恢复的数据无法替换此文件夹</translation>
+    </message>
+</context>
+<context>
     <name>ApprovalCard</name>
     <message>
         <source>(no lines differ)</source>
@@ -656,6 +667,186 @@
     <message>
         <source>Stopped</source>
         <translation>已停止</translation>
+    </message>
+</context>
+<context>
+    <name>BackupBar</name>
+    <message>
+        <source>Backups hold no keys or sign-ins. Enter them again in Settings.</source>
+        <translation>备份不含密钥或登录信息。请在设置中重新输入。</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Find Moved Workspaces…</source>
+        <translation>查找已移动的工作区…</translation>
+    </message>
+    <message>
+        <source>It is from {time}.</source>
+        <translation>它来自 {time}。</translation>
+    </message>
+    <message>
+        <source>Restored from the backup of {time}</source>
+        <translation>已从 {time} 的备份恢复</translation>
+    </message>
+    <message>
+        <source>Restore…</source>
+        <translation>恢复…</translation>
+    </message>
+    <message>
+        <source>This data folder is new, but there is a backup of the one before it</source>
+        <translation>此数据文件夹是新的，但之前的数据文件夹有备份</translation>
+    </message>
+</context>
+<context>
+    <name>BackupOptions</name>
+    <message>
+        <source>An external or synced disk also survives the loss of this one.</source>
+        <translation>使用外接磁盘或同步磁盘，即使本磁盘损坏也不会丢失。</translation>
+    </message>
+    <message>
+        <source>Back up each day</source>
+        <translation>每天备份</translation>
+    </message>
+    <message>
+        <source>Choose a folder for backups</source>
+        <translation>选择备份文件夹</translation>
+    </message>
+    <message>
+        <source>Choose…</source>
+        <translation>选择…</translation>
+    </message>
+    <message>
+        <source>Folder</source>
+        <translation>文件夹</translation>
+    </message>
+    <message>
+        <source>The latest is from {time}.</source>
+        <translation>最近一次备份于 {time}。</translation>
+    </message>
+    <message>
+        <source>There is no backup yet.</source>
+        <translation>还没有备份。</translation>
+    </message>
+    <message>
+        <source>Use This Computer</source>
+        <translation>使用本机</translation>
+    </message>
+</context>
+<context>
+    <name>BackupWords</name>
+    <message>
+        <source>1 session</source>
+        <translation>1 个会话</translation>
+    </message>
+    <message>
+        <source>{count} sessions</source>
+        <translation>{count} 个会话</translation>
+    </message>
+</context>
+<context>
+    <name>BackupsSection</name>
+    <message>
+        <source>Automatic backups are off. Those that you take go to {folder}.</source>
+        <translation>自动备份已关闭。手动备份会保存到 {folder}。</translation>
+    </message>
+    <message>
+        <source>Back Up Now</source>
+        <translation>立即备份</translation>
+    </message>
+    <message>
+        <source>Backing up…</source>
+        <translation>正在备份…</translation>
+    </message>
+    <message>
+        <source>Backups</source>
+        <translation>备份</translation>
+    </message>
+    <message>
+        <source>Browse…</source>
+        <translation>浏览…</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Choose a folder of backups</source>
+        <translation>选择存放备份的文件夹</translation>
+    </message>
+    <message>
+        <source>Damaged. Verify says how.</source>
+        <translation>已损坏。点击“校验”查看详情。</translation>
+    </message>
+    <message>
+        <source>Every backup was read, and none is damaged</source>
+        <translation>已读取所有备份，均未损坏</translation>
+    </message>
+    <message>
+        <source>Everything but your keys is backed up each day, to {folder}.</source>
+        <translation>除密钥外的所有内容每天都会备份到 {folder}。</translation>
+    </message>
+    <message>
+        <source>Everything is backed up</source>
+        <translation>所有内容均已备份</translation>
+    </message>
+    <message>
+        <source>Moved Workspaces…</source>
+        <translation>已移动的工作区…</translation>
+    </message>
+    <message>
+        <source>Open Another Folder…</source>
+        <translation>打开其他文件夹…</translation>
+    </message>
+    <message>
+        <source>Reading every byte…</source>
+        <translation>正在读取每个字节…</translation>
+    </message>
+    <message>
+        <source>Restore…</source>
+        <translation>恢复…</translation>
+    </message>
+    <message>
+        <source>Show all</source>
+        <translation>显示全部</translation>
+    </message>
+    <message>
+        <source>Some backups are damaged</source>
+        <translation>部分备份已损坏</translation>
+    </message>
+    <message>
+        <source>The latest backup could not be taken</source>
+        <translation>最近一次备份未能完成</translation>
+    </message>
+    <message>
+        <source>The next backup will not depend on them.</source>
+        <translation>下一次备份不会依赖它们。</translation>
+    </message>
+    <message>
+        <source>There are no backups in {folder}.</source>
+        <translation>{folder} 中没有备份。</translation>
+    </message>
+    <message>
+        <source>These are in {folder}.</source>
+        <translation>这些备份位于 {folder}。</translation>
+    </message>
+    <message>
+        <source>This Computer&apos;s Backups</source>
+        <translation>本机的备份</translation>
+    </message>
+    <message>
+        <source>Verify</source>
+        <translation>校验</translation>
+    </message>
+    <message>
+        <source>could not read {name}</source>
+        <translation>无法读取 {name}</translation>
+    </message>
+    <message>
+        <source>partly damaged</source>
+        <translation>部分损坏</translation>
     </message>
 </context>
 <context>
@@ -1430,6 +1621,53 @@
     </message>
 </context>
 <context>
+    <name>BrowseDialog</name>
+    <message>
+        <source> Only its end is shown here.</source>
+        <translation> 此处仅显示末尾部分。</translation>
+    </message>
+    <message>
+        <source>Backup of {time}</source>
+        <translation>{time} 的备份</translation>
+    </message>
+    <message>
+        <source>Bring Back</source>
+        <translation>带回</translation>
+    </message>
+    <message>
+        <source>Close</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Filter sessions</source>
+        <translation>筛选会话</translation>
+    </message>
+    <message>
+        <source>It returns to {workspace} as it was.</source>
+        <translation>它将原样回到 {workspace}。</translation>
+    </message>
+    <message>
+        <source>Knowledge files: {count}</source>
+        <translation>知识文件：{count}</translation>
+    </message>
+    <message>
+        <source>Loading…</source>
+        <translation>正在加载…</translation>
+    </message>
+    <message>
+        <source>Nothing was changed</source>
+        <translation>未做任何更改</translation>
+    </message>
+    <message>
+        <source>Sessions</source>
+        <translation>会话</translation>
+    </message>
+    <message>
+        <source>The session in {workspace} stays. If this one differs, it becomes a copy.</source>
+        <translation>{workspace} 中的会话保持不变。如果此会话与之不同，它将成为副本。</translation>
+    </message>
+</context>
+<context>
     <name>BuilderView</name>
     <message>
         <source>A model writes the draft. Nothing runs until you test it.</source>
@@ -2036,8 +2274,8 @@
         <translation>现在它已仅限你本人访问。</translation>
     </message>
     <message>
-        <source> The messages are first backed up exactly as they are.</source>
-        <translation>消息会先按原样备份。</translation>
+        <source> The messages are first copied exactly as they are.</source>
+        <translation> 会先原样复制这些消息。</translation>
     </message>
     <message>
         <source>(its record cannot be read)</source>
@@ -2062,10 +2300,6 @@
     <message>
         <source>1 message is whole</source>
         <translation>1 条消息完好</translation>
-    </message>
-    <message>
-        <source>A backup from a repair</source>
-        <translation>修复时留下的备份</translation>
     </message>
     <message>
         <source>A bot may have one folder, and no secrets in its memory.</source>
@@ -2094,6 +2328,10 @@
     <message>
         <source>A command cannot hold a NUL character.</source>
         <translation>命令不能包含 NUL 字符。</translation>
+    </message>
+    <message>
+        <source>A copy from before a repair</source>
+        <translation>修复前的副本</translation>
     </message>
     <message>
         <source>A deleted session could not be restored</source>
@@ -2158,6 +2396,10 @@
     <message>
         <source>A name may have up to 64 letters from A to Z, digits, - and _.</source>
         <translation>名字最多 64 个字符，只能用字母 A 到 Z、数字、- 和 _。</translation>
+    </message>
+    <message>
+        <source>A new session gets the last good copy from your backups, and then whatever can still be read after it. This one stays as it is.</source>
+        <translation>新会话将包含备份中最后一份完好的副本，以及其后仍可读取的内容。此会话保持不变。</translation>
     </message>
     <message>
         <source>A number that is infinite or not a number cannot be stored.</source>
@@ -2324,6 +2566,18 @@
         <translation>它有 {count:,} MB，太大，无法完整放回。</translation>
     </message>
     <message>
+        <source>Back Up Now</source>
+        <translation>立即备份</translation>
+    </message>
+    <message>
+        <source>Backups go to {folder} from now on.</source>
+        <translation>从现在起，备份将保存到 {folder}。</translation>
+    </message>
+    <message>
+        <source>Backups must be kept outside {folder}, or they would be lost with it.</source>
+        <translation>备份必须保存在 {folder} 之外，否则会随它一起丢失。</translation>
+    </message>
+    <message>
         <source>Both are kept as they are.</source>
         <translation>两份都按原样保留。</translation>
     </message>
@@ -2442,12 +2696,16 @@ Waiting messages: {other_report}</source>
         <translation>每份副本都按原样保留。</translation>
     </message>
     <message>
-        <source>Every earlier line is whole. Repair keeps a backup.</source>
-        <translation>之前的每一行都完整。修复会保留备份。</translation>
+        <source>Every earlier line is whole. Repair keeps a copy.</source>
+        <translation>之前的每一行都完好。修复会保留一份副本。</translation>
     </message>
     <message>
         <source>Everything else works. To be safe, set KXEN_DATA_DIR to a folder on a local disk.</source>
         <translation>其他功能均正常。为稳妥起见，请将 KXEN_DATA_DIR 设为本地磁盘上的文件夹。</translation>
+    </message>
+    <message>
+        <source>Everything is backed up.</source>
+        <translation>所有内容均已备份。</translation>
     </message>
     <message>
         <source>Files have changed since you looked. Look again.</source>
@@ -2460,6 +2718,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Free some disk space</source>
         <translation>请释放一些磁盘空间</translation>
+    </message>
+    <message>
+        <source>From a backup: {title}</source>
+        <translation>来自备份：{title}</translation>
     </message>
     <message>
         <source>Git, a shell, an editor or an agent may act on this file without asking you.</source>
@@ -2858,6 +3120,10 @@ Waiting messages: {other_report}</source>
         <translation>网络</translation>
     </message>
     <message>
+        <source>No backup holds a good copy of this session. Salvage keeps what can be read.</source>
+        <translation>没有备份含有此会话的完好副本。抢救会保留可读取的内容。</translation>
+    </message>
+    <message>
         <source>No command can run</source>
         <translation>无法运行任何命令</translation>
     </message>
@@ -2892,6 +3158,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>No other program&apos;s history is followed until you say so again.</source>
         <translation>在你再次同意之前，不会跟随任何其他程序的历史记录。</translation>
+    </message>
+    <message>
+        <source>No session is in {folder}.</source>
+        <translation>{folder} 中没有会话。</translation>
     </message>
     <message>
         <source>No session uses the checkpoints of {name}</source>
@@ -2950,6 +3220,10 @@ Waiting messages: {other_report}</source>
         <translation>无</translation>
     </message>
     <message>
+        <source>Nothing has been backed up for {days} days</source>
+        <translation>已有 {days} 天没有备份</translation>
+    </message>
+    <message>
         <source>Nothing has been changed. If you have a backup of the file, put it back.</source>
         <translation>未做任何更改。如果你有该文件的备份，请将它放回。</translation>
     </message>
@@ -2976,6 +3250,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Nothing was removed.</source>
         <translation>没有移除任何内容。</translation>
+    </message>
+    <message>
+        <source>Nothing was restored, because these files of the backup are damaged: {names}. Choose an older backup, or restore the rest without them.</source>
+        <translation>未恢复任何内容，因为备份中的这些文件已损坏：{names}。请选择较早的备份，或跳过它们恢复其余内容。</translation>
     </message>
     <message>
         <source>Nothing was sent, because the budget {key} in config.toml would not be kept. Write it as {place}, or remove it.</source>
@@ -3036,6 +3314,14 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Rebuild</source>
         <translation>重建</translation>
+    </message>
+    <message>
+        <source>Recovered. Messages from the backup: {copied}. Read after it: {read}.</source>
+        <translation>已恢复。来自备份的消息：{copied}。其后读取到的消息：{read}。</translation>
+    </message>
+    <message>
+        <source>Recovered: {title}</source>
+        <translation>已恢复：{title}</translation>
     </message>
     <message>
         <source>Repair</source>
@@ -3292,6 +3578,22 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The app was not running at that time.</source>
         <translation>当时应用没有在运行。</translation>
+    </message>
+    <message>
+        <source>The backup could not be finished: {cause}. The earlier ones are whole.</source>
+        <translation>备份未能完成：{cause}。之前的备份完好。</translation>
+    </message>
+    <message>
+        <source>The backup folder {folder} is not there. Connect its disk, or choose a folder in Settings → Storage.</source>
+        <translation>备份文件夹 {folder} 不存在。请连接其磁盘，或在“设置 → 存储”中选择文件夹。</translation>
+    </message>
+    <message>
+        <source>The backup {backup} has no session {id}.</source>
+        <translation>备份 {backup} 中没有会话 {id}。</translation>
+    </message>
+    <message>
+        <source>The backup {id} is damaged: {reason}.</source>
+        <translation>备份 {id} 已损坏：{reason}。</translation>
     </message>
     <message>
         <source>The bot has left the conversation.</source>
@@ -3954,6 +4256,10 @@ Waiting messages: {other_report}</source>
         <translation>没有智能体会话 {id}。</translation>
     </message>
     <message>
+        <source>There is no backup {id} in {folder}.</source>
+        <translation>{folder} 中没有备份 {id}。</translation>
+    </message>
+    <message>
         <source>There is no file {name} in the workspace.</source>
         <translation>工作区中没有文件 {name}。</translation>
     </message>
@@ -4146,6 +4452,14 @@ Waiting messages: {other_report}</source>
         <translation>按现状使用</translation>
     </message>
     <message>
+        <source>Use This Computer</source>
+        <translation>使用本机</translation>
+    </message>
+    <message>
+        <source>Use the Backup</source>
+        <translation>使用备份</translation>
+    </message>
+    <message>
         <source>Weekdays run from 1 for Sunday to 7, or from SUN to SAT.</source>
         <translation>星期用 1（周日）到 7，或 SUN 到 SAT 表示。</translation>
     </message>
@@ -4218,12 +4532,20 @@ Waiting messages: {other_report}</source>
         <translation>你已恢复该机器人。失败次数从此处重新计算。</translation>
     </message>
     <message>
+        <source>Your data is as it was, and so are the earlier backups.</source>
+        <translation>你的数据和之前的备份都保持原样。</translation>
+    </message>
+    <message>
         <source>a delivery id is used twice</source>
         <translation>有一个投递 ID 被用了两次</translation>
     </message>
     <message>
         <source>a finished call has no result</source>
         <translation>已完成的调用没有结果</translation>
+    </message>
+    <message>
+        <source>a later version of Kxen Desktop made it</source>
+        <translation>它由更新版本的 Kxen Desktop 创建</translation>
     </message>
     <message>
         <source>a message takes {all} attachments and {images} images, scanned pages included</source>
@@ -4344,6 +4666,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>is written &quot;openai&quot; here, with the line responses = true</source>
         <translation>在这里应写作 &quot;openai&quot;，并加上一行 responses = true</translation>
+    </message>
+    <message>
+        <source>it builds on {name}, which cannot be read ({reason})</source>
+        <translation>它基于 {name}，而后者无法读取（{reason}）</translation>
     </message>
     <message>
         <source>it cannot be decompressed</source>
@@ -4550,6 +4876,18 @@ Waiting messages: {other_report}</source>
         <translation>其命令包含 NUL 字符</translation>
     </message>
     <message>
+        <source>its content differs from what was written</source>
+        <translation>其内容与写入时不同</translation>
+    </message>
+    <message>
+        <source>its end is missing or garbled</source>
+        <translation>其末尾缺失或错乱</translation>
+    </message>
+    <message>
+        <source>its file should be called {name}</source>
+        <translation>其文件名应为 {name}</translation>
+    </message>
+    <message>
         <source>its first line is damaged</source>
         <translation>其第一行已损坏</translation>
     </message>
@@ -4560,6 +4898,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>its last line was only partly saved</source>
         <translation>最后一行只保存了一部分</translation>
+    </message>
+    <message>
+        <source>its list of files is garbled</source>
+        <translation>其文件列表已错乱</translation>
     </message>
     <message>
         <source>its log is empty, although it had messages.</source>
@@ -4898,6 +5240,14 @@ Waiting messages: {other_report}</source>
         <translation>{folder} 是文件，请选择文件夹。</translation>
     </message>
     <message>
+        <source>{folder} is a whole disk. Choose a new folder on it.</source>
+        <translation>{folder} 是整个磁盘。请在其中选择一个新文件夹。</translation>
+    </message>
+    <message>
+        <source>{folder} is not an empty folder, and a restore never overwrites. Choose an empty or a new one.</source>
+        <translation>{folder} 不是空文件夹，而恢复从不覆盖。请选择空文件夹或新文件夹。</translation>
+    </message>
+    <message>
         <source>{key} (did you mean {guess}?)</source>
         <translation>{key}（是否想写 {guess}？）</translation>
     </message>
@@ -4922,6 +5272,10 @@ Waiting messages: {other_report}</source>
         <translation>{name} 现在可以读取了，因此保留。</translation>
     </message>
     <message>
+        <source>{name} cannot be a file&apos;s name here</source>
+        <translation>{name} 在此处不能用作文件名</translation>
+    </message>
+    <message>
         <source>{name} cannot be attached: {reason}.</source>
         <translation>无法附加 {name}：{reason}。</translation>
     </message>
@@ -4944,6 +5298,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>{name} could not be started: {cause}</source>
         <translation>无法启动 {name}：{cause}</translation>
+    </message>
+    <message>
+        <source>{name} differs from what was written</source>
+        <translation>{name} 与写入时不同</translation>
     </message>
     <message>
         <source>{name} differs from what was written, so it is left alone.</source>
@@ -6953,6 +7311,37 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
 </context>
 <context>
+    <name>MovedWorkspacesDialog</name>
+    <message>
+        <source>Close</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Every workspace is where it should be</source>
+        <translation>所有工作区都在原位</translation>
+    </message>
+    <message>
+        <source>Locate…</source>
+        <translation>定位…</translation>
+    </message>
+    <message>
+        <source>Moved workspaces</source>
+        <translation>已移动的工作区</translation>
+    </message>
+    <message>
+        <source>Not every session was moved</source>
+        <translation>并非所有会话都已移动</translation>
+    </message>
+    <message>
+        <source>Say where each folder is now, and its sessions and checkpoints follow. You are asked again whether you trust it.</source>
+        <translation>指出每个文件夹现在的位置，其会话和检查点会随之移动。系统会再次询问你是否信任它。</translation>
+    </message>
+    <message>
+        <source>Where is {name} now?</source>
+        <translation>{name} 现在在哪里？</translation>
+    </message>
+</context>
+<context>
     <name>NewEntry</name>
     <message>
         <source>A rule is always sent, and a note when it fits. A command or skill runs as /name, with $ARGUMENTS for what follows.</source>
@@ -7709,10 +8098,6 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
 <context>
     <name>RecoveryPage</name>
     <message>
-        <source>Backups</source>
-        <translation>备份</translation>
-    </message>
-    <message>
         <source>Cancel</source>
         <translation>取消</translation>
     </message>
@@ -7745,6 +8130,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>其中不含密钥和消息内容。</translation>
     </message>
     <message>
+        <source>Kept copies</source>
+        <translation>保留的副本</translation>
+    </message>
+    <message>
         <source>Looking…</source>
         <translation>正在查看…</translation>
     </message>
@@ -7771,6 +8160,83 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>{done} of {total} sessions</source>
         <translation>{done}/{total} 个会话</translation>
+    </message>
+</context>
+<context>
+    <name>RestoreDialog</name>
+    <message>
+        <source>Add the personal knowledge that is missing</source>
+        <translation>添加缺失的个人知识</translation>
+    </message>
+    <message>
+        <source>Backups hold no keys or sign-ins, so you will enter those again.</source>
+        <translation>备份不含密钥或登录信息，因此需要重新输入。</translation>
+    </message>
+    <message>
+        <source>Choose a folder, or type its whole path</source>
+        <translation>选择文件夹，或输入完整路径</translation>
+    </message>
+    <message>
+        <source>Choose an empty folder</source>
+        <translation>选择一个空文件夹</translation>
+    </message>
+    <message>
+        <source>Choose…</source>
+        <translation>选择…</translation>
+    </message>
+    <message>
+        <source>Folder</source>
+        <translation>文件夹</translation>
+    </message>
+    <message>
+        <source>Not restored</source>
+        <translation>未恢复</translation>
+    </message>
+    <message>
+        <source>Open it with:
+kxen-desktop --data-dir &quot;{folder}&quot;</source>
+        <translation>用以下命令打开：
+kxen-desktop --data-dir &quot;{folder}&quot;</translation>
+    </message>
+    <message>
+        <source>Put it in an empty folder</source>
+        <translation>放入一个空文件夹</translation>
+    </message>
+    <message>
+        <source>Restore</source>
+        <translation>恢复</translation>
+    </message>
+    <message>
+        <source>Restore everything</source>
+        <translation>恢复全部</translation>
+    </message>
+    <message>
+        <source>Restore the Rest</source>
+        <translation>恢复其余内容</translation>
+    </message>
+    <message>
+        <source>Restoring…</source>
+        <translation>正在恢复…</translation>
+    </message>
+    <message>
+        <source>Some of your knowledge files differ from the backup&apos;s, and stay as they are. The backup&apos;s are in the restored folder, under {folder}.</source>
+        <translation>你的部分知识文件与备份中的不同，它们保持不变。备份中的文件在恢复后的文件夹的 {folder} 下。</translation>
+    </message>
+    <message>
+        <source>The backup is restored</source>
+        <translation>备份已恢复</translation>
+    </message>
+    <message>
+        <source>The backup of {time} has {sessions}. Nothing is overwritten.</source>
+        <translation>{time} 的备份含有 {sessions}。不会覆盖任何内容。</translation>
+    </message>
+    <message>
+        <source>The window opens again with it, and anything that is running is stopped. The present data folder is kept beside it, under another name.</source>
+        <translation>窗口将用它重新打开，正在运行的任务都会停止。当前数据文件夹会改名后保留在旁边。</translation>
+    </message>
+    <message>
+        <source>Use it as my data</source>
+        <translation>用作我的数据</translation>
     </message>
 </context>
 <context>
@@ -8743,10 +9209,6 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
 <context>
     <name>StorageTab</name>
     <message>
-        <source>Back up this folder, and you have everything.</source>
-        <translation>备份此文件夹，就备份了全部数据。</translation>
-    </message>
-    <message>
         <source>Backups</source>
         <translation>备份</translation>
     </message>
@@ -8779,6 +9241,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>来自修复，列在恢复中心里。</translation>
     </message>
     <message>
+        <source>Kept copies</source>
+        <translation>保留的副本</translation>
+    </message>
+    <message>
         <source>Other</source>
         <translation>其他</translation>
     </message>
@@ -8801,6 +9267,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>The only part that can be cleared with no loss.</source>
         <translation>唯一可以清除而不造成损失的部分。</translation>
+    </message>
+    <message>
+        <source>They hold everything but your keys. Recovery lists and restores them.</source>
+        <translation>备份包含除密钥外的所有内容。可在“恢复”中查看和恢复。</translation>
     </message>
     <message>
         <source>Usage</source>
@@ -10030,6 +10500,13 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Such a file usually holds secrets. All of it would go to the model&apos;s provider, and stay in this session.</source>
         <translation>这类文件通常含有机密。其全部内容会发送给模型的提供商，并保留在此会话中。</translation>
+    </message>
+</context>
+<context>
+    <name>_BackedUpSessions</name>
+    <message>
+        <source>Gone</source>
+        <translation>已不存在</translation>
     </message>
 </context>
 </TS>

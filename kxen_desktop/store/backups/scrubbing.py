@@ -70,7 +70,9 @@ class Scrubber:
             ]
         if not isinstance(value, str) or _NO_SECRET.fullmatch(value):
             return value
-        is_named_so = is_secret_variable(name, value) and not value.startswith(("http://", "https://"))
+        is_named_so = is_secret_variable(name, value) and not value.startswith(
+            ("http://", "https://")
+        )
         if is_named_so or above in self._all_secret or (above in _NAMED and is_random(value)):
             return self._text(value, [value])
         return self._text(value, [])
