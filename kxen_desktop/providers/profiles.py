@@ -21,6 +21,7 @@ class Profile:
     context: int | None = None  # The most input tokens.
     output: int = 8_192  # Asked for where the protocol needs a limit and the user set none.
     output_field: str = "max_tokens"
+    is_only_hosted: bool = False  # A local server that offers it is a gateway, and is not free.
 
     efforts: list[Effort] = field(default_factory=lambda: list(_EFFORTS))  # Those that it accepts.
     # How an effort is written, if not the protocol's oldest way: Claude's adaptive thinking,

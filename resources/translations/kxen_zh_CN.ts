@@ -4536,6 +4536,10 @@ Waiting messages: {other_report}</source>
         <translation>你的数据和之前的备份都保持原样。</translation>
     </message>
     <message>
+        <source>Your prices for single models must be set again.</source>
+        <translation>需要重新设置各个模型的价格。</translation>
+    </message>
+    <message>
         <source>a delivery id is used twice</source>
         <translation>有一个投递 ID 被用了两次</translation>
     </message>
@@ -4546,6 +4550,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>a later version of Kxen Desktop made it</source>
         <translation>它由更新版本的 Kxen Desktop 创建</translation>
+    </message>
+    <message>
+        <source>a local model, which costs nothing</source>
+        <translation>本地模型，不产生费用</translation>
     </message>
     <message>
         <source>a message takes {all} attachments and {images} images, scanned pages included</source>
@@ -4562,6 +4570,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>a provider&apos;s key is never passed to a tool</source>
         <translation>服务商的密钥绝不会传给工具</translation>
+    </message>
+    <message>
+        <source>a public table of prices</source>
+        <translation>公开的价格表</translation>
     </message>
     <message>
         <source>an agent cannot be told its working folder</source>
@@ -5088,6 +5100,10 @@ Waiting messages: {other_report}</source>
         <translation>智能体无法连接此类服务器</translation>
     </message>
     <message>
+        <source>the agent&apos;s own report</source>
+        <translation>智能体自己的报告</translation>
+    </message>
+    <message>
         <source>the content {problem}</source>
         <translation>内容{problem}</translation>
     </message>
@@ -5108,6 +5124,10 @@ Waiting messages: {other_report}</source>
         <translation>它之前的文件已达 2 MB</translation>
     </message>
     <message>
+        <source>the genai-prices table in this app</source>
+        <translation>应用内置的 genai-prices 价格表</translation>
+    </message>
+    <message>
         <source>the header {header!r} holds a character that it may not</source>
         <translation>请求头 {header!r} 含有不允许的字符</translation>
     </message>
@@ -5126,6 +5146,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>the message is larger than the limit of 128 MB</source>
         <translation>消息超过了 128 MB 的上限</translation>
+    </message>
+    <message>
+        <source>the models.dev catalogue</source>
+        <translation>models.dev 目录</translation>
     </message>
     <message>
         <source>the rest was imported, but its start is in a file that is not here</source>
@@ -5174,6 +5198,14 @@ Waiting messages: {other_report}</source>
     <message>
         <source>you have denied some of its tools, and an agent would get them all</source>
         <translation>你禁用了它的部分工具，而智能体会获得全部工具</translation>
+    </message>
+    <message>
+        <source>your price for this model</source>
+        <translation>你为此模型设定的价格</translation>
+    </message>
+    <message>
+        <source>your price for this provider</source>
+        <translation>你为此提供商设定的价格</translation>
     </message>
     <message>
         <source>{calls} calls compacted only a part. Send /compact again for more.</source>
@@ -5600,6 +5632,77 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     <message>
         <source>“{start}…” is longer than {most} characters.</source>
         <translation>“{start}…”超过了 {most} 个字符。</translation>
+    </message>
+</context>
+<context>
+    <name>CostsPanel</name>
+    <message>
+        <source>Connect a model, and its prices can be set here.</source>
+        <translation>连接模型后，即可在这里设置它的价格。</translation>
+    </message>
+    <message>
+        <source>Cost by model</source>
+        <translation>各模型的费用</translation>
+    </message>
+    <message>
+        <source>Imported history is not counted.</source>
+        <translation>不含导入的历史记录。</translation>
+    </message>
+    <message>
+        <source>Model UNKNOWN</source>
+        <translation>模型未知</translation>
+    </message>
+    <message>
+        <source>Now, a million tokens: {rates}</source>
+        <translation>现价（每百万 token）：{rates}</translation>
+    </message>
+    <message>
+        <source>Prices of {model}</source>
+        <translation>{model} 的价格</translation>
+    </message>
+    <message>
+        <source>Prices…</source>
+        <translation>价格…</translation>
+    </message>
+    <message>
+        <source>Show All {count} Models</source>
+        <translation>显示全部 {count} 个模型</translation>
+    </message>
+    <message>
+        <source>Some of the cost is UNKNOWN.</source>
+        <translation>部分费用未知。</translation>
+    </message>
+    <message>
+        <source>There is no model yet</source>
+        <translation>还没有模型</translation>
+    </message>
+    <message>
+        <source>Total, all time</source>
+        <translation>累计总额</translation>
+    </message>
+    <message>
+        <source>no price was known</source>
+        <translation>当时没有已知价格</translation>
+    </message>
+    <message>
+        <source>{name} (imported)</source>
+        <translation>{name}（已导入）</translation>
+    </message>
+    <message>
+        <source>{price} cache read</source>
+        <translation>缓存读取 {price}</translation>
+    </message>
+    <message>
+        <source>{price} cache write</source>
+        <translation>缓存写入 {price}</translation>
+    </message>
+    <message>
+        <source>{price} in</source>
+        <translation>输入 {price}</translation>
+    </message>
+    <message>
+        <source>{price} out</source>
+        <translation>输出 {price}</translation>
     </message>
 </context>
 <context>
@@ -6760,8 +6863,8 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>每日 token 预算</translation>
     </message>
     <message>
-        <source>Dollars a million tokens.</source>
-        <translation>美元/百万 token。</translation>
+        <source>Dollars a million tokens. Usage has the prices of single models.</source>
+        <translation>每百万 token 的美元价格。各个模型的价格在“用量”中设置。</translation>
     </message>
     <message>
         <source>In dollars. It needs both prices.</source>
@@ -7742,6 +7845,73 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>{count} transcripts</source>
         <translation>{count} 份记录</translation>
+    </message>
+</context>
+<context>
+    <name>PricesDialog</name>
+    <message>
+        <source>As input</source>
+        <translation>同输入</translation>
+    </message>
+    <message>
+        <source>Cache read</source>
+        <translation>缓存读取</translation>
+    </message>
+    <message>
+        <source>Cache write</source>
+        <translation>缓存写入</translation>
+    </message>
+    <message>
+        <source>Calls of over {count} input tokens cost more. Your own prices hold at any size.</source>
+        <translation>输入超过 {count} 个 token 的调用价格更高。你设定的价格不分长短。</translation>
+    </message>
+    <message>
+        <source>Dollars a million tokens</source>
+        <translation>每百万 token 的美元价格</translation>
+    </message>
+    <message>
+        <source>Enter a price for input and for output. Free is 0.</source>
+        <translation>请填写输入和输出的价格。免费则填 0。</translation>
+    </message>
+    <message>
+        <source>Input</source>
+        <translation>输入</translation>
+    </message>
+    <message>
+        <source>Model</source>
+        <translation>模型</translation>
+    </message>
+    <message>
+        <source>No price is known, so the cost of this model is UNKNOWN.</source>
+        <translation>没有已知价格，因此此模型的费用未知。</translation>
+    </message>
+    <message>
+        <source>Output</source>
+        <translation>输出</translation>
+    </message>
+    <message>
+        <source>Prices</source>
+        <translation>价格</translation>
+    </message>
+    <message>
+        <source>Remove My Prices</source>
+        <translation>移除我的价格</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+    <message>
+        <source>Source: {source}.</source>
+        <translation>来源：{source}。</translation>
+    </message>
+    <message>
+        <source>UNKNOWN</source>
+        <translation>未知</translation>
+    </message>
+    <message>
+        <source>Use for earlier calls too</source>
+        <translation>也用于之前的调用</translation>
     </message>
 </context>
 <context>
@@ -10096,8 +10266,8 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
 <context>
     <name>UsagePage</name>
     <message>
-        <source>? marks a day with an UNKNOWN call. Costs are from your prices; an estimate is from the catalogue.</source>
-        <translation>? 表示当天有未知调用。费用按你设置的价格计算；估算值来自模型目录。</translation>
+        <source>? marks a day with an UNKNOWN call. An estimate is from a table of prices, or from an agent&apos;s report.</source>
+        <translation>? 表示当天有用量未知的调用。估算值来自价格表或智能体的报告。</translation>
     </message>
     <message>
         <source>All</source>

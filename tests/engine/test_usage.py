@@ -157,7 +157,9 @@ def test_an_imported_sum_is_not_taken_for_one_long_call(root, monkeypatch, token
     spending = ImportedSpending(
         day="2026-01-01", model=model, input=tokens, cache_read=0, cache_write=0, output=0
     )
-    line = Import.model_construct(tool="codex", spent=[spending])
+    line = Import.model_construct(
+        tool="codex", conversation="c", directory="", sessions=[], spent=[spending]
+    )
     monkeypatch.setattr(root.imports, "all", lambda: [line, line])
     spent = usage_report(root).imported
     assert spent.dollars == pytest.approx(2 * tokens / 1e6)

@@ -84,7 +84,7 @@ def files_in(folder):
 def pay(root, scope, model=MODEL, tokens=(100, 10), days_ago=0, **detail):
     """Count a call. With no `tokens` it is UNKNOWN."""
     limits, now = root.settings.config().limits, datetime.now(UTC)
-    tariff = tariff_of(model, limits, root.settings.catalog, now)
+    tariff = tariff_of(model, limits, root.settings, now)
     attempt = root.usage.start(with_tariff(root.usage.prepare(scope, model), tariff))
     if tokens:
         attempt = root.usage.report(attempt, *tokens, **detail)

@@ -22,6 +22,7 @@ from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import Compaction, Message, PathItem, Trim, new_message
 from kxen_desktop.store.sessions.results import CUT_OFF_CALL, NOT_RUN
 from kxen_desktop.store.sessions.seen import FilesReadInSession
+from kxen_desktop.store.settings.catalog import Price
 from kxen_desktop.store.settings.config import CustomProvider
 from kxen_desktop.store.usage.records import Tariff
 from kxen_desktop.store.workflows.journal import EntryDetail
@@ -285,6 +286,19 @@ class KeepLatePrice(Protocol):
         kept = root.usage.late_prices.read().tariffs
         assert kept["first"].is_estimate
         assert "second" in kept or not done
+
+
+class SetModelPrice(Protocol):
+    def arrange(self, root):
+        root.settings.own_prices.put(MODEL, Price(input=1, output=1), backdate=True)
+
+    def act(self, root):
+        root.settings.own_prices.put(MODEL, Price(input=2, output=2))
+
+    def check(self, root, done):
+        own = root.settings.own_prices.read().of(MODEL)
+        assert own.backdated.price.input == 1
+        assert own.current.price.input in ({2} if done else {1, 2})
 
 
 class ChangeProvider(Protocol):
@@ -784,6 +798,7 @@ PROTOCOLS = [
     PaidCall,
     PaidCallForGoal,
     KeepLatePrice,
+    SetModelPrice,
     Acknowledge,
     ChangeProvider,
     MoveProviderToTheNetwork,

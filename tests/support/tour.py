@@ -107,6 +107,8 @@ def tour(app, server, session, damaged, with_goal):
         yield name, window
     app.click(page.new_button)
     yield from _dialog(app, "schedule")
+    app.open_page("usage").costs.prices_button.click()
+    yield from _dialog(app, "prices")
     yield from _backups(app)
     knowledge = app.open_page("knowledge")
     yield "knowledge", window

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor
 
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.ui.theme.tokens import colours
+from kxen_desktop.ui.usage.prices import PricesDialog
 from kxen_desktop.ui.usage.series import last_days, ticks
 from tests.support.data import connect, pay, say
 
@@ -162,3 +163,31 @@ def test_csv_export(app, tmp_path):
     app.click(app.open_page("usage").export_button)
     app.choose_file(tmp_path / "usage.csv")
     assert ",custom:test,test-model,10,0,5,0," in (tmp_path / "usage.csv").read_text("utf-8-sig")
+
+
+def test_a_price_is_set_and_removed_in_the_window(root, launch):
+    pay(root, "ses_a", ModelRef(provider="openai", model="gpt-4o-2024-08-06"), (1_000_000, 0))
+    pay(root, "ses_a", ModelRef(provider="xai", model="rare"), (500_000, 0), cache_read=100_000)
+    app = launch()
+    card = app.open_page("usage").costs.card
+
+    def shown():
+        app.settle()
+        return [row.controls[0].text() for row in card.rows]
+
+    assert shown() == ["≥ $2.50 (estimate)", "$2.50 (estimate)", "UNKNOWN"]
+    assert "genai-prices" in card.rows[1].hint.text()
+    assert "$2.50 in, $10 out, $1.25 cache read" in card.rows[1].hint.text()
+    app.click(card.rows[2].controls[1])
+    dialog = app.top_level(PricesDialog)
+    dialog.rates["input"].setText("2")
+    app.click(dialog.submit_button)
+    assert "for input and for output" in dialog.notice.detail.text()
+    dialog.rates["output"].setText("8")
+    dialog.rates["cache_read"].setText("0.5")
+    app.click(dialog.submit_button)
+    assert shown() == ["$3.35 (estimate)", "$2.50 (estimate)", "$0.85"]
+    assert "your price for this model" in card.rows[2].hint.text()
+    app.click(card.rows[2].controls[1])
+    app.click(app.top_level(PricesDialog).remove_button)
+    assert shown()[2] == "UNKNOWN"

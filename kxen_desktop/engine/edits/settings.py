@@ -8,6 +8,7 @@ from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.approval_rules import ApprovalRule
+from kxen_desktop.store.settings.catalog import Price
 from kxen_desktop.store.settings.config import CUSTOM_PREFIX, Limits
 from kxen_desktop.store.settings.credentials import accounts_of, with_key
 from kxen_desktop.store.settings.endpoints import check_endpoint
@@ -44,6 +45,9 @@ class SettingsEdits:
         """
         table = ("limits",) if key in Limits.model_fields else ("limits", "providers", provider)
         self._settings.set_values(table, **{key: value})
+
+    def set_model_price(self, model: ModelRef, price: Price | None, *, backdate: bool) -> None:
+        self._settings.own_prices.put(model, price, backdate=backdate)
 
     def choose_search_engine(self, engine: str) -> None:
         self._settings.set_values(("search",), engine=engine)

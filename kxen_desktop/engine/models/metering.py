@@ -116,7 +116,7 @@ class Meter:
                 call.directory, provider
             )  # Others may have spent while it waited.
             now, address = datetime.now(UTC), call.endpoint.base_url
-            tariff = tariff_of(call.model, limits, root.settings.catalog, now, address)
+            tariff = tariff_of(call.model, limits, root.settings, now, address)
             try:
                 with _logged(call, spending):
                     self._metered(client, call, tariff, on_event, cancel, spending)

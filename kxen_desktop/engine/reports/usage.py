@@ -6,15 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.engine.models.pricing import tariff_of
+from kxen_desktop.engine.reports.tariffs import PastTariffs
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.catalog import Rates
-from kxen_desktop.store.settings.config import Limits
 from kxen_desktop.store.usage.budgets import DailyBudget
 from kxen_desktop.store.usage.calls import Call
 from kxen_desktop.store.usage.imports import TOOL_NAMES, ImportedSpending
@@ -22,11 +20,14 @@ from kxen_desktop.store.usage.records import (
     SYSTEM_SCOPE_PREFIX,
     TREND_SCOPE,
     LedgerEntry,
+    PriceSource,
     ProviderDay,
     Tariff,
 )
 
 K = TypeVar("K")
+# A hosted agent reports its own cost. Earlier releases noted only that a price was from a table.
+CostSource = PriceSource | Literal["agent", "table"]
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Spent:
     dollars: float | None = None  # None if no part of it has a price.
     estimated: bool = False
     unpriced: bool = False  # Some of its cost is not known.
+    sources: frozenset[CostSource] = frozenset()
+    free_gaps: int = 0  # Those of the UNKNOWN and cut-short calls that cost nothing either way.
 
     @property
     def tokens(self) -> int:
@@ -50,7 +53,7 @@ class Spent:
 
     @property
     def cost_is_lower_bound(self) -> bool:
-        return self.unpriced or self.is_lower_bound
+        return self.unpriced or self.unknown_calls + self.cut_short > self.free_gaps
 
     def beyond(self, part: "Spent") -> "Spent":
         unknown = max(self.unknown_calls - part.unknown_calls, 0)
@@ -71,6 +74,8 @@ class Spent:
             sum(prices) if prices else None,
             self.estimated or other.estimated,
             self.unpriced or other.unpriced,
+            self.sources | other.sources,
+            self.free_gaps + other.free_gaps,
         )
 
 
@@ -129,42 +134,12 @@ def totals_by(cells: Iterable[Cell], key: Callable[[Cell], K]) -> dict[K, Spent]
     return dict(totals)
 
 
-class _LateTariffs:
-    """These tariffs are for spending that recorded none. Each is kept once it has a price."""
-
-    def __init__(self, root: DataRoot) -> None:
-        self._root = root
-        self._limits: Limits | None = None
-        self._kept = root.usage.late_prices.read_or_empty().tariffs
-        self._new: dict[str, Tariff] = {}
-        with suppress(KxenError):  # It has a finding of its own.
-            self._limits = root.settings.config().limits
-
-    def of(self, day: str, model: ModelRef) -> Tariff:
-        key = f"{day} {model.provider} {model.model}"
-        if key not in self._kept and key not in self._new:
-            limits, catalog = self._limits or Limits(), self._root.settings.catalog
-            self._new[key] = tariff_of(model, limits, catalog, _noon_of(day))
-        return self._kept.get(key) or self._new[key]
-
-    def keep(self) -> None:
-        priced = {key: it for key, it in self._new.items() if it.price}
-        if priced and self._limits:  # Or the user's own prices may have been missed.
-            with suppress(KxenError):
-                self._root.usage.late_prices.keep(priced)
-
-
-def _noon_of(day: str) -> datetime:
-    with suppress(ValueError):
-        return datetime.fromisoformat(day).replace(hour=12, tzinfo=UTC)
-    return datetime.now(UTC)
-
-
-def usage_report(root: DataRoot) -> SpendingReport:
-    late, budgets, by_scope, deleted = _LateTariffs(root), root.budgets.everywhere(), None, {}
+def usage_report(root: DataRoot, *, keeps_prices: bool = True) -> SpendingReport:
+    """Report all spending. Unless it `keeps_prices` that are new, nothing is written."""
+    late, budgets, by_scope, deleted = PastTariffs(root), root.budgets.everywhere(), None, {}
     by_day: defaultdict[tuple[str, str], dict[str, Spent]] = defaultdict(dict)
     by_model: defaultdict[tuple[str, str], dict[str, Spent]] = defaultdict(dict)
-    cut_short: defaultdict[str, int] = defaultdict(int)
+    logged: defaultdict[str, Spent] = defaultdict(Spent)
     for call in root.usage.calls.all():
         model, spent = call.detail.model, _spent_on(call, late)
         for table, key in (
@@ -172,12 +147,12 @@ def usage_report(root: DataRoot) -> SpendingReport:
             (by_model[model.provider, model.model], call.scope),
         ):
             table[key] = table.get(key, Spent()) + spent
-        cut_short[call.scope] += spent.cut_short
+        logged[call.scope] += spent
     with suppress(KxenError):
         deleted = root.deleted_spending.by_session()
         entries = root.usage.ledger.read() | deleted
         by_scope = {
-            scope: replace(_counts(it), cut_short=cut_short[scope])
+            scope: _with_logged_cost(_counts(it), logged[scope])
             for scope, it in entries.items()
             if scope != TREND_SCOPE
         }
@@ -193,7 +168,8 @@ def usage_report(root: DataRoot) -> SpendingReport:
     with suppress(KxenError):
         imported_cells, shares = _imported(root, late)
         cells += imported_cells
-    late.keep()
+    if keeps_prices:
+        late.keep()
     cells = [cell for cell in cells if cell.spent.tokens or cell.spent.unknown_calls]
     cells.sort(key=lambda cell: (cell.day, cell.provider, cell.model or ""))
     unreadable = bool(root.usage.trend.findings())
@@ -226,6 +202,7 @@ def usage_csv(cells: Iterable[Cell]) -> str:
             "cost_usd",
             "cost_basis",
             "imported_from",
+            "price_source",
         ]
     )
     for cell in cells:
@@ -237,9 +214,11 @@ def usage_csv(cells: Iterable[Cell]) -> str:
             spent.unknown_calls,
         )
         basis = "estimate" if spent.estimated else "your prices"  # English
+        basis = "local" if spent.sources == {"local"} else basis
         cost = ("UNKNOWN", "") if spent.dollars is None else (f"{spent.dollars:.6f}", basis)
         is_lower_bound = spent.is_lower_bound or (spent.unpriced and spent.dollars is not None)
-        writer.writerow([*names, *counts, str(is_lower_bound).upper(), *cost, cell.imported_from])
+        origins = cell.imported_from, " ".join(sorted(spent.sources))
+        writer.writerow([*names, *counts, str(is_lower_bound).upper(), *cost, *origins])
     return "\ufeff" + text.getvalue()
 
 
@@ -252,8 +231,19 @@ def _counts(entry: LedgerEntry | ProviderDay) -> Spent:
     return Spent(entry.input, entry.output, unknown_calls=entry.unmetered_calls)
 
 
+def _with_logged_cost(counted: Spent, logged: Spent) -> Spent:
+    """Give a ledger's entry the cost of its logged calls. The cost of any others is not known."""
+    return replace(
+        logged,
+        input=counted.input,
+        output=counted.output,
+        unknown_calls=counted.unknown_calls,
+        unpriced=logged.unpriced or bool(counted.beyond(logged).tokens),
+    )
+
+
 def _cells_without_model(
-    root: DataRoot, logged: dict[tuple[str, str], dict[str, Spent]], late: _LateTariffs
+    root: DataRoot, logged: dict[tuple[str, str], dict[str, Spent]], late: PastTariffs
 ) -> list[Cell]:
     cells = []
     for day, entry in root.usage.trend.current().days.items():
@@ -265,7 +255,7 @@ def _cells_without_model(
     return cells
 
 
-def _imported(root: DataRoot, late: _LateTariffs) -> tuple[list[Cell], list[ImportedShare]]:
+def _imported(root: DataRoot, late: PastTariffs) -> tuple[list[Cell], list[ImportedShare]]:
     lines = root.imports.all()
     first = {it.conversation: it.sessions[0] for it in reversed(lines) if it.sessions}
     by_day: defaultdict[tuple[str, ModelRef, str], Spent] = defaultdict(Spent)
@@ -291,36 +281,37 @@ def _imported_spent(spending: ImportedSpending, tariff: Tariff) -> Spent:
     return replace(priced, unpriced=True) if may_be_dearer else priced
 
 
-def _spent_on(call: Call, late: _LateTariffs) -> Spent:
-    detail = call.detail
-    if not (call.reported or detail.is_partial):
-        return Spent(unknown_calls=1, dollars=detail.dollars, estimated=detail.dollars is not None)
-    spent = Spent(
-        call.input,
-        call.output,
-        detail.cache_read,
-        unknown_calls=int(not call.reported),
-        cut_short=int(call.reported and detail.is_partial),
-    )
+def _spent_on(call: Call, late: PastTariffs) -> Spent:
+    detail, spent = call.detail, Spent(unknown_calls=1)
+    if call.reported or detail.is_partial:
+        spent = Spent(
+            call.input,
+            call.output,
+            detail.cache_read,
+            unknown_calls=int(not call.reported),
+            cut_short=int(call.reported and detail.is_partial),
+        )
     if detail.dollars is not None:  # On a subscription, it is only what the calls would have cost.
-        return replace(spent, dollars=detail.dollars, estimated=True)
-    tariff = detail.tariff or late.of(call.day, detail.model)
+        return replace(spent, dollars=detail.dollars, estimated=True, sources=frozenset({"agent"}))
+    tariff = late.of(call.day, detail.model, detail.tariff)
     rates = tariff.price.for_call(call.input) if tariff.price else None
     return _with_cost(spent, detail.cache_write, rates, tariff)
 
 
 def _with_cost(spent: Spent, cache_write: int, rates: Rates | None, tariff: Tariff) -> Spent:
     if rates is None:
-        return _priced(spent, None)
+        return replace(spent, unpriced=True) if spent.tokens else spent
+    source: CostSource = tariff.source or ("table" if tariff.is_estimate else "provider")
+    sources = frozenset({source})
+    if not (rates.input or rates.output or rates.cache_read or rates.cache_write):
+        gaps = spent.unknown_calls + spent.cut_short
+        return replace(spent, dollars=0.0, sources=sources, free_gaps=gaps)
+    if not spent.tokens:  # A call with no count has no cost to show, not a cost of 0.
+        return spent
     millionths = (
         max(spent.input - spent.cached - cache_write, 0) * rates.input
         + spent.cached * (rates.input if rates.cache_read is None else rates.cache_read)
         + cache_write * (rates.input if rates.cache_write is None else rates.cache_write)
         + spent.output * rates.output
     )
-    return replace(_priced(spent, millionths / 1e6), estimated=tariff.is_estimate)
-
-
-def _priced(spent: Spent, dollars: float | None) -> Spent:
-    """Add the cost to `spent`. A call with no count has no cost to show, not a cost of 0."""
-    return replace(spent, dollars=dollars, unpriced=dollars is None) if spent.tokens else spent
+    return replace(spent, dollars=millionths / 1e6, estimated=tariff.is_estimate, sources=sources)

@@ -29,6 +29,7 @@ USER_SETTINGS = (
     "desktop/budgets.json",
     "desktop/mcp.json",
     "desktop/mcp-secrets.json",
+    "desktop/model-prices.json",
     "desktop/network.json",
     "desktop/preferences.json",
     "desktop/providers.json",

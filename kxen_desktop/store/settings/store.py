@@ -45,6 +45,7 @@ from kxen_desktop.store.settings.own import (
     OwnProvidersFile,
     RefusalsFile,
 )
+from kxen_desktop.store.settings.own_prices import OwnPricesFile
 from kxen_desktop.store.settings.provider_journal import ProviderJournal
 from kxen_desktop.store.settings.toml_text import Keys, Table
 from kxen_desktop.store.settings.trust import Trust
@@ -63,6 +64,7 @@ class Settings(Store):
         self.trust = Trust(storage, self.config_file)
         self.consents = Consents(storage)
         self.refusals = RefusalsFile(storage)
+        self.own_prices = OwnPricesFile(storage)
         self.catalog = ModelCatalog(storage)
         self._storage = storage
         self._documents = (
@@ -74,6 +76,7 @@ class Settings(Store):
             self.trust,
             self.consents,
             self.refusals,
+            self.own_prices,
         )
         self.paths = {self.catalog.models.path, *(document.path for document in self._documents)}
         self._journal = ProviderJournal(

@@ -30,6 +30,9 @@ CONNECTION_TEST_SCOPE = "system_provider_verify"
 
 InputAndOutput = Annotated[tuple[UInt, UInt], Strict(False)]  # JSON has it as a list.
 
+# The user's price for the model or for its provider, a local server, or one of the two tables.
+PriceSource = Literal["model", "provider", "local", "catalogue", "shipped"]
+
 
 def saturating_sum(*counts: int) -> int:
     return min(sum(counts), UINT_MAX)
@@ -40,6 +43,8 @@ class Tariff(Record):
 
     price: Price | None = None  # None if no price was known.
     is_estimate: StrictBool = False  # It is not the user's own.
+    source: OmitNone[PriceSource] = None  # Earlier releases recorded none.
+    set_at: OmitNone[UInt] = None  # When the user set it, if it is their price for the model.
 
 
 class AttemptDetail(OwnRecord):

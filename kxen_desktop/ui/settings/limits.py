@@ -18,7 +18,7 @@ class LimitsTab(Tab):
         self._limits = Limits()
         self.provider = ChoiceField(self.tr("Provider"))
         million, unknown, none = (
-            self.tr("Dollars a million tokens."),
+            self.tr("Dollars a million tokens. Usage has the prices of single models."),
             self.tr("UNKNOWN"),
             self.tr("No limit"),
         )

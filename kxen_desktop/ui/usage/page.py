@@ -1,9 +1,8 @@
 """This module builds the Usage page."""
 
-from functools import partial
-
 from PySide6.QtWidgets import QWidget
 
+from kxen_desktop.engine.reports.costs import CostReport, cost_report
 from kxen_desktop.engine.reports.usage import Cell, SpendingReport, usage_csv, usage_report
 from kxen_desktop.store.base.document import DocumentChanged
 from kxen_desktop.store.base.findings import FindingKind
@@ -14,6 +13,7 @@ from kxen_desktop.ui.recovery.trouble import Trouble
 from kxen_desktop.ui.sessions.model import SessionListModel
 from kxen_desktop.ui.theme.tokens import small_font
 from kxen_desktop.ui.usage.chart import UsageChart
+from kxen_desktop.ui.usage.costs import CostsPanel
 from kxen_desktop.ui.usage.legend import Legend
 from kxen_desktop.ui.usage.ranking import Ranking
 from kxen_desktop.ui.usage.series import days_spanned, last_days, stacks_of
@@ -45,6 +45,7 @@ class UsagePage(QWidget):
         self.carry_on = RemedyButtons(trouble)
         self.unknown.add_buttons(self.carry_on)
         self.totals = TotalsPanel()
+        self.costs = CostsPanel(context)
         self.budgets = Card()
         self._budget_box = QWidget()
         self._budget_box.setLayout(
@@ -62,8 +63,8 @@ class UsagePage(QWidget):
         self.chart, self.table = UsageChart(), UsageTable()
         self.legend = Legend(self.chart)
         key = self.tr(
-            "? marks a day with an UNKNOWN call. Costs are from your prices; "
-            "an estimate is from the catalogue."
+            "? marks a day with an UNKNOWN call. An estimate is from a table of prices, "
+            "or from an agent's report."
         )
         card = frame("card")
         views = row(self.grouping, Stretch, self.view)
@@ -79,12 +80,15 @@ class UsagePage(QWidget):
         self.ranking = Ranking(sessions, self._provider_name)
         self.export_button = Button(self.tr("Export CSV…"))
         daily = titled(self.tr("By day"), "", card, tools=(self.range,))
-        content = column(self.warning, self.totals, self._budget_box, daily, self.ranking, gap=6)
+        content = column(
+            self.warning, self.totals, self._budget_box, self.costs, daily, self.ranking, gap=6
+        )
         lay_out_page(self, self.tr("Usage"), [self.export_button], scrolling(content, 860))
 
-        self._read = AutoRefresh(
-            context, self, DocumentChanged, lambda: partial(usage_report, context.root), self._show
-        )
+        def read() -> tuple[SpendingReport, CostReport]:
+            return (report := usage_report(context.root)), cost_report(context.root, report)
+
+        self._read = AutoRefresh(context, self, DocumentChanged, lambda: read, self._show)
         for segments in (self.range, self.grouping, self.view):
             segments.currentChanged.connect(self._show_days)
         self.export_button.clicked.connect(self._export)
@@ -92,7 +96,9 @@ class UsagePage(QWidget):
         sessions.completed.connect(lambda: self.ranking.show_report(self.report))
         self._show_days()
 
-    def _show(self, report: SpendingReport) -> None:
+    def _show(self, reports: tuple[SpendingReport, CostReport]) -> None:
+        report, costs = reports
+        self.costs.show_costs(costs)
         self._show_warnings(report)
         if report == self.report and report.by_scope is not None:
             return
