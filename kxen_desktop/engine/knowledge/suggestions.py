@@ -10,6 +10,7 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.knowledge.embeddings import Embeddings, fused
+from kxen_desktop.engine.knowledge.file_names import FileNames
 from kxen_desktop.store.base.secret_files import holds_secrets
 from kxen_desktop.store.base.text import encoding_of, well_formed
 from kxen_desktop.store.knowledge.ranking import terms_in
@@ -32,8 +33,7 @@ class _Files:
     directory: str
     listed_at: float
     paths: list[str]
-    by_name: dict[str, list[int]]  # For each term, the files that are called so.
-    by_folder: dict[str, list[int]]
+    names: FileNames
 
 
 class Suggester:
@@ -53,14 +53,7 @@ class Suggester:
         if not (terms_in(draft) and self._root.settings.config().composer_suggestions.enabled):
             return []
         files = self._listed(session.directory)
-        scores = [0.0] * len(files.paths)
-        for term in set(terms_in(draft)):
-            for at in (named := files.by_name.get(term, [])):
-                scores[at] += 1 / len(named) ** 0.5
-        for term in set(terms_in(draft)):  # A folder only tells apart files whose name fits.
-            for at in files.by_folder.get(term, []):
-                scores[at] *= 1.5
-        scores = [it * (it > 0.2) for it in scores]
+        scores = files.names.scores(draft)
         near = self._nearness(session, draft, files, cancel) if cancel else {}
         best = fused(scores, [near.get(it) for it in files.paths])
         return [files.paths[at] for at in best[:MOST_SUGGESTIONS]]
@@ -79,18 +72,11 @@ class Suggester:
             _MOST_FILES,
             self._root.storage.bulk_gate.step,
         ).paths
-        files = _Files(
-            directory, time.monotonic(), [it for it in paths if not it.endswith("/")], {}, {}
-        )
-        for at, path in enumerate(files.paths):
+        paths = [it for it in paths if not it.endswith("/")]
+        files = _Files(directory, time.monotonic(), paths, FileNames())
+        for path in paths:
             self._root.storage.bulk_gate.step()
-            folder, _, name = path.rpartition("/")
-            for table, text in (
-                (files.by_name, name.rpartition(".")[0] or name),
-                (files.by_folder, folder),
-            ):
-                for term in set(terms_in(text)):
-                    table.setdefault(term, []).append(at)
+            files.names.add(path)
         self._files = files
         return files
 
