@@ -21,6 +21,7 @@ from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.titles import readable
 
 
 def create(root: DataRoot, arguments: Namespace) -> int:
@@ -134,7 +135,7 @@ def list_sessions(root: DataRoot, arguments: Namespace) -> int:
         say(json_text(contents.sessions))
     for meta in () if arguments.json else contents.sessions:
         state = "gone" if meta.id in contents.missing else "here"
-        say(f"{meta.id}  {local_time(meta.updated_at)}  {state}  {' '.join(meta.title.split())}")
+        say(f"{meta.id}  {local_time(meta.updated_at)}  {state}  {readable(meta.title)}")
     return DONE
 
 

@@ -38,7 +38,6 @@ from kxen_desktop.store.sessions.events import MessageAppended
 from kxen_desktop.store.sessions.log import cursor_of
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import (
-    UNTITLED,
     ApprovalPart,
     ImagePart,
     Message,
@@ -46,6 +45,7 @@ from kxen_desktop.store.sessions.records import (
     TextPart,
     ToolCallPart,
 )
+from kxen_desktop.store.sessions.titles import readable
 
 ENDINGS = {
     Outcome.COMPACTED: "The conversation so far is summarised for the model.",
@@ -177,7 +177,7 @@ def _prompt(engine: Engine, arguments: Namespace) -> Prompt:
 
 
 def _title(meta: SessionMeta) -> str:
-    return "New session" if meta.title == UNTITLED else " ".join(meta.title.split())
+    return readable(meta.title)
 
 
 def _ending_text(ending: Ending) -> str:

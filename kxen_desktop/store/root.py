@@ -57,6 +57,7 @@ from kxen_desktop.store.recovery.store import Recovery
 from kxen_desktop.store.schedules.store import Schedules
 from kxen_desktop.store.search.store import Search
 from kxen_desktop.store.secrets import secrets_of
+from kxen_desktop.store.sessions.archive import SessionArchive
 from kxen_desktop.store.sessions.calls import UnknownOutcomes
 from kxen_desktop.store.sessions.drafts import Drafts
 from kxen_desktop.store.sessions.first_rows import SessionList
@@ -146,6 +147,7 @@ class DataRoot:
         self.hosted_agents = add(HostedAgents(storage))
         self.places = add(Places(storage, sessions))
         self.agent_runs = add(AgentWatch(storage))
+        self.archive = add(SessionArchive(storage))
         self.notifications = add(Notifications(storage))
         self.options = add(Options(storage, sessions, self.settings.trust))
         self.budgets = add(Budgets(storage, self.settings, self.usage.trend))

@@ -1,15 +1,13 @@
 """This module puts stored values in the user's words."""
 
-import re
 from html import escape
 
 from PySide6.QtCore import QCoreApplication, QDate, QDateTime, QLocale, Qt
 
 from kxen_desktop.engine.reports.usage import Spent
-from kxen_desktop.store.sessions.fork import PARENT_TITLE_LENGTH, TITLE_PREFIXES
-from kxen_desktop.store.sessions.records import UNTITLED, SessionMeta
+from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.sessions.results import UNCONFINED, WRITES_ONLY
-from kxen_desktop.store.sessions.revisions import TITLE_LENGTH
+from kxen_desktop.store.sessions.titles import readable
 
 translate = QCoreApplication.translate
 
@@ -26,41 +24,7 @@ _LATEST_TIME = 253_402_300_799_999  # The end of year 9999; stored times may be 
 
 
 def session_title(meta: SessionMeta, *, bare: bool = False) -> str:
-    """Return the title to show.
-
-    A branch of a branch has a prefix for each. Only its own is shown, and none if `bare`.
-    """
-    title = " ".join(as_said(meta.title).split())
-    kinds = {
-        TITLE_PREFIXES["manual"].strip(): translate("Words", "Branch:"),
-        TITLE_PREFIXES["edit"].strip(): translate("Words", "Edit:"),
-        TITLE_PREFIXES["rerun"].strip(): translate("Words", "Regenerated:"),
-    }
-    lead = ""
-    while (word := title.partition(" ")[0]) in kinds:
-        lead, title = lead or f"{kinds[word]} ", title.partition(" ")[2]
-    if title in (UNTITLED, ""):
-        title = translate("Words", "New session")
-    elif _is_cut(meta.title) and not title.endswith(("…", ".", "?", "!", "。", "？", "！")):
-        title += "…"
-    return title if bare else lead + title
-
-
-def _is_cut(title: str) -> bool:
-    """Say whether the title was cut.
-
-    The format takes only so many characters of the first message, or of the parent's title.
-    """
-    prefix = next(filter(title.startswith, TITLE_PREFIXES.values()), "")
-    return len(title) == (len(prefix) + PARENT_TITLE_LENGTH if prefix else TITLE_LENGTH)
-
-
-def as_said(text: str) -> str:
-    """Replace the job's id that begins a schedule's message. It means nothing to a reader."""
-    found = re.match(r"\[cron cron_\w*(?:\] |$)", text)
-    return (
-        translate("Words", "Scheduled: {text}").format(text=text[found.end() :]) if found else text
-    )
+    return readable(meta.title, bare=bare)
 
 
 def spending(tokens: int, unknown_calls: int) -> str:

@@ -156,6 +156,10 @@
         <translation>允许一次</translation>
     </message>
     <message>
+        <source>Arc&amp;hive</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>B&amp;ots</source>
         <translation>机器人(&amp;O)</translation>
     </message>
@@ -204,6 +208,10 @@
         <translation>跟随系统(&amp;S)</translation>
     </message>
     <message>
+        <source>Go to What &amp;Waits</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Go to the &amp;Composer</source>
         <translation>转到输入框(&amp;C)</translation>
     </message>
@@ -228,12 +236,20 @@
         <translation>在工作树中新建会话(&amp;W)</translation>
     </message>
     <message>
+        <source>Next Mode</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Re&amp;try</source>
         <translation>重试(&amp;T)</translation>
     </message>
     <message>
         <source>Recently &amp;Deleted…</source>
         <translation>最近删除(&amp;D)…</translation>
+    </message>
+    <message>
+        <source>Rewind the Last Turn…</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>S&amp;earch Everything</source>
@@ -254,6 +270,10 @@
     <message>
         <source>Un&amp;pin</source>
         <translation>取消置顶(&amp;P)</translation>
+    </message>
+    <message>
+        <source>Unarc&amp;hive</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Undo Rewind…</source>
@@ -2562,6 +2582,10 @@
         <translation>已有名为“{name}”的服务器，请换一个名称。</translation>
     </message>
     <message>
+        <source>Archived sessions are listed with the others again.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>At {count:,} MB, it is too large to put back whole.</source>
         <translation>它有 {count:,} MB，太大，无法完整放回。</translation>
     </message>
@@ -2580,6 +2604,10 @@
     <message>
         <source>Both are kept as they are.</source>
         <translation>两份都按原样保留。</translation>
+    </message>
+    <message>
+        <source>Branch: {title}</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Calls that gave no count may have used the rest of its tokens.</source>
@@ -2674,6 +2702,14 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Earlier turns have no checkpoint. {note}</source>
         <translation>更早的轮次没有检查点。{note}</translation>
+    </message>
+    <message>
+        <source>Edit {number}: {title}</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Edit: {title}</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Enter its key</source>
@@ -3120,6 +3156,10 @@ Waiting messages: {other_report}</source>
         <translation>网络</translation>
     </message>
     <message>
+        <source>New session</source>
+        <translation>新会话</translation>
+    </message>
+    <message>
         <source>No backup holds a good copy of this session. Salvage keeps what can be read.</source>
         <translation>没有备份含有此会话的完好副本。抢救会保留可读取的内容。</translation>
     </message>
@@ -3324,6 +3364,10 @@ Waiting messages: {other_report}</source>
         <translation>已恢复：{title}</translation>
     </message>
     <message>
+        <source>Regenerated: {title}</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Repair</source>
         <translation>修复</translation>
     </message>
@@ -3392,6 +3436,10 @@ Waiting messages: {other_report}</source>
         <translation>请说明队友要做什么。</translation>
     </message>
     <message>
+        <source>Scheduled: {text}</source>
+        <translation type="unfinished">定时：{text}</translation>
+    </message>
+    <message>
         <source>Schedules wait for your yes again.</source>
         <translation>定时任务需要你重新确认。</translation>
     </message>
@@ -3450,6 +3498,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Such a file usually holds secrets. What is read goes to the model&apos;s provider.</source>
         <translation>这类文件通常含有机密。读取的内容会发送给模型的提供商。</translation>
+    </message>
+    <message>
+        <source>Take {number}, {model}: {title}</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Task {id} is over already.</source>
@@ -6844,6 +6896,14 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <source>Choose a project folder</source>
         <translation>选择项目文件夹</translation>
     </message>
+    <message>
+        <source>The session is archived.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Undo</source>
+        <translation>撤销</translation>
+    </message>
 </context>
 <context>
     <name>Mcp</name>
@@ -7414,6 +7474,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <source>Runs that end while you are elsewhere are listed here.</source>
         <translation>在你处理别的事情时结束的运行会列在这里。</translation>
     </message>
+    <message>
+        <source>Waiting for you</source>
+        <translation>等你处理</translation>
+    </message>
 </context>
 <context>
     <name>NumberField</name>
@@ -7742,6 +7806,13 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>{count} transcripts</source>
         <translation>{count} 份记录</translation>
+    </message>
+</context>
+<context>
+    <name>PromptHistory</name>
+    <message>
+        <source>There is no turn to take back.</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -8906,6 +8977,10 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
 <context>
     <name>SessionListModel</name>
     <message>
+        <source>Archived</source>
+        <translation>已归档</translation>
+    </message>
+    <message>
         <source>Damaged</source>
         <translation>已损坏</translation>
     </message>
@@ -8914,12 +8989,43 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
         <translation>损坏的会话 {id}</translation>
     </message>
     <message>
-        <source>Its reply broke off</source>
-        <translation>其回复已中断</translation>
-    </message>
-    <message>
         <source>Running</source>
         <translation>运行中</translation>
+    </message>
+</context>
+<context>
+    <name>SessionMarks</name>
+    <message>
+        <source>Asks you</source>
+        <translation>何时询问你</translation>
+    </message>
+    <message>
+        <source>Bots</source>
+        <translation>机器人</translation>
+    </message>
+    <message>
+        <source>Broke off</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Finished</source>
+        <translation>已结束</translation>
+    </message>
+    <message>
+        <source>Messages wait</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Needs repair</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Recovery</source>
+        <translation>恢复中心</translation>
+    </message>
+    <message>
+        <source>Schedules</source>
+        <translation>定时任务</translation>
     </message>
 </context>
 <context>
@@ -9005,8 +9111,20 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
         <translation>换行</translation>
     </message>
     <message>
+        <source>Commands</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Earlier messages</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Keyboard shortcuts</source>
         <translation>键盘快捷键</translation>
+    </message>
+    <message>
+        <source>Run a command</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Scroll the conversation</source>
@@ -9024,24 +9142,8 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
 <context>
     <name>SidePages</name>
     <message>
-        <source>Agent runs</source>
-        <translation>智能体运行</translation>
-    </message>
-    <message>
-        <source>Bots</source>
-        <translation>机器人</translation>
-    </message>
-    <message>
-        <source>Knowledge</source>
-        <translation>知识</translation>
-    </message>
-    <message>
-        <source>Recovery</source>
-        <translation>恢复中心</translation>
-    </message>
-    <message>
-        <source>Schedules</source>
-        <translation>定时任务</translation>
+        <source>More</source>
+        <translation>更多</translation>
     </message>
     <message>
         <source>Search</source>
@@ -9162,6 +9264,37 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     </message>
 </context>
 <context>
+    <name>Slash</name>
+    <message>
+        <source>Choose a model</source>
+        <translation>选择模型</translation>
+    </message>
+    <message>
+        <source>Choose what the model may do</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>List keys and commands</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Review the changes</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Save as Markdown</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Start a new session</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Take back the last turn</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
     <name>SlashCommands</name>
     <message>
         <source>For every project</source>
@@ -9180,8 +9313,20 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
         <translation>总结对话</translation>
     </message>
     <message>
+        <source>There is no command {name}. To send this as text, put a space first.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Used once it is trusted</source>
         <translation>信任后才会使用</translation>
+    </message>
+    <message>
+        <source>{name} cannot be used just now.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{name} takes no words after it.</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -9204,6 +9349,17 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     <message>
         <source>Keep following them, and copy new sessions as they come</source>
         <translation>持续跟随，并随时复制新会话</translation>
+    </message>
+</context>
+<context>
+    <name>StatusLine</name>
+    <message>
+        <source>{count} running</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>{count} waiting for you ({key})</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -10277,14 +10433,6 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
         <translation>更改了 1 个文件</translation>
     </message>
     <message>
-        <source>Branch:</source>
-        <translation>分支：</translation>
-    </message>
-    <message>
-        <source>Edit:</source>
-        <translation>编辑：</translation>
-    </message>
-    <message>
         <source>Execution</source>
         <translation>执行</translation>
     </message>
@@ -10295,10 +10443,6 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     <message>
         <source>MMM d, yyyy</source>
         <translation>yyyy年M月d日</translation>
-    </message>
-    <message>
-        <source>New session</source>
-        <translation>新会话</translation>
     </message>
     <message>
         <source>No sandbox</source>
@@ -10325,10 +10469,6 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
         <translation>项目</translation>
     </message>
     <message>
-        <source>Regenerated:</source>
-        <translation>重新生成：</translation>
-    </message>
-    <message>
         <source>Research</source>
         <translation>调研</translation>
     </message>
@@ -10343,10 +10483,6 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     <message>
         <source>Sandbox for writes only</source>
         <translation>沙箱（仅限制写入）</translation>
-    </message>
-    <message>
-        <source>Scheduled: {text}</source>
-        <translation>定时：{text}</translation>
     </message>
     <message>
         <source>Thinking</source>

@@ -559,6 +559,14 @@ class CommentOnLine(InSession):
         assert said in ([["Why?"]] if done else [[], ["Why?"]])
 
 
+class ArchiveSession(InSession):
+    def act(self, root):
+        root.archive.file_away([self.id], True)
+
+    def check(self, root, done):
+        assert root.archive.ids() in ([{self.id}] if done else [set(), {self.id}])
+
+
 class NoteChangedFiles(InSession):
     spare_syncs = 1  # The second line's sync covers the first, and a torn line is passed by.
 
@@ -769,6 +777,7 @@ PROTOCOLS = [
     RepairTail,
     Salvage,
     CommentOnLine,
+    ArchiveSession,
     NoteChangedFiles,
     KeepTornText,
     RebuildLedger,

@@ -109,7 +109,7 @@ def test_a_bot_from_creation_through_a_routine_a_crash_and_recovery_to_a_finishe
     app.settle()
     page = app.open_page("bots")
     assert (app.window.trouble.pressing, len(server.requests)) == ([], asked)
-    assert (app.window.side_pages.buttons["bots"].count, names(page.waiting)) == (1, ["Review"])
+    assert (app.window.side_pages.buttons["more"].count, names(page.waiting)) == (1, ["Review"])
     act(app, page.waiting, 0)
     server.script("All is well", Finish())
     app.click((view := inside(app, RunView)).resume_button)

@@ -2,7 +2,7 @@ import errno
 import threading
 
 import pytest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QMenu, QMessageBox
 
 from tests.support.data import KEY, connect, files_in, say, texts
 from tests.support.model_server import Finish, Hold
@@ -26,7 +26,9 @@ def repair(app):
 
 
 def open_center(app):
-    app.click(app.window.side_pages.buttons["recovery"])
+    app.click(app.window.side_pages.buttons["more"])
+    app.top_level(QMenu).actions()[-1].trigger()
+    app.top_level(QMenu).close()
     app.settle()
     return app.window.side_pages.recovery
 
@@ -146,7 +148,7 @@ def test_the_center_counts_shows_evidence_and_sets_a_file_aside(root, log, launc
     config.write_text(f'# mine\nkey = "{KEY}\n')
     log.write_bytes(log.read_bytes()[:-5])
     app = launch()
-    assert app.window.side_pages.buttons["recovery"].count == 2
+    assert app.window.side_pages.buttons["more"].count == 2
     app.click(app.window.trouble_bar.open_button)
     app.settle()
     card = app.window.side_pages.recovery.cards[0]
@@ -156,7 +158,7 @@ def test_the_center_counts_shows_evidence_and_sets_a_file_aside(root, log, launc
     app.answer("Set Aside")
     app.answer("OK")
     app.settle()
-    assert app.window.side_pages.buttons["recovery"].count == 1
+    assert app.window.side_pages.buttons["more"].count == 1
     backup = app.window.side_pages.recovery.cards[-1]
     assert backup.finding.evidence.path.read_text().startswith("# mine")
     app.wait(backup.isVisible)

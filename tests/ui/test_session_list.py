@@ -7,7 +7,7 @@ from PySide6.QtTest import QAbstractItemModelTester
 
 from kxen_desktop.ui.composer.model_picker import ModelPicker
 from kxen_desktop.ui.sessions.delegate import plus_area
-from kxen_desktop.ui.sessions.model import ATTENTION_ROLE
+from kxen_desktop.ui.sessions.model import MARK_ROLE
 from kxen_desktop.ui.widgets.text_input import LineEdit
 from tests.support.data import (
     BLOCKED,
@@ -193,9 +193,9 @@ def test_a_reply_that_breaks_off_in_the_background_is_marked_until_seen(app, ser
     app.window.commands.new_session.trigger()
     app.wait(lambda: app.chat.session_id != session)
     hold.release()
-    app.wait(lambda: app.list_index(session).data(ATTENTION_ROLE))
+    app.wait(lambda: app.list_index(session).data(MARK_ROLE) == "circle-alert")
     app.pick(session)
-    assert not app.list_index(session).data(ATTENTION_ROLE)
+    assert not app.list_index(session).data(MARK_ROLE)
 
 
 def test_a_title_that_was_cut_from_the_first_message_says_so(app):

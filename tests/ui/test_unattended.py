@@ -118,10 +118,10 @@ def test_schedules_from_elsewhere_wait_for_a_yes(root, session, server, launch):
         lambda jobs: [jobs[0].model_copy(update={"id": "cron_a", "next_fire": 1})]
     )
     app = launch()
-    assert (app.window.side_pages.buttons["schedules"].count, server.chats) == (1, [])
+    assert (app.window.side_pages.buttons["more"].count, server.chats) == (1, [])
     app.click(app.open_page("schedules").confirm_button)
     app.settle()
-    assert (app.window.side_pages.buttons["schedules"].count, len(server.chats)) == (0, 1)
+    assert (app.window.side_pages.buttons["more"].count, len(server.chats)) == (0, 1)
 
 
 @pytest.mark.qt_log_ignore("systemTrayWindowChanged", extend=True)  # Offscreen has no tray.

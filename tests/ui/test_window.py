@@ -263,8 +263,8 @@ def test_a_small_window_gives_its_room_to_the_sessions_and_the_title(app):
     window.resize(900, 600)
     window.commands.show_team.trigger()
     app.settle()  # In a tall font the links are icons even before the panel has opened.
-    app.wait(lambda: window.side_pages.buttons["bots"].property("iconOnly"))
+    app.wait(lambda: window.side_pages.buttons["usage"].property("iconOnly"))
     assert (
         app.chat.header.folder.isVisible(),
-        window.side_pages.buttons["bots"].accessibleName(),
-    ) == (False, "Bots")
+        window.side_pages.buttons["usage"].accessibleName(),
+    ) == (False, "Usage")

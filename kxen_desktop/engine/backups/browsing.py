@@ -21,6 +21,7 @@ from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.deletion.bundle import SUFFIX, Conflict
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.records import Message, SessionMeta
+from kxen_desktop.store.sessions.titles import readable
 
 SHOWN_MESSAGES = 100
 # A session's bundle takes its part of these.
@@ -117,7 +118,7 @@ def _is_unchanged(root: DataRoot, chain: Chain, session_id: str) -> bool:
 def _as_a_copy(root: DataRoot, chain: Chain, meta: SessionMeta) -> str:
     copy = SessionMeta(
         id=new_id("ses"),
-        title=tr("From a backup: {title}", title=meta.title),
+        title=tr("From a backup: {title}", title=readable(meta.title)),
         directory=meta.directory,
         created_at=meta.created_at,
         updated_at=now_ms(),

@@ -30,7 +30,7 @@ SETTINGS_FILES = (
 
 _ANY_ROOT = r"root/(?:agent/|editors/[^/]+/)?"
 _INNER = re.compile(_ANY_ROOT)
-_SKIPPED_FOLDER = re.compile(
+_SKIPPED_FOLDER = re.compile(  # English
     rf"""{_ANY_ROOT}(?:
         cache | sessions/\.(?:run-)?locks | bots/\.new
         | tool-home  # Programs keep their sign-ins there.

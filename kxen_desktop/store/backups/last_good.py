@@ -18,6 +18,7 @@ from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.recovery.salvage import readable_in
 from kxen_desktop.store.sessions.records import Message, SessionMeta, TextPart, new_message
 from kxen_desktop.store.sessions.store import Sessions
+from kxen_desktop.store.sessions.titles import readable
 
 if TYPE_CHECKING:
     from kxen_desktop.store.backups.chain import Chain
@@ -80,7 +81,7 @@ class LastGoodCopies:
 
         joined = SessionMeta(
             id=new_session,
-            title=tr("Recovered: {title}", title=meta.title),
+            title=tr("Recovered: {title}", title=readable(meta.title)),
             directory=meta.directory,
             created_at=meta.created_at,
             updated_at=now_ms(),

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 SCRATCH = "from-backup-"  # In `cache/`, such a folder holds a session on its way back.
 QUIET_DAYS = 3
 # It also tells the folder from the empty place where its disk is mounted.
-_GUIDE = "About these backups.txt"
+_GUIDE = "About these backups.txt"  # English
 _GUIDE_TEXT = b"""These are backups of Kxen Desktop. Each data folder has a subfolder here.
 
 Restore one in the app, under Recovery, or with `kxenctl backup restore`.

@@ -3,17 +3,15 @@
 The conversation itself is in the session's log, so losing this file costs only a new start.
 """
 
-import threading
 from contextlib import suppress
 
 from pydantic import Field, StrictBool
 
 from kxen_desktop.disk.durable import sweep_temp_files
 from kxen_desktop.language import marked
-from kxen_desktop.store.base.document import RecordFile
-from kxen_desktop.store.base.findings import Finding, Store
 from kxen_desktop.store.base.record_log import RecordLog
 from kxen_desktop.store.base.records import OmitEmpty, OmitNone, OwnRecord, Record, UInt
+from kxen_desktop.store.base.session_files import SessionFiles
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.sessions.store import Sessions
 
@@ -72,21 +70,18 @@ class HostedSession(OwnRecord):
     id: str  # The agent's own.
 
 
-class _PlaceFile(RecordFile[Place]):
+class Places(SessionFiles[Place]):
+    file_name = "hosted.json"
     cost_of_setting_aside = marked("The agent starts anew from the saved conversation.")
 
-
-class Places(Store):
     def __init__(self, storage: Storage, sessions: Sessions) -> None:
-        self._storage, self._sessions = storage, sessions
-        self._guard = threading.Lock()
-        self._files: dict[str, _PlaceFile] = {}
+        super().__init__(storage, sessions, Place())
         path = storage.layout.desktop / "hosted-sessions.jsonl"
         self._ever_hosted = RecordLog(storage, path, HostedSession, "id")
 
     def of(self, session_id: str, agent: str) -> Place:
         """Return the session's place with that agent, which is empty if it was with another."""
-        place = self._file(session_id).read()
+        place = self.file(session_id).read()
         return place if place.agent == agent else Place(agent=agent)
 
     def set(self, session_id: str, agent: str, **values: object) -> None:
@@ -94,8 +89,7 @@ class Places(Store):
             own = before if before.agent == agent else Place(agent=agent)
             return own.model_copy(update=values)
 
-        with self._sessions.alive(session_id):
-            self._file(session_id).update(change)
+        self.change(session_id, change)
 
     def note_hosted(self, agent_session: str) -> None:
         """Remember for good that the agent's own copy of this session is already here."""
@@ -109,13 +103,3 @@ class Places(Store):
     def recover(self) -> None:
         log = self._ever_hosted.path
         sweep_temp_files(self._storage.fs, log.parent, of=log.name)
-
-    def findings(self) -> list[Finding]:
-        return [found for it in self._files.copy().values() for found in it.findings()]
-
-    def _file(self, session_id: str) -> _PlaceFile:
-        with self._guard:
-            if session_id not in self._files:
-                path = self._sessions.paths(session_id).desktop / "hosted.json"
-                self._files[session_id] = _PlaceFile(self._storage, path, Place, Place())
-            return self._files[session_id]

@@ -19,6 +19,7 @@ from kxen_desktop.store.base.json_read import parse_record
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.base.text import encoding_of, well_formed
 from kxen_desktop.store.recovery.scraps import messages_in
+from kxen_desktop.store.sessions import titles
 from kxen_desktop.store.sessions.log import canonical, encode_line
 from kxen_desktop.store.sessions.records import Message, SessionMeta, TextPart, new_message
 from kxen_desktop.store.sessions.store import Sessions
@@ -50,7 +51,9 @@ def salvage(
     now, old = now_ms(), _what_is_left_of(storage, meta)
     salvaged = SessionMeta(
         id=new_session,
-        title=tr("Salvaged: {title}", title=old.title) if old.title else tr("Salvaged session"),
+        title=tr("Salvaged: {title}", title=titles.readable(old.title))
+        if old.title
+        else tr("Salvaged session"),
         directory=old.directory,
         created_at=now,
         updated_at=now,

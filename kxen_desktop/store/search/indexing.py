@@ -19,7 +19,8 @@ from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.search.text import folded, text_of
 from kxen_desktop.store.sessions.log import MOST_LINE_BYTES, check_line
 from kxen_desktop.store.sessions.reader import SessionReader
-from kxen_desktop.store.sessions.records import UNTITLED, SessionMeta
+from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.store.sessions.titles import without_markers
 
 Progress = Callable[[int, int], None]  # Bytes done, and in all.
 
@@ -120,7 +121,7 @@ class Indexing:
         values = (
             meta.directory,
             meta.branch_root_id or meta.parent_id,
-            "" if meta.title == UNTITLED else folded(meta.title),
+            folded(without_markers(meta.title)),
             min(meta.created_at, LATEST_TIME),
             min(meta.updated_at, LATEST_TIME),
             meta.id,

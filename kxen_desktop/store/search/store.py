@@ -26,6 +26,7 @@ from kxen_desktop.store.sessions.events import (
 from kxen_desktop.store.sessions.log import check_line, read_rows
 from kxen_desktop.store.sessions.reader import SessionReader
 from kxen_desktop.store.sessions.records import Message, Role
+from kxen_desktop.store.sessions.titles import without_markers
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,7 @@ class Search:
         for session_id in titled(db, query):
             with suppress(KxenError):
                 meta = self._sessions.meta(session_id)
-                if found := snippet_of(meta.title, needle):
+                if found := snippet_of(without_markers(meta.title), needle):
                     yield Hit(session_id, None, None, meta.updated_at, *found)
         for candidate in candidates(db, query):
             message = self._read(candidate)

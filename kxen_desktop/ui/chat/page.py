@@ -90,7 +90,7 @@ class ChatPage(QWidget):
             *pressing,
             self.composer,
             gap=8,
-            margins=(0, 4, 0, 18),
+            margins=(0, 4, 0, 10),
         )
         column(self.header, rule(), self.find_bar, (self._body, 1), centred(below), on=self, gap=0)
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from kxen_desktop.engine.knowledge.invocation import offered
 from kxen_desktop.engine.workspace.mcp_library import OfferedPrompt, offered_prompts
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.hosting.places import AgentCommand
 from kxen_desktop.store.knowledge.concepts import Concept, Scope
@@ -20,6 +21,15 @@ from kxen_desktop.ui.tasks import CoalescedRead
 
 # One line, and neither a Markdown subheading, an issue's number nor a shebang.
 NOTE = re.compile(r"#(?![#!\d])[ \t]*(\S[^\n]*)")
+_COMMAND = re.compile(r"/([\w:-][\w:.-]*)(?:\s+(.*))?", re.DOTALL)  # A path has a second slash.
+
+
+class BuiltInCommand(NamedTuple):
+    about: str
+    icon: str
+    run: Callable[[str], object]  # It is given the words after the name.
+    is_usable: Callable[[], bool]
+    takes_words: bool = False
 
 
 class Offer(NamedTuple):
@@ -42,10 +52,11 @@ class SlashCommands(QObject):
 
     def __init__(self, context: AppContext, parent: QObject) -> None:
         super().__init__(parent)
-        self.is_saving = False  # A second Enter must not send the note as a message.
+        self.is_busy = False  # A second Enter must not send a note or a command as a message.
         self._context = context
         self.directory: str | None = None
         self.of_agent: list[AgentCommand] | None = None  # It is None unless an agent answers.
+        self.built_in: dict[str, BuiltInCommand] = {}
         self._known: dict[str, Concept] = {}
         self._prompts: dict[str, OfferedPrompt] = {}
         self._is_trusted = False
@@ -94,6 +105,11 @@ class SlashCommands(QObject):
                 for it in self.of_agent
                 if it.name not in self._known
             ]
+        rows += [
+            Offer(f"/{name}", f"/{name}", it.about, it.icon)
+            for name, it in self.built_in.items()
+            if not self._is_for_model(name)
+        ]
         for name, it in sorted(self._known.items()):
             shown = display.one_line(f"/{name} {it.argument_hint}")
             rows.append(
@@ -115,19 +131,67 @@ class SlashCommands(QObject):
             key=lambda it: not it.inserted[1:].casefold().startswith(wanted),
         )
 
+    def sort_out(
+        self,
+        text: str,
+        send: Callable[[], None],
+        taken: Callable[[], None],
+        refuse: Callable[[Exception], None],
+    ) -> None:
+        """Send a message, run one of the window's commands, or refuse a command that is unknown."""
+        typed = _COMMAND.fullmatch(text.rstrip())
+        if typed is None or typed[0] == COMPACT_COMMAND:
+            send()
+            return
+        name, words, directory = typed[1], typed[2] or "", self.directory
+
+        def decide(found: _Invocables) -> None:
+            self.is_busy = False
+            self._take(found)
+            own = self.built_in.get(name)
+            if directory != self.directory:
+                return
+            # An agent that has not listed its commands is left to judge.
+            if self._is_for_model(name) or (own is None and self.of_agent == []):
+                send()
+            elif refusal := self._refusal(name, words, own):
+                refuse(Invalid(refusal.format(name=f"/{name}")))
+            elif own:
+                taken()
+                own.run(words)
+
+        def failed(error: Exception) -> None:
+            self.is_busy = False
+            refuse(error)
+
+        self.is_busy = True  # The file of a command may be newer than the list.
+        self._context.tasks.read(self._prepare_read(), owner=self, done=decide, failed=failed)
+
+    def _is_for_model(self, name: str) -> bool:
+        """The user's commands, and a hosted agent's, come before the window's."""
+        of_agent = {it.name for it in self.of_agent or ()} - {"new", "model", "mode", "rewind"}
+        return name in self._known or f"/{name}" in self._prompts or name in of_agent
+
+    def _refusal(self, name: str, words: str, own: BuiltInCommand | None) -> str:
+        if own is None and f"/{name}" != COMPACT_COMMAND:
+            return self.tr("There is no command {name}. To send this as text, put a space first.")
+        if own is None or (words and not own.takes_words):
+            return self.tr("{name} takes no words after it.")
+        return "" if own.is_usable() else self.tr("{name} cannot be used just now.")
+
     def save_note(self, scope: Scope, typed: str, saved: Callable[[], object]) -> None:
         text = typed[1:].strip()
 
         def done(_: Concept) -> None:
-            self.is_saving = False
+            self.is_busy = False
             saved()
             self.note_saved.emit()
 
         def failed(error: Exception) -> None:
-            self.is_saving = False
+            self.is_busy = False
             self._context.tasks.report(error)
 
-        self.is_saving = True
+        self.is_busy = True
         write = partial(self._context.edits.knowledge.take_note, self.directory, scope, text)
         self._context.tasks.save(write, owner=self, done=done, failed=failed)
 

@@ -34,6 +34,7 @@ class ContextMeter(Button):
         self.use: ContextUse | None = None
         self._context = context
         self._session_id = ""
+        self._is_brief = False
         self._read = CoalescedRead(context.tasks, self, self._prepare_read, self._show_use)
         self.clicked.connect(self._open_menu)
         context.changed.connect(self._follow)
@@ -44,6 +45,11 @@ class ContextMeter(Button):
             self._session_id = session_id
             self.hide()
         self._read.request()
+
+    def set_brief(self, is_brief: bool) -> None:
+        if is_brief != self._is_brief:
+            self._is_brief = is_brief
+            self._show_use((self._session_id, self.use))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -95,6 +101,8 @@ class ContextMeter(Button):
             self.set_face(self.tr("{percent}% of context").format(percent=share))
         else:
             self.set_face(self.tr("≈ {count} in context").format(count=display.count(use.tokens)))
+        if self._is_brief:
+            self.setText("")
         self.setToolTip(display.tooltip("\n".join(self._explanation(use))))
         self.update()
 

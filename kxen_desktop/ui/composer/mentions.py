@@ -43,7 +43,7 @@ class MentionList(QFrame):
     """This list floats over the page and never takes the focus; the Composer's keys steer it."""
 
     chosen = Signal(object, str)  # A path, address or resource, and the text that stands for it.
-
+    command_chosen = Signal()  # It is one of the window's, which need no more words.
     note_chosen = Signal(str, str)  # The scope, and what was typed.
 
     def __init__(
@@ -251,7 +251,9 @@ class MentionList(QFrame):
             cursor.setPosition(start, QTextCursor.MoveMode.KeepAnchor)
         cursor.insertText(inserted)
         self.dismiss()
-        if resource := self._resources.get(inserted):
+        if inserted[1:] in self._commands.built_in and typed.startswith("/"):
+            self.command_chosen.emit()
+        elif resource := self._resources.get(inserted):
             self.chosen.emit(resource, inserted)
         elif _ADDRESS.match(inserted):
             self.chosen.emit(inserted[1:-1], inserted)

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QObject, Signal
+from PySide6.QtCore import QMimeData, QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.disk.paths import display_path
@@ -25,13 +25,14 @@ from kxen_desktop.ui.composer.commands import SlashCommands
 from kxen_desktop.ui.composer.composer import Composer
 from kxen_desktop.ui.composer.context_meter import ContextMeter
 from kxen_desktop.ui.composer.drafts import Draft, DraftKeeper
+from kxen_desktop.ui.composer.history import PromptHistory
 from kxen_desktop.ui.composer.mentions import MentionList
 from kxen_desktop.ui.composer.model_picker import ModelPicker
 from kxen_desktop.ui.composer.suggestions import SuggestionBar
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.hosting.options import AgentOptions
 from kxen_desktop.ui.settings.options import SessionOptionsDialog
-from kxen_desktop.ui.tools.mode import ModeButton
+from kxen_desktop.ui.tools.mode import ModeButton, mode_named
 from kxen_desktop.ui.widgets.dialogs import confirm
 from kxen_desktop.ui.widgets.file_dialogs import choose_files
 
@@ -59,6 +60,7 @@ class Writer(QObject):
         self.meter = ContextMeter(context)
         self.suggestions, self.commands = SuggestionBar(context), SlashCommands(context, self)
         self.composer = Composer((self.mode, self.agent_options, self.meter), self.suggestions)
+        self.history = PromptHistory(context, self.composer.edit)
         self.mentions = MentionList(context, self.commands, self.composer.edit, page)
         self._attacher = Attacher(context, self.drafts, self)
         self._attacher.needs_approval.connect(self._ask_about_secrets)
@@ -71,6 +73,10 @@ class Writer(QObject):
         composer.chips.removed.connect(lambda it: self._attacher.detach(self._session_id, it))
         composer.attach_button.clicked.connect(self.choose_attachments)
         composer.model_button.clicked.connect(self.pick_model)
+        composer.narrowed.connect(self.meter.set_brief)
+        self.history.failed.connect(self.failed)
+        composer.edited.connect(self._keep_arrows_for_history)
+        self.mentions.command_chosen.connect(self._send)
         self.mentions.chosen.connect(self._attach_mentioned)
         self.mentions.note_chosen.connect(self._save_note)
         self.suggestions.chosen.connect(self._attach_suggested)
@@ -99,6 +105,7 @@ class Writer(QObject):
             self._session_id, self._send_when_attached = session_id, False
             self.composer.edit.document().clearUndoRedoStacks()
             self.mode.show_session(session_id)
+            self.history.show_session(session_id)
             self._show_draft(session_id)
         self.agent_options.show_session(meta)
         self._show_model()
@@ -118,7 +125,28 @@ class Writer(QObject):
             self.acting.emit()
             self._attacher.attach_data(self._meta, data)
 
+    def step_mode(self) -> None:
+        """A hosted agent's next mode may be one that never asks, so its list opens instead."""
+        if self.agent_options.agent:
+            self.agent_options.mode_button.click()
+        else:
+            self.mode.step()
+
+    def pick_mode(self, name: str) -> None:
+        if self.agent_options.agent:
+            self.agent_options.mode_button.click()
+        elif mode := mode_named(name):
+            self.mode.choose(mode)
+        else:
+            self.mode.click()
+
     def pick_model(self) -> None:
+        self.pick_model_like("")
+
+    def pick_model_like(self, name: str) -> None:
+        if len(named := [it for it in self._models.all if it.model == name]) == 1:
+            self.use_model(named[0])
+            return
         menu = self._models.menu
         if menu is None or not self._models.all:
             self.connect_requested.emit()
@@ -133,6 +161,7 @@ class Writer(QObject):
         picker.agents_requested.connect(self.agents_requested)
         picker.options_requested.connect(self.edit_options)
         picker.open_above(self.composer.model_button)
+        picker.filter.setText(name)
 
     def edit_options(self) -> None:
         SessionOptionsDialog(self._context, self._session_id, self._page).open()
@@ -204,8 +233,28 @@ class Writer(QObject):
 
     def _send(self) -> None:
         session_id = self._session_id
-        if self.commands.is_saving or self.mentions.take_note():
+        if self.commands.is_busy or self.mentions.take_note():
             return
+        text = self.drafts.draft(session_id).text
+
+        def send() -> None:
+            if (self._session_id, self.drafts.draft(session_id).text) == (session_id, text):
+                self._send_message()
+
+        def taken() -> None:
+            self.acting.emit()
+            self.drafts.take_out(session_id, Draft(text))
+
+        self.commands.sort_out(
+            text.lstrip("\n"), send, taken, partial(self.failed.emit, session_id)
+        )
+
+    def _keep_arrows_for_history(self) -> None:
+        if self.history.is_showing:
+            QTimer.singleShot(0, self.mentions, self.mentions.dismiss)
+
+    def _send_message(self) -> None:
+        session_id = self._session_id
         if not self._attacher.is_busy(session_id):
             called_for = self.commands.server_prompt(self.drafts.draft(session_id).text)
             self._attacher.attach_prompt(session_id, called_for)
@@ -250,7 +299,7 @@ class Writer(QObject):
         if session_id == self._session_id and self._send_when_attached:
             self._send_when_attached = False
             if complete:  # Or the message would leave without what the user meant it to have.
-                self._send()
+                self._send_message()
 
     def _show_draft(self, session_id: str) -> None:
         if session_id == self._session_id:

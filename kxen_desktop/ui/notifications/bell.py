@@ -12,19 +12,26 @@ from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.notifications import Notification
 from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.sessions.marks import SessionMarks, WaitingItem
 from kxen_desktop.ui.tasks import CoalescedRead
 from kxen_desktop.ui.theme.tokens import colours, letters
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import Stretch, column, row
 from kxen_desktop.ui.widgets.page import heading
-from kxen_desktop.ui.widgets.rows import ASIDE_ROLE, ICON_ROLE, RowList
+from kxen_desktop.ui.widgets.rows import ASIDE_ROLE, ICON_ROLE, Row, RowList, show_rows
 
 _SESSION_ROLE = Qt.ItemDataRole.UserRole
 
 
 class NotificationList(QFrame):
-    def __init__(self, notifications: list[Notification], seen_at: int, parent: QWidget) -> None:
+    def __init__(
+        self,
+        waiting: list[WaitingItem],
+        notifications: list[Notification],
+        seen_at: int,
+        parent: QWidget,
+    ) -> None:
         super().__init__(parent, Qt.WindowType.Popup)
         self.setObjectName("popup")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -46,56 +53,71 @@ class NotificationList(QFrame):
         top = row(
             heading(self.tr("Notifications")), Stretch, self.clear_button, margins=(8, 2, 0, 2)
         )
-        column(top, self.list, nothing, on=self, gap=4, margins=6)
+        self.waiting_rows = QStandardItemModel(self)
+        show_rows(self.waiting_rows, [Row(it.icon, it.title, it.reason) for it in waiting])
+        self.waiting = RowList(self.tr("Waiting for you"), self.waiting_rows)
+        first = heading(self.tr("Waiting for you"))
+        first.setContentsMargins(8, 6, 0, 4)
+        column(first, self.waiting, top, self.list, nothing, on=self, gap=4, margins=6)
+        first.setVisible(bool(waiting))
+        self.waiting.fit_rows(6)
         nothing.setVisible(not notifications)
-        self.list.fit_rows(10)
+        self.list.fit_rows(6 if waiting else 10)
         self.setFixedWidth(letters(66))
 
 
 class Bell(Button):
     session_requested = Signal(str)
+    waiting_chosen = Signal(object)
 
-    def __init__(self, context: AppContext) -> None:
+    def __init__(self, context: AppContext, marks: SessionMarks) -> None:
         super().__init__("", "bell", icon_only=True)
         self.unread = 0
-        self._context = context
+        self._context, self._marks = context, marks
         self._notifications: list[Notification] = []
         self._seen_at = 0
         self._read = CoalescedRead(context.tasks, self, self._prepare_read, self._take)
         self.clicked.connect(self.open_list)
         context.changed.connect(self._follow)
+        marks.changed.connect(self.update)
         self._take(([], 0))
         self._read.request()
 
     def open_list(self) -> None:
-        popup, edits, save = (
-            NotificationList(self._notifications, self._seen_at, self),
-            self._context.edits.notifications,
-            self._context.tasks.save,
-        )
+        waiting = self._marks.waiting
+        popup = NotificationList(waiting, self._notifications, self._seen_at, self)
+        edits, save = self._context.edits.notifications, self._context.tasks.save
+
+        def go_to(index: QModelIndex) -> None:
+            if popup.isVisible():
+                popup.close()
+                self.waiting_chosen.emit(waiting[index.row()])
 
         def open_session(index: QModelIndex) -> None:
             if session_id := index.data(_SESSION_ROLE):
                 popup.close()
                 self.session_requested.emit(session_id)
 
+        popup.waiting.picked.connect(go_to)
         popup.list.picked.connect(open_session)
         popup.clear_button.clicked.connect(lambda: save(edits.clear))
         popup.clear_button.clicked.connect(popup.close)
         popup.move(self.mapToGlobal(QPoint(0, self.height() + 4)))
         popup.show()
-        popup.list.setFocus()
+        (popup.waiting if waiting else popup.list).setFocus()
         if self.unread:
             newest = max(it.at for it in self._notifications)
             save(partial(edits.mark_seen, newest))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if self.unread:
+        if self.unread or self._marks.waiting:
             with QPainter(self) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.setPen(QColor(colours().raised))
-                painter.setBrush(QColor(colours().accent))
+                painter.setBrush(
+                    QColor(colours().warning if self._marks.waiting else colours().accent)
+                )
                 painter.drawEllipse(QPointF(self.width() - 9, 9), 4.5, 4.5)
 
     def _follow(self, change: Change) -> None:

@@ -35,9 +35,6 @@ class RunWatch(QObject):
         context.changed.connect(self._follow)
 
     def _ended(self, session_id: str, answered: bool) -> None:
-        self._sessions.set_attention(
-            session_id, not answered and session_id != self._open_session()
-        )
         self._tell(
             session_id,
             self.tr("Reply finished: {title}") if answered else self.tr("Reply broke off: {title}"),
@@ -55,4 +52,7 @@ class RunWatch(QObject):
     def _follow(self, change: Change) -> None:
         if isinstance(change, BudgetWarning | TurnNote) and change.text not in self._told:
             self._told.add(change.text)
-            self._toast.say(change.text, lingers=True)
+            if isinstance(change, TurnNote) and change.session_id != self._open_session():
+                self._notifier.notify(change.text, change.session_id)
+            else:
+                self._toast.say(change.text, lingers=True)

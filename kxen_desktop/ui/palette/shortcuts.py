@@ -21,7 +21,9 @@ class ShortcutsDialog(QDialog):
         typing = (
             (self.tr("Send"), "Enter"),
             (self.tr("Break the line"), "Shift+Enter"),
+            (self.tr("Earlier messages"), "Up", "Down"),
             (self.tr("Attach a file or page"), "@"),
+            (self.tr("Run a command"), "/"),
             (self.tr("Scroll the conversation"), "PgUp", "PgDown"),
         )
         native = QKeySequence.SequenceFormat.NativeText
@@ -30,6 +32,9 @@ class ShortcutsDialog(QDialog):
                 (name, [QKeySequence(it).toString(native) for it in keys]) for name, *keys in typing
             ]
         }
+        groups[self.tr("Commands")] = [
+            (it.about, [f"/{name}"]) for name, it in actions.typed.items()
+        ]
         for menu in actions.menus:
             named = [(name, keys_of(action)) for name, action in actions_in(menu)]
             groups[plain(menu.title())] = [it for it in named if it[1]]

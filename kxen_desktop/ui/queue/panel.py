@@ -12,9 +12,10 @@ from PySide6.QtWidgets import QApplication, QFrame, QScrollArea, QWidget
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.sessions.queue import Queue, QueueChanged, QueueItem
+from kxen_desktop.store.sessions.titles import as_said
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.display import as_said, tooltip
+from kxen_desktop.ui.display import tooltip
 from kxen_desktop.ui.tasks import CoalescedRead
 from kxen_desktop.ui.theme.tokens import font, small_font
 from kxen_desktop.ui.widgets.buttons import Button, RemoveButton

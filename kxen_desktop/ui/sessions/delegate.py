@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QStyle, QStyleOptionViewItem, QWidget
 from kxen_desktop.ui import display
 from kxen_desktop.ui.sessions.model import (
     ASKING,
-    ATTENTION_ROLE,
     DIRECTORY_ROLE,
     MARK_ROLE,
     RUNNING_ROLE,
@@ -15,7 +14,7 @@ from kxen_desktop.ui.sessions.model import (
     SessionListModel,
 )
 from kxen_desktop.ui.theme.icons import paint_icon
-from kxen_desktop.ui.theme.tokens import colours, font
+from kxen_desktop.ui.theme.tokens import Tone, colours, font
 from kxen_desktop.ui.widgets.rows import (
     Index,
     RowDelegate,
@@ -27,6 +26,7 @@ from kxen_desktop.ui.widgets.text_input import LineEdit
 
 _BRANCH_INDENT = 14
 _DEEPEST_INDENT = 4
+_MARK_TONES: dict[str, Tone] = {"circle-alert": "danger", "circle-check": "accent"}
 
 
 def plus_area(row_area: QRect) -> QRect:
@@ -103,11 +103,9 @@ class SessionDelegate(RowDelegate):
             )
         if index.data(RUNNING_ROLE) and index.data(MARK_ROLE) != ASKING:
             area = _paint_running(painter, area)
-        elif meta and (
-            mark := "circle-alert" if index.data(ATTENTION_ROLE) else index.data(MARK_ROLE)
-        ):
+        elif meta and (mark := index.data(MARK_ROLE)):
             cell = QRect(area.right() - 12, area.top(), 14, area.height())
-            paint_icon(painter, cell, mark, "danger" if mark == "circle-alert" else "warning", 14)
+            paint_icon(painter, cell, mark, _MARK_TONES.get(mark, "warning"), 14)
             area.setRight(cell.left() - 6)
         elif meta:
             area = paint_aside(painter, area, display.short_day(meta.updated_at))

@@ -1,5 +1,6 @@
 """This module changes how sessions are listed. Each change is shown once the store has saved it."""
 
+from collections.abc import Callable
 from functools import partial
 
 from kxen_desktop.store.sessions.order import sort_orders_for
@@ -19,6 +20,18 @@ class SessionEditor:
 
     def toggle_pin(self, meta: SessionMeta) -> None:
         self._save(partial(self._edits.pin, meta.id, not meta.pinned))
+
+    def is_archived(self, session_id: str) -> bool:
+        return session_id in self._listed.archived
+
+    def toggle_archived(
+        self, meta: SessionMeta, done: Callable[[Callable[[], None]], None]
+    ) -> None:
+        """Its branches go with it. `done` is given the way to undo it."""
+        was_archived = self.is_archived(meta.id)
+        change = partial(self._edits.archive, self._listed.with_branches(meta.id))
+        undo = partial(self._save, partial(change, was_archived))
+        self._save(partial(change, not was_archived), owner=self._listed, done=lambda _: done(undo))
 
     def move_by(self, meta: SessionMeta, step: int) -> None:
         if neighbour := self._neighbour(meta, step):
@@ -48,7 +61,7 @@ class SessionEditor:
     def _peers(self, meta: SessionMeta) -> list[SessionMeta]:
         listed = self._listed
         place = meta.pinned, listed.nested_in(meta.id)
-        beside = listed.in_workspace(meta.directory)
+        beside = listed.in_workspace(listed.shelf_of(meta))
         return [it for it in beside if (it.pinned, listed.nested_in(it.id)) == place]
 
     def _neighbour(self, meta: SessionMeta, step: int) -> SessionMeta | None:

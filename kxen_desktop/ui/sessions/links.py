@@ -3,12 +3,11 @@
 In a low window they are only icons.
 """
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from kxen_desktop.ui.widgets.buttons import Button
 
-_ICONS_IN_A_ROW = 5
-_MOST_OF_HEIGHT = 0.42
+_LEAST_LINES = 36  # A lower sidebar gives its room to the sessions.
 
 
 class Links(QWidget):
@@ -16,20 +15,17 @@ class Links(QWidget):
         super().__init__()
         self._buttons: list[Button] = []
         self._are_icons = False
-        self._grid = QGridLayout(self)
-        self._grid.setSpacing(0)
-        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._box = QBoxLayout(QBoxLayout.Direction.TopToBottom, self)
+        self._box.setSpacing(0)
+        self._box.setContentsMargins(0, 0, 0, 0)
 
     def add(self, button: Button) -> None:
-        self._grid.addWidget(button, len(self._buttons), 0)
+        self._box.addWidget(button)
         self._buttons.append(button)
 
     def fit(self, room: int) -> None:
-        needed = (self.fontMetrics().height() + 16) * len(self._buttons)
-        if (are_icons := needed > room * _MOST_OF_HEIGHT) == self._are_icons:
-            return
-        self._are_icons, across = are_icons, _ICONS_IN_A_ROW if are_icons else 1
-        for number, button in enumerate(self._buttons):
-            self._grid.removeWidget(button)
-            button.set_icon_only(are_icons)
-            self._grid.addWidget(button, *divmod(number, across))
+        if (are_icons := room < self.fontMetrics().height() * _LEAST_LINES) != self._are_icons:
+            self._are_icons, ways = are_icons, QBoxLayout.Direction
+            self._box.setDirection(ways.LeftToRight if are_icons else ways.TopToBottom)
+            for button in self._buttons:
+                button.set_icon_only(are_icons)

@@ -12,6 +12,7 @@ from PySide6.QtGui import QStandardItem, QStandardItemModel
 
 from kxen_desktop.bulk_work import long_lived
 from kxen_desktop.disk.paths import display_path
+from kxen_desktop.store.base.document import DocumentChanged
 from kxen_desktop.store.base.errors import Damaged
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.sessions.events import MetaDamaged, MetaSaved, SessionRemoved
@@ -22,17 +23,18 @@ from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.workspaces import display_name
 from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.tasks import breathe
+from kxen_desktop.ui.tasks import CoalescedRead, breathe
 
 _FIRST_ROLE = Qt.ItemDataRole.UserRole + 1
 SESSION_ROLE = _FIRST_ROLE  # The id; None on a workspace's row.
-DIRECTORY_ROLE = _FIRST_ROLE + 1  # On a workspace's row; None on that of the damaged sessions.
+DIRECTORY_ROLE = _FIRST_ROLE + 1  # Only on a workspace's row.
 RUNNING_ROLE = _FIRST_ROLE + 2  # On a workspace's row too, if any of its sessions runs.
-ATTENTION_ROLE = _FIRST_ROLE + 3  # A run broke off while the user was elsewhere.
-_ORDER_ROLE = _FIRST_ROLE + 4
-_SEARCH_ROLE = _FIRST_ROLE + 5
-MARK_ROLE = _FIRST_ROLE + 6  # The name of an icon.
+_ORDER_ROLE = _FIRST_ROLE + 3
+_SEARCH_ROLE = _FIRST_ROLE + 4
+MARK_ROLE = _FIRST_ROLE + 5  # The name of an icon.
+SHELF_ROLE = _FIRST_ROLE + 6  # A group's key: a directory, ARCHIVE, or None for the damaged.
 
+ARCHIVE = "archive"  # No workspace's path is relative.
 ASKING = "hand"  # The one mark that shows in place of the running dot.
 
 _ROWS_AT_ONCE = 100
@@ -46,6 +48,7 @@ class SessionListModel(QStandardItemModel):
     completed = Signal()  # And now all of them.
     session_changed = Signal(str)
     session_removed = Signal(str)
+    archive_changed = Signal()
     rearranging = Signal(bool)  # Around rows being taken out, which moves a view's current row.
 
     def __init__(self, context: AppContext, parent: QObject, wanted: str | None = None) -> None:
@@ -55,22 +58,36 @@ class SessionListModel(QStandardItemModel):
         self.is_loaded = self.is_complete = False
         self.metas: dict[str, SessionMeta] = {}
         self.lineage = Lineage(self.metas)
+        self.archived = frozenset[str]()
         self._items: dict[str, QStandardItem] = {}
         self._groups: dict[str | None, QStandardItem] = {}
         self._nested_in: dict[str, str] = {}
         self._branch_ids: set[str] = set()  # Also those that have gone.
         self._running: set[str] = set()
-        self._marked: dict[str, str] = {}
+        self._marked: dict[str, tuple[str, str]] = {}
         self._prepared: dict[str, tuple[SessionMeta, QStandardItem]] = {}
         self._early_changes: list[Change] = []
         self._announced: set[str] = set()  # What the feed said of these is newer than any catalog.
+        self._read_archive = CoalescedRead(
+            context.tasks, self, lambda: context.root.archive.ids, self._shelve
+        )
         context.changed.connect(self._follow)
         context.tasks.read(
-            partial(context.root.session_list.first, wanted),
+            lambda: (context.root.session_list.first(wanted), context.root.archive.ids()),
             owner=self,
-            done=self._load_first,
-            failed=lambda _: self._load_first(Catalog()),
+            done=lambda found: self._load_first(*found),
+            failed=lambda _: self._load_first(Catalog(), frozenset()),
         )
+
+    def shelf_of(self, meta: SessionMeta) -> str:
+        return ARCHIVE if meta.id in self.archived else meta.directory
+
+    def with_branches(self, session_id: str) -> list[str]:
+        """Return the session, and those that are nested below it."""
+        found = [session_id]
+        for parent_id in found:
+            found += [it for it, parent in self._nested_in.items() if parent == parent_id]
+        return found
 
     def listed_ids(self) -> set[str]:
         return set(self._items)
@@ -80,7 +97,14 @@ class SessionListModel(QStandardItemModel):
         return item.index() if item else QModelIndex()
 
     def in_workspace(self, directory: str) -> list[SessionMeta]:
-        return sorted((it for it in self.metas.values() if it.directory == directory), key=sort_key)
+        there = (it for it in self.metas.values() if self.shelf_of(it) == directory)
+        return sorted(there, key=sort_key)
+
+    def latest_beside(self, session_id: str) -> list[str]:
+        """Return the few other sessions of its workspace that were used last."""
+        meta = self.metas.get(session_id)
+        others = [it for it in self.in_workspace(meta.directory) if it is not meta] if meta else []
+        return [it.id for it in sorted(others, key=lambda it: -it.updated_at)[:10]]
 
     def nested_in(self, session_id: str) -> str | None:
         return self._nested_in.get(session_id)
@@ -89,11 +113,11 @@ class SessionListModel(QStandardItemModel):
         """Return what to show in place of `gone`: its parent, else the latest nearby, else the
         latest.
         """
-        if gone and gone.parent_id in self.metas:
+        if gone and gone.parent_id in self.metas and gone.parent_id not in self.archived:
             return gone.parent_id
         directory = gone.directory if gone else None
         best = max(
-            self.metas.values(),
+            (it for it in self.metas.values() if it.id not in self.archived),
             key=lambda it: (it.directory == directory, it.updated_at),
             default=None,
         )
@@ -107,27 +131,24 @@ class SessionListModel(QStandardItemModel):
         if item := self._items.get(session_id):
             item.setData(running, RUNNING_ROLE)
             item.setAccessibleDescription(self.tr("Running") if running else "")
-        busy = {self.metas[it].directory for it in self._running if it in self.metas}
+        busy = {self.shelf_of(self.metas[it]) for it in self._running if it in self.metas}
         for directory, group in self._groups.items():
             group.setData(directory in busy, RUNNING_ROLE)
 
-    def set_attention(self, session_id: str, needed: bool) -> None:
-        if (item := self._items.get(session_id)) and bool(item.data(ATTENTION_ROLE)) != needed:
-            item.setData(needed, ATTENTION_ROLE)
-            item.setAccessibleDescription(self.tr("Its reply broke off") if needed else "")
-
-    def set_marks(self, icons: dict[str, str]) -> None:
-        """Set the icons for sessions that are damaged, or have messages waiting."""
-        before, self._marked = self._marked, icons
-        for session_id in before.keys() | icons.keys():
+    def set_marks(self, marks: dict[str, tuple[str, str]]) -> None:
+        """Set the icons and reasons of the sessions that wait for the user."""
+        before, self._marked = self._marked, marks
+        for session_id, _ in before.items() ^ marks.items():
             if item := self._items.get(session_id):
-                item.setData(icons.get(session_id), MARK_ROLE)
+                _mark(item, *marks.get(session_id, (None, "")))
 
     def title_of(self, session_id: str) -> str | None:
         item = self._items.get(session_id)
         return item.text() if item else None
 
     def _follow(self, change: Change) -> None:
+        if change == DocumentChanged(self._context.root.archive.path):
+            self._read_archive.request()
         if not isinstance(change, MetaSaved | MetaDamaged | SessionRemoved):
             return
         if not self.is_complete:
@@ -149,8 +170,21 @@ class SessionListModel(QStandardItemModel):
                 self._remove(change.session_id)
             self.session_removed.emit(change.session_id)
 
-    def _load_first(self, catalog: Catalog) -> None:
-        if catalog.sessions:
+    def _shelve(self, archived: frozenset[str]) -> None:
+        moving = [self.metas[it] for it in archived ^ self.archived if it in self.metas]
+        with self._rearranging():
+            for meta in moving:
+                self._remove(meta.id)
+            self.archived = archived
+            for meta in moving:
+                self._add(self.shelf_of(meta), [meta])
+        for session_id in self._running & {it.id for it in moving}:
+            self.set_running(session_id, True)
+        self.archive_changed.emit()
+
+    def _load_first(self, catalog: Catalog, archived: frozenset[str]) -> None:
+        self.archived = archived
+        if any(it.id not in archived for it in catalog.sessions):
             self._insert(catalog.sessions, catalog.damaged)
             self._announce_loaded()
         self._context.tasks.read(
@@ -195,7 +229,7 @@ class SessionListModel(QStandardItemModel):
     def _insert(self, newest_first: list[SessionMeta], damaged: dict[str, Damaged]) -> None:
         by_directory: dict[str, list[SessionMeta]] = {}
         for meta in newest_first:
-            by_directory.setdefault(meta.directory, []).append(meta)
+            by_directory.setdefault(self.shelf_of(meta), []).append(meta)
         with self._rearranging():
             for directory, metas in by_directory.items():
                 self._add(directory, metas)
@@ -222,7 +256,7 @@ class SessionListModel(QStandardItemModel):
                 self._describe(self._items[meta.id], meta)
             else:
                 self._remove(meta.id)
-                self._add(meta.directory, [meta])
+                self._add(self.shelf_of(meta), [meta])
 
     def _add(self, directory: str, newest_first: list[SessionMeta]) -> None:
         items = []
@@ -250,7 +284,7 @@ class SessionListModel(QStandardItemModel):
         item, meta = self._items.pop(session_id), self.metas.pop(session_id, None)
         self._nested_in.pop(session_id, None)
         item.parent().removeRow(item.row())
-        directory = meta.directory if meta else None
+        directory = self.shelf_of(meta) if meta else None
         if not self._groups[directory].hasChildren():
             self.removeRow(self._groups.pop(directory).row())
 
@@ -272,7 +306,8 @@ class SessionListModel(QStandardItemModel):
         """Return the nearest ancestor that is listed. A pinned branch stands with the pinned."""
         meta = self.metas[session_id]
         ancestors = (self.metas.get(it) for it in self.lineage.ancestors(session_id))
-        parent = next((it for it in ancestors if it and it.directory == meta.directory), None)
+        shelf = self.shelf_of(meta)
+        parent = next((it for it in ancestors if it and self.shelf_of(it) == shelf), None)
         return parent.id if parent and not meta.pinned else None
 
     def _move(self, session_id: str, parent_id: str | None) -> None:
@@ -283,12 +318,12 @@ class SessionListModel(QStandardItemModel):
             self._items[parent_id].appendRow(taken)
         else:
             del self._nested_in[session_id]
-            self._groups[self.metas[session_id].directory].appendRow(taken)
+            self._groups[self.shelf_of(self.metas[session_id])].appendRow(taken)
 
     def _enter(self, session_id: str, item: QStandardItem) -> QStandardItem:
         self._items[session_id] = item
         if session_id in self._marked:
-            item.setData(self._marked[session_id], MARK_ROLE)
+            _mark(item, *self._marked[session_id])
         return item
 
     def _keep(self, meta: SessionMeta) -> None:
@@ -305,9 +340,14 @@ class SessionListModel(QStandardItemModel):
         if directory not in self._groups:
             group = self._groups[directory] = QStandardItem()
             group.setFlags(_GROUP_FLAGS)
-            group.setText(self.tr("Damaged") if directory is None else display_name(directory))
-            group.setToolTip(display.tooltip(display_path(directory or "")))
-            group.setData(directory, DIRECTORY_ROLE)
+            group.setData(directory, SHELF_ROLE)
+            if directory is None or directory == ARCHIVE:
+                group.setText(self.tr("Archived") if directory else self.tr("Damaged"))
+                last_used = 0
+            else:
+                group.setText(display_name(directory))
+                group.setToolTip(display.tooltip(display_path(directory)))
+                group.setData(directory, DIRECTORY_ROLE)
             group.setData(f"{2**64 - last_used:020d}", _ORDER_ROLE)
             self.appendRow(group)
         return self._groups[directory]
@@ -318,6 +358,11 @@ def _new_item(session_id: str, flags: Qt.ItemFlag) -> QStandardItem:
     item.setFlags(flags)
     item.setData(session_id, SESSION_ROLE)
     return item
+
+
+def _mark(item: QStandardItem, icon: str | None, reason: str) -> None:
+    item.setData(icon, MARK_ROLE)
+    item.setAccessibleDescription(reason)
 
 
 def _session_item(meta: SessionMeta) -> QStandardItem:

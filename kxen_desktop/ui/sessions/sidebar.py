@@ -11,8 +11,10 @@ from kxen_desktop.ui.sessions.delegate import SessionDelegate
 from kxen_desktop.ui.sessions.editor import SessionEditor
 from kxen_desktop.ui.sessions.links import Links
 from kxen_desktop.ui.sessions.model import (
+    ARCHIVE,
     DIRECTORY_ROLE,
     SESSION_ROLE,
+    SHELF_ROLE,
     SessionFilter,
     SessionListModel,
 )
@@ -34,7 +36,7 @@ class Sidebar(QFrame):
     ) -> None:
         super().__init__()
         self.setObjectName("sidebar")
-        self.collapsed = set(collapsed)
+        self.collapsed = {*collapsed, ARCHIVE}
         self.matches = SessionFilter(sessions, self)
         self._sessions = sessions
         self._editor = editor
@@ -93,7 +95,7 @@ class Sidebar(QFrame):
         if self._sessions.index_of(session_id).isValid() and not self._open_index().isValid():
             self.filter.clear()
         if meta := self._sessions.metas.get(session_id):
-            self.collapsed.discard(meta.directory)
+            self.collapsed.discard(self._sessions.shelf_of(meta))
         with self._programmatically():
             self.tree.setCurrentIndex(self._open_index())
         self.tree.scrollTo(self._open_index())
@@ -188,7 +190,7 @@ class Sidebar(QFrame):
             for position in range(self.matches.rowCount()):
                 group = self.matches.index(position, 0)
                 self.tree.setExpanded(
-                    group, filtering or group.data(DIRECTORY_ROLE) not in self.collapsed
+                    group, filtering or group.data(SHELF_ROLE) not in self.collapsed
                 )
             for session_id in self._sessions.with_nested_branches():
                 self.tree.expand(self.matches.mapFromSource(self._sessions.index_of(session_id)))
@@ -201,7 +203,7 @@ class Sidebar(QFrame):
     def _note_folding(self, group: QModelIndex) -> None:
         if group.data(SESSION_ROLE):
             self.tree.expand(group)  # Branches have no handle to bring them back by.
-        elif self._by_user and (directory := group.data(DIRECTORY_ROLE)):
+        elif self._by_user and (directory := group.data(SHELF_ROLE)):
             if self.tree.isExpanded(group):
                 self.collapsed.discard(directory)
             else:

@@ -14,6 +14,9 @@ from PySide6.QtSvg import QSvgRenderer
 from kxen_desktop.assets import resource
 from kxen_desktop.ui.theme.tokens import ICON_SIZE, Tone, colours
 
+FILLED = "-filled"  # After a name, this gives the shape as a smaller, solid one.
+_SHRUNK = "0 0 24 24", "-3 -3 30 30"
+
 
 def app_icon() -> QIcon:
     return QIcon(str(resource("kxen-desktop.svg")))
@@ -63,6 +66,9 @@ def _collection() -> sqlite3.Connection:
 @lru_cache(maxsize=256)
 def _source(name: str) -> str:
     """Straight from the package's data if it can, since importing it slows the start by 5%."""
+    if name.endswith(FILLED):
+        solid = 'fill="currentColor"'
+        return _source(name.removesuffix(FILLED)).replace('fill="none"', solid).replace(*_SHRUNK)
     with suppress(sqlite3.Error):
         for (svg,) in _collection().execute("SELECT svg FROM icons WHERE name = ?", (name,)):
             return str(svg)

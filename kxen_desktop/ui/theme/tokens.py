@@ -23,7 +23,7 @@ _CHINESE_FONTS = (
     "WenQuanYi Micro Hei",
 )
 
-Tone = Literal["text", "muted", "accent", "danger", "warning", "success", "on_accent"]
+Tone = Literal["text", "muted", "accent", "danger", "warning", "success", "on_accent", "page"]
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QCoreApplication, QPoint, Qt, Signal
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QMenu
 
 from kxen_desktop.disk.errors import KxenError
@@ -42,12 +43,18 @@ def modes() -> dict[Mode, tuple[str, str, str]]:
     }
 
 
+def mode_named(name: str) -> Mode | None:
+    wanted = name.casefold()
+    return next((it for it, said in modes().items() if wanted in (it, said[0].casefold())), None)
+
+
 class ModeButton(Button):
     changed = Signal()
 
     def __init__(self, context: AppContext) -> None:
         super().__init__("", kind="quiet")
         self.mode: Mode | None = None
+        self._stepped_to: Mode | None = None  # The key may be pressed again before it is saved.
         self._context = context
         self._session_id = ""
         self._read = CoalescedRead(context.tasks, self, self._prepare_read, self._show)
@@ -56,13 +63,21 @@ class ModeButton(Button):
         self._show(("", "ask"))
 
     def show_session(self, session_id: str) -> None:
-        self._session_id = session_id
+        self._session_id, self._stepped_to = session_id, None
         self._read.request()
 
     def choose(self, mode: Mode) -> None:
         self._context.tasks.save(
             partial(self._context.edits.sessions.choose_options, self._session_id, mode=mode)
         )
+
+    def step(self) -> None:
+        order = [it for it in modes() if it != "chat"]
+        current = self._stepped_to or self.mode
+        self._stepped_to = order[(order.index(current) + 1) % len(order) if current in order else 0]
+        self.choose(self._stepped_to)
+        said = QAccessibleAnnouncementEvent(self, modes()[self._stepped_to][0])
+        QAccessible.updateAccessibility(said)
 
     def _open_menu(self) -> None:
         menu = QMenu(self)
@@ -94,6 +109,8 @@ class ModeButton(Button):
         session_id, mode = result
         if session_id == self._session_id and mode:
             self.mode, (name, icon, meaning) = mode, modes()[mode]
+            if mode == self._stepped_to:
+                self._stepped_to = None
             self.set_face(name, icon)
             self.setToolTip(tooltip(meaning))
             self.changed.emit()

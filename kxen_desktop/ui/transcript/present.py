@@ -23,10 +23,11 @@ from kxen_desktop.store.sessions.records import (
     TextPart,
     ToolCallPart,
 )
+from kxen_desktop.store.sessions.titles import as_said
 from kxen_desktop.store.teams import FAILURE, PLAN, mail_in
 from kxen_desktop.ui import display
 from kxen_desktop.ui.chat.live import LiveReply
-from kxen_desktop.ui.display import as_said, one_line
+from kxen_desktop.ui.display import one_line
 from kxen_desktop.ui.theme.tokens import Tone
 from kxen_desktop.ui.transcript.calls import (
     approval_block,

@@ -71,6 +71,7 @@ class Button(QPushButton):
         """A button that has never been shown gets a blank of the same size, which costs nothing."""
         if self._icon_name:
             tone: Tone = "on_accent" if self.property("kind") == "primary" else "muted"
+            tone = "page" if self.objectName() == "stop" else tone
             self.setIcon(icon(self._icon_name, tone) if self._was_shown else blank_icon())
 
 

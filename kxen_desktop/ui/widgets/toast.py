@@ -1,34 +1,34 @@
-"""A toast is a brief word on what was just done, floating over the top of the page."""
+"""A toast is a brief word on what was just done. It has the window's foot, so it covers nothing."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, QSize, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame
 
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import Label
-from kxen_desktop.ui.widgets.layouts import row
+from kxen_desktop.ui.widgets.layouts import Stretch, row
 
-_PLAIN_MS, _LINGERING_MS = 4_000, 15_000
-_TOP = 58
+_PLAIN_MS, _LINGERING_MS = 5_000, 15_000
+_ONE_LINE = 80  # A longer text may take several lines.
 
 
 class Toast(QFrame):
-    def __init__(self, page: QWidget) -> None:
-        super().__init__(page)
-        self.setObjectName("floating")
-        self._page = page
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("toast")
         self._action: Callable[[], None] | None = None
         self.label = Label()
-        self.action_button = Button("")
+        self.label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.action_button = Button("", kind="quiet")
         close = Button(self.tr("Dismiss"), "x", "quiet", icon_only=True)
-        row(self.label, self.action_button, close, on=self, margins=(14, 6, 6, 6))
+        pieces = Stretch, self.label, self.action_button, Stretch, close
+        self._row = row(*pieces, on=self, margins=(14, 0, 4, 0))
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.hide)
         close.clicked.connect(self.hide)
         self.action_button.clicked.connect(self._act)
-        page.installEventFilter(self)
         self.hide()
 
     def say(
@@ -38,30 +38,16 @@ class Toast(QFrame):
         *,
         lingers: bool = False,
     ) -> None:
+        is_long = len(text) > _ONE_LINE
         self.label.setText(text)
+        self.label.setWordWrap(is_long)
+        self._row.setStretchFactor(self.label, 100 * is_long)
         name, self._action = action or ("", None)
         self.action_button.set_face(name)
         self.action_button.setVisible(action is not None)
         self.show()
-        self._place()
         self._timer.start(_LINGERING_MS if action or lingers else _PLAIN_MS)
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self._place()
-        return False
-
-    def _place(self) -> None:
-        self.label.setWordWrap(False)
-        size, room = self.sizeHint(), int(self._page.width() * 0.9)
-        if size.width() > room:
-            self.label.setWordWrap(True)
-            size = QSize(room, self.heightForWidth(room))
-        self.raise_()
-        self.setGeometry(
-            (self._page.width() - size.width()) // 2, _TOP, size.width(), size.height()
-        )
 
     def _act(self) -> None:
         self.hide()

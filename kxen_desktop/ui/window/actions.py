@@ -2,11 +2,12 @@
 
 import sys
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from kxen_desktop.store.settings.preferences import Appearance
+from kxen_desktop.ui.composer.commands import BuiltInCommand
 
 _DELETE_KEY = "Backspace" if sys.platform == "darwin" else "Del"
 
@@ -16,6 +17,7 @@ class Actions(QObject):
         super().__init__(window)
         self._window = window
         self.menus: list[QMenu] = []
+        self.typed: dict[str, BuiltInCommand] = {}  # These follow a slash in the Composer.
         self.new_session = self._action(self.tr("&New Session"), "Ctrl+N")
         self.new_worktree = self._action(self.tr("New Session in a &Worktree"))
         self.open_folder = self._action(self.tr("&Open Folder…"), "Ctrl+O")
@@ -31,9 +33,12 @@ class Actions(QObject):
         self.stop = self._action(self.tr("&Stop"), "Esc", "Ctrl+.")
         self.allow = self._action(self.tr("Allow Once"), "Ctrl+Shift+Y")
         self.deny = self._action(self.tr("Deny"), "Ctrl+Shift+X")
+        self.rewind = self._action(self.tr("Rewind the Last Turn…"))
         self.undo_rewind = self._action(self.tr("Undo Rewind…"))
         self.retry = self._action(self.tr("Re&try"), "Ctrl+R")
         self.choose_model = self._action(self.tr("Choose &Model…"), "Ctrl+Shift+M")
+        self.next_mode = self._action(self.tr("Next Mode"), "Shift+Tab")
+        self.next_mode.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)  # In the Composer.
         self.options = self._action(self.tr("&Options…"))
         self.trust = self._action(self.tr("&Workspace Trust…"))
         self.attach = self._action(self.tr("&Attach Files…"), "Ctrl+U")
@@ -45,6 +50,7 @@ class Actions(QObject):
         self.distil_and_delete = self._action(self.tr("Delete and Keep What Was Learned"))
         self.rename = self._action(self.tr("&Rename"), "F2")
         self.pin = self._action(self.tr("&Pin"), "Ctrl+Shift+P")
+        self.archive = self._action(self.tr("Arc&hive"))
         self.move_up = self._action(self.tr("Move &Up"), "Alt+Shift+Up")
         self.move_down = self._action(self.tr("Move &Down"), "Alt+Shift+Down")
 
@@ -57,6 +63,7 @@ class Actions(QObject):
             self.tr("&Previous Session"), "Ctrl+PgUp", "Ctrl+Shift+["
         )
         self.next_session = self._action(self.tr("&Next Session"), "Ctrl+PgDown", "Ctrl+Shift+]")
+        self.go_to_waiting = self._action(self.tr("Go to What &Waits"), "Ctrl+J")
         self.show_sidebar = self._action(self.tr("&Sidebar"), "Ctrl+B")
         self.show_sidebar.setCheckable(True)
         self.show_sidebar.setChecked(True)
@@ -94,9 +101,10 @@ class Actions(QObject):
         self.writing = [self.new_session, self.new_worktree, self.open_folder, self.connect_model]
         self.writing += [self.import_history, self.undo_rewind, self.choose_model, self.attach]
         self.writing += [self.compact, self.delete, self.distil, self.distil_and_delete]
-        self.writing += [self.rename, self.pin, self.move_up, self.move_down]
+        self.writing += [self.rename, self.pin, self.move_up, self.move_down, self.archive]
+        self.writing += [self.rewind, self.next_mode]
 
-        listing = [self.rename, self.pin, None, self.move_up, self.move_down, None]
+        listing = [self.rename, self.pin, self.archive, None, self.move_up, self.move_down, None]
         listing += [self.export, self.copy_markdown, self.distil, None]
         listing += [self.delete, self.distil_and_delete]
         self.session_menu = _filled(QMenu(window), listing)
@@ -120,9 +128,11 @@ class Actions(QObject):
             self.retry,
             self.allow,
             self.deny,
+            self.rewind,
             self.undo_rewind,
             None,
             self.choose_model,
+            self.next_mode,
             self.options,
             self.trust,
             self.attach,
@@ -139,6 +149,7 @@ class Actions(QObject):
             self.filter_sessions,
             self.previous_session,
             self.next_session,
+            self.go_to_waiting,
             None,
             self.knowledge,
             self.schedules,
@@ -173,7 +184,8 @@ class Actions(QObject):
             self.about,
         )
 
-    def show_pinned(self, pinned: bool) -> None:
+    def show_listing(self, *, pinned: bool, archived: bool) -> None:
+        self.archive.setText(self.tr("Unarc&hive") if archived else self.tr("Arc&hive"))
         self.pin.setText(self.tr("Un&pin") if pinned else self.tr("&Pin"))
 
     def _action(self, text: str, *shortcuts: str) -> QAction:

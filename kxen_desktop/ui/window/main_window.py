@@ -1,5 +1,6 @@
 """The main window puts the screens together and decides which session is open."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -35,15 +36,15 @@ from kxen_desktop.ui.recovery.read_only_bar import ReadOnlyBar
 from kxen_desktop.ui.recovery.trouble import Trouble
 from kxen_desktop.ui.search.indexer import Indexer
 from kxen_desktop.ui.sessions.editor import SessionEditor
-from kxen_desktop.ui.sessions.marks import SessionMarks
+from kxen_desktop.ui.sessions.marks import SessionMarks, WaitingItem
 from kxen_desktop.ui.sessions.model import SessionListModel
 from kxen_desktop.ui.sessions.sidebar import Sidebar
+from kxen_desktop.ui.sessions.upkeep import SessionUpkeep
 from kxen_desktop.ui.teams.panel import TeamPanel
 from kxen_desktop.ui.theme.appearance import Theme
 from kxen_desktop.ui.trust.dialog import review_trust
 from kxen_desktop.ui.widgets.file_dialogs import choose_folder
 from kxen_desktop.ui.widgets.layouts import column
-from kxen_desktop.ui.widgets.toast import Toast
 from kxen_desktop.ui.window.actions import Actions
 from kxen_desktop.ui.window.closing import Closer
 from kxen_desktop.ui.window.columns import Columns
@@ -53,7 +54,9 @@ from kxen_desktop.ui.window.memory import WindowMemory
 from kxen_desktop.ui.window.outside_changes import OutsideChanges
 from kxen_desktop.ui.window.pages import SidePages
 from kxen_desktop.ui.window.session_commands import SessionCommands
+from kxen_desktop.ui.window.setting_up import SetupDialogs
 from kxen_desktop.ui.window.side_panel import SidePanel
+from kxen_desktop.ui.window.status_line import StatusLine
 from kxen_desktop.ui.window.tray import Tray
 from kxen_desktop.ui.window.welcome import WelcomePage
 
@@ -92,11 +95,13 @@ class MainWindow(QMainWindow):
 
         self.pages = QStackedWidget()
         self.pages.addWidget(QWidget())  # Blank until the sessions are known.
-        right, above_pages = QWidget(), QWidget()
-        column(self.pages, on=above_pages)
+        right, whole = QWidget(), QWidget()
         bars = [ReadOnlyBar(context)] if context.root.is_read_only else []
-        column(*bars, self.backup_bar, self.trouble_bar, (above_pages, 1), on=right, gap=0)
-        self.toast = Toast(above_pages)
+        column(*bars, self.backup_bar, self.trouble_bar, (self.pages, 1), on=right, gap=0)
+        self.marks = SessionMarks(context, self.sessions, self.trouble, self.runs)
+        self.status = StatusLine(self.marks, self.commands.go_to_waiting, self._place)
+        self.toast = self.status.toast
+        self.setup = SetupDialogs(context, self.models, self.chat.writer, self)
         FileOpener(context, self, self._latest_directory, self.toast.say)
         self.files = FileActions(context, self.toast, self)
         self.changes = ChangesPanel(context, self.files)
@@ -118,7 +123,8 @@ class MainWindow(QMainWindow):
             self.commands.show_sidebar,
             preferences.sidebar_width,
         )
-        self.setCentralWidget(self._columns)
+        column((self._columns, 1), self.status, on=whole, gap=0)
+        self.setCentralWidget(whole)
         for page in (self.welcome, self.chat):  # Last: each new ancestor would restyle them.
             self.pages.addWidget(page)
         self.resize(QSize(1180, 780).boundedTo(self.screen().availableSize()))
@@ -134,7 +140,7 @@ class MainWindow(QMainWindow):
         )
         HelpCommands(self.commands, context, self)
         OutsideChanges(context, self.sessions, self)
-        SessionMarks(context, self.sessions, self.trouble, self.runs)
+        SessionUpkeep(context, self.sessions)
         self.side_pages = SidePages(
             context,
             self.sessions,
@@ -148,7 +154,7 @@ class MainWindow(QMainWindow):
         self.tray = Tray(context, preferences, self)
         self.notifier = Notifier(context, self)
         self.side_pages.bot_watch.news.connect(lambda it: self.notifier.notify(it, ""))
-        self.bell = Bell(context)
+        self.bell = Bell(context, self.marks)
         self.sidebar.top.insertWidget(1, self.bell)
         RunWatch(
             context,
@@ -163,14 +169,17 @@ class MainWindow(QMainWindow):
         self._show_session("")
 
     def open_session(self, session_id: str) -> None:
+        if session_id != self.chat.session_id:
+            self.toast.hide()
         self._last_session = session_id
         self._show_session(session_id)
         self._set_page(self.chat)
         self.sidebar.select(session_id)
-        self.sessions.set_attention(session_id, False)
         self._memory.save_soon()
 
     def show_page(self, page: QWidget) -> None:
+        if page is not self.pages.currentWidget():
+            self.toast.hide()
         self._show_session("")
         self.sidebar.select("")
         self._set_page(page)
@@ -243,9 +252,29 @@ class MainWindow(QMainWindow):
             self.chat.find_bar.open_at(text, hit.message_id)
 
     def _show_resolved(self, result: Resolved) -> None:
-        self.toast.say(result.text)
         if result.session_id:
             self.open_session(result.session_id)
+        self.toast.say(result.text)
+
+    def _place(self) -> str:
+        return self.chat.session_id or self.side_pages.key_of(self.pages.currentWidget()) or ""
+
+    def _go_to(self, waiting: WaitingItem) -> None:
+        self.side_panel.set_wide(False)
+        if waiting.session_id:
+            self.open_session(waiting.session_id)
+            self._focus_composer()
+        else:
+            getattr(self.commands, waiting.page).trigger()
+
+    def _archive(self) -> None:
+        def done(undo: Callable[[], None]) -> None:
+            if not was_archived:
+                self.toast.say(self.tr("The session is archived."), (self.tr("Undo"), undo))
+
+        if meta := self.chat.meta:
+            was_archived = self.editor.is_archived(meta.id)
+            self.editor.toggle_archived(meta, done)
 
     def _connect_screens(self) -> None:
         commands = self.commands
@@ -258,10 +287,15 @@ class MainWindow(QMainWindow):
         self.changes.comments_sent.connect(lambda: self.side_panel.set_wide(False))
         self.changes.comments_sent.connect(self.chat.transcript.scroll_to_end)
         self.side_panel.changed.connect(self._memory.save_soon)
+        self.chat.writer.history.neighbours = self.sessions.latest_beside
+        self.bell.waiting_chosen.connect(self._go_to)
+        self.status.waiting_chosen.connect(self._go_to)
+        self.setup.imported.connect(self._open_if_listed)
+        self.sessions.archive_changed.connect(self.chat.state_changed)
         self.bell.session_requested.connect(self._open_if_listed)
         self.notifier.clicked.connect(self._open_if_listed)
         self.side_pages.page_requested.connect(self.show_page)
-        self.side_pages.connect_requested.connect(self._connect_account)
+        self.side_pages.connect_requested.connect(self.setup.connect_account)
         self.side_pages.appearance_chosen.connect(lambda it: commands.appearances[it].trigger())
         self.bin.restored.connect(self.open_session)
         self.bin.restored.connect(self.toast.hide)
@@ -315,8 +349,9 @@ class MainWindow(QMainWindow):
         for action, handler in (
             (commands.new_session, self._new_session),
             (commands.open_folder, self._choose_folder),
-            (commands.connect_model, self._connect_model),
-            (commands.import_history, self._import_history),
+            (commands.connect_model, self.setup.connect_model),
+            (commands.import_history, self.setup.import_history),
+            (commands.archive, self._archive),
             (commands.quit, self.close),
             (commands.recently_deleted, self.bin.show_recent),
             (commands.notifications, self.bell.open_list),
@@ -338,6 +373,7 @@ class MainWindow(QMainWindow):
 
     def _show_session(self, session_id: str) -> None:
         meta, lineage = self.sessions.metas.get(session_id), self.sessions.lineage
+        self.marks.note_open(session_id)
         self.chat.show_session(session_id, meta)
         self.chat.show_lineage(lineage)
         self.branches.show_family(lineage.family(session_id), session_id)
@@ -397,6 +433,7 @@ class MainWindow(QMainWindow):
         driver = self._context.driver
         is_busy = driver.is_running(session_id) or driver.has_team_at_work(session_id)
         self.sessions.set_running(session_id, is_busy)
+        self.status.set_running(session_id, is_busy)
 
     def _show_default_model(self) -> None:
         self.welcome.show_model(self.models.menu.default if self.models.menu else None)
@@ -417,25 +454,6 @@ class MainWindow(QMainWindow):
         )
         title = self.tr("Choose a project folder")
         choose_folder(self, title, near, lambda folder: self.open_folder(str(folder)))
-
-    def _connect_model(self) -> None:
-        model = self.chat.writer.model
-        self._connect_account(model.provider if model else "", (model and model.account) or "")
-
-    def _connect_account(self, provider: str, account: str) -> None:
-        from kxen_desktop.ui.connect.dialog import ConnectDialog  # Late, for a quick start.
-
-        has_default = self.models.menu is not None and self.models.menu.default is not None
-        dialog = ConnectDialog(self._context, provider, has_default, self, account)
-        dialog.connected.connect(self.chat.writer.use_model)
-        dialog.open()
-
-    def _import_history(self) -> None:
-        from kxen_desktop.ui.importing.dialog import ImportDialog  # Late, for a quick start.
-
-        dialog = ImportDialog(self._context, self)
-        dialog.imported.connect(self._open_if_listed)
-        dialog.open()
 
     def _rename(self) -> None:
         self.commands.show_sidebar.setChecked(True)

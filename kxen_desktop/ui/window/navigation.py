@@ -1,20 +1,21 @@
 """This module builds the sidebar's ways to the pages beside the chat."""
 
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QAction, QColor, QFont, QPainter, QPaintEvent
+from collections.abc import Callable
 
-from kxen_desktop.ui.theme.tokens import Tone, colours, font
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
+
+from kxen_desktop.ui.theme.tokens import colours, font
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import restyle
 
 
 class PageButton(Button):
-    def __init__(self, name: str, icon: str, action: QAction, tone: Tone = "warning") -> None:
+    def __init__(self, name: str, icon: str, opens: Callable[[], None]) -> None:
         super().__init__(name, icon, "row")
         self.count = 0
         self._name = name
-        self._tone = tone
-        self.clicked.connect(action.trigger)
+        self.clicked.connect(opens)
 
     def set_current(self, current: bool) -> None:
         restyle(self, "current", current)
@@ -35,7 +36,7 @@ class PageButton(Button):
             width = max(painter.fontMetrics().horizontalAdvance(str(self.count)) + 12, height)
             badge = QRect(self.width() - width - 8, (self.height() - height) // 2, width, height)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(colours().of(self._tone)))
+            painter.setBrush(QColor(colours().warning))
             if self.property("iconOnly"):
                 painter.drawEllipse(self.width() // 2 + 6, 5, 8, 8)
                 return

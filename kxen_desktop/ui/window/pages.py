@@ -7,9 +7,9 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from kxen_desktop.engine.sessions.driver_events import BotsCounted, DriverEvent, SchedulesCounted
 from kxen_desktop.store.base.findings import Finding
@@ -19,6 +19,7 @@ from kxen_desktop.ui.recovery.trouble import Trouble
 from kxen_desktop.ui.search.indexer import Indexer
 from kxen_desktop.ui.sessions.links import Links
 from kxen_desktop.ui.sessions.model import SessionListModel
+from kxen_desktop.ui.theme.icons import icon
 from kxen_desktop.ui.window.actions import Actions
 from kxen_desktop.ui.window.export import Exporter
 from kxen_desktop.ui.window.navigation import PageButton
@@ -32,6 +33,11 @@ if TYPE_CHECKING:
     from kxen_desktop.ui.search.page import SearchPage
     from kxen_desktop.ui.settings.page import SettingsPage
     from kxen_desktop.ui.usage.page import UsagePage
+
+# Each is the name of a page's property, and of the action that opens it.
+_DAILY = "search", "usage", "settings"
+_OTHERS = "knowledge", "schedules", "bots", "agent_runs", "recovery"
+_OTHERS_ICONS = "book-open", "calendar-clock", "bot", "square-terminal", "life-buoy"
 
 
 class SidePages(QObject):
@@ -59,25 +65,22 @@ class SidePages(QObject):
         self._indexer = indexer
         self._exporter = exporter
         self._latest_directory = latest_directory
-        self.buttons: dict[str, PageButton] = {}  # By the name of the page's property.
-        for key, name, icon in (
-            ("search", self.tr("Search"), "search"),
-            ("knowledge", self.tr("Knowledge"), "book-open"),
-            ("schedules", self.tr("Schedules"), "calendar-clock"),
-            ("bots", self.tr("Bots"), "bot"),
-            ("agent_runs", self.tr("Agent runs"), "square-terminal"),
-            ("usage", self.tr("Usage"), "chart-column"),
-            ("recovery", self.tr("Recovery"), "life-buoy"),
-            ("settings", self.tr("Settings"), "settings"),
-        ):
-            action: QAction = getattr(actions, key)
+        self._counts: dict[str, int] = {}
+        self._actions: dict[str, QAction] = {it: getattr(actions, it) for it in _DAILY + _OTHERS}
+        for key, action in self._actions.items():
             action.triggered.connect(partial(self._request, key))
-            self.buttons[key] = PageButton(name, icon, action)
-            links.add(self.buttons[key])
+        self.buttons = {
+            "search": PageButton(self.tr("Search"), "search", actions.search.trigger),
+            "usage": PageButton(self.tr("Usage"), "chart-column", actions.usage.trigger),
+            "settings": PageButton(self.tr("Settings"), "settings", actions.settings.trigger),
+            "more": PageButton(self.tr("More"), "ellipsis", self._open_more),
+        }
+        for button in self.buttons.values():
+            links.add(button)
         actions.agents.triggered.connect(self._show_agents)
         self.bot_watch = BotWatch(context, self)
         context.driven.connect(self._show_count)
-        trouble.changed.connect(lambda: self.buttons["recovery"].set_count(len(trouble.pressing)))
+        trouble.changed.connect(lambda: self._set_count("recovery", len(trouble.pressing)))
 
     @cached_property
     def search(self) -> "SearchPage":
@@ -147,18 +150,33 @@ class SidePages(QObject):
         if finding:
             self.recovery.reveal(finding)
 
-    def key_of(self, page: QWidget) -> str | None:
-        return next((key for key in self.buttons if vars(self).get(key) is page), None)
+    def key_of(self, page: QWidget | None) -> str | None:
+        return next((key for key in self._actions if vars(self).get(key) is page), None)
 
     def mark_current(self, page: QWidget) -> None:
+        current = "more" if self.key_of(page) in _OTHERS else self.key_of(page)
         for key, button in self.buttons.items():
-            button.set_current(key == self.key_of(page))
+            button.set_current(key == current)
+
+    def _open_more(self) -> None:
+        button = self.buttons["more"]
+        menu = QMenu(button)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for key, picture in zip(_OTHERS, _OTHERS_ICONS, strict=True):
+            action, count = self._actions[key], self._counts.get(key)
+            name = f"{action.text()} ({count})" if count else action.text()
+            menu.addAction(icon(picture), name, action.trigger)
+        menu.popup(button.mapToGlobal(QPoint(0, -menu.sizeHint().height() - 2)))
 
     def _request(self, key: str, _checked: bool = False) -> None:
         self.page_requested.emit(getattr(self, key))
 
     def _show_count(self, event: DriverEvent) -> None:
-        if isinstance(event, SchedulesCounted):
-            self.buttons["schedules"].set_count(event.waiting)
-        elif isinstance(event, BotsCounted):
-            self.buttons["bots"].set_count(event.waiting)
+        if isinstance(event, SchedulesCounted | BotsCounted):
+            self._set_count(
+                "bots" if isinstance(event, BotsCounted) else "schedules", event.waiting
+            )
+
+    def _set_count(self, key: str, count: int) -> None:
+        self._counts[key] = count
+        self.buttons["more"].set_count(sum(self._counts.values()))

@@ -14,6 +14,7 @@ from kxen_desktop.ui.knowledge.learning import Learning
 from kxen_desktop.ui.sessions.editor import SessionEditor
 from kxen_desktop.ui.window.actions import Actions
 from kxen_desktop.ui.window.export import Exporter
+from kxen_desktop.ui.window.slash import built_in_commands
 
 
 class SessionCommands(QObject):
@@ -29,7 +30,7 @@ class SessionCommands(QObject):
     ) -> None:
         super().__init__(chat)
         self._actions = actions
-        self._chat = chat
+        self._chat, self._editor = chat, editor
         self._bin = session_bin
         self._learning = learning
         for action, handler in (
@@ -41,6 +42,8 @@ class SessionCommands(QObject):
             (actions.find_here, chat.find_bar.open),
             (actions.retry, chat.retry),
             (actions.choose_model, chat.writer.pick_model),
+            (actions.next_mode, chat.writer.step_mode),
+            (actions.rewind, chat.writer.history.rewind_latest),
             (actions.options, chat.writer.edit_options),
             (actions.trust, chat.header.trust_mark.click),
             (actions.attach, chat.writer.choose_attachments),
@@ -55,6 +58,9 @@ class SessionCommands(QObject):
             (actions.distil_and_delete, self._with_meta(self._distil_and_delete)),
         ):
             action.triggered.connect(handler)
+        chat.composer.edit.addAction(actions.next_mode)
+        actions.typed = chat.writer.commands.built_in = built_in_commands(actions, chat.writer)
+        chat.writer.history.rewind_requested.connect(files.rewind)
         chat.rewind_requested.connect(files.rewind)
         chat.worktree_requested.connect(files.start_in_worktree)
         chat.writer.commands.note_saved.connect(learning.tell_of_note)
@@ -82,13 +88,18 @@ class SessionCommands(QObject):
             (chat.can_retry, [it.retry]),
             (chat.session_id, [it.focus_composer, it.delete, it.find_here]),
             (chat.meta, [it.choose_model, it.attach, it.rename, it.pin, it.move_up, it.move_down]),
-            (chat.meta, [it.options, it.trust, it.new_worktree, it.undo_rewind]),
+            (chat.meta, [it.options, it.trust, it.new_worktree, it.undo_rewind, it.archive]),
+            # While the model asks, Shift+Tab leads from the Composer to the question.
+            (chat.meta and not (chat.approval.pending or chat.question.pending), [it.next_mode]),
             (chat.approval.pending, [it.allow, it.deny]),
-            (chat.is_sound and not chat.is_running, [it.distil, it.distil_and_delete]),
+            (chat.is_sound and not chat.is_running, [it.distil, it.distil_and_delete, it.rewind]),
             (chat.is_sound, [it.compact, it.export, it.copy_markdown]),
         ):
             for action in actions:
                 action.setEnabled(bool(enabled))
         for action in it.writing * chat.is_read_only:
             action.setEnabled(False)
-        it.show_pinned(chat.meta is not None and chat.meta.pinned)
+        it.show_listing(
+            pinned=chat.meta is not None and chat.meta.pinned,
+            archived=self._editor.is_archived(chat.session_id),
+        )
