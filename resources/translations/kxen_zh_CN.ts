@@ -157,7 +157,7 @@
     </message>
     <message>
         <source>Arc&amp;hive</source>
-        <translation type="unfinished"></translation>
+        <translation>归档(&amp;H)</translation>
     </message>
     <message>
         <source>B&amp;ots</source>
@@ -209,7 +209,7 @@
     </message>
     <message>
         <source>Go to What &amp;Waits</source>
-        <translation type="unfinished"></translation>
+        <translation>转到等待处理的事项(&amp;W)</translation>
     </message>
     <message>
         <source>Go to the &amp;Composer</source>
@@ -237,7 +237,7 @@
     </message>
     <message>
         <source>Next Mode</source>
-        <translation type="unfinished"></translation>
+        <translation>下一个模式</translation>
     </message>
     <message>
         <source>Re&amp;try</source>
@@ -249,7 +249,7 @@
     </message>
     <message>
         <source>Rewind the Last Turn…</source>
-        <translation type="unfinished"></translation>
+        <translation>回退上一轮…</translation>
     </message>
     <message>
         <source>S&amp;earch Everything</source>
@@ -273,7 +273,7 @@
     </message>
     <message>
         <source>Unarc&amp;hive</source>
-        <translation type="unfinished"></translation>
+        <translation>取消归档(&amp;H)</translation>
     </message>
     <message>
         <source>Undo Rewind…</source>
@@ -2583,7 +2583,7 @@
     </message>
     <message>
         <source>Archived sessions are listed with the others again.</source>
-        <translation type="unfinished"></translation>
+        <translation>已归档的会话将重新与其他会话一起列出。</translation>
     </message>
     <message>
         <source>At {count:,} MB, it is too large to put back whole.</source>
@@ -2607,7 +2607,7 @@
     </message>
     <message>
         <source>Branch: {title}</source>
-        <translation type="unfinished"></translation>
+        <translation>分支：{title}</translation>
     </message>
     <message>
         <source>Calls that gave no count may have used the rest of its tokens.</source>
@@ -2705,11 +2705,11 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>Edit {number}: {title}</source>
-        <translation type="unfinished"></translation>
+        <translation>编辑 {number}：{title}</translation>
     </message>
     <message>
         <source>Edit: {title}</source>
-        <translation type="unfinished"></translation>
+        <translation>编辑：{title}</translation>
     </message>
     <message>
         <source>Enter its key</source>
@@ -3365,7 +3365,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>Regenerated: {title}</source>
-        <translation type="unfinished"></translation>
+        <translation>重新生成：{title}</translation>
     </message>
     <message>
         <source>Repair</source>
@@ -3437,7 +3437,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>Scheduled: {text}</source>
-        <translation type="unfinished">定时：{text}</translation>
+        <translation>定时：{text}</translation>
     </message>
     <message>
         <source>Schedules wait for your yes again.</source>
@@ -3501,7 +3501,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>Take {number}, {model}: {title}</source>
-        <translation type="unfinished"></translation>
+        <translation>第 {number} 版，{model}：{title}</translation>
     </message>
     <message>
         <source>Task {id} is over already.</source>
@@ -6898,7 +6898,7 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
     <message>
         <source>The session is archived.</source>
-        <translation type="unfinished"></translation>
+        <translation>会话已归档。</translation>
     </message>
     <message>
         <source>Undo</source>
@@ -7812,7 +7812,7 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <name>PromptHistory</name>
     <message>
         <source>There is no turn to take back.</source>
-        <translation type="unfinished"></translation>
+        <translation>没有可撤回的轮次。</translation>
     </message>
 </context>
 <context>
@@ -9005,7 +9005,7 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     </message>
     <message>
         <source>Broke off</source>
-        <translation type="unfinished"></translation>
+        <translation>已中断</translation>
     </message>
     <message>
         <source>Finished</source>
@@ -9013,11 +9013,11 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     </message>
     <message>
         <source>Messages wait</source>
-        <translation type="unfinished"></translation>
+        <translation>有消息在等待</translation>
     </message>
     <message>
         <source>Needs repair</source>
-        <translation type="unfinished"></translation>
+        <translation>需要修复</translation>
     </message>
     <message>
         <source>Recovery</source>
@@ -9112,11 +9112,11 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     </message>
     <message>
         <source>Commands</source>
-        <translation type="unfinished"></translation>
+        <translation>命令</translation>
     </message>
     <message>
         <source>Earlier messages</source>
-        <translation type="unfinished"></translation>
+        <translation>之前的消息</translation>
     </message>
     <message>
         <source>Keyboard shortcuts</source>
@@ -9124,7 +9124,7 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     </message>
     <message>
         <source>Run a command</source>
-        <translation type="unfinished"></translation>
+        <translation>运行命令</translation>
     </message>
     <message>
         <source>Scroll the conversation</source>
@@ -9271,27 +9271,27 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     </message>
     <message>
         <source>Choose what the model may do</source>
-        <translation type="unfinished"></translation>
+        <translation>选择模型可以做什么</translation>
     </message>
     <message>
         <source>List keys and commands</source>
-        <translation type="unfinished"></translation>
+        <translation>列出按键和命令</translation>
     </message>
     <message>
         <source>Review the changes</source>
-        <translation type="unfinished"></translation>
+        <translation>审查改动</translation>
     </message>
     <message>
         <source>Save as Markdown</source>
-        <translation type="unfinished"></translation>
+        <translation>另存为 Markdown</translation>
     </message>
     <message>
         <source>Start a new session</source>
-        <translation type="unfinished"></translation>
+        <translation>开始新会话</translation>
     </message>
     <message>
         <source>Take back the last turn</source>
-        <translation type="unfinished"></translation>
+        <translation>撤回上一轮</translation>
     </message>
 </context>
 <context>
@@ -9314,7 +9314,7 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     </message>
     <message>
         <source>There is no command {name}. To send this as text, put a space first.</source>
-        <translation type="unfinished"></translation>
+        <translation>没有 {name} 命令。若要作为文本发送，请在开头加一个空格。</translation>
     </message>
     <message>
         <source>Used once it is trusted</source>
@@ -9322,11 +9322,11 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     </message>
     <message>
         <source>{name} cannot be used just now.</source>
-        <translation type="unfinished"></translation>
+        <translation>现在无法使用 {name}。</translation>
     </message>
     <message>
         <source>{name} takes no words after it.</source>
-        <translation type="unfinished"></translation>
+        <translation>{name} 后面不能带其他内容。</translation>
     </message>
 </context>
 <context>
@@ -9355,11 +9355,11 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     <name>StatusLine</name>
     <message>
         <source>{count} running</source>
-        <translation type="unfinished"></translation>
+        <translation>{count} 个运行中</translation>
     </message>
     <message>
         <source>{count} waiting for you ({key})</source>
-        <translation type="unfinished"></translation>
+        <translation>{count} 项等你处理（{key}）</translation>
     </message>
 </context>
 <context>

@@ -83,6 +83,7 @@ def test_the_bell_lists_what_waits_and_one_key_goes_there(other, launch, server,
     app.wait(app.window.isActiveWindow)
     app.press(app.edit, Qt.Key.Key_J, Qt.KeyboardModifier.ControlModifier)
     app.wait(lambda: app.chat.session_id == session and app.chat.approval.pending)
+    app.wait(app.chat.approval.allow_button.isEnabled)
     app.window.commands.allow.trigger()
     app.settle()
     assert not app.window.status.waiting_button.isVisible()

@@ -11,7 +11,7 @@ from kxen_desktop.store.sessions.endings import text_of
 from kxen_desktop.store.sessions.fork import TITLE_PREFIXES
 from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.store.sessions.revisions import TITLE_LENGTH
-from kxen_desktop.store.sessions.titles import marked_whole, title_for
+from kxen_desktop.store.sessions.titles import title_for
 
 
 class SessionEdits:
@@ -19,7 +19,7 @@ class SessionEdits:
         self._root = root
 
     def rename(self, session_id: str, title: str) -> None:
-        self._root.sessions.rename(session_id, marked_whole(title))
+        self._root.sessions.rename(session_id, title)
 
     def name_after_prompt(self, session_id: str, number: int, model: str) -> None:
         """Replace a title that the format made with the session's own first message.

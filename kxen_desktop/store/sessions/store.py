@@ -52,7 +52,7 @@ from kxen_desktop.store.sessions.records import (
     Trim,
     calls_in,
 )
-from kxen_desktop.store.sessions.revisions import advanced, caught_up, titled
+from kxen_desktop.store.sessions.revisions import TITLE_LENGTH, advanced, caught_up, titled
 
 
 @dataclass(frozen=True)
@@ -189,9 +189,10 @@ class Sessions(SessionReader, Store):
             self._storage.feed.publish(HistoryChanged(session_id))
 
     def rename(self, session_id: str, title: str) -> SessionMeta:
-        if not title.strip():
+        if not (title := title.strip()):
             raise Invalid(tr("A title cannot be empty."))
-        return self._edit(session_id, title=title.strip())
+        # A space tells a whole title from one that the format has cut to the same length.
+        return self._edit(session_id, title=title + " " * (len(title) == TITLE_LENGTH))
 
     def set_pinned(self, session_id: str, pinned: bool) -> SessionMeta:
         return self._edit(session_id, pinned=pinned)

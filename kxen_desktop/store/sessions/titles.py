@@ -45,11 +45,6 @@ def may_be_cut(title: str) -> bool:
     return len(title) == (len(prefix) + PARENT_TITLE_LENGTH if prefix else TITLE_LENGTH)
 
 
-def marked_whole(title: str) -> str:
-    """Add a space to a title that is, by chance, as long as a cut one."""
-    return title + " " * may_be_cut(title)
-
-
 def title_for(message: str) -> str:
     """Return the message's first line, cut between words if it is long."""
     lines = (" ".join(it.split()) for it in as_said(message[:2000]).splitlines())

@@ -93,6 +93,8 @@ class Composer(QFrame):
         self.narrowed.emit(self.width() < letters(76))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            return event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab)  # Shift+Tab is a command.
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             direction = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}.get(Qt.Key(event.key()))
             if direction and not self.edit.verticalScrollBar().maximum():

@@ -1,6 +1,6 @@
 import pytest
 
-from kxen_desktop.store.sessions.titles import marked_whole, readable, title_for
+from kxen_desktop.store.sessions.titles import readable, title_for
 
 
 @pytest.mark.parametrize(
@@ -23,9 +23,9 @@ def test_a_stored_title_is_shown_cut_between_words_and_without_markers(stored, s
     assert readable(stored) == shown
 
 
-def test_a_whole_title_of_the_cut_length_loses_no_word():
+def test_a_whole_title_of_the_cut_length_loses_no_word(root, session):
     title = "Fix the bug in parser.py today"
-    assert readable(marked_whole(title)) == title
+    assert readable(root.sessions.rename(session, title).title) == title
 
 
 @pytest.mark.parametrize(
