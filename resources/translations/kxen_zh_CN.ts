@@ -156,6 +156,10 @@
         <translation>允许一次</translation>
     </message>
     <message>
+        <source>Arc&amp;hive</source>
+        <translation>归档(&amp;H)</translation>
+    </message>
+    <message>
         <source>B&amp;ots</source>
         <translation>机器人(&amp;O)</translation>
     </message>
@@ -204,6 +208,10 @@
         <translation>跟随系统(&amp;S)</translation>
     </message>
     <message>
+        <source>Go to What &amp;Waits</source>
+        <translation>转到等待处理的事项(&amp;W)</translation>
+    </message>
+    <message>
         <source>Go to the &amp;Composer</source>
         <translation>转到输入框(&amp;C)</translation>
     </message>
@@ -228,12 +236,20 @@
         <translation>在工作树中新建会话(&amp;W)</translation>
     </message>
     <message>
+        <source>Next Mode</source>
+        <translation>下一个模式</translation>
+    </message>
+    <message>
         <source>Re&amp;try</source>
         <translation>重试(&amp;T)</translation>
     </message>
     <message>
         <source>Recently &amp;Deleted…</source>
         <translation>最近删除(&amp;D)…</translation>
+    </message>
+    <message>
+        <source>Rewind the Last Turn…</source>
+        <translation>回退上一轮…</translation>
     </message>
     <message>
         <source>S&amp;earch Everything</source>
@@ -254,6 +270,10 @@
     <message>
         <source>Un&amp;pin</source>
         <translation>取消置顶(&amp;P)</translation>
+    </message>
+    <message>
+        <source>Unarc&amp;hive</source>
+        <translation>取消归档(&amp;H)</translation>
     </message>
     <message>
         <source>Undo Rewind…</source>
@@ -2562,6 +2582,10 @@
         <translation>已有名为“{name}”的服务器，请换一个名称。</translation>
     </message>
     <message>
+        <source>Archived sessions are listed with the others again.</source>
+        <translation>已归档的会话将重新与其他会话一起列出。</translation>
+    </message>
+    <message>
         <source>At {count:,} MB, it is too large to put back whole.</source>
         <translation>它有 {count:,} MB，太大，无法完整放回。</translation>
     </message>
@@ -2580,6 +2604,10 @@
     <message>
         <source>Both are kept as they are.</source>
         <translation>两份都按原样保留。</translation>
+    </message>
+    <message>
+        <source>Branch: {title}</source>
+        <translation>分支：{title}</translation>
     </message>
     <message>
         <source>Calls that gave no count may have used the rest of its tokens.</source>
@@ -2674,6 +2702,14 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Earlier turns have no checkpoint. {note}</source>
         <translation>更早的轮次没有检查点。{note}</translation>
+    </message>
+    <message>
+        <source>Edit {number}: {title}</source>
+        <translation>编辑 {number}：{title}</translation>
+    </message>
+    <message>
+        <source>Edit: {title}</source>
+        <translation>编辑：{title}</translation>
     </message>
     <message>
         <source>Enter its key</source>
@@ -3120,6 +3156,10 @@ Waiting messages: {other_report}</source>
         <translation>网络</translation>
     </message>
     <message>
+        <source>New session</source>
+        <translation>新会话</translation>
+    </message>
+    <message>
         <source>No backup holds a good copy of this session. Salvage keeps what can be read.</source>
         <translation>没有备份含有此会话的完好副本。抢救会保留可读取的内容。</translation>
     </message>
@@ -3324,6 +3364,10 @@ Waiting messages: {other_report}</source>
         <translation>已恢复：{title}</translation>
     </message>
     <message>
+        <source>Regenerated: {title}</source>
+        <translation>重新生成：{title}</translation>
+    </message>
+    <message>
         <source>Repair</source>
         <translation>修复</translation>
     </message>
@@ -3392,6 +3436,10 @@ Waiting messages: {other_report}</source>
         <translation>请说明队友要做什么。</translation>
     </message>
     <message>
+        <source>Scheduled: {text}</source>
+        <translation>定时：{text}</translation>
+    </message>
+    <message>
         <source>Schedules wait for your yes again.</source>
         <translation>定时任务需要你重新确认。</translation>
     </message>
@@ -3450,6 +3498,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Such a file usually holds secrets. What is read goes to the model&apos;s provider.</source>
         <translation>这类文件通常含有机密。读取的内容会发送给模型的提供商。</translation>
+    </message>
+    <message>
+        <source>Take {number}, {model}: {title}</source>
+        <translation>第 {number} 版，{model}：{title}</translation>
     </message>
     <message>
         <source>Task {id} is over already.</source>
@@ -6947,6 +6999,14 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <source>Choose a project folder</source>
         <translation>选择项目文件夹</translation>
     </message>
+    <message>
+        <source>The session is archived.</source>
+        <translation>会话已归档。</translation>
+    </message>
+    <message>
+        <source>Undo</source>
+        <translation>撤销</translation>
+    </message>
 </context>
 <context>
     <name>Mcp</name>
@@ -7517,6 +7577,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <source>Runs that end while you are elsewhere are listed here.</source>
         <translation>在你处理别的事情时结束的运行会列在这里。</translation>
     </message>
+    <message>
+        <source>Waiting for you</source>
+        <translation>等你处理</translation>
+    </message>
 </context>
 <context>
     <name>NumberField</name>
@@ -7912,6 +7976,13 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Use for earlier calls too</source>
         <translation>也用于之前的调用</translation>
+    </message>
+</context>
+<context>
+    <name>PromptHistory</name>
+    <message>
+        <source>There is no turn to take back.</source>
+        <translation>没有可撤回的轮次。</translation>
     </message>
 </context>
 <context>
@@ -9076,6 +9147,10 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
 <context>
     <name>SessionListModel</name>
     <message>
+        <source>Archived</source>
+        <translation>已归档</translation>
+    </message>
+    <message>
         <source>Damaged</source>
         <translation>已损坏</translation>
     </message>
@@ -9084,12 +9159,43 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
         <translation>损坏的会话 {id}</translation>
     </message>
     <message>
-        <source>Its reply broke off</source>
-        <translation>其回复已中断</translation>
-    </message>
-    <message>
         <source>Running</source>
         <translation>运行中</translation>
+    </message>
+</context>
+<context>
+    <name>SessionMarks</name>
+    <message>
+        <source>Asks you</source>
+        <translation>何时询问你</translation>
+    </message>
+    <message>
+        <source>Bots</source>
+        <translation>机器人</translation>
+    </message>
+    <message>
+        <source>Broke off</source>
+        <translation>已中断</translation>
+    </message>
+    <message>
+        <source>Finished</source>
+        <translation>已结束</translation>
+    </message>
+    <message>
+        <source>Messages wait</source>
+        <translation>有消息在等待</translation>
+    </message>
+    <message>
+        <source>Needs repair</source>
+        <translation>需要修复</translation>
+    </message>
+    <message>
+        <source>Recovery</source>
+        <translation>恢复中心</translation>
+    </message>
+    <message>
+        <source>Schedules</source>
+        <translation>定时任务</translation>
     </message>
 </context>
 <context>
@@ -9175,8 +9281,20 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
         <translation>换行</translation>
     </message>
     <message>
+        <source>Commands</source>
+        <translation>命令</translation>
+    </message>
+    <message>
+        <source>Earlier messages</source>
+        <translation>之前的消息</translation>
+    </message>
+    <message>
         <source>Keyboard shortcuts</source>
         <translation>键盘快捷键</translation>
+    </message>
+    <message>
+        <source>Run a command</source>
+        <translation>运行命令</translation>
     </message>
     <message>
         <source>Scroll the conversation</source>
@@ -9194,24 +9312,8 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
 <context>
     <name>SidePages</name>
     <message>
-        <source>Agent runs</source>
-        <translation>智能体运行</translation>
-    </message>
-    <message>
-        <source>Bots</source>
-        <translation>机器人</translation>
-    </message>
-    <message>
-        <source>Knowledge</source>
-        <translation>知识</translation>
-    </message>
-    <message>
-        <source>Recovery</source>
-        <translation>恢复中心</translation>
-    </message>
-    <message>
-        <source>Schedules</source>
-        <translation>定时任务</translation>
+        <source>More</source>
+        <translation>更多</translation>
     </message>
     <message>
         <source>Search</source>
@@ -9332,6 +9434,37 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     </message>
 </context>
 <context>
+    <name>Slash</name>
+    <message>
+        <source>Choose a model</source>
+        <translation>选择模型</translation>
+    </message>
+    <message>
+        <source>Choose what the model may do</source>
+        <translation>选择模型可以做什么</translation>
+    </message>
+    <message>
+        <source>List keys and commands</source>
+        <translation>列出按键和命令</translation>
+    </message>
+    <message>
+        <source>Review the changes</source>
+        <translation>审查改动</translation>
+    </message>
+    <message>
+        <source>Save as Markdown</source>
+        <translation>另存为 Markdown</translation>
+    </message>
+    <message>
+        <source>Start a new session</source>
+        <translation>开始新会话</translation>
+    </message>
+    <message>
+        <source>Take back the last turn</source>
+        <translation>撤回上一轮</translation>
+    </message>
+</context>
+<context>
     <name>SlashCommands</name>
     <message>
         <source>For every project</source>
@@ -9350,8 +9483,20 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
         <translation>总结对话</translation>
     </message>
     <message>
+        <source>There is no command {name}. To send this as text, put a space first.</source>
+        <translation>没有 {name} 命令。若要作为文本发送，请在开头加一个空格。</translation>
+    </message>
+    <message>
         <source>Used once it is trusted</source>
         <translation>信任后才会使用</translation>
+    </message>
+    <message>
+        <source>{name} cannot be used just now.</source>
+        <translation>现在无法使用 {name}。</translation>
+    </message>
+    <message>
+        <source>{name} takes no words after it.</source>
+        <translation>{name} 后面不能带其他内容。</translation>
     </message>
 </context>
 <context>
@@ -9374,6 +9519,17 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     <message>
         <source>Keep following them, and copy new sessions as they come</source>
         <translation>持续跟随，并随时复制新会话</translation>
+    </message>
+</context>
+<context>
+    <name>StatusLine</name>
+    <message>
+        <source>{count} running</source>
+        <translation>{count} 个运行中</translation>
+    </message>
+    <message>
+        <source>{count} waiting for you ({key})</source>
+        <translation>{count} 项等你处理（{key}）</translation>
     </message>
 </context>
 <context>
@@ -10447,14 +10603,6 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
         <translation>更改了 1 个文件</translation>
     </message>
     <message>
-        <source>Branch:</source>
-        <translation>分支：</translation>
-    </message>
-    <message>
-        <source>Edit:</source>
-        <translation>编辑：</translation>
-    </message>
-    <message>
         <source>Execution</source>
         <translation>执行</translation>
     </message>
@@ -10465,10 +10613,6 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     <message>
         <source>MMM d, yyyy</source>
         <translation>yyyy年M月d日</translation>
-    </message>
-    <message>
-        <source>New session</source>
-        <translation>新会话</translation>
     </message>
     <message>
         <source>No sandbox</source>
@@ -10495,10 +10639,6 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
         <translation>项目</translation>
     </message>
     <message>
-        <source>Regenerated:</source>
-        <translation>重新生成：</translation>
-    </message>
-    <message>
         <source>Research</source>
         <translation>调研</translation>
     </message>
@@ -10513,10 +10653,6 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     <message>
         <source>Sandbox for writes only</source>
         <translation>沙箱（仅限制写入）</translation>
-    </message>
-    <message>
-        <source>Scheduled: {text}</source>
-        <translation>定时：{text}</translation>
     </message>
     <message>
         <source>Thinking</source>
