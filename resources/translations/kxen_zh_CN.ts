@@ -580,6 +580,10 @@
         <translation>或者告诉它该怎么做…</translation>
     </message>
     <message>
+        <source>Reply</source>
+        <translation>回复</translation>
+    </message>
+    <message>
         <source>Run this command?</source>
         <translation>运行此命令？</translation>
     </message>
@@ -5257,7 +5261,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>your price for this provider</source>
-        <translation>你为此提供商设定的价格</translation>
+        <translation>你为此服务商设定的价格</translation>
     </message>
     <message>
         <source>{calls} calls compacted only a part. Send /compact again for more.</source>
@@ -7011,10 +7015,6 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
 <context>
     <name>Mcp</name>
     <message>
-        <source>A name, unless the JSON has one</source>
-        <translation>名称（JSON 中已有则可不填）</translation>
-    </message>
-    <message>
         <source>Add an MCP server</source>
         <translation>添加 MCP 服务器</translation>
     </message>
@@ -7035,8 +7035,16 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>需要你登录</translation>
     </message>
     <message>
+        <source>JSON, command or address</source>
+        <translation>JSON、命令或地址</translation>
+    </message>
+    <message>
         <source>Name</source>
         <translation>名称</translation>
+    </message>
+    <message>
+        <source>Not needed if the JSON has one</source>
+        <translation>JSON 中已有名称时可不填</translation>
     </message>
     <message>
         <source>Paste the JSON from its README, or give a command or an address. A command runs with your rights. Variables, headers and client secrets are kept in a private file.</source>
@@ -7531,16 +7539,16 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>名称</translation>
     </message>
     <message>
-        <source>Name, if you like</source>
-        <translation>名称（可选）</translation>
-    </message>
-    <message>
         <source>New entry</source>
         <translation>新建条目</translation>
     </message>
     <message>
         <source>Note</source>
         <translation>笔记</translation>
+    </message>
+    <message>
+        <source>Optional</source>
+        <translation>可选</translation>
     </message>
     <message>
         <source>Reference</source>
@@ -9722,6 +9730,10 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     <message>
         <source>Stopped by an error</source>
         <translation>因错误停止</translation>
+    </message>
+    <message>
+        <source>Task</source>
+        <translation>任务</translation>
     </message>
     <message>
         <source>The role&apos;s model</source>

@@ -35,6 +35,7 @@ def furnish(root, server, workspace):
     root.settings.set_values(("limits",), daily_token_budget=500_000)
     write(workspace / ".agents/rules/风格.md", "用中文回答。")
     write(root.layout.personal / "notes/折扣.md", "折扣在结账时计算。")
+    root.settings.network.set(proxy="manual", proxy_url="http://127.0.0.1:9")
     root.mcp.add({"a": {"command": "没有"}})
     damaged, with_goal, session = (root.sessions.create(directory).id for _ in range(3))
     root.sessions.rename(with_goal, "修正折扣")

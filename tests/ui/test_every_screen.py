@@ -4,12 +4,28 @@ import os
 import re
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QAccessible, QFont
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QScrollArea, QTabBar, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSpinBox,
+    QCheckBox,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QRadioButton,
+    QScrollArea,
+    QTabBar,
+    QTextEdit,
+    QWidget,
+)
 
+from kxen_desktop.ui.composer.composer import Composer
 from kxen_desktop.ui.language import install_language, resolve
 from kxen_desktop.ui.widgets.labels import ElidedLabel
+from kxen_desktop.ui.widgets.message_bar import MessageBar
+from kxen_desktop.ui.widgets.text_input import SearchEdit
 from tests.support.tour import furnish, tour
 
 SCREENSHOTS = os.environ.get("KXEN_TEST_SCREENSHOTS")
@@ -59,6 +75,38 @@ def faults_of_widget(widget):
             yield f"is clipped to {room.toTuple()} of {needed.toTuple()}"
     if isinstance(widget, QScrollArea) and widget.horizontalScrollBar().maximum():
         yield "scrolls sideways"
+    if is_field(widget) and not has_visible_label(widget):
+        yield "has no visible label"
+
+
+def is_field(widget):
+    """A search box has its magnifier instead, and a chat's message box its Send button."""
+    if isinstance(widget, SearchEdit) or isinstance(widget.parent(), Composer | MessageBar):
+        return False
+    if isinstance(widget, QCheckBox | QRadioButton):
+        return not widget.text()
+    if isinstance(widget, QLineEdit | QPlainTextEdit | QTextEdit):
+        is_part = isinstance(widget.parent(), QComboBox | QAbstractSpinBox)
+        return not (widget.isReadOnly() or is_part)
+    return isinstance(widget, QComboBox | QAbstractSpinBox)
+
+
+def has_visible_label(field):
+    """A label is tied to the field or says its name, and stands on its line or just above it."""
+    top, line = field.window(), field.fontMetrics().lineSpacing()
+
+    def place(widget):
+        return QRect(widget.mapTo(top, QPoint()), widget.size())
+
+    near = place(field).adjusted(-top.width(), -4 * line, 0, 0)
+    return any(
+        it.isVisible()
+        and it.window() is top
+        and it.text()
+        and (it.buddy() in (field, field.parent()) or it.text() == field.accessibleName())
+        and place(it).intersects(near)
+        for it in top.findChildren(QLabel)
+    )
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import column, empty, frame, row
 from kxen_desktop.ui.widgets.notice import Notice
 from kxen_desktop.ui.widgets.rows import ASIDE_ROLE, ICON_ROLE, Index, RowList
-from kxen_desktop.ui.widgets.text_input import LineEdit
+from kxen_desktop.ui.widgets.text_input import SearchEdit
 
 
 class _BackedUpSessions(QAbstractListModel):
@@ -77,7 +77,7 @@ class BrowseDialog(QDialog):
         self.transcript: SideTranscript | None = None
 
         self.sessions = _BackedUpSessions(self)
-        self.filter = LineEdit(self.tr("Filter sessions"), self.tr("Filter sessions"))
+        self.filter = SearchEdit(self.tr("Filter sessions"))
         self.list = RowList(self.tr("Sessions"), self.sessions)
         self.list.follow_arrows_in(self.filter)
         self.summary = Label(self.tr("Loading…"), "muted", wrap=True)

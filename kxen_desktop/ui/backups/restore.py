@@ -20,6 +20,7 @@ from kxen_desktop.ui.backups.wording import sessions_in_words
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import font, small_font
 from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.widgets.captions import captioned_beside
 from kxen_desktop.ui.widgets.dialogs import message_box
 from kxen_desktop.ui.widgets.file_dialogs import choose_folder
 from kxen_desktop.ui.widgets.form_dialog import FormDialog
@@ -65,7 +66,7 @@ class RestoreDialog(FormDialog):
             self.here,
             row(_INDENT, (Label(swap, "muted", small_font(), wrap=True), 1), gap=0),
             self.elsewhere,
-            row(_INDENT, (self.folder, 1), 8, self.choose_button, gap=0),
+            row(_INDENT, (captioned_beside(self.folder), 1), 8, self.choose_button, gap=0),
             6,
             self.knowledge,
             Label(keys, "muted", small_font(), wrap=True),
@@ -73,6 +74,7 @@ class RestoreDialog(FormDialog):
         )
         self._lay_out(form, self.tr("Restore"), 540)
         self._follow_choice()
+        (self.here if self.here.isChecked() else self.folder).setFocus()
         self.elsewhere.toggled.connect(self._follow_choice)
         self.choose_button.clicked.connect(self._choose_folder)
         self.rejected.connect(self._cancel.cancel)

@@ -25,10 +25,11 @@ from kxen_desktop.ui.bots.tabs import CardTab
 from kxen_desktop.ui.bots.wording import DOT
 from kxen_desktop.ui.schedules.when import WhenFields
 from kxen_desktop.ui.schedules.wording import in_words
+from kxen_desktop.ui.widgets.captions import captioned
 from kxen_desktop.ui.widgets.cards import Act, Line
 from kxen_desktop.ui.widgets.dialogs import confirm
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
-from kxen_desktop.ui.widgets.layouts import row
+from kxen_desktop.ui.widgets.layouts import column, row
 from kxen_desktop.ui.widgets.text_input import LineEdit
 
 translate = display.translate
@@ -105,9 +106,9 @@ class RoutineEditor(EditDialog):
     def __init__(self, desk: Desk, bot_id: str, routine: Routine | None, parent: QWidget) -> None:
         self._desk, self._bot_id, self._routine = desk, bot_id, routine
         plan = routine.plan if routine else None
-        self.name = LineEdit(translate("Bots", "Name"), translate("Bots", "Name"))
+        self.name = LineEdit(translate("Bots", "Name"))
         self.name.setText(plan.name if plan else "")
-        self.zone = LineEdit(translate("Bots", "Time zone"), translate("Bots", "Time zone"))
+        self.zone = LineEdit(translate("Bots", "Time zone"))
         local = bytes(QTimeZone.systemTimeZoneId().data()).decode() or "UTC"
         self.zone.setText(plan.schedule.timezone if plan else local)
         when = plan.schedule.expression if plan else ByCron(expression="0 9 * * *")
@@ -130,13 +131,12 @@ class RoutineEditor(EditDialog):
             text_of(plan.input) if plan else "",
             translate("Bots", "Save"),
             lambda _: self._save(),
-            row((self.name, 3), (self.zone, 2), gap=8),
+            row((captioned(self.name), 3), (captioned(self.zone), 2), gap=8),
             self.when,
-            self.catches_up,
-            self.in_chat,
+            column(self.catches_up, self.in_chat, gap=4),
             is_document=True,
         )
-        self.resize(680, 520)
+        self.resize(680, 580)
         self.zone.textEdited.connect(self.when.show_preview)
         self.name.setFocus()
 

@@ -16,6 +16,7 @@ from kxen_desktop.ui.tasks import CoalescedRead
 from kxen_desktop.ui.theme.tokens import font, letters, small_font
 from kxen_desktop.ui.transcript.side_transcript import SideTranscript
 from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.widgets.captions import captioned_beside
 from kxen_desktop.ui.widgets.labels import ElidedLabel, Label
 from kxen_desktop.ui.widgets.layouts import column, row, rule
 from kxen_desktop.ui.widgets.rows import Row, RowList, show_rows
@@ -41,7 +42,7 @@ class BranchColumn(QFrame):
         self.files = QStandardItemModel(self)
         self._list = RowList(self.tr("Changed files"), self.files)
         top = column(
-            row((self.choice, 1), self.open_button, gap=8),
+            row((captioned_beside(self.choice), 1), self.open_button, gap=8),
             4,
             self.model_name,
             self.cost,

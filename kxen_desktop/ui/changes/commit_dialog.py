@@ -11,6 +11,7 @@ from kxen_desktop.engine.workspace.review import CommitOffer
 from kxen_desktop.ui.changes.browser import DiffBrowser
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import font, small_font
+from kxen_desktop.ui.widgets.captions import captioned
 from kxen_desktop.ui.widgets.form_dialog import FormDialog
 from kxen_desktop.ui.widgets.labels import ElidedLabel, Label
 from kxen_desktop.ui.widgets.layouts import Stretch, column, frame
@@ -31,8 +32,8 @@ class CommitDialog(FormDialog):
         self.message = MessageEdit(self.tr("Commit message"), enter_submits=False)
         self.message.setFixedHeight(self.message.fontMetrics().height() * 4 + 12)
         self.browser = DiffBrowser(context)
-        self._box = frame("composer")
-        column(self.message, on=self._box, margins=6)
+        column(self.message, on=(box := frame("composer")), margins=6)
+        self._box = captioned(box, self.message.accessibleName())
         foot = self._foot(self.tr("Commit"))
         column(
             self.heading,

@@ -13,7 +13,7 @@ from kxen_desktop.ui.theme.tokens import letters
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.layouts import column, rule
 from kxen_desktop.ui.widgets.rows import ASIDE_ROLE, ICON_ROLE, RowList
-from kxen_desktop.ui.widgets.text_input import LineEdit
+from kxen_desktop.ui.widgets.text_input import SearchEdit
 
 _POSITION_ROLE = Qt.ItemDataRole.UserRole
 _SEARCH_ROLE = Qt.ItemDataRole.UserRole + 1
@@ -60,7 +60,7 @@ class ModelPicker(QFrame):
         self.matches.setFilterRole(_SEARCH_ROLE)
         self.matches.setFilterCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
 
-        self.filter = LineEdit(self.tr("Filter models"), self.tr("Filter models"))
+        self.filter = SearchEdit(self.tr("Filter models"))
         self.list = RowList(self.tr("Models"), self.matches)
         self.default_button = Button(self.tr("Use this for new sessions"), "star", "row")
         self.agents_button = Button(self.tr("Add an agent…"), "bot", "row")

@@ -13,6 +13,7 @@ from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.goals.records import LIMITS, Goal, GoalBudget, GoalContract, Limit
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import font, letters, small_font
+from kxen_desktop.ui.widgets.captions import captioned
 from kxen_desktop.ui.widgets.fields import NoteField, NumberField
 from kxen_desktop.ui.widgets.form_dialog import FormDialog
 from kxen_desktop.ui.widgets.labels import Label
@@ -55,20 +56,15 @@ class GoalEditor(FormDialog):
             field.setMaximumWidth(letters(60))
         action = self.tr("Save and Resume") if self._goes_on else self.tr("Save")
 
-        def named(field: QWidget, name: str = "") -> QWidget:
-            label, holder = Label(name or field.accessibleName(), font=small_font()), QWidget()
-            column(label, field, on=holder, gap=4)
-            return holder
-
         hint = self.tr("Approvals still apply. Budgets are checked between calls.")
         if goal and (goal.unmetered_calls or goal.grading_is_unknown):
             hint = self.tr("Saving acknowledges that a call's cost or result is UNKNOWN.")
         form = column(
             Label(self.windowTitle(), font=font(1.3, QFont.Weight.DemiBold)),
-            named(self.objective),
-            named(self.criteria, self.criteria.edit.accessibleName()),
-            named(self.constraints),
-            row(*((named(it), 1) for it in self.limits.values()), gap=12),
+            captioned(self.objective),
+            captioned(self.criteria, self.criteria.edit.accessibleName()),
+            captioned(self.constraints),
+            row(*((captioned(it), 1) for it in self.limits.values()), gap=12),
             Label(hint, "muted", small_font(), wrap=True),
             gap=12,
         )

@@ -65,8 +65,8 @@ class ImportDialog(QDialog):
             gap=12,
             margins=22,
         )
-        self.resize(620, 470)
         self._show_body(self.sources)
+        self.resize(620, max(470, self.fontMetrics().lineSpacing() * 24))
         self.next_button.setEnabled(False)
         self.cancel_button.setFocus()
 

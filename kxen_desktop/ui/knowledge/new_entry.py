@@ -10,6 +10,7 @@ from kxen_desktop.store.knowledge.concepts import Concept, Scope
 from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import letters
+from kxen_desktop.ui.widgets.captions import captioned
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from kxen_desktop.ui.widgets.fields import ChoiceField
 from kxen_desktop.ui.widgets.layouts import row
@@ -31,7 +32,7 @@ def new_entry_dialog(
     scopes = [(display.scope_name(it), it) for it in ("project", "personal")[directory is None :]]
     kind = ChoiceField(translate("NewEntry", "Kind"), kinds, 17)
     scope = ChoiceField(translate("NewEntry", "Scope"), scopes, 17)
-    name = LineEdit(translate("NewEntry", "Name"), translate("NewEntry", "Name, if you like"))
+    name = LineEdit(translate("NewEntry", "Name"), translate("NewEntry", "Optional"))
     name.setMinimumWidth(letters(10))
     description = LineEdit(
         translate("NewEntry", "Description"), translate("NewEntry", "What it is about, in one line")
@@ -58,7 +59,10 @@ def new_entry_dialog(
         "A rule is always sent, and a note when it fits. A command or skill runs as /name, "
         "with $ARGUMENTS for what follows.",
     )
-    fields = row(kind, scope, (name, 1), gap=8), description
+    fields = (
+        row(captioned(kind), captioned(scope), (captioned(name), 1), gap=8),
+        captioned(description),
+    )
     title, action = translate("NewEntry", "New entry"), translate("NewEntry", "Create")
     dialog = EditDialog(parent.window(), title, note, "", action, submit, *fields, is_document=True)
     description.setFocus()

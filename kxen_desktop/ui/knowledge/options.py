@@ -21,6 +21,7 @@ from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.tasks import CoalescedRead
 from kxen_desktop.ui.theme.tokens import font
 from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.widgets.captions import captioned
 from kxen_desktop.ui.widgets.cards import Card, CardRow
 from kxen_desktop.ui.widgets.dialogs import confirm
 from kxen_desktop.ui.widgets.fields import ChoiceField, TextField
@@ -47,7 +48,7 @@ class OptionsDialog(QDialog):
             TextField(self.tr("Address")),
         )
         self._details = QWidget()
-        row((self.model, 1), (self.address, 1), on=self._details, gap=8)
+        row((captioned(self.model), 1), (captioned(self.address), 1), on=self._details, gap=8)
         self.suggest = self._switch(self.tr("Suggest files as you type"))
         self.semantic = self._switch(self.tr("Suggest files by meaning too"))
         self.automatic = self._switch(self.tr("Distil sessions by itself"))

@@ -22,12 +22,13 @@ from kxen_desktop.ui.sessions.workspace_field import WorkspaceField
 from kxen_desktop.ui.theme.tokens import PAGE_MARGIN, small_font
 from kxen_desktop.ui.trust.dialog import review_trust
 from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.widgets.captions import captioned_beside
 from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import column, row
 from kxen_desktop.ui.widgets.notice import Notice
 from kxen_desktop.ui.widgets.page import lay_out_page
 from kxen_desktop.ui.widgets.rows import ASIDE_ROLE, ICON_ROLE, RowList
-from kxen_desktop.ui.widgets.text_input import LineEdit
+from kxen_desktop.ui.widgets.text_input import SearchEdit
 
 _QUIET_MS = 200
 
@@ -51,7 +52,7 @@ class KnowledgePage(QWidget):
         self.workspace = WorkspaceField(sessions, self.tr("Personal only"))
         self.options_button = Button(self.tr("Options…"), "settings-2", icon_only=True)
         self.new_button = Button(self.tr("New…"), "plus", "primary")
-        self.query = LineEdit(self.tr("Search knowledge"), self.tr("Search knowledge"))
+        self.query = SearchEdit(self.tr("Search knowledge"))
         self.query.setClearButtonEnabled(True)
         self.rows = QStandardItemModel(self)
         self.list = RowList(self.tr("Entries"), self.rows)
@@ -70,7 +71,7 @@ class KnowledgePage(QWidget):
         lay_out_page(
             self,
             self.tr("Knowledge"),
-            [(self.workspace, 100), self.options_button, self.new_button],
+            [captioned_beside(self.workspace), self.options_button, self.new_button],
             body,
         )
         self.setFocusProxy(self.query)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.store.mcp.servers import pasted_servers, typed_server
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.widgets.captions import captioned
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from kxen_desktop.ui.widgets.text_input import LineEdit
 
@@ -22,7 +23,7 @@ https://mcp.example.com/mcp"""  # English
 def add_server_dialog(
     context: AppContext, added: Callable[[list[str]], object], parent: QWidget
 ) -> EditDialog:
-    name = LineEdit(translate("Mcp", "Name"), translate("Mcp", "A name, unless the JSON has one"))
+    name = LineEdit(translate("Mcp", "Name"), translate("Mcp", "Not needed if the JSON has one"))
 
     def submit(dialog: EditDialog) -> None:
         text, its_name = dialog.text().strip(), name.text().strip()
@@ -49,7 +50,17 @@ def add_server_dialog(
         "your rights. Variables, headers and client secrets are kept in a private file.",
     )
     title, action = translate("Mcp", "Add an MCP server"), translate("Mcp", "Add and Start")
-    dialog = EditDialog(parent.window(), title, note, "", action, submit, name, is_document=True)
+    dialog = EditDialog(
+        parent.window(),
+        title,
+        note,
+        "",
+        action,
+        submit,
+        captioned(name),
+        is_document=True,
+        name=translate("Mcp", "JSON, command or address"),
+    )
     dialog.edit.setPlaceholderText(_EXAMPLES)
     dialog.edit.setFocus()
     return dialog

@@ -25,6 +25,7 @@ from kxen_desktop.ui.sessions.workspace_field import WorkspaceField
 from kxen_desktop.ui.settings.snapshot import SettingsSnapshot
 from kxen_desktop.ui.settings.tab import Tab
 from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.widgets.captions import captioned_beside
 from kxen_desktop.ui.widgets.cards import Card, CardRow, titled
 from kxen_desktop.ui.widgets.dialogs import confirm
 from kxen_desktop.ui.widgets.layouts import column
@@ -65,7 +66,7 @@ class McpTab(Tab):
                 note,
                 self.notice,
                 self.card,
-                tools=(self.workspace, self.add_button),
+                tools=(captioned_beside(self.workspace), self.add_button),
             ),
             Card(remote),
             on=self,

@@ -14,7 +14,7 @@ from kxen_desktop.ui.theme.tokens import font, letters
 from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import column
 from kxen_desktop.ui.widgets.rows import ASIDE_ROLE, ICON_ROLE, RowList
-from kxen_desktop.ui.widgets.text_input import LineEdit
+from kxen_desktop.ui.widgets.text_input import SearchEdit
 from kxen_desktop.ui.window.actions import Actions
 
 _MOST_FOUND = 100
@@ -49,7 +49,7 @@ class Palette(QFrame):
         ]
         self._found: list[PaletteEntry] = []
         self.rows = QStandardItemModel(self)
-        self.query = LineEdit(self.tr("Command palette"), self.tr("Type a command or a session…"))
+        self.query = SearchEdit(self.tr("Command palette"), self.tr("Type a command or a session…"))
         self.query.setFont(font(1.1))
         self.list = RowList(self.tr("Commands and sessions"), self.rows)
         self.list.follow_arrows_in(self.query)

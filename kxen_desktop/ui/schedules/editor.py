@@ -11,6 +11,7 @@ from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.schedules.when import WhenFields
 from kxen_desktop.ui.theme.tokens import letters
+from kxen_desktop.ui.widgets.captions import captioned
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from kxen_desktop.ui.widgets.fields import ChoiceField
 
@@ -41,11 +42,11 @@ class ScheduleEditor(EditDialog):
             job.prompt if job else "",
             translate("Schedule", "Save"),
             lambda _: self._save(),
-            self.session,
+            captioned(self.session),
             self.when,
             is_document=True,
         )
-        self.resize(640, 440)
+        self.resize(640, 500)
         self.edit.setFocus()
 
     def _save(self) -> None:

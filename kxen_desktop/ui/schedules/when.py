@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import tzinfo
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from kxen_desktop.store.base.errors import Invalid
@@ -12,6 +13,7 @@ from kxen_desktop.store.schedules.crontab import as_crontab, from_crontab, upcom
 from kxen_desktop.ui import display
 from kxen_desktop.ui.schedules.wording import parts_in_words, weekday_and_time
 from kxen_desktop.ui.theme.tokens import code_font, letters, small_font
+from kxen_desktop.ui.widgets.captions import captioned
 from kxen_desktop.ui.widgets.fields import ChoiceField
 from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import column, row
@@ -37,13 +39,17 @@ class WhenFields(QWidget):
         ]
         self.preset = ChoiceField(translate("Schedule", "When"), self._presets, 20)
         self.time = LineEdit(translate("Schedule", "Time of day"), "09:00")
-        self.time.setFixedWidth(letters(10))
+        self.time.setFixedWidth(letters(13))
         self.expression = LineEdit(translate("Schedule", "Cron expression"), "0 9 * * MON")
         self.expression.setFont(code_font())
         self.once = QCheckBox(translate("Schedule", "Only once"))
         self.preview = Label("", "muted", small_font(), wrap=True)
-        top = row(self.preset, self.time, (self.expression, 1), self.once, gap=8)
-        column(top, self.preview, on=self, gap=12)
+        top = row(
+            captioned(self.preset), captioned(self.time), (captioned(self.expression), 1), gap=8
+        )
+        below = row((self.preview, 1), self.once, gap=8)
+        below.setAlignment(self.once, Qt.AlignmentFlag.AlignTop)
+        column(top, below, on=self, gap=10)
         self.time.setText("09:00")
         self.once.setChecked(once)
         self.expression.setText(as_crontab(cron))

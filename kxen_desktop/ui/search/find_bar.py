@@ -17,7 +17,7 @@ from kxen_desktop.ui.transcript.view import TranscriptView
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import column, row, rule
-from kxen_desktop.ui.widgets.text_input import LineEdit, is_enter
+from kxen_desktop.ui.widgets.text_input import SearchEdit, is_enter
 
 
 class FindBar(QWidget):
@@ -32,7 +32,7 @@ class FindBar(QWidget):
         self._wanted_message: str | None = None
         self._searched: object = None
         self._cancel = CancelToken()
-        self.query = LineEdit(self.tr("Find in this session"), self.tr("Find in this session"))
+        self.query = SearchEdit(self.tr("Find in this session"))
         self.count = Label(tone="muted", font=small_font())
         self.earlier_button = Button(
             self.tr("Earlier (Enter)"), "chevron-up", "quiet", icon_only=True

@@ -20,12 +20,13 @@ from kxen_desktop.ui.sessions.model import SessionListModel
 from kxen_desktop.ui.sessions.workspace_field import WorkspaceField
 from kxen_desktop.ui.tasks import CoalescedRead
 from kxen_desktop.ui.theme.tokens import font, letters, small_font
+from kxen_desktop.ui.widgets.captions import captioned
 from kxen_desktop.ui.widgets.fields import ChoiceField
 from kxen_desktop.ui.widgets.labels import ElidedLabel, Label
 from kxen_desktop.ui.widgets.layouts import Stretch, centred, column, row
 from kxen_desktop.ui.widgets.page import lay_out_page
 from kxen_desktop.ui.widgets.rows import ASIDE_ROLE, ICON_ROLE, RowList
-from kxen_desktop.ui.widgets.text_input import LineEdit
+from kxen_desktop.ui.widgets.text_input import SearchEdit
 
 _PAGE = 50
 _ICONS = {None: "message-square", "user": "user", "assistant": "sparkles", "system": "info"}
@@ -43,7 +44,9 @@ class SearchPage(QWidget):
         self._most = _PAGE
         self._shown_for = SearchQuery("")
 
-        self.query = LineEdit(self.tr("Search"), self.tr("Search messages, titles and tool calls"))
+        self.query = SearchEdit(
+            self.tr("Search"), self.tr("Search messages, titles and tool calls")
+        )
         self.query.setFont(font(1.1))
         self.query.setClearButtonEnabled(True)
         roles = [
@@ -77,7 +80,7 @@ class SearchPage(QWidget):
         self.progress.setFixedWidth(letters(14))
         content = column(
             self.query,
-            row(*((it, 100) for it in filters), Stretch, gap=8),
+            row(*((captioned(it), 100) for it in filters), Stretch, gap=8),
             (self.hint, 1),
             (self.list, 1),
             margins=(0, 20, 0, 8),

@@ -22,7 +22,7 @@ from kxen_desktop.ui.sessions.tree import SessionTree
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import column, row, rule
-from kxen_desktop.ui.widgets.text_input import LineEdit
+from kxen_desktop.ui.widgets.text_input import SearchEdit
 
 
 class Sidebar(QFrame):
@@ -43,7 +43,7 @@ class Sidebar(QFrame):
         self._open_session = ""
         self._by_user = True
 
-        self.filter = LineEdit(self.tr("Filter sessions"), self.tr("Filter sessions"))
+        self.filter = SearchEdit(self.tr("Filter sessions"))
         self.filter.setClearButtonEnabled(True)
         self.new_button = Button(self.tr("New session"), "square-pen", icon_only=True)
         self.tree = SessionTree()

@@ -13,6 +13,7 @@ from kxen_desktop.ui.recovery.trouble import show_in_folder
 from kxen_desktop.ui.settings.snapshot import SettingsSnapshot
 from kxen_desktop.ui.settings.tab import Tab
 from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.widgets.captions import captioned
 from kxen_desktop.ui.widgets.cards import Card, CardRow, titled
 from kxen_desktop.ui.widgets.fields import ChoiceField, TextField
 from kxen_desktop.ui.widgets.layouts import column
@@ -67,6 +68,7 @@ class GeneralTab(Tab):
             "10",
             lambda it: partial(prefer, retries=10 if it is None else min(int(it), 1_000)),
         )
+        self._proxy_address = captioned(self.proxy_url)
         show = Button(self.tr("Show in Folder"))
         self.config = CardRow("config.toml", "", show)
         window = Card(
@@ -89,7 +91,7 @@ class GeneralTab(Tab):
                 self.tr("Proxy"),
                 self.tr("Never used for this computer or a local address."),
                 self.proxy,
-                below=self.proxy_url,
+                below=self._proxy_address,
             ),
             CardRow(
                 self.certificates.accessibleName(),
@@ -136,7 +138,7 @@ class GeneralTab(Tab):
         self.during_reply.show_choice(config.send_when_running if config else None)
         self.notify.setChecked(snapshot.preferences.system_notifications)
         self.proxy.show_choice(network.proxy)
-        self.proxy_url.setVisible(network.proxy == "manual")
+        self._proxy_address.setVisible(network.proxy == "manual")
         self.proxy_url.show_text(network.proxy_url)
         modes = QLineEdit.EchoMode
         self.proxy_url.setEchoMode(

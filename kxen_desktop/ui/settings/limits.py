@@ -6,6 +6,7 @@ from kxen_desktop.store.settings.config import Limits
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.settings.snapshot import SettingsSnapshot
 from kxen_desktop.ui.settings.tab import Tab
+from kxen_desktop.ui.widgets.captions import captioned_beside
 from kxen_desktop.ui.widgets.cards import Card, CardRow, titled
 from kxen_desktop.ui.widgets.fields import ChoiceField, NumberField
 from kxen_desktop.ui.widgets.layouts import column
@@ -54,7 +55,9 @@ class LimitsTab(Tab):
         )
         column(
             titled(self.tr("All providers"), note, overall),
-            titled(self.tr("One provider"), "", self._own, tools=(self.provider,)),
+            titled(
+                self.tr("One provider"), "", self._own, tools=(captioned_beside(self.provider),)
+            ),
             on=self,
         )
         self.provider.committed.connect(self._change_provider)

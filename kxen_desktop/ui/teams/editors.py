@@ -11,9 +11,9 @@ from kxen_desktop.store.teams.records import OBSERVER
 from kxen_desktop.ui import display
 from kxen_desktop.ui.chat.models import ConnectedModels
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.widgets.captions import captioned
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from kxen_desktop.ui.widgets.fields import ChoiceField
-from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import Stretch, row
 from kxen_desktop.ui.widgets.text_input import LineEdit
 
@@ -23,7 +23,7 @@ translate = display.translate
 def add_teammate(
     context: AppContext, session_id: str, models: ConnectedModels, parent: QWidget
 ) -> None:
-    name = LineEdit(translate("Team", "Name"), translate("Team", "Name"))
+    name = LineEdit(translate("Team", "Name"))
     roles = [*display.working_roles(), (translate("Team", "Observer"), OBSERVER)]
     role = ChoiceField(translate("Team", "Role"), roles, 22)
     connected = [(it.model, it) for it in (models.menu.models if models.menu else [])]
@@ -52,10 +52,10 @@ def add_teammate(
         "",
         translate("Team", "Start"),
         submit,
-        row((name, 1), role, model, gap=8),
+        row((captioned(name), 1), captioned(role), captioned(model), gap=8),
         plan,
+        name=translate("Team", "What it is to do"),
     )
-    dialog.edit.setPlaceholderText(translate("Team", "What it is to do"))
     dialog.open()
     name.setFocus()
 
@@ -83,7 +83,8 @@ def add_task(context: AppContext, session_id: str, tasks: board.Board, parent: Q
         "",
         translate("Team", "Add"),
         submit,
-        row(Label(label), after, Stretch, gap=8),
+        row(captioned(after), Stretch),
+        name=translate("Team", "Task"),
     )
     dialog.open()
     dialog.edit.setFocus()

@@ -28,6 +28,7 @@ from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import font, letters, small_font
 from kxen_desktop.ui.tools.rule_dialog import RuleDialog
 from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.widgets.captions import captioned_beside
 from kxen_desktop.ui.widgets.code_view import CodeView
 from kxen_desktop.ui.widgets.labels import IconLabel, Label
 from kxen_desktop.ui.widgets.layouts import column, is_roomy, row
@@ -58,7 +59,11 @@ class ApprovalCard(QFrame):
         )
         self.always_button = Button(self.tr("Always…"))
         buttons = row(
-            (self.note, 1), self.deny_button, self.always_button, self.allow_button, gap=8
+            (captioned_beside(self.note, self.tr("Reply")), 1),
+            self.deny_button,
+            self.always_button,
+            self.allow_button,
+            gap=8,
         )
         column(
             row(self._icon, (self.headline, 1), self.more_button, gap=8),

@@ -13,6 +13,7 @@ from kxen_desktop.store.base.text import with_visible_controls
 from kxen_desktop.tools.interface import Effect
 from kxen_desktop.ui.theme.tokens import font
 from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.widgets.captions import captioned_beside
 from kxen_desktop.ui.widgets.labels import IconLabel, Label
 from kxen_desktop.ui.widgets.layouts import chain_tabs, column, row
 from kxen_desktop.ui.widgets.text_input import LineEdit
@@ -36,7 +37,7 @@ class QuestionCard(QFrame):
         heading = row(
             IconLabel("message-circle-question-mark", "accent"), (self.headline, 1), gap=8
         )
-        own = row((self.own, 1), self.send_button, gap=8)
+        own = row((captioned_beside(self.own), 1), self.send_button, gap=8)
         column(heading, self.detail, self._list, own, on=self, gap=8, margins=12)
         self.hide()
         self.own.textChanged.connect(lambda it: self.send_button.setEnabled(bool(it.strip())))

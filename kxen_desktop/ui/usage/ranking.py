@@ -24,7 +24,7 @@ from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.cards import titled
 from kxen_desktop.ui.widgets.fields import Segments
 from kxen_desktop.ui.widgets.labels import Label
-from kxen_desktop.ui.widgets.layouts import column, frame
+from kxen_desktop.ui.widgets.layouts import Stretch, column, frame, row
 from kxen_desktop.ui.widgets.rows import ASIDE_ROLE, ICON_ROLE, Index, RowDelegate, RowList
 
 _SESSION_ROLE, _GROUP_ROLE, _SHARE_ROLE = (Qt.ItemDataRole.UserRole + it for it in range(3))
@@ -65,8 +65,9 @@ class Ranking(QWidget):
         self._empty = Label(self.tr("Nothing yet."), "muted")
         self._empty.setContentsMargins(8, 8, 8, 8)
         card = frame("card")
-        column(self.back_button, self.list, self._empty, on=card, gap=0, margins=6)
-        self.setLayout(titled(self.tr("Most spent, all time"), "", card, tools=(self.kind,)))
+        kinds = row(self.kind, Stretch, margins=8)
+        column(kinds, self.back_button, self.list, self._empty, on=card, gap=0, margins=6)
+        self.setLayout(titled(self.tr("Most spent, all time"), "", card))
         self.kind.currentChanged.connect(lambda: self._open_group(None))
         self.back_button.clicked.connect(lambda: self._open_group(None))
         self.list.picked.connect(self._open)

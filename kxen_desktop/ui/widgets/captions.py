@@ -1,6 +1,6 @@
 """This module gives a field a label that stays in sight while the field holds text."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from kxen_desktop.ui.theme.tokens import small_font
 from kxen_desktop.ui.widgets.labels import Label
@@ -10,7 +10,8 @@ from kxen_desktop.ui.widgets.layouts import column, row
 def captioned(field: QWidget, name: str = "") -> QWidget:
     """Return `field` below its name, which is the accessible one unless another is given."""
     holder = QWidget()
-    column(_caption(field, name), field, on=holder, gap=4)
+    column(_caption(field, name), (field, 1), on=holder, gap=4)
+    holder.setSizePolicy(QSizePolicy.Policy.Preferred, field.sizePolicy().verticalPolicy())
     return holder
 
 

@@ -9,6 +9,7 @@ from PySide6.QtGui import QFont, QTextCursor
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.ui.theme.tokens import code_font, font, reading_font
+from kxen_desktop.ui.widgets.captions import captioned
 from kxen_desktop.ui.widgets.form_dialog import FormDialog
 from kxen_desktop.ui.widgets.labels import ElidedLabel, Label
 from kxen_desktop.ui.widgets.layouts import Item, column, frame
@@ -28,15 +29,15 @@ class EditDialog(FormDialog):
         submit: Callable[["EditDialog"], None],
         *fields: Item,
         is_document: bool = False,
+        name: str = "",
     ) -> None:
         """In a document Enter breaks the line, and closing asks before it discards a change."""
         super().__init__(parent)
         self.setWindowTitle(title)
         self._hand_in = submit
         self._is_document = is_document
-        self.edit = MessageEdit(
-            self.tr("Text") if is_document else self.tr("Message"), enter_submits=not is_document
-        )
+        name = name or (self.tr("Text") if is_document else self.tr("Message"))
+        self.edit = MessageEdit(name, enter_submits=not is_document)
         self.edit.setFont(code_font() if is_document else reading_font())
         self.edit.setPlainText(text)
         self.edit.moveCursor(QTextCursor.MoveOperation.End)
@@ -46,13 +47,13 @@ class EditDialog(FormDialog):
             ElidedLabel(title, font=font(1.2, QFont.Weight.DemiBold)),
             Label(note, "muted", wrap=True),
             *fields,
-            (box, 1),
+            (captioned(box, self.edit.accessibleName()), 1),
             self._foot(action),
             on=self,
             gap=12,
             margins=20,
         )
-        self.resize(*((720, 520) if is_document else (620, 340)))
+        self.resize(*((720, 520) if is_document else (620, 380)))
         self.edit.submitted.connect(self.start)
 
     def text(self) -> str:

@@ -15,6 +15,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QStyledItemDelegate, QWidget
 
 from kxen_desktop.ui.theme.icons import paint_icon
+from kxen_desktop.ui.theme.tokens import ICON_SIZE
 
 
 def is_enter(event: QKeyEvent) -> bool:
@@ -51,6 +52,19 @@ class LineEdit(QLineEdit):
             event.accept()  # Or a dialog would press its default button.
         else:
             super().keyPressEvent(event)
+
+
+class SearchEdit(LineEdit):
+    """A SearchEdit's magnifier says what it is for, also once its placeholder has gone."""
+
+    def __init__(self, name: str, placeholder: str = "") -> None:
+        super().__init__(name, placeholder or name)
+        self.setTextMargins(ICON_SIZE + 4, 0, 0, 0)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            paint_icon(painter, QRect(9, 0, ICON_SIZE, self.height()), "search", "muted")
 
 
 class MessageEdit(QPlainTextEdit):
