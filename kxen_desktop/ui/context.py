@@ -1,6 +1,7 @@
 """This module defines what every screen is given."""
 
 from collections.abc import Callable
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -10,6 +11,8 @@ from kxen_desktop.engine.sessions.driver_events import DriverEvent
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.ui.executor import WindowExecutor
 from kxen_desktop.ui.tasks import Tasks
+
+T = TypeVar("T")
 
 
 class AppContext(QObject):
@@ -33,12 +36,28 @@ class AppContext(QObject):
         engine.background.runner = self._handed_off.emit
         self.closing.connect(engine.background.interrupt)
         self._closers: list[Callable[[], None]] = []
+        self._window_closers: list[Callable[[], None]] = []
+        self._lasting: dict[str, Any] = {}
         self._published.connect(self.changed, Qt.ConnectionType.QueuedConnection)
         self.driver = SessionDriver(engine, WindowExecutor(self.tasks), self._may_go_on)
         self._unsubscribe = self.root.feed.subscribe(self._relay)
 
     def on_close(self, closer: Callable[[], None]) -> None:
         self._closers.append(closer)
+
+    def on_window_gone(self, closer: Callable[[], None]) -> None:
+        """Have `closer` called, off the event loop, when this window is replaced or closed."""
+        self._window_closers.append(closer)
+
+    def let_go_of_window(self) -> None:
+        closers, self._window_closers = self._window_closers, []
+        for closer in closers:
+            self.tasks.run(closer)
+
+    def lasting(self, name: str, first: T) -> T:
+        """Return what a screen knows only from the feed. A window that replaces it gets it too."""
+        kept: T = self._lasting.setdefault(name, first)
+        return kept
 
     def _relay(self, change: Change) -> None:
         (self.driven if isinstance(change, DriverEvent) else self._published).emit(change)
@@ -48,7 +67,7 @@ class AppContext(QObject):
 
     def _run_aside(self, work: Callable[[], None]) -> None:
         if self._may_go_on():
-            self.tasks.run(work)
+            self.tasks.run_for_engine(work)
 
     def close(self) -> None:
         """Finish the accepted work, then let go of the root. Only for after the event loop."""
@@ -56,8 +75,9 @@ class AppContext(QObject):
         self.engine.background.interrupt()
         self.tasks.wait()
         self.engine.close()
-        while self._closers:
-            self._closers.pop()()
+        for closers in (self._window_closers, self._closers):
+            while closers:
+                closers.pop()()
         self.driver.detach()
         self._unsubscribe()
         self.root.close()

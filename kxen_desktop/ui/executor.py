@@ -12,7 +12,7 @@ class WindowExecutor(QObject):
 
     def __init__(self, tasks: Tasks) -> None:
         super().__init__(tasks)
-        self.save, self.read, self.run = tasks.save, tasks.read, tasks.run
+        self.save, self.read, self.run = tasks.save, tasks.read, tasks.run_for_engine
         self._tasks = tasks
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 

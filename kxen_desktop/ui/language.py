@@ -1,6 +1,6 @@
 """This module sets the window's language, with its dates and numbers.
 
-The language is chosen before any screen.
+A screen takes its words when it is built, so a change of language needs a new window.
 """
 
 from functools import partial
@@ -25,10 +25,14 @@ def resolve(choice: Language, system_languages: list[str]) -> Language:
     return "zh_CN" if first == "zh" else "en"
 
 
+def language_for(choice: Language) -> Language:
+    return resolve(choice, QLocale.system().uiLanguages())
+
+
 def install_language(choice: Language) -> None:
     app, system = QCoreApplication.instance(), QLocale.system()
     assert app is not None
-    language = resolve(choice, system.uiLanguages())
+    language = language_for(choice)
     for earlier in app.findChildren(QTranslator):
         app.removeTranslator(earlier)
         earlier.setParent(None)

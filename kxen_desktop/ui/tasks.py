@@ -26,7 +26,8 @@ class Tasks(QObject):
     """
 
     unhandled = Signal(object)
-    _ended = Signal(object)
+    _ended = Signal(object, bool)
+    _posted = Signal(object)
 
     def __init__(self, parent: QObject | None = None, bulk_gate: BulkGate | None = None) -> None:
         super().__init__(parent)
@@ -37,13 +38,29 @@ class Tasks(QObject):
         self.save = self._lane(1)  # One thread, so writes keep their order.
         self.read = self._lane(_READ_THREADS, is_urgent=True)
         self.run = self._lane(_RUN_THREADS)
-        self._pending = 0
+        # A turn reports by the feed, so it needs no screen to outlast it.
+        self.run_for_engine = self._lane(_RUN_THREADS, is_for_screens=False)
+        self._pending = self._pending_for_screens = 0
         self._idle_calls: list[Callable[[], None]] = []
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     @property
     def idle(self) -> bool:
         return not self._pending
+
+    @property
+    def screens_are_idle(self) -> bool:
+        return not self._pending_for_screens
+
+    def caller(self, owner: QObject, call: Callable[..., object]) -> Callable[..., None]:
+        """Return a function for any thread. It has `call` made on this one, unless `owner` is gone.
+
+        A signal of the owner's own would raise once that is deleted.
+        """
+        return lambda *values: self._posted.emit(
+            lambda: call(*values) if shiboken6.isValid(owner) else None
+        )
 
     def after_saves(
         self,
@@ -81,16 +98,19 @@ class Tasks(QObject):
         for pool in self._pools:
             pool.waitForDone()
 
-    def _lane(self, threads: int, *, is_urgent: bool = False) -> "Lane":
+    def _lane(
+        self, threads: int, *, is_urgent: bool = False, is_for_screens: bool = True
+    ) -> "Lane":
         pool = QThreadPool(self)
         pool.setMaxThreadCount(threads)
         self._pools.append(pool)
-        return Lane(partial(self._start, pool, is_urgent))
+        return Lane(partial(self._start, pool, is_urgent, is_for_screens))
 
     def _start(
         self,
         pool: QThreadPool,
         is_urgent: bool,
+        is_for_screens: bool,
         work: Callable[[], Any],
         owner: QObject | None,
         done: Callable[[Any], object] | None,
@@ -117,19 +137,24 @@ class Tasks(QObject):
                 ending = partial(succeed, work())
             except Exception as error:  # noqa: BLE001 (handed to the GUI thread)
                 ending = partial(fail, error)
-            self._ended.emit(ending)
+            self._ended.emit(ending, is_for_screens)
             self._bulk_gate.rest()
 
         self._pending += 1
+        self._pending_for_screens += is_for_screens
         self.go_first()
         pool.start(on_worker)
 
-    def _deliver(self, ending: Callable[[], None]) -> None:
+    def _call(self, call: Callable[[], object]) -> None:
+        call()
+
+    def _deliver(self, ending: Callable[[], None], was_for_screens: bool) -> None:
         self.go_first()
         try:
             ending()
         finally:
             self._pending -= 1
+            self._pending_for_screens -= was_for_screens
             self._call_if_idle()
 
     def _call_if_idle(self) -> None:

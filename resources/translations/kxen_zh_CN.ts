@@ -6220,10 +6220,6 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
 <context>
     <name>GeneralTab</name>
     <message>
-        <source>A change shows at the next start.</source>
-        <translation>更改将在下次启动时生效。</translation>
-    </message>
-    <message>
         <source>A link to a file opens in</source>
         <translation>文件链接的打开方式</translation>
     </message>
@@ -6813,6 +6809,13 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>off</source>
         <translation>已停用</translation>
+    </message>
+</context>
+<context>
+    <name>LanguageSwitch</name>
+    <message>
+        <source>The language changes once open dialogs and pending work are done.</source>
+        <translation>对话框关闭、手头的工作完成后，语言就会切换。</translation>
     </message>
 </context>
 <context>

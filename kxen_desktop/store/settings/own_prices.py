@@ -44,7 +44,8 @@ class OwnPricesFile(RecordFile[OwnPrices]):
             if price:
                 # The clock may have gone back.
                 set_at = max(now_ms(), before.current.set_at + 1 if before else 0)
-                dated, kept = DatedPrice(price=price, set_at=set_at), before and before.backdated
+                dated = DatedPrice(price=price, set_at=set_at)
+                kept = before.backdated if before else None
                 models[model.model] = OwnPrice(current=dated, backdated=dated if backdate else kept)
             merged = prices.by_provider | {model.provider: models}
             return prices.model_copy(update={"by_provider": {k: v for k, v in merged.items() if v}})

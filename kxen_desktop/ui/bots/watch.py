@@ -13,7 +13,7 @@ class BotWatch(QObject):
 
     def __init__(self, context: AppContext, parent: QObject) -> None:
         super().__init__(parent)
-        self.replies = LiveReplies()
+        self.replies = context.lasting("bots", LiveReplies())
         self._context = context
         context.changed.connect(self._follow)
 

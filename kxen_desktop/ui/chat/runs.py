@@ -45,9 +45,9 @@ class Runs(QObject):
     def __init__(self, context: AppContext, parent: QObject) -> None:
         super().__init__(parent)
         self._driver = context.driver
-        self._replies: dict[str, LiveReply] = {}
-        self.approvals: dict[str, PendingApproval] = {}
-        self.retries: dict[str, PendingRetry] = {}
+        self._replies = context.lasting("replies", dict[str, LiveReply]())
+        self.approvals = context.lasting("approvals", dict[str, PendingApproval]())
+        self.retries = context.lasting("retries", dict[str, PendingRetry]())
         context.engine.approvals.approver = through(context.root.feed)
         context.driven.connect(self._follow_driver)
         context.changed.connect(self._follow)

@@ -52,7 +52,8 @@ class Writer(QObject):
         self._session_id = ""
         self._meta: SessionMeta | None = None
         self._send_when_attached = False
-        self._in_doubt: dict[str, tuple[Draft, int]] = {}  # Sent at that time, but not confirmed.
+        # Sent at that time, but not confirmed.
+        self._in_doubt = context.lasting("sent", dict[str, tuple[Draft, int]]())
 
         self.drafts = DraftKeeper(context, self)
         self.mode = ModeButton(context)
@@ -109,6 +110,10 @@ class Writer(QObject):
             self._show_draft(session_id)
         self.agent_options.show_session(meta)
         self._show_model()
+
+    @property
+    def is_sending(self) -> bool:
+        return any(map(self._context.driver.is_running, self._in_doubt))
 
     def compact(self) -> None:
         self.acting.emit()

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError
@@ -23,8 +23,6 @@ _REST_PER_WORK = 5  # So a long session that keeps growing takes a sixth of a co
 
 
 class Follower(QObject):
-    _touched = Signal(object)
-
     def __init__(self, context: AppContext, parent: QObject) -> None:
         super().__init__(parent)
         self._context, self._cancel = context, CancelToken()
@@ -35,10 +33,10 @@ class Follower(QObject):
         self._whole = QTimer(self, interval=_WHOLE_LOOK_MS)
         self._soon.timeout.connect(self._sync)
         self._whole.timeout.connect(self._look_at_everything)
-        self._touched.connect(self._note)
+        self._touch = context.tasks.caller(self, self._note)
         context.changed.connect(self._follow)
         context.closing.connect(lambda: self._cancel.cancel())
-        context.on_close(lambda: it.close() if (it := self._following.made) else None)
+        context.on_window_gone(lambda: it.close() if (it := self._following.made) else None)
 
     def start(self) -> None:
         self._changed = None
@@ -89,4 +87,4 @@ class Follower(QObject):
     def _make_following(self) -> "Following":
         from kxen_desktop.engine.importing.following import Following  # Late, for a quick start.
 
-        return Following(self._context.root, self._touched.emit)
+        return Following(self._context.root, self._touch)

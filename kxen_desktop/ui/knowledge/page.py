@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QWidget
 
@@ -34,8 +34,6 @@ _QUIET_MS = 200
 
 
 class KnowledgePage(QWidget):
-    _touched = Signal()
-
     def __init__(
         self,
         context: AppContext,
@@ -48,7 +46,9 @@ class KnowledgePage(QWidget):
         self._latest_directory = latest_directory
         self._shelf, self._wanted = Shelf(), ("", "")
         self._in_force: list[Concept] = []
-        self._watcher = KnowledgeWatcher(context.root, self._touched.emit)
+        self._watcher = KnowledgeWatcher(
+            context.root, context.tasks.caller(self, self._wait_for_quiet)
+        )
         self.workspace = WorkspaceField(sessions, self.tr("Personal only"))
         self.options_button = Button(self.tr("Options…"), "settings-2", icon_only=True)
         self.new_button = Button(self.tr("New…"), "plus", "primary")
@@ -82,7 +82,6 @@ class KnowledgePage(QWidget):
         )
         self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)
         self._quiet.timeout.connect(self._read.request)
-        self._touched.connect(self._wait_for_quiet)
         self.workspace.committed.connect(self._read.request)
         self.query.textChanged.connect(self._fill)
         self.list.selectionModel().currentChanged.connect(self._show_current)
@@ -94,7 +93,7 @@ class KnowledgePage(QWidget):
         self.trust_button.clicked.connect(
             lambda: review_trust(context, self, self.workspace.directory or "")
         )
-        context.on_close(self._watcher.stop)
+        context.on_window_gone(self._watcher.stop)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():

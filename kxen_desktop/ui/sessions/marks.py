@@ -34,7 +34,8 @@ class SessionMarks(QObject):
         self._sessions, self._trouble, self._runs = sessions, trouble, runs
         self._driver = context.driver
         self._queued: list[str] = []
-        self._unseen: dict[str, bool] = {}  # Runs that ended elsewhere, with whether they answered.
+        # Runs that ended elsewhere, with whether they answered.
+        self._unseen = context.lasting("unseen", dict[str, bool]())
         self._counts = {"schedules": 0, "bots": 0}
         self._open = ""
         self._read = CoalescedRead(

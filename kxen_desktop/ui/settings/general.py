@@ -73,11 +73,7 @@ class GeneralTab(Tab):
         self.config = CardRow("config.toml", "", show)
         window = Card(
             CardRow(self.appearance.accessibleName(), "", self.appearance),
-            CardRow(
-                self.language.accessibleName(),
-                self.tr("A change shows at the next start."),
-                self.language,
-            ),
+            CardRow(self.language.accessibleName(), "", self.language),
             CardRow(self.during_reply.accessibleName(), "", self.during_reply),
             CardRow(self.editor.accessibleName(), "", self.editor),
             CardRow(

@@ -80,6 +80,13 @@ class SettingsPage(QWidget):
         self._bar.currentChanged.connect(self._stack.setCurrentIndex)
         self._bar.currentChanged.connect(self.notice.hide)
 
+    @property
+    def tab_position(self) -> int:
+        return self._bar.currentIndex()
+
+    def show_tab_at(self, position: int) -> None:
+        self._bar.setCurrentIndex(position)
+
     def show_tab(self, tab: Tab) -> None:
         self._bar.setCurrentIndex(list(self._tabs).index(tab))
 

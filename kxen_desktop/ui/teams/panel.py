@@ -30,7 +30,7 @@ class TeamPanel(QWidget):
         super().__init__()
         self.setAccessibleName(self.tr("Team"))
         self._context, self._runs, self._models, self._button = context, runs, models, button
-        self._replies = LiveReplies()
+        self._replies = context.lasting("teammates", LiveReplies())
         self.snapshot = SessionValue(context, self, self._read, self._show)
         self.show_session = self.snapshot.show_session
         context.changed.connect(self._follow)

@@ -32,7 +32,7 @@ class SubAgentWindows(QObject):
     def __init__(self, context: AppContext, runs: Runs, page: QWidget) -> None:
         super().__init__(page)
         self._context, self._runs, self._page = context, runs, page
-        self._replies = LiveReplies()
+        self._replies = context.lasting("sub-agents", LiveReplies())
         context.changed.connect(self._follow)
 
     def open(self, session_id: str, agent_id: str) -> None:

@@ -11,7 +11,6 @@ from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import Stretch, row
 
 _PLAIN_MS, _LINGERING_MS = 5_000, 15_000
-_ONE_LINE = 80  # A longer text may take several lines.
 
 
 class Toast(QFrame):
@@ -38,7 +37,8 @@ class Toast(QFrame):
         *,
         lingers: bool = False,
     ) -> None:
-        is_long = len(text) > _ONE_LINE
+        # On one line, a long text would widen the window.
+        is_long = self.fontMetrics().horizontalAdvance(text) > self.window().width() / 2
         self.label.setText(text)
         self.label.setWordWrap(is_long)
         self._row.setStretchFactor(self.label, 100 * is_long)

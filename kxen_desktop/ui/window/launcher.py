@@ -4,6 +4,7 @@ import sys
 import time
 from pathlib import Path
 
+import shiboken6
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMessageBox
 
@@ -16,6 +17,7 @@ from kxen_desktop.ui.errors import ErrorReporter
 from kxen_desktop.ui.language import install_language
 from kxen_desktop.ui.theme.appearance import Theme
 from kxen_desktop.ui.widgets.dialogs import message_box
+from kxen_desktop.ui.window.language_switch import LanguageSwitch
 from kxen_desktop.ui.window.main_window import MainWindow
 from kxen_desktop.ui.window.single_instance import InstanceServer, hand_over, socket_name
 
@@ -101,22 +103,46 @@ class Launcher(QObject):
         return root.preferences.read_or_empty()
 
     def _open(self, preferences: Preferences) -> None:
-        name = self.tr("Kxen Desktop (demo)") if self._demo else "Kxen Desktop"
-        if self._context.root.is_read_only:
-            name = self.tr("Kxen Desktop (read-only)")
-        else:
+        if not self._context.root.is_read_only:
             self._context.tasks.save(self._context.root.recover_sessions)  # Ahead of every write.
         try:
-            self.window = MainWindow(self._context, self._theme, preferences, name)
+            window = self._make_window(preferences)
         except Exception as error:
             self._refuse(error)  # Or the process would live on with no window.
             raise
-        self.errors.window = self.window
-        self.window.closed.connect(lambda: self._finish(DONE))
         if self._workspace:
-            self.window.open_folder(str(self._workspace))
-        self.window.show()
+            window.open_folder(str(self._workspace))
+        window.show()
         self.opened.emit()
+
+    def _make_window(self, preferences: Preferences) -> MainWindow:
+        name = self.tr("Kxen Desktop (demo)") if self._demo else "Kxen Desktop"
+        if self._context.root.is_read_only:
+            name = self.tr("Kxen Desktop (read-only)")
+        window = MainWindow(self._context, self._theme, preferences, name)
+        self.window = self.errors.window = window
+        window.closed.connect(lambda: self._finish(DONE))
+        switch = LanguageSwitch(self._context, window, preferences)
+        switch.due.connect(self._reopen)
+        window.destroyed.connect(switch.deleteLater)
+        return window
+
+    def _reopen(self, preferences: Preferences) -> None:
+        """Replace the window within one event, so that no change of the feed falls between two."""
+        old = self.window
+        assert old is not None
+        page = old.side_pages.key_of(old.pages.currentWidget())
+        install_language(preferences.language)
+        self._context.let_go_of_window()
+        new = self._make_window(preferences)
+        if page:
+            getattr(new.commands, page).trigger()
+        if page == "settings":
+            new.side_pages.settings.show_tab_at(old.side_pages.settings.tab_position)
+        new.commands.show_sidebar.setChecked(old.commands.show_sidebar.isChecked())
+        new.setVisible(old.isVisible())
+        old.hide()
+        shiboken6.delete(old)  # Not later, or both would answer the feed.
 
     def _summoned(self, workspace: str) -> None:
         if self.window is None:

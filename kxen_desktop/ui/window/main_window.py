@@ -207,6 +207,10 @@ class MainWindow(QMainWindow):
             failed=self._fail_to_open_folder,
         )
 
+    def state(self) -> dict[str, object]:
+        """Return the preferences with which a new window would look like this one."""
+        return self._memory.values()
+
     def bring_to_front(self) -> None:
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
         self.show()
@@ -327,6 +331,7 @@ class MainWindow(QMainWindow):
         self.tray.quit_requested.connect(self.close)
         for signal in (self.runs.running_changed, self.runs.team_changed):
             signal.connect(self._mark_running)
+        self.sessions.completed.connect(self._mark_all_running)
         self.models.changed.connect(self._show_default_model)
         self.sidebar.session_picked.connect(self.open_session)
         self.sidebar.session_confirmed.connect(self._focus_composer)
@@ -428,6 +433,14 @@ class MainWindow(QMainWindow):
             self.open_session(successor)
         else:
             self._show_welcome()
+
+    def _mark_all_running(self) -> None:
+        """Runs may be older than the window, after a change of language."""
+        driver = self._context.driver
+        if driver.any_running or driver.has_team_at_work():
+            for session_id in self.sessions.metas:
+                if driver.is_running(session_id) or driver.has_team_at_work(session_id):
+                    self._mark_running(session_id)
 
     def _mark_running(self, session_id: str) -> None:
         driver = self._context.driver

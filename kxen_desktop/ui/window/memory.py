@@ -34,14 +34,13 @@ class WindowMemory(QObject):
     def save_soon(self) -> None:
         self._timer.start()
 
+    def values(self) -> dict[str, object]:
+        geometry = bytes(self._window.saveGeometry().toBase64().data()).decode()
+        return {"window_geometry": geometry, **self._others()}
+
     def save(self) -> None:
         self._timer.stop()
-        geometry = bytes(self._window.saveGeometry().toBase64().data()).decode()
-        save = partial(
-            self._context.edits.settings.change_preferences,
-            window_geometry=geometry,
-            **self._others(),
-        )
+        save = partial(self._context.edits.settings.change_preferences, **self.values())
         # Not worth a dialog: a file that is damaged or blocked is a finding already.
         self._context.tasks.save(save, failed=lambda _: None)
 

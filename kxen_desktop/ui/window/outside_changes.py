@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer
 
 from kxen_desktop.store.base.document import DocumentChanged
 from kxen_desktop.store.base.feed import Change
@@ -16,8 +16,6 @@ _DELAY_MS = 300
 
 
 class OutsideChanges(QObject):
-    _woken = Signal(bool)
-
     def __init__(self, context: AppContext, sessions: SessionListModel, parent: QObject) -> None:
         super().__init__(parent)
         self._context = context
@@ -25,7 +23,7 @@ class OutsideChanges(QObject):
         self._watcher: RootWatcher | None = None
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self._catch_up)
-        self._woken.connect(self._wait_for_quiet)
+        self._wake = context.tasks.caller(self, self._wait_for_quiet)
         context.changed.connect(self._follow)
         sessions.loaded.connect(lambda: context.tasks.run(self._watch))
 
@@ -42,8 +40,8 @@ class OutsideChanges(QObject):
         self._context.root.storage.bulk_gate.step()
         from kxen_desktop.store.watcher import RootWatcher  # Late, for a quick start.
 
-        self._watcher = RootWatcher(self._context.root, self._woken.emit)
-        self._context.on_close(self._watcher.stop)
+        self._watcher = RootWatcher(self._context.root, self._wake)
+        self._context.on_window_gone(self._watcher.stop)
         self._watcher.start()
 
     def _wait_for_quiet(self, folder_is_arriving: bool) -> None:
