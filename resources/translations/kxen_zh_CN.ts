@@ -5709,8 +5709,8 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
         <translation>模型未知</translation>
     </message>
     <message>
-        <source>Now, a million tokens: {rates}</source>
-        <translation>现价（每百万 token）：{rates}</translation>
+        <source>Per million tokens: {rates}</source>
+        <translation>每百万 token：{rates}</translation>
     </message>
     <message>
         <source>Prices of {model}</source>
@@ -7941,10 +7941,6 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>输入超过 {count} 个 token 的调用价格更高。你设定的价格不分长短。</translation>
     </message>
     <message>
-        <source>Dollars a million tokens</source>
-        <translation>每百万 token 的美元价格</translation>
-    </message>
-    <message>
         <source>Enter a price for input and for output. Free is 0.</source>
         <translation>请填写输入和输出的价格。免费则填 0。</translation>
     </message>
@@ -7967,6 +7963,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Prices</source>
         <translation>价格</translation>
+    </message>
+    <message>
+        <source>Prices in dollars per million tokens</source>
+        <translation>价格（美元／每百万 token）</translation>
     </message>
     <message>
         <source>Remove My Prices</source>
@@ -8815,7 +8815,7 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     </message>
     <message>
         <source>Time of day</source>
-        <translation>时间</translation>
+        <translation>时刻</translation>
     </message>
     <message>
         <source>When</source>

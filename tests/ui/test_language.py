@@ -93,7 +93,7 @@ def test_it_waits_for_a_dialog_and_keeps_the_open_session(root, session, workspa
 
 
 def test_a_draft_that_cannot_be_saved_holds_the_change_back(app, app_fs):
-    app_fs.fail("rename", "draft.txt", errno.ENOSPC)
+    app_fs.fail("rename", "draft.json", errno.ENOSPC)
     app.type(app.edit, "only here")
     before = app.window
     app.wait(lambda: not app.chat.writer.drafts.all_saved)

@@ -19,7 +19,7 @@ from kxen_desktop.ui.knowledge.new_entry import new_entry_dialog
 from kxen_desktop.ui.knowledge.options import OptionsDialog
 from kxen_desktop.ui.sessions.model import SessionListModel
 from kxen_desktop.ui.sessions.workspace_field import WorkspaceField
-from kxen_desktop.ui.theme.tokens import PAGE_MARGIN, small_font
+from kxen_desktop.ui.theme.tokens import PAGE_MARGIN, letters, small_font
 from kxen_desktop.ui.trust.dialog import review_trust
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.captions import captioned_beside
@@ -50,6 +50,7 @@ class KnowledgePage(QWidget):
             context.root, context.tasks.caller(self, self._wait_for_quiet)
         )
         self.workspace = WorkspaceField(sessions, self.tr("Personal only"))
+        self.workspace.setMinimumWidth(letters(18))
         self.options_button = Button(self.tr("Options…"), "settings-2", icon_only=True)
         self.new_button = Button(self.tr("New…"), "plus", "primary")
         self.query = SearchEdit(self.tr("Search knowledge"))

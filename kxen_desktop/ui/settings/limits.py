@@ -6,7 +6,6 @@ from kxen_desktop.store.settings.config import Limits
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.settings.snapshot import SettingsSnapshot
 from kxen_desktop.ui.settings.tab import Tab
-from kxen_desktop.ui.widgets.captions import captioned_beside
 from kxen_desktop.ui.widgets.cards import Card, CardRow, titled
 from kxen_desktop.ui.widgets.fields import ChoiceField, NumberField
 from kxen_desktop.ui.widgets.layouts import column
@@ -38,6 +37,7 @@ class LimitsTab(Tab):
             ),
         )
         self._own = Card(
+            CardRow(self.provider.accessibleName(), "", self.provider),
             self._row("input_usd_per_million", self.tr("Input price"), million, unknown),
             self._row("output_usd_per_million", self.tr("Output price"), million, unknown),
             self._row(
@@ -55,9 +55,7 @@ class LimitsTab(Tab):
         )
         column(
             titled(self.tr("All providers"), note, overall),
-            titled(
-                self.tr("One provider"), "", self._own, tools=(captioned_beside(self.provider),)
-            ),
+            titled(self.tr("One provider"), "", self._own),
             on=self,
         )
         self.provider.committed.connect(self._change_provider)

@@ -11,6 +11,7 @@ from kxen_desktop.store.teams.records import OBSERVER
 from kxen_desktop.ui import display
 from kxen_desktop.ui.chat.models import ConnectedModels
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.theme.tokens import letters
 from kxen_desktop.ui.widgets.captions import captioned
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from kxen_desktop.ui.widgets.fields import ChoiceField
@@ -24,11 +25,12 @@ def add_teammate(
     context: AppContext, session_id: str, models: ConnectedModels, parent: QWidget
 ) -> None:
     name = LineEdit(translate("Team", "Name"))
+    name.setMinimumWidth(letters(16))
     roles = [*display.working_roles(), (translate("Team", "Observer"), OBSERVER)]
-    role = ChoiceField(translate("Team", "Role"), roles, 22)
+    role = ChoiceField(translate("Team", "Role"), roles, 20)
     connected = [(it.model, it) for it in (models.menu.models if models.menu else [])]
     usual = translate("Team", "The role's model"), None
-    model = ChoiceField(translate("Team", "Model"), [usual, *connected], 28)
+    model = ChoiceField(translate("Team", "Model"), [usual, *connected], 25)
     plan = QCheckBox(translate("Team", "It may only read until its plan is approved"))
 
     def submit(dialog: EditDialog) -> None:

@@ -87,7 +87,7 @@ class CostsPanel(QWidget):
             (self.tr("{price} cache write"), price.cache_write),
         )
         rates = (text.format(price=_rate(it)) for text, it in parts if it is not None)
-        return self.tr("Now, a million tokens: {rates}").format(rates=", ".join(rates))
+        return self.tr("Per million tokens: {rates}").format(rates=", ".join(rates))
 
     def _edit(self, model: ModelRef | None, _checked: bool = False) -> None:
         def show(tariffs: Tariffs) -> None:

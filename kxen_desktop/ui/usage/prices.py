@@ -58,7 +58,10 @@ class PricesDialog(FormDialog):
         self.backdate = QCheckBox(self.tr("Use for earlier calls too"))
         self.remove_button = Button(self.tr("Remove My Prices"))
         form = column(
-            Label(self.tr("Dollars a million tokens"), font=font(1.3, QFont.Weight.DemiBold)),
+            Label(
+                self.tr("Prices in dollars per million tokens"),
+                font=font(1.3, QFont.Weight.DemiBold),
+            ),
             captioned(self.model),
             row(*((captioned(it), 1) for it in self.rates.values()), gap=12),
             self.origin,
