@@ -39,11 +39,15 @@ def list_backups(root: DataRoot, arguments: Namespace) -> int:
     backups = root.backups.all(_folder(arguments.source))
     own = [it for it in backups if it.place == root.backups.plan.place]
     shown = backups if arguments.all else own or backups
+    if arguments.source is None and (absence := root.backups.absence()):
+        warn(f"{absence} Its backups are not listed.")
     if arguments.json:
         say(json_text([_fields(it) for it in shown]))
         return DONE
+    damaged = root.backups.plan.damaged()
     for it in shown:
         what = f"{it.summary.sessions:>6} sessions  {it.summary.root}" if it.summary else "damaged"
+        what += "  (partly damaged)" if it.summary and it.id in damaged else ""
         say(f"{it.id}  {local_time(it.created_at)}  {what}")
     if not shown:
         say("There are no backups.")
@@ -61,10 +65,12 @@ def verify(root: DataRoot, arguments: Namespace) -> int:
     if arguments.json:
         damaged = [{key: well_formed(it) for key, it in asdict(each).items()} for each in faults]
         say(json_text({"damaged": damaged, "verified": len(backups)}))
+    elif not backups:
+        say("There are no backups.")
     elif not faults:
         say(f"Backups read through: {len(backups)}. None is damaged.")
     for fault in () if arguments.json else faults:
-        say(well_formed(f"{fault.id}  {fault.path}: {fault.reason}"))
+        say(well_formed(f"{fault.id}  {fault.in_words}"))
     if faults:
         warn(f"Damaged backups: {len({it.id for it in faults})} of {len(backups)}.")
     return FAILED if faults else DONE
@@ -73,6 +79,7 @@ def verify(root: DataRoot, arguments: Namespace) -> int:
 def restore_root(root: DataRoot, arguments: Namespace) -> int:
     from kxen_desktop.engine.backups.restoring import (  # Late, for a quick start.
         KEPT_KNOWLEDGE,
+        check_apart,
         restore,
     )
 
@@ -82,6 +89,7 @@ def restore_root(root: DataRoot, arguments: Namespace) -> int:
         None if arguments.no_knowledge else root.layout.personal,
     )
     assert into
+    check_apart(root, into)
     with stopped_by_signals() as cancel:
         done = restore(
             root.fs, backup, into, personal, cancel.check, skip_damaged=arguments.skip_damaged
@@ -140,7 +148,8 @@ def list_sessions(root: DataRoot, arguments: Namespace) -> int:
 
 
 def choose_folder(root: DataRoot, arguments: Namespace) -> int:
-    root.backups.choose_folder(_folder(arguments.folder))
+    if arguments.usual or arguments.folder is not None:
+        root.backups.choose_folder(_folder(arguments.folder))
     folder = well_formed(str(root.backups.plan.folder()))
     say(json_text({"folder": folder}) if arguments.json else f"Backups go to {folder}")
     return DONE
@@ -206,7 +215,9 @@ def _session_arguments(parser: ArgumentParser) -> None:
 
 
 def _folder_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="DIR", nargs="?", help="without it, the usual folder")
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("folder", metavar="DIR", nargs="?", help="without it, nothing changes")
+    either.add_argument("--usual", action="store_true", help="go back to the usual folder")
 
 
 def _repoint_arguments(parser: ArgumentParser) -> None:
@@ -232,7 +243,11 @@ COMMANDS = (
         writes=True,
     ),
     Command(
-        "backup folder", "choose where backups go", choose_folder, _folder_arguments, writes=True
+        "backup folder",
+        "show or choose where backups go",
+        choose_folder,
+        _folder_arguments,
+        writes=True,
     ),
     Command(
         "backup repoint",

@@ -127,8 +127,11 @@ def short_day(milliseconds: int) -> str:
 
 def day_and_time(milliseconds: int) -> str:
     when = _local(milliseconds)
-    if when.date() == QDate.currentDate():
-        return _clock(when)
+    return _clock(when) if when.date() == QDate.currentDate() else date_and_time(milliseconds)
+
+
+def date_and_time(milliseconds: int) -> str:
+    when = _local(milliseconds)
     return translate("Words", "{day}, {time}").format(day=_day(when), time=_clock(when))
 
 

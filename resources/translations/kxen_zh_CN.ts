@@ -841,6 +841,14 @@
         <translation>部分备份已损坏</translation>
     </message>
     <message>
+        <source>The backup is taken, but these files could not be read</source>
+        <translation>备份已完成，但这些文件无法读取</translation>
+    </message>
+    <message>
+        <source>The backups in the chosen folder are not listed</source>
+        <translation>所选文件夹中的备份未列出</translation>
+    </message>
+    <message>
         <source>The latest backup could not be taken</source>
         <translation>最近一次备份未能完成</translation>
     </message>
@@ -1667,8 +1675,12 @@
         <translation>筛选会话</translation>
     </message>
     <message>
-        <source>It returns to {workspace} as it was.</source>
-        <translation>它将原样回到 {workspace}。</translation>
+        <source>It is still in “{workspace}”. If the backup differs, it comes back as a copy.</source>
+        <translation>它仍在“{workspace}”中。如果备份与它不同，会作为副本恢复。</translation>
+    </message>
+    <message>
+        <source>It returns to the workspace “{workspace}” as it was.</source>
+        <translation>它会原样回到工作区“{workspace}”。</translation>
     </message>
     <message>
         <source>Knowledge files: {count}</source>
@@ -1679,6 +1691,10 @@
         <translation>正在加载…</translation>
     </message>
     <message>
+        <source>No session matches.</source>
+        <translation>没有匹配的会话。</translation>
+    </message>
+    <message>
         <source>Nothing was changed</source>
         <translation>未做任何更改</translation>
     </message>
@@ -1687,8 +1703,8 @@
         <translation>会话</translation>
     </message>
     <message>
-        <source>The session in {workspace} stays. If this one differs, it becomes a copy.</source>
-        <translation>{workspace} 中的会话保持不变。如果此会话与之不同，它将成为副本。</translation>
+        <source>This session has no messages.</source>
+        <translation>此会话没有消息。</translation>
     </message>
 </context>
 <context>
@@ -5330,6 +5346,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>{folder} is a whole disk. Choose a new folder on it.</source>
         <translation>{folder} 是整个磁盘。请在其中选择一个新文件夹。</translation>
+    </message>
+    <message>
+        <source>{folder} is inside your data folder. Choose one outside it.</source>
+        <translation>{folder} 位于你的数据文件夹之内。请选择它之外的文件夹。</translation>
     </message>
     <message>
         <source>{folder} is not an empty folder, and a restore never overwrites. Choose an empty or a new one.</source>

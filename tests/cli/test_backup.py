@@ -92,3 +92,28 @@ def test_bad_input_is_named(root, session, tmp_path, data_dir):
         (("repoint", "/none", tmp_path), "No session"),
     ):
         assert cause in kxenctl("backup", *arguments, status=1).stderr
+
+
+def test_asking_for_the_folder_changes_nothing_and_a_missing_disk_is_named(root, session, tmp_path):
+    root.close()
+    usual, disk = kxenctl_json("backup", "folder"), tmp_path / "disk"
+    kxenctl_json("backup", "folder", disk)
+    assert kxenctl_json("backup", "folder") == {"folder": str(disk)}
+    assert kxenctl("backup", "list").stderr == ""
+    shutil.rmtree(disk)
+    assert "is not there" in kxenctl("backup", "list").stderr
+    assert kxenctl_json("backup", "folder", "--usual") == usual
+
+
+def test_a_restore_into_the_root_itself_is_refused(root, session, data_dir):
+    backup = root.backups.create()
+    inside = data_dir / "copy"
+    result = kxenctl("backup", "restore", backup.id, "--into", inside, status=1)
+    assert ("inside your data folder" in result.stderr, inside.exists()) == (True, False)
+
+
+def test_damage_is_named_once_and_marked_in_the_list(root, session, data_dir):
+    (data_dir / "cache").mkdir(exist_ok=True)
+    flip(root.backups.create().path, b"directory")
+    assert kxenctl("backup", "verify", status=1).stdout.count(f"{session}.json") == 1
+    assert "partly damaged" in kxenctl("backup", "list").stdout

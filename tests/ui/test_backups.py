@@ -1,5 +1,6 @@
 """The window lists, browses and restores backups."""
 
+import errno
 import shutil
 import subprocess
 import sys
@@ -148,3 +149,23 @@ def test_settings_choose_a_disk_whose_absence_grows_louder(root, session, launch
             app.settle()
     app.click(options.automatic)
     app.wait(lambda: not app.window.trouble_bar.isVisible())
+
+
+def test_a_disk_that_left_after_the_days_backup_is_named(root, session, launch, tmp_path):
+    root.backups.choose_folder(disk := tmp_path / "disk")
+    root.backups.create()
+    shutil.rmtree(disk)
+    section = launch().open_page("recovery").backups
+    assert section.trouble.isVisible()
+    assert "is not there" in section.trouble.detail.text()
+
+
+def test_a_backup_that_missed_a_file_does_not_claim_everything(root, session, launch, app_fs):
+    (root.layout / "mine.txt").write_text("x")
+    app = launch()
+    section = app.open_page("recovery").backups
+    app_fs.fail("open", "mine.txt", errno.EACCES)
+    app.click(section.now_button)
+    app.settle()
+    assert "could not be read" in section.outcome.headline.text()
+    assert section.outcome.detail.text() == "root/mine.txt"

@@ -17,6 +17,7 @@ class BackupOverview:
     backups: list[Backup]
     damaged: set[str]
     failure: str
+    absence: str
     days_behind: int | None
     is_root_empty: bool
 
@@ -32,6 +33,7 @@ def overview_of(root: DataRoot, other_folder: Path | None = None) -> BackupOverv
         backups,
         plan.damaged(),
         plan.state().failure,
+        root.backups.absence(),
         root.backups.days_behind(),
         not root.sessions.ids_with(".json"),
     )

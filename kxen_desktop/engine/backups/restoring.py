@@ -98,6 +98,14 @@ def restore(
     return result
 
 
+def check_apart(root: DataRoot, into: Path) -> None:
+    """Refuse a folder inside the root. Each later backup would hold the copy too."""
+    if root.fs.resolve(root.layout.root) in root.fs.resolve(into).parents:
+        raise Invalid(
+            tr("{folder} is inside your data folder. Choose one outside it.", folder=into)
+        )
+
+
 def free_name_beside(fs: FileSystem, root: Path, word: str) -> Path:
     real = fs.resolve(root)
     stem = f"{real.name}.{word}-{datetime.now():%Y-%m-%d}"

@@ -15,8 +15,10 @@ class BackupEdits:
     def __init__(self, root: DataRoot) -> None:
         self._backups = root.backups
 
-    def back_up_now(self, cancel: CancelToken) -> None:
-        self._backups.create(cancel=cancel)
+    def back_up_now(self, cancel: CancelToken) -> list[str]:
+        """Take a backup, and return the names of the files that could not be read for it."""
+        made = self._backups.create(cancel=cancel)
+        return list(made.summary.unread) if made and made.summary else []
 
     def verify(self, backups: list[Backup], cancel: CancelToken) -> "list[BackupFault]":
         return self._backups.verify(backups, cancel)

@@ -140,6 +140,15 @@ class Backups(Store):
             )
         )
 
+    def absence(self) -> str:
+        """Return that the chosen folder is away, in words, or nothing if it is there."""
+        try:
+            if self.plan.choice().folder:
+                self.present_folder()
+        except Invalid as error:
+            return str(error)
+        return ""
+
     def hidden_folders(self) -> list[Path]:
         """Return what commands must not read. A chosen folder may hold the user's other files."""
         chosen, series = self.plan.choice().folder, self.plan.series()

@@ -16,6 +16,10 @@ class BackupFault:
     path: str  # This is a file in the backup, or the backup's own file.
     reason: str
 
+    @property
+    def in_words(self) -> str:
+        return self.reason if self.path in self.reason else f"{self.path}: {self.reason}"
+
 
 def verify(fs: FileSystem, backups: list[Backup], step: Callable[[], None]) -> list[BackupFault]:
     faults = []

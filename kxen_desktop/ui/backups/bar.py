@@ -53,7 +53,7 @@ class BackupBar(QWidget):
                 "accent",
                 self.tr("This data folder is new, but there is a backup of the one before it"),
                 self.tr("It is from {time}.").format(
-                    time=display.day_and_time(news.offered.created_at)
+                    time=display.date_and_time(news.offered.created_at)
                 ),
                 "archive-restore",
             )
@@ -61,7 +61,7 @@ class BackupBar(QWidget):
             self.notice.show_text(
                 "success",
                 self.tr("Restored from the backup of {time}").format(
-                    time=display.day_and_time(news.restored_from)
+                    time=display.date_and_time(news.restored_from)
                 ),
                 self.tr("Backups hold no keys or sign-ins. Enter them again in Settings."),
             )

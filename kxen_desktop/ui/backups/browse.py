@@ -14,7 +14,7 @@ from kxen_desktop.engine.backups.browsing import (
     latest_messages,
 )
 from kxen_desktop.store.backups.listing import Backup
-from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.store.sessions.records import UNTITLED, SessionMeta
 from kxen_desktop.store.workspaces import display_name
 from kxen_desktop.ui import display
 from kxen_desktop.ui.backups.wording import sessions_in_words
@@ -70,7 +70,7 @@ class BrowseDialog(QDialog):
     def __init__(self, context: AppContext, backup: Backup, parent: QWidget) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        title = self.tr("Backup of {time}").format(time=display.day_and_time(backup.created_at))
+        title = self.tr("Backup of {time}").format(time=display.date_and_time(backup.created_at))
         self.setWindowTitle(title)
         self._context, self._backup = context, backup
         self._contents = BackupContents([], set(), 0)
@@ -131,17 +131,22 @@ class BrowseDialog(QDialog):
         meta, self.transcript = self.chosen, None
         self.bring_button.setEnabled(bool(meta) and not self._context.root.is_read_only)
         self.effect.setText(self._effect_on(meta) if meta else "")
-        if meta:
+        if meta and (meta.message_revision or meta.title != UNTITLED):
             read = partial(latest_messages, self._context.root, self._backup, meta.id)
             self.transcript = SideTranscript(self._context.tasks, read)
             self._preview.addWidget(self.transcript)
+        elif meta or self._contents.sessions:
+            why = (
+                self.tr("This session has no messages.") if meta else self.tr("No session matches.")
+            )
+            self._preview.addWidget(Label(why, "muted"), 0, Qt.AlignmentFlag.AlignCenter)
 
     def _effect_on(self, meta: SessionMeta) -> str:
         if meta.id in self._contents.missing:
-            text = self.tr("It returns to {workspace} as it was.")
+            text = self.tr("It returns to the workspace “{workspace}” as it was.")
         else:
             text = self.tr(
-                "The session in {workspace} stays. If this one differs, it becomes a copy."
+                "It is still in “{workspace}”. If the backup differs, it comes back as a copy."
             )
         text = text.format(workspace=display_name(meta.directory))
         if meta.message_revision > SHOWN_MESSAGES:

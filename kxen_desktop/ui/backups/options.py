@@ -51,9 +51,9 @@ class BackupOptions(Card):
         self.usual_button.setVisible(not overview.is_usual_folder)
         latest = self.tr("There is no backup yet.")
         if overview.backups:
-            when = display.day_and_time(overview.backups[0].created_at)
+            when = display.date_and_time(overview.backups[0].created_at)
             latest = self.tr("The latest is from {time}.").format(time=when)
-        self.daily.set_hint(f"{latest} {overview.failure}".strip())
+        self.daily.set_hint(f"{latest} {overview.absence or overview.failure}".strip())
         advice = self.tr("An external or synced disk also survives the loss of this one.")
         folder = well_formed(str(overview.folder))
         self.where.set_hint(f"{folder}\n{advice}" if overview.is_usual_folder else folder)

@@ -10,6 +10,7 @@ from kxen_desktop.engine.backups.restoring import (
     KEPT_KNOWLEDGE,
     PartlyDamaged,
     Restored,
+    check_apart,
     free_name_beside,
     restore,
 )
@@ -51,7 +52,7 @@ class RestoreDialog(FormDialog):
         self.here.setEnabled(not (context.root.is_read_only or context.root.layout.moved))
         (self.here if in_place and self.here.isEnabled() else self.elsewhere).setChecked(True)
         about = self.tr("The backup of {time} has {sessions}. Nothing is overwritten.").format(
-            time=display.day_and_time(backup.created_at),
+            time=display.date_and_time(backup.created_at),
             sessions=sessions_in_words(backup.summary.sessions if backup.summary else 0),
         )
         swap = self.tr(
@@ -100,6 +101,7 @@ class RestoreDialog(FormDialog):
 
         def work() -> Restored:
             into = free_name_beside(root.fs, root.layout.root, "restored") if in_place else folder
+            check_apart(root, into)
             return restore(root.fs, backup, into, personal, step, skip_damaged=skips)
 
         self.notice.show_text("muted", self.tr("Restoring…"), icon="archive-restore")

@@ -118,15 +118,20 @@ class BackupsSection(QWidget):
 
     def _show_trouble(self, overview: BackupOverview) -> None:
         """Later it is a finding, which stands above."""
-        if (days := overview.days_behind) is None or days >= QUIET_DAYS or self._other_folder:
+        days = overview.days_behind
+        if self._other_folder or (days or 0) >= QUIET_DAYS:
             self.trouble.hide()
-            return
-        self.trouble.show_text(
-            "muted", self.tr("The latest backup could not be taken"), overview.failure
-        )
+        elif days is not None:
+            failed = self.tr("The latest backup could not be taken")
+            self.trouble.show_text("muted", failed, overview.failure)
+        elif overview.absence:
+            unlisted = self.tr("The backups in the chosen folder are not listed")
+            self.trouble.show_text("muted", unlisted, overview.absence)
+        else:
+            self.trouble.hide()
 
     def _line(self, backup: Backup) -> Line:
-        when = display.day_and_time(backup.created_at)
+        when = display.date_and_time(backup.created_at)
         if (summary := backup.summary) is None:
             return Line(when, self.tr("Damaged. Verify says how."))
         facts = [sessions_in_words(summary.sessions)]
@@ -170,8 +175,16 @@ class BackupsSection(QWidget):
         self._work(
             self.tr("Backing up…"),
             self._context.edits.backups.back_up_now,
-            lambda _: self.outcome.show_text("success", self.tr("Everything is backed up")),
+            self._show_taken,
         )
+
+    def _show_taken(self, unread: list[str]) -> None:
+        if not unread:
+            self.outcome.show_text("success", self.tr("Everything is backed up"))
+            return
+        names = [*unread[:_FAULTS_NAMED], *["…"] * (len(unread) > _FAULTS_NAMED)]
+        headline = self.tr("The backup is taken, but these files could not be read")
+        self.outcome.show_text("warning", headline, well_formed("\n".join(names)))
 
     def _verify(self) -> None:
         verify = partial(
@@ -183,7 +196,12 @@ class BackupsSection(QWidget):
         if not faults:
             self.outcome.show_text("success", self.tr("Every backup was read, and none is damaged"))
             return
-        lines = [well_formed(f"{it.id}: {it.reason}") for it in faults[:_FAULTS_NAMED]]
+        backups = self._overview.backups if self._overview else []
+        times = {it.id: display.date_and_time(it.created_at) for it in backups}  # As in the list.
+        lines = [
+            well_formed(f"{times.get(it.id, it.id)}  ·  {it.reason}")
+            for it in faults[:_FAULTS_NAMED]
+        ]
         lines += ["…"] * (len(faults) > _FAULTS_NAMED)
         lines.append(self.tr("The next backup will not depend on them."))
         self.outcome.show_text("danger", self.tr("Some backups are damaged"), "\n".join(lines))
