@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu
 from kxen_desktop.store.sessions.records import ToolCallPart, new_message
 from kxen_desktop.ui.changes.rewind_dialog import RewindDialog
 from kxen_desktop.ui.changes.undo_dialog import UndoDialog
+from kxen_desktop.ui.diff.sheet import LineRow
 from kxen_desktop.ui.sessions.model import ASKING, MARK_ROLE
 from kxen_desktop.ui.tools.activity import OutputDialog
 from kxen_desktop.ui.widgets.buttons import Button
@@ -66,11 +67,9 @@ def test_a_failing_test_is_fixed_through_approval_diff_and_rewind(
     assert [it.output[:6] for it in calls(stored, session)[::3]] == ["exit 1", "exit 0"]
 
     changes = open_changes(app)
-    assert (changes.browser.path, "+    return a + b" in changes.browser.diff.toPlainText()) == (
-        "calc.py",
-        True,
-    )
-    qtmodeltester.check(changes.browser.rows)
+    lines = [it.line.text for it in changes.browser.diff.rows if isinstance(it, LineRow)]
+    assert (changes.browser.path, "    return a + b" in lines) == ("calc.py", True)
+    qtmodeltester.check(changes.browser.list.rows)
 
     (workspace / "notes.txt").write_text("the user's own")
     app.chat.transcript.scroll_to_row(0)
@@ -80,7 +79,8 @@ def test_a_failing_test_is_fixed_through_approval_diff_and_rewind(
     assert [it.path for it in dialog.browser.difference.changes] == ["calc.py", "notes.txt"]
     app.click(dialog.rewind_button)
     app.settle()
-    assert (git(workspace, "status", "--short"), texts(stored, session)) == ("", ["Fix the test"])
+    assert git(workspace, "status", "--short").split() == ["??", "notes.txt"]
+    assert texts(stored, session) == ["Fix the test"]
     assert app.listed() == {"project": ["Fix the test", " Branch: Fix the test"]}
 
     app.click(app.window.toast.action_button)

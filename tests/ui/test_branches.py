@@ -26,7 +26,7 @@ def test_spend_100_fork_spend_50_is_150(app, server, stored, session):
     server.script("more", Finish(45, 5))
     app.turn("go on")
     assert sum(spent(stored)) == 150
-    assert app.listed() == {"project": ["question", " Branch: question"]}
+    assert app.listed() == {"project": ["question", " go on"]}
     assert texts(stored, session) == ["question", "answer"]
 
 

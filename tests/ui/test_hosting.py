@@ -149,19 +149,20 @@ def test_known_agents_are_found_or_installed(launch, tmp_path, stored, monkeypat
     npm = """#!/bin/sh
 case "$*" in *gemini*) echo "E404 not found"; exit 1;; esac
 /bin/mkdir -p node_modules/.bin && /bin/cp "$0" node_modules/.bin/claude-agent-acp"""
-    for name, script in (("npm", npm), ("node", "#!/bin/sh\necho v20.1.0"), ("opencode", "")):
+    for name, script in (("npm", npm), ("opencode", "")):
         write(tmp_path / "bin" / name, script).chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     app = launch()
     app.window.commands.agents.trigger()
     app.settle()
     page = app.window.side_pages.settings
-    for name, said in (
-        ("opencode", ""),
-        ("Claude Code", ""),
-        ("Codex", "Node.js 22"),
-        ("Gemini CLI", "E404"),
+    for name, node, said in (
+        ("opencode", 20, ""),
+        ("Claude Code", 22, ""),
+        ("Codex", 20, "Node.js 22"),
+        ("Gemini CLI", 20, "E404"),
     ):
+        write(tmp_path / "bin/node", f"#!/bin/sh\necho v{node}.1.0").chmod(0o755)
         app.click(row_of(page.agents, name).controls[0])
         app.settle()
         assert said in page.notice.detail.text()

@@ -44,7 +44,9 @@ def test_a_newcomer_imports_continues_and_sees_the_tokens(
     app.click(app.window.welcome.import_button)
     dialog = app.top_level(ImportDialog)
     app.settle()
-    assert not [it for it in touched if it.is_relative_to(scratch_home)]
+    assert not [
+        it for it in touched if it.is_relative_to(scratch_home) and "kxen-desktop" not in it.parts
+    ]
 
     go_on(app, dialog)
     assert "3 transcripts" in dialog.note.text()

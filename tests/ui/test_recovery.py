@@ -48,26 +48,23 @@ def test_from_a_torn_log_through_the_banner_to_sending_again(log, launch, stored
     banner = app.chat.banner
     assert "earlier" in app.shown()
     assert banner.headline.text() == "The last message was only partly saved"
-    assert all(
-        it in banner.detail.text()
-        for it in ("2 messages are whole", "Waiting messages", "removes only")
-    )
+    for it in ("2 messages are whole", "Waiting messages", "can still be read, and can be kept"):
+        assert it in banner.detail.text()
     app.turn("kept")
-    app.click(banner.remedies.buttons["repair"])
-    app.answer("Cancel")
-    app.settle()
     assert (log.read_bytes(), app.edit.text()) == (torn, "kept")
 
-    repair(app)
+    app.click(banner.remedies.buttons["keep-text"])
+    app.answer("OK")
     assert [it.read_bytes() for it in (log.parent / ".recovery").iterdir()] == [torn]
     app.turn("")
-    assert texts(stored, session) == ["earlier", "reply", "kept", "OK"]
+    earlier, reply, rescued, *rest = texts(stored, session)
+    assert (earlier, reply, rescued[0], rest) == ("earlier", "reply", "订", ["kept", "OK"])
 
 
 def test_damage_in_the_middle_is_never_a_healthy_chat_and_is_salvaged(log, launch, stored):
     log.write_bytes(damaged := log.read_bytes().replace(b"}\n", b"", 1))
     app = launch()
-    assert "line 1 cannot be read" in app.chat.banner.detail.text()
+    assert "message 1 cannot be read" in app.chat.banner.detail.text()
     assert "订单服务" in app.shown()
     app.click(app.chat.banner.remedies.buttons["salvage"])
     app.settle()

@@ -37,7 +37,7 @@ def test_a_kxen_user_sees_every_session_and_looking_changes_none(kxen_data, laun
     app = launch()
     listed = app.listed()
     assert set(listed) == {"shop", "订单服务", "Inventory App"}
-    assert {"New session", "  Edit: Cart total is off by…"} <= set().union(*listed.values())
+    assert {"New session", "  Edit: Cart total is off…"} <= set().union(*listed.values())
     for session, expected in EXPECTED["sessions"].items():
         app.pick(session)
         app.settle()
@@ -198,6 +198,6 @@ def test_a_reply_that_breaks_off_in_the_background_is_marked_until_seen(app, ser
     assert not app.list_index(session).data(MARK_ROLE)
 
 
-def test_a_title_that_was_cut_from_the_first_message_says_so(app):
-    app.turn("The discount is not applied. Fix it")
-    assert app.chat.header.title.text() == "The discount is not applied. F…"
+def test_a_title_that_was_cut_from_the_first_message_says_so(root, session, launch):
+    say(root, session, "The discount is not being applied")
+    assert launch().chat.header.title.text() == "The discount is not being…"

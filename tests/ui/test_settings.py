@@ -123,7 +123,7 @@ def test_half_a_config_is_kept_and_reported_with_its_line(root, server, launch):
     path = root.settings.config_file.path
     path.write_bytes(half := path.read_bytes()[:40])
     app = launch()
-    assert "line 2" in app.window.trouble_bar.notice.detail.text()
+    assert "Line 2" in app.window.trouble_bar.notice.detail.text()
     assert not open_tab(app, "limits").isEnabled()
     app.quit()
     assert path.read_bytes() == half

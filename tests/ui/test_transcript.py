@@ -78,7 +78,7 @@ def test_code_inside_a_list_gets_its_own_block_and_the_numbering_goes_on():
 
 
 def test_reasoning_and_tool_calls_are_folded_and_images_open(root, session, launch):
-    call = ToolCallPart(name="exec", input="make", output="the output")
+    call = ToolCallPart(name="exec", input="make", output="the output\nits end")
     parts = [
         ReasoningPart(text="summary\nthe rest"),
         call,

@@ -1,14 +1,14 @@
 """The Composer is where the user writes."""
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QResizeEvent, QTextCursor
+from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from kxen_desktop.ui.composer.chips import ChipBar
 from kxen_desktop.ui.composer.drafts import Draft
 from kxen_desktop.ui.display import tooltip
 from kxen_desktop.ui.theme.icons import FILLED
-from kxen_desktop.ui.theme.tokens import letters, reading_font
+from kxen_desktop.ui.theme.tokens import reading_font
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import restyle
 from kxen_desktop.ui.widgets.layouts import Stretch, chain_tabs, column, is_roomy, row
@@ -22,7 +22,6 @@ class Composer(QFrame):
     send_requested = Signal()
     stop_requested = Signal()
     edited = Signal(str)
-    narrowed = Signal(bool)
     paged = Signal(int)  # -1 for Page Up, 1 for Page Down.
 
     def __init__(self, controls: tuple[QWidget, ...], suggestions: QWidget) -> None:
@@ -88,9 +87,6 @@ class Composer(QFrame):
         shown = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _MODEL_NAME_WIDTH)
         self.model_button.set_face(shown, "chevron-down")
         self.model_button.setAccessibleName(self.tr("Model: {name}").format(name=name))
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.narrowed.emit(self.width() < letters(76))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QPoint, QRectF, Qt, Signal
+from PySide6.QtCore import QPoint, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.turn.context_size import ContextUse, context_use, with_tools
@@ -31,10 +31,10 @@ class ContextMeter(Button):
         super().__init__("", kind="quiet")
         self.setObjectName("meter")
         self.setFont(small_font())
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
         self.use: ContextUse | None = None
         self._context = context
         self._session_id = ""
-        self._is_brief = False
         self._read = CoalescedRead(context.tasks, self, self._prepare_read, self._show_use)
         self.clicked.connect(self._open_menu)
         context.changed.connect(self._follow)
@@ -46,13 +46,12 @@ class ContextMeter(Button):
             self.hide()
         self._read.request()
 
-    def set_brief(self, is_brief: bool) -> None:
-        if is_brief != self._is_brief:
-            self._is_brief = is_brief
-            self._show_use((self._session_id, self.use))
+    def minimumSizeHint(self) -> QSize:
+        return QSize(_RING + 16, self.sizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
+        if self.width() >= self.sizeHint().width():  # Where room is short, it is only the ring.
+            super().paintEvent(event)
         if self.use is None:
             return
         ring = QRectF(8, (self.height() - _RING) / 2, _RING, _RING)
@@ -101,8 +100,6 @@ class ContextMeter(Button):
             self.set_face(self.tr("{percent}% of context").format(percent=share))
         else:
             self.set_face(self.tr("≈ {count} in context").format(count=display.count(use.tokens)))
-        if self._is_brief:
-            self.setText("")
         self.setToolTip(display.tooltip("\n".join(self._explanation(use))))
         self.update()
 

@@ -73,7 +73,6 @@ class Writer(QObject):
         composer.chips.removed.connect(lambda it: self._attacher.detach(self._session_id, it))
         composer.attach_button.clicked.connect(self.choose_attachments)
         composer.model_button.clicked.connect(self.pick_model)
-        composer.narrowed.connect(self.meter.set_brief)
         self.history.failed.connect(self.failed)
         composer.edited.connect(self._keep_arrows_for_history)
         self.mentions.command_chosen.connect(self._send)

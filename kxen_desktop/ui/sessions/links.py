@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from kxen_desktop.ui.widgets.buttons import Button
 
-_LEAST_LINES = 36  # A lower sidebar gives its room to the sessions.
+_LEAST_LINES = 42  # A lower sidebar gives its room to the sessions.
 
 
 class Links(QWidget):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import QCoreApplication
 
 from kxen_desktop.store.sessions.records import ApprovalPart, ToolCallPart
-from kxen_desktop.store.sessions.results import UNCONFINED, WRITES_ONLY, CallStatus
+from kxen_desktop.store.sessions.results import CallStatus
 from kxen_desktop.tools.todo import checklist_in
 from kxen_desktop.ui import display
 from kxen_desktop.ui.chat.live import LiveReply
@@ -75,8 +75,7 @@ def call_block(call: ToolCallPart, cut: Cut, decision: ApprovalPart | None = Non
         notes.append(approval_block(decision).text)
     if sandbox := call.result.sandbox:
         notes.append(confinement := display.confinement(sandbox))
-        is_usual = " + " not in sandbox and sandbox != UNCONFINED and WRITES_ONLY not in sandbox
-        words[:0] = [display.one_line(confinement, 36)] * (not is_usual)
+        words.insert(0, display.one_line(confinement, 36))
     if call.started_at and call.finished_at and call.finished_at >= call.started_at:
         notes.append(display.duration(call.finished_at - call.started_at))
     small_print = f'<br><br><span class="comment">{as_html(_DOT.join(notes))}</span>' * bool(notes)
