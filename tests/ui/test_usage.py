@@ -4,6 +4,7 @@ import json
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QScrollArea
 
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.ui.theme.tokens import colours
@@ -64,6 +65,7 @@ def test_one_day_is_read_out_by_keyboard_and_pointer(root, launch, qtbot):
     assert chart.accessibleDescription().endswith(
         "cost UNKNOWN; test: ≥ 100 tokens  ·  1 UNKNOWN call"
     )
+    page.findChild(QScrollArea).ensureWidgetVisible(chart)
     chart.clearFocus()
     assert chart.day is None
     qtbot.mouseMove(chart, chart.slot(yesterday).center().toPoint())
