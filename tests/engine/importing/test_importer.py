@@ -142,7 +142,7 @@ def test_tokens_are_charted_as_imported_and_stay_out_of_the_ledger(root, tmp_pat
         200,
         120,
     )
-    assert usage_csv(report.cells).rstrip().endswith(",Claude Code")
+    assert usage_csv(report.cells).rstrip().endswith(",Claude Code,")
     assert (report.total.tokens, spent(root)) == (0, (0, 0, 0))
     assert not (root.layout / "usage.json").exists()
 
