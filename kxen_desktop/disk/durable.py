@@ -87,13 +87,19 @@ def append_to_file(fs: FileSystem, path: Path, data: bytes) -> None:
 
 def remove_file(fs: FileSystem, path: Path) -> None:
     """Commit point: the unlink. A file that is already gone is no error."""
-    with before_commit(path):
-        try:
+    remove_files(fs, [path])
+
+
+def remove_files(fs: FileSystem, paths: list[Path]) -> None:
+    """Remove files of one folder, with one sync for them all."""
+    removed = []
+    for path in paths:
+        with before_commit(path), suppress(FileNotFoundError):
             fs.unlink(path)
-        except FileNotFoundError:
-            return
-    with after_commit(path):
-        fs.sync_folder(path.parent)
+            removed.append(path)
+    if removed:
+        with after_commit(removed[0]):
+            fs.sync_folder(removed[0].parent)
 
 
 def move(fs: FileSystem, source: Path, target: Path) -> None:

@@ -54,7 +54,7 @@ class HttpConnection:
             headers["Authorization"] = f"Bearer {endpoint.key}"
         timeout = httpx2.Timeout(stall_seconds, connect=min(_CONNECT_SECONDS, stall_seconds))
         self._http = http_client(
-            endpoint.base_url, endpoint.network, headers=headers, timeout=timeout
+            endpoint.base_url, endpoint.network, stays_there=True, headers=headers, timeout=timeout
         )
         self._cancel = cancel
         self._patience = stall_seconds * _PINGS_ONLY_FACTOR

@@ -6,6 +6,7 @@ A tool first says what a call would do, and acts only once that is allowed.
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict
@@ -150,9 +151,13 @@ class Tool(Generic[A]):
 
     def schema(self) -> dict[str, Any]:
         """Plain enough for every provider: no titles, references or unions."""
-        whole = self.arguments.model_json_schema()
-        schema: dict[str, Any] = _plain(whole, whole.get("$defs", {}))
-        return schema
+        return _schema_of(self.arguments)
+
+
+@lru_cache(256)
+def _schema_of(arguments: type[Arguments]) -> dict[str, Any]:
+    whole = arguments.model_json_schema()
+    return _plain(whole, whole.get("$defs", {}))
 
 
 def bounded(text: str, most: int = MOST_OUTPUT) -> str:

@@ -143,10 +143,8 @@ class ShellCommand:
         return self._size > _HEAD_BYTES + _TAIL_BYTES
 
     def wait(self, seconds: float) -> bool:
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(seconds)
-            return True
-        return False
+        """`Popen.wait` would sleep and look again. The output's end wakes this at once."""
+        return self._ended.wait(seconds) or self._process.poll() is not None
 
     def wait_for_output(self) -> bool:
         return self._ended.wait(_GRACE_SECONDS)

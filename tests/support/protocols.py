@@ -619,7 +619,7 @@ class Delete(InSession):
     def arrange(self, root):
         super().arrange(root)
         root.drafts.save(self.id, "unsent")
-        root.usage.ledger.count_once(root.usage.start(root.usage.prepare(self.id, MODEL)))
+        root.usage.ledger.count_once((root.usage.start(root.usage.prepare(self.id, MODEL)), None))
         root.usage.recover()
         root.schedules.save(self.id, "0 9 * * *", "a", once=False)
 

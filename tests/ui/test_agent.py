@@ -89,6 +89,8 @@ def test_a_failing_test_is_fixed_through_approval_diff_and_rewind(
     app.chat.transcript.scroll_to_end()
     app.wait_for_text("Fixed.")
 
+    changes.browser.list.setCurrentIndex(changes.browser.list.rows.index(0, 0))
+    app.settle()
     app.click(changes.revert_button)
     app.settle()
     assert ((workspace / "calc.py").read_text(), (workspace / "notes.txt").exists()) == (

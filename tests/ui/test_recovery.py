@@ -55,6 +55,7 @@ def test_from_a_torn_log_through_the_banner_to_sending_again(log, launch, stored
 
     app.click(banner.remedies.buttons["keep-text"])
     app.answer("OK")
+    app.settle()
     assert [it.read_bytes() for it in (log.parent / ".recovery").iterdir()] == [torn]
     app.turn("")
     earlier, reply, rescued, *rest = texts(stored, session)

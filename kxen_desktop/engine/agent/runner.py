@@ -154,6 +154,7 @@ class Runner:
         self._say(run, run.inputMessageId, "user", run.input)
         journal = OperationJournal(self._store, run, tell)
         if unknown := journal.reconcile():
+            self._store.make_journal_whole(run)
             error = "A tool's outcome is UNKNOWN. Check it, then use `kxen-agent run resolve`."
             run = self._store.save_run(run, status="input_required", error=error)
             self._emit({"type": "run_input_required", **names, "operation_ids": unknown})
@@ -173,6 +174,7 @@ class Runner:
             clock.cancel()
             unsubscribe()
             self._engine.close()
+        self._store.make_journal_whole(run)
         parts, ending = split_ending(closing)
         text = "".join(it.text for it in parts if isinstance(it, TextPart)) * ending.answered
         status, cause = _verdict(ending, text, spec.output)

@@ -35,7 +35,7 @@ from kxen_desktop.store.base.layout import project_root
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.mcp.servers import Server
 from kxen_desktop.store.sessions.endings import Ending
-from kxen_desktop.store.sessions.reader import History
+from kxen_desktop.store.sessions.reader import History, KnownMessages
 from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.store.sessions.seen import FilesReadInSession
 from kxen_desktop.store.settings.options import ReplyOptions
@@ -102,7 +102,7 @@ class AgentLog:
         self.run, self.turns = run, run.turns
         self._root, self._compactor = root, services.compactor
         self._journal, self._cancel = journal, cancel
-        self._turns_over = run.turns
+        self._turns_over, self._known = run.turns, KnownMessages()
         ids = (f"{run.runId}_turn_{it + 1}" for it in range(run.turns, most_turns))
         self.free_ids = deque(it for it in ids if not root.sessions.find(run.sessionId, it))
 
@@ -119,7 +119,7 @@ class AgentLog:
 
     def history(self, model: ModelRef) -> History:
         self._compactor.compact_if_needed(self.run.sessionId, self._cancel)
-        return self._root.sessions.history(self.run.sessionId)
+        return self._root.sessions.history(self.run.sessionId, self._known)
 
     def make_room(self, model: ModelRef) -> bool:
         return self._compactor.make_room(self.run.sessionId, self._cancel)

@@ -5,7 +5,6 @@ Each passage names its source, so that an entry which is switched off, or whose 
 trust, is no longer sent.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
@@ -18,9 +17,9 @@ from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.events import TurnNote
 from kxen_desktop.engine.knowledge.embeddings import Embeddings, fused
 from kxen_desktop.engine.knowledge.invocation import invoked, with_needs
+from kxen_desktop.engine.knowledge.recent_work import RecentWork
 from kxen_desktop.engine.turn.prompt import Guidance
 from kxen_desktop.language import tr
-from kxen_desktop.providers.loose_json import pick_text
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.knowledge.concepts import Concept
 from kxen_desktop.store.knowledge.library import Shelf
@@ -30,15 +29,12 @@ from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.detail import Passage
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import (
-    Message,
-    PathItem,
     SessionMeta,
-    ToolCallPart,
 )
 from kxen_desktop.tools.globs import FilePattern
 
 _MOST_NOTES, _NOTE_LENGTH, _MOST_LISTED, _MOST_SKILLS = 8, 500, 12, 100
-_RECENT_MESSAGES, _RECENT_PROMPTS, _TASK_LENGTH = 60, 3, 4000
+_TASK_LENGTH = 4000
 _MOST_NAMED = 5
 _RULES = "Follow these rules of the user and the project."
 _SKILLS = "When a task fits one of these, first load it with the knowledge tool."
@@ -56,15 +52,12 @@ class Briefer:
         self._root = root
         self._embeddings = embeddings
 
-    def brief(self, session: SessionMeta, concepts: list[Concept], *, has_tools: bool) -> Briefing:
+    def brief(
+        self, session: SessionMeta, concepts: list[Concept], recent: RecentWork, *, has_tools: bool
+    ) -> Briefing:
         """Choose from `concepts`, which are all that are in force."""
-        library, prompts = self._root.knowledge.library, list[Message]()
-        files: list[str] = []
-        for message in islice(self._root.sessions.backwards(session.id), 1000):
-            files += _files_in(message, session.directory) if len(files) < _RECENT_MESSAGES else ()
-            prompts += [message] * (message.role == "user")
-            if len(prompts) == _RECENT_PROMPTS:
-                break
+        recent.catch_up(self._root.sessions, session)
+        library, prompts, files = self._root.knowledge.library, recent.prompts, recent.files
         tasks = [Prompt.of(it).text for it in prompts]
         always = [it for it in concepts if it.always or (it.type == "rule" and not it.globs)]
         always += with_needs(always, concepts)
@@ -137,16 +130,6 @@ class Briefer:
 
 def _is_rankable(concept: Concept) -> bool:
     return not concept.is_invocable and concept.type not in ("rule", "index", "log")
-
-
-def _files_in(message: Message, directory: str) -> Iterator[str]:
-    top = Path(display_path(directory))
-    named = [it.path for it in Prompt.of(message).sources if isinstance(it, PathItem)]
-    named += [pick_text(it.args, "path") for it in message.parts if isinstance(it, ToolCallPart)]
-    for name in named:
-        path = top / name
-        if name and "\0" not in name and path.is_relative_to(top) and ".." not in path.parts:
-            yield path.relative_to(top).as_posix()
 
 
 def _applies(rule: Concept, files: list[str]) -> bool:

@@ -1,6 +1,7 @@
 """This plugin gives a turn the user's knowledge."""
 
 from kxen_desktop.engine.knowledge.briefing import Briefer
+from kxen_desktop.engine.knowledge.recent_work import RecentWork
 from kxen_desktop.engine.turn.parts import Plugin, Tools
 from kxen_desktop.engine.turn.prompt import Guidance
 from kxen_desktop.store.knowledge.concepts import Concept
@@ -16,7 +17,7 @@ class KnowledgePlugin(Plugin):
     ) -> None:
         """A model that works beside the session gets only what holds for every task."""
         self._knowledge, self._briefer, self._session = root.knowledge, briefer, session
-        self._is_beside = is_beside
+        self._is_beside, self._recent = is_beside, RecentWork()
         self._scanned: list[Concept] | None = None  # One scan serves a request's tools and words.
 
     def tools(self, mode: object) -> Tools:
@@ -27,7 +28,7 @@ class KnowledgePlugin(Plugin):
         concepts, self._scanned = self._scanned, None
         if concepts is None:
             concepts = self._scan()
-        briefing = self._briefer.brief(self._session, concepts, has_tools=bool(tools))
+        briefing = self._briefer.brief(self._session, concepts, self._recent, has_tools=bool(tools))
         if self._is_beside:
             return Guidance(briefing.guidance.standing, [], briefing.guidance.vouches_for)
         self._knowledge.sent.add(self._session.id, briefing.prompt_id, briefing.pieces)

@@ -62,6 +62,7 @@ class PaidCall:
     request: Request | EmbeddingRequest
     directory: str | None = None  # The workspace, whose own limits count if it is trusted.
     books: Books | None = None  # Usually `usage-attempts/`.
+    is_of_turn: bool = False  # The turn's end settles what is held.
 
 
 @dataclass
@@ -119,6 +120,8 @@ class Meter:
             tariff = tariff_of(call.model, limits, root.settings.catalog, now, address)
             try:
                 with _logged(call, spending):
+                    # Other processes spend from a budget too, and must learn of a call at once.
+                    call = replace(call, is_of_turn=False) if root.budgets.today(limits) else call
                     self._metered(client, call, tariff, on_event, cancel, spending)
             except ModelError as error:
                 admission.note_outcome(provider, failed=error.problem in _PROVIDER_FAULTS)
@@ -131,6 +134,8 @@ class Meter:
         """Raise unless the budgets can be read and have room."""
         self.settings_review.tell(scope, directory)
         self.settings_review.check_budgets(directory, provider)
+        if self._root.budgets.today(self._root.settings.config(directory).limits):
+            self._root.usage.settle_held()  # A workspace with no budget may hold some.
         self._root.budgets.check_room(directory, provider)
 
     def _warn_of_budgets(self, limits: Limits) -> None:
@@ -193,7 +198,10 @@ class Meter:
             if attempt.phase == "started" and not client.has_sent:
                 # The zero is saved first, so that a crash now leaves no UNKNOWN either.
                 attempt = books.report(attempt, 0, 0).model_copy(update={"phase": "prepared"})
-            books.settle(attempt)
+            if call.is_of_turn and not call.books and attempt.phase == "started":
+                self._root.usage.settle_soon(attempt)
+            else:
+                books.settle(attempt)
             if attempt.phase == "started":
                 spending.calls += 1
                 spending.input_tokens += attempt.input

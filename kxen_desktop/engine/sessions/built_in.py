@@ -18,7 +18,7 @@ from kxen_desktop.engine.turn.reply import Reply
 from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.sessions.endings import Ending, Outcome
-from kxen_desktop.store.sessions.reader import History
+from kxen_desktop.store.sessions.reader import History, KnownMessages
 from kxen_desktop.store.sessions.records import Message, ToolCallPart, new_message
 from kxen_desktop.store.sessions.seen import FilesReadInSession
 from kxen_desktop.store.settings.config import CHAT_ROLE
@@ -33,6 +33,7 @@ class SessionLog:
         run_id = f"run-{now_ms()}-{uuid4().hex[:4]}"
         self._round_ids = (f"{run_id}:t{number}" for number in count(1))
         self._journal: TurnJournal = NoJournal()
+        self._known = KnownMessages()
 
     def begin_reply(self, model: ModelRef) -> TurnJournal:
         self._journal = self._root.replies.begin(self._session_id, model)
@@ -40,7 +41,7 @@ class SessionLog:
 
     def history(self, model: ModelRef) -> History:
         self._compactor.compact_if_needed(self._session_id, self._cancel)
-        return self._root.sessions.history(self._session_id)
+        return self._root.sessions.history(self._session_id, self._known)
 
     def make_room(self, model: ModelRef) -> bool:
         return self._compactor.make_room(self._session_id, self._cancel)

@@ -4,7 +4,8 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import astuple, replace
+from copy import copy
+from dataclasses import replace
 from typing import Any
 
 from kxen_desktop.providers.loose_json import json_or_none
@@ -37,6 +38,13 @@ class Turns:
         self._call_ids: set[str] = set()
         self._good_id = _SHORT_ID if profile.short_call_ids else _USUAL_ID
 
+    def copied(self) -> "Turns":
+        """Return turns that can grow and leave these as they are. Only the last ever changes."""
+        other = copy(self)
+        other.all = self.all[:-1] + [replace(it, images=[*it.images]) for it in self.all[-1:]]
+        other._digest, other._call_ids = self._digest.copy(), set(self._call_ids)
+        return other
+
     def add(self, turn: Turn) -> None:
         if not (turn.text or turn.images or turn.calls):
             return
@@ -56,10 +64,10 @@ class Turns:
         if not self.all or (self.all[-1].role == "assistant" and not self.all[-1].calls):
             self.all.append(Turn("user", "Continue."))
         for turn in self.all[self._digested : -1]:
-            self._digest.update(_as_bytes(astuple(turn)))
+            self._digest.update(_spelt(turn))
         self._digested = len(self.all) - 1  # The last may still grow.
         digest = self._digest.copy()
-        digest.update(_as_bytes(astuple(self.all[-1])))
+        digest.update(_spelt(self.all[-1]))
         return digest.hexdigest()[:32]
 
     def _with_good_id(self, call: FinishedCall) -> FinishedCall:
@@ -160,6 +168,11 @@ def _finished_call(part: ToolCallPart, received: ReceivedCall | None) -> Finishe
         signature=json_or_none(received.signature) if received else None,
         is_error=part.status.is_error,
     )
+
+
+def _spelt(turn: Turn) -> bytes:
+    images, calls = ([[*vars(it).values()] for it in each] for each in (turn.images, turn.calls))
+    return _as_bytes([turn.role, turn.text, images, calls, turn.native])
 
 
 def _as_bytes(value: Any) -> bytes:

@@ -13,7 +13,7 @@ from kxen_desktop.engine.turn.context_size import USUAL_LIMIT
 from kxen_desktop.engine.turn.journal import RoundNotKept, TurnJournal
 from kxen_desktop.engine.turn.parts import TurnParts
 from kxen_desktop.engine.turn.reply import Reply
-from kxen_desktop.engine.turn.request_context import context_for
+from kxen_desktop.engine.turn.request_context import RequestMaker
 from kxen_desktop.engine.turn.tool_round import ToolRound
 from kxen_desktop.language import marked, tr
 from kxen_desktop.providers.errors import ModelError, Problem
@@ -46,6 +46,7 @@ class _Loop:
     def __init__(self, services: Services, parts: TurnParts, cancel: CancelToken) -> None:
         self._services, self._parts, self._cancel = services, parts, cancel
         self._scope, self._progress = parts.scope, parts.progress
+        self._requests = RequestMaker()
         self._limits = [*parts.limits, *parts.plugins]
         self._reply = Reply(parts.scope.id, parts.feed, parts.progress.spending)
 
@@ -70,6 +71,7 @@ class _Loop:
         if not (models := parts.models()):
             raise ModelError(Problem.NO_MODEL)
         with ExitStack() as during_turn:
+            during_turn.callback(self._services.root.usage.settle_held)
             for plugin in parts.plugins:
                 during_turn.enter_context(plugin.during_turn())
             if parts.first_round:
@@ -112,8 +114,9 @@ class _Loop:
             journal = self._begin_reply(model)
             request = self._request(model, endpoint, journal)
             try:
+                scope = self._scope
                 self._send(
-                    PaidCall(self._scope.id, model, endpoint, request, self._scope.directory)
+                    PaidCall(scope.id, model, endpoint, request, scope.directory, is_of_turn=True)
                 )
                 return
             except ModelError as error:
@@ -170,7 +173,7 @@ class _Loop:
         history = parts.conversation.history(model)
         tools, options = parts.access.toolbox.offered(model), parts.options()
         specs = [ToolSpec(it.name, it.description, it.schema()) for it in tools]
-        context = context_for(history, parts.guidance(tools), specs, model, endpoint)
+        context = self._requests.context_for(history, parts.guidance(tools), specs, model, endpoint)
         self._reply.answers(context, endpoint.protocol)
         journal.requesting(context.news)
         return Request(

@@ -96,7 +96,7 @@ def _body(request: Request, profile: Profile) -> Json:
         ]
     if request.conversation and profile.marks_cache:
         body["system"] = [{"type": "text", "text": request.system, **CACHED}]
-        messages[-1]["content"][-1] |= CACHED
+        messages[-1]["content"][-1] = messages[-1]["content"][-1] | CACHED
     return body | _thinking(replace(request, turns=turns), profile, limit)
 
 

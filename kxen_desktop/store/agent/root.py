@@ -79,10 +79,14 @@ class RunUsage(UsageStore):
         with locked(self._storage.fs, self._lock, _LEDGER_WAIT_SECONDS):
             return super().save(attempt)
 
-    def settle(self, attempt: Attempt, when: int | None = None) -> None:
-        # Without the lock, the attempt stays for the next process.
-        with suppress(KxenError), locked(self._storage.fs, self._lock, _LEDGER_WAIT_SECONDS):
-            super().settle(attempt, when)
+    def _settle(self, ended: list[tuple[Attempt, int]]) -> None:
+        # Without the lock, the attempts stay for the next process.
+        with (
+            self._settling,
+            suppress(KxenError),
+            locked(self._storage.fs, self._lock, _LEDGER_WAIT_SECONDS),
+        ):
+            super()._settle(ended)
 
     def settle_leftovers(self, store: AgentStore) -> None:
         """Settle the attempts of runs whose process has gone.
@@ -107,7 +111,7 @@ class RunUsage(UsageStore):
                     for attempt in self.attempts():
                         is_old = attempt.created_at < now_ms() - _DAY_MS
                         if attempt.session_id == run_id and (owners or is_old):
-                            super().settle(attempt, min(attempt.created_at, now_ms()))
+                            super()._settle([(attempt, min(attempt.created_at, now_ms()))])
 
     @property
     def _lock(self) -> Path:

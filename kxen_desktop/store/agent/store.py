@@ -5,11 +5,13 @@ Reading takes no lock.
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import TypeVar, cast
 
 from kxen_desktop.disk.durable import (
     append_to_file,
+    before_commit,
     is_temp_name,
     locked,
     make_folders,
@@ -17,7 +19,7 @@ from kxen_desktop.disk.durable import (
     replace_file,
 )
 from kxen_desktop.disk.errors import KxenError, LockBusy
-from kxen_desktop.disk.filesystem import Stamp
+from kxen_desktop.disk.filesystem import FileSystem, Stamp
 from kxen_desktop.language import tr
 from kxen_desktop.store.agent.definition import Closed, hash_of
 from kxen_desktop.store.agent.records import (
@@ -33,6 +35,7 @@ from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.base.ids import is_id, now_ms
 from kxen_desktop.store.base.json_read import parse_record
 from kxen_desktop.store.base.json_write import compact, pretty
+from kxen_desktop.store.base.record_log import RecordLog
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.base.text import decode_text
 from kxen_desktop.store.sessions.detail import without_passages
@@ -41,6 +44,7 @@ from kxen_desktop.store.sessions.store import Sessions
 
 R = TypeVar("R", bound=Closed)
 
+_MOST_SETTLED_BYTES = 16_000
 _LOCK_WAIT_SECONDS = 1.0  # Whoever only asks whether a run is live holds its lock for a moment.
 
 
@@ -55,6 +59,7 @@ class AgentStore:
     def __init__(self, storage: Storage, sessions: Sessions) -> None:
         self.sessions = sessions
         self._storage = storage
+        self._moved_aside: dict[Path, RecordLog[AgentOperation]] = {}
         self._known: dict[Path, tuple[Stamp, Closed]] = {}
 
     def ids(self) -> list[str]:
@@ -99,17 +104,49 @@ class AgentStore:
         return run
 
     def journal(self, run: RunState) -> ToolJournal:
-        empty = ToolJournal(schemaVersion=1, operations=[])
-        return self._load(self.journal_path(run), ToolJournal) or empty
+        """Return every operation, those that a long run has moved aside included."""
+        latest, log = self._latest(run), self._earlier(run)
+        with before_commit(log.path):
+            earlier = log.all()
+        if earlier:
+            latest = [*{it.operationId: it for it in (*earlier, *latest)}.values()]
+        return ToolJournal.model_construct(schemaVersion=1, operations=latest)
 
     def change_journal(
         self, run: RunState, how: Callable[[list[AgentOperation]], list[AgentOperation]]
     ) -> None:
-        """Call within `holding`."""
-        before = self.journal(run).operations
-        if (after := how(before)) != before:
-            journal = ToolJournal(schemaVersion=1, operations=after)
-            self._storage.save(self.journal_path(run), pretty(journal))
+        """Change the operations of `tools.json`. Call within `holding`.
+
+        That file is written whole, so once it is large its settled start is moved aside.
+        """
+        before = self._latest(run)
+        after = how(before)
+        settled = list(takewhile(lambda it: it.phase == "settled", after))
+        size = sum(len(it.argumentsJson) + len(it.output or "") + 300 for it in settled)
+        if size > _MOST_SETTLED_BYTES:
+            self._earlier(run).add_once(*settled)
+            after = after[len(settled) :]
+        if after != before:
+            self._save_journal(run, after)
+
+    def make_journal_whole(self, run: RunState) -> None:
+        """Bring back what was moved aside, for kxen and for scripts. Call within `holding`."""
+        if self._storage.fs.stamp(path := self._earlier(run).path):
+            self._save_journal(run, self.journal(run).operations)
+            remove_file(self._storage.fs, path)
+
+    def _latest(self, run: RunState) -> list[AgentOperation]:
+        journal = self._load(self.journal_path(run), ToolJournal)
+        return journal.operations if journal else []
+
+    def _earlier(self, run: RunState) -> RecordLog[AgentOperation]:
+        path = self.journal_path(run).with_name("tools-settled.jsonl")
+        log = RecordLog(self._storage, path, AgentOperation, "operationId")
+        return self._moved_aside.setdefault(path, log)
+
+    def _save_journal(self, run: RunState, operations: list[AgentOperation]) -> None:
+        journal = ToolJournal(schemaVersion=1, operations=operations)
+        self._storage.save(self.journal_path(run), pretty(journal))
 
     def runs(self, session: AgentSession) -> dict[str, BundledRun]:
         states = (self.run(session.sessionId, it) for it in session.runIds)
@@ -157,6 +194,7 @@ class AgentStore:
                 raise Invalid(tr("That run has no UNKNOWN operation {id}.", id=operation_id))
             after = before.known(output, is_error=is_error)
             self.change_journal(run, lambda all_: [after if it == before else it for it in all_])
+            self.make_journal_whole(run)
         return after
 
     def audit(self, path: Path, category: str, approved: str) -> None:
@@ -168,7 +206,7 @@ class AgentStore:
             if fs.stamp(path) is None:
                 replace_file(fs, path, line)
             else:
-                append_to_file(fs, path, b"\n" * (not fs.read(path).endswith(b"\n")) + line)
+                append_to_file(fs, path, b"\n" * _lacks_line_end(fs, path) + line)
 
     def bundle(self, session_id: str) -> AgentBundle:
         """Return the session's bundle with every message, compacted or not."""
@@ -231,3 +269,9 @@ class AgentStore:
         if stamp and record:
             self._known[path] = stamp, record
         return record
+
+
+def _lacks_line_end(fs: FileSystem, path: Path) -> bool:
+    with fs.open(path) as file:
+        file.seek(max(file.seek(0, 2) - 1, 0))
+        return file.read() != b"\n"

@@ -26,18 +26,22 @@ class RecordLog(Generic[R]):
         self._size = 0  # Of the whole lines that have been read.
         self._records: dict[str, R] = {}
 
-    def add_once(self, record: R) -> None:
-        """Commit point: its line. One whose key is there already is only made to last."""
-        fs, path, line = self._storage.fs, self.path, compact(record) + b"\n"
+    def add_once(self, *records: R) -> None:
+        """Commit point: each one's line. One whose key is there already is only made to last."""
+        fs, path = self._storage.fs, self.path
         with self._guard, before_commit(path):
             self._catch_up()
+            new = [it for it in records if getattr(it, self._key_field) not in self._records]
+            lines = b"".join(compact(it) + b"\n" for it in new)
             if (stamp := fs.stamp(path)) is None:
-                self._storage.save(path, line)
-            elif getattr(record, self._key_field) in self._records:
+                self._storage.save(path, lines)
+                return
+            if new:  # A line that a crash tore is ended first.
+                append_to_file(fs, path, b"\n" * (stamp.size > self._size) + lines)
+            else:
                 fs.sync_file(path)
+            if len(new) < len(records):
                 fs.sync_folder(path.parent)
-            else:  # A line that a crash tore is ended first.
-                append_to_file(fs, path, b"\n" * (stamp.size > self._size) + line)
 
     def all(self) -> list[R]:
         """Return all the records. This may raise OSError."""

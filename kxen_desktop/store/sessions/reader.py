@@ -41,6 +41,15 @@ class History:
     trimmed_upto: str = ""  # The results of this message, and of those before it, are cut short.
 
 
+@dataclass
+class KnownMessages:
+    """These were read from a log. Any change to it but our own append gives it a new index."""
+
+    index: LogIndex | None = None
+    start: int = 0
+    messages: list[Message] = field(default_factory=list)
+
+
 class SessionReader:
     def __init__(self, storage: Storage) -> None:
         self.folder = storage.layout / "sessions"
@@ -183,16 +192,21 @@ class SessionReader:
     def compaction(self, session_id: str) -> Compaction | None:
         return self._storage.record(self.paths(session_id).compaction, Compaction)
 
-    def history(self, session_id: str) -> History:
+    def history(self, session_id: str, known: KnownMessages | None = None) -> History:
+        """With `known`, only what has been appended since its last use is read."""
         index = self.sound_index(session_id)
         compaction, trim = self.compaction(session_id), self.trim(session_id)
         if compaction and compaction.upto_message_id not in index.rows:
             compaction = None
         start = index.rows[compaction.upto_message_id] + 1 if compaction else 0
         trimmed_upto = trim.upto_message_id if trim else ""
+        if known:
+            if known.index is not index or known.start != start:
+                known.index, known.start, known.messages = index, start, []
+            known.messages += list(self._messages_from(index, start + len(known.messages)))
         return History(
             compaction.summary if compaction else None,
-            self._messages_from(index, start),
+            iter(known.messages) if known else self._messages_from(index, start),
             compaction.user_words if compaction else (),
             trimmed_upto if index.rows.get(trimmed_upto, -1) >= start else "",
         )

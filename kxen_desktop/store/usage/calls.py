@@ -3,6 +3,7 @@
 It adds what kxen's ledger has no room for. No count depends on it.
 """
 
+from collections import defaultdict
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -33,12 +34,14 @@ class CallLog:
         self._storage = storage
         self._months: dict[str, RecordLog[Call]] = {}
 
-    def add_once(self, attempt: Attempt, day: str) -> None:
-        if attempt.desktop is None:
-            return
-        began = datetime.fromtimestamp(min(attempt.created_at / 1000, _LATEST_SECOND), UTC)
-        self._month(f"{began:%Y-%m}.jsonl").add_once(
-            Call(
+    def add_once(self, *counted: tuple[Attempt, str]) -> None:
+        """Each attempt comes with its day."""
+        by_month = defaultdict[str, list[Call]](list)
+        for attempt, day in counted:
+            if attempt.desktop is None:
+                continue
+            began = datetime.fromtimestamp(min(attempt.created_at / 1000, _LATEST_SECOND), UTC)
+            call = Call(
                 operation_id=attempt.operation_id,
                 day=day,
                 scope=attempt.session_id,
@@ -47,7 +50,9 @@ class CallLog:
                 reported=not attempt.is_unknown,
                 detail=attempt.desktop,
             )
-        )
+            by_month[f"{began:%Y-%m}.jsonl"].append(call)
+        for name, calls in by_month.items():
+            self._month(name).add_once(*calls)
 
     def all(self) -> list[Call]:
         calls: list[Call] = []

@@ -48,6 +48,7 @@ class DeletedSpending(JsonDocument[DeletedUsage], SessionShare):
         return totals_of(self.by_session())
 
     def settle(self, session_id: str) -> None:
+        self._usage.settle_held()
         for attempt in self._usage.attempts():
             if attempt.session_id == session_id:
                 self._usage.settle(attempt)

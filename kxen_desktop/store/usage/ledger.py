@@ -29,20 +29,18 @@ class Ledger(JsonDocument[Entries]):
     def entry(self, scope: str) -> LedgerEntry:
         return self.read().get(scope, NOTHING_SPENT)
 
-    def count_once(self, attempt: Attempt, for_trend: Observation | None = None) -> bool:
-        """One write adds the attempt, its receipt and what the trend is owed for it.
+    def count_once(self, *counted: tuple[Attempt, Observation | None]) -> None:
+        """One write adds the attempts, their receipts and what the trend is owed for them.
 
-        The result is False if the receipt was there.
+        One whose receipt is there is only made to last.
         """
         with self._guard:
-            entry = self.entry(attempt.session_id)
-            if attempt.operation_id in entry.metering_receipts:
-                self.make_sure_it_lasts()
-                return False
-            counted = {attempt.session_id: _with_attempt(entry, attempt)}
-            owed = [*self.owed_to_trend(), *filter(None, [for_trend])]
-            self.update(lambda entries: _owing(entries | counted, owed))
-            return True
+            new = [it for it in counted if not has_receipt(self.read(), it[0])]
+            owed = [*self.owed_to_trend(), *(seen for _, seen in new if seen)]
+            self.update(
+                lambda entries: _owing(with_attempts(entries, [it for it, _ in new]), owed),
+                even_if_unchanged=True,
+            )
 
     def owed_to_trend(self) -> list[Observation]:
         return self.read_or_empty().get(TREND_SCOPE, NOTHING_SPENT).owed_to_trend
@@ -52,13 +50,22 @@ class Ledger(JsonDocument[Entries]):
             rest = [it for it in self.owed_to_trend() if it not in paid]
             self.update(lambda entries: _owing(entries, rest), even_if_unchanged=True)
 
-    def drop_receipt(self, scope: str, operation_id: str) -> None:
-        """Call once the attempt file is gone. A receipt stays while its goal is owed a charge."""
-        with self._guard:
-            entry = self.entry(scope)
-            if all(charge.operation_id != operation_id for charge in entry.pending_goal_charges):
-                kept = [receipt for receipt in entry.metering_receipts if receipt != operation_id]
-                self._put(scope, entry.model_copy(update={"metering_receipts": kept}))
+    def drop_receipts(self, *spent: tuple[str, str]) -> None:
+        """Drop each scope's receipt, once its attempt file is gone.
+
+        A receipt stays while its goal is owed a charge.
+        """
+
+        def without(before: Entries) -> Entries:
+            entries = dict(before)
+            for scope, operation_id in (it for it in spent if it[0] in entries):
+                entry = entries[scope]
+                if all(it.operation_id != operation_id for it in entry.pending_goal_charges):
+                    kept = [it for it in entry.metering_receipts if it != operation_id]
+                    entries[scope] = entry.model_copy(update={"metering_receipts": kept})
+            return entries
+
+        self.update(without)
 
     def drop_charge(self, scope: str, paid: GoalCharge) -> None:
         with self._guard:
@@ -72,6 +79,20 @@ class Ledger(JsonDocument[Entries]):
     def make_sure_it_lasts(self) -> None:
         """Write the ledger again, since the latest write may have been cut off before its sync."""
         self.update(lambda entries: entries, even_if_unchanged=True)
+
+
+def has_receipt(entries: Entries, attempt: Attempt) -> bool:
+    return attempt.operation_id in entries.get(attempt.session_id, NOTHING_SPENT).metering_receipts
+
+
+def with_attempts(before: Entries, attempts: list[Attempt]) -> Entries:
+    """Return the entries with each attempt that they have not counted."""
+    entries = dict(before)
+    for attempt in attempts:
+        if not has_receipt(entries, attempt):
+            entry = entries.get(attempt.session_id, NOTHING_SPENT)
+            entries[attempt.session_id] = _with_attempt(entry, attempt)
+    return entries
 
 
 def _owing(entries: Entries, owed: list[Observation]) -> Entries:

@@ -10,9 +10,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from kxen_desktop.disk.durable import remove_file, sweep_temp_files
+from kxen_desktop.disk.durable import remove_files, sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
+from kxen_desktop.store.base.document import DocumentChanged
 from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.base.findings import (
     Finding,
@@ -30,11 +31,12 @@ from kxen_desktop.store.goals.store import Goals
 from kxen_desktop.store.recovery.kept_copies import set_aside
 from kxen_desktop.store.usage.calls import CallLog
 from kxen_desktop.store.usage.late_prices import LatePrices
-from kxen_desktop.store.usage.ledger import Ledger
+from kxen_desktop.store.usage.ledger import Entries, Ledger, with_attempts
 from kxen_desktop.store.usage.records import (
     UNREADABLE_SCOPE,
     Attempt,
     AttemptDetail,
+    LedgerEntry,
     Observation,
     Totals,
     saturating_sum,
@@ -46,6 +48,7 @@ from kxen_desktop.store.usage.trend import TrendFile, day_of
 # Our operation ids end so. A receipt that kxen made may still be needed, and is never dropped.
 _OURS = "de5c70"
 UNKNOWN_PROVIDER = "unknown"
+_MOST_HELD, _LONGEST_HELD_MS = 50, 30_000
 
 
 def new_attempt(
@@ -107,12 +110,15 @@ class UsageStore(Store):
         self._storage = storage
         self._folder = storage.layout / "usage-attempts"
         self._unsettled: dict[str, Finding] = {}
+        self._settling = threading.RLock()
+        self._saved_last: dict[str, Attempt] = {}
+        self._held: dict[str, tuple[Attempt, int]] = {}  # Each has the time when it ended.
         self._uncounted: dict[str, Attempt] = {}
         goals.on_loss = self._charge_all_goals  # kxen will not start owing a goal that is gone.
 
     def prepare(self, scope: str, model: ModelRef, goal_id: str | None = None) -> Attempt:
-        """Save a new attempt. If this fails, nothing may be sent."""
-        return self.save(new_attempt(scope, model, goal_id))
+        """Return a new attempt. It has cost nothing, so `start` is the first to save it."""
+        return new_attempt(scope, model, goal_id)
 
     def start(self, attempt: Attempt) -> Attempt:
         """Call before the first byte is sent. From here on, a crash counts as UNKNOWN."""
@@ -130,33 +136,86 @@ class UsageStore(Store):
 
     def settle(self, attempt: Attempt, when: int | None = None) -> None:
         """Count the attempt. If that fails, its file waits for the next start, as a finding."""
-        path = self._path(attempt.operation_id)
-        try:
-            if attempt.phase == "started":
-                self.count(with_verdict_usage(self._storage, attempt), when)
-            remove_file(self._storage.fs, path)
-        except KxenError as error:
-            self._note_uncounted(attempt, error)
+        self._settle([(attempt, now_ms() if when is None else when)])
+
+    def settle_soon(self, attempt: Attempt) -> None:
+        """Hold a call that is saved with its whole count, so that one write counts many.
+
+        Its file is as good as the ledger's line: a start after a crash counts it, as kxen's does.
+        """
+        if (
+            attempt.goal_id
+            or attempt.is_unknown
+            or self._saved_last.get(attempt.operation_id) is not attempt
+        ):
+            self.settle(attempt)
             return
-        self._unsettled.pop(attempt.operation_id, None)
-        if attempt.phase == "started" and not self._receipt_is_needed(attempt):
-            with suppress(KxenError):  # A receipt that stays does no harm.
-                self.ledger.drop_receipt(attempt.session_id, attempt.operation_id)
+        with self._settling:
+            self._held[attempt.operation_id] = attempt, (now := now_ms())
+            oldest = next(iter(self._held.values()))[1]
+            if len(self._held) >= _MOST_HELD or not 0 <= now - oldest < _LONGEST_HELD_MS:
+                self.settle_held()
+        self._storage.feed.publish(DocumentChanged(self.ledger.path))
+
+    def settle_held(self) -> None:
+        with self._settling:
+            if self._held:
+                self._settle(list(self._held.values()))
+
+    def entry(self, scope: str) -> LedgerEntry:
+        """Return what a scope has spent, with the calls that are held."""
+        with self._settling:
+            held = [it for it, _ in self._held.values()]
+            return with_attempts({scope: self.ledger.entry(scope)}, held)[scope]
+
+    def entries(self) -> Entries:
+        """Return the ledger, with the calls that any process holds, or held when it was killed."""
+        while True:
+            entries = self.ledger.read()
+            reported = [it for it in self.attempts() if it.phase == "started" and not it.is_unknown]
+            if self.ledger.read() is entries:  # Or some were settled in between.
+                return with_attempts(entries, reported)
 
     def count(self, attempt: Attempt, when: int | None = None) -> None:
         """Count the attempt into the ledger with its receipt, unless the receipt is there."""
-        day = day_of(now_ms() if when is None else when)
-        for_trend = _for_trend(attempt, day)
+        self._count([(attempt, day_of(now_ms() if when is None else when))])
+
+    def _count(self, by_day: list[tuple[Attempt, str]]) -> None:
+        counted = [(it, _for_trend(it, day)) for it, day in by_day]
         try:
-            self.ledger.count_once(attempt, for_trend)
+            self.ledger.count_once(*counted)
         except KxenError:
-            if for_trend:
-                self.trend.uncounted[attempt.operation_id] = for_trend
+            self.trend.uncounted |= {it.operation_id: seen for it, seen in counted if seen}
             raise
-        self.trend.uncounted.pop(attempt.operation_id, None)
+        for attempt, _ in counted:
+            self.trend.uncounted.pop(attempt.operation_id, None)
         self.trend.catch_up()
-        self.calls.add_once(attempt, day)
-        self._charge_goals(attempt.session_id)
+        self.calls.add_once(*by_day)
+        for scope in {it.session_id for it, _ in counted}:
+            self._charge_goals(scope)
+
+    def _settle(self, ended: list[tuple[Attempt, int]]) -> None:
+        attempts, storage = [it for it, _ in ended], self._storage
+        started = [(it, when) for it, when in ended if it.phase == "started"]
+        with self._settling:
+            for attempt in attempts:
+                self._held.pop(attempt.operation_id, None)
+                self._saved_last.pop(attempt.operation_id, None)
+            try:
+                if started:
+                    self._count(
+                        [(with_verdict_usage(storage, it), day_of(at)) for it, at in started]
+                    )
+                remove_files(storage.fs, [self._path(it.operation_id) for it in attempts])
+            except KxenError as error:
+                for attempt in attempts:
+                    self._note_uncounted(attempt, error)
+                return
+            for attempt in attempts:
+                self._unsettled.pop(attempt.operation_id, None)
+            if spent := [it for it, _ in started if not self._receipt_is_needed(it)]:
+                with suppress(KxenError):  # A receipt that stays does no harm.
+                    self.ledger.drop_receipts(*((it.session_id, it.operation_id) for it in spent))
 
     def attempts(self) -> list[Attempt]:
         """Return the attempts on disk.
@@ -181,7 +240,7 @@ class UsageStore(Store):
         self._storage.feed.publish(TroubleChanged())
 
     def totals(self) -> Totals:
-        totals = totals_of(entries := self.ledger.read())
+        totals = totals_of(entries := self.entries())
         if self.is_behind() or self.calls.scopes_cut_short() & entries.keys():
             return replace(totals, usage_complete=False)
         return totals
@@ -208,7 +267,7 @@ class UsageStore(Store):
                 for receipt in entry.metering_receipts:
                     is_spent = receipt.endswith(_OURS) and receipt not in self._unsettled
                     if is_spent and not consolidation_needs_receipt(self._storage, receipt):
-                        self.ledger.drop_receipt(scope, receipt)
+                        self.ledger.drop_receipts((scope, receipt))
             for goal in self._goals.all():
                 if goal.metering_receipts:
                     self.ledger.make_sure_it_lasts()
@@ -263,6 +322,7 @@ class UsageStore(Store):
 
     def save(self, attempt: Attempt) -> Attempt:
         self._storage.save(self._path(attempt.operation_id), pretty(attempt))
+        self._saved_last[attempt.operation_id] = attempt
         return attempt
 
     def _note_uncounted(self, attempt: Attempt, error: KxenError) -> None:
@@ -284,6 +344,7 @@ class UsageStore(Store):
         self._storage.feed.publish(TroubleChanged())
 
     def _note_unreadable(self, operation_id: str, damage: Damaged) -> None:
+        is_known = operation_id in self._unsettled
         effect = tr("It counts as one UNKNOWN call, and its record is set aside.")
         self._unsettled[operation_id] = self._storage.finding(
             FindingKind.DAMAGED,
@@ -298,7 +359,8 @@ class UsageStore(Store):
             headline=tr("A model call may have been billed, but its record cannot be read"),
             safe=tr("The other totals are right. kxen does not start until this is settled."),
         )
-        self._storage.feed.publish(TroubleChanged())
+        if not is_known:
+            self._storage.feed.publish(TroubleChanged())
 
     def _acknowledge(self, operation_id: str) -> Resolved:
         """Count an unreadable attempt as UNKNOWN. The receipt goes in with the count, so a crash
@@ -320,7 +382,7 @@ class UsageStore(Store):
         self._storage.feed.publish(TroubleChanged())
         if not self._receipt_is_needed(unknown):
             with suppress(KxenError):
-                self.ledger.drop_receipt(scope, operation_id)
+                self.ledger.drop_receipts((scope, operation_id))
         return Resolved(tr("The call is counted."), kept)
 
     def _path(self, operation_id: str) -> Path:

@@ -27,7 +27,7 @@ from kxen_desktop.ui.widgets.layouts import Stretch, row
 class ChatHeader(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._ledger = context.root.usage.ledger
+        self._usage = context.root.usage
         self._session_id = ""
         self.title = ElidedLabel(font=font(1.05, QFont.Weight.DemiBold))
         self.folder = ElidedLabel(tone="muted")
@@ -86,7 +86,7 @@ class ChatHeader(QWidget):
                 button.set_icon_only(is_narrow)
 
     def _follow(self, change: Change) -> None:
-        if change == DocumentChanged(self._ledger.path):
+        if change == DocumentChanged(self._usage.ledger.path):
             self._read.request()
 
     def _prepare_read(self) -> Callable[[], tuple[str, LedgerEntry | None]]:
@@ -94,7 +94,7 @@ class ChatHeader(QWidget):
 
         def read() -> tuple[str, LedgerEntry | None]:
             with suppress(Damaged):
-                return session_id, self._ledger.entry(session_id)
+                return session_id, self._usage.entry(session_id)
             return session_id, None
 
         return read
