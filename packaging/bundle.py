@@ -52,6 +52,7 @@ def assemble() -> None:
         datas=[
             (str(CHECKOUT / "resources"), "kxen_desktop/resources"),
             *collect_data_files("lucide"),
+            *collect_data_files("mermaidx"),
             *(it for library in LIBRARIES for it in copy_metadata(library)),
         ],
         hiddenimports=["lucide.data"],

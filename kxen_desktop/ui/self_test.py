@@ -4,9 +4,13 @@ from importlib import import_module
 
 from PySide6.QtCore import QTimer
 
+from kxen_desktop.cancel import CancelToken
 from kxen_desktop.providers.shipped_table import shipped_context
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.drawing.diagrams import DiagramOrder, draw_diagram
+from kxen_desktop.ui.drawing.formulas import typeset
+from kxen_desktop.ui.theme.tokens import LIGHT
 from kxen_desktop.ui.window.main_window import MainWindow
 
 # These need a session with changes or branches to open.
@@ -28,6 +32,7 @@ def open_late_screens(window: MainWindow, context: AppContext) -> None:
     waiting = [*pages, commands.connect_model, commands.import_history]
     context.tasks.unhandled.connect(lambda error: print(f"Failed: {error!r}", flush=True))
     context.tasks.read(_read_shipped_table, owner=window, done=lambda _: None)
+    context.tasks.run(_draw)
 
     def open_next() -> None:
         if waiting:
@@ -38,6 +43,14 @@ def open_late_screens(window: MainWindow, context: AppContext) -> None:
             window.closer.insist()
 
     context.tasks.when_idle(open_next)
+
+
+def _draw() -> None:
+    """The typesetter is imported late too, and Mermaid is a data file of a child process."""
+    if not typeset("x^2", "$x^2$", is_display=False):
+        raise LookupError("mathra")
+    if not draw_diagram(DiagramOrder("graph TD; a --> b", LIGHT, 1, 1), CancelToken()):
+        raise LookupError("mermaidx")
 
 
 def _read_shipped_table() -> None:

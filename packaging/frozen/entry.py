@@ -44,6 +44,10 @@ def main() -> int:
         from kxen_desktop.tools.media.pdf_child import main as read_pdf
 
         return read_pdf()
+    if sys.argv[1:] == ["--draw-diagram"]:
+        from kxen_desktop.ui.drawing.diagram_child import main as draw_diagram
+
+        return draw_diagram()
     restore_environment()
     find_a_console()
     if (name := Path(sys.argv[0]).stem.lower()) == "kxenctl":

@@ -1,15 +1,17 @@
-"""This module exports a session as Markdown.
+"""This module exports a session as Markdown for people to read. Nothing in it is active."""
 
-It is byte for byte as kxen writes it, unless some of it would be active.
-"""
-
+import re
 from collections.abc import Iterable, Iterator
 
+from kxen_desktop.language import tr
 from kxen_desktop.store.base.ids import now_ms
-from kxen_desktop.store.base.json_write import compact
+from kxen_desktop.store.sessions.endings import Ending, Outcome, split_ending
+from kxen_desktop.store.sessions.export_calls import approval_markdown, call_markdown
+from kxen_desktop.store.sessions.fork import TITLE_PREFIXES
 from kxen_desktop.store.sessions.inert_markdown import inert, inert_line, inert_unless_idle
 from kxen_desktop.store.sessions.reader import SessionReader
 from kxen_desktop.store.sessions.records import (
+    UNTITLED,
     ApprovalPart,
     ImagePart,
     Message,
@@ -21,7 +23,7 @@ from kxen_desktop.store.sessions.records import (
 )
 
 _SLUG_LENGTH = 40
-_OUTPUT_LENGTH = 120
+_JOB_ID = re.compile(r"^\[cron cron_\w*(?:\] |$)")
 
 
 def export_markdown(sessions: SessionReader, session_id: str) -> Iterator[str]:
@@ -39,11 +41,37 @@ def export_file_name(title: str) -> str:
 
 def _pieces(meta: SessionMeta, messages: Iterable[Message]) -> Iterator[str]:
     facts = "".join(f"- {name}: {inert_line(value)}\n" for name, value in _facts(meta))
-    yield f"# {inert_line(meta.title)}\n\n{facts}\n"
+    yield f"# {inert_line(_title(meta.title))}\n\n{facts}"
+    speaker = ""
     for message in messages:
-        body = "".join(_body(it, message.role) for it in message.parts)
-        if message.role != "system" and body.strip():
-            yield f"\n## {message.role}\n\n{inert_unless_idle(body)}\n"
+        parts, ending = split_ending(message)
+        blocks = [*(_block(it, message.role) for it in parts), _ending(ending)]
+        body = "".join("\n" + it.strip("\n") + "\n" for it in blocks if it.strip())
+        if message.role == "system" or not body:
+            continue
+        if message.role == "user" or speaker != message.role:  # A turn's steps are one reply.
+            yield f"\n## {tr('User') if message.role == 'user' else tr('Assistant')}\n"
+        speaker = message.role
+        yield body
+
+
+def _title(stored: str) -> str:
+    """Put kxen's prefixes into the user's language. A branch of a branch keeps only its own."""
+    kinds = {
+        TITLE_PREFIXES["manual"].strip(): tr("Branch:"),
+        TITLE_PREFIXES["edit"].strip(): tr("Edit:"),
+        TITLE_PREFIXES["rerun"].strip(): tr("Regenerated:"),
+    }
+    lead, title = "", stored
+    while (word := title.partition(" ")[0]) in kinds:
+        lead, title = lead or f"{kinds[word]} ", title.partition(" ")[2]
+    is_cut_prefix = bool(lead) and any(it.startswith(title) for it in (*kinds, UNTITLED))
+    return lead + (tr("New session") if title in (UNTITLED, "") or is_cut_prefix else _said(title))
+
+
+def _said(text: str) -> str:
+    job = _JOB_ID.match(text)
+    return tr("Scheduled: {text}", text=text[job.end() :]) if job else text
 
 
 def _facts(meta: SessionMeta) -> Iterator[tuple[str, str]]:
@@ -62,14 +90,28 @@ def _facts(meta: SessionMeta) -> Iterator[tuple[str, str]]:
     yield "workspace-state", "shared-current"
 
 
-def _body(part: Part, role: Role) -> str:
+def _block(part: Part, role: Role) -> str:
     if isinstance(part, TextPart):
-        return inert(f"{part.text}\n") if role == "assistant" else f"{part.text}\n"
+        text = part.text + "\n"
+        return inert(text) if role == "assistant" else inert_unless_idle(_said(text))
     if isinstance(part, ToolCallPart):
-        summary = compact(part.input).decode()
-        return f"\n> tool `{part.name}`: {summary} -> {part.output[:_OUTPUT_LENGTH]}\n"
+        return call_markdown(part)
     if isinstance(part, ImagePart):
-        return f"[图片 {part.media_type}，约 {len(part.data) * 3 // 4 // 1024} KB]\n"
-    if isinstance(part, ApprovalPart):
-        return f"\n> 审批 {part.decision}: {part.command}\n"
-    return ""
+        size = max(len(part.data) * 3 // 4 // 1024, 1)
+        return _note(tr("Image: {type}, {size} KB", type=part.media_type, size=size))
+    return approval_markdown(part) if isinstance(part, ApprovalPart) else ""
+
+
+def _ending(ending: Ending) -> str:
+    words = {
+        Outcome.INTERRUPTED: tr("Interrupted"),
+        Outcome.FAILED: tr("The reply failed: {cause}", cause=ending.in_words),
+        Outcome.POSSIBLY_INCOMPLETE: tr("Possibly incomplete"),
+        Outcome.OUTPUT_LIMIT: tr("Stopped at the model's output limit"),
+        Outcome.COMPACTED: tr("The conversation was compacted"),
+    }
+    return _note(words[ending.outcome]) if ending.outcome in words else ""
+
+
+def _note(text: str) -> str:
+    return f"> {inert_line(text)}"

@@ -31,12 +31,24 @@ def inert(text: str) -> str:
     escaped = "".join(_escaped_outside_code(text))
     if all(_is_inert(it, escaped) for it in _readers()):
         return escaped
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence}\n{text.removesuffix(chr(10))}\n{fence}\n"
+    return fenced(text)
+
+
+def fenced(text: str, language: str = "") -> str:
+    """Return a block of code that nothing in `text` can end."""
+    fence = "`" * max(3, 1 + _most_backticks(text))
+    return f"{fence}{language}\n{without_controls(text).removesuffix(chr(10))}\n{fence}\n"
+
+
+def code_span(text: str) -> str:
+    """Return code within a line, which nothing in `text` can end."""
+    text = re.sub(r"\r?\n", " ", without_controls(text)).strip()
+    ticks, space = "`" * (1 + _most_backticks(text)), " " * ("`" in text)
+    return text and f"{ticks}{space}{text}{space}{ticks}"
 
 
 def inert_unless_idle(text: str) -> str:
-    """kxen's format has quoted text as it is, so that is changed only if some of it could act."""
+    """What the user wrote is changed only if some of it could act."""
     rest = _IDLE_CONTROL.sub("", text)
     if rest == without_controls(rest) and not _MAY_BE_ACTIVE.search(rest):
         return text
@@ -50,6 +62,10 @@ def inert_line(text: str) -> str:
     """Make text safe in the middle of a line, where no block of code can begin."""
     text = re.sub(r"\r?\n", " ", without_controls(text))
     return re.sub(r"\\.|(?P<active><(?=[A-Za-z/!?])|!\[)", _escape, text)
+
+
+def _most_backticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)
 
 
 def _escaped_outside_code(text: str) -> Iterator[str]:

@@ -16,6 +16,7 @@ Editor = Literal["viewer", "vscode", "cursor", "zed", "idea", "pycharm"]
 
 class Preferences(OwnRecord):
     appearance: Appearance = "system"
+    text_zoom: Annotated[int, Field(ge=10, le=1_000)] = 100  # In percent.
     language: Language = "system"
     # Long enough for a reasoning model to think, or a local one to read a long prompt.
     stall_timeout_seconds: Annotated[float, Field(gt=0, le=86_400)] = 180.0

@@ -15,7 +15,7 @@ RADIUS = 8
 ICON_SIZE = 16
 
 # Left to itself, a system may draw Chinese in a Japanese font, or in a serif one.
-_CHINESE_FONTS = (
+CHINESE_FONTS = (
     "PingFang SC",
     "Microsoft YaHei UI",
     "Noto Sans CJK SC",
@@ -205,4 +205,4 @@ def _code_families() -> list[str]:
 def with_chinese(family: str) -> list[str]:
     if QLocale.system().language() in (QLocale.Language.Japanese, QLocale.Language.Korean):
         return [family]  # They share those characters, and draw them in their own way.
-    return [family, *filter(QFontDatabase.hasFamily, _CHINESE_FONTS)]
+    return [family, *filter(QFontDatabase.hasFamily, CHINESE_FONTS)]

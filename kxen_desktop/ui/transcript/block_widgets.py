@@ -7,7 +7,7 @@ tall it is, rather than waiting for a layout pass.
 import math
 from typing import Any
 
-from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt, QVariantAnimation, Signal
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSize, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -23,15 +23,17 @@ from PySide6.QtWidgets import QAbstractButton, QFrame, QWidget
 from kxen_desktop.ui.display import tooltip
 from kxen_desktop.ui.file_links import open_file, place_in
 from kxen_desktop.ui.theme.tokens import RADIUS, code_font, colours, font, small_font
+from kxen_desktop.ui.theme.zoom import text_zoom, zoomed
 from kxen_desktop.ui.transcript import entries
-from kxen_desktop.ui.transcript.rich_text import RichText, verbatim
+from kxen_desktop.ui.transcript.rich_text import RichText
+from kxen_desktop.ui.transcript.text_document import verbatim
 from kxen_desktop.ui.widgets.buttons import Button, CopyButton
 from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel
 from kxen_desktop.ui.widgets.layouts import Stretch, row
 from kxen_desktop.ui.widgets.notice import Notice
 from kxen_desktop.ui.widgets.text_input import is_enter
 
-_PADDING = 14
+PADDING = 14
 _LIST_INDENT = 24
 _WIDEST_TOOL_NAME = 240
 _BUBBLE_SHARE = 0.85
@@ -44,6 +46,20 @@ class BlockWidget(QWidget):
 
     def fit(self, width: int) -> int:
         raise NotImplementedError
+
+    def shown_text(self) -> RichText | None:
+        text = self.findChild(RichText)
+        return text if text and not text.isHidden() else None
+
+    def position_at(self, point: QPoint) -> int:
+        """A block that shows no text is selected whole or not at all."""
+        if text := self.shown_text():
+            return text.position_at(text.mapFrom(self, point))
+        return 0 if point.y() < self.height() / 2 else entries.END
+
+    def select(self, stretch: tuple[int, int] | None) -> None:
+        if text := self.findChild(RichText):
+            text.select(*stretch or (0, 0))
 
 
 def _child_frame(parent: QWidget, name: str) -> QFrame:
@@ -58,8 +74,8 @@ class ProseWidget(BlockWidget):
         self.text = RichText(self)
 
     def show_block(self, block: entries.Prose) -> None:
-        self.text.set_scrolls(block.is_table)
-        self.text.set_html(block.html)
+        self.text.set_scrolls(block.is_table or bool(block.formulas))
+        self.text.set_html(block.html, block.formulas)
 
     def fit(self, width: int) -> int:
         return self.text.fit(width)
@@ -75,12 +91,12 @@ class BubbleWidget(BlockWidget):
         self.text.set_html(verbatim(block.html))
 
     def fit(self, width: int) -> int:
-        widest = int(width * _BUBBLE_SHARE) - 2 * _PADDING
+        widest = int(width * _BUBBLE_SHARE) - 2 * PADDING
         self.text.fit(widest)
         needed = min(math.ceil(self.text.document().idealWidth()) + 2, widest)
         height = self.text.fit(needed) + 18
-        self.text.move(_PADDING, 10)
-        self._frame.setGeometry(width - needed - 2 * _PADDING, 0, needed + 2 * _PADDING, height)
+        self.text.move(PADDING, 10)
+        self._frame.setGeometry(width - needed - 2 * PADDING, 0, needed + 2 * PADDING, height)
         return height
 
 
@@ -90,29 +106,36 @@ class CodeWidget(BlockWidget):
         self._block = entries.Code("", "", "")
         self._frame = _child_frame(self, "card")
         self._header = QWidget(self._frame)
-        self._language = ElidedLabel(tone="muted", font=small_font())
+        self.caption = ElidedLabel(tone="muted", font=zoomed(small_font()))
         self.copy_button = CopyButton(self.tr("Copy"), lambda: self._block.text)
         self.copy_button.setFont(small_font())
-        row((self._language, 1), self.copy_button, on=self._header, margins=(_PADDING, 4, 5, 0))
+        self._header_row = row(
+            (self.caption, 1), self.copy_button, on=self._header, gap=0, margins=(PADDING, 4, 5, 0)
+        )
         self.text = RichText(self._frame, code_font())
         self.text.setTabStopDistance(self.text.fontMetrics().horizontalAdvance("    "))
 
     def show_block(self, block: entries.Code) -> None:
         self._block = block
-        self._language.setText(block.language)
+        self.caption.setText(block.language)
         self.text.set_html(verbatim(block.html))
 
     def fit(self, width: int) -> int:
-        indent = min(self._block.depth * _LIST_INDENT, width // 3)
-        top = self._header.sizeHint().height()
-        self._header.resize(width - indent, top)
-        self.text.move(_PADDING, top + 2)
-        height = top + self.text.fit(width - indent - 2 * _PADDING) + 12
+        indent, top = self._fit_header(width)
+        self.text.move(PADDING, top + 2)
+        height = top + self.text.fit(width - indent - 2 * PADDING) + 12
         self._frame.setGeometry(indent, 0, width - indent, height)
         return height + 2
 
+    def _fit_header(self, width: int) -> tuple[int, int]:
+        """Return how far the card is indented, and where its header ends."""
+        indent = min(self._block.depth * _LIST_INDENT, width // 3)
+        top = self._header.sizeHint().height()
+        self._header.resize(width - indent, top)
+        return indent, top
 
-class _FocusableArea(QAbstractButton):
+
+class FocusableArea(QAbstractButton):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -146,11 +169,11 @@ class _HeadedWidget(BlockWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self._frame = _child_frame(self, "card")
-        self.header = _FocusableArea(self._frame)
+        self.header = FocusableArea(self._frame)
         self._icon, self._chevron = IconLabel("brain"), IconLabel("chevron-right")
-        self._title = ElidedLabel(font=font(0.95, QFont.Weight.Medium))
-        self._summary = ElidedLabel(tone="muted", font=font(0.95))
-        self._aside = ElidedLabel(tone="muted", font=small_font())
+        self._title = ElidedLabel(font=zoomed(font(0.95, QFont.Weight.Medium)))
+        self._summary = ElidedLabel(tone="muted", font=zoomed(font(0.95)))
+        self._aside = ElidedLabel(tone="muted", font=zoomed(small_font()))
         self._slot = QWidget()  # Room for a button, which lies above the line.
         self._slot.hide()
         pieces = self._icon, self._title, (self._summary, 1), self._aside, self._slot, self._chevron
@@ -160,7 +183,7 @@ class _HeadedWidget(BlockWidget):
         self._icon.set_icon(block.icon, block.tone)
         self._title.setText(block.title)
         needed = self._title.fontMetrics().horizontalAdvance(block.title) + 2
-        self._title.setFixedWidth(min(needed, _WIDEST_TOOL_NAME))
+        self._title.setFixedWidth(min(needed, _WIDEST_TOOL_NAME * text_zoom().percent // 100))
         self._summary.setText(block.summary)
         self._aside.setText(block.aside)
         self._aside.set_tone(block.tone)
@@ -221,7 +244,7 @@ class FoldWidget(_HeadedWidget):
             )
             button.set_icon_only(not block.sub_agent_id)
         self._show_line(block)
-        self.body.setFont(code_font() if block.monospace else font())
+        self.body.setFont(zoomed(code_font() if block.monospace else font()))
 
     def fit(self, width: int) -> int:
         is_open = self.header.isChecked()
@@ -236,8 +259,8 @@ class FoldWidget(_HeadedWidget):
         self.body.setVisible(bool(html))
         if html and self._block:  # Laid out only when it is asked for.
             self.body.set_html(verbatim(html, "code" if self._block.monospace else "comment"))
-            self.body.move(_PADDING, height + 2)
-            height += self.body.fit(width - 2 * _PADDING) + 12
+            self.body.move(PADDING, height + 2)
+            height += self.body.fit(width - 2 * PADDING) + 12
         self._frame.resize(width, height)
         return height
 
@@ -254,7 +277,7 @@ class PictureWidget(BlockWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self._block: entries.Picture | None = None
-        self.button = _FocusableArea(self)
+        self.button = FocusableArea(self)
         self.button.setAccessibleName(self.tr("Open the image"))
         self.button.clicked.connect(self._open)
 
@@ -295,7 +318,7 @@ class RemarkWidget(BlockWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self._icon = IconLabel("info", size=14)
-        self.label = ElidedLabel(tone="muted", font=font(0.95))
+        self.label = ElidedLabel(tone="muted", font=zoomed(font(0.95)))
         self._row = row(
             Stretch, self._icon, self.label, Stretch, on=self, gap=7, margins=(1, 0, 1, 0)
         )
@@ -331,7 +354,7 @@ class ActivityWidget(BlockWidget):
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.label = ElidedLabel(tone="muted", font=font(0.95))
+        self.label = ElidedLabel(tone="muted", font=zoomed(font(0.95)))
         row(34, (self.label, 1), on=self, gap=0)
         self._pulse = QVariantAnimation(self)
         self._pulse.setStartValue(0)
@@ -365,16 +388,3 @@ class ActivityWidget(BlockWidget):
 
     def _repaint_dots(self) -> None:
         self.update(0, 0, 30, self.height())
-
-
-WIDGETS: dict[type, type[BlockWidget]] = {
-    entries.Prose: ProseWidget,
-    entries.Bubble: BubbleWidget,
-    entries.Code: CodeWidget,
-    entries.Fold: FoldWidget,
-    entries.Shortcut: ShortcutWidget,
-    entries.Picture: PictureWidget,
-    entries.Remark: RemarkWidget,
-    entries.Alert: AlertWidget,
-    entries.Activity: ActivityWidget,
-}

@@ -8,13 +8,18 @@ from typing import Literal
 
 from PySide6.QtGui import QImage
 
+from kxen_desktop.ui.drawing.formulas import Formula
 from kxen_desktop.ui.theme.tokens import Tone
+
+FORMULA_MARK = "\0"  # Markdown turns this character into another, so no text can hold it.
+END = 2**30  # It is past any position in a block, and any block in a row.
 
 
 @dataclass(frozen=True)
 class Prose:
     html: str  # Built here from escaped text; it names no resource.
     is_table: bool = False
+    formulas: tuple[Formula, ...] = ()  # One for each `FORMULA_MARK` in the HTML.
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,11 @@ class Code:
     text: str
     html: str
     depth: int = 0  # How many lists and quotes it sits in.
+
+
+@dataclass(frozen=True)
+class Diagram(Code):
+    """A Diagram is a block of Mermaid that has been written to its end."""
 
 
 @dataclass(frozen=True)
@@ -109,3 +119,19 @@ class TranscriptEntry:
     is_stored: bool = False
     can_regenerate: bool = False
     summary: Fold | None = None  # Of the conversation up to here. It stands below the footer.
+
+    @property
+    def all_blocks(self) -> tuple[Block, ...]:
+        return (*self.blocks, self.summary) if self.summary else self.blocks
+
+
+# The block and the position at which a row's share of a selection begins, and ends.
+Share = tuple[tuple[int, int], tuple[int, int]]
+
+
+def stretch_of(block: int, share: Share | None) -> tuple[int, int] | None:
+    """Return the positions between which a block is selected."""
+    if share is None:
+        return None
+    start, end = max(share[0], (block, 0)), min(share[1], (block, END))
+    return (start[1], end[1]) if start < end else None

@@ -19,6 +19,7 @@ class EntryModel(QAbstractListModel):
     def __init__(self, tasks: Tasks, session_id: str, parent: QObject) -> None:
         super().__init__(parent)
         self.session_id = session_id  # The view keeps its place by it.
+        self.tasks = tasks
         self.go_first = tasks.go_first
         self.is_preview = False  # Only the newest messages, while a long log is being verified.
         self._breather = CoalescedRead(

@@ -14,9 +14,11 @@ from html import escape
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
+from kxen_desktop.ui.drawing.formulas import Formula, typeset
 from kxen_desktop.ui.file_links import file_address, with_file_links
-from kxen_desktop.ui.transcript.entries import Code, Prose
-from kxen_desktop.ui.transcript.highlight import highlighted
+from kxen_desktop.ui.transcript.entries import FORMULA_MARK, Code, Diagram, Prose
+from kxen_desktop.ui.transcript.highlight import as_html, highlighted
+from kxen_desktop.ui.transcript.maths_syntax import CLOSERS, DISPLAY_MATHS, INLINE_MATHS, add_maths
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -34,6 +36,8 @@ _LINK_DEFINITION = re.compile(r"^[ >]*\[[^\n\]]+\]:", re.MULTILINE)
 _CONTAINERS = ("ul", "ol", "li", "blockquote")
 # A code block's widget takes milliseconds to make, so any further blocks are part of the prose.
 _CODE_WIDGETS = 40
+_WIDE_FORMULA = 24  # In ems. It gets a block of its own, which can scroll.
+_FORMULA_CHARACTERS = 40  # What one counts for in the size of a block.
 _CODE_TOKENS = ("fence", "code_block")
 _TASK_MARKS = {"[ ] ": "unchecked", "[x] ": "checked", "[X] ": "checked"}
 # ASCII only, because Chinese text goes on after an address without a space.
@@ -51,6 +55,7 @@ def _made_parser() -> MarkdownIt:
     from markdown_it import MarkdownIt  # Late, for a quick start.
 
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    add_maths(parser)
     parser.parse("*a*")
     return parser
 
@@ -138,6 +143,7 @@ class _Writer:
         self.codes = codes
         self._in_table = False
         self._size = 0
+        self._formulas: list[Formula] = []
         self._containers: list[_Container] = []
 
     def take(self, token: Token) -> None:
@@ -145,8 +151,10 @@ class _Writer:
             self._code(token)
         elif token.tag in _CONTAINERS:
             self._container(token)
+        elif token.type == DISPLAY_MATHS:
+            self._display_maths(token)
         elif token.type == "inline":
-            html = _inline(token.children or [])
+            html = _inline(token.children or [], self._formulas)
             self._write(_BREAK.sub("<br>", html) if self._in_table else html)
         elif token.type == "hr":
             self._write("<hr>")
@@ -165,8 +173,8 @@ class _Writer:
         for container in reversed(self._containers):
             self._close(container)
         if self._html:
-            self.blocks.append(Prose("".join(self._html), is_table))
-        self._html, self._size = [], 0
+            self.blocks.append(Prose("".join(self._html), is_table, tuple(self._formulas)))
+        self._html, self._size, self._formulas = [], 0, []
 
     def _table(self, token: Token) -> None:
         """A table is a block of its own, so that a wide one can scroll."""
@@ -182,12 +190,36 @@ class _Writer:
         language = next(iter(token.info.split()), "")
         text = token.content.removesuffix("\n")
         self.codes += 1
+        # A fence that is still being written has no last line of its own.
+        lines = token.map[1] - token.map[0] if token.map else 0
+        is_closed = token.content.endswith("\n") and lines == token.content.count("\n") + 2
+        if is_closed and language == "math" and self._formula(text, f"$$\n{text}\n$$"):
+            return
         if self.codes > _CODE_WIDGETS:
             self._write(f"<p><code>{highlighted(text, language)}</code></p>")
             return
         self.end_prose()
         depth = sum(container.tag in ("li", "blockquote") for container in self._containers)
-        self.blocks.append(Code(language, text, highlighted(text, language), depth))
+        kind = Diagram if is_closed and language.lower() == "mermaid" else Code
+        self.blocks.append(kind(language, text, highlighted(text, language), depth))
+
+    def _display_maths(self, token: Token) -> None:
+        is_closed = token.meta["is_closed"]
+        source = token.markup + token.content + CLOSERS[token.markup] * is_closed
+        if not (is_closed and self._formula(token.content, source)):
+            self._write(f"<p><code>{as_html(source)}</code></p>")
+
+    def _formula(self, tex: str, source: str) -> bool:
+        """Write a formula on a line of its own, and say whether it could be typeset."""
+        if (formula := typeset(tex, source, is_display=True)) is None:
+            return False
+        if is_wide := formula.box.width() > _WIDE_FORMULA:
+            self.end_prose()
+        self._formulas.append(formula)
+        self._write(f'<p class="maths" align="center">{FORMULA_MARK}</p>')
+        if is_wide:
+            self.end_prose()
+        return True
 
     def _container(self, token: Token) -> None:
         if token.nesting == 1:
@@ -205,7 +237,7 @@ class _Writer:
                 container.is_open = True
                 self._html.append(_opening(container))
         self._html.append(html)
-        self._size += len(html)
+        self._size += len(html) + _FORMULA_CHARACTERS * html.count(FORMULA_MARK)
 
     def _close(self, container: _Container) -> None:
         if container.is_open:
@@ -224,7 +256,8 @@ def _opening(container: _Container) -> str:
     return f'<li class="{container.task}">' if container.task else f"<{container.tag}>"
 
 
-def _inline(tokens: list[Token]) -> str:
+def _inline(tokens: list[Token], formulas: list[Formula]) -> str:
+    """Return the HTML, and add the formulas in it to `formulas`."""
     html: list[str] = []
     link_ends: list[str] = []
     for token in tokens:
@@ -235,6 +268,8 @@ def _inline(tokens: list[Token]) -> str:
             link_ends.append("</a>" * bool(target))
         elif token.type == "link_close":
             html.append(link_ends.pop())
+        elif token.type == INLINE_MATHS:
+            html.append(_maths(token, formulas))
         elif token.tag in _INLINE_TAGS:
             html.append(f"<{'/' if token.nesting == -1 else ''}{_INLINE_TAGS[token.tag]}>")
         elif (
@@ -246,6 +281,15 @@ def _inline(tokens: list[Token]) -> str:
         else:
             html.append(_leaf(token))
     return "".join(html)
+
+
+def _maths(token: Token, formulas: list[Formula]) -> str:
+    source = token.markup + token.content + CLOSERS[token.markup]
+    formula = typeset(token.content, source, is_display=token.markup in ("$$", "\\["))
+    if formula is None:
+        return as_html(source)
+    formulas.append(formula)
+    return FORMULA_MARK
 
 
 def _with_links(text: str) -> str:

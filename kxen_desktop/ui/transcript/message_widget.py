@@ -3,21 +3,28 @@
 import time
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QTextDocumentFragment
+from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton, QMenu, QWidget
 
 from kxen_desktop.store.search.text import folded
 from kxen_desktop.ui import display
 from kxen_desktop.ui.theme.tokens import GAP
+from kxen_desktop.ui.transcript import entries
 from kxen_desktop.ui.transcript.block_widgets import (
-    WIDGETS,
+    ActivityWidget,
+    AlertWidget,
     BlockWidget,
+    BubbleWidget,
+    CodeWidget,
     FoldWidget,
     PictureWidget,
+    ProseWidget,
+    RemarkWidget,
     ShortcutWidget,
 )
 from kxen_desktop.ui.transcript.controls import Footer, MessageAction, Offers
-from kxen_desktop.ui.transcript.entries import Block, Fold, Remark, TranscriptEntry
+from kxen_desktop.ui.transcript.diagram_widget import DiagramWidget
+from kxen_desktop.ui.transcript.entries import Block, Fold, Remark, Share, TranscriptEntry
 from kxen_desktop.ui.transcript.rich_text import RichText
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.layouts import Stretch, row
@@ -25,6 +32,18 @@ from kxen_desktop.ui.widgets.layouts import Stretch, row
 _SPACE_AFTER_TURN = 14
 _SPACE_AFTER_STEP = 8
 _NOTHING = TranscriptEntry("", "", ())
+_WIDGETS: dict[type, type[BlockWidget]] = {
+    entries.Prose: ProseWidget,
+    entries.Bubble: BubbleWidget,
+    entries.Code: CodeWidget,
+    entries.Diagram: DiagramWidget,
+    entries.Fold: FoldWidget,
+    entries.Shortcut: ShortcutWidget,
+    entries.Picture: PictureWidget,
+    entries.Remark: RemarkWidget,
+    entries.Alert: AlertWidget,
+    entries.Activity: ActivityWidget,
+}
 
 
 class MessageWidget(QWidget):
@@ -32,6 +51,9 @@ class MessageWidget(QWidget):
     picture_opened = Signal(str)
     steps_opened = Signal(str)  # With a sub-agent's id.
     fold_toggled = Signal()
+    resized = Signal()
+    text_pressed = Signal(QMouseEvent)
+    menu_opening = Signal(QMenu)
 
     def __init__(self, parent: QWidget, open_folds: set[tuple[str, int]]) -> None:
         super().__init__(parent)
@@ -74,7 +96,7 @@ class MessageWidget(QWidget):
         same_message = entry.message_id == self.entry.message_id
         if entry.message_id != self._built_for:
             self._built_for, self._built = entry.message_id, []
-        blocks = _all_blocks(entry)
+        blocks = entry.all_blocks
         for position, block in enumerate(blocks):
             if self._built[position : position + 1] != [block]:
                 self._show_block(entry.message_id, position, block)
@@ -90,8 +112,7 @@ class MessageWidget(QWidget):
             _discard(surplus)
         del self.blocks[len(blocks) :]
         if not same_message:
-            for text in self.findChildren(RichText):
-                text.clear_selection()
+            self.select(None)
         self._show_controls()
         return True
 
@@ -107,8 +128,15 @@ class MessageWidget(QWidget):
             for each in self.findChildren(RichText):
                 each.mark(text, is_current=is_current)
 
+    def select(self, share: Share | None) -> None:
+        for number, block in enumerate(self.blocks):
+            block.select(entries.stretch_of(number, share))
+
+    def text_of_block(self, number: int) -> RichText | None:
+        return self.blocks[number].shown_text() if number < len(self.blocks) else None
+
     def open_folds_with(self, text: str) -> None:
-        for position, block in enumerate(_all_blocks(self.entry)):
+        for position, block in enumerate(self.entry.all_blocks):
             widget = self.blocks[position]
             if isinstance(widget, FoldWidget) and isinstance(block, Fold):
                 shown = QTextDocumentFragment.fromHtml(block.html).toPlainText()
@@ -128,6 +156,7 @@ class MessageWidget(QWidget):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu = QMenu(self.window())
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.menu_opening.emit(menu)
         for text in self.findChildren(RichText):
             text.add_to_menu(menu, event.globalPos())
         self.footer.add_to_menu(menu)
@@ -146,7 +175,7 @@ class MessageWidget(QWidget):
         )
 
     def _show_block(self, message_id: str, position: int, block: Block) -> None:
-        kind = WIDGETS[type(block)]
+        kind = _WIDGETS[type(block)]
         if position == len(self.blocks):
             self.blocks.append(self._new_block(kind))
         elif type(self.blocks[position]) is not kind:
@@ -166,6 +195,11 @@ class MessageWidget(QWidget):
             widget.taken.connect(lambda name: self.acted.emit(self.row, MessageAction[name]))
         elif isinstance(widget, PictureWidget):
             widget.opened.connect(self.picture_opened)
+        elif isinstance(widget, DiagramWidget):
+            widget.resized.connect(self._fit_again)
+            widget.turned.connect(self._remember_folds)
+        if text := widget.findChild(RichText):
+            text.pressed.connect(self.text_pressed)
         widget.show()
         return widget
 
@@ -205,6 +239,10 @@ class MessageWidget(QWidget):
             top += GAP + height
         return top + (_SPACE_AFTER_TURN if self.entry.footer else _SPACE_AFTER_STEP)
 
+    def _fit_again(self) -> None:
+        self._fitted = (0, 0)
+        self.resized.emit()
+
     def _remember_folds(self) -> None:
         for position, widget in enumerate(self.blocks):
             key = (self.entry.message_id, position)
@@ -219,10 +257,6 @@ class MessageWidget(QWidget):
         button = Button(text, icon)
         button.clicked.connect(lambda: self.acted.emit(self.row, action))
         return button
-
-
-def _all_blocks(entry: TranscriptEntry) -> tuple[Block, ...]:
-    return (*entry.blocks, entry.summary) if entry.summary else entry.blocks
 
 
 def _discard(widget: QWidget) -> None:

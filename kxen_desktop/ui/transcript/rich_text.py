@@ -1,15 +1,22 @@
 """This widget shows selectable text. It is as tall as its content and can load nothing."""
 
 import math
+from collections.abc import Iterator
 
-from PySide6.QtCore import QEvent, QPoint, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl, Signal
 from PySide6.QtGui import (
+    QColor,
     QCursor,
     QDesktopServices,
     QFont,
+    QFontInfo,
+    QFontMetricsF,
     QImage,
     QKeyEvent,
     QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
     QTextCursor,
     QTextOption,
     QWheelEvent,
@@ -17,24 +24,34 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QFrame, QMenu, QTextBrowser, QToolTip, QWidget
 
 from kxen_desktop.ui.display import tooltip
+from kxen_desktop.ui.drawing.formulas import Formula
 from kxen_desktop.ui.file_links import SCHEME, open_file, place_in
 from kxen_desktop.ui.search.marks import marks_in
 from kxen_desktop.ui.theme.tokens import Colours, code_font, colours, reading_font
+from kxen_desktop.ui.theme.zoom import zoomed
 from kxen_desktop.ui.transcript.markdown import is_web_link
+from kxen_desktop.ui.transcript.text_document import (
+    formula_places,
+    style_sheet,
+    text_between,
+    with_room_for,
+)
 
-
-def verbatim(html: str, style: str = "") -> str:
-    return f'<p class="verbatim {style}">{html}</p>'
+_MATHS_SCALE = 1.12  # The maths font's letters are small beside the interface's.
 
 
 class RichText(QTextBrowser):
+    pressed = Signal(QMouseEvent)
+
     def __init__(self, parent: QWidget, font: QFont | None = None) -> None:
         super().__init__(parent)
         self._html = ""
+        self._formulas: tuple[Formula, ...] = ()
+        self._places: list[int] = []
         self._scrolls = False
         self._marked: object = None
         self._colours: Colours | None = None
-        self.setFont(font or reading_font())
+        self.setFont(zoomed(font or reading_font()))
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -48,16 +65,17 @@ class RichText(QTextBrowser):
         self.anchorClicked.connect(self._open_link)
         self.highlighted.connect(self._show_target)
 
-    def set_html(self, html: str) -> None:
-        if html == self._html and colours() is self._colours:
+    def set_html(self, html: str, formulas: tuple[Formula, ...] = ()) -> None:
+        if (html, formulas) == (self._html, self._formulas) and colours() is self._colours:
             return
         # A selection in a reply that is still growing stays where it is.
         before = self.textCursor()
         selection = before.anchor(), before.position()
         if colours() is not self._colours:
-            self.document().setDefaultStyleSheet(_style_sheet(colours()))
-        self._html, self._colours = html, colours()
-        self.setHtml(html)
+            self.document().setDefaultStyleSheet(style_sheet(colours(), zoomed(code_font())))
+        self._html, self._formulas, self._colours = html, formulas, colours()
+        self.setHtml(with_room_for(html, [*map(self._room_for, formulas)]) if formulas else html)
+        self._places = list(formula_places(self.document())) if formulas else []
         if selection[0] != selection[1] and max(selection) < self.document().characterCount():
             cursor = self.textCursor()
             cursor.setPosition(selection[0])
@@ -69,8 +87,24 @@ class RichText(QTextBrowser):
             self._marked = state
             self.setExtraSelections(marks_in(self.document(), text, is_current=is_current))
 
-    def clear_selection(self) -> None:
-        self.setTextCursor(QTextCursor(self.document()))
+    def select(self, start: int, end: int) -> None:
+        last, cursor = self.document().characterCount() - 1, self.textCursor()
+        wanted = min(start, last), min(end, last)
+        if wanted[0] == wanted[1] and not cursor.hasSelection():
+            return
+        if wanted != (cursor.anchor(), cursor.position()):
+            cursor.setPosition(wanted[0])
+            cursor.setPosition(wanted[1], QTextCursor.MoveMode.KeepAnchor)
+            scrolled = self.horizontalScrollBar().value()
+            self.setTextCursor(cursor)
+            self.horizontalScrollBar().setValue(scrolled)
+
+    def position_at(self, point: QPoint) -> int:
+        if point.y() < 0:
+            return 0
+        if point.y() > self.height():
+            return self.document().characterCount() - 1
+        return self.cursorForPosition(point).position()
 
     def fit(self, width: int) -> int:
         if self.lineWrapColumnOrWidth() != width:
@@ -95,10 +129,41 @@ class RichText(QTextBrowser):
         point = self.viewport().mapFromGlobal(pointer)
         if not (self.isVisible() and self.rect().contains(point)):
             return
-        if self.textCursor().hasSelection():
+        if self.textCursor().hasSelection() and menu.isEmpty():
             menu.addAction(self.tr("Copy selection"), self.copy)
+        if formula := self._formula_at(point):
+            menu.addAction(
+                self.tr("Copy formula"), lambda: QApplication.clipboard().setText(formula.source)
+            )
         if link := self.anchorAt(point):
             menu.addAction(self.tr("Copy link"), lambda: QApplication.clipboard().setText(link))
+
+    def createMimeDataFromSelection(self) -> QMimeData:
+        cursor = self.textCursor()
+        start, end = cursor.selectionStart(), cursor.selectionEnd()
+        data = QMimeData()
+        data.setText(text_between(self.document(), self._formulas, start, end))
+        return data
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self._formulas:
+            return
+        cursor, em = self.textCursor(), self._em()
+        with QPainter(self.viewport()) as painter:
+            for formula, position, baseline in self._placed_formulas():
+                top, bottom = formula.box.top() * em, formula.box.bottom() * em
+                if top <= event.rect().bottom() + 2 - baseline.y() and (
+                    bottom >= event.rect().top() - 2 - baseline.y()
+                ):
+                    is_selected = cursor.selectionStart() <= position < cursor.selectionEnd()
+                    ink = colours().on_accent if is_selected else colours().text
+                    formula.paint(painter, baseline, em, QColor(ink))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.pressed.emit(event)
+        if Qt.KeyboardModifier.ShiftModifier not in event.modifiers():  # The view extends it.
+            super().mousePressEvent(event)
 
     def loadResource(self, kind: int, name: QUrl | str) -> object:
         # Returning None would make Qt read the file itself.
@@ -108,7 +173,7 @@ class RichText(QTextBrowser):
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange and self._html:
-            self.set_html(self._html)
+            self.set_html(self._html, self._formulas)
         super().changeEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -124,6 +189,35 @@ class RichText(QTextBrowser):
         else:
             event.ignore()  # The transcript scrolls.
 
+    def _em(self) -> float:
+        return QFontInfo(self.font()).pixelSize() * _MATHS_SCALE
+
+    def _room_for(self, formula: Formula) -> tuple[int, int]:
+        """Qt can only centre an image a little above the baseline, so the longer side counts."""
+        em, middle = self._em(), QFontMetricsF(self.font()).xHeight() / 4
+        half = max(-formula.box.top() * em - middle, formula.box.bottom() * em + middle)
+        return math.ceil(formula.box.width() * em) + 1, math.ceil(2 * half)
+
+    def _placed_formulas(self) -> Iterator[tuple[Formula, int, QPointF]]:
+        """Yield each formula with its position, and the point at which its baseline starts."""
+        document = self.document()
+        for formula, position in zip(self._formulas, self._places, strict=False):
+            block = document.findBlock(position)
+            line = block.layout().lineForTextPosition(position - block.position())
+            if line.isValid():
+                cursor = QTextCursor(block)
+                cursor.setPosition(position)
+                top = document.documentLayout().blockBoundingRect(block).top() + line.y()
+                left = self.cursorRect(cursor).left()
+                yield formula, position, QPointF(left + 0.5, round(top + line.ascent()))
+
+    def _formula_at(self, point: QPoint) -> Formula | None:
+        em = self._em()
+        for formula, _, baseline in self._placed_formulas():
+            if formula.box.contains((QPointF(point) - baseline) / em):
+                return formula
+        return None
+
     def _open_link(self, url: QUrl) -> None:
         if is_web_link(url.toString()):
             QDesktopServices.openUrl(url)
@@ -138,39 +232,3 @@ class RichText(QTextBrowser):
 
 def _encoded(url: QUrl) -> str:
     return bytes(url.toEncoded().data()).decode()
-
-
-def _style_sheet(theme: Colours) -> str:
-    code = code_font()
-    return f"""
-        p, li {{ line-height: 128%; }}
-        p {{ margin-top: 0; margin-bottom: 9px; }}
-        li {{ margin-bottom: 3px; }}
-        ul, ol {{ margin-top: 0; margin-bottom: 9px; }}
-        h1, h2, h3, h4, h5, h6 {{ margin-top: 14px; margin-bottom: 7px; font-weight: 600; }}
-        h1 {{ font-size: x-large; }}
-        h2, h3 {{ font-size: large; }}
-        h4, h5, h6 {{ font-size: medium; }}
-        a {{ color: {theme.accent}; }}
-        a.file {{ text-decoration: none; }}
-        hr {{ background-color: {theme.strong_border}; }}
-        code {{
-            font-family: '{code.family()}'; font-size: {code.pointSizeF():.1f}pt;
-            background-color: {theme.hover}; white-space: pre-wrap;
-        }}
-        table {{ border-collapse: collapse; margin-top: 4px; margin-bottom: 12px; }}
-        .cell {{ padding: 6px 12px; border: 1px solid {theme.strong_border}; }}
-        th {{ background-color: {theme.surface}; font-weight: 600; }}
-        td.quote {{
-            border-left: 3px solid {theme.strong_border}; padding-left: 12px; color: {theme.muted};
-        }}
-        .verbatim {{ white-space: pre-wrap; margin-bottom: 0; line-height: 122%; }}
-        .code {{ font-family: '{code.family()}'; font-size: {code.pointSizeF():.1f}pt; }}
-        .comment {{ color: {theme.muted}; }}
-        .keyword {{ color: {theme.keyword}; }}
-        .string {{ color: {theme.string}; }}
-        .number {{ color: {theme.number}; }}
-        .function {{ color: {theme.function}; }}
-        .inserted {{ color: {theme.success}; }}
-        .deleted {{ color: {theme.danger}; }}
-    """

@@ -8,21 +8,33 @@ import time
 from dataclasses import replace
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent, QShowEvent, QWheelEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QWidget
+from PySide6.QtGui import (
+    QFocusEvent,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QResizeEvent,
+    QShowEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QMenu, QWidget
 
 from kxen_desktop.ui.theme.tokens import PAGE_MARGIN, READING_WIDTH
+from kxen_desktop.ui.theme.zoom import text_zoom
 from kxen_desktop.ui.transcript.controls import Offers
 from kxen_desktop.ui.transcript.entries import TranscriptEntry
 from kxen_desktop.ui.transcript.entry_model import EntryModel
 from kxen_desktop.ui.transcript.heights import RowHeights
 from kxen_desktop.ui.transcript.message_widget import MessageWidget
+from kxen_desktop.ui.transcript.selected_text import SpanCopier
+from kxen_desktop.ui.transcript.selection import MouseSelection
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import restyle
 from kxen_desktop.ui.widgets.layouts import chain_tabs
 
 _TOP_MARGIN = 20
 _LINE_STEP = 32
+_NOTCH = 120
 _READ_AHEAD_ROWS = 6
 _SPARE_WIDGETS = 12
 _BUILDING_SECONDS = 0.007  # Rows that are not built by then wait for the next pass.
@@ -51,6 +63,10 @@ class TranscriptView(QAbstractScrollArea):
         self._placing = False
         self._tab_timer = QTimer(self, singleShot=True, interval=150)
         self._tab_timer.timeout.connect(self._order_tabs)
+        self._zoom_turn = 0  # A touchpad turns by less than a notch at a time.
+        text_zoom().changed.connect(self._zoom)
+        self.selection = MouseSelection(self, self.visible_widgets)
+        self.selection.scroll_wanted.connect(self.scroll_by)
 
         self.setObjectName("conversation")
         self.setAccessibleName(self.tr("Conversation"))
@@ -114,6 +130,13 @@ class TranscriptView(QAbstractScrollArea):
         if pixels < 0 or not self.following:
             self._move_to(self._anchor[0], self._anchor[1] + pixels)
 
+    def copy_selection(self) -> None:
+        if self._model and self.selection.span:
+            SpanCopier(self._model, self.selection.span, self._open_folds)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.selection.press(event)
+
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         if self._placing:
             return
@@ -128,7 +151,13 @@ class TranscriptView(QAbstractScrollArea):
             self._move_to(*self._heights.row_at(bar.value() - _TOP_MARGIN))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        by_notches = event.angleDelta().y() / 120 * QApplication.wheelScrollLines() * _LINE_STEP
+        if Qt.KeyboardModifier.ControlModifier in event.modifiers():
+            self._zoom_turn += event.angleDelta().y()
+            if abs(self._zoom_turn) >= _NOTCH:
+                (text_zoom().zoom_in if self._zoom_turn > 0 else text_zoom().zoom_out)()
+                self._zoom_turn = 0
+            return
+        by_notches = event.angleDelta().y() / _NOTCH * QApplication.wheelScrollLines() * _LINE_STEP
         self.scroll_by(-(event.pixelDelta().y() or round(by_notches)))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -136,6 +165,8 @@ class TranscriptView(QAbstractScrollArea):
             self.scroll_to_row(0)
         elif event.key() == Qt.Key.Key_End:
             self.scroll_to_end()
+        elif event.matches(QKeySequence.StandardKey.Copy):
+            self.copy_selection()
         else:
             super().keyPressEvent(event)
 
@@ -169,7 +200,22 @@ class TranscriptView(QAbstractScrollArea):
     def _renumber(self, rows: int) -> None:
         self._anchor = (max(self._anchor[0] + rows, 0), self._anchor[1])
 
+    def _zoom(self, factor: float) -> None:
+        """Make the rows anew, since their fonts and sizes are set as they are made."""
+        self._recycle(keep=range(0))
+        while self._spare:
+            self._spare.pop().deleteLater()
+        row, offset = self._anchor
+        self._anchor = (row, round(offset * factor) if offset > 0 else offset)
+        self._heights = RowHeights()
+        self._place()
+
+    def _offer_copy(self, menu: QMenu) -> None:
+        if self.selection.span:
+            menu.addAction(self.tr("Copy selection"), self.copy_selection)
+
     def _start_over(self) -> None:
+        self.selection.clear()
         self._heights = RowHeights()
         self._recycle(keep=range(0))
         self._place()
@@ -289,6 +335,7 @@ class TranscriptView(QAbstractScrollArea):
             widget.show()
             self._heights[row] = widget.fit(self._column_width())
             widget.mark(self._marked, is_current=row == self._marked_row)
+            self.selection.show_in(widget)
         else:
             self._is_unfinished = True
         return self._heights[row]
@@ -319,6 +366,9 @@ class TranscriptView(QAbstractScrollArea):
         widget.picture_opened.connect(self.picture_opened)
         widget.steps_opened.connect(self.steps_opened)
         widget.fold_toggled.connect(self.hold_still)
+        widget.resized.connect(self._place, Qt.ConnectionType.QueuedConnection)
+        widget.text_pressed.connect(self.selection.press)
+        widget.menu_opening.connect(self._offer_copy)
         return widget
 
     def _recycle(self, keep: range) -> None:
@@ -333,6 +383,8 @@ class TranscriptView(QAbstractScrollArea):
             if focused and widget.isAncestorOf(focused):
                 self.setFocus()
             widget.hide()
+            if self.selection.span:  # It is shown afresh when the row comes back.
+                widget.select(None)
             if len(self._spare) < _SPARE_WIDGETS:
                 self._spare.append(widget)
             else:

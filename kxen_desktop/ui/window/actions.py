@@ -71,6 +71,9 @@ class Actions(QObject):
         self.usage = self._action(self.tr("&Usage"), "Ctrl+Shift+U")
         self.notifications = self._action(self.tr("N&otifications"), "Ctrl+Shift+N")
         self.recovery = self._action(self.tr("&Recovery"), "Ctrl+Shift+R")
+        self.zoom_in = self._action(self.tr("Zoom In"), "Ctrl++", "Ctrl+=")
+        self.zoom_out = self._action(self.tr("Zoom Out"), "Ctrl+-")
+        self.actual_size = self._action(self.tr("Actual Size"), "Ctrl+0")
         self.appearances: dict[Appearance, QAction] = {
             "system": self._action(self.tr("Follow the &System")),
             "light": self._action(self.tr("&Light")),
@@ -153,6 +156,10 @@ class Actions(QObject):
             self.show_changes,
             self.show_goal,
             self.show_team,
+            None,
+            self.zoom_in,
+            self.zoom_out,
+            self.actual_size,
         )
         view.addMenu(self.tr("&Appearance")).addActions(group.actions())
         if sys.platform == "darwin":

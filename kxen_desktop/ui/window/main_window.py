@@ -22,6 +22,7 @@ from kxen_desktop.ui.chat.page import ChatPage
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.deletion.bin import SessionBin
+from kxen_desktop.ui.drawing.drawer import DiagramDrawer
 from kxen_desktop.ui.file_links import FileOpener
 from kxen_desktop.ui.goals.panel import GoalPanel
 from kxen_desktop.ui.importing.follower import Follower
@@ -40,6 +41,7 @@ from kxen_desktop.ui.sessions.model import SessionListModel
 from kxen_desktop.ui.sessions.sidebar import Sidebar
 from kxen_desktop.ui.teams.panel import TeamPanel
 from kxen_desktop.ui.theme.appearance import Theme
+from kxen_desktop.ui.theme.zoom import text_zoom
 from kxen_desktop.ui.trust.dialog import review_trust
 from kxen_desktop.ui.widgets.file_dialogs import choose_folder
 from kxen_desktop.ui.widgets.layouts import column
@@ -75,6 +77,8 @@ class MainWindow(QMainWindow):
         self._last_session = preferences.last_session
         self._folder_awaited = False
         theme.set_appearance(preferences.appearance)
+        text_zoom().set_percent(preferences.text_zoom)
+        DiagramDrawer(context, self)
 
         self.runs = Runs(context, self)
         self.models = ConnectedModels(context, self)
@@ -123,6 +127,7 @@ class MainWindow(QMainWindow):
             self.pages.addWidget(page)
         self.resize(QSize(1180, 780).boundedTo(self.screen().availableSize()))
         self._memory = WindowMemory(context, self, preferences, self._remembered)
+        text_zoom().changed.connect(self._memory.save_soon)
 
         drafts = self.chat.writer.drafts
         self.bin = SessionBin(context, drafts, self.toast, self)
@@ -330,6 +335,9 @@ class MainWindow(QMainWindow):
             (commands.previous_session, lambda: self.sidebar.step(-1)),
             (commands.next_session, lambda: self.sidebar.step(1)),
             (commands.palette, self._open_palette),
+            (commands.zoom_in, text_zoom().zoom_in),
+            (commands.zoom_out, text_zoom().zoom_out),
+            (commands.actual_size, text_zoom().reset),
         ):
             action.triggered.connect(handler)
         for appearance, action in commands.appearances.items():
@@ -462,6 +470,7 @@ class MainWindow(QMainWindow):
     def _remembered(self) -> dict[str, object]:
         return {
             "appearance": self._theme.appearance,
+            "text_zoom": text_zoom().percent,
             "sidebar_width": self._columns.sidebar_width,
             "side_panel": self.side_panel.wanted,
             "last_session": self._last_session,

@@ -1,0 +1,1 @@
+"""This package draws maths and Mermaid diagrams, without a browser engine."""
