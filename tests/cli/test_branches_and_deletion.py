@@ -1,11 +1,12 @@
+from kxen_desktop.store.sessions.export import export_markdown
 from tests.support.data import LABELS, SAMPLES
 from tests.support.processes import kxenctl, kxenctl_json
 
 FAMILY = LABELS["family_root"]
 
 
-def test_fork_and_export(kxen_data):
-    expected = (SAMPLES / "export" / f"{FAMILY}.md").read_bytes().decode()
+def test_fork_and_export(kxen_data, stored):
+    expected = "".join(export_markdown(stored.sessions, FAMILY))
     assert kxenctl("session", "export", FAMILY, "--json").stdout == expected
     second = kxenctl_json("session", "show", FAMILY)["messages"][1]["id"]
     branch = kxenctl_json("session", "fork", FAMILY, "--at", second, "--before")

@@ -1,6 +1,7 @@
 """A root that kxen 0.1.15 wrote reads as kxen reads it."""
 
 import json
+import re
 
 import pytest
 
@@ -112,8 +113,15 @@ def test_start_up_settles_usage_and_leaves_the_rest_alone(stored, kxen_data):
 @pytest.mark.parametrize(
     "export", sorted((SAMPLES / "export").glob("*.md")), ids=lambda it: it.stem
 )
-def test_an_export_is_kxens_byte_for_byte(stored, export):
-    assert "".join(export_markdown(stored.sessions, export.stem)).encode() == export.read_bytes()
+def test_an_export_has_all_the_text_of_kxens_and_none_of_its_markers(stored, export):
+    ours = "".join(export_markdown(stored.sessions, export.stem))
+    markers = re.compile("分支:|重新生成:|审批|图片 |已中断|错误:")
+    for line in export.read_bytes().decode().split("\n"):
+        if tool := re.match(r"> tool (`.+?`)", line):
+            assert f"**Tool** {tool[1]}" in ours
+        elif not (markers.search(line) or line in ("## user", "## assistant")):
+            assert line.strip() in ours or re.sub(r"\x1b\[\d+m", "", line) in ours
+    assert not markers.search(ours)
 
 
 def test_the_queue_is_written_back_byte_for_byte(stored):

@@ -13,6 +13,7 @@ from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.secrets import secrets_of
 from kxen_desktop.ui.application import configure
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.theme.zoom import text_zoom
 from kxen_desktop.ui.window.launcher import Launcher
 from tests.support.data import connect
 from tests.support.driver import Driver
@@ -67,6 +68,7 @@ def launch(qtbot, theme, root, app_fs, app_log, data_dir):
     yield start
     for driver in drivers:
         driver.quit()
+    text_zoom().reset()
     for widget in QApplication.topLevelWidgets():
         if widget.parent() is None:
             widget.deleteLater()

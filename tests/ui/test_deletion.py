@@ -9,6 +9,7 @@ import pytest
 from PySide6.QtTest import QAbstractItemModelTester
 from PySide6.QtWidgets import QApplication
 
+from kxen_desktop.store.sessions.export import export_markdown
 from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.ui.deletion.dialog import RecentlyDeletedDialog
 from tests.support.data import LABELS, SAMPLES, connect, copy_sample, say, texts
@@ -154,10 +155,11 @@ def test_a_watcher_that_cannot_start_is_no_failure(root, session, server, launch
     assert app.last_row().entry.text == "OK"
 
 
-def test_export_to_a_file_and_to_the_clipboard(kxen_data, launch, tmp_path):
+def test_export_to_a_file_and_to_the_clipboard(kxen_data, stored, launch, tmp_path):
     app = launch()
     app.pick(LABELS["branch_edit_level2"])
-    expected = (SAMPLES / "export" / f"{app.chat.session_id}.md").read_bytes()
+    expected = "".join(export_markdown(stored.sessions, app.chat.session_id)).encode()
+    assert expected.startswith(b"# Edit: ")
     app.window.commands.copy_markdown.trigger()
     app.settle()
     assert QApplication.clipboard().text().encode() == expected

@@ -46,13 +46,15 @@ def _pieces(meta: SessionMeta, messages: Iterable[Message]) -> Iterator[str]:
     for message in messages:
         parts, ending = split_ending(message)
         blocks = [*(_block(it, message.role) for it in parts), _ending(ending)]
-        body = "".join("\n" + it.strip("\n") + "\n" for it in blocks if it.strip())
-        if message.role == "system" or not body:
+        blocks = [it.strip("\n") for it in blocks if it.strip()]
+        if message.role == "system" or not blocks:
             continue
         if message.role == "user" or speaker != message.role:  # A turn's steps are one reply.
             yield f"\n## {tr('User') if message.role == 'user' else tr('Assistant')}\n"
         speaker = message.role
-        yield body
+        for block in blocks:
+            # After a list, indented code would become part of it, and no longer be code.
+            yield "\n---\n" * block[0].isspace() + f"\n{block}\n"
 
 
 def _title(stored: str) -> str:

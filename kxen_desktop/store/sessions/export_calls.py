@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from kxen_desktop.language import tr
-from kxen_desktop.store.sessions.inert_markdown import code_span, fenced, inert_line
+from kxen_desktop.store.sessions.inert_markdown import code_span, fenced
 from kxen_desktop.store.sessions.records import ApprovalPart, ToolCallPart
 from kxen_desktop.store.sessions.results import CallStatus
 
@@ -51,7 +51,7 @@ def approval_markdown(part: ApprovalPart) -> str:
         "deny": tr("Denied"),
         "timeout": tr("Not answered in time"),
         "cancel": tr("Cancelled"),
-    }.get(part.decision, inert_line(part.decision))
+    }.get(part.decision, code_span(part.decision))
     if "\n" in part.command.strip():
         return f"**{verdict}**\n\n{_code(part.command)}"
     return f"**{verdict}** {code_span(part.command)}"

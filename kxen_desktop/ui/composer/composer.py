@@ -8,6 +8,7 @@ from kxen_desktop.ui.composer.chips import ChipBar
 from kxen_desktop.ui.composer.drafts import Draft
 from kxen_desktop.ui.display import tooltip
 from kxen_desktop.ui.theme.tokens import reading_font
+from kxen_desktop.ui.theme.zoom import text_zoom, zoomed
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import restyle
 from kxen_desktop.ui.widgets.layouts import Stretch, chain_tabs, column, is_roomy, row
@@ -35,7 +36,8 @@ class Composer(QFrame):
         self._setting_text = False
 
         self.edit = MessageEdit(self.tr("Message"), takes_attachments=True)
-        self.edit.setFont(reading_font())
+        self.edit.setFont(zoomed(reading_font()))
+        text_zoom().changed.connect(self._zoom)
         self.chips = ChipBar()
         self.attach_button = Button(self.tr("Attach files"), "paperclip", "quiet", icon_only=True)
         self.model_button = Button("", "chevron-down", "quiet")
@@ -128,3 +130,7 @@ class Composer(QFrame):
         lines = min(max(int(document.size().height()), _FEWEST_LINES), most)
         margins = 2 * int(document.documentMargin()) + 4
         self.edit.setFixedHeight(lines * (self.edit.fontMetrics().lineSpacing() + 1) + margins)
+
+    def _zoom(self) -> None:
+        self.edit.setFont(zoomed(reading_font()))
+        self.fit_text()

@@ -1,8 +1,11 @@
 """This module puts the theme into Mermaid's settings."""
 
+import re
 from typing import Any
 
-from kxen_desktop.ui.theme.tokens import DARK, Colours
+from PySide6.QtGui import QColor
+
+from kxen_desktop.ui.theme.tokens import DARK, LIGHT, Colours
 
 TEXT_PIXELS = 16  # The size of a label, which Mermaid's spacing is made for.
 # A diagram's own settings may not change these.
@@ -10,6 +13,22 @@ _FIXED = (
     *("secure", "securityLevel", "startOnLoad", "maxTextSize", "maxEdges"),
     *("suppressErrorRendering", "theme", "themeVariables", "themeCSS", "fontFamily", "darkMode"),
 )
+_FILLED = re.compile(
+    r"^([ \t]*(?:style|classDef)\s(?!.*[\s,]color:).*?fill: ?(#?\w+))", re.MULTILINE
+)
+
+
+def with_readable_labels(source: str) -> str:
+    """Give a text colour to each style that has only a fill, which may not suit the theme's."""
+
+    def completed(style: re.Match[str]) -> str:
+        fill = QColor(style[2])
+        if not fill.isValid() or not fill.alpha():
+            return style[1]
+        is_light = 0.3 * fill.red() + 0.59 * fill.green() + 0.11 * fill.blue() > 128
+        return f"{style[1]},color:{(LIGHT if is_light else DARK).text}"
+
+    return _FILLED.sub(completed, source)
 
 
 def mermaid_config(theme: Colours) -> dict[str, Any]:
@@ -46,6 +65,7 @@ def mermaid_config(theme: Colours) -> dict[str, Any]:
         "secure": _FIXED,
         "suppressErrorRendering": True,
         "themeVariables": variables,
+        "themeCSS": f".labelBkg {{ background-color: {theme.surface}; }}",
         "flowchart": {"htmlLabels": True, "nodeSpacing": 36, "rankSpacing": 40, "padding": 10},
         "sequence": {"mirrorActors": False, "height": 44, "width": 120},
         "gantt": {"useWidth": 840, "fontSize": 14, "sectionFontSize": 14, "barHeight": 24},

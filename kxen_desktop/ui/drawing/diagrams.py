@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.children import children
-from kxen_desktop.ui.drawing.diagram_look import mermaid_config
+from kxen_desktop.ui.drawing.diagram_look import mermaid_config, with_readable_labels
 from kxen_desktop.ui.theme.tokens import CHINESE_FONTS, READING_WIDTH, Colours
 
 CHILD_FLAG = "--draw-diagram"  # An installed program is its own child.
@@ -43,7 +43,7 @@ def draw_diagram(order: DiagramOrder, cancel: CancelToken) -> DrawnDiagram | Non
     if len(order.source) > _MOST_CHARACTERS:
         return None
     wanted = {
-        "source": order.source,
+        "source": with_readable_labels(order.source),
         "config": mermaid_config(order.theme),
         "fonts": _FONTS,
         "scale": order.scale * order.density,

@@ -97,7 +97,7 @@ class DiagramWidget(CodeWidget):
         return super().event(event)
 
     def _refresh(self) -> None:
-        if self.isVisible() and self._take_drawing():
+        if self.isVisible() and isinstance(self._block, entries.Diagram) and self._take_drawing():
             self._show_side()
             self.resized.emit()
 
