@@ -144,6 +144,10 @@
         <translation>工作区信任(&amp;W)…</translation>
     </message>
     <message>
+        <source>Actual Size</source>
+        <translation>实际大小</translation>
+    </message>
+    <message>
         <source>Add an &amp;Agent…</source>
         <translation>添加智能体(&amp;A)…</translation>
     </message>
@@ -262,6 +266,14 @@
     <message>
         <source>Window</source>
         <translation>窗口</translation>
+    </message>
+    <message>
+        <source>Zoom In</source>
+        <translation>放大</translation>
+    </message>
+    <message>
+        <source>Zoom Out</source>
+        <translation>缩小</translation>
     </message>
 </context>
 <context>
@@ -2278,8 +2290,28 @@
         <translation> 会先原样复制这些消息。</translation>
     </message>
     <message>
+        <source>(denied)</source>
+        <translation>（已拒绝）</translation>
+    </message>
+    <message>
+        <source>(failed)</source>
+        <translation>（失败）</translation>
+    </message>
+    <message>
         <source>(its record cannot be read)</source>
         <translation>（无法读取其记录）</translation>
+    </message>
+    <message>
+        <source>(not run)</source>
+        <translation>（未运行）</translation>
+    </message>
+    <message>
+        <source>(outcome UNKNOWN)</source>
+        <translation>（结果未知）</translation>
+    </message>
+    <message>
+        <source>(stopped)</source>
+        <translation>（已停止）</translation>
     </message>
     <message>
         <source>, and without https others on the way can read what you send and your key</source>
@@ -2514,6 +2546,10 @@
         <translation>允许</translation>
     </message>
     <message>
+        <source>Allowed by a rule</source>
+        <translation>已按规则允许</translation>
+    </message>
+    <message>
         <source>An agent&apos;s name has up to 40 letters, digits, spaces, dots and dashes.</source>
         <translation>智能体名称最多 40 个字符，可含文字、数字、空格、点和短横线。</translation>
     </message>
@@ -2562,6 +2598,10 @@
         <translation>已有名为“{name}”的服务器，请换一个名称。</translation>
     </message>
     <message>
+        <source>Assistant</source>
+        <translation>助手</translation>
+    </message>
+    <message>
         <source>At {count:,} MB, it is too large to put back whole.</source>
         <translation>它有 {count:,} MB，太大，无法完整放回。</translation>
     </message>
@@ -2582,6 +2622,10 @@
         <translation>两份都按原样保留。</translation>
     </message>
     <message>
+        <source>Branch:</source>
+        <translation>分支：</translation>
+    </message>
+    <message>
         <source>Calls that gave no count may have used the rest of its tokens.</source>
         <translation>未报告用量的调用可能已用完其剩余的 token。</translation>
     </message>
@@ -2596,6 +2640,10 @@
     <message>
         <source>Can write to</source>
         <translation>可写入</translation>
+    </message>
+    <message>
+        <source>Cancelled</source>
+        <translation>已取消</translation>
     </message>
     <message>
         <source>Cannot change</source>
@@ -2668,12 +2716,20 @@ Waiting messages: {other_report}</source>
         <translation>计为未知</translation>
     </message>
     <message>
+        <source>Denied</source>
+        <translation>已拒绝</translation>
+    </message>
+    <message>
         <source>Distilling it was cut off after the model had answered.</source>
         <translation>模型已回答，但提炼过程被中断。</translation>
     </message>
     <message>
         <source>Earlier turns have no checkpoint. {note}</source>
         <translation>更早的轮次没有检查点。{note}</translation>
+    </message>
+    <message>
+        <source>Edit:</source>
+        <translation>编辑：</translation>
     </message>
     <message>
         <source>Enter its key</source>
@@ -2772,6 +2828,10 @@ Waiting messages: {other_report}</source>
         <translation>如果还有其他人使用这台电脑，建议更换密钥。</translation>
     </message>
     <message>
+        <source>Image: {type}, {size} KB</source>
+        <translation>图片：{type}，{size} KB</translation>
+    </message>
+    <message>
         <source>Imported tokens leave Usage until you import again. The sessions stay.</source>
         <translation>在重新导入之前，导入的 token 不再计入用量。会话会保留。</translation>
     </message>
@@ -2810,6 +2870,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Install bubblewrap, allow it user namespaces, and restart the app.</source>
         <translation>请安装 bubblewrap，允许其使用用户命名空间，然后重启应用。</translation>
+    </message>
+    <message>
+        <source>Interrupted</source>
+        <translation>已中断</translation>
     </message>
     <message>
         <source>It asks for the network.</source>
@@ -3120,6 +3184,10 @@ Waiting messages: {other_report}</source>
         <translation>网络</translation>
     </message>
     <message>
+        <source>New session</source>
+        <translation>新会话</translation>
+    </message>
+    <message>
         <source>No backup holds a good copy of this session. Salvage keeps what can be read.</source>
         <translation>没有备份含有此会话的完好副本。抢救会保留可读取的内容。</translation>
     </message>
@@ -3178,6 +3246,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>No workspace is trusted until you say so again.</source>
         <translation>在你再次确认之前，不信任任何工作区。</translation>
+    </message>
+    <message>
+        <source>Not answered in time</source>
+        <translation>未及时答复</translation>
     </message>
     <message>
         <source>Not in checkpoints, being a repository, unreadable or over 20 MB: {names}</source>
@@ -3292,6 +3364,10 @@ Waiting messages: {other_report}</source>
         <translation>除此之外仍在沙箱中运行。</translation>
     </message>
     <message>
+        <source>Output:</source>
+        <translation>输出：</translation>
+    </message>
+    <message>
         <source>Part of {name}</source>
         <translation>{name} 的一部分</translation>
     </message>
@@ -3302,6 +3378,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Please address these review comments.</source>
         <translation>请处理以下审查意见。</translation>
+    </message>
+    <message>
+        <source>Possibly incomplete</source>
+        <translation>可能不完整</translation>
     </message>
     <message>
         <source>Raise Context length in Ollama&apos;s settings, or start it with OLLAMA_CONTEXT_LENGTH=64000.</source>
@@ -3322,6 +3402,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Recovered: {title}</source>
         <translation>已恢复：{title}</translation>
+    </message>
+    <message>
+        <source>Regenerated:</source>
+        <translation>重新生成：</translation>
     </message>
     <message>
         <source>Repair</source>
@@ -3392,6 +3476,10 @@ Waiting messages: {other_report}</source>
         <translation>请说明队友要做什么。</translation>
     </message>
     <message>
+        <source>Scheduled: {text}</source>
+        <translation>定时：{text}</translation>
+    </message>
+    <message>
         <source>Schedules wait for your yes again.</source>
         <translation>定时任务需要你重新确认。</translation>
     </message>
@@ -3442,6 +3530,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Stop Following</source>
         <translation>停止跟随</translation>
+    </message>
+    <message>
+        <source>Stopped at the model&apos;s output limit</source>
+        <translation>已在模型的输出上限处停止</translation>
     </message>
     <message>
         <source>Sub-agent: {task}</source>
@@ -3674,6 +3766,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The conversation stays as it is now. Undo Rewind puts back any file that was changed.</source>
         <translation>对话保持现状。“撤销回退”可以还原所有被更改的文件。</translation>
+    </message>
+    <message>
+        <source>The conversation was compacted</source>
+        <translation>对话已压缩</translation>
     </message>
     <message>
         <source>The copy goes to the system trash. Nothing else depends on it.</source>
@@ -3982,6 +4078,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The reply ended with the reason “{finish}”.</source>
         <translation>回复因“{finish}”而结束。</translation>
+    </message>
+    <message>
+        <source>The reply failed: {cause}</source>
+        <translation>回复失败：{cause}</translation>
     </message>
     <message>
         <source>The reply is back in its conversation.</source>
@@ -4432,6 +4532,10 @@ Waiting messages: {other_report}</source>
         <translation>过大，回退无法恢复：{names}</translation>
     </message>
     <message>
+        <source>Tool</source>
+        <translation>工具</translation>
+    </message>
+    <message>
         <source>Try Again</source>
         <translation>重试</translation>
     </message>
@@ -4458,6 +4562,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Use the Backup</source>
         <translation>使用备份</translation>
+    </message>
+    <message>
+        <source>User</source>
+        <translation>用户</translation>
     </message>
     <message>
         <source>Weekdays run from 1 for Sunday to 7, or from SUN to SAT.</source>
@@ -5601,6 +5709,10 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
         <source>“{start}…” is longer than {most} characters.</source>
         <translation>“{start}…”超过了 {most} 个字符。</translation>
     </message>
+    <message>
+        <source>… {count} lines left out …</source>
+        <translation>… 省略 {count} 行 …</translation>
+    </message>
 </context>
 <context>
     <name>Detail</name>
@@ -5611,6 +5723,36 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     <message>
         <source>More</source>
         <translation>更多</translation>
+    </message>
+</context>
+<context>
+    <name>DiagramDialog</name>
+    <message>
+        <source>Diagram</source>
+        <translation>图表</translation>
+    </message>
+</context>
+<context>
+    <name>DiagramWidget</name>
+    <message>
+        <source>Diagram</source>
+        <translation>图表</translation>
+    </message>
+    <message>
+        <source>Open the diagram</source>
+        <translation>打开图表</translation>
+    </message>
+    <message>
+        <source>Source</source>
+        <translation>源码</translation>
+    </message>
+    <message>
+        <source>could not be drawn</source>
+        <translation>无法绘制</translation>
+    </message>
+    <message>
+        <source>drawing…</source>
+        <translation>正在绘制…</translation>
     </message>
 </context>
 <context>
@@ -8327,6 +8469,10 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
 <context>
     <name>RichText</name>
     <message>
+        <source>Copy formula</source>
+        <translation>复制公式</translation>
+    </message>
+    <message>
         <source>Copy link</source>
         <translation>复制链接</translation>
     </message>
@@ -9832,6 +9978,10 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     <message>
         <source>Conversation</source>
         <translation>对话</translation>
+    </message>
+    <message>
+        <source>Copy selection</source>
+        <translation>复制所选内容</translation>
     </message>
     <message>
         <source>Jump to the latest</source>

@@ -122,6 +122,13 @@ def test_a_diagram_that_names_a_file_is_not_drawn(tmp_path, template):
     assert drawn(template.format(path.as_posix())) is None
 
 
+def test_no_label_is_left_black_on_a_dark_page():
+    source = "erDiagram\nMMMM ||--o{ B : has\nB {\nint id\n}"
+    image = draw_diagram(DiagramOrder(source, DARK, 1, 4), CancelToken()).whole
+    assert has_colour(image, DARK.text)
+    assert not has_colour(image, "black")
+
+
 def test_size_and_time_are_bounded(monkeypatch):
     huge = drawn(FLOW, scale=500)
     assert huge.whole.width() * huge.whole.height() < 8_100_000

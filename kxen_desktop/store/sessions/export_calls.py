@@ -23,18 +23,14 @@ def call_markdown(call: ToolCallPart) -> str:
     arguments = _unpacked(call.arguments)
     rest = dict(arguments) if isinstance(arguments, dict) else {"input": arguments}
     key = next((it for it in (*_SUBJECTS, "input") if _is_short_text(rest.get(it))), "")
-    subject = rest.pop(key, "")
-    language = suffix = re.sub(r"\W", "", PurePosixPath(subject).suffix)
-    if call.status is not CallStatus.OK or name not in ("read", "edit"):
-        language = ""
-    elif name == "read":
-        output = _LINE_ANCHOR.sub("", output)
-    elif "\n@@" in output:  # The diff says all that the arguments do.
-        rest, output, language = {}, output.partition("\n")[2], "diff"
-    else:
-        language = ""
-    if name == "edit":
-        output = output if language else _HASH.sub("", output)
+    subject = str(rest.pop(key)) if key else ""
+    language, suffix = "", re.sub(r"\W", "", PurePosixPath(subject).suffix)
+    if name == "read" and call.status is CallStatus.OK:
+        output, language = _LINE_ANCHOR.sub("", output), suffix or "text"
+    elif name == "edit" and call.status is CallStatus.OK and "\n@@" in output:
+        rest, output, language = {}, output.partition("\n")[2], "diff"  # It says all that they do.
+    elif name == "edit":
+        output = _HASH.sub("", output)
         rest = {key: _without_anchors(it) for key, it in rest.items()}
     heading = " ".join(filter(None, [_tool(call), code_span(subject), _status(call)]))
     blocks = [heading, *_arguments(rest, suffix if name == "write" else "")]

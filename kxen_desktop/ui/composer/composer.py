@@ -37,6 +37,7 @@ class Composer(QFrame):
 
         self.edit = MessageEdit(self.tr("Message"), takes_attachments=True)
         self.edit.setFont(zoomed(reading_font()))
+        self.edit.viewport().setFont(self.edit.font())
         text_zoom().changed.connect(self._zoom)
         self.chips = ChipBar()
         self.attach_button = Button(self.tr("Attach files"), "paperclip", "quiet", icon_only=True)
@@ -132,5 +133,6 @@ class Composer(QFrame):
         self.edit.setFixedHeight(lines * (self.edit.fontMetrics().lineSpacing() + 1) + margins)
 
     def _zoom(self) -> None:
-        self.edit.setFont(zoomed(reading_font()))
+        for it in (self.edit, self.edit.viewport()):  # The placeholder has the viewport's font.
+            it.setFont(zoomed(reading_font()))
         self.fit_text()

@@ -36,10 +36,12 @@ def mermaid_config(theme: Colours) -> dict[str, Any]:
         theme.surface: "background edgeLabelBackground relationLabelBackground pieStrokeColor "
         "pieOuterStrokeColor labelBackgroundColor",
         theme.accent_wash: "primaryColor mainBkg actorBkg taskBkgColor",
-        theme.accent: "primaryBorderColor nodeBorder actorBorder taskBorderColor",
+        theme.accent: "primaryBorderColor nodeBorder actorBorder taskBorderColor "
+        "activeTaskBorderColor",
         theme.text: "primaryTextColor secondaryTextColor tertiaryTextColor textColor titleColor "
         "noteTextColor signalTextColor taskTextColor taskTextDarkColor pieSectionTextColor",
         theme.muted: "lineColor signalColor",
+        theme.selected: "activeTaskBkgColor",
         theme.hover: "secondaryColor activationBkgColor labelBoxBkgColor rowEven doneTaskBkgColor",
         theme.page: "tertiaryColor clusterBkg rowOdd sequenceNumberColor",
         theme.strong_border: "secondaryBorderColor tertiaryBorderColor clusterBorder gridColor "
@@ -65,10 +67,11 @@ def mermaid_config(theme: Colours) -> dict[str, Any]:
         "secure": _FIXED,
         "suppressErrorRendering": True,
         "themeVariables": variables,
-        "themeCSS": f".labelBkg {{ background-color: {theme.surface}; }}",
+        "themeCSS": f".labelBkg {{ background-color: {theme.surface}; }} "
+        f".nodeLabel, .edgeLabel {{ color: {theme.text}; }}",
         "flowchart": {"htmlLabels": True, "nodeSpacing": 36, "rankSpacing": 40, "padding": 10},
         "sequence": {"mirrorActors": False, "height": 44, "width": 120},
-        "gantt": {"useWidth": 840, "fontSize": 14, "sectionFontSize": 14, "barHeight": 24},
+        "gantt": {"useWidth": 1080, "fontSize": 16, "sectionFontSize": 16, "barHeight": 28},
     }
 
 
