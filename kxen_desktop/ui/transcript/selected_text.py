@@ -20,15 +20,15 @@ from kxen_desktop.ui.transcript.text_document import (
 )
 
 
-class Place(NamedTuple):
+class TextPlace(NamedTuple):
     row: int
     block: int
     position: int
 
 
-class Span(NamedTuple):
-    start: Place
-    end: Place
+class TextSpan(NamedTuple):
+    start: TextPlace
+    end: TextPlace
 
     def within(self, row: int) -> entries.Share | None:
         if not self.start.row <= row <= self.end.row:
@@ -46,7 +46,7 @@ class _Excerpt(NamedTuple):
 class SpanCopier(QObject):
     """A SpanCopier gathers rows as the model reads them, fills the clipboard, and goes away."""
 
-    def __init__(self, model: EntryModel, span: Span, open_folds: set[tuple[str, int]]) -> None:
+    def __init__(self, model: EntryModel, span: TextSpan, open_folds: set[tuple[str, int]]) -> None:
         super().__init__(model)
         self._model, self._span, self._open_folds = model, span, frozenset(open_folds)
         self._row = span.start.row

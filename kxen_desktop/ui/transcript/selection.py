@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QWidget
 
 from kxen_desktop.ui.transcript.entries import END
 from kxen_desktop.ui.transcript.message_widget import MessageWidget
-from kxen_desktop.ui.transcript.selected_text import Place, Span
+from kxen_desktop.ui.transcript.selected_text import TextPlace, TextSpan
 
 _SCROLL_MS = 16
 _EDGE, _FASTEST = 12, 120  # The view scrolls from this near its edge, by at most so much a step.
@@ -24,9 +24,9 @@ class MouseSelection(QObject):
 
     def __init__(self, view: QAbstractScrollArea, rows: Callable[[], list[MessageWidget]]) -> None:
         super().__init__(view)
-        self.span: Span | None = None
+        self.span: TextSpan | None = None
         self._view, self._rows = view, rows
-        self._anchor: Place | None = None
+        self._anchor: TextPlace | None = None
         self._window: QWindow | None = None  # While the button is down.
         self._pressed_at = self._pointer = QPoint()
         self._is_dragging = False
@@ -77,7 +77,7 @@ class MouseSelection(QObject):
             return
         if not self._scroller.isActive():
             self._scroller.start()
-        if (span := Span(*sorted((self._anchor, place)))) != self.span:
+        if (span := TextSpan(*sorted((self._anchor, place)))) != self.span:
             self.span = span
             for row in self._rows():
                 self.show_in(row)
@@ -112,7 +112,7 @@ class MouseSelection(QObject):
             self._window.removeEventFilter(self)
             self._window = None
 
-    def _place_at_pointer(self) -> Place | None:
+    def _place_at_pointer(self) -> TextPlace | None:
         viewport = self._view.viewport()
         point = viewport.mapFromGlobal(self._pointer)
         point.setY(max(min(point.y(), viewport.height()), 0))  # Only what has been seen.
@@ -123,6 +123,6 @@ class MouseSelection(QObject):
         above = [at for at, it in enumerate(row.blocks) if it.y() <= point.y()]
         block = row.blocks[number := max(above, default=0)]
         point -= block.pos()
-        return Place(
+        return TextPlace(
             row.row, number, END if point.y() > block.height() else block.position_at(point)
         )
