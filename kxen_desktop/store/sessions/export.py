@@ -1,12 +1,12 @@
-"""This module exports a session as Markdown.
+"""This module exports a session as Markdown for people to read. Nothing in it is active."""
 
-It is byte for byte as kxen writes it, unless some of it would be active.
-"""
-
+import re
 from collections.abc import Iterable, Iterator
 
+from kxen_desktop.language import tr
 from kxen_desktop.store.base.ids import now_ms
-from kxen_desktop.store.base.json_write import compact
+from kxen_desktop.store.sessions.endings import Ending, Outcome, split_ending
+from kxen_desktop.store.sessions.export_calls import approval_markdown, call_markdown
 from kxen_desktop.store.sessions.inert_markdown import inert, inert_line, inert_unless_idle
 from kxen_desktop.store.sessions.reader import SessionReader
 from kxen_desktop.store.sessions.records import (
@@ -19,9 +19,10 @@ from kxen_desktop.store.sessions.records import (
     TextPart,
     ToolCallPart,
 )
+from kxen_desktop.store.sessions.titles import readable
 
 _SLUG_LENGTH = 40
-_OUTPUT_LENGTH = 120
+_JOB_ID = re.compile(r"^\[cron cron_\w*(?:\] |$)")
 
 
 def export_markdown(sessions: SessionReader, session_id: str) -> Iterator[str]:
@@ -33,17 +34,31 @@ def export_markdown(sessions: SessionReader, session_id: str) -> Iterator[str]:
 
 
 def export_file_name(title: str) -> str:
-    slug = "".join(it if it.isalnum() else "-" for it in title[:_SLUG_LENGTH])
+    slug = "".join(it if it.isalnum() else "-" for it in readable(title)[:_SLUG_LENGTH])
     return f"kxen-{slug}-{now_ms()}.md"
 
 
 def _pieces(meta: SessionMeta, messages: Iterable[Message]) -> Iterator[str]:
     facts = "".join(f"- {name}: {inert_line(value)}\n" for name, value in _facts(meta))
-    yield f"# {inert_line(meta.title)}\n\n{facts}\n"
+    yield f"# {inert_line(readable(meta.title))}\n\n{facts}"
+    speaker = ""
     for message in messages:
-        body = "".join(_body(it, message.role) for it in message.parts)
-        if message.role != "system" and body.strip():
-            yield f"\n## {message.role}\n\n{inert_unless_idle(body)}\n"
+        parts, ending = split_ending(message)
+        blocks = [*(_block(it, message.role) for it in parts), _ending(ending)]
+        blocks = [it.strip("\n") for it in blocks if it.strip()]
+        if message.role == "system" or not blocks:
+            continue
+        if message.role == "user" or speaker != message.role:  # A turn's steps are one reply.
+            yield f"\n## {tr('User') if message.role == 'user' else tr('Assistant')}\n"
+        speaker = message.role
+        for block in blocks:
+            # After a list, indented code would become part of it, and no longer be code.
+            yield "\n---\n" * block[0].isspace() + f"\n{block}\n"
+
+
+def _said(text: str) -> str:
+    job = _JOB_ID.match(text)
+    return tr("Scheduled: {text}", text=text[job.end() :]) if job else text
 
 
 def _facts(meta: SessionMeta) -> Iterator[tuple[str, str]]:
@@ -62,14 +77,28 @@ def _facts(meta: SessionMeta) -> Iterator[tuple[str, str]]:
     yield "workspace-state", "shared-current"
 
 
-def _body(part: Part, role: Role) -> str:
+def _block(part: Part, role: Role) -> str:
     if isinstance(part, TextPart):
-        return inert(f"{part.text}\n") if role == "assistant" else f"{part.text}\n"
+        text = part.text + "\n"
+        return inert(text) if role == "assistant" else inert_unless_idle(_said(text))
     if isinstance(part, ToolCallPart):
-        summary = compact(part.input).decode()
-        return f"\n> tool `{part.name}`: {summary} -> {part.output[:_OUTPUT_LENGTH]}\n"
+        return call_markdown(part)
     if isinstance(part, ImagePart):
-        return f"[图片 {part.media_type}，约 {len(part.data) * 3 // 4 // 1024} KB]\n"
-    if isinstance(part, ApprovalPart):
-        return f"\n> 审批 {part.decision}: {part.command}\n"
-    return ""
+        size = max(len(part.data) * 3 // 4 // 1024, 1)
+        return _note(tr("Image: {type}, {size} KB", type=part.media_type, size=size))
+    return approval_markdown(part) if isinstance(part, ApprovalPart) else ""
+
+
+def _ending(ending: Ending) -> str:
+    words = {
+        Outcome.INTERRUPTED: tr("Interrupted"),
+        Outcome.FAILED: tr("The reply failed: {cause}", cause=ending.in_words),
+        Outcome.POSSIBLY_INCOMPLETE: tr("Possibly incomplete"),
+        Outcome.OUTPUT_LIMIT: tr("Stopped at the model's output limit"),
+        Outcome.COMPACTED: tr("The conversation was compacted"),
+    }
+    return _note(words[ending.outcome]) if ending.outcome in words else ""
+
+
+def _note(text: str) -> str:
+    return f"> {inert_line(text)}"
