@@ -38,6 +38,8 @@ def notices(bundled: Iterable[Path]) -> str:
         ),
         f"Python {platform.python_version()}": _python_licence(),
         "Lucide icons": own["Lucide"],
+        "Mermaid": own["Mermaid"],
+        "DejaVu fonts": own["DejaVu"],
         "ripgrep": own["ripgrep"],
     }
     for package in sorted(distributions(), key=lambda it: it.name.lower()):

@@ -1,6 +1,5 @@
 """This module exports a session as Markdown for people to read. Nothing in it is active."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from kxen_desktop.language import tr
@@ -19,10 +18,9 @@ from kxen_desktop.store.sessions.records import (
     TextPart,
     ToolCallPart,
 )
-from kxen_desktop.store.sessions.titles import readable
+from kxen_desktop.store.sessions.titles import as_said, readable
 
 _SLUG_LENGTH = 40
-_JOB_ID = re.compile(r"^\[cron cron_\w*(?:\] |$)")
 
 
 def export_markdown(sessions: SessionReader, session_id: str) -> Iterator[str]:
@@ -34,7 +32,7 @@ def export_markdown(sessions: SessionReader, session_id: str) -> Iterator[str]:
 
 
 def export_file_name(title: str) -> str:
-    slug = "".join(it if it.isalnum() else "-" for it in readable(title)[:_SLUG_LENGTH])
+    slug = "".join(it if it.isalnum() else "-" for it in title[:_SLUG_LENGTH])
     return f"kxen-{slug}-{now_ms()}.md"
 
 
@@ -56,11 +54,6 @@ def _pieces(meta: SessionMeta, messages: Iterable[Message]) -> Iterator[str]:
             yield "\n---\n" * block[0].isspace() + f"\n{block}\n"
 
 
-def _said(text: str) -> str:
-    job = _JOB_ID.match(text)
-    return tr("Scheduled: {text}", text=text[job.end() :]) if job else text
-
-
 def _facts(meta: SessionMeta) -> Iterator[tuple[str, str]]:
     yield "session", meta.id
     yield "directory", meta.directory
@@ -80,7 +73,7 @@ def _facts(meta: SessionMeta) -> Iterator[tuple[str, str]]:
 def _block(part: Part, role: Role) -> str:
     if isinstance(part, TextPart):
         text = part.text + "\n"
-        return inert(text) if role == "assistant" else inert_unless_idle(_said(text))
+        return inert(text) if role == "assistant" else inert_unless_idle(as_said(text))
     if isinstance(part, ToolCallPart):
         return call_markdown(part)
     if isinstance(part, ImagePart):
