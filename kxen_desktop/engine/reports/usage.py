@@ -135,7 +135,8 @@ def totals_by(cells: Iterable[Cell], key: Callable[[Cell], K]) -> dict[K, Spent]
 
 
 def usage_report(root: DataRoot, *, keeps_prices: bool = True) -> SpendingReport:
-    """Report all spending. Unless it `keeps_prices` that are new, nothing is written."""
+    """Report all spending. It saves prices that are new only if it `keeps_prices`."""
+    root.usage.settle_held()  # Only a process that is running a turn holds any.
     late, budgets, by_scope, deleted = PastTariffs(root), root.budgets.everywhere(), None, {}
     by_day: defaultdict[tuple[str, str], dict[str, Spent]] = defaultdict(dict)
     by_model: defaultdict[tuple[str, str], dict[str, Spent]] = defaultdict(dict)
@@ -150,7 +151,7 @@ def usage_report(root: DataRoot, *, keeps_prices: bool = True) -> SpendingReport
         logged[call.scope] += spent
     with suppress(KxenError):
         deleted = root.deleted_spending.by_session()
-        entries = root.usage.ledger.read() | deleted
+        entries = root.usage.entries() | deleted
         by_scope = {
             scope: _with_logged_cost(_counts(it), logged[scope])
             for scope, it in entries.items()
