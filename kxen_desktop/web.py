@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 import time
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -43,13 +43,11 @@ def http_client(
 def client_options(url: str, network: Network, *, stays_there: bool = False) -> dict[str, Any]:
     """It trusts the system's certificates, and follows no redirect to a host nobody chose."""
     load_http()
-    import ssl
-
     proxy = "none" if is_local(url) else network.proxy  # A proxy cannot reach those.
     if proxy == "manual" and not network.proxy_url:
         raise ValueError("proxy_url")  # Going around the proxy unasked would be worse.
     if stays_there and proxy == "none" and url.startswith("http://") and not network.certificates:
-        certificates = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # It trusts nobody, and is unused.
+        certificates = _no_certificates()
     else:
         own = network.certificates and Path(network.certificates).read_bytes()
         named = os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR")
@@ -72,3 +70,10 @@ def _certificates(own_file: str, _state: object) -> "ssl.SSLContext":
     if own_file:
         context.load_verify_locations(own_file)
     return context
+
+
+@cache
+def _no_certificates() -> "ssl.SSLContext":
+    import ssl
+
+    return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Literal, get_args
 
 from kxen_desktop.assets import resource
@@ -53,6 +53,7 @@ class Profile:
         return next(enough, self.efforts[-1])
 
 
+@lru_cache(256)
 def profile_of(provider: str, model: str = "") -> Profile:
     name = model.lower().rpartition("/")[2].replace(".", "-")
     values: dict[str, Any] = {}

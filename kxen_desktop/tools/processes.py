@@ -21,6 +21,7 @@ from kxen_desktop.tools.cmd.launch import Launch
 from kxen_desktop.tools.environment import environment_without_keys
 from kxen_desktop.tools.long_output import LongOutput, LongOutputs
 from kxen_desktop.tools.sandbox.launcher import Confinement, SandboxLauncher
+from kxen_desktop.tools.sandbox.standby import SandboxRecipe, Standby
 
 _HEAD_BYTES, _TAIL_BYTES = 8_000, 18_000
 _GRACE_SECONDS = 1.0
@@ -57,6 +58,10 @@ class SettingsFileChanged(Change):
     session_id: str
     names: str
     was_undone: bool = False
+
+
+def _new_command_id() -> str:
+    return new_id("task")[:13]
 
 
 def shell_name() -> str:
@@ -101,9 +106,11 @@ class ShellCommand:
         environment: dict[str, str],
         on_end: Callable[[], None],
         confinement: Confinement | None = None,
+        begun: "tuple[str, subprocess.Popen[bytes]] | None" = None,
     ) -> None:
+        """`begun` is the id and the process of a command that a standby has taken."""
         self.confinement = confinement
-        self.id = new_id("task")[:13]
+        self.id = begun[0] if begun else _new_command_id()
         self.text = text
         self.was_stopped = False
         self._head, self._tail, self._size = b"", b"", 0
@@ -117,7 +124,9 @@ class ShellCommand:
         environment = environment | _UNATTENDED | {MARK: self.id}
         options: dict[str, Any] = {"cwd": folder, "stdin": subprocess.DEVNULL}
         options |= {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        if self._launch and confinement:
+        if begun:
+            self._process = begun[1]
+        elif self._launch and confinement:
             self._process = confinement.start([text], environment, shell=True, **options)
         elif self._launch:
             self._process = children.start(text, environment, shell=True, **options)
@@ -185,6 +194,9 @@ class ShellCommands:
         self._root = root
         self.long_outputs, self.launcher = LongOutputs(), SandboxLauncher(root)
         self._background: dict[str, list[ShellCommand]] = {}
+        self._standbys: dict[str, Standby] = {}
+        self._recipes: dict[str, SandboxRecipe] = {}  # Each is that of a session's last command.
+        self._guard = threading.Lock()
 
     def start(
         self,
@@ -207,11 +219,31 @@ class ShellCommands:
                 self._root.feed.publish(SettingsFileChanged(session_id, str(path)))
             self._announce(session_id)
 
-        command = ShellCommand(text, folder, environment, ended, confinement)
+        begun = None
+        if confinement and (recipe := confinement.recipe(folder, environment | _UNATTENDED)):
+            self._recipes[session_id] = recipe
+            standby = self._standbys.pop(session_id, None)
+            if standby and (process := standby.run(recipe, text)):
+                begun = standby.command_id, process
+        command = ShellCommand(text, folder, environment, ended, confinement, begun)
         if in_background:
             self._background.setdefault(session_id, []).append(command)
             self._announce(session_id)
         return command
+
+    def stand_by(self, session_id: str) -> None:
+        """Build a sandbox like the last command's. Call `stand_down` when the turn ends."""
+        with self._guard, suppress(OSError):
+            recipe = self._recipes.pop(session_id, None)
+            if recipe and session_id not in self._standbys:
+                command_id = _new_command_id()
+                self._standbys[session_id] = Standby(recipe, command_id, {MARK: command_id})
+
+    def stand_down(self, session_id: str) -> None:
+        with self._guard:
+            self._recipes.pop(session_id, None)
+            if standby := self._standbys.pop(session_id, None):
+                standby.discard()
 
     def in_background(self, session_id: str) -> list[ShellCommand]:
         """Return the session's background commands.
@@ -237,7 +269,8 @@ class ShellCommands:
         self._announce(session_id)
 
     def stop_all(self, session_id: str | None = None) -> None:
-        for its_id in [session_id] if session_id else list(self._background):
+        for its_id in [session_id] if session_id else {*self._background, *self._standbys}:
+            self.stand_down(its_id)
             for command in self.in_background(its_id):
                 if command.is_running:
                     self.stop(its_id, command)

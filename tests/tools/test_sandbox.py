@@ -11,9 +11,11 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+import psutil
 import pytest
 
 from kxen_desktop.disk.children import children
+from kxen_desktop.tools.processes import MARK
 from kxen_desktop.tools.sandbox.availability import first_that_works, mechanisms_of_this_system
 from kxen_desktop.tools.sandbox.launcher import Widening
 from kxen_desktop.tools.sandbox.places import own_folder
@@ -365,3 +367,62 @@ def test_git_works_in_a_worktree_with_a_tracked_certificate(
     ):
         step = EXEC.prepare(EXEC.parse(arguments), there)
         assert (step.question.sandbox.mechanism, step.run().text) == (mechanism.name, "exit 0\n")
+
+
+@pytest.fixture
+def stand_by(run, mechanism, context):
+    """Run a command, and have the next one's sandbox built as it is between two rounds."""
+    if mechanism.name != "bubblewrap":
+        pytest.skip("Only bubblewrap is built ahead")
+
+    def build():
+        run("true")
+        context.commands.stand_by(context.session_id)
+        time.sleep(0.2)
+        return context.commands._standbys[context.session_id].command_id
+
+    return build
+
+
+def test_a_command_cannot_tell_a_sandbox_that_was_built_ahead(run, stand_by):
+    command = (
+        "env | grep -v KXEN_COMMAND_ID | sort; pwd; cat; echo \"$0\" '\\n 订单'\nnothing; exit 3"
+    )
+    fresh = run(command)
+    stand_by()
+    assert run(command) == fresh
+    command_id = stand_by()
+    assert run("echo $KXEN_COMMAND_ID") == f"exit 0\n{command_id}\n"
+
+
+def test_what_changes_after_a_sandbox_was_built_ahead_is_protected_too(
+    run, stand_by, workspace, scratch_home
+):
+    write(workspace / ".envrc", "old")
+    write(scratch_home / ".ssh/id_rsa", "old")
+    stand_by()
+    write(workspace / "new", "mine").replace(workspace / ".envrc")
+    run("echo x > .envrc")
+    assert (workspace / ".envrc").read_text() == "mine"
+
+    stand_by()
+    shutil.rmtree(scratch_home / ".ssh")
+    write(scratch_home / ".ssh/id_rsa", "hunter22")
+    assert "hunter22" not in run("cat ~/.ssh/id_rsa")
+
+    stand_by()
+    write(scratch_home / ".aws/credentials", "hunter22")
+    assert "hunter22" not in run("cat ~/.aws/credentials")
+
+
+def test_a_sandbox_that_no_command_takes_ends_with_the_turn(stand_by, context):
+    command_id = stand_by()
+
+    def marked():
+        found = psutil.process_iter(["environ"])
+        return [it for it in found if (it.info["environ"] or {}).get(MARK) == command_id]
+
+    waiting = marked()
+    context.commands.stand_down(context.session_id)
+    psutil.wait_procs(marked(), timeout=5)
+    assert (bool(waiting), marked()) == (True, [])

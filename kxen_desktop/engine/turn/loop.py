@@ -72,6 +72,7 @@ class _Loop:
             raise ModelError(Problem.NO_MODEL)
         with ExitStack() as during_turn:
             during_turn.callback(self._services.root.usage.settle_held)
+            during_turn.callback(self._services.commands.stand_down, self._scope.id)
             for plugin in parts.plugins:
                 during_turn.enter_context(plugin.during_turn())
             if parts.first_round:
@@ -201,6 +202,7 @@ class _Loop:
         )
         try:
             done, halt = tools.run(planned)
+            self._services.commands.stand_by(self._scope.id)
             parts.conversation.add_round(done)
         except Exception as error:
             raise RoundNotKept(error) from error

@@ -12,6 +12,7 @@ from kxen_desktop.disk.children import children
 from kxen_desktop.tools.sandbox.policy import SandboxPolicy
 
 _TEMP = Path("/tmp")
+OWN_TEMP = {"TMPDIR": str(_TEMP)}
 # The desktop keeps its sockets in these, and a socket can be used even where it is read-only.
 _EMPTIED = (Path("/run"), Path("/var/tmp"))
 
@@ -23,13 +24,17 @@ class Bubblewrap:
     def start(
         self, policy: SandboxPolicy, command: list[str], environment: dict[str, str], **options: Any
     ) -> "subprocess.Popen[bytes]":
+        arguments = [*self.arguments(policy, options["cwd"]), *command]
+        return children.start(arguments, environment | OWN_TEMP, **options)
+
+    def arguments(self, policy: SandboxPolicy, folder: Path) -> list[str]:
+        """Return the words that go before a command's."""
         if (program := shutil.which("bwrap")) is None:
             raise FileNotFoundError(2, "bwrap is not installed")
         # --die-with-parent would end it with the thread that started it. `children` does that job.
         apart = ["--unshare-all", "--cap-drop", "ALL", *["--share-net"] * policy.network]
         base = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
-        arguments = [program, *apart, *base, *_mounts(policy), "--chdir", str(options["cwd"]), "--"]
-        return children.start([*arguments, *command], environment | {"TMPDIR": "/tmp"}, **options)
+        return [program, *apart, *base, *_mounts(policy), "--chdir", str(folder), "--"]
 
 
 def _mounts(policy: SandboxPolicy) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -23,8 +24,10 @@ from kxen_desktop.tools.sandbox.availability import (
     first_that_works,
     mechanisms_of_this_system,
 )
+from kxen_desktop.tools.sandbox.bubblewrap import OWN_TEMP, Bubblewrap
 from kxen_desktop.tools.sandbox.policy import Mechanism, SandboxPolicy, WritesOnlyMechanism
 from kxen_desktop.tools.sandbox.spare_git import SpareGit
+from kxen_desktop.tools.sandbox.standby import SandboxRecipe
 from kxen_desktop.tools.sandbox.survey import survey
 from kxen_desktop.tools.sandbox.tripwire import OF_GIT, SETTINGS, Tripwire
 from kxen_desktop.tools.workspace import Workspace
@@ -75,6 +78,18 @@ class Confinement:
     ) -> "subprocess.Popen[bytes]":
         environment = places.with_own_caches(environment, self.cache)
         return self.mechanism.start(self.policy, command, environment, **options)
+
+    def recipe(self, folder: Path, environment: dict[str, str]) -> SandboxRecipe | None:
+        """Return how to build its sandbox ahead of a command, if that can be done.
+
+        Bash runs the file in BASH_ENV as it starts, and nothing may run before it is allowed.
+        """
+        if not isinstance(self.mechanism, Bubblewrap) or "BASH_ENV" in environment:
+            return None
+        if (bash := shutil.which("bash")) is None:
+            return None
+        arguments = [*self.mechanism.arguments(self.policy, folder), bash]
+        return SandboxRecipe(arguments, places.with_own_caches(environment, self.cache) | OWN_TEMP)
 
 
 @dataclass(frozen=True)
@@ -203,7 +218,7 @@ class SandboxLauncher:
 def _real(top: Path | None, paths: "list[Any]") -> list[Path]:
     """Return those that exist, with `~` and links resolved."""
     found = (os.path.join(top or "", os.path.expanduser(it)) for it in paths)  # noqa: PTH111, PTH118
-    return [Path(os.path.realpath(it)) for it in dict.fromkeys(found) if os.path.exists(it)]  # noqa: PTH110
+    return [Path(os.path.realpath(it)) for it in dict.fromkeys(found) if os.access(it, os.F_OK)]
 
 
 def _is_git(folder: Path | None) -> bool:

@@ -5,6 +5,7 @@ import os
 import shutil
 import time
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import platformdirs
@@ -68,10 +69,15 @@ def secret_stores(root: DataRoot) -> list[Path]:
     named = [Path(os.environ[it]) for it in ("XAUTHORITY", "KUBECONFIG") if os.environ.get(it)]
     ours = [*root.private.roots, *root.layout.only_read, home / ".agents/kxen", log_path().parent]
     ours += root.backups.hidden_folders()
-    folders = {name: os.environ.get(it) for name, it in _MOVED_BY.items()}
+    moved = tuple(os.environ.get(it) for it in _MOVED_BY.values())
+    return [*ours, *named, *_secrets_in(home, moved), own_folders()]
+
+
+@lru_cache(4)
+def _secrets_in(home: Path, moved: tuple[str | None, ...]) -> list[Path]:
+    named = []
     for name in SECRETS_IN_HOME:
         named.append(home / name)
-        named += [
-            Path(to, name[len(it) :]) for it, to in folders.items() if to and name.startswith(it)
-        ]
-    return [*ours, *named, own_folders()]
+        folders = zip(_MOVED_BY, moved, strict=True)
+        named += [Path(to, name[len(it) :]) for it, to in folders if to and name.startswith(it)]
+    return named
