@@ -13,6 +13,7 @@ import backup
 import checkpoint
 import confinement
 import history
+import rounds
 import storage
 import window
 from measure import Row
@@ -43,20 +44,23 @@ def line_of(row: Row) -> str:
     else:
         baseline = f"{row.baseline:,.{2 if row.baseline < 10 else 0}f} {row.unit}"
         against = f"{baseline:>12} {row.score:>8.3f}×  limit {row.target:g}×"
-    return f"{row.work:<40}{ours:>12}{against}{'' if row.holds else '  MISSED'}"
+    return f"{row.work:<46}{ours:>12}{against}{'' if row.holds else '  MISSED'}"
 
 
 def main() -> int:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--json", action="store_true", help="print JSON")
-    parser.add_argument("--sessions", type=int, nargs="+", default=[1_000, 10_000], metavar="N")
+    parser.add_argument("--sessions", type=int, nargs="*", default=[1_000, 10_000], metavar="N")
+    parser.add_argument("--peers", type=Path, metavar="DIR", help="where npm put the other agents")
     arguments, rows = parser.parse_args(), []
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         os.environ.update(
             dict.fromkeys(("HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR", "KXEN_LOG_DIR"), scratch)
         )
-        for sessions in arguments.sessions:
-            for row in rows_at(Path(scratch).resolve(), sessions):
+        folder = Path(scratch).resolve()
+        parts = {it: rows_at(folder, it) for it in arguments.sessions}
+        for sessions, part in (parts | {None: rounds.rows(folder, arguments.peers)}).items():
+            for row in part:
                 rows.append(
                     asdict(row) | {"sessions": sessions, "ratio": row.score, "holds": row.holds}
                 )

@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Generator
+from itertools import count, takewhile
 from pathlib import Path
 
 from kxen_desktop.ui.main import load_the_app
@@ -20,6 +21,7 @@ from PySide6.QtWidgets import QWidget  # noqa: E402
 
 from kxen_desktop.cancel import CancelToken  # noqa: E402
 from kxen_desktop.store.base.layout import Layout  # noqa: E402
+from kxen_desktop.store.sessions.prompt import Prompt  # noqa: E402
 from kxen_desktop.ui.application import run_application  # noqa: E402
 from kxen_desktop.ui.context import AppContext  # noqa: E402
 from kxen_desktop.ui.window.main_window import MainWindow  # noqa: E402
@@ -104,8 +106,8 @@ def idle(window: MainWindow, context: AppContext) -> Steps:
     return {"cpu": (time.process_time() - before) * 10}
 
 
-def busy(window: MainWindow, context: AppContext) -> Steps:
-    """All at once, for ten seconds, with no index yet."""
+def streams(window: MainWindow, context: AppContext) -> Steps:
+    """Eight sessions each get 2,000 tokens at 200 a second, and one of them is open."""
     import subprocess
 
     server = subprocess.Popen(
@@ -115,25 +117,63 @@ def busy(window: MainWindow, context: AppContext) -> Steps:
     )
     assert server.stdout
     server.stdout.readline()
+    yield from _at_long_session(window, context)
+    others = [it.id for it in window.sessions.metas.values() if it.message_revision < 50]
+    pauses, ids = watch_pauses(window), ["ses_long", *others[:7]]
+    for session_id in ids:
+        context.driver.submit(session_id, lambda: Prompt("Go on"))
+    yield lambda: all(map(context.driver.is_running, ids))
+    yield lambda: not any(map(context.driver.is_running, ids))
+    longest = max(pauses)
+    for session_id in ids:
+        assert context.root.sessions.last_message(session_id).stats.output_tokens == 2000  # type: ignore[union-attr]
+    return {"pause": longest * 1000}
+
+
+def scrolling(window: MainWindow, context: AppContext) -> Steps:
+    """Turn the wheel, and drag the bar from one end of the long session to the other."""
+    yield from _at_long_session(window, context)
+    assert window.chat.messages
+    pauses, rows = watch_pauses(window), window.chat.messages.rowCount()
+    for row in range(rows - 1, 0, -rows // 200):
+        window.chat.transcript.scroll_to_row(row)
+        yield 0.016
+    yield from _wheel(window, lambda frame: frame < 300, 90)
+    return {"pause": max(pauses) * 1000}
+
+
+def backup(window: MainWindow, context: AppContext) -> Steps:
+    yield from _at_long_session(window, context)
+    with tempfile.TemporaryDirectory(dir=Path.home()) as target:
+        pauses, taken = watch_pauses(window), list[object]()
+        context.tasks.run(lambda: taken.append(context.root.backups.create(Path(target))))
+        yield from _wheel(window, lambda _: not taken)
+        return {"pause": max(pauses) * 1000}
+
+
+def index(window: MainWindow, context: AppContext) -> Steps:
+    """From the first rows of the session list until the new index is whole."""
+    yield lambda: window.chat.is_sound
+    yield 0.1
+    pauses = watch_pauses(window)
+    yield from _wheel(window, lambda _: not window.indexer.is_current)
+    return {"pause": max(pauses) * 1000}
+
+
+def _at_long_session(window: MainWindow, context: AppContext) -> Steps:
     yield lambda: window.chat.session_id
     window.open_session("ses_long")
     yield lambda: window.chat.is_sound
+    return (yield from settled(window, context))
 
-    pauses = watch_pauses(window)
-    context.tasks.run(lambda: context.root.check_everything(CancelToken(), lambda *_: None))
-    window.chat.composer.edit.setPlainText("Go on")
-    window.chat.composer.send_button.click()
-    yield lambda: window.chat.is_running
-    for frame in range(10**6):
-        if not window.chat.is_running:
-            break
-        if frame % 200 < 100:
-            window.chat.transcript.scroll_by(-90)
-        elif frame % 200 == 100:
-            window.chat.transcript.scroll_to_end()
+
+def _wheel(window: MainWindow, goes_on: Callable[[int], bool], step: int = -90) -> Steps:
+    """Scroll for a third of each second, as a reader does."""
+    for frame in takewhile(goes_on, count()):
+        if frame % 60 < 20:
+            window.chat.transcript.scroll_by(step)
         yield 0.016
-    assert context.root.sessions.last_message("ses_long").stats.output_tokens == 2000  # type: ignore[union-attr]
-    return {"pause": max(pauses) * 1000}
+    return {}
 
 
 def long_diff(window: MainWindow, context: AppContext) -> Steps:
@@ -163,8 +203,10 @@ def long_diff(window: MainWindow, context: AppContext) -> Steps:
 
 
 def play(window: MainWindow, context: AppContext) -> None:
-    scenarios = {"start": start, "open": open_, "scroll": scroll, "idle": idle, "busy": busy}
-    scenarios["diff"] = long_diff
+    scenarios = {"start": start, "open": open_, "scroll": scroll, "idle": idle}
+    scenarios |= {it.__name__: it for it in (streams, scrolling, backup, index)} | {
+        "diff": long_diff
+    }
     steps = scenarios[sys.argv[1].partition(":")[0]](window, context)
 
     def advance(awaited: Callable[[], object] | float = 0.0) -> None:

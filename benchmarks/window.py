@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import time
@@ -14,6 +15,13 @@ from typing import Any
 from measure import Row, in_turns
 
 HERE = Path(__file__).parent
+_PAUSES = {
+    "diff": "in a diff of 20,000 lines",
+    "streams": "while eight sessions stream",
+    "scrolling": "while scrolling",
+    "backup": "during a backup",
+    "index": "while the index is built",
+}
 
 
 def _run(scenario: str, root: Path) -> Any:
@@ -44,12 +52,18 @@ def _one(key: str, scenario: str, root: Path) -> float:
 def rows(root: Path, sessions: int, longest: int) -> Iterator[Row]:
     _run("idle", root)  # As on any day but the first: it leaves the caches and the last session.
     times = in_turns(partial(_one, "ms", "start", root), partial(_one, "ms", "bare", root), 7)
-    yield Row(f"Start with {sessions:,} sessions", *times, 5)
+    yield Row(f"Start with {sessions:,} sessions", *times, 3)
     long, short = (partial(_one, "open", f"open:{it}", root) for it in ("ses_long", "ses_short"))
     yield Row(f"Open {longest:,} messages", *in_turns(long, short, 5), 2)
     memory = _one("megabytes", "scroll", root), _one("megabytes", "bare:memory", root)
     yield Row("Memory after scrolling through them", *memory, 3.5, "MB")
     yield Row("Idle", _one("cpu", "idle", root), None, 1, "% CPU")
-    yield Row("Longest pause in a diff of 20,000 lines", _one("pause", "diff", root), None, 50)
-    shutil.rmtree(root / "cache")
-    yield Row("Longest GUI pause", _one("pause", "busy", root), None, 50)
+    for scenario, work in _PAUSES.items():
+        pauses = [_pause(scenario, root) for _ in range(3)]
+        yield Row(f"Longest pause {work}", statistics.median(pauses), None, 32)
+
+
+def _pause(scenario: str, root: Path) -> float:
+    if scenario == "index":
+        shutil.rmtree(root / "cache")
+    return _one("pause", scenario, root)

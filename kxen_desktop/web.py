@@ -27,7 +27,13 @@ def load_http(bulk_gate: BulkGate | None = None) -> None:
     with IMPORTING:
         if "httpx2" not in sys.modules:
             with long_lived(), (bulk_gate or BulkGate()).between_modules():
+                import httpcore2  # noqa: F401
                 import httpx2  # noqa: F401
+
+
+def load_http_ahead(bulk_gate: BulkGate) -> None:
+    if "httpx2" not in sys.modules:
+        threading.Thread(target=load_http, args=(bulk_gate,), name="imports").start()
 
 
 def http_client(

@@ -123,7 +123,7 @@ def test_a_shipped_price_has_its_tiers_and_belongs_to_its_seller():
 
 
 def test_the_shipped_table_is_no_part_of_the_start():
-    code = "import sys, kxen_desktop.cli.main; sys.exit('genai_prices' in sys.modules)"
+    code = "import sys, kxen_desktop.cli.running; sys.exit('genai_prices' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

@@ -23,7 +23,7 @@ from kxen_desktop.store.sessions.endings import Ending, Outcome
 from kxen_desktop.store.sessions.records import Message, calls_in
 from kxen_desktop.store.sessions.results import CallStatus
 from kxen_desktop.tools.interface import MOST_OUTPUT
-from kxen_desktop.web import load_http
+from kxen_desktop.web import load_http, load_http_ahead
 
 _MOST_SHORTENINGS = 6
 _LEAST_OUTPUT = 3_000
@@ -70,6 +70,7 @@ class _Loop:
         self._services.meter.settings_review.tell(self._scope.id, self._scope.directory)
         if not (models := parts.models()):
             raise ModelError(Problem.NO_MODEL)
+        load_http_ahead(self._services.root.storage.bulk_gate)  # A checkpoint mostly waits for git.
         with ExitStack() as during_turn:
             during_turn.callback(self._services.root.usage.settle_held)
             during_turn.callback(self._services.commands.stand_down, self._scope.id)
