@@ -12,6 +12,7 @@ from contextlib import contextmanager
 
 # Bulk work goes on even if the window never rests, but only for a moment at a time.
 _LONGEST_WAIT_SECONDS, _TURN_SECONDS = 0.25, 0.005
+_FRAME_SECONDS = 0.03
 
 
 class BulkGate:
@@ -30,7 +31,7 @@ class BulkGate:
     def rest(self) -> None:
         with self._changed:
             self._urgent.discard(threading.get_ident())
-            if not self._urgent:
+            if not self._urgent or threading.current_thread() is threading.main_thread():
                 self._changed.notify_all()
 
     def step(self) -> None:
@@ -42,6 +43,12 @@ class BulkGate:
                 if left < -_TURN_SECONDS:
                     self._busy_since = time.monotonic()
                 self._changed.wait_for(lambda: not self._urgent, left)
+
+    def give_way(self) -> None:
+        """Call between pieces of work that the user is watching, and that waits only briefly."""
+        if (window := threading.main_thread().ident) in self._urgent:
+            with self._changed:
+                self._changed.wait_for(lambda: window not in self._urgent, _FRAME_SECONDS)
 
     @contextmanager
     def between_modules(self) -> Iterator[None]:

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from kxen_desktop.engine.core import Engine
+from kxen_desktop.engine.events import ReplyGrew
 from kxen_desktop.engine.sessions.driver import SessionDriver
 from kxen_desktop.engine.sessions.driver_events import DriverEvent
 from kxen_desktop.store.base.feed import Change
@@ -17,6 +18,7 @@ T = TypeVar("T")
 
 class AppContext(QObject):
     changed = Signal(object)  # The feed's changes, in order, on the GUI thread.
+    grew = Signal(object)  # In the same order, a reply's pieces, which few screens need.
     driven = Signal(object)  # The driver's events, as they happen.
     closing = Signal()  # Long work should stop, because the window waits for it.
     replacement_ready = Signal(object)  # This restored folder is to take the root's place.
@@ -38,7 +40,7 @@ class AppContext(QObject):
         self._closers: list[Callable[[], None]] = []
         self._window_closers: list[Callable[[], None]] = []
         self._lasting: dict[str, Any] = {}
-        self._published.connect(self.changed, Qt.ConnectionType.QueuedConnection)
+        self._published.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self.driver = SessionDriver(engine, WindowExecutor(self.tasks), self._may_go_on)
         self._unsubscribe = self.root.feed.subscribe(self._relay)
 
@@ -61,6 +63,9 @@ class AppContext(QObject):
 
     def _relay(self, change: Change) -> None:
         (self.driven if isinstance(change, DriverEvent) else self._published).emit(change)
+
+    def _deliver(self, change: Change) -> None:
+        (self.grew if isinstance(change, ReplyGrew) else self.changed).emit(change)
 
     def _may_go_on(self) -> bool:
         return self.is_open and not self.closed

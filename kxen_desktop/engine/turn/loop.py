@@ -17,6 +17,7 @@ from kxen_desktop.engine.turn.request_context import RequestMaker
 from kxen_desktop.engine.turn.tool_round import ToolRound
 from kxen_desktop.language import marked, tr
 from kxen_desktop.providers.errors import ModelError, Problem
+from kxen_desktop.providers.events import Event
 from kxen_desktop.providers.request import Endpoint, Request, ToolSpec
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.sessions.endings import Ending, Outcome
@@ -46,6 +47,7 @@ class _Loop:
     def __init__(self, services: Services, parts: TurnParts, cancel: CancelToken) -> None:
         self._services, self._parts, self._cancel = services, parts, cancel
         self._scope, self._progress = parts.scope, parts.progress
+        self._give_way = services.root.storage.bulk_gate.give_way  # Many turns may run at once.
         self._requests = RequestMaker()
         self._limits = [*parts.limits, *parts.plugins]
         self._reply = Reply(parts.scope.id, parts.feed, parts.progress.spending)
@@ -75,6 +77,7 @@ class _Loop:
             during_turn.callback(self._services.root.usage.settle_held)
             during_turn.callback(self._services.commands.stand_down, self._scope.id)
             for plugin in parts.plugins:
+                self._give_way()
                 during_turn.enter_context(plugin.during_turn())
             if parts.first_round:
                 self._run_round(parts.first_round, self._begin_reply(models[0]))
@@ -113,6 +116,7 @@ class _Loop:
                 self._reply.discard()
             for limit in self._limits:
                 limit.before_request(self._progress)
+            self._give_way()
             journal = self._begin_reply(model)
             request = self._request(model, endpoint, journal)
             try:
@@ -162,13 +166,17 @@ class _Loop:
         progress, spending = self._progress, self._progress.spending
         calls, was_free = spending.calls, False
         try:
-            self._services.meter.call(call, self._reply.take, self._cancel, spending)
+            self._services.meter.call(call, self._take, self._cancel, spending)
         except ModelError as error:
             was_free = error.did_no_work
             raise
         finally:
             progress.may_have_cost |= spending.calls > calls and not was_free
         progress.replies += 1
+
+    def _take(self, event: Event) -> None:
+        self._give_way()
+        self._reply.take(event)
 
     def _request(self, model: ModelRef, endpoint: Endpoint, journal: TurnJournal) -> Request:
         parts = self._parts

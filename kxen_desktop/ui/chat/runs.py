@@ -51,6 +51,7 @@ class Runs(QObject):
         context.engine.approvals.approver = through(context.root.feed)
         context.driven.connect(self._follow_driver)
         context.changed.connect(self._follow)
+        context.grew.connect(self._follow)
 
     def reply(self, session_id: str) -> LiveReply | None:
         return self._replies.get(session_id)
