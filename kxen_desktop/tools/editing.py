@@ -155,6 +155,8 @@ class _Target:
         if self._fs.resolve(folder) != folder:
             raise Invalid(f"No backup can be kept, because {folder} leads through a link.")
         name = f"{now_ms()}-{uuid4().hex[:4]}-{self.path.name[-40:]}{_BACKUP}"
+        if not self._fs.stamp(ignore := folder / ".gitignore"):  # It may become a repository later.
+            self._context.root.storage.save(ignore, b"*\n")
         self._context.root.storage.save(folder / name, self.data)
         with suppress(OSError):
             ours = [

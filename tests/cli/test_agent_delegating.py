@@ -90,3 +90,18 @@ def test_a_kill_leaves_each_running_one_unknown_and_none_is_repeated(task, serve
         steps = state.sub_agents.reader(session, path.stem.removeprefix("sub-agent-")).read()
         assert (text_of(steps.messages[1]), steps.closing) == ("Looking", None)
     assert len(files) == 2
+
+
+def test_a_long_run_keeps_its_journal_small_and_leaves_it_whole(task, server, data_dir, workspace):
+    sizes = []
+    server.on_request = lambda _: sizes.extend(
+        it.stat().st_size for it in data_dir.rglob("tools.json")
+    )
+    for number in range(20):
+        write(workspace / f"{number}.txt", f"line {number}\n" * 400)
+        server.script(Call("read", path=f"{number}.txt"), Finish())
+    outputs = results(agent(*task("[read]")))
+    (journal,) = data_dir.rglob("tools*.json*")
+    stored = [(it["phase"], it["output"]) for it in read_json(journal)["operations"]]
+    assert stored == [("settled", it) for it in outputs]
+    assert max(sizes) < journal.stat().st_size / 4

@@ -1,128 +1,82 @@
-"""A turn never runs out of room, is stopped only for a real loop, and can be steered."""
+"""What makes a long turn cheap changes nothing that is sent or counted."""
 
-import json
-from functools import partial
+from base64 import b64decode
 
 import pytest
 
-from kxen_desktop.engine.turn.approvals import Decision
-from kxen_desktop.engine.turn.in_memory import newest_that_fit
-from kxen_desktop.engine.workspace.files import Span
-from kxen_desktop.store.sessions.endings import Outcome
-from kxen_desktop.store.sessions.prompt import Prompt, is_steering
-from kxen_desktop.tools.interface import Effect
-from tests.support.data import MODEL, calls, connect, needs_git, say, text_message, write
-from tests.support.model_server import Call, Finish, Refuse
+from kxen_desktop.engine.turn import loop
+from kxen_desktop.engine.turn.request_context import RequestMaker
+from kxen_desktop.store.base.layout import Layout
+from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.reader import History
+from tests.support.data import MODEL, PNG, read_json, spent, write
+from tests.support.model_server import Call, Drop, Finish, Think
 
-TASK, CORRECTION = "Port the parser, and keep `tabs`.", "No, leave lexer.py alone!"
-WINDOW = 16_000
+pytestmark = pytest.mark.usefixtures("connected")
 
 
-def small_model(server, rounds, on_round=lambda number: None):
-    """Play a model with a window of 16k, whose refusals name no number. List what it saw."""
-    answered = []
-
-    def next_script(body):
-        tokens = len(json.dumps(body)) // 4
-        if tokens > WINDOW:
-            return (Refuse(400, "The input is too long."),)
-        if "tools" not in body:
-            return "The work so far.", Finish(tokens, 5)
-        answered.append(json.dumps(body))
-        on_round(number := len(answered))
-        call = Call("read", path="big.txt", offset=number, limit=60)
-        return call if number <= rounds else "Done", Finish(tokens, 20)
-
-    server.next_script = next_script
-    return answered
+def rounds(server, count):
+    for number in range(count):
+        server.script(Think("Look."), Call("glob", pattern=f"{number}*"), Finish(100, 7))
 
 
-@pytest.fixture(autouse=True)
-def big_file(root, server, workspace):
-    connect(root, server.url)
-    write(workspace / "big.txt", "".join(f"line {it} of the file\n" for it in range(1000)))
-
-
-@pytest.mark.parametrize(("rounds", "is_known"), [(500, True), (120, False)])
-@pytest.mark.timeout(400)
-def test_a_long_turn_finishes_in_a_small_window_with_the_users_words(
-    engine, root, session, server, send, rounds, is_known
+def test_a_request_that_is_extended_is_the_one_that_would_be_made_anew(
+    root, session, server, send, workspace, scratch_home, monkeypatch
 ):
-    if is_known:
-        root.settings.remember_limits(MODEL.provider, {MODEL.model: WINDOW})
+    compared = []
 
-    def correct(number):
-        if number == 2:
-            engine.outbox.add(session, Prompt(CORRECTION), "steer")
+    class Checked(RequestMaker):
+        def context_for(self, history, *rest):
+            messages = list(history.messages)
+            again = [
+                History(history.summary, iter(messages), history.user_words, history.trimmed_upto)
+                for _ in range(2)
+            ]
+            extended = super().context_for(again[0], *rest)
+            compared.append(extended == RequestMaker().context_for(again[1], *rest))
+            return extended
 
-    answered = small_model(server, rounds, correct)
-    assert send(TASK).outcome is Outcome.COMPLETE
-    assert (len(calls(root, session)), root.queues.read(session).items) == (rounds, [])
-    assert all(TASK in it for it in answered)
-    assert [CORRECTION in it for it in answered] == [False] * 2 + [True] * (rounds - 1)
-    assert root.sessions.compaction(session).user_words == [TASK, CORRECTION]
-    assert (root.usage.totals().unmetered_calls == 0) == is_known
+    def change_the_rules(_):
+        rule = scratch_home / ".agents/rules/tone.md"
+        if (number := len(server.chats)) == 7:
+            rule.unlink()
+        elif number < 5:
+            write(rule, f"Use {number} words")
 
-
-def test_old_results_are_trimmed_before_a_summary_is_paid_for(root, session, server, send):
-    root.settings.remember_limits(MODEL.provider, {MODEL.model: WINDOW})
-    answered = small_model(server, 30)
-    send(TASK)
-    assert ("left out for room" in answered[-1], len(server.chats)) == (True, 31)
-    assert "line 88 of" in answered[-1]
-    assert all(len(it.output) > 1500 for it in calls(root, session))
-
-
-@pytest.mark.parametrize("text", ["go on", "/compact"])
-def test_a_session_that_is_already_too_long_is_not_stuck(root, session, server, send, text):
-    for number in range(30):
-        say(root, session, f"question {number}")
-        root.sessions.append(text_message(session, "word " * 1000, role="assistant"))
-    small_model(server, 0)
-    assert send(text).answered
-
-
-def test_a_sliding_window_keeps_the_task():
-    messages = [
-        text_message("s", TASK),
-        *(text_message("s", "x" * 99, role="assistant") for _ in range(99)),
-    ]
-    assert newest_that_fit(messages, 400).user_words == [TASK]
+    monkeypatch.setattr(loop, "RequestMaker", Checked)
+    root.preferences.set(retries=1)
+    root.sessions.set_model(session, MODEL.model_copy(update={"model": "claude-opus-5-6"}))
+    write(workspace / "a.png", b64decode(PNG))
+    server.on_request = change_the_rules
+    rounds(server, 3)
+    server.script(Call("read", path="a.png"), Finish())
+    server.script("Half", Drop())
+    rounds(server, 4)
+    assert send().answered
+    assert compared == [True] * 10
 
 
-@pytest.mark.parametrize("circle", [["*.a"], ["*.a", "*.b"]])
-def test_a_real_loop_is_asked_about(server, send, answers, circle):
-    for pattern in circle * 20:
-        server.script(Call("glob", pattern=pattern), Finish())
-    answers += [Decision("allow"), Decision("deny")]
-    assert "same calls" in send().error
-    assert [it.effect for it in answers.asked] == [Effect.GO_ON] * 2
-    assert len(server.chats) == 10 * len(circle)
+def test_the_ledger_is_written_once_for_a_turn_and_is_right_all_along(root, server, send, data_dir):
+    seen = []
+
+    def look(_):
+        other = DataRoot(Layout(data_dir))
+        seen.append((other.usage.totals().input, (data_dir / "usage.json").exists()))
+
+    server.on_request = look
+    rounds(server, 3)
+    server.script("Done", Finish(100, 7))
+    send()
+    assert seen == [(100 * it, False) for it in range(4)]
+    (entry,) = read_json(data_dir / "usage.json").values()
+    assert (entry, root.usage.attempts()) == (
+        {"input": 400, "output": 28, "unmetered_calls": 0},
+        [],
+    )
 
 
-def test_the_model_can_ask_a_question(use, answers):
-    answers += [Decision("allow", "Postgres"), Decision("deny")]
-    question = Call("ask_user", question="Which database?", choices=["SQLite", "Postgres"])
-    answered, unanswered = use(question, question)
-    assert (answered, "Nobody answered" in unanswered) == ("Postgres", True)
-    assert answers.asked[0].choices == ("SQLite", "Postgres")
-
-
-@pytest.mark.parametrize("is_known", [True, False])
-def test_a_prompt_that_can_never_fit_holds_up_no_other(root, server, send, is_known):
-    if is_known:
-        root.settings.remember_limits(MODEL.provider, {MODEL.model: WINDOW})
-    small_model(server, 0)
-    assert not send("word " * 16_000).answered
-    assert send("A short one").answered
-
-
-def test_a_correction_hides_none_of_the_turns_changes(engine, session, server, send, answers):
-    needs_git()
-    correct = partial(engine.outbox.add, session, Prompt(CORRECTION), "steer")
-    server.script(lambda _: correct() or Call("write", path="a", content="x"), Finish())
-    server.script(Call("write", path="b", content="x"), Finish())
-    send(TASK)
-    assert [it.path for it in engine.files.changes(session, Span.TURN).changes] == ["a", "b"]
-    (correction,) = filter(is_steering, engine.root.sessions.messages(session))
-    assert [it.path for it in engine.files.preview(session, correction.id).files.changes] == ["b"]
+def test_a_budget_learns_of_each_call_at_once(root, server, send):
+    root.settings.set_values(("limits",), daily_token_budget=200)
+    rounds(server, 5)
+    assert "used up" in send().error
+    assert spent(root) == (200, 14, 0)

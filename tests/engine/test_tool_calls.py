@@ -72,7 +72,8 @@ def test_a_round_is_stored_as_kxen_stores_it(root, session, server, send, worksp
     )
     assert unknown.status == "failed"
     assert (closing.stats.input_tokens, spent(root)) == (20, (20, 10, 0))
-    assert [it.name for it in root.sessions.paths(session).desktop.iterdir()] == ["files-read.json"]
+    own_files = {it.name for it in root.sessions.paths(session).desktop.iterdir()}
+    assert own_files - {"changed.jsonl"} == {"files-read.json"}
 
 
 @pytest.mark.usefixtures("use")

@@ -275,6 +275,31 @@ class PaidCallForGoal(PaidCall):
         assert goal.metering_receipts == []
 
 
+class HeldCalls(Protocol):
+    """Two calls of one turn are counted by one write."""
+
+    def act(self, root):
+        self.sent, self.reported, self.had_error = 0, 0, bool(root.fs.fail_at)
+        for _ in range(2):
+            attempt = root.usage.start(root.usage.prepare("ses_a", MODEL))
+            self.sent += 1
+            root.usage.settle_soon(root.usage.report(attempt, 100, 7))
+            self.reported += not self.had_error
+        root.usage.settle_held()
+
+    def check(self, root, done):
+        spent_in, spent_out, unknown = spent(root)
+        counted = spent_in // 100
+        assert (spent_in, spent_out) == (100 * counted, 7 * counted)
+        assert self.reported <= counted <= self.sent <= counted + unknown <= self.sent + 1
+        assert (root.usage.attempts(), troubles(root), in_trend(root)) == ([], [], spent(root))
+        assert len(root.usage.calls.all()) == counted + unknown
+        assert root.usage.ledger.entry("ses_a").metering_receipts == []
+
+    def state(self):
+        return self.sent, self.reported
+
+
 class KeepLatePrice(Protocol):
     def arrange(self, root):
         root.usage.late_prices.keep({"first": Tariff(is_estimate=True)})
@@ -806,6 +831,7 @@ PROTOCOLS = [
     UndoRewind,
     PaidCall,
     PaidCallForGoal,
+    HeldCalls,
     KeepLatePrice,
     SetModelPrice,
     Acknowledge,

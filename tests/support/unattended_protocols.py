@@ -183,6 +183,18 @@ class AgentRun(InStateRoot):
         assert len(calls(state, session_id)) == len(state.agent.journal(run).operations)
 
 
+class LongAgentRun(AgentRun):
+    """Its settled operations are moved out of `tools.json`, and back when it ends."""
+
+    @contextmanager
+    def runner(self, root, effects):
+        with (
+            mock.patch("kxen_desktop.store.agent.store._MOST_SETTLED_BYTES", 0),
+            super().runner(root, effects) as runner,
+        ):
+            yield runner
+
+
 class AgentPaidCall(InStateRoot):
     spare_syncs = 4
 
@@ -231,4 +243,12 @@ class ImportBundle(InStateRoot):
         assert (again.messages, again.runs) == (self.bundle.messages, self.bundle.runs)
 
 
-PROTOCOLS = [GradeGoal, Dispatch, RemoveSchedule, AgentRun, AgentPaidCall, ImportBundle]
+PROTOCOLS = [
+    GradeGoal,
+    Dispatch,
+    RemoveSchedule,
+    AgentRun,
+    LongAgentRun,
+    AgentPaidCall,
+    ImportBundle,
+]

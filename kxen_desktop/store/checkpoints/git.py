@@ -118,8 +118,11 @@ class Git:
         return [it for it in found if NESTED not in (it.old_mode, it.new_mode)]
 
     def line_counts(self, old: str, new: str) -> dict[str, tuple[int, int]]:
-        """Return the lines added and removed in each text file."""
-        listing = self("diff-tree", "-r", "-z", "--numstat", *_PLAIN_DIFF, old, new)
+        """Return the lines added and removed in each text file, as far as they can be counted."""
+        try:
+            listing = self("diff-tree", "-r", "-z", "--numstat", *_PLAIN_DIFF, old, new)
+        except GitFailed:  # Checkpoints from a backup lack their secret files.
+            return {}
         rows = (it.split("\t", 2) for it in names_in(listing))
         return {path: (int(added), int(gone)) for added, gone, path in rows if added != "-"}
 

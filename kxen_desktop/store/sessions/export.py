@@ -38,7 +38,7 @@ def export_file_name(title: str) -> str:
 
 def _pieces(meta: SessionMeta, messages: Iterable[Message]) -> Iterator[str]:
     facts = "".join(f"- {name}: {inert_line(value)}\n" for name, value in _facts(meta))
-    yield f"# {inert_line(readable(meta.title))}\n\n{facts}"
+    yield f"# {inert_line(readable(meta.title, uncut=True))}\n\n{facts}"
     speaker = ""
     for message in messages:
         parts, ending = split_ending(message)

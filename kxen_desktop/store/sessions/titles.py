@@ -17,12 +17,15 @@ _MARKERS = re.compile(f"(?:(?:{'|'.join(it.strip() for it in TITLE_PREFIXES.valu
 _SCHEDULED = re.compile(r"\[cron cron_\w*(?:\] |$)")
 
 
-def readable(title: str, *, bare: bool = False) -> str:
-    """A branch of a branch has a marker for each. Only its own is shown, and none if `bare`."""
+def readable(title: str, *, bare: bool = False, uncut: bool = False) -> str:
+    """A branch of a branch has a marker for each. Only its own is shown, and none if `bare`.
+
+    If `uncut`, a last word stays even though it may be half of one.
+    """
     text = without_markers(title)
     is_cut = text and may_be_cut(title) and not text.endswith(_SENTENCE_ENDS)
     text = as_said(text)
-    if is_cut:
+    if is_cut and not uncut:
         text = _cut(text + " " * title[-1].isspace())
     text = text or tr("New session")
     if bare or not title.startswith(tuple(TITLE_PREFIXES.values())):

@@ -169,10 +169,14 @@ class UsageStore(Store):
             return with_attempts({scope: self.ledger.entry(scope)}, held)[scope]
 
     def entries(self) -> Entries:
-        """Return the ledger, with the calls that any process holds, or held when it was killed."""
+        """Return the ledger, with the calls that one of our processes holds or held."""
         while True:
             entries = self.ledger.read()
-            reported = [it for it in self.attempts() if it.phase == "started" and not it.is_unknown]
+            reported = [
+                it
+                for it in self.attempts()
+                if it.desktop and it.phase == "started" and not it.is_unknown
+            ]
             if self.ledger.read() is entries:  # Or some were settled in between.
                 return with_attempts(entries, reported)
 
