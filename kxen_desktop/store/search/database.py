@@ -4,6 +4,7 @@ The file is opened for each use, so it can be deleted at any time.
 """
 
 import sqlite3
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -14,28 +15,23 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.storage import Storage
 
-_VERSION = 1
+_VERSION = 2
 _WAIT_SECONDS = 30
 _NOT_THE_FILES_FAULT = ("BUSY", "LOCKED", "FULL", "READONLY", "CANTOPEN", "PERM", "NOMEM", "IOERR")
-# With `detail=none` the index names only the rows that hold each trigram, at a fifth of the size.
-# `texts` then says whether they are in the right order.
+# A search reads every sieve but few blocks, so they lie apart, under the same key.
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS sessions (
     key INTEGER PRIMARY KEY, id TEXT UNIQUE, directory TEXT, above TEXT, title TEXT,
     created_at INT, updated_at INT, stamps TEXT, size INT, checksum INT
 );
-CREATE TABLE IF NOT EXISTS messages (
-    key INTEGER PRIMARY KEY, session INT, role TEXT, created_at INT, start INT, size INT
+CREATE TABLE IF NOT EXISTS sieves (
+    key INTEGER PRIMARY KEY, session INT, oldest INT, newest INT, roles INT, checksum INT,
+    alphabet BLOB, bitmap BLOB
 );
-CREATE INDEX IF NOT EXISTS by_time ON messages (created_at);
-CREATE INDEX IF NOT EXISTS by_session ON messages (session);
-CREATE TABLE IF NOT EXISTS texts (key INTEGER PRIMARY KEY, text TEXT);
-CREATE VIRTUAL TABLE IF NOT EXISTS trigrams USING fts5 (
-    text, content=texts, content_rowid=key, detail=none, columnsize=0,
-    tokenize='trigram case_sensitive 1'
-);
-CREATE VIRTUAL TABLE IF NOT EXISTS known_trigrams USING fts5vocab (trigrams, row);
+CREATE INDEX IF NOT EXISTS by_time ON sieves (newest);
+CREATE INDEX IF NOT EXISTS by_session ON sieves (session);
+CREATE TABLE IF NOT EXISTS blocks (key INTEGER PRIMARY KEY, packed BLOB);
 PRAGMA user_version = {_VERSION};
 COMMIT;
 """
@@ -66,7 +62,7 @@ class Database:
                 if (version := db.execute("PRAGMA user_version").fetchone()[0]) == 0:
                     db.executescript(f"PRAGMA journal_mode = WAL; {_SCHEMA}")
                 elif version != _VERSION:
-                    raise Spoiled(_failure(f"user_version={version}"))
+                    raise spoiled(f"user_version={version}")
                 yield db
         except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             code = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_")
@@ -87,15 +83,23 @@ class Database:
                     self._storage.fs.unlink(self._seal)
                 self._storage.fs.create(self._seal, self._stamp())
 
-    def verify_unless_sealed(self, is_cancelled: Callable[[], bool]) -> None:
+    def verify_unless_sealed(self, is_cancelled: Callable[[], bool], step: Callable[[], None]) -> None:
         if self._is_sealed():
             return
         with self.opened() as db:
             db.set_progress_handler(is_cancelled, 100_000)
             try:
                 if db.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
-                    raise Spoiled(_failure("integrity_check"))
-                db.execute("INSERT INTO trigrams (trigrams, rank) VALUES ('integrity-check', 1)")
+                    raise spoiled("integrity_check")
+                for checksum, *values in db.execute(
+                    "SELECT checksum, oldest, newest, roles, alphabet, bitmap, packed"
+                    " FROM sieves LEFT JOIN blocks USING (key)"
+                ):
+                    step()
+                    if is_cancelled():
+                        raise Cancelled
+                    if checksum != checksum_of(*values):
+                        raise spoiled("checksum")
             except sqlite3.DatabaseError:
                 if is_cancelled():
                     raise Cancelled from None
@@ -108,6 +112,17 @@ class Database:
 
     def _stamp(self) -> bytes:
         return repr(self._storage.fs.stamp(self.path)).encode()
+
+
+def checksum_of(*values: object) -> int:
+    checksum = 0
+    for it in values:
+        checksum = zlib.crc32(it if isinstance(it, bytes) else repr(it).encode(), checksum)
+    return checksum
+
+
+def spoiled(cause: object) -> Spoiled:
+    return Spoiled(_failure(cause))
 
 
 def _failure(cause: object) -> str:

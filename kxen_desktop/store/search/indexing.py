@@ -7,34 +7,40 @@ still the same, only the rest is read. So an append, a crash and a cancel all re
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.lines import bounded_lines
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.storage import Storage
-from kxen_desktop.store.search.text import folded, text_of
+from kxen_desktop.store.search.blocks import TextBlock
+from kxen_desktop.store.search.database import checksum_of
+from kxen_desktop.store.search.query import LATEST_TIME
+from kxen_desktop.store.search.sieve import sieve_of
+from kxen_desktop.store.search.text import folded, folded_bytes, text_of
 from kxen_desktop.store.sessions.log import MOST_LINE_BYTES, check_line
 from kxen_desktop.store.sessions.reader import SessionReader
-from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.sessions.titles import without_markers
 
-Progress = Callable[[int, int], None]  # Bytes done, and in all.
-
-LATEST_TIME = 2**63 - 1  # SQLite has no larger integer.
 _BATCH_BYTES = 2**20
-_PADDING = "  "  # So that even the last character starts a trigram.
 
 
-@dataclass(frozen=True)
-class _Stale:
+class _Described(NamedTuple):
+    """This is the part of a session's row that comes from its meta."""
+
+    directory: str
+    above: str | None
+    title: str
+    created_at: int
+    updated_at: int
+
+
+class _Stale(NamedTuple):
     session_id: str
     stamps: str
     size: int
-    modified_ns: int
+    described: _Described
 
 
 class Indexing:
@@ -45,128 +51,148 @@ class Indexing:
         self._sessions = sessions
         self._db = db
         self._cancel = cancel
-        self._has_forgotten = False
+        self._step = storage.bulk_gate.step
         self._uncommitted = self._done = self._total = 0
         self._reached = ("", 0, 0)  # Where the last batch ended, which needs no checking.
-        self._progress: Progress = lambda *_: None
+        self._progress: Callable[[int, int], None] = lambda *_: None
 
-    def run(self, ids: set[str] | None, progress: Progress) -> None:
+    def run(self, ids: set[str] | None, progress: Callable[[int, int], None]) -> None:
+        """Index these sessions, or all. `progress` is told the bytes done, and those in all."""
         known = dict(self._db.execute("SELECT id, stamps FROM sessions"))
-        ids = {*known, *self._sessions.ids_with(".json")} if ids is None else ids
-        stale = [it for it in map(self._state, ids) if it.stamps != known.get(it.session_id, "")]
+        stale, gone = [], []
+        for session_id in {*known, *self._sessions.ids_with(".json")} if ids is None else ids:
+            self._step()
+            self._cancel.check()
+            try:
+                stamps, size = self._stamps(session_id)
+                if stamps != known.get(session_id):
+                    stale.append(_Stale(session_id, stamps, size, self._described(session_id)))
+            except (KxenError, OSError):  # It has gone, or is a finding.
+                gone += [session_id] * (session_id in known)
         self._total, self._progress = sum(it.size for it in stale), progress
-        # What has gone leaves first, and then the newest can be searched soonest.
-        for session in sorted(stale, key=lambda it: (bool(it.stamps), -it.modified_ns)):
+        for session_id in gone:
+            self._forget(session_id)
+        # Not by the files' times, which an import or a restore sets anew.
+        for session in sorted(stale, key=lambda it: -it.described.updated_at):
             self._update(session)
-        if self._has_forgotten:  # A deletion only marks the trigrams, which would spell the text.
-            self._begin()
-            self._db.execute("INSERT INTO trigrams (trigrams) VALUES ('optimize')")
         self._commit()
 
-    def _state(self, session_id: str) -> _Stale:
-        self._storage.bulk_gate.step()
-        self._cancel.check()
+    def _stamps(self, session_id: str) -> tuple[str, int]:
         fs, folder = self._storage.fs, self._sessions.folder
-        with suppress(OSError):
-            meta, log = (fs.stamp(folder / f"{session_id}.{it}") for it in ("json", "jsonl"))
-            if meta and log:
-                stamps = [(it.size, it.inode, it.modified_ns, it.changed_ns) for it in (meta, log)]
-                return _Stale(session_id, str(stamps), log.size, log.modified_ns)
-        return _Stale(session_id, "", 0, 0)
+        meta, log = (fs.stamp(folder / f"{session_id}.{it}") for it in ("json", "jsonl"))
+        if not (meta and log):
+            raise FileNotFoundError(session_id)
+        stamps = [(it.size, it.inode, it.modified_ns, it.changed_ns) for it in (meta, log)]
+        return str(stamps), log.size
+
+    def _described(self, session_id: str) -> _Described:
+        meta = self._sessions.meta(session_id)
+        return _Described(
+            meta.directory,
+            meta.branch_root_id or meta.parent_id,
+            folded(without_markers(meta.title)),
+            min(meta.created_at, LATEST_TIME),
+            min(meta.updated_at, LATEST_TIME),
+        )
 
     def _update(self, session: _Stale) -> None:
         done = self._done
         try:
-            meta = self._sessions.meta(session.session_id)
-            with self._storage.fs.open(self._sessions.paths(meta.id).log) as log:
-                while not self._index_batch(meta, log):
+            with self._storage.fs.open(self._sessions.paths(session.session_id).log) as log:
+                while not self._index_batch(session, log):
                     self._commit()
-            self._db.execute(
-                "UPDATE sessions SET stamps = ? WHERE id = ?", (session.stamps, meta.id)
-            )
-        except (KxenError, OSError):  # It has gone, or is a finding.
-            self._begin()
+        except OSError:  # It has gone meanwhile, or is a finding.
             self._forget(session.session_id)
         self._done = done + session.size
         self._uncommitted += 4096
         if self._uncommitted > _BATCH_BYTES:
             self._commit()
 
-    def _index_batch(self, meta: SessionMeta, log: BinaryIO) -> bool:
+    def _index_batch(self, session: _Stale, log: BinaryIO) -> bool:
         """Index one batch of a log, and say whether it reached the end."""
-        key, start, checksum = self._resume(meta, log)
+        key, start, checksum = self._resume(session.session_id, log)
+        block = self._reopened(key) if start and start < session.size else TextBlock()
         is_done = True
         for line, size in self._whole_lines(log):
-            self._add(meta.id, key, line, start)
+            self._add(block, session.session_id, line, start)
             start, checksum = start + size, zlib.crc32(line, checksum)
             self._done, self._uncommitted = self._done + size, self._uncommitted + size
+            if block.is_full:
+                self._store(key, block)
+                block = TextBlock()
             if self._uncommitted > _BATCH_BYTES:
                 is_done = False
                 break
+        self._store(key, block)
         self._db.execute(
-            "UPDATE sessions SET size = ?, checksum = ? WHERE key = ?", (start, checksum, key)
+            "UPDATE sessions SET directory = ?, above = ?, title = ?, created_at = ?,"
+            " updated_at = ?, stamps = ?, size = ?, checksum = ? WHERE key = ?",
+            (*session.described, session.stamps if is_done else "partial", start, checksum, key),
         )
-        self._reached = meta.id, start, checksum
+        self._reached = session.session_id, start, checksum
         return is_done
 
-    def _resume(self, meta: SessionMeta, log: BinaryIO) -> tuple[int, int, int]:
+    def _resume(self, session_id: str, log: BinaryIO) -> tuple[int, int, int]:
         """Read anew in each transaction, because another process may be indexing too."""
         self._begin()
-        query = "SELECT size, checksum FROM sessions WHERE id = ?"
-        start, checksum = self._db.execute(query, (meta.id,)).fetchone() or (0, 0)
-        if self._reached != (meta.id, start, checksum) and _checksum(log, start) != checksum:
-            self._forget(meta.id)
-            start = checksum = 0
-        log.seek(start)
-        values = (
-            meta.directory,
-            meta.branch_root_id or meta.parent_id,
-            folded(without_markers(meta.title)),
-            min(meta.created_at, LATEST_TIME),
-            min(meta.updated_at, LATEST_TIME),
-            meta.id,
-        )
-        self._db.execute(
-            "INSERT OR IGNORE INTO sessions (id, size, checksum) VALUES (?, 0, 0)", (meta.id,)
-        )
-        self._db.execute(
-            "UPDATE sessions SET stamps = 'partial', directory = ?, above = ?, title = ?,"
-            " created_at = ?, updated_at = ? WHERE id = ?",
-            values,
-        )
-        (key,) = self._db.execute("SELECT key FROM sessions WHERE id = ?", (meta.id,)).fetchone()
-        return key, start, checksum
+        query = "SELECT key, size, checksum FROM sessions WHERE id = ?"
+        if row := self._db.execute(query, (session_id,)).fetchone():
+            key, start, checksum = row
+            is_known = self._reached == (session_id, start, checksum)
+            if is_known or _checksum(log, start) == checksum:
+                log.seek(start)
+                return key, start, checksum
+            self._forget(session_id)
+        log.seek(0)
+        added = self._db.execute("INSERT INTO sessions (id) VALUES (?)", (session_id,))
+        return added.lastrowid or 0, 0, 0
 
     def _whole_lines(self, log: BinaryIO) -> Iterator[tuple[bytes, int]]:
         for line, size, is_ended in bounded_lines(log, MOST_LINE_BYTES, b"\n"):
-            self._storage.bulk_gate.step()
+            self._step()
             if is_ended:
                 yield line, size
 
-    def _add(self, session_id: str, session: int, line: bytes, start: int) -> None:
+    def _add(self, block: TextBlock, session_id: str, line: bytes, start: int) -> None:
         try:
             message = check_line(line, session_id, {})
         except Invalid:
             return  # The readable messages of a damaged log can still be found.
-        if text := folded(text_of(message)):
-            key = self._db.execute(
-                "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?)",
-                (session, message.role, min(message.created_at, LATEST_TIME), start, len(line)),
-            ).lastrowid
-            for table in ("texts (key, text)", "trigrams (rowid, text)"):
-                self._db.execute(f"INSERT INTO {table} VALUES (?, ?)", (key, text + _PADDING))
+        if text := folded_bytes(text_of(message), self._step):
+            block.add(text, min(message.created_at, LATEST_TIME), message.role, start, len(line))
+
+    def _reopened(self, session: int) -> TextBlock:
+        """Take out the session's last block if it has room, or each append would make its own."""
+        last = "SELECT max(key) FROM sieves WHERE session = ?"
+        row = self._db.execute(f"SELECT * FROM blocks WHERE key = ({last})", (session,)).fetchone()
+        if row is None or (block := TextBlock.unpacked(row[1])).is_full:
+            return TextBlock()
+        for table in ("blocks", "sieves"):
+            self._db.execute(f"DELETE FROM {table} WHERE key = ?", row[:1])
+        return block
+
+    def _store(self, session: int, block: TextBlock) -> None:
+        if not block.places:
+            return
+        _, times, roles, _, _ = zip(*block.places, strict=True)
+        values = min(times), max(times), sum(set(roles)), *sieve_of(block.text, self._step)
+        packed = block.packed()
+        key = self._db.execute("INSERT INTO blocks VALUES (NULL, ?)", (packed,)).lastrowid
+        self._db.execute(
+            "INSERT INTO sieves (key, session, checksum, oldest, newest, roles, alphabet, bitmap)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (key, session, checksum_of(*values, packed), *values),
+        )
 
     def _forget(self, session_id: str) -> None:
-        session = "(SELECT key FROM sessions WHERE id = ?)"
-        keys = f"(SELECT key FROM messages WHERE session = {session})"
+        self._begin()
+        its = "FROM sieves WHERE session = (SELECT key FROM sessions WHERE id = ?)"
         for statement in (
-            "INSERT INTO trigrams (trigrams, rowid, text)"
-            f" SELECT 'delete', key, text FROM texts WHERE key IN {keys}",
-            f"DELETE FROM texts WHERE key IN {keys}",
-            f"DELETE FROM messages WHERE session = {session}",
+            f"DELETE FROM blocks WHERE key IN (SELECT key {its})",
+            f"DELETE {its}",
             "DELETE FROM sessions WHERE id = ?",
         ):
-            self._has_forgotten |= self._db.execute(statement, (session_id,)).rowcount > 0
+            self._db.execute(statement, (session_id,))
 
     def _begin(self) -> None:
         if not self._db.in_transaction:

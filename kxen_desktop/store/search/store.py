@@ -2,9 +2,10 @@
 
 import sqlite3
 import threading
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
@@ -13,8 +14,7 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.search.database import Database, Spoiled
-from kxen_desktop.store.search.indexing import Indexing, Progress
-from kxen_desktop.store.search.query import Candidate, SearchQuery, candidates, family_of, titled
+from kxen_desktop.store.search.query import SearchQuery
 from kxen_desktop.store.search.text import folded, snippet_of, text_of
 from kxen_desktop.store.sessions.events import (
     HistoryChanged,
@@ -27,6 +27,8 @@ from kxen_desktop.store.sessions.log import check_line, read_rows
 from kxen_desktop.store.sessions.reader import SessionReader
 from kxen_desktop.store.sessions.records import Message, Role
 from kxen_desktop.store.sessions.titles import without_markers
+
+Progress = Callable[[int, int], None]  # Bytes done, and in all.
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,11 @@ class Search:
         return False
 
     def _refresh(self, cancel: CancelToken, ids: set[str] | None, progress: Progress) -> None:
-        self._database.verify_unless_sealed(lambda: cancel.cancelled)
+        gate = self._storage.bulk_gate
+        with gate.between_modules():  # Late: the first window needs neither Pillow nor zstd.
+            from kxen_desktop.store.search.indexing import Indexing
+
+        self._database.verify_unless_sealed(lambda: cancel.cancelled, gate.step)
         try:
             with self._database.opened() as db:
                 Indexing(self._storage, self._sessions, db, cancel).run(ids, progress)
@@ -121,30 +127,32 @@ class Search:
             self._database.seal()
 
     def _hits(self, db: sqlite3.Connection, query: SearchQuery) -> Generator[Hit, None, None]:
-        needle, shown = query.needle, dict[object, str]()
+        from kxen_desktop.store.search.matching import candidates, family_of, titled
+
+        needle, shown, family = query.needle, dict[object, str](), cache(partial(family_of, db))
+        db.execute("BEGIN")  # Each sieve must still have its block, whatever is indexed meanwhile.
         for session_id in titled(db, query):
             with suppress(KxenError):
                 meta = self._sessions.meta(session_id)
                 if found := snippet_of(without_markers(meta.title), needle):
                     yield Hit(session_id, None, None, meta.updated_at, *found)
         for candidate in candidates(db, query):
-            message = self._read(candidate)
+            message = self._read(candidate.session_id, candidate.start, candidate.size)
             if message and (found := snippet_of(text := text_of(message), needle)):
-                family = family_of(db, message.session_id)
                 # Its first holder has it; the same words twice in one session are two messages.
                 holder = shown.setdefault(
-                    (family, message.created_at, hash(text)), message.session_id
+                    (family(message.session_id), message.created_at, hash(text)), message.session_id
                 )
                 if holder == message.session_id:
                     yield Hit(
                         message.session_id, message.id, message.role, message.created_at, *found
                     )
 
-    def _read(self, at: Candidate) -> Message | None:
+    def _read(self, session_id: str, start: int, size: int) -> Message | None:
         with (
             suppress(KxenError, OSError, TypeError, ValueError),
-            self._storage.fs.open(self._sessions.paths(at.session_id).log) as log,
+            self._storage.fs.open(self._sessions.paths(session_id).log) as log,
         ):
-            log.seek(at.start)
-            return check_line(log.read(at.size), at.session_id, {})
+            log.seek(start)
+            return check_line(log.read(size), session_id, {})
         return None

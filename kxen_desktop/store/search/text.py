@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate
 from typing import Any
 
@@ -16,6 +16,7 @@ from kxen_desktop.store.sessions.records import (
 )
 
 _BEFORE, _AFTER = 50, 150  # Characters of a snippet, around the match.
+_PIECE = 2**16
 
 
 def text_of(message: Message) -> str:
@@ -39,6 +40,21 @@ def text_of(message: Message) -> str:
 def folded(text: str) -> str:
     """Case is ignored, and so is how much white space lies between two words."""
     return _spaced(text).casefold()
+
+
+def folded_bytes(text: str, step: Callable[[], None]) -> bytes:
+    """Return `folded(text)` in UTF-8, with a step between the pieces of a long text."""
+    if len(text) <= _PIECE:
+        return folded(text).encode()
+    pieces, is_apart = list[bytes](), False
+    for start in range(0, len(text), _PIECE):
+        step()
+        piece = text[start : start + _PIECE]
+        is_apart |= not _spaced(piece[0])
+        if words := folded(piece).encode():
+            pieces.append(b" " + words if is_apart and pieces else words)
+        is_apart = not _spaced(piece[-1])
+    return b"".join(pieces)
 
 
 def snippet_of(text: str, needle: str) -> tuple[str, list[tuple[int, int]]] | None:
