@@ -13,6 +13,8 @@ import backup
 import checkpoint
 import confinement
 import history
+import indexing
+import rewind
 import storage
 import window
 from measure import Row
@@ -27,12 +29,14 @@ def rows_at(scratch: Path, sessions: int) -> Iterator[Row]:
     with DataRoot(Layout(folder)) as root:
         yield storage.inspect(root)
         yield from backup.rows(root, sessions)
+        yield from indexing.rows(root, scratch / f"trigrams-{sessions}.sqlite")
         yield from storage.search(root)
         yield storage.first_rows(folder)
     yield from window.rows(folder, sessions, longest)
     with DataRoot(Layout(folder)) as root:
         yield from (storage.append(root, it) for it in ("ses_short", "ses_long"))
     yield checkpoint.measure(scratch / f"checkpoint-{sessions}", sessions)
+    yield rewind.measure(scratch / f"rewind-{sessions}", sessions)
     yield from confinement.rows(scratch / f"confinement-{sessions}", sessions)
 
 

@@ -28,7 +28,7 @@ _END = itemgetter(0)
 class TextBlock:
     def __init__(self) -> None:
         self.places: list[Place] = []
-        self.text = b""  # A line for each message. No needle has a line break, so none spans two.
+        self.text = bytearray()  # A line for each message. No needle has a line break.
 
     @classmethod
     def unpacked(cls, packed: bytes) -> "TextBlock":
@@ -39,7 +39,7 @@ class TextBlock:
             block.places = list(_PLACE.iter_unpack(data[_COUNT.size : text_start]))
         except (zstd.ZstdError, struct.error, TypeError) as error:
             raise spoiled(error) from None
-        block.text = data[text_start:]
+        block.text = bytearray(memoryview(data)[text_start:])
         return block
 
     @property

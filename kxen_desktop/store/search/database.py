@@ -18,6 +18,9 @@ from kxen_desktop.store.base.storage import Storage
 _VERSION = 2
 _WAIT_SECONDS = 30
 _NOT_THE_FILES_FAULT = ("BUSY", "LOCKED", "FULL", "READONLY", "CANTOPEN", "PERM", "NOMEM", "IOERR")
+_SETTINGS = """
+PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 4000
+"""
 # A search reads every sieve but few blocks, so they lie apart, under the same key.
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -58,7 +61,7 @@ class Database:
             fs.create(self.path, b"")  # SQLite would let other users read it.
         try:
             with closing(sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None)) as db:
-                db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
+                db.executescript(_SETTINGS)
                 if (version := db.execute("PRAGMA user_version").fetchone()[0]) == 0:
                     db.executescript(f"PRAGMA journal_mode = WAL; {_SCHEMA}")
                 elif version != _VERSION:

@@ -175,8 +175,8 @@ class Indexing:
         if not block.places:
             return
         _, times, roles, _, _ = zip(*block.places, strict=True)
-        values = min(times), max(times), sum(set(roles)), *sieve_of(block.text, self._step)
-        packed = block.packed()
+        sieve, packed = sieve_of(bytes(block.text), self._step), block.packed()
+        values = min(times), max(times), sum(set(roles)), *sieve
         key = self._db.execute("INSERT INTO blocks VALUES (NULL, ?)", (packed,)).lastrowid
         self._db.execute(
             "INSERT INTO sieves (key, session, checksum, oldest, newest, roles, alphabet, bitmap)"

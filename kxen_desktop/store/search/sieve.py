@@ -7,10 +7,11 @@ loop in Python or SQLite's trigram index would take several times as long as rea
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, reduce
 from hashlib import shake_128
 from itertools import islice, pairwise
 from math import isqrt
+from operator import or_
 from typing import NamedTuple
 
 from PIL import Image, ImageChops, ImageDraw
@@ -20,7 +21,6 @@ _FIRST, _SECOND = (shake_128(it).digest(256) for it in (b"first", b"second"))
 _BITS_PER_BYTE = 1.5
 _PIECE_BYTES = 2**17  # It is even, so that every second place stays every second.
 _MOST_NEEDLE_BYTES = 64
-_FLOAT_BYTES = 4
 
 _Bits = list[tuple[int, int]]  # A byte's place in the bitmap, and the bit in it.
 
@@ -32,7 +32,7 @@ class Sieve(NamedTuple):
 
 def sieve_of(text: bytes, step: Callable[[], None]) -> Sieve:
     side = min(isqrt(int(len(text) * _BITS_PER_BYTE)) // 8 * 8 + 8, 256)
-    bitmap, absent = Image.new("1", (side, side)), _EVERY_BYTE
+    bitmap, absent = Image.new("L", (side, side)), _EVERY_BYTE
     draw = ImageDraw.Draw(bitmap)
     for start in range(0, len(text), _PIECE_BYTES):
         step()
@@ -42,11 +42,11 @@ def sieve_of(text: bytes, step: Callable[[], None]) -> Sieve:
             continue
         halves = _row(piece[:-1].translate(_FIRST)), _row(piece[1:].translate(_SECOND))
         coordinates = ImageChops.add_modulo(*halves).tobytes().translate(_scale(side))
-        for run in (coordinates, coordinates[::2]):
-            floats = memoryview(_row(run).convert("F").tobytes())
-            for points in (floats, floats[_FLOAT_BYTES:]):
-                draw.point(points[: len(points) - len(points) % (2 * _FLOAT_BYTES)], 1)
-    return Sieve(_EVERY_BYTE.translate(None, absent), bitmap.tobytes())
+        run = coordinates + coordinates[::2]
+        # Pillow reads floats by twos. After an odd length, the copy pairs each with its other side.
+        run += b"\0" * (1 - len(run) % 2)
+        draw.point(memoryview(_row(run * 2).convert("F").tobytes()), 1)
+    return Sieve(_EVERY_BYTE.translate(None, absent), _packed(bitmap.tobytes()))
 
 
 class SieveProbe:
@@ -72,10 +72,10 @@ class SieveProbe:
 
     def _bits_for(self, side: int) -> list[_Bits]:
         """Return the bits of a match that starts at an even place, and those at an odd one."""
-        run = self._hashes.translate(_scale(side))
+        run, size = self._hashes.translate(_scale(side)), side * side // 8
         return [
             [
-                ((y * side + x) // 8, 0x80 >> x % 8)
+                ((y * side + x) % size, 1 << (y * side + x) // size)
                 for x, y in (*pairwise(run[parity::2]), *pairwise(run))
             ]
             for parity in (0, 1)
@@ -84,6 +84,13 @@ class SieveProbe:
 
 def _row(data: bytes) -> Image.Image:
     return Image.frombuffer("L", (len(data), 1), data, "raw", "L", 0, 1)
+
+
+def _packed(pixels: bytes) -> bytes:
+    """Make each eighth of the pixels one bit of the bytes. Pillow's own packing is slower."""
+    size = len(pixels) // 8
+    eighths = (int.from_bytes(pixels[at * size : (at + 1) * size]) << at for at in range(8))
+    return reduce(or_, eighths).to_bytes(size)
 
 
 @cache

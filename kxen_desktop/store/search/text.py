@@ -17,6 +17,9 @@ from kxen_desktop.store.sessions.records import (
 
 _BEFORE, _AFTER = 50, 150  # Characters of a snippet, around the match.
 _PIECE = 2**16
+_FOLDED_ASCII = bytes(
+    ord(" " if it.isspace() or it == "\0" else it) for it in map(chr, range(128))
+).lower() + bytes(128)
 
 
 def text_of(message: Message) -> str:
@@ -45,13 +48,13 @@ def folded(text: str) -> str:
 def folded_bytes(text: str, step: Callable[[], None]) -> bytes:
     """Return `folded(text)` in UTF-8, with a step between the pieces of a long text."""
     if len(text) <= _PIECE:
-        return folded(text).encode()
+        return _folded_piece(text)
     pieces, is_apart = list[bytes](), False
     for start in range(0, len(text), _PIECE):
         step()
         piece = text[start : start + _PIECE]
         is_apart |= not _spaced(piece[0])
-        if words := folded(piece).encode():
+        if words := _folded_piece(piece):
             pieces.append(b" " + words if is_apart and pieces else words)
         is_apart = not _spaced(piece[-1])
     return b"".join(pieces)
@@ -67,6 +70,15 @@ def snippet_of(text: str, needle: str) -> tuple[str, list[tuple[int, int]]] | No
         start = space + 1
     snippet = "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
     return snippet, list(_spans(snippet, needle))
+
+
+def _folded_piece(text: str) -> bytes:
+    if not text.isascii():
+        return folded(text).encode()
+    data = text.encode().translate(_FOLDED_ASCII)  # It spares making an object of each word.
+    while len(closer := data.replace(b"  ", b" ")) < len(data):
+        data = closer
+    return data.strip()
 
 
 def _spaced(text: str) -> str:
