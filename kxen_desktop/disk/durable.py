@@ -44,7 +44,7 @@ def replace_file(
 
     Commit point: the rename. `data` may come in pieces, so that a log is never held whole.
     """
-    temp = path.with_name(f".{path.name}.{uuid4()}.tmp")
+    temp = temp_path(path)
     pieces = iter([data] if isinstance(data, bytes) else data)
     try:
         with before_commit(path):
@@ -142,6 +142,15 @@ def locked(fs: FileSystem, path: Path, wait_seconds: float = 0) -> Iterator[None
         lock.release()
 
 
+def temp_path(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{uuid4()}.tmp")
+
+
+def replaced_by(name: str) -> str | None:
+    """Return the name of the file that a temporary file was to replace, if it is one."""
+    return temp[1] if name[0] == "." and (temp := _TEMP_NAME.fullmatch(name)) else None
+
+
 def is_temp_name(name: str) -> bool:
     return _TEMP_NAME.fullmatch(name) is not None
 
@@ -150,7 +159,7 @@ def sweep_temp_files(fs: FileSystem, folder: Path, of: str | None = None) -> Non
     """Remove what interrupted replaces left, of one file or of all. No writer may be at work."""
     with suppress(OSError):  # A leftover only takes up room.
         for name in fs.names(folder):
-            if name[0] == "." and (temp := _TEMP_NAME.fullmatch(name)) and of in (None, temp[1]):
+            if (target := replaced_by(name)) and of in (None, target):
                 fs.unlink(folder / name)
 
 

@@ -17,6 +17,7 @@ from kxen_desktop.engine.events import TurnNote
 from kxen_desktop.engine.workspace.files import Span
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.layout import Layout
+from kxen_desktop.store.checkpoints import objects
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.errors import SessionBusy
 from kxen_desktop.store.sessions.prompt import Prompt
@@ -180,6 +181,48 @@ def test_old_checkpoints_are_pruned(shadow):
 
 
 @pytest.mark.usefixtures("shadow")
+def test_a_pruned_history_is_sound_and_what_another_program_adds_is_seen(shadow):
+    for number in range(7):
+        shadow.checkpoint(f"消息_{number}", 5, CancelToken())
+    git(shadow.path, "fsck", "--strict")
+    assert git(shadow.path, "log", "--format=%an <%ae> %s").splitlines() == [
+        f"kxen <kxen@app> 消息_{number}" for number in range(6, 1, -1)
+    ]
+    shadow.checkpoint("ours", 5, CancelToken())
+    theirs = shadow.git.line("commit-tree", "HEAD^{tree}", "-p", "HEAD", "-m", "theirs")
+    shadow.git("update-ref", "HEAD", theirs)
+    assert list(shadow.labels())[-2:] == ["ours", "theirs"]
+
+
+def test_many_files_come_back_each_synced_and_their_folders_after_them(
+    engine, root, session, workspace, turn, monkeypatch
+):
+    monkeypatch.setattr(objects, "_BATCH_BYTES", 300)
+    wanted = {f"{it % 20}/{it}": b"%d\n" % it * (it % 7) for it in range(90)}
+    for name, data in wanted.items():
+        (workspace / name).parent.mkdir(exist_ok=True)
+        (workspace / name).write_bytes(data)
+    prompt, steps = turn(), []
+    for name in wanted:
+        (workspace / name).write_text("changed")
+    (workspace / "added").write_text("added")
+
+    def watch(call):
+        real = getattr(root.fs, call)
+        monkeypatch.setattr(root.fs, call, lambda *it: (real(*it), steps.append((call, *it))))
+
+    for call in ("sync_file", "rename", "sync_folder", "unlink"):
+        watch(call)
+    rewind(engine, session, prompt)
+    assert own_files(workspace) == wanted
+    renames = [it for it in steps if it[0] == "rename" and it[2].is_relative_to(workspace)]
+    assert len(renames) == len(wanted)
+    for step in renames:
+        assert ("sync_file", step[1]) in steps[: steps.index(step)]
+        assert ("sync_folder", step[2].parent) in steps[steps.index(step) :]
+    assert ("sync_folder", workspace) in steps[steps.index(("unlink", workspace / "added")) :]
+
+
 def test_a_huge_workspace_with_the_root_inside_it_still_chats(workspace, server):
     with (workspace / "huge").open("wb") as huge:
         huge.truncate(2**30)

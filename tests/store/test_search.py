@@ -1,11 +1,15 @@
+import os
 import random
+import sqlite3
+from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from kxen_desktop.cancel import Cancelled, CancelToken
-from kxen_desktop.store.search import query
+from kxen_desktop.store.search import blocks, sieve
+from kxen_desktop.store.search import text as texts
 from kxen_desktop.store.search.query import SearchQuery
 from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.records import ContextPart, ToolCallPart, new_message
@@ -22,10 +26,19 @@ TEXTS = [
 ]
 
 
-@pytest.fixture(params=["newest first", "by trigram"])
+def in_index(root, statement):
+    with closing(sqlite3.connect(root.layout / "cache/search.sqlite", isolation_level=None)) as db:
+        return db.execute(statement).fetchall()
+
+
+def packed_blocks(root):
+    return [it for (it,) in in_index(root, "SELECT packed FROM blocks ORDER BY key")]
+
+
+@pytest.fixture(params=["usual blocks", "tiny blocks"])
 def find(request, root, monkeypatch):
-    if request.param == "by trigram":
-        monkeypatch.setattr(query, "_READ_DIRECTLY", 0)
+    if request.param == "tiny blocks":
+        monkeypatch.setattr(blocks, "_FULL_BYTES", 20)
 
     def refresh_and_find(text, **filters):
         root.search.refresh(CancelToken())
@@ -115,15 +128,17 @@ def test_it_follows_appends_and_what_is_rewound_or_deleted_leaves_the_cache(
     root, session, find, trash
 ):
     def cached():
-        return b"".join(files_in(root.layout / "cache").values())
+        unpacked = [blocks.TextBlock.unpacked(it).text for it in packed_blocks(root)]
+        return b"".join([*files_in(root.layout / "cache").values(), *unpacked])
 
     first = say(root, session, "kept words")
     assert not find("secret")
     say(root, session, "secret words 机密词")
     assert (len(find("secret")), b"secret words" in cached()) == (1, True)
+    packed = packed_blocks(root)[-1]
     root.sessions.rewrite(session, [first])
     assert (find("secret"), b"secret words" in cached()) == ([], False)
-    assert "密词".encode() not in cached()
+    assert ("密词".encode() in cached(), packed in cached()) == (False, False)
     root.deletions.delete(session)
     assert (find("kept"), b"kept words" in cached()) == ([], False)
 
@@ -144,6 +159,80 @@ def test_a_damaged_index_is_built_again(root, session, find, spoil):
     path = root.layout / "cache" / "search.sqlite"
     path.write_bytes(spoil(path.read_bytes()))
     assert (len(find("needle")), find("noodle")) == (1, [])
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE sieves SET bitmap = zeroblob(length(bitmap))",
+        "UPDATE sieves SET alphabet = 5",
+        "UPDATE sieves SET roles = 0",
+        "UPDATE blocks SET packed = x'00'",
+        "DELETE FROM blocks",
+        "PRAGMA user_version = 1",
+    ],
+)
+def test_an_altered_or_older_index_is_built_again(root, session, find, statement):
+    say(root, session, "a needle")
+    assert find("needle")
+    in_index(root, statement)
+    assert len(find("needle")) == 1
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.binary(min_size=1, max_size=400), st.integers(0), st.integers(1, 90), st.integers(1, 99))
+def test_a_sieve_lets_every_part_of_its_text_pass(monkeypatch, text, start, length, half_piece):
+    monkeypatch.setattr(sieve, "_PIECE_BYTES", 2 * half_piece)
+    needle = text[start % len(text) :][:length]
+    assert sieve.SieveProbe(needle).passes(*sieve.sieve_of(text, lambda: None))
+
+
+@pytest.mark.parametrize("size", [300, 9_000, 48_000])
+def test_a_sieve_stops_most_words_that_its_text_lacks(size):
+    chance, letters = random.Random(0), b"abcdefghijklmnopqrstuvwxyz"
+    made = sieve.sieve_of(text := bytes(chance.choices(letters, k=size)), lambda: None)
+    assert all(sieve.SieveProbe(text[at : at + 9]).passes(*made) for at in range(0, size, 7))
+    words = [bytes(chance.choices(letters, k=12)) for _ in range(200)]
+    assert sum(sieve.SieveProbe(it).passes(*made) for it in words) < 10
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.text("aB \n\0\x1c\xa0ßΣ世") | st.text(st.characters(codec="ascii")), st.integers(1, 20))
+def test_text_is_folded_alike_whole_and_in_pieces(monkeypatch, text, piece):
+    monkeypatch.setattr(texts, "_PIECE", piece)
+    assert texts.folded_bytes(text, lambda: None) == texts.folded(text).encode()
+
+
+def test_hits_come_newest_first_however_the_sessions_overlap(root, find):
+    times = random.Random(0).sample(range(1, 1000), 60)
+    for share in range(3):
+        its_id = root.sessions.create("/elsewhere").id
+        messages = [text_message(its_id, "needle") for _ in range(20)]
+        dated = zip(messages, times[share::3], strict=True)
+        root.sessions.rewrite(
+            its_id, (it.model_copy(update={"created_at": at}) for it, at in dated)
+        )
+    assert [it.at for it in find("needle")] == sorted(times, reverse=True)
+
+
+def test_appends_share_a_block(root, session):
+    for number in range(5):
+        say(root, session, f"needle {number}")
+        root.search.refresh(CancelToken())
+    hits = root.search.find(SearchQuery("needle", role="user"))
+    assert (len(hits), len(packed_blocks(root))) == (5, 1)
+
+
+def test_the_most_recent_session_is_searchable_first_whatever_its_files_say(root):
+    older, newer = (root.sessions.create("/elsewhere").id for _ in range(2))
+    for its_id in (older, newer):
+        root.sessions.rewrite(its_id, [text_message(its_id, "x" * 2**20 + " needle")])
+    assert root.sessions.meta(newer).updated_at > root.sessions.meta(older).updated_at
+    os.utime(root.sessions.paths(newer).log, (5, 5))
+    cancel = CancelToken()
+    with pytest.raises(Cancelled):
+        root.search.refresh(cancel, progress=lambda *_: cancel.cancel())
+    assert [it.session_id for it in root.search.find(SearchQuery("needle"))] == [newer]
 
 
 def test_indexing_goes_on_where_it_was_cancelled(root, session, find):

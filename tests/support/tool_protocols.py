@@ -1,6 +1,7 @@
-"""These are the write protocols of the file tools."""
+"""These are the write protocols of the file tools, and of a rewind's files."""
 
 from kxen_desktop.cancel import CancelToken
+from kxen_desktop.disk.batch import replace_files, sync_folders
 from kxen_desktop.store.sessions.seen import FilesRead
 from kxen_desktop.tools.interface import ToolContext
 from kxen_desktop.tools.toolbox import TOOLS
@@ -33,4 +34,20 @@ class EditInPlace(Protocol):
         assert b"old text" in [content, *(root.fs.read(self.BACKUPS / it) for it in names)]
 
 
-PROTOCOLS = [EditInPlace]
+class ReplaceManyFiles(Protocol):
+    PATHS = (WORKSPACE / "a", WORKSPACE / "b", WORKSPACE / "inner/c")
+
+    def arrange(self, root):
+        for path in self.PATHS:
+            root.storage.save(path, b"old text")
+
+    def act(self, root):
+        replace_files(root.fs, dict.fromkeys(self.PATHS, (b"new text", 0o644)))
+        sync_folders(root.fs, [WORKSPACE, WORKSPACE / "inner"])
+
+    def check(self, root, done):
+        allowed = {b"new text"} if done else {b"old text", b"new text"}
+        assert {root.fs.read(it) for it in self.PATHS} <= allowed
+
+
+PROTOCOLS = [EditInPlace, ReplaceManyFiles]

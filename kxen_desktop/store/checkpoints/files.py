@@ -3,12 +3,15 @@
 import errno
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
-from kxen_desktop.disk.durable import before_commit, remove_file, replace_file, sweep_temp_files
+from kxen_desktop.disk.batch import replace_files, sync_folders
+from kxen_desktop.disk.durable import before_commit, remove_file, replaced_by
 from kxen_desktop.disk.filesystem import PRIVATE_FOLDER, FileSystem, Stamp
 from kxen_desktop.disk.trees import make_ordinary_folders
 from kxen_desktop.store.checkpoints.git import ABSENT, EXECUTABLE, FOLDER, LINK, FileChange
+from kxen_desktop.store.checkpoints.objects import blobs_in_batches
 from kxen_desktop.store.checkpoints.shadow import Shadow
 from kxen_desktop.store.checkpoints.states import State, changes_between, folders_above
 
@@ -22,7 +25,7 @@ def apply_changes(
     """
     before, target = shadow.states.load(old), shadow.states.load(new)
     planned = {it.path: it for it in changes_between(before, target) if wanted(it.path)}
-    present = shadow.snapshot(also=planned).state
+    present = shadow.look_at(planned)
     remaining = [it for it in changes_between(present, target) if it.path in planned]
     restorer = _Restorer(fs, shadow, target)
     restorer.open_folders(remaining)
@@ -36,7 +39,10 @@ def apply_changes(
             restorer.make(change)
         else:
             left_alone.append(change.path)
-    restorer.close_folders([it for it in planned if it not in left_alone])
+    restorer.write_files()
+    changed = sorted(planned.keys() - left_alone)
+    restorer.sync(changed)
+    restorer.close_folders(changed)
     return left_alone
 
 
@@ -47,6 +53,8 @@ class _Restorer:
         self._is_private = shadow.is_private()
         self._owner_only = set(shadow.old_notes().owner_only)
         self._opened: dict[str, int] = {}
+        self._unwritten: list[FileChange] = []
+        self._plain: set[str] = set()  # These were seen to be folders, and not links.
 
     def open_folders(self, changes: list[FileChange]) -> None:
         """Make the folders writable, since nothing can be changed in one that is read-only."""
@@ -80,12 +88,34 @@ class _Restorer:
         elif change.old_mode == FOLDER:
             self._remove_folder(path)
         elif change.new_mode == ABSENT:
-            remove_file(self._fs, path)
+            with before_commit(path), suppress(FileNotFoundError):
+                self._fs.unlink(path)
             if self._target.is_bare:
                 for name in reversed([*folders_above(change.path)]):
                     self._remove_folder(self._workspace / name)
+        elif change.new_mode == LINK:
+            self._link(path, change)
         else:
-            self._write(path, change)
+            make_ordinary_folders(self._fs, path.parent)  # Now, or a link could take its name.
+            self._unwritten.append(change)
+
+    def write_files(self) -> None:
+        """Write the files that `make` has put by, so that they share their syncs."""
+        paths = [self._workspace / it.path for it in self._unwritten]
+        self._sweep(paths)
+        waiting = zip(paths, self._unwritten, strict=True)
+        for batch in blobs_in_batches(self._shadow.git, [it.new_blob for it in self._unwritten]):
+            files = zip(batch, waiting, strict=False)
+            replace_files(
+                self._fs, {path: (data, self._mode(path, it)) for data, (path, it) in files}
+            )
+
+    def sync(self, changed: list[str]) -> None:
+        """Sync the folders of all that has changed, also in a run that was cut off before this."""
+        names = sorted({it.rstrip("/").rpartition("/")[0] for it in changed})
+        there = [it for it in names if not it or self._plain_folder(self._workspace / it)]
+        if self._fs.stamp(self._workspace):
+            sync_folders(self._fs, [self._workspace / it for it in there])
 
     def _plain_folder(self, path: Path) -> Stamp | None:
         stamp = self._fs.stamp(path) if self._is_safe(path) and not self._fs.is_link(path) else None
@@ -96,15 +126,18 @@ class _Restorer:
 
         A checkpoint of kxen's may hold private state, and a folder may have become a link.
         """
-        fs, workspace = self._fs, self._workspace
-        above = [
-            it for it in path.parents[::-1] if it.is_relative_to(workspace) and it != workspace
-        ]
-        parts = {part.casefold() for part in path.relative_to(workspace).parts}
-        is_blocked = any(
-            fs.is_link(it) or ((stamp := fs.stamp(it)) and not stamp.is_folder) for it in above
-        )
-        return not (parts & {".git", ".."} or is_blocked or self._is_private(path))
+        parts = path.parts[len(self._workspace.parts) :]
+        if not path.is_relative_to(self._workspace) or {".git", ".."} & {*map(str.casefold, parts)}:
+            return False
+        for name in folders_above("/".join(parts)):
+            if name not in self._plain:
+                if self._fs.is_link(above := self._workspace / name):
+                    return False
+                if (stamp := self._fs.stamp(above)) and not stamp.is_folder:
+                    return False
+                if stamp:
+                    self._plain.add(name)
+        return not self._is_private(path)
 
     def _remove_folder(self, path: Path) -> bool:
         """Remove a folder, but only if it is empty."""
@@ -115,22 +148,33 @@ class _Restorer:
                 if error.errno in (errno.ENOTEMPTY, errno.EEXIST, errno.ENOTDIR, errno.ENOENT):
                     return False
                 raise
+            self._plain.clear()
             self._fs.sync_folder(path.parent)
         return True
 
-    def _write(self, path: Path, change: FileChange) -> None:
-        fs, content = self._fs, self._shadow.git("cat-file", "blob", change.new_blob)
-        make_ordinary_folders(fs, path.parent)
-        sweep_temp_files(fs, path.parent, of=path.name)
-        if change.new_mode == LINK:
-            remove_file(fs, path)
-            with before_commit(path):
-                path.symlink_to(os.fsdecode(content))
-                fs.sync_folder(path.parent)
-            return
+    def _sweep(self, paths: list[Path]) -> None:
+        """Remove what an interrupted write of these files left beside them."""
+        names: dict[Path, set[str]] = {}
+        for path in paths:
+            names.setdefault(path.parent, set()).add(path.name)
+        for folder, wanted in names.items():
+            with suppress(OSError):  # A leftover only takes up room.
+                for name in self._fs.names(folder):
+                    if replaced_by(name) in wanted:
+                        self._fs.unlink(folder / name)
+
+    def _link(self, path: Path, change: FileChange) -> None:
+        target = os.fsdecode(self._shadow.git("cat-file", "blob", change.new_blob))
+        make_ordinary_folders(self._fs, path.parent)
+        self._sweep([path])
+        remove_file(self._fs, path)
+        with before_commit(path):
+            path.symlink_to(target)
+
+    def _mode(self, path: Path, change: FileChange) -> int:
         if (mode := self._target.entries[change.path].permissions) is None:
-            stamp = None if fs.is_link(path) else fs.stamp(path)
+            stamp = None if self._fs.is_link(path) else self._fs.stamp(path)
             usual = 0o600 if change.path in self._owner_only else 0o644
             mode = (stamp.mode if stamp else usual) & ~0o111
             mode |= (mode & 0o444) >> 2 if change.new_mode == EXECUTABLE else 0
-        replace_file(fs, path, content, mode)
+        return mode

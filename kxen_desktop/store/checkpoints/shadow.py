@@ -36,6 +36,7 @@ from kxen_desktop.store.checkpoints.git import (
 )
 from kxen_desktop.store.checkpoints.ignoring import Ignoring
 from kxen_desktop.store.checkpoints.kxen_rewind import HIDING_TRAILER, make_safe_for_kxen
+from kxen_desktop.store.checkpoints.objects import commit_in_a_row
 from kxen_desktop.store.checkpoints.scan import LISTING_SECONDS, Scan
 from kxen_desktop.store.checkpoints.staging import TooLarge, stage
 from kxen_desktop.store.checkpoints.states import TOP, Entry, State, States, folders_above
@@ -53,10 +54,11 @@ _SETTINGS = (
     "core.longpaths=true",
     "core.logAllRefUpdates=false",
 )
+_NAME, _EMAIL = "kxen", "kxen@app"
 _IDENTITY = {
     f"GIT_{who}_{what}": it
     for who in ("AUTHOR", "COMMITTER")
-    for what, it in (("NAME", "kxen"), ("EMAIL", "kxen@app"))
+    for what, it in (("NAME", _NAME), ("EMAIL", _EMAIL))
 }
 
 
@@ -114,6 +116,7 @@ class Shadow:
         self._index = self.path / "desktop-index"  # Not kxen's, which holds what we leave out.
         self._too_slow = False
         self._latest: tuple[object, Scan, Snapshot] | None = None  # With what it rests on.
+        self._known_history: list[_Checkpoint] = []
         alone = {
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_CONFIG_GLOBAL": "/dev/null",  # On Windows too, where git may refuse "nul".
@@ -164,8 +167,9 @@ class Shadow:
             self.git("update-ref", f"{_STATES}/{_digest(label)}", snapshot.id)
             commit = self._commit(tree, message, history[-1].commit if history else None)
             self.git("update-ref", "HEAD", commit)
+            self._known_history = [*history, _Checkpoint(commit, tree, message.strip())]
             with suppress(GitFailed):  # It is tried again with the next.
-                self._prune([*history, _Checkpoint(commit, tree, message)], keep or _USUAL_KEEP)
+                self._prune(self._known_history, keep or _USUAL_KEEP)
             return snapshot
 
     def snapshot(self, cancel: CancelToken | None = None, also: Collection[str] = ()) -> Snapshot:
@@ -182,6 +186,16 @@ class Shadow:
                 with before_commit(self._index):
                     remove_tree(self._fs, self._index)
                 return self._snapshot(cancel, also)
+
+    def look_at(self, names: Collection[str]) -> State:
+        """Return a state that is right about these paths, without walking the workspace."""
+        with self._locked():
+            self._latest = None  # The index will no longer be that snapshot's.
+            scan = self.scan()
+            scan.add(names)
+            with suppress(GitFailed):  # A whole snapshot mends the index, or says what is wrong.
+                return State(stage(self._reader, scan, is_whole=False))
+            return self.snapshot(also=names).state
 
     def keep_before_change(self, name: str) -> None:
         """Note what a file and its folders are now, since the newest checkpoint may lack them."""
@@ -314,6 +328,8 @@ class Shadow:
         """Return the checkpoints, oldest first."""
         if not self._fs.stamp(self.path / "HEAD"):
             return []
+        if (known := self._known_history) and known[-1].commit == self._head():
+            return known  # A commit's name settles all that came before it.
         log = self.git(
             "log", "--ignore-missing", "--reverse", "-z", "--format=%H %T %B", "HEAD", "--"
         )
@@ -321,6 +337,14 @@ class Shadow:
             entry.split(" ", 2) for entry in log.decode(errors="replace").split("\0") if entry
         )
         return [_Checkpoint(commit, tree, message.strip()) for commit, tree, message in entries]
+
+    def _head(self) -> str | None:
+        """Return the newest commit, if its branch is a plain file, which needs no git to read."""
+        with suppress(OSError, ValueError):
+            branch = self._fs.read(self.path / "HEAD").decode().removeprefix("ref:").strip()
+            if branch.startswith("refs/heads/"):
+                return self._fs.read(self.path / branch).decode().strip()
+        return None
 
     def _refs(self, *patterns: str) -> dict[str, str]:
         lines = self.git.line("for-each-ref", "--format=%(refname) %(objectname)", *patterns)
@@ -380,10 +404,8 @@ class Shadow:
         """
         if len(history) <= keep + keep // 5:
             return
-        commit = None
-        for checkpoint in history[-keep:]:
-            commit = self._commit(checkpoint.tree, checkpoint.message, commit)
-        self.git("update-ref", "HEAD", str(commit))
+        newest = [(it.tree, it.message) for it in history[-keep:]]
+        self.git("update-ref", "HEAD", commit_in_a_row(self.git, f"{_NAME} <{_EMAIL}>", newest))
         kept = {_digest(it.label) for it in history[-keep:]}
         unused = [it for it in self._refs(_STATES, _TOUCHED) if it.rpartition("/")[2] not in kept]
         self.git("update-ref", "--stdin", stdin="".join(f"delete {it}\n" for it in unused).encode())

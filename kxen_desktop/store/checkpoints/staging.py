@@ -23,8 +23,13 @@ class TooLarge(GitFailed):
         )
 
 
-def stage(git: Git, scan: Scan, cancel: CancelToken | None = None) -> dict[str, Entry]:
-    """Make the index of `git` hold just the scan's files, and return them with their folders."""
+def stage(
+    git: Git, scan: Scan, cancel: CancelToken | None = None, *, is_whole: bool = True
+) -> dict[str, Entry]:
+    """Make the index of `git` hold the scan's files, and return them with their folders.
+
+    After a scan of the whole workspace, it holds no others.
+    """
     before = set(names_in(git("ls-files", "-z", "--cached")))
     new = scan.files.keys() - before
     if len(new) > MOST_FILES:
@@ -32,7 +37,7 @@ def stage(git: Git, scan: Scan, cancel: CancelToken | None = None) -> dict[str, 
     if sum(scan.files[it].st_size for it in new) > _MOST_NEW_BYTES:
         raise TooLarge(tr("has more than 1 GB of new files"))
     for names, how in (
-        (before - scan.files.keys(), ["--force-remove"]),
+        (before - scan.files.keys() if is_whole else (), ["--force-remove"]),
         (scan.files.keys(), ["--add", "--remove", "--replace"]),
     ):
         if names:
@@ -47,6 +52,8 @@ def stage(git: Git, scan: Scan, cancel: CancelToken | None = None) -> dict[str, 
     entries = {name: Entry(FOLDER, "", mode) for name, mode in scan.folders.items()}
     for line in names_in(git("ls-files", "-z", "--stage")):
         facts, _, name = line.partition("\t")
+        if not (is_whole or name in scan.files):
+            continue
         kind, blob, _ = facts.split()
         status = None if kind == LINK else scan.files.get(name)
         entries[name] = Entry(kind, blob, S_IMODE(status.st_mode) if status else None)

@@ -86,7 +86,9 @@ class Database:
                     self._storage.fs.unlink(self._seal)
                 self._storage.fs.create(self._seal, self._stamp())
 
-    def verify_unless_sealed(self, is_cancelled: Callable[[], bool], step: Callable[[], None]) -> None:
+    def verify_unless_sealed(
+        self, is_cancelled: Callable[[], bool], step: Callable[[], None]
+    ) -> None:
         if self._is_sealed():
             return
         with self.opened() as db:
