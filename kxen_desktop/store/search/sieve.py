@@ -18,7 +18,7 @@ from PIL import Image, ImageChops, ImageDraw
 
 _EVERY_BYTE = bytes(range(256))
 _FIRST, _SECOND = (shake_128(it).digest(256) for it in (b"first", b"second"))
-_BITS_PER_BYTE = 1.5
+_BITS_PER_BYTE = 2
 _PIECE_BYTES = 2**17  # It is even, so that every second place stays every second.
 _MOST_NEEDLE_BYTES = 64
 
@@ -31,7 +31,7 @@ class Sieve(NamedTuple):
 
 
 def sieve_of(text: bytes, step: Callable[[], None]) -> Sieve:
-    side = min(isqrt(int(len(text) * _BITS_PER_BYTE)) // 8 * 8 + 8, 256)
+    side = min(isqrt(len(text) * _BITS_PER_BYTE) // 8 * 8 + 8, 256)
     bitmap, absent = Image.new("L", (side, side)), _EVERY_BYTE
     draw = ImageDraw.Draw(bitmap)
     for start in range(0, len(text), _PIECE_BYTES):
