@@ -190,7 +190,9 @@ def test_a_sieve_lets_every_part_of_its_text_pass(monkeypatch, text, start, leng
 @pytest.mark.parametrize("size", [300, 9_000, 48_000])
 def test_a_sieve_stops_most_words_that_its_text_lacks(size):
     chance, letters = random.Random(0), b"abcdefghijklmnopqrstuvwxyz"
-    made = sieve.sieve_of(text := bytes(chance.choices(letters, k=size)), lambda: None)
+    known = [bytes(chance.choices(letters, k=6)) for _ in range(2_000)]
+    text = b" ".join(chance.choices(known, k=size // 7 + 1))[:size]
+    made = sieve.sieve_of(text, lambda: None)
     assert all(sieve.SieveProbe(text[at : at + 9]).passes(*made) for at in range(0, size, 7))
     words = [bytes(chance.choices(letters, k=12)) for _ in range(200)]
     assert sum(sieve.SieveProbe(it).passes(*made) for it in words) < 10

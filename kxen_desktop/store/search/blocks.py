@@ -2,6 +2,7 @@
 
 import struct
 import sys
+import threading
 from bisect import bisect_right
 from collections.abc import Iterator
 from operator import itemgetter
@@ -23,6 +24,19 @@ Place = tuple[int, int, int, int, int]
 _FULL_BYTES = 48_000  # A larger block packs better, but more is unpacked for each hit.
 _COUNT, _PLACE = struct.Struct("<I"), struct.Struct("<IqBqI")
 _END = itemgetter(0)
+
+
+class _Packer(threading.local):
+    """Each thread keeps one compressor, since making it costs as much as a small block."""
+
+    def __init__(self) -> None:
+        self._compressor = zstd.ZstdCompressor(1)
+
+    def pack(self, data: bytes) -> bytes:
+        return self._compressor.compress(data, zstd.ZstdCompressor.FLUSH_FRAME)
+
+
+_PACKER = _Packer()
 
 
 class TextBlock:
@@ -52,7 +66,7 @@ class TextBlock:
 
     def packed(self) -> bytes:
         places = [_PLACE.pack(*it) for it in self.places]
-        return zstd.compress(b"".join([_COUNT.pack(len(places)), *places, self.text]), 1)
+        return _PACKER.pack(b"".join([_COUNT.pack(len(places)), *places, self.text]))
 
     def holding(self, needle: bytes) -> Iterator[Place]:
         end = 0

@@ -76,9 +76,7 @@ def _folded_piece(text: str) -> bytes:
     if not text.isascii():
         return folded(text).encode()
     data = text.encode().translate(_FOLDED_ASCII)  # It spares making an object of each word.
-    while len(closer := data.replace(b"  ", b" ")) < len(data):
-        data = closer
-    return data.strip()
+    return b" ".join(filter(None, map(bytes.strip, data.split(b"  "))))
 
 
 def _spaced(text: str) -> str:
