@@ -183,6 +183,7 @@ def test_an_altered_or_older_index_is_built_again(root, session, find, statement
 @given(st.binary(min_size=1, max_size=400), st.integers(0), st.integers(1, 90), st.integers(1, 99))
 def test_a_sieve_lets_every_part_of_its_text_pass(monkeypatch, text, start, length, half_piece):
     monkeypatch.setattr(sieve, "_PIECE_BYTES", 2 * half_piece)
+    monkeypatch.setattr(sieve, "_DRAWN_AT_ONCE", 1 + half_piece // 3)
     needle = text[start % len(text) :][:length]
     assert sieve.SieveProbe(needle).passes(*sieve.sieve_of(text, lambda: None))
 

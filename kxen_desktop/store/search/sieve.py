@@ -18,8 +18,10 @@ from PIL import Image, ImageChops, ImageDraw
 
 _EVERY_BYTE = bytes(range(256))
 _FIRST, _SECOND = (shake_128(it).digest(256) for it in (b"first", b"second"))
-_BITS_PER_BYTE = 2
+_BITS_PER_BYTE = 1.5  # With more, a short session's sieve no longer shares a page with another.
 _PIECE_BYTES = 2**17  # It is even, so that every second place stays every second.
+_DRAWN_AT_ONCE = 14_000  # With more, the allocator asks the system for fresh memory each time.
+_FLOAT_BYTES = 4
 _MOST_NEEDLE_BYTES = 64
 
 _Bits = list[tuple[int, int]]  # A byte's place in the bitmap, and the bit in it.
@@ -31,7 +33,7 @@ class Sieve(NamedTuple):
 
 
 def sieve_of(text: bytes, step: Callable[[], None]) -> Sieve:
-    side = min(isqrt(len(text) * _BITS_PER_BYTE) // 8 * 8 + 8, 256)
+    side = min(isqrt(int(len(text) * _BITS_PER_BYTE)) // 8 * 8 + 8, 256)
     bitmap, absent = Image.new("L", (side, side)), _EVERY_BYTE
     draw = ImageDraw.Draw(bitmap)
     for start in range(0, len(text), _PIECE_BYTES):
@@ -42,10 +44,7 @@ def sieve_of(text: bytes, step: Callable[[], None]) -> Sieve:
             continue
         halves = _row(piece[:-1].translate(_FIRST)), _row(piece[1:].translate(_SECOND))
         coordinates = ImageChops.add_modulo(*halves).tobytes().translate(_scale(side))
-        run = coordinates + coordinates[::2]
-        # Pillow reads floats by twos. After an odd length, the copy pairs each with its other side.
-        run += b"\0" * (1 - len(run) % 2)
-        draw.point(memoryview(_row(run * 2).convert("F").tobytes()), 1)
+        _draw_neighbours(draw, coordinates + coordinates[::2])
     return Sieve(_EVERY_BYTE.translate(None, absent), _packed(bitmap.tobytes()))
 
 
@@ -80,6 +79,14 @@ class SieveProbe:
             ]
             for parity in (0, 1)
         ]
+
+
+def _draw_neighbours(draw: ImageDraw.ImageDraw, run: bytes) -> None:
+    for start in range(0, len(run), _DRAWN_AT_ONCE):
+        floats = memoryview(_row(run[start : start + _DRAWN_AT_ONCE + 1]).convert("F").tobytes())
+        # Pillow reads them by twos, so the second call has the pairs in between.
+        for points in (floats, floats[_FLOAT_BYTES:]):
+            draw.point(points[: len(points) - len(points) % (2 * _FLOAT_BYTES)], 1)
 
 
 def _row(data: bytes) -> Image.Image:
