@@ -15,7 +15,7 @@ SELECT key, newest, alphabet, bitmap FROM sieves INDEXED BY by_time
 WHERE newest >= :since AND oldest <= :until AND roles & :roles
     AND (:directory IS NULL OR session IN (SELECT key FROM sessions WHERE directory = :directory))
 ORDER BY newest DESC
-"""
+"""  # English
 _BLOCK = """
 SELECT packed, s.key, s.id, s.created_at FROM blocks b CROSS JOIN sieves v CROSS JOIN sessions s
 WHERE b.key = ? AND v.key = b.key AND s.key = v.session
