@@ -235,7 +235,7 @@ class UndoRewind(Rewind):
 
 
 class PaidCall(Protocol):
-    spare_syncs = 3
+    spare_syncs = 2
 
     goal_id = None
 
@@ -262,7 +262,7 @@ class PaidCall(Protocol):
 
 
 class PaidCallForGoal(PaidCall):
-    spare_syncs = 5
+    spare_syncs = 4
 
     def arrange(self, root):
         contract = GoalContract(objective="a", completion_criteria="b")
@@ -277,6 +277,8 @@ class PaidCallForGoal(PaidCall):
 
 class HeldCalls(Protocol):
     """Two calls of one turn are counted by one write."""
+
+    spare_syncs = 2
 
     def act(self, root):
         self.sent, self.reported, self.had_error = 0, 0, bool(root.fs.fail_at)

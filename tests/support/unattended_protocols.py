@@ -186,6 +186,8 @@ class AgentRun(InStateRoot):
 class LongAgentRun(AgentRun):
     """Its settled operations are moved out of `tools.json`, and back when it ends."""
 
+    spare_syncs = 21
+
     @contextmanager
     def runner(self, root, effects):
         with (
@@ -196,7 +198,7 @@ class LongAgentRun(AgentRun):
 
 
 class AgentPaidCall(InStateRoot):
-    spare_syncs = 4
+    spare_syncs = 3
 
     def arrange(self, root):
         (state := state_root(root)).make()

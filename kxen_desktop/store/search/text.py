@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate
 from typing import Any
 
@@ -16,6 +16,10 @@ from kxen_desktop.store.sessions.records import (
 )
 
 _BEFORE, _AFTER = 50, 150  # Characters of a snippet, around the match.
+_PIECE = 2**16
+_FOLDED_ASCII = bytes(
+    ord(" " if it.isspace() or it == "\0" else it) for it in map(chr, range(128))
+).lower() + bytes(128)
 
 
 def text_of(message: Message) -> str:
@@ -41,6 +45,21 @@ def folded(text: str) -> str:
     return _spaced(text).casefold()
 
 
+def folded_bytes(text: str, step: Callable[[], None]) -> bytes:
+    """Return `folded(text)` in UTF-8, with a step between the pieces of a long text."""
+    if len(text) <= _PIECE:
+        return _folded_piece(text)
+    pieces, is_apart = list[bytes](), False
+    for start in range(0, len(text), _PIECE):
+        step()
+        piece = text[start : start + _PIECE]
+        is_apart |= not _spaced(piece[0])
+        if words := _folded_piece(piece):
+            pieces.append(b" " + words if is_apart and pieces else words)
+        is_apart = not _spaced(piece[-1])
+    return b"".join(pieces)
+
+
 def snippet_of(text: str, needle: str) -> tuple[str, list[tuple[int, int]]] | None:
     """Return one line around the first match of a folded `needle`, and the matches' places."""
     text = _spaced(text)
@@ -51,6 +70,13 @@ def snippet_of(text: str, needle: str) -> tuple[str, list[tuple[int, int]]] | No
         start = space + 1
     snippet = "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
     return snippet, list(_spans(snippet, needle))
+
+
+def _folded_piece(text: str) -> bytes:
+    if not text.isascii():
+        return folded(text).encode()
+    data = text.encode().translate(_FOLDED_ASCII)  # It spares making an object of each word.
+    return b" ".join(filter(None, map(bytes.strip, data.split(b"  "))))
 
 
 def _spaced(text: str) -> str:
