@@ -86,8 +86,11 @@ def edit(old, new):
 
 
 def test_the_first_step_installs_the_commands():
-    if Path(sys.prefix) != CHECKOUT / ".venv":
-        pytest.skip("outside the checkout's .venv it would install from the network")
+    stamp = CHECKOUT / ".venv/installed.sha256"
+    inputs = ("requirements.lock", "pyproject.toml", "kxen_desktop/__init__.py")
+    changed = max((CHECKOUT / it).stat().st_mtime for it in inputs)
+    if Path(sys.prefix) != stamp.parent or not stamp.exists() or stamp.stat().st_mtime < changed:
+        pytest.skip("it might build .venv anew, which needs the network")
     printed = Reader().run(CHECKOUT, then="command -v kxen-desktop; command -v kxenctl")
     version, *commands = printed.splitlines()
     assert __version__ in version
@@ -146,6 +149,7 @@ def test_the_other_steps_work_as_written(launch, server, stored, scratch_home, m
     reader.allow("Hello")
     reader.allow("python3 greet.py")
     app.settle()
+    assert "Hello, world" in str(server.requests[-1].body)
 
     comment_on_the_new_line(reader, app)
     script(server, edit("+ name", '+ name + "!"'), "Done.")
@@ -162,7 +166,6 @@ def test_the_other_steps_work_as_written(launch, server, stored, scratch_home, m
     assert output == "Hello, world!"
 
     script(server, read, Call("write", path="greet.py", content="print(42)\n"), "Done.")
-    reader.steps[:2] = reversed(reader.steps[:2])  # The page names the button before the message.
     app.send(reader.take("text"))
     reader.allow("print(42)")
     app.settle()
