@@ -26,6 +26,11 @@ from product import (
 _ICON_SIZES = (16, 24, 32, 48, 64, 128, 256, 512)
 _EXECUTABLES = (*COMMANDS, "rg")
 _OPTIONAL_PLUGINS = ("libqgtk3.so",)  # Qt does without it where there is no GTK.
+_COMPLETIONS = {
+    "bash": "bash-completion/completions/kxenctl",
+    "zsh": "zsh/vendor-completions/_kxenctl",
+    "fish": "fish/vendor_completions.d/kxenctl.fish",
+}
 
 
 def finish(program: Path) -> None:
@@ -84,6 +89,10 @@ def _shared_files(program: Path) -> dict[str, bytes]:
         binaries="".join(f"<binary>{it}</binary>" for it in COMMANDS),
     )
     return {
+        **{
+            name: subprocess.check_output([program / "kxenctl", "completion", shell])
+            for shell, name in _COMPLETIONS.items()
+        },
         f"applications/{SLUG}.desktop": (PACKAGING / f"linux/{SLUG}.desktop").read_bytes(),
         f"metainfo/{IDENTIFIER}.metainfo.xml": metainfo.encode(),
         f"icons/hicolor/scalable/apps/{SLUG}.svg": icons.SVG.read_bytes(),

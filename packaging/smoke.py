@@ -106,6 +106,20 @@ def try_kxenctl(app: Installation) -> None:
     expect(app.ctl("trust", "add", app.workspace) == app.ctl("trust", "list") != [], "trust")
     expect(app.ctl("trust", "remove", app.workspace) == [], "trust is revoked")
     expect(app.ctl("recovery", "start") == {"findings": []}, "nothing needs attention")
+    expect("--workspace" in app.run("kxenctl", "completion", "bash"), "a completion script")
+
+
+def try_first_format(app: Installation) -> None:
+    """The window recovers the root as it starts, so the commands are compared after that too."""
+    root = shutil.copytree(SAMPLES / "format-1", app.scratch / "format-1")
+    expected = json.loads((SAMPLES / "format-1.expected.json").read_text("utf-8"))
+    for moment in ("before", "after"):
+        for words, printed in expected.items():
+            found = app.ctl("--data-dir", root, *words.split())
+            expect(found == printed, f"`{words}` as in format version 1, {moment} the window")
+        if moment == "before":
+            said = app.run("kxen-desktop", "--data-dir", root, "--self-test")
+            expect(said.strip() == "Done.", f"every screen opens on it, but got {said!r}")
 
 
 def try_tools(app: Installation) -> None:
@@ -420,6 +434,7 @@ def main() -> None:
         try_ripgrep(app)
         try_bots(app)
         try_backups(app)
+        try_first_format(app)
         said = app.run("kxen-desktop", "--self-test", "--debug")
         expect(said.strip() == "Done.", f"every screen and the prices load, but got {said!r}")
         events = next((app.root / "bots/routines").glob("*/events.jsonl")).read_text("utf-8")

@@ -23,6 +23,7 @@ from kxen_desktop.cli import (
     unattended,
     usage,
 )
+from kxen_desktop.cli.completion import SHELLS
 from kxen_desktop.log.writer import DEBUG_HELP
 
 COMMANDS = (
@@ -84,4 +85,7 @@ def build_parser() -> ArgumentParser:
         own.add_argument("--json", action="store_true", help="print JSON")
         own.add_argument("--debug", action="store_true", default=SUPPRESS, help=DEBUG_HELP)
         own.set_defaults(command=command)
+    about = "print a script that makes Tab complete these commands"
+    completion = choices[""].add_parser("completion", help=about, description=about)
+    completion.add_argument("shell", choices=SHELLS)
     return parser

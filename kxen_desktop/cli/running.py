@@ -9,7 +9,8 @@ from functools import partial
 
 from kxen_desktop.cancel import Cancelled
 from kxen_desktop.cli import search
-from kxen_desktop.cli.command import FAILED, ROOT_IN_USE, Command, warn, warn_of_notes
+from kxen_desktop.cli.command import DONE, FAILED, ROOT_IN_USE, Command, warn, warn_of_notes
+from kxen_desktop.cli.completion import completion_script
 from kxen_desktop.cli.parser import build_parser
 from kxen_desktop.disk.console import use_utf8_output
 from kxen_desktop.disk.errors import KxenError
@@ -28,9 +29,11 @@ _log = logging.getLogger(__name__)
 
 def run_command_line(argv: Sequence[str] | None) -> int:
     use_utf8_output()
-    arguments = build_parser().parse_args(
-        search.as_plain_text(sys.argv[1:] if argv is None else argv)
-    )
+    parser = build_parser()
+    arguments = parser.parse_args(search.as_plain_text(sys.argv[1:] if argv is None else argv))
+    if "command" not in arguments:  # Each new shell runs this, so it leaves data and log alone.
+        print(completion_script(parser, arguments.shell))
+        return DONE
     with keeping_log("kxenctl", debug=arguments.debug):
         status = _status_of(arguments.command, arguments)
         _log.info("`%s` exits with %d", arguments.command.words, status)

@@ -28,8 +28,7 @@ def open_late_screens(window: MainWindow, context: AppContext) -> None:
     for panel in (window.goal, window.team):
         panel.view.hide()
     window.chat.workflow.card.hide()
-    pages = [getattr(commands, key) for key in window.side_pages.buttons]
-    waiting = [*pages, commands.connect_model, commands.import_history]
+    waiting = [*window.side_pages.openers.values(), commands.connect_model, commands.import_history]
     context.tasks.unhandled.connect(lambda error: print(f"Failed: {error!r}", flush=True))
     context.tasks.read(_read_shipped_table, owner=window, done=lambda _: None)
     context.tasks.run(_draw)

@@ -5524,6 +5524,10 @@ Waiting messages: {other_report}</source>
         <translation>{name} 没有 {command} 命令。</translation>
     </message>
     <message>
+        <source>{name} has no model to chat with. Download one there first.</source>
+        <translation>{name} 没有可用于对话的模型。请先在其中下载一个。</translation>
+    </message>
+    <message>
         <source>{name} has no plan waiting.</source>
         <translation>{name} 没有待审的计划。</translation>
     </message>
@@ -6357,6 +6361,65 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     <message>
         <source>Not saved</source>
         <translation>未保存</translation>
+    </message>
+</context>
+<context>
+    <name>FoundOffers</name>
+    <message>
+        <source>A copy of {place} is saved, and is sent to {provider} only.</source>
+        <translation>会保存 {place} 的副本，且只发送给 {provider}。</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Follow</source>
+        <translation>跟踪</translation>
+    </message>
+    <message>
+        <source>Found on this computer</source>
+        <translation>在这台电脑上找到</translation>
+    </message>
+    <message>
+        <source>History of {tool}</source>
+        <translation>{tool} 的历史记录</translation>
+    </message>
+    <message>
+        <source>None of these is read or contacted until you choose it.</source>
+        <translation>在你选择之前，不会读取或连接其中任何一项。</translation>
+    </message>
+    <message>
+        <source>Set Up…</source>
+        <translation>设置…</translation>
+    </message>
+    <message>
+        <source>Setting up…</source>
+        <translation>正在设置…</translation>
+    </message>
+    <message>
+        <source>The sessions in {path} are copied, now and as they grow.</source>
+        <translation>会复制 {path} 中的会话，并随其增长持续更新。</translation>
+    </message>
+    <message>
+        <source>Use</source>
+        <translation>使用</translation>
+    </message>
+    <message>
+        <source>Work with a model that it has downloaded.</source>
+        <translation>使用它已下载的模型。</translation>
+    </message>
+    <message>
+        <source>Work with it here, on its own sign-in.</source>
+        <translation>在这里使用它，沿用它自己的登录。</translation>
+    </message>
+    <message>
+        <source>Work with it here, on its own sign-in. First npm installs {package}.</source>
+        <translation>在这里使用它，沿用它自己的登录。npm 会先安装 {package}。</translation>
+    </message>
+    <message>
+        <source>{provider} API key</source>
+        <translation>{provider} API 密钥</translation>
     </message>
 </context>
 <context>
@@ -10394,6 +10457,10 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
         <translation>不信任</translation>
     </message>
     <message>
+        <source>Fewer questions</source>
+        <translation>更少的询问</translation>
+    </message>
+    <message>
         <source>Files that cannot be used as they are</source>
         <translation>目前无法使用的文件</translation>
     </message>
@@ -10410,12 +10477,12 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
         <translation>MCP 服务器。命令启动前还会再询问你</translation>
     </message>
     <message>
-        <source>Nothing, at present.</source>
-        <translation>目前没有。</translation>
-    </message>
-    <message>
         <source>Revoke</source>
         <translation>撤销</translation>
+    </message>
+    <message>
+        <source>Sessions start in Auto mode, which edits files and runs commands in the sandbox without asking. Other agents, such as Claude Code, may start here.</source>
+        <translation>会话默认使用自动模式：无需询问即可编辑文件，并在沙盒中运行命令。Claude Code 等其他智能体可以在这里启动。</translation>
     </message>
     <message>
         <source>Settings that replace yours in this workspace</source>
@@ -10430,8 +10497,8 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
         <translation>信任</translation>
     </message>
     <message>
-        <source>Trust a folder only if you trust whoever can change it: what they add later counts too. Without trust you can still chat in it. With it, this is turned on:</source>
-        <translation>只有信任所有能更改此文件夹的人，才应信任它：他们以后添加的内容同样生效。不信任也仍可在其中聊天。信任后将启用：</translation>
+        <source>Trust a folder only if you trust whoever can change it: what they add later counts too. Without trust the built-in agent still works in it. With it, this is turned on:</source>
+        <translation>只有在你信任所有能修改此文件夹的人时才信任它：他们以后添加的内容同样有效。不信任时，内置智能体仍可在其中工作。信任后将启用：</translation>
     </message>
     <message>
         <source>Trust {name}?</source>
@@ -10725,8 +10792,8 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
         <translation>连接…</translation>
     </message>
     <message>
-        <source>From Claude Code or Codex, if you have used them.</source>
-        <translation>如果你用过 Claude Code 或 Codex，可以从那里导入。</translation>
+        <source>From Claude Code, Codex or opencode, if you have used them.</source>
+        <translation>如果你用过 Claude Code、Codex 或 opencode，可从中导入。</translation>
     </message>
     <message>
         <source>Import…</source>

@@ -20,6 +20,7 @@ class KnownAgent(Record):
 
     name: str = ""
     program: str = ""
+    adapts: str = ""
     arguments: list[str] = Field(default_factory=list)
     package: str = ""
     reports_as: str = ""

@@ -15,7 +15,9 @@ from kxen_desktop.disk.paths import display_path
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.json_read import parse_value
 from kxen_desktop.store.base.text import decode_text, well_formed, with_visible_controls
+from kxen_desktop.store.hosting.agents import agent_in
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.store.settings.toml_text import Table, parse_toml
 
 _MOST_BYTES = 2**20
@@ -40,6 +42,10 @@ class TrustState:
     @property
     def needs_asking(self) -> bool:
         return bool(self.offer) and not (self.trusted or self.declined)
+
+    def is_due_for(self, session: SessionMeta) -> bool:
+        """Say whether to ask as `session` begins. A hosted agent cannot start without trust."""
+        return not self.trusted if agent_in(session.model) else self.needs_asking
 
 
 class TrustReview:

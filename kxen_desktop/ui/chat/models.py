@@ -36,6 +36,10 @@ class ConnectedModels(QObject):
     def all(self) -> list[ModelRef]:
         return [*self.agents, *(self.menu.models if self.menu else ())]
 
+    @property
+    def default(self) -> ModelRef | None:
+        return self.default_agent or (self.menu.default if self.menu else None)
+
     def set_workspace(self, directory: str | None) -> None:
         """Set the workspace. One that is trusted may have a default model of its own."""
         if directory != self._directory:

@@ -155,7 +155,7 @@ class Writer(QObject):
         if menu is None or not self._models.all:
             self.connect_requested.emit()
             return
-        menu = ModelMenu(self._models.default_agent or menu.default, self._models.all)
+        menu = ModelMenu(self._models.default, self._models.all)
         picker = ModelPicker(
             menu, self.model, self._context.engine.models.provider_name, self._page
         )

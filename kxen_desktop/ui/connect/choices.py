@@ -6,13 +6,9 @@ from dataclasses import dataclass
 from PySide6.QtCore import QCoreApplication
 
 from kxen_desktop.engine.models.connect import Connection, SavedConnections
+from kxen_desktop.engine.models.local_servers import LOCAL_SERVERS
 from kxen_desktop.providers.builtin import BuiltinProvider
 from kxen_desktop.store.settings.config import CUSTOM_PREFIX
-
-_LOCAL_SERVERS = (
-    ("LM Studio", "lm-studio", "http://localhost:1234/v1"),
-    ("llama.cpp", "llama-cpp", "http://localhost:8080/v1"),
-)
 
 
 @dataclass(frozen=True)
@@ -52,8 +48,9 @@ def choice_groups(
         for name, custom in saved.custom.items()
     }
     local = [
-        Choice(label, own.pop(name, Connection(None, name=name, base_url=url)))
-        for label, name, url in _LOCAL_SERVERS
+        Choice(it.name, own.pop(it.connection.name, it.connection))
+        for it in LOCAL_SERVERS
+        if not it.connection.builtin
     ]
     other = QCoreApplication.translate("Connect", "Another server…")
     return [

@@ -1,5 +1,6 @@
 """This dialog says exactly what trusting a workspace turns on. The default answer is no."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -17,11 +18,14 @@ from kxen_desktop.ui.widgets.layouts import Stretch, column, frame, row
 
 
 def review_trust(
-    context: AppContext, parent: QWidget, directory: str, *, only_if_new: bool = False
+    context: AppContext,
+    parent: QWidget,
+    directory: str,
+    wanted: Callable[[TrustState], bool] = lambda _: True,
 ) -> None:
     def show(state: TrustState) -> None:
         asking = any(it.isVisible() for it in parent.window().findChildren(TrustDialog))
-        if parent.isEnabled() and not asking and (state.needs_asking or not only_if_new):
+        if parent.isEnabled() and not asking and wanted(state):
             TrustDialog(context, state, parent).open()
 
     context.tasks.read(partial(context.engine.trusting.state, directory), owner=parent, done=show)
@@ -41,7 +45,7 @@ class TrustDialog(QDialog):
         note = self.tr(
             "Trust a folder only if you trust whoever can change it: "
             "what they add later counts too. "
-            "Without trust you can still chat in it. With it, this is turned on:"
+            "Without trust the built-in agent still works in it. With it, this is turned on:"
         )
         column(
             Label(
@@ -57,7 +61,7 @@ class TrustDialog(QDialog):
             gap=12,
             margins=22,
         )
-        self.resize(600, 480)
+        self.resize(600, 480 if state.offer else 320)
         (self.trust_button if state.trusted else self.refuse_button).setFocus()
         trusting, save = context.engine.trusting, context.tasks.save
         if not state.trusted:
@@ -81,15 +85,21 @@ class TrustDialog(QDialog):
         }
         holder = QWidget()
         lists = column(on=holder, gap=4, margins=12)
+        bold = font(1, QFont.Weight.DemiBold)
+        always = self.tr(
+            "Sessions start in Auto mode, which edits files and runs commands in the sandbox "
+            "without asking. Other agents, such as Claude Code, may start here."
+        )
+        lists.addWidget(Label(self.tr("Fewer questions"), font=bold))
+        lists.addWidget(Label(always, "muted", wrap=True))
+        lists.addSpacing(8)
         for grant, heading in headings.items():
             if lines := state.offer.get(grant):
-                lists.addWidget(Label(heading, font=font(1, QFont.Weight.DemiBold), wrap=True))
+                lists.addWidget(Label(heading, font=bold, wrap=True))
                 lists.addWidget(
                     Label("\n".join(lines), "muted", code_font(), wrap=True, selectable=True)
                 )
                 lists.addSpacing(8)
-        if not state.offer:
-            lists.addWidget(Label(self.tr("Nothing, at present."), "muted"))
         lists.addStretch()
         area = QScrollArea(widgetResizable=True)
         area.setFrameShape(QFrame.Shape.NoFrame)

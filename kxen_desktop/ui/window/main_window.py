@@ -93,7 +93,7 @@ class MainWindow(QMainWindow):
         self.trouble = Trouble(context, self)
         self.trouble_bar = TroubleBar(self.trouble)
         self.backup_bar = BackupBar(context)
-        self.welcome = WelcomePage()
+        self.welcome = WelcomePage(context)
         self.chat = ChatPage(context, self.runs, self.models, self.trouble)
         self.branches = BranchesPanel(context)
 
@@ -344,6 +344,9 @@ class MainWindow(QMainWindow):
         self.sidebar.session_menu_requested.connect(commands.session_menu.popup)
         self.sidebar.new_button.clicked.connect(commands.new_session.trigger)
         self.welcome.folder_picked.connect(self.open_folder)
+        self.welcome.offers.taken.connect(self._ask_for_first_folder)
+        for offers in (self.welcome.offers, self.chat.placeholder.offers):
+            offers.connect_requested.connect(self.setup.connect_account)
         self.chat.connect_requested.connect(commands.connect_model.trigger)
         self.chat.agents_requested.connect(commands.agents.trigger)
         for button in (self.sidebar.open_folder_button, self.welcome.folder_button):
@@ -421,7 +424,7 @@ class MainWindow(QMainWindow):
     def _start_in(self, meta: SessionMeta) -> None:
         self.open_session(meta.id)
         self._focus_composer()
-        review_trust(self._context, self, meta.directory, only_if_new=True)
+        review_trust(self._context, self, meta.directory, lambda it: it.is_due_for(meta))
 
     def _fail_to_open_folder(self, error: Exception) -> None:
         self._folder_awaited = False
@@ -457,7 +460,11 @@ class MainWindow(QMainWindow):
         self.status.set_running(session_id, is_busy)
 
     def _show_default_model(self) -> None:
-        self.welcome.show_model(self.models.menu.default if self.models.menu else None)
+        self.welcome.show_model(self.models.default)
+
+    def _ask_for_first_folder(self) -> None:
+        if self.welcome.isVisible():  # An installation takes long enough for the user to move on.
+            self._choose_folder()
 
     def _latest_directory(self) -> str | None:
         latest = self.sessions.metas.get(self._last_session or "")

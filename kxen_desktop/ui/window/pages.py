@@ -66,8 +66,8 @@ class SidePages(QObject):
         self._exporter = exporter
         self._latest_directory = latest_directory
         self._counts: dict[str, int] = {}
-        self._actions: dict[str, QAction] = {it: getattr(actions, it) for it in _DAILY + _OTHERS}
-        for key, action in self._actions.items():
+        self.openers: dict[str, QAction] = {it: getattr(actions, it) for it in _DAILY + _OTHERS}
+        for key, action in self.openers.items():
             action.triggered.connect(partial(self._request, key))
         self.buttons = {
             "search": PageButton(self.tr("Search"), "search", actions.search.trigger),
@@ -151,7 +151,7 @@ class SidePages(QObject):
             self.recovery.reveal(finding)
 
     def key_of(self, page: QWidget | None) -> str | None:
-        return next((key for key in self._actions if vars(self).get(key) is page), None)
+        return next((key for key in self.openers if vars(self).get(key) is page), None)
 
     def mark_current(self, page: QWidget) -> None:
         current = "more" if self.key_of(page) in _OTHERS else self.key_of(page)
@@ -163,7 +163,7 @@ class SidePages(QObject):
         menu = QMenu(button)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for key, picture in zip(_OTHERS, _OTHERS_ICONS, strict=True):
-            action, count = self._actions[key], self._counts.get(key)
+            action, count = self.openers[key], self._counts.get(key)
             name = f"{action.text()} ({count})" if count else action.text()
             menu.addAction(icon(picture), name, action.trigger)
         menu.popup(button.mapToGlobal(QPoint(0, -menu.sizeHint().height() - 2)))

@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.store.base.records import ModelRef
+from kxen_desktop.ui.connect.offers import FoundOffers
+from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.icons import app_icon
 from kxen_desktop.ui.theme.tokens import font, small_font
 from kxen_desktop.ui.widgets.buttons import Button
@@ -29,7 +31,7 @@ class _Step(QFrame):
 class WelcomePage(QWidget):
     folder_picked = Signal(str)
 
-    def __init__(self) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
         logo = Label()
         logo.setPixmap(app_icon().pixmap(64, 64))
@@ -63,12 +65,13 @@ class WelcomePage(QWidget):
         import_step = _Step(
             "import",
             self.tr("Bring your history"),
-            self.tr("From Claude Code or Codex, if you have used them."),
+            self.tr("From Claude Code, Codex or opencode, if you have used them."),
             self.import_button,
         )
+        self.offers = FoundOffers(context)
         self._recent = column(gap=0)
         steps = folder_step, self.model_step, import_step
-        content = column(logo, title, tagline, 16, *steps, 6, self._recent)
+        content = column(logo, title, tagline, 6, self.offers, *steps, 6, self._recent)
         column(scrolling(content, 560, midway=True), on=self)
 
     def show_model(self, model: ModelRef | None) -> None:

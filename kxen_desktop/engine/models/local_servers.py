@@ -1,0 +1,26 @@
+"""This module lists the model servers that people commonly run on their own computer."""
+
+from dataclasses import dataclass
+
+from kxen_desktop.engine.models.connect import Connection
+
+
+@dataclass(frozen=True)
+class LocalServer:
+    name: str
+    connection: Connection
+    processes: tuple[str, ...] = ()  # In lower case, and without `.exe`.
+
+
+LOCAL_SERVERS = (
+    LocalServer("Ollama", Connection("ollama"), ("ollama",)),
+    LocalServer(
+        "LM Studio",
+        Connection(None, name="lm-studio", base_url="http://localhost:1234/v1"),
+        ("lm studio", "lm-studio", "llmster"),
+    ),
+    # Its process proves nothing, since other programs start it on ports of their own.
+    LocalServer(
+        "llama.cpp", Connection(None, name="llama-cpp", base_url="http://localhost:8080/v1")
+    ),
+)
