@@ -74,7 +74,8 @@ def _heat(contestant: Contestant, rounds: int, scratch: Path, installed: Path = 
     subprocess.run([*git, "commit", "-q", "--allow-empty", "-m", "m"], check=True)
     environment = {"HOME": str(home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
     environment |= {"SHELL": "/bin/bash", "PWD": str(workspace)}
-    assert sys.platform != "win32"  # It has no wait4.
+    if sys.platform == "win32":
+        raise SystemExit("Windows has no wait4, which measures the memory.")
     with _TimedServer() as server:
         start = contestant(Setting(server.url, home, workspace, environment, installed))
         server.ask_for(start, rounds)

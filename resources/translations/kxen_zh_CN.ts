@@ -6375,7 +6375,7 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     </message>
     <message>
         <source>Follow</source>
-        <translation>跟踪</translation>
+        <translation>跟随</translation>
     </message>
     <message>
         <source>Found on this computer</source>
@@ -10482,7 +10482,7 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     </message>
     <message>
         <source>Sessions start in Auto mode, which edits files and runs commands in the sandbox without asking. Other agents, such as Claude Code, may start here.</source>
-        <translation>会话默认使用自动模式：无需询问即可编辑文件，并在沙盒中运行命令。Claude Code 等其他智能体可以在这里启动。</translation>
+        <translation>会话默认使用自动模式：无需询问即可编辑文件，并在沙箱中运行命令。Claude Code 等其他智能体可以在这里启动。</translation>
     </message>
     <message>
         <source>Settings that replace yours in this workspace</source>

@@ -17,7 +17,7 @@ LOCAL_SERVERS = (
     LocalServer(
         "LM Studio",
         Connection(None, name="lm-studio", base_url="http://localhost:1234/v1"),
-        ("lm studio", "lm-studio", "llmster"),
+        ("lm studio", "lm-studio", "llmster"),  # English
     ),
     # Its process proves nothing, since other programs start it on ports of their own.
     LocalServer(
