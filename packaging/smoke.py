@@ -118,8 +118,7 @@ def try_first_format(app: Installation) -> None:
             found = app.ctl("--data-dir", root, *words.split())
             expect(found == printed, f"`{words}` as in format version 1, {moment} the window")
         if moment == "before":
-            said = app.run("kxen-desktop", "--data-dir", root, "--self-test")
-            expect(said.strip() == "Done.", f"every screen opens on it, but got {said!r}")
+            try_window(app, root.name, "--data-dir", root)
 
 
 def try_tools(app: Installation) -> None:
@@ -437,9 +436,9 @@ def main() -> None:
         try_first_format(app)
         said = app.run("kxen-desktop", "--self-test", "--debug")
         expect(said.strip() == "Done.", f"every screen and the prices load, but got {said!r}")
+        try_window(app, "root")
         events = next((app.root / "bots/routines").glob("*/events.jsonl")).read_text("utf-8")
         expect('"paused"' not in events, "the routine's time zone is known")
-        try_window(app, "root")
         try_window(app, "kxen-demo-*/root", "--demo")
         try_chinese(app)
         logged = "".join(it.read_text("utf-8") for it in app.log.parent.glob("kxen.log*"))

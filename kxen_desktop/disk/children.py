@@ -16,9 +16,10 @@ _FIND_MARKED = (
     if sys.platform == "darwin"
     else """grep -lsF "$mark" /proc/[0-9]*/environ | cut -d/ -f3"""
 )
-# The reading ends when the pipe's only writer, the app, does.
+# The reading ends when the pipe's only writer, the app, does. The id is an argument, because the
+# app may die before it has written anything, and an empty mark would match every process.
 _GUARD = f"""
-read -r mark
+mark={_MARK}=${{1:?}}
 while read -r line; do groups=$line; done
 for signal in TERM KILL; do
     targets="$groups $({_FIND_MARKED})"
@@ -67,11 +68,9 @@ class _Guard:
     def _tell(self) -> None:
         if sys.platform == "win32":
             return
-        lines = [" ".join(f"-{it}" for it in self._groups)]
         if self._shell is None or self._shell.poll() is not None:
-            lines.insert(0, f"{_MARK}={self._id}")
             self._shell = subprocess.Popen(
-                ["/bin/sh", "-c", _GUARD],
+                ["/bin/sh", "-c", _GUARD, "kxen-guard", self._id],
                 cwd="/",
                 env={"PATH": f"{os.defpath}:{os.environ.get('PATH', '')}"},
                 stdin=subprocess.PIPE,
@@ -81,7 +80,7 @@ class _Guard:
                 **apart(),
             )
         assert self._shell.stdin is not None
-        self._shell.stdin.write("".join(f"{it}\n" for it in lines).encode())
+        self._shell.stdin.write(b" ".join(b"-%d" % it for it in self._groups) + b"\n")
 
     def _adopt(self, pid: int) -> None:
         if sys.platform != "win32":

@@ -89,7 +89,9 @@ def end_family(leader: "subprocess.Popen[bytes]", mark: str, ended: threading.Ev
         for process in psutil.process_iter():
             with suppress(psutil.Error, OSError):
                 family += [process] * (process.environ().get(MARK) == mark)
-        if sys.platform != "win32" and not ended.is_set():
+        # Once the leader has ended, a process with its id is a stranger.
+        is_our_group = leader.poll() is None or not psutil.pid_exists(leader.pid)
+        if sys.platform != "win32" and is_our_group and not ended.is_set():
             with suppress(OSError):
                 os.killpg(leader.pid, signal.SIGKILL if force else signal.SIGTERM)
         for process in family:
