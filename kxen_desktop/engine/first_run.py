@@ -18,7 +18,7 @@ from kxen_desktop.engine.hosting.known import KnownAgent, known_agents
 from kxen_desktop.engine.importing.places import usual_folder
 from kxen_desktop.engine.models.connect import Connection, Listed
 from kxen_desktop.engine.models.key_consent import ConsentAnswer, Source
-from kxen_desktop.engine.models.local_servers import LOCAL_SERVERS, LocalServer
+from kxen_desktop.engine.models.local_servers import LOCAL_SERVERS, UsualServer
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.records import ModelRef
@@ -49,7 +49,7 @@ class FoundAgent:
 @dataclass(frozen=True)
 class FoundOnComputer:
     agents: list[FoundAgent]
-    servers: list[LocalServer]
+    servers: list[UsualServer]
     keys: list[Source]
     histories: dict[Tool, Path]
 
@@ -90,7 +90,7 @@ class FirstRun:
         edits.choose_default(name)
         return as_model(name)
 
-    def use_server(self, server: LocalServer, cancel: CancelToken) -> ModelRef:
+    def use_server(self, server: UsualServer, cancel: CancelToken) -> ModelRef:
         listed = self._engine.connector.list_models(server.connection, cancel)
         if (model := next((it for it in listed if not _NO_LOCAL_CHAT.search(it)), None)) is None:
             raise Invalid(

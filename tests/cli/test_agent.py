@@ -216,7 +216,7 @@ def test_kxens_session_loads_and_exports_as_kxen_does(kxen_data, stored, tmp_pat
     kxenctl("recovery", "resolve", finding.id, "acknowledge")
     assert stored.agent_runs.findings() == []
     path.write_bytes(path.read_bytes().replace(b"Search before", b"Guess before"))
-    assert "definitionHash" in stored.agent_runs.findings()[0].reason
+    assert "definitionHash" in stored.agent_runs.findings()[0].evidence.cause
     assert agent("session", "list")[0]["sessions"] == []
 
 

@@ -30,7 +30,7 @@ def test_from_a_torn_tail_to_a_healthy_session(data_dir):
 
 def test_corruption_exits_0_on_inspect_and_is_salvaged(data_dir):
     copy_sample("damaged/corrupt-middle-line", data_dir)
-    assert "line 2" in kxenctl("recovery", "inspect", SESSION).stdout
+    assert "message 2 cannot be read" in kxenctl("recovery", "inspect", SESSION).stdout
     assert "nothing was changed" in kxenctl("recovery", "repair", SESSION, status=1).stderr
     made = kxenctl_json("recovery", "salvage", SESSION)
     assert len(kxenctl_json("session", "show", made["id"])["messages"]) == 4

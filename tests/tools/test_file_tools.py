@@ -27,6 +27,12 @@ def test_a_pattern_that_backtracks_for_ever_is_stopped(call, workspace):
     assert "took too long" in call("grep", pattern=r"^(a|aa)+\1$")
 
 
+def kept_copies(workspace):
+    files = files_in(workspace / ".agents/kxen/backups")
+    assert files.pop(".gitignore") == b"*\n"
+    return list(files.values())
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_an_edit_keeps_encoding_line_ends_and_mode_and_leaves_a_backup(
     call, workspace, answers, encoding
@@ -42,7 +48,7 @@ def test_an_edit_keeps_encoding_line_ends_and_mode_and_leaves_a_backup(
     )
     assert output == f"1 edit(s) applied to a.py\n{answers.asked[0].diff}"
     assert "-y = 2\n+新 = 5" in output
-    assert list(files_in(workspace / ".agents/kxen/backups").values()) == [before]
+    assert kept_copies(workspace) == [before]
 
 
 def test_write_edit_by_anchor_and_delete(call, workspace, trash):
@@ -71,7 +77,7 @@ def test_a_file_that_changed_since_it_was_read_or_approved_is_refused(
 def test_backups_are_bounded(call, workspace):
     for number in range(55):
         call("write", path="a", content=str(number))
-    assert len(files_in(workspace / ".agents/kxen/backups")) == 50
+    assert len(kept_copies(workspace)) == 50
 
 
 @posix

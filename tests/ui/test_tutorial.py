@@ -98,7 +98,7 @@ def test_the_first_step_installs_the_commands():
 
 
 def connect_a_model(reader, app, server):
-    reader.only_mentions("Look on This Computer")
+    reader.only_mentions("Use")
     reader.choose()
     dialog = app.top_level(ConnectDialog)
     dialog.form.provider.setCurrentText("Another server…")

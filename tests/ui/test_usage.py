@@ -139,7 +139,7 @@ def test_a_ledger_that_could_not_be_saved_says_so(app, app_fs):
     page = app.open_page("usage")
     assert ("could not be saved" in page.warning.headline.text(), figures(page)[0]) == (
         True,
-        "≥ 10",
+        "≥ 20",  # The second call is read from its own file.
     )
 
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.engine.first_run import FirstRun, FoundAgent, FoundOnComputer
 from kxen_desktop.engine.models.key_consent import Source
-from kxen_desktop.engine.models.local_servers import LocalServer
+from kxen_desktop.engine.models.local_servers import UsualServer
 from kxen_desktop.store.base.document import DocumentChanged
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.usage.imports import TOOL_NAMES, Tool
@@ -69,7 +69,7 @@ class FoundOffers(QWidget):
         hint = self.tr("Work with it here, on its own sign-in. First npm installs {package}.")
         return self._offer(name, hint.format(package=found.agent.package), work)
 
-    def _server(self, server: LocalServer) -> Line:
+    def _server(self, server: UsualServer) -> Line:
         hint = self.tr("Work with a model that it has downloaded.")
         return self._offer(server.name, hint, partial(self._first_run.use_server, server))
 
