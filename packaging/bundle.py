@@ -55,7 +55,7 @@ def assemble() -> None:
             *collect_data_files("mermaidx"),
             *(it for library in LIBRARIES for it in copy_metadata(library)),
         ],
-        hiddenimports=["lucide.data"],
+        hiddenimports=["lucide.data", "tzdata"],
         excludes=_UNUSED_MODULES,
         runtime_hooks=[str(PACKAGING / "frozen/before_hooks.py")],
     )

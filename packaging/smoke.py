@@ -20,6 +20,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from kxen_desktop.engine.importing.records import zstd
 from tests.support import language_server
 from tests.support.agent import DEFINITION
+from tests.support.data import SAMPLES, copy_sample
 from tests.support.documents import SCAN, pdf, picture
 from tests.support.editor import Editor
 from tests.support.foreign import Claude, Codex
@@ -31,7 +32,6 @@ from tests.support.opencode_db import Opencode
 from tests.support.processes import UNDER_WINE, path_with_checkout
 
 PATIENCE_SECONDS = 120
-SAMPLES = Path(__file__).resolve().parent.parent / "tests/samples"
 
 
 class Installation:
@@ -111,7 +111,7 @@ def try_kxenctl(app: Installation) -> None:
 
 def try_first_format(app: Installation) -> None:
     """The window recovers the root as it starts, so the commands are compared after that too."""
-    root = shutil.copytree(SAMPLES / "format-1", app.scratch / "format-1")
+    root = copy_sample("format-1", app.scratch / "format-1")
     expected = json.loads((SAMPLES / "format-1.expected.json").read_text("utf-8"))
     for moment in ("before", "after"):
         for words, printed in expected.items():
