@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -9,10 +10,12 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import contestants
+import psutil
 from contestants import Contestant, Setting
 from measure import Row
 
@@ -74,21 +77,28 @@ def _heat(contestant: Contestant, rounds: int, scratch: Path, installed: Path = 
     subprocess.run([*git, "commit", "-q", "--allow-empty", "-m", "m"], check=True)
     environment = {"HOME": str(home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
     environment |= {"SHELL": "/bin/bash", "PWD": str(workspace)}
-    if sys.platform == "win32":
-        raise SystemExit("Windows has no wait4, which measures the memory.")
     with _TimedServer() as server:
         start = contestant(Setting(server.url, home, workspace, environment, installed))
         server.ask_for(start, rounds)
         began, quiet = time.perf_counter(), subprocess.DEVNULL
-        with subprocess.Popen(
+        subprocess.call(
             start.command, cwd=workspace, env=environment, stdin=quiet, stdout=quiet, stderr=quiet
-        ) as process:
-            usage = os.wait4(process.pid, 0)[2]
+        )
     assert len((workspace / "done").read_text().split()) == rounds, start.command
     gaps = [
         (after[0] - it[1]) * 1000 for it, after in zip(server.times, server.times[1:], strict=False)
     ]
-    return Heat((server.times[0][0] - began) * 1000, gaps, usage.ru_maxrss / 1024)
+    return Heat((server.times[0][0] - began) * 1000, gaps, server.megabytes)
+
+
+def _peak_of_largest_child() -> float:
+    """`ru_maxrss` would not do, because a child inherits that of this large process."""
+    peaks = [0]
+    for child in psutil.Process().children(recursive=True):
+        with suppress(OSError):
+            status = Path(f"/proc/{child.pid}/status").read_text()
+            peaks += map(int, re.findall(r"VmHWM:\s*(\d+)", status))
+    return max(peaks) / 1024
 
 
 class _TimedServer:
@@ -96,6 +106,7 @@ class _TimedServer:
 
     def __init__(self) -> None:
         self.times: list[tuple[float, float]] = []  # When each request came, and was answered.
+        self.megabytes = 0.0  # The contestant's peak, when its last request comes.
         self._server: Any = ModelServer()
         self.url: str = self._server.url
         vars(handler)["_fault_in"] = lambda *_: None
@@ -116,6 +127,7 @@ class _TimedServer:
                 return "A title", Finish()
             work.add(threading.get_ident())
             if (number := next(numbers, None)) is None:
+                self.megabytes = _peak_of_largest_child()
                 return "Done", Finish()
             given = {start.argument: f"echo {number} >> done"}
             given |= {"description": "Count"} if start.tool == "bash" else {}

@@ -76,7 +76,7 @@ def _deb(program: Path) -> Path:
         _write(tree / "DEBIAN/control", _control(tree).encode())
         for path in (tree, *tree.rglob("*")):  # Whatever the builder's umask.
             if not path.is_symlink():
-                path.chmod(0o755 if path.is_dir() or path.name in _EXECUTABLES else 0o644)
+                path.chmod(0o755 if path.is_dir() or _is_program(path) else 0o644)
         subprocess.run(["dpkg-deb", "--root-owner-group", "-Zxz", "-b", tree, target], check=True)
     return target
 
@@ -130,12 +130,16 @@ def _libraries_needed(tree: Path, files: list[Path]) -> str:
     binaries = [
         it
         for it in files
-        if (".so" in it.name or it.name in _EXECUTABLES) and it.name not in _OPTIONAL_PLUGINS
+        if (".so" in it.name or _is_program(it)) and it.name not in _OPTIONAL_PLUGINS
     ]
     folders = {f"-l{it.parent}" for it in binaries if it.name.startswith("lib")}
     options = ("-O", "--warnings=0", "--ignore-missing-info", *folders)
     found = _output("dpkg-shlibdeps", *options, *binaries, cwd=tree.parent.parent)
     return found.removeprefix("shlibs:Depends=")
+
+
+def _is_program(path: Path) -> bool:
+    return path.name in _EXECUTABLES and "bash-completion" not in path.parts
 
 
 def _output(*command: str | Path, cwd: Path | None = None) -> str:
