@@ -1026,7 +1026,7 @@
         <translation>成功标准</translation>
     </message>
     <message>
-        <source>Its keys, parted by commas</source>
+        <source>Its keys, separated by commas</source>
         <translation>它的键，用逗号分隔</translation>
     </message>
     <message>
@@ -1090,8 +1090,8 @@
         <translation>本机不知道的文件夹</translation>
     </message>
     <message>
-        <source>Paths in the folder, parted by commas. A dot is all of it.</source>
-        <translation>文件夹内的路径，用逗号分隔。一个点表示全部。</translation>
+        <source>Paths in the folder, separated by commas. A dot means the whole folder.</source>
+        <translation>文件夹内的路径，用逗号分隔。一个点表示整个文件夹。</translation>
     </message>
     <message>
         <source>Permissions</source>
@@ -1724,6 +1724,10 @@
     <message>
         <source>A model writes the draft. Nothing runs until you test it.</source>
         <translation>由模型撰写草稿。在你测试之前，不会运行任何东西。</translation>
+    </message>
+    <message>
+        <source>Describe a job that comes back: what the bot should read, what it should hand back, and how you would tell that it did well. You can change the draft afterwards.</source>
+        <translation>描述一项会反复出现的工作：机器人该读什么、交回什么，以及怎样才算做得好。之后你还可以修改草稿。</translation>
     </message>
     <message>
         <source>New bot</source>
@@ -8983,6 +8987,10 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
         <translation>每 {count} 分钟</translation>
     </message>
     <message>
+        <source>For example: Run the tests, and tell me what fails.</source>
+        <translation>例如：运行测试，告诉我哪些失败。</translation>
+    </message>
+    <message>
         <source>New schedule</source>
         <translation>新建定时任务</translation>
     </message>
@@ -9892,6 +9900,14 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
         <translation>添加队友</translation>
     </message>
     <message>
+        <source>For example: Update the README.</source>
+        <translation>例如：更新 README。</translation>
+    </message>
+    <message>
+        <source>For example: Write tests for the parser, and report what fails.</source>
+        <translation>例如：为解析器编写测试，并报告哪些失败。</translation>
+    </message>
+    <message>
         <source>Has a plan</source>
         <translation>有计划待审</translation>
     </message>
@@ -9942,6 +9958,10 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     <message>
         <source>Stopped by an error</source>
         <translation>因错误停止</translation>
+    </message>
+    <message>
+        <source>Such as: tester</source>
+        <translation>例如：tester</translation>
     </message>
     <message>
         <source>Task</source>
@@ -10228,6 +10248,10 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     <message>
         <source>Interrupted</source>
         <translation>已中断</translation>
+    </message>
+    <message>
+        <source>Its bytes are kept. Recovery has the details.</source>
+        <translation>它的字节已保留。详情见恢复中心。</translation>
     </message>
     <message>
         <source>Line {line} of this conversation cannot be read</source>

@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QDialog, QMessageBox
 
 from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.records import ApprovalPart, ToolCallPart, new_message
 from kxen_desktop.ui.backups.clock import BackupClock
+from kxen_desktop.ui.transcript.entries import Fold
 from tests.support.backups import days_ago, flip
 from tests.support.data import say, texts
 
@@ -169,3 +171,18 @@ def test_a_backup_that_missed_a_file_does_not_claim_everything(root, session, la
     app.settle()
     assert "could not be read" in section.outcome.headline.text()
     assert section.outcome.detail.text() == "root/mine.txt"
+
+
+def test_a_decision_shows_on_its_call_in_a_backup_too(root, session, launch):
+    allowed = ApprovalPart(command="write a.txt", reason="", decision="allow")
+    written = ToolCallPart(name="write", input="a.txt", output="wrote 1 bytes")
+    for part in (allowed, written, allowed):  # The last has no call after it.
+        root.sessions.append(new_message(session, "assistant", [part]))
+    root.backups.create()
+    app = launch()
+    app.click(app.open_page("recovery").backups.card.rows[0].controls[0])
+    app.settle()
+    rows = app.top_level(QDialog).transcript.rows
+    (call,), (remark,) = (rows.entry(it).blocks for it in range(rows.rowCount()))
+    assert (isinstance(call, Fold), "Allowed" in repr(call)) == (True, True)
+    assert remark.text == "Allowed: write a.txt"

@@ -73,6 +73,8 @@ def faults_of_widget(widget):
         room, needed = widget.size(), widget.sizeHint()
         if not is_qts_own and (room.width() < needed.width() or room.height() < needed.height()):
             yield f"is clipped to {room.toTuple()} of {needed.toTuple()}"
+    if isinstance(widget, QTabBar) and widget.width() < widget.sizeHint().width():
+        yield from ["hides a tab"] * (widget.font().pointSize() <= 10)  # Larger ones may scroll.
     if isinstance(widget, QScrollArea) and widget.horizontalScrollBar().maximum():
         yield "scrolls sideways"
     if is_field(widget) and not has_visible_label(widget):

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QHideEvent
 from PySide6.QtWidgets import QWidget
 
@@ -17,7 +18,7 @@ from kxen_desktop.ui.chat.live import LiveReply
 from kxen_desktop.ui.theme.tokens import font, small_font
 from kxen_desktop.ui.transcript.side_transcript import SideTranscript
 from kxen_desktop.ui.widgets.buttons import Button
-from kxen_desktop.ui.widgets.labels import ElidedLabel
+from kxen_desktop.ui.widgets.labels import ElidedLabel, Label
 from kxen_desktop.ui.widgets.layouts import column, row, rule
 from kxen_desktop.ui.widgets.message_bar import MessageBar
 from kxen_desktop.ui.widgets.notice import Notice
@@ -35,6 +36,18 @@ class BuilderView(QWidget):
         self.about = ElidedLabel(tone="muted", font=small_font())
         self.stop_button, self.notice = Button(self.tr("Stop"), "square"), Notice()
         self.transcript = SideTranscript(desk.tasks, self._remarks, self._live)
+        self._guide = Label(
+            self.tr(
+                "Describe a job that comes back: what the bot should read, what it should hand "
+                "back, and how you would tell that it did well. "
+                "You can change the draft afterwards."
+            ),
+            "muted",
+            wrap=True,
+        )
+        self._guide.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._guide.setMargin(60)
+        self._guide.hide()
         example = self.tr("Say what it should do, such as: review yesterday's commits")
         self.bar = MessageBar(desk.tasks, example, self._save)
         column(
@@ -45,6 +58,7 @@ class BuilderView(QWidget):
             ),
             rule(),
             (self.transcript, 1),
+            (self._guide, 1),
             column(self.notice, self.bar, gap=8, margins=(20, 4, 20, 16)),
             on=self,
             gap=0,
@@ -72,6 +86,8 @@ class BuilderView(QWidget):
         usual = self.tr("A model writes the draft. Nothing runs until you test it.")
         self.title.setText(bot.definition.display_name if bot else self._new_name)
         self.about.setText(display.one_line(bot.definition.objective if bot else "") or usual)
+        self._guide.setVisible(bot is None)
+        self.transcript.setVisible(bot is not None)
         self.transcript.refresh()
 
     def _save(self, text: str) -> None:

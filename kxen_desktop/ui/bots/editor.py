@@ -151,7 +151,7 @@ class BotEditor(FormDialog):
             )
             for access, name in (("read", self.tr("May read")), ("write", self.tr("May change")))
         }
-        hint = self.tr("Paths in the folder, parted by commas. A dot is all of it.")
+        hint = self.tr("Paths in the folder, separated by commas. A dot means the whole folder.")
         self.tools = _boxes(tool_names(), before.capabilities)
         servers = dict.fromkeys([*before.resources.connectors, *choices.servers])
         self.servers = _boxes({it: f"MCP: {it}" for it in servers}, before.resources.connectors)
@@ -205,7 +205,7 @@ class BotEditor(FormDialog):
         self.json = QCheckBox(self.tr("Must hand back a JSON object"))
         self.json.setChecked(contract.content_type == JSON)
         self.keys = _line(
-            self.tr("Its keys, parted by commas"), ", ".join(contract.required_fields), ""
+            self.tr("Its keys, separated by commas"), ", ".join(contract.required_fields), ""
         )
         self.keys.setEnabled(self.json.isChecked())
         self.json.toggled.connect(self.keys.setEnabled)

@@ -10,7 +10,7 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.workspace.review import CommitOffer
 from kxen_desktop.ui.changes.browser import DiffBrowser
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.theme.tokens import font, small_font
+from kxen_desktop.ui.theme.tokens import font, letters, small_font
 from kxen_desktop.ui.widgets.captions import captioned
 from kxen_desktop.ui.widgets.form_dialog import FormDialog
 from kxen_desktop.ui.widgets.labels import ElidedLabel, Label
@@ -55,12 +55,16 @@ class CommitDialog(FormDialog):
         offer = partial(self._review.offer_commit, session_id)
         context.tasks.run(offer, owner=self, done=self._show, failed=self._show_obstacle)
 
-    def _show_obstacle(self, error: Exception) -> None:
-        self.note.setText(str(error))
+    def _show_obstacle(self, obstacle: Exception | str) -> None:
+        """There is nothing to list, so the dialog shrinks to its message."""
+        self.note.setText(str(obstacle))
+        centre = self.geometry().center()
+        self.resize(letters(64), self.heightForWidth(letters(64)))
+        self.move(self.pos() + centre - self.geometry().center())
 
     def _show(self, offer: CommitOffer) -> None:
         if not offer.files.changes:
-            self.note.setText(self.tr("Nothing that this session changed is left to commit."))
+            self._show_obstacle(self.tr("Nothing that this session changed is left to commit."))
             return
         if offer.branch:
             self.heading.setText(self.tr("Commit to {branch}").format(branch=offer.branch))

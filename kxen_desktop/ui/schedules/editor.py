@@ -46,6 +46,8 @@ class ScheduleEditor(EditDialog):
             self.when,
             is_document=True,
         )
+        example = translate("Schedule", "For example: Run the tests, and tell me what fails.")
+        self.edit.setPlaceholderText(example)
         self.resize(640, 500)
         self.edit.setFocus()
 

@@ -99,7 +99,8 @@ class SessionOptionsDialog(QDialog):
             gap=0,
             margins=20,
         )
-        self.setMinimumWidth(min(letters(84), 860))
+        self.setMinimumWidth(width := min(letters(84), 860))
+        self.resize(width, self.heightForWidth(width))
         self.card.changed.connect(self._save)
         self.card.output_limit.refused.connect(lambda text: self.notice.show_text("danger", text))
         self.done_button.clicked.connect(self.accept)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from kxen_desktop.store.base.document import DocumentChanged
@@ -20,6 +21,7 @@ from kxen_desktop.ui.settings.storage import StorageTab
 from kxen_desktop.ui.settings.tab import Tab
 from kxen_desktop.ui.settings.tools import ToolsTab
 from kxen_desktop.ui.settings.trust import TrustTab
+from kxen_desktop.ui.theme.tokens import PAGE_MARGIN
 from kxen_desktop.ui.widgets.fields import Segments
 from kxen_desktop.ui.widgets.layouts import centred, column
 from kxen_desktop.ui.widgets.notice import Notice
@@ -75,10 +77,15 @@ class SettingsPage(QWidget):
             tab.failed.connect(self._fail)
         body = QWidget()
         column(centred(column(self.notice, margins=(0, 8, 0, 0))), (self._stack, 1), on=body, gap=0)
-        lay_out_page(self, self.tr("Settings"), [self._bar], body)
+        self._title = lay_out_page(self, self.tr("Settings"), [self._bar], body)
         self.setFocusProxy(self._bar)
         self._bar.currentChanged.connect(self._stack.setCurrentIndex)
         self._bar.currentChanged.connect(self.notice.hide)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The title gives way to the tabs."""
+        needed = self._title.sizeHint().width() + self._bar.sizeHint().width() + 3 * PAGE_MARGIN
+        self._title.setVisible(needed <= event.size().width())
 
     @property
     def tab_position(self) -> int:

@@ -58,6 +58,9 @@ def add_teammate(
         plan,
         name=translate("Team", "What it is to do"),
     )
+    name.setPlaceholderText(translate("Team", "Such as: tester"))
+    example = translate("Team", "For example: Write tests for the parser, and report what fails.")
+    dialog.edit.setPlaceholderText(example)
     dialog.open()
     name.setFocus()
 
@@ -88,5 +91,6 @@ def add_task(context: AppContext, session_id: str, tasks: board.Board, parent: Q
         row(captioned(after), Stretch),
         name=translate("Team", "Task"),
     )
+    dialog.edit.setPlaceholderText(translate("Team", "For example: Update the README."))
     dialog.open()
     dialog.edit.setFocus()

@@ -101,7 +101,8 @@ def present(
 ) -> TranscriptEntry:
     if isinstance(row, Gap):
         headline = translate("Transcript", "Line {line} of this conversation cannot be read")
-        alert = Alert("warning", headline.format(line=row.line), row.reason[:500])
+        advice = translate("Transcript", "Its bytes are kept. Recovery has the details.")
+        alert = Alert("warning", headline.format(line=row.line), advice)
         return TranscriptEntry("", "gap", (alert,), text=alert.headline)
     parts, ending = split_ending(row)
     cut = _Cutter(limit)

@@ -5,14 +5,15 @@ from dataclasses import replace
 
 from PySide6.QtCore import QTimer
 
-from kxen_desktop.store.sessions.records import Message
+from kxen_desktop.store.sessions.records import ApprovalPart, Message, calls_in
 from kxen_desktop.ui.chat.live import LiveReply
 from kxen_desktop.ui.tasks import CoalescedRead, Tasks
 from kxen_desktop.ui.transcript.controls import MessageAction
 from kxen_desktop.ui.transcript.entries import TranscriptEntry
 from kxen_desktop.ui.transcript.entry_model import HeldEntries
 from kxen_desktop.ui.transcript.long_text import LongTextDialog
-from kxen_desktop.ui.transcript.present import present, present_live
+from kxen_desktop.ui.transcript.present import Surroundings, present, present_live
+from kxen_desktop.ui.transcript.steps import decisions_alone
 from kxen_desktop.ui.transcript.view import TranscriptView
 
 _FRAME_MS = 60
@@ -50,18 +51,35 @@ class SideTranscript(TranscriptView):
         live = self._live()
 
         def read() -> list[TranscriptEntry]:
-            entries = [
-                it if isinstance(it, TranscriptEntry) else self._entry(it) for it in self._source()
-            ]
+            entries = self._entries(self._source())
             is_live = live and all(it.message_id != live.message_id for it in entries)
             return [*entries, present_live(live)] if live and is_live else entries
 
         return read
 
-    def _entry(self, message: Message) -> TranscriptEntry:
+    def _entries(self, rows: Sequence[Message | TranscriptEntry]) -> list[TranscriptEntry]:
+        """A decision is stored before the round that it is about, and is shown on its call."""
+        entries, decisions, first_decision = list[TranscriptEntry](), list[ApprovalPart](), 0
+        for row in rows:
+            if isinstance(row, TranscriptEntry):
+                entries.append(row)
+            elif alone := decisions_alone(row):
+                entries.append(self._entry(row))
+                decisions += alone
+                continue
+            elif calls_in(row):
+                entries[first_decision:] = [self._entry(row, decisions)]
+            else:
+                entries.append(self._entry(row))
+            decisions, first_decision = [], len(entries)
+        return entries
+
+    def _entry(self, message: Message, decisions: Sequence[ApprovalPart] = ()) -> TranscriptEntry:
         known = self._presented.get(message.id)
         if known is None or known[0] != message:
-            entry = replace(present(message), needs_connection=False)
+            entry = replace(
+                present(message, around=Surroundings(decisions)), needs_connection=False
+            )
             known = self._presented[message.id] = message, entry
         return known[1]
 

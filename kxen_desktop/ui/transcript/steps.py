@@ -94,10 +94,17 @@ class Steps:
         return facts
 
 
+def decisions_alone(message: Message) -> tuple[ApprovalPart, ...]:
+    """Return the decisions of a message that holds nothing else."""
+    parts = split_ending(message)[0]
+    decisions = tuple(it for it in parts if isinstance(it, ApprovalPart))
+    return decisions if len(decisions) == len(parts) else ()
+
+
 def _facts_of(message: Message) -> _Facts:
+    if decisions := decisions_alone(message):
+        return _Facts(decisions)
     parts, ending = split_ending(message)
-    if parts and all(isinstance(it, ApprovalPart) for it in parts):
-        return _Facts(tuple(it for it in parts if isinstance(it, ApprovalPart)))
     if not (calls := calls_in(message)):
         return _Facts()
     places = [at for at, it in enumerate(parts) if isinstance(it, ToolCallPart)]

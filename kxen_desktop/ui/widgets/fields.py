@@ -153,7 +153,7 @@ class Segments(QTabBar):
         self.setAccessibleName(name)
         self.setDrawBase(False)
         self.setExpanding(False)
-        self.setUsesScrollButtons(False)
+        self.setUsesScrollButtons(True)  # macOS would cut the labels instead.
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for label in labels:
             self.addTab(label)

@@ -23,10 +23,12 @@ def scrolling(content: QLayout, width: int = READING_WIDTH, *, midway: bool = Fa
     return area
 
 
-def lay_out_page(page: QWidget, title: str, tools: list[Item], body: QWidget) -> None:
+def lay_out_page(page: QWidget, title: str, tools: list[Item], body: QWidget) -> Label:
+    """Return the label of the title."""
     page.setAccessibleName(title)
     bar = QWidget()
     bar.setMinimumHeight(HEADER_HEIGHT)
     name = Label(title, font=font(1.05, QFont.Weight.DemiBold))
     row(name, Stretch, *tools, on=bar, gap=8, margins=(PAGE_MARGIN, 4, PAGE_MARGIN, 4))
     column(bar, rule(), (body, 1), on=page, gap=0)
+    return name
