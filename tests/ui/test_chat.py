@@ -182,3 +182,12 @@ def test_a_prompt_that_a_crash_left_unanswered_waits_for_retry(root, server, ses
     assert server.requests == []
     app.click(app.last_row().retry_button)
     app.wait_for_text("OK")
+
+
+def test_a_long_title_is_cut_before_the_spending_is(app):
+    app.window.resize(900, 600)
+    app.turn("A question that is far too long to fit into the header of so narrow a window")
+    app.qtbot.wait(30)
+    header = app.chat.header
+    assert header.title.width() < header.title.sizeHint().width()
+    assert header.spent.width() == header.spent.sizeHint().width() > 0

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from PySide6.QtGui import QFont, QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.store.base.document import DocumentChanged
@@ -30,6 +30,8 @@ class ChatHeader(QWidget):
         self._usage = context.root.usage
         self._session_id = ""
         self.title = ElidedLabel(font=font(1.05, QFont.Weight.DemiBold))
+        # A long title takes what room is left, and so is cut before the spending is.
+        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.folder = ElidedLabel(tone="muted")
         self.spent = ElidedLabel(tone="muted", font=small_font())
         self.branches_button = Button("", "git-branch", "quiet")
@@ -44,7 +46,7 @@ class ChatHeader(QWidget):
         self.team_button.hide()
         self.trust_mark = TrustMark(context)
         pieces = (
-            self.title,
+            (self.title, 1000),
             self.folder,
             self.trust_mark,
             self.branches_button,
@@ -60,6 +62,9 @@ class ChatHeader(QWidget):
 
     def show_session(self, session_id: str, meta: SessionMeta | None) -> None:
         self.title.setText(display.session_title(meta) if meta else self.tr("Damaged session"))
+        whole = self.title.sizeHint().width()
+        self.title.setMinimumWidth(min(whole, letters(12)))
+        self.title.setMaximumWidth(whole)
         self.folder.setText(display_name(meta.directory) if meta else "")
         self.folder.setToolTip(display.tooltip(display_path(meta.directory) if meta else ""))
         if session_id != self._session_id:
