@@ -11,6 +11,7 @@ from kxen_desktop.engine.sessions.driver import SessionDriver
 from kxen_desktop.engine.sessions.driver_events import DriverEvent
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.ui.executor import WindowExecutor
+from kxen_desktop.ui.growth import GrowthBatch, PendingGrowth
 from kxen_desktop.ui.tasks import Tasks
 
 T = TypeVar("T")
@@ -40,6 +41,7 @@ class AppContext(QObject):
         self._closers: list[Callable[[], None]] = []
         self._window_closers: list[Callable[[], None]] = []
         self._lasting: dict[str, Any] = {}
+        self._growth = PendingGrowth()
         self._published.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self.driver = SessionDriver(engine, WindowExecutor(self.tasks), self._may_go_on)
         self._unsubscribe = self.root.feed.subscribe(self._relay)
@@ -62,10 +64,18 @@ class AppContext(QObject):
         return kept
 
     def _relay(self, change: Change) -> None:
-        (self.driven if isinstance(change, DriverEvent) else self._published).emit(change)
+        if not isinstance(change, ReplyGrew):
+            self._growth.seal()
+            (self.driven if isinstance(change, DriverEvent) else self._published).emit(change)
+        elif batch := self._growth.add(change):
+            self._published.emit(batch)
 
-    def _deliver(self, change: Change) -> None:
-        (self.grew if isinstance(change, ReplyGrew) else self.changed).emit(change)
+    def _deliver(self, change: Change | GrowthBatch) -> None:
+        self.tasks.go_first()
+        if isinstance(change, GrowthBatch):
+            self.grew.emit(self._growth.take(change))
+        else:
+            self.changed.emit(change)
 
     def _may_go_on(self) -> bool:
         return self.is_open and not self.closed
