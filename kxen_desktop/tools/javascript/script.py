@@ -6,8 +6,6 @@ It holds the deadline, because QuickJS's own would forbid callbacks.
 import json
 import queue
 import re
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -19,10 +17,11 @@ from kxen_desktop.assets import resource
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.children import children
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.disk.own_child import OwnChild
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.text import well_formed
 
-CHILD_FLAG = "--run-workflow-script"  # An installed program is its own child.
+_CHILD = OwnChild("kxen_desktop.tools.javascript.child", "--run-workflow-script")
 _LINES_BEFORE_SCRIPT = 2  # Those of the function that QuickJS puts around it.
 _EXPORT = re.compile(r"^(\s*)export\s+(?=const\s+meta\b)", re.MULTILINE)
 
@@ -58,17 +57,7 @@ class Script:
         self._deadline = time.monotonic() + seconds
         self._said: queue.Queue[bytes] = queue.Queue()
         self._to_say: queue.Queue[bytes] = queue.Queue()
-        is_frozen = getattr(sys, "frozen", False)
-        arguments = (
-            [CHILD_FLAG] if is_frozen else ["-P", "-m", "kxen_desktop.tools.javascript.child"]
-        )
-        self._child = children.start(
-            [sys.executable, *arguments],
-            environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
+        self._child = _CHILD.start(environment)
         # Threads of their own, so that no full pipe can keep the deadline from being met.
         for pump in (self._read, self._write):
             threading.Thread(target=pump, daemon=True).start()

@@ -2,25 +2,20 @@
 
 import base64
 import json
-import os
-import subprocess
-import sys
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from kxen_desktop.cancel import CancelToken
-from kxen_desktop.disk.children import children
+from kxen_desktop.disk.own_child import OwnChild
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.sessions.results import InlineImage
 from kxen_desktop.tools.media.images import fit_image
 
-CHILD_FLAG = "--read-pdf"  # An installed program is its own child.
+_CHILD = OwnChild("kxen_desktop.tools.media.pdf_child", "--read-pdf")
 PDF_SECONDS = 30.0
 _LONGEST_PAGE = 200_000
-# The child needs these to start and to find the system's fonts, and gets nothing else.
-_PASSED = ("PATH", "PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH", "HOME", "SYSTEMROOT", "WINDIR")
 _SHOWN, _NOT_SHOWN = "(This page is given as an image.)", "(This page's image is left out.)"
 
 
@@ -79,29 +74,13 @@ def _described(page: dict[str, Any]) -> str:
 
 
 def _ask_child(content: bytes, wanted: PagesWanted, cancel: CancelToken) -> dict[str, Any]:
-    is_frozen = getattr(sys, "frozen", False)
-    arguments = [CHILD_FLAG] if is_frozen else ["-P", "-m", "kxen_desktop.tools.media.pdf_child"]
-    child = children.start(
-        [sys.executable, *arguments],
-        {name: os.environ[name] for name in _PASSED if name in os.environ},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-    )
     question = json.dumps(asdict(wanted)).encode() + b"\n" + content
     try:
-        with cancel.interrupting(child.kill):
-            cancel.check()
-            output = child.communicate(question, PDF_SECONDS)[0]
-    except subprocess.TimeoutExpired:
+        output = _CHILD.ask(question, PDF_SECONDS, cancel)
+    except TimeoutError:
         cause = tr("reading it took more than {seconds:g} seconds", seconds=PDF_SECONDS)
         raise Invalid(cause) from None
-    finally:
-        with child:  # Leaving closes its pipes and waits for it.
-            child.kill()
-        children.release(child)
-    cancel.check()
-    if child.returncode:
+    if output is None:
         raise Invalid(tr("the PDF reader failed on it"))
     answer: dict[str, Any] = json.loads(output)
     return answer

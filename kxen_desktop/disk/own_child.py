@@ -1,0 +1,46 @@
+"""This module runs a part of the app in a child process, where it can hang or crash harmlessly."""
+
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.disk.children import children
+
+# A child needs these to start and to find the system's fonts, and gets nothing else.
+_PASSED = ("PATH", "PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH", "HOME", "SYSTEMROOT", "WINDIR")
+
+
+@dataclass(frozen=True)
+class OwnChild:
+    """An installed program starts itself with `flag`. Otherwise Python runs `module`."""
+
+    module: str
+    flag: str
+
+    def start(self, environment: dict[str, str]) -> "subprocess.Popen[bytes]":
+        arguments = [self.flag] if getattr(sys, "frozen", False) else ["-P", "-m", self.module]
+        return children.start(
+            [sys.executable, *arguments],
+            environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+
+    def ask(self, question: bytes, seconds: float, cancel: CancelToken) -> bytes | None:
+        """Return the child's whole output, or None if it failed. This raises `TimeoutError`."""
+        child = self.start({name: os.environ[name] for name in _PASSED if name in os.environ})
+        try:
+            with cancel.interrupting(child.kill):
+                cancel.check()
+                output = child.communicate(question, seconds)[0]
+        except subprocess.TimeoutExpired:
+            raise TimeoutError from None
+        finally:
+            with child:  # Leaving closes its pipes and waits for it.
+                child.kill()
+            children.release(child)
+        cancel.check()
+        return None if child.returncode else output
