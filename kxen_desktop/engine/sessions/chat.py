@@ -9,6 +9,7 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.goals.pursuit import GoalWork
 from kxen_desktop.engine.sessions.responder import Responder
 from kxen_desktop.engine.sessions.run import SessionRun, starting_run
+from kxen_desktop.engine.sessions.taken_back import with_what_was_taken_back
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import new_id
@@ -59,6 +60,7 @@ class Chat:
                 return SessionRun(
                     partial(self._responder.compact, session_id, cancel, new_id("msg")), lock
                 )
+            prompt = with_what_was_taken_back(self._root, session_id, prompt)
             self._take_in_mail(self._sessions.meta(session_id))  # Older mail goes in first.
             self._sessions.append(new_message(session_id, "user", prompt.parts()))
             return SessionRun(partial(self._responder.answer, session_id, cancel), lock)

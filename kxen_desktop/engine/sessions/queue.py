@@ -5,7 +5,7 @@ held in memory alone, so after a restart everything waits.
 """
 
 import threading
-from collections.abc import Callable, Set
+from collections.abc import Set
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -16,6 +16,7 @@ from kxen_desktop.disk.errors import KxenError, SaveUnconfirmed
 from kxen_desktop.engine.sessions.attachments import Attachments
 from kxen_desktop.engine.sessions.responder import Responder
 from kxen_desktop.engine.sessions.run import SessionRun, starting_run
+from kxen_desktop.engine.sessions.taken_back import with_what_was_taken_back
 from kxen_desktop.engine.turn.parts import Plugin, TurnProgress
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Damaged, Invalid
@@ -80,7 +81,7 @@ class Outbox:
                 item = self._queues.claim(session_id, waiting.id)
             except Invalid:  # The user has just removed it.
                 continue
-            self._append(session_id, item, None, as_steering)
+            self._append(session_id, item, None, steers=True)
             self._queues.drop(session_id, item.id)
         self._steering -= {it.id for it in due}
         self._change_released(session_id, remove={it.id for it in due})
@@ -143,16 +144,12 @@ class Outbox:
         return closing
 
     def _append(
-        self,
-        session_id: str,
-        item: QueueItem,
-        stored: Message | None,
-        mark: Callable[[Message], Message] = lambda it: it,
+        self, session_id: str, item: QueueItem, stored: Message | None, *, steers: bool = False
     ) -> None:
         try:
             if stored and stored.role != "user":
                 raise IdCollision(item.id)
-            self._root.sessions.append(stored or mark(self._message_of(session_id, item)))
+            self._root.sessions.append(stored or self._message_of(session_id, item, steers=steers))
         except SaveUnconfirmed:
             raise  # It stays claimed: the line may be there.
         except KxenError:
@@ -160,14 +157,18 @@ class Outbox:
                 self._queues.release(session_id)
             raise
 
-    def _message_of(self, session_id: str, item: QueueItem) -> Message:
+    def _message_of(self, session_id: str, item: QueueItem, *, steers: bool) -> Message:
         context = self._queues.stored_context(session_id, item)
         if context is None:
             context = self._attachments.context_for_kxen(session_id, item.context)
-        parts = Prompt(item.text, item.context, context, item.images).parts()
-        return Message(
+        prompt = Prompt(item.text, item.context, context, item.images)
+        if not steers:
+            prompt = with_what_was_taken_back(self._root, session_id, prompt)
+        parts = prompt.parts()
+        message = Message(
             id=item.id, session_id=session_id, role="user", parts=parts, created_at=item.created_at
         )
+        return as_steering(message) if steers else message
 
     def _change_released(
         self, session_id: str, add: Set[str] = frozenset(), remove: Set[str] = frozenset()

@@ -1,0 +1,70 @@
+"""The model hears of what the user took back, once, and the user's own words stay as typed."""
+
+import pytest
+
+from kxen_desktop.cancel import CancelToken
+from kxen_desktop.engine.workspace.files import Span
+from kxen_desktop.store.sessions.prompt import Prompt
+from tests.support.data import needs_git, write
+from tests.support.model_server import Call
+
+TAKEN_BACK, REVERTED = "took back their previous message", "reverted or restored"
+
+
+@pytest.fixture
+def request_id(use, root, session):
+    """The message of a turn that wrote two files."""
+    needs_git()
+    root.options.set(session, mode="accept")
+    use(*(Call("write", path=name, content="42") for name in ("a.txt", "b.txt")))
+    return next(iter(root.sessions.messages(session))).id
+
+
+@pytest.fixture(params=["sent", "queued"])
+def hear(request, engine, root, session, server):
+    def hear(text):
+        if request.param == "sent":
+            engine.chat.send(session, Prompt(text), CancelToken()).execute()
+        else:
+            engine.outbox.add(session, Prompt(text), "queue")
+            engine.outbox.deliver_next(session, CancelToken()).execute()
+        saved = next(it for it in root.sessions.backwards(session) if it.role == "user")
+        assert Prompt.of(saved).text == text
+        return str(server.requests[-1].body)
+
+    return hear
+
+
+def rewind(engine, session, message_id):
+    engine.files.rewind(session, message_id, engine.files.preview(session, message_id).files)
+
+
+def test_a_rewound_request_is_withdrawn_once(request_id, engine, session, hear):
+    rewind(engine, session, request_id)
+    for text in ("What next?", "And then?"):
+        heard = hear(text)
+        assert (heard.count(TAKEN_BACK), heard.count(REVERTED)) == (1, 0)
+
+
+def test_it_stands_after_a_retry(request_id, engine, session, hear):
+    rewind(engine, session, request_id)
+    engine.chat.retry(session, CancelToken()).execute()
+    assert TAKEN_BACK not in hear("What next?")
+
+
+def test_it_stands_after_an_undo(request_id, engine, root, session, hear):
+    rewind(engine, session, request_id)
+    root.rewinds.undo(session)
+    assert TAKEN_BACK not in hear("What next?")
+
+
+def test_a_reverted_file_is_named_once(request_id, engine, session, hear):
+    engine.files.rewind(session, None, engine.files.changes(session, Span.TURN), ["b.txt"])
+    for text in ("What next?", "And then?"):
+        heard = hear(text)
+        assert (heard.count("unasked: b.txt]"), heard.count(REVERTED)) == (1, 1)
+
+
+def test_a_damaged_journal_does_not_stop_the_message(request_id, root, session, hear):
+    write(root.sessions.paths(session).desktop / "rewind.json", "{")
+    assert "What next?" in hear("What next?")
