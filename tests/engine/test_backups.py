@@ -367,13 +367,51 @@ def test_another_release_backs_up_before_it_recovers(root, session, restart):
     assert len(restart().backups.all()) == 2
 
 
+def delete_for_good(root, session):
+    root.deletions.delete(session)
+    shutil.rmtree(root.deletions.in_trash()[0].item.path)
+
+
+def test_a_session_in_the_trash_returns_with_its_later_messages(root, session, trash):
+    say(root, session, "first")
+    backup = root.backups.create()
+    say(root, session, "second")
+    root.deletions.delete(session)
+    assert bring_back(root, backup, session) == session
+    assert (texts(root, session), root.findings()) == (["first", "second"], [])
+
+
+def test_a_session_that_was_cut_and_deleted_returns_beside_a_copy(root, session, trash):
+    say(root, session, "first")
+    first = root.sessions.last_message(session)
+    say(root, session, "second")
+    backup = root.backups.create()
+    root.sessions.rewrite(session, [first])
+    root.deletions.delete(session)
+    copy = bring_back(root, backup, session)
+    assert (texts(root, session), texts(root, copy)) == (["first"], ["first", "second"])
+
+
+@pytest.mark.parametrize("paid_before", [0, 1])
+def test_what_was_spent_after_the_backup_still_counts(root, session, trash, paid_before):
+    say(root, session, "Hello")
+    for _ in range(paid_before):
+        pay(root, session)
+    backup = root.backups.create()
+    pay(root, session)
+    before = spent(root)
+    delete_for_good(root, session)
+    bring_back(root, backup, session)
+    assert spent(root) == before == (100 * (paid_before + 1), 10 * (paid_before + 1), 0)
+
+
 def test_a_session_that_is_gone_returns_with_all_of_its_own(root, session, trash):
     say(root, session, "Hello")
     pay(root, session)
     root.schedules.save(session, "0 9 * * *", "Go", once=False)
     root.drafts.save(session, "unsent")
     backup, before = root.backups.create(), files_in(root.sessions.folder)
-    root.deletions.delete(session)
+    delete_for_good(root, session)
     assert contents_of_backup(root, backup).missing == {session}
     assert [bring_back(root, backup, session) for _ in range(2)] == [session] * 2
     assert files_in(root.sessions.folder) == before

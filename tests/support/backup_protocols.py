@@ -1,5 +1,6 @@
 """These are the write protocols of backups."""
 
+from kxen_desktop.disk.trees import erase_folder
 from kxen_desktop.engine.backups.browsing import bring_back
 from kxen_desktop.engine.backups.moving import repoint
 from kxen_desktop.engine.backups.restoring import restore
@@ -96,7 +97,9 @@ class BringBackSession(Protocol):
         say(root, self.id, "first")
         pay(root, self.id)
         root.backups.create(OTHER_DISK)
+        pay(root, self.id)
         root.deletions.delete(self.id)
+        erase_folder(root.fs, root.deletions.in_trash()[0].item.path)
 
     def act(self, root):
         bring_back(root, root.backups.all(OTHER_DISK)[0], self.id)
@@ -104,7 +107,7 @@ class BringBackSession(Protocol):
     def check(self, root, done):
         if not done:
             self.act(root)
-        assert (texts(root, self.id), spent(root)) == (["first"], (100, 10, 0))
+        assert (texts(root, self.id), spent(root)) == (["first"], (200, 20, 0))
         assert root.sessions.ids_with(".json") == [self.id]
 
 

@@ -69,8 +69,9 @@ def latest_messages(root: DataRoot, backup: Backup, session_id: str) -> list[Mes
 def bring_back(root: DataRoot, backup: Backup, session_id: str) -> str:
     """Bring a session back, and return the id that it has in the root.
 
-    One that is gone returns as from the trash, with its spending, goals, schedules and team. If
-    the root has another state of it, that stays, and the backup's messages go into a new session.
+    One that is gone returns with its spending, goals, schedules and team. It comes from the trash
+    if it is there, since that copy is newer and could not return beside the backup's. If the root
+    then has another state of it, that stays, and the backup's messages go into a new session.
     """
     paths = root.sessions.paths(session_id)
     with Chain(root.fs, backup.path) as chain:
@@ -78,12 +79,23 @@ def bring_back(root: DataRoot, backup: Backup, session_id: str) -> str:
             raise Invalid(
                 tr("The backup {backup} has no session {id}.", backup=backup.id, id=session_id)
             )
-        if not root.fs.stamp(paths.meta):
+        if root.fs.stamp(paths.meta):
+            if _holds_the_backup(root, chain, session_id, may_have_more=False):
+                return session_id
+        elif _came_from_the_trash(root, session_id):
+            if _holds_the_backup(root, chain, session_id, may_have_more=True):
+                return session_id
+        else:
             with suppress(Conflict):  # Files of it that differ were left behind.
                 return _as_from_the_trash(root, chain, session_id)
-        elif _is_unchanged(root, chain, session_id):
-            return session_id
         return _as_a_copy(root, chain, meta)
+
+
+def _came_from_the_trash(root: DataRoot, session_id: str) -> bool:
+    with suppress(Invalid, Damaged, Conflict):  # It is not there, or cannot return.
+        root.deletions.restore(session_id)
+        return True
+    return False
 
 
 def _as_from_the_trash(root: DataRoot, chain: Chain, session_id: str) -> str:
@@ -106,12 +118,14 @@ def _as_from_the_trash(root: DataRoot, chain: Chain, session_id: str) -> str:
             remove_tree(fs, scratch)
 
 
-def _is_unchanged(root: DataRoot, chain: Chain, session_id: str) -> bool:
+def _holds_the_backup(
+    root: DataRoot, chain: Chain, session_id: str, *, may_have_more: bool
+) -> bool:
     with suppress(Damaged):
         pairs = zip_longest(
             messages_in_backup(chain, session_id), root.sessions.messages(session_id)
         )
-        return all(then == now for then, now in pairs)
+        return all(then == now or (may_have_more and then is None) for then, now in pairs)
     return False
 
 

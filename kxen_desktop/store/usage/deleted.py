@@ -67,6 +67,10 @@ class DeletedSpending(JsonDocument[DeletedUsage], SessionShare):
 
     def restore(self, manifest: BundleManifest) -> None:
         entry, present = _entry_in(manifest), self._ledger.read().get(manifest.session_id)
+        # A bundle that was made from a backup is older than the session's deletion.
+        spent = self.read_or_empty().sessions.get(manifest.session_id)
+        if spent and (entry is None or _size(entry) < _size(spent)):
+            entry = (entry or LedgerEntry(input=0, output=0)).model_copy(update=dict(spent))
         if entry and (present is None or _size(present) < _size(entry)):
             self._ledger.update(lambda entries: {**entries, manifest.session_id: entry})
 
@@ -88,5 +92,5 @@ def _entry_in(manifest: BundleManifest) -> LedgerEntry | None:
     return None if entry is None else validate_record(LedgerEntry, entry)
 
 
-def _size(entry: LedgerEntry) -> tuple[int, int]:
+def _size(entry: LedgerEntry | DeletedTotals) -> tuple[int, int]:
     return entry.input + entry.output, entry.unmetered_calls
