@@ -825,8 +825,8 @@
         <translation>除密钥外的所有内容每天都会备份到 {folder}。</translation>
     </message>
     <message>
-        <source>Everything is backed up</source>
-        <translation>所有内容均已备份</translation>
+        <source>Everything until {time} is backed up</source>
+        <translation>截至 {time} 的所有内容均已备份</translation>
     </message>
     <message>
         <source>Moved Workspaces…</source>
@@ -1691,8 +1691,8 @@
         <translation>它仍在“{workspace}”中。如果备份与它不同，会作为副本恢复。</translation>
     </message>
     <message>
-        <source>It returns to the workspace “{workspace}” as it was.</source>
-        <translation>它会原样回到工作区“{workspace}”。</translation>
+        <source>It returns to “{workspace}”, with any later messages that the trash still has.</source>
+        <translation>它将回到“{workspace}”，并带上回收站中仍保留的后续消息。</translation>
     </message>
     <message>
         <source>Knowledge files: {count}</source>
@@ -1775,6 +1775,10 @@
     <message>
         <source>you</source>
         <translation>你</translation>
+    </message>
+    <message>
+        <source>you or a deleted session</source>
+        <translation>你或已删除的会话</translation>
     </message>
 </context>
 <context>
@@ -6359,8 +6363,8 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
         <translation>放弃</translation>
     </message>
     <message>
-        <source>Discard your changes?</source>
-        <translation>放弃你的更改？</translation>
+        <source>Discard what you entered here?</source>
+        <translation>放弃在这里输入的内容？</translation>
     </message>
     <message>
         <source>Not saved</source>
@@ -8409,6 +8413,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>回复结束后发送</translation>
     </message>
     <message>
+        <source>Some go at the next step, the rest when the reply ends</source>
+        <translation>部分在下一步发送，其余在回复结束后发送</translation>
+    </message>
+    <message>
         <source>The model gets it at its next step</source>
         <translation>模型将在下一步收到</translation>
     </message>
@@ -8749,8 +8757,8 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
         <translation>正在比较…</translation>
     </message>
     <message>
-        <source>Later messages, {count} in all, move to a branch.</source>
-        <translation>之后的 {count} 条消息将移到一个分支。</translation>
+        <source>Later messages, {count} in all, move to a branch. This one stays, and is answered again only if you ask.</source>
+        <translation>之后的消息（共 {count} 条）将移到一个分支。这条消息会保留，只有你要求时才会再次回答。</translation>
     </message>
     <message>
         <source>No file has changed since.</source>
@@ -9338,6 +9346,10 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
         <translation>仍有回复正在生成</translation>
     </message>
     <message>
+        <source>Another version of this session is here</source>
+        <translation>这里已有此会话的另一个版本</translation>
+    </message>
+    <message>
         <source>Choose a .kxen-session folder</source>
         <translation>选择 .kxen-session 文件夹</translation>
     </message>
@@ -9346,8 +9358,16 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
         <translation>删除会停止它。已收到的内容将随会话一起移到回收站。</translation>
     </message>
     <message>
+        <source>Open as a New Session</source>
+        <translation>作为新会话打开</translation>
+    </message>
+    <message>
         <source>Stop and Delete</source>
         <translation>停止并删除</translation>
+    </message>
+    <message>
+        <source>That one stays as it is. The folder&apos;s messages can go into a new session.</source>
+        <translation>现有版本保持不变。文件夹中的消息可以放入一个新会话。</translation>
     </message>
     <message>
         <source>Undo</source>
@@ -9531,6 +9551,14 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     <message>
         <source>Send</source>
         <translation>发送</translation>
+    </message>
+    <message>
+        <source>Send when the turn ends</source>
+        <translation>本轮结束后发送</translation>
+    </message>
+    <message>
+        <source>Summarise the conversation</source>
+        <translation>总结对话</translation>
     </message>
     <message>
         <source>While writing</source>

@@ -210,3 +210,17 @@ def test_a_drafted_message_is_counted_and_shows_no_secret(
     assert (draft, spent(root)[0] - before[0]) == ("Renumber a line", 70)
     sent = str(server.requests[-1])
     assert ("+new 1" in sent, "hunter2" in sent) == (True, False)
+
+
+def test_a_deleted_sessions_change_is_not_called_the_users(
+    project, use, engine, root, session, server, trash
+):
+    use(*edits("a.txt", 1))
+    other = root.sessions.create(root.sessions.meta(session).directory).id
+    root.options.set(other, mode="accept")
+    server.script(Call("write", path="theirs.txt", content="x"), Finish())
+    engine.chat.send(other, Prompt("Go"), CancelToken()).execute()
+    root.deletions.delete(other)
+    files = engine.files.changes(session, Span.SESSION)
+    doubted = [path for path, it in files.authors.items() if it.or_by_deleted]
+    assert (doubted, files.own_paths) == (["theirs.txt"], ["a.txt"])

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from kxen_desktop.engine.turn.context_size import TOOLS_TOKENS
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from tests.support.data import texts
-from tests.support.model_server import Finish, Hold, Refuse
+from tests.support.model_server import Call, Finish, Hold, Refuse
 
 
 @pytest.fixture
@@ -26,6 +26,17 @@ def enqueue(app, *messages):
         app.type(app.edit, text)
         app.press(app.edit, Qt.Key.Key_Return, Qt.KeyboardModifier.AltModifier)
         app.wait(lambda text=text: text in waiting(app) and not app.edit.text())
+
+
+def test_a_small_window_counts_waiting_messages_beside_an_approval(app, server):
+    app.window.resize(900, 650)
+    server.script(Call("write", path="a.txt", content="x"), Finish())
+    app.send("first")
+    app.wait(lambda: app.chat.approval.pending)
+    enqueue(app, "a", "b")
+    queue = app.chat.queue
+    assert (queue.headline.isVisible(), queue.headline.text()) == (True, "2 messages waiting")
+    assert not queue.rows[0].isVisible()
 
 
 def test_waiting_messages_are_edited_reordered_removed_then_sent(app, held, stored, session):

@@ -135,6 +135,18 @@ def test_what_is_kept_and_commented_outlasts_a_restart(app, server, launch):
     ]
 
 
+def test_an_earlier_turn_opens_the_review_at_its_own_file(app, server):
+    work(app, server, change(2, 200))
+    server.script(Call("write", path="a.txt", content="x"), Finish())
+    server.script("Done", Finish())
+    app.turn("Add a file")
+    app.settle()
+    (earlier,) = [it for it in lines_of(app, ShortcutWidget) if "core.py" in said([it])[0]]
+    app.click(earlier.header)
+    app.settle()
+    assert app.window.changes.browser.path == "src/core.py"
+
+
 def test_a_rewind_ticks_only_this_sessions_files(app, server, workspace, project):
     work(app, server, change(2, 200))
     time.sleep(0.02)

@@ -78,3 +78,7 @@ class SessionEdits:
     def restore_from_folder(self, bundle: Path) -> str:
         """Return the id of the session that the folder held."""
         return self._root.deletions.restore_from(bundle)
+
+    def copy_from_folder(self, bundle: Path) -> str:
+        """Return the id of a new session with the folder's messages."""
+        return self._root.deletions.copy_from(bundle)

@@ -18,6 +18,7 @@ class Authorship:
     is_ours: bool = False
     others: tuple[SessionMeta, ...] = ()
     is_by_hand: bool = False  # The user, or a program of theirs, has changed it.
+    or_by_deleted: bool = False  # A session that was deleted since has taken its notes along.
     is_unknown: bool = False  # A turn of this session left no note, and may have changed it.
     known: frozenset[str] = frozenset()  # The contents that the file had in between.
 
@@ -49,8 +50,11 @@ def authors_of(
             for author, file in files:
                 noted.setdefault(file.path, []).append((author, file))
     has_gaps = session.id not in under_way and any(_is_unnoted(it, own_turns) for it in messages)
+    has_deleted = root.deletions.may_have_deleted_since(since)
     return {
-        it.path: _authorship(session.id, it, noted.get(well_formed(it.path), []), has_gaps)
+        it.path: _authorship(
+            session.id, it, noted.get(well_formed(it.path), []), has_gaps, has_deleted
+        )
         for it in changes
     }
 
@@ -70,6 +74,7 @@ def _authorship(
     change: FileChange,
     noted: list[tuple[SessionMeta, ChangedFile]],
     has_gaps: bool,
+    has_deleted: bool,
 ) -> Authorship:
     authors = {author.id: author for author, _ in noted}
     made = {change.old_blob, *(it.new for _, it in noted)}
@@ -78,6 +83,7 @@ def _authorship(
         is_ours=authors.pop(session_id, None) is not None,
         others=tuple(authors.values()),
         is_by_hand=not (is_explained or has_gaps),
+        or_by_deleted=has_deleted and not (is_explained or has_gaps),
         is_unknown=has_gaps and not is_explained,
         known=frozenset(blob for _, it in noted for blob in (it.old, it.new) if blob),
     )

@@ -24,7 +24,7 @@ from kxen_desktop.store.checkpoints.shadow import NoCheckpoint, some_of
 from kxen_desktop.store.checkpoints.worktrees import Worktree
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.errors import NoSuchMessage
-from kxen_desktop.store.sessions.prompt import is_steering
+from kxen_desktop.store.sessions.prompt import Prompt, is_steering
 from kxen_desktop.store.sessions.records import Message, SessionMeta
 
 
@@ -58,6 +58,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class RewindPreview:
+    text: str  # Of the message that it goes back to.
     dropped: int
     files: Difference | None  # None if they cannot be rewound, for the reason below.
     obstacle: str = ""
@@ -106,6 +107,7 @@ class WorkspaceFiles:
         if message_id not in index.rows:
             raise NoSuchMessage(message_id)
         row = index.rows[message_id]
+        text = Prompt.of(next(self._sessions.backwards(session_id, row + 1))).text
         try:
             labels = self._root.checkpoints.of(session.directory).labels()
             earlier = self._sessions.backwards(session_id, row + 1)
@@ -113,9 +115,9 @@ class WorkspaceFiles:
             if prompt is None:
                 raise Invalid(tr("No message of yours comes before this one."))
             files = self._since(session, prompt, labels, to_rewind=True)
-            return RewindPreview(len(index) - row - 1, files)
+            return RewindPreview(text, len(index) - row - 1, files)
         except KxenError as obstacle:
-            return RewindPreview(len(index) - row - 1, None, str(obstacle))
+            return RewindPreview(text, len(index) - row - 1, None, str(obstacle))
 
     def rewind(
         self,

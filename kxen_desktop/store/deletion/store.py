@@ -164,6 +164,18 @@ class Deletions(Store):
             self._import(staged)
             return session_id
 
+    def copy_from(self, source: Path) -> str:
+        """Put a bundle's messages into a new session, and return its id."""
+        session_id = source.name.partition(".")[0].partition(" ")[0]
+        with suppress(Damaged):
+            session_id = SessionBundle(self._storage, source).session_id
+        return salvage(self._storage, self._sessions, session_id, source / META, source / LOG).id
+
+    def may_have_deleted_since(self, when: int) -> bool:
+        """Each deletion changes the folder, whatever becomes of the trash afterwards."""
+        stamp = self._fs.stamp(self.folder)
+        return stamp is not None and stamp.modified_ns >= when * 10**6
+
     def bundle_up(self, session_id: str, target: Path) -> None:
         """Make a bundle of a session in a scratch root, which is of no more use afterwards."""
         manifest = pretty(self._manifest(session_id))
@@ -370,11 +382,7 @@ class Deletions(Store):
         return Resolved(tr("The session is restored."), session_id=session_id)
 
     def _salvage(self, path: Path) -> Resolved:
-        session_id = path.name.partition(".")[0].partition(" ")[0]
-        with suppress(Damaged):
-            session_id = SessionBundle(self._storage, path).session_id
-        made = salvage(self._storage, self._sessions, session_id, path / META, path / LOG)
-        return Resolved(tr("Its messages are in a new session."), session_id=made.id)
+        return Resolved(tr("Its messages are in a new session."), session_id=self.copy_from(path))
 
     def _bundles_in_trash(self) -> list[DeletedSession] | None:
         items = self._fs.trashed_from(self.folder)

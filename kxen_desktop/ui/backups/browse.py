@@ -143,7 +143,9 @@ class BrowseDialog(QDialog):
 
     def _effect_on(self, meta: SessionMeta) -> str:
         if meta.id in self._contents.missing:
-            text = self.tr("It returns to the workspace “{workspace}” as it was.")
+            text = self.tr(
+                "It returns to “{workspace}”, with any later messages that the trash still has."
+            )
         else:
             text = self.tr(
                 "It is still in “{workspace}”. If the backup differs, it comes back as a copy."

@@ -14,6 +14,7 @@ from kxen_desktop.store.backups.listing import Backup
 from kxen_desktop.store.backups.plan import BackupsChanged
 from kxen_desktop.store.backups.store import QUIET_DAYS
 from kxen_desktop.store.backups.verifying import BackupFault
+from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.ui import display
 from kxen_desktop.ui.auto_refresh import AutoRefresh
@@ -180,7 +181,8 @@ class BackupsSection(QWidget):
 
     def _show_taken(self, unread: list[str]) -> None:
         if not unread:
-            self.outcome.show_text("success", self.tr("Everything is backed up"))
+            headline = self.tr("Everything until {time} is backed up")
+            self.outcome.show_text("success", headline.format(time=display.day_and_time(now_ms())))
             return
         names = [*unread[:_FAULTS_NAMED], *["…"] * (len(unread) > _FAULTS_NAMED)]
         headline = self.tr("The backup is taken, but these files could not be read")

@@ -43,6 +43,7 @@ class DiffBrowser(QWidget):
         self._rest = Label("", "muted", small_font(), wrap=True)
         self._shown: tuple[FileChange | None, Difference] = (None, self.difference)
         self._drawn: FileChange | None = None
+        self._awaited = ""  # The file to pick once the list is there.
         self._files = QWidget()
         column(self.all_box, self.list, self._rest, on=self._files, gap=4)
         heading = row((self._name, 1), *buttons, self.split_button, gap=0, margins=(8, 0, 0, 0))
@@ -71,6 +72,12 @@ class DiffBrowser(QWidget):
         takes_all = self.all_box.isChecked()
         return paths + [it for it in rest if takes_all or (paths and authors[it].is_only_ours)]
 
+    def pick(self, path: str) -> None:
+        paths = [it.path for it in self.difference.changes[:MOST_LISTED]]
+        self._awaited = "" if path in paths else path
+        if path in paths:
+            self.list.setCurrentIndex(self.list.rows.index(paths.index(path), 0))
+
     def show_difference(self, difference: Difference) -> None:
         if difference == self.difference:
             return
@@ -81,6 +88,8 @@ class DiffBrowser(QWidget):
         self._rest.setText(self.tr("And {count} more files.").format(count=display.count(rest)))
         self._rest.setVisible(rest > 0)
         self._fit()
+        if paths and self._awaited:
+            picked, self._awaited = self._awaited, ""
         if picked not in paths:
             picked = next(iter(difference.own_paths), None)
         self.list.setCurrentIndex(

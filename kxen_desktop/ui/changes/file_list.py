@@ -41,7 +41,11 @@ def author_in_words(it: Authorship) -> str:
         return ""
     names = [translate("Changes", "this session")] * it.is_ours
     names += [f"“{display.one_line(display.session_title(other), 40)}”" for other in it.others]
-    names += [translate("Changes", "you")] * it.is_by_hand + ["UNKNOWN"] * it.is_unknown
+    if it.or_by_deleted:
+        names.append(translate("Changes", "you or a deleted session"))
+    elif it.is_by_hand:
+        names.append(translate("Changes", "you"))
+    names += ["UNKNOWN"] * it.is_unknown
     return translate("Changes", "by {names}").format(names=" + ".join(names))
 
 

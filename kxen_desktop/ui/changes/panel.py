@@ -116,9 +116,10 @@ class ChangesPanel(QWidget):
             self._read.request()
             self._read_notes.request()
 
-    def show_latest_turn(self, is_latest: bool) -> None:
+    def show_turn(self, is_latest: bool, path: str) -> None:
         """An earlier turn's changes are among those of the session."""
         self.span.setCurrentIndex(_SPANS.index(Span.TURN if is_latest else Span.SESSION))
+        self.browser.pick(path)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()

@@ -3,16 +3,17 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from kxen_desktop.engine.workspace.files import Difference, RewindPreview
+from kxen_desktop.ui import display
 from kxen_desktop.ui.changes.browser import DiffBrowser
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.theme.tokens import font, small_font
+from kxen_desktop.ui.theme.tokens import font, letters, small_font
 from kxen_desktop.ui.widgets.buttons import Button
-from kxen_desktop.ui.widgets.labels import Label
+from kxen_desktop.ui.widgets.labels import ElidedLabel, Label
 from kxen_desktop.ui.widgets.layouts import Stretch, column, row
 
 
@@ -34,6 +35,7 @@ class RewindDialog(QDialog):
             QCheckBox(self.tr("The conversation")),
             QCheckBox(self.tr("The files")),
         )
+        self.quote = ElidedLabel(tone="muted")
         self._conversation_note = Label("", "muted", small_font(), wrap=True)
         self.files_note = Label(self.tr("Comparing…"), "muted", small_font(), wrap=True)
         self.browser = DiffBrowser(context)
@@ -48,6 +50,7 @@ class RewindDialog(QDialog):
         )
         column(
             Label(self.windowTitle(), font=font(1.3, QFont.Weight.DemiBold)),
+            self.quote,
             8,
             self.conversation,
             self._conversation_note,
@@ -83,9 +86,11 @@ class RewindDialog(QDialog):
         )
 
     def _show(self, preview: RewindPreview) -> None:
-        dropped = self.tr("Later messages, {count} in all, move to a branch.").format(
-            count=preview.dropped
-        )
+        self.quote.setText(f"“{display.one_line(preview.text, 300)}”" * bool(preview.text))
+        dropped = self.tr(
+            "Later messages, {count} in all, move to a branch. This one stays, and is answered "
+            "again only if you ask."
+        ).format(count=preview.dropped)
         self._conversation_note.setText(
             dropped if preview.dropped else self.tr("No message follows it.")
         )
@@ -97,6 +102,12 @@ class RewindDialog(QDialog):
         self.files_note.setText(f"{note} {files.note}".strip())
         self.browser.show_difference(files)
         self.browser.setVisible(bool(files.changes))
+        if not files.changes:
+            place, width = self.geometry(), min(self.width(), letters(76))
+            centre = place.center()
+            place.setSize(QSize(width, self.heightForWidth(width)))
+            place.moveCenter(centre)
+            self.setGeometry(place)
         for box, possible in (
             (self.conversation, preview.dropped > 0),
             (self.files, bool(files.changes)),

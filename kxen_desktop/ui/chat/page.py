@@ -28,7 +28,7 @@ from kxen_desktop.ui.tools.activity import BackgroundCommands, Checklist
 from kxen_desktop.ui.tools.approval import ApprovalCard
 from kxen_desktop.ui.tools.question import QuestionCard
 from kxen_desktop.ui.transcript.controls import MessageAction, Offers
-from kxen_desktop.ui.transcript.entries import TranscriptEntry
+from kxen_desktop.ui.transcript.entries import Shortcut, TranscriptEntry
 from kxen_desktop.ui.transcript.long_text import LongTextDialog
 from kxen_desktop.ui.transcript.model import TranscriptModel
 from kxen_desktop.ui.transcript.picture_dialog import PictureDialog
@@ -45,7 +45,7 @@ class ChatPage(QWidget):
     session_requested = Signal(str)
     rewind_requested = Signal(str, str)  # Both with a session and a message.
     worktree_requested = Signal(str, str)
-    review_requested = Signal(bool)  # Whether it is of the latest turn.
+    review_requested = Signal(bool, str)  # Whether it is of the latest turn, and its first file.
     state_changed = Signal()
 
     def __init__(
@@ -240,7 +240,8 @@ class ChatPage(QWidget):
                 self.transcript.hold_still()
                 self.messages.toggle_run(row)
             case MessageAction.REVIEW:
-                self.review_requested.emit(row == self.messages.rowCount() - 1)
+                paths = (it.path for it in entry.blocks if isinstance(it, Shortcut) and it.path)
+                self.review_requested.emit(row == self.messages.rowCount() - 1, next(paths, ""))
             case MessageAction.REWIND:
                 self.rewind_requested.emit(self.session_id, entry.message_id)
             case MessageAction.SHOW_KNOWLEDGE:

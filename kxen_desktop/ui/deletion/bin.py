@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from kxen_desktop.store.deletion.bundle import Conflict
 from kxen_desktop.ui.composer.drafts import DraftKeeper
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.deletion.dialog import RecentlyDeletedDialog
@@ -77,8 +78,24 @@ class SessionBin(QObject):
         tasks.after_saves(delete, owner=self, done=done, failed=failed)  # The draft travels too.
 
     def _pick_bundle(self) -> None:
+        start = partial(self._context.tasks.after_saves, owner=self, done=self.restored.emit)
+
+        def offer_copy(folder: Path, error: Exception) -> None:
+            if not isinstance(error, Conflict):
+                self._context.tasks.report(error)
+                return
+            confirm(
+                self._window,
+                self.tr("Another version of this session is here"),
+                self.tr(
+                    "That one stays as it is. The folder's messages can go into a new session."
+                ),
+                self.tr("Open as a New Session"),
+                partial(start, partial(self._edits.copy_from_folder, folder)),
+            )
+
         def restore(folder: Path) -> None:
             work = partial(self._edits.restore_from_folder, folder)
-            self._context.tasks.after_saves(work, owner=self, done=self.restored.emit)
+            start(work, failed=partial(offer_copy, folder))
 
         choose_folder(self._window, self.tr("Choose a .kxen-session folder"), Path.home(), restore)

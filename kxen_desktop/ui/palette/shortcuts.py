@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QWidget
 
+from kxen_desktop.store.sessions.prompt import COMPACT_COMMAND
 from kxen_desktop.ui.palette.entries import actions_in, keys_of, plain
 from kxen_desktop.ui.theme.tokens import letters, small_font
 from kxen_desktop.ui.widgets.cards import Card, CardRow, titled
@@ -20,6 +21,7 @@ class ShortcutsDialog(QDialog):
         self.setWindowTitle(self.tr("Keyboard shortcuts"))
         typing = (
             (self.tr("Send"), "Enter"),
+            (self.tr("Send when the turn ends"), "Alt+Enter"),
             (self.tr("Break the line"), "Shift+Enter"),
             (self.tr("Earlier messages"), "Up", "Down"),
             (self.tr("Attach a file or page"), "@"),
@@ -33,7 +35,8 @@ class ShortcutsDialog(QDialog):
             ]
         }
         groups[self.tr("Commands")] = [
-            (it.about, [f"/{name}"]) for name, it in actions.typed.items()
+            *((it.about, [f"/{name}"]) for name, it in actions.typed.items()),
+            (self.tr("Summarise the conversation"), [COMPACT_COMMAND]),
         ]
         for menu in actions.menus:
             named = [(name, keys_of(action)) for name, action in actions_in(menu)]

@@ -100,6 +100,10 @@ class QueuePanel(Strip):
         if session_id:
             self._read.request()
 
+    def give_way(self, gives_way: bool) -> None:
+        """The heading stays, or a message that was just sent would seem to be lost."""
+        self._scroll.setVisible(not gives_way)
+
     def _follow(self, change: Change) -> None:
         if change == QueueChanged(self._session_id):
             self._read.request()
@@ -140,6 +144,8 @@ class QueuePanel(Strip):
         state = self.tr("Paused until you resume") if held else self.tr("Sent when the reply ends")
         if steering and not held:
             state = self.tr("The model gets it at its next step")
+            if len(steering) < len(items):
+                state = self.tr("Some go at the next step, the rest when the reply ends")
         self.state.setText(state)
         self.resume_button.setVisible(bool(held))
         self.set_wanted(bool(items))

@@ -76,6 +76,7 @@ class Shortcut:
     aside: str
     tone: Tone = "muted"
     is_open: bool = False
+    path: str = ""  # The file at which a review opens.
 
 
 @dataclass(frozen=True)

@@ -208,9 +208,8 @@ def _changed_files(changes: TurnChanges) -> Shortcut:
     files = changes.files
     names = ", ".join(it.path.rstrip("/").rpartition("/")[2] for it in files[:12])
     counts = display.line_counts(sum(it.added for it in files), sum(it.removed for it in files))
-    return Shortcut(
-        "REVIEW", "file-diff", display.files_changed(len(files)), one_line(names), counts, "accent"
-    )
+    title, first = display.files_changed(len(files)), files[0].path if files else ""
+    return Shortcut("REVIEW", "file-diff", title, one_line(names), counts, "accent", path=first)
 
 
 def _blocks(part: Part, role: str, cut: _Cutter) -> Iterator[Block]:

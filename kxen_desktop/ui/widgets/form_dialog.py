@@ -46,7 +46,7 @@ class FormDialog(QDialog):
         if not self.has_unsaved_text:
             super().reject()
             return
-        question = translate("FormDialog", "Discard your changes?")
+        question = translate("FormDialog", "Discard what you entered here?")
         discard = partial(self.done, QDialog.DialogCode.Rejected)
         confirm(self, question, "", translate("FormDialog", "Discard"), discard)
 

@@ -291,7 +291,7 @@ class MainWindow(QMainWindow):
         self.sessions.session_changed.connect(self._session_changed)
         self.sessions.session_removed.connect(self._session_removed)
         self.files.session_made.connect(self.open_session)
-        self.chat.review_requested.connect(self.changes.show_latest_turn)
+        self.chat.review_requested.connect(self.changes.show_turn)
         self.chat.review_requested.connect(lambda: self.side_panel.open("changes"))
         self.changes.comments_sent.connect(lambda: self.side_panel.set_wide(False))
         self.changes.comments_sent.connect(self.chat.transcript.scroll_to_end)
