@@ -30,7 +30,7 @@ from kxen_desktop.tools.interface import (
     bounded,
 )
 from kxen_desktop.tools.processes import SettingsFileChanged, ShellCommand, shell_name
-from kxen_desktop.tools.sandbox.explaining import why_it_may_have_failed
+from kxen_desktop.tools.sandbox.explaining import where_its_temp_is, why_it_may_have_failed
 from kxen_desktop.tools.sandbox.launcher import Confinement, Unconfined, Widening
 from kxen_desktop.tools.sandbox.places import secret_stores
 
@@ -186,6 +186,7 @@ def _output(command: ShellCommand, context: ToolContext) -> str:
     why = ""
     if command.confinement and command.status is not None and not command.was_stopped:
         why = why_it_may_have_failed(command.confinement, command.text, output, command.status)
+        why += where_its_temp_is(command.confinement, command.text)
     if not command.is_truncated and len(output) <= most:
         return output + why
     where = context.commands.long_outputs.keep(context.session_id, command.whole_output)

@@ -1,7 +1,9 @@
 """A confined command runs unasked, and nothing else does."""
 
+import re
 import shlex
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -89,3 +91,15 @@ def test_a_rule_for_the_sandbox_does_not_hold_without_one(use, engine, root, ses
 def test_the_doctor_says_why_there_is_none(root):
     root.settings.set_values(("commands",), sandbox=False)
     assert "none, so every command asks. The sandbox is turned off" in diagnostics(root)
+
+
+@pytest.mark.usefixtures("trusted")
+def test_the_model_is_told_where_a_file_in_tmp_really_is(use, engine, workspace):
+    if engine.commands.launcher.status().mechanism.name != "bubblewrap":
+        pytest.skip("Only bubblewrap has a /tmp of its own")
+    written, inside = use(
+        Call("exec", command="echo report > /tmp/report.txt"),
+        Call("exec", command=f"echo x > {workspace}/tmp.txt; echo a/tmp {{1..2}}"),
+    )
+    folder = re.search(r"/tmp is the folder (.+?), where", written)[1]
+    assert (Path(folder, "report.txt").read_text(), "/tmp is" in inside) == ("report\n", False)

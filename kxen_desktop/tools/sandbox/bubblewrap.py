@@ -11,8 +11,8 @@ from typing import Any
 from kxen_desktop.disk.children import children
 from kxen_desktop.tools.sandbox.policy import SandboxPolicy
 
-_TEMP = Path("/tmp")
-OWN_TEMP = {"TMPDIR": str(_TEMP)}
+TEMP = Path("/tmp")
+OWN_TEMP = {"TMPDIR": str(TEMP)}
 # The desktop keeps its sockets in these, and a socket can be used even where it is read-only.
 _EMPTIED = (Path("/run"), Path("/var/tmp"))
 
@@ -39,8 +39,8 @@ class Bubblewrap:
 
 def _mounts(policy: SandboxPolicy) -> Iterator[str]:
     emptied = [it for it in _EMPTIED if it.is_dir() and not it.is_symlink()]
-    gone = tuple(f"{it}/" for it in (_TEMP, *emptied, *policy.hidden))
-    mounts: dict[Path, tuple[str, ...]] = {_TEMP: ("--bind", str(policy.temp))}
+    gone = tuple(f"{it}/" for it in (TEMP, *emptied, *policy.hidden))
+    mounts: dict[Path, tuple[str, ...]] = {TEMP: ("--bind", str(policy.temp))}
     mounts |= dict.fromkeys(emptied, ("--tmpfs",))
     for path in (*policy.needed, *[Path("/etc/resolv.conf").resolve()] * policy.network):
         is_gone = str(path).startswith(gone) and path not in policy.hidden
@@ -52,7 +52,7 @@ def _mounts(policy: SandboxPolicy) -> Iterator[str]:
     mounts |= {it: ("--ro-bind-try", str(it)) for it in policy.read_only}
     for path in sorted({*policy.hidden, *_sockets(policy)}):
         above = next((mounts[it] for it in path.parents if it in mounts), ())
-        if above != ("--tmpfs",) and above != mounts[_TEMP]:  # Or it is out of sight already.
+        if above != ("--tmpfs",) and above != mounts[TEMP]:  # Or it is out of sight already.
             mounts[path] = ("--tmpfs",) if path.is_dir() else ("--ro-bind", str(policy.empty_file))
     for path in sorted(mounts):
         yield from (*mounts[path], str(path))

@@ -1,9 +1,12 @@
 """The model is told what the sandbox allows, and when it may be why a command failed."""
 
 import ctypes
+import os
 import re
 import sys
+from pathlib import Path
 
+from kxen_desktop.tools.sandbox.bubblewrap import TEMP, Bubblewrap
 from kxen_desktop.tools.sandbox.launcher import Confinement
 
 _FILES = re.compile(
@@ -17,6 +20,11 @@ _NETWORK = re.compile(
     re.IGNORECASE,
 )
 _SETTINGS = re.compile(r"\benv|environ|KeyError|credential|secret|api.?key|token", re.IGNORECASE)
+_PATH = re.compile(r"(?<![\w./$}~-])(?:/tmp|\.\.)(?:/[^\s'\"`;|&<>()]*)?(?![\w.-])")
+_OWN_TEMP = (
+    "In the sandbox, /tmp is the folder {}, where files are kept for a week. "
+    "The user's own /tmp is out of reach."
+)
 _ASK = "If the task needs it, run the command again with {}, and the user is asked."
 _WRITES_ONLY = (
     "It can write only to the workspace and %TEMP%, and not to .git, settings, the registry, "
@@ -29,6 +37,18 @@ def _refusals_of_windows() -> list[str]:
     if sys.platform == "win32":  # "Access is denied" and "in use", in the user's language.
         found += [ctypes.FormatError(it).rstrip(".。") for it in (5, 32)]
     return found
+
+
+def where_its_temp_is(confinement: Confinement, command: str) -> str:
+    """Say so if a command used a /tmp that is not the user's. Even success misleads then."""
+    policy = confinement.policy
+    if not isinstance(confinement.mechanism, Bubblewrap):
+        return ""
+    named = (Path(os.path.normpath(policy.workspace / it)) for it in _PATH.findall(command))
+    real = (*policy.all_writable, *policy.needed)
+    if any(it.is_relative_to(TEMP) and not any(map(it.is_relative_to, real)) for it in named):
+        return f"\n({_OWN_TEMP.format(policy.temp)} {_ASK.format('needs_folder')})"
+    return ""
 
 
 def why_it_may_have_failed(
