@@ -2658,6 +2658,10 @@
         <translation>它有 {count:,} MB，太大，无法完整放回。</translation>
     </message>
     <message>
+        <source>Attached: {name}</source>
+        <translation>附件：{name}</translation>
+    </message>
+    <message>
         <source>Back Up Now</source>
         <translation>立即备份</translation>
     </message>
@@ -3934,6 +3938,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The grader did not give one verdict for each criterion.</source>
         <translation>评审模型没有为每条标准各给出一个结论。</translation>
+    </message>
+    <message>
+        <source>The grading failed. Resume grades again.</source>
+        <translation>评审失败。继续后将重新评审。</translation>
     </message>
     <message>
         <source>The history of {name} cannot be copied</source>

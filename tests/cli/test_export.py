@@ -10,9 +10,11 @@ from markdown_it import MarkdownIt
 from kxen_desktop.store.sessions.export import export_markdown
 from kxen_desktop.store.sessions.export_calls import approval_markdown, call_markdown
 from kxen_desktop.store.sessions.fork import fork
+from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import (
     ApprovalPart,
     ImagePart,
+    PathItem,
     TextPart,
     ToolCallPart,
     new_message,
@@ -149,3 +151,12 @@ def test_nothing_in_a_call_or_an_approval_can_act(name, key, value, output):
         page = reader.render(text)
         assert "<img" not in page
         assert page.endswith("<h1>next</h1>\n")
+
+
+def test_attachments_are_named_and_their_content_is_left_out(root, session):
+    sources = [PathItem(type="file", path=f"notes{IMAGE}.txt")]
+    prompt = Prompt("Read it", sources, "what the file held")
+    root.sessions.append(new_message(session, "user", prompt.parts()))
+    page = MarkdownIt().render("".join(export_markdown(root.sessions, session)))
+    assert "Attached: notes&lt;img" in page
+    assert "what the file held" not in page

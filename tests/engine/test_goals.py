@@ -3,6 +3,7 @@ import json
 import pytest
 
 from kxen_desktop.cancel import CancelToken
+from kxen_desktop.engine.sessions.earlier_prompts import earlier_prompts
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.json_write import pretty
 from kxen_desktop.store.goals.records import GoalBudget, GoalContract
@@ -247,3 +248,29 @@ def test_the_grader_looks_for_itself_and_runs_only_the_goals_checks(
     assert ("Only these can be run" in other, "no such tool" in change) == (True, True)
     assert [(it.asker, it.subject) for it in answers.asked] == [("The grader", "echo checked")]
     assert (goal.status, spent(root)) == ("complete", (40, 20, 0))
+
+
+def test_resume_grades_again_after_a_grading_that_failed(engine, session, server, start, work):
+    goal_id = start()
+    for steps in (claim(), ("?", Finish()), claim(), claim()):
+        server.script(*steps)
+    assert work().block_reason == "The grading failed. Resume grades again."
+    engine.goals.resume(session, goal_id)
+    for steps in (claim(), verdict(True)):
+        server.script(*steps)
+    assert work().status == "complete"
+
+
+def test_a_retry_of_its_turn_stays_within_the_budget(root, engine, session, server, start, work):
+    goal_id = start(tokens=30)
+    for _ in range(2):
+        server.script(WORK, Finish())
+    goal = work()
+    engine.goals.hold(session)
+    with pytest.raises(Invalid, match="budget is used up"):
+        engine.chat.retry(session, CancelToken())
+    root.goals.adjust(goal_id, goal.contract.model_copy(update={"budget": GoalBudget()}))
+    root.goals.pause(goal_id)
+    engine.chat.retry(session, CancelToken()).execute()
+    assert root.goals.get(goal_id).tokens_used > goal.tokens_used
+    assert earlier_prompts(root.sessions, [session]) == []

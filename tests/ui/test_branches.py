@@ -9,7 +9,7 @@ from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from kxen_desktop.ui.widgets.rows import ASIDE_ROLE
 from tests.support.data import LABELS, read_json, say, spent, texts
-from tests.support.model_server import Finish
+from tests.support.model_server import Call, Finish
 
 
 def graph(app):
@@ -62,6 +62,25 @@ def test_regenerate_twice_gives_three_replies_and_a_double_click_pays_once(app, 
     assert (len(server.chats), texts(stored, app.chat.session_id)) == (3, ["question", "three"])
     assert app.last_row().footer.position.text() == "3 of 3"
     assert app.chat.header.branches_button.text().strip() == "Branch 3 of 3"
+
+
+def test_a_reply_that_begins_with_an_approval_keeps_its_pager(app, server, session):
+    def pagers():
+        rows = app.chat.transcript.visible_widgets()
+        return [it.footer for it in rows if it.footer.pager.isVisible()]
+
+    server.script(Call("write", path="a.txt", content="x"), Finish())
+    app.send("question")
+    app.wait(lambda: app.chat.approval.pending)
+    app.click(app.chat.approval.deny_button)
+    app.settle()
+    app.click(app.last_row().footer.regenerate_button)
+    app.settle()
+    app.click(pagers()[0].previous_button)
+    app.settle()
+    assert (app.chat.session_id, [it.position.text() for it in pagers()]) == (session, ["1 of 2"])
+    app.click(pagers()[0].next_button)
+    app.wait(lambda: app.chat.session_id != session)
 
 
 def test_a_step_of_a_turn_is_branched_from_its_menu(kxen_data, launch, stored):

@@ -69,6 +69,17 @@ def test_an_archived_session_leaves_the_list_until_it_is_used_again(other, launc
     assert list(app.listed().values()) == [["Main", "Other"]]
 
 
+def test_branches_leave_the_archive_with_their_session(app, session):
+    app.turn("Main")
+    app.chat.transcript.acted.emit(1, MessageAction.BRANCH)
+    app.settle()
+    app.pick(session)
+    app.window.commands.archive.trigger()
+    app.wait(lambda: len(app.window.sessions.archived) == 2)
+    app.turn("Go on")
+    app.wait(lambda: not app.window.sessions.archived)
+
+
 def test_the_bell_lists_what_waits_and_one_key_goes_there(other, launch, server, session):
     app = launch()
     server.script(Call("write", path="a.txt", content="a"), Finish())

@@ -25,11 +25,14 @@ from kxen_desktop.store.goals.records import TURNS_TO_BLOCK, Goal, GradingError
 from kxen_desktop.store.goals.store import GoalChanged
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.endings import Ending
-from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.store.sessions.prompt import goal_of
+from kxen_desktop.store.sessions.records import Message, SessionMeta
 from kxen_desktop.tools.interface import Arguments, Step, Tool, ToolContext
 
 _IDLE = marked("The model used no tool, or none worked.")
 _REJECTED = marked("The evidence was not accepted.")
+_NOT_GRADED = marked("The grading failed. Resume grades again.")
+_OUT_OF_BUDGET = marked("The goal's budget is used up. Adjust it to go on.")
 _BRIEF = (
     "The user has set a goal, and may be away. Work toward it with your tools.\n\n"
     "Objective: {objective}\n\nIt is reached when:\n{criteria}\n{constraints}\n"
@@ -58,7 +61,7 @@ class GoalPlugin(Plugin):
         self._goals, self._feed, self._grader = root.goals, root.feed, grader
         self._session, self._goal_in_force, self._hold = session, goal_in_force, hold
         self._goal_id = self._brief = ""
-        self._rejections = 0
+        self._rejections, self._why_rejected = 0, _REJECTED
         self._summed_up_at: int | None = None  # The round from which the model only sums up.
 
     def during_turn(self) -> AbstractContextManager[object]:
@@ -71,7 +74,7 @@ class GoalPlugin(Plugin):
             return
         goal = self._goals.change(self._goal_id, lambda it: it.within_budget(now_ms()))
         if goal.status == "budget_limited":
-            raise Invalid(tr("The goal's budget is used up. Adjust it to go on."))
+            raise Invalid(tr(_OUT_OF_BUDGET))
         has_summed_up = self._summed_up_at is not None and progress.rounds > self._summed_up_at
         if has_summed_up or goal.status in ("paused", "canceled"):
             raise Cancelled
@@ -100,7 +103,7 @@ class GoalPlugin(Plugin):
         if not (self._goal_id and (ending.answered or progress.rounds)):
             return
         obstacle = None if progress.calls_that_worked else tr(_IDLE)
-        obstacle = tr(_REJECTED) if self._rejections else obstacle
+        obstacle = tr(self._why_rejected) if self._rejections else obstacle
         try:
             self._goals.change(self._goal_id, lambda it: it.after_turn(obstacle, now_ms()))
         except KxenError as error:  # Uncounted turns would have no end.
@@ -121,8 +124,9 @@ class GoalPlugin(Plugin):
         )
         if goal.status == "complete":
             return "The goal is reached. Sum up briefly for the user."
+        self._why_rejected = _NOT_GRADED if goal.grading_failed else _REJECTED
         if self._rejections >= TURNS_TO_BLOCK:
-            self._block(tr(_REJECTED))
+            self._block(tr(self._why_rejected))
         attempt = goal.completion_attempt
         if attempt and isinstance(attempt.outcome, GradingError):
             raise Invalid(attempt.outcome.message)
@@ -155,6 +159,17 @@ class GoalWork:
         if goal.status == "active":
             self._released[session_id] = goal_id
             self._root.feed.publish(GoalChanged(goal))
+
+    def resume_for(self, prompt: Message) -> None:
+        """Put a goal back in force for a retry of its turn, so that its budget still holds."""
+        goal = self._root.goals.shown_in(prompt.session_id) if goal_of(prompt) else None
+        if goal and goal.id == goal_of(prompt) and not goal.is_over:
+            self.resume(prompt.session_id, goal.id)
+            if not self._in_force(prompt.session_id):
+                raise Invalid(tr(_OUT_OF_BUDGET))
+
+    def pursued_in(self, session_id: str) -> str | None:
+        return self._released.get(session_id)
 
     def hold(self, session_id: str) -> str | None:
         """Hold the session, and return the goal that it was working toward. This reads no file."""

@@ -14,12 +14,13 @@ from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.base.text import well_formed
+from kxen_desktop.store.checkpoints.authors import begins_turn
 from kxen_desktop.store.hosting.agents import agent_in, as_model
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.endings import awaits_reply
 from kxen_desktop.store.sessions.errors import NoSuchMessage
 from kxen_desktop.store.sessions.fork import fork
-from kxen_desktop.store.sessions.prompt import Prompt
+from kxen_desktop.store.sessions.prompt import Prompt, toward_goal
 from kxen_desktop.store.sessions.records import (
     ForkKind,
     ForkPosition,
@@ -51,7 +52,9 @@ class Chat:
         model = as_model(agent) if agent else None
         return next(untouched, None) or self._sessions.create(directory, model)
 
-    def send(self, session_id: str, prompt: Prompt, cancel: CancelToken) -> SessionRun:
+    def send(
+        self, session_id: str, prompt: Prompt, cancel: CancelToken, goal_id: str | None = None
+    ) -> SessionRun:
         """Save the prompt. Nothing leaves the machine until the run is executed."""
         if prompt.is_empty:
             raise Invalid(tr("The message is empty."))
@@ -62,7 +65,8 @@ class Chat:
                 )
             prompt = with_what_was_taken_back(self._root, session_id, prompt)
             self._take_in_mail(self._sessions.meta(session_id))  # Older mail goes in first.
-            self._sessions.append(new_message(session_id, "user", prompt.parts()))
+            message = new_message(session_id, "user", prompt.parts())
+            self._sessions.append(toward_goal(message, goal_id) if goal_id else message)
             return SessionRun(partial(self._responder.answer, session_id, cancel), lock)
 
     def pursue_goal(self, session_id: str, cancel: CancelToken) -> SessionRun | None:
@@ -70,13 +74,17 @@ class Chat:
         text = self._goals.next_prompt(session_id)
         if text and (name := agent_in(self._sessions.meta(session_id).model)):
             raise Invalid(tr("{name} cannot work toward a goal. Choose a model first.", name=name))
-        return None if text is None else self.send(session_id, Prompt(text), cancel)
+        goal_id = self._goals.pursued_in(session_id)
+        return None if text is None else self.send(session_id, Prompt(text), cancel, goal_id)
 
     def retry(self, session_id: str, cancel: CancelToken) -> SessionRun:
         """Ask for a reply that is missing or broke off. What there was of it stays."""
         with starting_run(self._root, session_id) as lock:
             if (last := self._sessions.last_message(session_id)) is None or not awaits_reply(last):
                 raise Invalid(tr("The last message has its reply, so there is nothing to retry."))
+            earlier = self._sessions.backwards(session_id)
+            if prompt := next((it for it in earlier if begins_turn(it, {})), None):
+                self._goals.resume_for(prompt)
             return SessionRun(partial(self._responder.answer, session_id, cancel), lock)
 
     def branch(

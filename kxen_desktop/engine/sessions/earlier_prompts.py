@@ -6,6 +6,7 @@ from itertools import chain, islice
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.store.sessions.endings import text_of
+from kxen_desktop.store.sessions.prompt import goal_of
 from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.store.sessions.store import Sessions
 from kxen_desktop.store.sessions.titles import as_said
@@ -16,7 +17,8 @@ _MOST_PROMPTS, _MOST_MESSAGES = 100, 2000
 def earlier_prompts(sessions: Sessions, session_ids: Iterable[str]) -> list[str]:
     """Return the latest prompts of each session in turn, newest first and each text once."""
     messages = chain.from_iterable(_readable(sessions, it) for it in session_ids)
-    texts = (text_of(it) for it in islice(messages, _MOST_MESSAGES) if it.role == "user")
+    prompts = (it for it in islice(messages, _MOST_MESSAGES) if it.role == "user")
+    texts = (text_of(it) for it in prompts if not goal_of(it))
     typed = (it for it in texts if it.strip() and as_said(it) == it)
     return list(dict.fromkeys(islice(typed, _MOST_PROMPTS)))
 

@@ -137,8 +137,17 @@ class Goal(Record):
     def graded(self) -> list[Identity]:
         return self.desktop.identities if self.desktop else []
 
+    @property
+    def grading_failed(self) -> bool:
+        attempt = self.completion_attempt
+        return attempt is not None and isinstance(attempt.outcome, GradingError)
+
     def but(self, **values: object) -> Self:
         return self.model_copy(update=values)
+
+    def ready_to_grade(self) -> Self:
+        """Forget a grading that failed, so that its evidence can be graded after all."""
+        return self.but(completion_attempt=None) if self.grading_failed else self
 
     def used(self, limit: Limit, now: int) -> int:
         if limit != "wall_clock_ms":

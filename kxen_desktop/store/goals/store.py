@@ -24,7 +24,7 @@ from kxen_desktop.store.base.json_read import parse_record
 from kxen_desktop.store.base.json_write import pretty
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.base.text import decode_text
-from kxen_desktop.store.goals.records import Goal, GoalContract, GradingError
+from kxen_desktop.store.goals.records import Goal, GoalContract
 
 _CUT_OFF = marked("Grading was cut off. It may have been billed, and its verdict is UNKNOWN.")
 
@@ -127,6 +127,7 @@ class Goals(Store):
             pause = max(now - (goal.paused_at or now), 0)
             return (
                 goal.unblocked()
+                .ready_to_grade()
                 .but(status="active", activated_at=goal.activated_at or now)
                 .but(paused_ms=goal.paused_ms + pause, paused_at=None)
                 .within_budget(now)
@@ -157,10 +158,7 @@ class Goals(Store):
             if goal.grading_is_unknown:
                 goal = goal.but(completion_attempt=None).unblocked()
                 goal = goal.but(status="active") if goal.status == "blocked" else goal
-            if goal.completion_attempt and isinstance(
-                goal.completion_attempt.outcome, GradingError
-            ):
-                goal = goal.but(completion_attempt=None)  # So that it can be graded after all.
+            goal = goal.ready_to_grade()
             known = goal.acknowledged_unmetered_calls + goal.unmetered_calls
             goal = goal.but(
                 contract=terms,

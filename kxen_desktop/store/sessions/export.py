@@ -7,9 +7,11 @@ from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.sessions.endings import Ending, Outcome, split_ending
 from kxen_desktop.store.sessions.export_calls import approval_markdown, call_markdown
 from kxen_desktop.store.sessions.inert_markdown import inert, inert_line, inert_unless_idle
+from kxen_desktop.store.sessions.prompt import name_of
 from kxen_desktop.store.sessions.reader import SessionReader
 from kxen_desktop.store.sessions.records import (
     ApprovalPart,
+    ContextSourcesPart,
     ImagePart,
     Message,
     Part,
@@ -76,6 +78,9 @@ def _block(part: Part, role: Role) -> str:
         return inert(text) if role == "assistant" else inert_unless_idle(as_said(text))
     if isinstance(part, ToolCallPart):
         return call_markdown(part)
+    if isinstance(part, ContextSourcesPart):
+        notes = (_note(tr("Attached: {name}", name=name_of(it))) for it in part.items)
+        return "\n\n".join(notes)
     if isinstance(part, ImagePart):
         size = max(len(part.data) * 3 // 4 // 1024, 1)
         return _note(tr("Image: {type}, {size} KB", type=part.media_type, size=size))

@@ -12,6 +12,7 @@ from kxen_desktop.store.sessions.records import (
     ContextSourcesPart,
     ImagePart,
     Message,
+    NoteItem,
     Part,
     TextPart,
     UrlItem,
@@ -71,6 +72,12 @@ def without_secrets(item: ContextItem) -> ContextItem:
     return item.model_copy(update={"url": bare.geturl()})
 
 
+def name_of(item: ContextItem) -> str:
+    if isinstance(item, NoteItem):
+        return item.text
+    return item.url if isinstance(item, UrlItem) else item.path
+
+
 def as_steering(message: Message) -> Message:
     """Mark a message that joined a turn under way. kxen ignores the field."""
     return message.model_copy(update={"steers": True})
@@ -78,3 +85,13 @@ def as_steering(message: Message) -> Message:
 
 def is_steering(message: Message) -> bool:
     return (message.model_extra or {}).get("steers") is True
+
+
+def toward_goal(message: Message, goal_id: str) -> Message:
+    """Mark a message that the app wrote for a goal. kxen ignores the field."""
+    return message.model_copy(update={"toward_goal": goal_id})
+
+
+def goal_of(message: Message) -> object:
+    """Return the id of the goal for which the app wrote the message, if it did."""
+    return (message.model_extra or {}).get("toward_goal")

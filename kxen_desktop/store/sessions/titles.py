@@ -61,6 +61,11 @@ def as_said(text: str) -> str:
     return tr("Scheduled: {text}", text=text[found.end() :]) if found else text
 
 
+def without_schedule(text: str) -> str:
+    """Remove the job's id from a schedule's message, so that it can be sent as the user's own."""
+    return _SCHEDULED.sub("", text, 1) if _SCHEDULED.match(text) else text
+
+
 def _cut(text: str) -> str:
     whole_words = _LAST_WORD.sub("", text)
     return (whole_words if len(whole_words) >= _SHORTEST else text.rstrip()) + "…"

@@ -14,6 +14,7 @@ from kxen_desktop.engine.workspace.files import Difference, RewindPreview
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.checkpoints.shadow import some_of
 from kxen_desktop.store.sessions.records import SessionMeta
+from kxen_desktop.store.sessions.titles import without_schedule
 from kxen_desktop.ui.branches.ask_several import AskSeveralDialog
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.dialogs import message_box
@@ -46,7 +47,17 @@ class BranchMaker(QObject):
             "It is sent in a new branch, with its attachments. This conversation stays as it is."
         )
         EditDialog(
-            self._page, self.tr("Edit and resend"), note, text, self.tr("Send"), submit
+            self._page,
+            self.tr("Edit and resend"),
+            note,
+            without_schedule(text),
+            self.tr("Send"),
+            submit,
+            self.tr("Edit and resend"),
+            note,
+            without_schedule(text),
+            self.tr("Send"),
+            submit,
         ).open()
 
     def ask_several(self, session_id: str, prompt_id: str, offered: list[ModelRef]) -> None:

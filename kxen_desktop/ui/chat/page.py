@@ -270,7 +270,8 @@ class ChatPage(QWidget):
             messages.read_whole(row, self._open_long_text)
 
     def _open_alternative(self, row: int, step: int) -> None:
-        alternatives = self._alternatives[row]
+        # A prompt shows the pager of a reply whose first row is hidden.
+        alternatives = self._alternatives.get(row) or self._alternatives[row + 1]
         session_id = alternatives.session_ids[alternatives.position + step]
         self.transcript.keep_place_in(session_id)
         self.session_requested.emit(session_id)

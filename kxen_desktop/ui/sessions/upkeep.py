@@ -25,7 +25,7 @@ class SessionUpkeep(QObject):
             return
         meta = self._listed.metas[change.session_id]
         if meta.id in self._listed.archived:
-            self._save(partial(self._edits.archive, [meta.id], False))
+            self._save(partial(self._edits.archive, self._listed.with_branches(meta.id), False))
         if meta.id not in self._named and (meta.fork_kind or may_be_cut(meta.title)):
             self._named.add(meta.id)
             family = [it.session_id for it in self._listed.lineage.family(meta.id) if it.meta]

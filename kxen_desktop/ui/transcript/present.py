@@ -10,6 +10,7 @@ from kxen_desktop.providers.errors import Problem
 from kxen_desktop.store.checkpoints.authors import TurnChanges
 from kxen_desktop.store.sessions.endings import Ending, Outcome, awaits_reply, split_ending
 from kxen_desktop.store.sessions.log import Gap
+from kxen_desktop.store.sessions.prompt import name_of
 from kxen_desktop.store.sessions.records import (
     ApprovalPart,
     Compaction,
@@ -18,7 +19,6 @@ from kxen_desktop.store.sessions.records import (
     Message,
     NoteItem,
     Part,
-    PathItem,
     ReasoningPart,
     TextPart,
     ToolCallPart,
@@ -228,12 +228,8 @@ def _blocks(part: Part, role: str, cut: _Cutter) -> Iterator[Block]:
         yield _picture(part, on_right=role == "user")
     elif isinstance(part, ContextSourcesPart):
         for item in part.items:
-            if isinstance(item, NoteItem):
-                icon, text = "sticky-note", item.text
-            else:
-                icon = _SOURCE_ICONS[item.type]
-                text = item.path if isinstance(item, PathItem) else item.url
-            yield Remark(icon, one_line(text), on_right=role == "user")
+            icon = "sticky-note" if isinstance(item, NoteItem) else _SOURCE_ICONS[item.type]
+            yield Remark(icon, one_line(name_of(item)), on_right=role == "user")
 
 
 def _report(sender: str, text: str, cut: _Cutter) -> Fold:
