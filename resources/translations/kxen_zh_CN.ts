@@ -3920,6 +3920,10 @@ Waiting messages: {other_report}</source>
         <translation>文件夹 {folder} 不存在。</translation>
     </message>
     <message>
+        <source>The goal is blocked. See why in the Goal panel, and resume it.</source>
+        <translation>目标已受阻。请在目标面板中查看原因，然后继续。</translation>
+    </message>
+    <message>
         <source>The goal must be set again. Usage keeps what it spent.</source>
         <translation>需要重新设置目标。用量中仍保留其花费。</translation>
     </message>

@@ -274,3 +274,13 @@ def test_a_retry_of_its_turn_stays_within_the_budget(root, engine, session, serv
     engine.chat.retry(session, CancelToken()).execute()
     assert root.goals.get(goal_id).tokens_used > goal.tokens_used
     assert earlier_prompts(root.sessions, [session]) == []
+
+
+def test_a_retry_does_not_answer_the_models_question(root, engine, session, server, start, work):
+    goal_id = start()
+    server.script(Call("goal", action="blocked", reason="May I drop the table?"), Finish())
+    server.script("I need", Drop())
+    work()
+    with pytest.raises(Invalid, match="is blocked"):
+        engine.chat.retry(session, CancelToken())
+    assert root.goals.get(goal_id).block_reason == "May I drop the table?"

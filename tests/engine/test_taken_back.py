@@ -68,3 +68,24 @@ def test_a_reverted_file_is_named_once(request_id, engine, session, hear):
 def test_a_damaged_journal_does_not_stop_the_message(request_id, root, session, hear):
     write(root.sessions.paths(session).desktop / "rewind.json", "{")
     assert "What next?" in hear("What next?")
+
+
+def revert(engine, session, name):
+    engine.files.rewind(session, None, engine.files.changes(session, Span.TURN), [name])
+
+
+def test_a_revert_that_is_undone_is_no_news(request_id, engine, root, session, hear):
+    revert(engine, session, "a.txt")
+    revert(engine, session, "b.txt")
+    root.rewinds.undo(session)
+    assert "unasked: a.txt]" in hear("What next?")
+
+
+def test_both_are_told_after_a_compaction_too(request_id, engine, root, session, hear):
+    hear("Second request")
+    second = next(it for it in root.sessions.backwards(session) if it.role == "user")
+    engine.files.rewind(session, None, engine.files.changes(session, Span.SESSION), ["a.txt"])
+    engine.files.rewind(session, second.id, None)
+    engine.chat.send(session, Prompt("/compact"), CancelToken()).execute()
+    heard = hear("What next?")
+    assert ("It began “Second request”" in heard, "unasked: a.txt]" in heard) == (True, True)

@@ -164,6 +164,8 @@ class GoalWork:
         """Put a goal back in force for a retry of its turn, so that its budget still holds."""
         goal = self._root.goals.shown_in(prompt.session_id) if goal_of(prompt) else None
         if goal and goal.id == goal_of(prompt) and not goal.is_over:
+            if goal.status == "blocked":
+                raise Invalid(tr("The goal is blocked. See why in the Goal panel, and resume it."))
             self.resume(prompt.session_id, goal.id)
             if not self._in_force(prompt.session_id):
                 raise Invalid(tr(_OUT_OF_BUDGET))

@@ -53,11 +53,6 @@ class BranchMaker(QObject):
             without_schedule(text),
             self.tr("Send"),
             submit,
-            self.tr("Edit and resend"),
-            note,
-            without_schedule(text),
-            self.tr("Send"),
-            submit,
         ).open()
 
     def ask_several(self, session_id: str, prompt_id: str, offered: list[ModelRef]) -> None:

@@ -330,8 +330,8 @@ class TranscriptView(QAbstractScrollArea):
         assert widget is not None
         is_last = row == self._model.rowCount() - 1
         offers = self._offers if is_last else replace(self._offers, retry=False)
-        if row + 1 in offers.alternatives and self._model.is_hidden(row + 1):
-            offers = replace(offers, alternatives={row: offers.alternatives[row + 1]})
+        if row + 1 in (versions := offers.alternatives) and self._model.is_hidden(row + 1):
+            offers = replace(offers, alternatives={row: versions[row + 1]} | versions)
         if widget.show_entry(row, entry, offers, self._deadline):
             self._widgets[row] = self._unready.pop(row, widget)
             widget.show()
