@@ -3088,6 +3088,10 @@ Waiting messages: {other_report}</source>
         <translation>应为每个服务器命名：{{&quot;mcpServers&quot;: {{&quot;名称&quot;: {{…}}}}}}</translation>
     </message>
     <message>
+        <source>It was cut off while it ran, so it may have had all, some or none of its effect.</source>
+        <translation>它在运行时被中断，因此可能已全部生效、部分生效或完全未生效。</translation>
+    </message>
+    <message>
         <source>It was cut off, and is finished at the next start.</source>
         <translation>它被中断了，将在下次启动时完成。</translation>
     </message>
@@ -3726,10 +3730,6 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The agents&apos; secret variables must be entered again.</source>
         <translation>需要重新输入智能体的机密变量。</translation>
-    </message>
-    <message>
-        <source>The app was cut off while it ran, so it may have had all, some or none of its effect.</source>
-        <translation>它运行时应用被中断，因此可能已全部生效、部分生效或完全未生效。</translation>
     </message>
     <message>
         <source>The app was not running at that time.</source>
@@ -5476,8 +5476,8 @@ Waiting messages: {other_report}</source>
         <translation>{key} 不能包含控制字符。</translation>
     </message>
     <message>
-        <source>{name} acts on a workspace&apos;s own settings, so it runs only in one that you trust. Trust it in the window, or with `kxenctl trust add`.</source>
-        <translation>{name} 会执行工作区自带的设置，因此只在你信任的工作区中运行。请在窗口中或用 `kxenctl trust add` 信任它。</translation>
+        <source>{name} acts on a workspace&apos;s own settings, so it runs only in one that you trust. Choose Session → Workspace Trust, or run: kxenctl trust add</source>
+        <translation>{name} 会执行工作区自带的设置，因此只在你信任的工作区中运行。请选择“会话 → 工作区信任”，或运行：kxenctl trust add</translation>
     </message>
     <message>
         <source>{name} belongs to its project, and cannot be moved.</source>

@@ -29,6 +29,7 @@ _OUR_NAMES = {
 _OWN_EXIT_LINE = "Exit code "  # Claude Code's. It is right, while its field says 1.  # English
 _FENCED = re.compile(r"(`{3,20})\w*\n(.*)\n\1", re.DOTALL)
 _SUMMARY_CHARACTERS, _MOST_ARGUMENTS, _MOST_KEPT = 80, 200_000, 400_000
+_LARGEST_FILE = 2_000_000
 _MOST_IMAGES, _MOST_STEPS, _LONGEST_STEP = 4, 50, 500
 
 
@@ -119,9 +120,19 @@ class AgentCall:
         diffs = [it for it in self.content if it.type == "diff"]
         return "\n".join(
             f"--- {self._name_of(it.path)}\n" * (len(diffs) > 1)
-            + diff_of(it.old_text or "", it.new_text)
+            + diff_of(it.old_text or "", it.new_text, self._lines_above(it))
             for it in diffs
         )
+
+    def _lines_above(self, diff: Any) -> int:
+        """Some agents send only the text that they replace, so find its place in the file."""
+        path = Path(self.folder, diff.path)
+        piece = diff.new_text if self.status == "completed" else diff.old_text
+        with suppress(OSError, ValueError):
+            if piece and diff.old_text and path.is_file() and path.stat().st_size <= _LARGEST_FILE:
+                text = path.read_text("utf-8", errors="replace")
+                return text.count("\n", 0, text.index(piece)) if text.count(piece) == 1 else 0
+        return 0
 
     def as_part(self, result: CallResult, redact: Callable[[str], str]) -> ToolCallPart:
         line = redact(self._summary()).strip().partition("\n")[0]

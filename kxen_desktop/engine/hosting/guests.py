@@ -83,7 +83,7 @@ class Guests:
             raise Invalid(
                 tr(
                     "{name} acts on a workspace's own settings, so it runs only in one that you "
-                    "trust. Trust it in the window, or with `kxenctl trust add`.",
+                    "trust. Choose Session → Workspace Trust, or run: kxenctl trust add",
                     name=name,
                 )
             )

@@ -87,8 +87,12 @@ class _HostedTurn:
         self._is_caught_up = False
 
     def run(self, command: str = "") -> Message:
+        with ExitStack() as held:  # The changed files are noted last, beside the closing message.
+            return self._run(command, held)
+
+    def _run(self, command: str, held: ExitStack) -> Message:
         try:
-            ending = self._converse(command)
+            ending = self._converse(command, held)
         except RoundNotKept as failure:
             raise failure.cause from None
         except Cancelled:
@@ -100,11 +104,11 @@ class _HostedTurn:
         except RoundNotKept as failure:
             raise failure.cause from None
 
-    def _converse(self, command: str) -> Ending:
+    def _converse(self, command: str, held: ExitStack) -> Ending:
         session, recorder = self._session, self._recorder
         recorder.begin()
         self._services.meter.check_budgets(session.id, session.directory, recorder.model.provider)
-        with self._guests.seated(session, self._name, self._cancel) as guest, ExitStack() as held:
+        with self._guests.seated(session, self._name, self._cancel) as guest:
             guest.apply_choices(self._cancel)
             if command and not guest.has_command(command):
                 raise Invalid(

@@ -33,6 +33,8 @@ _FILES = (  # English
 def with_what_was_taken_back(root: DataRoot, session_id: str, prompt: Prompt) -> Prompt:
     """Add the news to a prompt's hidden context. Call just before the prompt is saved."""
     with suppress(KxenError):  # A damaged journal is a finding, and must not stop the message.
+        if prompt.text.startswith("/") and agent_in(root.sessions.meta(session_id).model):
+            return prompt  # Another agent would take the news for its command's arguments.
         if news := [*_news(root, session_id)]:
             return replace(prompt, context="\n\n".join(filter(None, (*news, prompt.context))))
     return prompt
@@ -42,7 +44,7 @@ def _news(root: DataRoot, session_id: str) -> Iterator[str]:
     if not (points := root.rewinds.points(session_id)):
         return
     session, (previous, reply) = root.sessions.meta(session_id), _last_turn(root, session_id)
-    if previous is None or agent_in(session.model):  # Another agent is told when it catches up.
+    if previous is None:
         return
     to_it = [it for it in points if it.log and it.log.last_kept == previous.id and reply is None]
     if to_it and not goal_of(previous):  # A goal is withdrawn by cancelling it.

@@ -68,10 +68,7 @@ class UnknownOutcomes(Store):
             FindingKind.UNKNOWN,
             session_id,
             tr("The outcome of a tool call is UNKNOWN"),
-            tr(
-                "The app was cut off while it ran, so it may have had all, "
-                "some or none of its effect."
-            ),
+            tr("It was cut off while it ran, so it may have had all, some or none of its effect."),
             tr("It is not run again unasked, and the session can go on."),
             Evidence(self._sessions.paths(session_id).log, excerpt="\n".join(calls.values())),
             (

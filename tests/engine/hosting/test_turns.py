@@ -281,3 +281,31 @@ def test_a_command_that_is_no_agent_says_so(hosted, send, root, command, said):
     root.hosted_agents.add("Guest", command, {})
     assert said in send().error
     assert root.usage.totals().usage_complete
+
+
+def test_it_hears_that_a_request_was_taken_back(hosted, send, engine, root, session):
+    send("Regretted")
+    engine.files.rewind(session, next(iter(root.sessions.messages(session))).id, None)
+    send("What next?")
+    assert "with a rewind. It began “Regretted”" in hosted.prompts[1]
+
+
+def test_an_edit_of_a_piece_has_the_files_line_numbers(
+    hosted, send, root, session, workspace, answers
+):
+    write(path := workspace / "a.txt", "one\ntwo\nthree\n")
+    edit = {"title": "Edit", "kind": "edit", "content": diff(path, "three", "3")}
+    hosted.script(ask("a", **edit), shell("printf 'one\\ntwo\\n3\\n' > a.txt"), finish("a"))
+    answers.append(Decision("allow"))
+    send()
+    assert "@@ -3 +3 @@" in answers.asked[0].diff
+    assert "@@ -3 +3 @@" in calls(root, session)[0].output
+
+
+def test_a_stopped_turns_changes_are_noted_at_its_end(hosted, send_and_stop, root, session):
+    needs_git()
+    hosted.script(shell("echo new > a"), call("b"), HOLD)
+    send_and_stop(when(root, lambda it: isinstance(it, CallsChanged)))
+    (noted,) = root.authors.of(session)
+    assert (noted.after_id, noted.is_closed) == (root.sessions.last_message(session).id, True)
+    assert [it.path for it in noted.files] == ["a"]
