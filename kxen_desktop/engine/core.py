@@ -28,6 +28,7 @@ from kxen_desktop.engine.sessions.queue import Outbox, Steering
 from kxen_desktop.engine.sessions.responder import Responder
 from kxen_desktop.engine.sessions.schedules import Scheduler
 from kxen_desktop.engine.sessions.sub_agents import Delegating
+from kxen_desktop.engine.sessions.taken_back import RevertedBeforeRetry
 from kxen_desktop.engine.turn.approvals import Approvals
 from kxen_desktop.engine.turn.compaction import Compactor
 from kxen_desktop.engine.turn.parts import PluginMaker
@@ -115,6 +116,7 @@ class Engine:
             lambda session, _: Steering(self.outbox, session.id),
             lambda session, cancel: AskingUser(partial(self.approvals.ask, session, cancel=cancel)),
             lambda session, _: KnowledgePlugin(self.root, self.briefer, session),
+            lambda session, _: RevertedBeforeRetry(self.root, session.id),
             lambda session, _: self.crew().plugin_for(session),
             partial(Delegating.in_session, self.services),
             lambda *_: self.workflows().plugin,

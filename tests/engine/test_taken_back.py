@@ -89,3 +89,17 @@ def test_both_are_told_after_a_compaction_too(request_id, engine, root, session,
     engine.chat.send(session, Prompt("/compact"), CancelToken()).execute()
     heard = hear("What next?")
     assert ("It began “Second request”" in heard, "unasked: a.txt]" in heard) == (True, True)
+
+
+def test_a_retry_hears_of_a_file_reverted_meanwhile(request_id, engine, root, session, server):
+    root.sessions.rewrite(session, list(root.sessions.messages(session))[:-1])  # It broke off.
+    revert(engine, session, "b.txt")
+    engine.chat.retry(session, CancelToken()).execute()
+    assert str(server.requests[-1].body).count("unasked: b.txt]") == 1
+
+
+def test_a_message_queued_before_the_revert_hears_of_it_once(request_id, engine, session, server):
+    engine.outbox.add(session, Prompt("What next?"), "queue")
+    revert(engine, session, "b.txt")
+    engine.outbox.deliver_next(session, CancelToken()).execute()
+    assert str(server.requests[-1].body).count(REVERTED) == 1

@@ -4,12 +4,14 @@ A rewind keeps the message that it goes back to, as kxen's does. Without a word,
 read that request together with the next one and carry it out again.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
+from typing import NamedTuple
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.engine.turn.parts import Plugin, Tools
+from kxen_desktop.engine.turn.prompt import Guidance, passages
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.checkpoints.authors import begins_turn
 from kxen_desktop.store.checkpoints.rewind import FileStep
@@ -35,26 +37,46 @@ def with_what_was_taken_back(root: DataRoot, session_id: str, prompt: Prompt) ->
     with suppress(KxenError):  # A damaged journal is a finding, and must not stop the message.
         if prompt.text.startswith("/") and agent_in(root.sessions.meta(session_id).model):
             return prompt  # Another agent would take the news for its command's arguments.
-        if news := [*_news(root, session_id)]:
+        if any(news := _news(root, session_id)):
             return replace(prompt, context="\n\n".join(filter(None, (*news, prompt.context))))
     return prompt
 
 
-def _news(root: DataRoot, session_id: str) -> Iterator[str]:
+class RevertedBeforeRetry(Plugin):
+    """A retry has no new message to carry the news, so this plugin does."""
+
+    def __init__(self, root: DataRoot, session_id: str) -> None:
+        self._text = ""
+        with suppress(KxenError):
+            self._text = _news(root, session_id).files
+
+    def guidance(self, tools: Tools) -> Guidance:
+        return Guidance([], passages(reverted=self._text))
+
+
+class _News(NamedTuple):
+    request: str = ""
+    files: str = ""
+
+
+def _news(root: DataRoot, session_id: str) -> _News:
     if not (points := root.rewinds.points(session_id)):
-        return
+        return _News()
     session, (previous, reply) = root.sessions.meta(session_id), _last_turn(root, session_id)
     if previous is None:
-        return
+        return _News()
+    request = files = ""
     to_it = [it for it in points if it.log and it.log.last_kept == previous.id and reply is None]
     if to_it and not goal_of(previous):  # A goal is withdrawn by cancelling it.
-        yield _REQUEST.format(text_of(previous)[:_MOST_QUOTED])
+        request = _REQUEST.format(text_of(previous)[:_MOST_QUOTED])
     # A message that waited in the queue is older than the moment at which it was sent.
     since = (reply or previous).created_at
     steps = [it.files for it in points if it.files and it.at >= since and it not in to_it]
     if names := _changed_by(root, session.directory, steps[::-1]):
         named = [*names[:_MOST_NAMED], *["…"] * (len(names) > _MOST_NAMED)]
-        yield _FILES.format(well_formed(", ".join(named)))
+        files = _FILES.format(well_formed(", ".join(named)))
+    is_told = reply is None and files in Prompt.of(previous).context
+    return _News(request, "" if is_told else files)
 
 
 def _last_turn(root: DataRoot, session_id: str) -> tuple[Message | None, Message | None]:
