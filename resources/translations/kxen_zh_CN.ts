@@ -588,10 +588,6 @@
         <translation>将 {file} 移到回收站？</translation>
     </message>
     <message>
-        <source>Or say what to do instead…</source>
-        <translation>或者告诉它该怎么做…</translation>
-    </message>
-    <message>
         <source>Reply</source>
         <translation>回复</translation>
     </message>
@@ -630,6 +626,10 @@
     <message>
         <source>What is to be approved</source>
         <translation>待批准的内容</translation>
+    </message>
+    <message>
+        <source>What to do instead</source>
+        <translation>或者告诉它该怎么做…</translation>
     </message>
     <message>
         <source>this for exactly this command</source>
@@ -1861,6 +1861,10 @@
     <message>
         <source>Damaged session</source>
         <translation>损坏的会话</translation>
+    </message>
+    <message>
+        <source>From {name}</source>
+        <translation>来自 {name}</translation>
     </message>
     <message>
         <source>Show or hide the branches</source>

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAccessible, QFont
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractSpinBox,
+    QBoxLayout,
     QCheckBox,
     QComboBox,
     QLabel,
@@ -25,7 +26,7 @@ from kxen_desktop.ui.composer.composer import Composer
 from kxen_desktop.ui.language import install_language, resolve
 from kxen_desktop.ui.widgets.labels import ElidedLabel
 from kxen_desktop.ui.widgets.message_bar import MessageBar
-from kxen_desktop.ui.widgets.text_input import SearchEdit
+from kxen_desktop.ui.widgets.text_input import ComboBox, SearchEdit
 from tests.support.tour import furnish, tour
 
 SCREENSHOTS = os.environ.get("KXEN_TEST_SCREENSHOTS")
@@ -73,12 +74,26 @@ def faults_of_widget(widget):
         room, needed = widget.size(), widget.sizeHint()
         if not is_qts_own and (room.width() < needed.width() or room.height() < needed.height()):
             yield f"is clipped to {room.toTuple()} of {needed.toTuple()}"
+    if isinstance(widget, QLabel) and widget.text() and overlaps_its_neighbour(widget):
+        yield "overlaps its neighbour"
     if isinstance(widget, QTabBar) and widget.width() < widget.sizeHint().width():
         yield from ["hides a tab"] * (widget.font().pointSize() <= 10)  # Larger ones may scroll.
+    if isinstance(widget, ComboBox) and not (widget.edit or os.sep in widget.currentText()):
+        yield from ["cuts its choice short"] * (widget.shown_text() != widget.currentText())
     if isinstance(widget, QScrollArea) and widget.horizontalScrollBar().maximum():
         yield "scrolls sideways"
     if is_field(widget) and not has_visible_label(widget):
         yield "has no visible label"
+
+
+def overlaps_its_neighbour(label):
+    """A layout with too little room lets a widget of fixed height run into the next."""
+    layout = label.parentWidget().layout()
+    if not isinstance(layout, QBoxLayout) or layout.indexOf(label) < 0:
+        return False
+    others = (layout.itemAt(at).widget() for at in range(layout.count()))
+    shown = [it for it in others if it and it is not label and it.isVisible()]
+    return any(it.geometry().intersects(label.geometry()) for it in shown)
 
 
 def is_field(widget):

@@ -11,10 +11,11 @@ from kxen_desktop.ui.branches.ask_several import AskSeveralDialog
 from kxen_desktop.ui.composer.model_picker import ModelPicker
 from kxen_desktop.ui.hosting import sign_in
 from kxen_desktop.ui.hosting.edit_dialog import AgentDialog
+from kxen_desktop.ui.transcript.block_widgets import ShortcutWidget
 from kxen_desktop.ui.transcript.controls import MessageAction
 from kxen_desktop.ui.trust.dialog import TrustDialog
 from tests.support.data import commit_all, connect, needs_git, write
-from tests.support.hosted_agent import HOLD, ask, call, progress, update
+from tests.support.hosted_agent import HOLD, ask, call, progress, shell, update
 
 
 def pick(app, button, text):
@@ -91,6 +92,18 @@ def test_its_work_streams_asks_and_stops(hosted, launch):
     app.settle()
     app.wait_for_text("UNKNOWN")
     assert app.chat.writer.meter.accessibleName() == "50% of context"
+
+
+def test_a_stopped_turn_says_what_it_changed(hosted, launch):
+    needs_git()
+    hosted.script(shell("echo new > a.txt"), call("b", "make"), HOLD)
+    app = launch()
+    app.send("Work")
+    app.wait_for_text("make")
+    app.click(app.chat.composer.stop_button)
+    app.wait(lambda: any(it.isVisible() for it in app.chat.findChildren(ShortcutWidget)))
+    (line,) = [it for it in app.chat.findChildren(ShortcutWidget) if it.isVisible()]
+    assert line.header.accessibleName().split()[:4] == ["1", "file", "changed", "a.txt"]
 
 
 def test_during_its_turn_a_mode_counts_at_once_and_a_message_waits(hosted, launch):

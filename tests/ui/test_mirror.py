@@ -22,6 +22,7 @@ def test_new_and_grown_sessions_appear_once_it_is_allowed(launch, scratch_home, 
     app.pick(stored.sessions.catalog().sessions[0].id)
     talk.user("Two").reply("Second").save(path)
     app.wait_for_text("Second")
+    app.wait(lambda: app.chat.header.source.text() == "From Claude Code")
     Claude("b").user("Elsewhere").save(path.parent.with_name("new") / "b.jsonl")
     app.wait(lambda: titles(app) == ["Elsewhere", "One"])
 

@@ -18,7 +18,8 @@ from kxen_desktop.ui.tools.rule_dialog import RuleDialog
 from kxen_desktop.ui.transcript.block_widgets import FoldWidget, ShortcutWidget
 from kxen_desktop.ui.transcript.markdown import markdown_blocks
 from kxen_desktop.ui.transcript.rich_text import RichText
-from tests.support.data import commit_all, git, needs_git, texts, write
+from kxen_desktop.ui.widgets.text_input import ComboBox
+from tests.support.data import commit_all, connect, git, needs_git, texts, write
 from tests.support.model_server import Call, Finish
 
 CODE = "".join(f"value_{it} = {it}\n" for it in range(1, 41))
@@ -266,3 +267,26 @@ def test_a_link_opens_the_viewer_or_the_editor_at_its_line(app, server, project,
     app.settle()
     click("src%2Fcore.py", 7)
     assert opened == [f"zed://file{project.resolve().as_uri().removeprefix('file://')}:7"]
+
+
+def test_beside_the_review_an_approvals_reply_keeps_room_to_type(root, server, session, launch):
+    connect(root, server.url)
+    root.options.set(session, mode="ask")
+    app = launch()
+    app.window.resize(900, 650)
+    server.script(Call("write", path="a.txt", content="x"), Finish())
+    app.send("Go")
+    app.wait(lambda: app.chat.approval.pending)
+    app.window.commands.show_changes.trigger()
+    app.qtbot.wait(50)
+    note = app.chat.approval.note
+    assert note.width() > note.fontMetrics().horizontalAdvance(note.placeholderText())
+
+
+def test_a_long_choice_ends_in_an_ellipsis(qtbot):
+    qtbot.addWidget(box := ComboBox("Branch"))
+    box.addItems(["Short", "A long name " * 9])
+    box.resize(200, 32)
+    assert box.shown_text() == "Short"
+    box.setCurrentIndex(1)
+    assert (box.shown_text()[:6], box.shown_text()[-1]) == ("A long", "…")

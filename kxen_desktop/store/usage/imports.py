@@ -6,6 +6,7 @@ A line is written after its sessions. If it is lost, the next import finds those
 """
 
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -72,20 +73,29 @@ class Imports(Store):
     def __init__(self, storage: Storage) -> None:
         self.one_at_a_time = threading.Lock()  # The mirror runs beside the user's own imports.
         self._storage = storage
-        self._log = RecordLog(storage, storage.layout.desktop / "imports.jsonl", Import, "id")
+        self.path = storage.layout.desktop / "imports.jsonl"
+        self._log = RecordLog(storage, self.path, Import, "id")
 
     def add(self, line: Import) -> None:
         self._log.add_once(line)
-        self._storage.feed.publish(DocumentChanged(self._log.path))
+        self._storage.feed.publish(DocumentChanged(self.path))
 
     def all(self) -> list[Import]:
         try:
             return self._log.all()
         except OSError as error:
-            raise Damaged(self._log.path, describe(error)) from error
+            raise Damaged(self.path, describe(error)) from error
 
     def files(self) -> set[str]:
         return {it.file for it in self.all()}
+
+    def source_of(self, session_id: str) -> str | None:
+        """Return the name of the program that the session was copied from, if it was."""
+        with suppress(Damaged):  # It is a finding.
+            return next(
+                (TOOL_NAMES[it.tool] for it in self.all() if session_id in it.sessions), None
+            )
+        return None
 
     def known(self) -> Known:
         known = Known(set(), set(), {}, {}, {})
@@ -94,10 +104,10 @@ class Imports(Store):
         return known
 
     def recover(self) -> None:
-        sweep_temp_files(self._storage.fs, self._log.path.parent, of=self._log.path.name)
+        sweep_temp_files(self._storage.fs, self.path.parent, of=self.path.name)
 
     def findings(self) -> list[Finding]:
-        path, fs = self._log.path, self._storage.fs
+        path, fs = self.path, self._storage.fs
         try:
             if fs.stamp(path):
                 fs.open(path).close()

@@ -1,4 +1,4 @@
-"""The header above the transcript shows the session's title, its folder and its cost."""
+"""The header above the transcript shows the session's title, its folder, source and cost."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,6 +16,7 @@ from kxen_desktop.store.usage.records import LedgerEntry
 from kxen_desktop.store.workspaces import display_name
 from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.session_value import SessionValue
 from kxen_desktop.ui.tasks import CoalescedRead
 from kxen_desktop.ui.theme.tokens import HEADER_HEIGHT, PAGE_MARGIN, font, letters, small_font
 from kxen_desktop.ui.trust.mark import TrustMark
@@ -27,12 +28,15 @@ from kxen_desktop.ui.widgets.layouts import Stretch, row
 class ChatHeader(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._usage = context.root.usage
+        self._usage, self._imports = context.root.usage, context.root.imports
         self._session_id = ""
         self.title = ElidedLabel(font=font(1.05, QFont.Weight.DemiBold))
         # A long title takes what room is left, and so is cut before the spending is.
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.folder = ElidedLabel(tone="muted")
+        self.source = ElidedLabel(tone="muted")
+        self.source.hide()
+        self._source = SessionValue(context, self, self._imports.source_of, self._show_source)
         self.spent = ElidedLabel(tone="muted", font=small_font())
         self.branches_button = Button("", "git-branch", "quiet")
         self.branches_button.setToolTip(display.tooltip(self.tr("Show or hide the branches")))
@@ -48,6 +52,7 @@ class ChatHeader(QWidget):
         pieces = (
             (self.title, 1000),
             self.folder,
+            self.source,
             self.trust_mark,
             self.branches_button,
             self.goal_button,
@@ -71,6 +76,7 @@ class ChatHeader(QWidget):
             self._session_id = session_id
             self.trust_mark.show_workspace(meta.directory if meta else "")
             self.spent.clear()
+            self._source.show_session(session_id)
             self._read.request()
 
     def show_family(self, members: list[FamilyMember]) -> None:
@@ -90,9 +96,16 @@ class ChatHeader(QWidget):
             for button in (self.branches_button, self.goal_button, self.team_button):
                 button.set_icon_only(is_narrow)
 
+    def _show_source(self) -> None:
+        name = self._source.value
+        self.source.setText(self.tr("From {name}").format(name=name) if name else "")
+        self.source.setVisible(bool(name))
+
     def _follow(self, change: Change) -> None:
         if change == DocumentChanged(self._usage.ledger.path):
             self._read.request()
+        elif change == DocumentChanged(self._imports.path) and not self._source.value:
+            self._source.refresh()  # An import is noted after its sessions have appeared.
 
     def _prepare_read(self) -> Callable[[], tuple[str, LedgerEntry | None]]:
         session_id = self._session_id

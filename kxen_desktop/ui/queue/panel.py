@@ -21,7 +21,7 @@ from kxen_desktop.ui.theme.tokens import font, small_font
 from kxen_desktop.ui.widgets.buttons import Button, RemoveButton
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel, Label
-from kxen_desktop.ui.widgets.layouts import chain_tabs, column, is_roomy, row
+from kxen_desktop.ui.widgets.layouts import chain_tabs, column, is_roomy, is_tiny, row
 from kxen_desktop.ui.widgets.strip import Strip
 
 _ROWS_IN_SIGHT = 4
@@ -101,8 +101,9 @@ class QueuePanel(Strip):
             self._read.request()
 
     def give_way(self, gives_way: bool) -> None:
-        """The heading stays, or a message that was just sent would seem to be lost."""
+        """The heading stays if it can, or a message that was just sent would seem to be lost."""
         self._scroll.setVisible(not gives_way)
+        super().give_way(gives_way and is_tiny(self))
 
     def _follow(self, change: Change) -> None:
         if change == QueueChanged(self._session_id):

@@ -80,7 +80,7 @@ class SearchPage(QWidget):
         self.progress.setFixedWidth(letters(14))
         content = column(
             self.query,
-            row(*((captioned(it), 100) for it in filters), Stretch, gap=8),
+            row(*zip(map(captioned, filters), (120, 100, 100), strict=True), Stretch, gap=8),
             (self.hint, 1),
             (self.list, 1),
             margins=(0, 20, 0, 8),

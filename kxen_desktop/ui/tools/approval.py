@@ -15,7 +15,7 @@ from PySide6.QtGui import (
     QFontMetricsF,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QDialog, QFrame, QMenu, QSizePolicy
+from PySide6.QtWidgets import QBoxLayout, QDialog, QFrame, QMenu
 from shiboken6 import isValid
 
 from kxen_desktop.engine.turn.approvals import Decision, PendingApproval, suggested_prefix
@@ -31,11 +31,12 @@ from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.captions import captioned_beside
 from kxen_desktop.ui.widgets.code_view import CodeView
 from kxen_desktop.ui.widgets.labels import IconLabel, Label
-from kxen_desktop.ui.widgets.layouts import column, is_roomy, row
+from kxen_desktop.ui.widgets.layouts import Stretch, column, is_roomy, is_tiny, row
 from kxen_desktop.ui.widgets.text_input import LineEdit
 
 _UNARMED_MS = 400  # A double click on one question must not answer the next.
 _MOST_DIFF_CHARACTERS = 200_000
+_REPLY_LETTERS = 30  # With less room beside the buttons, the reply gets a line of its own.
 
 
 class ApprovalCard(QFrame):
@@ -44,7 +45,6 @@ class ApprovalCard(QFrame):
         self._context = context
         self._large: QDialog | None = None
         self.setObjectName("approval")
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.pending: PendingApproval | None = None
         self._icon = IconLabel("terminal", "accent")
         self.headline = Label(font=font(1, QFont.Weight.DemiBold), wrap=True)
@@ -52,25 +52,22 @@ class ApprovalCard(QFrame):
         self.caution = Label(tone="warning", wrap=True)
         self.more_button = Button(self.tr("See It All"), "maximize-2", "quiet")
         self.content = CodeView(self.tr("What is to be approved"))
-        self.note = LineEdit(self.tr("A note for the model"), self.tr("Or say what to do instead…"))
+        self.note = LineEdit(self.tr("A note for the model"), self.tr("What to do instead"))
         self.deny_button, self.allow_button = (
             Button(self.tr("Deny")),
             Button(self.tr("Allow Once"), kind="primary"),
         )
         self.always_button = Button(self.tr("Always…"))
-        buttons = row(
-            (captioned_beside(self.note, self.tr("Reply")), 1),
-            self.deny_button,
-            self.always_button,
-            self.allow_button,
-            gap=8,
+        self._buttons = row(Stretch, self.deny_button, self.always_button, self.allow_button, gap=8)
+        self._answers = row(
+            (captioned_beside(self.note, self.tr("Reply")), 1), self._buttons, gap=8
         )
         column(
             row(self._icon, (self.headline, 1), self.more_button, gap=8),
             self.caution,
             self.content,
             self.where,
-            buttons,
+            self._answers,
             on=self,
             gap=8,
             margins=12,
@@ -102,6 +99,7 @@ class ApprovalCard(QFrame):
         self._icon.set_icon(icon, "accent")
         self.headline.setText(headline)
         self.where.setText(where)
+        self.where.setToolTip(display.tooltip(question.where))
         self.caution.setText(with_visible_controls(caution))
         self.caution.setVisible(bool(caution))
         self.content.setVisible(bool(content))
@@ -163,7 +161,12 @@ class ApprovalCard(QFrame):
     def _describe(self, question: Question) -> tuple[str, str, str, str, str]:
         """Return its icon, headline, content, small print and caution."""
         target = with_visible_controls(question.subject.partition(" ")[2])
-        where, caution = self.tr("In {folder}").format(folder=question.where), question.caution
+        folder = question.where
+        if is_tiny(self):  # A deep folder would push the buttons out of the card.
+            folder = self.fontMetrics().elidedText(
+                folder, Qt.TextElideMode.ElideMiddle, letters(48)
+            )
+        where, caution = self.tr("In {folder}").format(folder=folder), question.caution
         if question.effect is Effect.COMMAND:
             icon, headline, content = "terminal", self.tr("Run this command?"), question.subject
             sandbox = question.sandbox
@@ -282,3 +285,6 @@ class ApprovalCard(QFrame):
         line_height = math.ceil(QFontMetricsF(self.content.font()).lineSpacing()) + 2
         self.content.setFixedHeight(min(max(lines, 1), most) * line_height + 26)
         self.more_button.setVisible(lines > most)
+        is_narrow = self.width() - self._buttons.sizeHint().width() < letters(_REPLY_LETTERS)
+        is_stacked, ways = is_narrow and not is_tiny(self), QBoxLayout.Direction
+        self._answers.setDirection(ways.TopToBottom if is_stacked else ways.LeftToRight)

@@ -6,7 +6,7 @@ Like the approval card, it never takes the focus.
 from functools import partial
 
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QFont
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtWidgets import QFrame
 
 from kxen_desktop.engine.turn.approvals import Decision, PendingApproval
 from kxen_desktop.store.base.text import with_visible_controls
@@ -26,7 +26,6 @@ class QuestionCard(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("approval")
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.pending: PendingApproval | None = None
         self.headline = Label(font=font(1, QFont.Weight.DemiBold), wrap=True, selectable=True)
         self.detail = Label(tone="muted", wrap=True)

@@ -47,6 +47,11 @@ def is_roomy(widget: QWidget) -> bool:
     return widget.window().height() >= letters(96)
 
 
+def is_tiny(widget: QWidget) -> bool:
+    """Say whether the window has no line to spare beside an approval and the message box."""
+    return widget.window().height() < letters(72)
+
+
 def frame(name: str) -> QFrame:
     """Return a frame that the style sheet knows by `name`."""
     result = QFrame()

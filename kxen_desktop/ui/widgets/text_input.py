@@ -12,7 +12,16 @@ from PySide6.QtGui import (
     QPaintEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QStyledItemDelegate, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QLineEdit,
+    QPlainTextEdit,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionComboBox,
+    QStylePainter,
+    QWidget,
+)
 
 from kxen_desktop.ui.theme.icons import paint_icon
 from kxen_desktop.ui.theme.tokens import ICON_SIZE
@@ -140,6 +149,13 @@ class ComboBox(QComboBox):
             self.setLineEdit(self.edit)
             self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
 
+    def shown_text(self) -> str:
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        parts = QStyle.ComplexControl.CC_ComboBox, option, QStyle.SubControl.SC_ComboBoxEditField
+        room = self.style().subControlRect(*parts, self).width()
+        return self.fontMetrics().elidedText(self.currentText(), Qt.TextElideMode.ElideRight, room)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.edit and self.edit.composing and is_enter(event):
             event.accept()
@@ -150,8 +166,13 @@ class ComboBox(QComboBox):
         event.ignore()  # Scrolling a page must not change a setting.
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if self.count():
-            with QPainter(self) as painter:
+        """Qt would cut a long choice in mid-letter, with no sign that it goes on."""
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        option.currentText = self.shown_text()
+        with (painter := QStylePainter(self)):
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+            if self.count():
                 arrow = QRect(self.width() - 30, 0, 28, self.height())
                 paint_icon(painter, arrow, "chevron-down", "muted")
