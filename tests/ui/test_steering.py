@@ -13,7 +13,8 @@ def test_a_message_steers_the_turn_and_alt_enter_queues_it(app, server):
     app.wait(lambda: not app.edit.text())
     app.send("look at the other file")
     app.wait(lambda: len(app.chat.queue.rows) == 2)
-    assert app.chat.queue.state.text() == "The model gets it at its next step"
+    expected = "Some go at the next step, the rest when the reply ends"
+    app.wait(lambda: app.chat.queue.state.text() == expected)
     hold.release()
     app.wait(lambda: len(server.chats) == 4)
     app.settle()

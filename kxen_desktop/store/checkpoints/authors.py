@@ -62,6 +62,7 @@ class _Work:
 
     directory: str
     turns: int = 0  # Sub-agents and teammates have turns of their own.
+    holders: int = 0  # These are the turns, and those that have ended and are being noted.
     named: set[str] = field(default_factory=set)
     commands: list[list[float]] = field(default_factory=list)  # When each began and ended.
 
@@ -89,14 +90,11 @@ class Authors:
         with self._guard:
             work = self._work.setdefault(session_id, _Work(directory))
             work.turns += 1
+            work.holders += 1
         try:
             yield
         finally:
-            with self._guard:
-                work.turns -= 1
-                is_last = not work.turns
-            if is_last:
-                self._end(session_id, work)
+            self._end(session_id, work)
 
     def note_named(self, session_id: str, name: str) -> None:
         if work := self._work.get(session_id):
@@ -127,15 +125,19 @@ class Authors:
         return shares
 
     def _end(self, session_id: str, work: _Work) -> None:
+        with self._guard:
+            work.turns -= 1
+            is_last = not work.turns
         try:
-            if work.named or work.commands:
+            if is_last and (work.named or work.commands):
                 self._note(session_id, work.directory)
         except (KxenError, OSError) as error:
             _log.info("A turn's changed files could not be noted", exc_info=error)
         finally:
             with self._guard:
-                if not work.turns:
-                    self._work.pop(session_id, None)
+                work.holders -= 1
+                if not work.holders:
+                    del self._work[session_id]
 
     def _note(self, session_id: str, directory: str) -> None:
         shadow = self._checkpoints.of(directory)
