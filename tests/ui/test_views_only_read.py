@@ -22,7 +22,7 @@ READS = {
     *("read", "read_bundle", "read_or_empty", "read_rows", "recent", "rows_with", "runs", "scan"),
     *("sent_since", "servers", "sessions", "shown_in", "sizes", "stamp", "totals", "trouble"),
     *("history", "inbox", "redact", "meta", "secrets_of", "unconfirmed", "unread", "reader"),
-    *("state", "stepper", "ids", "as_model"),
+    *("state", "stepper", "ids", "as_model", "source_of"),
 }
 # These write nothing but caches, which can be made again from the user's data.
 CACHE_FILLERS = {"refresh", "whole"}
