@@ -5,12 +5,12 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import datetime
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.console import stop_signals
 from kxen_desktop.engine.events import BudgetWarning, RetryChanged, TurnNote
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.json_write import Fields, compact
 from kxen_desktop.store.root import DataRoot
@@ -30,7 +30,7 @@ def id_argument(parser: ArgumentParser) -> None:
     parser.add_argument("id", metavar="ID", help="a session id, as `session list` prints it")
 
 
-@dataclass(frozen=True)
+@frozen
 class Command:
     words: str  # Such as "session list".
     help: str

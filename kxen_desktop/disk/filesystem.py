@@ -1,19 +1,19 @@
 """This module defines what the stores may ask of a disk. Tests swap in a disk that loses power."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
 from kxen_desktop.disk.write_watch import WriteWatch
+from kxen_desktop.frozen import frozen
 
 PRIVATE_FILE = 0o600
 PRIVATE_FOLDER = 0o700
 FOLDER_MARK, LINK_MARK = "/", ">"
 
 
-@dataclass(frozen=True)
+@frozen
 class Stamp:
     """A Stamp is a file's identity and state.
 
@@ -36,7 +36,7 @@ class Stamp:
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class Trashed:
     path: Path  # Where it lies in the trash.
     record: Path | None  # The trash's own note of it, to be removed with it.

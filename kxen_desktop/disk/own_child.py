@@ -3,16 +3,16 @@
 import os
 import subprocess
 import sys
-from dataclasses import dataclass
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.children import children
+from kxen_desktop.frozen import frozen
 
 # A child needs these to start and to find the system's fonts, and gets nothing else.
 _PASSED = ("PATH", "PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH", "HOME", "SYSTEMROOT", "WINDIR")
 
 
-@dataclass(frozen=True)
+@frozen
 class OwnChild:
     """An installed program starts itself with `flag`. Otherwise Python runs `module`."""
 

@@ -2,28 +2,29 @@
 
 import threading
 import time
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.sessions.records import ToolCallPart
 
 
-@dataclass(frozen=True)
+@frozen
 class ReplyStarted(Change):
     session_id: str
     message_id: str
     model: ModelRef
 
 
-@dataclass(frozen=True)
+@frozen
 class ReplyGrew(Change):
     session_id: str
     text: str = ""
     reasoning: str = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class PendingRetry:
     """This event says that a request has failed, and is to be made again."""
 
@@ -39,19 +40,19 @@ class PendingRetry:
         return max(self.began + self.seconds - time.monotonic(), 0)
 
 
-@dataclass(frozen=True)
+@frozen
 class RetryChanged(Change):
     session_id: str
     pending: PendingRetry | None
 
 
-@dataclass(frozen=True)
+@frozen
 class Compacting(Change):
     session_id: str
     active: bool
 
 
-@dataclass(frozen=True)
+@frozen
 class Throttled(Change):
     """This event says that a call waits for one of the user's limits, or has stopped waiting."""
 
@@ -59,12 +60,12 @@ class Throttled(Change):
     active: bool
 
 
-@dataclass(frozen=True)
+@frozen
 class BudgetWarning(Change):
     text: str
 
 
-@dataclass(frozen=True)
+@frozen
 class CallsChanged(Change):
     """This event holds a reply's tool calls as far as they have come.
 
@@ -76,13 +77,13 @@ class CallsChanged(Change):
     calls: tuple[ToolCallPart, ...]
 
 
-@dataclass(frozen=True)
+@frozen
 class CallOutput(Change):
     session_id: str
     text: str
 
 
-@dataclass(frozen=True)
+@frozen
 class TurnNote(Change):
     """This event says what a turn goes without, such as a checkpoint or an MCP server."""
 
@@ -90,14 +91,14 @@ class TurnNote(Change):
     text: str
 
 
-@dataclass(frozen=True)
+@frozen
 class CrewChanged(Change):
     """This event says that a teammate has started or ended work, or has mail for the lead."""
 
     session_id: str
 
 
-@dataclass(frozen=True)
+@frozen
 class MemberSaid(Change):
     """This event wraps what a teammate's run announces.
 
@@ -109,7 +110,7 @@ class MemberSaid(Change):
     change: Change
 
 
-@dataclass(frozen=True)
+@frozen
 class SubAgentSaid(Change):
     """This event wraps what a sub-agent's run announces, as `MemberSaid` does."""
 
@@ -117,12 +118,12 @@ class SubAgentSaid(Change):
     change: Change
 
 
-@dataclass(frozen=True)
+@frozen
 class WorkflowChanged(Change):
     session_id: str
 
 
-@dataclass(frozen=True)
+@frozen
 class BotSaid(Change):
     """This event wraps what a bot's run or its builder announces, as `MemberSaid` does."""
 
@@ -130,7 +131,7 @@ class BotSaid(Change):
     change: Change
 
 
-@dataclass(frozen=True)
+@frozen
 class BotRunRested(Change):
     """This event says that a bot's run has ended, or waits for the user."""
 

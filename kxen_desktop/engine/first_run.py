@@ -6,7 +6,7 @@ or contacted until the user takes an offer.
 
 import re
 import shutil
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -19,6 +19,7 @@ from kxen_desktop.engine.importing.places import usual_folder
 from kxen_desktop.engine.models.connect import Connection, Listed
 from kxen_desktop.engine.models.key_consent import ConsentAnswer, Source
 from kxen_desktop.engine.models.local_servers import LOCAL_SERVERS, UsualServer
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.records import ModelRef
@@ -40,13 +41,13 @@ _EVERYDAY_MODELS = {
 _NO_LOCAL_CHAT = re.compile(r"embed|rerank|minilm|\bbge\b|cloud$", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@frozen
 class FoundAgent:
     agent: KnownAgent
     command: str | None  # None if only its usual program is there, and the adapter is missing.
 
 
-@dataclass(frozen=True)
+@frozen
 class FoundOnComputer:
     agents: list[FoundAgent]
     servers: list[UsualServer]

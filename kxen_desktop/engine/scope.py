@@ -1,8 +1,8 @@
 """A scope says who pays for a piece of work, and where it is done."""
 
-from dataclasses import dataclass
 from typing import Protocol
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.records import ModelRef
 
 
@@ -22,7 +22,7 @@ class Scope(Protocol):
         """The model is the one that was chosen for this work alone, if any was."""
 
 
-@dataclass(frozen=True)
+@frozen
 class SystemScope:
     """This scope is for work that belongs to no session, such as a bot's."""
 

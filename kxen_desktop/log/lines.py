@@ -3,16 +3,16 @@
 import logging
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import datetime
 from traceback import format_exception, walk_tb
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.log.masking import MASK
 
 _ENCODED_FILE = re.compile(r"[A-Za-z0-9+/]{2000,}")
 
 
-@dataclass(frozen=True)
+@frozen
 class LoggedError:
     """A LoggedError holds no frame, so the writing thread is never the last to hold a widget."""
 

@@ -3,11 +3,12 @@
 They have the ids that kxen gives them.
 """
 
-from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from kxen_desktop.frozen import frozen
 
-@dataclass(frozen=True)
+
+@frozen
 class BuiltinProvider:
     id: str
     name: str

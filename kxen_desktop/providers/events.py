@@ -1,20 +1,21 @@
 """These events are what a model's stream says, whatever its wire format."""
 
-from dataclasses import dataclass
 from typing import Any
 
+from kxen_desktop.frozen import frozen
 
-@dataclass(frozen=True)
+
+@frozen
 class TextDelta:
     text: str
 
 
-@dataclass(frozen=True)
+@frozen
 class ReasoningDelta:
     text: str
 
 
-@dataclass(frozen=True)
+@frozen
 class CallDelta:
     """A CallDelta is a piece of a tool call. Servers may leave out any of its fields."""
 
@@ -25,7 +26,7 @@ class CallDelta:
     signature: Any = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Native:
     """This event holds a reply in its protocol's own shape.
 
@@ -37,7 +38,7 @@ class Native:
     content: Any
 
 
-@dataclass(frozen=True)
+@frozen
 class UsageReport:
     """A UsageReport holds the request's totals so far.
 
@@ -51,14 +52,14 @@ class UsageReport:
     cache_write: int = 0
 
 
-@dataclass(frozen=True)
+@frozen
 class Finished:
     """This event says why the server stopped. A stream that ends without it may be incomplete."""
 
     at_output_limit: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Embedded:
     vectors: list[list[float]]  # One for each text, in their order.
 

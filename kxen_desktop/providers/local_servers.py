@@ -4,10 +4,10 @@ Both load a model with far less than it could take, and may cut a longer prompt 
 """
 
 from contextlib import suppress
-from dataclasses import dataclass
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import marked
 from kxen_desktop.providers.errors import ServerSaid
 from kxen_desktop.providers.loose_json import pick, pick_count, pick_list, pick_text
@@ -25,7 +25,7 @@ class LocalServer(Enum):
     LM_STUDIO = marked("In LM Studio, load the model again with a larger Context Length.")
 
 
-@dataclass(frozen=True)
+@frozen
 class LoadedContext:
     server: LocalServer
     tokens: int | None  # None if the model is not loaded here.

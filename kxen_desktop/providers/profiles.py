@@ -2,18 +2,19 @@
 
 import re
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache, lru_cache
 from typing import Any, Literal, get_args
 
 from kxen_desktop.assets import resource
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.settings.config import WireProtocol
 from kxen_desktop.store.settings.options import Effort
 
 _EFFORTS: tuple[Effort, ...] = get_args(Effort)
 
 
-@dataclass(frozen=True)
+@frozen
 class Profile:
     """A Profile's defaults suit a server of which nothing is known."""
 

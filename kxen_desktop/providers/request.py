@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.providers.builtin import provider_at
 from kxen_desktop.providers.profiles import Profile, profile_of
 from kxen_desktop.store.settings.config import WireProtocol
@@ -11,7 +12,7 @@ from kxen_desktop.store.settings.options import Effort
 from kxen_desktop.store.settings.own import Network, Option
 
 
-@dataclass(frozen=True)
+@frozen
 class Endpoint:
     provider: str
     protocol: WireProtocol
@@ -33,7 +34,7 @@ class Endpoint:
         return profile_of(provider_at(self.host) or self.provider, model)
 
 
-@dataclass(frozen=True)
+@frozen
 class Image:
     media_type: str
     base64: str
@@ -43,7 +44,7 @@ class Image:
         return f"data:{self.media_type};base64,{self.base64}"
 
 
-@dataclass(frozen=True)
+@frozen
 class FinishedCall:
     id: str
     name: str
@@ -64,14 +65,14 @@ class Turn:
     native: Any = None  # A `Native`'s content, and only ever one that this very model sent.
 
 
-@dataclass(frozen=True)
+@frozen
 class ToolSpec:
     name: str
     description: str
     parameters: dict[str, Any]  # A JSON schema.
 
 
-@dataclass(frozen=True)
+@frozen
 class Request:
     model: str
     system: str
@@ -84,7 +85,7 @@ class Request:
     counted: tuple[int, int] = (0, 0)  # So many of its turns are known to have so many tokens.
 
 
-@dataclass(frozen=True)
+@frozen
 class EmbeddingRequest:
     model: str
     url: str

@@ -3,9 +3,9 @@
 import hashlib
 import re
 import zlib
-from dataclasses import dataclass
 from pathlib import Path
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.text import encoding_of
 from kxen_desktop.tools.interface import ToolContext
@@ -17,7 +17,7 @@ _UNKNOWN_BYTE = re.compile("[\udc80-\udcff]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+[0-9@-~]?")  # The second byte of a pair may look like ASCII.
 
 
-@dataclass(frozen=True)
+@frozen
 class FileText:
     """A byte that is not UTF-8 stands in `text` as a lone surrogate, and is saved as it was."""
 

@@ -6,9 +6,9 @@ The usual libraries turn a whole pattern into one regular expression, which can 
 import fnmatch
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import groupby
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.errors import Invalid
 
 _LONGEST, _MOST_CHOICES = 2_000, 256
@@ -52,7 +52,7 @@ class Glob:
         return len(names) in reached
 
 
-@dataclass(frozen=True)
+@frozen
 class FilePattern:
     """A FilePattern is a pattern as models and people write it.
 

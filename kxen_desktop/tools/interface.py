@@ -4,7 +4,7 @@ A tool first says what a call would do, and acts only once that is allowed.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, auto
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from pydantic import BaseModel, ConfigDict
 
 from kxen_desktop.cancel import CancelToken
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.json_read import validate_record
 from kxen_desktop.store.root import DataRoot
@@ -51,7 +52,7 @@ class Effect(Enum):
     CHOICE = auto()
 
 
-@dataclass(frozen=True)
+@frozen
 class Sandboxing:
     """This record says how a command would be confined, and what it asks for beyond that."""
 
@@ -77,7 +78,7 @@ class Sandboxing:
         return " + ".join([mechanism or UNCONFINED, *more])
 
 
-@dataclass(frozen=True)
+@frozen
 class Question:
     effect: Effect
     subject: str  # The exact command, or the tool and its file or host. Rules match this.
@@ -91,7 +92,7 @@ class Question:
     lasting: tuple[str, ...] | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class ToolContext:
     """A ToolContext says where a call takes place."""
 
@@ -108,7 +109,7 @@ class ToolContext:
     language_servers: "LanguageServers | None" = field(default=None, kw_only=True)
 
 
-@dataclass(frozen=True)
+@frozen
 class Step:
     run: Callable[[], CallResult | str]  # A bare text is the result of a call that worked.
     question: Question | None = None
@@ -116,7 +117,7 @@ class Step:
     sub_agent_id: str = ""  # The call's record leads to that sub-agent's steps.
 
 
-@dataclass(frozen=True)
+@frozen
 class Tool(Generic[A]):
     """A Tool's `prepare` changes nothing.
 

@@ -8,10 +8,11 @@ import re
 from collections import deque
 from collections.abc import Callable, Set
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 
 from kxen_desktop.disk.filesystem import FileSystem, Stamp
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.text import encoding_of, well_formed
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.tools.globs import Glob
@@ -19,7 +20,7 @@ from kxen_desktop.tools.globs import Glob
 MOST_PATHS = 50_000
 
 
-@dataclass(frozen=True)
+@frozen
 class _IgnoreRule:
     depth: int  # How many names the folder of its file has.
     glob: Glob
@@ -30,7 +31,7 @@ class _IgnoreRule:
 Rules = tuple[_IgnoreRule, ...]  # The one that counts most is first.
 
 
-@dataclass(frozen=True)
+@frozen
 class FileListing:
     """A FileListing holds relative paths with forward slashes. A folder's path ends in a slash."""
 

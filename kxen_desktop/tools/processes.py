@@ -9,11 +9,11 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from kxen_desktop.disk.children import children
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.root import DataRoot
@@ -46,12 +46,12 @@ _TERMINAL_CODES = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class CommandsChanged(Change):
     session_id: str
 
 
-@dataclass(frozen=True)
+@frozen
 class SettingsFileChanged(Change):
     """This event means that a file that makes programs run has changed while a command ran."""
 

@@ -10,12 +10,12 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from kxen_desktop.assets import resource
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.children import children
+from kxen_desktop.frozen import frozen
 
 _MOST_OUTPUT_BYTES = 16 * 2**20
 _LISTING_SECONDS = 5
@@ -37,7 +37,7 @@ def find_ripgrep() -> str | None:
     return found if found and Path(found).is_absolute() else None
 
 
-@dataclass(frozen=True)
+@frozen
 class Ripgrep:
     workspace: Path
     cancel: CancelToken

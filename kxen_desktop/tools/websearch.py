@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from html import unescape
 from typing import Any
 
@@ -13,6 +13,7 @@ from pydantic import Field
 
 from kxen_desktop import __version__
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.root import DataRoot
@@ -26,7 +27,7 @@ _SECONDS, _LONGEST_SUMMARY = 20, 600
 _EMPHASIS = re.compile(r"</?(?:strong|b|em)>")
 
 
-@dataclass(frozen=True)
+@frozen
 class SearchProvider:
     name: str
     url: str

@@ -4,7 +4,6 @@ import json
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -26,6 +25,7 @@ from kxen_desktop.engine.turn.prompt import Guidance, passages
 from kxen_desktop.engine.turn.repeats import RepeatWatch
 from kxen_desktop.engine.workspace.mcp_servers import McpServers
 from kxen_desktop.engine.workspace.plugins import McpTools, WebSearchIfSetUp
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.agent.definition import AgentSpec
 from kxen_desktop.store.agent.records import RunState
 from kxen_desktop.store.agent.root import AgentRoot
@@ -141,7 +141,7 @@ class AgentLog:
         return closing
 
 
-@dataclass(frozen=True)
+@frozen
 class _AgentPart(Plugin):
     spec: AgentSpec
     servers: McpServers

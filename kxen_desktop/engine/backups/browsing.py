@@ -2,12 +2,12 @@
 
 from collections import deque
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import zip_longest
 
 from kxen_desktop.disk.durable import before_commit, make_private_folder
 from kxen_desktop.disk.trees import remove_tree
 from kxen_desktop.engine.backups.unpacking import unpack
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.backups.archive import KNOWLEDGE, ROOT, BackupDamaged
 from kxen_desktop.store.backups.chain import Chain
@@ -39,7 +39,7 @@ _SHARED = tuple(
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class BackupContents:
     sessions: list[SessionMeta]
     missing: set[str]  # These are the ids of those that the root does not have now.

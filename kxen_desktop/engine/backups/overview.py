@@ -1,15 +1,15 @@
 """This module gathers what the screens say about backups."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.backups.listing import Backup
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.root import DataRoot
 
 
-@dataclass(frozen=True)
+@frozen
 class BackupOverview:
     folder: Path
     is_usual_folder: bool

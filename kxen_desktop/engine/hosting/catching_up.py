@@ -1,9 +1,9 @@
 """This module words what an agent is sent: the prompt, and whatever it has missed before that."""
 
-from dataclasses import dataclass
 from itertools import filterfalse, takewhile
 
 from kxen_desktop.engine.turn.history import as_plain_text, with_results_trimmed
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.endings import split_ending
 from kxen_desktop.store.sessions.prompt import Prompt
@@ -22,7 +22,7 @@ FILES_REWOUND = "[The user has rewound files since your last turn. Read them aga
 NO_COMMAND = "[The user's message:]"  # English
 
 
-@dataclass(frozen=True)
+@frozen
 class Telling:
     prompt: Prompt
     missed: str  # It is empty if the agent is up to date.

@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,7 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError, describe
 from kxen_desktop.engine.hosting.errors import AgentEnded, AgentRefused
 from kxen_desktop.engine.hosting.known import own_variables
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.command_line import split_command
 from kxen_desktop.store.base.errors import Invalid
@@ -46,7 +47,7 @@ _GLANCE_SECONDS = 0.05
 _ITS_PROCESS_DIED = re.compile(r"process (has )?(exited|terminated)")  # An adapter outlives it.
 
 
-@dataclass(frozen=True)
+@frozen
 class PermissionAsked:
     request: RequestPermissionRequest
     answer: "Future[str | None]" = field(default_factory=Future)  # The option, if one is chosen.

@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from acp.meta import AGENT_METHODS
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.hosting.greeting import greet
 from kxen_desktop.engine.hosting.link import AgentLink
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.command_line import split_command
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.hosting.agents import HostedAgent
@@ -21,7 +22,7 @@ from kxen_desktop.store.root import DataRoot
 _BROWSER_SECONDS = 600
 
 
-@dataclass(frozen=True)
+@frozen
 class SignInWay:
     id: str
     name: str

@@ -1,15 +1,16 @@
 """This module reads a turn's tokens from an agent's answer, which has no settled place for them."""
 
 from contextlib import suppress
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.records import UINT_MAX, UInt
 
 
-@dataclass(frozen=True)
+@frozen
 class TokenCounts:
     sent: int  # With the cached ones.
     written: int

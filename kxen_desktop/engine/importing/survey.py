@@ -25,6 +25,7 @@ from kxen_desktop.engine.importing.places import (
 from kxen_desktop.engine.importing.records import read_records
 from kxen_desktop.engine.importing.spool import Spool, digest
 from kxen_desktop.engine.importing.transcript import Transcript, as_title
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.providers.loose_json import pick_text
 from kxen_desktop.store.base.errors import Invalid
@@ -36,14 +37,14 @@ _FIRST_RECORDS = 30
 _READERS_VERSION = 2  # Raising it has each file read once more, for what used to be passed by.
 
 
-@dataclass(frozen=True)
+@frozen
 class Skipped:
     path: Path
     reason: str
     lines: int = 0  # None but these were lost. 0 is for the whole file.
 
 
-@dataclass(frozen=True)
+@frozen
 class Found:
     tool: Tool
     path: Path

@@ -6,7 +6,6 @@ trust, is no longer sent.
 """
 
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache, partial
 from html import escape
 from itertools import islice
@@ -19,6 +18,7 @@ from kxen_desktop.engine.knowledge.embeddings import Embeddings, fused
 from kxen_desktop.engine.knowledge.invocation import invoked, with_needs
 from kxen_desktop.engine.knowledge.recent_work import RecentWork
 from kxen_desktop.engine.turn.prompt import Guidance
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.knowledge.concepts import Concept
@@ -40,7 +40,7 @@ _RULES = "Follow these rules of the user and the project."
 _SKILLS = "When a task fits one of these, first load it with the knowledge tool."
 
 
-@dataclass(frozen=True)
+@frozen
 class Briefing:
     prompt_id: str
     pieces: list[SentPiece]  # What bears on the latest prompt.

@@ -5,13 +5,13 @@ After a failure none is asked for until the user acts.
 
 import hashlib
 import threading
-from dataclasses import dataclass
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.background import BackgroundWork
 from kxen_desktop.engine.models.choice import Models
 from kxen_desktop.engine.models.metering import Meter, PaidCall, Spending
+from kxen_desktop.frozen import frozen
 from kxen_desktop.providers.embeddings import url_and_model
 from kxen_desktop.providers.events import Embedded, Event
 from kxen_desktop.providers.request import EmbeddingRequest, Endpoint
@@ -26,12 +26,12 @@ _BATCH = 64
 _MOST_DOCUMENTS = MOST_VECTORS // 2  # More would push each other out, and be paid for again.
 
 
-@dataclass(frozen=True)
+@frozen
 class EmbeddingsChanged(Change):
     """This event says that the embeddings have failed, or are being tried again."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Space:
     """A Space is a cache with its way of making keys, and the scope that pays to fill it."""
 

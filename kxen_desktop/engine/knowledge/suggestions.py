@@ -3,7 +3,6 @@
 import re
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from kxen_desktop.cancel import CancelToken
@@ -11,6 +10,7 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.knowledge.embeddings import Embeddings, fused
 from kxen_desktop.engine.knowledge.file_names import FileNames
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.secret_files import holds_secrets
 from kxen_desktop.store.base.text import encoding_of, well_formed
 from kxen_desktop.store.knowledge.ranking import terms_in
@@ -28,7 +28,7 @@ _SENSITIVE = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class _Files:
     directory: str
     listed_at: float

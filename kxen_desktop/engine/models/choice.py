@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from kxen_desktop.engine.scope import Scope
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.providers.builtin import BuiltinProvider
 from kxen_desktop.providers.errors import ModelError, Problem
@@ -21,7 +22,7 @@ from kxen_desktop.store.settings.own import Option
 from kxen_desktop.store.settings.store import Settings
 
 
-@dataclass(frozen=True)
+@frozen
 class ModelMenu:
     """A ModelMenu holds what the user can choose from. Building it contacts nothing."""
 

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from urllib.parse import urlsplit
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.models.connection_check import CheckResult, ConnectionCheck, Shortcoming
 from kxen_desktop.engine.models.key_consent import Consent
 from kxen_desktop.engine.services import Services
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.providers.client import list_models
 from kxen_desktop.providers.errors import ModelError, Problem
@@ -58,7 +59,7 @@ class RiskyEndpoint(Invalid):
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class Connection:
     """A Connection holds what the user filled in. An empty `key` means the saved one, or none."""
 
@@ -76,7 +77,7 @@ class Connection:
     context_window: int | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class SavedConnections:
     """This class holds what a form may show of the settings. It holds no key."""
 
@@ -86,7 +87,7 @@ class SavedConnections:
     models: dict[str, list[str]] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@frozen
 class Tested:
     model: str | None  # None if the server has several, and the user must choose.
     listed: Listed

@@ -4,7 +4,7 @@ No file is read: each tool only says a made-up word, or where to find it.
 """
 
 import secrets
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from kxen_desktop.cancel import CancelToken
@@ -16,6 +16,7 @@ from kxen_desktop.engine.turn.limits import RoundLimit
 from kxen_desktop.engine.turn.loop import TurnResult, run_turn
 from kxen_desktop.engine.turn.parts import ToolAccess, Tools, TurnParts, TurnProgress
 from kxen_desktop.engine.turn.prompt import Guidance, system_passages
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import marked, tr
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.request import Endpoint
@@ -37,7 +38,7 @@ _CHAT_ONLY = marked("Choose a larger model that supports tools, or use this one 
 _LARGER = marked("Give it more on its server (-c in llama.cpp), or choose another model.")
 
 
-@dataclass(frozen=True)
+@frozen
 class Shortcoming:
     """A shortcoming is why a model that answers would still do a day's work badly."""
 
@@ -45,7 +46,7 @@ class Shortcoming:
     remedy: str
 
 
-@dataclass(frozen=True)
+@frozen
 class CheckResult:
     shortcomings: list[Shortcoming]
     context: int | None

@@ -6,11 +6,12 @@ None is read before the user has said yes.
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 from pathlib import Path
 
 from kxen_desktop.disk.errors import describe
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.providers.loose_json import pick, pick_text
 from kxen_desktop.store.base.errors import Invalid
@@ -34,7 +35,7 @@ class ConsentAnswer(Enum):
     NO = auto()
 
 
-@dataclass(frozen=True)
+@frozen
 class Source:
     id: str  # Our own: kxen's four would let kxen import more than was agreed.
     provider: str

@@ -1,11 +1,10 @@
 """This module lists the model servers that people commonly run on their own computer."""
 
-from dataclasses import dataclass
-
 from kxen_desktop.engine.models.connect import Connection
+from kxen_desktop.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class UsualServer:
     name: str
     connection: Connection

@@ -17,6 +17,7 @@ from kxen_desktop.engine.models.pricing import tariff_of, with_tariff
 from kxen_desktop.engine.models.retries import Retries
 from kxen_desktop.engine.models.settings_review import SettingsReview
 from kxen_desktop.engine.models.tokens import worst_case
+from kxen_desktop.frozen import frozen
 from kxen_desktop.providers.client import ModelClient
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.events import Event, UsageReport
@@ -54,7 +55,7 @@ class Books(Protocol):
     def settle(self, attempt: Attempt) -> None: ...
 
 
-@dataclass(frozen=True)
+@frozen
 class PaidCall:
     scope: str  # A session id, or a `system_` scope.
     model: ModelRef

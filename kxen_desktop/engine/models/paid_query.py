@@ -3,27 +3,26 @@
 There are no tools, and the answer comes in one piece.
 """
 
-from dataclasses import dataclass
-
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.models.choice import Models
 from kxen_desktop.engine.models.metering import Books, Meter, PaidCall, Spending
 from kxen_desktop.engine.models.retries import Asking
 from kxen_desktop.engine.scope import Scope
+from kxen_desktop.frozen import frozen
 from kxen_desktop.providers.events import Event, Finished, TextDelta
 from kxen_desktop.providers.request import Request, Turn
 from kxen_desktop.store.base.feed import Feed
 from kxen_desktop.store.base.records import ModelRef
 
 
-@dataclass(frozen=True)
+@frozen
 class QueryAnswer:
     model: ModelRef
     text: str
     is_whole: bool
 
 
-@dataclass(frozen=True)
+@frozen
 class PaidQuery:
     meter: Meter
     models: Models

@@ -3,12 +3,12 @@
 import random
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.events import PendingRetry, RetryChanged
 from kxen_desktop.engine.models.admission import Admission
 from kxen_desktop.engine.scope import Scope
+from kxen_desktop.frozen import frozen
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.store.base.feed import Feed
 from kxen_desktop.store.base.records import ModelRef
@@ -23,7 +23,7 @@ _SECONDS_A_TRY = 90  # Silent streams take minutes each, and must not stretch th
 _OFFLINE_PAUSES, _OFFLINE_STEP = 720, 4  # About three hours of looking for the network.
 
 
-@dataclass(frozen=True)
+@frozen
 class Asking:
     scope: Scope
     ask: Callable[[ModelRef], None]  # It makes one request.

@@ -1,10 +1,10 @@
 """This module sums up each of a family's branches, so that they can be compared."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import islice
 
 from kxen_desktop.engine.reports.usage import Spent, usage_report
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.endings import text_of
 from kxen_desktop.store.sessions.records import Message, SessionMeta, calls_in
@@ -12,7 +12,7 @@ from kxen_desktop.store.sessions.records import Message, SessionMeta, calls_in
 _MOST_ROWS_READ = 2_000
 
 
-@dataclass(frozen=True)
+@frozen
 class BranchSummary:
     meta: SessionMeta
     messages: list[Message]  # Its latest prompt, and the closing reply to that.

@@ -1,12 +1,13 @@
 """This module reports what each model has cost, and what it costs now."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from datetime import UTC, datetime
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.models.pricing import tariff_of
 from kxen_desktop.engine.reports.usage import CostSource, SpendingReport, Spent, total, totals_by
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import marked, tr
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.root import DataRoot
@@ -24,7 +25,7 @@ _SOURCE_NAMES: dict[CostSource, str] = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class ModelCost:
     model: ModelRef  # Its name is empty if the calls named none, and so may its provider be.
     imported_from: str
@@ -32,7 +33,7 @@ class ModelCost:
     tariff: Tariff  # Today's.
 
 
-@dataclass(frozen=True)
+@frozen
 class CostReport:
     models: list[ModelCost] = field(default_factory=list)  # The dearest first, imports last.
     total: Spent = field(default_factory=Spent)  # Without imports.

@@ -5,11 +5,12 @@ import io
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Literal, TypeVar
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.reports.tariffs import PastTariffs
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.catalog import Rates
@@ -30,7 +31,7 @@ K = TypeVar("K")
 CostSource = PriceSource | Literal["agent", "table"]
 
 
-@dataclass(frozen=True)
+@frozen
 class Spent:
     input: int = 0
     output: int = 0
@@ -79,7 +80,7 @@ class Spent:
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class Cell:
     day: str
     provider: str
@@ -88,7 +89,7 @@ class Cell:
     imported_from: str = ""  # The other program's name. These are in no total and no budget.
 
 
-@dataclass(frozen=True)
+@frozen
 class ImportedShare:
     """An ImportedShare is what one conversation of another program spent on one model."""
 
@@ -99,7 +100,7 @@ class ImportedShare:
     spent: Spent
 
 
-@dataclass(frozen=True)
+@frozen
 class SpendingReport:
     by_scope: dict[str, Spent] | None = None  # None if the ledger cannot be read.
     deleted: set[str] = field(default_factory=set)

@@ -1,13 +1,13 @@
 """The tool `ask_user` lets the model put a question with choices, and wait for the answer."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
 
 from kxen_desktop.engine.turn.approvals import Decision
 from kxen_desktop.engine.turn.parts import Plugin, Tools
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.tools.interface import Arguments, Effect, Question, Step, Tool, ToolContext
@@ -22,7 +22,7 @@ class ChoiceArguments(Arguments):
     )
 
 
-@dataclass(frozen=True)
+@frozen
 class AskingUser(Plugin):
     ask: Callable[[Question], Decision]
 

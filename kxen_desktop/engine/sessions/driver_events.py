@@ -1,7 +1,6 @@
 """The session driver announces these events on the feed."""
 
-from dataclasses import dataclass
-
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.sessions.records import Message
 
@@ -10,21 +9,21 @@ class DriverEvent(Change):
     """A driver event is published on the client's thread, so a client may act on it at once."""
 
 
-@dataclass(frozen=True)
+@frozen
 class SessionWorking(DriverEvent):
     """This event says that a run has begun in the session."""
 
     session_id: str
 
 
-@dataclass(frozen=True)
+@frozen
 class SessionStopping(DriverEvent):
     """This event says that the session's run has been told to stop."""
 
     session_id: str
 
 
-@dataclass(frozen=True)
+@frozen
 class TurnClosed(DriverEvent):
     """This event says that a turn is over, and carries its saved closing message."""
 
@@ -32,7 +31,7 @@ class TurnClosed(DriverEvent):
     message: Message
 
 
-@dataclass(frozen=True)
+@frozen
 class TurnAbandoned(DriverEvent):
     """This event says that a turn is over without a closing message.
 
@@ -42,7 +41,7 @@ class TurnAbandoned(DriverEvent):
     session_id: str
 
 
-@dataclass(frozen=True)
+@frozen
 class WorkflowReturned(DriverEvent):
     """This event says that a workflow that ran outside any turn has its result."""
 
@@ -51,7 +50,7 @@ class WorkflowReturned(DriverEvent):
     summary: str
 
 
-@dataclass(frozen=True)
+@frozen
 class SessionRested(DriverEvent):
     """This event says that the session's run is over, and that no other follows it."""
 
@@ -60,7 +59,7 @@ class SessionRested(DriverEvent):
     was_stopped: bool
 
 
-@dataclass(frozen=True)
+@frozen
 class SessionFailed(DriverEvent):
     """This event says that the session has met an error that no stored message records."""
 
@@ -68,14 +67,14 @@ class SessionFailed(DriverEvent):
     error: Exception
 
 
-@dataclass(frozen=True)
+@frozen
 class SchedulesCounted(DriverEvent):
     """This event says how many schedules wait for the user's yes."""
 
     waiting: int
 
 
-@dataclass(frozen=True)
+@frozen
 class BotsCounted(DriverEvent):
     """This event says how many things on the bots' side wait for the user."""
 

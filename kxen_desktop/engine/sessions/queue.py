@@ -7,7 +7,6 @@ held in memory alone, so after a restart everything waits.
 import threading
 from collections.abc import Set
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
@@ -18,6 +17,7 @@ from kxen_desktop.engine.sessions.responder import Responder
 from kxen_desktop.engine.sessions.run import SessionRun, starting_run
 from kxen_desktop.engine.sessions.taken_back import with_what_was_taken_back
 from kxen_desktop.engine.turn.parts import Plugin, TurnProgress
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.base.ids import now_ms
@@ -179,7 +179,7 @@ class Outbox:
             self._root.feed.publish(QueueChanged(session_id))
 
 
-@dataclass(frozen=True)
+@frozen
 class Steering(Plugin):
     """This plugin lets what the user sends during a turn reach the model at its next step."""
 

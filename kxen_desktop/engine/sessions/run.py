@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 from kxen_desktop.disk.filesystem import HeldLock
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.records import Message
 
 
-@dataclass(frozen=True)
+@frozen
 class SessionRun:
     """A run holds its session's run lock. Call `execute` exactly once."""
 

@@ -4,7 +4,7 @@ It obeys the session's mode, approvals and budgets, and is charged to the sessio
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 
 from kxen_desktop.cancel import CancelToken
@@ -20,6 +20,7 @@ from kxen_desktop.engine.turn.parts import (
     TurnProgress,
 )
 from kxen_desktop.engine.turn.repeats import RepeatWatch
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.records import ModelRef
@@ -29,7 +30,7 @@ from kxen_desktop.store.sessions.seen import FilesRead
 from kxen_desktop.tools.interface import Question
 
 
-@dataclass(frozen=True)
+@frozen
 class SideWorker:
     """A side worker is whoever works beside the session, such as a teammate."""
 
@@ -50,7 +51,7 @@ class SideWorker:
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class _GoalBudget(Limit):
     goals: Goals
     goal_id: str | None

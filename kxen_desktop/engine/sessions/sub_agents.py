@@ -1,7 +1,7 @@
 """The tool `agent` hands a task to a sub-agent: a turn of its own, with a fresh context."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from pydantic import Field
@@ -17,6 +17,7 @@ from kxen_desktop.engine.turn.in_memory import MemoryConversation
 from kxen_desktop.engine.turn.journal import TurnJournal
 from kxen_desktop.engine.turn.loop import run_turn
 from kxen_desktop.engine.turn.parts import Plugin, Tools, TurnConversation, TurnParts
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.base.records import ModelRef
@@ -80,7 +81,7 @@ class SubAgentHistory(MemoryConversation):
             self._cancel.cancel()  # The caller must not go on past a question on a timer either.
 
 
-@dataclass(frozen=True)
+@frozen
 class Delegating(Plugin):
     """This plugin hands tasks to sub-agents.
 

@@ -22,6 +22,7 @@ from kxen_desktop.engine.teams.member import latest_wake, member_turn
 from kxen_desktop.engine.teams.tool import lead_tool, member_tool
 from kxen_desktop.engine.turn.loop import run_turn
 from kxen_desktop.engine.turn.parts import Plugin, Tools, TurnProgress
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.store.base.errors import Damaged, Invalid
@@ -51,7 +52,7 @@ class _Presence:
     gone: threading.Event = field(default_factory=threading.Event)
 
 
-@dataclass(frozen=True)
+@frozen
 class _LeadPlugin(Plugin):
     crew: "Crew"
     session: SessionMeta

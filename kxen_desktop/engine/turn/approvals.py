@@ -9,6 +9,7 @@ from typing import Literal, Protocol
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.scope import Scope
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.feed import Change, Feed
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.approval_rules import ApprovalRule, covers, is_simple, new_rule
@@ -23,7 +24,7 @@ _RUNNERS = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Decision:
     verdict: Verdict
     note: str = ""
@@ -60,7 +61,7 @@ class PendingApproval:
         return self._answers[0]
 
 
-@dataclass(frozen=True)
+@frozen
 class ApprovalChanged(Change):
     session_id: str
     pending: PendingApproval | None

@@ -1,10 +1,11 @@
 """This module works out how full the model's context is."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from kxen_desktop.engine.models.choice import Models
 from kxen_desktop.engine.models.tokens import IMAGE_TOKENS, MESSAGE_TOKENS, estimate_tokens
 from kxen_desktop.engine.turn.history import with_results_trimmed
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.sessions.detail import detail_of
 from kxen_desktop.store.sessions.endings import Outcome, split_ending
 from kxen_desktop.store.sessions.reader import SessionReader
@@ -25,7 +26,7 @@ TOOLS_TOKENS = 1_900  # About what the built-in tools and their instructions add
 _COUNTED_UP_TO = 4  # Times the limit. Beyond that a larger figure would change nothing.
 
 
-@dataclass(frozen=True)
+@frozen
 class ContextUse:
     tokens: int  # The provider's last count, plus an estimate of what came after it.
     limit: int | None

@@ -1,12 +1,12 @@
 """These toolboxes and this guidance equip a model for its work."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from kxen_desktop.engine.models.choice import Models
 from kxen_desktop.engine.turn.parts import Plugin, Tools
 from kxen_desktop.engine.turn.prompt import Guidance, passages, system_passages
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.settings.options import ReplyOptions
@@ -16,7 +16,7 @@ from kxen_desktop.tools.toolbox import tools_for
 _NO_SUCH_TOOL = "There is no such tool."  # English
 
 
-@dataclass(frozen=True)
+@frozen
 class FixedToolbox:
     models: Models
     tools: Tools
@@ -64,7 +64,7 @@ class WorkspaceToolbox:
         return [tool for plugin in self._plugins for tool in plugin.tools(mode)]
 
 
-@dataclass(frozen=True)
+@frozen
 class OwnPart(Plugin):
     """This plugin tells one model its own job, and gives it the tools that only it has."""
 

@@ -1,13 +1,12 @@
 """These limits serve more than one kind of turn."""
 
-from dataclasses import dataclass
-
 from kxen_desktop.engine.turn.parts import Limit, TurnProgress
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 
 
-@dataclass(frozen=True)
+@frozen
 class RoundLimit(Limit):
     most: int
     reason: str = ""

@@ -1,7 +1,7 @@
 """This is the one turn loop: ask a model, run the calls that it makes, and ask again."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError
@@ -15,6 +15,7 @@ from kxen_desktop.engine.turn.parts import TurnParts
 from kxen_desktop.engine.turn.reply import Reply
 from kxen_desktop.engine.turn.request_context import RequestMaker
 from kxen_desktop.engine.turn.tool_round import ToolRound
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import marked, tr
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.events import Event
@@ -31,7 +32,7 @@ _LEAST_OUTPUT = 3_000
 _UNEXPECTED = marked("Kxen Desktop met an unexpected error. The details are in its log.")
 
 
-@dataclass(frozen=True)
+@frozen
 class TurnResult:
     closing: Message
     ending: Ending

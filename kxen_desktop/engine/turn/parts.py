@@ -11,6 +11,7 @@ from kxen_desktop.engine.scope import Scope
 from kxen_desktop.engine.turn.approvals import Decision
 from kxen_desktop.engine.turn.journal import TurnJournal
 from kxen_desktop.engine.turn.prompt import Guidance
+from kxen_desktop.frozen import frozen
 from kxen_desktop.providers.request import Endpoint
 from kxen_desktop.store.base.feed import Feed
 from kxen_desktop.store.base.records import ModelRef
@@ -70,7 +71,7 @@ class Toolbox(Protocol):
         """Return the tool if it may be used now, and else raise Invalid."""
 
 
-@dataclass(frozen=True)
+@frozen
 class ToolAccess:
     """Tool access says which tools exist, and who approves their calls."""
 
@@ -120,7 +121,7 @@ class Plugin(Limit):
 PluginMaker = Callable[[SessionMeta, CancelToken], Plugin]
 
 
-@dataclass(frozen=True)
+@frozen
 class TurnParts:
     scope: Scope
     models: Callable[[], list[ModelRef]]  # The first, then its fallbacks.

@@ -2,10 +2,11 @@
 
 import platform
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import date
 
 from kxen_desktop.disk.paths import display_path
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.sessions.detail import Passage
 from kxen_desktop.store.settings.options import ReplyOptions
 from kxen_desktop.store.workspaces import display_name
@@ -29,7 +30,7 @@ _PLANNING = (
 _WITHOUT_TOOLS = "You see only what is in this conversation: you cannot open files or run commands."
 
 
-@dataclass(frozen=True)
+@frozen
 class Guidance:
     """Guidance is all that holds for the model now.
 

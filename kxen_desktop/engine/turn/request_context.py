@@ -21,6 +21,7 @@ from kxen_desktop.engine.turn.history import (
     without_calls,
 )
 from kxen_desktop.engine.turn.prompt import Guidance
+from kxen_desktop.frozen import frozen
 from kxen_desktop.providers.errors import Problem
 from kxen_desktop.providers.profiles import Profile
 from kxen_desktop.providers.request import Endpoint, ToolSpec, Turn
@@ -44,7 +45,7 @@ _NO_REPLY = "[The reply broke off.]"
 _QUOTED_LENGTH = 120
 
 
-@dataclass(frozen=True)
+@frozen
 class RequestContext:
     system: str
     turns: list[Turn]

@@ -1,8 +1,8 @@
 """This module works out who made each change since a turn began."""
 
-from dataclasses import dataclass
 from itertools import takewhile
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.checkpoints.authors import ChangedFile, TurnChanges, changed_file
 from kxen_desktop.store.checkpoints.git import FileChange
@@ -13,7 +13,7 @@ from kxen_desktop.store.sessions.results import CallStatus
 _FILE_CHANGERS = ("edit", "write", "delete", "exec", "agent", "workflow", "mcp")
 
 
-@dataclass(frozen=True)
+@frozen
 class Authorship:
     is_ours: bool = False
     others: tuple[SessionMeta, ...] = ()

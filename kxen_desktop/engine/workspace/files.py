@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,7 @@ from kxen_desktop.disk.paths import display_path
 from kxen_desktop.disk.programs import find_git
 from kxen_desktop.engine.sessions.chat import Chat
 from kxen_desktop.engine.workspace.authorship import Authorship, authors_of
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.layout import main_workspace, worktree_around
@@ -34,7 +35,7 @@ class Span(Enum):
     WORKTREE = auto()
 
 
-@dataclass(frozen=True)
+@frozen
 class Difference:
     """A Difference is what changed in the files since an earlier state, whoever changed it."""
 
@@ -56,7 +57,7 @@ class Difference:
         ]
 
 
-@dataclass(frozen=True)
+@frozen
 class RewindPreview:
     text: str  # Of the message that it goes back to.
     dropped: int

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from html import escape
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.knowledge.invocation import words_of
 from kxen_desktop.engine.sessions.attachments import MOST_TEXT_BYTES, NotAttached
 from kxen_desktop.engine.workspace.mcp_servers import McpServers
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.sessions.drafts import Attachment
@@ -18,7 +18,7 @@ from kxen_desktop.tools.mcp.link import Link
 from kxen_desktop.tools.mcp.status import ServerPrompt, ServerResource
 
 
-@dataclass(frozen=True)
+@frozen
 class OfferedResource:
     link: Link
     resource: ServerResource
@@ -38,7 +38,7 @@ class OfferedResource:
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class OfferedPrompt:
     link: Link
     prompt: ServerPrompt

@@ -9,6 +9,8 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Literal, NamedTuple, cast
 
+from kxen_desktop.frozen import frozen
+
 _HEADER = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@ ?(.*)")
 _WORD = re.compile(r"[A-Za-z0-9_]+|\s+|.")
 _MOST_WORDS = 300  # Comparing takes quadratic time.
@@ -58,7 +60,7 @@ class Hunk:
         return pairs
 
 
-@dataclass(frozen=True)
+@frozen
 class Patch:
     hunks: list[Hunk] = field(default_factory=list)
     note: str = ""  # What is not a line, such as a change of mode.

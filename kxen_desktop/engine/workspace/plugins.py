@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
 
 from kxen_desktop.cancel import CancelToken
@@ -13,6 +12,7 @@ from kxen_desktop.engine.turn.approvals import Approvals
 from kxen_desktop.engine.turn.parts import Plugin, Tools, TurnProgress
 from kxen_desktop.engine.turn.prompt import Guidance
 from kxen_desktop.engine.workspace.mcp_servers import McpServers
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.detail import Passage
 from kxen_desktop.store.sessions.prompt import is_steering
@@ -21,7 +21,7 @@ from kxen_desktop.store.settings.options import Mode
 from kxen_desktop.tools.websearch import search_tools
 
 
-@dataclass(frozen=True)
+@frozen
 class WorkspaceInUse(Plugin):
     """This plugin keeps a rewind from changing the files while the turn works on them."""
 
@@ -38,7 +38,7 @@ class WorkspaceInUse(Plugin):
             yield
 
 
-@dataclass(frozen=True)
+@frozen
 class CheckpointFirst(Plugin):
     """This plugin takes a checkpoint. Without one the turn still runs, and the user is told."""
 
@@ -88,7 +88,7 @@ class CheckpointFirst(Plugin):
         return snapshot.note if snapshot else ""
 
 
-@dataclass(frozen=True)
+@frozen
 class WebSearchIfSetUp(Plugin):
     root: DataRoot
 
@@ -96,7 +96,7 @@ class WebSearchIfSetUp(Plugin):
         return search_tools(self.root)
 
 
-@dataclass(frozen=True)
+@frozen
 class McpTools(Plugin):
     servers: McpServers
     scope: Scope

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from kxen_desktop.cancel import CancelToken
@@ -13,6 +13,7 @@ from kxen_desktop.engine.models.paid_query import PaidQuery
 from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.workspace.files import Difference, Span, WorkspaceFiles
 from kxen_desktop.engine.workspace.patches import Hunk, without_hunk
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.feed import Feed
@@ -37,7 +38,7 @@ _DRAFTING = (  # English
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class CommitOffer:
     files: Difference
     branch: str

@@ -6,12 +6,12 @@ It runs and applies none of that.
 import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.paths import display_path
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.json_read import parse_value
 from kxen_desktop.store.base.text import decode_text, well_formed, with_visible_controls
@@ -32,7 +32,7 @@ class TrustGrant(Enum):
     UNREADABLE = auto()
 
 
-@dataclass(frozen=True)
+@frozen
 class TrustState:
     directory: str
     trusted: bool

@@ -1,10 +1,10 @@
 """This module finds and reads the file that a link names. It never leaves the workspace."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.workspace.patches import Patch, as_patch
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.text import encoding_of
@@ -14,7 +14,7 @@ from kxen_desktop.tools.listing import list_files
 _MOST_BYTES = 8 * 2**20
 
 
-@dataclass(frozen=True)
+@frozen
 class FileAt:
     path: Path
     name: str  # Relative to the workspace.

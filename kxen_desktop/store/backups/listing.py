@@ -9,12 +9,12 @@ import hashlib
 import os
 import re
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kxen_desktop.disk.filesystem import FileSystem
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.ids import new_id
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ _SERIES = re.compile(r".*-([0-9a-f]{8})-[0-9a-f]{8}")
 _TIME = "%Y%m%d-%H%M%S"
 
 
-@dataclass(frozen=True)
+@frozen
 class Backup:
     path: Path
     created_at: int

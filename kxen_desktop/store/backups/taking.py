@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from kxen_desktop import __version__
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.backups.archive import SUFFIX, ArchiveWriter, BackupDamaged, BackupSummary
 from kxen_desktop.store.backups.capture import Capture
 from kxen_desktop.store.backups.chain import Chain
@@ -22,7 +22,7 @@ _META_OR_LOG = re.compile(r"root/sessions/[\w-]+\.jsonl?")
 _NO_NEWS = {"root/desktop/preferences.json"}  # It changes whenever the window moves.
 
 
-@dataclass(frozen=True)
+@frozen
 class Taking:
     storage: Storage
     series: Path

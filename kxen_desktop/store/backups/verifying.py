@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
 
 from kxen_desktop.disk.filesystem import FileSystem
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.backups.archive import Archive, BackupDamaged
 from kxen_desktop.store.backups.chain import Chain
 from kxen_desktop.store.backups.listing import Backup
 
 
-@dataclass(frozen=True)
+@frozen
 class BackupFault:
     id: str
     path: str  # This is a file in the backup, or the backup's own file.

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 from kxen_desktop.disk.durable import after_commit, remove_file, sweep_temp_files
 from kxen_desktop.disk.errors import SaveUnconfirmed, describe
 from kxen_desktop.disk.filesystem import PRIVATE_FILE, Stamp
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import marked, tr
 from kxen_desktop.store.base.errors import Blocked, Damaged, Invalid
 from kxen_desktop.store.base.feed import Change
@@ -37,7 +38,7 @@ R = TypeVar("R", bound=Record)
 _EXCERPT_CHARACTERS = 240
 
 
-@dataclass(frozen=True)
+@frozen
 class DocumentChanged(Change):
     path: Path
 

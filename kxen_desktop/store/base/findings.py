@@ -2,10 +2,11 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from pathlib import Path
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.feed import Change
 
 
@@ -22,7 +23,7 @@ class FindingKind(StrEnum):
     KEPT = "backup"  # Nothing is wrong. A copy is kept until the user lets it go.
 
 
-@dataclass(frozen=True)
+@frozen
 class Evidence:
     path: Path
     line: int | None = None
@@ -31,14 +32,14 @@ class Evidence:
     cause: str = ""  # The parser's words, which are shown only when asked for.
 
 
-@dataclass(frozen=True)
+@frozen
 class Resolved:
     text: str
     path: Path | None = None  # A copy that was kept.
     session_id: str | None = None  # A session that was made.
 
 
-@dataclass(frozen=True)
+@frozen
 class Remedy:
     """A Remedy is provably safe. `run` blocks, and checks again whatever made it so."""
 
@@ -48,7 +49,7 @@ class Remedy:
     effect: str = ""  # If given, the user confirms it first.
 
 
-@dataclass(frozen=True)
+@frozen
 class Finding:
     """A Finding may hold message text only in its excerpt, and a secret nowhere.
 
@@ -75,7 +76,7 @@ class Finding:
         return self.kind is not FindingKind.KEPT
 
 
-@dataclass(frozen=True)
+@frozen
 class TroubleChanged(Change):
     """This event says that a store's findings may differ from what it last reported."""
 

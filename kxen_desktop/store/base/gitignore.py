@@ -3,12 +3,12 @@
 import codecs
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 from kxen_desktop.disk.durable import sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.filesystem import PRIVATE_FILE
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.findings import (
@@ -24,7 +24,7 @@ from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.base.text import encoding_of
 
 
-@dataclass(frozen=True)
+@frozen
 class IgnoreRule:
     line: bytes
     older_spellings: tuple[bytes, ...]

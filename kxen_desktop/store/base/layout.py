@@ -1,9 +1,10 @@
 """This module says where every stored file lives."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 
@@ -24,7 +25,7 @@ _OVERRIDES = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Layout:
     root: Path
     is_default: bool = False

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -11,6 +11,7 @@ from kxen_desktop.bulk_work import BulkGate
 from kxen_desktop.disk.durable import make_folders, replace_file
 from kxen_desktop.disk.errors import NotSaved, SaveUnconfirmed, describe
 from kxen_desktop.disk.filesystem import PRIVATE_FILE, FileSystem
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import marked, tr
 from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.base.feed import Feed
@@ -44,7 +45,7 @@ _USUAL_WORDS = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Storage:
     fs: FileSystem
     layout: Layout

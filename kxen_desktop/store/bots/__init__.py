@@ -3,12 +3,11 @@
 Everything but an artifact is a stream of events.
 """
 
-from dataclasses import dataclass
-
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.feed import Change
 
 
-@dataclass(frozen=True)
+@frozen
 class BotsChanged(Change):
     """This event says that the bots have changed.
 

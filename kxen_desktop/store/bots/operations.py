@@ -3,11 +3,12 @@
 Each call is prepared, started, given its outcome and settled.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.records import Id, UInt
 from kxen_desktop.store.bots.values import Hash, Plain, Tagged, check, hash_of, now
 from kxen_desktop.store.sessions.results import CallResult, failure, result_from_text
@@ -83,7 +84,7 @@ _MAY_FOLLOW = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class BotOperation:
     id: str
     generation: str

@@ -15,6 +15,7 @@ from pydantic import Field, TypeAdapter
 
 from kxen_desktop.disk.durable import before_commit, locked, make_folders, move, replace_file
 from kxen_desktop.disk.errors import NotSaved, SaveUnconfirmed
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.findings import Finding, Resolved
@@ -36,7 +37,7 @@ _TIMES = re.compile(rb'"(?:(?:created|updated|granted|recorded|opened|resolved)_
 _ONE_EVENT_A_KEY = ("bevt", "mevt", "recevt")
 
 
-@dataclass(frozen=True)
+@frozen
 class StreamKind(Generic[S]):
     name: Any  # As in a `Ref`.
     event_prefix: str

@@ -15,6 +15,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.ids import new_id, now_ms
 from kxen_desktop.store.base.record_log import RecordLog
@@ -51,7 +52,7 @@ class TurnChanges(OwnRecord):
     files: list[ChangedFile]
 
 
-@dataclass(frozen=True)
+@frozen
 class TurnChangesNoted(Change):
     session_id: str
 

@@ -7,10 +7,11 @@ staged before, in that file or any other, stays uncommitted and stays staged.
 import hashlib
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.text import well_formed
@@ -31,7 +32,7 @@ _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 _GONE = Entry(ABSENT)
 
 
-@dataclass(frozen=True)
+@frozen
 class Wanted:
     """A Wanted is one change, with every content that its file is known to have had since."""
 

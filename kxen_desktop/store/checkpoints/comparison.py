@@ -5,8 +5,9 @@ changed it since. What the rules have become meanwhile does not matter.
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.checkpoints.bare_trees import converted_by_kxen, ignore_files_in
 from kxen_desktop.store.checkpoints.git import ABSENT, FileChange, GitTooSlow
@@ -22,7 +23,7 @@ from kxen_desktop.store.checkpoints.states import (
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Comparison:
     earlier: str
     present: Snapshot

@@ -6,13 +6,14 @@ import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import IO
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError, describe
 from kxen_desktop.disk.programs import apart, find_git
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 
 ABSENT, FOLDER, LINK, NESTED = "000000", "040000", "120000", "160000"
@@ -42,7 +43,7 @@ class GitTooSlow(GitFailed):
     pass
 
 
-@dataclass(frozen=True)
+@frozen
 class FileChange:
     path: str
     old_mode: str
@@ -59,7 +60,7 @@ def listing_of(names: Sequence[str]) -> bytes:
     return b"".join(os.fsencode(name) + b"\0" for name in names)
 
 
-@dataclass(frozen=True)
+@frozen
 class Git:
     folder: Path
     options: Sequence[str] = ()

@@ -7,7 +7,7 @@ Undo is the same protocol run the other way.
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -15,6 +15,7 @@ from pathlib import Path
 from pydantic import Field, StrictBool
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.feed import Change
@@ -40,7 +41,7 @@ from kxen_desktop.store.sessions.store import Sessions
 POINTS_KEPT = 20
 
 
-@dataclass(frozen=True)
+@frozen
 class Rewound(Change):
     session_id: str
 

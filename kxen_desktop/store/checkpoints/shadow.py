@@ -9,7 +9,7 @@ import os
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from stat import S_IMODE, S_ISLNK, S_IXUSR
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.durable import before_commit, make_folders, make_private_folder, move
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.disk.trees import remove_tree, sync_tree
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import RootReadOnly
 from kxen_desktop.store.base.private import PrivateState
@@ -67,7 +68,7 @@ class NoCheckpoint(GitFailed):
         super().__init__(tr("That turn has no checkpoint: none was taken, or it has been pruned."))
 
 
-@dataclass(frozen=True)
+@frozen
 class Snapshot:
     id: str
     state: State

@@ -8,11 +8,12 @@ import json
 import tempfile
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.checkpoints.git import (
     ABSENT,
@@ -41,7 +42,7 @@ class Entry(NamedTuple):
 _NOTHING = Entry(ABSENT)
 
 
-@dataclass(frozen=True)
+@frozen
 class State:
     """A State's names are relative to the workspace, and that of a folder ends in a slash."""
 

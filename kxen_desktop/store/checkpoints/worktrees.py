@@ -6,13 +6,14 @@ Each lies in `.agents/kxen/worktrees/<name>`, on the branch `kxen/<name>`.
 import os
 import tempfile
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from uuid import uuid4
 
 from kxen_desktop.disk.durable import make_folders
 from kxen_desktop.disk.errors import describe
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import is_id, now_ms
@@ -24,7 +25,7 @@ from kxen_desktop.store.checkpoints.untrusted import git_without_programs
 _BROUGHT_BACK = "refs/worktree/kxen-brought-back"  # Each worktree has its own.
 
 
-@dataclass(frozen=True)
+@frozen
 class Worktree:
     storage: Storage
     folder: Path

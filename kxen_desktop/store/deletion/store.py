@@ -10,7 +10,6 @@ failure or crash brings the session back.
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -25,6 +24,7 @@ from kxen_desktop.disk.trees import (
     remove_tree,
     sync_tree,
 )
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.base.findings import (
@@ -59,7 +59,7 @@ _TOMBSTONE = ".deleting"
 _RUN_WAIT_SECONDS = 12  # Stop cannot cut a connection that is still being made.
 
 
-@dataclass(frozen=True)
+@frozen
 class DeletedSession:
     session_id: str
     meta: SessionMeta | None

@@ -3,10 +3,11 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from kxen_desktop.disk.durable import sweep_temp_files
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import marked, tr
 from kxen_desktop.store.base.document import Document
 from kxen_desktop.store.base.errors import Damaged, Invalid
@@ -29,7 +30,7 @@ from kxen_desktop.store.goals.records import Goal, GoalContract
 _CUT_OFF = marked("Grading was cut off. It may have been billed, and its verdict is UNKNOWN.")
 
 
-@dataclass(frozen=True)
+@frozen
 class GoalChanged(Change):
     goal: Goal
 

@@ -9,10 +9,11 @@ branch as a model does, and kxen reads the session but sends nothing from it.
 import re
 import shlex
 import threading
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from pydantic import Field
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import marked, tr
 from kxen_desktop.store.base.command_line import split_command
 from kxen_desktop.store.base.document import RecordFile
@@ -62,7 +63,7 @@ class _Secrets(RecordFile[AgentSecrets]):
     may_hold_secrets = True
 
 
-@dataclass(frozen=True)
+@frozen
 class HostedAgent:
     name: str
     command: str

@@ -3,10 +3,11 @@
 import hashlib
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any, Literal
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.text import well_formed
@@ -43,7 +44,7 @@ _FREE_TEXT = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Concept:
     scope: Scope
     id: str

@@ -5,13 +5,13 @@ None is overwritten unless it still holds what the user saw.
 
 import json
 import re
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
 from kxen_desktop.disk.durable import before_commit, replace_file, sweep_temp_files
 from kxen_desktop.disk.trees import make_ordinary_folders, new_file_mode
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.feed import Change
@@ -33,7 +33,7 @@ from kxen_desktop.store.knowledge.library import MOST_FILE_BYTES, Library
 _ENABLED = re.compile(r"^(?:en|dis)abled[ \t]*:.*\n", re.MULTILINE | re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@frozen
 class KnowledgeChanged(Change):
     """This event says that some knowledge file of some scope may differ."""
 

@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 from pydantic import Field
 
 from kxen_desktop.disk.paths import display_path
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.command_line import split_command
 from kxen_desktop.store.base.errors import Invalid
@@ -106,7 +107,7 @@ class ServerSpec(Record):
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class Server:
     name: str
     scope: Scope

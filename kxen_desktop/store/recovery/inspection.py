@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import marked, tr
 from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.base.storage import Storage
@@ -27,7 +28,7 @@ from kxen_desktop.store.sessions.store import Block, Sessions
 META_MISSING = marked("the file is missing, although the session has messages")
 
 
-@dataclass(frozen=True)
+@frozen
 class LogState:
     status: Literal["healthy", "repairable_tail", "corrupt"]
     records: int = 0  # Lines that end in a line feed.
@@ -53,7 +54,7 @@ class LogState:
         return {"status": self.status, "records": self.records, **tail}
 
 
-@dataclass(frozen=True)
+@frozen
 class QueueState:
     deliveries: int | None = None  # None if there is no file.
     damage: Damaged | None = None
@@ -68,7 +69,7 @@ class QueueState:
         return {"status": "healthy", "deliveries": self.deliveries}
 
 
-@dataclass(frozen=True)
+@frozen
 class InspectionReport:
     session_id: str
     log: LogState

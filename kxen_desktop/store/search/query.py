@@ -1,7 +1,6 @@
 """This module defines what is looked for."""
 
-from dataclasses import dataclass
-
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.search.text import folded
 from kxen_desktop.store.sessions.records import Role
@@ -9,7 +8,7 @@ from kxen_desktop.store.sessions.records import Role
 LATEST_TIME = 2**63 - 1  # SQLite has no larger integer.
 
 
-@dataclass(frozen=True)
+@frozen
 class SearchQuery:
     text: str  # Plain text, whatever it looks like.
     directory: str | None = None

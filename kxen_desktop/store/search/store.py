@@ -4,13 +4,13 @@ import sqlite3
 import threading
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.search.database import Database, Spoiled
@@ -31,7 +31,7 @@ from kxen_desktop.store.sessions.titles import without_markers
 Progress = Callable[[int, int], None]  # Bytes done, and in all.
 
 
-@dataclass(frozen=True)
+@frozen
 class Hit:
     session_id: str
     message_id: str | None  # None for a title.
@@ -41,7 +41,7 @@ class Hit:
     spans: list[tuple[int, int]]
 
 
-@dataclass(frozen=True)
+@frozen
 class IndexDiscarded(Change):
     """This event says that the index was missing or damaged, and has to be built again."""
 

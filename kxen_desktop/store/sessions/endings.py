@@ -3,9 +3,9 @@
 The format has no field for that, so it is the reply's last text part.
 """
 
-from dataclasses import dataclass
 from enum import Enum
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.sessions.records import (
     ApprovalPart,
@@ -36,7 +36,7 @@ class Outcome(Enum):
 _FIXED_MARKERS = set(Outcome) - {Outcome.COMPLETE, Outcome.FAILED}
 
 
-@dataclass(frozen=True)
+@frozen
 class Ending:
     outcome: Outcome = Outcome.COMPLETE
     error: str = ""

@@ -1,45 +1,44 @@
 """This module defines what the session store announces."""
 
-from dataclasses import dataclass
-
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.sessions.records import Message, SessionMeta
 
 
-@dataclass(frozen=True)
+@frozen
 class MetaSaved(Change):
     meta: SessionMeta
 
 
-@dataclass(frozen=True)
+@frozen
 class MessageAppended(Change):
     row: int
     message: Message
 
 
-@dataclass(frozen=True)
+@frozen
 class HistoryChanged(Change):
     """This event means that the log or its compaction changed other than by our own append."""
 
     session_id: str
 
 
-@dataclass(frozen=True)
+@frozen
 class SessionRemoved(Change):
     session_id: str
 
 
-@dataclass(frozen=True)
+@frozen
 class MetaDamaged(Change):
     session_id: str
     reason: str
 
 
-@dataclass(frozen=True)
+@frozen
 class SessionBlocked(Change):
     session_id: str
 
 
-@dataclass(frozen=True)
+@frozen
 class SessionRepaired(Change):
     session_id: str

@@ -10,7 +10,6 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -19,6 +18,7 @@ import jiter
 
 from kxen_desktop.disk.durable import before_commit, remove_file
 from kxen_desktop.disk.errors import KxenError, describe
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.base.ids import new_id, now_ms
@@ -148,7 +148,7 @@ class JournalTooLarge(KxenError):
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class CutOffReply:
     """A CutOffReply holds the contents of a journal that was left behind."""
 

@@ -4,12 +4,12 @@ Their metas may name missing parents or form loops.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.sessions.records import SessionMeta
 
 
-@dataclass(frozen=True)
+@frozen
 class FamilyMember:
     """A FamilyMember is one row of a family's graph, in depth-first order."""
 
@@ -20,7 +20,7 @@ class FamilyMember:
     closes_loop: bool  # Its own parent lies below it.
 
 
-@dataclass(frozen=True)
+@frozen
 class Alternatives:
     """Alternatives are the sessions that go on differently from one point."""
 

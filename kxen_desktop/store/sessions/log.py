@@ -13,6 +13,7 @@ from pathlib import Path
 from kxen_desktop.disk.errors import KxenError, describe
 from kxen_desktop.disk.filesystem import FileSystem, Stamp
 from kxen_desktop.disk.lines import bounded_lines
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.base.json_read import parse_record
@@ -25,7 +26,7 @@ _SCAN_TRIES = 4
 _NEWEST_MESSAGES, _NEWEST_BYTES = 16, 2**16
 
 
-@dataclass(frozen=True)
+@frozen
 class Gap:
     """A Gap is a line that holds no valid message."""
 

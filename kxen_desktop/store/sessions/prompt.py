@@ -3,9 +3,10 @@
 It is complete, so nothing more has to be read to store it.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from urllib.parse import urlsplit
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.sessions.records import (
     ContextItem,
     ContextPart,
@@ -22,7 +23,7 @@ from kxen_desktop.store.sessions.results import InlineImage
 COMPACT_COMMAND = "/compact"
 
 
-@dataclass(frozen=True)
+@frozen
 class Prompt:
     text: str
     sources: list[ContextItem] = field(default_factory=list)

@@ -9,7 +9,6 @@ import hashlib
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from kxen_desktop.disk.durable import remove_file
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.document import Document
 from kxen_desktop.store.base.errors import Invalid
@@ -37,7 +37,7 @@ from kxen_desktop.store.sessions.store import Sessions
 _SUFFIX = ".queue.json"
 
 
-@dataclass(frozen=True)
+@frozen
 class QueueChanged(Change):
     session_id: str
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import marked, tr
 from kxen_desktop.store.base.errors import Damaged
 from kxen_desktop.store.base.json_read import parse_record
@@ -25,13 +26,13 @@ _QUICK_BYTES = 500_000
 _BACKWARD_PAGE = 8
 
 
-@dataclass(frozen=True)
+@frozen
 class Catalog:
     sessions: list[SessionMeta] = field(default_factory=list)  # Newest first.
     damaged: dict[str, Damaged] = field(default_factory=dict)  # By session id.
 
 
-@dataclass(frozen=True)
+@frozen
 class History:
     """A History is what the model is to see: a summary of what was compacted, then the rest."""
 

@@ -4,9 +4,10 @@ kxen's format has only the text, and tells a failure by its first word. So the t
 kxen words it, and the true status is kept beside it in the call's `desktop` field.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.records import Record
 
 ERROR_MARK = "ERROR: "
@@ -47,7 +48,7 @@ class InlineImage(Record):
     data: str
 
 
-@dataclass(frozen=True)
+@frozen
 class CallResult:
     text: str
     status: CallStatus = CallStatus.OK

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from kxen_desktop.disk.durable import (
@@ -19,6 +18,7 @@ from kxen_desktop.disk.durable import (
 )
 from kxen_desktop.disk.errors import KxenError, LockBusy, NotSaved, SaveUnconfirmed
 from kxen_desktop.disk.filesystem import HeldLock, Stamp
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.doubt import IN_DOUBT, end_doubt, is_in_doubt, note_doubt, write_afresh
 from kxen_desktop.store.base.errors import Blocked, Damaged, Invalid
@@ -55,7 +55,7 @@ from kxen_desktop.store.sessions.records import (
 from kxen_desktop.store.sessions.revisions import TITLE_LENGTH, advanced, caught_up, titled
 
 
-@dataclass(frozen=True)
+@frozen
 class Block:
     """A Block is a write that the disk did not confirm.
 

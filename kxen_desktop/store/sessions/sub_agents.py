@@ -8,10 +8,11 @@ back: a call that was started and has no result reads as UNKNOWN.
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from kxen_desktop.disk.errors import KxenError, describe
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.base.feed import Change
@@ -43,7 +44,7 @@ class _StepLine(ReplyPiece):
     closing: OmitNone[Message] = None
 
 
-@dataclass(frozen=True)
+@frozen
 class SubAgentChanged(Change):
     """This event means that a sub-agent has started or ended."""
 
@@ -51,7 +52,7 @@ class SubAgentChanged(Change):
     is_at_work: bool
 
 
-@dataclass(frozen=True)
+@frozen
 class SubAgentSteps:
     brief: SubAgentBrief
     messages: list[Message]  # While it is at work, without the reply that is under way.

@@ -4,11 +4,11 @@ People edit it, so a rewrite keeps its comments, layout and unknown keys.
 """
 
 import re
-from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_validator
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import marked, tr
 from kxen_desktop.store.base.document import Document
 from kxen_desktop.store.base.errors import Invalid
@@ -264,7 +264,7 @@ def _is_above(value: object, most: int) -> bool:
     return isinstance(value, int) and value > most
 
 
-@dataclass(frozen=True)
+@frozen
 class ConfigText:
     text: str
     table: Table

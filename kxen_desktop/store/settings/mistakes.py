@@ -5,9 +5,9 @@ A mistake can be read, but does not do what its writer must have meant.
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
 from difflib import get_close_matches
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.records import Record
 from kxen_desktop.store.settings.config import CHAT_ROLE, CUSTOM_PREFIX, USED_ROLES, Config
@@ -18,7 +18,7 @@ _LIMITING = re.compile(r"budget|limit|max|daily|cap")
 _SPENDING = re.compile(r"budget|usd|dollar|cost|spend|daily")
 
 
-@dataclass(frozen=True)
+@frozen
 class Mistake:
     text: str
     stops_calls: bool = False  # A budget was meant, so spending without it would be worse.

@@ -6,8 +6,8 @@ What is declared here can be used without loading the store.
 """
 
 import re
-from dataclasses import dataclass
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.sessions.endings import text_of
 from kxen_desktop.store.sessions.records import Message
@@ -15,7 +15,7 @@ from kxen_desktop.store.sessions.records import Message
 PLAN, FAILURE = "[plan for approval] ", "[stopped by an error] "  # English, to begin a report.
 
 
-@dataclass(frozen=True)
+@frozen
 class TeamChanged(Change):
     session_id: str
 

@@ -6,12 +6,13 @@ which warnings were given.
 """
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from pydantic import Field
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import marked, tr
 from kxen_desktop.store.base.document import RecordFile
 from kxen_desktop.store.base.findings import Finding, FindingKind, Remedy, Resolved, TroubleChanged
@@ -37,7 +38,7 @@ class BudgetNotes(OwnRecord):
     warned: list[str] = Field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@frozen
 class DailyBudget:
     provider: str | None  # None for the token budget, which covers them all.
     limit: float  # Tokens, or dollars.

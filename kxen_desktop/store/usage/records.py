@@ -3,11 +3,11 @@
 Token counts are lower bounds; a call not counted in full is one UNKNOWN.
 """
 
-from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, Strict, StrictBool, model_validator
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.records import (
     UINT_MAX,
     Id,
@@ -161,7 +161,7 @@ class Trend(Record):
     receipts: OmitEmpty[dict[str, str]] = Field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@frozen
 class Totals:
     input: int
     output: int

@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Self
 
 from kxen_desktop.assets import resource
@@ -18,6 +18,7 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.children import children
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.own_child import OwnChild
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.text import well_formed
 
@@ -30,7 +31,7 @@ class ScriptFailed(KxenError):
     pass
 
 
-@dataclass(frozen=True)
+@frozen
 class ScriptMessage:
     kind: str  # agent, tool, phase, log, result, or idle once it has dealt with an answer.
     text: str

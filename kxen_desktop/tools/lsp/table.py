@@ -2,15 +2,16 @@
 
 import shutil
 import tomllib
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from kxen_desktop.assets import resource
+from kxen_desktop.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class ServerKind:
     command: list[str]
     languages: dict[str, str]

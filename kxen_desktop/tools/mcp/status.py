@@ -1,9 +1,9 @@
 """This module describes what is known of a server, in types that need no SDK."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Protocol
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.feed import Change
 
 
@@ -15,14 +15,14 @@ class ServerState(Enum):
     FAILED = auto()
 
 
-@dataclass(frozen=True)
+@frozen
 class ServerTool:
     name: str
     description: str
     schema: dict[str, Any]
 
 
-@dataclass(frozen=True)
+@frozen
 class ServerResource:
     uri: str
     name: str
@@ -30,20 +30,20 @@ class ServerResource:
     is_template: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class ServerPrompt:
     name: str
     about: str
     arguments: dict[str, bool]  # Each name, and whether it is required.
 
 
-@dataclass(frozen=True)
+@frozen
 class ServerLibrary:
     resources: tuple[ServerResource, ...] = ()
     prompts: tuple[ServerPrompt, ...] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class Status:
     state: ServerState = ServerState.OFF
     tools: tuple[ServerTool, ...] = ()
@@ -52,7 +52,7 @@ class Status:
     library: ServerLibrary = ServerLibrary()
 
 
-@dataclass(frozen=True)
+@frozen
 class ServersChanged(Change):
     """This event means that the status of a server may have changed."""
 

@@ -4,10 +4,11 @@ import hashlib
 import json
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 from typing import Any
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.mcp.servers import Policy
 from kxen_desktop.tools.interface import (
@@ -29,7 +30,7 @@ class _AsGiven(Arguments):
     given: dict[str, Any]
 
 
-@dataclass(frozen=True)
+@frozen
 class _ServersTool(Tool[_AsGiven]):
     given_schema: dict[str, Any] = field(default_factory=dict)
 

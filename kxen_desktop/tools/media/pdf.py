@@ -2,11 +2,12 @@
 
 import base64
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.own_child import OwnChild
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.text import well_formed
@@ -19,7 +20,7 @@ _LONGEST_PAGE = 200_000
 _SHOWN, _NOT_SHOWN = "(This page is given as an image.)", "(This page's image is left out.)"
 
 
-@dataclass(frozen=True)
+@frozen
 class PagesWanted:
     """This record says which pages are wanted.
 
@@ -33,7 +34,7 @@ class PagesWanted:
     as_images: bool = False  # Pages that have text are drawn too.
 
 
-@dataclass(frozen=True)
+@frozen
 class PdfExcerpt:
     text: str
     images: tuple[InlineImage, ...]

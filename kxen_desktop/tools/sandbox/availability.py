@@ -4,11 +4,11 @@ import os
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
 from kxen_desktop.disk.children import children
 from kxen_desktop.disk.errors import describe
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.tools.sandbox.bubblewrap import Bubblewrap
 from kxen_desktop.tools.sandbox.policy import Mechanism, SandboxPolicy, WritesOnlyMechanism
@@ -22,7 +22,7 @@ _IN_CMD = (
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Availability:
     mechanism: Mechanism | None
     trouble: str = ""  # Why there is none, or no better one, and what to do.

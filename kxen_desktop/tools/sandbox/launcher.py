@@ -5,10 +5,11 @@ import os
 import shutil
 import subprocess
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 from typing import Any
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.json_read import validate_record
@@ -40,7 +41,7 @@ _MOST_PROJECT_BYTES = 2**16
 _MOST_LOCKS = 200  # Each is a mount, which takes time.
 
 
-@dataclass(frozen=True)
+@frozen
 class Widening:
     """A Widening is what a command asks for beyond the usual sandbox."""
 
@@ -54,7 +55,7 @@ class Widening:
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class Confinement:
     mechanism: Mechanism
     policy: SandboxPolicy
@@ -92,7 +93,7 @@ class Confinement:
         return SandboxRecipe(arguments, places.with_own_caches(environment, self.cache) | OWN_TEMP)
 
 
-@dataclass(frozen=True)
+@frozen
 class Unconfined:
     why: str
     is_chosen: bool = False  # The user has turned the sandbox off.

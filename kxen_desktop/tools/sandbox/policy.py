@@ -2,12 +2,14 @@
 
 import os
 import subprocess
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
+from kxen_desktop.frozen import frozen
 
-@dataclass(frozen=True)
+
+@frozen
 class SandboxPolicy:
     """A SandboxPolicy lets a command read all that it does not name.
 

@@ -4,13 +4,13 @@ The chosen one is shown in full.
 """
 
 import json
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtGui import QFont, QStandardItemModel
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from kxen_desktop.disk.paths import display_path
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.agent.records import AgentOperation, RunState
 from kxen_desktop.store.base.text import with_visible_controls
 from kxen_desktop.tools.interface import bounded
@@ -28,7 +28,7 @@ from kxen_desktop.ui.widgets.rows import Row, RowList, show_rows
 translate = display.translate
 
 
-@dataclass(frozen=True)
+@frozen
 class JournalRow:
     icon: str
     title: str

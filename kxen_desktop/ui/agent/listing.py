@@ -1,10 +1,10 @@
 """This module reads what the Agent runs page shows, on a worker."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.agent.records import AgentSession, BundledRun
 from kxen_desktop.store.agent.store import AgentStore, read_bundle
 from kxen_desktop.store.root import DataRoot
@@ -12,7 +12,7 @@ from kxen_desktop.store.root import DataRoot
 MOST_SESSIONS = 200
 
 
-@dataclass(frozen=True)
+@frozen
 class Shown:
     session: AgentSession
     runs: list[BundledRun]

@@ -1,12 +1,12 @@
 """This bar offers the backup of a root that was lost, and then says what a restore left to do."""
 
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.engine.backups.moving import missing_workspaces
 from kxen_desktop.engine.backups.routine import backup_of_lost_root
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.backups.listing import Backup
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.ui import display
@@ -16,7 +16,7 @@ from kxen_desktop.ui.widgets.layouts import column
 from kxen_desktop.ui.widgets.notice import Notice
 
 
-@dataclass(frozen=True)
+@frozen
 class _BackupNews:
     offered: Backup | None = None
     restored_from: int = 0

@@ -1,7 +1,6 @@
 """This form edits a bot's draft. What it has no field for stays as it is."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QStackedWidget, QWidget
 
 from kxen_desktop.disk.paths import display_path
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import is_id, new_id
 from kxen_desktop.store.base.json_read import validate_record
@@ -39,7 +39,7 @@ _MINUTE_MS = 60_000
 _READING = ["glob", "grep", "read"]
 
 
-@dataclass(frozen=True)
+@frozen
 class Choices:
     folders: list[str]
     servers: list[str]

@@ -1,10 +1,10 @@
 """This module shows what a bot does, what it may do, its draft and its revisions."""
 
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.bots.definition import EDITABLE, Bot, BotDefinition, Revision
 from kxen_desktop.ui import display
 from kxen_desktop.ui.bots.desk import Desk
@@ -19,7 +19,7 @@ from kxen_desktop.ui.widgets.notice import Notice
 from kxen_desktop.ui.widgets.page import scrolling
 
 
-@dataclass(frozen=True)
+@frozen
 class _ShownBot:
     bot: Bot
     job: list[Line]

@@ -1,10 +1,10 @@
 """The Bots page shows what waits for the user, the bots, and their conversations."""
 
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.bots.definition import EDITABLE, Bot
 from kxen_desktop.store.bots.values import in_words
@@ -27,7 +27,7 @@ from kxen_desktop.ui.window.export import Exporter
 _MOST_WAITING = 20
 
 
-@dataclass(frozen=True)
+@frozen
 class _BotListing:
     waiting: list[Line]
     bots: list[Line]

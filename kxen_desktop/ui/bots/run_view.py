@@ -1,6 +1,5 @@
 """This module shows one run: its request, each tool call, its result and what it waits for."""
 
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
@@ -9,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.engine.bots.journal import as_part, history_of, open_round, untold
 from kxen_desktop.engine.events import BotSaid
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.text import with_visible_controls
 from kxen_desktop.store.bots.run import BotRun
@@ -34,7 +34,7 @@ from kxen_desktop.ui.widgets.notice import Notice
 _UNARMED_MS = 400  # A double click on one question must not answer the next.
 
 
-@dataclass(frozen=True)
+@frozen
 class _ShownRun:
     run: BotRun
     is_stopped: bool

@@ -1,6 +1,6 @@
 """This module holds a reply that is not stored yet, as the feed has told of it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from kxen_desktop.engine.events import (
     CallOutput,
@@ -12,12 +12,13 @@ from kxen_desktop.engine.events import (
     RetryChanged,
     Throttled,
 )
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.sessions.records import ToolCallPart
 
 
-@dataclass(frozen=True)
+@frozen
 class LiveReply:
     message_id: str
     model: ModelRef

@@ -4,12 +4,13 @@ They are in memory, and are saved a moment after they change.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.sessions.drafts import Attachment
 from kxen_desktop.store.sessions.events import SessionRemoved
@@ -18,7 +19,7 @@ from kxen_desktop.ui.context import AppContext
 _SAVE_DELAY_MS = 400
 
 
-@dataclass(frozen=True)
+@frozen
 class Draft:
     text: str = ""
     attachments: tuple[Attachment, ...] = ()

@@ -1,17 +1,17 @@
 """This module decides what the Provider list offers."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from PySide6.QtCore import QCoreApplication
 
 from kxen_desktop.engine.models.connect import Connection, SavedConnections
 from kxen_desktop.engine.models.local_servers import LOCAL_SERVERS
+from kxen_desktop.frozen import frozen
 from kxen_desktop.providers.builtin import BuiltinProvider
 from kxen_desktop.store.settings.config import CUSTOM_PREFIX
 
 
-@dataclass(frozen=True)
+@frozen
 class Choice:
     label: str
     start: Connection  # What the form begins with.

@@ -1,11 +1,11 @@
 """The Recently deleted dialog lists this root's sessions in the system trash."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 
 from PySide6.QtCore import QCoreApplication, Signal
 from PySide6.QtWidgets import QWidget
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.errors import Damaged
 from kxen_desktop.store.deletion.store import DeletedSession
 from kxen_desktop.store.usage.records import Totals
@@ -18,7 +18,7 @@ from kxen_desktop.ui.widgets.list_dialog import ListDialog
 translate = QCoreApplication.translate
 
 
-@dataclass(frozen=True)
+@frozen
 class _Trash:
     sessions: list[DeletedSession] | None
     spent: Totals | None

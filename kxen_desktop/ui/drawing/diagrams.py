@@ -1,13 +1,13 @@
 """This module has a child process draw a Mermaid diagram. It runs on a worker."""
 
 import json
-from dataclasses import dataclass
 
 from PySide6.QtCore import QSizeF, Qt
 from PySide6.QtGui import QImage
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.own_child import OwnChild
+from kxen_desktop.frozen import frozen
 from kxen_desktop.ui.drawing.diagram_look import mermaid_config, with_readable_labels
 from kxen_desktop.ui.theme.tokens import CHINESE_FONTS, READING_WIDTH, Colours
 
@@ -18,7 +18,7 @@ _MOST_PIXELS, _LONGEST_SIDE = 8_000_000, 12_000
 _FONTS = (*CHINESE_FONTS, "Microsoft YaHei", "Hiragino Sans GB", "Heiti SC", "Arial Unicode MS")
 
 
-@dataclass(frozen=True)
+@frozen
 class DiagramOrder:
     source: str
     theme: Colours
@@ -26,7 +26,7 @@ class DiagramOrder:
     density: float  # Of the window's units to the screen's pixels.
 
 
-@dataclass(frozen=True)
+@frozen
 class DrawnDiagram:
     size: QSizeF  # In the window's units.
     whole: QImage

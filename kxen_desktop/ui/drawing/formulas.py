@@ -5,13 +5,14 @@ Outlines have no size or colour, so a change of theme, zoom or screen needs no n
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, QTransform
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.ui.theme.tokens import DARK, colours, font
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ _STAND_IN_WIDTH = 855
 Shape = tuple[str, QPainterPath]  # A colour that the source names, or none, and what it fills.
 
 
-@dataclass(frozen=True)
+@frozen
 class Formula:
     source: str  # As it was written, with its delimiters.
     box: QRectF = field(compare=False)  # In ems, from the start of its baseline.

@@ -1,12 +1,12 @@
 """This tab lists the hosted agents, and offers those that are installed or can be."""
 
-from dataclasses import dataclass
 from functools import partial
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.hosting.installing import install
 from kxen_desktop.engine.hosting.known import KnownAgent, known_agents
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.document import DocumentChanged
 from kxen_desktop.store.hosting.agents import HostedAgent
 from kxen_desktop.store.root import DataRoot
@@ -25,7 +25,7 @@ from kxen_desktop.ui.widgets.fields import ChoiceField
 from kxen_desktop.ui.widgets.layouts import column
 
 
-@dataclass(frozen=True)
+@frozen
 class _Agents:
     added: list[HostedAgent]
     offered: list[tuple[KnownAgent, str | None]]  # With the command, if it is installed.

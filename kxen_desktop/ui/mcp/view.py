@@ -1,11 +1,11 @@
 """This module reads a server as the screens show it, on a worker."""
 
-from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from PySide6.QtCore import QCoreApplication
 
 from kxen_desktop.engine.core import Engine
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.mcp.servers import Policy, Server
 from kxen_desktop.store.settings.credentials import redact
 from kxen_desktop.tools.mcp.status import ServerState, Status
@@ -14,7 +14,7 @@ from kxen_desktop.ui import display
 translate = QCoreApplication.translate
 
 
-@dataclass(frozen=True)
+@frozen
 class ServerView:
     server: Server
     policies: dict[str, Policy]

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
+from kxen_desktop.frozen import frozen
+
 _MNEMONIC = re.compile(r"\(&\w\)|&(?!&)")  # Chinese puts its letter in brackets.
 
 
-@dataclass(frozen=True)
+@frozen
 class PaletteEntry:
     title: str
     aside: str

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -10,6 +10,7 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication, QFrame, QScrollArea, QWidget
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.sessions.queue import Queue, QueueChanged, QueueItem
 from kxen_desktop.store.sessions.titles import as_said
@@ -27,7 +28,7 @@ from kxen_desktop.ui.widgets.strip import Strip
 _ROWS_IN_SIGHT = 4
 
 
-@dataclass(frozen=True)
+@frozen
 class _Waiting:
     session_id: str = ""
     queue: Queue = field(default_factory=Queue)

@@ -1,12 +1,13 @@
 """This module builds the Schedules page."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QSystemTrayIcon, QWidget
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.document import DocumentChanged
 from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.schedules.cron import Cron
@@ -27,7 +28,7 @@ from kxen_desktop.ui.widgets.page import lay_out_page, scrolling
 _RESULTS_SHOWN = 3
 
 
-@dataclass(frozen=True)
+@frozen
 class _ScheduleListing:
     jobs: list[Job] = field(default_factory=list)
     unconfirmed: list[str] = field(default_factory=list)

@@ -1,13 +1,13 @@
 """A snapshot holds the settings as they are on disk, read on a worker. It holds no key."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.engine.models.choice import ModelMenu
 from kxen_desktop.engine.models.key_consent import Source
 from kxen_desktop.engine.reports.sandbox import sandbox_report
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.errors import Damaged
 from kxen_desktop.store.settings.approval_rules import ApprovalRule
 from kxen_desktop.store.settings.config import CUSTOM_PREFIX, Config, CustomProvider
@@ -18,7 +18,7 @@ from kxen_desktop.store.settings.preferences import Preferences
 from kxen_desktop.tools.websearch import usable_engine
 
 
-@dataclass(frozen=True)
+@frozen
 class Account:
     provider: str
     name: str | None = None
@@ -26,7 +26,7 @@ class Account:
     is_login: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class SettingsSnapshot:
     config: Config | None  # None while it cannot be read.
     accounts: list[Account]

@@ -1,9 +1,10 @@
 """This module reads what the Team panel shows, on a worker."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
 from kxen_desktop.engine.teams.crew import Crew
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.errors import Damaged
 from kxen_desktop.store.sessions.endings import split_ending
 from kxen_desktop.store.teams.records import LEAD, LEFT, Member, Task
@@ -12,7 +13,7 @@ from kxen_desktop.store.teams.team import Team
 State = Literal["working", "idle", "plan", "stopped", "left"]
 
 
-@dataclass(frozen=True)
+@frozen
 class ShownMember:
     member: Member
     state: State
@@ -20,7 +21,7 @@ class ShownMember:
     problem: str = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class TeamSnapshot:
     members: list[ShownMember] = field(default_factory=list)
     tasks: list[Task] = field(default_factory=list)

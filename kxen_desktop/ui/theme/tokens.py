@@ -1,11 +1,12 @@
 """This module holds the design's few values. Every colour pair that carries text meets WCAG AA."""
 
-from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
 from PySide6.QtCore import QLocale
 from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QGuiApplication, QPalette
+
+from kxen_desktop.frozen import frozen
 
 READING_WIDTH = 760
 PAGE_MARGIN = 24
@@ -26,7 +27,7 @@ CHINESE_FONTS = (
 Tone = Literal["text", "muted", "accent", "danger", "warning", "success", "on_accent", "page"]
 
 
-@dataclass(frozen=True)
+@frozen
 class Colours:
     page: str
     sidebar: str

@@ -1,12 +1,13 @@
 """This module offers a message's actions in the line below it and in its context menu."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, auto
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QBoxLayout, QMenu, QWidget
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.sessions.lineage import Alternatives
 from kxen_desktop.ui.theme.tokens import small_font
 from kxen_desktop.ui.transcript.entries import TranscriptEntry
@@ -32,7 +33,7 @@ class MessageAction(Enum):
     REVIEW = auto()
 
 
-@dataclass(frozen=True)
+@frozen
 class Offers:
     """This record says what the session allows just now."""
 

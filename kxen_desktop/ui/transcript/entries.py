@@ -3,11 +3,12 @@
 Entries are made on workers and never changed.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
 from PySide6.QtGui import QImage
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.ui.drawing.formulas import Formula
 from kxen_desktop.ui.theme.tokens import Tone
 
@@ -15,21 +16,21 @@ FORMULA_MARK = "\0"  # Markdown turns this character into another, so no text ca
 END = 2**30  # It is past any position in a block, and any block in a row.
 
 
-@dataclass(frozen=True)
+@frozen
 class Prose:
     html: str  # Built here from escaped text; it names no resource.
     is_table: bool = False
     formulas: tuple[Formula, ...] = ()  # One for each `FORMULA_MARK` in the HTML.
 
 
-@dataclass(frozen=True)
+@frozen
 class Bubble:
     """A Bubble holds what the user wrote, as they wrote it."""
 
     html: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Code:
     language: str
     text: str
@@ -37,19 +38,19 @@ class Code:
     depth: int = 0  # How many lists and quotes it sits in.
 
 
-@dataclass(frozen=True)
+@frozen
 class Diagram(Code):
     """A Diagram is a block of Mermaid that has been written to its end."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Picture:
     data: str  # Base64.
     thumbnail: QImage = field(compare=False)
     on_right: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Fold:
     """A Fold holds reasoning or a tool call, and is one line until it is opened."""
 
@@ -65,7 +66,7 @@ class Fold:
     glimpse: str = ""  # HTML that shows even while it is closed, such as a failure's output.
 
 
-@dataclass(frozen=True)
+@frozen
 class Shortcut:
     """A Shortcut is one line that stands for much more, and leads there when it is clicked."""
 
@@ -79,7 +80,7 @@ class Shortcut:
     path: str = ""  # The file at which a review opens.
 
 
-@dataclass(frozen=True)
+@frozen
 class Remark:
     """A Remark is a quiet line, such as an approval or an attachment."""
 
@@ -89,7 +90,7 @@ class Remark:
     on_right: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Alert:
     tone: Tone
     headline: str
@@ -97,7 +98,7 @@ class Alert:
     icon: str = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class Activity:
     """An Activity shows that the model is at work."""
 
@@ -107,7 +108,7 @@ class Activity:
 Block = Prose | Bubble | Code | Picture | Fold | Shortcut | Remark | Alert | Activity
 
 
-@dataclass(frozen=True)
+@frozen
 class TranscriptEntry:
     message_id: str  # Empty for a damaged line.
     role: str

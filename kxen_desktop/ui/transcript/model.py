@@ -6,7 +6,6 @@ Rows are read and rendered on demand, on workers.
 from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import (
@@ -18,6 +17,7 @@ from PySide6.QtCore import (
 )
 
 from kxen_desktop.disk.errors import KxenError
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.checkpoints.authors import TurnChangesNoted
 from kxen_desktop.store.search.text import text_of
@@ -53,7 +53,7 @@ MOST_CHARACTERS = 4 * CHARACTERS_AT_FIRST
 _NO_PARENT = QModelIndex()
 
 
-@dataclass(frozen=True)
+@frozen
 class _Tail:
     """A _Tail holds the end of the log and the live reply.
 

@@ -1,8 +1,9 @@
 """This module renders stored rows with what surrounds them. It runs on a worker."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.checkpoints.authors import TurnChanges
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.log import LogIndex, read_rows
@@ -17,14 +18,14 @@ from kxen_desktop.ui.transcript.present import (
 from kxen_desktop.ui.transcript.steps import Steps
 
 
-@dataclass(frozen=True)
+@frozen
 class RenderedRows:
     entries: dict[int, TranscriptEntry] = field(default_factory=dict)
     absorbed: dict[int, bool] = field(default_factory=dict)  # Whether a row shows within another.
     heads: dict[int, int] = field(default_factory=dict)  # The first row of each row's run.
 
 
-@dataclass(frozen=True)
+@frozen
 class RowRenderer:
     """A RowRenderer is the model's state at one moment, in a form that a worker may use."""
 

@@ -1,10 +1,11 @@
 """This module turns a stored message into the entry that shows it. It runs on a worker."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from PySide6.QtCore import QCoreApplication, QSize
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.providers.errors import Problem
 from kxen_desktop.store.checkpoints.authors import TurnChanges
@@ -80,7 +81,7 @@ class _Cutter:
         return text[: self.limit] + "…"
 
 
-@dataclass(frozen=True)
+@frozen
 class Surroundings:
     """This record holds what a row shows of the rows around it."""
 

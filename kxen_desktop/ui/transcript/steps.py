@@ -4,11 +4,11 @@ Both span rows, so it reads beyond a page, and keeps a few facts of each row tha
 """
 
 from collections import Counter
-from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple, cast
 
 from kxen_desktop.disk.filesystem import FileSystem
+from kxen_desktop.frozen import frozen
 from kxen_desktop.store.sessions.endings import Outcome, split_ending
 from kxen_desktop.store.sessions.log import Gap, LogIndex, read_rows
 from kxen_desktop.store.sessions.records import ApprovalPart, Message, ToolCallPart, calls_in
@@ -28,7 +28,7 @@ class _Facts(NamedTuple):
     follows_on: bool = False  # Nor before them.
 
 
-@dataclass(frozen=True)
+@frozen
 class CallRun:
     rows: range
     names: Counter[str]

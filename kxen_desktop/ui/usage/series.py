@@ -3,7 +3,6 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
 from itertools import product
@@ -11,13 +10,14 @@ from itertools import product
 from PySide6.QtCore import QCoreApplication
 
 from kxen_desktop.engine.reports.usage import Cell, Spent, totals_by
+from kxen_desktop.frozen import frozen
 
 MOST_SERIES = 12  # As many as colours can tell apart. The rest are one more, in grey.
 _MOST_DAYS = 3653
 _NOTHING = Spent()
 
 
-@dataclass(frozen=True)
+@frozen
 class Stacks:
     days: list[str]
     names: list[str]  # The largest first, which is drawn lowest.

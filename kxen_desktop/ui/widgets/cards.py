@@ -1,12 +1,13 @@
 """A card holds rows, with name and explanation on the left and controls on the right."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.ui.theme.tokens import small_font
 from kxen_desktop.ui.widgets.buttons import Button, Kind
 from kxen_desktop.ui.widgets.labels import Label
@@ -69,7 +70,7 @@ def titled(title: str, note: str, *content: Item, tools: tuple[QWidget, ...] = (
     return column(top, *notes, *content, gap=8, margins=(0, 0, 0, 16))
 
 
-@dataclass(frozen=True)
+@frozen
 class Act:
     """An Act describes a button. With an icon, the button shows only that."""
 
@@ -78,7 +79,7 @@ class Act:
     icon: str = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class Line:
     name: str
     hint: str = ""

@@ -1,7 +1,6 @@
 """This module draws a row of a list: an optional icon, a title, and a quiet aside."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from PySide6.QtCore import (
     QAbstractItemModel,
@@ -32,6 +31,7 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
+from kxen_desktop.frozen import frozen
 from kxen_desktop.ui.theme.icons import paint_icon
 from kxen_desktop.ui.theme.tokens import Tone, colours, font
 from kxen_desktop.ui.widgets.text_input import is_enter
@@ -52,7 +52,7 @@ _TONES: dict[str, Tone] = {
 _ROW_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
-@dataclass(frozen=True)
+@frozen
 class Row:
     icon: str
     title: str
