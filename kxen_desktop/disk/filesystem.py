@@ -1,6 +1,6 @@
 """This module defines what the stores may ask of a disk. Tests swap in a disk that loses power."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from pathlib import Path
 from typing import BinaryIO, Protocol
@@ -63,6 +63,9 @@ class FileSystem(Protocol):
     def stamp(self, path: Path) -> Stamp | None:
         """Return the stamp of `path`, following links, or None if nothing is there."""
 
+    def stamp_of(self, file: BinaryIO) -> Stamp:
+        """Return the stamp of a file from `open`, even if another has taken its name."""
+
     def is_link(self, path: Path) -> bool: ...
 
     def resolve(self, path: Path) -> Path:
@@ -71,10 +74,11 @@ class FileSystem(Protocol):
     def names(self, folder: Path) -> list[str]:
         """Return the folder's entries in sorted order. A missing folder has none."""
 
-    def marks(self, folder: Path, inner: str = "") -> dict[str, str]:
-        """Return the mark of each file, folder and link in `folder / inner`, in no order.
+    def marks(self, folder: Path, may_enter: Callable[[str], bool]) -> dict[str, str]:
+        """Return the mark of each file, folder and link in `folder`, in no order.
 
         It is several times quicker than a path and a stamp for each. A missing folder has none.
+        A subfolder that `may_enter` allows, asked as in `a/b/`, may be replaced by its entries.
         """
 
     def read(self, path: Path) -> bytes: ...

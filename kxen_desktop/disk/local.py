@@ -66,18 +66,12 @@ class LocalFileSystem:
 
     def stamp(self, path: Path) -> Stamp | None:
         try:
-            status = native(path).stat()
+            return _stamp_from(native(path).stat())
         except (FileNotFoundError, NotADirectoryError):
             return None
-        return Stamp(
-            is_folder=stat.S_ISDIR(status.st_mode),
-            mode=stat.S_IMODE(status.st_mode),
-            size=status.st_size,
-            inode=status.st_ino,
-            modified_ns=status.st_mtime_ns,
-            changed_ns=status.st_ctime_ns,
-            links=status.st_nlink,
-        )
+
+    def stamp_of(self, file: BinaryIO) -> Stamp:
+        return _stamp_from(os.fstat(file.fileno()))
 
     def is_link(self, path: Path) -> bool:
         if sys.platform == "win32":
@@ -95,15 +89,15 @@ class LocalFileSystem:
         except (FileNotFoundError, NotADirectoryError):
             return []
 
-    def marks(self, folder: Path, inner: str = "") -> dict[str, str]:
+    def marks(self, folder: Path, may_enter: Callable[[str], bool]) -> dict[str, str]:
         if sys.platform == "win32":  # Its listings may hold stale sizes.
             return {
-                name: LINK_MARK if self.is_link(folder / inner / name) else stamp.mark
-                for name in self.names(folder / inner)
-                if (stamp := self.stamp(folder / inner / name))
+                name: LINK_MARK if self.is_link(folder / name) else stamp.mark
+                for name in self.names(folder)
+                if (stamp := self.stamp(folder / name))
             }
         try:
-            return _marks_in(f"{folder}/{inner}")
+            return _marks_below(str(folder), may_enter)
         except (FileNotFoundError, NotADirectoryError):
             return {}
 
@@ -257,21 +251,49 @@ def _opened(path: Path, flags: int, mode: int = PRIVATE_FILE) -> Iterator[int]:
         os.close(descriptor)
 
 
-def _marks_in(folder: str) -> dict[str, str]:
-    marks = {}
-    with os.scandir(folder) as entries:
+def _stamp_from(status: os.stat_result) -> Stamp:
+    return Stamp(
+        is_folder=stat.S_ISDIR(status.st_mode),
+        mode=stat.S_IMODE(status.st_mode),
+        size=status.st_size,
+        inode=status.st_ino,
+        modified_ns=status.st_mtime_ns,
+        changed_ns=status.st_ctime_ns,
+        links=status.st_nlink,
+    )
+
+
+def _marks_below(top: str, may_enter: Callable[[str], bool]) -> dict[str, str]:
+    marks: dict[str, str] = {}
+    waiting = _add_marks(marks, top, "")
+    while waiting:
+        inner, count = waiting.pop(), len(marks)
+        try:
+            below = _add_marks(marks, top, f"{inner}/") if may_enter(f"{inner}/") else []
+        except OSError:  # The caller meets the error itself, when it lists this folder.
+            below, count = [], len(marks)
+        if not below and count == len(marks):
+            marks[inner] = FOLDER_MARK
+        waiting += below
+    return marks
+
+
+def _add_marks(marks: dict[str, str], top: str, inner: str) -> list[str]:
+    """Add the files and links of one folder, and return its subfolders."""
+    folders = []
+    with os.scandir(f"{top}/{inner}") as entries:
         for entry in entries:
             if entry.is_file(follow_symlinks=False):
                 try:
-                    status = entry.stat()
+                    it = entry.stat()
                 except FileNotFoundError:
                     continue
-                marks[entry.name] = f"@{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+                marks[inner + entry.name] = f"@{it.st_size}:{it.st_mtime_ns}:{it.st_ctime_ns}"
             elif entry.is_symlink():
-                marks[entry.name] = LINK_MARK
+                marks[inner + entry.name] = LINK_MARK
             elif entry.is_dir():
-                marks[entry.name] = FOLDER_MARK
-    return marks
+                folders.append(inner + entry.name)
+    return folders
 
 
 def _write_all(descriptor: int, data: bytes) -> None:

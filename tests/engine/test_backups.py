@@ -1,10 +1,12 @@
 """What is backed up comes back equal, whatever happened to the root or to the backups."""
 
 import errno
+import random
 import re
 import shutil
 import subprocess
 import sys
+import tarfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -79,6 +81,47 @@ def test_a_log_that_was_changed_in_the_middle_and_grew_is_stored_anew(root, sess
     flip(root.sessions.paths(session).log, b"before")
     say(root, session, "more")
     assert texts(restored(root, root.backups.create(), new / "b"), session)[0].startswith("cefore")
+
+
+def test_a_sessions_folders_are_followed_however_deep(root, session, workspace, new):
+    folder = root.layout / "sessions" / session
+    write(folder / "a/b/gone.txt", "gone")
+    write(folder / "a/b/edited.txt", "before")
+    root.backups.create()
+    (folder / "a/b/gone.txt").unlink()
+    write(folder / "a/b/edited.txt", "and after")
+    write(folder / "a/b/c/new.txt", "new")
+    write(folder / "a/half.tmp/left-out.txt", "temporary")
+    (folder / "a/empty").mkdir()
+    make_link(folder / "a/link", write(workspace / "outside/mine.txt", "not followed").parent)
+    restored(root, root.backups.create(), new)
+    again = new / "sessions" / session / "a"
+    assert files_in(again) == {"b/edited.txt": b"and after", "b/c/new.txt": b"new"}
+    assert (again / "empty").is_dir()
+
+
+def test_each_backup_counts_its_sessions(root, session, workspace, trash):
+    others = [root.sessions.create(str(workspace)).id for _ in range(3)]
+    assert root.backups.create().summary.sessions == 4
+    say(root, session, "Hello")
+    for other in others[:2]:
+        root.deletions.delete(other)
+    root.sessions.create(str(workspace))
+    assert root.backups.create().summary.sessions == 3
+
+
+def test_every_header_is_the_one_that_tarfile_writes(root):
+    chance = random.Random(23)
+    for length in range(1, 140):
+        name = "".join(chance.choices("ab é中", k=length // 2)) + "x" * (length % 3) + "z"
+        path = write(root.layout.root / "stray" / name, "." * chance.randrange(5000))
+        path.chmod(chance.choice([0o600, 0o700]))
+    data = (path := root.backups.create().path).read_bytes()
+    with tarfile.open(path, encoding="utf-8") as archive:
+        members = archive.getmembers()
+    assert len(members) > 130
+    for member in members:
+        assert data[member.offset : member.offset_data] == member.tobuf(tarfile.GNU_FORMAT, "utf-8")
 
 
 def live_a_year(root, session):

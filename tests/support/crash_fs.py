@@ -102,6 +102,9 @@ class CrashFS:
             is_folder, node.mode, len(node.data), node.inode, node.version, node.version, links
         )
 
+    def stamp_of(self, file):
+        return file.stamp
+
     def is_link(self, path):
         return False
 
@@ -112,8 +115,7 @@ class CrashFS:
         node = self._find(folder)
         return sorted(node.entries) if node and node.entries else []
 
-    def marks(self, folder, inner=""):
-        folder /= inner
+    def marks(self, folder, may_enter):
         return {name: self.stamp(folder / name).mark for name in self.names(folder)}
 
     def write_watch(self, folder):
@@ -126,7 +128,9 @@ class CrashFS:
         return node.data
 
     def open(self, path):
-        return io.BytesIO(self.read(path))
+        file = io.BytesIO(self.read(path))
+        file.stamp = self.stamp(path)
+        return file
 
     def create(self, path, data, mode=PRIVATE_FILE):
         self._step("create", path)

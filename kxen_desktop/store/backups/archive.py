@@ -9,6 +9,7 @@ import json
 import tarfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
@@ -231,6 +232,31 @@ class Archive:
 
 
 def _header(name: str, size: int, mode: int, seconds: int) -> bytes:
+    """Fill in a blank header where the values fit, as `tarfile` takes longer than a small file."""
+    encoded = _encoded(name)
+    if len(encoded) > tarfile.LENGTH_NAME or size >= 8**11 or name.endswith("/"):
+        return _any_header(name, size, mode, seconds)
+    blank, checksum = _blank_header(mode, seconds)
+    digits = b"%011o" % size
+    checksum += sum(encoded) + sum(digits) - 11 * ord("0")
+    start = encoded.ljust(tarfile.LENGTH_NAME, b"\0")
+    return b"%b%b%b%b%06o%b" % (
+        start,
+        blank[100:124],
+        digits,
+        blank[135:148],
+        checksum,
+        blank[154:],
+    )
+
+
+@lru_cache(8)
+def _blank_header(mode: int, seconds: int) -> tuple[bytes, int]:
+    blank = _any_header("", 0, mode, seconds)
+    return blank, int(blank[148:154], 8)
+
+
+def _any_header(name: str, size: int, mode: int, seconds: int) -> bytes:
     member = tarfile.TarInfo(name)
     member.size, member.mode, member.mtime = size, mode, seconds
     if name.endswith("/"):

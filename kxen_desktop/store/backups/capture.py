@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from kxen_desktop.disk.filesystem import PRIVATE_FOLDER, FileSystem, Stamp
 from kxen_desktop.disk.trees import private_mode
@@ -17,13 +17,18 @@ from kxen_desktop.store.backups.archive import ROOT
 from kxen_desktop.store.backups.checkpoints import CheckpointReader
 from kxen_desktop.store.backups.choosing import Chooser, Treatment
 from kxen_desktop.store.backups.copying import Copier
-from kxen_desktop.store.backups.sources import BackupSources, SourceFolder
+from kxen_desktop.store.backups.sources import SESSIONS, BackupSources, SourceFolder
 from kxen_desktop.store.checkpoints.git import GitFailed
 
-_SESSIONS = ROOT + "sessions"
 _OTHERS_WRITE_IN = (ROOT + "agent", ROOT + "editors")
 _MOST_OPEN_FILES, _MOST_ROUNDS = 100, 8
 _MOST_EXAMINED_BYTES = 1 << 25  # A larger file is no settings file and no note.
+
+
+class _OpenFile(NamedTuple):
+    file: BinaryIO
+    stamp: Stamp
+    treatment: Treatment
 
 
 class Capture:
@@ -69,11 +74,11 @@ class Capture:
     def _read_long_logs_ahead(self, pool: Executor, files: ExitStack) -> None:
         # An entry starts with its size, so one without a space there is of 10 MB or more.
         large = [name for name, entry in self._copier.files.items() if " " not in entry[:8]]
-        for name in [it for it in large if it.startswith(f"{_SESSIONS}/")][:_MOST_OPEN_FILES]:
-            path = self._sources.path_of(_SESSIONS) / name.removeprefix(f"{_SESSIONS}/")
+        for name in [it for it in large if it.startswith(SESSIONS)][:_MOST_OPEN_FILES]:
+            path = self._sources.path_of(SESSIONS[:-1]) / name.removeprefix(SESSIONS)
             opened = self._open(name, path, files)
-            if opened and not self._copier.files[name].endswith(opened[1].mark):
-                self._copier.read_ahead(pool, name, opened[0], opened[1].mark)
+            if opened and not self._copier.files[name].endswith(opened.stamp.mark):
+                self._copier.read_ahead(pool, name, opened.file, opened.stamp.mark)
 
     def _settle_other_processes(self) -> None:
         """Their writes cannot be held, so their folders are scanned until two scans agree."""
@@ -154,38 +159,29 @@ class Capture:
         with ExitStack() as files:
             self._store(name, self._open(name, path, files))
 
-    def _open(self, name: str, path: Path, files: ExitStack) -> tuple[BinaryIO, Stamp] | None:
-        """Return the file with the stamp that belongs to it, or None if it is not to be stored."""
-        if self._sources.treatment(name) is Treatment.SKIP:
+    def _open(self, name: str, path: Path, files: ExitStack) -> _OpenFile | None:
+        """Return None if the file is not to be stored."""
+        if (treatment := self._sources.treatment(name)) is Treatment.SKIP:
             return None
         try:
-            stamp = self._fs.stamp(path)
-            while stamp and (stamp.size or not name.endswith(".lock")):
+            if not name.endswith(".lock") or ((stamp := self._fs.stamp(path)) and stamp.size):
                 file = files.enter_context(self._fs.open(path))
-                if (after := self._fs.stamp(path)) and _is_same_file(stamp, after):
-                    self.unread.discard(name)
-                    return file, stamp
-                stamp = after
-        except FileNotFoundError:
+                self.unread.discard(name)
+                return _OpenFile(file, self._fs.stamp_of(file), treatment)
+        except (FileNotFoundError, NotADirectoryError):
             pass
         except OSError:
             self.unread.add(name)
         return None
 
-    def _store(self, name: str, opened: tuple[BinaryIO, Stamp] | None) -> None:
+    def _store(self, name: str, opened: _OpenFile | None) -> None:
         if opened is None:
             self._copier.remove({name} - self.unread)
             return
-        file, stamp = opened
-        is_examined = self._sources.treatment(name) is Treatment.EXAMINE
-        if not is_examined or stamp.size > _MOST_EXAMINED_BYTES:
+        file, stamp, treatment = opened
+        if treatment is Treatment.COPY or stamp.size > _MOST_EXAMINED_BYTES:
             self._copier.put(name, file, stamp.size, private_mode(stamp), stamp.mark)
         elif (data := self._chooser.cleaned(name, file.read(stamp.size))) is None:
             self._copier.remove([name])
         else:
             self._copier.put_bytes(name, data, private_mode(stamp), stamp.mark)
-
-
-def _is_same_file(before: Stamp, after: Stamp) -> bool:
-    """Say whether the file was not replaced while it was being opened. It may have grown."""
-    return before == after or (before.inode == after.inode and before.size < after.size)

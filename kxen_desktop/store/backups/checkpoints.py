@@ -64,7 +64,7 @@ class CheckpointReader:
         yield from (self._small | {FROM_BACKUP: b"", "objects/": b""}).items()
 
     def _small_files(self, folder: Path, prefix: str) -> Iterator[tuple[str, bytes]]:
-        for name, mark in self._fs.marks(folder).items():
+        for name, mark in self._fs.marks(folder, lambda _: False).items():
             if _NOT_NEEDED.fullmatch(name) or mark == LINK_MARK:
                 if prefix and name == "objects":  # git wants the folder of the inner repository.
                     yield f"{prefix}objects/", b""

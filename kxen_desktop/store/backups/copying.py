@@ -17,7 +17,8 @@ class Copier:
     def __init__(
         self, writer: ArchiveWriter, inherited: dict[str, str], step: Callable[[], None]
     ) -> None:
-        self.files = inherited  # This is the state so far, by name.
+        self.inherited = inherited
+        self.files = dict(inherited)  # This is the state so far, by name.
         self.index: Index = {}
         self.changed: set[str] = set()  # These differ in more than their marks.
         self._writer, self._step = writer, step

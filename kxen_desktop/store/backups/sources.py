@@ -1,8 +1,7 @@
 """This module finds the files that a backup is made of, and gives each its name there."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from kxen_desktop.disk.filesystem import FOLDER_MARK, LINK_MARK
@@ -11,26 +10,25 @@ from kxen_desktop.store.backups.choosing import KEY_FILES, SETTINGS_FILES, Choos
 from kxen_desktop.store.base.secret_files import is_secret_name
 from kxen_desktop.store.base.storage import Storage
 
+SESSIONS = ROOT + "sessions/"
+
 
 @dataclass
 class SourceFolder:
     name: str  # It ends in a slash.
-    top: Path
-    inner: str = ""  # A Path for each of thousands of folders would be a fifth of a scan.
+    path: Path
     followed: tuple[Path, ...] = ()  # These links led here.
-    marks: dict[str, str] | None = None  # They are those of its files, or None if it is unreadable.
+    marks: dict[str, str] | None = None  # They are of files in or below it, or None if unreadable.
     is_empty: bool = False
     is_checkpoints: bool = False
 
-    @cached_property
-    def path(self) -> Path:
-        return self.top / self.inner
-
 
 class BackupSources:
-    def __init__(self, storage: Storage, chooser: Chooser, backups: Iterable[Path]) -> None:
+    def __init__(
+        self, storage: Storage, chooser: Chooser, backups: Iterable[Path], step: Callable[[], None]
+    ) -> None:
         layout, self._fs = storage.layout, storage.fs
-        self._chooser = chooser
+        self._chooser, self._step = chooser, step
         self._root = self._fs.resolve(layout.root)
         self.moved = {ROOT + name: path for name, path in layout.moved.items()}
         self.tops = {ROOT: layout.root, KNOWLEDGE: layout.personal}
@@ -40,11 +38,12 @@ class BackupSources:
         # A variable or a link can put these anywhere. They count only under their usual names.
         elsewhere = [*private, *self._kept_apart, *map(self._fs.resolve, layout.moved.values())]
         usual = {ROOT, *(ROOT + it for it in (*KEY_FILES, *SETTINGS_FILES, *layout.moved))}
+        reals = {top: self._fs.resolve(folder) for top, folder in self.tops.items()}
         self._other_names = tuple(
             name
             for path in elsewhere
-            for top, folder in self.tops.items()
-            if path.is_relative_to(real := self._fs.resolve(folder)) and path != real
+            for top, real in reals.items()
+            if path.is_relative_to(real) and path != real
             if (name := top + path.relative_to(real).as_posix()) not in usual
         )
         self._bases = [
@@ -95,19 +94,22 @@ class BackupSources:
     ) -> list[SourceFolder]:
         """Take a subfolder or a link out of `marks`, and return it if it is to be entered."""
         name, mark = folder.name + child, marks.pop(child)
-        top, inner, followed = folder.top, f"{folder.inner}{child}/", folder.followed
-        if name in self.moved:
-            top, inner = self.moved[name], ""
-        elif mark == LINK_MARK:
-            mark = self._behind_link(name, top / inner, followed)
-            followed += (self._fs.resolve(top / inner),)
+        path, followed = self.moved.get(name) or folder.path / child, folder.followed
+        if mark == LINK_MARK:
+            mark = self._behind_link(name, path, followed)
+            followed += (self._fs.resolve(path),)
         if len(mark) > 1:
             marks[child] = mark
         is_entered = mark == FOLDER_MARK and self._enters(f"{name}/")
-        return [SourceFolder(f"{name}/", top, inner, followed)] if is_entered else []
+        return [SourceFolder(f"{name}/", path, followed)] if is_entered else []
 
     def _listing(self, folder: SourceFolder) -> dict[str, str]:
-        marks = self._fs.marks(folder.top, folder.inner)
+        def may_enter(inner: str) -> bool:
+            """The sessions' thousands of small folders are listed in one go, which is quicker."""
+            self._step()
+            return folder.name == SESSIONS and self._enters(SESSIONS + inner)
+
+        marks = self._fs.marks(folder.path, may_enter)
         for moved, its_path in self.moved.items() if folder.name == ROOT else ():
             marks.pop(child := moved.removeprefix(ROOT), None)
             if stamp := self._fs.stamp(its_path):

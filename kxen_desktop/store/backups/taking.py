@@ -17,7 +17,7 @@ from kxen_desktop.store.backups.sources import BackupSources
 from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.base.storage import Storage
 
-META = re.compile(r"^root/sessions/([\w-]+)\.json$", re.ASCII | re.MULTILINE)
+META = re.compile(r"root/sessions/([\w-]+)\.json", re.ASCII)
 _META_OR_LOG = re.compile(r"root/sessions/[\w-]+\.jsonl?")
 _NO_NEWS = {"root/desktop/preferences.json"}  # It changes whenever the window moves.
 
@@ -39,7 +39,7 @@ class Taking:
         path = self.series / (new_backup_id(created_at) + SUFFIX)
         writer, chooser = ArchiveWriter(self.storage.fs, path, created_at), Chooser(self.secrets)
         copier = Copier(writer, inherited, self.step)
-        sources = BackupSources(self.storage, chooser, self.kept_apart)
+        sources = BackupSources(self.storage, chooser, self.kept_apart, self.step)
         try:
             (capture := Capture(self.storage.fs, sources, chooser, copier, self.step)).run()
             if only_if_changed and not copier.changed - _NO_NEWS:
@@ -51,7 +51,7 @@ class Taking:
                 created_at=created_at,
                 root=str(self.storage.layout.root).encode(errors="replace").decode(),
                 release=__version__,
-                sessions=len(META.findall("\n".join(copier.files))),
+                sessions=(parent.sessions if parent else 0) + _gain_in_sessions(copier),
                 unknown=self._unknown(parent, copier.changed),
                 unread=[it.encode(errors="replace").decode() for it in sorted(capture.unread)],
             )
@@ -78,3 +78,8 @@ class Taking:
         if parent and parent.unknown is not None and all(map(_META_OR_LOG.fullmatch, changed)):
             return parent.unknown
         return self.unknown()
+
+
+def _gain_in_sessions(copier: Copier) -> int:
+    metas = filter(META.fullmatch, copier.index)
+    return sum((it in copier.files) - (it in copier.inherited) for it in metas)
