@@ -7,13 +7,7 @@ from itertools import accumulate
 from typing import Any
 
 from kxen_desktop.store.sessions.endings import split_ending
-from kxen_desktop.store.sessions.records import (
-    ApprovalPart,
-    Message,
-    ReasoningPart,
-    TextPart,
-    ToolCallPart,
-)
+from kxen_desktop.store.sessions.records import Message
 
 _BEFORE, _AFTER = 50, 150  # Characters of a snippet, around the match.
 _PIECE = 2**16
@@ -27,15 +21,15 @@ def text_of(message: Message) -> str:
     pieces: list[str] = []
     parts, ending = split_ending(message)
     for part in parts:
-        if isinstance(part, TextPart | ReasoningPart):
+        if part.type == "text" or part.type == "reasoning":
             pieces.append(part.text)
-        elif isinstance(part, ToolCallPart):
+        elif part.type == "tool_call":
             # A summary that is only its arguments as JSON would put braces into snippets.
             is_echo = part.args is not None and str(part.input).startswith('{"')
             summary = None if is_echo else part.input
             pieces += dict.fromkeys([part.name, *_values(summary), *_values(part.args)])
             pieces.append(part.output)
-        elif isinstance(part, ApprovalPart):
+        elif part.type == "approval":
             pieces.append(part.command)
     return "\n".join([*pieces, ending.error]).strip()
 

@@ -33,7 +33,7 @@ class Outcome(Enum):
     COMPACTED = "(conversation compacted)"  # The whole reply to `/compact`.
 
 
-_FIXED_MARKERS = set(Outcome) - {Outcome.COMPLETE, Outcome.FAILED}
+_FIXED_MARKERS = {it.value: it for it in Outcome if it not in (Outcome.COMPLETE, Outcome.FAILED)}
 
 
 @frozen
@@ -58,6 +58,9 @@ class Ending:
         return _ERROR_START + self.error + _ERROR_END if failed else self.outcome.value
 
 
+_COMPLETE = Ending()
+
+
 def reply_parts(reasoning: str, text: str, ending: Ending) -> list[Part]:
     thoughts: list[Part] = [ReasoningPart(text=reasoning)] if reasoning else []
     return thoughts + [TextPart(text=piece) for piece in (text, ending.marker) if piece]
@@ -67,20 +70,21 @@ def split_ending(message: Message) -> tuple[list[Part], Ending]:
     """Return the message's parts without their marker, and what the marker says."""
     parts = message.parts
     if message.role != "assistant" or not parts or not isinstance(parts[-1], TextPart):
-        return parts, Ending()
+        return parts, _COMPLETE
     detail = (message.model_extra or {}).get("desktop")
     if isinstance(detail, dict) and detail.get("is_whole"):  # Not validated: every row comes here.
-        return parts, Ending()
+        return parts, _COMPLETE
     last = parts[-1].text.strip()
-    for outcome in _FIXED_MARKERS:
-        if last == outcome.value:
-            return parts[:-1], Ending(outcome)
-    if last.startswith(_ERROR_START) and last.endswith(_ERROR_END):
+    if not last.endswith(_ERROR_END):  # Every marker does.
+        return parts, _COMPLETE
+    if outcome := _FIXED_MARKERS.get(last):
+        return parts[:-1], Ending(outcome)
+    if last.startswith(_ERROR_START):
         return parts[:-1], Ending(Outcome.FAILED, last[len(_ERROR_START) : -len(_ERROR_END)])
     if last.endswith(Outcome.INTERRUPTED.value):
         before = TextPart(text=last.removesuffix(Outcome.INTERRUPTED.value).rstrip())
         return [*parts[:-1], before], Ending(Outcome.INTERRUPTED)
-    return parts, Ending()
+    return parts, _COMPLETE
 
 
 def awaits_reply(last: Message) -> bool:
