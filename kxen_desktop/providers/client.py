@@ -79,7 +79,14 @@ def list_models(endpoint: Endpoint, cancel: CancelToken) -> dict[str, int | None
 class ModelClient:
     """Making a ModelClient contacts nothing, so what fails at that point has cost nothing."""
 
-    def __init__(self, endpoint: Endpoint, cancel: CancelToken, stall_seconds: float) -> None:
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        cancel: CancelToken,
+        stall_seconds: float,
+        *,
+        stays_open: bool = False,
+    ) -> None:
         self._endpoint = endpoint
         self._cancel = cancel
         self._wire = _WIRES[endpoint.protocol]
@@ -90,7 +97,9 @@ class ModelClient:
         if not (key.isascii() and key.isprintable()):
             raise ModelError(Problem.WRONG_KEY, tr("The key holds a character that no key has."))
         try:
-            self._connection = HttpConnection(endpoint, cancel, stall_seconds)
+            self._connection = HttpConnection(
+                endpoint, cancel, stall_seconds, stays_open=stays_open
+            )
         except (OSError, ValueError, ImportError) as error:
             # Not quoted: a proxy's address may hold a password.
             raise ModelError(Problem.NETWORK_SETUP, type(error).__name__) from None
@@ -151,6 +160,11 @@ class ModelClient:
     def loaded_context(self, model: str) -> LoadedContext | None:
         with self._explained():
             return loaded_context(self._connection, model)
+
+    def make_ready_for_another(self) -> bool:
+        """Forget the last request, and say whether the client is worth keeping for the next."""
+        self._connection.forget_request()
+        return self._connection.stays_open
 
     def close(self) -> None:
         self._connection.close()

@@ -9,6 +9,7 @@ import logging
 import socket
 import sys
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
@@ -31,6 +32,9 @@ from kxen_desktop.web import http_client
 
 _CONNECT_SECONDS = 10.0
 _SLICE_SECONDS = 0.2
+# Some servers hang up after five idle seconds. A request that met that would count as UNKNOWN.
+_IDLE_SECONDS = 4.0
+_TAIL_SECONDS = 0.05  # Waiting longer for the end of a body would cost more than connecting anew.
 # Keep-alive pings buy a slow model more time, but not for ever.
 _PINGS_ONLY_FACTOR = 3
 _WHOLE_ANSWER_FACTOR = 60  # Three hours by default, and more for one who allows a slow model more.
@@ -41,8 +45,10 @@ _log = logging.getLogger(__name__)
 
 
 class HttpConnection:
-    def __init__(self, endpoint: Endpoint, cancel: CancelToken, stall_seconds: float) -> None:
-        self.endpoint = endpoint
+    def __init__(
+        self, endpoint: Endpoint, cancel: CancelToken, stall_seconds: float, *, stays_open: bool
+    ) -> None:
+        self.endpoint, self.stays_open = endpoint, stays_open
         self.heard_events = False
         self.has_ended_properly = False  # The server marked the stream's end. It did not just stop.
         self.has_sent = False  # Whether a byte of a request may have left.
@@ -54,13 +60,20 @@ class HttpConnection:
             headers["Authorization"] = f"Bearer {endpoint.key}"
         timeout = httpx2.Timeout(stall_seconds, connect=min(_CONNECT_SECONDS, stall_seconds))
         self._http = http_client(
-            endpoint.base_url, endpoint.network, stays_there=True, headers=headers, timeout=timeout
+            endpoint.base_url,
+            endpoint.network,
+            stays_there=True,
+            headers=headers,
+            timeout=timeout,
+            limits=httpx2.Limits(keepalive_expiry=_IDLE_SECONDS),
         )
         self._cancel = cancel
         self._patience = stall_seconds * _PINGS_ONLY_FACTOR
         self._longest = stall_seconds * _WHOLE_ANSWER_FACTOR
         self._began = self._last_progress = time.monotonic()
         self._limit = BodyLimit()
+        self._rest: Iterator[bytes] = iter(())  # These are the stream's unread pieces.
+        self._tail_deadline: float | None = None
         self._sockets: list[socket.socket] = []
         self._heard: list[bytes] = []  # Logged whole, since a secret may lie across two pieces.
 
@@ -74,11 +87,13 @@ class HttpConnection:
         # A compressed stream would arrive in lumps.
         wanted = {"Accept": "text/event-stream", "Accept-Encoding": "identity", **headers}
         with self._answer(url, body, wanted) as response:
-            for name, data in sse.events_in(self._pieces(response)):
+            self._rest = self._pieces(response)
+            for name, data in sse.events_in(self._rest):
                 self.heard_events = True
                 self._limit.count_event()
                 if data.strip() == "[DONE]":
                     self.has_ended_properly = True
+                    self.read_to_the_end()
                     return
                 if name == "ping" or not data.strip():
                     continue
@@ -92,6 +107,21 @@ class HttpConnection:
             is_framed = {"content-length", "transfer-encoding"} & response.headers.keys()
             self.has_ended_properly = bool(is_framed)
 
+    def read_to_the_end(self) -> None:
+        """Call after a stream's last event. Only a body that is read whole frees a connection."""
+        if not self.stays_open:
+            return
+        self._tail_deadline = time.monotonic() + _TAIL_SECONDS
+        try:
+            deque(self._rest, 0)
+        except (httpx2.HTTPError, ModelError):  # The reply is whole all the same.
+            self.stays_open = False
+        finally:
+            self._tail_deadline = None
+
+    def forget_request(self) -> None:
+        self.heard_events = self.has_ended_properly = self.has_sent = False
+
     def note_progress(self) -> None:
         self._last_progress = time.monotonic()
 
@@ -103,8 +133,12 @@ class HttpConnection:
 
     def close(self) -> None:
         self._http.close()
-        for open_socket in self._sockets:
-            open_socket.close()
+        self._close_duplicates()
+
+    def _close_duplicates(self) -> None:
+        duplicates, self._sockets = self._sockets, []
+        for duplicate in duplicates:
+            duplicate.close()
 
     @contextmanager
     def _answer(
@@ -153,6 +187,7 @@ class HttpConnection:
 
     def _trace(self, event: str, details: dict[str, Any]) -> None:
         if event.endswith("connect_tcp.complete"):
+            self._close_duplicates()
             # A duplicate, because TLS detaches the socket that it wraps.
             self._sockets.append(details["return_value"].get_extra_info("socket").dup())
             if self._cancel.cancelled:
@@ -184,6 +219,8 @@ class HttpConnection:
             raise httpcore2.ReadTimeout(tr("only keep-alive messages arrived"))
         if now - self._began > self._longest:
             raise too_large(tr("{count:,.0f} minutes", count=self._longest / 60))
+        if self._tail_deadline is not None and (timeout := self._tail_deadline - now) <= 0:
+            raise httpcore2.ReadTimeout
         return read(max_bytes, timeout)
 
     def _read_in_slices(

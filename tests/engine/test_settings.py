@@ -1,9 +1,6 @@
 """Each setting has its effect, and nothing untrusted or unconsented has any."""
 
 import json
-import shutil
-import ssl
-import subprocess
 from dataclasses import replace
 
 import pytest
@@ -18,6 +15,7 @@ from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.settings.config import CustomProvider, Limits, ProviderLimits
 from kxen_desktop.web import http_client
+from tests.support.certificates import self_signed
 from tests.support.data import KEY, MODEL, connect, read_json, spent, write_project_config
 from tests.support.model_server import Drop, ModelServer, Refuse, unused_url
 
@@ -180,16 +178,8 @@ def test_the_proxy_carries_all_but_local_requests(root, server):
         set_proxy(root.settings, "ftp://a b")
 
 
-@pytest.mark.skipif(not shutil.which("openssl"), reason="it makes its certificate with openssl")
 def test_a_companys_certificate_can_be_trusted(root, tmp_path, send):
-    pem, key = tmp_path / "company.pem", tmp_path / "key.pem"
-    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test"
-    command += " -addext subjectAltName=IP:127.0.0.1"
-    (config := tmp_path / "openssl.cnf").write_text("[req]\ndistinguished_name = dn\n[dn]\n")
-    files = ["-config", config, "-out", pem, "-keyout", key]
-    subprocess.run([*command.split(), *files], check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(pem, key)
+    tls, pem, key = self_signed(tmp_path)
     secure = ModelServer(tls)
     connect(root, secure.url)
     assert "CERTIFICATE" in send().error.upper()

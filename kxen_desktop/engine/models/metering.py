@@ -21,6 +21,7 @@ from kxen_desktop.frozen import frozen
 from kxen_desktop.providers.client import ModelClient
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.events import Event, UsageReport
+from kxen_desktop.providers.kept_client import KeptClient
 from kxen_desktop.providers.request import EmbeddingRequest, Endpoint, Request
 from kxen_desktop.store.base.findings import TroubleChanged
 from kxen_desktop.store.base.records import ModelRef
@@ -64,6 +65,7 @@ class PaidCall:
     directory: str | None = None  # The workspace, whose own limits count if it is trusted.
     books: Books | None = None  # Usually `usage-attempts/`.
     is_of_turn: bool = False  # The turn's end settles what is held.
+    kept_client: KeptClient | None = None
 
 
 @dataclass
@@ -105,8 +107,9 @@ class Meter:
         # Embeddings wait their turn apart, so that no reply ever waits for them.
         is_aside = isinstance(call.request, EmbeddingRequest)
         admission = self._admission_aside if is_aside else self._admission
+        terms, kept = (call.endpoint, cancel, stall_seconds), call.kept_client
         with (
-            closing(ModelClient(call.endpoint, cancel, stall_seconds)) as client,
+            kept.lent(*terms) if kept else closing(ModelClient(*terms)) as client,
             admission.admitted(
                 limits,
                 provider,

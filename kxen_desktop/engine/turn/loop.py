@@ -19,6 +19,7 @@ from kxen_desktop.frozen import frozen
 from kxen_desktop.language import marked, tr
 from kxen_desktop.providers.errors import ModelError, Problem
 from kxen_desktop.providers.events import Event
+from kxen_desktop.providers.kept_client import KeptClient
 from kxen_desktop.providers.request import Endpoint, Request, ToolSpec
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.sessions.endings import Ending, Outcome
@@ -49,7 +50,7 @@ class _Loop:
         self._services, self._parts, self._cancel = services, parts, cancel
         self._scope, self._progress = parts.scope, parts.progress
         self._give_way = services.root.storage.bulk_gate.give_way  # Many turns may run at once.
-        self._requests = RequestMaker()
+        self._requests, self._client = RequestMaker(), KeptClient()
         self._limits = [*parts.limits, *parts.plugins]
         self._reply = Reply(parts.scope.id, parts.feed, parts.progress.spending)
 
@@ -75,6 +76,7 @@ class _Loop:
             raise ModelError(Problem.NO_MODEL)
         load_http_ahead(self._services.root.storage.bulk_gate)  # A checkpoint mostly waits for git.
         with ExitStack() as during_turn:
+            during_turn.callback(self._client.close)
             during_turn.callback(self._services.root.usage.settle_held)
             during_turn.callback(self._services.commands.stand_down, self._scope.id)
             for plugin in parts.plugins:
@@ -121,9 +123,8 @@ class _Loop:
             journal = self._begin_reply(model)
             request = self._request(model, endpoint, journal)
             try:
-                scope = self._scope
                 self._send(
-                    PaidCall(scope.id, model, endpoint, request, scope.directory, is_of_turn=True)
+                    PaidCall(self._scope.id, model, endpoint, request, self._scope.directory)
                 )
                 return
             except ModelError as error:
@@ -160,6 +161,7 @@ class _Loop:
         return journal
 
     def _send(self, call: PaidCall) -> None:
+        call = replace(call, is_of_turn=True, kept_client=self._client)
         if not self._progress.replies:
             call = replace(call, books=self._parts.first_books)
         load_http(self._services.root.storage.bulk_gate)  # It is no part of the model's time.

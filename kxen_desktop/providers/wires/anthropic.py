@@ -59,6 +59,7 @@ def stream(connection: "HttpConnection", request: Request, profile: Profile) -> 
             yield from _native(list(map(joined, blocks.values())))
             yield end
         if kind == "message_stop":
+            connection.read_to_the_end()
             break
 
 

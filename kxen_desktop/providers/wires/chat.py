@@ -55,6 +55,7 @@ def stream(connection: "HttpConnection", request: Request, profile: Profile) -> 
             yield from [Native(fields)] if (fields := received.fields()) else []
             yield finished(reason)
         if finish and usage and choice is None:
+            connection.read_to_the_end()
             break  # Nothing can follow, and some servers leave the connection open.
     if finish:
         finished(finish)  # A failure is raised last, since the usage comes after it.

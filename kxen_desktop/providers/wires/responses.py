@@ -55,6 +55,7 @@ def stream(connection: "HttpConnection", request: Request, profile: Profile) -> 
             connection.note_progress()
         elif kind in _ENDS:
             yield from _ending(kind, pick(event, "response"), items)
+            connection.read_to_the_end()
             break
         elif pick_text(event, "delta"):
             connection.note_progress()  # A long call's arguments are coming in.

@@ -112,7 +112,7 @@ class Handler(BaseHTTPRequestHandler):
     def _record(self, body):
         headers = {name.lower(): value for name, value in self.headers.items()}
         server = self.server.owner
-        request = Received(self.path, headers, body)
+        request = Received(self.path, headers, body, self.connection)
         server.on_request(request)
         server.requests.append(request)
         return request

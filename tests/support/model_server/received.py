@@ -11,6 +11,7 @@ class Received:
     path: str
     headers: dict
     body: dict | None
+    connection: object = None  # The socket that it came on.
 
     @property
     def route(self):
