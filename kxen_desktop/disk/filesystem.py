@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from pathlib import Path
-from typing import BinaryIO, Protocol
+from typing import BinaryIO, NamedTuple, Protocol
 
 from kxen_desktop.disk.write_watch import WriteWatch
 from kxen_desktop.frozen import frozen
@@ -13,8 +13,7 @@ PRIVATE_FOLDER = 0o700
 FOLDER_MARK, LINK_MARK = "/", ">"
 
 
-@frozen
-class Stamp:
+class Stamp(NamedTuple):
     """A Stamp is a file's identity and state.
 
     While it stays equal, the content is taken to be the same.

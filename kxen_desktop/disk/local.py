@@ -66,7 +66,7 @@ class LocalFileSystem:
 
     def stamp(self, path: Path) -> Stamp | None:
         try:
-            return _stamp_from(native(path).stat())
+            return _stamp_from(os.stat(native(path)))  # noqa: PTH116 (a round asks 200 times)
         except (FileNotFoundError, NotADirectoryError):
             return None
 

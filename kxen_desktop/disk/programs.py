@@ -12,6 +12,7 @@ from typing import Any
 
 _SHELL_SECONDS = 10
 _APPLES_GIT = Path("/usr/bin/git") if sys.platform == "darwin" else None
+_found: dict[object, str | None] = {}
 
 
 def apart() -> dict[str, Any]:
@@ -19,6 +20,14 @@ def apart() -> dict[str, Any]:
     if sys.platform == "win32":
         return {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
     return {"start_new_session": True}
+
+
+def find_program(name: str) -> str | None:
+    """Find a program on PATH. The search is repeated only if PATH changes or the program goes."""
+    key = name, os.environ.get("PATH")
+    if not ((found := _found.get(key)) and os.access(found, os.X_OK)):
+        found = _found[key] = shutil.which(name)
+    return found
 
 
 def find_git() -> str | None:

@@ -14,14 +14,14 @@ _SHORTEST_HIDDEN = 12  # A shorter value, such as `postgres`, is also an ordinar
 
 
 def environment_without_keys(root: DataRoot) -> dict[str, str]:
-    everything = "\0".join(os.environ.values())
+    everything = "\0".join((variables := os.environ.copy()).values())
     has_saved_key = root.settings.credentials.redact(everything) != everything
     hide = root.settings.credentials.redact if has_saved_key else str
     passed = root.passed_to_tools()
     return root.for_tools(
         {
             name: value
-            for name, value in os.environ.items()
+            for name, value in variables.items()
             if name.upper() in passed
             or _ROUTES.fullmatch(name)
             or not (is_secret_variable(name, value) or hide(value) != value)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from kxen_desktop.disk.children import children
+from kxen_desktop.disk.programs import find_program
 from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.ids import new_id
@@ -65,7 +65,7 @@ def _new_command_id() -> str:
 
 
 def shell_name() -> str:
-    return "cmd.exe" if sys.platform == "win32" else "bash" if shutil.which("bash") else "sh"
+    return "cmd.exe" if sys.platform == "win32" else "bash" if find_program("bash") else "sh"
 
 
 def as_plain_output(data: bytes) -> str:
@@ -135,7 +135,7 @@ class ShellCommand:
         else:
             start = confinement.start if confinement else children.start
             self._process = start(
-                [shutil.which(shell_name()) or "/bin/sh", "-c", text], environment, **options
+                [find_program(shell_name()) or "/bin/sh", "-c", text], environment, **options
             )
         # A thread of its own: a command in the background outlives the turn that started it.
         threading.Thread(target=self._drain, args=(on_end,), daemon=True).start()

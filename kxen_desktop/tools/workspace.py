@@ -59,15 +59,14 @@ class Workspace:
         there: set[str] = set()
         with suppress(OSError):
             there.update(root.fs.names(home))
+        holds_home = home.is_relative_to(self.folder)
         hidden = [
-            home / it
-            for it in SECRETS_IN_HOME
-            if it.partition("/")[0] in there or home.is_relative_to(self.folder)
+            home / it for it in SECRETS_IN_HOME if holds_home or it.partition("/")[0] in there
         ]
         hidden += [own, self.folder / ".git"]
         hidden += [own / it for it in _OWN_SETTINGS]
         # Each is also off limits where it leads, if it is a link.
-        self._hidden = [Path(str(root.fs.resolve(it)).casefold()).parts for it in hidden]
+        self._hidden = tuple(_as_prefix(root.fs.resolve(it)) for it in hidden)
 
     def resolve(self, given: str) -> Path:
         """Return where the path really leads, if that is allowed."""
@@ -88,10 +87,9 @@ class Workspace:
     def allows(self, resolved: Path) -> bool:
         if not resolved.is_relative_to(self.folder) or self._is_private(resolved):
             return False
-        folded = Path(str(resolved).casefold()).parts
         # Windows ignores dots and spaces at the end of a name, and what follows a colon.
-        names = {part.partition(":")[0].rstrip(". ") for part in folded}
-        return not (names & _NEVER or any(folded[: len(it)] == it for it in self._hidden))
+        names = {part.partition(":")[0].rstrip(". ") for part in map(str.casefold, resolved.parts)}
+        return not (names & _NEVER or _as_prefix(resolved).startswith(self._hidden))
 
     def own_folder(self) -> Path:
         """Return where the project's `.agents/kxen` is. A link may lead only within the project."""
@@ -101,3 +99,7 @@ class Workspace:
 
     def name_of(self, path: Path) -> str:
         return path.relative_to(self.folder).as_posix()
+
+
+def _as_prefix(path: Path) -> str:
+    return path.as_posix().casefold().rstrip("/") + "/"

@@ -1,7 +1,6 @@
 """On Linux, bubblewrap gives a command its own view of the files, processes and network."""
 
 import os
-import shutil
 import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from kxen_desktop.disk.children import children
+from kxen_desktop.disk.programs import find_program
 from kxen_desktop.tools.sandbox.policy import SandboxPolicy
 
 TEMP = Path("/tmp")
@@ -29,7 +29,7 @@ class Bubblewrap:
 
     def arguments(self, policy: SandboxPolicy, folder: Path) -> list[str]:
         """Return the words that go before a command's."""
-        if (program := shutil.which("bwrap")) is None:
+        if (program := find_program("bwrap")) is None:
             raise FileNotFoundError(2, "bwrap is not installed")
         # --die-with-parent would end it with the thread that started it. `children` does that job.
         apart = ["--unshare-all", "--cap-drop", "ALL", *["--share-net"] * policy.network]

@@ -2,13 +2,13 @@
 
 import hashlib
 import os
-import shutil
 import subprocess
 from collections.abc import Sequence
 from dataclasses import field, replace
 from pathlib import Path
 from typing import Any
 
+from kxen_desktop.disk.programs import find_program
 from kxen_desktop.frozen import frozen
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
@@ -87,7 +87,7 @@ class Confinement:
         """
         if not isinstance(self.mechanism, Bubblewrap) or "BASH_ENV" in environment:
             return None
-        if (bash := shutil.which("bash")) is None:
+        if (bash := find_program("bash")) is None:
             return None
         arguments = [*self.mechanism.arguments(self.policy, folder), bash]
         return SandboxRecipe(arguments, places.with_own_caches(environment, self.cache) | OWN_TEMP)

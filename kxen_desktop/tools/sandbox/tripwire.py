@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -70,7 +71,7 @@ class Tripwire:
         found: dict[Path, _State] = {}
         for watched in self._watched:
             with suppress(OSError):
-                is_folder = watched.is_dir() and not watched.is_symlink()
+                is_folder = stat.S_ISDIR(watched.lstat().st_mode)
                 for path in islice(watched.rglob("*"), _MOST_FILES) if is_folder else [watched]:
                     if path.is_symlink():
                         found[path] = str(path.readlink()), 0, b""
