@@ -12,21 +12,24 @@ from contextlib import contextmanager
 
 # Bulk work goes on even if the window never rests, but only for a moment at a time.
 _LONGEST_WAIT_SECONDS, _TURN_SECONDS = 0.25, 0.005
-_FRAME_SECONDS = 0.03
+_FRAME_SECONDS = 0.05
 
 
 class BulkGate:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._urgent: set[int] = set()  # The threads that the user is waiting for.
-        self._busy_since = 0.0
+        self._busy_since = self._window_busy_since = 0.0
+        self._window = threading.main_thread().ident
 
     def hurry(self) -> None:
         """Let this thread go first, until it rests or turns out to have bulk work itself."""
         with self._changed:
             if not self._urgent:
                 self._busy_since = time.monotonic()
-            self._urgent.add(threading.get_ident())
+            if (thread := threading.get_ident()) == self._window and thread not in self._urgent:
+                self._window_busy_since = time.monotonic()
+            self._urgent.add(thread)
 
     def rest(self) -> None:
         with self._changed:
@@ -46,9 +49,10 @@ class BulkGate:
 
     def give_way(self) -> None:
         """Call between pieces of work that the user is watching, and that waits only briefly."""
-        if (window := threading.main_thread().ident) in self._urgent:
+        if self._window in self._urgent and threading.get_ident() != self._window:
             with self._changed:
-                self._changed.wait_for(lambda: window not in self._urgent, _FRAME_SECONDS)
+                left = self._window_busy_since + _FRAME_SECONDS - time.monotonic()
+                self._changed.wait_for(lambda: self._window not in self._urgent, left)
 
     @contextmanager
     def between_modules(self) -> Iterator[None]:

@@ -2,6 +2,8 @@ import threading
 
 from kxen_desktop import bulk_work as pace_module
 from kxen_desktop.bulk_work import BulkGate
+from kxen_desktop.store.base.layout import Layout
+from kxen_desktop.store.root import DataRoot
 
 
 def test_bulk_work_waits_until_urgent_work_rests(monkeypatch):
@@ -24,3 +26,26 @@ def test_bulk_work_is_not_starved():
     bulk.start()
     bulk.join(30)
     assert not bulk.is_alive()
+
+
+def test_a_turns_disk_calls_wait_for_the_window_but_the_windows_own_do_not(tmp_path, monkeypatch):
+    monkeypatch.setattr(pace_module, "_FRAME_SECONDS", 600)
+    root = DataRoot(Layout(tmp_path))
+    root.storage.bulk_gate.hurry()
+    turn = threading.Thread(target=root.fs.stamp, args=(tmp_path,))
+    turn.start()
+    turn.join(0.05)
+    assert root.fs.stamp(tmp_path)
+    assert turn.is_alive()
+    root.storage.bulk_gate.rest()
+    turn.join(30)
+    assert not turn.is_alive()
+
+
+def test_a_window_that_never_rests_holds_a_turn_up_only_once():
+    bulk_gate = BulkGate()
+    bulk_gate.hurry()
+    turn = threading.Thread(target=lambda: [bulk_gate.give_way() for _ in range(100_000)])
+    turn.start()
+    turn.join(60)
+    assert not turn.is_alive()

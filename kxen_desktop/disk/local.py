@@ -57,7 +57,9 @@ class _Held:
 
 
 class LocalFileSystem:
-    def __init__(self) -> None:
+    def __init__(self, give_way: Callable[[], None] = lambda: None) -> None:
+        """`give_way` is called often, so that many busy threads do not crowd out the window's."""
+        self._give_way = give_way
         self._lacking: set[tuple[Path, Lack]] = set()
         self._spare_locks: dict[Path, filelock.BaseFileLock] = {}
         self._stand_ins: dict[Path, threading.Lock] = {}
@@ -65,6 +67,7 @@ class LocalFileSystem:
         self._watch = WriteWatch()
 
     def stamp(self, path: Path) -> Stamp | None:
+        self._give_way()
         try:
             return _stamp_from(os.stat(native(path)))  # noqa: PTH116 (a round asks 200 times)
         except (FileNotFoundError, NotADirectoryError):
@@ -81,6 +84,7 @@ class LocalFileSystem:
         return native(path).is_symlink()
 
     def resolve(self, path: Path) -> Path:
+        self._give_way()
         return Path(os.path.realpath(path))
 
     def names(self, folder: Path) -> list[str]:
@@ -106,6 +110,7 @@ class LocalFileSystem:
             return file.read()
 
     def open(self, path: Path) -> BinaryIO:
+        self._give_way()
         if sys.platform == "win32":
             return _despite_sharing_violations(lambda: windows.open_to_read(native(path)))
         return path.open("rb")
@@ -233,6 +238,7 @@ class LocalFileSystem:
         return {lack for path, lack in self._lacking.copy() if path.is_relative_to(folder)}
 
     def _changing(self, *paths: Path) -> AbstractContextManager[None]:
+        self._give_way()
         self._check_writable(*paths)
         return self._watch.changing(*paths)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Self, TypeVar
 
+from kxen_desktop.bulk_work import BulkGate
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.durable import make_private_folder, take_lock
 from kxen_desktop.disk.errors import KxenError, LockBusy, NotSaved
@@ -97,9 +98,10 @@ class DataRoot:
 
     def __init__(self, layout: Layout, fs: FileSystem | None = None) -> None:
         self.layout = layout
-        self.fs = fs or LocalFileSystem()
+        bulk_gate = BulkGate()
+        self.fs = fs or LocalFileSystem(bulk_gate.give_way)
         self.feed = Feed()
-        self.storage = storage = Storage(self.fs, layout, self.feed)
+        self.storage = storage = Storage(self.fs, layout, self.feed, bulk_gate)
         self._stores: list[Store] = []
         self._late_stores: list[Store] = []
         self._shares: list[SessionShare] = []
