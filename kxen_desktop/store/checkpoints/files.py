@@ -26,7 +26,7 @@ def apply_changes(
     before, target = shadow.states.load(old), shadow.states.load(new)
     planned = {it.path: it for it in changes_between(before, target) if wanted(it.path)}
     present = shadow.look_at(planned)
-    remaining = [it for it in changes_between(present, target) if it.path in planned]
+    remaining = changes_between(present, target, planned)
     restorer = _Restorer(fs, shadow, target)
     restorer.open_folders(remaining)
     left_alone, lacking = [], shadow.lacking([it.new_blob for it in remaining])

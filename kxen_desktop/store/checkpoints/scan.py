@@ -77,8 +77,10 @@ class Scan:
                 continue
             self.folders[folder] = S_IMODE(status.st_mode)
             for entry in entries:
-                with suppress(FileNotFoundError):
+                try:
                     waiting += self._take(folder.removeprefix(TOP) + entry.name, entry, ignored)
+                except FileNotFoundError:
+                    continue
 
     def add(self, names: Iterable[str]) -> None:
         """Take these whatever the rules say, unless they are private or lie behind a link."""
@@ -96,7 +98,7 @@ class Scan:
 
     def _take(self, name: str, entry: os.DirEntry[str], ignored: Collection[str]) -> list[str]:
         """Return the entry's name if it is a folder to go into."""
-        if entry.name.casefold() == ".git" or is_temp_name(entry.name):
+        if entry.name[0] == "." and (entry.name.casefold() == ".git" or is_temp_name(entry.name)):
             return []
         is_folder = entry.is_dir(follow_symlinks=False)
         name += "/" * is_folder

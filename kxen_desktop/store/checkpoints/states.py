@@ -7,7 +7,7 @@ say. kxen and earlier releases stored only the tree, which is read as a state th
 import json
 import tempfile
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -65,10 +65,10 @@ def is_within(name: str, names: Collection[str]) -> bool:
     return name in names or any(it in names for it in folders_above(name))
 
 
-def changes_between(old: State, new: State) -> list[FileChange]:
-    is_bare = old.is_bare or new.is_bare
-    found = []
-    for name in sorted({name for name, _ in old.entries.items() ^ new.entries.items()}):
+def changes_between(old: State, new: State, among: Iterable[str] | None = None) -> list[FileChange]:
+    is_bare, found = old.is_bare or new.is_bare, []
+    names = old.entries | new.entries if among is None else among
+    for name in sorted([it for it in names if old.entries.get(it) != new.entries.get(it)]):
         was, now = old.entries.get(name, _NOTHING), new.entries.get(name, _NOTHING)
         if not (is_bare and (name.endswith("/") or was[:2] == now[:2])):
             found.append(FileChange(name, was.kind, now.kind, was.blob, now.blob))

@@ -81,7 +81,8 @@ class Checkpoints:
 
     def changed_since(self, directory: str, state_id: str) -> list[str]:
         also = self.of(directory).states.load(state_id).asked_for
-        return self.changed_paths(directory, state_id, self.present(directory, also))
+        present = self.present(directory, also)
+        return [] if present == state_id else self.changed_paths(directory, state_id, present)
 
     def changed_paths(self, directory: str, old: str, new: str) -> list[str]:
         load = self.of(directory).states.load
