@@ -219,6 +219,10 @@ def try_import_and_search(app: Installation) -> None:
             "<img" not in app.run("kxenctl", "session", "export", *made), "HTML is exported as text"
         )
     expect(len(app.ctl("search", "问题")) == 2, "the title and the message are found")
+    long = {"role": "user", "parts": [{"type": "text", "text": "hay " * 1_200_000 + "a-pin"}]}
+    app.run("kxenctl", "session", "append", *made, stdin=json.dumps(long))
+    expect(len(app.ctl("search", "a-pin")) == 1, "a long message is found")
+    expect("without its helper" not in app.log.read_text("utf-8"), "a helper packs the index")
     opencode = Opencode(app.scratch / "opencode")
     opencode.session("a")
     opencode.user("a", "Three")

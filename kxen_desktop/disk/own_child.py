@@ -3,6 +3,8 @@
 import os
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.children import children
@@ -29,18 +31,25 @@ class OwnChild:
             stderr=subprocess.DEVNULL,
         )
 
-    def ask(self, question: bytes, seconds: float, cancel: CancelToken) -> bytes | None:
-        """Return the child's whole output, or None if it failed. This raises `TimeoutError`."""
+    @contextmanager
+    def running(self, cancel: CancelToken) -> "Iterator[subprocess.Popen[bytes]]":
+        """The child is killed when the block ends, or on cancelling."""
         child = self.start({name: os.environ[name] for name in _PASSED if name in os.environ})
         try:
             with cancel.interrupting(child.kill):
                 cancel.check()
+                yield child
+        finally:
+            with suppress(OSError), child:  # Leaving closes its pipes and waits for it.
+                child.kill()
+            children.release(child)
+
+    def ask(self, question: bytes, seconds: float, cancel: CancelToken) -> bytes | None:
+        """Return the child's whole output, or None if it failed. This raises `TimeoutError`."""
+        try:
+            with self.running(cancel) as child:
                 output = child.communicate(question, seconds)[0]
         except subprocess.TimeoutExpired:
             raise TimeoutError from None
-        finally:
-            with child:  # Leaving closes its pipes and waits for it.
-                child.kill()
-            children.release(child)
         cancel.check()
         return None if child.returncode else output

@@ -48,6 +48,10 @@ def main() -> int:
         from kxen_desktop.ui.drawing.diagram_child import main as draw_diagram
 
         return draw_diagram()
+    if sys.argv[1:] == ["--pack-search-blocks"]:
+        from kxen_desktop.store.search.packing import main as pack_blocks
+
+        return pack_blocks()
     restore_environment()
     find_a_console()
     if (name := Path(sys.argv[0]).stem.lower()) == "kxenctl":

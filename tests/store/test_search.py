@@ -1,6 +1,8 @@
 import os
 import random
+import shutil
 import sqlite3
+import sys
 from contextlib import closing
 
 import pytest
@@ -8,7 +10,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from kxen_desktop.cancel import Cancelled, CancelToken
-from kxen_desktop.store.search import blocks, sieve
+from kxen_desktop.disk.own_child import OwnChild
+from kxen_desktop.store.search import blocks, indexing, sieve
 from kxen_desktop.store.search import text as texts
 from kxen_desktop.store.search.query import SearchQuery
 from kxen_desktop.store.sessions.fork import fork
@@ -271,3 +274,27 @@ def test_a_snippet_shows_a_tools_arguments_without_their_json(root, session, fin
     )
     root.sessions.append(new_message(session, "assistant", [call]))
     assert [it.snippet for it in find("mend")] == ["todo mend"]
+
+
+@pytest.mark.skipif(os.cpu_count() == 1, reason="one core gets no helper")
+@pytest.mark.parametrize("helper", ["works", "dies", "is missing"])
+def test_a_large_build_gives_the_same_index_whatever_its_helper_does(
+    root, session, monkeypatch, caplog, helper
+):
+    chance = random.Random(25)
+    for _ in range(12):
+        say(root, session, chance.randbytes(30_000).hex(" ", 3))
+    monkeypatch.setattr(indexing, "_BATCH_BYTES", 200_000)
+    root.search.refresh(CancelToken())
+    alone = packed_blocks(root), in_index(root, "SELECT * FROM sieves")
+    shutil.rmtree(root.layout / "cache")
+
+    started, start = [], OwnChild.start
+    monkeypatch.setattr(indexing, "_WORTH_A_HELPER_BYTES", 0)
+    monkeypatch.setattr(OwnChild, "start", lambda *it: started.append(start(*it)) or started[0])
+    if helper == "is missing":
+        monkeypatch.setattr(sys, "executable", str(root.layout / "no-such-program"))
+    root.search.refresh(CancelToken(), None, lambda *_: helper == "dies" and started[0].kill())
+    assert (packed_blocks(root), in_index(root, "SELECT * FROM sieves")) == alone
+    assert ("without its helper" in caplog.text) == (helper != "works")
+    assert [it.poll() is not None for it in started] == [True] * (helper != "is missing")

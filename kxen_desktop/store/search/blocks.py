@@ -1,20 +1,14 @@
 """A block is the folded text of some messages in a row of one session, packed with their places."""
 
 import struct
-import sys
-import threading
 from bisect import bisect_right
 from collections.abc import Iterator
 from operator import itemgetter
 from typing import get_args
 
 from kxen_desktop.store.search.database import spoiled
+from kxen_desktop.store.search.packing import Unpacked, zstd
 from kxen_desktop.store.sessions.records import Role
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 ROLE_BITS: dict[str, int] = {role: 1 << at for at, role in enumerate(get_args(Role))}
 
@@ -24,19 +18,6 @@ Place = tuple[int, int, int, int, int]
 _FULL_BYTES = 48_000  # A larger block packs better, but more is unpacked for each hit.
 _COUNT, _PLACE = struct.Struct("<I"), struct.Struct("<IqBqI")
 _END = itemgetter(0)
-
-
-class _Packer(threading.local):
-    """Each thread keeps one compressor, since making it costs as much as a small block."""
-
-    def __init__(self) -> None:
-        self._compressor = zstd.ZstdCompressor(1)
-
-    def pack(self, data: bytes) -> bytes:
-        return self._compressor.compress(data, zstd.ZstdCompressor.FLUSH_FRAME)
-
-
-_PACKER = _Packer()
 
 
 class TextBlock:
@@ -64,9 +45,9 @@ class TextBlock:
         self.text += line + b"\n"
         self.places.append((len(self.text), created_at, ROLE_BITS[role], start, size))
 
-    def packed(self) -> bytes:
+    def for_packing(self) -> Unpacked:
         places = [_PLACE.pack(*it) for it in self.places]
-        return _PACKER.pack(b"".join([_COUNT.pack(len(places)), *places, self.text]))
+        return b"".join([_COUNT.pack(len(places)), *places]), bytes(self.text)
 
     def holding(self, needle: bytes) -> Iterator[Place]:
         end = 0

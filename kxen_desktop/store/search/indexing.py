@@ -16,14 +16,15 @@ from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.search.blocks import TextBlock
 from kxen_desktop.store.search.database import checksum_of
+from kxen_desktop.store.search.packer import Packer
 from kxen_desktop.store.search.query import LATEST_TIME
-from kxen_desktop.store.search.sieve import sieve_of
 from kxen_desktop.store.search.text import folded, folded_bytes, text_of
 from kxen_desktop.store.sessions.log import MOST_LINE_BYTES, check_line
 from kxen_desktop.store.sessions.reader import SessionReader
 from kxen_desktop.store.sessions.titles import without_markers
 
 _BATCH_BYTES = 2**20
+_WORTH_A_HELPER_BYTES = 2**22
 
 
 class _Described(NamedTuple):
@@ -52,30 +53,44 @@ class Indexing:
         self._db = db
         self._cancel = cancel
         self._step = storage.bulk_gate.step
+        self._packer = Packer(self._step, cancel)
+        self._packing: list[tuple[int, int, int, int]] = []  # Each has a session, times and roles.
         self._uncommitted = self._done = self._total = 0
         self._reached = ("", 0, 0)  # Where the last batch ended, which needs no checking.
         self._progress: Callable[[int, int], None] = lambda *_: None
 
     def run(self, ids: set[str] | None, progress: Callable[[int, int], None]) -> None:
         """Index these sessions, or all. `progress` is told the bytes done, and those in all."""
-        known = dict(self._db.execute("SELECT id, stamps FROM sessions"))
-        stale, gone = [], []
+        self._progress = progress
+        with self._packer:
+            stale, gone = self._survey(ids)
+            for session_id in gone:
+                self._forget(session_id)
+            # Not by the files' times, which an import or a restore sets anew.
+            for session in sorted(stale, key=lambda it: -it.described.updated_at):
+                self._update(session)
+            self._commit()
+
+    def _survey(self, ids: set[str] | None) -> tuple[list[_Stale], list[str]]:
+        """Return the sessions that have changed, and the ids of those that have gone."""
+        rows = self._db.execute("SELECT id, stamps, size FROM sessions")
+        known = {session_id: (stamps, size or 0) for session_id, stamps, size in rows}
+        stale, gone, new_bytes = [], [], 0
         for session_id in {*known, *self._sessions.ids_with(".json")} if ids is None else ids:
             self._step()
             self._cancel.check()
             try:
                 stamps, size = self._stamps(session_id)
-                if stamps != known.get(session_id):
+                old_stamps, old_size = known.get(session_id, ("", 0))
+                if stamps != old_stamps:
                     stale.append(_Stale(session_id, stamps, size, self._described(session_id)))
+                    new_bytes += max(size - old_size, 0)
             except (KxenError, OSError):  # It has gone, or is a finding.
                 gone += [session_id] * (session_id in known)
-        self._total, self._progress = sum(it.size for it in stale), progress
-        for session_id in gone:
-            self._forget(session_id)
-        # Not by the files' times, which an import or a restore sets anew.
-        for session in sorted(stale, key=lambda it: -it.described.updated_at):
-            self._update(session)
-        self._commit()
+            if new_bytes > _WORTH_A_HELPER_BYTES:
+                self._packer.get_help()  # It starts while the survey goes on.
+        self._total = sum(it.size for it in stale)
+        return stale, gone
 
     def _stamps(self, session_id: str) -> tuple[str, int]:
         fs, folder = self._storage.fs, self._sessions.folder
@@ -175,17 +190,23 @@ class Indexing:
         if not block.places:
             return
         _, times, roles, _, _ = zip(*block.places, strict=True)
-        sieve, packed = sieve_of(bytes(block.text), self._step), block.packed()
-        values = min(times), max(times), sum(set(roles)), *sieve
-        key = self._db.execute("INSERT INTO blocks VALUES (NULL, ?)", (packed,)).lastrowid
-        self._db.execute(
-            "INSERT INTO sieves (key, session, checksum, oldest, newest, roles, alphabet, bitmap)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (key, session, checksum_of(*values, packed), *values),
-        )
+        self._packing.append((session, min(times), max(times), sum(set(roles))))
+        self._packer.add(block.for_packing())
+
+    def _insert_packed(self) -> None:
+        described, self._packing = self._packing, []
+        blocks = zip(described, self._packer.take() if described else (), strict=True)
+        for (session, *facts), (*sieve, content) in blocks:
+            key = self._db.execute("INSERT INTO blocks VALUES (NULL, ?)", (content,)).lastrowid
+            self._db.execute(
+                "INSERT INTO sieves (key, session, checksum, oldest, newest, roles, alphabet,"
+                " bitmap) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                (key, session, checksum_of(*facts, *sieve, content), *facts, *sieve),
+            )
 
     def _forget(self, session_id: str) -> None:
         self._begin()
+        self._insert_packed()  # Some may be this session's.
         its = "FROM sieves WHERE session = (SELECT key FROM sessions WHERE id = ?)"
         for statement in (
             f"DELETE FROM blocks WHERE key IN (SELECT key {its})",
@@ -200,6 +221,7 @@ class Indexing:
 
     def _commit(self) -> None:
         if self._db.in_transaction:
+            self._insert_packed()
             self._db.execute("COMMIT")
             self._progress(min(self._done, self._total), self._total)
         self._uncommitted = 0
