@@ -9,8 +9,6 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-import psutil
-
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.engine.hosting.installing import install
@@ -68,6 +66,8 @@ class FirstRun:
         histories = {tool: it for tool, it in folders.items() if it.exists()}
         if self._root.hosted_agents.default or self._engine.models.menu().default:
             return FoundOnComputer([], [], [], histories)
+        import psutil  # Late: only a first run needs it.
+
         agents = [FoundAgent(it, it.installed_command()) for it in known_agents()]
         running = {
             (it.info["name"] or "").lower().removesuffix(".exe")

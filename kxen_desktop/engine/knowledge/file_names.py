@@ -5,7 +5,8 @@ from collections import defaultdict
 
 from kxen_desktop.store.knowledge.concepts import CJK
 
-_WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")  # Chinese has no spaces, so it goes by characters.
+# Chinese has no spaces, so it goes by characters. The pattern is slow to compile.
+_WORD = rf"[{CJK}]|[^\W_{CJK}]+"
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _FILE_NAME = re.compile(r"[\w.-]*\w", re.ASCII)
 _CLAUSE_END = re.compile(r"[,;:!?\n，。；：！？]|\.(?!\w)")
@@ -28,7 +29,7 @@ Words = tuple[str, ...]
 
 
 def _words(text: str) -> Words:
-    return tuple(_WORD.findall(_HUMP.sub(" ", text).casefold()))
+    return tuple(re.findall(_WORD, _HUMP.sub(" ", text).casefold()))
 
 
 class FileNames:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from kxen_desktop.store.knowledge.concepts import CJK
 
 _UNSPACED = f"{CJK}\u3040-\u30ff"
-_PIECES = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)")
+_PIECES = rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)"  # It is slow to compile.
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ENDING = re.compile(r"(?<=\w{3})(ing|ed|(?<![su])s)$|(?<=\w{3})e$")
 _COMMON = frozenset(
@@ -23,7 +23,7 @@ _K1, _B = 1.2, 0.75
 
 def terms_in(text: str) -> list[str]:
     terms: list[str] = []
-    for run, word in _PIECES.findall(_HUMP.sub(" ", text).casefold()):
+    for run, word in re.findall(_PIECES, _HUMP.sub(" ", text).casefold()):
         if run:
             terms += [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
         elif word not in _COMMON:

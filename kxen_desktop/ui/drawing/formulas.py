@@ -25,7 +25,7 @@ _SVG = "{http://www.w3.org/2000/svg}"
 _STEP = re.compile(r"([A-Za-z])([^A-Za-z]*)")
 _CALL = re.compile(r"(\w+)\(([^)]*)\)")
 # The maths font has no Chinese. A circled letter holds each such character's place in the layout.
-_WIDE = re.compile(r"[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]")
+_WIDE = r"[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]"  # It is slow to compile.
 _STAND_INS = "".join(map(chr, range(ord("Ⓐ"), ord("ⓩ") + 1)))
 _STAND_IN_WIDTH = 855
 
@@ -51,7 +51,7 @@ class Formula:
 @lru_cache(maxsize=512)  # A streaming reply is rendered again many times a second.
 def typeset(tex: str, source: str, *, is_display: bool) -> Formula | None:
     """Return None for TeX that is wrong, unknown or too large."""
-    wide = dict.fromkeys(_WIDE.findall(tex))
+    wide = dict.fromkeys(re.findall(_WIDE, tex))
     if len(tex) > _MOST_CHARACTERS or len(wide) > len(_STAND_INS):
         return None
     free = (it for it in _STAND_INS if it not in tex)

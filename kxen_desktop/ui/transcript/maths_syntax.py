@@ -24,8 +24,8 @@ _SPANS = {
     ),
 }
 _TEX_SIGN = re.compile(r"[\\^_=+<>]")
-_WORD = re.compile(r"(?:^|\s)[A-Za-z]{2,}\s|\s[A-Za-z]{2,}$|[\u3000-\u9fff\uff00-\uffef]")
-_WIDE = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
+_WIDE = r"[\u3000-\u9fff\uff00-\uffef]"  # It is slow to compile.
+_WORD = r"(?:^|\s)[A-Za-z]{2,}\s|\s[A-Za-z]{2,}$|" + _WIDE
 _UNFINISHED = re.compile(r"[^\\][/:,;=(\[]$|^[A-Z][A-Z_]{2,}[-_./]|^[{(].*[})][-_.]$|^[?!#@]")
 
 
@@ -52,10 +52,10 @@ def _is_maths(opener: str, tex: str) -> bool:
     if opener == "\\[":  # It is also how Markdown writes a plain bracket.
         return has_sign
     if opener != "$":
-        return bool(tex) and (has_sign or not _WORD.search(tex))
-    if _UNFINISHED.search(tex) or (_WIDE.search(tex) and "{" not in tex):
+        return bool(tex) and (has_sign or not re.search(_WORD, tex))
+    if _UNFINISHED.search(tex) or (re.search(_WIDE, tex) and "{" not in tex):
         return False
-    return not tex[0].isdigit() or "\\" in tex or not _WORD.search(tex)
+    return not tex[0].isdigit() or "\\" in tex or not re.search(_WORD, tex)
 
 
 def _block(state: StateBlock, first: int, end: int, silent: bool) -> bool:
