@@ -21,6 +21,7 @@ class BulkGate:
         self._urgent: set[int] = set()  # The threads that the user is waiting for.
         self._busy_since = self._window_busy_since = 0.0
         self._window = threading.main_thread().ident
+        self._own_turn = threading.local()  # A thread that has waited may then work for a moment.
 
     def hurry(self) -> None:
         """Let this thread go first, until it rests or turns out to have bulk work itself."""
@@ -49,10 +50,13 @@ class BulkGate:
 
     def give_way(self) -> None:
         """Call between pieces of work that the user is watching, and that waits only briefly."""
-        if self._window in self._urgent and threading.get_ident() != self._window:
+        if self._window not in self._urgent or threading.get_ident() == self._window:
+            return
+        if (now := time.monotonic()) > getattr(self._own_turn, "ends", 0):
             with self._changed:
-                left = self._window_busy_since + _FRAME_SECONDS - time.monotonic()
+                left = self._window_busy_since + _FRAME_SECONDS - now
                 self._changed.wait_for(lambda: self._window not in self._urgent, left)
+            self._own_turn.ends = time.monotonic() + _TURN_SECONDS
 
     @contextmanager
     def between_modules(self) -> Iterator[None]:

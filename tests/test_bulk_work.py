@@ -1,4 +1,6 @@
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
 
 from kxen_desktop import bulk_work as pace_module
 from kxen_desktop.bulk_work import BulkGate
@@ -40,6 +42,24 @@ def test_a_turns_disk_calls_wait_for_the_window_but_the_windows_own_do_not(tmp_p
     root.storage.bulk_gate.rest()
     turn.join(30)
     assert not turn.is_alive()
+
+
+def test_a_thread_that_has_waited_gets_a_turn_although_the_next_frame_has_begun(monkeypatch):
+    monkeypatch.setattr(pace_module, "_FRAME_SECONDS", 600)
+    monkeypatch.setattr(pace_module, "_TURN_SECONDS", 600)
+    bulk_gate = BulkGate()
+    with ThreadPoolExecutor(1) as save:
+        bulk_gate.hurry()
+        first = save.submit(bulk_gate.give_way)
+        while not first.running():
+            time.sleep(0.01)
+        assert not wait([first], 0.2).done
+        bulk_gate.rest()
+        first.result(30)
+        bulk_gate.hurry()
+        second = wait([save.submit(bulk_gate.give_way)], 30)
+        bulk_gate.rest()
+    assert second.done
 
 
 def test_a_window_that_never_rests_holds_a_turn_up_only_once():

@@ -258,13 +258,16 @@ def _opened(path: Path, flags: int, mode: int = PRIVATE_FILE) -> Iterator[int]:
 
 
 def _stamp_from(status: os.stat_result) -> Stamp:
+    changed_ns = status.st_ctime_ns
+    if sys.platform == "win32":  # From Python 3.12 on, `stat` and `fstat` disagree on that time.
+        changed_ns = getattr(status, "st_birthtime_ns", changed_ns)
     return Stamp(
         is_folder=stat.S_ISDIR(status.st_mode),
         mode=stat.S_IMODE(status.st_mode),
         size=status.st_size,
         inode=status.st_ino,
         modified_ns=status.st_mtime_ns,
-        changed_ns=status.st_ctime_ns,
+        changed_ns=changed_ns,
         links=status.st_nlink,
     )
 

@@ -32,8 +32,8 @@ from kxen_desktop.web import http_client
 
 _CONNECT_SECONDS = 10.0
 _SLICE_SECONDS = 0.2
-# Some servers hang up after five idle seconds. A request that met that would count as UNKNOWN.
-_IDLE_SECONDS = 4.0
+# Some servers hang up after two idle seconds. A request that met that would count as UNKNOWN.
+_IDLE_SECONDS = 1.0
 _TAIL_SECONDS = 0.05  # Waiting longer for the end of a body would cost more than connecting anew.
 # Keep-alive pings buy a slow model more time, but not for ever.
 _PINGS_ONLY_FACTOR = 3
@@ -74,6 +74,7 @@ class HttpConnection:
         self._limit = BodyLimit()
         self._rest: Iterator[bytes] = iter(())  # These are the stream's unread pieces.
         self._tail_deadline: float | None = None
+        self._idle_since = time.time()  # The pool's own clock stands still while a computer sleeps.
         self._sockets: list[socket.socket] = []
         self._heard: list[bytes] = []  # Logged whole, since a secret may lie across two pieces.
 
@@ -121,6 +122,8 @@ class HttpConnection:
 
     def forget_request(self) -> None:
         self.heard_events = self.has_ended_properly = self.has_sent = False
+        self._http.cookies.clear()
+        self._idle_since = time.time()
 
     def note_progress(self) -> None:
         self._last_progress = time.monotonic()
@@ -152,6 +155,8 @@ class HttpConnection:
         self._limit = BodyLimit()
         method = "POST" if content else "GET"
         address = httpx2.URL(url).copy_merge_params(self.endpoint.query)
+        if self.stays_open and not 0 <= time.time() - self._idle_since < _IDLE_SECONDS:
+            self.cut()  # The pool then connects anew.
         number = next(_REQUEST_NUMBERS)
         if _log.isEnabledFor(logging.DEBUG):
             _log.debug("Request %d: %s %s\n%s", number, method, address, (content or b"").decode())
@@ -233,7 +238,7 @@ class HttpConnection:
         deadline = time.monotonic() + timeout
         while not self._cancel.cancelled:
             try:
-                return read(max_bytes, _SLICE_SECONDS)
+                return read(max_bytes, min(_SLICE_SECONDS, timeout))
             except httpcore2.ReadTimeout:
                 if time.monotonic() > deadline:
                     raise

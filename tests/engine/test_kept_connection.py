@@ -1,6 +1,8 @@
 """A turn's rounds share a secure connection, which never costs a reply or a true count."""
 
 import socket
+import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -66,6 +68,20 @@ def test_a_request_that_reaches_nobody_is_not_unknown(root, server, send, answer
 def test_an_idle_connection_is_not_trusted(server, send, monkeypatch):
     monkeypatch.setattr(transport, "_IDLE_SECONDS", 0)
     server.script(LOOK, Finish())
+    assert send().answered
+    assert connections(server) == 2
+
+
+def test_a_connection_is_not_trusted_after_the_computer_has_slept(
+    server, send, answers, monkeypatch
+):
+    def sleep():
+        woken = SimpleNamespace(monotonic=time.monotonic, time=lambda: time.time() + 3600)
+        monkeypatch.setattr(transport, "time", woken)
+        return Decision("allow")
+
+    answers.append(sleep)
+    server.script(WRITE, Finish())
     assert send().answered
     assert connections(server) == 2
 

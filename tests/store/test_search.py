@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.own_child import OwnChild
-from kxen_desktop.store.search import blocks, indexing, sieve
+from kxen_desktop.store.search import blocks, indexing, packer, sieve
 from kxen_desktop.store.search import text as texts
 from kxen_desktop.store.search.query import SearchQuery
 from kxen_desktop.store.sessions.fork import fork
 from kxen_desktop.store.sessions.records import ContextPart, ToolCallPart, new_message
-from tests.support.data import files_in, say, text_message
+from tests.support.data import files_in, say, text_message, write
 from tests.support.processes import kxenctl, kxenctl_json
 
 TEXTS = [
@@ -277,7 +277,7 @@ def test_a_snippet_shows_a_tools_arguments_without_their_json(root, session, fin
 
 
 @pytest.mark.skipif(os.cpu_count() == 1, reason="one core gets no helper")
-@pytest.mark.parametrize("helper", ["works", "dies", "is missing"])
+@pytest.mark.parametrize("helper", ["works", "dies", "hangs", "prints", "is missing"])
 def test_a_large_build_gives_the_same_index_whatever_its_helper_does(
     root, session, monkeypatch, caplog, helper
 ):
@@ -294,6 +294,13 @@ def test_a_large_build_gives_the_same_index_whatever_its_helper_does(
     monkeypatch.setattr(OwnChild, "start", lambda *it: started.append(start(*it)) or started[0])
     if helper == "is missing":
         monkeypatch.setattr(sys, "executable", str(root.layout / "no-such-program"))
+    if script := {
+        "hangs": "import time; time.sleep(600)",
+        "prints": "print('Note', flush=True)",
+    }.get(helper):
+        write(root.layout / "custom/sitecustomize.py", script)
+        monkeypatch.setenv("PYTHONPATH", str(root.layout / "custom"), prepend=os.pathsep)
+        monkeypatch.setattr(packer, "_BATCH_SECONDS", 1 if helper == "hangs" else 600)
     root.search.refresh(CancelToken(), None, lambda *_: helper == "dies" and started[0].kill())
     assert (packed_blocks(root), in_index(root, "SELECT * FROM sieves")) == alone
     assert ("without its helper" in caplog.text) == (helper != "works")

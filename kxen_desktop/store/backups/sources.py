@@ -106,8 +106,10 @@ class BackupSources:
     def _listing(self, folder: SourceFolder) -> dict[str, str]:
         def may_enter(inner: str) -> bool:
             """The sessions' thousands of small folders are listed in one go, which is quicker."""
+            if folder.name != SESSIONS:  # It may be listed while writes are held, so no step.
+                return False
             self._step()
-            return folder.name == SESSIONS and self._enters(SESSIONS + inner)
+            return self._enters(SESSIONS + inner)
 
         marks = self._fs.marks(folder.path, may_enter)
         for moved, its_path in self.moved.items() if folder.name == ROOT else ():

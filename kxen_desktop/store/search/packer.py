@@ -4,21 +4,22 @@ import logging
 import marshal
 import os
 import subprocess
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import IO, cast
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.own_child import OwnChild
-from kxen_desktop.store.search.packing import Packed, Unpacked, pack
+from kxen_desktop.store.search.packing import HEADING, Packed, Unpacked, pack
 
 _HELPER = OwnChild("kxen_desktop.store.search.packing", "--pack-search-blocks")
+_BATCH_SECONDS = 30
 
 _log = logging.getLogger(__name__)
 
 
 class Packer(ExitStack):
-    """If its helper fails, a Packer does the work itself."""
+    """If its helper fails or hangs, a Packer does the work itself."""
 
     def __init__(self, step: Callable[[], None], cancel: CancelToken) -> None:
         super().__init__()
@@ -26,6 +27,8 @@ class Packer(ExitStack):
         self._waiting: list[Unpacked] = []
         self._helper: subprocess.Popen[bytes] | None = None
         self._has_asked = False
+        self._alarm: threading.Timer | None = None
+        self.callback(self._stop_alarm)
 
     def get_help(self) -> None:
         if not self._has_asked and (os.cpu_count() or 1) > 1:
@@ -34,6 +37,9 @@ class Packer(ExitStack):
                 self._helper = self.enter_context(_HELPER.running(self._cancel))
 
     def add(self, block: Unpacked) -> None:
+        if self._helper and not self._alarm:
+            self._alarm = threading.Timer(_BATCH_SECONDS, self._helper.kill)
+            self._alarm.start()
         self._waiting.append(block)
         self._send(block)
 
@@ -41,10 +47,19 @@ class Packer(ExitStack):
         """Return the blocks that were added since the last call, in their order."""
         waiting, self._waiting = self._waiting, []
         self._send(None)
-        if self._helper:
+        packed = None
+        if self._helper and (pipe := self._helper.stdout):
             with self._unless_it_fails():
-                return cast(list[Packed], marshal.load(cast(IO[bytes], self._helper.stdout)))
-        return [pack(it, self._step) for it in waiting]
+                if pipe.readline(len(HEADING)) != HEADING:  # Something else has printed.
+                    raise EOFError
+                packed = marshal.load(pipe)
+        self._stop_alarm()
+        return packed or [pack(it, self._step) for it in waiting]
+
+    def _stop_alarm(self) -> None:
+        if alarm := self._alarm:
+            self._alarm = None
+            alarm.cancel()
 
     def _send(self, block: Unpacked | None) -> None:
         if self._helper and (pipe := self._helper.stdin):

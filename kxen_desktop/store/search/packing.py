@@ -16,6 +16,8 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd as zstd
 
+HEADING = b"packed\n"  # Each answer of the helper starts with it.
+
 Unpacked = tuple[bytes, bytes]  # These are a block's places and its text.
 Packed = tuple[bytes, bytes, bytes]  # These are its sieve's alphabet and bitmap, and its content.
 
@@ -41,7 +43,7 @@ def main() -> int:
     with suppress(EOFError), open(0, "rb") as parent, open(1, "wb") as answers:
         while True:
             packed = [pack(it, lambda: None) for it in iter(lambda: marshal.load(parent), None)]
-            marshal.dump(packed, answers)
+            answers.write(HEADING + marshal.dumps(packed))
             answers.flush()
     return 0
 
