@@ -1,9 +1,11 @@
 """This module builds all that the window and the command line use, on one data root."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
+from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.background import BackgroundWork
 from kxen_desktop.engine.edits.features import Edits
 from kxen_desktop.engine.events import TurnNote
@@ -49,6 +51,7 @@ from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.lazy import Once
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.prompt import Prompt
+from kxen_desktop.store.sessions.records import SessionMeta
 from kxen_desktop.tools.lsp.servers import LanguageServers
 from kxen_desktop.tools.processes import SettingsFileChanged, ShellCommands
 
@@ -103,7 +106,7 @@ class Engine:
         self.consent = Consent(root)
         self.edits = Edits(root, self.consent)
         self.connector = Connector(services, self.consent)
-        self.files = WorkspaceFiles(root, self.chat)
+        self.files = WorkspaceFiles(root, self.chat, self._end_programs_in)
         self.review = Review(services, self.files)
         self.trusting = TrustReview(root)
         self.catalog_url = catalog_url
@@ -133,6 +136,13 @@ class Engine:
             partial(McpTools, self.mcp),
             lambda session, _: WorkspaceInUse(self.root, session),
         ]
+
+    def _end_programs_in(self, session: SessionMeta) -> None:
+        self.commands.stop_all(session.id)
+        self.language_servers.stop_in(session.directory)
+        with suppress(KxenError):  # Settings that cannot be read have started nothing.
+            for server in self.root.mcp.servers(session.directory):
+                self.mcp.stop(server)
 
     def _queue_text(self, session_id: str, text: str) -> None:
         self.outbox.add(session_id, Prompt(text), "queue")

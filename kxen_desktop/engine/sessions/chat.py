@@ -13,6 +13,7 @@ from kxen_desktop.engine.sessions.taken_back import with_what_was_taken_back
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import new_id
+from kxen_desktop.store.base.layout import main_workspace, worktree_around
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.checkpoints.authors import begins_turn
 from kxen_desktop.store.hosting.agents import agent_in, as_model
@@ -44,6 +45,8 @@ class Chat:
 
     def new_session(self, folder: Path, reusable: Iterable[SessionMeta] = ()) -> SessionMeta:
         """Return an empty session: one of `reusable` if that is still empty, else a new one."""
+        if worktree_around(folder) and not self._root.fs.stamp(folder):  # It has been removed.
+            folder = main_workspace(folder)
         directory = self._root.workspaces.open(folder)
         untouched = (
             it for it in reusable if it.directory == directory and self._is_untouched(it.id)

@@ -66,9 +66,11 @@ class RewindPreview:
 
 
 class WorkspaceFiles:
-    def __init__(self, root: DataRoot, chat: Chat) -> None:
+    def __init__(
+        self, root: DataRoot, chat: Chat, end_programs_in: Callable[[SessionMeta], None]
+    ) -> None:
         self._root = root
-        self._chat = chat
+        self._chat, self._end_programs_in = chat, end_programs_in
         self._sessions = root.sessions
 
     def changes(self, session_id: str, span: Span) -> Difference:
@@ -176,7 +178,9 @@ class WorkspaceFiles:
     def remove_worktree(self, session_id: str) -> Path | None:
         session = self._sessions.meta(session_id)
         with self._root.checkpoints.alone_in(session.directory):
-            return self._worktree(session).remove()
+            worktree = self._worktree(session)
+            self._end_programs_in(session)
+            return worktree.remove()
 
     def _worktree(self, session: SessionMeta) -> Worktree:
         if (folder := worktree_around(Path(display_path(session.directory)))) is None:

@@ -4,9 +4,7 @@ Each lies in `.agents/kxen/worktrees/<name>`, on the branch `kxen/<name>`.
 """
 
 import os
-import tempfile
 from contextlib import suppress
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from uuid import uuid4
@@ -20,6 +18,12 @@ from kxen_desktop.store.base.ids import is_id, now_ms
 from kxen_desktop.store.base.layout import main_workspace, project_root
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.checkpoints.git import FileChange, Git, GitFailed, NoGit, names_in
+from kxen_desktop.store.checkpoints.merging import (
+    merged,
+    with_entries,
+    with_present_files,
+    with_scratch_index,
+)
 from kxen_desktop.store.checkpoints.untrusted import git_without_programs
 
 _BROUGHT_BACK = "refs/worktree/kxen-brought-back"  # Each worktree has its own.
@@ -76,25 +80,26 @@ class Worktree:
         return _git_in(self.folder, self.is_trusted)
 
     def span(self) -> tuple[str, str]:
-        """Return what the workspace last had of the worktree, and all that it holds now.
+        """Return what the workspace has of the worktree, and all that the worktree holds now.
 
         That includes work that is not committed.
         """
+        present, old = self._present()[0], None
         with suppress(GitFailed):
-            return self.git.line("rev-parse", "--verify", _BROUGHT_BACK), self._present()[0]
-        theirs = Git(main_workspace(self.folder)).line("rev-parse", "HEAD")
-        return self.git.line("merge-base", "HEAD", theirs), self._present()[0]
+            old = self.git.line("rev-parse", "--verify", _BROUGHT_BACK)
+            old = self._without_the_discarded(old)
+        return old or self._start(), present
 
     def bring_back(self) -> list[FileChange]:
         """Make its changes in the workspace's files: all of them, or none. Nothing is committed."""
         old, new = self.span()
         if not (changes := self.git.changes(old, new)):
             raise Invalid(tr("The worktree has no changes to bring back."))
-        top = Git(main_workspace(self.folder)).line("rev-parse", "--show-toplevel")
         try:
-            _git_in(Path(top), self.is_trusted)(
-                "apply", "--whitespace=nowarn", stdin=self._patch(old, new)
-            )
+            try:
+                self._apply(old, new)
+            except GitFailed:
+                self._apply(*merged(self._git_of_workspace(), old, changes))
         except GitFailed as error:
             raise Invalid(
                 tr(
@@ -129,12 +134,29 @@ class Worktree:
             Git(workspace)("worktree", "remove", "--force", str(self.folder))
         return saved
 
+    def _start(self) -> str:
+        theirs = Git(main_workspace(self.folder)).line("rev-parse", "HEAD")
+        return self.git.line("merge-base", "HEAD", theirs)
+
+    def _without_the_discarded(self, brought_back: str) -> str:
+        """A file that the workspace has put back as it was counts as never brought back."""
+        git, start = self._git_of_workspace(), self._start()
+        brought = git.changes(start, brought_back)
+        kept = {it.path for it in git.changes(start, with_present_files(git, start, brought))}
+        discarded = {it.path: (it.old_mode, it.old_blob) for it in brought if it.path not in kept}
+        return with_entries(git, brought_back, discarded) if discarded else brought_back
+
+    def _apply(self, old: str, new: str) -> None:
+        if patch := self._patch(old, new):
+            self._git_of_workspace()("apply", "--whitespace=nowarn", stdin=patch)
+
+    def _git_of_workspace(self) -> Git:
+        top = Git(main_workspace(self.folder)).line("rev-parse", "--show-toplevel")
+        return _git_in(Path(top), self.is_trusted)
+
     def _present(self) -> tuple[str, list[str]]:
         """Return the worktree's tree, and the nested repositories that are left out of that."""
-        with tempfile.TemporaryDirectory() as scratch:
-            git, index = self.git, {"GIT_INDEX_FILE": str(Path(scratch) / "index")}
-            git = replace(git, environment={**git.environment, **index})
-            git("read-tree", "HEAD")
+        with with_scratch_index(self.git, "HEAD") as git:
             others = names_in(git("ls-files", "-z", "--others", "--exclude-standard"))
             nested = [name for name in others if name.endswith("/")]
             git("add", "--all", "--", ".", *(f":(exclude,literal){name}" for name in nested))

@@ -130,6 +130,9 @@ class LanguageServers:
             [key for key, it in self._threads.copy().items() if not self._may_run_in(it.directory)]
         )
 
+    def stop_in(self, directory: str) -> None:
+        self._stop([key for key, it in self._threads.copy().items() if it.directory == directory])
+
     def stop_all(self) -> None:
         self._stop(list(self._threads.copy()))
 

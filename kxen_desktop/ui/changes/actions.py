@@ -96,9 +96,7 @@ class FileActions(QObject):
         )
 
     def remove_worktree(self, session_id: str) -> None:
-        def remove() -> Path | None:
-            self._context.engine.commands.stop_all(session_id)
-            return self._files.remove_worktree(session_id)
+        remove = partial(self._files.remove_worktree, session_id)
 
         def done(patch: Path | None) -> None:
             self.files_changed.emit()

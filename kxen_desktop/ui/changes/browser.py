@@ -134,10 +134,17 @@ class DiffBrowser(QWidget):
                 self._drawn = change
                 self.diff.show_sheet(sheet, partial(_texts, files.content, change))
 
+        def fail(error: Exception) -> None:
+            """Nobody asked for this read, and its worktree may just have been removed."""
+            if self._shown is wanted:
+                self._name.setText(str(error))
+                self.diff.show_sheet(Sheet())
+
         self._context.tasks.run(
             lambda: sheet_of(change.path, parse_patch(files.patch(change.path), step), step),
             owner=self,
             done=show,
+            failed=fail,
         )
 
     def _toggle_split(self) -> None:
