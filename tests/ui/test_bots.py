@@ -37,6 +37,23 @@ def inside(app, kind):
     return [it for it in app.window.findChildren(kind) if it.isVisible()][-1]
 
 
+def focus_in(widget):
+    return widget.window().focusWidget()
+
+
+def with_bots(root, server, launch, *bot_names, **values):
+    connect(root, server.url)
+    ids = [published(Engine(root).bots(), it, **values) for it in bot_names]
+    app = launch()
+    return app, app.open_page("bots"), ids
+
+
+def enter(app, bar, text):
+    app.type(bar.edit, text)
+    app.press(bar.edit, Qt.Key.Key_Return)
+    app.settle()
+
+
 def test_a_bot_from_creation_through_a_routine_a_crash_and_recovery_to_a_finished_run(
     app, launch, server, stored, workspace
 ):
@@ -112,7 +129,9 @@ def test_a_bot_from_creation_through_a_routine_a_crash_and_recovery_to_a_finishe
     assert (app.window.side_pages.buttons["more"].count, names(page.waiting)) == (1, ["Review"])
     act(app, page.waiting, 0)
     server.script("All is well", Finish())
-    app.click((view := inside(app, RunView)).resume_button)
+    view = inside(app, RunView)
+    assert focus_in(view) is view.resume_button
+    app.press(view.resume_button, Qt.Key.Key_Return)
     app.settle()
     assert view.transcript.rows.entries[-1].text == "All is well"
     assert "1 UNKNOWN call" in view.about.text()
@@ -212,3 +231,29 @@ def test_a_group_is_formed_and_a_question_is_answered(root, server, launch):
     app.click(view.bar.send_button)
     app.settle()
     assert [it.text for it in chat.transcript.rows.entries] == ["@Bob look", "OK"]
+
+
+def test_the_focus_follows_what_a_run_waits_for_and_never_falls_on_cancel(root, server, launch):
+    app, page, (ann,) = with_bots(
+        root, server, launch, "Ann", capabilities=["bot_artifact"], approval="always_manual"
+    )
+    server.script(Call("ask_owner", question="Which?"), Finish())
+    server.script(Call("bot_artifact", name="a", content="b"), Finish())
+    server.script(hold := Hold(), "Done", Finish())
+    app.context.tasks.save(lambda: app.context.engine.bots().start(ann, "Go"))
+    app.settle()
+    act(app, page.waiting, 0)
+    view = inside(app, RunView)
+    view.activateWindow()
+    app.wait(view.bar.edit.hasFocus)
+    enter(app, view.bar, "This one")
+    assert (view.run.status, focus_in(view)) == ("approval_required", view.transcript)
+    app.wait(view.allow_button.isEnabled)
+    view.allow_button.setFocus()
+    app.press(view.allow_button, Qt.Key.Key_Return)
+    assert focus_in(view) is view.transcript
+    app.wait(lambda: hold.reached.is_set() and view.run.status == "running")
+    app.press(focus_in(view), Qt.Key.Key_Return)
+    hold.release()
+    app.settle()
+    assert view.run.status == "completed"

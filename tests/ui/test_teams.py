@@ -122,6 +122,7 @@ def test_the_user_adds_messages_stops_and_removes_a_teammate(app, server, sessio
     app.click(member.dismiss_button)
     app.answer("Remove")
     app.settle()
+    assert member.focusWidget() is member.transcript, "Enter must not bring it back"
     assert rows(view.member_rows) == [("ana", "Left")]
 
 

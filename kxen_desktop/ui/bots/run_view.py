@@ -54,6 +54,7 @@ class RunView(QWidget):
         self.run: BotRun | None = None
         self._desk, self._id = desk, run_id
         self._asked: object = None
+        self._stage: object = None
         self.title = ElidedLabel(font=font(1.1, QFont.Weight.DemiBold))
         self.about = ElidedLabel(tone="muted", font=small_font())
         self.cancel_button = Button(self.tr("Cancel the Run"))
@@ -83,7 +84,6 @@ class RunView(QWidget):
         )
         for widget in (*buttons, self.detail, self.bar):
             widget.hide()
-        self.transcript.setFocus()  # Or Enter would cancel the run.
         self._arm = QTimer(self, singleShot=True, interval=_UNARMED_MS)
         self._arm.timeout.connect(lambda: self.allow_button.setEnabled(True))
         desk.follow(self, self._read, self._show)
@@ -148,14 +148,24 @@ class RunView(QWidget):
         ]
         self.title.setText(f"{shown.name}{DOT}{run_look(run, is_stopped=shown.is_stopped)[1]}")
         self.about.setText(DOT.join(it for it in about if it))
-        self.cancel_button.setVisible(run.is_open)
-        self.resume_button.setVisible(shown.is_stopped)
-        self.bar.setVisible(run.status == "input_required")
-        for widget in (self.detail, self.deny_button, self.allow_button):
-            widget.setVisible(run.status == "approval_required")
+        if (stage := (run.status, shown.is_stopped, run.approval)) != self._stage:
+            self._stage = stage
+            self._show_controls(shown)
         self._show_notice(run)
         self.transcript.refresh()
         self.shown.emit()
+
+    def _show_controls(self, shown: _ShownRun) -> None:
+        """Place the focus too. Qt would pass it on to Cancel, where Enter ends the run."""
+        self.transcript.setFocus()
+        self.cancel_button.setVisible(shown.run.is_open)
+        for widget in (self.detail, self.deny_button, self.allow_button):
+            widget.setVisible(shown.run.status == "approval_required")
+        asks = shown.run.status == "input_required"
+        for control, is_next in ((self.resume_button, shown.is_stopped), (self.bar, asks)):
+            control.setVisible(is_next)
+            if is_next:
+                control.setFocus()
 
     def _in_flight(self, shown: _ShownRun) -> bool:
         """Say whether a call is under way.
@@ -198,6 +208,7 @@ class RunView(QWidget):
 
     def _decide(self, approved: bool) -> None:
         if self.run and self.run.approval:
+            self.transcript.setFocus()  # A disabled button would pass it on to Cancel.
             self.allow_button.setEnabled(False)
             asked = self.run.approval.approval_id
             self._asked = None

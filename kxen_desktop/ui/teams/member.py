@@ -143,6 +143,8 @@ class MemberDialog(QDialog):
         roles = {role: label for label, role in display.working_roles()}
         role = (roles | {OBSERVER: self.tr("Observer")}).get(shown.member.role, shown.member.role)
         self.about.setText("  ·  ".join((look_of(shown)[1], role, shown.member.model.model)))
+        if shown.state == "left" and not self.bar.isHidden():
+            self.transcript.setFocus()  # Or it would pass from the box to Resume.
         self.stop_button.setVisible(shown.is_awake)
         self.resume_button.setVisible(not shown.is_awake)
         self.dismiss_button.setVisible(shown.state != "left")
