@@ -257,3 +257,33 @@ def test_the_focus_follows_what_a_run_waits_for_and_never_falls_on_cancel(root, 
     hold.release()
     app.settle()
     assert view.run.status == "completed"
+
+
+def test_unsent_text_stays_with_its_chat_its_run_and_its_builder(root, server, launch):
+    app, page, (ann, bob) = with_bots(root, server, launch, "Ann", "Bob")
+
+    def chat_of(bot_id):
+        page.open_bot(bot_id)
+        return open_tab(app, page.detail, "chat").bar
+
+    app.type(chat_of(ann).edit, "Half a")
+    assert chat_of(bob).text() == ""
+    bar = chat_of(ann)
+    server.script(Call("ask_owner", question="Which?"), Finish())
+    app.type(bar.edit, " thought")
+    app.press(bar.edit, Qt.Key.Key_Return)
+    app.click(page.detail.back_button)  # Before it is saved.
+    app.settle()
+    assert "Half a thought" in str(server.chats[-1].texts)
+    for kind, open_it in (
+        (RunView, lambda: act(app, page.waiting, 0)),
+        (BuilderView, lambda: app.click(page.describe_button)),
+    ):
+        for before in ("", "More"):
+            open_it()
+            bar = inside(app, kind).bar
+            assert bar.text() == before
+            app.type(bar.edit, "More")
+            app.press(bar.edit, Qt.Key.Key_Escape)
+            app.settle()
+    assert chat_of(ann).text() == ""

@@ -105,9 +105,11 @@ def test_the_user_adds_messages_stops_and_removes_a_teammate(app, server, sessio
     app.settle()
     assert texts(stored, session) == ["[teammate ana] OK", "OK"]
 
+    app.type((member := open_member(app, view, 0)).bar.edit, "<b>And ")
+    app.press(member.bar.edit, Qt.Key.Key_Escape)
     member = open_member(app, view, 0)
     server.script(hold := Hold(), to=ANA)
-    app.type(member.bar.edit, "<b>And now?</b>")
+    app.type(member.bar.edit, "now?</b>")
     app.press(member.bar.edit, Qt.Key.Key_Return)
     app.wait(hold.reached.is_set)
     app.window.close()

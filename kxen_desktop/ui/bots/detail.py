@@ -88,6 +88,7 @@ class BotDetail(Detail):
         )
         self.chat = TalkView(
             desk,
+            bot_id,
             partial(talks.with_bot, bot_id),
             partial(talks.own_of, bot_id),
             self.tr("Each message starts a run…"),
@@ -190,7 +191,7 @@ class GroupDetail(Detail):
         self._desk, self._id = desk, talk_id
         hint = self.tr("Name a bot with @, or write @everyone…")
         self.chat = TalkView(
-            desk, partial(desk.store.conversations.find, talk_id), lambda: talk_id, hint
+            desk, talk_id, partial(desk.store.conversations.find, talk_id), lambda: talk_id, hint
         )
         self.lay_out([], (self.chat, 1))
         self.setFocusProxy(self.chat)

@@ -94,12 +94,14 @@ class BotsPage(QStackedWidget):
         self.setFocus()
 
     def _describe(self) -> None:
-        bot_id = new_id("bot")
+        # An id that made no bot is used again, since unsent text is kept under it.
+        unused = self._desk.context.lasting("unused bot ids", list[str]())
+        bot_id = unused.pop() if unused else new_id("bot")
         open_builder(self._desk, bot_id, self).finished.connect(
             lambda: self._desk.tasks.save(
                 partial(self._desk.store.bots.find, bot_id),
                 owner=self,
-                done=lambda bot: self.open_bot(bot_id) if bot else None,
+                done=lambda bot: self.open_bot(bot_id) if bot else unused.append(bot_id),
             )
         )
 

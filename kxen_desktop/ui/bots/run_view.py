@@ -65,7 +65,7 @@ class RunView(QWidget):
         self.deny_button = Button(self.tr("Deny"))
         self.allow_button = Button(self.tr("Allow Once"), kind="primary")
         self.notice.add_buttons(self.deny_button, self.allow_button)
-        self.bar = MessageBar(desk.tasks, self.tr("Your answer…"), self._answer)
+        self.bar = MessageBar(desk.context, run_id, self.tr("Your answer…"), self._answer)
         top = column(self.title, self.about, gap=2)
         buttons = self.cancel_button, self.resume_button
         column(

@@ -37,28 +37,31 @@ _MOST_POSTS, _MOST_RUNS = 500, 3
 class TalkView(QWidget):
     """This widget shows the conversation that `find` gives.
 
-    `make` gives its id once there must be one. Both run on a worker.
+    `make` gives its id once there must be one. Both run on a worker. Unsent text is kept
+    under `key`.
     """
 
     def __init__(
         self,
         desk: Desk,
+        key: str,
         find: Callable[[], Conversation | None],
         make: Callable[[], str],
         hint: str,
     ) -> None:
         super().__init__()
-        self._desk, self._find = desk, find
+        self._desk, self._find, self._make = desk, find, make
         self._entries: dict[str, TranscriptEntry] = {}
         self.transcript, self.runs = SideTranscript(desk.tasks, self._rows), ActionCard()
-        self.bar = MessageBar(
-            desk.tasks, hint, lambda text: desk.change(lambda: desk.bots.talks.say(make(), text))()
-        )
+        self.bar = MessageBar(desk.context, key, hint, self._say)
         below = column(self.runs, self.bar, gap=8, margins=(0, 4, 0, 18))
         column((self.transcript, 1), centred(below), on=self, gap=0)
         self.runs.hide()
         self.setFocusProxy(self.bar)
         desk.follow(self, self._open_runs, self._show)
+
+    def _say(self, text: str) -> None:
+        self._desk.change(lambda: self._desk.bots.talks.say(self._make(), text))()
 
     def _rows(self) -> list[TranscriptEntry]:
         if (talk := self._find()) is None:

@@ -75,7 +75,7 @@ class MemberDialog(QDialog):
         self.approve_button = Button(self.tr("Approve"), kind="primary")
         self.notice.add_buttons(self.reject_button, self.approve_button)
         prompt = self.tr("Message {name}…").format(name=name)
-        self.bar = MessageBar(context.tasks, prompt, self._send)
+        self.bar = MessageBar(context, key, prompt, self._send)
         title = column(ElidedLabel(name, font=font(1.1, QFont.Weight.DemiBold)), self.about, gap=2)
         buttons = self.dismiss_button, self.stop_button, self.resume_button
         column(
