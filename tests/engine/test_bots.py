@@ -254,6 +254,24 @@ def test_it_leaves_files_and_remembers(bots, server):
     assert ("Use tables" in prompt, "api_key" in prompt) == (True, False)
 
 
+@pytest.mark.parametrize(
+    ("paths", "words"),
+    [
+        ({"write": "*.md"}, "is a pattern"),
+        ({"read": "src/?.py"}, "is a pattern"),
+        ({"write": None}, "May change"),
+        ({"read": None, "write": None}, "May read"),
+    ],
+)
+def test_no_test_is_paid_for_with_paths_that_cannot_work(bots, server, workspace, paths, words):
+    tools = ["read"] if words == "May read" else FILES
+    made = definition(capabilities=tools, resources=granting(bots, workspace, **paths))
+    bots.publishing.save_draft("bot_a", made)
+    with pytest.raises(Invalid, match=words):
+        bots.start_test("bot_a", bots.store.bots.get("bot_a").draft.content_hash, "Try")
+    assert (bots.store.runs.all(), server.chats) == ([], [])
+
+
 def test_publishing_needs_a_grant_and_a_passed_test_of_this_very_draft(bots, server):
     publishing, met = bots.publishing, {"It names the risks": True}
 

@@ -31,8 +31,9 @@ def definition(name="Ann", **values):
 def granting(bots, folder, read=".", write=".", connectors=()):
     bots.store.note("folders", str(folder))
     paths = [
-        PathGrant(relative_path=read, access="read"),
-        PathGrant(relative_path=write, access="write"),
+        PathGrant(relative_path=path, access=access)
+        for access, path in (("read", read), ("write", write))
+        if path is not None
     ]
     grant = WorkspaceGrant(workspace_id=workspace_id(str(folder)), paths=paths)
     return Resources(workspaces=[grant], connectors=list(connectors))

@@ -12,7 +12,7 @@ from kxen_desktop.ui.recovery.card import FindingCard
 from kxen_desktop.ui.transcript.long_text import LongTextDialog
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
-from tests.support.bots import WATCH, published
+from tests.support.bots import WATCH, granting, published
 from tests.support.data import connect, files_in
 from tests.support.model_server import Call, Finish, Hold, Page
 
@@ -287,3 +287,23 @@ def test_unsent_text_stays_with_its_chat_its_run_and_its_builder(root, server, l
             app.press(bar.edit, Qt.Key.Key_Escape)
             app.settle()
     assert chat_of(ann).text() == ""
+
+
+def test_a_stored_pattern_is_pointed_out_and_the_form_refuses_it(root, server, launch, workspace):
+    resources = granting(Engine(root).bots(), workspace, write="*.md")
+    app, page, (ann,) = with_bots(
+        root, server, launch, "Ann", capabilities=["write"], resources=resources
+    )
+    page.open_bot(ann)
+    app.settle()
+    assert "Cannot work" in names(page.detail.overview.permissions)
+    app.click(page.detail.edit_button)
+    editor = app.top_level(BotEditor)
+    for paths, words in (("notes, *.md", "“*.md” is a pattern"), ("", "May change")):
+        editor.paths["write"].setText(paths)
+        app.click(editor.submit_button)
+        assert (words in editor.notice.detail.text(), editor.folder.isVisible()) == (True, True)
+    editor.paths["write"].setText("app/[id]")
+    app.click(editor.submit_button)
+    app.settle()
+    assert page.detail.bot.draft.definition.resources.workspaces[0].paths[1].access == "write"

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from pydantic import Field
 
+from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.secret_files import is_secret_name
-from kxen_desktop.store.bots.definition import PathGrant
+from kxen_desktop.store.bots.definition import FILE_TOOLS, BotDefinition, PathGrant
 from kxen_desktop.store.checkpoints.git import Git, names_in
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.tools.interface import Arguments, Step, Tool, ToolContext
@@ -18,6 +19,28 @@ from kxen_desktop.tools.workspace import Workspace
 
 _MOST_COMMITS, _MOST_PATHS = 100, 200
 _GIT_SECONDS = 60
+
+
+def check_paths(definition: BotDefinition) -> None:
+    """Refuse paths that cannot work. The format allows them, so a stored bot may have them."""
+    tools = set(definition.capabilities)
+    for grant in definition.resources.workspaces:
+        paths = [it for it in grant.paths if it.access != "execute"]
+        for path in (it.relative_path for it in paths):
+            if "*" in path or "?" in path:  # Brackets are common in real names.
+                raise Invalid(
+                    tr(
+                        "“{path}” is a pattern, and patterns do not work here. "
+                        "Name a file or a folder, such as report.md or notes.",
+                        path=path,
+                    )
+                )
+        if tools & {"edit", "write", "delete"} and all(it.access != "write" for it in paths):
+            raise Invalid(
+                tr("Name a path under “May change”, or untick the tools that change files.")
+            )
+        if tools & set(FILE_TOOLS) and not paths:
+            raise Invalid(tr("Name a path under “May read”, or untick the tools that read files."))
 
 
 class GrantedWorkspace(Workspace):

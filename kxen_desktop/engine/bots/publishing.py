@@ -4,6 +4,7 @@ It grants the draft's permissions, tests it, judges the test, and publishes.
 """
 
 from kxen_desktop.engine.bots.briefing import by_contract
+from kxen_desktop.engine.bots.grants import check_paths
 from kxen_desktop.engine.bots.queueing import queue, spec_of
 from kxen_desktop.engine.scope import SystemScope
 from kxen_desktop.engine.services import Services
@@ -81,6 +82,7 @@ class Publishing:
         """Grant the permissions of the draft that the user was shown, and queue a run of it."""
         draft = self._draft(bot_id, shown_hash)
         (definition := draft.definition).check_complete()
+        check_paths(definition)
         if not text.strip():
             raise Invalid(tr("The message is empty."))
         given, stream = (

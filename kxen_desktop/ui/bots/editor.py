@@ -8,6 +8,7 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QStackedWidget, QWidget
 
 from kxen_desktop.disk.paths import display_path
+from kxen_desktop.engine.bots.grants import check_paths
 from kxen_desktop.frozen import frozen
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import is_id, new_id
@@ -36,6 +37,7 @@ from kxen_desktop.ui.widgets.page import scrolling
 from kxen_desktop.ui.widgets.text_input import LineEdit
 
 _MINUTE_MS = 60_000
+_PERMISSIONS_TAB = 1
 _READING = ["glob", "grep", "read"]
 
 
@@ -302,6 +304,12 @@ class BotEditor(FormDialog):
         try:
             definition, folder = self._definition(), self._folders.get(str(self.folder.value))
         except Invalid as error:
+            self.fail(error)
+            return
+        try:
+            check_paths(definition)
+        except Invalid as error:
+            self.tabs.setCurrentIndex(_PERMISSIONS_TAB)
             self.fail(error)
             return
         save = partial(self._desk.edits.save_draft, self._id, definition, folder)

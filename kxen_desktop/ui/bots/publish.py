@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QCheckBox, QDialog, QStackedWidget, QWidget
 
+from kxen_desktop.engine.bots.grants import check_paths
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.bots.definition import BotDraft
@@ -30,6 +31,7 @@ def publish_bot(desk: Desk, bot_id: str, parent: QWidget) -> None:
         if (draft := desk.store.bots.get(bot_id).draft) is None:
             raise Invalid(translate("Bots", "There is no draft to publish."))
         draft.definition.check_complete()
+        check_paths(draft.definition)
         builder = desk.bots.publishing.builder_of(bot_id)
         test = desk.store.runs.find(builder.test_run_id or "") if builder else None
         is_its_test = test and test.spec.revision_hash == draft.content_hash

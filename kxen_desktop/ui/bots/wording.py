@@ -1,6 +1,8 @@
 """This module describes bots, runs and permissions in the user's words."""
 
 from kxen_desktop.disk.paths import display_path
+from kxen_desktop.engine.bots.grants import check_paths
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.bots.conversation import Conversation
 from kxen_desktop.store.bots.definition import FILE_TOOLS, Bot, BotDefinition
 from kxen_desktop.store.bots.run import BotRun
@@ -109,12 +111,21 @@ def permissions(store: Bots, definition: BotDefinition) -> list[Line]:
     return [
         Line(translate("Bots", "Tools"), DOT.join(tools) or nothing),
         Line(translate("Bots", "Folder"), _folder(store, definition)),
+        *_mistakes(definition),
         Line(translate("Bots", "Asks you"), approval_names()[definition.approval]),
         Line(translate("Bots", "Memory"), remembers if definition.memory.enabled else nothing),
         Line(translate("Bots", "Talks to other bots"), DOT.join(peers) or translate("Bots", "No")),
         Line(translate("Bots", "Limits for each run"), DOT.join(limits)),
         *[Line(translate("Bots", "Has no effect here"), DOT.join(inert))] * bool(inert),
     ]
+
+
+def _mistakes(definition: BotDefinition) -> list[Line]:
+    try:
+        check_paths(definition)
+    except Invalid as error:
+        return [Line(translate("Bots", "Cannot work"), str(error))]
+    return []
 
 
 def _folder(store: Bots, definition: BotDefinition) -> str:
