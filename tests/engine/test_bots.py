@@ -403,6 +403,27 @@ def test_a_conversation_runs_its_messages_in_turn_and_a_restart_sends_none(
     assert [it[0] for it in said(bots, talk)] == ["instruction"] * 3 + ["notice"] * 2
 
 
+def test_the_start_of_a_name_will_do_and_a_leading_name_that_fits_no_one_bot_is_refused(bots):
+    ids = [published(bots, it) for it in ("Ann", "Release notes", "Review", "周报助手")]
+    talk = bots.talks.start("bot_group", ids)
+    for text, words in (
+        ("@Re hi", "could mean Release notes, Review"),
+        (" @Zed hi", "No bot here"),
+        ("@Ann, @Annie hi", "“@Annie”"),
+    ):
+        with pytest.raises(Invalid, match=words):
+            bots.talks.say(talk, text)
+    for text in ("@Release hi", "@周报，你好", "Ask @rev and @Ann", "Is @cache safe?", "@Everyone"):
+        bots.talks.say(talk, text)
+    posts = bots.store.conversations.get(talk).messages.values()
+    assert [set(it.mentions) for it in posts] == [
+        {ids[1]},
+        {ids[3]},
+        {ids[0], ids[2]},
+        *[set()] * 2,
+    ]
+
+
 def test_a_group_s_message_goes_to_those_named_or_else_the_moderator(bots, server):
     ids = [published(bots, it) for it in ("Ann", "Bob", "Bob Lee", "D", "E", "F", "G")]
     with pytest.raises(Invalid, match="2 to 6"):

@@ -222,10 +222,13 @@ def test_a_group_is_formed_and_a_question_is_answered(root, server, launch):
     app.click(members.submit_button)
     app.settle()
     server.script(Call("ask_owner", question="Which?"), Finish())
-    app.type((chat := page.detail.chat).bar.edit, "@Bob look")
+    enter(app, (chat := page.detail.chat).bar, "@Zed look")
+    app.answer("OK")
+    assert (chat.bar.text(), server.chats) == ("@Zed look", [])
+    chat.bar.edit.setPlainText("@Bob look")
     app.click(chat.bar.send_button)
     app.settle()
-    assert names(chat.runs) == ["Bob  ·  Has a question"]
+    assert (names(chat.runs), chat.runs.rows[0].controls[0].text()) == (["Which?"], "Answer…")
     act(app, chat.runs, 0)
     app.type((view := inside(app, RunView)).bar.edit, "This one")
     app.click(view.bar.send_button)
@@ -307,3 +310,18 @@ def test_a_stored_pattern_is_pointed_out_and_the_form_refuses_it(root, server, l
     app.click(editor.submit_button)
     app.settle()
     assert page.detail.bot.draft.definition.resources.workspaces[0].paths[1].access == "write"
+
+
+def test_a_question_is_shown_and_answered_in_the_bot_s_chat(root, server, launch, stored):
+    app, page, (ann,) = with_bots(root, server, launch, "Ann")
+    page.open_bot(ann)
+    chat = open_tab(app, page.detail, "chat")
+    server.script(Call("ask_owner", question="Which branch?"), Finish())
+    enter(app, chat.bar, "Review now")
+    assert names(chat.runs) == ["Which branch?"]
+    assert chat.bar.edit.placeholderText() == "Your answer…"
+    enter(app, chat.bar, "The tax branch")
+    assert [it.status for it in stored.bots().runs.all()] == ["completed"]
+    assert "The tax branch" in str(server.chats[-1].body)
+    enter(app, chat.bar, "Again")
+    assert len(stored.bots().runs.all()) == 2

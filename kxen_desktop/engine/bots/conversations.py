@@ -36,6 +36,8 @@ from kxen_desktop.store.bots.values import (
     derived,
 )
 
+_EVERYONE = re.compile(r"(?<![a-z0-9_])@(everyone\b|所有人)", re.IGNORECASE)
+
 
 def posting(post: Post, recipients: list[str]) -> list[Tagged]:
     payload = Payload(**{it: getattr(post, it) for it in Payload.model_fields})
@@ -109,9 +111,7 @@ class Conversations:
         def said(talk: Conversation) -> list[Tagged]:
             check_active(talk)
             is_group = talk.kind != "human_bot"
-            everyone = (
-                is_group and re.search(r"(?<![A-Za-z0-9_])@(everyone\b|所有人)", text) is not None
-            )
+            everyone = is_group and _EVERYONE.search(text) is not None
             named = self._named_in(text, talk.bots) if is_group and not everyone else []
             recipients = talk.bots if everyone else named or [talk.moderator or talk.bots[0]]
             for bot_id in [] if everyone else recipients:
@@ -181,16 +181,29 @@ class Conversations:
     def _named_in(self, text: str, bot_ids: list[str]) -> list[str]:
         """Return the bots that `text` names.
 
-        The longest name wins, so that “@Ann Lee” is not for “Ann” too.
+        The longest name wins, so that “@Ann Lee” is not for “Ann” too. The start of a name will do
+        if only one bot has it. Any other @word is text, but is refused at the message's start.
         """
         names = {self._store.name_of(it).casefold(): it for it in bot_ids}
-        pattern = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-        return list(
-            {
-                names[it]: None
-                for it in re.findall(rf"(?<![a-z0-9_])@({pattern})(?![a-z0-9_])", text.casefold())
-            }
-        )
+        whole = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+        mention = re.compile(rf"(?<![a-z0-9_])@(?:({whole})(?![a-z0-9_])|(\w+(?:[-.]\w+)*))")
+        named, folded = dict[str, None](), text.casefold()
+        leading = re.match(rf"(?:[\s,，、]*{mention.pattern})*", folded)
+        for found in mention.finditer(folded):
+            fits = [found[1]] if found[1] else [it for it in names if it.startswith(found[2])]
+            if len(fits) == 1:
+                named[names[fits[0]]] = None
+            elif leading and found.start() < leading.end():
+                typed = text[found.start() : found.end()] if len(text) == len(folded) else found[0]
+                bots = ", ".join(self._store.name_of(names[it]) for it in fits or names)
+                raise Invalid(
+                    tr("“{name}” could mean {bots}. Write more of the name.", name=typed, bots=bots)
+                    if fits
+                    else tr(
+                        "No bot here is called “{name}”. Choose from {bots}.", name=typed, bots=bots
+                    )
+                )
+        return list(named)
 
 
 def check_active(talk: Conversation) -> None:

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from kxen_desktop.engine.bots.dispatch import unanswered
 from kxen_desktop.store.bots.conversation import Conversation, Post
+from kxen_desktop.store.bots.run import BotRun, InputRequest
 from kxen_desktop.store.bots.values import RUNTIME, AsBot, Attached, in_words
 from kxen_desktop.store.sessions.records import Message, TextPart
 from kxen_desktop.store.usage.records import BOTS_SCOPE
@@ -32,6 +33,8 @@ from kxen_desktop.ui.widgets.message_bar import MessageBar
 
 translate = display.translate
 _MOST_POSTS, _MOST_RUNS = 500, 3
+_QUESTION_CHARACTERS = 300
+_Question = tuple[str, str]  # The ids of the run and of its request.
 
 
 class TalkView(QWidget):
@@ -50,7 +53,8 @@ class TalkView(QWidget):
         hint: str,
     ) -> None:
         super().__init__()
-        self._desk, self._find, self._make = desk, find, make
+        self._desk, self._find, self._make, self._hint = desk, find, make, hint
+        self._question: _Question | None = None
         self._entries: dict[str, TranscriptEntry] = {}
         self.transcript, self.runs = SideTranscript(desk.tasks, self._rows), ActionCard()
         self.bar = MessageBar(desk.context, key, hint, self._say)
@@ -61,7 +65,10 @@ class TalkView(QWidget):
         desk.follow(self, self._open_runs, self._show)
 
     def _say(self, text: str) -> None:
-        self._desk.change(lambda: self._desk.bots.talks.say(self._make(), text))()
+        if question := self._question:
+            self._desk.bots.answer(*question, text)
+        else:
+            self._desk.change(lambda: self._desk.bots.talks.say(self._make(), text))()
 
     def _rows(self) -> list[TranscriptEntry]:
         if (talk := self._find()) is None:
@@ -99,25 +106,41 @@ class TalkView(QWidget):
         entry, is_named = present(message), bool(speaker) and talk.kind != "human_bot"
         return replace(entry, blocks=(*above * is_named, *entry.blocks, *files))
 
-    def _open_runs(self) -> list[Line]:
-        desk, talk, lines = self._desk, self._find(), []
-        for run_id in unanswered(talk) if talk else []:
-            if (run := desk.store.runs.find(run_id)) and run.is_open:
-                state = run_look(run, is_stopped=desk.bots.waits_for_resume(run))[1]
-                show = Act(
-                    translate("Bots", "Open the run"),
-                    partial(open_run, desk, run_id, self),
-                    "chevron-right",
-                )
-                lines.append(Line(f"{desk.store.name_of(run.spec.bot_id)}{DOT}{state}", "", [show]))
-        count = len(talk.deliveries.waiting) if talk else 0
+    def _open_runs(self) -> tuple[list[Line], _Question | None]:
+        """Return their lines, and the question that the box answers. In a group there is none."""
+        if (talk := self._find()) is None:
+            return [], None
+        runs = [it for it in map(self._desk.store.runs.find, unanswered(talk)) if it and it.is_open]
+        runs.sort(key=lambda it: it.status != "input_required")
+        is_own = talk.kind == "human_bot"
+        asked = [(it.id, question.request_id) for it in runs if (question := _question_of(it))]
+        count = len(talk.deliveries.waiting)
         waiting = translate("Bots", "Messages that wait their turn: {count}").format(count=count)
-        return lines[:_MOST_RUNS] + [Line(waiting)] * bool(count)
+        lines = [self._line(it, is_own) for it in runs[:_MOST_RUNS]] + [Line(waiting)] * bool(count)
+        return lines, asked[0] if asked and is_own else None
 
-    def _show(self, lines: list[Line]) -> None:
+    def _line(self, run: BotRun, is_own: bool) -> Line:
+        desk, open_it = self._desk, partial(open_run, self._desk, run.id, self)
+        state = run_look(run, is_stopped=desk.bots.waits_for_resume(run))[1]
+        about = f"{desk.store.name_of(run.spec.bot_id)}{DOT}{state}"
+        show = Act(translate("Bots", "Open the run"), open_it, "chevron-right")
+        if (question := _question_of(run)) is None:
+            return Line(about, "", [show])
+        text = display.one_line(question.prompt, _QUESTION_CHARACTERS + 1)
+        text = text[:_QUESTION_CHARACTERS] + "…" * (len(text) > _QUESTION_CHARACTERS)
+        return Line(text, about, [show if is_own else Act(translate("Bots", "Answer…"), open_it)])
+
+    def _show(self, found: tuple[list[Line], _Question | None]) -> None:
+        lines, self._question = found
         self.runs.show_lines(lines)
         self.runs.setVisible(bool(lines))
+        answer = translate("RunView", "Your answer…")
+        self.bar.edit.setPlaceholderText(answer if self._question else self._hint)
         self.transcript.refresh()
+
+
+def _question_of(run: BotRun) -> InputRequest | None:
+    return run.question if run.status == "input_required" else None
 
 
 def choose_members(
