@@ -95,10 +95,13 @@ def test_a_bot_from_creation_through_a_routine_a_crash_and_recovery_to_a_finishe
     routine = app.top_level(RoutineEditor)
     app.type(routine.name, "Morning")
     app.type(routine.edit, "Review yesterday")
-    routine.zone.setText("Asia/Shanghai")
+    assert not routine.zone_note.isVisible()
+    routine.zone.setText("Asia/Thimphu")
+    assert routine.zone_note.isVisible()
     app.click(routine.submit_button)
     app.settle()
-    assert "Every day at 09:00  ·  Asia/Shanghai" in page.detail.routines.card.rows[0].hint.text()
+    assert "Every day at 09:00  ·  Asia/Thimphu" in page.detail.routines.card.rows[0].hint.text()
+    assert "(your local time)" in page.detail.routines.card.rows[0].hint.text()
 
     # Its time comes, and the app is cut off in a tool call, and in another run's model call.
     fetching, asking = Hold(), Hold()
@@ -325,3 +328,16 @@ def test_a_question_is_shown_and_answered_in_the_bot_s_chat(root, server, launch
     assert "The tax branch" in str(server.chats[-1].body)
     enter(app, chat.bar, "Again")
     assert len(stored.bots().runs.all()) == 2
+
+
+def test_a_result_s_one_line_has_no_markdown(root, server, launch):
+    app, page, ids = with_bots(root, server, launch, "Ann", "Bob")
+    server.script("## Risks\n\n- **none** in `__init__.py`\n- [2 * 3](http://a.example)", Finish())
+    bots = app.context.engine.bots()
+    app.context.tasks.save(lambda: bots.talks.say(bots.talks.start("bot_group", ids), "Go"))
+    app.context.tasks.save(bots.settle)
+    app.settle()
+    plain = "Risks none in __init__.py 2 * 3"
+    assert page.talks.rows[0].hint.text().endswith(plain)
+    page.open_bot(ids[0])
+    assert names(open_tab(app, page.detail, "runs").card) == [plain]

@@ -12,6 +12,7 @@ from kxen_desktop.ui import display
 from kxen_desktop.ui.bots.desk import Desk
 from kxen_desktop.ui.bots.detail import BotDetail, Detail, GroupDetail, open_builder
 from kxen_desktop.ui.bots.editor import edit_bot
+from kxen_desktop.ui.bots.gist import gist
 from kxen_desktop.ui.bots.tabs import run_line
 from kxen_desktop.ui.bots.talk import choose_members
 from kxen_desktop.ui.bots.wording import DOT, bot_state, talk_state
@@ -119,7 +120,7 @@ class BotsPage(QStackedWidget):
                 last = next(reversed(talk.messages.values()), None)
                 about = [
                     talk_state(talk),
-                    display.one_line(in_words(last.parts)[:300], 80) if last else "",
+                    gist(in_words(last.parts), 80) if last else "",
                 ]
                 show = Act(self.tr("Open"), partial(self.open_talk, talk.id), "chevron-right")
                 talks.append(

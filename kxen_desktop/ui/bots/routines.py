@@ -25,10 +25,12 @@ from kxen_desktop.ui.bots.tabs import CardTab
 from kxen_desktop.ui.bots.wording import DOT
 from kxen_desktop.ui.schedules.when import WhenFields
 from kxen_desktop.ui.schedules.wording import in_words
+from kxen_desktop.ui.theme.tokens import small_font
 from kxen_desktop.ui.widgets.captions import captioned
 from kxen_desktop.ui.widgets.cards import Act, Line
 from kxen_desktop.ui.widgets.dialogs import confirm
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
+from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import column, row
 from kxen_desktop.ui.widgets.text_input import LineEdit
 
@@ -73,9 +75,11 @@ class RoutinesTab(CardTab):
         elif is_unconfirmed:
             outlook = self.tr("Waits for your yes")
         elif routine.next_at_ms:
-            outlook = self.tr("Next: {times}").format(
-                times=display.day_and_time(routine.next_at_ms)
+            is_local = routine.plan.schedule.timezone == _local_zone()
+            due = (
+                self.tr("Next: {times}") if is_local else self.tr("Next: {times} (your local time)")
             )
+            outlook = due.format(times=display.day_and_time(routine.next_at_ms))
         lines = [_timing(routine.plan.schedule), outlook]
         for it in reversed(list(routine.occurrences.values())[-3:]):
             skipped = self.tr("Skipped") + (f"{DOT}{it.error}" if it.error else "")
@@ -91,6 +95,10 @@ class RoutinesTab(CardTab):
     def _remove(self, routine: Routine) -> None:
         remove = partial(self.desk.do, partial(self.desk.bots.routines.remove, routine.id))
         confirm(self, self.tr("Remove this routine?"), routine.plan.name, self.tr("Remove"), remove)
+
+
+def _local_zone() -> str:
+    return bytes(QTimeZone.systemTimeZoneId().data()).decode() or "UTC"
 
 
 def _timing(schedule: Timetable) -> str:
@@ -109,7 +117,9 @@ class RoutineEditor(EditDialog):
         self.name = LineEdit(translate("Bots", "Name"))
         self.name.setText(plan.name if plan else "")
         self.zone = LineEdit(translate("Bots", "Time zone"))
-        local = bytes(QTimeZone.systemTimeZoneId().data()).decode() or "UTC"
+        local = _local_zone()
+        note = translate("Bots", "The next times are shown in your local time ({zone}).")
+        self.zone_note = Label(note.format(zone=local), "muted", small_font(), wrap=True)
         self.zone.setText(plan.schedule.timezone if plan else local)
         when = plan.schedule.expression if plan else ByCron(expression="0 9 * * *")
         self.when = WhenFields(
@@ -132,13 +142,18 @@ class RoutineEditor(EditDialog):
             translate("Bots", "Save"),
             lambda _: self._save(),
             row((captioned(self.name), 3), (captioned(self.zone), 2), gap=8),
-            self.when,
+            column(self.when, self.zone_note, gap=0),
             column(self.catches_up, self.in_chat, gap=4),
             is_document=True,
         )
         self.resize(680, 580)
         self.zone.textEdited.connect(self.when.show_preview)
+        self.zone.textChanged.connect(self._show_zone_note)
+        self._show_zone_note()
         self.name.setFocus()
+
+    def _show_zone_note(self) -> None:
+        self.zone_note.setVisible(self.zone.text().strip() != _local_zone())
 
     def _timing(self) -> tuple[str, bool, str]:
         return self.when.expression.text(), self.when.once.isChecked(), self.zone.text().strip()

@@ -14,6 +14,7 @@ from kxen_desktop.store.bots.run import BotRun
 from kxen_desktop.store.bots.values import in_words
 from kxen_desktop.ui import display
 from kxen_desktop.ui.bots.desk import Desk
+from kxen_desktop.ui.bots.gist import gist
 from kxen_desktop.ui.bots.run_view import open_run
 from kxen_desktop.ui.bots.wording import DOT, run_cause, run_look
 from kxen_desktop.ui.theme.tokens import small_font
@@ -74,7 +75,7 @@ def run_line(desk: Desk, run: BotRun, parent: QWidget, name: str = "") -> Line:
         usage.input_tokens + usage.output_tokens, run.unknown_calls * (not run.is_open)
     )
     about = [state, run_cause(run), display.day_and_time(run.created_at_ms), spent]
-    title = name or display.one_line(in_words(run.result or run.spec.input)[:400], 120)
+    title = name or gist(in_words(run.result or run.spec.input), 120)
     show = Act(
         translate("Bots", "Open the run"), partial(open_run, desk, run.id, parent), "chevron-right"
     )

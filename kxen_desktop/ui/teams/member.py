@@ -15,6 +15,7 @@ from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.store.teams import TeamChanged
 from kxen_desktop.store.teams.records import OBSERVER, USER
 from kxen_desktop.ui import display
+from kxen_desktop.ui.bots.gist import gist
 from kxen_desktop.ui.chat.live import LiveReplies, LiveReply
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
@@ -114,7 +115,7 @@ class MemberDialog(QDialog):
         rows: list[Message | TranscriptEntry] = list(history)
         for mail in waiting:
             text = translate("Team", "Waiting, from {sender}: {text}").format(
-                sender=mail.sender, text=display.one_line(mail.text)
+                sender=mail.sender, text=gist(mail.text)
             )
             remark = Remark("mail", text, on_right=True)
             rows.append(TranscriptEntry(mail.transcript_id, "system", (remark,), text=mail.text))
