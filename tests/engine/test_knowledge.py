@@ -107,6 +107,19 @@ def test_commands_expand_and_skills_load(personal, sent, use):
     assert [it[:5] for it in outputs] == ["STEPS", "LIST", "ERROR", "ERROR"]
 
 
+def test_a_typed_skill_names_its_folder_and_the_request_only_grows(personal, sent, server):
+    deploy, build = personal / "skills/deploy", personal / "skills/build"
+    write(deploy / "SKILL.md", "---\ndescription: Ship\nneeds: [build]\n---\nRun scripts/go.sh")
+    write(build / "SKILL.md", "---\ndescription: Build\n---\nRun make.sh")
+    sent("/deploy shipping")
+    first = server.chats[0].body["messages"]
+    assert f"Run scripts/go.sh\n\nIts folder is {deploy}\n" in first[-1]["content"]
+    assert f"Run make.sh\n\nIts folder is {build}\n" in first[-1]["content"]
+    write(deploy / "last-run.log", "done")
+    sent("and now?")
+    assert server.chats[1].body["messages"][: len(first)] == first
+
+
 def test_embeddings_are_paid_once_and_never_waited_for(
     root, engine, personal, sent, server, embedding
 ):

@@ -15,7 +15,7 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.events import TurnNote
 from kxen_desktop.engine.knowledge.embeddings import Embeddings, fused
-from kxen_desktop.engine.knowledge.invocation import invoked, with_needs
+from kxen_desktop.engine.knowledge.invocation import invoked, with_folder, with_needs
 from kxen_desktop.engine.knowledge.recent_work import RecentWork
 from kxen_desktop.engine.turn.prompt import Guidance
 from kxen_desktop.frozen import frozen
@@ -141,8 +141,8 @@ def _applies(rule: Concept, files: list[str]) -> bool:
 def _invocation(text: str, concepts: list[Concept]) -> list[SentPiece]:
     if (found := invoked(text, concepts)) is None:
         return []
-    needed = [_whole(it, "invoked", it.body) for it in with_needs([found[0]], concepts)]
-    return [_whole(found[0], "invoked", found[1]), *needed]
+    needed = [(it, it.body) for it in with_needs([found[0]], concepts)]
+    return [_whole(it, "invoked", with_folder(it, body)) for it, body in (found, *needed)]
 
 
 def _note_text(note: Concept) -> str:

@@ -30,6 +30,11 @@ def invoked(text: str, concepts: list[Concept]) -> tuple[Concept, str] | None:
     return concept, _PLACEHOLDER.sub(lambda it: values.get(it[1], it[0]), concept.body)
 
 
+def with_folder(concept: Concept, text: str) -> str:
+    """Add a skill's folder, but not its files: a new one would change what was sent before."""
+    return f"{text}\n\nIts folder is {concept.whole}" if concept.is_folder else text
+
+
 def with_needs(chosen: list[Concept], concepts: list[Concept]) -> list[Concept]:
     """Return the concepts that `chosen` need, and what these need in turn."""
     found = list(chosen)
