@@ -71,8 +71,54 @@ def test_the_page_follows_outside_edits_and_overwrites_none(app, workspace, pers
     write(note, "世界, from an editor")
     app.wait(lambda: "editor" in page.entry.text.toPlainText())
     app.click(dialog.submit_button)
-    app.wait(lambda: "changed by something else" in dialog.notice.detail.text())
-    assert "editor" in note.read_text("utf-8")
+    app.answer("Cancel")
+    assert ("editor" in note.read_text("utf-8"), dialog.edit.text()) == (True, "世界")
+
+
+@pytest.fixture
+def clash(app, personal):
+    """A note that was changed outside, and the dialog in which Save has just been pressed."""
+    note = write(personal / "notes/a.md", "first")
+    app.click(app.open_page("knowledge").entry.edit_button)
+    dialog = app.top_level(EditDialog)
+    app.type(dialog.edit, " mine")
+    write(note, "theirs")
+    app.click(dialog.submit_button)
+    return note, dialog
+
+
+def test_overwriting_replaces_only_the_text_that_was_asked_about(app, clash):
+    note, _ = clash
+    assert app.top_level(QMessageBox).detailedText() == "theirs"
+    write(note, "theirs again")
+    app.answer("Overwrite")
+    app.settle()
+    assert app.top_level(QMessageBox).detailedText() == note.read_text() == "theirs again"
+    app.answer("Overwrite")
+    app.settle()
+    assert note.read_text() == "first mine"
+
+
+def test_reloading_can_be_undone_and_lets_the_next_save_through(app, clash):
+    note, dialog = clash
+    app.answer("Reload")
+    assert (dialog.edit.text(), dialog.has_unsaved_text) == ("theirs", False)
+    dialog.edit.undo()
+    assert (dialog.edit.text(), dialog.has_unsaved_text) == ("first mine", True)
+    dialog.edit.redo()
+    app.type(dialog.edit, " too")
+    app.click(dialog.submit_button)
+    app.settle()
+    assert note.read_text() == "theirs too"
+
+
+def test_the_text_of_an_entry_that_is_gone_stays_to_be_copied(app, clash):
+    note, dialog = clash
+    app.top_level(QMessageBox)
+    note.unlink()
+    app.answer("Overwrite")
+    app.wait(lambda: "Copy your text" in dialog.notice.detail.text())
+    assert (dialog.edit.text(), note.exists()) == ("first mine", False)
 
 
 def test_a_hash_saves_a_note_that_a_later_turn_shows_as_sent(app, server, personal, stored):

@@ -10,12 +10,12 @@ from kxen_desktop.store.base.text import with_visible_controls
 from kxen_desktop.store.knowledge.concepts import Concept
 from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.knowledge.editor import EntryEditor
 from kxen_desktop.ui.recovery.trouble import show_in_folder
 from kxen_desktop.ui.theme.tokens import font, small_font
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.code_view import CodeView
 from kxen_desktop.ui.widgets.dialogs import confirm
-from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from kxen_desktop.ui.widgets.labels import ElidedLabel, Label
 from kxen_desktop.ui.widgets.layouts import Stretch, column, row
 
@@ -106,23 +106,7 @@ class EntryView(QWidget):
         self._context.tasks.save(partial(self._edits.switch, self._concept, enabled))
 
     def _edit(self) -> None:
-        concept = self._concept
-
-        def submit(dialog: EditDialog) -> None:
-            save = partial(self._edits.rewrite, concept, dialog.edit.text())
-            self._context.tasks.save(
-                save, owner=dialog, done=lambda _: dialog.accept(), failed=dialog.fail
-            )
-
-        EditDialog(
-            self.window(),
-            concept.id,
-            str(concept.path),
-            concept.text,
-            self.tr("Save"),
-            submit,
-            is_document=True,
-        ).open()
+        EntryEditor(self._context, self._concept, self._directory, self.window()).open()
 
     def _move(self) -> None:
         concept = self._concept
