@@ -81,6 +81,28 @@ def test_a_failure_shows_its_error_output(app):
     assert (output.isVisible(), output.toPlainText().strip()) == (True, "no licence")
 
 
+def test_a_typo_is_mended_without_entering_or_showing_the_secret(app):
+    wrong = stdio(env={"TOKEN": "hunter2-hunter2"}, command="pyhton")
+    tab = add(app, json.dumps(wrong), "a")
+    app.click(wait_for_state(app, tab, "Failed").controls[-1])
+    app.click(app.top_level(ServerDialog).edit_button)
+    dialog = app.top_level(EditDialog)
+    assert ("TOKEN" in dialog.text(), "hunter2" in dialog.text()) == (True, False)
+    dialog.edit.setPlainText(dialog.text().replace('"pyhton"', json.dumps(stdio()["command"])))
+    app.click(dialog.submit_button)
+    wait_for_state(app, tab, "Running")
+    assert [it.server.spec.env for it in tab.views] == [wrong["env"]]
+
+
+def test_every_broken_server_is_named(app):
+    session = app.chat.session_id
+    add(app, json.dumps({it: {"command": "no-such-program"} for it in ("one", "two")}))
+    app.pick(session)
+    app.turn("go")
+    said = app.window.toast.label.text()
+    assert ("one is not ready" in said, "two is not ready" in said) == (True, True)
+
+
 def test_a_projects_server_is_asked_about_and_stops_with_its_trust(app, workspace, stored):
     write(workspace / ".mcp.json", json.dumps({"mcpServers": {"a": stdio()}}))
     trust = app.context.root.settings.trust

@@ -73,8 +73,7 @@ class McpServers:
         With `only`, just the servers of those names are started, and nobody is asked.
         """
         self.drop_outdated()
-        for mistake in self._root.mcp.mistakes(scope.directory):
-            self._root.feed.publish(TurnNote(scope.id, mistake))
+        notes = self._root.mcp.mistakes(scope.directory)
         servers = [it for it in self._root.mcp.servers(scope.directory) if _is_wanted(it)]
         servers = [it for it in servers if only is None or it.name in only]
         for server in servers:
@@ -98,7 +97,9 @@ class McpServers:
                 note = tr(
                     "The MCP server {name} is not ready: {cause}", name=server.name, cause=cause
                 )
-                self._root.feed.publish(TurnNote(scope.id, note))
+                notes.append(note)
+        if notes:  # As one, since the window shows only the latest.
+            self._root.feed.publish(TurnNote(scope.id, "\n".join(notes)))
 
     def for_an_agent(self, directory: str) -> list[Server]:
         """Return the servers that a hosted agent may be told of, and those that have a problem."""

@@ -27,6 +27,9 @@ from kxen_desktop.store.settings.endpoints import is_web_address
 Policy = Literal["allow", "ask", "deny"]
 Json = dict[str, Any]
 
+# Only these are copied from a paste: a field that we do not know may hold a secret.
+PUBLIC = ("type", "transport", "command", "args", "cwd", "disabled", "url")
+PUBLIC_OAUTH = ("clientId", "callbackPort", "scopes", "authServerMetadataUrl")
 _NAME = re.compile(r"(?!.*__)[A-Za-z0-9_-]{1,32}")
 _STRING_OR_EXTRA = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*[\s\S]*?\*/|,(?=\s*[}\]])')
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
@@ -137,6 +140,12 @@ def expanded(text: str) -> str:
     )
 
 
+def replaced(replacements: dict[str, str], text: str) -> str:
+    if not replacements:
+        return text
+    return re.sub("|".join(map(re.escape, replacements)), lambda it: replacements[it[0]], text)
+
+
 def with_places(text: str, directory: str) -> str:
     """Fill in the variables by which VS Code and Cursor name folders."""
     folder = Path(display_path(directory))
@@ -153,7 +162,7 @@ def with_places(text: str, directory: str) -> str:
 def spec_of(name: str, fields: object) -> ServerSpec:
     if not _NAME.fullmatch(name):
         raise Invalid(tr("a name may have 32 letters, digits, - and single _"))
-    spec = validate_record(ServerSpec, _tidied(fields) if isinstance(fields, dict) else fields)
+    spec = validate_record(ServerSpec, tidied(fields) if isinstance(fields, dict) else fields)
     if unused := next((it for it in _WITHOUT_EFFECT if (spec.model_extra or {}).get(it)), None):
         raise Invalid(tr("{field} has no effect here; remove it", field=unused))
     if bool(spec.command) == bool(spec.url):
@@ -200,7 +209,7 @@ def pasted_servers(text: str, name: str = "") -> dict[str, Json]:
         found and isinstance(found, dict) and all(isinstance(it, dict) for it in found.values())
     ):
         raise Invalid(tr('It should name each server: {{"mcpServers": {{"name": {{…}}}}}}'))
-    return {name: _tidied(fields) for name, fields in found.items()}
+    return {name: tidied(fields) for name, fields in found.items()}
 
 
 def typed_server(name: str, line: str) -> dict[str, Json]:
@@ -214,7 +223,7 @@ def typed_server(name: str, line: str) -> dict[str, Json]:
     return {name: {"command": command, "args": arguments, "env": environment}}
 
 
-def _tidied(fields: Json) -> Json:
+def tidied(fields: Json) -> Json:
     fields = {"url" if key in ("serverUrl", "httpUrl") else key: it for key, it in fields.items()}
     if "enabled" in fields and str(fields["enabled"]).lower() not in ("true", "1"):
         fields["disabled"] = True

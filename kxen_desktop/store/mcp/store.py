@@ -7,9 +7,9 @@ project's. `desktop/mcp-secrets.json` holds the `env` and `headers` of servers t
 and any key that stood in their arguments or address.
 """
 
-import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -26,13 +26,18 @@ from kxen_desktop.store.base.records import OmitEmpty, OwnRecord, Record
 from kxen_desktop.store.base.secret_values import secrets_in_words
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.knowledge.concepts import Scope
+from kxen_desktop.store.mcp.draft import Draft
 from kxen_desktop.store.mcp.servers import (
+    PUBLIC,
+    PUBLIC_OAUTH,
     Json,
     Policy,
     Server,
     ServerSpec,
     expanded,
+    replaced,
     spec_of,
+    tidied,
     with_places,
 )
 from kxen_desktop.store.mcp.tokens import Logins
@@ -40,10 +45,10 @@ from kxen_desktop.store.settings.credentials import redact
 from kxen_desktop.store.settings.store import Settings
 
 _STRICTNESS: tuple[Policy, ...] = get_args(Policy)
-# Only these are copied from a paste: a field that we do not know may hold a secret.
-_PUBLIC = ("type", "transport", "command", "args", "cwd", "disabled", "url")
-_PUBLIC_OAUTH = ("clientId", "callbackPort", "scopes", "authServerMetadataUrl")
+_OTHER_SPELLINGS = ("enabled", "requestInit", "auth")  # `tidied` copies what they say.
+_FORMER = "{} before its edit"  # No server can have this name.  # English
 _MOST_PROJECT_BYTES = 2**20
+_SHORTEST_KEY = 8
 
 
 class SharedFile(Record):
@@ -157,21 +162,69 @@ class McpSettings(Store):
 
     def add(self, servers: dict[str, Json]) -> None:
         """Add servers. Their secrets go first, so that no server is ever there without them."""
-        specs = {}
-        for name, fields in servers.items():
-            try:
-                specs[name] = spec_of(name, fields)
-            except Invalid as error:
-                raise Invalid(f"{name}: {error}") from None
+        specs = {name: _checked(name, fields) for name, fields in servers.items()}
         with self._guard:
-            for document in self.documents:
-                document.read()
-            if taken := servers.keys() & (self.shared.read().mcpServers | self.own.read().servers):
-                raise Invalid(
-                    tr("There is a server called {name} already. Remove it first.", name=min(taken))
-                )
+            self._check_free(servers)
             for name, spec in specs.items():
                 self._add(name, spec, servers[name])
+
+    def draft_of(self, server: Server) -> Draft:
+        with self._guard:
+            written, secret = self._written(server.name), Secret(target="")
+            with suppress(Invalid):
+                secret = self._secret_of(server.name, spec_of(server.name, written)) or secret
+            client_secret = self.logins.client_secret(server)
+        whole = dict(written)
+        for key, stored in (("env", secret.env), ("headers", secret.headers)):
+            if stored:
+                whole[key] = stored | written.get(key, {})
+        if secret.inline:
+            spec = spec_of(server.name, written).with_texts(partial(replaced, secret.inline))
+            whole |= _only(dict(spec), ("args", "url"))
+        if client_secret:
+            whole["oauth"] = {"clientSecret": client_secret} | (written.get("oauth") or {})
+        long_ones = [it for it in server.spec.secrets if len(it) >= _SHORTEST_KEY]
+        return Draft(server, written, whole, [*secret.inline.values(), *long_ones])
+
+    def rewrite(self, draft: Draft, name: str, edited: Json) -> None:
+        """Save an edited draft. The old command or address keeps its secrets until it is gone."""
+        old, fields = draft.server, draft.restored(edited)
+        spec = _checked(name, fields)
+        if spec.url and draft.used_in(edited) and not draft.has_address(spec.url):
+            raise Invalid(
+                tr("A new address gets none of the stored secrets. Retype or delete them.")
+            )
+        with self._guard:
+            self._check_free({name} - {old.name})
+            if self._written(old.name) != draft.written:
+                raise Invalid(
+                    tr(
+                        "{name} was changed by something else, so it is left as it is.",
+                        name=old.name,
+                    )
+                )
+            former = _FORMER.format(old.name)
+            with suppress(Invalid):
+                if secret := self._secret_of(old.name, spec_of(old.name, draft.written)):
+                    self.secrets.set(servers=self.secrets.read().servers | {former: secret})
+            if name != old.name:
+                policies = self.shared.read().toolPolicies
+                copies = {
+                    f"{name}.{tool}" if tool else name: it
+                    for tool, it in _policies_of(old.name, policies).items()
+                }
+                self.shared.set(toolPolicies=policies | copies)
+            keys = draft.used_in([edited.get("args"), edited.get("url")])
+            self._add(name, spec, fields, keys, _left_as_written(draft.written, fields))
+            new = self._server(name, "personal", old.directory, self._written(name))
+            if new.spec.target == old.spec.target:
+                self.logins.put(new, self.logins.of(old))
+            if name != old.name:
+                self.remove(old)
+            elif new.spec.target != old.spec.target:
+                self.logins.put(old, None)
+                self.logins.put_client_secret(old, None)
+            self.secrets.set(servers=_without(self.secrets.read().servers, former))
 
     def remove(self, server: Server) -> None:
         """Remove a server with its secrets and its sign-in, which go last."""
@@ -183,7 +236,9 @@ class McpSettings(Store):
             }
             self.own.set(servers=_without(self.own.read().servers, name))
             self.shared.set(mcpServers=_without(shared.mcpServers, name), toolPolicies=policies)
-            self.secrets.set(servers=_without(self.secrets.read().servers, name))
+            self.secrets.set(
+                servers=_without(self.secrets.read().servers, name, _FORMER.format(name))
+            )
             self.logins.put(server, None)
             self.logins.put_client_secret(server, None)
 
@@ -220,15 +275,30 @@ class McpSettings(Store):
     def findings(self) -> list[Finding]:
         return [found for document in self.documents for found in document.findings()]
 
+    def _check_free(self, names: Collection[str]) -> None:
+        for document in self.documents:
+            document.read()
+        if taken := {*names} & {*self.shared.read().mcpServers, *self.own.read().servers}:
+            raise Invalid(
+                tr("There is a server called {name} already. Remove it first.", name=min(taken))
+            )
+
+    def _written(self, name: str) -> Json:
+        fields = (self.own.read().servers | self.shared.read().mcpServers).get(name)
+        return _without(tidied(fields), *_OTHER_SPELLINGS) if isinstance(fields, dict) else {}
+
+    def _secret_of(self, name: str, spec: ServerSpec) -> Secret | None:
+        stored = map(self.secrets.read_or_empty().servers.get, (name, _FORMER.format(name)))
+        return next((it for it in stored if it and it.target == spec.target), None)
+
     def _server(self, name: str, scope: Scope, directory: str, fields: object) -> Server:
         try:
             spec = spec_of(name, fields)
         except Invalid as error:
             return Server(name, scope, directory, ServerSpec(), str(error))
-        secret = self.secrets.read_or_empty().servers.get(name) if scope == "personal" else None
-        if secret and secret.target == spec.target:
+        if scope == "personal" and (secret := self._secret_of(name, spec)):
             whole = {"env": secret.env | spec.env, "headers": secret.headers | spec.headers}
-            spec = spec.with_texts(partial(_replaced, secret.inline)).model_copy(update=whole)
+            spec = spec.with_texts(partial(replaced, secret.inline)).model_copy(update=whole)
         spec = spec.with_texts(partial(with_places, directory=directory))
         if spec.url and scope == "personal":
             spec = spec.model_copy(update={"url": expanded(spec.url)})
@@ -240,33 +310,66 @@ class McpSettings(Store):
             problem = tr('its settings say "disabled"')
         return Server(name, scope, directory, spec, problem)
 
-    def _add(self, name: str, spec: ServerSpec, fields: Json) -> None:
-        keys = sorted(secrets_in_words([spec.url or "", *spec.args]), key=len, reverse=True)
+    def _add(
+        self,
+        name: str,
+        spec: ServerSpec,
+        fields: Json,
+        known_keys: Collection[str] = (),
+        by_hand: Json | None = None,
+    ) -> None:
+        """What is `by_hand` stood in the server's file before, and stays there."""
+        by_hand, found = by_hand or {}, secrets_in_words([spec.url or "", *spec.args])
+        keys = sorted(filter(None, dict.fromkeys([*found, *known_keys])), key=len, reverse=True)
         hidden = {it: f"${{SECRET_{number}}}" for number, it in enumerate(keys, 1)}
-        shown = spec.with_texts(partial(_replaced, hidden))
-        public = _only(fields | {"args": shown.args, "url": shown.url}, _PUBLIC)
+        shown = spec.with_texts(partial(replaced, hidden))
+        public = _only(fields | {"args": shown.args, "url": shown.url}, PUBLIC)
         if spec.oauth:
-            public["oauth"] = _only(fields["oauth"], _PUBLIC_OAUTH)
-            self.logins.put_client_secret(
-                Server(name, "personal", "", spec), spec.oauth.client_secret
-            )
+            public["oauth"] = _only(fields["oauth"], PUBLIC_OAUTH)
+        public |= by_hand
+        self.logins.put_client_secret(
+            Server(name, "personal", "", spec), spec.oauth.client_secret if spec.oauth else None
+        )
+        env = _without(spec.env, *by_hand.get("env", ()))
+        headers = _without(spec.headers, *by_hand.get("headers", ()))
         secrets = _without(self.secrets.read().servers, name)
-        if spec.env or spec.headers or hidden:
+        if env or headers or hidden:
             secrets[name] = Secret(
                 target=shown.target if spec.url else spec.target,
-                env=spec.env,
-                headers=spec.headers,
+                env=env,
+                headers=headers,
                 inline={placeholder: it for it, placeholder in hidden.items()},
             )
         self.secrets.set(servers=secrets)
         if not shown.suits_kxen:
             self.own.set(servers=self.own.read().servers | {name: public})
+            if name in (there := self.shared.read().mcpServers):
+                self.shared.set(mcpServers=_without(there, name))
             return
         shared = self.shared.read()
         self.shared.set(
             mcpServers=shared.mcpServers | {name: public},
             toolPolicies={name: "ask"} | shared.toolPolicies,  # kxen's own default is to allow.
         )
+        if name in (there := self.own.read().servers):
+            self.own.set(servers=_without(there, name))
+
+
+def _checked(name: str, fields: Json) -> ServerSpec:
+    try:
+        return spec_of(name, fields)
+    except Invalid as error:
+        raise Invalid(f"{name}: {error}") from None
+
+
+def _left_as_written(written: Json, fields: Json) -> Json:
+    """Return what an edit did not change, of the fields that a paste would move or drop."""
+    same = {key: it for key, it in _without(written, *PUBLIC).items() if fields.get(key) == it}
+    for key in ("env", "headers"):
+        if isinstance(before := written.get(key), dict):
+            now = fields.get(key, {})
+            same[key] = {name: it for name, it in before.items() if now.get(name) == it}
+    return same
 
 
 def _policies_of(name: str, policies: dict[str, Policy]) -> dict[str, Policy]:
@@ -285,20 +388,14 @@ def _stricter(policies: dict[str, Policy], limits: dict[str, Policy]) -> dict[st
     return {tool: of(tool) for tool in policies.keys() | limits.keys()}
 
 
-def _replaced(replacements: dict[str, str], text: str) -> str:
-    if not replacements:
-        return text
-    return re.sub("|".join(map(re.escape, replacements)), lambda it: replacements[it[0]], text)
-
-
 def _holds_a_server(value: object) -> bool:
     return isinstance(value, dict) and bool(
         {"command", "url", "serverUrl"} & value.keys() or any(map(_holds_a_server, value.values()))
     )
 
 
-def _without(mapping: Json, key: str) -> Json:
-    return {name: value for name, value in mapping.items() if name != key}
+def _without(mapping: Json, *keys: str) -> Json:
+    return {name: value for name, value in mapping.items() if name not in keys}
 
 
 def _only(mapping: Json, keys: tuple[str, ...]) -> Json:

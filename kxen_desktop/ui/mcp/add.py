@@ -1,10 +1,11 @@
-"""This module adds servers, by a name with a command or address, or by pasted JSON."""
+"""This form adds or edits a server, by a name with a command or address, or by JSON."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QWidget
 
+from kxen_desktop.store.mcp.draft import Draft
 from kxen_desktop.store.mcp.servers import pasted_servers, typed_server
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.captions import captioned
@@ -20,29 +21,35 @@ NOTES_TOKEN=… npx notes-mcp
 https://mcp.example.com/mcp"""  # English
 
 
-def add_server_dialog(
-    context: AppContext, added: Callable[[list[str]], object], parent: QWidget
+def server_form(
+    context: AppContext,
+    saved: Callable[[list[str]], object],
+    parent: QWidget,
+    draft: Draft | None = None,
 ) -> EditDialog:
     name = LineEdit(translate("Mcp", "Name"), translate("Mcp", "Not needed if the JSON has one"))
 
     def submit(dialog: EditDialog) -> None:
         text, its_name = dialog.text().strip(), name.text().strip()
 
-        def add() -> list[str]:
+        def save() -> list[str]:
             is_json = text[:1] in '{`/"' and "{" in text and text.rstrip("`,\n").endswith("}")
             servers = (
                 pasted_servers(text, its_name)
                 if is_json or text[:1] == "{"
                 else typed_server(its_name, text)
             )
-            context.edits.mcp.add_servers(servers)
+            if draft:
+                context.edits.mcp.save_edit(draft, servers)
+            else:
+                context.edits.mcp.add_servers(servers)
             return list(servers)
 
         def done(names: list[str]) -> None:
             dialog.accept()
-            added(names)
+            saved(names)
 
-        context.tasks.save(add, owner=dialog, done=done, failed=dialog.fail)
+        context.tasks.save(save, owner=dialog, done=done, failed=dialog.fail)
 
     note = translate(
         "Mcp",
@@ -50,11 +57,19 @@ def add_server_dialog(
         "your rights. Variables, headers and client secrets are kept in a private file.",
     )
     title, action = translate("Mcp", "Add an MCP server"), translate("Mcp", "Add and Start")
+    if draft:
+        name.setText(draft.server.name)
+        title, action = translate("Mcp", "Edit an MCP server"), translate("Mcp", "Save and Start")
+        note = translate(
+            "Mcp",
+            "Each STORED placeholder stands for a value that is kept private. Leave it to keep "
+            "the value, or type a new value in its place.",
+        )
     dialog = EditDialog(
         parent.window(),
         title,
         note,
-        "",
+        draft.text if draft else "",
         action,
         submit,
         captioned(name),

@@ -45,6 +45,7 @@ class ServerDialog(QDialog):
         stack.addWidget(padded)
         self.sign_out_button, close = Button(self.tr("Sign Out")), Button(self.tr("Close"))
         is_own = server.scope == "personal"
+        self.edit_button = Button(self.tr("Edit…"))
         self.remove_button = Button(self.tr("Remove…") if is_own else self.tr("Revoke"))
         title = ElidedLabel(self.windowTitle(), font=font(1.3, QFont.Weight.DemiBold))
         column(
@@ -53,6 +54,7 @@ class ServerDialog(QDialog):
             ),
             (stack, 1),
             row(
+                self.edit_button,
                 self.remove_button,
                 self.sign_out_button,
                 Stretch,
@@ -63,6 +65,7 @@ class ServerDialog(QDialog):
             on=self,
             gap=0,
         )
+        self.edit_button.setVisible(is_own)  # A project's file is never written.
         self.resize(680, 540)
         self._show(view)
 

@@ -17,7 +17,7 @@ from kxen_desktop.tools.mcp.status import ServersChanged, ServerState
 from kxen_desktop.ui import display
 from kxen_desktop.ui.auto_refresh import AutoRefresh
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.mcp.add import add_server_dialog
+from kxen_desktop.ui.mcp.add import server_form
 from kxen_desktop.ui.mcp.details import ServerDialog
 from kxen_desktop.ui.mcp.view import ServerView
 from kxen_desktop.ui.sessions.model import SessionListModel
@@ -74,7 +74,7 @@ class McpTab(Tab):
         self._read = AutoRefresh(context, self, ServersChanged, self._prepare_read, self._show)
         self.workspace.committed.connect(self._read.request)
         self.add_button.clicked.connect(
-            lambda: add_server_dialog(context, self._start_added, self).open()
+            lambda: server_form(context, self._start_added, self).open()
         )
         self.remote.clicked.connect(
             lambda it: self.save(
@@ -130,7 +130,7 @@ class McpTab(Tab):
     def _row(self, view: ServerView) -> CardRow:
         server, state = view.server, view.status.state
         details, text = Button(self.tr("Details…")), view.state
-        details.clicked.connect(lambda: ServerDialog(self.context, view, self.window()).open())
+        details.clicked.connect(lambda: self._show_details(view))
         action: Callable[[], object]
         if signing_in := self._signing_in.get(server.name):
             label, action, text = (
@@ -153,6 +153,19 @@ class McpTab(Tab):
         )
         made.hint.set_tone("danger" if view.is_in_trouble else "muted")
         return made
+
+    def _show_details(self, view: ServerView) -> None:
+        dialog = ServerDialog(self.context, view, self.window())
+        dialog.edit_button.clicked.connect(lambda: self._edit(view.server))
+        dialog.edit_button.clicked.connect(dialog.reject)
+        dialog.open()
+
+    def _edit(self, server: Server) -> None:
+        self.context.tasks.read(
+            partial(self.context.edits.mcp.begin_edit, server),
+            owner=self,
+            done=lambda it: server_form(self.context, self._start_added, self, it).open(),
+        )
 
     def _start_added(self, names: list[str]) -> None:
         settings, directory = self.context.root.mcp, self._directory
