@@ -22,6 +22,7 @@ from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.sessions.records import Message
+from kxen_desktop.store.sessions.results import STOPPED_BY_USER
 from kxen_desktop.store.sessions.seen import FilesRead, FilesReadInSession
 from kxen_desktop.store.workflows.spellings import is_same_script
 from kxen_desktop.store.workflows.store import Progress
@@ -124,7 +125,7 @@ class Workflows:
             try:
                 result = self._execute(session_id, execution, context.cancel)
             except (KxenError, Cancelled) as error:
-                cause = str(error) or "The user cancelled it."
+                cause = str(error) or f"{STOPPED_BY_USER}."
                 raise Invalid(f"{cause}\n\n{_summary(execution.progress)}") from None
             return f"{result}\n\n{_summary(execution.progress)}"
 

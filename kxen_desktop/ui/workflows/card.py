@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QFont, QStandardItemModel
 from PySide6.QtWidgets import QMessageBox, QWidget
 
@@ -20,6 +21,8 @@ _CALLS_IN_SIGHT = 5
 
 
 class WorkflowCard(QWidget):
+    leaving = Signal()  # The button that was pressed is about to go.
+
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
@@ -41,6 +44,8 @@ class WorkflowCard(QWidget):
         self.cancel_button.clicked.connect(lambda: context.driver.stop_turn(self._session_id))
         self.resume_button.clicked.connect(self._resume)
         self.dismiss_button.clicked.connect(self._dismiss)
+        for button in (self.cancel_button, self.dismiss_button):
+            button.clicked.connect(self.leaving)
 
     def show_progress(self, session_id: str, progress: Progress) -> None:
         self._session_id, self._script = session_id, progress.script
@@ -103,6 +108,7 @@ class WorkflowCard(QWidget):
         session_id, workflows = self._session_id, self._context.engine.workflows()
 
         def start(again: list[str]) -> None:
+            self.leaving.emit()
             self._context.driver.resume_workflow(session_id, again)
 
         def ask(keys: list[str]) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from kxen_desktop.engine.events import WorkflowChanged
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.ui.chat.runs import Runs
+from kxen_desktop.ui.composer.composer import Composer
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.session_value import SessionValue
 from kxen_desktop.ui.widgets.layouts import column
@@ -38,6 +39,8 @@ class WorkflowStrip(Strip):
         from kxen_desktop.ui.workflows.card import WorkflowCard  # Late, for a quick start.
 
         column(card := WorkflowCard(self._context), on=self)
+        if composer := self.window().findChild(Composer):
+            card.leaving.connect(composer.setFocus)
         card.show()
         return card
 

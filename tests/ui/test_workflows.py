@@ -1,0 +1,25 @@
+import pytest
+
+from tests.support.model_server import Call, Finish, Hold
+
+
+@pytest.fixture
+def card(app, server):
+    """The card of a workflow that waits for its agent."""
+    server.script(hold := Hold(), to="<a>")
+    server.script(Call("workflow", name="Review", script="return await agent('<a>')"), Finish())
+    app.send("Review it")
+    app.wait(hold.reached.is_set)
+    app.wait(app.chat.workflow.isVisible)
+    return app.chat.workflow.card
+
+
+@pytest.mark.parametrize("name", ["resume_button", "dismiss_button"])
+def test_the_buttons_leave_the_focus_in_the_composer(app, card, name):
+    for button in (card.cancel_button, getattr(card, name)):
+        button.setFocus()
+        app.click(button)
+        if button is card.resume_button:
+            app.answer("Run Them Again")
+        app.settle()
+        assert app.window.focusWidget() is app.edit
