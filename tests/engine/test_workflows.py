@@ -1,6 +1,7 @@
 import json
 import subprocess
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -149,7 +150,7 @@ def test_cancelling_leaves_the_open_call_unknown(root, server, session, send_and
     server.script(hold := Hold(), to="<a>")
     server.script(Call("workflow", script="return await agent('<a>')"), Finish())
     send_and_stop(hold.reached)
-    assert "cancelled" in calls(root, session)[0].output
+    assert calls(root, session)[0].result.was_stopped
     assert [(it.kind, it.evidence.excerpt) for it in root.findings()] == [("unknown", "<a>")]
 
 
@@ -234,3 +235,35 @@ def test_its_clock_stands_while_an_approval_waits(run, root, answers):
     root.settings.set_values(("sandbox",), workflow_timeout_seconds=3)
     answers.append(lambda: time.sleep(3.5) or Decision("allow"))
     assert "late" in run("return await tool('exec', {command: 'echo late'})")
+
+
+def test_the_manuals_example_pays_only_for_files(run, server, workspace):
+    manual = (Path(__file__).parents[2] / "docs/teams.md").read_text("utf-8")
+    script = manual.partition("```js\n")[2].partition("```")[0]
+    run(script)
+    assert server.chats == []
+    write(workspace / "a.py", "")
+    run(script, "another")
+    assert (len(server.asked_by("Review a.py")), len(server.chats)) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "await agent('a'); return await agent(`b ${1}`, {role: 'reviewer'})",
+        'await agent("a"); return await agent("reviewer", "b")',
+        "const role = 'reviewer'; await parallel([() => agent(role, 'a')]); return agent('b')",
+    ],
+)
+def test_an_unknown_role_is_refused_before_anything_is_paid(run, root, server, script):
+    with pytest.raises(KxenError, match=r"no role “reviewer”.* review,"):
+        run(script)
+    assert (server.chats, root.findings()) == ([], [])
+
+
+def test_a_role_of_the_users_or_one_that_is_only_quoted_is_no_mistake(run, root):
+    root.settings.set_values(("roles", "cheap"), **dict(root.settings.config().roles["chat"].ref))
+    script = """// agent('x', 'y')
+        const people = [{role: 'user'}];
+        return await agent("Explain agent('x', {role: 'y'})", {role: 'cheap'})"""
+    assert run(script) == "OK"

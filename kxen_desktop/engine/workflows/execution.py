@@ -16,6 +16,7 @@ from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.turn.tool_round import not_run
 from kxen_desktop.engine.workflows.calls import Caller, CallFailed
+from kxen_desktop.engine.workflows.roles import check_roles, roles_written_in
 from kxen_desktop.providers.calls import RawCall
 from kxen_desktop.store.sessions.records import Message, SessionMeta
 from kxen_desktop.store.sessions.seen import FilesRead
@@ -75,7 +76,10 @@ class ScriptExecution:
             return result
 
     def _follow(self, cancel: CancelToken) -> str:
-        limits = self._root.settings.config(self._session.directory).sandbox
+        config = self._root.settings.config(self._session.directory)
+        limits = config.sandbox
+        if not self._journal.read():  # What was paid for is replayed, whatever its role.
+            check_roles(roles_written_in(self.progress.script), config)
         with (
             Script(
                 self.progress.script,
@@ -138,6 +142,8 @@ class ScriptExecution:
             error = entry.desktop.error if entry.desktop else ""
             state = "failed" if entry.fate == "failed" else "unknown"
             self._replays[key] = partial(script.answer, said, error or _UNKNOWN, failed=True)
+        elif kind == "agent":
+            check_roles([said.name], self._root.settings.config(self._session.directory))
         shown = {"key": key, "kind": kind, "title": _title(said), "phase": self._phase}
         with self._guard:
             call = ShownCall.model_validate(shown | {"state": state})
