@@ -1152,6 +1152,10 @@
         <translation>添加…</translation>
     </message>
     <message>
+        <source>Answer…</source>
+        <translation>回答…</translation>
+    </message>
+    <message>
         <source>Archived</source>
         <translation>已归档</translation>
     </message>
@@ -1182,6 +1186,10 @@
     <message>
         <source>Cancelled</source>
         <translation>已取消</translation>
+    </message>
+    <message>
+        <source>Cannot work</source>
+        <translation>无法生效</translation>
     </message>
     <message>
         <source>Conversation</source>
@@ -1442,6 +1450,10 @@
     <message>
         <source>The message is empty.</source>
         <translation>消息是空的。</translation>
+    </message>
+    <message>
+        <source>The next times are shown in your local time ({zone}).</source>
+        <translation>接下来的时间按你的本地时间（{zone}）显示。</translation>
     </message>
     <message>
         <source>The text is the bot&apos;s input each time.</source>
@@ -2482,6 +2494,10 @@
         <translation>名字最多 64 个字符，只能用字母 A 到 Z、数字、- 和 _。</translation>
     </message>
     <message>
+        <source>A new address gets none of the stored secrets. Retype or delete them.</source>
+        <translation>新地址不会获得任何已保存的机密信息。请重新输入或将其删除。</translation>
+    </message>
+    <message>
         <source>A new session gets the last good copy from your backups, and then whatever can still be read after it. This one stays as it is.</source>
         <translation>新会话将包含备份中最后一份完好的副本，以及其后仍可读取的内容。此会话保持不变。</translation>
     </message>
@@ -2864,6 +2880,10 @@ Waiting messages: {other_report}</source>
         <translation>请在服务器上调大上下文（llama.cpp 用 -c），或选择其他模型。</translation>
     </message>
     <message>
+        <source>Give only one server here.</source>
+        <translation>此处只能填写一个服务器。</translation>
+    </message>
+    <message>
         <source>Give the bot its instructions.</source>
         <translation>请给机器人写下指令。</translation>
     </message>
@@ -3244,6 +3264,14 @@ Waiting messages: {other_report}</source>
         <translation>一条知识的移动尚未完成</translation>
     </message>
     <message>
+        <source>Name a path under “May change”, or untick the tools that change files.</source>
+        <translation>请在“可以修改”中填写路径，或取消勾选会修改文件的工具。</translation>
+    </message>
+    <message>
+        <source>Name a path under “May read”, or untick the tools that read files.</source>
+        <translation>请在“可以读取”中填写路径，或取消勾选会读取文件的工具。</translation>
+    </message>
+    <message>
         <source>Neither {one} nor {other} is there.</source>
         <translation>{one} 和 {other} 都不存在。</translation>
     </message>
@@ -3258,6 +3286,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>No backup holds a good copy of this session. Salvage keeps what can be read.</source>
         <translation>没有备份含有此会话的完好副本。抢救会保留可读取的内容。</translation>
+    </message>
+    <message>
+        <source>No bot here is called “{name}”. Choose from {bots}.</source>
+        <translation>这里没有名为“{name}”的机器人。请从 {bots} 中选择。</translation>
     </message>
     <message>
         <source>No command can run</source>
@@ -3386,6 +3418,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Nothing was changed, because the workspace differs in the same places. {error}</source>
         <translation>工作区在相同位置也有改动，因此未做任何更改。{error}</translation>
+    </message>
+    <message>
+        <source>Nothing was changed, because the workspace has changes of its own in the same places: {names}. Undo them on one side, or commit both sides and merge with git.</source>
+        <translation>未作任何更改，因为工作区在相同位置也有自己的更改：{names}。请在其中一边撤销这些更改，或在两边都提交后用 git 合并。</translation>
     </message>
     <message>
         <source>Nothing was removed.</source>
@@ -4446,6 +4482,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>There is no rewind to undo.</source>
         <translation>没有可撤销的回退。</translation>
+    </message>
+    <message>
+        <source>There is no role “{role}”. The roles are: {roles}.</source>
+        <translation>没有名为“{role}”的角色。可用的角色有：{roles}。</translation>
     </message>
     <message>
         <source>There is no run {id} in that session.</source>
@@ -5802,6 +5842,10 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
         <translation>“{event}”与之前的记录矛盾</translation>
     </message>
     <message>
+        <source>“{name}” could mean {bots}. Write more of the name.</source>
+        <translation>“{name}”可能指 {bots}。请把名称写得更完整。</translation>
+    </message>
+    <message>
         <source>“{name}” has credentials for another address, and they are not sent to this one. {advice}.</source>
         <translation>“{name}”的凭据属于另一个地址，不会发送到此地址。{advice}。</translation>
     </message>
@@ -5816,6 +5860,10 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     <message>
         <source>“{name}” is not the name of a variable.</source>
         <translation>“{name}”不是有效的变量名。</translation>
+    </message>
+    <message>
+        <source>“{path}” is a pattern, and patterns do not work here. Name a file or a folder, such as report.md or notes.</source>
+        <translation>“{path}”含有通配符，这里不支持通配符。请填写文件或文件夹，例如 report.md 或 notes。</translation>
     </message>
     <message>
         <source>“{path}” is not a path inside the folder.</source>
@@ -5981,6 +6029,29 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     <message>
         <source>Text</source>
         <translation>正文</translation>
+    </message>
+</context>
+<context>
+    <name>EntryEditor</name>
+    <message>
+        <source>Its file is gone or unreadable. Copy your text before you close.</source>
+        <translation>其文件已不存在或无法读取。关闭前请先复制你的文本。</translation>
+    </message>
+    <message>
+        <source>Overwrite</source>
+        <translation>覆盖</translation>
+    </message>
+    <message>
+        <source>Overwrite puts your text in the file. Reload shows the file&apos;s text here, and Undo brings yours back.</source>
+        <translation>“覆盖”会把你的文本写入文件。“重新加载”会在此显示文件中的文本，撤销即可找回你的文本。</translation>
+    </message>
+    <message>
+        <source>Reload</source>
+        <translation>重新加载</translation>
+    </message>
+    <message>
+        <source>{name} was changed outside the app</source>
+        <translation>{name} 已在应用之外被修改</translation>
     </message>
 </context>
 <context>
@@ -7259,6 +7330,14 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>无法启动：{cause}</translation>
     </message>
     <message>
+        <source>Each STORED placeholder stands for a value that is kept private. Leave it to keep the value, or type a new value in its place.</source>
+        <translation>每个 STORED 占位符代表一个保密的值。保持不变即可保留该值，也可以在原处输入新值。</translation>
+    </message>
+    <message>
+        <source>Edit an MCP server</source>
+        <translation>编辑 MCP 服务器</translation>
+    </message>
+    <message>
         <source>Failed: {cause}</source>
         <translation>失败：{cause}</translation>
     </message>
@@ -7285,6 +7364,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     <message>
         <source>Running. Tools: {count}</source>
         <translation>运行中。工具：{count} 个</translation>
+    </message>
+    <message>
+        <source>Save and Start</source>
+        <translation>保存并启动</translation>
     </message>
     <message>
         <source>Starting…</source>
@@ -8843,6 +8926,10 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
         <translation>接下来：{times}</translation>
     </message>
     <message>
+        <source>Next: {times} (your local time)</source>
+        <translation>下次：{times}（你的本地时间）</translation>
+    </message>
+    <message>
         <source>Pause</source>
         <translation>暂停</translation>
     </message>
@@ -9305,6 +9392,10 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     <message>
         <source>Deny</source>
         <translation>拒绝</translation>
+    </message>
+    <message>
+        <source>Edit…</source>
+        <translation>编辑…</translation>
     </message>
     <message>
         <source>Error output</source>

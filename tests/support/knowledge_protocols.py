@@ -125,6 +125,30 @@ class AddMcpServer(Protocol):
         assert not root.findings()
 
 
+class EditMcpServer(Protocol):
+    name = "a"
+    spare_syncs = 2  # The next write of the secrets' file syncs the same folder, or only tidies up.
+
+    def arrange(self, root):
+        root.mcp.add({"a": {"command": "old", "env": {"KEY": "secret"}}})
+
+    def act(self, root):
+        draft = root.mcp.draft_of(*root.mcp.servers(str(LAYOUT.root)))
+        root.mcp.rewrite(draft, self.name, json.loads(draft.text) | {"command": "new"})
+
+    def check(self, root, done):
+        found = root.mcp.servers(str(LAYOUT.root))
+        assert found
+        assert all(it.spec.env == {"KEY": "secret"} for it in found)
+        assert not done or [(it.name, it.spec.command) for it in found] == [(self.name, "new")]
+        assert not root.findings()
+
+
+class RenameMcpServer(EditMcpServer):
+    name = "b"
+    spare_syncs = 4  # The same holds for two writes of `mcp.json`.
+
+
 PROTOCOLS = [
     SaveNote,
     MoveKnowledge,
@@ -132,4 +156,6 @@ PROTOCOLS = [
     Distil,
     AcknowledgeDistillation,
     AddMcpServer,
+    EditMcpServer,
+    RenameMcpServer,
 ]

@@ -12,12 +12,12 @@ from kxen_desktop.ui import display
 from kxen_desktop.ui.bots.desk import Desk
 from kxen_desktop.ui.bots.detail import BotDetail, Detail, GroupDetail, open_builder
 from kxen_desktop.ui.bots.editor import edit_bot
-from kxen_desktop.ui.bots.gist import gist
 from kxen_desktop.ui.bots.tabs import run_line
 from kxen_desktop.ui.bots.talk import choose_members
 from kxen_desktop.ui.bots.wording import DOT, bot_state, talk_state
 from kxen_desktop.ui.chat.live import LiveReplies
 from kxen_desktop.ui.context import AppContext
+from kxen_desktop.ui.transcript.gist import gist
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.cards import Act, ActionCard, Line, titled
 from kxen_desktop.ui.widgets.layouts import column

@@ -14,10 +14,10 @@ from kxen_desktop.store.bots.run import BotRun
 from kxen_desktop.store.bots.values import in_words
 from kxen_desktop.ui import display
 from kxen_desktop.ui.bots.desk import Desk
-from kxen_desktop.ui.bots.gist import gist
 from kxen_desktop.ui.bots.run_view import open_run
 from kxen_desktop.ui.bots.wording import DOT, run_cause, run_look
 from kxen_desktop.ui.theme.tokens import small_font
+from kxen_desktop.ui.transcript.gist import gist
 from kxen_desktop.ui.transcript.long_text import LongTextDialog
 from kxen_desktop.ui.transcript.picture_dialog import PictureDialog
 from kxen_desktop.ui.widgets.buttons import Button

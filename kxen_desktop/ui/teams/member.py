@@ -15,7 +15,6 @@ from kxen_desktop.store.sessions.records import Message
 from kxen_desktop.store.teams import TeamChanged
 from kxen_desktop.store.teams.records import OBSERVER, USER
 from kxen_desktop.ui import display
-from kxen_desktop.ui.bots.gist import gist
 from kxen_desktop.ui.chat.live import LiveReplies, LiveReply
 from kxen_desktop.ui.chat.runs import Runs
 from kxen_desktop.ui.context import AppContext
@@ -24,6 +23,7 @@ from kxen_desktop.ui.teams.snapshot import ShownMember, TeamSnapshot, take_snaps
 from kxen_desktop.ui.theme.tokens import font, small_font
 from kxen_desktop.ui.tools.approval import ApprovalCard
 from kxen_desktop.ui.transcript.entries import Remark, TranscriptEntry
+from kxen_desktop.ui.transcript.gist import gist
 from kxen_desktop.ui.transcript.side_transcript import SideTranscript
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.dialogs import confirm

@@ -47,6 +47,7 @@ from kxen_desktop.ui.transcript.entries import (
     Shortcut,
     TranscriptEntry,
 )
+from kxen_desktop.ui.transcript.gist import gist
 from kxen_desktop.ui.transcript.highlight import as_html
 from kxen_desktop.ui.transcript.markdown import markdown_blocks
 from kxen_desktop.ui.transcript.pictures import decode_picture
@@ -241,7 +242,7 @@ def _report(sender: str, text: str, cut: _Cutter) -> Fold:
     elif text.startswith(FAILURE):
         aside, tone = translate("Transcript", "Failed"), "danger"
         text = Ending(Outcome.FAILED, text.removeprefix(FAILURE)).in_words
-    return Fold("users", sender, one_line(text), aside, as_html(cut(text)), tone=tone)
+    return Fold("users", sender, gist(text), aside, as_html(cut(text)), tone=tone)
 
 
 def _picture(part: ImagePart, *, on_right: bool) -> Block:
