@@ -23,3 +23,10 @@ def test_the_buttons_leave_the_focus_in_the_composer(app, card, name):
             app.answer("Run Them Again")
         app.settle()
         assert app.window.focusWidget() is app.edit
+
+
+def test_a_call_that_was_cut_off_is_pointed_out_once(app, card):
+    app.click(card.cancel_button)
+    app.wait(app.chat.banner.isVisible)
+    app.settle()
+    assert not app.window.trouble_bar.isVisible()

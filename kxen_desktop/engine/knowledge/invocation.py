@@ -32,7 +32,8 @@ def invoked(text: str, concepts: list[Concept]) -> tuple[Concept, str] | None:
 
 def with_folder(concept: Concept, text: str) -> str:
     """Add a skill's folder, but not its files: a new one would change what was sent before."""
-    return f"{text}\n\nIts folder is {concept.whole}" if concept.is_folder else text
+    line = f"Its folder is {concept.whole}"  # English
+    return f"{text}\n\n{line}" if concept.is_folder else text
 
 
 def with_needs(chosen: list[Concept], concepts: list[Concept]) -> list[Concept]:

@@ -49,7 +49,7 @@ class BuilderView(QWidget):
         self._guide.setMargin(60)
         self._guide.hide()
         example = self.tr("Say what it should do, such as: review yesterday's commits")
-        self.bar = MessageBar(desk.context, f"builder of {bot_id}", example, self._save)
+        self.bar = MessageBar(desk.context, f"builder:{bot_id}", example, self._save)
         column(
             row(
                 (column(self.title, self.about, gap=2), 1),

@@ -96,7 +96,7 @@ class BotsPage(QStackedWidget):
 
     def _describe(self) -> None:
         # An id that made no bot is used again, since unsent text is kept under it.
-        unused = self._desk.context.lasting("unused bot ids", list[str]())
+        unused = self._desk.context.lasting("unused_bot_ids", list[str]())
         bot_id = unused.pop() if unused else new_id("bot")
         open_builder(self._desk, bot_id, self).finished.connect(
             lambda: self._desk.tasks.save(

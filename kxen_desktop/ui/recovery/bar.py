@@ -5,7 +5,7 @@ It stands above any page but the Recovery Center.
 
 from PySide6.QtWidgets import QWidget
 
-from kxen_desktop.store.base.findings import Finding
+from kxen_desktop.store.base.findings import Finding, FindingKind
 from kxen_desktop.ui.recovery.trouble import Trouble
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.layouts import column, is_roomy
@@ -37,7 +37,7 @@ class TroubleBar(QWidget):
         self._update()
 
     def _update(self) -> None:
-        present = [it for it in self._trouble.pressing if it.subject != it.session_id]
+        present = [it for it in self._trouble.pressing if not _is_in_a_banner(it)]
         ids = {finding.id for finding in present}
         self._seen = ids if self._recovery_is_open else self._seen & ids
         self.finding = next((it for it in present if it.id not in self._seen), None)
@@ -45,3 +45,8 @@ class TroubleBar(QWidget):
         if self.finding:
             self.notice.show_text("warning", self.finding.headline, self.finding.reason)
             self.notice.detail.setVisible(is_roomy(self))
+
+
+def _is_in_a_banner(finding: Finding) -> bool:
+    is_of_a_call = bool(finding.session_id) and finding.kind is FindingKind.UNKNOWN
+    return is_of_a_call or finding.subject == finding.session_id
