@@ -25,7 +25,10 @@ EVIDENCE = "ran pytest: 12 passed in 0.4s"
 
 @contextmanager
 def answering(stream):
-    with mock.patch("kxen_desktop.engine.models.metering.ModelClient") as client:
+    with (
+        mock.patch("kxen_desktop.engine.models.metering.ModelClient") as client,
+        mock.patch("kxen_desktop.providers.kept_client.ModelClient", client),
+    ):
         client.return_value.stream = stream
         yield
 
