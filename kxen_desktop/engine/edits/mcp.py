@@ -2,7 +2,7 @@
 
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
-from kxen_desktop.store.mcp.draft import Draft
+from kxen_desktop.store.mcp.draft import ServerDraft
 from kxen_desktop.store.mcp.servers import Json, Policy, Server
 from kxen_desktop.store.mcp.store import McpSettings
 
@@ -14,10 +14,10 @@ class McpEdits:
     def add_servers(self, servers: dict[str, Json]) -> None:
         self._settings.add(servers)
 
-    def begin_edit(self, server: Server) -> Draft:
+    def begin_edit(self, server: Server) -> ServerDraft:
         return self._settings.draft_of(server)
 
-    def save_edit(self, draft: Draft, servers: dict[str, Json]) -> None:
+    def save_edit(self, draft: ServerDraft, servers: dict[str, Json]) -> None:
         if len(servers) != 1:
             raise Invalid(tr("Give only one server here."))
         self._settings.rewrite(draft, *servers.copy().popitem())

@@ -11,7 +11,7 @@ from kxen_desktop.store.mcp.servers import PUBLIC, PUBLIC_OAUTH, Json, Server, r
 _PLACEHOLDER = re.compile(r"\$\{STORED_\d+\}")
 
 
-class Draft:
+class ServerDraft:
     def __init__(self, server: Server, written: Json, whole: Json, keys: list[str]) -> None:
         """`written` is the entry in its file, and `whole` has its stored secrets too.
 

@@ -26,7 +26,7 @@ from kxen_desktop.store.base.records import OmitEmpty, OwnRecord, Record
 from kxen_desktop.store.base.secret_values import secrets_in_words
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.knowledge.concepts import Scope
-from kxen_desktop.store.mcp.draft import Draft
+from kxen_desktop.store.mcp.draft import ServerDraft
 from kxen_desktop.store.mcp.servers import (
     PUBLIC,
     PUBLIC_OAUTH,
@@ -168,7 +168,7 @@ class McpSettings(Store):
             for name, spec in specs.items():
                 self._add(name, spec, servers[name])
 
-    def draft_of(self, server: Server) -> Draft:
+    def draft_of(self, server: Server) -> ServerDraft:
         with self._guard:
             written, secret = self._written(server.name), Secret(target="")
             with suppress(Invalid):
@@ -184,9 +184,9 @@ class McpSettings(Store):
         if client_secret:
             whole["oauth"] = {"clientSecret": client_secret} | (written.get("oauth") or {})
         long_ones = [it for it in server.spec.secrets if len(it) >= _SHORTEST_KEY]
-        return Draft(server, written, whole, [*secret.inline.values(), *long_ones])
+        return ServerDraft(server, written, whole, [*secret.inline.values(), *long_ones])
 
-    def rewrite(self, draft: Draft, name: str, edited: Json) -> None:
+    def rewrite(self, draft: ServerDraft, name: str, edited: Json) -> None:
         """Save an edited draft. The old command or address keeps its secrets until it is gone."""
         old, fields = draft.server, draft.restored(edited)
         spec = _checked(name, fields)

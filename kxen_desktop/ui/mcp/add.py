@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QWidget
 
-from kxen_desktop.store.mcp.draft import Draft
+from kxen_desktop.store.mcp.draft import ServerDraft
 from kxen_desktop.store.mcp.servers import pasted_servers, typed_server
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.captions import captioned
@@ -25,7 +25,7 @@ def server_form(
     context: AppContext,
     saved: Callable[[list[str]], object],
     parent: QWidget,
-    draft: Draft | None = None,
+    draft: ServerDraft | None = None,
 ) -> EditDialog:
     name = LineEdit(translate("Mcp", "Name"), translate("Mcp", "Not needed if the JSON has one"))
 
