@@ -35,6 +35,11 @@ def rows(root: DataRoot, sessions: int) -> Iterator[Row]:
 
     copied, first = in_turns(partial(afresh, copy), partial(afresh, take), 3)
     yield Row(f"Back up {sessions:,} sessions", first, copied, 2)
+    unwatched = statistics.median(after_one_message() for _ in range(7))
+    root.backups.follow_changes()  # As the window does.
+    afresh(take)
     later = statistics.median(after_one_message() for _ in range(7))
+    root.backups.close()
     yield Row("Back up after one message", later, copied, 0.1)
+    yield Row("The same, looking at every file", unwatched, first, 0.1)
     shutil.rmtree(target)

@@ -1,6 +1,6 @@
 """This module defines what the stores may ask of a disk. Tests swap in a disk that loses power."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from enum import Enum, auto
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Protocol
@@ -73,11 +73,14 @@ class FileSystem(Protocol):
     def names(self, folder: Path) -> list[str]:
         """Return the folder's entries in sorted order. A missing folder has none."""
 
-    def marks(self, folder: Path, may_enter: Callable[[str], bool]) -> dict[str, str]:
+    def marks(
+        self, folder: Path, may_enter: Callable[[str], bool], only: Container[str] | None = None
+    ) -> dict[str, str]:
         """Return the mark of each file, folder and link in `folder`, in no order.
 
         It is several times quicker than a path and a stamp for each. A missing folder has none.
         A subfolder that `may_enter` allows, asked as in `a/b/`, may be replaced by its entries.
+        With `only`, the folder's own files may be left out unless it names them.
         """
 
     def read(self, path: Path) -> bytes: ...

@@ -6,7 +6,7 @@ import stat
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
@@ -93,15 +93,19 @@ class LocalFileSystem:
         except (FileNotFoundError, NotADirectoryError):
             return []
 
-    def marks(self, folder: Path, may_enter: Callable[[str], bool]) -> dict[str, str]:
-        if sys.platform == "win32":  # Its listings may hold stale sizes.
-            return {
-                name: LINK_MARK if self.is_link(folder / name) else stamp.mark
-                for name in self.names(folder)
-                if (stamp := self.stamp(folder / name))
-            }
+    def marks(
+        self, folder: Path, may_enter: Callable[[str], bool], only: Container[str] | None = None
+    ) -> dict[str, str]:
         try:
-            return _marks_below(str(folder), may_enter)
+            if sys.platform == "win32":  # Its listings may hold stale sizes.
+                with os.scandir(native(folder)) as entries:
+                    names = [it.name for it in _narrowed(entries, only)]
+                return {
+                    name: LINK_MARK if self.is_link(folder / name) else stamp.mark
+                    for name in names
+                    if (stamp := self.stamp(folder / name))
+                }
+            return _marks_below(str(folder), may_enter, only)
         except (FileNotFoundError, NotADirectoryError):
             return {}
 
@@ -272,9 +276,17 @@ def _stamp_from(status: os.stat_result) -> Stamp:
     )
 
 
-def _marks_below(top: str, may_enter: Callable[[str], bool]) -> dict[str, str]:
+def _narrowed(
+    entries: Iterable[os.DirEntry[str]], only: Container[str] | None
+) -> Iterable[os.DirEntry[str]]:
+    return entries if only is None else (it for it in entries if it.name in only or it.is_dir())
+
+
+def _marks_below(
+    top: str, may_enter: Callable[[str], bool], only: Container[str] | None
+) -> dict[str, str]:
     marks: dict[str, str] = {}
-    waiting = _add_marks(marks, top, "")
+    waiting = _add_marks(marks, top, "", only)
     while waiting:
         inner, count = waiting.pop(), len(marks)
         try:
@@ -287,11 +299,13 @@ def _marks_below(top: str, may_enter: Callable[[str], bool]) -> dict[str, str]:
     return marks
 
 
-def _add_marks(marks: dict[str, str], top: str, inner: str) -> list[str]:
+def _add_marks(
+    marks: dict[str, str], top: str, inner: str, only: Container[str] | None = None
+) -> list[str]:
     """Add the files and links of one folder, and return its subfolders."""
     folders = []
     with os.scandir(f"{top}/{inner}") as entries:
-        for entry in entries:
+        for entry in _narrowed(entries, only):
             if entry.is_file(follow_symlinks=False):
                 try:
                     it = entry.stat()

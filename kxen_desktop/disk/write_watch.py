@@ -1,9 +1,11 @@
 """This module tells a backup what this process writes, and can hold those writes for a moment."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+_Listener = Callable[[Iterable[Path]], None]
 
 
 class WriteWatch:
@@ -11,7 +13,7 @@ class WriteWatch:
         self._changed = threading.Condition()
         self._under_way = 0
         self._is_held = False
-        self._written: list[set[Path]] = []
+        self._listeners: list[_Listener] = []
 
     @contextmanager
     def changing(self, *paths: Path) -> Iterator[None]:
@@ -24,21 +26,20 @@ class WriteWatch:
         finally:
             with self._changed:
                 self._under_way -= 1
-                for written in self._written:
-                    written.update(paths)
+                for listener in self._listeners:
+                    listener(paths)
                 self._changed.notify_all()
 
     @contextmanager
-    def noting(self) -> Iterator[set[Path]]:
-        """Yield a set that collects each changed path. Use it only within `held`."""
-        written: set[Path] = set()
+    def telling(self, listener: _Listener) -> Iterator[None]:
+        """Within the block, call `listener` with the paths of each change, but never in `held`."""
         with self._changed:
-            self._written.append(written)
+            self._listeners.append(listener)
         try:
-            yield written
+            yield
         finally:
             with self._changed:
-                self._written = [it for it in self._written if it is not written]
+                self._listeners.remove(listener)
 
     @contextmanager
     def held(self) -> Iterator[None]:

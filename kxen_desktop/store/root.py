@@ -325,6 +325,7 @@ class DataRoot:
         return replace(finding, reason=redact(finding.reason), evidence=evidence)
 
     def close(self) -> None:
+        self.backups.close()
         if self._scratch:
             self._scratch.cleanup()
         if self._instance_lock:

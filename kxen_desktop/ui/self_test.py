@@ -13,8 +13,9 @@ from kxen_desktop.ui.drawing.formulas import typeset
 from kxen_desktop.ui.theme.tokens import LIGHT
 from kxen_desktop.ui.window.main_window import MainWindow
 
-# These need a session with changes or branches to open.
-_LATE_DIALOGS = (
+# These need a session with changes or branches, or a backup by the window.
+_LATE_MODULES = (
+    "kxen_desktop.store.backups.touched",
     "kxen_desktop.ui.branches.compare",
     "kxen_desktop.ui.changes.commit_dialog",
     "kxen_desktop.ui.diff.dialog",
@@ -23,7 +24,7 @@ _LATE_DIALOGS = (
 
 def open_late_screens(window: MainWindow, context: AppContext) -> None:
     commands = window.commands
-    for name in _LATE_DIALOGS:
+    for name in _LATE_MODULES:
         import_module(name)
     for panel in (window.goal, window.team):
         panel.view.hide()

@@ -115,7 +115,7 @@ class CrashFS:
         node = self._find(folder)
         return sorted(node.entries) if node and node.entries else []
 
-    def marks(self, folder, may_enter):
+    def marks(self, folder, may_enter, only=None):
         return {name: self.stamp(folder / name).mark for name in self.names(folder)}
 
     def write_watch(self, folder):

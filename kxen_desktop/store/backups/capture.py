@@ -5,9 +5,11 @@ the last few files it holds the process's writes, but only while it opens them: 
 file or appends to it, so an open file and its size are a snapshot.
 """
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from itertools import filterfalse
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -21,6 +23,7 @@ from kxen_desktop.store.backups.sources import SESSIONS, BackupSources, SourceFo
 from kxen_desktop.store.checkpoints.git import GitFailed
 
 _OTHERS_WRITE_IN = (ROOT + "agent", ROOT + "editors")
+_IN_SESSIONS = re.compile(SESSIONS + "[^/]*")
 _MOST_OPEN_FILES, _MOST_ROUNDS = 100, 8
 _MOST_EXAMINED_BYTES = 1 << 25  # A larger file is no settings file and no note.
 
@@ -29,6 +32,10 @@ class _OpenFile(NamedTuple):
     file: BinaryIO
     stamp: Stamp
     treatment: Treatment
+
+
+def _named(touched: set[str]) -> list[str]:
+    return [SESSIONS + it for it in touched]
 
 
 class Capture:
@@ -44,12 +51,14 @@ class Capture:
         self._fs, self._sources, self._chooser = fs, sources, chooser
         self._copier, self._step = copier, step
 
-    def run(self) -> None:
-        watch = self._fs.write_watch(self._sources.tops[ROOT])
-        with watch.noting() as written:
+    def run(self, ask_touched: Callable[[], set[str] | None]) -> None:
+        """`ask_touched` names the sessions' files that may differ from the parent's, if known."""
+        watch, written = self._fs.write_watch(self._sources.tops[ROOT]), set[Path]()
+        with watch.telling(written.update):
+            touched = ask_touched()  # A write between this and the watching would be missed.
             with ExitStack() as files, ThreadPoolExecutor(1) as pool:
-                self._read_long_logs_ahead(pool, files)
-                self._scan(self._sources.tops)
+                self._read_long_logs_ahead(pool, files, touched)
+                self._scan(self._sources.tops, touched)
             self._settle_other_processes()
             for rounds_left in reversed(range(_MOST_ROUNDS)):
                 with ExitStack() as files:
@@ -71,13 +80,17 @@ class Capture:
                 if is_last:
                     return
 
-    def _read_long_logs_ahead(self, pool: Executor, files: ExitStack) -> None:
+    def _read_long_logs_ahead(
+        self, pool: Executor, files: ExitStack, touched: set[str] | None
+    ) -> None:
+        known = self._copier.files
+        names = known.keys() if touched is None else known.keys() & _named(touched)
         # An entry starts with its size, so one without a space there is of 10 MB or more.
-        large = [name for name, entry in self._copier.files.items() if " " not in entry[:8]]
+        large = [name for name in names if " " not in known[name][:8]]
         for name in [it for it in large if it.startswith(SESSIONS)][:_MOST_OPEN_FILES]:
             path = self._sources.path_of(SESSIONS[:-1]) / name.removeprefix(SESSIONS)
             opened = self._open(name, path, files)
-            if opened and not self._copier.files[name].endswith(opened.stamp.mark):
+            if opened and not known[name].endswith(opened.stamp.mark):
                 self._copier.read_ahead(pool, name, opened.file, opened.stamp.mark)
 
     def _settle_other_processes(self) -> None:
@@ -90,14 +103,17 @@ class Capture:
             if self._copier.index == before:
                 return
 
-    def _scan(self, tops: dict[str, Path]) -> None:
+    def _scan(self, tops: dict[str, Path], touched: set[str] | None = None) -> None:
         files, seen = self._copier.files, set[str]()
         for top, path in tops.items():
-            for folder in self._sources.folders(top, path):
+            for folder in self._sources.folders(top, path, touched):
                 self._step()
                 seen.update(self._take_folder(folder))
+        sought: Iterable[str] = files
+        if touched is not None:
+            sought = [*filterfalse(_IN_SESSIONS.fullmatch, files), *_named(touched)]
         prefixes = tuple(tops)
-        self._copier.remove([it for it in files.keys() - seen if it.startswith(prefixes)])
+        self._copier.remove([it for it in sought if it not in seen and it.startswith(prefixes)])
 
     def _take_folder(self, folder: SourceFolder) -> list[str]:
         """Return the names that stay in the backup."""

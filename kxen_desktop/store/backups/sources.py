@@ -71,20 +71,26 @@ class BackupSources:
                 return "/".join(parts) if is_reached else None
         return None
 
-    def folders(self, name: str, path: Path) -> Iterator[SourceFolder]:
-        """Yield a folder, and each one below it that belongs in a backup."""
+    def folders(
+        self, name: str, path: Path, touched: set[str] | None = None
+    ) -> Iterator[SourceFolder]:
+        """Yield a folder, and each one below it that belongs in a backup.
+
+        Of the files directly in the sessions' folder, those that `touched` lacks may be left out.
+        """
         waiting = [SourceFolder(name, path)]
         while waiting:
             folder = waiting.pop()
             folder.is_checkpoints = self._chooser.is_checkpoints(folder.name)
+            only = touched if folder.name == SESSIONS else None
             try:
-                marks = {} if folder.is_checkpoints else self._listing(folder)
+                marks = {} if folder.is_checkpoints else self._listing(folder, only)
             except OSError:
                 yield folder
                 continue
             if "instance.lock" in marks and folder.name.startswith(KNOWLEDGE):
                 continue  # It is a data root, with keys of its own.
-            folder.marks, folder.is_empty = marks, not marks
+            folder.marks, folder.is_empty = marks, not marks and only is None
             for child in [it for it, mark in marks.items() if len(mark) == 1]:
                 waiting += self._look_into(folder, child, marks)
             yield folder
@@ -103,7 +109,7 @@ class BackupSources:
         is_entered = mark == FOLDER_MARK and self._enters(f"{name}/")
         return [SourceFolder(f"{name}/", path, followed)] if is_entered else []
 
-    def _listing(self, folder: SourceFolder) -> dict[str, str]:
+    def _listing(self, folder: SourceFolder, only: set[str] | None) -> dict[str, str]:
         def may_enter(inner: str) -> bool:
             """The sessions' thousands of small folders are listed in one go, which is quicker."""
             if folder.name != SESSIONS:  # It may be listed while writes are held, so no step.
@@ -111,7 +117,7 @@ class BackupSources:
             self._step()
             return self._enters(SESSIONS + inner)
 
-        marks = self._fs.marks(folder.path, may_enter)
+        marks = self._fs.marks(folder.path, may_enter, only)
         for moved, its_path in self.moved.items() if folder.name == ROOT else ():
             marks.pop(child := moved.removeprefix(ROOT), None)
             if stamp := self._fs.stamp(its_path):

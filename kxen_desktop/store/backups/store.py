@@ -31,6 +31,7 @@ from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.base.storage import Storage
 
 if TYPE_CHECKING:
+    from kxen_desktop.store.backups.touched import TouchedFiles
     from kxen_desktop.store.backups.verifying import BackupFault
 
 SCRATCH = "from-backup-"  # In `cache/`, such a folder holds a session on its way back.
@@ -60,6 +61,8 @@ class Backups(Store):
         self._storage, self._fs = storage, storage.fs
         self._secrets, self._root_findings = secrets, findings
         self._guard = threading.Lock()
+        self._follows_changes = False
+        self._touched: TouchedFiles | None = None
 
     def all(self, folder: Path | None = None) -> list[Backup]:
         """Return every backup in `folder`, or else those of the roots that had this root's path."""
@@ -104,6 +107,16 @@ class Backups(Store):
                 release=__version__, current_at=started, failure="", failing_since=0, **taken
             )
             return made
+
+    def follow_changes(self) -> None:
+        """Make later backups quicker, in a program that stays open and will call `close`."""
+        self._follows_changes = True
+
+    def close(self) -> None:
+        with self._guard:
+            self._follows_changes, touched, self._touched = False, self._touched, None
+            if touched:
+                touched.stop()
 
     def verify(
         self, backups: list[Backup], cancel: CancelToken | None = None
@@ -224,12 +237,20 @@ class Backups(Store):
                 [series, *self.plan.folders()],
                 self._unknown_subjects if is_recovered else None,
                 step,
+                self._touched_files(),
             ).take(only_if_changed=only_if_changed)
             if made:
                 _log.info("The backup %s is taken", made.id)
                 self._thin(series, step)
         self._storage.feed.publish(BackupsChanged())
         return made
+
+    def _touched_files(self) -> "TouchedFiles | None":
+        if self._follows_changes and not self._touched:
+            from kxen_desktop.store.backups.touched import TouchedFiles
+
+            self._touched = TouchedFiles(self._fs, self._storage.layout / "sessions")
+        return self._touched
 
     def _thin(self, series: Path, step: Callable[[], None]) -> None:
         from kxen_desktop.store.backups.thinning import thin

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kxen_desktop import __version__
 from kxen_desktop.frozen import frozen
@@ -16,6 +17,9 @@ from kxen_desktop.store.backups.listing import Backup, new_backup_id
 from kxen_desktop.store.backups.sources import BackupSources
 from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.base.storage import Storage
+
+if TYPE_CHECKING:
+    from kxen_desktop.store.backups.touched import TouchedFiles
 
 META = re.compile(r"root/sessions/([\w-]+)\.json", re.ASCII)
 _META_OR_LOG = re.compile(r"root/sessions/[\w-]+\.jsonl?")
@@ -32,6 +36,7 @@ class Taking:
     kept_apart: Iterable[Path]
     unknown: Callable[[], list[str]] | None
     step: Callable[[], None]
+    touched: "TouchedFiles | None"
 
     def take(self, *, only_if_changed: bool) -> Backup | None:
         parent, inherited = self._parent()
@@ -41,8 +46,10 @@ class Taking:
         copier = Copier(writer, inherited, self.step)
         sources = BackupSources(self.storage, chooser, self.kept_apart, self.step)
         try:
-            (capture := Capture(self.storage.fs, sources, chooser, copier, self.step)).run()
+            capture = Capture(self.storage.fs, sources, chooser, copier, self.step)
+            capture.run(lambda: self._touched_since(parent))
             if only_if_changed and not copier.changed - _NO_NEWS:
+                self._count_from(parent, capture)
                 return None
             summary = BackupSummary(
                 id=path.stem,
@@ -56,9 +63,18 @@ class Taking:
                 unread=[it.encode(errors="replace").decode() for it in sorted(capture.unread)],
             )
             writer.publish(copier.index, summary)
+            self._count_from(summary, capture)
             return Backup(path, created_at, summary=summary)
         finally:
             writer.discard()
+
+    def _touched_since(self, parent: BackupSummary | None) -> set[str] | None:
+        return self.touched.take(parent.id if parent else None) if self.touched else None
+
+    def _count_from(self, latest: BackupSummary | None, capture: Capture) -> None:
+        """A file that could not be read must be tried again, though nobody touches it."""
+        if self.touched and latest and not capture.unread:
+            self.touched.count_from(latest.id)
 
     def _parent(self) -> tuple[BackupSummary | None, dict[str, str]]:
         """Return the latest backup and its files, unless something that it needs is damaged."""
