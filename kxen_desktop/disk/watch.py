@@ -20,6 +20,7 @@ _CHANGES: list[type[events.FileSystemEvent]] = [
 ]
 if sys.platform == "darwin":  # A shallow watch there tells of a new folder in no other way.
     _CHANGES.append(events.DirModifiedEvent)
+_BATCH_SECONDS = 0.1  # On Windows, watchdog holds each event and each stop for this long.
 
 
 class Watch(events.FileSystemEventHandler):
@@ -50,7 +51,7 @@ class Watch(events.FileSystemEventHandler):
         with self.guard:
             self.stop()
             try:
-                self._observer = observer = Observer()
+                self._observer = observer = Observer(timeout=_BATCH_SECONDS)
                 for folder, deep in folders.items():
                     observer.schedule(self, str(folder), recursive=deep, event_filter=_CHANGES)
                 observer.start()

@@ -16,6 +16,7 @@ import pytest
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.watch import Watch
+from kxen_desktop.store.backups.touched import TouchedFiles
 from tests.support.backups import flip, restored
 from tests.support.data import files_in, say, texts, write
 
@@ -80,6 +81,17 @@ def test_a_file_that_nobody_touched_is_left_alone_until_the_next_day(
     tomorrow = SimpleNamespace(today=lambda: date.today() + timedelta(days=1))
     monkeypatch.setattr("kxen_desktop.store.backups.touched.date", tomorrow)
     assert is_whole()
+
+
+def test_the_system_tells_in_time_which_files_were_touched(fs, tmp_path):
+    for name in "ab":
+        write(tmp_path / name, "before")
+    touched = TouchedFiles(fs, tmp_path)
+    assert touched.take(None) is None
+    touched.count_from("first")
+    write(tmp_path / "b", "after")
+    assert touched.take("first") == {"b"}
+    touched.stop()
 
 
 def test_any_mix_of_our_changes_and_other_programs_is_backed_up(root, log, workspace, is_whole):

@@ -16,7 +16,7 @@ from kxen_desktop.disk.durable import is_temp_name, temp_path
 from kxen_desktop.disk.filesystem import FileSystem
 from kxen_desktop.disk.watch import Watch
 
-_LONGEST_ECHO_SECONDS = 0.25
+_LONGEST_ECHO_SECONDS = 0.5
 # On macOS, watchdog does not say when the system has dropped events.
 _REPORTS_LOST_EVENTS = sys.platform != "darwin"
 
