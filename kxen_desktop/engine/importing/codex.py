@@ -123,10 +123,17 @@ class CodexReader:
         elif kind == "thread_rolled_back":
             self._roll_back(pick_count(event, "num_turns"))
         elif kind in ("turn_aborted", "error") and transcript.tip:
-            self.end_turn()
-            cause = pick_text(event, "message")
-            ending = Ending(Outcome.FAILED, cause) if cause else Ending(Outcome.INTERRUPTED)
-            transcript.tip = transcript.add_ending(self._key(kind), transcript.tip, ending)
+            self._take_ending(kind, pick_text(event, "message"))
+        elif kind == "task_complete" and transcript.tip:
+            cause = pick_text(event, "error", "message")
+            if cause and not transcript.tip.is_aside:  # An event may have said it already.
+                self._take_ending("error", cause)
+
+    def _take_ending(self, kind: str, cause: str) -> None:
+        self.end_turn()
+        transcript = self._transcript
+        ending = Ending(Outcome.FAILED, cause) if cause else Ending(Outcome.INTERRUPTED)
+        transcript.tip = transcript.add_ending(self._key(kind), transcript.tip, ending)
 
     def _take_item(self, item: Any, kind: str) -> None:
         transcript, call_id = self._transcript, pick_text(item, "call_id")

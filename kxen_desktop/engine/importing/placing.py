@@ -90,7 +90,10 @@ class Placing:
                 self._sessions.rename(session_id, title)
 
     def _place(self, path: list[ImportedEntry]) -> str | None:
-        """Go down the family for as long as a session holds more of `path`."""
+        """Go down the family for as long as a session holds more of `path`.
+
+        A fork is a conversation of its own, so it is copied even if its origin was deleted here.
+        """
         parent, shared, session_id = None, 0, _root_id(path[0])
         while (meta := self._meta(session_id)) or session_id in self._known.conversations:
             if meta:  # One that was deleted keeps its id, so that it can be restored.
@@ -100,7 +103,7 @@ class Placing:
                     return session_id
                 if same > shared:
                     parent, shared = meta, same
-            elif self._keeps_deleted:
+            elif self._keeps_deleted and self._transcript.id in self._known.sessions:
                 return self._extend_what_is_left(path)
             session_id = f"ses_{digest(session_id, path[shared].key)}"
         if parent is None and self._first_root and self._first_root is not path[0]:

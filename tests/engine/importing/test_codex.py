@@ -42,6 +42,16 @@ def test_text_that_is_stored_twice_comes_once_and_injected_text_never(root, brin
     assert (report.input, report.output) == (200, 10)
 
 
+@pytest.mark.parametrize("is_told_twice", [False, True])
+def test_a_turn_that_failed_says_why(root, bring, is_told_twice):
+    log = Codex().turn("one").event("task_complete", error=None).user("two")
+    if is_told_twice:
+        log.event("error", message="Too many")
+    (session,) = bring(a=log.event("task_complete", error={"message": "Too many"})).sessions
+    *said, ending = texts(root, session)
+    assert (said, "Too many" in ending) == (["one", "ONE", "two"], True)
+
+
 def test_a_total_that_restarts_and_a_call_reported_both_ways(bring):
     log = Codex().turn("one").count(300)
     log.total = [0, 0]

@@ -146,6 +146,21 @@ def test_a_session_that_was_deleted_here_stays_deleted(root, sync, source, mirro
     assert (sync().new, root.sessions.catalog().sessions, mirror.totals()) == ([], [], (200, 10))
 
 
+def test_a_fork_of_a_deleted_session_is_a_new_one(root, sync, source, trash):
+    Claude("a").user("One", "u").reply("First", uuid="r").save(source / "a.jsonl")
+    root.deletions.delete(sync().new[0])
+    fork = Claude("b").user("One", "u").reply("First", uuid="r")
+    fork.save(source / "b.jsonl")
+    assert sync().new == []
+    fork.user("New work").save(source / "b.jsonl")
+    (session,) = sync().new
+    fork.reply("Done").save(source / "b.jsonl")
+    assert (sync().grown, texts(root, session)[2:]) == ([session], ["New work", "Done"])
+    root.deletions.delete(session)
+    fork.user("More").save(source / "b.jsonl")
+    assert (sync().new, root.sessions.catalog().sessions) == ([], [])
+
+
 def test_what_is_hosted_or_left_out_is_not_copied(root, sync, source, mirror):
     root.places.note_hosted("a")
     Claude("a").user("One").reply("First").save(source / "a.jsonl")
