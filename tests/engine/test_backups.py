@@ -484,6 +484,37 @@ def test_a_session_beyond_repair_gets_its_last_good_copy_and_what_follows(root, 
     assert "missing here: line 4" in joined[3]
 
 
+@pytest.mark.parametrize("share", [0, 0.5], ids=["emptied", "cut short"])
+def test_a_log_that_lost_its_end_gets_it_back_from_a_backup(root, session, share):
+    for text in "abc":
+        say(root, session, text)
+    root.backups.create()
+    whole = (log := root.sessions.paths(session).log).read_bytes()
+    log.write_bytes(whole[: int(len(whole) * share)])
+    root.backups.create()  # The latest backup has the damage too.
+    finding = root.recovery.finding(session)
+    (remedy,) = (it for it in finding.remedies if it.name == "from-backup")
+    assert texts(root, remedy.run().session_id)[:3] == [*"abc"]
+    assert "Your backups" in finding.safe
+
+
+def test_a_crash_in_an_append_is_no_reason_to_offer_a_backup(root, session):
+    say(root, session, "a")
+    root.backups.create()
+    root.fs.append(root.sessions.paths(session).log, b'{"id":"msg_')
+    assert [it.name for it in root.recovery.finding(session).remedies] == ["repair"]
+
+
+@pytest.mark.parametrize("left", ["root/sessions/.deleted/x", "personal/notes/a.md"])
+def test_an_emptied_root_does_not_become_the_latest_backup(root, session, left):
+    good = root.backups.create()
+    shutil.rmtree(root.layout.root)
+    top, _, name = left.partition("/")
+    write(getattr(root.layout, top) / name, "x")
+    back_up_if_due(root, CancelToken())
+    assert [it.id for it in root.backups.all()] == [good.id]
+
+
 def test_a_moved_workspace_keeps_its_sessions_and_checkpoints(
     root, engine, session, turn, rewind, workspace
 ):

@@ -4,6 +4,7 @@ import logging
 import threading
 from contextlib import suppress
 from datetime import date
+from pathlib import Path
 
 from kxen_desktop.cancel import Cancelled, CancelToken
 from kxen_desktop.disk.errors import KxenError
@@ -56,17 +57,18 @@ def backup_of_lost_root(root: DataRoot) -> Backup | None:
 
 
 def _is_wanted(root: DataRoot) -> bool:
-    """A root that was only just opened has nothing worth a backup."""
+    """A root that is new or was emptied must not top the list with a backup of nothing."""
     if root.is_read_only or not root.backups.plan.choice().is_automatic:
         return False
     layout = root.layout
+
+    def has_data(folder: Path) -> bool:
+        return any(it[0] != "." and it != "kxen" for it in root.fs.names(folder))
+
     with suppress(OSError):
-        has_data = any(
-            root.fs.names(layout / it) for it in ("sessions", "bots", "agent", "editors")
-        )
-        return has_data or any(
-            it[0] != "." and it != "kxen" for it in root.fs.names(layout.personal)
-        )
+        if any(has_data(layout / it) for it in ("sessions", "bots", "agent", "editors")):
+            return True
+        return has_data(layout.personal) and not backup_of_lost_root(root)
     return True
 
 

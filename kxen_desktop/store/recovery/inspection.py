@@ -46,6 +46,12 @@ class LogState:
         """
         return self.status == "healthy" and not self.records and self.revision > 0
 
+    @property
+    def may_have_lost_messages(self) -> bool:
+        """A crash tears only a message that the meta has not counted yet."""
+        is_cut = bool(self.tail) and self.revision > self.records + self.tail_is_whole
+        return self.status == "corrupt" or self.was_emptied or is_cut
+
     def as_json(self) -> dict[str, Any]:
         if self.damage:
             error = f"{self.damage.path.name}: {self.damage.reason}"

@@ -134,14 +134,16 @@ class Recovery(Store):
         blocked = report.block or report.queue.blocked
         torn, damage = self._repairer.torn_text(report), report.log.damage or report.queue.damage
         evidence = replace(self._evidence(report), cause=damage.reason if damage else "")
+        may_have_lost = report.log.may_have_lost_messages
+        backups = self._from_backups(report.session_id) if may_have_lost else []
         return Finding(
             FindingKind.BLOCKED if blocked else FindingKind.DAMAGED,
             report.session_id,
             wording.headline(report),
             wording.describe_state(report),
-            wording.what_can_be_read(torn) if torn else wording.what_is_safe(report),
+            wording.what_is_safe(report, torn, is_backed_up=bool(backups)),
             evidence,
-            (*self._gentle_remedies(report, torn), *self._remedies(report)),
+            (*self._gentle_remedies(report, torn), *self._remedies(report, backups)),
             report.session_id,
         )
 
@@ -189,7 +191,7 @@ class Recovery(Store):
             self._storage.feed.publish(change)
         return Resolved(tr("Noted."), kept)
 
-    def _remedies(self, report: InspectionReport) -> tuple[Remedy, ...]:
+    def _remedies(self, report: InspectionReport, backups: list[Remedy]) -> tuple[Remedy, ...]:
         session_id, log = report.session_id, report.log
         paths = self._sessions.paths(session_id)
         if report.repairable and (report.block or not log.was_emptied):
@@ -205,8 +207,8 @@ class Recovery(Store):
                         "clear", tr("Check and Unblock"), partial(self._resolve, self.clear, report)
                     )
                 )
-            return tuple(remedies)
-        remedies = self._from_backups(session_id) if log.status != "healthy" else []
+            return (*remedies, *backups)
+        remedies = [*backups]
         with suppress(OSError):
             if (stamp := self._storage.fs.stamp(paths.log)) and stamp.size and not stamp.is_folder:
                 remedies.append(

@@ -31,7 +31,14 @@ def describe_state(report: InspectionReport) -> str:
     )
 
 
-def what_is_safe(report: InspectionReport) -> str:
+def what_is_safe(
+    report: InspectionReport, torn: Message | None = None, *, is_backed_up: bool = False
+) -> str:
+    if is_backed_up:
+        safe = _what_can_be_read(torn) if torn else tr("Nothing has been changed.")
+        return tr("{safe} Your backups have a copy of this session.", safe=safe)
+    if torn:
+        return _what_can_be_read(torn)
     if report.log.was_emptied or (
         report.log.damage and report.log.damage.reason == tr(LOG_MISSING)
     ):
@@ -41,7 +48,7 @@ def what_is_safe(report: InspectionReport) -> str:
     return tr("Nothing has been changed. Salvage copies every readable message into a new session.")
 
 
-def what_can_be_read(torn: Message) -> str:
+def _what_can_be_read(torn: Message) -> str:
     text = " ".join("".join(getattr(it, "text", "") for it in split_ending(torn)[0]).split())
     return tr("{count:,} characters of it can still be read, and can be kept.", count=len(text))
 
