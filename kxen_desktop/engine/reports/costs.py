@@ -6,13 +6,21 @@ from datetime import UTC, datetime
 
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.models.pricing import tariff_of
-from kxen_desktop.engine.reports.usage import CostSource, SpendingReport, Spent, total, totals_by
+from kxen_desktop.engine.reports.usage import (
+    Cell,
+    CostSource,
+    SpendingReport,
+    Spent,
+    total,
+    totals_by,
+)
 from kxen_desktop.frozen import frozen
 from kxen_desktop.language import marked, tr
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.settings.config import Limits
 from kxen_desktop.store.usage.records import Tariff
+from kxen_desktop.store.usage.store import UNKNOWN_PROVIDER
 
 _SOURCE_NAMES: dict[CostSource, str] = {
     "model": marked("your price for this model"),
@@ -40,13 +48,14 @@ class CostReport:
 
 
 def cost_report(root: DataRoot, report: SpendingReport) -> CostReport:
-    totals = totals_by(report.cells, lambda it: (it.provider, it.model or "", it.imported_from))
+    totals = totals_by(report.cells, _line_of)
     here = total(spent for (_, _, source), spent in totals.items() if not source)
     # The ledger goes further back than the days that are kept of kxen's calls.
     rest = report.total.beyond(here)
     if rest.tokens or rest.unknown_calls:
-        totals["", "", ""] = replace(rest, unpriced=True)
-        here += totals["", "", ""]
+        rest = replace(rest, unpriced=True)
+        totals["", "", ""] = totals.get(("", "", ""), Spent()) + rest
+        here += rest
     models = [
         ModelCost(ref := ModelRef(provider=provider, model=name), source, it, tariff_now(root, ref))
         for (provider, name, source), it in totals.items()
@@ -57,6 +66,11 @@ def cost_report(root: DataRoot, report: SpendingReport) -> CostReport:
     elif here == Spent():
         here = Spent(dollars=0.0)
     return CostReport(models, here)
+
+
+def _line_of(cell: Cell) -> tuple[str, str, str]:
+    is_nameless = cell.provider == UNKNOWN_PROVIDER and not cell.model
+    return "" if is_nameless else cell.provider, cell.model or "", cell.imported_from
 
 
 def tariff_now(root: DataRoot, model: ModelRef) -> Tariff:

@@ -14,6 +14,7 @@ from kxen_desktop.store.usage.records import (
     BOTS_SCOPE,
     CONNECTION_TEST_SCOPE,
     EMBEDDING_SCOPE,
+    LOST_SCOPE,
     SYSTEM_SCOPE_PREFIX,
 )
 from kxen_desktop.store.workspaces import display_name
@@ -182,6 +183,8 @@ class Ranking(QWidget):
             return self.tr("Bots")
         if scope == EMBEDDING_SCOPE:
             return self.tr("Embeddings")
+        if scope == LOST_SCOPE:
+            return self.tr("Lost when the totals were damaged")
         if scope.startswith(SYSTEM_SCOPE_PREFIX):
             what = scope.removeprefix(SYSTEM_SCOPE_PREFIX).replace("_", " ")
             return self.tr("Outside any session: {what}").format(what=what)

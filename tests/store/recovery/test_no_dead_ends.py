@@ -8,6 +8,8 @@ import pytest
 
 from kxen_desktop.disk.errors import KxenError, SaveUnconfirmed
 from kxen_desktop.disk.filesystem import Lack
+from kxen_desktop.engine.reports.costs import cost_report
+from kxen_desktop.engine.reports.usage import usage_report
 from kxen_desktop.store.base.findings import FindingKind
 from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
@@ -132,7 +134,7 @@ def test_every_kind_of_finding_leads_to_a_healthy_root(data_dir, workspace, tras
         say(root, session, "Two")
     shutil.copytree(bundle, root.deletions.folder / f"{session}.kxen-session")
     write(data_dir / "custom-provider.transaction.json", GARBAGE)
-    write(data_dir / "knowledge-moves/move_a.json", GARBAGE)
+    write(move := data_dir / f"knowledge-moves/{'a' * 64}.json", GARBAGE)
     with DataRoot(Layout(data_dir), fs) as root:
         (data_dir / "auth.json").chmod(0o644)
         root.settings.trust.add(str(workspace))
@@ -147,7 +149,7 @@ def test_every_kind_of_finding_leads_to_a_healthy_root(data_dir, workspace, tras
             say(root, session, "Three")
         fs.mend()
         write(root.sessions.paths(session).log, GARBAGE)
-        assert walk(root) == set(FindingKind)
+        assert (walk(root), move.exists()) == (set(FindingKind), False)
         assert is_usable(root, workspace)
 
 
@@ -173,6 +175,16 @@ def test_a_trend_is_rebuilt_and_what_is_left_of_the_day_is_unknown(root):
     pay(root, "ses_a")
     take(root, "rebuild")
     assert in_trend(root) == (300, 30, 1)
+
+
+def test_what_a_rebuild_cannot_know_is_one_line_of_the_costs(root):
+    pay(root, "ses_a")
+    for damaged in (root.usage.ledger, root.usage.trend):
+        write(damaged.path, GARBAGE)
+        take(root, "rebuild")
+    costs = cost_report(root, report := usage_report(root))
+    (nameless,) = (it for it in costs.models if not it.model.model)
+    assert nameless.spent.unknown_calls == report.total.unknown_calls
 
 
 def test_giving_up_a_provider_change_takes_its_keys_out_of_use(root):
