@@ -2,7 +2,7 @@ import errno
 import threading
 
 import pytest
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtWidgets import QMenu, QMessageBox, QScrollArea
 
 from tests.support.data import KEY, connect, files_in, say, texts
 from tests.support.model_server import Finish, Hold
@@ -184,6 +184,20 @@ def test_check_everything_finds_what_was_never_opened_and_can_be_cancelled(
     app.click(page.check_button)
     app.settle()
     assert [card.finding.evidence.excerpt for card in page.cards] == ["broken"]
+
+
+def test_the_center_fits_the_narrowest_window_and_a_check_leaves_it_at_the_top(root, log, launch):
+    for _ in range(6):
+        root.backups.create()
+    log.write_bytes(log.read_bytes().partition(b"ply")[0])
+    app = launch()
+    page = open_center(app)
+    app.window.resize(app.window.minimumSizeHint())
+    app.click(page.check_button)
+    app.settle()
+    area, buttons = page.findChild(QScrollArea), page.cards[0].remedies.buttons.values()
+    assert (area.horizontalScrollBar().maximum(), area.verticalScrollBar().value()) == (0, 0)
+    assert [it.width() >= it.sizeHint().width() for it in buttons] == [True] * 3
 
 
 def test_diagnostics_are_exported(app, tmp_path):

@@ -9,6 +9,7 @@ from kxen_desktop.ui.recovery.remedies import RemedyButtons, look_of
 from kxen_desktop.ui.recovery.trouble import Trouble, show_in_folder
 from kxen_desktop.ui.theme.tokens import code_font, font, small_font
 from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.widgets.folding_row import FoldingRow
 from kxen_desktop.ui.widgets.labels import ElidedLabel, IconLabel, Label
 from kxen_desktop.ui.widgets.layouts import Stretch, column, frame, row
 
@@ -36,7 +37,8 @@ class FindingCard(QFrame):
         texts.addWidget(Label(finding.reason, wrap=True, selectable=True))
         if finding.safe:
             texts.addWidget(Label(finding.safe, "muted", wrap=True))
-        texts.addLayout(row(self.evidence_button, Stretch, self.remedies, margins=(0, 4, 0, 0)))
+        texts.addSpacing(4)
+        texts.addWidget(FoldingRow(self.evidence_button, Stretch, self.remedies))
         texts.addWidget(self.evidence)
         row(
             column(1, IconLabel(*look_of(finding)), Stretch),

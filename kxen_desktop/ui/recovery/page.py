@@ -98,9 +98,11 @@ class RecoveryPage(QWidget):
 
         def end(outcome: str) -> None:
             self._checking, self._last_check = None, outcome
+            # If Cancel had the focus as it went, the page would scroll to the next button.
+            self.check_button.setEnabled(True)
+            self.setFocus()
             self._trouble.refresh()
             self._update()
-            self.setFocus()
 
         def failed(error: Exception) -> None:
             end(self.tr("The check did not finish, so the rest is UNKNOWN."))

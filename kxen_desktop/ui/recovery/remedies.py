@@ -1,12 +1,10 @@
 """This module makes buttons of a finding's actions. It also says how each kind of finding looks."""
 
-from PySide6.QtWidgets import QWidget
-
 from kxen_desktop.store.base.findings import Finding, FindingKind
 from kxen_desktop.ui.recovery.trouble import Trouble
 from kxen_desktop.ui.theme.tokens import Tone
 from kxen_desktop.ui.widgets.buttons import Button
-from kxen_desktop.ui.widgets.layouts import row
+from kxen_desktop.ui.widgets.folding_row import FoldingRow
 
 
 def look_of(finding: Finding) -> tuple[str, Tone]:
@@ -17,14 +15,13 @@ def look_of(finding: Finding) -> tuple[str, Tone]:
     return "triangle-alert", "warning"
 
 
-class RemedyButtons(QWidget):
+class RemedyButtons(FoldingRow):
     def __init__(self, trouble: Trouble, most: int | None = None) -> None:
         super().__init__()
         self.buttons: dict[str, Button] = {}
         self._trouble = trouble
         self._most = most
         self._finding: Finding | None = None
-        self._row = row(on=self, gap=8)
         trouble.changed.connect(self._show_work)
 
     def offer(self, finding: Finding) -> None:
@@ -38,7 +35,8 @@ class RemedyButtons(QWidget):
             advised = not self.buttons and remedy.name != "trash"
             button = self.buttons[remedy.name] = Button("", kind="primary" if advised else "plain")
             button.clicked.connect(lambda _=False, it=remedy: self._trouble.apply(finding, it))
-            self._row.addWidget(button)
+            self.box.addWidget(button)
+        self.setMinimumWidth(int(len(self.buttons) > 1))  # One button cannot fold.
         self._show_work()
 
     def _show_work(self) -> None:
