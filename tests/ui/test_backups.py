@@ -162,6 +162,39 @@ def test_a_disk_that_left_after_the_days_backup_is_named(root, session, launch, 
     assert "is not there" in section.trouble.detail.text()
 
 
+def test_this_computers_backups_do_not_pass_for_those_of_a_disk(root, session, launch, tmp_path):
+    root.backups.create()
+    root.backups.choose_folder(disk := tmp_path / "disk")
+    root.backups.create()
+    app = launch()
+    section = app.open_page("recovery").backups
+    assert ["this computer" in it.hint.text() for it in section.card.rows] == [False, True]
+    shutil.rmtree(disk)
+    app.open_page("usage")
+    app.open_page("recovery")
+    app.click(section.verify_button)
+    app.settle()
+    assert section.outcome.property("tone") == "warning"
+    assert "is not there" in section.outcome.detail.text()
+
+
+def test_a_disk_gets_its_backup_as_soon_as_it_is_chosen(app, stored, tmp_path):
+    BackupClock(app.context, 600_000)
+    disk = tmp_path / "disk"
+    app.context.tasks.save(lambda: app.context.edits.backups.choose_folder(disk))
+    app.settle()
+    app.wait(lambda: stored.backups.all(disk))
+
+
+def test_a_root_that_is_deleted_under_the_window_is_offered(root, session, launch, data_dir):
+    root.backups.create()
+    app = launch()
+    for name in ("sessions", "desktop"):  # Windows would not let the locks go.
+        shutil.rmtree(data_dir / name, ignore_errors=True)
+    app.wait(app.window.backup_bar.isVisible)
+    assert app.window.backup_bar.restore_button.isVisible()
+
+
 def test_a_backup_that_missed_a_file_does_not_claim_everything(root, session, launch, app_fs):
     (root.layout / "mine.txt").write_text("x")
     app = launch()

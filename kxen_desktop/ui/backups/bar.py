@@ -2,18 +2,23 @@
 
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.engine.backups.moving import missing_workspaces
 from kxen_desktop.engine.backups.routine import backup_of_lost_root
 from kxen_desktop.frozen import frozen
 from kxen_desktop.store.backups.listing import Backup
+from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.root import DataRoot
+from kxen_desktop.store.sessions.events import SessionRemoved
 from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.layouts import column
 from kxen_desktop.ui.widgets.notice import Notice
+
+_AFTER_REMOVAL_MS = 1500  # Whatever deletes a whole root may not have finished.
 
 
 @frozen
@@ -35,12 +40,20 @@ class BackupBar(QWidget):
         self._context = context
         self._news = _BackupNews()
         self._is_dismissed = False
+        self._soon = QTimer(self, singleShot=True, interval=_AFTER_REMOVAL_MS)
+        self._soon.timeout.connect(self.look)
+        context.changed.connect(self._follow)
         self.hide()
 
     def look(self) -> None:
-        if not self._context.root.is_read_only:
+        if self._context.is_open and not self._context.root.is_read_only:
             read = partial(_read_news, self._context.root)
             self._context.tasks.run(read, owner=self, done=self._show)
+
+    def _follow(self, change: Change) -> None:
+        if isinstance(change, SessionRemoved):
+            self._is_dismissed = False  # The root remembers that, unless it is gone.
+            self._soon.start()
 
     def _show(self, news: _BackupNews) -> None:
         self._news = news

@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.backups.routine import back_up_if_due
+from kxen_desktop.engine.edits.backups import BackupPlanChosen
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.sessions.events import MessageAppended
 from kxen_desktop.ui.context import AppContext
@@ -36,7 +37,9 @@ class BackupClock(QObject):
         self._running = None
 
     def _follow(self, change: Change) -> None:
-        """A root that was empty at the start has something to lose from now on."""
-        if isinstance(change, MessageAppended) and not self._has_seen_a_message:
+        if isinstance(change, BackupPlanChosen):  # The disk may be unplugged in a moment.
+            self._look()
+        elif isinstance(change, MessageAppended) and not self._has_seen_a_message:
+            # A root that was empty at the start has something to lose from now on.
             self._has_seen_a_message = True
             self._timer.start(min(self._timer.remainingTime(), _AFTER_FIRST_MESSAGE_MS))

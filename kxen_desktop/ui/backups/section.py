@@ -16,6 +16,7 @@ from kxen_desktop.store.backups.store import QUIET_DAYS
 from kxen_desktop.store.backups.verifying import BackupFault
 from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.base.text import well_formed
+from kxen_desktop.store.sessions.events import SessionRemoved
 from kxen_desktop.ui import display
 from kxen_desktop.ui.auto_refresh import AutoRefresh
 from kxen_desktop.ui.backups.browse import BrowseDialog
@@ -26,6 +27,7 @@ from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.cards import Act, ActionCard, Line
 from kxen_desktop.ui.widgets.file_dialogs import choose_folder
+from kxen_desktop.ui.widgets.folding_row import FoldingRow
 from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import Stretch, column, row
 from kxen_desktop.ui.widgets.notice import Notice
@@ -60,7 +62,9 @@ class BackupsSection(QWidget):
             self.trouble,
             self.outcome,
             self.card,
-            row(self.more_button, Stretch, self.workspaces_button, self.folder_button, gap=4),
+            FoldingRow(
+                self.more_button, Stretch, self.workspaces_button, self.folder_button, gap=4
+            ),
             on=self,
             gap=8,
             margins=(0, 12, 0, 8),
@@ -68,7 +72,7 @@ class BackupsSection(QWidget):
         self._read = AutoRefresh(
             context,
             self,
-            BackupsChanged,
+            BackupsChanged | SessionRemoved,
             lambda: partial(overview_of, context.root, self._other_folder),
             self._take,
         )
@@ -138,6 +142,8 @@ class BackupsSection(QWidget):
         facts = [sessions_in_words(summary.sessions)]
         if self._other_folder:
             facts.append(summary.root)
+        elif self._overview and not backup.path.is_relative_to(self._overview.folder):
+            facts.append(self.tr("on this computer"))
         if summary.unread:
             facts.append(self.tr("could not read {name}").format(name=summary.unread[0]))
         if self._overview and backup.id in self._overview.damaged:
@@ -196,7 +202,12 @@ class BackupsSection(QWidget):
 
     def _show_faults(self, faults: list[BackupFault]) -> None:
         if not faults:
-            self.outcome.show_text("success", self.tr("Every backup was read, and none is damaged"))
+            if self._overview and self._overview.absence and not self._other_folder:
+                headline = self.tr("Only this computer's backups were read. None is damaged")
+                self.outcome.show_text("warning", headline, self._overview.absence)
+            else:
+                headline = self.tr("Every backup was read, and none is damaged")
+                self.outcome.show_text("success", headline)
             return
         backups = self._overview.backups if self._overview else []
         times = {it.id: display.date_and_time(it.created_at) for it in backups}  # As in the list.
