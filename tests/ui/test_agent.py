@@ -10,6 +10,7 @@ from kxen_desktop.ui.changes.undo_dialog import UndoDialog
 from kxen_desktop.ui.diff.sheet import LineRow
 from kxen_desktop.ui.sessions.model import ASKING, MARK_ROLE
 from kxen_desktop.ui.tools.activity import OutputDialog
+from kxen_desktop.ui.transcript.controls import MessageAction
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import Label
 from tests.support.data import MODEL, calls, commit_all, connect, decisions, git, say, texts
@@ -230,6 +231,14 @@ def test_a_session_in_a_worktree_is_brought_back_and_removed(app, server, worksp
         "apart",
         True,
     )
+    asked_before = len(server.chats)
+    app.turn("And more")
+    assert (len(server.chats), app.edit.text()) == (asked_before, "And more")
+    assert "has been removed" in app.chat.notice.detail.text()
+    app.chat.transcript.acted.emit(app.last_row().row, MessageAction.WORKTREE)
+    app.settle()
+    app.turn("And more")
+    assert len(server.chats) == asked_before + 1
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no sandbox")

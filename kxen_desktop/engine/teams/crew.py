@@ -17,7 +17,7 @@ from kxen_desktop.engine.background import BackgroundWork
 from kxen_desktop.engine.events import CrewChanged, TurnNote
 from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.sessions.responder import Responder
-from kxen_desktop.engine.sessions.run import SessionRun, starting_run
+from kxen_desktop.engine.sessions.run import SessionRun, check_workspace, starting_run
 from kxen_desktop.engine.teams.member import latest_wake, member_turn
 from kxen_desktop.engine.teams.tool import lead_tool, member_tool
 from kxen_desktop.engine.turn.loop import run_turn
@@ -311,6 +311,7 @@ class Crew:
                 team.set(name, status="idle" if member.approved else "awaiting_plan_approval")
                 presence.is_working = presence.has_thread = False
                 return False
+            check_workspace(self._root, team.session_id)
             if self._wakes[team.session_id] >= MOST_WAKES:
                 raise Invalid(
                     tr("The team has taken {most} turns since you last spoke.", most=MOST_WAKES)

@@ -2,6 +2,7 @@
 
 from kxen_desktop.disk.errors import KxenError, NotSaved, SaveUnconfirmed
 from kxen_desktop.engine.sessions.attachments import NotAttached
+from kxen_desktop.engine.sessions.run import WorkspaceGone
 from kxen_desktop.store.base.errors import Blocked, Damaged, Invalid
 from kxen_desktop.ui.composer.attacher import AttachmentsRefused
 from kxen_desktop.ui.tasks import Tasks
@@ -41,7 +42,7 @@ class FailureNotice(Notice):
         failure = self._failures.get(self._session_id)
         if isinstance(failure, AttachmentsRefused):
             self.show_text("warning", self.tr("Not attached"), str(failure))
-        elif isinstance(failure, NotAttached):
+        elif isinstance(failure, NotAttached | WorkspaceGone):
             self.show_text("warning", self.tr("Not sent"), str(failure))
         elif isinstance(failure, NotSaved | SaveUnconfirmed):
             self.show_text("danger", self.tr("Not saved"), str(failure))
