@@ -6,6 +6,7 @@ from unittest import mock
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.core import Engine
 from kxen_desktop.providers.events import TextDelta, UsageReport
+from kxen_desktop.store.knowledge.concepts import parse_concept
 from kxen_desktop.store.knowledge.consolidation import Distillation
 from tests.support.crash_fs import OTHER_DISK
 from tests.support.data import connect, in_trend, say, spent
@@ -22,6 +23,13 @@ class SaveNote(Protocol):
 
     def check(self, root, done):
         assert entries(root) == [("personal", "text")] or (not done and not entries(root))
+
+
+class SaveDeletedNoteAgain(SaveNote):
+    def act(self, root):
+        path = root.knowledge.library.root_of("personal", None) / "notes/a.md"
+        deleted = parse_concept("personal", "notes/a", path, "old")
+        root.knowledge.editor.save_again(None, deleted, "text")
 
 
 class MoveKnowledge(Protocol):
@@ -151,6 +159,7 @@ class RenameMcpServer(EditMcpServer):
 
 PROTOCOLS = [
     SaveNote,
+    SaveDeletedNoteAgain,
     MoveKnowledge,
     MoveKnowledgeToAnotherDisk,
     Distil,

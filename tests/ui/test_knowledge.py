@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 from PySide6.QtCore import Qt
@@ -112,13 +113,46 @@ def test_reloading_can_be_undone_and_lets_the_next_save_through(app, clash):
     assert note.read_text() == "theirs too"
 
 
-def test_the_text_of_an_entry_that_is_gone_stays_to_be_copied(app, clash):
-    note, dialog = clash
+@pytest.fixture
+def deleted(app, clash):
+    """The same, but the note and its folder are gone, and the app asks about that."""
+    note, _ = clash
     app.top_level(QMessageBox)
-    note.unlink()
+    shutil.rmtree(note.parent)
     app.answer("Overwrite")
-    app.wait(lambda: "Copy your text" in dialog.notice.detail.text())
+    app.settle()
+    assert "was deleted" in app.top_level(QMessageBox).text()
+    return clash
+
+
+def test_an_entry_that_was_deleted_is_saved_again_if_the_user_says_so(app, deleted):
+    note, dialog = deleted
+    app.answer("Cancel")
     assert (dialog.edit.text(), note.exists()) == ("first mine", False)
+    app.click(dialog.submit_button)
+    app.answer("Save Again")
+    app.settle()
+    assert note.read_text() == "first mine"
+
+
+def test_saving_again_does_not_overwrite_a_file_that_came_back(app, deleted):
+    note, _ = deleted
+    write(note, "back")
+    app.answer("Save Again")
+    app.settle()
+    assert app.top_level(QMessageBox).detailedText() == note.read_text() == "back"
+    app.answer("Reload")
+
+
+def test_saving_again_does_not_bring_back_a_workspace(app, workspace):
+    write(workspace / "AGENTS.md", "first")
+    app.click(app.open_page("knowledge").entry.edit_button)
+    dialog = app.top_level(EditDialog)
+    shutil.rmtree(workspace)
+    app.click(dialog.submit_button)
+    app.answer("Save Again")
+    app.wait(lambda: "does not exist.\nCopy your text" in dialog.notice.detail.text())
+    assert (dialog.edit.text(), workspace.exists()) == ("first", False)
 
 
 def test_a_hash_saves_a_note_that_a_later_turn_shows_as_sent(app, server, personal, stored):

@@ -22,6 +22,9 @@ class KnowledgeEdits:
     def rewrite(self, concept: Concept, text: str) -> None:
         self._editor.save(concept, text)
 
+    def save_again(self, directory: str | None, concept: Concept, text: str) -> None:
+        self._editor.save_again(directory, concept, text)
+
     def switch(self, concept: Concept, enabled: bool) -> None:
         self._editor.set_enabled(concept, enabled)
 

@@ -38,6 +38,10 @@ class KnowledgeChanged(Change):
     """This event says that some knowledge file of some scope may differ."""
 
 
+class EntryDeleted(Invalid):
+    pass
+
+
 class Editor:
     def __init__(self, storage: Storage, library: Library) -> None:
         self._storage = storage
@@ -65,9 +69,7 @@ class Editor:
         lines = ["---", f"type: {kind}", *[f"note-type: {note_type}"] * (kind == "note")]
         today = datetime.fromtimestamp(now_ms() / 1000, UTC).date()
         lines += [f"description: {_quoted(description)}", f"date: {today}", "---", "", body, ""]
-        root, slug = self._library.root_of(scope, directory), slug_of(name or description)
-        if self._fs.stamp(root.parent) is None:
-            raise Invalid(tr("The folder {folder} does not exist.", folder=root.parent))
+        root, slug = self._root_of(scope, directory), slug_of(name or description)
         for number in count(1):
             is_free_name = number == 1 and slug not in ("index", "log")
             concept_id = f"{FOLDERS[kind]}/{slug}" + f"-{number}" * (not is_free_name)
@@ -86,14 +88,24 @@ class Editor:
 
     def save(self, concept: Concept, text: str) -> None:
         """Save the text in the file's own encoding and line ends."""
-        data = self._load(concept.path)
-        if data is None or plain_text(data) != concept.text:
+        if (data := self._load(concept.path)) is None:
+            raise EntryDeleted(tr("{name} was deleted outside the app", name=concept.id))
+        if plain_text(data) != concept.text:
             raise Invalid(
                 tr("{name} was changed by something else, so it is left as it is.", name=concept.id)
             )
-        line_end = found[0] if (found := LINE_END.search(concept.text)) else "\n"
-        text = LINE_END.sub(line_end, well_formed(text))
+        text = _with_line_ends_of(concept, text)
         self._write(self._fs.resolve(concept.path), text.encode(encoding_of(data)))
+
+    def save_again(self, directory: str | None, concept: Concept, text: str) -> None:
+        """Save an entry whose file was deleted. A workspace that is gone is not made again."""
+        if self._load(concept.path) is not None:
+            self.save(concept, text)
+            return
+        top = self._root_of(concept.scope, directory).parent
+        path = self._library.behind_links(concept.path, top if concept.scope == "project" else None)
+        make_ordinary_folders(self._fs, path.parent)
+        self._write(path, _with_line_ends_of(concept, text).encode())
 
     def set_enabled(self, concept: Concept, enabled: bool) -> None:
         text, line = LINE_END.sub("\n", concept.text), "" if enabled else "enabled: false\n"
@@ -109,6 +121,12 @@ class Editor:
             self._fs.trash(concept.whole)
         self._storage.feed.publish(KnowledgeChanged())
 
+    def _root_of(self, scope: Scope, directory: str | None) -> Path:
+        root = self._library.root_of(scope, directory)
+        if self._fs.stamp(root.parent) is None:
+            raise Invalid(tr("The folder {folder} does not exist.", folder=root.parent))
+        return root
+
     def _load(self, path: Path) -> bytes | None:
         with before_commit(path):
             stamp = self._fs.stamp(path)
@@ -122,6 +140,11 @@ class Editor:
         sweep_temp_files(self._fs, path.parent, of=path.name)
         replace_file(self._fs, path, data, stamp.mode & 0o777 if stamp else new_file_mode())
         self._storage.feed.publish(KnowledgeChanged())
+
+
+def _with_line_ends_of(concept: Concept, text: str) -> str:
+    line_end = found[0] if (found := LINE_END.search(concept.text)) else "\n"
+    return LINE_END.sub(line_end, well_formed(text))
 
 
 def _quoted(text: str) -> str:

@@ -104,6 +104,17 @@ class Library:
         if self._private.contains(path, root.parent) or path.is_relative_to(root / "kxen"):
             raise Invalid(tr("{path} is part of Kxen's private data.", path=path))
 
+    def behind_links(self, path: Path, workspace: Path | None) -> Path:
+        """Return where a path leads. Raise if that is too far for knowledge."""
+        real = self._fs.resolve(path)
+        if real != path:
+            if workspace and not real.is_relative_to(workspace):
+                raise Invalid(tr("it is a link that leads out of the workspace"))
+            is_private = ".git" in real.parts or self._private.contains(real, workspace)
+            if is_private or holds_secrets(self._fs, real):
+                raise Invalid(tr("it is a link to something private"))
+        return real
+
     def _folder(self, directory: str) -> Path:
         return self._fs.resolve(Path(display_path(directory)))
 
@@ -146,13 +157,7 @@ class Library:
 
     def _may_read(self, shelf: Shelf, scope: Scope, path: Path, workspace: Path | None) -> bool:
         """Return whether it is new to the shelf. Raise if it is a link that leads too far."""
-        real = self._fs.resolve(path)
-        if real != path:
-            if workspace and not real.is_relative_to(workspace):
-                raise Invalid(tr("it is a link that leads out of the workspace"))
-            is_private = ".git" in real.parts or self._private.contains(real, workspace)
-            if is_private or holds_secrets(self._fs, real):
-                raise Invalid(tr("it is a link to something private"))
+        real = self.behind_links(path, workspace)
         is_new = (scope, real) not in shelf.read
         shelf.read.add((scope, real))
         return is_new

@@ -1,15 +1,17 @@
 """This dialog edits an entry's file, and asks which text to keep if the file changed meanwhile."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.knowledge.concepts import Concept
+from kxen_desktop.store.knowledge.editing import EntryDeleted
 from kxen_desktop.store.knowledge.library import Shelf
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.display import translate
-from kxen_desktop.ui.widgets.dialogs import message_box
+from kxen_desktop.ui.widgets.dialogs import confirm, message_box
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 
 
@@ -29,7 +31,11 @@ class EntryEditor(EditDialog):
         self._context, self._concept, self._directory = context, concept, directory
 
     def _save(self) -> None:
-        save = partial(self._context.edits.knowledge.rewrite, self._concept, self.edit.text())
+        self._write(self._context.edits.knowledge.rewrite)
+
+    def _write(self, how: Callable[[Concept, str], None]) -> None:
+        self.submit_button.setEnabled(False)
+        save = partial(how, self._concept, self.edit.text())
         self._context.tasks.save(
             save, owner=self, done=lambda _: self.accept(), failed=self._look_again
         )
@@ -38,18 +44,27 @@ class EntryEditor(EditDialog):
         def take(shelf: Shelf) -> None:
             now = next((it for it in shelf.concepts if it.path == self._concept.path), None)
             if now is None:
-                gone = self.tr("Its file is gone or unreadable. Copy your text before you close.")
-                self.fail(Invalid(gone))
+                advice = self.tr("Copy your text before you close.")
+                self.fail(Invalid(f"{error}\n{advice}"))
             elif now.text == self._concept.text:
                 self.fail(error)
             else:
                 self._ask(now)
 
         scan = partial(self._context.root.knowledge.library.scan, self._directory)
-        if isinstance(error, Invalid):
+        if isinstance(error, EntryDeleted):
+            self._offer_to_save_again(str(error))
+        elif isinstance(error, Invalid):
             self._context.tasks.read(scan, owner=self, done=take, failed=self.fail)
         else:
             self.fail(error)
+
+    def _offer_to_save_again(self, title: str) -> None:
+        self.notice.hide()
+        self.submit_button.setEnabled(True)
+        save = partial(self._context.edits.knowledge.save_again, self._directory)
+        effect = self.tr("Save Again makes the file anew, with your text.")
+        confirm(self, title, effect, self.tr("Save Again"), partial(self._write, save))
 
     def _ask(self, now: Concept) -> None:
         self.notice.hide()
