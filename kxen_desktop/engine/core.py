@@ -101,7 +101,7 @@ class Engine:
         self.chat = Chat(
             root, self.responder, self.goals, lambda it: self.crew().take_in_lead_mail(it)
         )
-        self.outbox = Outbox(root, self.attachments, self.responder)
+        self.outbox = Outbox(root, self.attachments, self.responder, self.goals)
         self.scheduler = Scheduler(root, self.outbox)
         self.consent = Consent(root)
         self.edits = Edits(root, self.consent)

@@ -8,6 +8,7 @@ from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.json_write import pretty
 from kxen_desktop.store.goals.records import GoalBudget, GoalContract
 from kxen_desktop.store.sessions.endings import split_ending
+from kxen_desktop.store.sessions.prompt import Prompt
 from tests.support.data import EXPECTED, MODEL, calls, connect, read_json, spent
 from tests.support.model_server import Call, Drop, Finish, unused_url
 from tests.support.processes import kxenctl, kxenctl_json
@@ -274,6 +275,39 @@ def test_a_retry_of_its_turn_stays_within_the_budget(root, engine, session, serv
     engine.chat.retry(session, CancelToken()).execute()
     assert root.goals.get(goal_id).tokens_used > goal.tokens_used
     assert earlier_prompts(root.sessions, [session]) == []
+
+
+@pytest.mark.parametrize("is_queued", [True, False])
+def test_a_retry_of_a_message_that_the_budget_stopped_stays_within_it(
+    root, engine, session, server, start, send, is_queued
+):
+    goal_id = start(tokens=10)
+    server.script(WORK, Finish())
+    if is_queued:
+        engine.outbox.add(session, Prompt("mine"), "queue")
+        engine.outbox.deliver_next(session, CancelToken()).execute()
+    else:
+        send("mine")
+    engine.goals.hold(session)
+    with pytest.raises(Invalid, match=r"budget is used up.*send a new message"):
+        engine.chat.retry(session, CancelToken())
+    terms = root.goals.get(goal_id).contract
+    root.goals.adjust(goal_id, terms.model_copy(update={"budget": GoalBudget()}))
+    engine.chat.retry(session, CancelToken()).execute()
+    assert root.goals.get(goal_id).turns_used == 2
+    assert earlier_prompts(root.sessions, [session]) == ["mine"]
+
+
+def test_a_message_sent_after_the_goal_stopped_is_retried_as_chat(
+    root, engine, session, server, start, work, send
+):
+    goal_id = start(tokens=10)
+    server.script(WORK, Finish())
+    used = work().tokens_used
+    server.script("Half", Drop())
+    assert not send().answered
+    assert split_ending(engine.chat.retry(session, CancelToken()).execute())[1].answered
+    assert root.goals.get(goal_id).tokens_used == used
 
 
 def test_a_retry_does_not_answer_the_models_question(root, engine, session, server, start, work):

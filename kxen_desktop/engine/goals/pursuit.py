@@ -25,7 +25,7 @@ from kxen_desktop.store.goals.records import TURNS_TO_BLOCK, Goal, GradingError
 from kxen_desktop.store.goals.store import GoalChanged
 from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.endings import Ending
-from kxen_desktop.store.sessions.prompt import goal_of
+from kxen_desktop.store.sessions.prompt import goal_over, under_goal
 from kxen_desktop.store.sessions.records import Message, SessionMeta
 from kxen_desktop.tools.interface import Arguments, Step, Tool, ToolContext
 
@@ -160,15 +160,25 @@ class GoalWork:
             self._released[session_id] = goal_id
             self._root.feed.publish(GoalChanged(goal))
 
+    def noted_in(self, prompt: Message) -> Message:
+        """Return a prompt of the user's, marked with the goal in force if there is one."""
+        goal = self._in_force(prompt.session_id)
+        return under_goal(prompt, goal.id) if goal else prompt
+
     def resume_for(self, prompt: Message) -> None:
         """Put a goal back in force for a retry of its turn, so that its budget still holds."""
-        goal = self._root.goals.shown_in(prompt.session_id) if goal_of(prompt) else None
-        if goal and goal.id == goal_of(prompt) and not goal.is_over:
+        goal = self._root.goals.shown_in(prompt.session_id) if goal_over(prompt) else None
+        if goal and goal.id == goal_over(prompt) and not goal.is_over:
             if goal.status == "blocked":
                 raise Invalid(tr("The goal is blocked. See why in the Goal panel, and resume it."))
             self.resume(prompt.session_id, goal.id)
             if not self._in_force(prompt.session_id):
-                raise Invalid(tr(_OUT_OF_BUDGET))
+                raise Invalid(
+                    tr(
+                        "The goal's budget is used up. Adjust it in the Goal panel, "
+                        "or send a new message to chat without the goal."
+                    )
+                )
 
     def pursued_in(self, session_id: str) -> str | None:
         return self._released.get(session_id)

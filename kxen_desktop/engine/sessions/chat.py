@@ -69,7 +69,8 @@ class Chat:
             prompt = with_what_was_taken_back(self._root, session_id, prompt)
             self._take_in_mail(self._sessions.meta(session_id))  # Older mail goes in first.
             message = new_message(session_id, "user", prompt.parts())
-            self._sessions.append(toward_goal(message, goal_id) if goal_id else message)
+            marked = toward_goal(message, goal_id) if goal_id else self._goals.noted_in(message)
+            self._sessions.append(marked)
             return SessionRun(partial(self._responder.answer, session_id, cancel), lock)
 
     def pursue_goal(self, session_id: str, cancel: CancelToken) -> SessionRun | None:

@@ -12,6 +12,7 @@ from typing import Literal
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError, SaveUnconfirmed
+from kxen_desktop.engine.goals.pursuit import GoalWork
 from kxen_desktop.engine.sessions.attachments import Attachments
 from kxen_desktop.engine.sessions.responder import Responder
 from kxen_desktop.engine.sessions.run import SessionRun, starting_run
@@ -33,8 +34,10 @@ Way = Literal["steer", "queue", "interrupt"]
 
 
 class Outbox:
-    def __init__(self, root: DataRoot, attachments: Attachments, responder: Responder) -> None:
-        self._responder = responder
+    def __init__(
+        self, root: DataRoot, attachments: Attachments, responder: Responder, goals: GoalWork
+    ) -> None:
+        self._responder, self._goals = responder, goals
         self._root = root
         self._queues = root.queues
         self._attachments = attachments
@@ -168,7 +171,7 @@ class Outbox:
         message = Message(
             id=item.id, session_id=session_id, role="user", parts=parts, created_at=item.created_at
         )
-        return as_steering(message) if steers else message
+        return as_steering(message) if steers else self._goals.noted_in(message)
 
     def _change_released(
         self, session_id: str, add: Set[str] = frozenset(), remove: Set[str] = frozenset()

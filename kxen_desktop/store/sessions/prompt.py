@@ -93,6 +93,16 @@ def toward_goal(message: Message, goal_id: str) -> Message:
     return message.model_copy(update={"toward_goal": goal_id})
 
 
+def under_goal(message: Message, goal_id: str) -> Message:
+    """Mark a message of the user's whose turn counts against a goal. kxen ignores the field."""
+    return message.model_copy(update={"under_goal": goal_id})
+
+
+def goal_over(message: Message) -> object:
+    """Return the id of the goal that the message's turn counts against, whoever wrote it."""
+    return goal_of(message) or (message.model_extra or {}).get("under_goal")
+
+
 def goal_of(message: Message) -> object:
     """Return the id of the goal for which the app wrote the message, if it did."""
     return (message.model_extra or {}).get("toward_goal")
