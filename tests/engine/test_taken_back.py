@@ -103,3 +103,40 @@ def test_a_message_queued_before_the_revert_hears_of_it_once(request_id, engine,
     revert(engine, session, "b.txt")
     engine.outbox.deliver_next(session, CancelToken()).execute()
     assert str(server.requests[-1].body).count(REVERTED) == 1
+
+
+def heard_in(engine, server, session_id):
+    engine.chat.send(session_id, Prompt("What next?"), CancelToken()).execute()
+    heard = str(server.requests[-1].body)
+    return heard.count(TAKEN_BACK), heard.count(REVERTED)
+
+
+@pytest.mark.parametrize("depth", [1, 2])
+def test_a_branch_at_a_rewound_request_is_told(request_id, engine, root, session, server, depth):
+    rewind(engine, session, request_id)
+    for _ in range(depth):
+        session = engine.chat.branch(session, root.sessions.last_message(session).id).id
+    assert [heard_in(engine, server, session) for _ in range(2)] == [(1, 0)] * 2
+
+
+def test_a_branch_at_a_request_that_stands_again_is_not(request_id, engine, root, session, server):
+    rewind(engine, session, request_id)
+    root.rewinds.undo(session)
+    assert heard_in(engine, server, engine.chat.branch(session, request_id).id) == (0, 0)
+
+
+def test_the_branch_with_the_dropped_messages_is_told(request_id, engine, root, session, server):
+    rewind(engine, session, request_id)
+    branch = root.rewinds.last(session).log.branch_id
+    assert [heard_in(engine, server, branch) for _ in range(2)] == [(0, 1)] * 2
+    assert "unasked: a.txt, b.txt]" in str(server.requests[-1].body)
+
+
+def test_a_branch_hears_only_of_its_own_turns(request_id, engine, root, session, server, use):
+    reply = root.sessions.last_message(session).id
+    use(Call("write", path="c.txt", content="42"))
+    second = next(it for it in root.sessions.backwards(session) if it.role == "user")
+    rewind(engine, session, second.id)
+    engine.files.rewind(session, None, engine.files.changes(session, Span.SESSION), ["b.txt"])
+    assert heard_in(engine, server, engine.chat.branch(session, reply).id) == (0, 1)
+    assert "unasked: b.txt]" in str(server.requests[-1].body)
