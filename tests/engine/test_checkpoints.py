@@ -372,7 +372,7 @@ def test_a_worktree_is_a_workspace_whose_work_comes_back(
     ] == ["a", "a"]
 
     (workspace / "a").write_text("mine\n")
-    with pytest.raises(Invalid, match="Nothing was changed"):
+    with pytest.raises(Invalid, match="No file was touched"):
         engine.files.bring_back(apart.id)
     (workspace / "a").write_text("one\n")
     assert (engine.files.bring_back(apart.id), (workspace / "a").read_text()) == (1, "two\n")

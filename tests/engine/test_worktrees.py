@@ -40,7 +40,7 @@ def test_changes_near_each_other_are_merged(engine, apart, workspace, is_committ
 def test_a_conflict_is_named_and_changes_nothing(engine, apart, workspace):
     put(apart.directory, cart_py=b"def total():\n    return 2\n", logo=b"\0a", new=b"new")
     put(workspace, cart_py=(mine := b"def total():\n    return 3\n"), logo=b"\0b")
-    with pytest.raises(Invalid, match=r"same places: cart\.py, logo\. Undo"):
+    with pytest.raises(Invalid, match=r"(?s)places in:\ncart\.py, logo\n.*git merge kxen/\d"):
         engine.files.bring_back(apart.id)
     assert ((workspace / "cart.py").read_bytes(), (workspace / "new").exists()) == (mine, False)
 

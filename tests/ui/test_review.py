@@ -5,9 +5,9 @@ import time
 import pytest
 from PySide6.QtCore import QPoint, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QMessageBox
 
-from kxen_desktop.store.checkpoints.git import Git
+from kxen_desktop.store.checkpoints.git import Git, GitFailed
 from kxen_desktop.ui.branches.compare import CompareDialog
 from kxen_desktop.ui.changes.commit_dialog import CommitDialog
 from kxen_desktop.ui.changes.rewind_dialog import RewindDialog
@@ -290,3 +290,63 @@ def test_a_long_choice_ends_in_an_ellipsis(qtbot):
     assert box.shown_text() == "Short"
     box.setCurrentIndex(1)
     assert (box.shown_text()[:6], box.shown_text()[-1]) == ("A long", "…")
+
+
+def open_panel(app):
+    app.click(app.chat.header.changes_button)
+    app.settle()
+    return app.window.changes
+
+
+def listed(panel):
+    return [it.path for it in panel.browser.difference.changes]
+
+
+def test_a_project_note_appears_in_the_open_panel(app, server):
+    work(app, server, change(1, 100))
+    panel = open_panel(app)
+    app.type(app.edit, "# Use uv")
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Return):  # The second offer is the project's.
+        app.press(app.edit, key)
+    app.settle()
+    assert listed(panel) == [".agents/notes/use-uv.md", "src/core.py"]
+
+
+def test_a_diff_that_cannot_be_read_says_so_and_is_tried_again(app, server, monkeypatch):
+    def fail(*_):
+        raise GitFailed("git diff-tree failed: fatal: unable to read " + "0123456789" * 4)
+
+    work(app, server, change(1, 100))
+    with monkeypatch.context() as patched:
+        patched.setattr(Git, "patch", fail)
+        browser = open_panel(app).browser
+    assert (browser.notice.isVisible(), browser.diff.sheet.patch.hunks) == (True, [])
+    assert "unable to read" in browser.notice.detail.text()
+    app.click(browser.again_button)
+    app.settle()
+    assert (browser.notice.isVisible(), len(browser.diff.sheet.patch.hunks)) == (False, 1)
+
+
+@pytest.fixture
+def worktree_panel(app, server):
+    app.window.commands.new_worktree.trigger()
+    app.settle()
+    app.chat.writer.mode.choose("accept")
+    work(app, server, change(1, 100))
+    return open_panel(app)
+
+
+def test_what_is_brought_back_leaves_the_panel(app, worktree_panel):
+    app.click(worktree_panel.bring_back_button)
+    app.answer("Bring Back")
+    app.settle()
+    assert listed(worktree_panel) == []
+
+
+def test_a_conflict_in_bringing_back_is_explained(app, worktree_panel, project):
+    write(project, CODE.replace(" = 1\n", " = 5\n"))
+    app.click(worktree_panel.bring_back_button)
+    app.answer("Bring Back")
+    app.settle()
+    box = app.top_level(QMessageBox)
+    assert (box.text(), "src/core.py" in box.informativeText()) == ("Not brought back", True)

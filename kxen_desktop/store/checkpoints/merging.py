@@ -44,7 +44,7 @@ def with_entries(git: Git, tree: str, entries: dict[str, tuple[str, str]]) -> st
         return git.line("write-tree")
 
 
-def merged(git: Git, base: str, changes: list[FileChange]) -> tuple[str, str]:
+def merged(git: Git, base: str, changes: list[FileChange], branch: str) -> tuple[str, str]:
     """Return a tree with the present files, and one with `changes` to `base` merged into those."""
     present = with_present_files(git, base, changes)
     own = {it.path: it for it in git.changes(base, present)}
@@ -57,9 +57,11 @@ def merged(git: Git, base: str, changes: list[FileChange]) -> tuple[str, str]:
     if conflicts:
         raise Invalid(
             tr(
-                "Nothing was changed, because the workspace has changes of its own in the same "
-                "places: {names}. Undo them on one side, or commit both sides and merge with git.",
+                "The worktree and the workspace have both changed the same places in:\n{names}\n\n"
+                "No file was touched. Undo those changes on one side and try again. Or commit "
+                "both sides, and run this in the workspace:\ngit merge {branch}",
                 names=some_of(conflicts),
+                branch=branch,
             )
         )
     return present, with_entries(git, present, entries)

@@ -99,7 +99,8 @@ class Worktree:
             try:
                 self._apply(old, new)
             except GitFailed:
-                self._apply(*merged(self._git_of_workspace(), old, changes))
+                branch = self.git.line("branch", "--show-current") or f"kxen/{self.folder.name}"
+                self._apply(*merged(self._git_of_workspace(), old, changes, branch))
         except GitFailed as error:
             raise Invalid(
                 tr(

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.engine.workspace.files import Difference
 from kxen_desktop.engine.workspace.patches import Hunk
+from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.checkpoints.rewind import RewindJournal
 from kxen_desktop.store.sessions.records import SessionMeta
@@ -80,7 +81,14 @@ class FileActions(QObject):
 
     def bring_back(self, session_id: str) -> None:
         def done(count: int) -> None:
+            self.files_changed.emit()
             self._toast.say(self.tr("Files brought back: {count}.").format(count=count))
+
+        def failed(error: Exception) -> None:
+            if isinstance(error, Invalid):
+                message_box(self._window, self.tr("Not brought back"), str(error)).open()
+            else:
+                self._fail(error)
 
         effect = self.tr(
             "They are made in the workspace's files: all of them or none. Nothing is committed."
@@ -90,6 +98,7 @@ class FileActions(QObject):
             partial(self._files.bring_back, session_id),
             owner=self,
             done=done,
+            failed=failed,
         )
         confirm(
             self._window, self.tr("Bring these changes back?"), effect, self.tr("Bring Back"), start

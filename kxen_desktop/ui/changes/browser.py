@@ -7,6 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QWidget
 
+from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.workspace.files import Difference
 from kxen_desktop.engine.workspace.patches import parse_patch
 from kxen_desktop.store.base.text import well_formed
@@ -20,6 +21,7 @@ from kxen_desktop.ui.theme.tokens import letters, small_font
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.labels import ElidedLabel, Label
 from kxen_desktop.ui.widgets.layouts import column, row
+from kxen_desktop.ui.widgets.notice import Notice
 
 _ROWS_IN_SIGHT = 5
 _ANY_SIZE = 2**24 - 1
@@ -41,17 +43,21 @@ class DiffBrowser(QWidget):
         self.split_button = Button(self.tr("Side by side"), "columns-2", "quiet", icon_only=True)
         self._name = ElidedLabel(tone="muted", font=small_font())
         self._rest = Label("", "muted", small_font(), wrap=True)
+        self.notice, self.again_button = Notice(), Button(self.tr("Try Again"))
+        self.notice.add_buttons(self.again_button)
         self._shown: tuple[FileChange | None, Difference] = (None, self.difference)
         self._drawn: FileChange | None = None
         self._awaited = ""  # The file to pick once the list is there.
         self._files = QWidget()
         column(self.all_box, self.list, self._rest, on=self._files, gap=4)
         heading = row((self._name, 1), *buttons, self.split_button, gap=0, margins=(8, 0, 0, 0))
-        self._box = column(self._files, (column(heading, (self.diff, 1), gap=2), 1), on=self, gap=6)
+        shown = column(heading, self.notice, (self.diff, 1), gap=2)
+        self._box = column(self._files, (shown, 1), on=self, gap=6)
         self.all_box.setVisible(diff is None)
         self.list.selectionModel().currentChanged.connect(self._read_diff)
         self.list.rows.itemChanged.connect(self._note_ticks)
         self.all_box.clicked.connect(self._tick_all)
+        self.again_button.clicked.connect(self._read_diff)
         self.split_button.clicked.connect(self._toggle_split)
 
     @property
@@ -120,8 +126,9 @@ class DiffBrowser(QWidget):
         change, files = self._picked, self.difference
         if change is None and self.list.rows.rowCount():
             return  # The list is being filled.
-        if change == self._shown[0]:
+        if change == self._shown[0] and self.notice.isHidden():
             return
+        self.notice.hide()
         self._shown = wanted = change, files
         self._name.setText(well_formed(change.path) if change else "")
         if change is None:
@@ -137,8 +144,10 @@ class DiffBrowser(QWidget):
         def fail(error: Exception) -> None:
             """Nobody asked for this read, and its worktree may just have been removed."""
             if self._shown is wanted:
-                self._name.setText(str(error))
+                self.notice.show_text("warning", self.tr("The diff cannot be shown"), str(error))
                 self.diff.show_sheet(Sheet())
+            if not isinstance(error, KxenError):
+                self._context.tasks.report(error)
 
         self._context.tasks.run(
             lambda: sheet_of(change.path, parse_patch(files.patch(change.path), step), step),

@@ -18,6 +18,7 @@ from kxen_desktop.store.base.feed import Change
 from kxen_desktop.store.base.layout import worktree_around
 from kxen_desktop.store.checkpoints.authors import TurnChangesNoted
 from kxen_desktop.store.checkpoints.reviews import LineComment, ReviewNotes, Reviews
+from kxen_desktop.store.knowledge.editing import KnowledgeChanged
 from kxen_desktop.store.sessions.events import MessageAppended
 from kxen_desktop.store.sessions.prompt import Prompt
 from kxen_desktop.store.sessions.records import SessionMeta
@@ -141,7 +142,7 @@ class ChangesPanel(QWidget):
             isinstance(change, MessageAppended)
             and change.message.session_id == self._session_id
             and change.message.role != "user"
-        ) or change == TurnChangesNoted(self._session_id):
+        ) or isinstance(change, TurnChangesNoted | KnowledgeChanged):  # Others share the folder.
             self.refresh()
         elif isinstance(change, DocumentChanged) and change.path.name == Reviews.file_name:
             self._read_notes.request()
