@@ -1,6 +1,7 @@
 """The tool `agent` hands a task to a sub-agent: a turn of its own, with a fresh context."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
@@ -22,6 +23,7 @@ from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.base.text import well_formed
+from kxen_desktop.store.root import DataRoot
 from kxen_desktop.store.sessions.endings import Ending, Outcome, text_of
 from kxen_desktop.store.sessions.records import (
     ApprovalPart,
@@ -66,6 +68,15 @@ class SubAgentHistory(MemoryConversation):
     def __init__(self, models: Models, task: Message, cancel: CancelToken) -> None:
         super().__init__(models, [task])
         self._cancel = cancel
+
+    @contextmanager
+    def on_record(
+        self, root: DataRoot, agent_id: str, brief: SubAgentBrief, parts: TurnParts
+    ) -> Iterator[TurnParts]:
+        """Yield the parts of its turn, whose steps are then announced and stored."""
+        parts.feed.subscribe(lambda it: root.feed.publish(SubAgentSaid(agent_id, it)))
+        with root.sub_agents.working(agent_id, brief) as self.journal:
+            yield replace(parts, keep_partial=self.journal.keep)
 
     def begin_reply(self, model: ModelRef) -> TurnJournal:
         self.journal.begin(model)
@@ -149,12 +160,9 @@ class Delegating(Plugin):
         changing: set[str],
         cancel: CancelToken,
     ) -> CallResult:
-        root = self.services.root
-        parts.feed.subscribe(lambda it: root.feed.publish(SubAgentSaid(agent_id, it)))
-        with root.sub_agents.working(agent_id, brief) as journal:
-            history.journal = journal
+        with history.on_record(self.services.root, agent_id, brief, parts) as recorded:
             try:
-                result = run_turn(self.services, replace(parts, keep_partial=journal.keep), cancel)
+                result = run_turn(self.services, recorded, cancel)
             except KxenError:
                 return unknown_outcome("The sub-agent's steps could not be saved")  # English
         return _report(result.closing, result.ending, history.messages, changing)

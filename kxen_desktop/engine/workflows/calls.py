@@ -6,8 +6,8 @@ from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.engine.services import Services
 from kxen_desktop.engine.sessions.side_turn import SideWorker, side_turn
+from kxen_desktop.engine.sessions.sub_agents import SubAgentHistory
 from kxen_desktop.engine.turn.equipment import OwnPart
-from kxen_desktop.engine.turn.in_memory import MemoryConversation
 from kxen_desktop.engine.turn.journal import NoJournal
 from kxen_desktop.engine.turn.loop import run_turn
 from kxen_desktop.engine.turn.parts import Plugin
@@ -27,6 +27,7 @@ from kxen_desktop.store.sessions.records import (
 )
 from kxen_desktop.store.sessions.results import CallStatus
 from kxen_desktop.store.sessions.seen import FilesRead
+from kxen_desktop.store.sessions.sub_agents import SubAgentBrief
 from kxen_desktop.tools.javascript.script import ScriptMessage
 
 _BRIEF = (
@@ -72,21 +73,26 @@ class Caller:
         self._seen, self._keep_approval = seen, keep_approval
         self._goal = services.root.goals.active_in(session.id)
 
-    def agent(self, call: ScriptMessage, start: Callable[[], None]) -> str:
+    def agent(
+        self, agent_id: str, title: str, call: ScriptMessage, start: Callable[[], None]
+    ) -> str:
         services, session = self._services, self._session
         prompt = new_message(session.id, "user", [TextPart(text=call.text)])
+        history = SubAgentHistory(services.models, prompt, self._cancel)
         parts = side_turn(
             services,
             session,
             SideWorker(call.label or tr("The workflow"), self._keep_approval),
             OwnPart(_BRIEF),
             services.models.with_fallbacks(call.name, session),
-            MemoryConversation(services.models, [prompt]),
+            history,
             self._goal.id if self._goal else None,
             self._cancel,
         )
-        start()
-        result = run_turn(services, parts, self._cancel)
+        brief = SubAgentBrief(name=title, role=call.name, tools=[], has_all_tools=True, task=prompt)
+        with history.on_record(services.root, agent_id, brief, parts) as recorded:
+            start()
+            result = run_turn(services, recorded, self._cancel)
         if (ending := result.ending).answered:
             return text_of(result.closing)
         if ending.error or parts.progress.has_done_nothing:

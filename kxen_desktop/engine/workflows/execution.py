@@ -18,6 +18,7 @@ from kxen_desktop.engine.turn.tool_round import not_run
 from kxen_desktop.engine.workflows.calls import Caller, CallFailed
 from kxen_desktop.engine.workflows.roles import check_roles, roles_written_in
 from kxen_desktop.providers.calls import RawCall
+from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.sessions.records import Message, SessionMeta
 from kxen_desktop.store.sessions.seen import FilesRead
 from kxen_desktop.store.settings.config import WORKING_ROLES
@@ -144,17 +145,21 @@ class ScriptExecution:
             self._replays[key] = partial(script.answer, said, error or _UNKNOWN, failed=True)
         elif kind == "agent":
             check_roles([said.name], self._root.settings.config(self._session.directory))
+        agent_id = entry.desktop.agent_id if entry and entry.desktop else None
+        if state == "running" and kind == "agent":
+            agent_id = new_id("agent")
         shown = {"key": key, "kind": kind, "title": _title(said), "phase": self._phase}
         with self._guard:
-            call = ShownCall.model_validate(shown | {"state": state})
+            call = ShownCall.model_validate(shown | {"state": state, "agent_id": agent_id})
             self._change(is_kept=state == "running", calls=[*self.progress.calls, call])
         if state == "running":
             self._calls.append(pool.submit(self._make, said, call, occurrence, script))
 
     def _make(self, said: ScriptMessage, call: ShownCall, occurrence: int, script: Script) -> None:
         journal, key, text = self._journal, call.key, "the call was cut short"  # English
-        note = EntryDetail(session_id=self._session.id, title=call.title)
-        make = self._caller.agent if call.kind == "agent" else self._caller.tool
+        note = EntryDetail(session_id=self._session.id, title=call.title, agent_id=call.agent_id)
+        caller, agent_id = self._caller, call.agent_id
+        make = partial(caller.agent, agent_id, call.title) if agent_id else caller.tool
         state: CallState = "failed"
 
         def start() -> None:
@@ -166,7 +171,7 @@ class ScriptExecution:
         try:
             text = make(said, start)
             with self._guard:  # The script hears of them in the journal's order.
-                journal.finish(key, occurrence, text)
+                journal.finish(key, occurrence, text, agent_id)
                 script.answer(said, text)
             state = "done"
         except CallFailed as failure:

@@ -22,7 +22,7 @@ from kxen_desktop.store.base.errors import Invalid
 from kxen_desktop.store.base.ids import new_id
 from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.store.sessions.records import Message
-from kxen_desktop.store.sessions.results import STOPPED_BY_USER
+from kxen_desktop.store.sessions.results import STOPPED_BY_USER, CallResult, CallStatus
 from kxen_desktop.store.sessions.seen import FilesRead, FilesReadInSession
 from kxen_desktop.store.workflows.spellings import is_same_script
 from kxen_desktop.store.workflows.store import Progress
@@ -121,13 +121,14 @@ class Workflows:
         progress = Progress(run_id=run_id, name=well_formed(name)[:200], script=script)
         execution = self._execution(session_id, progress, context.seen, context.keep_approval)
 
-        def run() -> str:
+        def run() -> CallResult:
             try:
-                result = self._execute(session_id, execution, context.cancel)
+                text, status = self._execute(session_id, execution, context.cancel), CallStatus.OK
             except (KxenError, Cancelled) as error:
-                cause = str(error) or f"{STOPPED_BY_USER}."
-                raise Invalid(f"{cause}\n\n{_summary(execution.progress)}") from None
-            return f"{result}\n\n{_summary(execution.progress)}"
+                text, status = str(error) or f"{STOPPED_BY_USER}.", CallStatus.FAILED
+            ended = execution.progress
+            agents = tuple((it.agent_id, it.title) for it in ended.calls if it.agent_id)
+            return CallResult(f"{text}\n\n{_summary(ended)}", status, agents=agents)
 
         return Step(run)
 

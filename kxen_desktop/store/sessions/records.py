@@ -8,6 +8,7 @@ from kxen_desktop.language import tr
 from kxen_desktop.store.base.ids import is_id, new_id, now_ms
 from kxen_desktop.store.base.records import (
     FreeForm,
+    Id,
     ModelRef,
     OmitEmpty,
     OmitNone,
@@ -105,6 +106,7 @@ class CallDetail(OwnRecord):
     attachments: OmitEmpty[list[InlineImage]] = Field(default_factory=list)
     sandbox: OmitEmpty[str] = ""
     sub_agent_id: OmitEmpty[str] = ""
+    agents: OmitEmpty[dict[Id, str]] = Field(default_factory=dict)
 
 
 class ToolCallPart(Record):
@@ -128,7 +130,8 @@ class ToolCallPart(Record):
         except (KeyError, ValidationError):
             return result_from_text(self.output)
         text = self.output.removeprefix(ERROR_MARK) if detail.status.is_error else self.output
-        return CallResult(text, detail.status, tuple(detail.attachments), detail.sandbox)
+        agents = tuple(detail.agents.items())
+        return CallResult(text, detail.status, tuple(detail.attachments), detail.sandbox, agents)
 
     @property
     def status(self) -> CallStatus:
@@ -141,12 +144,18 @@ class ToolCallPart(Record):
         found = detail.get("sub_agent_id") if isinstance(detail, dict) else None
         return found if isinstance(found, str) and is_id(found) else ""
 
+    @property
+    def agent_ids(self) -> list[str]:
+        """Return the ids of all the steps that belong to the call."""
+        return [*filter(None, [self.sub_agent_id, *dict(self.result.agents)])]
+
     def with_result(self, result: CallResult, *, sub_agent_id: str = "") -> Self:
         detail = CallDetail(
             status=result.status,
             attachments=list(result.attachments),
             sandbox=result.sandbox,
             sub_agent_id=sub_agent_id or self.sub_agent_id,
+            agents=dict(result.agents),
         )
         return self.model_copy(
             update={"output": result.output, "desktop": detail.model_dump(mode="json")}

@@ -54,6 +54,7 @@ class CallResult:
     status: CallStatus = CallStatus.OK
     attachments: tuple[InlineImage, ...] = ()
     sandbox: str = ""  # How a command was confined.
+    agents: tuple[tuple[str, str], ...] = ()  # A workflow's: the id and the title of each.
 
     @property
     def was_stopped(self) -> bool:

@@ -338,7 +338,8 @@ class Sessions(SessionReader, Store):
         self, messages: Iterable[Message], source: SessionPaths, target: SessionPaths
     ) -> Iterator[Message]:
         for message in messages:
-            for agent_id in filter(None, (it.sub_agent_id for it in calls_in(message))):
+            ids = (it for call in calls_in(message) for it in call.agent_ids)
+            for agent_id in ids:
                 with suppress(FileNotFoundError):  # A call can be cut off before it has a file.
                     steps = self._fs.read(source.sub_agent(agent_id))
                     self._storage.save(target.sub_agent(agent_id), steps)

@@ -20,7 +20,7 @@ from kxen_desktop.store.base.findings import Finding, FindingKind, Store, Troubl
 from kxen_desktop.store.base.ids import new_id, now_ms
 from kxen_desktop.store.base.json_read import parse_record
 from kxen_desktop.store.base.json_write import compact
-from kxen_desktop.store.base.records import ModelRef, OmitNone, OwnRecord
+from kxen_desktop.store.base.records import ModelRef, OmitEmpty, OmitNone, OwnRecord
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.recovery.kept_copies import trash_remedy
 from kxen_desktop.store.sessions.detail import MessageDetail
@@ -34,6 +34,7 @@ class SubAgentBrief(OwnRecord):
     name: str
     role: str
     tools: list[str]
+    has_all_tools: OmitEmpty[bool] = False  # A workflow's agent has the session's.
     task: Message
 
 

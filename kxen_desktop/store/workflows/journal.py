@@ -16,7 +16,7 @@ from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.base.json_read import parse_record, validate_record
 from kxen_desktop.store.base.json_write import compact
 from kxen_desktop.store.base.line_file import LineFile
-from kxen_desktop.store.base.records import OmitEmpty, OmitNone, OwnRecord, Record, UInt
+from kxen_desktop.store.base.records import Id, OmitEmpty, OmitNone, OwnRecord, Record, UInt
 from kxen_desktop.store.base.storage import Storage
 
 # What is known of a call that has no result. With `again`, the next run may make it.
@@ -28,6 +28,7 @@ class EntryDetail(OwnRecord):
     title: OmitEmpty[str] = ""
     fate: OmitNone[Fate] = None
     error: OmitEmpty[str] = ""
+    agent_id: OmitNone[Id] = None  # It leads to an agent's steps.
 
 
 class JournalEntry(Record):
@@ -73,8 +74,9 @@ class WorkflowJournal(LineFile[dict[str, JournalEntry]]):
     def start(self, key: str, occurrence: int, note: EntryDetail) -> None:
         self._add(key=key, occurrence=occurrence, phase="started", desktop=note)
 
-    def finish(self, key: str, occurrence: int, result: str) -> None:
-        self._add(key=key, occurrence=occurrence, result=result)
+    def finish(self, key: str, occurrence: int, result: str, agent_id: str | None = None) -> None:
+        note = EntryDetail(agent_id=agent_id) if agent_id else None
+        self._add(key=key, occurrence=occurrence, result=result, desktop=note)
 
     def settle(self, key: str, fate: Fate, error: str = "") -> None:
         if (entry := self.read().get(key)) and entry.phase == "started":

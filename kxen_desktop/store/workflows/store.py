@@ -28,7 +28,7 @@ from kxen_desktop.store.base.findings import (
 )
 from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.base.json_write import pretty
-from kxen_desktop.store.base.records import OwnRecord, Record
+from kxen_desktop.store.base.records import Id, OmitNone, OwnRecord, Record
 from kxen_desktop.store.base.storage import Storage
 from kxen_desktop.store.sessions.store import Sessions
 from kxen_desktop.store.workflows.journal import Fate, JournalEntry, WorkflowJournal, digest
@@ -45,6 +45,7 @@ class ShownCall(Record):
     title: str
     phase: str
     state: CallState
+    agent_id: OmitNone[Id] = None  # It leads to an agent's steps.
 
 
 class Progress(OwnRecord):

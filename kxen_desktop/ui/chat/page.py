@@ -107,7 +107,8 @@ class ChatPage(QWidget):
         self.transcript.acted.connect(self._act)
         self.transcript.picture_opened.connect(self._open_picture)
         sub_agents = SubAgentWindows(context, runs, self)
-        self.transcript.steps_opened.connect(lambda it: sub_agents.open(self.session_id, it))
+        for part in (self.transcript, self.workflow):
+            part.steps_opened.connect(lambda it: sub_agents.open(self.session_id, it))
         self._branches.made.connect(self._start_in)
         self.banner.inspected.connect(self._reread)
         runs.failed.connect(self._note_failure)
@@ -239,9 +240,10 @@ class ChatPage(QWidget):
             case MessageAction.TOGGLE_RUN:
                 self.transcript.hold_still()
                 self.messages.toggle_run(row)
-            case MessageAction.REVIEW:
+            case MessageAction.REVIEW | MessageAction.REVIEW_SESSION:
                 paths = (it.path for it in entry.blocks if isinstance(it, Shortcut) and it.path)
-                self.review_requested.emit(row == self.messages.rowCount() - 1, next(paths, ""))
+                is_latest = action is MessageAction.REVIEW and row == self.messages.rowCount() - 1
+                self.review_requested.emit(is_latest, next(paths, ""))
             case MessageAction.REWIND:
                 self.rewind_requested.emit(self.session_id, entry.message_id)
             case MessageAction.SHOW_KNOWLEDGE:

@@ -5,6 +5,7 @@ tall it is, rather than waiting for a layout pass.
 """
 
 import math
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSize, Qt, QVariantAnimation, Signal
@@ -18,9 +19,9 @@ from PySide6.QtGui import (
     QPaintEvent,
     QShowEvent,
 )
-from PySide6.QtWidgets import QAbstractButton, QFrame, QWidget
+from PySide6.QtWidgets import QAbstractButton, QFrame, QMenu, QWidget
 
-from kxen_desktop.ui.display import tooltip
+from kxen_desktop.ui.display import one_line, tooltip
 from kxen_desktop.ui.file_links import open_file, place_in
 from kxen_desktop.ui.theme.tokens import RADIUS, code_font, colours, font, small_font
 from kxen_desktop.ui.theme.zoom import text_zoom, zoomed
@@ -227,7 +228,8 @@ class FoldWidget(_HeadedWidget):
 
     def show_block(self, block: entries.Fold) -> None:
         self._block = block
-        has_button = bool(block.sub_agent_id or block.address)
+        has_steps = bool(block.sub_agent_id or block.agents)
+        has_button = has_steps or bool(block.address)
         if has_button and not self.side_button:
             self.side_button = Button("", kind="quiet")
             self.side_button.setParent(self._frame)
@@ -238,11 +240,11 @@ class FoldWidget(_HeadedWidget):
             button.set_face(
                 *(
                     (self.tr("Steps"), "list-tree")
-                    if block.sub_agent_id
+                    if has_steps
                     else (self.tr("Open the file"), "file-code")
                 )
             )
-            button.set_icon_only(not block.sub_agent_id)
+            button.set_icon_only(not has_steps)
         self._show_line(block)
         self.body.setFont(zoomed(code_font() if block.monospace else font()))
 
@@ -267,6 +269,13 @@ class FoldWidget(_HeadedWidget):
     def _open_aside(self) -> None:
         if self._block and self._block.sub_agent_id:
             self.steps_opened.emit(self._block.sub_agent_id)
+        elif self._block and self._block.agents and (button := self.side_button):
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            for agent_id, title in self._block.agents:
+                name = one_line(title, 60).replace("&", "&&")
+                menu.addAction(name, partial(self.steps_opened.emit, agent_id))
+            menu.popup(button.mapToGlobal(button.rect().bottomLeft()))
         elif self._block:
             open_file(self, *place_in(self._block.address))
 

@@ -90,6 +90,7 @@ def call_block(call: ToolCallPart, cut: Cut, decision: ApprovalPart | None = Non
         call.sub_agent_id,
         file_of(call),
         failure_html(call, cut) if verdict.has_failed else "",
+        call.result.agents,
     )
 
 

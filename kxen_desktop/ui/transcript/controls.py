@@ -31,6 +31,7 @@ class MessageAction(Enum):
     NEXT = auto()
     TOGGLE_RUN = auto()
     REVIEW = auto()
+    REVIEW_SESSION = auto()
 
 
 @frozen

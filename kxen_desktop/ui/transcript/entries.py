@@ -64,13 +64,14 @@ class Fold:
     sub_agent_id: str = ""  # Its steps open from this line.
     address: str = ""  # Of the file that opens from this line.
     glimpse: str = ""  # HTML that shows even while it is closed, such as a failure's output.
+    agents: tuple[tuple[str, str], ...] = ()  # A workflow's: the id and the title of each.
 
 
 @frozen
 class Shortcut:
     """A Shortcut is one line that stands for much more, and leads there when it is clicked."""
 
-    action: Literal["TOGGLE_RUN", "REVIEW"]
+    action: Literal["TOGGLE_RUN", "REVIEW", "REVIEW_SESSION"]
     icon: str
     title: str
     summary: str

@@ -113,6 +113,7 @@ class SubAgentDialog(QDialog):
             self.setWindowTitle(brief.name)
             self.title.setText(brief.name)
             tools = ", ".join(map(display.tool_name, brief.tools)) or self.tr("Only reads")
+            tools = self.tr("The session's tools") if brief.has_all_tools else tools
             about = self._state(steps), roles.get(brief.role, brief.role), tools
             self.about.setText("  ·  ".join(about))
             self._asker = brief.name if steps.is_at_work else None

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtGui import QFont, QStandardItemModel
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from kxen_desktop.store.workflows.store import Progress
+from kxen_desktop.store.workflows.store import Progress, ShownCall
 from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.theme.tokens import font, small_font
@@ -22,11 +22,13 @@ _CALLS_IN_SIGHT = 5
 
 class WorkflowCard(QWidget):
     leaving = Signal()  # The button that was pressed is about to go.
+    steps_opened = Signal(str)
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
         self._session_id, self._script = "", ""
+        self._calls: list[ShownCall] = []
         self.title = ElidedLabel(font=font(1, QFont.Weight.DemiBold))
         self.state = ElidedLabel(tone="muted", font=small_font())
         self.phases = ElidedLabel(tone="muted", font=small_font())
@@ -42,6 +44,7 @@ class WorkflowCard(QWidget):
         column(top, self.phases, self.list, self.note, on=self, gap=4, margins=(12, 8, 8, 8))
         script_button.clicked.connect(lambda: LongTextDialog(self._script, "", self).open())
         self.cancel_button.clicked.connect(lambda: context.driver.stop_turn(self._session_id))
+        self.list.picked.connect(self._open_call)
         self.resume_button.clicked.connect(self._resume)
         self.dismiss_button.clicked.connect(self._dismiss)
         for button in (self.cancel_button, self.dismiss_button):
@@ -91,6 +94,7 @@ class WorkflowCard(QWidget):
             "failed": ("circle-x", self.tr("Failed")),
             "unknown": ("circle-alert", self.tr("UNKNOWN")),
         }
+        self._calls = progress.calls
         rows = [Row(looks[it.state][0], it.title, looks[it.state][1]) for it in progress.calls]
         bar = self.list.verticalScrollBar()
         was_at_end = bar.value() == bar.maximum()
@@ -98,6 +102,10 @@ class WorkflowCard(QWidget):
         self.list.fit_rows(_CALLS_IN_SIGHT if is_roomy(self) else 2)
         if was_at_end:
             self.list.scrollToBottom()
+
+    def _open_call(self, index: QModelIndex) -> None:
+        if agent_id := self._calls[index.row()].agent_id:
+            self.steps_opened.emit(agent_id)
 
     def _dismiss(self) -> None:
         self._context.tasks.save(

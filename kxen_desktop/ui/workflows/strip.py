@@ -6,6 +6,8 @@ It makes the card when there first is a workflow.
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Signal
+
 from kxen_desktop.engine.events import WorkflowChanged
 from kxen_desktop.store.base.feed import Change
 from kxen_desktop.ui.chat.runs import Runs
@@ -26,6 +28,8 @@ class WorkflowStrip(Strip):
     Its result, phases and calls are in the transcript.
     """
 
+    steps_opened = Signal(str)
+
     def __init__(self, context: AppContext, runs: Runs) -> None:
         super().__init__()
         self._context = context
@@ -41,6 +45,7 @@ class WorkflowStrip(Strip):
         column(card := WorkflowCard(self._context), on=self)
         if composer := self.window().findChild(Composer):
             card.leaving.connect(composer.setFocus)
+        card.steps_opened.connect(self.steps_opened)
         card.show()
         return card
 
