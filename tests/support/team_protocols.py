@@ -28,6 +28,7 @@ def with_one_effect(effects, name="read"):
     with (
         mock.patch("kxen_desktop.engine.models.metering.Meter.call", call),
         mock.patch("kxen_desktop.tools.toolbox.TOOLS", (tool,)),
+        mock.patch("kxen_desktop.store.checkpoints.shadow.Shadow.checkpoint"),  # It needs git.
     ):
         yield
 

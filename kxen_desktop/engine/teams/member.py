@@ -15,6 +15,7 @@ from kxen_desktop.engine.turn.equipment import OwnPart
 from kxen_desktop.engine.turn.in_memory import SlidingWindow
 from kxen_desktop.engine.turn.journal import NoJournal, TurnJournal, hand_over
 from kxen_desktop.engine.turn.parts import TurnParts
+from kxen_desktop.engine.workspace.plugins import CheckpointForTeammate
 from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.store.sessions.endings import Ending
 from kxen_desktop.store.sessions.reader import History
@@ -105,4 +106,8 @@ def member_turn(
     )
     parts = side_turn(services, session, worker, job, models, history, goal_id, cancel)
     parts.feed.subscribe(lambda it: root.feed.publish(MemberSaid(session.id, name, it)))
-    return replace(parts, keep_partial=lambda it: history.add_round(history.plan(it)))
+    return replace(
+        parts,
+        plugins=[*parts.plugins, CheckpointForTeammate(root, session, cancel)],
+        keep_partial=lambda it: history.add_round(history.plan(it)),
+    )

@@ -28,9 +28,12 @@ class Authorship:
 
 
 def authors_of(
-    root: DataRoot, session: SessionMeta, prompt: Message, changes: list[FileChange]
+    root: DataRoot, session: SessionMeta, prompt: Message | SessionMeta, changes: list[FileChange]
 ) -> dict[str, Authorship]:
-    """A branch counts as its own what its parent did for the prompts that they share."""
+    """A branch counts as its own what its parent did for the prompts that they share.
+
+    With the session in place of a prompt, it goes back to the session's start.
+    """
     if not changes:
         return {}
     since, noted = prompt.created_at, dict[str, list[tuple[SessionMeta, ChangedFile]]]()

@@ -88,12 +88,15 @@ class WorkspaceFiles:
                 counts=git.line_counts(old, new),
             )
         labels = self._root.checkpoints.of(session.directory).labels()
+        rows = self._sessions.sound_index(session_id).rows
+        oldest = next((it for it in labels if it in rows or it == session_id), None)
+        if span is Span.SESSION and oldest == session_id:  # A teammate was the first to work.
+            return self._since(session, session, labels)
         prompts = (it for it in self._sessions.backwards(session_id) if begins_turn(it, labels))
         if (newest := next((it for it in prompts if not is_steering(it)), None)) is None:
             return Difference()
         if span is Span.TURN:
             return self._since(session, newest, labels)
-        rows = self._sessions.sound_index(session_id).rows
         first_row = min((rows[label] for label in labels if label in rows), default=rows[newest.id])
         earlier = self._sessions.backwards(session_id, first_row + 1)
         difference = self._since(session, next(earlier), labels)
@@ -193,13 +196,15 @@ class WorkspaceFiles:
     def _since(
         self,
         session: SessionMeta,
-        prompt: Message,
+        prompt: Message | SessionMeta,
         labels: dict[str, str],
         *,
         to_rewind: bool = False,
     ) -> Difference:
         shadow = self._root.checkpoints.of(session.directory)
-        if (label := self._root.checkpoints.before(session, prompt, labels)) is None:
+        before = self._root.checkpoints.before
+        label = before(session, prompt, labels) if isinstance(prompt, Message) else session.id
+        if label is None:
             raise NoGit if find_git() is None else NoCheckpoint
         self._root.checkpoints.watch(session.directory).settle()
         found = compare(shadow, label, with_newly_ignored=to_rewind)

@@ -1,7 +1,7 @@
 """These plugins give a turn its workspace's checkpoints, its MCP servers and web search."""
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from kxen_desktop.cancel import CancelToken
@@ -86,6 +86,29 @@ class CheckpointFirst(Plugin):
             return str(error)
         self.approvals.without_checkpoint.discard(session.id)
         return snapshot.note if snapshot else ""
+
+
+@frozen
+class CheckpointForTeammate(Plugin):
+    """A teammate may start before any message has a checkpoint. It then takes the session's own."""
+
+    root: DataRoot
+    session: Scope
+    cancel: CancelToken
+
+    @contextmanager
+    def during_turn(self) -> Iterator[None]:
+        root, session = self.root, self.session
+        with suppress(KxenError):  # The lead's next turn says why there are no checkpoints.
+            has_one = root.authors.note_teammate(session.id)
+            if not has_one and root.options.in_force(session.id).mode != "chat":
+                take, config = (
+                    root.checkpoints.of(session.directory).checkpoint,
+                    root.settings.config(),
+                )
+                watch = root.checkpoints.watch(session.directory)
+                watch.checkpoint(partial(take, session.id, config.checkpoint_keep, self.cancel))
+        yield
 
 
 @frozen

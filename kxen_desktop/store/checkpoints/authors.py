@@ -26,7 +26,7 @@ from kxen_desktop.store.checkpoints.comparison import compare
 from kxen_desktop.store.checkpoints.git import FileChange
 from kxen_desktop.store.checkpoints.store import Checkpoints
 from kxen_desktop.store.sessions.prompt import is_steering
-from kxen_desktop.store.sessions.records import Message, calls_in
+from kxen_desktop.store.sessions.records import Message, SessionMeta, calls_in
 from kxen_desktop.store.sessions.store import Sessions
 from kxen_desktop.store.teams import mail_in
 
@@ -47,8 +47,10 @@ class TurnChanges(OwnRecord):
     id: str
     prompt_at: UInt  # A branch's copy of the prompt has another id, but the same time.
     at: UInt
-    after_id: str = ""  # The session's last message then. Empty for a revert in the review.
+    # The session's last message then, or else the session. Empty for a revert in the review.
+    after_id: str = ""
     is_closed: bool = False  # That message is the turn's closing reply.
+    is_of_team: bool = False  # A teammate took part, so the work may span turns.
     files: list[ChangedFile]
 
 
@@ -64,6 +66,7 @@ class _Work:
     directory: str
     turns: int = 0  # Sub-agents and teammates have turns of their own.
     holders: int = 0  # These are the turns, and those that have ended and are being noted.
+    team_since: int | None = None  # How many messages there were when a teammate joined in.
     named: set[str] = field(default_factory=set)
     commands: list[list[float]] = field(default_factory=list)  # When each began and ended.
 
@@ -96,6 +99,13 @@ class Authors:
             yield
         finally:
             self._end(session_id, work)
+
+    def note_teammate(self, session_id: str) -> bool:
+        """Note that a teammate joins in, and say whether its work has a checkpoint before it."""
+        work = self._work[session_id]
+        if work.team_since is None:
+            work.team_since = len(self._sessions.sound_index(session_id))
+        return self._start_of(session_id, work) is not None
 
     def note_named(self, session_id: str, name: str) -> None:
         if work := self._work.get(session_id):
@@ -131,7 +141,7 @@ class Authors:
             is_last = not work.turns
         try:
             if is_last and (work.named or work.commands):
-                self._note(session_id, work.directory)
+                self._note(session_id, work)
         except (KxenError, OSError) as error:
             _log.info("A turn's changed files could not be noted", exc_info=error)
         finally:
@@ -140,22 +150,36 @@ class Authors:
                 if not work.holders:
                     del self._work[session_id]
 
-    def _note(self, session_id: str, directory: str) -> None:
-        shadow = self._checkpoints.of(directory)
-        labels, last = shadow.labels(), self._sessions.last_message(session_id)
-        prompts = (it for it in self._sessions.backwards(session_id) if begins_turn(it, labels))
-        prompt = next((it for it in prompts if not is_steering(it)), None)
-        if last is None or prompt is None or prompt.id not in labels:
+    def _start_of(self, session_id: str, work: _Work) -> Message | SessionMeta | None:
+        """Return what labels the checkpoint before the work: its prompt, or else its session."""
+        labels, has_team = (
+            self._checkpoints.of(work.directory).labels(),
+            work.team_since is not None,
+        )
+        count = len(self._sessions.sound_index(session_id))
+        before = count if work.team_since is None else min(work.team_since, count)
+        earlier = self._sessions.backwards(session_id, before)
+        prompt = next(
+            (it for it in earlier if begins_turn(it, labels) and not is_steering(it)), None
+        )
+        if prompt and prompt.id in labels:
+            return prompt
+        return self._sessions.meta(session_id) if has_team and session_id in labels else None
+
+    def _note(self, session_id: str, work: _Work) -> None:
+        if (start := self._start_of(session_id, work)) is None:
             return
-        found = compare(shadow, prompt.id, with_newly_ignored=False)
-        own = self.under_way(directory, found.changes)[session_id]
+        shadow, last = self._checkpoints.of(work.directory), self._sessions.last_message(session_id)
+        found = compare(shadow, start.id, with_newly_ignored=False)
+        own = self.under_way(work.directory, found.changes)[session_id]
         counts = shadow.git.line_counts(found.earlier, found.present.id) if own else {}
         noted = TurnChanges(
             id=new_id("chg"),
-            prompt_at=prompt.created_at,
+            prompt_at=start.created_at,
             at=now_ms(),
-            after_id=last.id,
-            is_closed=last.role == "assistant" and not calls_in(last),
+            after_id=last.id if last else session_id,
+            is_closed=last is not None and last.role == "assistant" and not calls_in(last),
+            is_of_team=work.team_since is not None,
             files=[changed_file(it, counts.get(it.path, (0, 0))) for it in own],
         )
         self.add(session_id, noted)

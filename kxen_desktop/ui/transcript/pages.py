@@ -70,8 +70,18 @@ class RowRenderer:
         return done
 
     def _changes_by_row(self) -> dict[int, TurnChanges]:
-        rows = self.log.rows
-        noted = (
-            it for it in self.root.authors.of(self.session_id) if it.files and it.after_id in rows
-        )
-        return {rows[it.after_id] + (not it.is_closed): it for it in noted}
+        """A team's changes go under the first report that follows them, and not an earlier one."""
+        found: dict[int, TurnChanges] = {}
+        for it in self.root.authors.of(self.session_id):
+            after = -1 if it.after_id == self.session_id else self.log.rows.get(it.after_id)
+            if after is None or not it.files:
+                continue
+            row = after + (not it.is_closed)
+            if it.is_of_team:
+                row = self.steps.report_after(after, self.count)
+            if earlier := found.get(row):
+                files = {file.path: file for file in (*earlier.files, *it.files)}
+                is_of_team = earlier.is_of_team or it.is_of_team
+                it = it.model_copy(update={"files": [*files.values()], "is_of_team": is_of_team})
+            found[row] = it
+        return found

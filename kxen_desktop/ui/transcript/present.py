@@ -110,8 +110,9 @@ def present(
     cut = _Cutter(limit)
     if mail := mail_in(row):
         fold, text = _report(*mail, cut), mail[1]
+        changed = [_changed_files(around.changes)] if around.changes else []
         return TranscriptEntry(
-            row.id, "system", (fold,), text=text, awaits_reply=True, is_stored=True
+            row.id, "system", (fold, *changed), text=text, awaits_reply=True, is_stored=True
         )
     blocks = _all_blocks(parts, row.role, cut, around)
     if ending.outcome is not Outcome.COMPLETE:
@@ -211,7 +212,8 @@ def _changed_files(changes: TurnChanges) -> Shortcut:
     names = ", ".join(it.path.rstrip("/").rpartition("/")[2] for it in files[:12])
     counts = display.line_counts(sum(it.added for it in files), sum(it.removed for it in files))
     title, first = display.files_changed(len(files)), files[0].path if files else ""
-    return Shortcut("REVIEW", "file-diff", title, one_line(names), counts, "accent", path=first)
+    line = Shortcut("REVIEW", "file-diff", title, one_line(names), counts, "accent", path=first)
+    return replace(line, action="REVIEW_SESSION") if changes.is_of_team else line
 
 
 def _blocks(part: Part, role: str, cut: _Cutter) -> Iterator[Block]:

@@ -13,6 +13,7 @@ from kxen_desktop.store.sessions.endings import Outcome, split_ending
 from kxen_desktop.store.sessions.log import Gap, LogIndex, read_rows
 from kxen_desktop.store.sessions.records import ApprovalPart, Message, ToolCallPart, calls_in
 from kxen_desktop.store.sessions.results import CallStatus
+from kxen_desktop.store.teams import mail_in
 from kxen_desktop.ui.transcript.outcomes import verdict_of
 
 _FEWEST_CALLS = 3
@@ -26,6 +27,7 @@ class _Facts(NamedTuple):
     calls: tuple[tuple[str, bool], ...] = ()  # If they may fold: each name, and whether it failed.
     leads_on: bool = False  # Nothing is said after its calls.
     follows_on: bool = False  # Nor before them.
+    reports: bool = False  # It is a reply without calls, or a teammate's mail.
 
 
 @frozen
@@ -49,6 +51,9 @@ class Steps:
 
     def has_calls(self, row: int) -> bool:
         return self._at(row).has_calls
+
+    def report_after(self, row: int, count: int) -> int:
+        return next((at for at in range(row + 1, count) if self._at(at).reports), count)
 
     def decisions_before(self, row: int) -> list[ApprovalPart]:
         return [
@@ -106,7 +111,7 @@ def _facts_of(message: Message) -> _Facts:
         return _Facts(decisions)
     parts, ending = split_ending(message)
     if not (calls := calls_in(message)):
-        return _Facts()
+        return _Facts(reports=message.role == "assistant" or bool(mail_in(message)))
     places = [at for at, it in enumerate(parts) if isinstance(it, ToolCallPart)]
     said = [
         at
