@@ -107,12 +107,16 @@ class Storage:
         It has the usual words for its kind unless others are given.
         """
         usual_headline, usual_safe = _USUAL_WORDS.get(kind, ("{name}", ""))
-        evidence = Evidence(path)
+        evidence, remedies = Evidence(path), [remedy, *others]
         if isinstance(damage := reason, Damaged):
             evidence = Evidence(path, damage.line, cause=damage.reason)
             reason = damage.in_words
             if damage.path != path:
                 reason = f"{tr('{name} cannot be read', name=damage.path.name)}. {reason}"
+            elif kind is FindingKind.UNFINISHED:
+                reason = tr("Its record cannot be read. {reason}", reason=reason)
+                if not isinstance(damage.__cause__, OSError):  # Trying again reads the same bytes.
+                    remedies.sort(key=lambda it: it.name == "retry")
         return Finding(
             kind,
             self.layout.subject(path),
@@ -120,5 +124,5 @@ class Storage:
             str(reason),
             safe or tr(usual_safe),
             evidence,
-            (remedy, *others),
+            tuple(remedies),
         )

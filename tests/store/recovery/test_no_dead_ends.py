@@ -187,6 +187,18 @@ def test_what_a_rebuild_cannot_know_is_one_line_of_the_costs(root):
     assert nameless.spent.unknown_calls == report.total.unknown_calls
 
 
+@pytest.mark.parametrize(
+    "name", ["custom-provider.transaction.json", f"knowledge-moves/{'a' * 64}.json"]
+)
+def test_the_advice_for_a_garbled_journal_is_one_that_can_work(data_dir, name):
+    write(data_dir / name, GARBAGE)
+    with DataRoot(Layout(data_dir)) as root:
+        (finding,) = troubles(root)
+        assert finding.reason.startswith("Its record cannot be read")
+        finding.remedies[0].run()
+        assert troubles(root) == []
+
+
 def test_giving_up_a_provider_change_takes_its_keys_out_of_use(root):
     connect(root, "http://127.0.0.1:9")
     write(root.layout / "custom-provider.transaction.json", GARBAGE)

@@ -195,7 +195,7 @@ def test_a_blocked_file_is_repaired_by_writing_it_afresh(root, fs):
         ),
         *((name, ["rebuild"]) for name in ("usage.json", "usage-trend.json")),
         ("consolidate.json", ["set-aside"]),
-        ("custom-provider.transaction.json", ["retry", "set-aside"]),
+        ("custom-provider.transaction.json", ["set-aside", "retry"]),
         ("usage-attempts/meter_a.json", ["acknowledge"]),
     ],
 )
