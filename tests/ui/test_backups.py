@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 
-from PySide6.QtWidgets import QDialog, QMessageBox
+from PySide6.QtWidgets import QDialog, QMessageBox, QScrollArea
 
 from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
@@ -92,6 +92,16 @@ def test_browse_and_bring_back(root, session, workspace, launch, trash, qtmodelt
     assert app.chat.session_id == session
 
 
+def test_a_session_that_is_damaged_in_the_backup_says_so_in_its_place(root, session, launch):
+    say(root, session, "Title")
+    say(root, session, "Flipped")
+    flip(root.backups.create().path, b"Flipped")
+    app = launch()
+    app.click(app.open_page("recovery").backups.card.rows[0].controls[0])
+    app.settle()
+    assert "is damaged" in repr(app.top_level(QDialog).transcript.rows.entry(0))
+
+
 def test_restoring_from_another_folder_refuses_a_full_one(
     root, session, launch, tmp_path, workspace
 ):
@@ -106,6 +116,8 @@ def test_restoring_from_another_folder_refuses_a_full_one(
     dialog.folder.setText(str(tmp_path))
     app.click(dialog.submit_button)
     app.wait(lambda: "never overwrites" in dialog.notice.detail.text())
+    app.settle()
+    assert not dialog.findChild(QScrollArea).verticalScrollBar().maximum()  # The field is in sight.
     dialog.folder.setText(str(tmp_path / "new"))
     app.click(dialog.submit_button)
     assert "--data-dir" in app.top_level(QMessageBox).informativeText()

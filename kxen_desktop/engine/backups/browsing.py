@@ -20,7 +20,7 @@ from kxen_desktop.store.base.json_read import parse_record
 from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.deletion.bundle import SUFFIX, Conflict
 from kxen_desktop.store.root import DataRoot
-from kxen_desktop.store.sessions.records import Message, SessionMeta
+from kxen_desktop.store.sessions.records import Message, SessionMeta, TextPart, new_message
 from kxen_desktop.store.sessions.titles import readable
 
 SHOWN_MESSAGES = 100
@@ -57,12 +57,15 @@ def contents_of_backup(root: DataRoot, backup: Backup) -> BackupContents:
 
 def latest_messages(root: DataRoot, backup: Backup, session_id: str) -> list[Message]:
     """Return the end of a session as it is in the backup. A damaged line is passed by."""
-    messages = []
-    with Chain(root.fs, backup.path) as chain:
-        lines = chain.lines(name) if (name := log_name(session_id)) in chain.files else iter(())
-        for line in deque(lines, SHOWN_MESSAGES):
-            with suppress(Invalid):
-                messages.append(parse_record(Message, line))
+    messages, name = [], log_name(session_id)
+    try:
+        with Chain(root.fs, backup.path) as chain:
+            lines = deque(chain.lines(name) if name in chain.files else (), SHOWN_MESSAGES)
+    except BackupDamaged as damage:  # An error's dialog would open at each key in the filter.
+        return [new_message(session_id, "system", [TextPart(text=str(damage))])]
+    for line in lines:
+        with suppress(Invalid):
+            messages.append(parse_record(Message, line))
     return messages
 
 

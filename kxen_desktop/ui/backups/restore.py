@@ -19,7 +19,7 @@ from kxen_desktop.store.base.text import well_formed
 from kxen_desktop.ui import display
 from kxen_desktop.ui.backups.wording import sessions_in_words
 from kxen_desktop.ui.context import AppContext
-from kxen_desktop.ui.theme.tokens import font, small_font
+from kxen_desktop.ui.theme.tokens import PAGE_MARGIN, Tone, font, small_font
 from kxen_desktop.ui.widgets.buttons import Button
 from kxen_desktop.ui.widgets.captions import captioned_beside
 from kxen_desktop.ui.widgets.dialogs import message_box
@@ -29,7 +29,7 @@ from kxen_desktop.ui.widgets.labels import Label
 from kxen_desktop.ui.widgets.layouts import column, row
 from kxen_desktop.ui.widgets.text_input import LineEdit
 
-_INDENT = 24
+_INDENT, _NOTICE_GAP = 24, 12
 
 
 class RestoreDialog(FormDialog):
@@ -74,6 +74,7 @@ class RestoreDialog(FormDialog):
             gap=8,
         )
         self._lay_out(form, self.tr("Restore"), 540)
+        self._form_height = self.height()
         self._follow_choice()
         (self.here if self.here.isChecked() else self.folder).setFocus()
         self.elsewhere.toggled.connect(self._follow_choice)
@@ -88,12 +89,18 @@ class RestoreDialog(FormDialog):
         title = self.tr("Choose an empty folder")
         choose_folder(self, title, Path.home(), lambda it: self.folder.setText(str(it)))
 
+    def _say(self, tone: Tone, headline: str, detail: str = "", icon: str = "") -> None:
+        """Grow by the notice, which would otherwise cover the folder that it speaks of."""
+        self.notice.show_text(tone, headline, detail, icon)
+        room = self.notice.heightForWidth(self.width() - 2 * PAGE_MARGIN) + _NOTICE_GAP
+        self.resize(self.width(), max(self.height(), self._form_height + room))
+
     def _submit(self) -> None:
         in_place, typed = self.here.isChecked(), self.folder.text().strip()
         folder = Path.home() / typed[2:] if typed[:2] in ("~/", "~\\") else Path(typed)
         if not (in_place or folder.is_absolute()):
             self.submit_button.setEnabled(True)
-            self.notice.show_text("danger", self.tr("Choose a folder, or type its whole path"))
+            self._say("danger", self.tr("Choose a folder, or type its whole path"))
             return
         root, backup, skips = self._context.root, self._backup, self._skips_damaged
         personal = root.layout.personal if self.knowledge.isChecked() else None
@@ -104,7 +111,7 @@ class RestoreDialog(FormDialog):
             check_apart(root, into)
             return restore(root.fs, backup, into, personal, step, skip_damaged=skips)
 
-        self.notice.show_text("muted", self.tr("Restoring…"), icon="archive-restore")
+        self._say("muted", self.tr("Restoring…"), icon="archive-restore")
         self._context.tasks.run(
             work, owner=self, done=lambda it: self._end(it, in_place), failed=self.fail
         )
@@ -116,7 +123,7 @@ class RestoreDialog(FormDialog):
             self._skips_damaged = True
             self.submit_button.set_face(self.tr("Restore the Rest"))
         self.submit_button.setEnabled(True)
-        self.notice.show_text("danger", self.tr("Not restored"), well_formed(str(error)))
+        self._say("danger", self.tr("Not restored"), well_formed(str(error)))
 
     def _end(self, restored: Restored, in_place: bool) -> None:
         context, lines = self._context, []
