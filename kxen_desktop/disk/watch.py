@@ -21,6 +21,7 @@ _CHANGES: list[type[events.FileSystemEvent]] = [
 if sys.platform == "darwin":  # A shallow watch there tells of a new folder in no other way.
     _CHANGES.append(events.DirModifiedEvent)
 _BATCH_SECONDS = 0.1  # On Windows, watchdog holds each event and each stop for this long.
+_LONGEST_STOP_SECONDS = 1
 
 
 class Watch(events.FileSystemEventHandler):
@@ -60,12 +61,19 @@ class Watch(events.FileSystemEventHandler):
             return self.is_started
 
     def stop(self) -> None:
-        with self.guard, suppress(OSError, RuntimeError):  # It may never have started.
+        """On Windows, watchdog can wait for ever if a change meets the stop, so we do not."""
+        with self.guard:
             observer, self._observer = self._observer, None
             if observer:
-                observer.stop()
-                observer.join()
+                (ending := threading.Thread(target=_end, args=[observer], daemon=True)).start()
+                ending.join(_LONGEST_STOP_SECONDS)
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         for path in {Path(fsdecode(it)) for it in (event.src_path, event.dest_path) if it}:
             self._notice(path, event)
+
+
+def _end(observer: BaseObserver) -> None:
+    with suppress(OSError, RuntimeError):  # It may never have started.
+        observer.stop()
+        observer.join()
