@@ -54,6 +54,14 @@ def test_nesting_stops_where_kxen_stops_reading():
         rewritten("[" * 125 + "]" * 125)
 
 
+def test_what_is_too_deep_for_the_encoder_of_this_system_is_written_alike():
+    value = "two\nlines"
+    for _ in range(130):
+        value = {"a": 1, "deeper": [[], value, {}]}
+    assert compact(value).decode() == json.dumps(value, separators=(",", ":"))
+    assert pretty(value).decode() == json.dumps(value, indent=2)
+
+
 @pytest.mark.parametrize("value", [float("nan"), float("inf"), "\ud83d", {"\ud83d": 1}], ids=repr)
 def test_nothing_is_written_that_kxen_cannot_read(value):
     with pytest.raises(Invalid):

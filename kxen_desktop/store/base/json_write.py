@@ -38,9 +38,24 @@ def _encoded(value: object, indent: int | None) -> bytes:
     try:
         return to_json(value, indent=indent)
     except PydanticSerializationError as error:
-        if "UnicodeEncodeError" not in str(error):
+        if "UnicodeEncodeError" in str(error):
+            raise Invalid(tr("Text that is not valid Unicode cannot be stored.")) from None
+        if not isinstance(value, list | dict):
             raise
-        raise Invalid(tr("Text that is not valid Unicode cannot be stored.")) from None
+    return _encoded_by_items(value, indent)
+
+
+def _encoded_by_items(value: list[object] | dict[str, object], indent: int | None) -> bytes:
+    """On Windows pydantic-core stops at 99 levels, which is fewer than kxen writes."""
+    if isinstance(value, list):
+        opening, closing, items = b"[", b"]", [_encoded(it, indent) for it in value]
+    else:
+        opening, closing, colon = b"{", b"}", b": " if indent else b":"
+        items = [_encoded(key, None) + colon + _encoded(it, indent) for key, it in value.items()]
+    if not indent:
+        return opening + b",".join(items) + closing
+    lines = (b"\n" + b",\n".join(items)).replace(b"\n", b"\n" + b" " * indent)
+    return opening + lines + b"\n" + closing
 
 
 def _plain(value: object, fields: Fields) -> object:
