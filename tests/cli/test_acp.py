@@ -320,7 +320,7 @@ def test_an_editor_gets_a_projects_commands_only_once_it_is_trusted(
     editor.say(session, "Hello")
     assert "not trusted" in editor.text()
     assert (offered(), editor.questions) == (["compact", "retry", "rewind"], [])
-    root.settings.trust.add(str(workspace))
+    root.settings.trust.add(root.workspaces.canonical(workspace))
     editor.answers.append("reject")
     editor.say(session, "/greet Ana")
     assert "Wave at Ana." in sent(server)

@@ -191,7 +191,7 @@ class TestHooks:
             '[[hooks.pre_tool_use]]\ncommand = "echo project >> ran"',
         )
         use(Call("glob", pattern="*"))
-        root.settings.trust.add(str(workspace.resolve()))
+        root.settings.trust.add(root.workspaces.canonical(workspace))
         use(Call("glob", pattern="*"))
         assert (workspace / "ran").read_text().split() == ["user", "user", "project"]
         assert ["until you trust" in it for it in notes if "config.toml" in it] == [True]

@@ -307,6 +307,7 @@ def test_a_key_left_by_a_removed_endpoint_reaches_no_new_one(engine, root, serve
 
 def test_removing_a_table_keeps_the_comments_above_the_next(root):
     path = root.settings.config_file.path
-    path.write_text(path.read_text() + "\n# about limits\n[limits]\nglobal_concurrent = 2\n")
+    table = path.read_text().partition("[commands]")[0]
+    path.write_text(table + "\n# about limits\n[limits]\nglobal_concurrent = 2\n")
     root.settings.remove_custom_provider("test")
     assert path.read_text().strip() == "# about limits\n[limits]\nglobal_concurrent = 2"

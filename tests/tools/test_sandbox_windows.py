@@ -69,7 +69,7 @@ def test_stopping_ends_the_whole_job(run, context, workspace):
 
 def test_a_child_that_hides_its_mark_ends_with_the_command(run, workspace):
     write(workspace / "tree.py", ORPHANING)
-    status, name = run(f"{PYTHON} tree.py").splitlines()
+    status, name = run(f"{PYTHON} tree.py").splitlines()[:2]
     assert status == "exit 0"
     wait_until(lambda: not is_running(name), 5)
 

@@ -1,5 +1,6 @@
 """What a hosted agent sends becomes an ordinary session."""
 
+import sys
 import threading
 
 import psutil
@@ -253,6 +254,15 @@ def test_it_does_not_start_in_a_workspace_that_is_not_trusted(hosted, send, root
     assert (len(hosted.asked("start")), "Second" in texts(root, session)) == (1, True)
 
 
+def test_it_does_not_start_for_an_imported_session_without_its_folder(
+    hosted, send, root, workspace, monkeypatch
+):
+    monkeypatch.setattr(root.imports, "source_of", lambda _: "Codex")
+    workspace.rename(workspace.with_name("moved"))
+    assert "project no longer exists" in send().error
+    assert (hosted.asked("start"), workspace.exists()) == ([], False)
+
+
 def test_it_gets_its_own_variables_and_no_other_secret(hosted, send, root, monkeypatch):
     monkeypatch.setenv("STRIPE_SECRET", "hunter22hunter22")
     monkeypatch.setenv("ANTHROPIC_API_KEY", "its-own")
@@ -295,7 +305,9 @@ def test_an_edit_of_a_piece_has_the_files_line_numbers(
 ):
     write(path := workspace / "a.txt", "one\ntwo\nthree\n")
     edit = {"title": "Edit", "kind": "edit", "content": diff(path, "three", "3")}
-    hosted.script(ask("a", **edit), shell("printf 'one\\ntwo\\n3\\n' > a.txt"), finish("a"))
+    write(workspace / "edited.txt", "one\ntwo\n3\n")
+    move = "move /y" if sys.platform == "win32" else "mv"
+    hosted.script(ask("a", **edit), shell(f"{move} edited.txt a.txt"), finish("a"))
     answers.append(Decision("allow"))
     send()
     assert "@@ -3 +3 @@" in answers.asked[0].diff
