@@ -18,7 +18,7 @@ def rows(root: DataRoot, sessions: int) -> Iterator[Row]:
     if not shutil.which("cp"):
         return
     target = root.layout.root.with_name("backup-target")
-    take = partial(root.backups.create, target)
+    take = partial(root.backups.create, target, only_if_changed=True)
 
     def afresh(work: Callable[[], object]) -> float:
         shutil.rmtree(target, ignore_errors=True)
@@ -40,6 +40,6 @@ def rows(root: DataRoot, sessions: int) -> Iterator[Row]:
     afresh(take)
     later = statistics.median(after_one_message() for _ in range(7))
     root.backups.close()
-    yield Row("Back up after one message", later, copied, 0.1)
+    yield Row("Back up automatically after one message", later, copied, 0.1)
     yield Row("The same, looking at every file", unwatched, first, 0.1)
     shutil.rmtree(target)

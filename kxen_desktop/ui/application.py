@@ -84,7 +84,7 @@ def _opened(
 ) -> None:
     if backs_up:
         BackupClock(context)
-        context.root.backups.follow_changes()
+        context.edits.backups.follow_changes()
         context.on_close(partial(back_up_on_leaving, context.root))
     if launcher.window:
         on_open(launcher.window, context)

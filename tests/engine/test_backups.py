@@ -100,6 +100,13 @@ def test_a_sessions_folders_are_followed_however_deep(root, session, workspace, 
     assert (again / "empty").is_dir()
 
 
+def test_a_log_that_is_linked_to_another_disk_is_backed_up(root, session, tmp_path, new):
+    say(root, session, "Hello")
+    log = root.sessions.paths(session).log
+    make_link(log, log.rename(tmp_path / "moved.jsonl"))
+    assert texts(restored(root, root.backups.create(), new), session) == ["Hello"]
+
+
 def test_each_backup_counts_its_sessions(root, session, workspace, trash):
     others = [root.sessions.create(str(workspace)).id for _ in range(3)]
     assert root.backups.create().summary.sessions == 4
@@ -494,8 +501,17 @@ def test_a_log_that_lost_its_end_gets_it_back_from_a_backup(root, session, share
     root.backups.create()  # The latest backup has the damage too.
     finding = root.recovery.finding(session)
     (remedy,) = (it for it in finding.remedies if it.name == "from-backup")
-    assert texts(root, remedy.run().session_id)[:3] == [*"abc"]
+    assert texts(root, remedy.run().session_id) == [*"abc"]
     assert "Your backups" in finding.safe
+
+
+def test_a_backup_that_is_older_than_an_emptied_log_says_what_it_lacks(root, session):
+    say(root, session, "a")
+    root.backups.create()
+    say(root, session, "b")
+    root.sessions.paths(session).log.write_bytes(b"")
+    first, note = texts(root, root.recovery.finding(session).remedies[0].run().session_id)
+    assert (first, "may be missing" in note) == ("a", True)
 
 
 def test_a_crash_in_an_append_is_no_reason_to_offer_a_backup(root, session):

@@ -2,6 +2,7 @@
 
 import ctypes
 import errno
+import itertools
 import os
 import random
 import shlex
@@ -53,11 +54,12 @@ def log(root, session):
 
 @pytest.fixture
 def is_whole(root, tmp_path):
-    """Call it to take a backup, and to learn whether that has the sessions as they are."""
+    """Call it to back up as the window does unasked, and to learn whether nothing is missing."""
+    numbers = itertools.count()
 
     def check(folder=None):
-        backup = root.backups.create(folder)
-        restored(root, backup, into := tmp_path / backup.id)
+        backup = root.backups.create(folder, only_if_changed=True) or root.backups.all(folder)[0]
+        restored(root, backup, into := tmp_path / f"restored-{next(numbers)}")
         return files_in(into / "sessions") == files_in(root.sessions.folder)
 
     return check
@@ -80,6 +82,12 @@ def test_a_file_that_nobody_touched_is_left_alone_until_the_next_day(
     assert not is_whole()
     tomorrow = SimpleNamespace(today=lambda: date.today() + timedelta(days=1))
     monkeypatch.setattr("kxen_desktop.store.backups.touched.date", tomorrow)
+    assert is_whole()
+
+
+def test_a_backup_that_is_asked_for_looks_at_every_file(root, unheard, is_whole):
+    unheard()
+    root.backups.create()
     assert is_whole()
 
 

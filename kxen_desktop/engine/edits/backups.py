@@ -25,6 +25,9 @@ class BackupEdits:
         made = self._backups.create(cancel=cancel)
         return list(made.summary.unread) if made and made.summary else []
 
+    def follow_changes(self) -> None:
+        self._backups.follow_changes()
+
     def verify(self, backups: list[Backup], cancel: CancelToken) -> "list[BackupFault]":
         return self._backups.verify(backups, cancel)
 

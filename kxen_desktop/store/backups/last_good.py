@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
+from kxen_desktop.disk.errors import KxenError
 from kxen_desktop.language import tr
 from kxen_desktop.store.backups.store import Backups
 from kxen_desktop.store.base.errors import Damaged, Invalid
@@ -70,7 +71,7 @@ class LastGoodCopies:
     def _publish(self, chain: "Chain", meta: SessionMeta, ids: set[str]) -> Resolved:
         from kxen_desktop.store.backups.sessions import messages_in_backup
 
-        new_session, later = new_id("ses"), self._after(meta.id, ids)
+        new_session, later = new_id("ses"), self._after(meta, ids)
 
         def copies() -> Iterator[Message]:
             for it in itertools.chain(messages_in_backup(chain, meta.id), later):
@@ -96,16 +97,22 @@ class LastGoodCopies:
         )
         return Resolved(text, session_id=new_session)
 
-    def _after(self, session_id: str, known: set[str]) -> list[Message | str]:
+    def _after(self, copy: SessionMeta, known: set[str]) -> list[Message | str]:
         """Return what the damaged log has beyond the copy, with a note at each gap in that."""
         later: list[Message | str] = []
         gaps: list[str] = []
         with suppress(Damaged):  # The log may be gone altogether.
-            for it in readable_in(self._storage, self._sessions.paths(session_id).log, session_id):
+            for it in readable_in(self._storage, self._sessions.paths(copy.id).log, copy.id):
                 if isinstance(it, str):
                     gaps.append(it)
                     continue
                 if it.id not in known:
                     later += [*gaps, it]
                 gaps = []
+        with suppress(KxenError):  # A meta that can be read says whether anything came later.
+            since = self._sessions.meta(copy.id).message_revision - copy.message_revision
+            if since == 0 and not later:
+                return []
+            if since > len(later) and not gaps:
+                gaps = [tr("Messages that came after the backup may be missing here.")]
         return [*later, *gaps]

@@ -1,5 +1,6 @@
 """This module finds the files that a backup is made of, and gives each its name there."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from kxen_desktop.store.base.secret_files import is_secret_name
 from kxen_desktop.store.base.storage import Storage
 
 SESSIONS = ROOT + "sessions/"
+META_OR_LOG = re.compile(SESSIONS + r"[\w-]+\.jsonl?")
 
 
 @dataclass
@@ -137,7 +139,7 @@ class BackupSources:
     def _behind_link(self, name: str, link: Path, followed: tuple[Path, ...]) -> str:
         """Return the mark of what a link leads to, or nothing if it is not to be followed.
 
-        People link settings and knowledge into their dotfiles, and the sessions to another disk.
+        People link settings and knowledge into their dotfiles, and sessions to another disk.
         """
         try:
             stamp, real = self._fs.stamp(link), self._fs.resolve(link)
@@ -153,6 +155,6 @@ class BackupSources:
             or any(map(real.is_relative_to, self._kept_apart))
             or real in self._key_paths
             or is_secret_name(real.as_posix() + "/" * stamp.is_folder)
-            or (name.startswith(ROOT) and name.count("/") > 1)
+            or (name.startswith(ROOT) and name.count("/") > 1 and not META_OR_LOG.fullmatch(name))
         )
         return "" if is_refused else stamp.mark

@@ -14,7 +14,7 @@ from kxen_desktop.store.backups.chain import Chain
 from kxen_desktop.store.backups.choosing import Chooser
 from kxen_desktop.store.backups.copying import Copier
 from kxen_desktop.store.backups.listing import Backup, new_backup_id
-from kxen_desktop.store.backups.sources import BackupSources
+from kxen_desktop.store.backups.sources import META_OR_LOG, BackupSources
 from kxen_desktop.store.base.ids import now_ms
 from kxen_desktop.store.base.storage import Storage
 
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from kxen_desktop.store.backups.touched import TouchedFiles
 
 META = re.compile(r"root/sessions/([\w-]+)\.json", re.ASCII)
-_META_OR_LOG = re.compile(r"root/sessions/[\w-]+\.jsonl?")
 _NO_NEWS = {"root/desktop/preferences.json"}  # It changes whenever the window moves.
 
 
@@ -47,7 +46,7 @@ class Taking:
         sources = BackupSources(self.storage, chooser, self.kept_apart, self.step)
         try:
             capture = Capture(self.storage.fs, sources, chooser, copier, self.step)
-            capture.run(lambda: self._touched_since(parent))
+            capture.run(lambda: self._touched_since(parent, is_asked_for=not only_if_changed))
             if only_if_changed and not copier.changed - _NO_NEWS:
                 self._count_from(parent, capture)
                 return None
@@ -68,8 +67,10 @@ class Taking:
         finally:
             writer.discard()
 
-    def _touched_since(self, parent: BackupSummary | None) -> set[str] | None:
-        return self.touched.take(parent.id if parent else None) if self.touched else None
+    def _touched_since(self, parent: BackupSummary | None, is_asked_for: bool) -> set[str] | None:
+        """Whoever asks for a backup is told that it has everything, so every file is looked at."""
+        known = parent.id if parent and not is_asked_for else None
+        return self.touched.take(known) if self.touched else None
 
     def _count_from(self, latest: BackupSummary | None, capture: Capture) -> None:
         """A file that could not be read must be tried again, though nobody touches it."""
@@ -91,7 +92,7 @@ class Taking:
         """Asking every store takes a while, and messages alone make nothing UNKNOWN."""
         if self.unknown is None:
             return None
-        if parent and parent.unknown is not None and all(map(_META_OR_LOG.fullmatch, changed)):
+        if parent and parent.unknown is not None and all(map(META_OR_LOG.fullmatch, changed)):
             return parent.unknown
         return self.unknown()
 

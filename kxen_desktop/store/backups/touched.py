@@ -36,8 +36,8 @@ class TouchedFiles:
     def take(self, backup_id: str | None) -> set[str] | None:
         """Return the names touched since that backup, or None if any may have been, and reset.
 
-        No system reports every change: one made through another hard link, or by another
-        machine, goes unheard. So the first answer of each day is None.
+        No system reports every change: one made through a hard link, mapped memory or another
+        machine goes unheard. So the first answer of each day is None.
         """
         counts_from, self._backup_id = self._backup_id, None
         if self._started_on != date.today() or not self._has_heard_everything():
