@@ -49,6 +49,8 @@ def sync(root: DataRoot, arguments: Namespace) -> int:
     else:
         say(f"New sessions: {len(report.new):,}. Grown: {len(report.grown):,}.")
         say(f"Tokens in all that is mirrored: {sent:,} in, {written:,} out.")
+    if root.imports.is_incomplete():
+        warn("Part of the imported history's count is lost, and is UNKNOWN.")
     for note in (
         *(f"{it.path}: {it.reason}" for it in report.skipped),
         *report.missing.values(),

@@ -764,8 +764,6 @@ class Import(Protocol):
 class ImportWithDocument(Import):
     """A message that names a PDF is never there without it."""
 
-    spare_syncs = 7
-
     def transcript(self):
         pdf = {"type": "document", "source": {"type": "base64", "data": "JVBERg=="}}
         return Claude().user([pdf, {"type": "text", "text": "one"}])
@@ -798,6 +796,17 @@ class ImportAgain(Import):
         assert not (done and (again.extended or again.output))
         assert texts(root, self.id) == ["one", "ONE", "two"]
         assert (usage_report(root).imported.tokens, troubles(root)) == (105, [])
+
+
+class ImportAfterTear(Import):
+    """An earlier crash has left the record of imports with a torn last line."""
+
+    def arrange(self, root):
+        root.storage.save(self.PATH, Claude().user("one").data())
+        run_import(root, "claude-code", self.PATH)
+        line = root.fs.read(root.imports.path)
+        root.storage.save(root.imports.path, line + line[:30])
+        super().arrange(root)
 
 
 PROTOCOLS = [
@@ -844,6 +853,7 @@ PROTOCOLS = [
     Import,
     ImportWithDocument,
     ImportAgain,
+    ImportAfterTear,
     *knowledge_protocols.PROTOCOLS,
     *unattended_protocols.PROTOCOLS,
     *team_protocols.PROTOCOLS,

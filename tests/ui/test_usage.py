@@ -10,7 +10,8 @@ from kxen_desktop.store.base.records import ModelRef
 from kxen_desktop.ui.theme.tokens import colours
 from kxen_desktop.ui.usage.prices import PricesDialog
 from kxen_desktop.ui.usage.series import last_days, ticks
-from tests.support.data import connect, pay, say
+from tests.support.data import connect, pay, say, write
+from tests.support.foreign import Claude, run_import
 
 
 def figures(page):
@@ -29,6 +30,14 @@ def pick_row(app, page, row):
 def test_kxens_totals_read_as_lower_bounds(kxen_data, launch):
     page = launch().open_page("usage")
     assert figures(page) == ["≥ 223,439", "≥ 5,783", "10", "5"]
+
+
+def test_imported_tokens_read_as_a_lower_bound_once_some_are_lost(root, launch, tmp_path):
+    run_import(root, "claude-code", Claude().user("One").reply("Yes").save(tmp_path / "a.jsonl"))
+    write(root.imports.path, b"garbled\n" + root.imports.path.read_bytes())
+    page = launch().open_page("usage")
+    assert "≥ 105 tokens" in page.totals.note.text()
+    assert "UNKNOWN" in page.totals.note.text()
 
 
 def test_no_data(app):

@@ -110,6 +110,7 @@ class SpendingReport:
     is_behind: bool = False
     trend_is_unreadable: bool = False
     imported_shares: list[ImportedShare] = field(default_factory=list)
+    imports_are_incomplete: bool = False
 
     @property
     def total(self) -> Spent:
@@ -184,6 +185,7 @@ def usage_report(root: DataRoot, *, keeps_prices: bool = True) -> SpendingReport
         root.usage.is_behind(),
         unreadable,
         shares,
+        root.imports.is_incomplete(),
     )
 
 
@@ -259,13 +261,15 @@ def _cells_without_model(
 
 def _imported(root: DataRoot, late: PastTariffs) -> tuple[list[Cell], list[ImportedShare]]:
     lines = root.imports.all()
+    # A lost line may have added to any figure, so each is a lower bound.
+    doubt = Spent(cut_short=int(root.imports.is_incomplete()))
     first = {it.conversation: it.sessions[0] for it in reversed(lines) if it.sessions}
     by_day: defaultdict[tuple[str, ModelRef, str], Spent] = defaultdict(Spent)
     by_conversation: defaultdict[tuple[str, ModelRef, str, str], Spent] = defaultdict(Spent)
     for line in lines:
         source, scope = TOOL_NAMES[line.tool], first.get(line.conversation, line.conversation)
         for it in line.spent:
-            spent = _imported_spent(it, late.of(it.day, it.model))
+            spent = _imported_spent(it, late.of(it.day, it.model)) + doubt
             by_day[it.day, it.model, source] += spent
             by_conversation[source, it.model, line.directory, scope] += spent
     cells = [

@@ -52,6 +52,15 @@ def parse_value(data: bytes) -> Any:
     return _parse(data)[0]
 
 
+def is_cut_off(data: bytes) -> bool:
+    """Say whether `data` is the start of an object, or nothing, with no fault but its early end."""
+    try:
+        jiter.from_json(data)
+    except ValueError as error:
+        return data[:1] in b"{" and str(error).startswith("EOF")
+    return False
+
+
 def validate_record(shape: type[M], value: object) -> M:
     try:
         return shape.model_validate(value)

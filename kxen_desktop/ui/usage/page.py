@@ -104,7 +104,8 @@ class UsagePage(QWidget):
             return
         self.report = report
         self.totals.show_report(report)
-        cut_short = any(it.spent.cut_short for it in report.cells if [it.day] == last_days(1))
+        today = (it for it in report.cells if [it.day] == last_days(1) and not it.imported_from)
+        cut_short = any(it.spent.cut_short for it in today)
         self.budgets.set_rows(
             [budget_row(it, self._provider_name, cut_short=cut_short) for it in report.budgets]
         )

@@ -69,7 +69,10 @@ class TotalsPanel(QWidget):
             )
         if imported := report.imported.tokens:
             more = self.tr("Below are also {count} tokens of other programs' history.")
-            notes.append(more.format(count=display.count(imported)))
+            count = display.at_least(imported, report.imports_are_incomplete)
+            notes.append(more.format(count=count))
+        if report.imports_are_incomplete:
+            notes.append(self.tr("Part of the imported history's count is lost, and is UNKNOWN."))
         self.note.setText(" ".join(notes))
 
 
