@@ -15,6 +15,7 @@ from kxen_desktop.frozen import frozen
 from kxen_desktop.language import marked, tr
 from kxen_desktop.store.base.errors import Damaged, Invalid
 from kxen_desktop.store.base.feed import Feed
+from kxen_desktop.store.base.file_words import headline_about
 from kxen_desktop.store.base.findings import Evidence, Finding, FindingKind, Remedy
 from kxen_desktop.store.base.json_read import parse_record
 from kxen_desktop.store.base.layout import Layout
@@ -120,7 +121,7 @@ class Storage:
         return Finding(
             kind,
             self.layout.subject(path),
-            headline or tr(usual_headline, name=path.name),
+            headline or headline_about(self.layout, path, usual_headline),
             str(reason),
             safe or tr(usual_safe),
             evidence,

@@ -20,8 +20,9 @@ from kxen_desktop.disk.durable import (
 )
 from kxen_desktop.disk.errors import describe
 from kxen_desktop.disk.trees import pieces_of
-from kxen_desktop.language import tr
+from kxen_desktop.language import marked, tr
 from kxen_desktop.store.base.errors import Invalid
+from kxen_desktop.store.base.file_words import headline_about
 from kxen_desktop.store.base.findings import (
     Finding,
     FindingKind,
@@ -116,7 +117,8 @@ class KeptCopies(Store):
                 tr("It holds the file exactly as it was before."),
             )
         else:
-            headline = tr("{name} was set aside", name=path.name.rsplit(".", 2)[0])
+            was = path.parent / path.name.rsplit(".", 2)[0]
+            headline = headline_about(self._storage.layout, was, marked("{name} was set aside"))
             reason = tr("It could not be read, and is kept under another name.")
         remedy = trash_remedy(self._storage, path, effect)
         finding = self._storage.finding(FindingKind.KEPT, path, reason, remedy, headline=headline)

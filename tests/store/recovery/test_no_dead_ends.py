@@ -1,6 +1,7 @@
 """Whatever is wrong, the offered actions lead to a healthy root, and the evidence is kept."""
 
 import errno
+import re
 import shutil
 from contextlib import suppress
 
@@ -10,6 +11,7 @@ from kxen_desktop.disk.errors import KxenError, SaveUnconfirmed
 from kxen_desktop.disk.filesystem import Lack
 from kxen_desktop.engine.reports.costs import cost_report
 from kxen_desktop.engine.reports.usage import usage_report
+from kxen_desktop.store.base.file_words import file_in_words
 from kxen_desktop.store.base.findings import FindingKind
 from kxen_desktop.store.base.layout import Layout
 from kxen_desktop.store.root import DataRoot
@@ -36,10 +38,19 @@ from tests.support.protocols import take, troubles
 GARBAGE = b"<<<<<<< conflicted copy\n"
 
 
+def check_headlines(root):
+    """A headline names a file only if users edit it by that name. Any other has its own words."""
+    for it in root.findings():
+        words = re.sub(r"config\.toml|\bmcp\.json", "", it.headline)
+        assert not re.search(r"\.(json|toml)", words), it.subject
+        assert "the app's data" not in words or not it.needs_attention, it.subject
+
+
 def walk(root):
     """Take the offered actions in their order until nothing is left. Return the kinds met."""
     kinds, tried, fewest = set(), set(), float("inf")
     while found := troubles(root):
+        check_headlines(root)
         if len(found) < fewest:  # What was refused may have waited for that.
             tried, fewest = set(), len(found)
         kinds |= {it.kind for it in found}
@@ -51,6 +62,7 @@ def walk(root):
         tried.add((its_id, remedy.name))
         with suppress(KxenError):
             remedy.run()
+    check_headlines(root)
     return kinds | {it.kind for it in root.findings()}
 
 
@@ -134,6 +146,8 @@ def test_every_kind_of_finding_leads_to_a_healthy_root(data_dir, workspace, tras
         say(root, session, "Two")
     shutil.copytree(bundle, root.deletions.folder / f"{session}.kxen-session")
     write(data_dir / "custom-provider.transaction.json", GARBAGE)
+    write(data_dir / "usage-trend.json", GARBAGE)
+    write(root.imports.path, GARBAGE)
     write(move := data_dir / f"knowledge-moves/{'a' * 64}.json", GARBAGE)
     with DataRoot(Layout(data_dir), fs) as root:
         (data_dir / "auth.json").chmod(0o644)
@@ -149,6 +163,10 @@ def test_every_kind_of_finding_leads_to_a_healthy_root(data_dir, workspace, tras
             say(root, session, "Three")
         fs.mend()
         write(root.sessions.paths(session).log, GARBAGE)
+        assert {it.headline for it in troubles(root)} >= {
+            "The usage chart cannot be read",
+            "Part of the record of imported history is lost",
+        }
         assert (walk(root), move.exists()) == (set(FindingKind), False)
         assert is_usable(root, workspace)
 
@@ -217,3 +235,13 @@ def test_the_text_of_a_torn_record_can_be_kept(root, session, role, kept):
     assert "8 characters" in troubles(root)[0].safe
     take(root, "keep-text")
     assert (texts(root, session), troubles(root)) == (["One", kept], [])
+
+
+def test_every_file_of_the_root_in_the_manual_has_words_of_its_own(root):
+    rows = re.findall(
+        r"^\| (`.*?) \|", (SAMPLES.parents[1] / "docs/data.md").read_text("utf-8"), re.M
+    )
+    names = re.findall(r"`([\w/.-]+\.(?:json|toml))`", " ".join(rows))
+    unnamed = {it for it in names if "app's data" in file_in_words(root.layout, root.layout / it)}
+    # These two stand in their rows without their session's folder.
+    assert (len(names) > 30, unnamed) == (True, {"attachments.json", "files-read.json"})
