@@ -20,13 +20,17 @@ class Following:
         self._root, self._mirror, self._touched = root, Mirror(root), touched
         self._watch = Watch(self._notice)
         self._watched: dict[Path, bool] = {}
+        self._sources: list[Path] = []
 
     def catch_up(self, cancel: CancelToken, changed: Collection[Path] | None) -> None:
-        if changed is None:
-            folders = self._mirror.watched_folders()
-            if folders != self._watched or not self._watch.is_whole:
-                self._watch.start(folders) if folders else self._watch.stop()
-                self._watched = folders
+        self._sources = [
+            Path(it.path) for it in self._root.mirrors.read_or_empty().sources.values()
+        ]
+        is_whole = self._watch.is_whole
+        # The folders are listed again after each start, since one may have come just before it.
+        while (folders := self._mirror.watched_folders()) != self._watched or not is_whole:
+            self._watch.start(folders) if folders else self._watch.stop()
+            self._watched, is_whole, changed = folders, True, None
         report = self._mirror.sync(cancel, changed)
         if report.skipped:
             _log.info("The mirror passed by %d files, or lines of them", len(report.skipped))
@@ -41,4 +45,6 @@ class Following:
         if isinstance(event, events.EventsLostEvent):
             self._touched(None)
         elif not path.name.endswith("-shm"):  # Reading a database writes to that file.
-            self._touched(path)
+            own = Path(str(path).removesuffix("-wal"))
+            if any(own.is_relative_to(it) or it.is_relative_to(own) for it in self._sources):
+                self._touched(path)

@@ -50,7 +50,10 @@ class Mirror:
         return report
 
     def watched_folders(self) -> dict[Path, bool]:
-        """Return the folders in which news would show, and whether deeper ones count too."""
+        """Return the folders in which news would show, and whether deeper ones count too.
+
+        For a source that is not there yet, that is the nearest folder above it.
+        """
         fs, folders = self._root.fs, {}
         for tool, source in self._root.mirrors.read_or_empty().sources.items():
             if stamp := fs.stamp(path := Path(source.path)):
@@ -58,6 +61,8 @@ class Mirror:
                     folders[database_in(path, stamp).parent] = False
                 else:
                     folders |= dict.fromkeys(transcript_folders(fs, tool, path), True)
+            elif above := next((it for it in path.parents if fs.stamp(it)), None):
+                folders.setdefault(above, False)
         return folders
 
     def totals(self) -> tuple[int, int]:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from kxen_desktop.engine.importing.following import Following
 
 _SOONEST_MS, _LATEST_MS = 700, 10_000
-_WHOLE_LOOK_MS = 60_000  # A watch can miss a change, and a folder can come later.
+_WHOLE_LOOK_MS = 60_000  # A watch can miss a change, or fail to start.
 _REST_PER_WORK = 5  # So a long session that keeps growing takes a sixth of a core at most.
 
 

@@ -1,11 +1,14 @@
 """The mirror follows another program's history, and its copy outlasts the source."""
 
+import queue
 import shutil
+from contextlib import closing
 
 import pytest
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.importing import records
+from kxen_desktop.engine.importing.following import Following
 from kxen_desktop.engine.importing.mirror import Mirror
 from kxen_desktop.engine.reports.usage import usage_report
 from tests.support.data import calls, files_in, say, texts
@@ -221,3 +224,21 @@ def test_a_database_that_is_damaged_is_named(source):
     (source / "opencode.db").write_text("no database " * 100)
     kxenctl("mirror", "add", "opencode", source)
     assert "opencode's database" in kxenctl("mirror", "sync", status=1).stderr
+
+
+def test_a_folder_that_comes_later_is_noticed_without_a_look_at_everything(root, engine, source):
+    source.mkdir()
+    engine.edits.mirrors.follow("claude-code", home := source / "not/yet/.claude")
+    touched = queue.SimpleQueue()
+    with closing(Following(root, touched.put)) as following:
+        following.catch_up(CancelToken(), None)
+        (source / "unrelated").write_text("")
+        (source / "not").mkdir()
+        assert touched.get(timeout=5) == source / "not"
+        following.catch_up(CancelToken(), [source / "not"])
+        for count, name in enumerate("ab", 1):  # The second time, it has been there and gone.
+            Claude(name).user(name).save(home / f"projects/shop/{name}.jsonl")
+            while len(root.sessions.catalog().sessions) < count:
+                following.catch_up(CancelToken(), [touched.get(timeout=5)])
+            shutil.rmtree(home)
+            following.catch_up(CancelToken(), [touched.get(timeout=5)])
