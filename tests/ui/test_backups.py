@@ -124,6 +124,13 @@ def test_restoring_from_another_folder_refuses_a_full_one(
     assert DataRoot(Layout(tmp_path / "new")).sessions.meta(session)
 
 
+def test_after_a_restore_the_bar_leads_to_the_keys(root, session, launch):
+    root.backups.plan.note(restored_from=1)
+    app = launch()
+    app.click(app.window.backup_bar.keys_button)
+    assert app.window.side_pages.settings.providers.isVisible()
+
+
 def test_after_a_restore_a_workspace_is_pointed_at_its_new_path(
     root, session, launch, workspace, stored
 ):

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from kxen_desktop.engine.backups.moving import missing_workspaces
@@ -15,10 +15,12 @@ from kxen_desktop.store.sessions.events import SessionRemoved
 from kxen_desktop.ui import display
 from kxen_desktop.ui.context import AppContext
 from kxen_desktop.ui.widgets.buttons import Button
+from kxen_desktop.ui.widgets.folding_row import FoldingRow
 from kxen_desktop.ui.widgets.layouts import column
 from kxen_desktop.ui.widgets.notice import Notice
 
 _AFTER_REMOVAL_MS = 1500  # Whatever deletes a whole root may not have finished.
+_NARROWEST_TEXT = 160  # Below this, the buttons go one above the other.
 
 
 @frozen
@@ -35,6 +37,8 @@ def _read_news(root: DataRoot) -> _BackupNews:
 
 
 class BackupBar(QWidget):
+    keys_requested = Signal()
+
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
@@ -79,18 +83,23 @@ class BackupBar(QWidget):
                 self.tr("Backups hold no keys or sign-ins. Enter them again in Settings."),
             )
         self.restore_button.setVisible(bool(news.offered))
+        self.keys_button.setVisible(not news.offered)
         self.workspaces_button.setVisible(news.has_missing_workspaces)
         self.show()
 
     def _build(self) -> None:
         """Most starts never show the bar, so they do not pay for its widgets."""
         self.restore_button = Button(self.tr("Restore…"), kind="primary")
+        self.keys_button = Button(self.tr("Enter Keys"))
         self.workspaces_button = Button(self.tr("Find Moved Workspaces…"))
         self.dismiss_button = Button(self.tr("Dismiss"), "x", "quiet", icon_only=True)
         self.notice = Notice()
-        self.notice.add_buttons(self.restore_button, self.workspaces_button, self.dismiss_button)
+        self.notice.detail.setMinimumWidth(_NARROWEST_TEXT)
+        buttons = FoldingRow(self.restore_button, self.keys_button, self.workspaces_button)
+        self.notice.add_buttons(buttons, self.dismiss_button)
         column(self.notice, on=self, margins=(12, 10, 12, 0))
         self.restore_button.clicked.connect(self._restore)
+        self.keys_button.clicked.connect(self.keys_requested)
         self.workspaces_button.clicked.connect(self._find_workspaces)
         self.dismiss_button.clicked.connect(self._dismiss)
 

@@ -311,6 +311,7 @@ class MainWindow(QMainWindow):
         self.chat.queue.removed.connect(self.toast.say)
         self.sessions.completed.connect(self.trouble.check)
         self.sessions.completed.connect(self.backup_bar.look)
+        self.backup_bar.keys_requested.connect(self.side_pages.show_providers)
         self.sessions.completed.connect(self.indexer.catch_up)
         self.sessions.completed.connect(lambda: self._show_session(self.chat.session_id))
         self.trouble.resolved.connect(self._show_resolved)

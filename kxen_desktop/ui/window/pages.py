@@ -145,6 +145,10 @@ class SidePages(QObject):
         self.page_requested.emit(self.settings)
         self.settings.show_tab(self.settings.agents)
 
+    def show_providers(self) -> None:
+        self.page_requested.emit(self.settings)
+        self.settings.show_tab(self.settings.providers)
+
     def show_finding(self, finding: Finding | None) -> None:
         self.page_requested.emit(self.recovery)
         if finding:
