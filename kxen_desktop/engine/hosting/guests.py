@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.engine.hosting.guest import Guest
+from kxen_desktop.engine.sessions.run import check_workspace
 from kxen_desktop.engine.workspace.mcp_servers import McpServers
 from kxen_desktop.language import tr
 from kxen_desktop.store.base.errors import Invalid
@@ -79,6 +80,7 @@ class Guests:
     def _ready(self, seat: _Seat, session: SessionMeta, name: str, cancel: CancelToken) -> Guest:
         root = self._root
         agent, place = root.hosted_agents.named(name), root.places.of(session.id, name)
+        check_workspace(root, session.id, even_if_imported=True)
         if not root.settings.trust.covers(session.directory):
             raise Invalid(
                 tr(

@@ -49,7 +49,7 @@ def starting_run(root: DataRoot, session_id: str) -> Iterator[HeldLock]:
         raise
 
 
-def check_workspace(root: DataRoot, session_id: str) -> None:
+def check_workspace(root: DataRoot, session_id: str, *, even_if_imported: bool = False) -> None:
     """Refuse work in a folder that is gone, where a model would be paid and could do nothing.
 
     An imported conversation may be continued without its folder, which need never have been here.
@@ -67,7 +67,8 @@ def check_workspace(root: DataRoot, session_id: str) -> None:
                     name=worktree.name,
                 )
             )
-        if any(map(root.imports.source_of, {session.id, session.branch_root_id or session.id})):
+        family = {session.id, session.branch_root_id or session.id}
+        if not even_if_imported and any(map(root.imports.source_of, family)):
             return
         raise WorkspaceGone(
             tr(
