@@ -716,6 +716,10 @@
         <translation>关闭</translation>
     </message>
     <message>
+        <source>Enter Keys</source>
+        <translation>输入密钥</translation>
+    </message>
+    <message>
         <source>Find Moved Workspaces…</source>
         <translation>查找已移动的工作区…</translation>
     </message>
@@ -833,6 +837,10 @@
         <translation>已移动的工作区…</translation>
     </message>
     <message>
+        <source>Only this computer&apos;s backups were read. None is damaged</source>
+        <translation>只读取了本机上的备份，均未损坏</translation>
+    </message>
+    <message>
         <source>Open Another Folder…</source>
         <translation>打开其他文件夹…</translation>
     </message>
@@ -887,6 +895,10 @@
     <message>
         <source>could not read {name}</source>
         <translation>无法读取 {name}</translation>
+    </message>
+    <message>
+        <source>on this computer</source>
+        <translation>在本机上</translation>
     </message>
     <message>
         <source>partly damaged</source>
@@ -2419,7 +2431,7 @@
     </message>
     <message>
         <source>A change to a provider was cut off</source>
-        <translation>对提供商的一次修改被中断</translation>
+        <translation>对服务商的一次修改被中断</translation>
     </message>
     <message>
         <source>A command cannot hold a NUL character.</source>
@@ -3164,6 +3176,10 @@ Waiting messages: {other_report}</source>
         <translation>它的权限尚未授予。</translation>
     </message>
     <message>
+        <source>Its record cannot be read. {reason}</source>
+        <translation>它的记录无法读取。{reason}</translation>
+    </message>
+    <message>
         <source>Its record is kept, and it is counted exactly once.</source>
         <translation>其记录已保留，并且只会计入一次。</translation>
     </message>
@@ -3250,6 +3266,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Make Private</source>
         <translation>设为私有</translation>
+    </message>
+    <message>
+        <source>Messages that came after the backup may be missing here.</source>
+        <translation>此处可能缺少备份之后的消息。</translation>
     </message>
     <message>
         <source>Models must be connected again. Your keys stay.</source>
@@ -3396,6 +3416,10 @@ Waiting messages: {other_report}</source>
         <translation>已有 {days} 天没有备份</translation>
     </message>
     <message>
+        <source>Nothing has been changed.</source>
+        <translation>未做任何更改。</translation>
+    </message>
+    <message>
         <source>Nothing has been changed. If you have a backup of the file, put it back.</source>
         <translation>未做任何更改。如果你有该文件的备份，请将它放回。</translation>
     </message>
@@ -3418,10 +3442,6 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Nothing was changed, because the workspace differs in the same places. {error}</source>
         <translation>工作区在相同位置也有改动，因此未做任何更改。{error}</translation>
-    </message>
-    <message>
-        <source>Nothing was changed, because the workspace has changes of its own in the same places: {names}. Undo them on one side, or commit both sides and merge with git.</source>
-        <translation>未作任何更改，因为工作区在相同位置也有自己的更改：{names}。请在其中一边撤销这些更改，或在两边都提交后用 git 合并。</translation>
     </message>
     <message>
         <source>Nothing was removed.</source>
@@ -3470,6 +3490,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>Output:</source>
         <translation>输出：</translation>
+    </message>
+    <message>
+        <source>Part of the record of imported history is lost</source>
+        <translation>导入历史的记录已部分丢失</translation>
     </message>
     <message>
         <source>Part of {name}</source>
@@ -3616,6 +3640,10 @@ Waiting messages: {other_report}</source>
         <translation>登录失败：{cause}</translation>
     </message>
     <message>
+        <source>Some lines of {name} are damaged or missing. The tokens that they held are UNKNOWN.</source>
+        <translation>{name} 中有些行已损坏或缺失。其中记录的 token 数未知。</translation>
+    </message>
+    <message>
         <source>Some of a sub-agent&apos;s steps cannot be read</source>
         <translation>子智能体的部分步骤无法读取</translation>
     </message>
@@ -3645,7 +3673,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>Such a file usually holds secrets. What is read goes to the model&apos;s provider.</source>
-        <translation>这类文件通常含有机密。读取的内容会发送给模型的提供商。</translation>
+        <translation>这类文件通常含有机密。读取的内容会发送给模型的服务商。</translation>
     </message>
     <message>
         <source>Take {number}, {model}: {title}</source>
@@ -3940,6 +3968,10 @@ Waiting messages: {other_report}</source>
         <translation>文件保持现状。你对它的最后一次修改会另行保存。</translation>
     </message>
     <message>
+        <source>The file stays as it is. Tokens of history that the other program has deleted are given up, so Usage shows imported tokens as a lower bound from now on. An imported session that you deleted here may come back.</source>
+        <translation>文件保持原样。其他程序已删除的历史记录的 token 将被放弃，因此“用量”今后会将导入的 token 数显示为下限。你在这里删除过的导入会话可能会重新出现。</translation>
+    </message>
+    <message>
         <source>The files and messages as they were before it are kept.</source>
         <translation>回退之前的文件和消息均已保留。</translation>
     </message>
@@ -3960,6 +3992,10 @@ Waiting messages: {other_report}</source>
         <translation>文件夹 {folder} 不存在。</translation>
     </message>
     <message>
+        <source>The folder {folder} no longer exists. Put it back, or if it has moved, choose More → Recovery → Moved Workspaces.</source>
+        <translation>文件夹 {folder} 已不存在。请将它放回原处；如果它已移动，请选择“更多 → 恢复中心 → 已移动的工作区”。</translation>
+    </message>
+    <message>
         <source>The goal is blocked. See why in the Goal panel, and resume it.</source>
         <translation>目标已受阻。请在目标面板中查看原因，然后继续。</translation>
     </message>
@@ -3970,6 +4006,10 @@ Waiting messages: {other_report}</source>
     <message>
         <source>The goal waits, and is not graded again unasked.</source>
         <translation>目标保持等待，不会擅自重新评审。</translation>
+    </message>
+    <message>
+        <source>The goal&apos;s budget is used up. Adjust it in the Goal panel, or send a new message to chat without the goal.</source>
+        <translation>目标的预算已用完。请在“目标”面板中调整预算，或发送新消息，在目标之外继续对话。</translation>
     </message>
     <message>
         <source>The goal&apos;s budget is used up. Adjust it to go on.</source>
@@ -4145,11 +4185,11 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>The provider does not show this model&apos;s reasoning to your account. Retry to go without.</source>
-        <translation>提供商不向你的账户显示此模型的推理内容。重试将不再请求它。</translation>
+        <translation>服务商不向你的账户显示此模型的推理内容。重试将不再请求它。</translation>
     </message>
     <message>
         <source>The provider ended the reply before it was whole. Retry to ask again.</source>
-        <translation>提供商在回复完成前结束了它。重试可再问一次。</translation>
+        <translation>服务商在回复完成前结束了它。重试可再问一次。</translation>
     </message>
     <message>
         <source>The provider is “{provider}”.</source>
@@ -4157,7 +4197,7 @@ Waiting messages: {other_report}</source>
     </message>
     <message>
         <source>The provider no longer accepts the model&apos;s earlier reasoning. Retry to go on without it.</source>
-        <translation>提供商不再接受模型之前的推理内容。重试将不带这些内容继续。</translation>
+        <translation>服务商不再接受模型之前的推理内容。重试将不带这些内容继续。</translation>
     </message>
     <message>
         <source>The provider refused access. Check that your key may use this model.</source>
@@ -4376,6 +4416,10 @@ Waiting messages: {other_report}</source>
         <translation>本会话的目标已用完预算。</translation>
     </message>
     <message>
+        <source>The sessions are safe. What the other program still has is counted again when it is next imported or followed.</source>
+        <translation>会话完好。其他程序仍保留的内容会在下次导入或跟随时重新计入。</translation>
+    </message>
+    <message>
         <source>The settings are consistent again.</source>
         <translation>设置已恢复一致。</translation>
     </message>
@@ -4444,12 +4488,28 @@ Waiting messages: {other_report}</source>
         <translation>工作区，以及它专用的临时文件夹和构建缓存</translation>
     </message>
     <message>
+        <source>The worktree and the workspace have both changed the same places in:
+{names}
+
+No file was touched. Undo those changes on one side and try again. Or commit both sides, and run this in the workspace:
+git merge {branch}</source>
+        <translation>工作树和工作区修改了以下文件的相同位置：
+{names}
+
+没有改动任何文件。请撤销其中一方的这些修改后重试；或者两边都提交，再在工作区中运行：
+git merge {branch}</translation>
+    </message>
+    <message>
         <source>The worktree has no changes to bring back.</source>
         <translation>工作树中没有可带回的更改。</translation>
     </message>
     <message>
         <source>The worktree {name} has been removed.</source>
         <translation>工作树 {name} 已被移除。</translation>
+    </message>
+    <message>
+        <source>The worktree {name} has been removed. To go on, right-click a message and choose “Branch in a worktree”, or start a new session.</source>
+        <translation>工作树 {name} 已被移除。要继续，请右键点击一条消息并选择“在工作树中分支”，或新建会话。</translation>
     </message>
     <message>
         <source>The {name} login that kxen saved is a subscription, which is not used here.</source>
@@ -4764,12 +4824,20 @@ Waiting messages: {other_report}</source>
         <translation>需要重新设置各个模型的价格。</translation>
     </message>
     <message>
+        <source>a bot&apos;s record</source>
+        <translation>机器人的记录</translation>
+    </message>
+    <message>
         <source>a delivery id is used twice</source>
         <translation>有一个投递 ID 被用了两次</translation>
     </message>
     <message>
         <source>a finished call has no result</source>
         <translation>已完成的调用没有结果</translation>
+    </message>
+    <message>
+        <source>a goal</source>
+        <translation>目标</translation>
     </message>
     <message>
         <source>a later version of Kxen Desktop made it</source>
@@ -4798,6 +4866,34 @@ Waiting messages: {other_report}</source>
     <message>
         <source>a public table of prices</source>
         <translation>公开的价格表</translation>
+    </message>
+    <message>
+        <source>a run of kxen-agent</source>
+        <translation>kxen-agent 的一次运行</translation>
+    </message>
+    <message>
+        <source>a session&apos;s file</source>
+        <translation>会话的文件</translation>
+    </message>
+    <message>
+        <source>a session&apos;s link to its agent</source>
+        <translation>会话与其智能体的关联</translation>
+    </message>
+    <message>
+        <source>a session&apos;s queue</source>
+        <translation>会话的队列</translation>
+    </message>
+    <message>
+        <source>a session&apos;s review of changes</source>
+        <translation>会话的更改审查</translation>
+    </message>
+    <message>
+        <source>a team&apos;s record</source>
+        <translation>团队的记录</translation>
+    </message>
+    <message>
+        <source>a workflow&apos;s record</source>
+        <translation>工作流的记录</translation>
     </message>
     <message>
         <source>an agent cannot be told its working folder</source>
@@ -5292,6 +5388,10 @@ Waiting messages: {other_report}</source>
         <translation>应为对象</translation>
     </message>
     <message>
+        <source>some of the app&apos;s data</source>
+        <translation>应用的部分数据</translation>
+    </message>
+    <message>
         <source>such a file usually holds secrets</source>
         <translation>这类文件通常含有机密</translation>
     </message>
@@ -5328,6 +5428,26 @@ Waiting messages: {other_report}</source>
         <translation>智能体自己的报告</translation>
     </message>
     <message>
+        <source>the cache of embeddings</source>
+        <translation>嵌入缓存</translation>
+    </message>
+    <message>
+        <source>the catalogue of models</source>
+        <translation>模型目录</translation>
+    </message>
+    <message>
+        <source>the catalogue of prices</source>
+        <translation>价格目录</translation>
+    </message>
+    <message>
+        <source>the choice of mode and instructions</source>
+        <translation>模式和指令设置</translation>
+    </message>
+    <message>
+        <source>the choice of proxy and certificates</source>
+        <translation>代理和证书设置</translation>
+    </message>
+    <message>
         <source>the content {problem}</source>
         <translation>内容{problem}</translation>
     </message>
@@ -5360,6 +5480,98 @@ Waiting messages: {other_report}</source>
         <translation>最后一条消息只保存了一部分</translation>
     </message>
     <message>
+        <source>the list of API keys</source>
+        <translation>API 密钥列表</translation>
+    </message>
+    <message>
+        <source>the list of MCP servers</source>
+        <translation>MCP 服务器列表</translation>
+    </message>
+    <message>
+        <source>the list of MCP servers&apos; secrets</source>
+        <translation>MCP 服务器的密钥列表</translation>
+    </message>
+    <message>
+        <source>the list of MCP sign-ins</source>
+        <translation>MCP 登录列表</translation>
+    </message>
+    <message>
+        <source>the list of agents</source>
+        <translation>智能体列表</translation>
+    </message>
+    <message>
+        <source>the list of agents&apos; secrets</source>
+        <translation>智能体的密钥列表</translation>
+    </message>
+    <message>
+        <source>the list of archived sessions</source>
+        <translation>已归档会话列表</translation>
+    </message>
+    <message>
+        <source>the list of bots&apos; routines and folders</source>
+        <translation>机器人的例行任务和文件夹列表</translation>
+    </message>
+    <message>
+        <source>the list of distilled sessions</source>
+        <translation>已提炼会话列表</translation>
+    </message>
+    <message>
+        <source>the list of followed programs</source>
+        <translation>跟随的程序列表</translation>
+    </message>
+    <message>
+        <source>the list of notifications</source>
+        <translation>通知列表</translation>
+    </message>
+    <message>
+        <source>the list of offers that you declined</source>
+        <translation>已拒绝的建议列表</translation>
+    </message>
+    <message>
+        <source>the list of past prices</source>
+        <translation>历史价格列表</translation>
+    </message>
+    <message>
+        <source>the list of places where keys may be read</source>
+        <translation>允许读取密钥的位置列表</translation>
+    </message>
+    <message>
+        <source>the list of recent workspaces</source>
+        <translation>最近的工作区列表</translation>
+    </message>
+    <message>
+        <source>the list of schedules</source>
+        <translation>定时任务列表</translation>
+    </message>
+    <message>
+        <source>the list of schedules that you confirmed</source>
+        <translation>已确认的定时任务列表</translation>
+    </message>
+    <message>
+        <source>the list of servers on your network</source>
+        <translation>局域网服务器列表</translation>
+    </message>
+    <message>
+        <source>the list of trusted workspaces</source>
+        <translation>受信任的工作区列表</translation>
+    </message>
+    <message>
+        <source>the list of what you have allowed</source>
+        <translation>已允许的操作列表</translation>
+    </message>
+    <message>
+        <source>the list of your own prices</source>
+        <translation>自定义价格列表</translation>
+    </message>
+    <message>
+        <source>the list of your preferences</source>
+        <translation>偏好设置</translation>
+    </message>
+    <message>
+        <source>the list of your providers&apos; models</source>
+        <translation>服务商的模型列表</translation>
+    </message>
+    <message>
         <source>the message belongs to session {session_id}</source>
         <translation>该消息属于会话 {session_id}</translation>
     </message>
@@ -5374,6 +5586,30 @@ Waiting messages: {other_report}</source>
     <message>
         <source>the models.dev catalogue</source>
         <translation>models.dev 目录</translation>
+    </message>
+    <message>
+        <source>the record of a change to a provider</source>
+        <translation>服务商更改记录</translation>
+    </message>
+    <message>
+        <source>the record of a model call</source>
+        <translation>模型调用记录</translation>
+    </message>
+    <message>
+        <source>the record of distilling a session</source>
+        <translation>会话提炼记录</translation>
+    </message>
+    <message>
+        <source>the record of imported history</source>
+        <translation>导入历史的记录</translation>
+    </message>
+    <message>
+        <source>the record of moving a piece of knowledge</source>
+        <translation>知识移动记录</translation>
+    </message>
+    <message>
+        <source>the record of today&apos;s budgets</source>
+        <translation>今日预算记录</translation>
     </message>
     <message>
         <source>the rest was imported, but its start is in a file that is not here</source>
@@ -5394,6 +5630,18 @@ Waiting messages: {other_report}</source>
     <message>
         <source>the type {kind!r} is not supported; use stdio or http</source>
         <translation>不支持类型 {kind!r}；请使用 stdio 或 http</translation>
+    </message>
+    <message>
+        <source>the usage chart</source>
+        <translation>用量图表</translation>
+    </message>
+    <message>
+        <source>the usage ledger</source>
+        <translation>用量账本</translation>
+    </message>
+    <message>
+        <source>the usage of deleted sessions</source>
+        <translation>已删除会话的用量</translation>
     </message>
     <message>
         <source>their file cannot be read.</source>
@@ -5692,6 +5940,10 @@ Waiting messages: {other_report}</source>
         <translation>{name} 已被其他程序修改，因此保持原样。</translation>
     </message>
     <message>
+        <source>{name} was deleted outside the app</source>
+        <translation>{name} 已在应用之外被删除</translation>
+    </message>
+    <message>
         <source>{name} was set aside</source>
         <translation>{name} 已被搁置</translation>
     </message>
@@ -5776,6 +6028,10 @@ Waiting messages: {other_report}</source>
 No repair can be proved safe, so nothing was changed. Salvage copies what can be read into a new session.</source>
         <translation>{report}
 无法证明任何修复是安全的，因此未做更改。抢救会把可读取的内容复制到新会话。</translation>
+    </message>
+    <message>
+        <source>{safe} Your backups have a copy of this session.</source>
+        <translation>{safe}你的备份中有此会话的副本。</translation>
     </message>
     <message>
         <source>{session_id!r} is not a session id.</source>
@@ -6012,6 +6268,14 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
         <source>Side by side</source>
         <translation>并排</translation>
     </message>
+    <message>
+        <source>The diff cannot be shown</source>
+        <translation>无法显示差异</translation>
+    </message>
+    <message>
+        <source>Try Again</source>
+        <translation>重试</translation>
+    </message>
 </context>
 <context>
     <name>DiffView</name>
@@ -6034,8 +6298,8 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
 <context>
     <name>EntryEditor</name>
     <message>
-        <source>Its file is gone or unreadable. Copy your text before you close.</source>
-        <translation>其文件已不存在或无法读取。关闭前请先复制你的文本。</translation>
+        <source>Copy your text before you close.</source>
+        <translation>关闭前请先复制你的文本。</translation>
     </message>
     <message>
         <source>Overwrite</source>
@@ -6048,6 +6312,14 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     <message>
         <source>Reload</source>
         <translation>重新加载</translation>
+    </message>
+    <message>
+        <source>Save Again</source>
+        <translation>重新保存</translation>
+    </message>
+    <message>
+        <source>Save Again makes the file anew, with your text.</source>
+        <translation>“重新保存”会用你的文本重新创建该文件。</translation>
     </message>
     <message>
         <source>{name} was changed outside the app</source>
@@ -6237,6 +6509,10 @@ No repair can be proved safe, so nothing was changed. Salvage copies what can be
     <message>
         <source>No undo point holds them as they are now, so they were not touched:</source>
         <translation>没有撤销点保存着它们现在的内容，因此未作改动：</translation>
+    </message>
+    <message>
+        <source>Not brought back</source>
+        <translation>未带回</translation>
     </message>
     <message>
         <source>Remove</source>
@@ -8578,6 +8854,10 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
         <translation>嵌入</translation>
     </message>
     <message>
+        <source>Lost when the totals were damaged</source>
+        <translation>总计损坏时丢失的用量</translation>
+    </message>
+    <message>
         <source>Model UNKNOWN (spent in kxen)</source>
         <translation>模型未知（在 kxen 中产生）</translation>
     </message>
@@ -8707,7 +8987,7 @@ Free software under the MIT licence. Built with Qt {qt} and PySide6 (LGPL 3), wi
     </message>
     <message>
         <source>None is ever removed unless you ask.</source>
-        <translation>除非你要求，否则不会移除任何备份。</translation>
+        <translation>除非你要求，否则不会移除任何副本。</translation>
     </message>
     <message>
         <source>Recovery</source>
@@ -10005,6 +10285,10 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
         <translation>子智能体</translation>
     </message>
     <message>
+        <source>The session&apos;s tools</source>
+        <translation>会话的工具</translation>
+    </message>
+    <message>
         <source>Working</source>
         <translation>工作中</translation>
     </message>
@@ -10320,6 +10604,10 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     <message>
         <source>Output tokens</source>
         <translation>输出 token</translation>
+    </message>
+    <message>
+        <source>Part of the imported history&apos;s count is lost, and is UNKNOWN.</source>
+        <translation>导入历史的部分用量已丢失，数量未知。</translation>
     </message>
     <message>
         <source>Sessions</source>
@@ -11196,7 +11484,7 @@ kxen-desktop --data-dir &quot;{folder}&quot;</translation>
     </message>
     <message>
         <source>Such a file usually holds secrets. All of it would go to the model&apos;s provider, and stay in this session.</source>
-        <translation>这类文件通常含有机密。其全部内容会发送给模型的提供商，并保留在此会话中。</translation>
+        <translation>这类文件通常含有机密。其全部内容会发送给模型的服务商，并保留在此会话中。</translation>
     </message>
 </context>
 <context>
