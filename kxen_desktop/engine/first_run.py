@@ -6,6 +6,7 @@ or contacted until the user takes an offer.
 
 import re
 import shutil
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -66,13 +67,8 @@ class FirstRun:
         histories = {tool: it for tool, it in folders.items() if it.exists()}
         if self._root.hosted_agents.default or self._engine.models.menu().default:
             return FoundOnComputer([], [], [], histories)
-        import psutil  # Late: only a first run needs it.
-
         agents = [FoundAgent(it, it.installed_command()) for it in known_agents()]
-        running = {
-            (it.info["name"] or "").lower().removesuffix(".exe")
-            for it in psutil.process_iter(["name"])
-        }
+        running = _running_programs()
         return FoundOnComputer(
             [it for it in agents if it.command or shutil.which(it.agent.adapts)],
             [it for it in LOCAL_SERVERS if running.intersection(it.processes)],
@@ -114,6 +110,16 @@ class FirstRun:
     def _make_default(self, connection: Connection, model: str, listed: Listed) -> ModelRef:
         connection = replace(connection, model=model)
         return self._engine.connector.save(connection, listed, as_default=True)
+
+
+def _running_programs() -> set[str]:
+    import psutil  # Late: only a first run needs it.
+
+    names = set()
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):  # Windows cannot name some of its own.
+            names.add(process.name().lower().removesuffix(".exe"))
+    return names
 
 
 def _version(model: str) -> tuple[list[int], str]:

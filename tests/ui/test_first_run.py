@@ -1,10 +1,12 @@
 """The welcome page offers what the computer has, and reads none of it unasked."""
 
+import errno
 import shutil
 import subprocess
 import sys
 from dataclasses import replace
 
+import psutil
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
@@ -145,6 +147,15 @@ def test_an_agent_whose_adapter_cannot_be_installed_says_why(launch, program, st
     take(app, "Codex")
     assert "needs Node.js 22" in app.window.welcome.offers.status.headline.text()
     assert stored.hosted_agents.all() == []
+
+
+def test_a_process_without_a_name_hides_no_offer(launch, monkeypatch):
+    def refuse(_):
+        raise OSError(errno.EINVAL, "The parameter is incorrect")
+
+    monkeypatch.setattr(psutil.Process, "name", refuse)
+    monkeypatch.setenv("MOONSHOT_API_KEY", KEY)
+    assert "Kimi API key" in offered(launch().window.welcome.offers)
 
 
 def test_a_history_is_followed_after_one_click(launch, scratch_home):
