@@ -10,6 +10,7 @@ from kxen_desktop.ui.knowledge.sent import SentDialog
 from kxen_desktop.ui.widgets.edit_dialog import EditDialog
 from tests.support.data import files_in, texts, write
 from tests.support.model_server import Drop, Finish
+from tests.support.processes import UNDER_WINE
 
 NOTES = json.dumps([{"description": "Use uv", "content": "Never pip."}])
 
@@ -144,6 +145,7 @@ def test_saving_again_does_not_overwrite_a_file_that_came_back(app, deleted):
     app.answer("Reload")
 
 
+@pytest.mark.skipif(UNDER_WINE, reason="Wine keeps a deleted folder while it is watched")
 def test_saving_again_does_not_bring_back_a_workspace(app, workspace):
     write(workspace / "AGENTS.md", "first")
     app.click(app.open_page("knowledge").entry.edit_button)

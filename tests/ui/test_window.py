@@ -222,7 +222,9 @@ def test_a_kill_after_send_loses_nothing_and_repeats_nothing(
         try:
             assert hold.reached.wait(60)
             wait_until(
-                lambda: any(streamed in path.read_text() for path in journals.glob("reply-*"))
+                lambda: any(
+                    streamed in path.read_text("utf-8") for path in journals.glob("reply-*")
+                )
             )
         finally:
             process.kill()

@@ -82,8 +82,13 @@ def test_the_agents_of_a_finished_workflow_open_from_its_line_in_a_branch_too(
     )
     app.settle()
     app.pick(made[0].id)
-    rows = app.chat.transcript.visible_widgets()
-    (line,) = [it for row in rows for it in row.blocks if isinstance(it, FoldWidget)]
+
+    def lines():
+        rows = app.chat.transcript.visible_widgets()
+        return [it for row in rows for it in row.blocks if isinstance(it, FoldWidget)]
+
+    app.wait(lines)
+    (line,) = lines()
     app.click(line.side_button)
     menu = app.top_level(QMenu)
     assert [it.text() for it in menu.actions()] == ["R&&D", "<b>"]

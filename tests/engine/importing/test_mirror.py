@@ -14,7 +14,7 @@ from kxen_desktop.engine.reports.usage import usage_report
 from tests.support.data import calls, files_in, say, texts
 from tests.support.foreign import Claude, Codex
 from tests.support.opencode_db import TOKENS, Opencode
-from tests.support.processes import kxenctl, kxenctl_json
+from tests.support.processes import UNDER_WINE, kxenctl, kxenctl_json
 
 
 @pytest.fixture
@@ -226,6 +226,7 @@ def test_a_database_that_is_damaged_is_named(source):
     assert "opencode's database" in kxenctl("mirror", "sync", status=1).stderr
 
 
+@pytest.mark.skipif(UNDER_WINE, reason="Wine keeps a deleted folder while it is watched")
 def test_a_folder_that_comes_later_is_noticed_without_a_look_at_everything(root, engine, source):
     source.mkdir()
     engine.edits.mirrors.follow("claude-code", home := source / "not/yet/.claude")
