@@ -1,8 +1,11 @@
 """Run the crash sweep, and print how many different disks it checked."""
 
+import logging
+
 from tests.support.protocols import PROTOCOLS
 from tests.support.sweep import sweep, sweep_errors
 
+logging.disable(logging.WARNING)  # The faults are made on purpose.
 print(f"{'Protocol':20}{'Power cut':>12}{'Disk error':>12}")
 total = 0
 for protocol in PROTOCOLS:
