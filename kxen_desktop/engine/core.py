@@ -39,7 +39,6 @@ from kxen_desktop.engine.workspace.mcp_servers import McpServers
 from kxen_desktop.engine.workspace.plugins import (
     CheckpointFirst,
     McpTools,
-    ToolsNeedFolder,
     WebSearchIfSetUp,
     WorkspaceInUse,
 )
@@ -127,7 +126,6 @@ class Engine:
             lambda *_: WebSearchIfSetUp(self.root),
             partial(McpTools, self.mcp),
             lambda session, _: self.goals.plugin_for(session),
-            lambda session, _: ToolsNeedFolder(self.root, session),
             partial(CheckpointFirst, self.root, self.approvals),
         ]
 

@@ -68,10 +68,7 @@ def test_a_model_that_cannot_be_used_says_why(kxen_data, engine, fields, cause):
 
 
 @pytest.mark.parametrize("session", EXPECTED["sessions"])
-def test_every_kxen_session_can_be_continued(
-    kxen_data, root, server, session, send, protocol, workspace
-):
-    root.sessions.set_directory(session, str(workspace))
+def test_every_kxen_session_can_be_continued(kxen_data, root, server, session, send, protocol):
     connect(root, server.url, protocol)
     root.sessions.set_model(session, MODEL)
     assert send("go on").error == ""

@@ -63,11 +63,10 @@ def test_an_item_that_was_not_saved_goes_back_to_the_head(engine, session, fs, s
     )
 
 
-def test_kxens_queue_is_delivered_in_order(kxen_data, root, server, workspace):
+def test_kxens_queue_is_delivered_in_order(kxen_data, root, server):
     connect(root, server.url)
     session, engine = LABELS["queue"], Engine(root)
     root.sessions.set_model(session, None)
-    root.sessions.set_directory(session, str(workspace))
     waiting = [it.id for it in root.queues.read(session).items]
     engine.outbox.resume(session)
     drain(engine, session)

@@ -1,4 +1,4 @@
-"""Nothing is paid for in a session whose folder is gone, and nothing typed is lost."""
+"""Without its folder a session can only talk. In a removed worktree nothing is paid for."""
 
 import shutil
 import threading
@@ -13,39 +13,62 @@ from tests.support.data import connect, say, texts
 
 
 @pytest.fixture(autouse=True)
-def gone(root, server, session, workspace):
+def earlier(root, server, session):
     connect(root, server.url)
     say(root, session, "earlier")
-    shutil.rmtree(workspace)
-    yield
+
+
+@pytest.fixture
+def removed_worktree(root, server, session, workspace):
+    root.sessions.set_directory(session, str(folder := workspace / ".agents/kxen/worktrees/fix"))
+    yield folder
     assert not server.chats
 
 
 @pytest.mark.parametrize("text", ["question", "/compact"])
-def test_a_message_is_refused(root, session, send, text):
-    with pytest.raises(Invalid, match=r"project no longer exists.*Moved Workspaces"):
+def test_a_message_in_a_removed_worktree_is_refused(root, session, send, removed_worktree, text):
+    with pytest.raises(Invalid, match="worktree fix has been removed"):
         send(text)
     assert texts(root, session) == ["earlier"]
 
 
-def test_a_retry_is_refused_until_the_folder_is_back(engine, session, workspace):
-    with pytest.raises(Invalid, match="no longer exists"):
+def test_a_retry_is_refused_until_the_worktree_is_back(engine, session, removed_worktree):
+    with pytest.raises(Invalid, match="has been removed"):
         engine.chat.retry(session, CancelToken())
-    workspace.mkdir()
+    removed_worktree.mkdir(parents=True)
     engine.chat.retry(session, CancelToken()).lock.release()
 
 
-def test_a_waiting_message_stays_in_the_queue(root, engine, session):
+def test_a_waiting_message_stays_in_the_queue(root, engine, session, removed_worktree):
     engine.outbox.add(session, Prompt("later"), "queue")
-    with pytest.raises(Invalid, match="no longer exists"):
+    with pytest.raises(Invalid, match="has been removed"):
         engine.outbox.deliver_next(session, CancelToken())
     assert [it.text for it in root.queues.read(session).queued] == ["later"]
 
 
-def test_a_teammate_stops_and_says_why(root, engine, session):
+def test_a_conversation_goes_on_without_its_folder_and_says_so(root, send, workspace):
+    shutil.rmtree(workspace)
+    notes = []
+    root.feed.subscribe(lambda it: isinstance(it, TurnNote) and notes.append(it.text))
+    assert send().answered
+    (note,) = notes
+    assert "project no longer exists" in note
+    assert not workspace.exists()
+
+
+def test_a_goal_pays_for_no_turn(engine, server, session, workspace):
+    shutil.rmtree(workspace)
+    with pytest.raises(Invalid, match=r"project no longer exists.*Moved Workspaces"):
+        engine.chat.send(session, Prompt("Go on"), CancelToken(), "goal_1")
+    assert not server.chats
+
+
+def test_a_teammate_stops_and_says_why(root, engine, server, session, workspace):
+    shutil.rmtree(workspace)
     told = threading.Event()
     root.feed.subscribe(
         lambda it: isinstance(it, TurnNote) and "no longer exists" in it.text and told.set()
     )
     engine.crew().spawn(session, "ana", "execution", "Work")
     assert told.wait(10)
+    assert not server.chats

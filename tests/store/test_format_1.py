@@ -18,9 +18,7 @@ def test_each_command_prints_what_that_version_printed(data_dir):
     assert {words: kxenctl_json(*words.split()) for words in EXPECTED} == EXPECTED
 
 
-def test_its_sessions_keep_their_meaning_and_can_be_continued(
-    data_dir, server, protocol, workspace
-):
+def test_its_sessions_keep_their_meaning_and_can_be_continued(data_dir, server, protocol):
     with DataRoot(Layout(copy_sample("format-1", data_dir))) as root:
         session = FIRST["id"]
         assert root.findings() == []
@@ -33,7 +31,6 @@ def test_its_sessions_keep_their_meaning_and_can_be_continued(
         connect(root, server.url, protocol)
         chat = Engine(root).chat
         for meta in (FIRST, BRANCH):
-            root.sessions.set_directory(meta["id"], str(workspace))
             reply = chat.send(meta["id"], Prompt("Go on"), CancelToken()).execute()
             assert split_ending(reply)[1].answered
         assert "British spelling" in server.chats[0].system

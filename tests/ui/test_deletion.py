@@ -106,24 +106,24 @@ def test_a_folder_that_differs_from_its_session_opens_as_a_new_one(app, stored):
     app.wait(lambda: "订单服务" in app.listed())
     app.pick(SAMPLE)
     before = texts(stored, SAMPLE)
-    say(stored, SAMPLE, "moved on")
+    app.turn("moved on")
     app.window.commands.recently_deleted.trigger()
     app.click(app.top_level(RecentlyDeletedDialog).bundle_button)
     app.choose_file(SAMPLES / "deleted" / f"{SAMPLE}.kxen-session")
     app.answer("Open as a New Session")
     app.wait(lambda: app.chat.session_id != SAMPLE)
     assert texts(stored, app.chat.session_id) == before
-    assert texts(stored, SAMPLE) == [*before, "moved on"]
+    assert texts(stored, SAMPLE) == [*before, "moved on", "OK"]
 
 
 def test_a_bundle_put_back_shows_at_once_and_a_conflict_is_shown(app, stored):
     copy_sample("deleted", stored.deletions.folder)
     app.wait(lambda: "订单服务" in app.listed())
     app.pick(SAMPLE)
-    say(stored, SAMPLE, "moved on")
+    app.turn("moved on")
     copy_sample("deleted", stored.deletions.folder)
     app.wait(lambda: "differs from its copy" in app.window.trouble_bar.notice.detail.text())
-    assert texts(stored, SAMPLE)[-1] == "moved on"
+    assert texts(stored, SAMPLE)[-2:] == ["moved on", "OK"]
 
 
 def test_what_another_program_writes_shows_without_a_restart(app, stored, session, workspace):

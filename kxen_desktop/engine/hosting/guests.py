@@ -80,7 +80,7 @@ class Guests:
     def _ready(self, seat: _Seat, session: SessionMeta, name: str, cancel: CancelToken) -> Guest:
         root = self._root
         agent, place = root.hosted_agents.named(name), root.places.of(session.id, name)
-        check_workspace(root, session.id, even_if_imported=True)
+        check_workspace(root, session.id, needs_tools=True)
         if not root.settings.trust.covers(session.directory):
             raise Invalid(
                 tr(

@@ -61,7 +61,7 @@ class Chat:
         """Save the prompt. Nothing leaves the machine until the run is executed."""
         if prompt.is_empty:
             raise Invalid(tr("The message is empty."))
-        with starting_run(self._root, session_id) as lock:
+        with starting_run(self._root, session_id, needs_tools=bool(goal_id)) as lock:
             if prompt.asks_to_compact:
                 return SessionRun(
                     partial(self._responder.compact, session_id, cancel, new_id("msg")), lock

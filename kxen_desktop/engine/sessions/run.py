@@ -34,13 +34,15 @@ class SessionRun:
 
 
 @contextmanager
-def starting_run(root: DataRoot, session_id: str) -> Iterator[HeldLock]:
+def starting_run(
+    root: DataRoot, session_id: str, *, needs_tools: bool = False
+) -> Iterator[HeldLock]:
     """Take the run lock, and keep it for the run unless the block raises."""
     lock = root.sessions.hold_for_run(session_id)
     try:
         root.sessions.check_writable(session_id)
         root.rewinds.check_finished(session_id)
-        check_workspace(root, session_id)
+        check_workspace(root, session_id, needs_tools=needs_tools)
         # A reply whose saving failed earlier goes in before the log moves on.
         root.replies.recover_session(session_id)
         yield lock
@@ -49,27 +51,23 @@ def starting_run(root: DataRoot, session_id: str) -> Iterator[HeldLock]:
         raise
 
 
-def check_workspace(root: DataRoot, session_id: str, *, even_if_imported: bool = False) -> None:
-    """Refuse work in a folder that is gone, where a model would be paid and could do nothing.
+def check_workspace(root: DataRoot, session_id: str, *, needs_tools: bool = False) -> None:
+    """Refuse work in a worktree that was removed, and work with tools in any folder that is gone.
 
-    An imported conversation may be continued without its folder, which need never have been here.
+    A conversation may go on without its folder, which need never have been on this computer.
     """
-    session = root.sessions.meta(session_id)
-    folder = Path(display_path(session.directory))
-    with suppress(OSError):  # One that only cannot be looked at may be there.
-        if root.fs.stamp(folder):
-            return
-        if (worktree := worktree_around(folder)) and root.fs.stamp(main_workspace(folder)):
-            raise WorkspaceGone(
-                tr(
-                    "The worktree {name} has been removed. To go on, right-click a message and "
-                    "choose “Branch in a worktree”, or start a new session.",
-                    name=worktree.name,
-                )
+    folder = Path(display_path(root.sessions.meta(session_id).directory))
+    if not _is_gone(root, folder):
+        return
+    if (worktree := worktree_around(folder)) and not _is_gone(root, main_workspace(folder)):
+        raise WorkspaceGone(
+            tr(
+                "The worktree {name} has been removed. To go on, right-click a message and "
+                "choose “Branch in a worktree”, or start a new session.",
+                name=worktree.name,
             )
-        family = {session.id, session.branch_root_id or session.id}
-        if not even_if_imported and any(map(root.imports.source_of, family)):
-            return
+        )
+    if needs_tools:
         raise WorkspaceGone(
             tr(
                 "The folder {folder} no longer exists. Put it back, or if it has moved, "
@@ -77,3 +75,9 @@ def check_workspace(root: DataRoot, session_id: str, *, even_if_imported: bool =
                 folder=main_workspace(folder),
             )
         )
+
+
+def _is_gone(root: DataRoot, folder: Path) -> bool:
+    with suppress(OSError):  # One that only cannot be looked at may be there.
+        return root.fs.stamp(folder) is None
+    return False

@@ -311,7 +311,7 @@ class Crew:
                 team.set(name, status="idle" if member.approved else "awaiting_plan_approval")
                 presence.is_working = presence.has_thread = False
                 return False
-            check_workspace(self._root, team.session_id)
+            check_workspace(self._root, team.session_id, needs_tools=True)
             if self._wakes[team.session_id] >= MOST_WAKES:
                 raise Invalid(
                     tr("The team has taken {most} turns since you last spoke.", most=MOST_WAKES)

@@ -85,7 +85,7 @@ class Workflows:
         self._root.feed.publish(WorkflowChanged(session_id))
 
     def resume(self, session_id: str, again: list[str], cancel: CancelToken) -> SessionRun:
-        with starting_run(self._root, session_id) as lock:
+        with starting_run(self._root, session_id, needs_tools=True) as lock:
             if (latest := self._store.latest(session_id)) is None:
                 raise Invalid(tr("There is no workflow to resume."))
             self._store.settle(self._store.journal(session_id, latest.run_id), again, "again")
@@ -101,7 +101,7 @@ class Workflows:
         Only its approvals enter the conversation.
         """
         root = self._root
-        with starting_run(self._root, session_id) as lock:
+        with starting_run(self._root, session_id, needs_tools=True) as lock:
             seen = FilesReadInSession(root.storage, root.sessions, session_id)
             execution = self._execution(session_id, progress, seen, root.sessions.append)
             result = self._execute(session_id, execution, cancel)

@@ -3,11 +3,9 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from pathlib import Path
 
 from kxen_desktop.cancel import CancelToken
 from kxen_desktop.disk.errors import KxenError
-from kxen_desktop.disk.paths import display_path
 from kxen_desktop.engine.events import TurnNote
 from kxen_desktop.engine.scope import Scope
 from kxen_desktop.engine.turn.approvals import Approvals
@@ -38,14 +36,6 @@ class WorkspaceInUse(Plugin):
             root.checkpoints.turn_in(scope.directory),
         ):
             yield
-
-
-class ToolsNeedFolder(Plugin):
-    """An imported session may go on without its folder. The model then gets no tools."""
-
-    def __init__(self, root: DataRoot, scope: Scope) -> None:
-        with suppress(OSError):  # One that only cannot be looked at may be there.
-            self.allows_tools = root.fs.stamp(Path(display_path(scope.directory))) is not None
 
 
 @frozen

@@ -17,16 +17,14 @@ def session(root, folder, tmp_path):
     return run_import(root, "claude-code", path).sessions[0]
 
 
-def test_it_gets_tools_only_while_its_folder_exists(folder, server, use, answers):
+def test_its_tools_work_only_while_its_folder_exists(folder, use, answers):
     outputs = use(
         Call("write", path="a", content="1"),
         Call("exec", command="echo 1 > a"),
         Call("glob", pattern="*"),
     )
     assert (folder.parent.exists(), answers.asked) == (False, [])
-    assert not any(it.body.get("tools") for it in server.chats)
     assert all("no longer exists" in it for it in outputs)
     folder.mkdir(parents=True)
     use(Call("write", path="a", content="1"))
     assert (folder / "a").read_text() == "1"
-    assert server.chats[-1].body["tools"]
