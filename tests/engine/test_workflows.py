@@ -50,8 +50,7 @@ def test_calls_run_side_by_side_and_a_second_run_pays_for_none(run, root, server
     assert run(FAN) == run(FAN) == "## result 1\n\nA\n\n## result 2\n\nB"
     assert (len(server.chats), spent(root), root.findings()) == (2, (20, 10, 0), [])
     lines = root.workflows().journal(session, "nightly").path.read_text().splitlines()
-    kxens = ["key", "occurrence", "phase", "result", "schema", "ts"]
-    assert list(json.loads(lines[-1])) == ["desktop", *kxens]
+    assert list(json.loads(lines[-1])) == ["key", "occurrence", "phase", "result", "schema", "ts"]
     run(FAN, "another")
     assert len(server.chats) == 4
 

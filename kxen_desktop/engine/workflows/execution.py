@@ -171,7 +171,7 @@ class ScriptExecution:
         try:
             text = make(said, start)
             with self._guard:  # The script hears of them in the journal's order.
-                journal.finish(key, occurrence, text, agent_id)
+                journal.finish(key, occurrence, text)
                 script.answer(said, text)
             state = "done"
         except CallFailed as failure:

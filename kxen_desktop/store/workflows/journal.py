@@ -74,9 +74,8 @@ class WorkflowJournal(LineFile[dict[str, JournalEntry]]):
     def start(self, key: str, occurrence: int, note: EntryDetail) -> None:
         self._add(key=key, occurrence=occurrence, phase="started", desktop=note)
 
-    def finish(self, key: str, occurrence: int, result: str, agent_id: str | None = None) -> None:
-        note = EntryDetail(agent_id=agent_id) if agent_id else None
-        self._add(key=key, occurrence=occurrence, result=result, desktop=note)
+    def finish(self, key: str, occurrence: int, result: str) -> None:
+        self._add(key=key, occurrence=occurrence, result=result)
 
     def settle(self, key: str, fate: Fate, error: str = "") -> None:
         if (entry := self.read().get(key)) and entry.phase == "started":
@@ -97,6 +96,9 @@ class WorkflowJournal(LineFile[dict[str, JournalEntry]]):
 
 def _with_line(entries: dict[str, JournalEntry], line: bytes) -> dict[str, JournalEntry]:
     entry = parse_record(JournalEntry, line)
+    started = entries.get(entry.key)
+    if entry.phase == "done" and started and started.desktop:  # Its line is just as kxen's.
+        entry = entry.model_copy(update={"desktop": EntryDetail(agent_id=started.desktop.agent_id)})
     if entry.key not in entries or entries[entry.key].phase != "done":
         entries.pop(entry.key, None)
         entries[entry.key] = entry
